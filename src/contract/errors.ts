@@ -1,0 +1,121 @@
+/** Every error code, with its HTTP status. Codes are public and stable; docs/reference.md lists them. */
+export const ERROR_STATUS = {
+  // The call itself
+  invalid_request: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  bad_host: 403,
+  bad_origin: 403,
+  not_found: 404,
+  name_taken: 409,
+  conflict: 409,
+  request_too_large: 413,
+  too_many_requests: 429,
+  internal: 500,
+  storage_unavailable: 503,
+  gateway_unreachable: 503,
+  invalid_setting: 500,
+  master_key_missing: 500,
+  master_key_wrong: 500,
+  sealed_data_damaged: 500,
+  database_too_new: 500,
+
+  // Addresses and boundaries
+  invalid_url: 400,
+  credentials_in_url: 400,
+  invalid_domain: 400,
+  public_suffix: 400,
+  scheme_not_allowed: 400,
+  https_required: 400,
+  private_address: 403,
+  blocked_address: 403,
+  outside_boundary: 403,
+  redirect_outside_boundary: 403,
+  widening_needs_secret: 403,
+
+  // The lease
+  site_ambiguous: 409,
+  site_revoked: 403,
+  site_expired: 409,
+  grant_missing: 403,
+  grant_disabled: 403,
+  grant_expired: 403,
+  grant_unconfirmed: 403,
+  path_not_granted: 403,
+  read_only_grant: 403,
+  action_link: 403,
+
+  // Reaching and reading a site
+  site_unreachable: 502,
+  site_tls_error: 502,
+  site_timeout: 504,
+  site_error: 502,
+  redirect_loop: 502,
+  response_too_large: 502,
+  compression_bomb: 502,
+  page_not_found: 404,
+  page_forbidden: 403,
+  page_too_complex: 422,
+  unsupported_content: 415,
+  unreadable_content: 422,
+  invalid_cursor: 400,
+  rate_limited: 429,
+  challenged: 409,
+  needs_browser: 409,
+
+  // Signing in
+  login_required: 409,
+  wrong_password: 409,
+  code_needed: 409,
+  captcha: 409,
+  passkey: 409,
+  unapproved_origin: 409,
+  no_form_found: 409,
+  sign_in_unverified: 409,
+  sign_in_paused: 409,
+  invalid_totp_secret: 400,
+  invalid_import: 400,
+  session_rejected: 422,
+
+  // The browser
+  browser_missing: 503,
+  browser_crashed: 503,
+  browser_busy: 503,
+  browser_timeout: 504,
+  browser_not_open: 409,
+  stale_ref: 409,
+  action_failed: 409,
+  session_renewed: 409,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** An RFC 9457 problem, as the HTTP API sends it. */
+export interface Problem {
+  type: string;
+  title: string;
+  status: number;
+  code: ErrorCode;
+  detail: string;
+}
+
+/**
+ * A failure that a user can act on. The message names the cause and the next step, and never quotes a secret.
+ *
+ * @example throw new KeyporterError('grant_missing', 'This agent has no grant for Shop. Run `keyporter grant add`.')
+ */
+export class KeyporterError extends Error {
+  override readonly name = 'KeyporterError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, detail: string, options?: ErrorOptions) {
+    super(detail, options);
+    this.code = code;
+  }
+
+  toProblem(): Problem {
+    const { code } = this;
+    const title = code.replaceAll('_', ' ');
+    return { type: `urn:keyporter:error:${code}`, title, status: ERROR_STATUS[code], code, detail: this.message };
+  }
+}

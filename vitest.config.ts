@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+import { scriptImport } from './build/script-import.ts';
+
+export default defineConfig({
+  plugins: [{ ...scriptImport(), enforce: 'pre' }],
+  test: {
+    include: ['test/**/*.test.ts'],
+    setupFiles: ['test/support/seed.ts'],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    maxWorkers: 2,
+  },
+});
