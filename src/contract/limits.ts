@@ -1,0 +1,20 @@
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const MB = 1024 * 1024;
+
+/** Limits on calls and on what a site sends back. docs/reference.md lists them. */
+export const LIMITS = {
+  urlLength: 8192,
+  requestBytes: 1 * MB,
+  importBytes: 100 * MB,
+  sessionBytes: 16 * MB,
+  responseBytes: 50 * MB,
+  redirects: 20,
+  connectMs: 10 * SECOND,
+  responseMs: 30 * SECOND,
+  signInMs: 90 * SECOND,
+  toolCallMs: 2 * MINUTE,
+  defaultTokens: 5000,
+  maxTokens: 50_000,
+  stepsPerCall: 50,
+} as const;
