@@ -28,7 +28,7 @@ function parseOpening(entry: string): Opening {
   if (ipaddr.isValidCIDR(entry)) return { range: ipaddr.parseCIDR(entry) };
   const authority = ipaddr.IPv6.isValid(entry) ? `[${entry}]` : entry.replace(/^https?:\/\/|\/$/g, '');
   const url = URL.parse(`http://${authority}`);
-  if (!url || url.pathname !== '/' || url.username || url.hostname.includes('*')) {
+  if (url?.pathname !== '/' || url.username || url.hostname.includes('*')) {
     throw new KeyporterError(
       'invalid_setting',
       `--allow-private cannot read "${entry}". Give host:port, a host, or a range such as 10.0.0.0/8.`,

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+
+/** One HTTP operation. The server, the OpenAPI document and the client's types all come from these. */
+export interface Route {
+  summary: string;
+  /** The token that it needs. `member` includes admins and the owner; an agent's token opens only `agent` routes. */
+  who: 'anyone' | 'agent' | 'member' | 'admin' | 'owner';
+  query?: z.ZodObject;
+  /** `bytes` is a file sent as it is. */
+  body?: z.ZodType | 'bytes';
+  /** `raw` is anything but one JSON value: a file or a stream. Without a reply the status is 204. */
+  reply?: z.ZodType | 'raw';
+  status?: 201 | 202;
+}
+
+/** Keyed by method and path, as in `'GET /api/v1/sites/{id}'`. */
+export type Routes = Record<`${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`, Route>;
+
+export type PathParameter<Key> = Key extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | PathParameter<Rest>
+  : never;
+
+/** The name of a site, agent or the like: one line, and safe to print in a terminal. */
+export const Name = z
+  .string()
+  .trim()
+  .normalize()
+  .min(1)
+  .max(100)
+  .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, 'must be one line of plain text')
+  .regex(/[^.]/, 'must be more than dots');
+
+export const Time = z.iso.datetime({ offset: true });
+
+/** A time with any offset, turned into the stored form. */
+export const TimeInput = Time.overwrite((text) =>
+  Number.isNaN(Date.parse(text)) ? text : new Date(text).toISOString(),
+);
+
+export const Named = z.object({ id: z.string(), name: z.string() });
+export type Named = z.output<typeof Named>;
+
+export const PageSize = z.coerce.number<number>().int().min(1).max(1000).default(100);

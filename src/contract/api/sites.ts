@@ -1,0 +1,164 @@
+import { z } from 'zod';
+import { Name, Named, type Routes, Time } from './route.ts';
+
+export const Engine = z.enum(['auto', 'basic', 'advanced']);
+export const Provider = z.enum(['google', 'microsoft']);
+
+export const LoginInput = z
+  .strictObject({
+    username: z.string().trim().max(500).optional(),
+    password: z.string().min(1).max(1000),
+    totpSecret: z.string().max(2000).optional().describe('A base32 seed or an otpauth:// URI'),
+    provider: Provider.optional().describe("The password is this provider's, and is typed only on its sign-in pages"),
+  })
+  .meta({ id: 'LoginInput' });
+export type LoginInput = z.output<typeof LoginInput>;
+
+const settings = {
+  name: Name.optional(),
+  domains: z.array(z.string().max(300)).max(100).optional().describe("Approved domains; the URL's host is always one"),
+  signInUrl: z.string().nullable().optional(),
+  signInOrigins: z.array(z.string()).max(20).optional().describe('Extra exact origins, usable only while signing in'),
+  engine: Engine.optional(),
+  shared: z.boolean().optional(),
+  strict: z.boolean().optional().describe("Keep a page's assets and API calls inside the boundary too"),
+  requestsPerMinute: z.number().int().min(1).max(10_000_000).nullable().optional(),
+  login: LoginInput.optional(),
+};
+
+export const NewSite = z
+  .strictObject({
+    url: z.string(),
+    ...settings,
+    agents: z.array(z.string()).max(100).optional().describe('Agents, by name or id, that get a read grant'),
+  })
+  .meta({ id: 'NewSite' });
+export type NewSite = z.output<typeof NewSite>;
+
+export const SiteChange = z.strictObject({ url: z.string().optional(), ...settings }).meta({ id: 'SiteChange' });
+export type SiteChange = z.output<typeof SiteChange>;
+
+export const Site = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    url: z.string(),
+    domains: z.array(z.string()),
+    signInUrl: z.string().nullable(),
+    signInOrigins: z.array(z.string()),
+    engine: Engine,
+    shared: z.boolean(),
+    strict: z.boolean(),
+    requestsPerMinute: z.number().nullable(),
+    status: z.enum(['new', 'active', 'expired', 'revoked']),
+    problem: z
+      .object({ code: z.string(), detail: z.string() })
+      .nullable()
+      .describe('Why an expired site needs a person'),
+    hasLogin: z.boolean(),
+    hasTotp: z.boolean(),
+    hasSession: z.boolean(),
+    hasScreenshot: z.boolean(),
+    username: z.string().nullable(),
+    provider: Provider.nullable(),
+    agents: z.array(Named).describe('Agents with a grant that is switched on'),
+    editable: z.boolean().describe('Whether the caller may edit and grant it'),
+    checkedAt: Time.nullable(),
+    usedAt: Time.nullable(),
+    createdAt: Time,
+  })
+  .meta({ id: 'Site' });
+export type Site = z.output<typeof Site>;
+
+const Counts = z.object({ cookies: z.number(), origins: z.number() });
+
+export const ImportReport = z
+  .object({
+    site: Site,
+    format: z.string(),
+    kept: Counts,
+    dropped: Counts.describe('What lay outside the boundary'),
+    verified: z.boolean().describe('False when no known page looks different signed in, so it could not be tried'),
+  })
+  .meta({ id: 'ImportReport' });
+export type ImportReport = z.output<typeof ImportReport>;
+
+export const CheckReport = z
+  .object({ site: Site, signedIn: z.boolean(), detail: z.string() })
+  .meta({ id: 'CheckReport' });
+export type CheckReport = z.output<typeof CheckReport>;
+
+export const LoginsReport = z
+  .object({
+    logins: z.array(
+      z.object({
+        line: z.number(),
+        name: z.string(),
+        url: z.string(),
+        username: z.string(),
+        outcome: z.enum(['listed', 'added', 'exists', 'failed']),
+        siteId: z.string().optional(),
+        detail: z.string().optional(),
+      }),
+    ),
+    skipped: z.number().describe('Rows that are no website login'),
+  })
+  .meta({ id: 'LoginsReport' });
+export type LoginsReport = z.output<typeof LoginsReport>;
+
+/** Wherever a path has `{id}`, a name works too. */
+export const siteRoutes = {
+  'GET /api/v1/sites': { summary: 'List sites', who: 'member', reply: z.array(Site) },
+  'POST /api/v1/sites': { summary: 'Add a site', who: 'member', body: NewSite, reply: Site, status: 201 },
+  'GET /api/v1/sites/{id}': { summary: 'Show a site', who: 'member', reply: Site },
+  'PATCH /api/v1/sites/{id}': { summary: 'Edit a site', who: 'member', body: SiteChange, reply: Site },
+  'DELETE /api/v1/sites/{id}': { summary: 'Delete a site with its secrets and grants', who: 'member' },
+  'PUT /api/v1/sites/{id}/login': { summary: 'Store a login', who: 'member', body: LoginInput, reply: Site },
+  'PUT /api/v1/sites/{id}/session': {
+    summary: 'Import a session from an exported cookie or storage-state file, and try it',
+    who: 'member',
+    query: z.object({ url: z.string().optional().describe('A page that only a signed-in visitor sees') }),
+    body: 'bytes',
+    reply: ImportReport,
+  },
+  'POST /api/v1/sites/{id}/check': {
+    summary: 'Try the session now, and sign in if it has ended',
+    who: 'member',
+    query: z.object({ confirmPassword: z.stringbool().optional().describe('Try a rejected password once more') }),
+    reply: CheckReport,
+  },
+  'POST /api/v1/sites/{id}/reset': { summary: 'Drop the session', who: 'member', reply: Site },
+  'POST /api/v1/sites/{id}/revoke': {
+    summary: 'Delete the login and the session, and refuse every agent until it is reconnected',
+    who: 'member',
+    reply: Site,
+  },
+  'GET /api/v1/sites/{id}/screenshot': {
+    summary: 'The masked picture of the last failed sign-in',
+    who: 'member',
+    reply: 'raw',
+  },
+  'POST /api/v1/login-imports': {
+    summary: "List the logins in a password manager's CSV export, and add the picked ones as sites",
+    who: 'member',
+    query: z.object({
+      lines: z
+        .string()
+        .regex(/^\d+(,\d+)*$/)
+        .optional()
+        .describe('The lines to add, separated by commas'),
+    }),
+    body: 'bytes',
+    reply: LoginsReport,
+  },
+  'POST /api/v1/files': {
+    summary: "Download a file behind a site's login, for a member",
+    who: 'member',
+    body: z.strictObject({
+      url: z.string(),
+      site: z.string().optional(),
+      agent: z.string().optional().describe("Download under this agent's grant"),
+    }),
+    reply: 'raw',
+  },
+} satisfies Routes;

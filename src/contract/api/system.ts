@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { Named, type Routes } from './route.ts';
+
+export const Identity = z
+  .object({
+    member: Named.extend({ role: z.enum(['admin', 'member']), owner: z.boolean() }),
+    workspace: Named,
+  })
+  .meta({ id: 'Identity' });
+export type Identity = z.output<typeof Identity>;
+
+export const Finding = z.object({ name: z.string(), ok: z.boolean(), detail: z.string() }).meta({ id: 'Finding' });
+export type Finding = z.output<typeof Finding>;
+
+export const systemRoutes = {
+  'GET /healthz': {
+    summary: 'Whether the process is up',
+    who: 'anyone',
+    reply: z.object({ ok: z.boolean(), version: z.string() }),
+  },
+  'GET /openapi.json': { summary: 'This document', who: 'anyone', reply: z.looseObject({}) },
+  'GET /api/v1/me': { summary: 'Whose token this is', who: 'member', reply: Identity },
+  'GET /api/v1/doctor': {
+    summary: 'Try the database, the vault and Chromium',
+    who: 'owner',
+    reply: z.array(Finding),
+  },
+} satisfies Routes;

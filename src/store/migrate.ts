@@ -1,0 +1,22 @@
+import { type Migration, Migrator } from 'kysely';
+import { KeyporterError } from '../contract/errors.ts';
+import type { Database } from './database.ts';
+import * as access from './migrations/001-access.ts';
+
+/** A released migration is never edited: a change is a new entry. */
+const MIGRATIONS: Record<string, Migration> = {
+  '001-access': access,
+};
+
+/** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */
+export async function migrate(db: Database): Promise<void> {
+  const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
+  const { error } = await migrator.migrateToLatest();
+  if (error instanceof Error && /previously executed migration .* is missing/.test(error.message)) {
+    throw new KeyporterError(
+      'database_too_new',
+      'This database was written by a newer Keyporter. Upgrade Keyporter, or restore a backup from this version.',
+    );
+  }
+  if (error) throw error;
+}

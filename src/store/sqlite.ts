@@ -1,0 +1,58 @@
+import { closeSync, openSync } from 'node:fs';
+import { Kysely, SqliteAdapter, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import Libsql from 'libsql';
+import { LRUCache } from 'lru-cache';
+import type { Database } from './database.ts';
+
+/** SQLite can roll back schema changes, which Kysely does not assume. A migration cut short must leave nothing. */
+class TransactionalAdapter extends SqliteAdapter {
+  override get supportsTransactionalDdl(): boolean {
+    return true;
+  }
+}
+
+class Dialect extends SqliteDialect {
+  override createAdapter(): SqliteAdapter {
+    return new TransactionalAdapter();
+  }
+}
+
+export function openSqlite(file: string): Database {
+  // SQLite gives its journal files the mode of the main file, so that one is made owner-only first.
+  closeSync(openSync(file, 'a', 0o600));
+  const sqlite = new Libsql(file);
+  sqlite.exec(`
+    pragma busy_timeout = 5000;
+    pragma journal_mode = wal;
+    pragma synchronous = normal;
+    pragma foreign_keys = on;
+    pragma secure_delete = on;
+  `);
+  return new Kysely({ dialect: new Dialect({ database: adapt(sqlite) }) });
+}
+
+function adapt(sqlite: Libsql.Database): SqliteDatabase {
+  const statements = new LRUCache<string, SqliteStatement>({ max: 500, memoMethod: (sql) => prepare(sqlite, sql) });
+  return { prepare: (sql) => statements.memo(sql), close: () => void sqlite.close() };
+}
+
+function prepare(sqlite: Libsql.Database, sql: string): SqliteStatement {
+  // A transaction that reads first cannot wait for another process's write lock later, so it takes it at once.
+  const statement = sqlite.prepare(sql === 'begin' ? 'begin immediate' : sql);
+  return {
+    reader: statement.columns().length > 0,
+    all: (parameters) => statement.all(bindable(parameters)),
+    run: (parameters) => statement.run(bindable(parameters)),
+    iterate: (parameters) => statement.iterate(bindable(parameters)),
+  };
+}
+
+/** libsql aborts the whole process on a value that it cannot bind, so anything unexpected stops here. */
+function bindable(parameters: readonly unknown[]): readonly unknown[] {
+  for (const value of parameters) {
+    if (value !== null && typeof value !== 'string' && typeof value !== 'number') {
+      throw new TypeError(`SQLite cannot bind a value of type ${typeof value}`);
+    }
+  }
+  return parameters;
+}

@@ -1,0 +1,191 @@
+import type { Generated } from 'kysely';
+
+/**
+ * Column types that SQLite and PostgreSQL treat alike: times are ISO 8601 text, flags are 0 or 1, lists are JSON text.
+ *
+ * A sealed value always sits in a column named `sealed`, beside `id` and `workspaceId`, which it is bound to.
+ */
+export type Flag = 0 | 1;
+
+export interface SealedRow {
+  id: string;
+  workspaceId: string;
+  sealed: string;
+}
+
+export interface WorkspaceRow {
+  id: string;
+  name: string;
+  createdAt: string;
+}
+
+/** A workspace's data key, sealed under the master key. The newest one seals new values. */
+export interface DataKeyRow extends SealedRow {
+  createdAt: string;
+}
+
+export interface MemberRow {
+  id: string;
+  workspaceId: string;
+  name: string;
+  role: 'admin' | 'member';
+  /** Owns the installation. */
+  owner: Flag;
+  createdAt: string;
+}
+
+export interface AgentRow {
+  id: string;
+  workspaceId: string;
+  creatorId: string;
+  name: string;
+  nameKey: string;
+  createdAt: string;
+}
+
+/** A member's own token, or with `agentId` an agent's token that acts for that member. */
+export interface TokenRow {
+  id: string;
+  hash: string;
+  memberId: string;
+  agentId: string | null;
+  name: string;
+  createdAt: string;
+  expiresAt: string | null;
+}
+
+export interface SiteRow {
+  id: string;
+  workspaceId: string;
+  creatorId: string;
+  name: string;
+  nameKey: string;
+  url: string;
+  domains: string;
+  signInUrl: string | null;
+  signInOrigins: string;
+  engine: 'auto' | 'basic' | 'advanced';
+  /** The kinds of page that `auto` found to need the browser. */
+  browserPages: string;
+  strict: Flag;
+  shared: Flag;
+  requestsPerMinute: number | null;
+  status: 'new' | 'active' | 'expired' | 'revoked';
+  problemCode: string | null;
+  problemDetail: string | null;
+  /** When an expired site may be tried again without a person. */
+  retryAt: string | null;
+  /** Grows whenever a person changes the site or its secrets, so that work begun earlier cannot undo that. */
+  epoch: number;
+  checkedAt: string | null;
+  usedAt: string | null;
+  createdAt: string;
+}
+
+/** Finds the sites for a URL without reading them all. */
+export interface SiteHostRow {
+  workspaceId: string;
+  host: string;
+  siteId: string;
+}
+
+/** `id` is the site's. */
+export interface LoginRow extends SealedRow {
+  storedBy: string;
+  username: string | null;
+  provider: 'google' | 'microsoft' | null;
+  hasTotp: Flag;
+  pinnedOrigin: string | null;
+  /** The site takes the login by HTTP Basic, on every request. */
+  basic: Flag;
+  /** Submissions since the last verified sign-in. Counted before the password is sent. */
+  openAttempts: number;
+  rejected: Flag;
+}
+
+/** One account on one website, which several sites may use. */
+export interface AccountRow {
+  id: string;
+  lockHolder: string | null;
+  lockedUntil: string | null;
+  totpStep: number | null;
+}
+
+/** A site's own session, or with `agentId` the state that one agent's browsing left for one member. */
+export interface SessionRow extends SealedRow {
+  siteId: string;
+  agentId: string | null;
+  /** The person who captured or imported it, or whose login made it. */
+  storedBy: string | null;
+  /** New at every sign-in, import and capture. */
+  generation: string;
+  /** Grows with every write-back. */
+  version: number;
+}
+
+export interface GrantRow {
+  agentId: string;
+  siteId: string;
+  access: 'read' | 'act';
+  enabled: Flag;
+  /** Cleared on a private site when someone else edits the agent, until the site's creator grants it again. */
+  confirmed: Flag;
+  paths: string;
+  expiresAt: string | null;
+  createdAt: string;
+}
+
+export interface RunRow {
+  id: string;
+  workspaceId: string;
+  agentId: string;
+  /** The principal; null for an anonymous visitor. */
+  memberId: string | null;
+  tokenId: string | null;
+  label: string | null;
+  status: 'running' | 'ended';
+  startedAt: string;
+  activeAt: string;
+  endedAt: string | null;
+}
+
+/** Names are copied in, so that a row still reads after its site or agent is deleted. */
+export interface AuditRow {
+  id: Generated<number>;
+  at: string;
+  workspaceId: string;
+  action: string;
+  decision: 'allowed' | 'refused';
+  reason: string | null;
+  detail: string | null;
+  memberId: string | null;
+  agentId: string | null;
+  agentName: string | null;
+  runId: string | null;
+  siteId: string | null;
+  siteName: string | null;
+  /** The only member who may see the row, because its site was private. */
+  privateTo: string | null;
+}
+
+export interface Tables {
+  workspaces: WorkspaceRow;
+  dataKeys: DataKeyRow;
+  members: MemberRow;
+  agents: AgentRow;
+  tokens: TokenRow;
+  sites: SiteRow;
+  siteHosts: SiteHostRow;
+  logins: LoginRow;
+  accounts: AccountRow;
+  sessions: SessionRow;
+  /** The masked picture of a site's last failed sign-in. `id` is the site's. */
+  screenshots: SealedRow;
+  grants: GrantRow;
+  runs: RunRow;
+  audit: AuditRow;
+}
+
+export function flag(value: boolean): Flag {
+  return value ? 1 : 0;
+}
