@@ -4,8 +4,15 @@ import type { StoredCookie } from '../contract/session.ts';
 const MAX_PAIR_LENGTH = 4096;
 const MAX_ATTRIBUTE_LENGTH = 1024;
 
+/** A cookie known only from a request, whose real domain and path are unknown until the site sets it again. */
+export interface GuessedCookie extends StoredCookie {
+  guessed?: true;
+}
+
+type CookieIdentity = Pick<StoredCookie, 'name' | 'domain' | 'path' | 'partitionKey'>;
+
 /** What makes two cookies the same one, so that the later replaces the earlier. */
-export function cookieKey({ name, domain, path, partitionKey }: StoredCookie): string {
+export function cookieKey({ name, domain, path, partitionKey }: CookieIdentity): string {
   return `${name};${domain};${path};${partitionKey ?? ''}`;
 }
 

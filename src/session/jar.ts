@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { getDomain } from 'tldts';
 import { Cookie, canonicalDomain, defaultPath, domainMatch, pathMatch } from 'tough-cookie';
 import type { SessionState, StoredCookie } from '../contract/session.ts';
-import { cookieFault, cookieKey, isExpired, sameCookie, sameSiteOf } from './cookie.ts';
+import { cookieFault, cookieKey, type GuessedCookie, isExpired, sameCookie, sameSiteOf } from './cookie.ts';
 
 /** Chromium's limits. */
 const MAX_COOKIES_PER_DOMAIN = 180;
@@ -125,7 +125,7 @@ function withinLimits(cookies: StoredCookie[]): StoredCookie[] {
 export function applySetCookies(state: SessionState, url: URL, setCookie: string[]): SessionState {
   if (setCookie.length === 0) return state;
   const now = Date.now() / 1000;
-  const cookies = new Map(state.cookies.map((cookie) => [cookieKey(cookie), cookie]));
+  const cookies = new Map<string, GuessedCookie>(state.cookies.map((cookie) => [cookieKey(cookie), cookie]));
   let hasChanged = false;
   for (const header of setCookie) {
     const cookie = parseSetCookie(header, url, now);
@@ -133,6 +133,9 @@ export function applySetCookies(state: SessionState, url: URL, setCookie: string
     const key = cookieKey(cookie);
     const old = cookies.get(key);
     if (isExpired(cookie, now) ? !old : old && sameCookie(old, cookie)) continue;
+    // Kept beside the real cookie, the guessed one would go on being sent first, with its stale value.
+    const guessedKey = cookieKey({ name: cookie.name, domain: url.hostname, path: '/' });
+    if (cookies.get(guessedKey)?.guessed && !isExpired(cookie, now)) cookies.delete(guessedKey);
     cookies.set(key, cookie);
     hasChanged = true;
   }
