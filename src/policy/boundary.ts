@@ -75,6 +75,13 @@ export function boundaryFit(boundary: Boundary, target: Target): number {
   return Math.max(...boundary.map((entry) => (boundaryCovers([entry], target) ? entry.length : 0)));
 }
 
+/** Every entry that could cover a URL, for looking sites up by index. `insideBoundary` has the last word. */
+export function entriesCovering(url: URL): string[] {
+  const labels = url.hostname.replace(/\.$/, '').split('.');
+  const port = url.port ? `:${url.port}` : '';
+  return labels.map((_, index) => labels.slice(index).join('.') + port);
+}
+
 function splitEntry(entry: string): { host: string; port?: number } {
   const port = /:(\d+)$/.exec(entry);
   return port ? { host: bareHost(entry.slice(0, port.index)), port: Number(port[1]) } : { host: bareHost(entry) };

@@ -1,0 +1,131 @@
+import type { Named } from '../contract/api/route.ts';
+import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
+import { type Boundary, boundaryFit } from './boundary.ts';
+import { withinPaths } from './paths.ts';
+import { judgeRequest, type Reach } from './reach.ts';
+import { targetOf } from './url.ts';
+
+/** Who wants to use a site. */
+export interface Caller {
+  workspaceId: string;
+  /** The principal; null for an anonymous visitor. */
+  memberId: string | null;
+  /** Null when a member works on a site that they may edit, or the gateway checks it for them. */
+  agent: Named | null;
+  runId: string | null;
+}
+
+export interface GrantTerms {
+  access: 'read' | 'act';
+  enabled: boolean;
+  confirmed: boolean;
+  paths: string[];
+  expiresAt: string | null;
+}
+
+export interface SiteTerms extends Named {
+  workspaceId: string;
+  creatorId: string;
+  url: string;
+  domains: Boundary;
+  strict: boolean;
+  shared: boolean;
+  status: 'new' | 'active' | 'expired' | 'revoked';
+  problemCode: string | null;
+  problemDetail: string | null;
+  retryAt: string | null;
+}
+
+/** A site together with the caller's grant for it. */
+export interface Standing {
+  site: SiteTerms;
+  grant: GrantTerms | null;
+}
+
+/** Whether this caller's runs get the site's login and session. The others browse signed out. */
+export function isEntitled(caller: Caller, site: SiteTerms): boolean {
+  return site.shared || site.creatorId === caller.memberId;
+}
+
+/** The checks of promise 2, in its order. Returns the first reason to refuse. */
+export function judgeLease(
+  caller: Caller,
+  standing: Standing,
+  url: URL | undefined,
+  now: string,
+): KeyporterError | undefined {
+  const { site, grant } = standing;
+  const entitled = isEntitled(caller, site);
+  // An ungranted agent learns nothing about a site: not its state, and not whether it exists.
+  if (site.workspaceId !== caller.workspaceId || (caller.agent ? !grant : !entitled)) return grantMissing();
+  return (
+    judgeStatus(site, entitled, now) ??
+    (grant ? judgeGrant(site, grant, now) : undefined) ??
+    (url && judgeRequest(reachOf(standing), { url, method: 'GET', kind: 'page', redirected: false }))
+  );
+}
+
+export function reachOf({ site, grant }: Standing): Reach {
+  const { access = 'read', paths = [] } = grant ?? {};
+  return { domains: site.domains, signInOrigins: [], strict: site.strict, access, paths };
+}
+
+export function judgeGrant(site: Named, grant: GrantTerms, now: string): KeyporterError | undefined {
+  const refuse = (code: ErrorCode, cause: string, option: string): KeyporterError =>
+    new KeyporterError(
+      code,
+      `This agent's grant for ${site.name} ${cause}. The site's owner can restore it with ` +
+        `\`keyporter grant add <agent> ${site.id}${option}\`.`,
+    );
+  if (!grant.enabled) return refuse('grant_disabled', 'is switched off', '');
+  if (grant.expiresAt !== null && grant.expiresAt <= now) {
+    return refuse('grant_expired', `expired at ${grant.expiresAt}`, ' --expires <when>');
+  }
+  return grant.confirmed ? undefined : refuse('grant_unconfirmed', 'is on hold, as someone else edited the agent', '');
+}
+
+export function grantMissing(): KeyporterError {
+  return new KeyporterError(
+    'grant_missing',
+    'This agent has no grant for that site. Its owner can give one with `keyporter grant add <agent> <site>`; ' +
+      'list_sites shows what is granted.',
+  );
+}
+
+/** How a site's owner gets it working again. */
+export function howToReconnect(site: Named): string {
+  return (
+    `Its owner can reconnect it in the console, or with \`keyporter site set-login ${site.id}\`, ` +
+    '`site capture` or `site import`. Its grants stay.'
+  );
+}
+
+/**
+ * Picks the site that a URL means, among those whose boundary covers it. A site's status plays no part: falling back
+ * from an expired account to another one would return the wrong person's data.
+ */
+export function chooseSite<T extends Standing>(candidates: T[], url: URL, now: string): T[] {
+  const narrow = (list: T[], keep: (candidate: T) => boolean): T[] => (list.some(keep) ? list.filter(keep) : list);
+  const target = targetOf(url);
+  const usable = narrow(candidates, ({ site, grant }) => !grant || !judgeGrant(site, grant, now));
+  const permitted = narrow(usable, ({ grant }) => withinPaths(grant?.paths ?? [], url));
+  const bestFit = Math.max(...permitted.map(({ site }) => boundaryFit(site.domains, target)));
+  const closest = narrow(permitted, ({ site }) => boundaryFit(site.domains, target) === bestFit);
+  return narrow(closest, ({ site }) => ['', topFolder(url)].includes(topFolder(new URL(site.url))));
+}
+
+function judgeStatus(site: SiteTerms, entitled: boolean, now: string): KeyporterError | undefined {
+  if (site.status === 'revoked') {
+    return new KeyporterError('site_revoked', `Access to ${site.name} was revoked. ${howToReconnect(site)}`);
+  }
+  const mayRetry = site.retryAt !== null && site.retryAt <= now;
+  if (site.status !== 'expired' || !entitled || mayRetry) return undefined;
+  return new KeyporterError(
+    (site.problemCode ?? 'site_expired') as ErrorCode,
+    site.problemDetail ?? howToReconnect(site),
+  );
+}
+
+function topFolder(url: URL): string {
+  return /^\/([^/]+)\//.exec(url.pathname)?.[1] ?? '';
+}

@@ -1,0 +1,83 @@
+import type { KeyporterError } from '../contract/errors.ts';
+import { timestamp } from '../contract/time.ts';
+import type { Database } from '../store/database.ts';
+import type { SiteRow } from '../store/tables.ts';
+import type { SiteRecord } from './sites.ts';
+
+const NO_PROBLEM = { problemCode: null, problemDetail: null, retryAt: null };
+const USE_PRECISION_MS = 60_000;
+const BROWSER_PAGES_KEPT = 100;
+
+/** A person changed the site or its secrets. Work that began before this can no longer set its status. */
+export async function startEpoch(db: Database, siteId: string, status: SiteRow['status']): Promise<void> {
+  await db
+    .updateTable('sites')
+    .set((eb) => ({
+      ...NO_PROBLEM,
+      status,
+      epoch: eb('epoch', '+', 1),
+      checkedAt: status === 'active' ? timestamp() : null,
+    }))
+    .where('id', '=', siteId)
+    .execute();
+  await db.deleteFrom('screenshots').where('id', '=', siteId).execute();
+}
+
+/** @returns False, having changed nothing, if a person has changed the site since it was read. */
+export async function markActive(db: Database, site: SiteRecord): Promise<boolean> {
+  const marked = await updateInEpoch(db, site, { ...NO_PROBLEM, status: 'active', checkedAt: timestamp() });
+  if (marked) await db.deleteFrom('screenshots').where('id', '=', site.id).execute();
+  return marked;
+}
+
+/** @param retryAt When it may be tried again unattended; null if only a person can help. */
+export function markExpired(
+  db: Database,
+  site: SiteRecord,
+  problem: KeyporterError,
+  retryAt: string | null,
+): Promise<boolean> {
+  return updateInEpoch(db, site, {
+    status: 'expired',
+    problemCode: problem.code,
+    problemDetail: problem.message,
+    retryAt,
+  });
+}
+
+/** Notes a use, to the minute, so that most reads write nothing here. */
+export async function markUsed(db: Database, site: SiteRecord): Promise<void> {
+  if (site.usedAt !== null && site.usedAt > timestamp(-USE_PRECISION_MS)) return;
+  await db.updateTable('sites').set({ usedAt: timestamp() }).where('id', '=', site.id).execute();
+}
+
+export async function rememberBrowserPage(db: Database, site: SiteRecord, page: string): Promise<void> {
+  if (site.browserPages.includes(page)) return;
+  await updateInEpoch(db, site, {
+    browserPages: JSON.stringify([...site.browserPages, page].slice(-BROWSER_PAGES_KEPT)),
+  });
+}
+
+/** Claims the site whose session has gone unchecked for longest. No two nodes get the same one. */
+export async function claimDueCheck(db: Database, intervalMs: number): Promise<SiteRow | undefined> {
+  const cutoff = timestamp(-intervalMs);
+  const due = db
+    .selectFrom('sites')
+    .select('id')
+    .where('checkedAt', '<', cutoff)
+    .where((eb) => eb('status', '=', 'active').or('retryAt', '<', timestamp()))
+    .orderBy('checkedAt')
+    .limit(1);
+  return db
+    .updateTable('sites')
+    .set({ checkedAt: timestamp() })
+    .where('id', '=', due)
+    .where('checkedAt', '<', cutoff)
+    .returningAll()
+    .executeTakeFirst();
+}
+
+async function updateInEpoch(db: Database, site: SiteRecord, values: Partial<SiteRow>): Promise<boolean> {
+  const update = db.updateTable('sites').set(values).where('id', '=', site.id).where('epoch', '=', site.epoch);
+  return (await update.executeTakeFirst()).numUpdatedRows > 0n;
+}
