@@ -1,0 +1,66 @@
+import { BACKUP_CODE, CODE, PASSWORD, SEARCH, USERNAME } from '../words.ts';
+import { levelsApart, wordsOf } from './describe.ts';
+import { boxAround, type Form, rateTrap } from './form.ts';
+import { isPassword, type Scan } from './scan.ts';
+import { findSubmit } from './submit-button.ts';
+
+const BOXES = { least: 4, most: 10, widestPx: 80 };
+const NOT_A_FACTOR =
+  /captcha|zip|post(?:al)? ?code|promo|coupon|discount|voucher|gift|invit|referr|country|area|product|cv[cv]/;
+
+/** A form for a one-time code, in one field or a row of boxes. */
+export function findCodeForm(scan: Scan): Form | undefined {
+  const fields = scan.fields.slice(0, 50).filter((field) => !field.readOnly);
+  const certain = findBoxes(fields, scan) ?? fields.filter(isCodeField).slice(0, 1);
+  const code = certain.length > 0 ? certain : loneField(fields);
+  const anchor = code.at(-1);
+  if (!anchor) return undefined;
+  const submit = findSubmit(anchor, scan);
+  const box = boxAround(anchor, code[0], submit);
+  return { kind: 'code', anchor, code, submit, box, score: 1, doubtful: certain.length === 0 };
+}
+
+/** Whether a field says that it takes a one-time code. Some are masked like passwords. */
+export function isCodeField(field: HTMLInputElement): boolean {
+  const words = wordsOf(field);
+  if (NOT_A_FACTOR.test(words) || (BACKUP_CODE.test(words) && !/otp|authenticat|\bor\b/.test(words))) return false;
+  if (isPassword(field)) return /\bt?otp|one.time|2 ?fa|mfa|factor|(?:verification|authentication) code/.test(words);
+  // Sites also put this attribute on usernames, to keep autofill away.
+  if (field.getAttribute('autocomplete') === 'one-time-code' && !USERNAME.test(words)) return true;
+  return CODE.test(words) && field.type !== 'email';
+}
+
+/** How many digits a code's fields take, if they say. */
+export function digitsOf(code: HTMLInputElement[]): number | undefined {
+  const digits = code.length > 1 ? code.length : (code[0]?.maxLength ?? 0);
+  return digits >= BOXES.least && digits <= BOXES.most ? digits : undefined;
+}
+
+/** Boxes have no names to go by, and often all but the first are disabled. Their shape tells. */
+function findBoxes(fields: HTMLInputElement[], scan: Scan): HTMLInputElement[] | undefined {
+  const isBox = (field: HTMLInputElement): boolean =>
+    field.maxLength === 1 || (field.offsetWidth > 20 && field.offsetWidth < BOXES.widestPx && !field.value);
+  const first = fields.find(isBox);
+  if (!first) return undefined;
+  const top = first.getBoundingClientRect().top;
+  const boxes = scan.elements
+    .slice(scan.elements.indexOf(first))
+    .slice(0, 100)
+    .filter(
+      (element): element is HTMLInputElement => element instanceof HTMLInputElement && element.type === first.type,
+    )
+    .filter((field) => isBox(field) && levelsApart(first, field) <= 4)
+    .filter((field) => field.maxLength === 1 || Math.abs(field.getBoundingClientRect().top - top) < 5);
+  const alone = fields.length <= boxes.length + 2;
+  return alone && boxes.length >= BOXES.least && boxes.length <= BOXES.most ? boxes : undefined;
+}
+
+/** A page's only field may take a code, if it is short or numeric or called something like one. */
+function loneField(fields: HTMLInputElement[]): HTMLInputElement[] {
+  const [field, ...others] = fields.filter((each) => !rateTrap(each) && !SEARCH.test(wordsOf(each)));
+  if (!field || others.length > 0 || field.type === 'email') return [];
+  const words = wordsOf(field);
+  if (NOT_A_FACTOR.test(words) || PASSWORD.test(words) || BACKUP_CODE.test(words)) return [];
+  const numeric = field.inputMode === 'numeric' || /\\d|0-9/.test(field.pattern);
+  return numeric || digitsOf([field]) || /\b(?:code|token|pin|kod|codigo|challenge)\b|код/.test(words) ? [field] : [];
+}

@@ -1,0 +1,61 @@
+import { isVisible } from '../../browser/agent/page/visible.ts';
+import { SIGN_IN, SIGN_OUT, SIGN_UP, THROUGH } from '../words.ts';
+import { labelOf } from './describe.ts';
+
+const LONGEST_LINK = 40;
+const SIGN_OUT_ADDRESS = /(?:^|[/=_.-])(?:log|sign)[_-]?(?:out|off)(?:\.\w+)?\/?(?:$|[?&#;])|userlogout/i;
+const SIGN_IN_ADDRESS = /(?:^|[/=_.:-])(?:user)?(?:log|sign)[_-]?(?:in|on)(?:\.\w+)?\/?(?:$|[?&#;])|sessions?\/new/i;
+/** What may stand beside "Log in" without changing its meaning. */
+const FILLER =
+  /\b(?:or|here|now|please|to|your|my|account|member|customer|user|staff|admin|continue|oder|ou|o)\b|[^\p{L}]/gu;
+
+/** Where a link, or a button's form, leads. */
+export function addressOf(control: Element): string {
+  const { form } = control as HTMLButtonElement;
+  return control.getAttribute('href') ?? control.getAttribute('formaction') ?? form?.getAttribute('action') ?? '';
+}
+
+/** A sign-out link is often in a closed menu, so a hidden one counts too, unless a way to sign in is shown instead. */
+export function findLinks(clickables: Element[]): { signInLink: boolean; signOutLink: boolean; chooser: boolean } {
+  const signIn: Element[] = [];
+  const signOut: Element[] = [];
+  let chooser = false;
+  for (const control of clickables) {
+    const label = labelOf(control);
+    if (label.length > LONGEST_LINK) continue;
+    if (isSignOut(control, label)) signOut.push(control);
+    else if (isSignIn(control, label)) signIn.push(control);
+    else if (THROUGH.test(label) && SIGN_IN.test(label) && isVisible(control)) chooser = true;
+  }
+  const signInLink =
+    chooser || signIn.some(isVisible) || (signIn.length > 0 && signOut.length === 0 && signIn.some(addressOf));
+  const signOutLink = signOut.some(isVisible) || (signOut.length > 0 && !signInLink);
+  return { signInLink, signOutLink, chooser };
+}
+
+export function isSignOut(control: Element, label: string): boolean {
+  if (SIGN_OUT_ADDRESS.test(withoutReturnAddress(addressOf(control)))) return true;
+  // "How to log out" is an article, and "Log out alice" is not.
+  return label.search(SIGN_OUT) === 0 || (SIGN_OUT.test(label) && !isVisible(control));
+}
+
+/** Whether a control says "Log in" and no more, or leads to an address that does. */
+export function isSignIn(control: Element, label: string): boolean {
+  if (
+    SIGN_IN.test(label) &&
+    !label
+      .replace(SIGN_IN, '')
+      .replace(new RegExp(`${SIGN_UP.source}\\S*`), '')
+      .replace(FILLER, '')
+  ) {
+    return true;
+  }
+  if (!control.hasAttribute('href') || THROUGH.test(label)) return false;
+  const address = withoutReturnAddress(addressOf(control));
+  // A page about logins has such an address too, but deeper in the site.
+  return SIGN_IN_ADDRESS.test(address) && address.replace(/^\w+:\/\/|\?.*/g, '').split('/').length <= 4;
+}
+
+function withoutReturnAddress(address: string): string {
+  return address.replace(/[?&](?:next|re(?:turn|dir)\w*|continue|from|back\w*|url|q)=[^&]*/gi, '&');
+}

@@ -1,0 +1,3 @@
+// The entry point of the bundle that runs in a page's isolated world.
+export { aimAtControl, aimAtField, aimAtSubmit, clearSecrets, fillCode, fillPassword, fillUsername } from './fill.ts';
+export { glance, survey } from './survey.ts';

@@ -1,0 +1,101 @@
+import { deepElementAt } from '../../browser/agent/page/deep.ts';
+import type { FormView, FrameView, Glance } from '../view.ts';
+import { plain } from '../words.ts';
+import { isChallengePage, needsCaptcha, usesCaptcha } from './captcha.ts';
+import { digitsOf, findCodeForm } from './code-form.ts';
+import { type Control, findControls } from './controls.ts';
+import { formOf, lineage } from './describe.ts';
+import { type Form, rateUsername } from './form.ts';
+import { readLines } from './lines.ts';
+import { findLinks } from './links.ts';
+import { findPasswordForm } from './password-form.ts';
+import { isSparse, type Scan, scanPage, styledButtons } from './scan.ts';
+import { findUsernameForm } from './username-form.ts';
+
+export const documentId = Math.random();
+let surveyed: Control[] = [];
+
+/** Says whether this frame asks to sign in, as cheaply as possible. */
+export function glance(): Glance {
+  return look(scanPage()).facts;
+}
+
+/** Describes everything in this frame that a sign-in can use. `username` finds its tile in an account chooser. */
+export function survey(username: string): FrameView {
+  const scan = scanPage();
+  const { facts, form } = look(scan);
+  const sparse = isSparse(scan);
+  const isApplication = facts.signOutLink && !sparse && !form;
+  const candidates = isApplication ? [] : [...scan.clickables, ...styledButtons(scan.elements)];
+  surveyed = findControls(candidates, scan, form, plain(username));
+  return {
+    ...facts,
+    origin,
+    documentId,
+    form: form && viewOf(form, scan),
+    controls: surveyed.map(({ purpose, words }, id) => ({ id, purpose, words })),
+    lines: readLines(),
+    sparse,
+    lively: !!document.querySelector('script,iframe,meta[http-equiv=refresh i],body[onload]'),
+    usesCaptcha: usesCaptcha(),
+  };
+}
+
+/** A control of the last survey. */
+export function controlAt(id: number): Element | undefined {
+  return surveyed[id]?.element;
+}
+
+/** The step that the page asks for now. Pages redraw their fields, so it is found afresh for every action. */
+export function currentForm(): Form | undefined {
+  return look(scanPage()).form;
+}
+
+/** The origin that a form posts to. One that only a script sends counts as posting to its own. */
+export function actionOf(form: Form): string {
+  const action = form.submit?.getAttribute('formaction') ?? formOf(form.anchor)?.getAttribute('action');
+  const url = action ? URL.parse(action, document.baseURI) : null;
+  return url?.protocol.startsWith('http') ? url.origin : origin;
+}
+
+function look(scan: Scan): { facts: Glance; form?: Form } {
+  const { signInLink, signOutLink, chooser } = findLinks(scan.clickables);
+  const form = findPasswordForm(scan, signOutLink) ?? findFirstOrLastStep(scan, signOutLink);
+  const asks = form && form.kind !== 'code' && !form.doubtful;
+  const loginForm = asks || (chooser && !signOutLink && isSparse(scan));
+  const challenge = !asks && !signOutLink && isChallengePage(scan);
+  return { facts: { loginForm, signInLink, signOutLink, challenge }, form };
+}
+
+function findFirstOrLastStep(scan: Scan, signedIn: boolean): Form | undefined {
+  const code = findCodeForm(scan);
+  const username = signedIn ? undefined : findUsernameForm(scan);
+  if (!code || !username) return code ?? username;
+  if (code.code.includes(username.anchor)) return code.doubtful && rateUsername(username.anchor) > 0 ? username : code;
+  const comesFirst = scan.fields.indexOf(username.anchor) < scan.fields.indexOf(code.anchor);
+  return comesFirst && !username.anchor.value ? username : code;
+}
+
+function viewOf(form: Form, scan: Scan): FormView {
+  const { kind, score, doubtful } = form;
+  return {
+    kind,
+    score,
+    doubtful,
+    action: actionOf(form),
+    hasUsername: !!form.username && !form.username.readOnly,
+    hasCode: form.code.length > 0,
+    digits: digitsOf(form.code),
+    captcha: needsCaptcha(form, scan),
+    covered: isCovered(form),
+  };
+}
+
+function isCovered({ anchor, box }: Form): boolean {
+  const above = lineage(anchor);
+  const modal = document.querySelector(':modal');
+  if (above.some((element) => element.hasAttribute('inert')) || (modal && !above.includes(modal))) return true;
+  const { x, y, width, height } = anchor.getBoundingClientRect();
+  const top = deepElementAt(x + width / 2, y + height / 2);
+  return !!top && !lineage(top).includes(box);
+}

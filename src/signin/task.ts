@@ -1,0 +1,55 @@
+import type { Secret } from '../contract/secret.ts';
+import type { Provider } from '../policy/password.ts';
+import type { Redactor } from '../redact/redactor.ts';
+
+/** Everything that one sign-in may know and do. Policy stays with the caller. */
+export interface SignInTask {
+  /** The page that is wanted once signed in. The tab has already been sent there. */
+  url: URL;
+  siteUrl: URL;
+  signInUrl?: URL;
+  login: { username?: string; password: Secret; provider?: Provider };
+  /** Whether a URL is inside the site's boundary. */
+  inside(url: URL): boolean;
+  /** The extra origins that the site's owner approved for signing in. */
+  signInOrigins: readonly string[];
+  /** Whether the password may be typed into a frame of this origin. */
+  mayReceivePassword(origin: string): boolean;
+  /** Whether a request to this origin may carry the password. */
+  maySendPassword(origin: string): boolean;
+  /** Records the attempt. Awaited before the password can reach the site, which happens at most once. */
+  beforeSubmit(origin: string): Promise<void>;
+  /** A fresh one-time code, asked for just before it is typed. */
+  nextCode?(hint: { digits?: number }): Promise<Secret | undefined>;
+  redactor: Redactor;
+  signal: AbortSignal;
+}
+
+export interface SignedIn {
+  outcome: 'signed_in';
+  /** Absent if no password was needed. */
+  passwordOrigin?: string;
+  basic: boolean;
+  /** Where the form was. */
+  signInUrl?: string;
+}
+
+export interface NotSignedIn {
+  outcome:
+    | 'wrong_password'
+    | 'code_needed'
+    | 'captcha'
+    | 'passkey'
+    | 'unapproved_origin'
+    | 'no_form_found'
+    | 'sign_in_unverified';
+  /** The origin that was not approved. */
+  origin?: string;
+  /** The site's own words about the failure, masked. */
+  detail?: string;
+  /** Whether the password may have reached the site. */
+  submitted: boolean;
+  screenshot?: { mimeType: string; bytes: Uint8Array };
+}
+
+export type SignInResult = SignedIn | NotSignedIn;

@@ -1,0 +1,76 @@
+/** What the code in a page tells the gateway about one frame. No field of it holds a typed password or code. */
+
+/** The cheap facts, asked for after every navigation and action. */
+export interface Glance {
+  loginForm: boolean;
+  signInLink: boolean;
+  signOutLink: boolean;
+  challenge: boolean;
+}
+
+export interface FormView {
+  /** `username` is the first of two steps, and `code` a second factor. */
+  kind: 'password' | 'username' | 'code';
+  /** Ranks forms across frames. */
+  score: number;
+  /** It may be something else, such as a newsletter box or a settings form: only the way here can tell. */
+  doubtful: boolean;
+  /** The origin that it posts to. */
+  action: string;
+  hasUsername: boolean;
+  hasCode: boolean;
+  digits?: number;
+  /** A CAPTCHA is shown with it and is not solved. */
+  captcha: boolean;
+  /** Something lies over it, such as a cookie banner. */
+  covered: boolean;
+}
+
+export type Purpose =
+  | 'sign_in'
+  | 'maybe_sign_in'
+  | 'provider'
+  | 'use_password'
+  | 'use_code'
+  | 'other_way'
+  | 'own_account'
+  | 'other_account'
+  | 'cookies'
+  | 'skip'
+  | 'agree';
+
+/** A link or button that may lead on. */
+export interface ControlView {
+  id: number;
+  purpose: Purpose;
+  /** Its label, names and address, in plain form. */
+  words: string;
+}
+
+export interface Line {
+  text: string;
+  /** It is marked up as an error. */
+  error: boolean;
+}
+
+export interface FrameView extends Glance {
+  origin: string;
+  /** Differs for every document, so that a reload can be told from a page that stayed. */
+  documentId: number;
+  form?: FormView;
+  controls: ControlView[];
+  /** The start of its visible text. */
+  lines: Line[];
+  /** It has few links and buttons, like a step of a sign-in and unlike a page of an application. */
+  sparse: boolean;
+  /** A script or a refresh may still change it. */
+  lively: boolean;
+  /** It loads a CAPTCHA, perhaps one that is never shown. */
+  usesCaptcha: boolean;
+}
+
+/** The form as it was when it was checked. The page code does nothing to any other. */
+export interface Expected extends Pick<FrameView, 'documentId' | 'origin'>, Pick<FormView, 'kind' | 'action'> {}
+
+/** What is left for the gateway to do: click a point, press Enter, or nothing. */
+export type Press = { x: number; y: number } | 'enter' | 'done';
