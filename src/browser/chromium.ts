@@ -1,0 +1,120 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import type { Protocol } from 'devtools-protocol';
+import { KeyporterError } from '../contract/errors.ts';
+import { CdpConnection, type CdpSession } from './cdp.ts';
+import { browserClosed } from './failures.ts';
+import { chromiumFlags } from './flags.ts';
+
+export type TargetListener = (session: CdpSession, target: Protocol.Target.TargetInfo) => void;
+
+/** Chromium exits when its pipe closes. This shell then removes its folder, even if the gateway was killed. */
+const RUN_THEN_CLEAN_UP = '"$@"; exec 3>&- 4>&-; rm -rf "$0"';
+const WINDOWS = process.platform === 'win32';
+
+/** The gateway's own settings hold keys, which a browser has no use for. */
+const INHERITED_SETTINGS = /^(PATH|LANG|LANGUAGE|LC_\w+|TZ|LD_LIBRARY_PATH|FONTCONFIG_\w+|CHROME_DEVEL_SANDBOX)$/;
+
+/** One running Chromium. Every new target waits, paused, until its context's listener lets it run. */
+export class Chromium {
+  readonly root: CdpSession;
+  /** Holds everything that this Chromium writes, and goes with it. */
+  readonly folder: string;
+  readonly timeoutMs: number;
+  /** Who takes the targets of each browser context. */
+  readonly contexts = new Map<string, TargetListener>();
+  /** The User-Agent that the same version sends when a person uses it. */
+  userAgent = '';
+  readonly #process: ChildProcess;
+  readonly #connection: CdpConnection;
+  readonly #gone: Promise<void>;
+  #complaints = '';
+
+  static async launch(executablePath: string, timeoutMs: number): Promise<Chromium> {
+    const folder = await mkdtemp(join(tmpdir(), 'keyporter-'));
+    const chromium = new Chromium(executablePath, folder, timeoutMs);
+    try {
+      await chromium.#greet();
+      return chromium;
+    } catch {
+      await chromium.close();
+      throw didNotStart(executablePath, chromium.#complaints);
+    }
+  }
+
+  private constructor(executablePath: string, folder: string, timeoutMs: number) {
+    this.folder = folder;
+    this.timeoutMs = timeoutMs;
+    this.#process = start(executablePath, folder);
+    const [, , errors, output, input] = this.#process.stdio;
+    errors?.on('data', (chunk) => {
+      if (!this.userAgent) this.#complaints += chunk;
+    });
+    this.#connection = new CdpConnection(input as Readable, output as Writable, timeoutMs);
+    this.root = this.#connection.root;
+    this.#gone = new Promise((resolve) => this.#process.on('exit', resolve).on('error', resolve))
+      .then(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }))
+      .catch(() => undefined);
+    this.root.onEnd(() => this.#kill());
+    // Only a browser process that is stuck leaves its own commands unanswered.
+    this.root.onTimeout = () => this.#kill();
+    this.root.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      this.contexts.get(targetInfo.browserContextId ?? '')?.(this.root.child(sessionId), targetInfo);
+    });
+  }
+
+  /** The id of the process group that holds all of this Chromium's processes. */
+  get pid(): number | undefined {
+    return this.#process.pid;
+  }
+
+  get commandCount(): number {
+    return this.#connection.commandCount;
+  }
+
+  close(): Promise<void> {
+    this.root.end(browserClosed());
+    return this.#gone;
+  }
+
+  async #greet(): Promise<void> {
+    const [{ userAgent }] = await Promise.all([
+      this.root.send('Browser.getVersion'),
+      this.root.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true }),
+    ]);
+    this.userAgent = userAgent.replace(/HeadlessChrome\/(\d+)[\d.]*/, 'Chrome/$1.0.0.0');
+  }
+
+  #kill(): void {
+    const { pid, exitCode, signalCode } = this.#process;
+    if (pid === undefined || exitCode !== null || signalCode !== null) return;
+    try {
+      process.kill(WINDOWS ? pid : -pid, 'SIGKILL');
+    } catch {
+      // It ended by itself a moment ago.
+    }
+  }
+}
+
+function start(executablePath: string, folder: string): ChildProcess {
+  const flags = chromiumFlags(join(folder, 'profile'));
+  const stdio = ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] as const;
+  if (WINDOWS) return spawn(executablePath, flags, { stdio: [...stdio], windowsHide: true });
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED_SETTINGS.test(name));
+  return spawn('/bin/sh', ['-c', RUN_THEN_CLEAN_UP, folder, executablePath, ...flags], {
+    stdio: [...stdio],
+    detached: true,
+    env: { ...Object.fromEntries(inherited), HOME: process.env.HOME, TMPDIR: folder },
+  });
+}
+
+function didNotStart(executablePath: string, complaints: string): KeyporterError {
+  const advice = /sandbox/i.test(complaints)
+    ? 'Its sandbox needs user namespaces or the chromium-sandbox package; in a container, allow user namespaces.'
+    : 'Check that it runs on this machine, or set KEYPORTER_BROWSER to another Chromium.';
+  const lastWords = complaints.trim().split('\n').at(-1)?.slice(0, 300) || 'no message';
+  return new KeyporterError('browser_crashed', `${executablePath} did not start (${lastWords}). ${advice}`);
+}

@@ -1,0 +1,81 @@
+export const VIEWPORT = { width: 1280, height: 800 } as const;
+
+/** Features that send requests which no page asked for, or show a document that the guard has not just judged. */
+const UNGUARDED_FEATURES = [
+  'BackForwardCache',
+  'Prerender2',
+  'Reporting',
+  'NetworkErrorLogging',
+  'FedCm',
+  'HttpsUpgrades',
+  'AutofillServerCommunication',
+  'OptimizationHints',
+  'MediaRouter',
+  'Translate',
+];
+
+/** Features that spend a process or a frame on each navigation to make it look smoother to a person. */
+const COSTLY_FEATURES = [
+  'RenderDocument',
+  'ProactivelySwapBrowsingInstance',
+  'SpareRendererForSitePerProcess',
+  'PaintHolding',
+];
+
+/** Outside its contexts' proxies Chromium reaches nothing: no name resolves, its own proxy's name included. */
+const NO_WAY_OUT = [
+  '--proxy-server=socks5://refused.invalid:1',
+  '--proxy-bypass-list=<-loopback>',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--disable-quic',
+];
+
+const QUIET = [
+  '--no-first-run',
+  '--no-startup-window',
+  '--no-default-browser-check',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-component-extensions-with-background-pages',
+  '--disable-default-apps',
+  '--disable-extensions',
+  '--disable-sync',
+  '--disable-breakpad',
+  '--disable-field-trial-config',
+  '--password-store=basic',
+  '--use-mock-keychain',
+  '--mute-audio',
+  '--deny-permission-prompts',
+];
+
+const FAST = [
+  '--disable-gpu',
+  '--disable-dev-shm-usage',
+  '--disable-background-timer-throttling',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-renderer-backgrounding',
+  '--disable-smooth-scrolling',
+  '--disable-hang-monitor',
+  '--allow-pre-commit-input',
+  '--hide-scrollbars',
+];
+
+/** Chromium's command line, for the headless shell and the full browser alike. */
+export function chromiumFlags(profile: string): string[] {
+  return [
+    '--headless',
+    '--remote-debugging-pipe',
+    `--user-data-dir=${profile}`,
+    `--window-size=${VIEWPORT.width},${VIEWPORT.height}`,
+    `--disable-features=${[...UNGUARDED_FEATURES, ...COSTLY_FEATURES].join(',')}`,
+    '--disable-blink-features=AutomationControlled',
+    '--disable-popup-blocking',
+    ...NO_WAY_OUT,
+    ...QUIET,
+    ...FAST,
+    // Chromium refuses to start its sandbox as root.
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+  ];
+}

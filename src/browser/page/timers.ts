@@ -1,0 +1,73 @@
+/** A timer that is set further ahead than this hides a notice or ends a session; it does not bring content. */
+const LONGEST_WAIT_MS = 750;
+/** A timer that sets itself again is waited for this long in all, and is a clock or an animation after that. */
+const REPEAT_BUDGET_MS = 400;
+/** What one round counts for at least, so that a loop of tiny steps uses its budget in a few rounds. */
+const ROUND_MS = { timeout: 20, frame: 130 };
+
+type Schedule = (callback: unknown, ...rest: unknown[]) => number;
+
+const waiting = new Map<string, { shape: string; awaited: boolean }>();
+const spent = new Map<string, number>();
+let onDrained: (() => void)[] = [];
+
+/** Notes the short timers and animation frames that the page asks for. */
+export function trackTimers(): void {
+  track('setTimeout', 'clearTimeout', (delay) => Math.max(Number(delay) || 0, ROUND_MS.timeout));
+  track('requestAnimationFrame', 'cancelAnimationFrame', () => ROUND_MS.frame);
+  for (const type of ['pointerdown', 'keydown', 'input', 'wheel']) {
+    addEventListener(type, forgetFinished, { capture: true, passive: true });
+  }
+}
+
+/** Resolves once no timer that may bring content is left. Returns nothing when there is none now. */
+export function timersDrained(): Promise<void> | undefined {
+  return anyAwaited() ? new Promise((resolve) => onDrained.push(resolve)) : undefined;
+}
+
+function track(set: string, clear: string, costOf: (delay: unknown) => number): void {
+  const scope = globalThis as unknown as Record<string, Schedule>;
+  scope[set] = new Proxy(scope[set] as Schedule, {
+    apply(schedule, self, [callback, ...rest]): number {
+      const cost = costOf(rest[0]);
+      if (typeof callback !== 'function' || cost > LONGEST_WAIT_MS) return schedule.call(self, callback, ...rest);
+      const shape = `${cost} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
+      const before = spent.get(shape) ?? 0;
+      const run = (...args: unknown[]): void => {
+        spent.set(shape, before + cost);
+        finish(set + id);
+        callback.apply(globalThis, args);
+      };
+      const id = schedule.call(self, run, ...rest);
+      waiting.set(set + id, { shape, awaited: before === 0 || before + cost <= REPEAT_BUDGET_MS });
+      return id;
+    },
+  });
+  // A timeout can also be cleared as an interval.
+  for (const name of new Set([clear, clear.replace('Timeout', 'Interval')])) {
+    scope[name] = new Proxy(scope[name] as Schedule, {
+      apply(cancel, self, [id]): number {
+        finish(set + id);
+        return cancel.call(self, id);
+      },
+    });
+  }
+}
+
+function finish(id: string): void {
+  waiting.delete(id);
+  if (onDrained.length === 0 || anyAwaited()) return;
+  for (const resolve of onDrained) resolve();
+  onDrained = [];
+}
+
+function anyAwaited(): boolean {
+  for (const { awaited } of waiting.values()) if (awaited) return true;
+  return false;
+}
+
+/** After input, a timer that ran before is an answer to that input, unless it has been ticking all along. */
+function forgetFinished(): void {
+  const ticking = new Set([...waiting.values()].map(({ shape }) => shape));
+  for (const shape of spent.keys()) if (!ticking.has(shape)) spent.delete(shape);
+}

@@ -1,0 +1,85 @@
+import type { OriginStorage } from '../contract/session.ts';
+import { PageGoneError } from './failures.ts';
+import { type Frame, pageScript } from './frame.ts';
+import source from './page/storage.ts?script';
+import type { Tab } from './tab.ts';
+
+const storageScript = pageScript<typeof import('./page/storage.ts')>(source);
+
+/** The localStorage, sessionStorage and IndexedDB of one browser context. */
+export class SiteStorage {
+  readonly #known = new Map<string, OriginStorage>();
+  /** Origins whose pages have run since their storage was last read. */
+  readonly #changed = new Set<string>();
+
+  /** Writes each origin's storage from an empty page of that origin, so it is there before any page of the site runs. */
+  async restore(tab: Tab, origins: readonly OriginStorage[]): Promise<void> {
+    const filled = origins.filter((stored) => !isEmpty(stored) && isWebOrigin(stored.origin));
+    if (filled.length === 0) return;
+    tab.offline = true;
+    for (const stored of filled) {
+      await tab.goto(stored.origin);
+      await tab.mainFrame.call(storageScript, 'write', stored);
+      this.#known.set(stored.origin, stored);
+    }
+    await tab.goto('about:blank');
+    await tab.send('Page.resetNavigationHistory');
+    tab.offline = false;
+  }
+
+  noteDocument(frame: Frame): void {
+    if (isFirstParty(frame)) this.#changed.add(frame.origin);
+  }
+
+  /**
+   * @param tabs The first tab that shows an origin gives its sessionStorage.
+   * @param openTab Opens a tab in which to read the origins that no tab shows any more.
+   */
+  async capture(tabs: readonly Tab[], openTab: () => Promise<Tab>): Promise<OriginStorage[]> {
+    const shown = new Set<string>();
+    for (const frame of tabs.flatMap((tab) => (tab.dialogs.open ? [] : tab.frames())).filter(isFirstParty)) {
+      const stored = shown.has(frame.origin) ? undefined : await readUnlessGone(frame);
+      if (!stored) continue;
+      shown.add(stored.origin);
+      this.#known.set(stored.origin, stored);
+    }
+    const left = [...this.#changed].filter((origin) => !shown.has(origin));
+    if (left.length > 0) await this.#captureLeft(left, await openTab());
+    return [...this.#known.values()].filter((stored) => !isEmpty(stored));
+  }
+
+  async #captureLeft(origins: string[], tab: Tab): Promise<void> {
+    try {
+      for (const origin of origins) {
+        this.#changed.delete(origin);
+        await tab.goto(origin);
+        const stored = await tab.mainFrame.call(storageScript, 'read');
+        const sessionStorage = this.#known.get(origin)?.sessionStorage ?? [];
+        if (stored) this.#known.set(origin, { ...stored, sessionStorage });
+      }
+    } finally {
+      await tab.close();
+    }
+  }
+}
+
+function readUnlessGone(frame: Frame): Promise<OriginStorage | undefined> {
+  return frame.call(storageScript, 'read').catch((error) => {
+    if (error instanceof PageGoneError) return undefined;
+    throw error;
+  });
+}
+
+/** Another site's frame has storage of its own under each embedder, which a page of its origin would not see. */
+function isFirstParty(frame: Frame): boolean {
+  if (!isWebOrigin(frame.origin)) return false;
+  return !frame.parent || (frame.site === frame.parent.site && isFirstParty(frame.parent));
+}
+
+function isWebOrigin(origin: string): boolean {
+  return /^https?:/.test(origin);
+}
+
+function isEmpty({ localStorage, sessionStorage, indexedDB }: OriginStorage): boolean {
+  return localStorage.length + sessionStorage.length + indexedDB.length === 0;
+}

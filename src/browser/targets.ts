@@ -1,0 +1,116 @@
+import type { Protocol } from 'devtools-protocol';
+import type { CdpSession } from './cdp.ts';
+import { VIEWPORT } from './flags.ts';
+import { type Frame, WORLD_NAME } from './frame.ts';
+import { Recent } from './recent.ts';
+import { WATCH_NAME, WATCH_SCRIPT } from './settle.ts';
+import { Tab, type TabHost } from './tab.ts';
+
+type TargetInfo = Protocol.Target.TargetInfo;
+
+/** A page asked for files. No window opens: whoever takes this fills the input, through `frame.callOnNode`. */
+export interface FileChooser {
+  frame: Frame;
+  backendNodeId: number;
+  multiple: boolean;
+}
+
+export interface TargetHost extends TabHost {
+  onTab(tab: Tab): void;
+  onDocument(frame: Frame, tab: Tab): void;
+}
+
+/** Bodies are never read back, so Chromium need not keep them. */
+const NO_BUFFERS = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1024 };
+
+/** Guards and follows every target of one browser context, each before it runs. */
+export class Targets {
+  readonly tabs = new Map<string, Tab>();
+  readonly fileChoosers = new Recent<FileChooser>();
+  /** The origins that asked for a passkey. */
+  readonly passkeyPrompts = new Recent<string>();
+  readonly #host: TargetHost;
+  readonly #prepared = new WeakMap<Tab, Promise<unknown>>();
+  #userAgent: string;
+
+  constructor(host: TargetHost, userAgent: string) {
+    this.#host = host;
+    this.#userAgent = userAgent;
+  }
+
+  get userAgent(): string {
+    return this.#userAgent;
+  }
+
+  async setUserAgent(userAgent: string): Promise<void> {
+    if (userAgent === this.#userAgent) return;
+    this.#userAgent = userAgent;
+    await Promise.all([...this.tabs.values()].map((tab) => tab.send('Network.setUserAgentOverride', { userAgent })));
+  }
+
+  /** Takes a page, a shared worker or a service worker. */
+  adopt(session: CdpSession, target: TargetInfo): void {
+    if (target.type !== 'page') return void this.#prepare(session, target, undefined);
+    const tab = new Tab(target.targetId, session, this.tabs.get(target.openerId ?? ''), this.#host);
+    this.tabs.set(tab.id, tab);
+    session.onEnd(() => this.tabs.delete(tab.id));
+    session.post('Emulation.setDeviceMetricsOverride', { ...VIEWPORT, deviceScaleFactor: 1, mobile: false });
+    session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
+    this.#prepared.set(tab, this.#prepare(session, target, tab));
+    this.#host.onTab(tab);
+  }
+
+  async prepared(tab: Tab): Promise<void> {
+    await this.#prepared.get(tab);
+  }
+
+  async #prepare(session: CdpSession, target: TargetInfo, tab: Tab | undefined): Promise<void> {
+    tab?.activity.watch(session);
+    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      void this.#prepare(session.child(sessionId), targetInfo, tab);
+    });
+    const guarding = this.#host.guard.watch(session, tab);
+    session.post('Network.enable', NO_BUFFERS);
+    session.post('Network.setUserAgentOverride', { userAgent: this.#userAgent });
+    session.post('Target.setAutoAttach', {
+      autoAttach: true,
+      waitForDebuggerOnStart: true,
+      flatten: true,
+      filter: [{ type: 'service_worker', exclude: true }, {}],
+    });
+    if (tab && (target.type === 'page' || target.type === 'iframe')) this.#followDocuments(session, target, tab);
+    try {
+      // A dedicated worker has no Fetch domain: its requests pause at the frame that made it.
+      await guarding.catch((error) => (target.type === 'worker' ? undefined : Promise.reject(error)));
+      await session.send('Runtime.runIfWaitingForDebugger');
+    } catch {
+      // A target that cannot be guarded stays paused.
+    }
+  }
+
+  #followDocuments(session: CdpSession, target: TargetInfo, tab: Tab): void {
+    tab.tree.watch(session, target);
+    session.on('Page.frameNavigated', ({ frame: { id } }) => {
+      const frame = tab.tree.get(id);
+      if (frame) this.#host.onDocument(frame, tab);
+    });
+    session.on('Page.windowOpen', () => tab.activity.expect('popup'));
+    session.on('Page.fileChooserOpened', ({ frameId, backendNodeId, mode }) => {
+      const frame = tab.tree.get(frameId);
+      if (frame && backendNodeId) this.fileChoosers.add({ frame, backendNodeId, multiple: mode === 'selectMultiple' });
+    });
+    session.on('Runtime.bindingCalled', ({ executionContextId: id }) => {
+      const frame = tab.frames().find((each) => each.session === session && each.worlds.page?.id === id);
+      if (frame) this.passkeyPrompts.add(frame.origin);
+    });
+    // A service worker could answer a navigation itself, and the guard would never see it.
+    session.post('Network.setBypassServiceWorker', { bypass: true });
+    session.post('Page.enable', {});
+    session.post('Page.setLifecycleEventsEnabled', { enabled: true });
+    session.post('Page.setInterceptFileChooserDialog', { enabled: true });
+    session.post('Runtime.enable');
+    session.post('Runtime.addBinding', { name: WATCH_NAME });
+    session.post('Page.addScriptToEvaluateOnNewDocument', { source: WATCH_SCRIPT, runImmediately: true });
+    session.post('Page.addScriptToEvaluateOnNewDocument', { source: '', worldName: WORLD_NAME });
+  }
+}
