@@ -5,6 +5,7 @@ import type { OutgoingRequest, RequestJudge } from '../contract/traffic.ts';
 import type { Dial } from '../net/dialer.ts';
 import { authorityOf, judgeUrlShape, type Target, targetOf } from '../policy/url.ts';
 import type { CdpSession } from './cdp.ts';
+import { Exchanges } from './exchanges.ts';
 import { browserClosed } from './failures.ts';
 import { Recent } from './recent.ts';
 import { carriesSecret, type SecretGuard, secretBlocked } from './secret-guard.ts';
@@ -43,7 +44,7 @@ export interface GuardedTab {
   readonly id: string;
   /** While set, its documents are empty pages that never reach the network. */
   readonly offline: boolean;
-  refused(error: KeyporterError): void;
+  noteRequest(request: Protocol.Network.Request, refusal: KeyporterError | undefined): void;
 }
 
 type Paused = Protocol.Fetch.RequestPausedEvent;
@@ -51,6 +52,7 @@ type Paused = Protocol.Fetch.RequestPausedEvent;
 /** Decides on everything that one browser context sends (promises 3 and 4). It refuses all until it has rules. */
 export class Guard {
   readonly refusals = new Recent<Refusal>();
+  readonly exchanges = new Exchanges();
   rules: { judge: RequestJudge; dial: Dial } = { judge: browserClosed, dial: () => Promise.reject(browserClosed()) };
   onChallenge: ChallengeHandler | undefined;
   readonly #secrets = new Set<SecretGuard>();
@@ -61,6 +63,7 @@ export class Guard {
   /** Pauses each request of a target for a decision. */
   watch(session: CdpSession, tab?: GuardedTab): Promise<unknown> {
     const answered = new Set<string>();
+    this.exchanges.watch(session);
     session.on('Fetch.requestPaused', (paused) => this.#decide(session, paused, tab));
     session.on('Fetch.authRequired', (event) => void this.#answer(session, event, answered));
     session.on('Network.webSocketCreated', ({ url }) => this.#noteWebSocket(url));
@@ -120,10 +123,15 @@ export class Guard {
     }
     const kind = resourceType !== 'Document' ? 'asset' : frameId === tab?.id ? 'page' : 'frame';
     const refusal = this.#judgePaused(paused, kind);
-    if (refusal && kind === 'page') tab?.refused(refusal);
-    // An aborted navigation leaves the present document in place, where any other failure shows an error page.
-    if (refusal) session.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
-    else session.post('Fetch.continueRequest', { requestId });
+    if (kind === 'page') tab?.noteRequest(paused.request, refusal);
+    if (refusal) {
+      // An aborted navigation leaves the present document in place, where any other failure shows an error page.
+      session.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+      return;
+    }
+    session.post('Fetch.continueRequest', { requestId });
+    const carried = [...this.#secrets].some((secret) => carriesSecret(secret, paused.request));
+    this.exchanges.sent(paused, kind, carried);
   }
 
   #judgePaused({ request, frameId, redirectedRequestId }: Paused, kind: Refusal['kind']): KeyporterError | undefined {

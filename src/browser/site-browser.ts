@@ -6,6 +6,7 @@ import type { Chromium } from './chromium.ts';
 import { CookieStore } from './cookies.ts';
 import { type DialogHandler, declineDialog } from './dialogs.ts';
 import { type Download, Downloads } from './downloads.ts';
+import type { Exchange } from './exchanges.ts';
 import { browserClosed, browserCrashed } from './failures.ts';
 import type { Frame } from './frame.ts';
 import { type ChallengeHandler, Guard, type Hold, type Refusal } from './guard.ts';
@@ -163,6 +164,11 @@ export class SiteBrowser {
 
   takeRefusals(): Refusal[] {
     return this.#guard.refusals.take();
+  }
+
+  /** The latest requests for documents and data, oldest first. An unanswered one gets its status later. */
+  takeExchanges(): Exchange[] {
+    return this.#guard.exchanges.recent.take();
   }
 
   /** The tabs that pages have opened and that are still open. The opener's `settle` waits for them. */

@@ -31,12 +31,15 @@ export class Tab {
   readonly activity: Activity;
   /** Of the response that brought the present document. 0 when there was none. */
   status = 0;
+  /** Of the request that got that response, after any redirect. */
+  method = 'GET';
   /** Of the same response, by lower-case name. Set-Cookie is not among them. */
   headers: Record<string, string> = {};
   /** While set, documents are empty pages that never reach the network: a way into an origin's storage. */
   offline = false;
   readonly #host: TabHost;
   #response: Protocol.Network.ResponseReceivedEvent | undefined;
+  #request: Protocol.Network.Request | undefined;
   #refusal: KeyporterError | undefined;
   #crashed = false;
   /** The last address that the guard allowed. */
@@ -70,7 +73,7 @@ export class Tab {
 
   /** Whether it was sent somewhere and got no document, as after a refusal or a download. */
   get stillborn(): boolean {
-    return this.url === 'about:blank' && (this.#refusal !== undefined || this.#response !== undefined);
+    return this.url === 'about:blank' && this.#request !== undefined;
   }
 
   /** The top frame first, and parents before their children. */
@@ -90,6 +93,7 @@ export class Tab {
     await this.dialogs.answer({ accept: false });
     this.#beginStep();
     this.#crashed = false;
+    this.#request = undefined;
     const { errorText, isDownload } = await this.send('Page.navigate', { url: url.href });
     if (isDownload) return this.activity.expect('download');
     if (errorText && !ANSWERED.test(errorText)) throw this.#explain(url, errorText);
@@ -140,9 +144,10 @@ export class Tab {
     await ended;
   }
 
-  /** The guard reports that it stopped a navigation of the top frame. */
-  refused(error: KeyporterError): void {
-    this.#refusal = error;
+  /** The guard reports its decision on a request for the top document. */
+  noteRequest(request: Protocol.Network.Request, refusal: KeyporterError | undefined): void {
+    this.#request = request;
+    this.#refusal = refusal ?? this.#refusal;
   }
 
   #listen(): void {
@@ -164,6 +169,7 @@ export class Tab {
   #committed({ loaderId, url }: Protocol.Page.Frame): void {
     const response = this.#response?.loaderId === loaderId ? this.#response.response : undefined;
     const headers = Object.entries(response?.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
+    this.method = (response && this.#request?.method) ?? 'GET';
     this.status = response?.status ?? 0;
     this.headers = Object.fromEntries(headers);
     this.#allowedUrl = url.startsWith('http') ? url : 'about:blank';
@@ -187,7 +193,8 @@ export class Tab {
   }
 
   #explain(url: URL, netError: string): KeyporterError {
-    return this.#refusal ?? this.#host.guard.dialFailure(url) ?? loadFailed(url.host, netError);
+    const lastHop = new URL(this.#request?.url ?? url);
+    return this.#refusal ?? this.#host.guard.dialFailure(lastHop) ?? loadFailed(lastHop.host, netError);
   }
 
   #beginStep(): void {
