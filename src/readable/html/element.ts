@@ -1,0 +1,101 @@
+import { BLOCK } from './tags.ts';
+
+/** The attributes that reading uses, apart from `class`, `id` and `href`. The parser skips all others. */
+export const ATTRIBUTES = [
+  ...(['action', 'alt', 'aria-hidden', 'aria-label', 'autocomplete', 'checked', 'colspan', 'content'] as const),
+  ...(['datetime', 'formaction', 'hidden', 'http-equiv', 'itemprop', 'max', 'media', 'multiple', 'name', 'open'] as const),
+  ...(['placeholder', 'property', 'rel', 'role', 'rowspan', 'selected', 'src', 'start', 'style', 'title'] as const),
+  ...(['type', 'value', 'ng-app', 'data-ng-app', 'ng-cloak', 'v-cloak'] as const),
+];
+
+export type Attribute = (typeof ATTRIBUTES)[number];
+
+/** Text has its whitespace collapsed, except where it is preformatted. */
+export type Child = Element | string;
+
+/** An element, with the totals that the parser adds up as it closes each one. Hidden children are left out. */
+export class Element {
+  name: string;
+  traits: number;
+  readonly parent: Element | undefined;
+  children: Child[] = [];
+  className = '';
+  id = '';
+  href: string | undefined = undefined;
+  /** Names and values in turn: elements have so few that a search beats a table. */
+  attributes: string[] | undefined = undefined;
+  /** It, or something around it, is not shown. */
+  hidden = false;
+  /** It directly follows another styled element, so a style sheet most likely sets the two apart. */
+  apart = false;
+  /** Text that only screen readers get, which names a link or button that has no other. */
+  spoken = '';
+  /** The traits of everything inside it. */
+  holds = 0;
+  /** Characters of text inside it, and how many of them are in links. */
+  text = 0;
+  linkText = 0;
+  /** The same, without the blocks inside it. */
+  ownText = 0;
+  ownLinkText = 0;
+
+  constructor(name: string, traits: number, parent: Element | undefined) {
+    this.name = name;
+    this.traits = traits;
+    this.parent = parent;
+  }
+
+  get(name: Attribute): string | undefined {
+    const { attributes } = this;
+    if (attributes) for (let at = 0; at < attributes.length; at += 2) if (attributes[at] === name) return attributes[at + 1];
+    return undefined;
+  }
+
+  has(name: Attribute): boolean {
+    return this.get(name) !== undefined;
+  }
+
+  /** An attribute whose value is a keyword, in lower case; empty when it is absent. */
+  keyword(name: Attribute): string {
+    return this.get(name)?.trim().toLowerCase() ?? '';
+  }
+
+  /** Adds a finished child to the totals, or with `sign` -1 takes it out of them. */
+  count(child: Element, sign = 1): void {
+    this.holds |= child.traits | child.holds;
+    this.text += sign * child.text;
+    this.linkText += sign * child.linkText;
+    if (child.traits & BLOCK) return;
+    this.ownText += sign * child.ownText;
+    this.ownLinkText += sign * child.ownLinkText;
+  }
+}
+
+/** The text inside an element, as it is. */
+export function textOf(element: Element): string {
+  let text = '';
+  for (const child of element.children) text += typeof child === 'string' ? child : textOf(child);
+  return text;
+}
+
+/** The text inside an element, on one line. */
+export function lineOf(element: Element): string {
+  return textOf(element).replace(/\s+/g, ' ').trim();
+}
+
+/** The outermost elements inside `element` that pass the test, in order. */
+export function findAll(element: Element, test: (inner: Element) => boolean, found: Element[] = []): Element[] {
+  for (const child of element.children) {
+    if (typeof child === 'string') continue;
+    if (test(child)) found.push(child);
+    else findAll(child, test, found);
+  }
+  return found;
+}
+
+/** The nearest element around `element` with that name. */
+export function closest(element: Element, name: string): Element | undefined {
+  let outer = element.parent;
+  while (outer && outer.name !== name) outer = outer.parent;
+  return outer;
+}

@@ -1,0 +1,169 @@
+import { codeBlock } from '../blocks.ts';
+import type { Block } from '../document.ts';
+import type { GrowthLimit } from '../limits.ts';
+import { type Child, type Element, findAll } from './element.ts';
+import { Flow } from './flow.ts';
+import type { Inline } from './inline.ts';
+import { collectTable, holdsData, writeTable } from './table.ts';
+import { BLOCK, CORE, FIELD, HEADING, LINK, LIST, PREFORMATTED, TABLE } from './tags.ts';
+
+const LONGEST_LABEL = 160;
+const LONGEST_RECORD = 300;
+const LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#-]{1,20})(?:\s|$)/;
+
+/** Writes the parts of a page as Markdown blocks. */
+export function writeBlocks(parts: Child[], inline: Inline, growth: GrowthLimit): Block[] {
+  const writer = new BlockWriter(inline, growth);
+  for (const part of parts) {
+    writer.write(part, undefined);
+    writer.flow.endParagraph();
+  }
+  return writer.flow.blocks;
+}
+
+class BlockWriter {
+  readonly flow = new Flow();
+  readonly #inline: Inline;
+  readonly #growth: GrowthLimit;
+
+  constructor(inline: Inline, growth: GrowthLimit) {
+    this.#inline = inline;
+    this.#growth = growth;
+  }
+
+  write(child: Child, neighbour: Child | undefined): void {
+    if (typeof child === 'string' || isInline(child)) this.flow.line += this.#inline.write(child);
+    else if (child.traits & LINK) this.#linkAroundBlocks(child);
+    else if (child.traits & BLOCK) {
+      this.flow.endParagraph();
+      if (isRecord(child, neighbour)) this.flow.line = this.#inline.label(child, ' · ');
+      else this.#block(child);
+      this.flow.endParagraph();
+    } else this.#children(child.children);
+  }
+
+  #children(children: Child[]): void {
+    for (let at = 0; at < children.length; at++) this.write(children[at] as Child, children[at > 0 ? at - 1 : 1]);
+  }
+
+  #block(element: Element): void {
+    const { name, traits, children } = element;
+    if (traits & HEADING && !(element.holds & (TABLE | LIST))) {
+      this.flow.addHeading(Number(name[1]), element.children.length > 0 ? this.#inline.label(element, ' ') : '');
+    } else if (traits & TABLE) this.#table(element);
+    else if (traits & LIST) this.#list(element);
+    else if (traits & PREFORMATTED) this.#code(element);
+    else if (name === 'li') this.flow.item('- ', () => this.#children(children));
+    else if (name === 'dl') this.#definitions(element);
+    else if (name === 'blockquote') this.flow.quote(() => this.#children(children));
+    else this.#children(children);
+  }
+
+  #linkAroundBlocks(link: Element): void {
+    const { flow } = this;
+    flow.endParagraph();
+    const target = this.#inline.targetOf(link);
+    if (target) flow.link = { target, waitsForHeading: (link.holds & HEADING) !== 0 };
+    this.#children(link.children);
+    flow.endParagraph();
+    if (flow.link) flow.line = `[link](${flow.link.target})`;
+    flow.link = undefined;
+    flow.endParagraph();
+  }
+
+  #table(element: Element): void {
+    const table = collectTable(element);
+    if (!holdsData(element, table)) return this.#children(element.children);
+    this.#children(table.strays);
+    this.flow.endParagraph();
+    const block = writeTable(table, this.#inline, this.#growth);
+    if (block) this.flow.add(block);
+  }
+
+  #list(list: Element): void {
+    let number = Number.parseInt(list.get('start') ?? '', 10) % 1e9 || 1;
+    for (const child of list.children) {
+      if (typeof child === 'string' || child.name !== 'li') {
+        this.write(child, undefined);
+        continue;
+      }
+      this.flow.endParagraph();
+      this.flow.item(list.name === 'ol' ? `${number++}. ` : '- ', () => this.#children(child.children));
+    }
+    this.flow.endList();
+  }
+
+  /** Each term and what follows it make one item, so that a search for either finds both. */
+  #definitions(list: Element): void {
+    const unwrap = (child: Child): Child[] => (typeof child !== 'string' && child.name === 'div' ? child.children : [child]);
+    const entries: Child[][] = [];
+    for (const child of list.children.flatMap(unwrap)) {
+      const last = entries.at(-1);
+      if (last && !isTerm(child)) last.push(child);
+      else entries.push([child]);
+    }
+    for (const entry of entries) this.flow.item('- ', () => this.#definition(entry));
+    this.flow.endList();
+  }
+
+  #definition([term, ...rest]: Child[]): void {
+    if (term === undefined) return;
+    if (!isTerm(term)) return this.#children([term, ...rest]);
+    const name = this.#inline.label(term, ' ');
+    this.flow.line = /^$|:\**$/.test(name) || rest.length === 0 ? `${name} ` : `${name}: `;
+    const [value] = rest;
+    const isFirstValue = typeof value === 'object' && value.name === 'dd';
+    this.#children(isFirstValue ? [...value.children, ...rest.slice(1)] : rest);
+  }
+
+  #code(element: Element): void {
+    const text = sourceOf(element).replace(/^\s*\n/, '').trimEnd();
+    if (text === '') return;
+    const hints = [...findAll(element, ({ name }) => name === 'code').slice(0, 1), element, element.parent];
+    const language = hints.map((hint) => LANGUAGE.exec(hint?.className ?? '')?.[1]).find(Boolean);
+    this.flow.add(codeBlock(text, language && this.#inline.mask(language)));
+  }
+}
+
+function isTerm(child: Child): child is Element {
+  return typeof child !== 'string' && child.name === 'dt';
+}
+
+function isInline({ traits, holds, text, name }: Element): boolean {
+  if (traits & BLOCK) return false;
+  if (!(holds & BLOCK) || traits & FIELD) return true;
+  const isControl = (traits & LINK) !== 0 || name === 'button';
+  return isControl && text <= LONGEST_LABEL && !(holds & (HEADING | TABLE | PREFORMATTED));
+}
+
+/** A row made of `div`s: one of several short ones of the same kind. On one line it is found and paged as a whole. */
+function isRecord({ name, holds, text, className }: Element, neighbour: Child | undefined): boolean {
+  if (name !== 'div' || text > LONGEST_RECORD || !(holds & BLOCK) || className === '') return false;
+  if (holds & (HEADING | TABLE | LIST | PREFORMATTED | CORE) || typeof neighbour !== 'object') return false;
+  return firstClass(neighbour.className) === firstClass(className);
+}
+
+function firstClass(className: string): string | undefined {
+  return className.split(' ', 1)[0];
+}
+
+/** The text of a code block, whose lines highlighters often mark with elements instead of line breaks. */
+function sourceOf(element: Element): string {
+  let source = '';
+  let atLineStart = true;
+  const visit = (outer: Element): void => {
+    for (const child of outer.children) {
+      if (typeof child === 'string') {
+        source += child;
+        atLineStart = child.endsWith('\n');
+      } else if (child.name !== 'button') {
+        visit(child);
+        if (child.name !== 'br' && (atLineStart || !(child.traits & BLOCK))) continue;
+        source += '\n';
+        atLineStart = true;
+      }
+    }
+  };
+  visit(element);
+  return source;
+}

@@ -1,0 +1,128 @@
+import { tableBlock } from '../blocks.ts';
+import type { Block } from '../document.ts';
+import type { GrowthLimit } from '../limits.ts';
+import type { Child, Element } from './element.ts';
+import { UNCHECKED } from './fields.ts';
+import type { Inline } from './inline.ts';
+import { CELL, CORE, HEADING, PREFORMATTED, TABLE, TABLE_PART } from './tags.ts';
+
+/** HTML's own limit. */
+const MAX_COLSPAN = 1000;
+/** A cell with more text than this is a column of the page, unless a header says otherwise. */
+const LONGEST_PLAIN_CELL = 1500;
+
+export interface Table {
+  rows: Row[];
+  /** The caption, and anything else that is in no cell. Browsers show it above the table. */
+  strays: Child[];
+}
+
+interface Row {
+  cells: Element[];
+  inHead: boolean;
+}
+
+/** The rows of a table, through any forms or other elements that wrap them. */
+export function collectTable(element: Element): Table {
+  const table: Table = { rows: [], strays: [] };
+  let row: Row | undefined;
+  const visit = (outer: Element, inHead: boolean): void => {
+    for (const child of outer.children) {
+      if (typeof child === 'string' || child.traits & TABLE || !((child.traits | child.holds) & TABLE_PART)) {
+        if (child !== ' ') table.strays.push(child);
+      } else if (child.traits & CELL) {
+        if (!row) table.rows.push((row = { cells: [], inHead }));
+        row.cells.push(child);
+      } else {
+        if (child.name === 'tr') row = undefined;
+        visit(child, inHead || child.name === 'thead');
+        if (child.name === 'tr') row = undefined;
+      }
+    }
+  };
+  visit(element, false);
+  return table;
+}
+
+/** Whether a table holds data, as against laying out the page. */
+export function holdsData(element: Element, { rows }: Table = collectTable(element)): boolean {
+  if (rows.length === 0 || /presentation|none/.test(element.keyword('role'))) return false;
+  if (rows.some((row) => row.inHead || row.cells.some(isHeaderCell))) return true;
+  if (element.holds & (CORE | PREFORMATTED) || rows.every((row) => row.cells.length < 2)) return false;
+  const isPanel = (cell: Element): boolean => cell.text > LONGEST_PLAIN_CELL || (cell.holds & (TABLE | HEADING)) !== 0;
+  const panels = rows.filter((row) => row.cells.some(isPanel)).length;
+  return panels === 0 || (rows.length > 3 && panels <= rows.length / 4 && !holdsOnePanel(element, rows));
+}
+
+function holdsOnePanel(element: Element, rows: Row[]): boolean {
+  return rows.some((row) => row.cells.some((cell) => cell.text > element.text / 2));
+}
+
+function isHeaderCell(cell: Element): boolean {
+  return cell.name === 'th';
+}
+
+/** Writes a data table. A value that spans rows is repeated, so that every row can be read, paged and found alone. */
+export function writeTable({ rows }: Table, inline: Inline, growth: GrowthLimit): Block | undefined {
+  const headerRows = countHeaderRows(rows);
+  const grid = layOut(rows, headerRows, inline, growth);
+  const header = mergeHeader(grid.slice(0, headerRows));
+  const body = grid.slice(headerRows).filter((cells) => cells.some((cell) => cell !== ''));
+  const used: boolean[] = [];
+  for (const cells of [header, ...body]) {
+    for (let column = 0; column < cells.length; column++) used[column] ||= !isBlank(cells[column]);
+  }
+  if (!used.includes(true)) return undefined;
+  if (!used.includes(false)) return tableBlock(header, body);
+  const narrow = (cells: string[]): string[] => cells.filter((_, column) => used[column]);
+  return tableBlock(narrow(header), body.map(narrow));
+}
+
+/** A column of nothing but empty tick boxes is there to select rows. */
+function isBlank(cell: string | undefined): boolean {
+  return !cell || cell === UNCHECKED;
+}
+
+function countHeaderRows(rows: Row[]): number {
+  const isHeader = ({ cells, inHead }: Row): boolean =>
+    inHead || (cells.some(isHeaderCell) && cells.every((cell) => isHeaderCell(cell) || isCorner(cell, cells)));
+  const count = rows.findIndex((row) => !isHeader(row));
+  return count < 0 ? 1 : count > 3 ? 1 : count;
+}
+
+function isCorner(cell: Element, cells: Element[]): boolean {
+  return cell.text === 0 && (cell === cells[0] || cells.length > 2);
+}
+
+function spanOf(cell: Element, attribute: 'colspan' | 'rowspan', most: number): number {
+  const span = cell.attributes ? Number.parseInt(cell.get(attribute) ?? '', 10) : 1;
+  return span > 0 ? Math.min(span, most) : span === 0 && attribute === 'rowspan' ? most : 1;
+}
+
+function layOut(rows: Row[], headerRows: number, inline: Inline, growth: GrowthLimit): string[][] {
+  const grid: (string | undefined)[][] = rows.map(() => []);
+  rows.forEach(({ cells }, top) => {
+    const line = grid[top] as (string | undefined)[];
+    let column = 0;
+    for (const cell of cells) {
+      while (line[column] !== undefined) column++;
+      const text = inline.label(cell, top < headerRows ? ' ' : '\n');
+      const width = spanOf(cell, 'colspan', MAX_COLSPAN);
+      const height = spanOf(cell, 'rowspan', (top < headerRows ? headerRows : rows.length) - top);
+      if (width * height > 1) growth.spend(height * (column + width * 2 + text.length * (top < headerRows ? width : 1)));
+      for (let down = 0; down < height; down++) {
+        const target = grid[top + down] as (string | undefined)[];
+        for (let right = 0; right < width; right++) target[column + right] = right === 0 || top < headerRows ? text : '';
+      }
+      column += width;
+    }
+  });
+  return grid.map((line) => (line.includes(undefined) ? Array.from(line, (cell) => cell ?? '') : (line as string[])));
+}
+
+/** Markdown has one header row, so a column's name takes in those of the groups above it. */
+function mergeHeader(rows: string[][]): string[] {
+  const width = Math.max(0, ...rows.map((cells) => cells.length));
+  const namesOf = (column: number): string[] => rows.map((cells) => cells[column] ?? '').filter((name) => name !== '');
+  return Array.from({ length: width }, (_, column) => [...new Set(namesOf(column))].join(' / '));
+}

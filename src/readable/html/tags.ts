@@ -1,0 +1,73 @@
+/** What a tag is, as bits, so that the hot path tests a number instead of looking a name up. */
+export const BLOCK = 1 << 0;
+export const VOID = 1 << 1;
+/** Its content is never shown as text. */
+export const UNSEEN = 1 << 2;
+/** Its content is source code that holds no tags. */
+export const SOURCE = 1 << 3;
+/** End tags inside it cannot close what is outside it. */
+export const SCOPE = 1 << 4;
+export const PREFORMATTED = 1 << 5;
+/** The page keeps a list of these, hidden ones included, for its metadata and signals. */
+export const LISTED = 1 << 6;
+export const HEADING = 1 << 7;
+export const TABLE = 1 << 8;
+/** A row, a cell or a group of rows. */
+export const TABLE_PART = 1 << 9;
+export const CELL = 1 << 10;
+export const LIST = 1 << 11;
+export const FIELD = 1 << 12;
+export const IMAGE = 1 << 13;
+export const LINK = 1 << 14;
+/** SVG and MathML, where `<x/>` closes itself. */
+export const FOREIGN = 1 << 15;
+/** The main content or the top heading, which no pruning may take away. */
+export const CORE = 1 << 16;
+
+const NAMES_BY_TRAIT: [number, string][] = [
+  [BLOCK, 'address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption'],
+  [BLOCK, 'figure footer form header hgroup hr legend li main nav noscript p search section summary'],
+  [BLOCK | HEADING, 'h1 h2 h3 h4 h5 h6'],
+  [BLOCK | LIST, 'ul ol menu dir'],
+  [BLOCK | PREFORMATTED, 'pre xmp listing plaintext'],
+  [BLOCK | TABLE | SCOPE, 'table'],
+  [BLOCK | TABLE_PART, 'thead tbody tfoot tr'],
+  [BLOCK | TABLE_PART | CELL | SCOPE, 'td th'],
+  [VOID, 'area base br col embed frame hr img input link meta param source track wbr'],
+  [UNSEEN, 'audio canvas datalist defs desc metadata noembed noframes rp script style template title video annotation'],
+  [SOURCE, 'script style iframe noembed noframes'],
+  [SCOPE, 'template'],
+  [LISTED, 'a base button form h1 input meta noscript script style time title'],
+  [FIELD, 'input select textarea progress meter'],
+  [IMAGE, 'img'],
+  [LINK, 'a area iframe frame'],
+  [FOREIGN, 'svg math'],
+  [CORE, 'main h1'],
+];
+
+export interface Tag {
+  name: string;
+  traits: number;
+  /** The open elements of this tag, innermost last, as their depths. */
+  open: number[];
+}
+
+const TRAITS = new Map<string, number>();
+for (const [traits, names] of NAMES_BY_TRAIT) {
+  for (const name of names.split(' ')) TRAITS.set(name, (TRAITS.get(name) ?? 0) | traits);
+}
+
+/** The tags of one page, by their names as the page spells them. */
+export class Tags {
+  readonly #byName = new Map<string, Tag>();
+
+  get(spelling: string): Tag {
+    let tag = this.#byName.get(spelling);
+    if (!tag) {
+      const name = spelling.toLowerCase();
+      tag = name === spelling ? { name, traits: TRAITS.get(name) ?? 0, open: [] } : this.get(name);
+      this.#byName.set(spelling, tag);
+    }
+    return tag;
+  }
+}

@@ -1,0 +1,190 @@
+import { Element, lineOf } from './element.ts';
+import { BLOCK, CELL, FOREIGN, HEADING, LINK, LISTED, PREFORMATTED, SCOPE } from './tags.ts';
+import { TABLE, TABLE_PART, type Tag, Tags, UNSEEN, VOID } from './tags.ts';
+import { StyleSheets, visibilityOf } from './visibility.ts';
+
+/** As in Chromium, elements that are nested deeper become siblings. It also bounds every recursion over the tree. */
+export const MAX_DEPTH = 512;
+
+export interface Page {
+  root: Element;
+  /** The elements of the `LISTED` tags by name, hidden ones included. */
+  listed: Map<string, Element[]>;
+  /** An element is marked as the root of a client-side template. */
+  templated: boolean;
+}
+
+/** Roles that make an element read as another tag. */
+const TAG_OF_ROLE = new Map(
+  Object.entries({
+    ...{ table: 'table', grid: 'table', treegrid: 'table', row: 'tr', cell: 'td', gridcell: 'td' },
+    ...{ columnheader: 'th', rowheader: 'th', main: 'main', navigation: 'nav', complementary: 'aside' },
+  }),
+);
+
+/** Builds the tree of visible elements, closing what HTML lets authors leave open. Every step takes constant time. */
+export class Tree {
+  readonly #tags = new Tags();
+  readonly #styles = new StyleSheets();
+  readonly #page: Page = { root: new Element('body', BLOCK, undefined), listed: new Map(), templated: false };
+  /** The open elements, outermost first, with their tags and how each is shown. */
+  readonly #open: { element: Element; tag: Tag; spoken: boolean }[] = [];
+  readonly #scopes: number[] = [];
+  #top = this.#page.root;
+  #tag = this.#tags.get('body');
+  #preformatted = 0;
+  #foreign = 0;
+  readonly #p = this.#tags.get('p');
+  readonly #table = this.#tags.get('table');
+  readonly #template = this.#tags.get('template');
+
+  /** Starts an element, whose attributes are still to come. */
+  begin(spelling: string): Element {
+    const tag = this.#tags.get(spelling);
+    this.#tag = tag;
+    this.#closeImplied(tag);
+    if (this.#open.length >= MAX_DEPTH && !(this.#top.hidden && !this.#top.parent?.hidden)) this.#pop();
+    return new Element(tag.name, tag.traits, this.#top);
+  }
+
+  open(element: Element, selfClosing = false): void {
+    const tag = this.#tag;
+    if (element.attributes) this.#readAttributes(element);
+    // Browsers show whatever follows these, wherever they open and close.
+    if (tag.name === 'html' || tag.name === 'head' || tag.name === 'body') return;
+    const visibility = tag.traits & UNSEEN ? 'hidden' : visibilityOf(element, this.#styles);
+    element.hidden = this.#top.hidden || visibility !== 'shown';
+    if (visibility === 'shown') this.#append(element);
+    if (tag.traits & LISTED && this.#template.open.length === 0) this.#list(element);
+    if (tag.traits & SCOPE) this.#scopes.push(this.#open.length);
+    if (tag.traits & PREFORMATTED || tag.name === 'textarea') this.#preformatted++;
+    if (tag.traits & FOREIGN) this.#foreign++;
+    tag.open.push(this.#open.length);
+    this.#open.push({ element, tag, spoken: visibility === 'spoken' || (tag.name === 'title' && this.#foreign > 0) });
+    this.#top = element;
+    if (selfClosing || tag.traits & VOID) this.#pop();
+  }
+
+  close(spelling: string): void {
+    const tag = this.#tags.get(spelling);
+    if (tag.traits & HEADING && this.#top.traits & HEADING) this.#pop();
+    else if (tag.traits & TABLE_PART) this.#closeInside(tag, this.#table.open.at(-1) ?? -1);
+    else if (tag.traits & TABLE || tag === this.#template) this.#closeInside(tag, -1);
+    else if (tag.name === 'br' || (tag === this.#p && tag.open.length === 0)) this.open(this.begin('br'));
+    else this.#closeInScope(tag);
+  }
+
+  addText(text: string): void {
+    const top = this.#top;
+    top.children.push(text);
+    top.text += text.length;
+    top.ownText += text.length;
+  }
+
+  addSpace(): void {
+    const { children, traits } = this.#top;
+    const last = children.length > 0 ? children[children.length - 1] : undefined;
+    const afterBreak = last === undefined ? traits & BLOCK : typeof last !== 'string' && last.traits & BLOCK;
+    if (!afterBreak && last !== ' ') children.push(' ');
+  }
+
+  keepsWhitespace(): boolean {
+    return this.#preformatted > 0;
+  }
+
+  inForeign(): boolean {
+    return this.#foreign > 0;
+  }
+
+  isForeign(element: Element): boolean {
+    return this.#foreign > 0 || (element.traits & FOREIGN) !== 0;
+  }
+
+  finish(): Page {
+    while (this.#open.length > 0) this.#pop();
+    return this.#page;
+  }
+
+  #append(element: Element): void {
+    const { children } = this.#top;
+    const last = children.length > 0 ? children[children.length - 1] : '';
+    element.apart = typeof last === 'object' && last.text > 1 && isStyled(last) && isStyled(element);
+    children.push(element);
+  }
+
+  #readAttributes(element: Element): void {
+    const role = element.get('role');
+    const name = role && !(element.traits & (TABLE | TABLE_PART | VOID | LINK | UNSEEN)) && TAG_OF_ROLE.get(role);
+    if (name) {
+      element.name = name;
+      element.traits = this.#tags.get(name).traits;
+    }
+    this.#page.templated ||= TEMPLATE_MARKS.some((mark) => element.has(mark));
+  }
+
+  #list(element: Element): void {
+    const name = this.#foreign > 0 ? `svg:${element.name}` : element.name;
+    const listed = this.#page.listed.get(name);
+    if (listed) listed.push(element);
+    else this.#page.listed.set(name, [element]);
+  }
+
+  #closeImplied(tag: Tag): void {
+    const { name, traits } = tag;
+    if (traits & BLOCK) {
+      // An icon that was left open would swallow the rest of the page.
+      if (this.#foreign > 0 && this.#tags.get('foreignobject').open.length === 0) this.#closeAll(['svg'], []);
+      if (this.#p.open.length > 0 && name !== 'noscript') this.#closeInScope(this.#p);
+      if (traits & CELL) this.#closeAll(['td', 'th', 'caption'], ['table']);
+      else if (name === 'tr') this.#closeAll(['tr', 'td', 'th', 'caption'], ['table']);
+      else if (traits & TABLE_PART) this.#closeAll(['thead', 'tbody', 'tfoot', 'tr', 'caption'], ['table']);
+      else if (name === 'li') this.#closeAll(['li'], ['ul', 'ol', 'menu', 'table']);
+      else if (name === 'dt' || name === 'dd') this.#closeAll(['dt', 'dd'], ['dl', 'table']);
+      else if (traits & HEADING && this.#top.traits & HEADING) this.#pop();
+    } else if (name === 'a' || name === 'button' || name === 'option' || name === 'optgroup') this.#closeInScope(tag);
+    else if (name === 'input') this.#closeAll(['select'], []);
+  }
+
+  /** Closes the open elements of these names that lie inside the innermost of the containers. */
+  #closeAll(names: string[], containers: string[]): void {
+    let floor = this.#template.open.at(-1) ?? -1;
+    for (const name of containers) floor = Math.max(floor, this.#tags.get(name).open.at(-1) ?? -1);
+    for (const name of names) this.#closeInside(this.#tags.get(name), floor);
+  }
+
+  #closeInScope(tag: Tag): void {
+    this.#closeInside(tag, this.#scopes.at(-1) ?? -1);
+  }
+
+  #closeInside(tag: Tag, floor: number): void {
+    const depth = tag.open.at(-1) ?? -1;
+    if (depth > floor) while (this.#open.length > depth) this.#pop();
+  }
+
+  #pop(): void {
+    const closed = this.#open.pop();
+    const parent = closed?.element.parent;
+    if (!closed || !parent) return;
+    const { element, tag, spoken } = closed;
+    tag.open.pop();
+    if (tag.traits & SCOPE) this.#scopes.pop();
+    if (tag.traits & PREFORMATTED || tag.name === 'textarea') this.#preformatted--;
+    if (tag.traits & FOREIGN) this.#foreign--;
+    if (tag.name === 'style') this.#styles.add(element);
+    if (tag.traits & LINK && element.href !== undefined) {
+      element.linkText = element.text;
+      element.ownLinkText = element.ownText;
+    }
+    if (tag.name === 'select') element.text = element.ownText = 0;
+    if (spoken) parent.spoken ||= lineOf(element);
+    else if (parent.children.at(-1) === element) parent.count(element);
+    parent.spoken ||= element.spoken;
+    this.#top = parent;
+  }
+}
+
+const TEMPLATE_MARKS = ['ng-app', 'data-ng-app', 'ng-cloak', 'v-cloak'] as const;
+
+function isStyled({ className, href, name }: Element): boolean {
+  return className !== '' || href !== undefined || name === 'label' || name === 'time';
+}

@@ -1,0 +1,28 @@
+import { KeyporterError } from '../contract/errors.ts';
+
+/** The largest HTML page that is read. */
+export const MAX_HTML_BYTES = 32 * 2 ** 20;
+/** Up to this size a page takes a few milliseconds, which is less than handing it to a worker would. */
+export const MAX_INLINE_HTML_BYTES = 512 * 2 ** 10;
+export const WORKER_DEADLINE_MS = 30_000;
+export const WORKER_MEMORY_MB = 1024;
+export const MAX_WORKERS = 4;
+
+/** The refusal of a document that would take too much time or memory. */
+export function tooComplex(cause: string): KeyporterError {
+  return new KeyporterError('page_too_complex', `${cause} Ask the site for less: a filter, a date range or one page.`);
+}
+
+/** Spans and relative links repeat text, so a small page could grow without end. This caps what they may add. */
+export class GrowthLimit {
+  #left: number;
+
+  constructor(sourceLength: number) {
+    this.#left = 2 ** 20 + 4 * sourceLength;
+  }
+
+  spend(characters: number): void {
+    this.#left -= characters;
+    if (this.#left < 0) throw tooComplex('The spans or links of this page make it many times larger than its source.');
+  }
+}
