@@ -4,9 +4,8 @@ import { KeyporterError } from '../contract/errors.ts';
 export const MAX_HTML_BYTES = 32 * 2 ** 20;
 /** Up to this size a page takes a few milliseconds, which is less than handing it to a worker would. */
 export const MAX_INLINE_HTML_BYTES = 512 * 2 ** 10;
-export const WORKER_DEADLINE_MS = 30_000;
-export const WORKER_MEMORY_MB = 1024;
-export const MAX_WORKERS = 4;
+/** How many documents are read and wait at once, and what each may take. */
+export const WORKER_LIMITS = { threads: 4, waiting: 64, deadlineMs: 30_000, memoryMb: 1024 };
 
 /** The refusal of a document that would take too much time or memory. */
 export function tooComplex(cause: string): KeyporterError {

@@ -1,12 +1,25 @@
-import { BLOCK } from './tags.ts';
+import { BLOCK, HEADING, LINK, PREFORMATTED } from './tags.ts';
 
 /** The attributes that reading uses, apart from `class`, `id` and `href`. The parser skips all others. */
 export const ATTRIBUTES = [
   ...(['action', 'alt', 'aria-hidden', 'aria-label', 'autocomplete', 'checked', 'colspan', 'content'] as const),
-  ...(['datetime', 'formaction', 'hidden', 'http-equiv', 'itemprop', 'max', 'media', 'multiple', 'name', 'open'] as const),
+  ...([
+    'datetime',
+    'formaction',
+    'hidden',
+    'http-equiv',
+    'itemprop',
+    'max',
+    'media',
+    'multiple',
+    'name',
+    'open',
+  ] as const),
   ...(['placeholder', 'property', 'rel', 'role', 'rowspan', 'selected', 'src', 'start', 'style', 'title'] as const),
   ...(['type', 'value', 'ng-app', 'data-ng-app', 'ng-cloak', 'v-cloak'] as const),
 ];
+
+const SHORTEST_SENTENCE = 70;
 
 export type Attribute = (typeof ATTRIBUTES)[number];
 
@@ -38,6 +51,8 @@ export class Element {
   /** The same, without the blocks inside it. */
   ownText = 0;
   ownLinkText = 0;
+  /** How much of its text is in sentences, as against labels and links. */
+  prose = 0;
 
   constructor(name: string, traits: number, parent: Element | undefined) {
     this.name = name;
@@ -47,7 +62,8 @@ export class Element {
 
   get(name: Attribute): string | undefined {
     const { attributes } = this;
-    if (attributes) for (let at = 0; at < attributes.length; at += 2) if (attributes[at] === name) return attributes[at + 1];
+    if (attributes)
+      for (let at = 0; at < attributes.length; at += 2) if (attributes[at] === name) return attributes[at + 1];
     return undefined;
   }
 
@@ -60,14 +76,34 @@ export class Element {
     return this.get(name)?.trim().toLowerCase() ?? '';
   }
 
-  /** Adds a finished child to the totals, or with `sign` -1 takes it out of them. */
-  count(child: Element, sign = 1): void {
+  /** Completes the totals once all the children are counted. */
+  finish(): void {
+    if (this.traits & LINK && this.href !== undefined) {
+      this.linkText = this.text;
+      this.ownLinkText = this.ownText;
+      this.prose = 0;
+    } else if (this.name === 'select') this.text = this.ownText = 0;
+    else if (this.traits & BLOCK && this.#isSentence()) this.prose += this.ownText;
+  }
+
+  #isSentence(): boolean {
+    if (this.ownLinkText > this.ownText * 0.6 || this.traits & HEADING) return false;
+    return (
+      this.ownText >= SHORTEST_SENTENCE ||
+      (this.name === 'p' && this.ownText >= 25) ||
+      (this.traits & PREFORMATTED) !== 0
+    );
+  }
+
+  /** Adds a finished child to the totals. */
+  count(child: Element): void {
     this.holds |= child.traits | child.holds;
-    this.text += sign * child.text;
-    this.linkText += sign * child.linkText;
+    this.text += child.text;
+    this.linkText += child.linkText;
+    this.prose += child.prose;
     if (child.traits & BLOCK) return;
-    this.ownText += sign * child.ownText;
-    this.ownLinkText += sign * child.ownLinkText;
+    this.ownText += child.ownText;
+    this.ownLinkText += child.ownLinkText;
   }
 }
 

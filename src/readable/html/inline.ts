@@ -6,9 +6,7 @@ import { writeField } from './fields.ts';
 import type { Links } from './links.ts';
 import { BLOCK, CELL, FIELD, IMAGE, LINK } from './tags.ts';
 
-const MARKS = new Map(
-  Object.entries({ b: '**', strong: '**', i: '*', em: '*', del: '~~', s: '~~', strike: '~~' }),
-);
+const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*', del: '~~', s: '~~', strike: '~~' }));
 const CODE = new Set(['code', 'kbd', 'samp', 'tt']);
 const ICON = /\.(?:svg|ico|gif)(?:$|\?)|icon|avatar|emoji|logo/i;
 const WORD = /[\p{L}\p{N}]/u;

@@ -95,7 +95,8 @@ class BlockWriter {
 
   /** Each term and what follows it make one item, so that a search for either finds both. */
   #definitions(list: Element): void {
-    const unwrap = (child: Child): Child[] => (typeof child !== 'string' && child.name === 'div' ? child.children : [child]);
+    const unwrap = (child: Child): Child[] =>
+      typeof child !== 'string' && child.name === 'div' ? child.children : [child];
     const entries: Child[][] = [];
     for (const child of list.children.flatMap(unwrap)) {
       const last = entries.at(-1);
@@ -117,7 +118,9 @@ class BlockWriter {
   }
 
   #code(element: Element): void {
-    const text = sourceOf(element).replace(/^\s*\n/, '').trimEnd();
+    const text = sourceOf(element)
+      .replace(/^\s*\n/, '')
+      .trimEnd();
     if (text === '') return;
     const hints = [...findAll(element, ({ name }) => name === 'code').slice(0, 1), element, element.parent];
     const language = hints.map((hint) => LANGUAGE.exec(hint?.className ?? '')?.[1]).find(Boolean);

@@ -33,7 +33,8 @@ export function readMetadata(page: Page): Metadata {
   const firstText = (name: string): string => listed(page, name).slice(0, 1).map(lineOf).join('');
   const published = meta.get('article:published_time') || meta.get('datepublished');
   return {
-    title: firstText('title') || meta.get('og:title') || listed(page, 'h1').filter(isShown).slice(0, 1).map(lineOf).join(''),
+    title:
+      firstText('title') || meta.get('og:title') || listed(page, 'h1').filter(isShown).slice(0, 1).map(lineOf).join(''),
     author: search(AUTHOR)?.[1] || meta.get('author') || '',
     date: published || search(DATE)?.[1] || listed(page, 'time').find(isShown)?.get('datetime') || '',
     published: linkedData.length > 0 || meta.has('og:title') || meta.has('twitter:card') || !!meta.get('description'),

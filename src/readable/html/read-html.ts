@@ -1,5 +1,5 @@
 import { headingBlock, textBlock } from '../blocks.ts';
-import type { Block, Reading, ReadInput } from '../document.ts';
+import type { Block, ReadInput, Reading } from '../document.ts';
 import { escapeMarkdown } from '../escape.ts';
 import { GrowthLimit } from '../limits.ts';
 import { Inline } from './inline.ts';
@@ -26,7 +26,13 @@ export function readHtml(html: string, { url, mode, redactor }: Pick<ReadInput, 
   const blocks = writeBlocks(parts, new Inline(new Links(address, base, redactor, growth), redactor), growth);
   const show = (text: string): string => redactor.text(text).replace(/\s+/g, ' ').trim().slice(0, LONGEST_TITLE);
   const title = show(metadata.title);
-  return { kind: 'text', title, blocks: mode === 'article' ? withByline(blocks, metadata, show) : blocks, pruned, signals };
+  return {
+    kind: 'text',
+    title,
+    blocks: mode === 'article' ? withByline(blocks, metadata, show) : blocks,
+    pruned,
+    signals,
+  };
 }
 
 function withByline(blocks: Block[], { title, author, date }: Metadata, show: (text: string) => string): Block[] {

@@ -19,7 +19,8 @@ const CHALLENGE_WORDS =
 /** Only the interstitials of these services load these. Cloudflare's `/scripts/jsd/` is on ordinary pages too. */
 const CHALLENGE_SCRIPT =
   /_cf_chl_opt|challenge-platform\/h\/\w\/orchestrate|captcha-delivery\.com|px-captcha|\/captcha\/captcha\.js|awswaf\.com\/.{0,200}\/(?:challenge|captcha)\.js|anubis_challenge|\/_sec\/cp_challenge|sucuri_cloudproxy_js/;
-const LOADING = /^\W*(?:loading|please wait|redirecting|laden|wird geladen|chargement|cargando|carregando|caricamento|загрузка|読み込み中|加载中)(?: [\p{L} ]{1,30})?[\s.…]*$/iu;
+const LOADING =
+  /^\W*(?:loading|please wait|redirecting|laden|wird geladen|chargement|cargando|carregando|caricamento|загрузка|読み込み中|加载中)(?: [\p{L} ]{1,30})?[\s.…]*$/iu;
 const SCRIPT_REDIRECT = /location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(|\.submit\(\)/;
 const MOUNT_POINT = /^(?:root|app|__next|__nuxt|svelte|ember-app|(?:react|vue|app|main)[-_]?(?:app|root))$/i;
 const FILLED_BY_SCRIPT = /\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get)|\baxios\b|\bajax\s*:/;
@@ -33,7 +34,9 @@ export function readSignals(page: Page, title: string, base: URL | undefined): P
   const controls = [...listed(page, 'a'), ...listed(page, 'button'), ...listed(page, 'input').filter(isButton)];
   const labels = controls.map(labelOf);
   const leadsTo = (address: RegExp, label: RegExp, counts: (element: Element) => boolean): boolean =>
-    controls.some((control, at) => counts(control) && (label.test(labels[at] ?? '') || address.test(targetOf(control))));
+    controls.some(
+      (control, at) => counts(control) && (label.test(labels[at] ?? '') || address.test(targetOf(control))),
+    );
   const loginForm = hasLoginForm(page, title);
   const scripts = listed(page, 'script').filter((script) => !/json|template|html/.test(script.keyword('type')));
   const refresh = refreshOf(page, base);
@@ -70,7 +73,8 @@ function codeOf(script: Element): string {
 function isChallenge(page: Page, title: string): boolean {
   const { root } = page;
   if (root.text > SPARSE_PAGE || root.holds & TABLE) return false;
-  if (listed(page, 'script').some((script) => CHALLENGE_SCRIPT.test(codeOf(script))) && root.linkText < EMPTY_PAGE) return true;
+  if (listed(page, 'script').some((script) => CHALLENGE_SCRIPT.test(codeOf(script))) && root.linkText < EMPTY_PAGE)
+    return true;
   const asksForMore = listed(page, 'input').filter((input) => isShown(input) && !isButton(input)).length > 1;
   if (asksForMore || root.linkText > 2 * EMPTY_PAGE) return false;
   const hasCheck = page.listed.has('script') || page.listed.has('form') || page.listed.has('noscript');
@@ -91,7 +95,9 @@ function isScriptDrawn(page: Page, scripts: Element[]): boolean {
   if (ownText < EMPTY_PAGE && LOADING.test(lineOf(root))) return true;
   const runs = (pattern: RegExp): boolean => scripts.some((script) => pattern.test(textOf(script)));
   if (findAll(main, isEmptyBody).length > 0 && runs(FILLED_BY_SCRIPT)) return true;
-  return root.text < 2 * EMPTY_PAGE && !(root.holds & (FIELD | TABLE)) && (runs(SCRIPT_REDIRECT) || runs(FILLED_BY_SCRIPT));
+  return (
+    root.text < 2 * EMPTY_PAGE && !(root.holds & (FIELD | TABLE)) && (runs(SCRIPT_REDIRECT) || runs(FILLED_BY_SCRIPT))
+  );
 }
 
 function isNotCode(element: Element): boolean {
@@ -101,7 +107,8 @@ function isNotCode(element: Element): boolean {
 
 /** The empty element that an application is drawn into, or a "Loading…" where the content belongs. */
 function isPlaceholder(element: Element, pageText: number): boolean {
-  if (element.text === 0) return !(element.holds & FIELD) && (MOUNT_POINT.test(element.id) || element.name === 'app-root');
+  if (element.text === 0)
+    return !(element.holds & FIELD) && (MOUNT_POINT.test(element.id) || element.name === 'app-root');
   if (element.text > LONGEST_LABEL || element.ownText === 0 || pageText > SPARSE_PAGE / 3) return false;
   const text = lineOf(element);
   // "Loading dock" is a value; a placeholder trails off.
@@ -114,7 +121,8 @@ function isEmptyBody({ name, holds }: Element): boolean {
 
 function refreshOf(page: Page, base: URL | undefined): string | undefined {
   // The refresh in a noscript leads to a page that asks for scripts.
-  const isRefresh = (meta: Element): boolean => meta.keyword('http-equiv') === 'refresh' && meta.parent?.name !== 'noscript';
+  const isRefresh = (meta: Element): boolean =>
+    meta.keyword('http-equiv') === 'refresh' && meta.parent?.name !== 'noscript';
   const [, delay, target] = REFRESH.exec(listed(page, 'meta').find(isRefresh)?.get('content') ?? '') ?? [];
   if (!target || Number(delay) > LONGEST_REFRESH_DELAY) return undefined;
   const url = resolve(target.trim(), base);

@@ -109,10 +109,12 @@ function layOut(rows: Row[], headerRows: number, inline: Inline, growth: GrowthL
       const text = inline.label(cell, top < headerRows ? ' ' : '\n');
       const width = spanOf(cell, 'colspan', MAX_COLSPAN);
       const height = spanOf(cell, 'rowspan', (top < headerRows ? headerRows : rows.length) - top);
-      if (width * height > 1) growth.spend(height * (column + width * 2 + text.length * (top < headerRows ? width : 1)));
+      if (width * height > 1)
+        growth.spend(height * (column + width * 2 + text.length * (top < headerRows ? width : 1)));
       for (let down = 0; down < height; down++) {
         const target = grid[top + down] as (string | undefined)[];
-        for (let right = 0; right < width; right++) target[column + right] = right === 0 || top < headerRows ? text : '';
+        for (let right = 0; right < width; right++)
+          target[column + right] = right === 0 || top < headerRows ? text : '';
       }
       column += width;
     }

@@ -1,6 +1,20 @@
 import { Element, lineOf } from './element.ts';
-import { BLOCK, CELL, FOREIGN, HEADING, LINK, LISTED, PREFORMATTED, SCOPE } from './tags.ts';
-import { TABLE, TABLE_PART, type Tag, Tags, UNSEEN, VOID } from './tags.ts';
+import {
+  BLOCK,
+  CELL,
+  FOREIGN,
+  HEADING,
+  LINK,
+  LISTED,
+  PREFORMATTED,
+  SCOPE,
+  TABLE,
+  TABLE_PART,
+  type Tag,
+  Tags,
+  UNSEEN,
+  VOID,
+} from './tags.ts';
 import { StyleSheets, visibilityOf } from './visibility.ts';
 
 /** As in Chromium, elements that are nested deeper become siblings. It also bounds every recursion over the tree. */
@@ -102,6 +116,7 @@ export class Tree {
 
   finish(): Page {
     while (this.#open.length > 0) this.#pop();
+    this.#page.root.finish();
     return this.#page;
   }
 
@@ -171,11 +186,7 @@ export class Tree {
     if (tag.traits & PREFORMATTED || tag.name === 'textarea') this.#preformatted--;
     if (tag.traits & FOREIGN) this.#foreign--;
     if (tag.name === 'style') this.#styles.add(element);
-    if (tag.traits & LINK && element.href !== undefined) {
-      element.linkText = element.text;
-      element.ownLinkText = element.ownText;
-    }
-    if (tag.name === 'select') element.text = element.ownText = 0;
+    element.finish();
     if (spoken) parent.spoken ||= lineOf(element);
     else if (parent.children.at(-1) === element) parent.count(element);
     parent.spoken ||= element.spoken;
