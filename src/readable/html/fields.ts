@@ -20,12 +20,12 @@ export function writeField(field: Element, redactor: Redactor): string {
   if (type === 'checkbox' || type === 'radio') return field.has('checked') ? '[x]' : UNCHECKED;
   if (isButton(field)) return show(field.get('value') ?? field.get('alt') ?? '');
   const name = field.get('name') ?? field.id;
-  const value = escapeInline(redactor.field(name, valueOf(field, name)).trim());
+  const value = escapeInline(redactor.field(name, shownValue(field, name)).trim());
   const label = show(labelOf(field, value));
   return label === '' ? `[${value}]` : `[${label}:${value && ` ${value}`}]`;
 }
 
-function valueOf(field: Element, name: string): string {
+function shownValue(field: Element, name: string): string {
   if (field.name === 'select') return chosenOptions(field).map(lineOf).join(', ');
   if (field.name === 'textarea') return textOf(field);
   // "Show password" turns the type to text, so the purpose and the name count too.

@@ -1,27 +1,42 @@
 import type { PageSignals, ReadMode } from '../document.ts';
 import { dropFrame } from './application.ts';
-import type { Element } from './element.ts';
+import { type Element, findAll } from './element.ts';
 import type { Metadata } from './metadata.ts';
+import { lostPageLinks } from './next-page.ts';
 import { findPublished } from './publication.ts';
 import { Regions } from './regions.ts';
 import type { Page } from './tree.ts';
 
-export function selectContent(
-  page: Page,
-  mode: ReadMode,
-  metadata: Metadata,
-  signals: PageSignals,
-): { parts: Element[]; pruned: boolean } {
+/** So much prose makes a text for reading out of a page that does not describe itself. */
+const LONG_TEXT = 4000;
+const SHORT_TEXT = 400;
+
+export interface Content {
+  parts: Element[];
+  /** Some visible text was left out. */
+  pruned: boolean;
+}
+
+/** Chooses what to show of a page, and may take the rest out of its tree. */
+export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, signals: PageSignals): Content {
   const { root } = page;
   if (mode === 'full') return { parts: [root], pruned: false };
   const total = root.text;
   const regions = new Regions();
-  const isPublication =
-    mode === 'article' || metadata.article || (!signals.signOutLink && (metadata.published || root.prose > 1500));
-  let content = root;
-  if (isPublication) content = findPublished(root, regions, metadata.article);
-  else dropFrame(root, regions);
+  const isArticle = mode === 'article' || metadata.article;
+  const isPublished = isArticle || looksPublished(root, metadata, signals);
+  if (!isPublished) dropFrame(root, regions);
+  const parts = isPublished ? findPublished(root, regions, isArticle) : [root];
   (globalThis as any).dbg =
-    `${isPublication ? 'pub' : 'APP'} art=${+metadata.article} ${content.name}.${content.className.slice(0, 30)}`;
-  return { parts: [content], pruned: content.text < total };
+    `${isPublished ? 'pub' : 'APP'} art=${+metadata.article} ${parts.map((p) => `${p.name}.${p.className.slice(0, 20)}`).slice(0, 3)}`;
+  const pruned = parts.reduce((kept, { text }) => kept + text, 0) < total;
+  return { parts: pruned ? [...parts, ...lostPageLinks(page, parts)] : parts, pruned };
+}
+
+/** A page with a way to sign out belongs to an application, where any word may be the value that is wanted. */
+function looksPublished(root: Element, { published }: Metadata, { signOutLink, signInLink }: PageSignals): boolean {
+  if (signOutLink || root.prose === 0) return false;
+  if (published || root.prose > LONG_TEXT) return true;
+  if (root.prose < SHORT_TEXT) return false;
+  return signInLink || findAll(root, ({ name, prose }) => name === 'article' && prose > root.prose / 2).length > 0;
 }

@@ -9,6 +9,7 @@ import { BLOCK, CORE, FIELD, HEADING, LINK, LIST, PREFORMATTED, TABLE } from './
 
 const LONGEST_LABEL = 160;
 const LONGEST_RECORD = 300;
+const LINE_NUMBER = /(?:^|[\s-])(?:linenos?|line-?number|ln)(?:\s|$)/i;
 const LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#-]{1,20})(?:\s|$)/;
 
 /** Writes the parts of a page as Markdown blocks. */
@@ -73,10 +74,10 @@ class BlockWriter {
 
   #table(element: Element): void {
     const table = collectTable(element);
-    if (!holdsData(element, table)) return this.#children(element.children);
-    this.#children(table.strays);
+    const isData = holdsData(element, table);
+    this.#children(isData ? table.strays : element.children);
     this.flow.endParagraph();
-    const block = writeTable(table, this.#inline, this.#growth);
+    const block = isData && writeTable(table, this.#inline, this.#growth);
     if (block) this.flow.add(block);
   }
 
@@ -107,9 +108,12 @@ class BlockWriter {
     this.flow.endList();
   }
 
-  #definition([term, ...rest]: Child[]): void {
-    if (term === undefined) return;
-    if (!isTerm(term)) return this.#children([term, ...rest]);
+  #definition(entry: Child[]): void {
+    const [term = '', ...rest] = entry;
+    if (!isTerm(term)) {
+      this.#children(entry);
+      return;
+    }
     const name = this.#inline.label(term, ' ');
     this.flow.line = /^$|:\**$/.test(name) || rest.length === 0 ? `${name} ` : `${name}: `;
     const [value] = rest;
@@ -159,7 +163,7 @@ function sourceOf(element: Element): string {
       if (typeof child === 'string') {
         source += child;
         atLineStart = child.endsWith('\n');
-      } else if (child.name !== 'button') {
+      } else if (child.name !== 'button' && !LINE_NUMBER.test(child.className)) {
         visit(child);
         if (child.name !== 'br' && (atLineStart || !(child.traits & BLOCK))) continue;
         source += '\n';

@@ -12,6 +12,8 @@ export interface Metadata {
   article: boolean;
 }
 
+/** A shorter description is an application's name. */
+const SHORTEST_DESCRIPTION = 50;
 const ARTICLE_TYPE = /"@type"\s*:\s*\[?\s*"\w*(?:Article|BlogPosting)"/;
 const AUTHOR = /"author"\s*:\s*\[?\s*(?:\{[^{}]{0,500}?"name"\s*:\s*)?"([^"\\]{1,200})"/;
 const DATE = /"datePublished"\s*:\s*"([^"\\]{1,40})"/;
@@ -32,12 +34,17 @@ export function readMetadata(page: Page): Metadata {
     linkedData.map((script) => pattern.exec(textOf(script))).find(Boolean) ?? undefined;
   const firstText = (name: string): string => listed(page, name).slice(0, 1).map(lineOf).join('');
   const published = meta.get('article:published_time') || meta.get('datepublished');
+  const isDescribed =
+    linkedData.length > 0 ||
+    meta.has('og:title') ||
+    meta.has('twitter:card') ||
+    (meta.get('description')?.length ?? 0) > SHORTEST_DESCRIPTION;
   return {
     title:
       firstText('title') || meta.get('og:title') || listed(page, 'h1').filter(isShown).slice(0, 1).map(lineOf).join(''),
     author: search(AUTHOR)?.[1] || meta.get('author') || '',
     date: published || search(DATE)?.[1] || listed(page, 'time').find(isShown)?.get('datetime') || '',
-    published: linkedData.length > 0 || meta.has('og:title') || meta.has('twitter:card') || !!meta.get('description'),
+    published: isDescribed && !/noindex/i.test(meta.get('robots') ?? ''),
     article: meta.get('og:type') === 'article' || !!published || !!search(ARTICLE_TYPE),
   };
 }

@@ -1,85 +1,62 @@
+import { dropClutter, K } from './clutter.ts';
 import { type Element, findAll } from './element.ts';
 import { prune, type Verdict } from './prune.ts';
 import type { Regions } from './regions.ts';
-import { holdsData } from './table.ts';
-import { BLOCK, CORE, HEADING, LINK, PREFORMATTED, TABLE } from './tags.ts';
+import { BLOCK, CORE, HEADING, LIST, PREFORMATTED, TABLE } from './tags.ts';
+import { isValues } from './values.ts';
 
-export const K: Record<string, number> = {
-  guard: 0.5,
-  cost: 1,
-  dom: 0.5,
-  domA: 0.2,
-  ld: 0.7,
-  main: 0.3,
-  min: 300,
-  desc: 0.85,
-  com: 500,
-};
+export { K };
 
-export function findPublished(root: Element, regions: Regions, isArticle: boolean): Element {
+export function findPublished(root: Element, regions: Regions, isArticle: boolean): Element[] {
   dropClutter(root, regions, isArticle);
   const main = findMain(root);
   const body = findBody(main);
-  const share = body.prose / main.text;
-  if (body.prose < K.min! || share < (isArticle ? K.domA! : K.dom!)) return main;
+  const share = body.prose / (main.text - main.linkText * (1 - K.near!));
+  if (body.prose < K.min! || share < (isArticle ? K.domA! : K.dom!)) return [main];
   prune(body, judgeInBody);
-  return body;
+  if (body === main) return [body];
+  return findAll(
+    main,
+    (element) =>
+      element === body || (isValues(element) && !contains(element, body)) || (!isArticle && element.name === 'h1'),
+  );
 }
 
-function dropClutter(root: Element, regions: Regions, isArticle: boolean): void {
-  const comments: Element[] = [];
-  const total = root.prose;
-  const text = root.text;
-  prune(root, (element) => {
-    if (element.text === 0 || element.traits & (PREFORMATTED | HEADING) || element.name === 'code') return 'keep';
-    if (
-      element.traits & TABLE &&
-      holdsData(element) &&
-      element.linkText < element.text / 2 &&
-      element.name === 'table' &&
-      !(element.holds & CORE)
-    )
-      return 'keep';
-    if (
-      !(element.traits & BLOCK) &&
-      element.parent?.name === 'p' &&
-      element.text < element.parent.text / 2 &&
-      element.text < 60
-    )
-      return 'keep';
-    if ((element.traits | element.holds) & CORE && element.name !== 'nav') return 'enter';
-    const region = element.name === 'header' && !insideContent(element) ? 'chrome' : regions.of(element);
-    if (region === 'unknown') return 'enter';
-    if (region === 'comments') {
-      comments.push(element);
-      return 'enter';
-    }
-    return element.prose > total * K.guard! || element.text > text * 0.7 ? 'enter' : 'drop';
-  });
-  const set = new Set(comments);
-  const inComments = findAll(root, (element) => set.has(element)).reduce((sum, { prose }) => sum + prose, 0);
-  if (root.prose - inComments > K.com! && (isArticle || inComments < root.prose / 2))
-    prune(root, (element) => (set.has(element) ? 'drop' : element.holds & BLOCK ? 'enter' : 'keep'));
-}
-
-function insideContent(element: Element): boolean {
-  for (let outer = element.parent; outer; outer = outer.parent)
-    if (/^(main|article|section|li)$/.test(outer.name)) return true;
-  return false;
+function contains(outer: Element, inner: Element | undefined): boolean {
+  return inner !== undefined && (inner === outer || contains(outer, inner.parent));
 }
 
 function findMain(root: Element): Element {
-  const [main] = findAll(root, (element) => element.name === 'main' && element.text > root.text * K.main!);
-  return main ?? root;
+  const mains = findAll(root, ({ name, holds }) => name === 'main' || !(holds & CORE));
+  return mains.find(({ name, text }) => name === 'main' && text > root.text * K.main!) ?? root;
 }
 
 function findBody(main: Element): Element {
   let best = main;
-  const score = ({ prose, text, linkText }: Element): number => prose - K.cost! * (text - prose);
-  const visit = (element: Element): void => {
-    if (element.holds & BLOCK && score(element) >= score(best)) best = element;
+  let bestScore = -Infinity;
+  let seen = 0;
+  /** Returns the prose inside that is not a teaser. */
+  const visit = (element: Element): number => {
+    const before = seen;
+    let prose = element.prose;
     for (const child of element.children)
-      if (typeof child !== 'string' && child.prose > 0 && child.prose >= score(best)) visit(child);
+      if (typeof child !== 'string' && child.prose > 0) prose += visit(child) - child.prose;
+    if (
+      K.card &&
+      element.holds & BLOCK &&
+      element.text < 600 &&
+      element.linkText > 20 &&
+      element.linkText - linkInProse(element) > 20
+    )
+      prose *= 1 - K.card! * 0.8;
+    seen = before + element.prose;
+    const { text, linkText } = element;
+    const score =
+      (prose - K.cost! * (text - element.prose) - K.lcost! * Math.min(linkText, text - element.prose)) *
+      (1 - (K.far! * before) / main.prose);
+    if ((element.holds & BLOCK || element.name !== 'p') && element.traits & BLOCK && score > bestScore)
+      [best, bestScore] = [element, score];
+    return prose;
   };
   visit(main);
   for (;;) {
@@ -88,11 +65,18 @@ function findBody(main: Element): Element {
         typeof child !== 'string' &&
         child.prose >= best.prose * K.desc! &&
         (child.holds & BLOCK || child.name === 'div') &&
-        !/^(ul|ol|table|blockquote)$/.test(child.name),
+        !(child.traits & (LIST | TABLE)) &&
+        child.name !== 'blockquote',
     );
     if (!inner) return best;
     best = inner as Element;
   }
+}
+
+function linkInProse(element: Element): number {
+  let total = element.traits & BLOCK && element.prose > 0 && element.prose >= element.ownText ? element.ownLinkText : 0;
+  for (const child of element.children) if (typeof child !== 'string' && child.prose > 0) total += linkInProse(child);
+  return total;
 }
 
 function judgeInBody(element: Element): Verdict {

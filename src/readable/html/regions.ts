@@ -1,63 +1,73 @@
 import type { Element } from './element.ts';
 
-/** What an element's tag, role, class and id say that it is. */
-export type Region = 'chrome' | 'aside' | 'extra' | 'comments' | 'pager' | 'unknown';
+/**
+ * What an element's tag, role, class and id say that it is. The `frame` is the site's banner, menus and footer; an
+ * `extra` is any box that a page has besides its content; a `credit` says who wrote something or took a picture.
+ */
+export type Region = 'pager' | 'frame' | 'comments' | 'aside' | 'extra' | 'credit' | 'unknown';
 
-function words(list: string): RegExp {
-  return new RegExp(`(?:^|[^a-z])(?:${list.trim().split(/\s+/).join('|')})(?![a-z])`);
-}
-
-const PAGER = words('pagination paginator paginate pager paging page-?nav[a-z]* page-?numbers page-?links');
-const CHROME =
-  words(`nav navbar navigation (?:main|top|sub|mega|site)?menu (?:top|side|main|sub|site)nav masthead topbar
-  (?:site|global|main)[-_]*header (?:site|page)?footer breadcrumbs? skip cookies? consent gdpr onetrust`);
-const ASIDE = words('side-?bar aside rail');
-const COMMENTS = words('comments? commentlist disqus respond');
-const EXTRA =
-  words(`share sharing sharedaddy social related relatedposts recommended recommendations? recirc[a-z]* promo
-  newsletter subscribe subscription signup ads? advert[a-z]* sponsor[a-z]* outbrain taboola popular trending modal popup
-  drawer tags byline meta bio author caption credits? toc toolbar dropdown tooltip print filters? facets? login
-  more-?(?:stories|from|news) read-?more read-?next copyright disclaimer signature cta`);
+/** In order of precedence. */
+const WORDS: [Region, string][] = [
+  ['pager', 'pagination paginator paginate pager paging page-?nav[a-z]* page-?numbers page-?links'],
+  [
+    'frame',
+    `nav navbar navigation (?:main|top|sub|mega|site)?menu (?:top|side|main|sub|site)nav masthead topbar skip
+    (?:site|global|main)[-_]*header (?:site|page|global)?footer breadcrumbs? cookies? consent gdpr onetrust`,
+  ],
+  ['aside', 'side-?bar aside rail'],
+  [
+    'extra',
+    `share sharing sharedaddy social related relatedposts recommended recommendations? recirc[a-z]* similar upsell
+    promo newsletter subscribe subscription signup login ads? advert[a-z]* sponsor[a-z]* outbrain taboola popular
+    trending modal popup drawer tags bio toc toolbar dropdown tooltip print filters? facets? respond
+    more-?(?:stories|from|news) read-?next copyright disclaimer signature reactions? controls
+    user-?(?:extras|stats|title|banner|info[-_]extra) profile-(?:posts|joined|rank|custom|contact)`,
+  ],
+  ['comments', 'comments? commentlist disqus reviews'],
+  ['credit', 'byline meta author caption credits? dateline timestamp'],
+];
+const PATTERNS = WORDS.map(([region, words]) => ({
+  region,
+  pattern: new RegExp(`^(?:${words.split(/\s+/).join('|')})$`),
+}));
+const ANY_WORD = new RegExp(
+  `(?<![a-z])(?:${WORDS.flatMap(([, words]) => words.split(/\s+/)).join('|')})(?![a-z])`,
+  'g',
+);
 /** Classes such as `has-sidebar` and `tag-social` describe the content, and utility classes only its looks. */
-const NOT_A_NAME = /(?:^|\s)(?:(?:has|with|no|is|tag|category|js-has)[-_]\S*|\S*[:[]\S*)/g;
+const NOT_A_NAME = /(?:^|\s)(?:(?:has|with|no|is|tag|category)[-_]\S*|[^\s:[]*[:[]\S*)/g;
+const LONGEST_NAMES = 200;
+/** A longer id is made from a heading's words. */
+const LONGEST_ID = 30;
 
-const REGION_OF_TAG = new Map<string, Region>(
-  Object.entries({
-    nav: 'chrome',
-    footer: 'chrome',
-    search: 'chrome',
-    aside: 'aside',
-    figcaption: 'extra',
-    button: 'extra',
-  } as const),
-);
-const REGION_OF_ROLE = new Map<string, Region>(
-  Object.entries({
-    banner: 'chrome',
-    contentinfo: 'chrome',
-    search: 'chrome',
-    menu: 'chrome',
-    menubar: 'chrome',
-    dialog: 'extra',
-  } as const),
-);
+const BY_TAG = new Map<string, Region>([
+  ['nav', 'frame'],
+  ['footer', 'frame'],
+  ['search', 'frame'],
+  ['aside', 'aside'],
+  ['button', 'extra'],
+  ['figcaption', 'credit'],
+]);
+const FRAME_ROLES = new Set(['banner', 'contentinfo', 'search', 'menu', 'menubar']);
 
 /** Names the regions of one page, which uses the same few class lists over and over. */
 export class Regions {
-  readonly #byNames = new Map<string, Region>();
+  readonly #byNames = new Map<string, Region>([['', 'unknown']]);
 
   of(element: Element): Region {
-    const named = this.#named(element.className);
-    const region = named === 'unknown' && element.id.length < 30 ? this.#named(element.id) : named;
-    if (region === 'pager' || (element.name === 'nav' && /pag/i.test(element.get('aria-label') ?? ''))) return 'pager';
-    return REGION_OF_TAG.get(element.name) ?? REGION_OF_ROLE.get(element.get('role') ?? '') ?? region;
+    const byClass = this.#named(element.className);
+    const named = byClass === 'unknown' && element.id.length < LONGEST_ID ? this.#named(element.id) : byClass;
+    if (named === 'pager' || (element.name === 'nav' && /pagina|pages/i.test(element.get('aria-label') ?? '')))
+      return 'pager';
+    const role = element.get('role');
+    if (role === 'dialog') return 'extra';
+    return role && FRAME_ROLES.has(role) ? 'frame' : (BY_TAG.get(element.name) ?? named);
   }
 
   #named(names: string): Region {
-    if (names === '') return 'unknown';
     let region = this.#byNames.get(names);
     if (!region) {
-      region = regionOfNames(names);
+      region = regionOfNames(names.slice(0, LONGEST_NAMES));
       this.#byNames.set(names, region);
     }
     return region;
@@ -65,14 +75,8 @@ export class Regions {
 }
 
 function regionOfNames(names: string): Region {
-  const text = names
-    .slice(0, 200)
-    .replace(/(?<=[a-z])(?=[A-Z])/g, '-')
-    .toLowerCase()
-    .replace(NOT_A_NAME, ' ');
-  if (PAGER.test(text)) return 'pager';
-  if (COMMENTS.test(text)) return 'comments';
-  if (CHROME.test(text)) return 'chrome';
-  if (ASIDE.test(text)) return 'aside';
-  return EXTRA.test(text) ? 'extra' : 'unknown';
+  const lower = names.toLowerCase();
+  const words = lower === names ? lower : names.replace(/([a-z])([A-Z])/g, '$1-$2').toLowerCase();
+  const found = words.search(ANY_WORD) < 0 ? null : words.replace(NOT_A_NAME, ' ').match(ANY_WORD);
+  return (found && PATTERNS.find(({ pattern }) => found.some((word) => pattern.test(word)))?.region) ?? 'unknown';
 }

@@ -31,8 +31,8 @@ export function collectTable(element: Element): Table {
       if (typeof child === 'string' || child.traits & TABLE || !((child.traits | child.holds) & TABLE_PART)) {
         if (child !== ' ') table.strays.push(child);
       } else if (child.traits & CELL) {
-        if (!row) table.rows.push((row = { cells: [], inHead }));
-        row.cells.push(child);
+        row ??= { cells: [], inHead };
+        if (row.cells.push(child) === 1) table.rows.push(row);
       } else {
         if (child.name === 'tr') row = undefined;
         visit(child, inHead || child.name === 'thead');
