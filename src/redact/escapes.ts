@@ -11,76 +11,70 @@ const ESCAPE = [
   '\\\\(?:u[\\da-f]{4}|x[\\da-f]{2}|[^a-z\\d]|[bfnrt])',
 ].join('|');
 const ESCAPES = new RegExp(ESCAPE, 'gi');
-const ESCAPES_AND_GAPS = new RegExp(`${ESCAPE}|\\s{2,}|[^\\S ]`, 'gi');
+const GAPS = /\s{2,}|[^\S ]/g;
 const CONTROLS: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
 function decodeEscape(written: string): string {
   const [mark, letter = ''] = written;
   if (mark === '&') return decodeHTML(written);
-  if (mark !== '%' && mark !== '\\') return ' ';
   if (written.length === 2) return CONTROLS[letter] ?? letter;
   if (written[3] === '%') return Buffer.from(written.replaceAll('%', ''), 'hex').toString();
   return String.fromCharCode(Number.parseInt(written.slice(written.length === 3 ? 1 : 2), 16));
 }
 
-/** Text with one layer of URL, HTML and JSON escapes undone, and the way back to positions in the original. */
-class Unescaped {
-  readonly text: string;
-  /** Pairs of positions from which the two texts run in step again. */
-  readonly #here: number[] = [0];
-  readonly #there: number[] = [0];
+type Find = (text: string) => Span[];
 
-  constructor(original: string, collapse: boolean) {
-    let removed = 0;
-    this.text = original.replace(collapse ? ESCAPES_AND_GAPS : ESCAPES, (written: string, at: number) => {
-      const decoded = decodeEscape(written);
-      removed += written.length - decoded.length;
-      this.#there.push(at + written.length);
-      this.#here.push(at + written.length - removed);
-      return decoded;
-    });
-  }
+/** Rewrites the text, runs `find` on the result, and gives the spans as positions in the original. */
+function findRewritten(text: string, pattern: RegExp, rewrite: (written: string) => string, find: Find): Span[] {
+  // Pairs of positions from which the two texts run in step again.
+  const inOriginal = [0];
+  const inRewritten = [0];
+  let removed = 0;
+  const rewritten = text.replace(pattern, (written: string, at: number) => {
+    const replacement = rewrite(written);
+    removed += written.length - replacement.length;
+    inOriginal.push(at + written.length);
+    inRewritten.push(at + written.length - removed);
+    return replacement;
+  });
+  const back = (position: number): number => {
+    const step = lastAtOrBefore(inRewritten, position);
+    return (inOriginal[step] as number) + position - (inRewritten[step] as number);
+  };
+  return rewritten === text ? [] : find(rewritten).map(({ start, end }) => ({ start: back(start), end: back(end) }));
+}
 
-  originalPosition(position: number): number {
-    let low = 0;
-    for (let high = this.#here.length; high - low > 1; ) {
-      const middle = (low + high) >>> 1;
-      if ((this.#here[middle] as number) <= position) low = middle;
-      else high = middle;
-    }
-    return (this.#there[low] as number) + position - (this.#here[low] as number);
+function lastAtOrBefore(ascending: number[], limit: number): number {
+  let low = 0;
+  for (let high = ascending.length; high - low > 1; ) {
+    const middle = (low + high) >>> 1;
+    if ((ascending[middle] as number) <= limit) low = middle;
+    else high = middle;
   }
+  return low;
 }
 
 /**
- * Runs `find` on the text and on each layer of escapes under it, and gives the spans as positions in `text`.
- * Undoing the page's escapes, unlike escaping the secret, covers every choice of which characters to escape.
- *
- * @param collapse also turn each run of whitespace into one space
+ * Runs `find` on the text and on each layer of URL, HTML and JSON escapes under it. Undoing the page's escapes,
+ * unlike escaping the secret, covers every choice of which characters to escape.
  */
-export function findUnderEscapes(
-  text: string,
-  find: (layer: string) => Span[],
-  collapse = false,
-  layers = MAX_LAYERS,
-): Span[] {
+export function findUnderEscapes(text: string, find: Find, layers = MAX_LAYERS): Span[] {
   const spans = find(text);
-  if (layers === 0 || !(collapse || text.includes('%') || text.includes('&') || text.includes('\\'))) return spans;
-  const inner = new Unescaped(text, collapse);
-  if (inner.text === text) return spans;
-  for (const { start, end } of findUnderEscapes(inner.text, find, collapse, layers - 1)) {
-    spans.push({ start: inner.originalPosition(start), end: inner.originalPosition(end) });
-  }
-  return spans;
+  if (layers === 0 || !(text.includes('%') || text.includes('&') || text.includes('\\'))) return spans;
+  return spans.concat(findRewritten(text, ESCAPES, decodeEscape, (inner) => findUnderEscapes(inner, find, layers - 1)));
+}
+
+/** Runs `find` on the text with each run of whitespace as one space, if that changes it. */
+export function findCollapsed(text: string, find: Find): Span[] {
+  return findRewritten(text, GAPS, () => ' ', find);
 }
 
 /** The text itself, then what each layer of escapes decodes to. */
-export function escapeLayers(text: string, collapse = false): string[] {
+export function escapeLayers(text: string): string[] {
   const layers: string[] = [];
-  const keep = (layer: string): Span[] => {
+  findUnderEscapes(text, (layer) => {
     layers.push(layer);
     return [];
-  };
-  findUnderEscapes(text, keep, collapse);
+  });
   return layers;
 }

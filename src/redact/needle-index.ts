@@ -1,4 +1,5 @@
-import { matchAt, type Needle, SHORTEST_NEEDLE, SWAPS } from './needle.ts';
+import { findCollapsed } from './escapes.ts';
+import { isMaskedByFieldOnly, matchAt, type Needle, needlesFor, SHORTEST_NEEDLE, SWAPS } from './needle.ts';
 import type { Span } from './span.ts';
 
 const FILTER_BITS = 15;
@@ -80,22 +81,53 @@ function slotOf(hash: number): number {
 
 const LONG_NEEDLE = 16;
 
-/** The needles of all known secrets. Long ones, which are nearly all of them, allow a longer stride. */
+/** What comes before a password in a form body, a JSON object or a labelled line. */
+const PASSWORD_LABEL = /(?:pass(?:w(?:or)?d|wort)?|pwd|secret)\d?\]?["']?[ \t]{0,3}[:=][ \t]{0,3}["']?/gi;
+/** Past this many, looking for each word costs more than collapsing the text. */
+const MAX_PHRASES = 16;
+
+/** Finds every spelling of the secrets that it was given. */
 export class NeedleIndex {
   readonly #short = new GramTable(3, SHORTEST_NEEDLE);
+  /** Long needles, which are nearly all of them, allow a longer stride. */
   readonly #long = new GramTable(6, LONG_NEEDLE);
-  /** Whether a needle has whitespace in it, which a page may have wrapped or indented. */
-  hasWhitespace = false;
+  /** The longest word of each needle with whitespace in it, which a page may have wrapped or indented. */
+  readonly #phraseWords = new Set<string>();
+  readonly #shortPasswords: string[] = [];
 
-  add(needle: Needle): void {
-    (needle.text.length < LONG_NEEDLE ? this.#short : this.#long).add(needle);
-    this.hasWhitespace ||= /\s/.test(needle.text);
+  add(secret: string, isPassword: boolean): void {
+    if (isPassword && secret !== '' && isMaskedByFieldOnly(secret)) this.#shortPasswords.push(secret);
+    for (const needle of needlesFor(secret)) {
+      (needle.text.length < LONG_NEEDLE ? this.#short : this.#long).add(needle);
+      if (!/\s/.test(needle.text)) continue;
+      this.#phraseWords.add(needle.text.split(/\s+/).reduce((a, b) => (b.length > a.length ? b : a)));
+    }
   }
 
   readonly find = (text: string): Span[] => {
+    const spans = this.#findNeedles(text);
+    if (this.#shortPasswords.length > 0) this.#findLabelled(text, spans);
+    return this.#mayHoldPhrase(text) ? spans.concat(findCollapsed(text, this.#findNeedles)) : spans;
+  };
+
+  readonly #findNeedles = (text: string): Span[] => {
     const spans: Span[] = [];
     this.#short.find(text, spans);
     this.#long.find(text, spans);
     return spans;
   };
+
+  #mayHoldPhrase(text: string): boolean {
+    for (const word of this.#phraseWords) if (this.#phraseWords.size > MAX_PHRASES || text.includes(word)) return true;
+    return false;
+  }
+
+  #findLabelled(text: string, spans: Span[]): void {
+    for (let label = PASSWORD_LABEL.exec(text); label; label = PASSWORD_LABEL.exec(text)) {
+      for (const password of this.#shortPasswords) {
+        const span = matchAt(text, label.index + label[0].length, { text: password, form: 'word' });
+        if (span) spans.push(span);
+      }
+    }
+  }
 }

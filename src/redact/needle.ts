@@ -24,13 +24,22 @@ function base64Needle(bytes: Buffer, offset: number): Needle {
   return { text, form: 'base64', shares: [offset > 0, bits % 6 > 0] };
 }
 
+/** What is left of a secret that a page echoed without escaping it, once a parser has taken part of it for tags. */
+function withoutTags(secret: string): string[] {
+  if (!secret.includes('<')) return [];
+  return [secret.replace(/<[a-z/!?][^>]*(?:>|$)/gi, ''), ...secret.split(/<[a-z/!?][^>]*(?:>|$)/i)];
+}
+
+/** Whether masking a password in prose would corrupt ordinary text, and so give the password away. */
+export function isMaskedByFieldOnly(secret: string): boolean {
+  return secret.length < SHORTEST_NEEDLE || /^(?:password|passwort|secret)$/i.test(secret);
+}
+
 function plainNeedles(secret: string): Needle[] {
-  // A short word is left alone: masking it would corrupt prose, and so give the word away.
-  if (/^\p{L}\p{Ll}{0,6}$/u.test(secret)) return [];
   // A secret may itself hold something like `%41`, which is undone along with the page's escapes.
-  const spellings = [...escapeLayers(secret), ...(/\s/.test(secret) ? escapeLayers(secret.trim(), true) : [])];
-  return [...new Set(spellings)]
-    .filter((text) => text.length >= SHORTEST_NEEDLE && text.trim() !== '')
+  const spellings = [secret, ...withoutTags(secret)].flatMap(escapeLayers);
+  return [...new Set([...spellings, ...spellings.map((text) => text.trim().replace(/\s+/g, ' '))])]
+    .filter((text) => !isMaskedByFieldOnly(text) && text.trim() !== '')
     .map((text) => ({ text, form: isMistakable(text) ? 'word' : 'anywhere' }));
 }
 

@@ -1,12 +1,12 @@
 import type { Secret } from '../contract/secret.ts';
 import type { SessionState } from '../contract/session.ts';
 import { findUnderEscapes } from './escapes.ts';
-import { needlesFor, SHORTEST_NEEDLE } from './needle.ts';
+import { SHORTEST_NEEDLE } from './needle.ts';
 import { NeedleIndex } from './needle-index.ts';
-import { sessionTokens } from './session-tokens.ts';
+import { SHORTEST_TOKEN, sessionTokens } from './session-tokens.ts';
 import { joinSpans, type Span } from './span.ts';
 import { kindOfName } from './token-shape.ts';
-import { urlSecrets } from './url-secrets.ts';
+import { isOAuthField, urlSecrets } from './url-secrets.ts';
 
 export type { Span };
 
@@ -82,7 +82,7 @@ export class Redactor {
   spans(text: string): Span[] {
     if (text.length < SHORTEST_NEEDLE) return [];
     this.#index ??= this.#buildIndex();
-    const spans = findUnderEscapes(text, this.#index.find, this.#index.hasWhitespace);
+    const spans = findUnderEscapes(text, this.#index.find);
     return spans.length > 1 ? joinSpans(spans) : spans;
   }
 
@@ -103,15 +103,16 @@ export class Redactor {
   field(name: string, value: string): string {
     const bare = value.trim();
     if (bare === '') return value;
-    if (this.#known.session.has(`${name}=${bare}`)) return MASK;
-    const isKnown = Object.values(this.#known).some((values) => values.has(bare) || values.has(value));
+    const { password, code, token, session } = this.#known;
+    if ((bare.length < SHORTEST_TOKEN && session.has(`${name}=${bare}`)) || isOAuthField(name, bare)) return MASK;
+    const isKnown = password.has(value) || password.has(bare) || code.has(bare) || token.has(bare);
     return isKnown && ['password', 'credential'].includes(kindOfName(name)) ? MASK : this.text(value);
   }
 
   #learn(source: Source, values: string[]): void {
     const known = this.#known[source];
     for (const value of values) {
-      if (!known.delete(value) && this.#index) for (const needle of needlesFor(value)) this.#index.add(needle);
+      if (!known.delete(value)) this.#index?.add(value, source === 'password');
       known.add(value);
     }
     // Dropping means building the index again, so it happens in batches.
@@ -123,8 +124,8 @@ export class Redactor {
 
   #buildIndex(): NeedleIndex {
     const index = new NeedleIndex();
-    for (const values of Object.values(this.#known)) {
-      for (const value of values) for (const needle of needlesFor(value)) index.add(needle);
+    for (const [source, values] of Object.entries(this.#known)) {
+      for (const value of values) index.add(value, source === 'password');
     }
     return index;
   }

@@ -3,7 +3,8 @@ import { escapeLayers } from './escapes.ts';
 import { isHarmless, isJwt, isUuid, kindOfName, looksRandom, type NameKind } from './token-shape.ts';
 import { urlSecrets } from './url-secrets.ts';
 
-const SHORTEST_TOKEN = 8;
+/** A shorter value is too likely to turn up in a page by chance. */
+export const SHORTEST_TOKEN = 8;
 const SHORTEST_UNNAMED_TOKEN = 16;
 const SHORTEST_SIGNED_VALUE = 32;
 /** Anything longer is a cached file. */

@@ -18,6 +18,15 @@ function isSecretParameter(name: string, value: string, isCallback: boolean): bo
   return value.length >= SHORTEST_RANDOM && (name === 'token' || looksRandom(value));
 }
 
+function plainName(name: string): string {
+  return name.toLowerCase().replace(/[_.-]/g, '');
+}
+
+/** Whether a field holds a token by OAuth's own names, such as `access_token` in a JSON reply. */
+export function isOAuthField(name: string, value: string): boolean {
+  return value.length >= SHORTEST_RANDOM && /(?:token|secret)$/i.test(name) && ALWAYS.test(plainName(name)) && looksRandom(value);
+}
+
 /** Where a URL carries OAuth codes, tokens and passwords, judged by the parameter's name and the value's shape. */
 export function urlSecrets(url: string): Span[] {
   const spans: Span[] = [];
@@ -28,7 +37,7 @@ export function urlSecrets(url: string): Span[] {
   if (!url.includes('=')) return spans;
   const isCallback = /[?&#]state=|callback|oauth|oidc/i.test(url);
   for (const { 0: whole, 1: name = '', 2: value = '', index } of url.matchAll(PARAMETER)) {
-    if (isSecretParameter(name.toLowerCase().replace(/[_.-]/g, ''), value, isCallback)) {
+    if (isSecretParameter(plainName(name), value, isCallback)) {
       spans.push({ start: index + whole.length - value.length, end: index + whole.length });
     }
   }
