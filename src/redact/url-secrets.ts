@@ -24,7 +24,12 @@ function plainName(name: string): string {
 
 /** Whether a field holds a token by OAuth's own names, such as `access_token` in a JSON reply. */
 export function isOAuthField(name: string, value: string): boolean {
-  return value.length >= SHORTEST_RANDOM && /(?:token|secret)$/i.test(name) && ALWAYS.test(plainName(name)) && looksRandom(value);
+  return (
+    value.length >= SHORTEST_RANDOM &&
+    /(?:token|secret)$/i.test(name) &&
+    ALWAYS.test(plainName(name)) &&
+    looksRandom(value)
+  );
 }
 
 /** Where a URL carries OAuth codes, tokens and passwords, judged by the parameter's name and the value's shape. */

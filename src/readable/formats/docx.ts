@@ -1,8 +1,8 @@
+import type { Redactor } from '../../redact/redactor.ts';
 import { headingBlock, listBlock, tableBlock, textBlock } from '../blocks.ts';
 import type { Block, ReadInput } from '../document.ts';
 import { escapeInline, escapeLineStart } from '../escape.ts';
 import { DocxStyles, settingAt } from './docx-styles.ts';
-import type { Redactor } from '../../redact/redactor.ts';
 import { type Linker, linkerFor } from './link.ts';
 import { maskPieces } from './masking.ts';
 import type { OfficePackage } from './office-package.ts';
@@ -36,7 +36,8 @@ function ownText(element: XmlElement): string {
   const { name, attributes } = element;
   if (name === 't') return textOf(element);
   if (name === 'docPr' && attributes.descr) return `(image: ${attributes.descr})`;
-  if (/^(?:foot|end)noteReference$/.test(name)) return ` (${name.replace('Reference', '')} ${attributeOf(element, 'id')})`;
+  if (/^(?:foot|end)noteReference$/.test(name))
+    return ` (${name.replace('Reference', '')} ${attributeOf(element, 'id')})`;
   return CHARACTERS.get(name) ?? '';
 }
 

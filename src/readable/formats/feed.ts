@@ -47,7 +47,9 @@ function linkTarget(parent: XmlElement, relation: string): string | undefined {
 function entryBlocks(entry: XmlElement, input: ReadInput, link: Linker): Block[] {
   const line = (element?: XmlElement): string => input.redactor.text(textOf(element)).replace(/\s+/g, ' ').trim();
   const author = firstOf(entry, ['creator', 'author']);
-  const categories = childrenOf(entry, 'category').map((tag) => line(tag) || input.redactor.text(tag.attributes.term ?? ''));
+  const categories = childrenOf(entry, 'category').map(
+    (tag) => line(tag) || input.redactor.text(tag.attributes.term ?? ''),
+  );
   const facts = [line(firstOf(entry, DATE)), line(childAt(author, 'name') ?? author), ...categories].filter(Boolean);
   const file = childAt(entry, 'enclosure')?.attributes.url ?? linkTarget(entry, 'enclosure');
   const target = linkTarget(entry, 'alternate') ?? textOf(firstOf(entry, ['link'])).trim();
@@ -64,7 +66,9 @@ export function readFeed(root: XmlElement, input: ReadInput): Content | undefine
   const [top] = childrenOf(root);
   const channel = top?.name === 'feed' ? top : childAt(top, 'channel');
   if (!top || !channel || !['rss', 'RDF', 'feed'].includes(top.name)) return undefined;
-  const entries = [...new Set([channel, top])].flatMap((parent) => childrenOf(parent, top === channel ? 'entry' : 'item'));
+  const entries = [...new Set([channel, top])].flatMap((parent) =>
+    childrenOf(parent, top === channel ? 'entry' : 'item'),
+  );
   // OData and product feeds keep their records in elements that this view would drop.
   if (entries.some((entry) => childAt(entry, 'content', 'properties') || childAt(entry, 'price'))) return undefined;
   if (!entries.every((entry) => firstOf(entry, ['title', ...BODY]))) return undefined;

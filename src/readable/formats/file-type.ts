@@ -1,4 +1,4 @@
-import MIMEType from 'whatwg-mimetype';
+import { MIMEType } from 'whatwg-mimetype';
 import type { ReadInput } from '../document.ts';
 
 export type TextFormat = 'json' | 'csv' | 'xml' | 'text';

@@ -18,7 +18,10 @@ export const SAVE_IT = 'A member can save the file with `keyporter read -o FILE`
 
 /** @param excess what the file has too much of, such as `over 5000 pages` */
 export function tooComplex(excess: string): KeyporterError {
-  return new KeyporterError('page_too_complex', `The file has ${excess}. Ask the site for a smaller export. ${SAVE_IT}`);
+  return new KeyporterError(
+    'page_too_complex',
+    `The file has ${excess}. Ask the site for a smaller export. ${SAVE_IT}`,
+  );
 }
 
 /** Refuses nesting that no real document has, before it can exhaust the stack. */

@@ -4,8 +4,8 @@ import type { Redactor } from '../../redact/redactor.ts';
 import { headingBlock, listBlock, textBlock } from '../blocks.ts';
 import type { Block, ReadInput } from '../document.ts';
 import { escapeInline, escapeMarkdown } from '../escape.ts';
-import { damaged, FORMAT_LIMITS, SAVE_IT, tooComplex } from './limits.ts';
 import type { Content } from './content.ts';
+import { damaged, FORMAT_LIMITS, SAVE_IT, tooComplex } from './limits.ts';
 import { linkerFor } from './link.ts';
 import { maskLines } from './masking.ts';
 

@@ -1,5 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import { noSignals, type Reading, type ReadInput } from '../document.ts';
+import { noSignals, type ReadInput, type Reading } from '../document.ts';
 import type { Content } from './content.ts';
 import { type FileType, fileTypeOf, isBinary } from './file-type.ts';
 import { damaged, FORMAT_LIMITS, MB, SAVE_IT } from './limits.ts';
@@ -11,7 +11,8 @@ function unsupported({ declared, signed, name }: FileType, { redactor }: ReadInp
   const type = (/^$|octet-stream/.test(declared) && signed) || declared || 'binary';
   const extension = /\.[a-z\d]{1,5}$/i.exec(name)?.[0];
   const what = redactor.text(extension ? `${type} (${extension})` : type).slice(0, 120);
-  const hint = signed === 'application/x-ole-storage' ? ' It is an old Office file, or one locked with a password.' : '';
+  const hint =
+    signed === 'application/x-ole-storage' ? ' It is an old Office file, or one locked with a password.' : '';
   return new KeyporterError(
     'unsupported_content',
     `The file is of type ${what}.${hint} Keyporter reads HTML, text, JSON, CSV, XML, PDF, xlsx, docx, PNG, JPEG, ` +
@@ -46,7 +47,9 @@ async function readContent(input: ReadInput, type: FileType): Promise<Content> {
     return (await import('./pdf.ts')).readPdf(input);
   }
   if (!signed && !isBinary(type)) return readText(input, type);
-  throw /^application\/pdf$|^image\/(?:png|jpeg|gif|webp)$/.test(declared) ? damaged(declared) : unsupported(type, input);
+  throw /^application\/pdf$|^image\/(?:png|jpeg|gif|webp)$/.test(declared)
+    ? damaged(declared)
+    : unsupported(type, input);
 }
 
 /**

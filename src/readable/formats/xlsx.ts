@@ -53,7 +53,12 @@ function rowOf(element: XmlElement, workbook: Workbook): Row {
 }
 
 /** Reads the elements of one name out of a part, without keeping their tree. */
-function readEach<T>(file: OfficePackage, path: string | undefined, name: string, read: (element: XmlElement) => T): T[] {
+function readEach<T>(
+  file: OfficePackage,
+  path: string | undefined,
+  name: string,
+  read: (element: XmlElement) => T,
+): T[] {
   const items: T[] = [];
   const top = file.take(path, (element) => element.name === name && items.push(read(element)) > 0);
   if (path && !top) throw damaged('workbook');
