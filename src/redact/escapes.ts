@@ -5,12 +5,13 @@ import type { Span } from './span.ts';
 const MAX_LAYERS = 3;
 
 const TAIL = '%[89ab][\\da-f]';
-const ESCAPE = [
+const KINDS = [
   `%(?:[cd][\\da-f]${TAIL}|e[\\da-f](?:${TAIL}){2}|f[0-4](?:${TAIL}){3}|u[\\da-f]{4}|[\\da-f]{2})`,
   '&(?:#\\d{1,7};?|#x[\\da-f]{1,6};?|[a-z][a-z\\d]{1,31};)',
-  '\\\\(?:u[\\da-f]{4}|x[\\da-f]{2}|[^a-z\\d]|[bfnrt])',
-].join('|');
-const ESCAPES = new RegExp(ESCAPE, 'gi');
+  '\\\\(?:u[\\da-f]{4}|x[\\da-f]{2}|[^a-z\\d%&]|[bfnrt])',
+];
+const ALL_KINDS = [new RegExp(KINDS.join('|'), 'gi')];
+const EACH_KIND = KINDS.map((kind) => new RegExp(kind, 'gi'));
 const GAPS = /\s{2,}|[^\S ]/g;
 const CONTROLS: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
@@ -57,11 +58,22 @@ function lastAtOrBefore(ascending: number[], limit: number): number {
 /**
  * Runs `find` on the text and on each layer of URL, HTML and JSON escapes under it. Undoing the page's escapes,
  * unlike escaping the secret, covers every choice of which characters to escape.
+ *
+ * @param kindByKind undo one kind of escape at a time, in every order. It is slower, and needed only for a secret
+ *   that `looksEscaped`.
  */
-export function findUnderEscapes(text: string, find: Find, layers = MAX_LAYERS): Span[] {
+export function findUnderEscapes(text: string, find: Find, kindByKind = false, layers = MAX_LAYERS): Span[] {
   const spans = find(text);
   if (layers === 0 || !(text.includes('%') || text.includes('&') || text.includes('\\'))) return spans;
-  return spans.concat(findRewritten(text, ESCAPES, decodeEscape, (inner) => findUnderEscapes(inner, find, layers - 1)));
+  const findInner = (inner: string): Span[] => findUnderEscapes(inner, find, kindByKind, layers - 1);
+  return spans.concat(
+    ...(kindByKind ? EACH_KIND : ALL_KINDS).map((kind) => findRewritten(text, kind, decodeEscape, findInner)),
+  );
+}
+
+/** Whether part of a secret could be taken for an escape, alone or with the text after it. */
+export function looksEscaped(secret: string): boolean {
+  return /\\|%[\da-f]?$/i.test(secret) || escapeLayers(secret).length > 1;
 }
 
 /** Runs `find` on the text with each run of whitespace as one space, if that changes it. */

@@ -1,4 +1,4 @@
-import { findCollapsed } from './escapes.ts';
+import { findCollapsed, findUnderEscapes, looksEscaped } from './escapes.ts';
 import { isMaskedByFieldOnly, matchAt, type Needle, needlesFor, SHORTEST_NEEDLE, SWAPS } from './needle.ts';
 import type { Span } from './span.ts';
 
@@ -94,8 +94,11 @@ export class NeedleIndex {
   /** The longest word of each needle with whitespace in it, which a page may have wrapped or indented. */
   readonly #phraseWords = new Set<string>();
   readonly #shortPasswords: string[] = [];
+  #kindByKind = false;
 
   add(secret: string, isPassword: boolean): void {
+    // Many cookies are URL-encoded, and their decoded needles are enough for that.
+    this.#kindByKind ||= isPassword ? looksEscaped(secret) : secret.includes('\\');
     if (isPassword && secret !== '' && isMaskedByFieldOnly(secret)) this.#shortPasswords.push(secret);
     for (const needle of needlesFor(secret)) {
       (needle.text.length < LONG_NEEDLE ? this.#short : this.#long).add(needle);
@@ -104,7 +107,12 @@ export class NeedleIndex {
     }
   }
 
-  readonly find = (text: string): Span[] => {
+  /** Spans in no order, which may overlap. */
+  find(text: string): Span[] {
+    return findUnderEscapes(text, this.#findInLayer, this.#kindByKind);
+  }
+
+  readonly #findInLayer = (text: string): Span[] => {
     const spans = this.#findNeedles(text);
     if (this.#shortPasswords.length > 0) this.#findLabelled(text, spans);
     return this.#mayHoldPhrase(text) ? spans.concat(findCollapsed(text, this.#findNeedles)) : spans;

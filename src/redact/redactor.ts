@@ -82,7 +82,7 @@ export class Redactor {
   spans(text: string): Span[] {
     if (text.length < SHORTEST_NEEDLE) return [];
     this.#index ??= this.#buildIndex();
-    const spans = findUnderEscapes(text, this.#index.find);
+    const spans = this.#index.find(text);
     return spans.length > 1 ? joinSpans(spans) : spans;
   }
 

@@ -76,7 +76,8 @@ function isSecretCookie({ name, httpOnly }: StoredCookie, value: string): boolea
   const kind = kindOfName(name);
   if (kind === 'password' || kind === 'credential') return true;
   if (kind === 'description') return value.length >= SHORTEST_SIGNED_VALUE && looksRandom(value);
-  if (kind === 'identifier' && !httpOnly && isUuid(value)) return false;
+  // `workspace_id` names a record that links mention. A bare `id` or `uuid` may be the session.
+  if (kind === 'identifier' && name.length > 4 && !httpOnly && isUuid(value)) return false;
   if (value.length < SHORTEST_TOKEN) return false;
   const isWords = /^[\p{L}\s_,.+-]+$/u.test(value);
   if (httpOnly) return !isWords || value.length >= SHORTEST_UNNAMED_TOKEN || looksRandom(value);

@@ -31,12 +31,12 @@ export function kindOfName(name: string): NameKind {
 
 const HARMLESS = [
   /^(?:true|false|null|none|undefined|yes|no|on|off|\d|deleted|expired|anonymous|(?:un)?authenticated|logged.?(?:in|out)|password|accepted|dismissed|enabled|disabled|required)$/i,
-  /^[^\s@|:]{1,64}@[\w-]+(?:\.[\w-]+)+$/, // e-mail address
+  /^[^\s@|:]{1,64}@(?:[\w-]+\.)+[a-z]{2,12}$/i, // e-mail address
   /^(?:[a-z][a-z\d+.-]{1,20}:\/\/|data:|blob:)/i,
   /^\/(?:[a-z\d._-]*\/)*[a-z\d._-]*(?:[?#].*)?$/, // path
   /^(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc)\/[\w/+-]+$/,
   /^\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-][\d:]+)?)?$/,
-  /^1\d{9}(?:\d{3}|\.\d+)?$/, // Unix time
+  /^(?:1[6-9]|20)\d{8}(?:\d{3}|\.\d+)?$/, // Unix time
   /^\d{1,3}(?:\.\d{1,5}){2,3}$/, // version or IPv4 address
 ];
 
