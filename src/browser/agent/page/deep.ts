@@ -27,9 +27,14 @@ export function eachChild(element: Element, visit: (child: Node) => void): void 
   else for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
 }
 
+function closedSlotOf(node: Node): HTMLSlotElement | undefined {
+  const slots = closedRoots.get(node.parentNode as Element)?.querySelectorAll('slot') ?? [];
+  return [...slots].find((slot) => slot.assignedNodes().includes(node));
+}
+
 /** The element that a node is drawn in, across slots and shadow roots. */
 export function deepParent(node: Node): Element | null {
-  const parent = (node as Element).assignedSlot ?? node.parentNode;
+  const parent = (node as Element).assignedSlot ?? closedSlotOf(node) ?? node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? parent : null;
 }

@@ -1,0 +1,88 @@
+import { getMimeType } from 'hono/utils/mime';
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Step } from '../../contract/steps.ts';
+import { excerpt, firstFew, oneLine } from './control-text.ts';
+import { named, targetNamed } from './naming.ts';
+import { inPage } from './page-calls.ts';
+import { clickOn } from './pointing.ts';
+import type { Target } from './refs.ts';
+import type { Stage } from './stage.ts';
+import { textOf, typeInto } from './typing.ts';
+
+const OPTIONS_SUGGESTED = 20;
+const LISTS = /select|combobox/;
+const OPTIONS = /option|item/;
+
+interface Option {
+  place: number;
+  label: string;
+  value: string;
+}
+
+function placeOf(options: Option[], wanted: string): number {
+  const [found] = [...named(options, ({ label }) => label, wanted), ...options.filter(({ value }) => value === wanted)];
+  if (found) return found.place;
+  const similar = options.filter(({ label }) => label.toLowerCase().includes(wanted.toLowerCase()));
+  const labels = (similar.length > 0 ? similar : options).map(({ label }) => excerpt(label));
+  throw new KeyporterError(
+    'action_failed',
+    `The list has no such option. Use one of: ${firstFew(labels, OPTIONS_SUGGESTED)}.`,
+  );
+}
+
+/** A list that a page draws itself is opened, or searched if it is a field, and its option is clicked. */
+async function pickFromWidget(stage: Stage, widget: Target, wanted: string, isSearched: boolean): Promise<void> {
+  await (isSearched ? typeInto(stage, widget, wanted) : clickOn(stage, widget));
+  await stage.tab.settle();
+  const option = await targetNamed(await stage.snapshot(), wanted, OPTIONS);
+  if (!option)
+    throw new KeyporterError(
+      'action_failed',
+      'The list was opened, but shows no option of that name. Click one by its ref.',
+    );
+  await clickOn(stage, option);
+}
+
+export async function select(stage: Stage, step: Step): Promise<void> {
+  const text = textOf(step);
+  const target = await stage.target(step.ref, LISTS);
+  const { frame, address } = target;
+  const { options, isTextInput } = await stage.ask(() => frame.call(inPage, 'inspect', address));
+  if (!options) return pickFromWidget(stage, target, text, isTextInput);
+  const { redactor } = stage.parts;
+  const masked = options.map(({ label, value }, place) => ({
+    place,
+    label: oneLine(redactor.text(label)),
+    value: redactor.text(value),
+  }));
+  const places = text
+    .trim()
+    .split('\n')
+    .map((wanted) => placeOf(masked, wanted));
+  await stage.ask(() => frame.call(inPage, 'choose', address, places));
+}
+
+/** Gives the run's own downloads to a file input, to the chooser that a button opens, or to a drop zone. */
+export async function upload(stage: Stage, step: Step): Promise<void> {
+  const { browser, files } = stage.parts;
+  const sent = textOf(step)
+    .trim()
+    .split(/[\s,]+/)
+    .map((handle) => {
+      const { name, bytes } = files.get(handle);
+      return {
+        name,
+        type: getMimeType(name)?.split(';')[0] ?? 'application/octet-stream',
+        base64: Buffer.from(bytes).toString('base64'),
+      };
+    });
+  const target = await stage.target(step.ref, /file/);
+  const { frame, address } = target;
+  if (!(await stage.ask(() => frame.call(inPage, 'inspect', address))).isFileInput) {
+    await clickOn(stage, target);
+    await stage.tab.settle();
+    const chooser = browser.takeFileChoosers().at(-1);
+    if (chooser) return stage.ask(() => chooser.frame.callOnNode(chooser.backendNodeId, inPage, 'attachFiles', sent));
+  }
+  await stage.ask(() => frame.call(inPage, 'attach', address, sent));
+}

@@ -1,0 +1,71 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import { firstFew, oneLine } from './control-text.ts';
+import { inPage } from './page-calls.ts';
+import type { Target } from './refs.ts';
+import type { NamedControl } from './render.ts';
+import type { RenderedFrame, Snapshot } from './snapshot.ts';
+
+const CANDIDATES_SHOWN = 10;
+
+/** Without case, Markdown escapes, or the colon or asterisk that ends a label. */
+function loose(name: string): string {
+  const text = oneLine(name.replaceAll('\\', '')).toLowerCase();
+  return text.replace(/[ :*]{1,4}$/, '');
+}
+
+/** The candidates that have exactly this name, or else those that nearly have it. */
+export function named<Candidate>(
+  candidates: Candidate[],
+  nameOf: (each: Candidate) => string,
+  name: string,
+): Candidate[] {
+  const [exact, near] = [oneLine(name), loose(name)];
+  const found = candidates.filter((each) => nameOf(each) === exact);
+  return found.length > 0 || near === '' ? found : candidates.filter((each) => loose(nameOf(each)) === near);
+}
+
+type Candidate = NamedControl & { owner: RenderedFrame };
+
+function onlyControl([first, ...others]: [Candidate, ...Candidate[]]): Target {
+  const { owner, control } = first;
+  const leadsToSame = (other: Candidate): boolean =>
+    control.destination !== undefined && other.owner === owner && other.control.destination === control.destination;
+  if (others.every(leadsToSame)) return { frame: owner.frame, address: { document: owner.document, id: control.id } };
+  const refs = [first, ...others].map((each) => `${each.ref} ${each.control.role}`);
+  throw new KeyporterError(
+    'action_failed',
+    `${refs.length} elements have that name (${firstFew(refs, CANDIDATES_SHOWN)}). Use a ref.`,
+  );
+}
+
+/** Markup need not say that something can be clicked, so any piece of text is a name too. */
+async function onlyText({ frames }: Snapshot, name: string): Promise<Target | undefined> {
+  const pieces = frames.flatMap((owner) => owner.pieces.map((text, place) => ({ owner, text, place })));
+  const [found, ...others] = named(pieces, ({ text }) => text.trim(), name);
+  if (others.length > 0) {
+    throw new KeyporterError(
+      'action_failed',
+      `That text is in ${others.length + 1} places, and is no control's name. Use a ref.`,
+    );
+  }
+  const id = await found?.owner.frame.call(inPage, 'idOfText', found.place);
+  return found && id !== undefined
+    ? { frame: found.owner.frame, address: { document: found.owner.document, id } }
+    : undefined;
+}
+
+/**
+ * The one element with this visible name. It compares masked names only, and no message repeats the name, so that
+ * neither tells whether a guess at a secret was right.
+ *
+ * @param fits the roles that suit the action, which win over others of the same name
+ */
+export async function targetNamed(snapshot: Snapshot, name: string, fits?: RegExp): Promise<Target | undefined> {
+  const controls = snapshot.frames.flatMap((owner) => owner.controls.map((control) => ({ ...control, owner })));
+  const fitting = controls.filter(({ control }) => fits?.test(control.role));
+  for (const candidates of [fitting, controls]) {
+    const [first, ...others] = named(candidates, (each) => each.name, name);
+    if (first) return onlyControl([first, ...others]);
+  }
+  return onlyText(snapshot, name);
+}

@@ -1,0 +1,65 @@
+/** Where the structure of a page changes. */
+export const Mark = {
+  /** Between things that stand side by side. */
+  gap: 0,
+  line: 1,
+  /** A line break inside a paragraph or preformatted text. */
+  wrap: 2,
+  item: 3,
+  dialog: 4,
+  table: 5,
+  row: 6,
+  cell: 7,
+  headerCell: 8,
+  tableEnd: 9,
+  /** Ends the name of the control before it. */
+  nameEnd: 10,
+  preformatted: 11,
+  preformattedEnd: 12,
+  itemEnd: 13,
+  /** `heading + n` starts a heading of level n, and `heading` itself ends it. */
+  heading: 20,
+} as const;
+
+/** Something that an agent can act on. Nothing in it is masked yet. */
+export interface Control {
+  /** Unique within the document, and replaced when the element comes to mean something else. */
+  id: number;
+  role: string;
+  /** Its name, if the text up to the next `nameEnd` says nothing. */
+  label?: string;
+  value?: string;
+  /** The name under which a form sends the value. */
+  field?: string;
+  states?: string;
+  options?: string[];
+  /** Equal for the links of one outline that lead to the same address. */
+  destination?: number;
+}
+
+export interface FrameSlot {
+  frame: number;
+}
+
+/** Strings are text as the page has it, and numbers are marks. A flat list is the cheapest thing to send. */
+export type Item = string | number | Control | FrameSlot;
+
+/** What one document shows. */
+export interface Outline {
+  /** Tells this document from every other, also after a reload. */
+  document: string;
+  title: string;
+  items: Item[];
+}
+
+/** An element, as its document knows it. */
+export interface Address {
+  document: string;
+  id: number;
+}
+
+/** Why a page cannot do what was asked. `cover` is the text of what is in the way, unmasked. */
+export type Obstacle =
+  | { problem: 'stale' | 'hidden' | 'disabled' | 'readonly' | 'unsuitable' }
+  | { problem: 'covered'; cover: string[]; isOverlay: boolean }
+  | { problem: 'format'; example: string };

@@ -1,0 +1,102 @@
+import { PageGoneError } from '../failures.ts';
+import { type Frame, pageScript } from '../frame.ts';
+import type { Tab } from '../tab.ts';
+import type * as InPage from './page/main.ts';
+import source from './page/main.ts?script';
+
+/** The code of `page/`, for `Frame.call`. */
+export const inPage = pageScript<typeof InPage>(source);
+
+const DEEPEST_CLOSED_ROOT = 8;
+/** An advertisement that hangs must not hold up the page around it. */
+const FRAME_PATIENCE_MS = 5000;
+const READ_ATTEMPTS = 4;
+
+interface SerialisedNode {
+  value?: { shadowRoot?: { value?: { backendNodeId: number; mode: string } } | null };
+}
+
+/** No script can see a closed shadow root, but the protocol can, for any number of elements in one round trip. */
+async function adoptClosedRoots(frame: Frame): Promise<boolean> {
+  const { result } = await frame.session.send('Runtime.evaluate', {
+    expression: `${inPage.key}.takeSuspects()`,
+    uniqueContextId: frame.worlds.isolated?.uniqueId,
+    serializationOptions: {
+      serialization: 'deep',
+      additionalParameters: { maxNodeDepth: 0, includeShadowTree: 'none' },
+    },
+  });
+  const hosts: SerialisedNode[] = result.type === 'object' ? (result.deepSerializedValue?.value ?? []) : [];
+  const roots = Array.from(hosts, (host) => host.value?.shadowRoot?.value).filter((root) => root !== undefined);
+  await Promise.all(roots.map((root) => frame.callOnNode(root.backendNodeId, inPage, 'adoptRoot')));
+  return roots.length > 0;
+}
+
+/** Runs a pass over a document, and again for as long as it turns up closed shadow roots. */
+export async function withClosedRoots<Found>(frame: Frame, pass: () => Promise<InPage.Pass<Found>>): Promise<Found> {
+  for (let depth = 0; ; depth++) {
+    const found = await pass();
+    if (!found.hasSuspects || depth === DEEPEST_CLOSED_ROOT) return found;
+    // It fails when the document has just gone, and then the next pass says so.
+    if (!(await adoptClosedRoots(frame).catch(() => true))) return found;
+  }
+}
+
+const slots = new WeakMap<Frame, number>();
+
+/** The number by which a frame's parent document knows it. */
+export async function slotOf(frame: Frame): Promise<number> {
+  const slot = slots.get(frame) ?? (await frame.callOnOwner(inPage, 'slotOf'));
+  slots.set(frame, slot);
+  return slot;
+}
+
+/** What was read from a frame, and from the visible frames in it by slot. */
+export interface FrameReading<Found> {
+  frame: Frame;
+  found: Found;
+  children: Map<number, FrameReading<Found>>;
+}
+
+export interface FrameReader<Found> {
+  read(frame: Frame): Promise<InPage.Pass<Found>>;
+  slotsIn(found: Found): number[];
+}
+
+/** Waits for work on an embedded frame, and gives nothing if the frame has gone or hangs. */
+export function unlessFrameFails<Value>(work: Promise<Value>): Promise<Value | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, FRAME_PATIENCE_MS, undefined);
+    work.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
+  });
+}
+
+async function readFrame<Found>(tab: Tab, frame: Frame, reader: FrameReader<Found>): Promise<FrameReading<Found>> {
+  const found = await withClosedRoots(frame, () => reader.read(frame));
+  const children = new Map<number, FrameReading<Found>>();
+  const embedded = tab.frames().filter((each) => each.parent === frame);
+  const visible = embedded.length > 0 ? reader.slotsIn(found) : [];
+  const readChild = async (child: Frame): Promise<void> => {
+    const slot = await slotOf(child);
+    if (visible.includes(slot)) children.set(slot, await readFrame(tab, child, reader));
+  };
+  if (visible.length > 0) await Promise.all(embedded.map((child) => unlessFrameFails(readChild(child))));
+  return { frame, found, children };
+}
+
+/** Repeats work that only reads, when the page navigates under it. */
+export async function despiteNavigation<Value>(tab: Tab, read: () => Promise<Value>): Promise<Value> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!(error instanceof PageGoneError) || attempt === READ_ATTEMPTS) throw error;
+      await tab.settle();
+    }
+  }
+}
+
+/** Reads a tab's top document and the frames that it shows. */
+export function readFrames<Found>(tab: Tab, reader: FrameReader<Found>): Promise<FrameReading<Found>> {
+  return despiteNavigation(tab, () => readFrame(tab, tab.mainFrame, reader));
+}

@@ -1,0 +1,126 @@
+import type { Obstacle } from '../outline.ts';
+import { editorText, isDisabled, isEditor, optionsOf } from './controls.ts';
+import { deepActiveElement } from './deep.ts';
+import { Labels } from './names.ts';
+import { isCodeBox, isSecretField, typedInto } from './secret-fields.ts';
+
+/** Inputs that take keys in a form that depends on the locale, with an example of the value that they hold. */
+const PICKERS: Record<string, string> = {
+  date: '2025-12-31',
+  time: '13:45',
+  'datetime-local': '2025-12-31T13:45',
+  month: '2025-12',
+  week: '2025-W52',
+  color: '#336699',
+  range: '50',
+};
+const TYPED = new Set(['text', 'search', 'email', 'url', 'tel', 'password', 'number']);
+
+/** How the text gets in: it is set already, replaces the selection, replaces all of an editor, or goes key by key. */
+export type Entry = 'set' | 'replace' | 'selectAll' | 'keys';
+
+function announce(field: Element): void {
+  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+function pick(input: HTMLInputElement, text: string, example: string): Entry | Obstacle {
+  const trial = input.cloneNode() as HTMLInputElement;
+  trial.value = text;
+  const isExact =
+    input.type === 'color'
+      ? trial.value === text.toLowerCase()
+      : input.type !== 'range' || Number(trial.value) === Number(text);
+  if (!isExact || (trial.value === '' && text !== '')) {
+    return { problem: 'format', example: input.type === 'range' ? trial.value : example };
+  }
+  input.focus();
+  input.value = text;
+  announce(input);
+  return 'set';
+}
+
+/** Focuses a field and gets it ready for the text that will replace its value. */
+export function beginTyping(field: Element, text: string): Entry | Obstacle {
+  const isInput = field instanceof HTMLInputElement;
+  const example = isInput ? PICKERS[field.type] : undefined;
+  if (!(isInput ? example || TYPED.has(field.type) : field instanceof HTMLTextAreaElement || isEditor(field)))
+    return { problem: 'unsuitable' };
+  if (isDisabled(field)) return { problem: 'disabled' };
+  (field as HTMLElement).focus();
+  // Some fields are read-only until they are focused, to keep autofill out.
+  if (field.hasAttribute('readonly')) return { problem: 'readonly' };
+  if (deepActiveElement() !== field) return { problem: 'hidden' };
+  typedInto.add(field);
+  if (!isInput) return 'selectAll';
+  if (example) return pick(field, text.trim(), example);
+  if (field.type === 'number' && Number.isNaN(Number(text))) return { problem: 'format', example: '12.5' };
+  field.select();
+  return isCodeBox(field) ? 'keys' : 'replace';
+}
+
+/** The labels and values of a list's options; undefined if the element is no native list. */
+export function listOptions(element: Element): { label: string; value: string }[] | undefined {
+  return element instanceof HTMLSelectElement
+    ? optionsOf(element).map(({ label, value }) => ({ label, value }))
+    : undefined;
+}
+
+/** Selects options, by their places in `listOptions`. */
+export function chooseOptions(element: Element, places: number[]): Obstacle | undefined {
+  if (!(element instanceof HTMLSelectElement) || (places.length > 1 && !element.multiple))
+    return { problem: 'unsuitable' };
+  if (isDisabled(element)) return { problem: 'disabled' };
+  const options = optionsOf(element);
+  element.focus();
+  element.selectedIndex = -1;
+  for (const place of places) (options[place] as HTMLOptionElement).selected = true;
+  announce(element);
+  return undefined;
+}
+
+export interface SentFile {
+  name: string;
+  type: string;
+  base64: string;
+}
+
+/** Puts files into a file input, or drops them on any other element. */
+export function attachFiles(element: Element, files: SentFile[]): Obstacle | undefined {
+  const dataTransfer = new DataTransfer();
+  for (const { name, type, base64 } of files) {
+    const binary = atob(base64);
+    const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+    dataTransfer.items.add(new File([bytes], name, { type }));
+  }
+  const input = element.matches('input[type=file]') ? (element as HTMLInputElement) : undefined;
+  if (!input) {
+    const send = (type: string): boolean =>
+      element.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true }));
+    const isIgnored = ['dragenter', 'dragover', 'drop'].map(send).every(Boolean);
+    return isIgnored ? { problem: 'unsuitable' } : undefined;
+  }
+  if (isDisabled(input)) return { problem: 'disabled' };
+  if (files.length > 1 && !input.multiple) return { problem: 'unsuitable' };
+  input.files = dataTransfer.files;
+  announce(input);
+  return undefined;
+}
+
+export interface FocusedField {
+  name: string;
+  /** Undefined for a password or code that the agent did not type itself. */
+  value?: string;
+  takesLines: boolean;
+}
+
+/** What a key would edit in this document. */
+export function focusedField(): FocusedField | undefined {
+  const field = deepActiveElement();
+  if (!field) return undefined;
+  if (isEditor(field)) return { name: '', value: editorText(field), takesLines: true };
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return undefined;
+  const standIn = typedInto.has(field) || field.value === '' ? '' : undefined;
+  const value = isSecretField(field, new Labels()) ? standIn : field.value;
+  return { name: field.name, value, takesLines: field.localName === 'textarea' };
+}

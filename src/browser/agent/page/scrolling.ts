@@ -1,0 +1,46 @@
+import { deepClosest, deepElements } from './deep.ts';
+
+export type Direction = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
+
+/** Less than a screen, so that a list that draws only what is in view skips no row. */
+const STRIDE = 0.9;
+
+function isSideways(direction: Direction): boolean {
+  return direction === 'left' || direction === 'right';
+}
+
+function scrolls(element: Element, direction: Direction): boolean {
+  const excess = isSideways(direction)
+    ? element.scrollWidth - element.clientWidth
+    : element.scrollHeight - element.clientHeight;
+  if (excess <= 1) return false;
+  const style = getComputedStyle(element);
+  return (
+    element === document.scrollingElement ||
+    /auto|scroll/.test(isSideways(direction) ? style.overflowX : style.overflowY)
+  );
+}
+
+function move(element: Element, direction: Direction): boolean {
+  const { scrollTop, scrollLeft, scrollHeight, clientHeight, clientWidth } = element;
+  const sign = direction === 'up' || direction === 'left' || direction === 'top' ? -1 : 1;
+  const distance = direction === 'top' || direction === 'bottom' ? scrollHeight : clientHeight * STRIDE;
+  const by = isSideways(direction) ? { left: sign * clientWidth * STRIDE } : { top: sign * distance };
+  element.scrollBy({ ...by, behavior: 'instant' });
+  return element.scrollTop !== scrollTop || element.scrollLeft !== scrollLeft;
+}
+
+/** The page and its panes, largest first. A narrow menu beside a page that scrolls is not what an agent means. */
+function panes(direction: Direction): Element[] {
+  const area = (element: Element): number => element.clientWidth * element.clientHeight;
+  const modal = document.querySelector(':modal, [aria-modal=true]');
+  const within = modal?.checkVisibility() ? [modal, ...deepElements(modal)] : deepElements();
+  const found = within.filter((each) => scrolls(each, direction)).sort((a, b) => area(b) - area(a));
+  return found.filter((pane, rank) => rank === 0 || pane.clientWidth > innerWidth / 4);
+}
+
+/** Scrolls the pane around an element, or else the largest one that can still move. Tells whether anything did. */
+export function scrollPane(direction: Direction, inside?: Element): boolean {
+  const pane = inside && deepClosest(inside, (each) => scrolls(each, direction));
+  return (pane ? [pane] : panes(direction)).some((each) => move(each, direction));
+}

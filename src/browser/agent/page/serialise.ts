@@ -1,0 +1,90 @@
+import type { FrameSlot } from '../outline.ts';
+import { eachChild } from './deep.ts';
+import { noteHost, slotOf } from './embedded.ts';
+import { hidesOwnText, isOutOfSight, type Look, lookOf, presenceOf } from './look.ts';
+import { Labels } from './names.ts';
+import { isSecretField } from './secret-fields.ts';
+
+const KEPT_ATTRIBUTE =
+  /^(?:id|class|role|aria-label\w*|aria-level|aria-checked|alt|title|type|name|for|placeholder|autocomplete|colspan|rowspan|scope|start|open|multiple|disabled|lang|rel|itemprop|datetime|action)$/;
+const VOID = new Set('area br col embed hr img input source track wbr'.split(' '));
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '"': '&quot;' };
+
+function escaped(text: string): string {
+  return text.replace(/[&<"]/g, (sign) => ENTITIES[sign] as string);
+}
+
+/** What a document shows, as HTML with a slot in the place of each frame. */
+class Serialiser {
+  readonly parts: (string | FrameSlot)[] = [];
+  readonly #labels = new Labels();
+  html = '';
+
+  visit(element: Element, parent?: Look): void {
+    const presence = presenceOf(element);
+    if (presence === 'hidden') return;
+    const look = lookOf(element, parent);
+    if (look.needsMeasuring && isOutOfSight(element)) return;
+    if (presence === 'ghost') this.#children(element, look, false);
+    else if (element.matches('iframe, frame')) this.#frame(element);
+    else this.#element(element, look);
+  }
+
+  #frame(owner: Element): void {
+    this.parts.push(this.html, { frame: slotOf(owner) });
+    this.html = '';
+  }
+
+  #element(element: Element, look: Look): void {
+    noteHost(element);
+    const tag = tagFor(element, look);
+    this.html += `<${tag}${this.#attributes(element)}>`;
+    if (VOID.has(tag)) return;
+    if (element instanceof HTMLTextAreaElement) this.html += escaped(element.value);
+    else if (element instanceof HTMLSelectElement) this.#options(element);
+    else this.#children(element, look, true);
+    this.html += `</${tag}>`;
+  }
+
+  #children(element: Element, look: Look, isShown: boolean): void {
+    const readsText = isShown && !look.hasTinyText && !hidesOwnText(element);
+    eachChild(element, (child) => {
+      if (child instanceof Element) this.visit(child, look);
+      else if (child instanceof Text && readsText) this.html += escaped(child.data);
+    });
+  }
+
+  #options(select: HTMLSelectElement): void {
+    for (const { selected, label } of select.options)
+      this.html += `<option${selected ? ' selected' : ''}>${escaped(label)}</option>`;
+  }
+
+  #attributes(element: Element): string {
+    let written = '';
+    const write = (name: string, value: string): void => {
+      written += ` ${name}="${escaped(value)}"`;
+    };
+    for (const name of element.getAttributeNames())
+      if (KEPT_ATTRIBUTE.test(name)) write(name, element.getAttribute(name) ?? '');
+    if (element instanceof HTMLAnchorElement && element.href) write('href', element.href);
+    if (element instanceof HTMLImageElement && !element.src.startsWith('data:')) write('src', element.src);
+    if (element instanceof HTMLInputElement && !isSecretField(element, this.#labels)) write('value', element.value);
+    if (element instanceof HTMLInputElement && element.checked) write('checked', '');
+    return written;
+  }
+}
+
+/** A reader of HTML knows no styles, so an element that says nothing by its tag gets one that says how it flows. */
+function tagFor(element: Element, look: Look): string {
+  const tag = element.localName;
+  if (element instanceof SVGElement) return tag === 'text' ? 'div' : 'span';
+  if (tag === 'body' || tag === 'frameset') return 'div';
+  if (tag !== 'span' && tag !== 'slot' && !tag.includes('-')) return tag;
+  return look.flow === 'block' && !element.parentElement?.closest('p') ? 'div' : 'span';
+}
+
+export function serialise(root: Element): (string | FrameSlot)[] {
+  const serialiser = new Serialiser();
+  serialiser.visit(root);
+  return [...serialiser.parts, serialiser.html];
+}

@@ -1,0 +1,93 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Step } from '../../contract/steps.ts';
+import { parseChord } from '../keys.ts';
+import { answerTo, isObstacle } from './obstacles.ts';
+import { inPage, unlessFrameFails } from './page-calls.ts';
+import { clickOn } from './pointing.ts';
+import type { Target } from './refs.ts';
+import type { Stage } from './stage.ts';
+
+/** After several lines are put into an editor, its caret is not reliably at their end. */
+const LAST_KEY = /^.*([a-z\d])$/i;
+const TYPED_INTO = /text|editor|password|combobox|number|date|time|month|week|color|range/;
+
+/** The text of a step that cannot do without. */
+export function textOf({ action, text }: Step): string {
+  if (text === undefined) throw new KeyporterError('invalid_request', `The action ${action} needs text.`);
+  return text;
+}
+
+async function focusedTarget(stage: Stage): Promise<Target> {
+  for (const { frame, document } of (await stage.snapshot()).frames) {
+    const id = await frame.call(inPage, 'idOfFocused');
+    if (id !== undefined) return { frame, address: { document, id } };
+  }
+  throw new KeyporterError('action_failed', 'No field has the focus. Give the ref of one.');
+}
+
+/** A code editor or a custom list keeps its real field out of sight, and focuses it when it is clicked. */
+async function fieldBehind(stage: Stage, target: Target): Promise<Target> {
+  const { isCommand, options } = await stage.ask(() => target.frame.call(inPage, 'inspect', target.address));
+  if (isCommand || options) return target;
+  await clickOn(stage, target);
+  await stage.tab.settle();
+  return focusedTarget(stage);
+}
+
+/** Replaces a field's value. The last character comes as a real key, for pages that listen for keys and not for input. */
+export async function typeInto(stage: Stage, target: Target, text: string): Promise<void> {
+  const { input } = stage.tab;
+  const begin = ({ frame, address }: Target) => frame.call(inPage, 'type', address, text);
+  let entry = await answerTo(begin(target));
+  if (isObstacle(entry)) {
+    const field = entry.problem === 'unsuitable' ? await fieldBehind(stage, target) : target;
+    entry = await stage.ask(() => begin(field));
+  }
+  if (entry === 'set') return;
+  if (entry === 'selectAll') await input.press('Control+a');
+  const keys = text === '' ? ['Delete'] : entry === 'keys' ? [...text] : (LAST_KEY.exec(text)?.slice(1) ?? []);
+  const pasted = entry === 'keys' ? '' : text.slice(0, text.length - keys.length);
+  if (pasted) await input.insertText(pasted);
+  for (const key of keys) await input.press(key);
+}
+
+export async function type(stage: Stage, step: Step): Promise<void> {
+  const text = textOf(step);
+  await typeInto(stage, step.ref ? await stage.target(step.ref, TYPED_INTO) : await focusedTarget(stage), text);
+}
+
+/** The clipboard is shared by every browser of the gateway, and would carry text past the masking. */
+function usesClipboard({ modifiers, key: { key } }: ReturnType<typeof parseChord>): boolean {
+  if (modifiers.length === 0) return false;
+  if (key === 'Insert' || (key === 'Delete' && modifiers.includes('Shift'))) return true;
+  return /^[cxv]$/i.test(key) && (modifiers.includes('Control') || modifiers.includes('Meta'));
+}
+
+/** A secret that has lost or gained one character is no longer recognised, so no key may edit one. */
+async function editsSecret(stage: Stage, key: string): Promise<boolean> {
+  if (key === 'Escape') return false;
+  const fields = await Promise.all(
+    stage.tab.frames().map((frame) => unlessFrameFails(frame.call(inPage, 'focusedField'))),
+  );
+  return fields.some((field) => {
+    if (!field || (!field.takesLines && (key === 'Enter' || key === 'Tab'))) return false;
+    return field.value === undefined || stage.parts.redactor.field(field.name, field.value) !== field.value;
+  });
+}
+
+export async function press(stage: Stage, step: Step): Promise<void> {
+  const text = textOf(step);
+  const chord = parseChord(text);
+  if (usesClipboard(chord)) throw new KeyporterError('action_failed', 'Agents have no clipboard. Use type.');
+  if (step.ref) {
+    const { frame, address } = await stage.target(step.ref, TYPED_INTO);
+    await stage.ask(() => frame.call(inPage, 'focus', address));
+  }
+  if (await editsSecret(stage, chord.key.key)) {
+    throw new KeyporterError(
+      'action_failed',
+      'The focused field holds a secret, which keys may not edit. Use type to replace it.',
+    );
+  }
+  await stage.tab.input.press(text);
+}
