@@ -2,13 +2,13 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import { parseChord } from '../keys.ts';
 import { answerTo, isObstacle } from './obstacles.ts';
+import type { Obstacle } from './outline.ts';
+import type { Entry } from './page/editing.ts';
 import { inPage, unlessFrameFails } from './page-calls.ts';
 import { clickOn } from './pointing.ts';
 import type { Target } from './refs.ts';
 import type { Stage } from './stage.ts';
 
-/** After several lines are put into an editor, its caret is not reliably at their end. */
-const LAST_KEY = /^.*([a-z\d])$/i;
 const TYPED_INTO = /text|editor|password|combobox|number|date|time|month|week|color|range/;
 
 /** The text of a step that cannot do without. */
@@ -34,10 +34,19 @@ async function fieldBehind(stage: Stage, target: Target): Promise<Target> {
   return focusedTarget(stage);
 }
 
-/** Replaces a field's value. The last character comes as a real key, for pages that listen for keys and not for input. */
+/** Most of a text goes in at once. It ends with a real key, for pages that listen for keys and not for input. */
+function keystrokes(entry: Entry, text: string): [pasted: string, keys: string[]] {
+  if (text === '') return ['', ['Delete']];
+  if (entry === 'keys') return ['', [...text]];
+  // Chromium miscounts paragraphs and hidden text when it places an editor's caret.
+  if (entry === 'selectAll') return [text, ['Control+End']];
+  return /[a-z\d]$/i.test(text) ? [text.slice(0, -1), [text.slice(-1)]] : [text, ['End']];
+}
+
+/** Replaces a field's value. */
 export async function typeInto(stage: Stage, target: Target, text: string): Promise<void> {
   const { input } = stage.tab;
-  const begin = ({ frame, address }: Target) => frame.call(inPage, 'type', address, text);
+  const begin = ({ frame, address }: Target): Promise<Entry | Obstacle> => frame.call(inPage, 'type', address, text);
   let entry = await answerTo(begin(target));
   if (isObstacle(entry)) {
     const field = entry.problem === 'unsuitable' ? await fieldBehind(stage, target) : target;
@@ -45,8 +54,7 @@ export async function typeInto(stage: Stage, target: Target, text: string): Prom
   }
   if (entry === 'set') return;
   if (entry === 'selectAll') await input.press('Control+a');
-  const keys = text === '' ? ['Delete'] : entry === 'keys' ? [...text] : (LAST_KEY.exec(text)?.slice(1) ?? []);
-  const pasted = entry === 'keys' ? '' : text.slice(0, text.length - keys.length);
+  const [pasted, keys] = keystrokes(entry, text);
   if (pasted) await input.insertText(pasted);
   for (const key of keys) await input.press(key);
 }

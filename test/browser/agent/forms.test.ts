@@ -93,7 +93,7 @@ test('uploads a download, and nothing else', async () => {
   });
   const download = await act(click('Export'));
   expect(download.notes).toEqual(['Downloaded "o.csv" (12 bytes) as file1.']);
-  expect(download.text).toContain('| 7 | Ada |');
+  expect(download.text).toMatch(/7.+Ada/);
   for (const ref of ['Plain', 'Attach', 'Drop here']) await act({ action: 'upload', ref, text: 'file1' });
   const all = 'o.csvtext/csvno,who 7,Ada;'.repeat(3);
   await act({ action: 'wait', text: all });

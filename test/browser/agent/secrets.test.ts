@@ -95,7 +95,6 @@ test('a screenshot is the same whatever the secret, even when it is selected', a
     for (const secret of ['first-secret-1', 'other-hidden-2']) redactor.add(new Secret(secret), 'token');
     for (const frame of browser.tab.frames()) await evaluate(frame, 'getSelection().selectAllChildren(document.body)');
     pictures.push(Buffer.from((await view.screenshot()).bytes));
-    if (process.env.SHOTS) (await import('node:fs')).writeFileSync(`/tmp/snap-${text}.png`, pictures.at(-1));
     const left = '[CSS.highlights.size, document.getAnimations().length, document.adoptedStyleSheets.length]';
     expect(await evaluate(browser.tab.mainFrame, left)).toEqual([0, 0, 0]);
   }
