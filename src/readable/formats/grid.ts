@@ -2,7 +2,8 @@ import type { Redactor } from '../../redact/redactor.ts';
 import { tableBlock, textBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { escapeInline, escapeMarkdown } from '../escape.ts';
-import { FORMAT_LIMITS, tooComplex } from './limits.ts';
+import { tooComplex } from '../limits.ts';
+import { FORMAT_LIMITS } from './limits.ts';
 import { maskValue } from './masking.ts';
 
 /** A row's filled cells, by column. A sheet may use column 16,384 and none before it. */
@@ -37,7 +38,8 @@ export class Grids {
 
   #mask(cell: string, header: string, left: string | undefined): string {
     this.#characters += cell.length;
-    if (this.#characters > FORMAT_LIMITS.cellCharacters) throw tooComplex('over 100 million characters in its cells');
+    if (this.#characters > FORMAT_LIMITS.cellCharacters)
+      throw tooComplex('The file has over 100 million characters in its cells.');
     const masked = maskValue(header, cell, this.#redactor);
     return left && masked === cell && /pass|pwd|secret|pin/i.test(left) ? this.#redactor.field(left, cell) : masked;
   }
@@ -46,7 +48,7 @@ export class Grids {
     const used = new Set<number>();
     for (const row of rows) for (const column of row.keys()) used.add(column);
     this.#cells += used.size * rows.length;
-    if (this.#cells > FORMAT_LIMITS.cells) throw tooComplex('over 10 million cells');
+    if (this.#cells > FORMAT_LIMITS.cells) throw tooComplex('The file has over 10 million cells.');
     return [...used].sort((a, b) => a - b);
   }
 }

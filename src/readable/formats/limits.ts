@@ -1,4 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
+import { tooComplex } from '../limits.ts';
 
 export const MB = 2 ** 20;
 
@@ -16,17 +17,9 @@ export const FORMAT_LIMITS = {
 
 export const SAVE_IT = 'A member can save the file with `keyporter read -o FILE`.';
 
-/** @param excess what the file has too much of, such as `over 5000 pages` */
-export function tooComplex(excess: string): KeyporterError {
-  return new KeyporterError(
-    'page_too_complex',
-    `The file has ${excess}. Ask the site for a smaller export. ${SAVE_IT}`,
-  );
-}
-
 /** Refuses nesting that no real document has, before it can exhaust the stack. */
 export function checkNesting(depth: number): void {
-  if (depth > FORMAT_LIMITS.nesting) throw tooComplex(`over ${FORMAT_LIMITS.nesting} levels of nesting`);
+  if (depth > FORMAT_LIMITS.nesting) throw tooComplex(`The file has over ${FORMAT_LIMITS.nesting} levels of nesting.`);
 }
 
 /** For a file that is not what it claims to be. The parser's own message could quote it, so it is left out. */

@@ -1,7 +1,8 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Unzip, UnzipInflate } from 'fflate';
 import { KeyporterError } from '../../contract/errors.ts';
-import { damaged, FORMAT_LIMITS, MB, tooComplex } from './limits.ts';
+import { tooComplex } from '../limits.ts';
+import { damaged, FORMAT_LIMITS, MB } from './limits.ts';
 import { childAt, childrenOf, parseXml, textOf, type XmlElement } from './xml-tree.ts';
 
 /** Deflate expands at most a thousandfold, so one step cannot run far past a limit. */
@@ -17,7 +18,8 @@ function checkUnpacked(unpacked: number, packed: number): void {
       `The file unpacks to over ${HONEST_RATIO} times its size, which no real document does. Skip this URL.`,
     );
   }
-  if (unpacked > FORMAT_LIMITS.unpackedBytes) throw tooComplex(`over ${FORMAT_LIMITS.unpackedBytes / MB} MB of XML`);
+  if (unpacked > FORMAT_LIMITS.unpackedBytes)
+    throw tooComplex(`The file has over ${FORMAT_LIMITS.unpackedBytes / MB} MB of XML.`);
 }
 
 /** Counts what really comes out, because the sizes that a zip declares may be lies. */

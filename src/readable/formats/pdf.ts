@@ -4,8 +4,9 @@ import type { Redactor } from '../../redact/redactor.ts';
 import { headingBlock, listBlock, textBlock } from '../blocks.ts';
 import type { Block, ReadInput } from '../document.ts';
 import { escapeInline, escapeMarkdown } from '../escape.ts';
+import { tooComplex } from '../limits.ts';
 import type { Content } from './content.ts';
-import { damaged, FORMAT_LIMITS, SAVE_IT, tooComplex } from './limits.ts';
+import { damaged, FORMAT_LIMITS, SAVE_IT } from './limits.ts';
 import { linkerFor } from './link.ts';
 import { maskLines } from './masking.ts';
 
@@ -70,7 +71,7 @@ export async function readPdf(input: ReadInput): Promise<Content> {
   try {
     // PDF.js takes over the buffer that it is given, and would print its warnings to standard output.
     pdf = await getDocumentProxy(new Uint8Array(input.bytes), { verbosity: 0 });
-    if (pdf.numPages > FORMAT_LIMITS.pdfPages) throw tooComplex(`over ${FORMAT_LIMITS.pdfPages} pages`);
+    if (pdf.numPages > FORMAT_LIMITS.pdfPages) throw tooComplex(`The file has over ${FORMAT_LIMITS.pdfPages} pages.`);
     const blocks: Block[] = [];
     for (let number = 1; number <= pdf.numPages; number++) {
       input.signal?.throwIfAborted();

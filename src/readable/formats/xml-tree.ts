@@ -12,6 +12,9 @@ export interface XmlElement {
 
 export type XmlNode = XmlElement | string;
 
+/** The parser would take the declarations inside a doctype for text. */
+const DECLARATIONS = /^(\s*(?:<\?xml[^>]*>\s*)?)<!DOCTYPE[^[>]*\[.*?\]\s*>/s;
+
 /**
  * Parses XML into a tree under a nameless root. No entity that the document declares is expanded or fetched.
  *
@@ -37,7 +40,7 @@ export function parseXml(xml: string, take?: (element: XmlElement) => boolean): 
       if (closed !== root && !take?.(closed)) current.children.push(closed);
     },
   };
-  new Parser(handler, { xmlMode: true }).end(xml);
+  new Parser(handler, { xmlMode: true }).end(xml.replace(DECLARATIONS, '$1'));
   return root;
 }
 
