@@ -1,12 +1,23 @@
-import { defineConfig } from 'tsdown';
+import { defineConfig, type UserConfig } from 'tsdown';
 import { scriptImport } from './build/script-import.ts';
 
-export default defineConfig({
-  entry: { keyporter: 'src/main/keyporter.ts', 'readable-worker': 'src/readable/worker.ts' },
+const shared: UserConfig = {
   platform: 'node',
   target: 'node20.19',
   fixedExtension: false,
-  dts: false,
   logLevel: 'warn',
-  plugins: [scriptImport()],
-});
+  checks: { pluginTimings: false },
+  // The folders in dist/ belong to the Vite builds.
+  clean: ['dist/*.js', 'dist/*.d.ts'],
+};
+
+export default defineConfig([
+  {
+    ...shared,
+    entry: { keyporter: 'src/main/keyporter.ts', 'readable-worker': 'src/readable/worker.ts' },
+    dts: false,
+    plugins: [scriptImport()],
+  },
+  // Built apart, so that it shares no chunk with the gateway.
+  { ...shared, entry: { client: 'src/client/client.ts' }, dts: true },
+]);

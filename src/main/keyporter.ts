@@ -1,2 +1,24 @@
 #!/usr/bin/env node
-export {};
+import { addAgentCommands } from '../cli/commands/agent.ts';
+import { addAuditCommands } from '../cli/commands/audit.ts';
+import { addBrowserCommands } from '../cli/commands/browser.ts';
+import { addDoctorCommand } from '../cli/commands/doctor.ts';
+import { addGrantCommands } from '../cli/commands/grant.ts';
+import { addMcpCommand } from '../cli/commands/mcp.ts';
+import { addReadCommand } from '../cli/commands/read.ts';
+import { addSiteCommands } from '../cli/commands/site.ts';
+import { addToolCommand } from '../cli/commands/tool.ts';
+import { createProgram, runProgram } from '../cli/program.ts';
+
+// Every command pays for what is imported here, so anything heavy is imported where it is used.
+const program = createProgram();
+addSiteCommands(program);
+addAgentCommands(program);
+addGrantCommands(program);
+addReadCommand(program);
+addBrowserCommands(program);
+addToolCommand(program);
+addMcpCommand(program);
+addAuditCommands(program);
+addDoctorCommand(program, async () => (await import('../browser/find-chromium.ts')).findChromium());
+void runProgram(program);

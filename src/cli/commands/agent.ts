@@ -1,0 +1,73 @@
+import type { Command } from 'commander';
+import { action, type Context } from '../action.ts';
+import { clientSettings } from '../mcp/client-settings.ts';
+import { shellWord, table } from '../output.ts';
+import { confirm } from '../prompts.ts';
+import { expiry } from '../values.ts';
+
+interface TokenOptions {
+  name?: string;
+  rotate?: boolean;
+  expires?: string;
+}
+
+export function addAgentCommands(program: Command): void {
+  const agent = program.command('agent').description('add agents and manage their tokens');
+  agent.command('add <name>').description('add an agent, and show how to connect it').action(action(add));
+  agent.command('ls').description('list agents').action(action(listAgents));
+  agent
+    .command('rm <agent>')
+    .description('delete an agent with its tokens and grants')
+    .option('-y, --yes', 'do not ask first')
+    .action(action(remove));
+  agent
+    .command('reset <agent>')
+    .description("drop an agent's browser state, and reset its sites that hold a login")
+    .action(action(reset));
+  agent
+    .command('token <agent>')
+    .description('make another token for an agent')
+    .option('--name <name>', 'what the token is for')
+    .option('--rotate', "end the agent's other tokens")
+    .option('--expires <when>', 'a duration (12h, 30d), a date or "never"', expiry)
+    .action(action(issueToken));
+}
+
+async function add({ client, show }: Context, name: string): Promise<void> {
+  const agent = await client.call('POST /api/v1/agents', { body: { name } });
+  const paragraphs = [
+    `Added the agent ${agent.name} (${agent.id}). ${describeToken(agent.token)}`,
+    clientSettings(agent.name, client.url, process.env),
+    `Give it a site with \`keyporter grant add ${shellWord(agent.name)} SITE\`.`,
+  ];
+  show(agent, paragraphs.join('\n\n'));
+}
+
+async function listAgents({ client, show }: Context): Promise<void> {
+  const agents = await client.call('GET /api/v1/agents');
+  const rows = agents.map(({ id, name, createdAt }) => ({ id, name, created: createdAt }));
+  show(agents, table(rows, 'No agents yet. Add one with `keyporter agent add NAME`.'));
+}
+
+async function remove({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
+  await confirm(`Delete ${id} with its tokens and grants?`, options);
+  await client.call('DELETE /api/v1/agents/{id}', { id });
+  show({ removed: id }, `Deleted ${id}.`);
+}
+
+async function reset({ client, show }: Context, id: string): Promise<void> {
+  const report = await client.call('POST /api/v1/agents/{id}/reset', { id });
+  const sites = report.sites.map(({ name }) => name).join(', ');
+  show(report, `Dropped the browser state of ${id}.${sites && ` These sign in anew: ${sites}.`}`);
+}
+
+async function issueToken({ client, options, show }: Context<TokenOptions>, id: string): Promise<void> {
+  const { name, rotate, expires } = options;
+  const body = { name, rotate, expiresAt: expires === 'never' ? undefined : expires };
+  const issued = await client.call('POST /api/v1/agents/{id}/tokens', { id, body });
+  show(issued, `Made a token for ${id}${rotate ? ' and ended its others' : ''}. ${describeToken(issued.token)}`);
+}
+
+function describeToken(token: string): string {
+  return `The token is shown only this once:\n\n  ${token}`;
+}

@@ -1,0 +1,60 @@
+import type { Command } from 'commander';
+import { action, type Context } from '../action.ts';
+import { type CallerOptions, callTool, readJson, showResult, withCaller } from '../tool-call.ts';
+
+/** After these, a single value is the step's text; after any other action it is a ref. */
+const TEXT_FIRST = ['press', 'scroll', 'wait', 'tab', 'close_tab', 'accept'];
+
+const ACT_EXAMPLES = `
+Examples:
+  keyporter browser act click e12 --agent A
+  keyporter browser act type e7 "Alder Bakery" --agent A
+  keyporter browser act press Enter --agent A
+  keyporter browser act '[{"action":"select","ref":"e4","text":"paid"},{"action":"click","ref":"Save"}]' --agent A`;
+
+export function addBrowserCommands(program: Command): void {
+  const browser = program.command('browser').description("drive an agent's signed-in browser, one command at a time");
+  withCaller(browser.command('open <url>'))
+    .description('open a page signed in, and show its snapshot')
+    .option('--site <site>', 'which site, if several cover the URL')
+    .action(action(open));
+  withCaller(browser.command('act <action> [ref] [text]'))
+    .description('take one step, or a JSON list of steps (- for standard input), and show what changed')
+    .addHelpText('after', ACT_EXAMPLES)
+    .action(action(act));
+  withCaller(browser.command('read'))
+    .description('show the snapshot')
+    .option('--find <text>', 'only the parts that match')
+    .option('--cursor <cursor>', 'go on where an earlier result ended')
+    .action(action(read));
+  withCaller(browser.command('screenshot'))
+    .description('take a picture, with secrets covered')
+    .option('-o, --output <file>', 'where to save it')
+    .action(action(screenshot));
+  withCaller(browser.command('close')).description('close the browser').action(action(close));
+}
+
+async function open(context: Context<CallerOptions & { site?: string }>, url: string): Promise<void> {
+  await showResult(context, await callTool(context, 'browser_open', { url, site: context.options.site }));
+}
+
+async function act(context: Context<CallerOptions>, name: string, ref?: string, text?: string): Promise<void> {
+  const step = text === undefined && TEXT_FIRST.includes(name) ? { text: ref } : { ref, text };
+  const steps = /^\w+$/.test(name)
+    ? [{ action: name, ...step }]
+    : await readJson(name, '[{"action":"click","ref":"e12"}]');
+  await showResult(context, await callTool(context, 'browser_act', { steps }));
+}
+
+async function read(context: Context<CallerOptions & { find?: string; cursor?: string }>): Promise<void> {
+  const { find, cursor } = context.options;
+  await showResult(context, await callTool(context, 'browser_read', { find, cursor }));
+}
+
+async function screenshot(context: Context<CallerOptions>): Promise<void> {
+  await showResult(context, await callTool(context, 'browser_screenshot'));
+}
+
+async function close(context: Context<CallerOptions>): Promise<void> {
+  await showResult(context, await callTool(context, 'browser_close'));
+}

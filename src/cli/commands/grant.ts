@@ -1,0 +1,67 @@
+import { type Command, Option } from 'commander';
+import type { Grant, GrantInput } from '../../contract/api/agents.ts';
+import { timestamp } from '../../contract/time.ts';
+import { action, type Context } from '../action.ts';
+import { table } from '../output.ts';
+import { expiry, list } from '../values.ts';
+
+type GrantOptions = Pick<GrantInput, 'access' | 'paths'> & { expires?: string; off?: boolean };
+
+export function addGrantCommands(program: Command): void {
+  const grant = program.command('grant').description('say which agent may use which site');
+  grant
+    .command('add <agent> <site>')
+    .description('grant a site to an agent, or change the grant')
+    .addOption(
+      new Option('--access <access>', 'read (the default), or act to type and submit too').choices(['read', 'act']),
+    )
+    .option('--paths <paths>', 'only these paths and what lies below them, separated by commas', list)
+    .option('--expires <when>', 'a duration (12h, 30d), a date or "never"', expiry)
+    .option('--off', 'keep the grant, but switch it off')
+    .action(action(add));
+  grant
+    .command('ls [agent] [site]')
+    .description('list grants')
+    .option('--site <site>', "only this site's")
+    .action(action(listGrants));
+  grant.command('rm <agent> <site>').description('remove a grant').action(action(remove));
+}
+
+async function add({ client, options, show }: Context<GrantOptions>, id: string, siteId: string): Promise<void> {
+  const { access, paths, expires, off } = options;
+  const body = { access, paths, enabled: !off, expiresAt: expires === 'never' ? null : expires };
+  const grant = await client.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id, siteId, body });
+  show(grant, describe([grant]));
+}
+
+async function listGrants(
+  { client, options, show }: Context<{ site?: string }>,
+  agent?: string,
+  site?: string,
+): Promise<void> {
+  const grants = await client.call('GET /api/v1/grants', { query: { agent, site: site ?? options.site } });
+  show(grants, describe(grants));
+}
+
+async function remove({ client, show }: Context, id: string, siteId: string): Promise<void> {
+  await client.call('DELETE /api/v1/agents/{id}/grants/{siteId}', { id, siteId });
+  show({ removed: { agent: id, site: siteId } }, `${id} can no longer use ${siteId}.`);
+}
+
+function describe(grants: Grant[]): string {
+  const rows = grants.map((grant) => ({
+    agent: grant.agent.name,
+    site: grant.site.name,
+    access: grant.access,
+    state: stateOf(grant),
+    paths: grant.paths.join(',') || 'all',
+    expires: grant.expiresAt ?? 'never',
+  }));
+  return table(rows, 'No grants. Add one with `keyporter grant add AGENT SITE`.');
+}
+
+function stateOf({ enabled, confirmed, expiresAt }: Grant): string {
+  if (!enabled) return 'off';
+  if (expiresAt !== null && expiresAt <= timestamp()) return 'expired';
+  return confirmed ? 'on' : 'unconfirmed';
+}

@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { action, type Context } from '../action.ts';
+import { findConnection, givenToken } from '../connection.ts';
+import { explain } from '../failure.ts';
+import { AgentLink } from '../mcp/agent-link.ts';
+import { Bridge } from '../mcp/bridge.ts';
+import { note } from '../output.ts';
+import { agentNeeded } from '../tool-call.ts';
+
+export function addMcpCommand(program: Command): void {
+  program
+    .command('mcp')
+    .description("serve MCP over stdio, with the agent's token in KEYPORTER_TOKEN or with --agent")
+    .option('--agent <agent>', 'obtain a token for this agent, and end it on exit')
+    .action(action(serveMcp));
+}
+
+async function serveMcp({ options: { agent, gateway } }: Context<{ agent?: string }>): Promise<void> {
+  if (agent === undefined && !givenToken(process.env)) throw agentNeeded();
+  const link = new AgentLink(() => findConnection(gateway, process.env), agent);
+  const leave = (): Promise<void> => link.close().then(() => process.exit());
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, leave);
+  process.stdout.removeAllListeners('error').on('error', leave);
+  await link.connection().catch(bearOutage);
+  await new Bridge(link, (line) => process.stdout.write(`${line}\n`)).relay(process.stdin);
+  await link.close();
+}
+
+/** A wrong token or name ends the command. A gateway that is down may yet start. */
+function bearOutage(error: unknown): void {
+  const { code, message } = explain(error);
+  if (code !== 'gateway_unreachable') throw error;
+  note(message);
+}

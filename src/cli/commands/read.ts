@@ -1,0 +1,50 @@
+import { type Command, Option } from 'commander';
+import type { ToolResult } from '../../contract/api/tools.ts';
+import { LIMITS } from '../../contract/limits.ts';
+import { action, type Context } from '../action.ts';
+import { saveFile } from '../files.ts';
+import { type CallerOptions, callTool, showResult, withCaller } from '../tool-call.ts';
+import { wholeNumber } from '../values.ts';
+
+interface ReadOptions extends CallerOptions {
+  site?: string;
+  mode?: string;
+  find?: string;
+  cursor?: string;
+  maxTokens?: number;
+  all?: boolean;
+  output?: string;
+}
+
+export function addReadCommand(program: Command): void {
+  const output = new Option('-o, --output <file>', "save the file as the site sends it; needs a member's token");
+  withCaller(program.command('read <url>'))
+    .description('read a page behind its login, as an agent sees it')
+    .option('--site <site>', 'which site, if several cover the URL')
+    .addOption(new Option('--mode <mode>', 'how much of the page').choices(['auto', 'article', 'full']))
+    .option('--find <text>', 'only the rows or sections that match')
+    .option('--cursor <cursor>', 'go on where an earlier result ended')
+    .option('--max-tokens <number>', `the size of a result, ${LIMITS.defaultTokens} by default`, wholeNumber)
+    .option('--all', 'go on to the end of the page')
+    .addOption(output.conflicts(['mode', 'find', 'cursor', 'maxTokens', 'all']))
+    .action(action(read));
+}
+
+async function read(context: Context<ReadOptions>, url: string): Promise<void> {
+  const { site, mode, find, cursor, all, output, maxTokens = all ? LIMITS.maxTokens : undefined } = context.options;
+  if (output !== undefined) return download(context, url, output);
+  const readFrom = (from: string | undefined): Promise<ToolResult> =>
+    callTool(context, 'authenticated_fetch', { url, site, mode, find, cursor: from, max_tokens: maxTokens });
+  let result = await readFrom(cursor);
+  while (all && result.next !== undefined) {
+    const rest = await readFrom(result.next);
+    result = { ...rest, text: `${result.text}\n\n${rest.text}` };
+  }
+  await showResult(context, result);
+}
+
+async function download({ client, options, show }: Context<ReadOptions>, url: string, file: string): Promise<void> {
+  const reply = await client.call('POST /api/v1/files', { body: { url, site: options.site, agent: options.agent } });
+  const bytes = await saveFile(file, reply.body);
+  show({ file, bytes }, `Saved ${file} (${bytes} bytes).`);
+}

@@ -1,0 +1,124 @@
+import { type Command, Option } from 'commander';
+import type { Site, SiteChange } from '../../contract/api/sites.ts';
+import { action, type Context } from '../action.ts';
+import { saveFile } from '../files.ts';
+import { columns, note, shellWord, table } from '../output.ts';
+import { confirm } from '../prompts.ts';
+import { list, wholeNumber } from '../values.ts';
+import { addImportCommands } from './site-import.ts';
+import { addLoginCommands } from './site-login.ts';
+
+type SettingOptions = Omit<SiteChange, 'login' | 'requestsPerMinute'> & { rate?: number | 'default' };
+
+export function addSiteCommands(program: Command): void {
+  const site = program.command('site').description('allow websites, and connect their logins and sessions');
+  withSettings(site.command('add <url>'))
+    .description('allow a website')
+    .option('--agents <agents>', 'agents that get a read grant, separated by commas', list)
+    .action(action(add));
+  addLoginCommands(site);
+  addImportCommands(site);
+  withSettings(site.command('edit <site>'))
+    .description("change a site's settings")
+    .option('--no-shared', 'make it private again')
+    .option('--no-strict', "let its pages' assets and API calls reach public hosts")
+    .option('--url <url>', "the site's address")
+    .action(action(edit));
+  site
+    .command('rm <site>')
+    .description('delete a site with its login, session and grants')
+    .option('-y, --yes', 'do not ask first')
+    .action(action(remove));
+  site.command('ls').description('list sites').action(action(listSites));
+  site
+    .command('show <site>')
+    .description('show a site, and what it needs')
+    .option('--screenshot <file>', 'save the masked picture of the last failed sign-in')
+    .action(action(showSite));
+}
+
+function withSettings(command: Command): Command {
+  const rate = (text: string): SettingOptions['rate'] => (text === 'default' ? text : wholeNumber(text));
+  return command
+    .option('--name <name>', 'what people and agents call it')
+    .option('--domains <domains>', 'approved domains, separated by commas', list)
+    .option('--sign-in-url <url>', 'the sign-in page, if it cannot be found from the site')
+    .option('--sign-in-origins <origins>', 'other origins that may get the password, separated by commas', list)
+    .addOption(new Option('--engine <engine>', 'how pages are read').choices(['auto', 'basic', 'advanced']))
+    .option('--shared', 'list it for every member, and give its login to every run of a granted agent')
+    .option('--strict', "keep its pages' assets and API calls inside the approved domains")
+    .option('--rate <number>', 'the most requests a minute, or "default"', rate);
+}
+
+function settingsOf(options: SettingOptions): SiteChange {
+  const { url, name, domains, signInUrl, signInOrigins, engine, shared, strict, rate } = options;
+  const requestsPerMinute = rate === 'default' ? null : rate;
+  return { url, name, domains, signInUrl, signInOrigins, engine, shared, strict, requestsPerMinute };
+}
+
+async function add(
+  { client, options, show }: Context<SettingOptions & { agents?: string[] }>,
+  url: string,
+): Promise<void> {
+  const site = await client.call('POST /api/v1/sites', {
+    body: { ...settingsOf(options), url, agents: options.agents },
+  });
+  const name = shellWord(site.name);
+  show(
+    site,
+    `Added ${site.name} (${site.id}) for ${site.domains.join(', ')}.\n` +
+      `Connect it with \`keyporter site set-login ${name}\` or \`keyporter site import ${name} FILE\`.`,
+  );
+}
+
+async function edit({ client, options, show }: Context<SettingOptions>, id: string): Promise<void> {
+  const site = await client.call('PATCH /api/v1/sites/{id}', { id, body: settingsOf(options) });
+  show(site, describe(site));
+}
+
+async function remove({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
+  await confirm(`Delete ${id} with its login, session and grants?`, options);
+  await client.call('DELETE /api/v1/sites/{id}', { id });
+  show({ removed: id }, `Deleted ${id}.`);
+}
+
+async function listSites({ client, show }: Context): Promise<void> {
+  const sites = await client.call('GET /api/v1/sites');
+  show(sites, table(sites.map(summary), 'No sites yet. Add one with `keyporter site add URL`.'));
+}
+
+async function showSite({ client, options, show }: Context<{ screenshot?: string }>, id: string): Promise<void> {
+  const site = await client.call('GET /api/v1/sites/{id}', { id });
+  if (options.screenshot !== undefined) {
+    const picture = await client.call('GET /api/v1/sites/{id}/screenshot', { id });
+    await saveFile(options.screenshot, picture.body);
+    note(`Saved the picture of the last failed sign-in as ${options.screenshot}.`);
+  }
+  show(site, describe(site));
+}
+
+function summary(site: Site): Record<string, string | boolean> {
+  const { id, name, url, engine, shared, status, hasLogin: login, hasSession: session } = site;
+  return { id, name, url, engine, visibility: shared ? 'shared' : 'private', status, login, session };
+}
+
+function describe(site: Site): string {
+  return columns(
+    Object.entries({
+      ...summary(site),
+      username: site.username,
+      provider: site.provider,
+      totp: site.hasTotp,
+      domains: site.domains.join(', '),
+      'sign-in url': site.signInUrl,
+      'sign-in origins': site.signInOrigins.join(', '),
+      strict: site.strict,
+      rate: site.requestsPerMinute === null ? 'default' : `${site.requestsPerMinute} a minute`,
+      agents: site.agents.map(({ name }) => name).join(', '),
+      checked: site.checkedAt,
+      used: site.usedAt,
+      ...(site.problem && { problem: `${site.problem.code}: ${site.problem.detail}` }),
+      ...(site.hasScreenshot && { screenshot: 'of the failed sign-in: save it with --screenshot FILE' }),
+    }),
+  );
+}

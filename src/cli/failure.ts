@@ -1,0 +1,16 @@
+import { KeyporterError } from '../contract/errors.ts';
+
+/** Any failure as one with a code and a next step. */
+export function explain(error: unknown): KeyporterError {
+  if (error instanceof KeyporterError) return error;
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === 'ECONNRESET') return replyCutOff();
+  return new KeyporterError('internal', `Keyporter failed unexpectedly (${message}). Run \`keyporter doctor\`.`);
+}
+
+export function replyCutOff(): KeyporterError {
+  return new KeyporterError(
+    'gateway_unreachable',
+    'The gateway broke off its reply. Check that it is running, and whether the call took effect before repeating it.',
+  );
+}

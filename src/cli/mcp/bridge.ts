@@ -1,0 +1,126 @@
+import type { RawReply } from '../../client/client.ts';
+import { KeyporterError, type Problem } from '../../contract/errors.ts';
+import type { Connection } from '../connection.ts';
+import { explain, replyCutOff } from '../failure.ts';
+import { httpTransport } from '../http-transport.ts';
+import { jsonTextsOf, linesOf } from './lines.ts';
+import {
+  errorReply,
+  type Message,
+  parseErrorReply,
+  parseMessages,
+  protocolHeaders,
+  type RequestId,
+  rpcError,
+} from './messages.ts';
+
+/** Where the bridge sends to. It asks for every message, so it follows a gateway that starts late or moves. */
+export interface Upstream {
+  connection(): Promise<Connection>;
+  /** The gateway did not answer at that address. */
+  lost(): void;
+}
+
+/** One POST to the gateway. */
+interface Exchange {
+  messages: Message[];
+  unanswered: Set<RequestId>;
+  abort: AbortController;
+}
+
+/**
+ * Relays MCP between lines of JSON-RPC and the gateway's stateless `/mcp`. Messages pass through as text, and each
+ * request gets exactly one reply unless it is cancelled. Nothing is retried: an action must never happen twice.
+ */
+export class Bridge {
+  readonly #upstream: Upstream;
+  readonly #write: (line: string) => void;
+  readonly #exchanges = new Map<Exchange, Promise<void>>();
+  #agreedVersion: string | undefined;
+
+  constructor(upstream: Upstream, write: (line: string) => void) {
+    this.#upstream = upstream;
+    this.#write = write;
+  }
+
+  /** Resolves when the input has ended and every call in it has been answered. */
+  async relay(input: AsyncIterable<Uint8Array>): Promise<void> {
+    for await (const line of linesOf(input)) {
+      if (line.trim()) this.#accept(line);
+    }
+    this.#abortWhere(({ messages }) => messages[0]?.method === 'subscriptions/listen');
+    await Promise.all(this.#exchanges.values());
+  }
+
+  #accept(line: string): void {
+    const messages = parseMessages(line);
+    const [first] = messages;
+    if (!first) this.#write(parseErrorReply());
+    else if (first.method !== 'notifications/cancelled') this.#start(line, messages);
+    // Without sessions the gateway cannot tell whose request an id names; closing the connection is the signal.
+    else this.#abortWhere(({ unanswered }) => unanswered.has(first.params?.requestId ?? Number.NaN));
+  }
+
+  #abortWhere(test: (exchange: Exchange) => boolean): void {
+    for (const exchange of this.#exchanges.keys()) {
+      if (test(exchange)) exchange.abort.abort();
+    }
+  }
+
+  #start(line: string, messages: Message[]): void {
+    const ids = messages.flatMap(({ id, method }) => (method === undefined ? [] : (id ?? [])));
+    const exchange = { messages, unanswered: new Set(ids), abort: new AbortController() };
+    const done = this.#send(line, exchange)
+      .catch((error: unknown) => this.#fail(exchange, rpcError(explain(error))))
+      .finally(() => this.#exchanges.delete(exchange));
+    this.#exchanges.set(exchange, done);
+  }
+
+  async #send(line: string, exchange: Exchange): Promise<void> {
+    const reply = await this.#post(line, exchange);
+    if (reply.status >= 300) return this.#fail(exchange, await refusalIn(reply));
+    for await (const text of jsonTextsOf(reply.contentType, reply.body)) this.#deliver(text, exchange);
+    if (exchange.unanswered.size > 0) throw replyCutOff();
+  }
+
+  async #post(body: string, { messages, abort }: Exchange): ReturnType<typeof httpTransport> {
+    const { url, token } = await this.#upstream.connection();
+    const headers = {
+      authorization: `Bearer ${token}`,
+      accept: 'application/json, text/event-stream',
+      'content-type': 'application/json',
+      ...protocolHeaders(messages[0] ?? {}, this.#agreedVersion),
+    };
+    return httpTransport(new URL(`${url}/mcp`), { method: 'POST', headers, body, signal: abort.signal }).catch(() => {
+      this.#upstream.lost();
+      throw new KeyporterError(
+        'gateway_unreachable',
+        `The Keyporter gateway at ${url} does not answer. Ask the user to start it with \`keyporter serve\`.`,
+      );
+    });
+  }
+
+  #deliver(text: string, { messages: [request], unanswered }: Exchange): void {
+    const replies = parseMessages(text);
+    for (const { id, method, result } of replies) {
+      if (method !== undefined || !unanswered.delete(id ?? Number.NaN)) continue;
+      if (request?.method === 'initialize') this.#agreedVersion = result?.protocolVersion;
+    }
+    if (replies.length > 0) this.#write(text);
+  }
+
+  #fail({ unanswered, abort }: Exchange, error: unknown): void {
+    if (abort.signal.aborted) return;
+    for (const id of unanswered) this.#write(errorReply(id, error));
+  }
+}
+
+/** The JSON-RPC error for an HTTP refusal, whether MCP, the gateway or a proxy in front of it made it. */
+async function refusalIn({ status, contentType, body }: RawReply & { status: number }): Promise<unknown> {
+  let refusal: (Message & Partial<Problem>) | undefined;
+  for await (const text of jsonTextsOf(contentType, body)) [refusal] = parseMessages(text);
+  if (typeof refusal?.error === 'object') return refusal.error;
+  const { code = 'gateway_unreachable', detail = `The Keyporter gateway answered ${status}. Check its address.` } =
+    refusal ?? {};
+  return rpcError({ code, message: detail });
+}

@@ -1,0 +1,60 @@
+import type { KeyporterError } from '../../contract/errors.ts';
+
+const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
+const PARSE_ERROR = -32_700;
+const SERVER_ERROR = -32_000;
+
+export type RequestId = string | number;
+
+/** What the bridge looks at in a JSON-RPC message. The gateway checks the rest. */
+export interface Message {
+  id?: RequestId | null;
+  method?: string;
+  params?: { name?: unknown; uri?: unknown; requestId?: RequestId; _meta?: Record<string, unknown> };
+  result?: { protocolVersion?: string };
+  error?: unknown;
+}
+
+/** The message in a JSON text, or those of a batch. Empty if it holds none. */
+export function parseMessages(text: string): Message[] {
+  try {
+    return [JSON.parse(text)].flat().filter((value) => typeof value === 'object' && value !== null);
+  } catch {
+    return [];
+  }
+}
+
+/**
+ * The headers that Streamable HTTP wants beside a message. Since the 2026-07-28 revision each request names its own
+ * version, and the headers repeat the body; before it, `initialize` agrees on a version for all that follows.
+ */
+export function protocolHeaders(
+  { method, params }: Message,
+  agreedVersion: string | undefined,
+): Record<string, string> {
+  const version = params?._meta?.[VERSION_KEY];
+  if (typeof version !== 'string') return agreedVersion ? { 'mcp-protocol-version': agreedVersion } : {};
+  const name = params?.name ?? params?.uri;
+  return {
+    'mcp-protocol-version': headerValue(version),
+    'mcp-method': headerValue(String(method)),
+    ...(typeof name === 'string' && { 'mcp-name': headerValue(name) }),
+  };
+}
+
+/** Anything but plain ASCII travels in the revision's base64 wrapper. */
+function headerValue(text: string): string {
+  return /^[!-~]+$/.test(text) && !text.startsWith('=?') ? text : `=?base64?${Buffer.from(text).toString('base64')}?=`;
+}
+
+export function errorReply(id: RequestId | null, error: unknown): string {
+  return JSON.stringify({ jsonrpc: '2.0', id, error });
+}
+
+export function rpcError({ code, message }: Pick<KeyporterError, 'code' | 'message'>): object {
+  return { code: SERVER_ERROR, message, data: { code } };
+}
+
+export function parseErrorReply(): string {
+  return errorReply(null, { code: PARSE_ERROR, message: 'Parse error. Send one JSON-RPC message on each line.' });
+}

@@ -1,0 +1,42 @@
+import { oneLine } from './output.ts';
+
+const EXIT_INTERRUPTED = 130;
+
+/** Whether a person is there to answer. */
+export function hasTerminal(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+export function askText(message: string): Promise<string> {
+  return ask((prompts) => prompts.text({ output: process.stderr, message }));
+}
+
+export function askSecret(message: string): Promise<string> {
+  const validate = (value: string | undefined): string | undefined => (value ? undefined : 'It cannot be empty.');
+  return ask((prompts) => prompts.password({ output: process.stderr, message, validate }));
+}
+
+/** Lets the person search a list and tick any number of its entries. */
+export function askMany<Value extends string | number>(message: string, labels: Map<Value, string>): Promise<Value[]> {
+  const options = [...labels].map(([value, label]) => ({ value, label: oneLine(label) }));
+  return ask((prompts) =>
+    prompts.autocompleteMultiselect<unknown>({ output: process.stderr, message, options }),
+  ) as Promise<Value[]>;
+}
+
+/** Ends the command unless the person agrees. A script has nobody to ask, and means what it says. */
+export async function confirm(message: string, { yes }: { yes?: boolean }): Promise<void> {
+  if (yes || !hasTerminal()) return;
+  const question = { output: process.stderr, message: oneLine(message), initialValue: false };
+  if (!(await ask((prompts) => prompts.confirm(question)))) process.exit(1);
+}
+
+/** Questions go to standard error, so that `--json` output stays JSON. */
+async function ask<Answer>(
+  question: (prompts: typeof import('@clack/prompts')) => Promise<Answer>,
+): Promise<Exclude<Answer, symbol>> {
+  const prompts = await import('@clack/prompts');
+  const answer = await question(prompts);
+  if (prompts.isCancel(answer)) process.exit(EXIT_INTERRUPTED);
+  return answer as Exclude<Answer, symbol>;
+}
