@@ -49,7 +49,7 @@ export async function select(stage: Stage, step: Step): Promise<void> {
   const { frame, address } = target;
   const { options, isTextInput } = await stage.ask(() => frame.call(inPage, 'inspect', address));
   if (!options) return pickFromWidget(stage, target, text, isTextInput);
-  const { redactor } = stage.parts;
+  const redactor = await stage.redactor();
   const masked = options.map(({ label, value }, place) => ({
     place,
     label: oneLine(redactor.text(label)),

@@ -7,17 +7,16 @@ import { excerpt } from './control-text.ts';
 import type { Stage } from './stage.ts';
 
 /** Keeps a download in the run's files, notes its handle, and gives its text if it has any. */
-export async function keepDownload(
-  { parts: { files, redactor }, notes, signal }: Stage,
-  download: Download,
-): Promise<Block[]> {
+export async function keepDownload(stage: Stage, download: Download): Promise<Block[]> {
+  const { parts, notes, signal } = stage;
+  const redactor = await stage.redactor();
   const { name, url, bytes, error } = download;
   const shownName = excerpt(redactor.text(name));
   if (error) {
     notes.add(`${shownName} was not downloaded. ${error.message}`);
     return [];
   }
-  const handle = files.add({ name, bytes });
+  const handle = parts.files.add({ name, bytes });
   notes.add(`Downloaded ${shownName} (${bytes.length} bytes) as ${handle}.`);
   try {
     const reading = await readDocument({

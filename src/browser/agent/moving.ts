@@ -35,8 +35,9 @@ export async function wait(stage: Stage, { text = '' }: Step): Promise<void> {
 }
 
 function tabNumbered(stage: Stage, number: string | undefined): Tab {
-  const tab = stage.parts.browser.tabs[Number(number) - 1];
-  if (!tab) throw new KeyporterError('invalid_request', `Give the number of a tab as text. ${stage.notes.tabList()}`);
+  const { tabs } = stage.parts.browser;
+  const tab = tabs[Number(number) - 1];
+  if (!tab) throw new KeyporterError('invalid_request', `Give a tab's number as text, from 1 to ${tabs.length}.`);
   return tab;
 }
 

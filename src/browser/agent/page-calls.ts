@@ -1,46 +1,16 @@
 import { PageGoneError } from '../failures.ts';
 import { type Frame, pageScript } from '../frame.ts';
 import type { Tab } from '../tab.ts';
+import { type Pass, withClosedRoots } from './closed-roots.ts';
 import type * as InPage from './page/main.ts';
 import source from './page/main.ts?script';
 
 /** The code of `page/`, for `Frame.call`. */
 export const inPage = pageScript<typeof InPage>(source);
 
-const DEEPEST_CLOSED_ROOT = 8;
 /** An advertisement that hangs must not hold up the page around it. */
 const FRAME_PATIENCE_MS = 5000;
 const READ_ATTEMPTS = 4;
-
-interface SerialisedNode {
-  value?: { shadowRoot?: { value?: { backendNodeId: number; mode: string } } | null };
-}
-
-/** No script can see a closed shadow root, but the protocol can, for any number of elements in one round trip. */
-async function adoptClosedRoots(frame: Frame): Promise<boolean> {
-  const { result } = await frame.session.send('Runtime.evaluate', {
-    expression: `${inPage.key}.takeSuspects()`,
-    uniqueContextId: frame.worlds.isolated?.uniqueId,
-    serializationOptions: {
-      serialization: 'deep',
-      additionalParameters: { maxNodeDepth: 0, includeShadowTree: 'none' },
-    },
-  });
-  const hosts: SerialisedNode[] = result.type === 'object' ? (result.deepSerializedValue?.value ?? []) : [];
-  const roots = Array.from(hosts, (host) => host.value?.shadowRoot?.value).filter((root) => root !== undefined);
-  await Promise.all(roots.map((root) => frame.callOnNode(root.backendNodeId, inPage, 'adoptRoot')));
-  return roots.length > 0;
-}
-
-/** Runs a pass over a document, and again for as long as it turns up closed shadow roots. */
-export async function withClosedRoots<Found>(frame: Frame, pass: () => Promise<InPage.Pass<Found>>): Promise<Found> {
-  for (let depth = 0; ; depth++) {
-    const found = await pass();
-    if (!found.hasSuspects || depth === DEEPEST_CLOSED_ROOT) return found;
-    // It fails when the document has just gone, and then the next pass says so.
-    if (!(await adoptClosedRoots(frame).catch(() => true))) return found;
-  }
-}
 
 const slots = new WeakMap<Frame, number>();
 
@@ -59,7 +29,7 @@ export interface FrameReading<Found> {
 }
 
 export interface FrameReader<Found> {
-  read(frame: Frame): Promise<InPage.Pass<Found>>;
+  read(frame: Frame): Promise<Pass<Found>>;
   slotsIn(found: Found): number[];
 }
 
@@ -72,7 +42,7 @@ export function unlessFrameFails<Value>(work: Promise<Value>): Promise<Value | u
 }
 
 async function readFrame<Found>(tab: Tab, frame: Frame, reader: FrameReader<Found>): Promise<FrameReading<Found>> {
-  const found = await withClosedRoots(frame, () => reader.read(frame));
+  const found = await withClosedRoots(frame, inPage, () => reader.read(frame));
   const children = new Map<number, FrameReading<Found>>();
   const embedded = tab.frames().filter((each) => each.parent === frame);
   const visible = embedded.length > 0 ? reader.slotsIn(found) : [];

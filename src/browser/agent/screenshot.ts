@@ -3,8 +3,9 @@ import type { Redactor } from '../../redact/redactor.ts';
 import type { Span } from '../../redact/span.ts';
 import type { Frame } from '../frame.ts';
 import type { Tab } from '../tab.ts';
+import { withClosedRoots } from './closed-roots.ts';
 import { secretStretches } from './masking.ts';
-import { despiteNavigation, inPage, unlessFrameFails, withClosedRoots } from './page-calls.ts';
+import { despiteNavigation, inPage, unlessFrameFails } from './page-calls.ts';
 
 const ATTEMPTS = 3;
 
@@ -17,7 +18,7 @@ type Places = [piece: number, spans: Span[]][];
 
 /** The text comes to the gateway and only places go back, so no frame learns a secret that it did not have. */
 async function secretPlaces(frame: Frame, redactor: Redactor): Promise<Places> {
-  const { pieces, fields } = await withClosedRoots(frame, () => frame.call(inPage, 'drawn'));
+  const { pieces, fields } = await withClosedRoots(frame, inPage, () => frame.call(inPage, 'drawn'));
   const places = new Map<number, Span[]>(secretStretches(pieces, redactor));
   for (const [piece, name] of Object.entries(fields)) {
     const value = pieces[Number(piece)] ?? '';

@@ -24,11 +24,12 @@ export interface Snapshot {
 }
 
 /** Reads a tab as it is now. */
-export async function takeSnapshot(tab: Tab, redactor: Redactor, refs: Refs): Promise<Snapshot> {
-  const top = await readFrames<Outline>(tab, {
+export async function takeSnapshot(tab: Tab, learning: Promise<Redactor>, refs: Refs): Promise<Snapshot> {
+  const outlines = readFrames<Outline>(tab, {
     read: (frame) => frame.call(inPage, 'outline'),
     slotsIn: ({ items }) => items.flatMap((item) => (typeof item === 'object' && 'frame' in item ? [item.frame] : [])),
   });
+  const [top, redactor] = await Promise.all([outlines, learning]);
   const frames: RenderedFrame[] = [];
   const blocksOf = (reading: FrameReading<Outline> | undefined): Block[] => {
     if (!reading) return [];

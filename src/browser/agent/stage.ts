@@ -19,6 +19,8 @@ export interface StageParts {
   redactor: Redactor;
   files: RunFiles;
   refs: Refs;
+  /** Teaches the redactor the cookies and tokens that the page has been given since. */
+  learnSecrets?(): Promise<void>;
   permit(intent: Intent): KeyporterError | undefined;
 }
 
@@ -43,8 +45,16 @@ export class Stage {
     return this.parts.browser.tab;
   }
 
+  /** The redactor, once it knows what the last step brought. Storage cannot be read behind a dialog. */
+  async redactor(): Promise<Redactor> {
+    await this.parts.learnSecrets?.().catch((error) => {
+      if (!this.tab.dialogs.open) throw error;
+    });
+    return this.parts.redactor;
+  }
+
   snapshot(): Promise<Snapshot> {
-    return takeSnapshot(this.tab, this.parts.redactor, this.parts.refs);
+    return takeSnapshot(this.tab, this.redactor(), this.parts.refs);
   }
 
   /** The element with this ref or visible name. */
@@ -70,7 +80,7 @@ export class Stage {
     for (;;) {
       const answer = await answerTo(call());
       if (!isObstacle(answer)) return answer as Exclude<Value, Obstacle>;
-      if (!PASSING.has(answer.problem) || performance.now() > deadline) throw explain(answer, this.parts.redactor);
+      if (!PASSING.has(answer.problem) || performance.now() > deadline) throw explain(answer, await this.redactor());
       await this.pause(RETRY_MS);
     }
   }

@@ -77,9 +77,10 @@ async function editsSecret(stage: Stage, key: string): Promise<boolean> {
   const fields = await Promise.all(
     stage.tab.frames().map((frame) => unlessFrameFails(frame.call(inPage, 'focusedField'))),
   );
+  const redactor = await stage.redactor();
   return fields.some((field) => {
     if (!field || (!field.takesLines && (key === 'Enter' || key === 'Tab'))) return false;
-    return field.value === undefined || stage.parts.redactor.field(field.name, field.value) !== field.value;
+    return field.value === undefined || redactor.field(field.name, field.value) !== field.value;
   });
 }
 

@@ -45,7 +45,7 @@ export class AgentView {
   /** Give every view of a run the same `refs` and `files`. */
   constructor({ refs = new Refs(), ...parts }: Omit<StageParts, 'refs'> & { refs?: Refs }) {
     this.#parts = { ...parts, refs };
-    this.#notes = new Notes(parts.browser, parts.redactor);
+    this.#notes = new Notes(parts.browser);
   }
 
   /** The whole page, once it has come to rest. */
@@ -58,28 +58,33 @@ export class AgentView {
   /** Carries out steps until one fails, none of them twice, and tells what changed. */
   async act(steps: Step[], signal?: AbortSignal): Promise<ActResult> {
     const stage = new Stage(this.#parts, this.#notes, signal);
-    const outcome = await this.#run(stage, steps);
-    try {
-      return { ...(await this.#show(stage, outcome.error?.code === 'stale_ref')), ...outcome };
-    } catch (error) {
-      // The steps have run, so the agent must learn of that even when the page cannot be read.
-      return { ...this.#view([], false), error: this.#masked(error), ...outcome };
-    }
+    const { done, error } = await this.#run(stage, steps);
+    let failure = error;
+    // The steps have run, so the agent must learn of that even when the page cannot be read.
+    const view = await this.#show(stage, error?.code === 'stale_ref').catch((unreadable) => {
+      failure ??= asFailure(unreadable);
+      return this.#view([], false);
+    });
+    if (!failure) return { ...view, done };
+    const detail = this.#parts.redactor.url(failure.message);
+    return { ...view, done, error: new KeyporterError(failure.code, detail, { cause: failure.cause }) };
   }
 
-  screenshot(): Promise<Screenshot> {
-    return maskedScreenshot(this.#parts.browser.tab, this.#parts.redactor);
+  async screenshot(): Promise<Screenshot> {
+    const stage = new Stage(this.#parts, this.#notes);
+    return maskedScreenshot(stage.tab, await stage.redactor());
   }
 
-  /** See `pageHtml`. It is not masked. */
-  html(): Promise<string> {
-    return pageHtml(this.#parts.browser.tab);
+  /** See `pageHtml`. It is not masked, but the redactor is ready for it. */
+  async html(): Promise<string> {
+    const stage = new Stage(this.#parts, this.#notes);
+    const [html] = await Promise.all([pageHtml(stage.tab), stage.redactor()]);
+    return html;
   }
 
   async #run(stage: Stage, steps: Step[]): Promise<Pick<ActResult, 'done' | 'error'>> {
     let done = 0;
-    const earlier = this.#notes.takeBlockedPage();
-    if (earlier) this.#notes.add(this.#masked(earlier).message);
+    this.#notes.noteBlocked();
     this.#notes.holdsQuestions = true;
     try {
       for (const step of steps) {
@@ -93,7 +98,7 @@ export class AgentView {
       return { done };
     } catch (error) {
       this.#notes.takeBlockedPage();
-      const failure = this.#masked(error);
+      const failure = asFailure(error);
       if (/^browser_(?:timeout|crashed)$/.test(failure.code) && done < steps.length) {
         this.#notes.add(`Step ${done + 1} may have taken effect. Check before repeating it.`);
       }
@@ -121,8 +126,13 @@ export class AgentView {
 
   async #show(stage: Stage, wantsWhole: boolean): Promise<PageView> {
     const before = this.#shown;
-    if (stage.tab.dialogs.open) return this.#view(wantsWhole ? (before?.blocks ?? []) : [], wantsWhole);
-    const { title, blocks, page } = await stage.snapshot();
+    const snapshot = await stage.snapshot().catch(async (error) => {
+      if (!stage.tab.dialogs.open) throw error;
+      await stage.redactor();
+    });
+    // A page behind a dialog can neither be read nor change.
+    if (!snapshot) return this.#view(wantsWhole ? (before?.blocks ?? []) : [], wantsWhole);
+    const { title, blocks, page } = snapshot;
     this.#shown = { title, blocks, page };
     const changes = !wantsWhole && before?.page === page ? changesBetween(before.blocks, blocks) : undefined;
     if (!changes || changes.isMostlyNew) return this.#view(blocks, true);
@@ -137,21 +147,16 @@ export class AgentView {
       url: redactor.url(browser.tab.url),
       title: this.#shown?.title ?? '',
       blocks: [blocks, ...this.#downloaded.splice(0)].flat(),
-      notes: this.#notes.take(),
+      notes: this.#notes.take(redactor),
       whole,
     };
   }
+}
 
-  #masked(error: unknown): KeyporterError {
-    if (error instanceof KeyporterError)
-      return new KeyporterError(error.code, this.#parts.redactor.url(error.message), { cause: error.cause });
-    if (error instanceof DOMException)
-      return new KeyporterError(
-        'browser_timeout',
-        'The call was cancelled or ran out of time. Read the page, then send the remaining steps.',
-      );
-    return new KeyporterError('action_failed', 'The browser could not carry out the step. Read the page again.', {
-      cause: error,
-    });
+function asFailure(error: unknown): KeyporterError {
+  if (error instanceof KeyporterError) return error;
+  if (error instanceof DOMException) {
+    return new KeyporterError('browser_timeout', 'The call ran out of time. Read the page, then send the other steps.');
   }
+  return new KeyporterError('action_failed', 'The browser failed at that step. Read the page again.', { cause: error });
 }

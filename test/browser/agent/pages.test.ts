@@ -19,7 +19,7 @@ test('a question waits for the agent, and an alert does not', async () => {
   const { act, attempt, view } = await visit(`<p id="out"></p>
     <button onclick="out.append(confirm('Really?'))">Delete</button><button onclick="out.append(prompt('Name?'))">Rename</button>
     <button onclick="alert('Saved')">Save</button>`);
-  const question = 'The page waits on a confirm dialog: "Really?". Answer with accept or dismiss.';
+  const question = 'The page waits on a confirm dialog: "Really?". Use accept or dismiss.';
   expect((await act(click('Delete'))).notes).toEqual([question]);
   expect((await view.snapshot()).notes).toEqual([question]);
   expect((await attempt(click('Save'))).error?.message).toContain('dialog is open');

@@ -106,3 +106,11 @@ test('no screenshot is given of a page that redraws a secret under its cover', a
   const { view } = await visit(`<p id="p">${ECHO}</p><script>setInterval(() => p.innerHTML = p.innerHTML, 1)</script>`);
   await expect(view.screenshot()).rejects.toThrow('keeps redrawing');
 });
+
+test('a cookie that a step brings is masked in its result', async () => {
+  const { act } = await visit(`<button onclick="document.cookie = 'sid=Zx81kQ0pLm37aa'; alert('Zx81kQ0pLm37aa');
+    this.after('Zx81kQ0pLm37aa')">Renew</button>`);
+  const { text, notes } = await act(click('Renew'));
+  expect(text).toContain('redacted');
+  expect(notes).toEqual(['Alert: "[redacted]"']);
+});

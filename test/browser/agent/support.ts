@@ -41,7 +41,8 @@ export function usePages() {
     const redactor = new Redactor();
     redactor.add(new Secret(PASSWORD), 'password');
     redactor.add(new Secret(CODE), 'code');
-    const view = new AgentView({ browser, redactor, files: new RunFiles(), permit });
+    const learnSecrets = async () => redactor.addSession({ cookies: await browser.cookies(), origins: [] });
+    const view = new AgentView({ browser, redactor, files: new RunFiles(), permit, learnSecrets });
     await browser.tab.goto(site.url);
     const read = async () => textOf(await view.snapshot());
     const first = await read();

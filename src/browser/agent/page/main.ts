@@ -1,4 +1,5 @@
 import type { Point } from '../../frame.ts';
+import type { Pass } from '../closed-roots.ts';
 import type { Address, FrameSlot, Obstacle, Outline } from '../outline.ts';
 import { isChecked } from './controls.ts';
 import { type Drawn, listDrawn } from './cover.ts';
@@ -16,9 +17,6 @@ export { adoptRoot } from './deep.ts';
 export { attachFiles, focusedField } from './editing.ts';
 export { slotOf, takeSuspects } from './embedded.ts';
 export { pressMissed } from './pointer.ts';
-
-/** What a pass over the document found, and whether it may have missed a closed shadow root. */
-export type Pass<Found> = Found & { hasSuspects: boolean };
 
 /** What the pointer is aimed for. Only a press needs the element to be enabled. */
 export type Purpose = 'press' | 'point';
