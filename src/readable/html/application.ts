@@ -1,4 +1,3 @@
-import { isBanner } from './clutter.ts';
 import { type Element, findAll } from './element.ts';
 import { prune } from './prune.ts';
 import type { Regions } from './regions.ts';
@@ -19,8 +18,7 @@ export function dropFrame(root: Element, regions: Regions): void {
     if (CONTENT.has(element.name) || !((element.traits | element.holds) & BLOCK)) return 'keep';
     const region = regions.of(element);
     if (region === 'pager') return 'keep';
-    const isFrame = region === 'frame' || isBanner(element);
-    return isFrame && !matters(element, regions) ? 'drop' : 'enter';
+    return region === 'frame' && !matters(element, regions) ? 'drop' : 'enter';
   });
 }
 

@@ -67,6 +67,12 @@ export class Element {
     return undefined;
   }
 
+  /** Its first class, which as a rule says what it is, while the others say how it looks. */
+  get kind(): string {
+    const end = this.className.indexOf(' ');
+    return end < 0 ? this.className : this.className.slice(0, end);
+  }
+
   has(name: Attribute): boolean {
     return this.get(name) !== undefined;
   }
@@ -134,4 +140,9 @@ export function closest(element: Element, name: string): Element | undefined {
   let outer = element.parent;
   while (outer && outer.name !== name) outer = outer.parent;
   return outer;
+}
+
+/** Whether `inner` is `outer` or lies inside it. */
+export function contains(outer: Element, inner: Element | undefined): boolean {
+  return inner !== undefined && (inner === outer || contains(outer, inner.parent));
 }

@@ -144,15 +144,12 @@ function isInline({ traits, holds, text, name }: Element): boolean {
 }
 
 /** A row made of `div`s: one of several short ones of the same kind. On one line it is found and paged as a whole. */
-function isRecord({ name, holds, text, className }: Element, neighbour: Child | undefined): boolean {
-  if (name !== 'div' || text > LONGEST_RECORD || !(holds & BLOCK) || className === '') return false;
+function isRecord({ name, holds, text, kind }: Element, neighbour: Child | undefined): boolean {
+  if (name !== 'div' || text > LONGEST_RECORD || !(holds & BLOCK) || kind === '') return false;
   if (holds & (HEADING | TABLE | LIST | PREFORMATTED | CORE) || typeof neighbour !== 'object') return false;
-  return firstClass(neighbour.className) === firstClass(className);
+  return neighbour.kind === kind;
 }
 
-function firstClass(className: string): string | undefined {
-  return className.split(' ', 1)[0];
-}
 
 /** The text of a code block, whose lines highlighters often mark with elements instead of line breaks. */
 function sourceOf(element: Element): string {

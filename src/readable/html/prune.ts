@@ -25,3 +25,12 @@ export function prune(element: Element, judge: (inner: Element) => Verdict): voi
     element.prose += child.prose;
   }
 }
+
+/** Takes these elements out, without looking at the rest of the tree. */
+export function dropAll(root: Element, dropped: Set<Element>): void {
+  const around = new Set<Element>();
+  for (const element of dropped) {
+    for (let outer = element.parent; outer && !around.has(outer); outer = outer.parent) around.add(outer);
+  }
+  prune(root, (element) => (dropped.has(element) ? 'drop' : around.has(element) ? 'enter' : 'keep'));
+}

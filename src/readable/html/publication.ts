@@ -1,86 +1,87 @@
-import { dropClutter, K } from './clutter.ts';
-import { type Element, findAll } from './element.ts';
+import { dropClutter } from './clutter.ts';
+import { contains, type Element, findAll } from './element.ts';
 import { prune, type Verdict } from './prune.ts';
 import type { Regions } from './regions.ts';
 import { BLOCK, CORE, HEADING, LIST, PREFORMATTED, TABLE } from './tags.ts';
 import { isValues } from './values.ts';
 
-export { K };
+const SHORTEST_BODY = 100;
+/** The share of the text that a body needs to stand for the page. One that calls itself an article needs little. */
+const BODY_SHARE = { article: 0.1, other: 0.5 };
+/** A `<main>` with a smaller share of the text is misplaced. */
+const MAIN_SHARE = 0.3;
+/** What a character of a label, and a character of a link on top of that, costs a body; one of prose earns 1. */
+const COST = { label: 0.6, link: 1 };
 
+/**
+ * The content of a published page: its body of prose where it has one, and else all that is not clutter, as on a
+ * listing or a product's page. Tables and other values beside the body stay with it.
+ */
 export function findPublished(root: Element, regions: Regions, isArticle: boolean): Element[] {
   dropClutter(root, regions, isArticle);
   const main = findMain(root);
-  const body = findBody(main);
-  const share = body.prose / (main.text - main.linkText * (1 - K.near!));
-  if (body.prose < K.min! || share < (isArticle ? K.domA! : K.dom!)) return [main];
-  prune(body, judgeInBody);
+  const body = withPeers(unwrap(bestBody(main)), main);
+  if (body.prose < Math.max(SHORTEST_BODY, main.text * BODY_SHARE[isArticle ? 'article' : 'other'])) return [main];
+  prune(body, dropLinkLists);
   if (body === main) return [body];
-  return findAll(
-    main,
-    (element) =>
-      element === body || (isValues(element) && !contains(element, body)) || (!isArticle && element.name === 'h1'),
-  );
-}
-
-function contains(outer: Element, inner: Element | undefined): boolean {
-  return inner !== undefined && (inner === outer || contains(outer, inner.parent));
+  const goesWithBody = (element: Element): boolean => isValues(element) || (!isArticle && element.name === 'h1');
+  return findAll(main, (element) => element === body || (goesWithBody(element) && !contains(element, body)));
 }
 
 function findMain(root: Element): Element {
-  const mains = findAll(root, ({ name, holds }) => name === 'main' || !(holds & CORE));
-  return mains.find(({ name, text }) => name === 'main' && text > root.text * K.main!) ?? root;
+  const candidates = findAll(root, ({ name, holds }) => name === 'main' || !(holds & CORE));
+  return candidates.find(({ name, text }) => name === 'main' && text > root.text * MAIN_SHARE) ?? root;
 }
 
-function findBody(main: Element): Element {
-  let best = main;
-  let bestScore = -Infinity;
-  let seen = 0;
-  /** Returns the prose inside that is not a teaser. */
-  const visit = (element: Element): number => {
-    const before = seen;
-    let prose = element.prose;
-    for (const child of element.children)
-      if (typeof child !== 'string' && child.prose > 0) prose += visit(child) - child.prose;
-    if (
-      K.card &&
-      element.holds & BLOCK &&
-      element.text < 600 &&
-      element.linkText > 20 &&
-      element.linkText - linkInProse(element) > 20
-    )
-      prose *= 1 - K.card! * 0.8;
-    seen = before + element.prose;
-    const { text, linkText } = element;
-    const score =
-      (prose - K.cost! * (text - element.prose) - K.lcost! * Math.min(linkText, text - element.prose)) *
-      (1 - (K.far! * before) / main.prose);
-    if ((element.holds & BLOCK || element.name !== 'p') && element.traits & BLOCK && score > bestScore)
-      [best, bestScore] = [element, score];
-    return prose;
+/** The element with the most prose and the least else. Content comes first on a page, so late prose counts less. */
+function bestBody(main: Element): Element {
+  let best = { element: main, score: Number.NEGATIVE_INFINITY };
+  const visit = (element: Element, proseBefore: number): void => {
+    let before = proseBefore;
+    for (const child of element.children) {
+      if (typeof child === 'string' || child.prose === 0) continue;
+      visit(child, before);
+      before += child.prose;
+    }
+    const other = element.text - element.prose;
+    const worth = element.prose - COST.label * other - COST.link * Math.min(element.linkText, other);
+    const score = worth * (1 - proseBefore / main.prose / 2);
+    if (isContainer(element) && score > best.score) best = { element, score };
   };
-  visit(main);
-  for (;;) {
-    const inner = best.children.find(
-      (child) =>
-        typeof child !== 'string' &&
-        child.prose >= best.prose * K.desc! &&
-        (child.holds & BLOCK || child.name === 'div') &&
-        !(child.traits & (LIST | TABLE)) &&
-        child.name !== 'blockquote',
-    );
-    if (!inner) return best;
-    best = inner as Element;
+  visit(main, 0);
+  return best.element;
+}
+
+function isContainer({ name, traits, holds }: Element): boolean {
+  return (traits & BLOCK) !== 0 && (name !== 'p' || (holds & BLOCK) !== 0);
+}
+
+/** Goes into the child that has nearly all the prose, which leaves a wrapper's stray line behind. */
+function unwrap(body: Element): Element {
+  for (const child of body.children) {
+    if (typeof child === 'string' || child.prose < body.prose * 0.93 || child.prose === 0) continue;
+    const isPartOfText = child.traits & (LIST | TABLE) || child.name === 'blockquote';
+    if (!isPartOfText && (child.holds & BLOCK || child.name === 'div')) return unwrap(child);
   }
+  return body;
 }
 
-function linkInProse(element: Element): number {
-  let total = element.traits & BLOCK && element.prose > 0 && element.prose >= element.ownText ? element.ownLinkText : 0;
-  for (const child of element.children) if (typeof child !== 'string' && child.prose > 0) total += linkInProse(child);
-  return total;
+/** A body that is one of several of its kind is one post of a thread or one section of a text, so take them all. */
+function withPeers(body: Element, main: Element): Element {
+  const { className, parent } = body;
+  if (className === '') return body;
+  const isPeer = (other: Element): boolean =>
+    other.className === className && other.parent?.className === parent?.className;
+  const peers = findAll(main, (other) => other.prose === 0 || isPeer(other)).filter(({ prose }) => prose > 0);
+  if (peers.reduce((total, { prose }) => total + prose, 0) < body.prose * 1.3) return body;
+  let whole = body;
+  for (const peer of peers) while (whole.parent && !contains(whole, peer)) whole = whole.parent;
+  return whole;
 }
 
-function judgeInBody(element: Element): Verdict {
-  if (!(element.traits & BLOCK) && !(element.holds & BLOCK)) return 'keep';
+function dropLinkLists(element: Element): Verdict {
+  if (!((element.traits | element.holds) & BLOCK)) return 'keep';
   if (element.traits & (TABLE | HEADING | PREFORMATTED) || element.name === 'li') return 'keep';
-  return element.prose === 0 && element.linkText > element.text * K.ld! ? 'drop' : 'enter';
+  const isLinks = element.prose === 0 && element.linkText > element.text * 0.85;
+  return isLinks && !(element.holds & TABLE) ? 'drop' : 'enter';
 }

@@ -1,10 +1,11 @@
 import type { Element } from './element.ts';
+import { HEADING } from './tags.ts';
 
 /**
  * What an element's tag, role, class and id say that it is. The `frame` is the site's banner, menus and footer; an
  * `extra` is any box that a page has besides its content; a `credit` says who wrote something or took a picture.
  */
-export type Region = 'pager' | 'frame' | 'comments' | 'aside' | 'extra' | 'credit' | 'unknown';
+export type Region = 'pager' | 'frame' | 'comments' | 'reviews' | 'aside' | 'extra' | 'credit' | 'unknown';
 
 /** In order of precedence. */
 const WORDS: [Region, string][] = [
@@ -23,7 +24,8 @@ const WORDS: [Region, string][] = [
     more-?(?:stories|from|news) read-?next copyright disclaimer signature reactions? controls
     user-?(?:extras|stats|title|banner|info[-_]extra) profile-(?:posts|joined|rank|custom|contact)`,
   ],
-  ['comments', 'comments? commentlist disqus reviews'],
+  ['comments', 'comments? commentlist disqus'],
+  ['reviews', 'reviews'],
   ['credit', 'byline meta author caption credits? dateline timestamp'],
 ];
 const PATTERNS = WORDS.map(([region, words]) => ({
@@ -48,6 +50,8 @@ const BY_TAG = new Map<string, Region>([
   ['button', 'extra'],
   ['figcaption', 'credit'],
 ]);
+const HAS_OWN_HEADER = new Set(['main', 'article', 'section', 'li']);
+const LONGEST_CARD_HEADER = 200;
 const FRAME_ROLES = new Set(['banner', 'contentinfo', 'search', 'menu', 'menubar']);
 
 /** Names the regions of one page, which uses the same few class lists over and over. */
@@ -59,6 +63,7 @@ export class Regions {
     const named = byClass === 'unknown' && element.id.length < LONGEST_ID ? this.#named(element.id) : byClass;
     if (named === 'pager' || (element.name === 'nav' && /pagina|pages/i.test(element.get('aria-label') ?? '')))
       return 'pager';
+    if (isBanner(element)) return 'frame';
     const role = element.get('role');
     if (role === 'dialog') return 'extra';
     return role && FRAME_ROLES.has(role) ? 'frame' : (BY_TAG.get(element.name) ?? named);
@@ -72,6 +77,15 @@ export class Regions {
     }
     return region;
   }
+}
+
+/** The header of the page, as against that of an article or a card. */
+function isBanner(element: Element): boolean {
+  if (element.name !== 'header' && element.id !== 'header') return false;
+  if (element.holds & HEADING && element.text < LONGEST_CARD_HEADER) return false;
+  let outer = element.parent;
+  while (outer && !HAS_OWN_HEADER.has(outer.name)) outer = outer.parent;
+  return outer === undefined;
 }
 
 function regionOfNames(names: string): Region {

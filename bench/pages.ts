@@ -1,0 +1,148 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { Readability } from '@mozilla/readability';
+import { Parser } from 'htmlparser2';
+import { JSDOM, VirtualConsole } from 'jsdom';
+import Turndown from 'turndown';
+import { Secret } from '../src/contract/secret.ts';
+import { convert } from '../src/readable/convert.ts';
+import { paginate } from '../src/readable/paging.ts';
+import { Redactor } from '../src/redact/redactor.ts';
+
+interface Sample {
+  url: string;
+  type: string;
+  text: string;
+  bytes: Buffer;
+}
+
+type Converter = (sample: Pick<Sample, 'url' | 'bytes'>) => unknown;
+
+const ROUNDS = 7;
+/** Readability takes a third of a second a page, so it is timed on every eighth. */
+const PEER_STEP = 8;
+
+const noSecrets = new Redactor();
+const secrets = new Redactor();
+secrets.add(new Secret('c0rrect-horse&battery'), 'password');
+for (let n = 0; n < 10; n++) secrets.add(new Secret(Buffer.from(`${n * 7919} session cookie ${n}`).toString('base64url')), 'token');
+
+function ours(redactor: Redactor): (sample: Pick<Sample, 'url' | 'bytes'>) => ReturnType<typeof convert> {
+  return ({ bytes, url }) => convert({ bytes, url, contentType: 'text/html; charset=utf-8', mode: 'auto', redactor });
+}
+
+/** A pass that listens to tags and text, and produces nothing. */
+const barePass: Converter = ({ bytes }) => new Parser({ onopentag() {}, ontext() {}, onclosetag() {} }).end(bytes.toString());
+
+const readability: Converter = ({ bytes, url }) => {
+  const { window } = new JSDOM(bytes.toString(), { url, virtualConsole: new VirtualConsole() });
+  new Turndown().turndown(new Readability(window.document).parse()?.content ?? '');
+  window.close();
+};
+
+/** CPU milliseconds a page for each converter: the median of rounds in which they take turns. */
+async function time(converters: Converter[], samples: Pick<Sample, 'url' | 'bytes'>[], rounds: number): Promise<number[]> {
+  const times = converters.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, converter] of converters.entries()) {
+      const before = process.cpuUsage();
+      for (const sample of samples) await converter(sample);
+      const { user, system } = process.cpuUsage(before);
+      times[index].push((user + system) / 1000 / samples.length);
+    }
+  }
+  return times.map((list) => list.sort((a, b) => a - b)[list.length >> 1]);
+}
+
+function shingles(text: string): Map<string, number> {
+  const words = text.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const counts = new Map<string, number>();
+  for (let at = 0; at < Math.max(Math.min(words.length, 1), words.length - 3); at++) {
+    const shingle = words.slice(at, at + 4).join(' ');
+    counts.set(shingle, (counts.get(shingle) ?? 0) + 1);
+  }
+  return counts;
+}
+
+function sum(numbers: Iterable<number>): number {
+  return [...numbers].reduce((total, number) => total + number, 0);
+}
+
+/** Precision and recall over runs of four words. Images, link targets and list numbers are not words. */
+async function score(sample: Sample): Promise<[precision: number, recall: number]> {
+  const reading = await ours(noSecrets)(sample);
+  const markdown = reading.kind === 'text' ? paginate(reading.blocks, { maxTokens: Infinity }).text : '';
+  const got = shingles(markdown.replace(/!\[(?:\\.|[^\]\\])*\]\(\S*?\)|\]\(\S*?\)|^[ >]*(?:\d+\. |```.*)|<br>/gm, ' '));
+  const wanted = shingles(sample.text);
+  const shared = sum([...wanted].map(([shingle, count]) => Math.min(count, got.get(shingle) ?? 0)));
+  return [shared / sum(got.values()), shared / sum(wanted.values())];
+}
+
+async function f1(samples: Sample[]): Promise<string> {
+  const scores = await Promise.all(samples.map(score));
+  const [precision, recall] = [0, 1].map((side) => {
+    const known = scores.map((pair) => pair[side]).filter(Number.isFinite);
+    return sum(known) / known.length;
+  });
+  return ((2 * precision * recall) / (precision + recall)).toFixed(3);
+}
+
+async function printQuality(samples: Sample[]): Promise<void> {
+  console.log('| Pages | Count | F1 | F1, tuned on | F1, kept aside |\n|---|---|---|---|---|');
+  const aside = new Set(samples.filter((_, index) => index % 3 === 2));
+  for (const type of ['all', ...new Set(samples.map((sample) => sample.type).sort())]) {
+    const group = samples.filter((sample) => type === 'all' || sample.type === type);
+    const sets = [group, group.filter((sample) => !aside.has(sample)), group.filter((sample) => aside.has(sample))];
+    console.log(`| ${type} | ${group.length} | ${(await Promise.all(sets.map(f1))).join(' | ')} |`);
+  }
+}
+
+async function printSpeed(samples: Sample[]): Promise<void> {
+  const [bare, plain, masked] = await time([barePass, ours(noSecrets), ours(secrets)], samples, ROUNDS);
+  const some = samples.filter((_, index) => index % PEER_STEP === 0);
+  const [[own], [peer]] = [await time([ours(secrets)], some, ROUNDS), await time([readability], some, 1)];
+  console.log('\n| Conversion | CPU ms a page | Ratio |\n|---|---|---|');
+  console.log(`| Bare htmlparser2 pass | ${bare.toFixed(2)} | |`);
+  console.log(`| Keyporter | ${plain.toFixed(2)} | ${(plain / bare).toFixed(2)}x the bare pass |`);
+  console.log(`| Keyporter, masking 11 secrets | ${masked.toFixed(2)} | ${((masked / plain - 1) * 100).toFixed(0)}% more |`);
+  console.log(`| Readability, jsdom and turndown | ${peer.toFixed(0)} | ${(peer / own).toFixed(0)}x Keyporter |`);
+}
+
+function orderTable(rows: number): Pick<Sample, 'url' | 'bytes'> {
+  const row = (_: unknown, n: number): string =>
+    `<tr><td><input type="checkbox" name="id" value="${n}"></td><th class="field-id"><a href="/orders/${n}/">${n}</a></th>` +
+    `<td class="field-customer">Customer ${n % 97}</td><td class="field-status">paid</td><td class="field-total">${n * 3}.50</td></tr>\n`;
+  const head = '<thead><tr><th></th><th>Order</th><th>Customer</th><th>Status</th><th>Total</th></tr></thead>';
+  const html = `<title>Orders</title><form><table>${head}${Array.from({ length: rows }, row).join('')}</table></form>`;
+  return { url: 'https://shop.example/orders/', bytes: Buffer.from(html) };
+}
+
+async function printScaling(): Promise<void> {
+  console.log('\n| Order table | Size | CPU ms | CPU ms a MB |\n|---|---|---|---|');
+  for (const rows of [200, 900, 9000, 90_000]) {
+    const table = orderTable(rows);
+    const [ms] = await time([ours(secrets)], Array(Math.ceil(20_000 / rows)).fill(table), 3);
+    const megabytes = table.bytes.length / 1e6;
+    console.log(`| ${rows} rows | ${megabytes.toFixed(2)} MB | ${ms.toFixed(1)} | ${(ms / megabytes).toFixed(0)} |`);
+  }
+}
+
+function loadSamples(folder: string): Sample[] {
+  const truth: Record<string, Omit<Sample, 'bytes'>> = JSON.parse(readFileSync(join(folder, 'truth.json'), 'utf8'));
+  const load = (id: string): Sample => ({ ...truth[id], bytes: gunzipSync(readFileSync(join(folder, `${id}.html.gz`))) });
+  return Object.keys(truth).sort().map(load);
+}
+
+/** Measures how well and how fast pages are read. `data` holds `pages/truth.json` and the pages that it labels. */
+export async function run({ data }: { data?: string }): Promise<void> {
+  if (data && existsSync(join(data, 'pages', 'truth.json'))) {
+    const samples = loadSamples(join(data, 'pages'));
+    await printQuality(samples);
+    await printSpeed(samples);
+  } else console.log('No labelled pages were given, so quality and the comparison with peers are skipped.');
+  await printScaling();
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await run({ data: process.argv[2] });
