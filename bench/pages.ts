@@ -27,14 +27,16 @@ const PEER_STEP = 8;
 const noSecrets = new Redactor();
 const secrets = new Redactor();
 secrets.add(new Secret('c0rrect-horse&battery'), 'password');
-for (let n = 0; n < 10; n++) secrets.add(new Secret(Buffer.from(`${n * 7919} session cookie ${n}`).toString('base64url')), 'token');
+for (let n = 0; n < 10; n++)
+  secrets.add(new Secret(Buffer.from(`${n * 7919} session cookie ${n}`).toString('base64url')), 'token');
 
 function ours(redactor: Redactor): (sample: Pick<Sample, 'url' | 'bytes'>) => ReturnType<typeof convert> {
   return ({ bytes, url }) => convert({ bytes, url, contentType: 'text/html; charset=utf-8', mode: 'auto', redactor });
 }
 
 /** A pass that listens to tags and text, and produces nothing. */
-const barePass: Converter = ({ bytes }) => new Parser({ onopentag() {}, ontext() {}, onclosetag() {} }).end(bytes.toString());
+const barePass: Converter = ({ bytes }) =>
+  new Parser({ onopentag() {}, ontext() {}, onclosetag() {} }).end(bytes.toString());
 
 const readability: Converter = ({ bytes, url }) => {
   const { window } = new JSDOM(bytes.toString(), { url, virtualConsole: new VirtualConsole() });
@@ -43,7 +45,11 @@ const readability: Converter = ({ bytes, url }) => {
 };
 
 /** CPU milliseconds a page for each converter: the median of rounds in which they take turns. */
-async function time(converters: Converter[], samples: Pick<Sample, 'url' | 'bytes'>[], rounds: number): Promise<number[]> {
+async function time(
+  converters: Converter[],
+  samples: Pick<Sample, 'url' | 'bytes'>[],
+  rounds: number,
+): Promise<number[]> {
   const times = converters.map((): number[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, converter] of converters.entries()) {
@@ -106,7 +112,9 @@ async function printSpeed(samples: Sample[]): Promise<void> {
   console.log('\n| Conversion | CPU ms a page | Ratio |\n|---|---|---|');
   console.log(`| Bare htmlparser2 pass | ${bare.toFixed(2)} | |`);
   console.log(`| Keyporter | ${plain.toFixed(2)} | ${(plain / bare).toFixed(2)}x the bare pass |`);
-  console.log(`| Keyporter, masking 11 secrets | ${masked.toFixed(2)} | ${((masked / plain - 1) * 100).toFixed(0)}% more |`);
+  console.log(
+    `| Keyporter, masking 11 secrets | ${masked.toFixed(2)} | ${((masked / plain - 1) * 100).toFixed(0)}% more |`,
+  );
   console.log(`| Readability, jsdom and turndown | ${peer.toFixed(0)} | ${(peer / own).toFixed(0)}x Keyporter |`);
 }
 
@@ -131,7 +139,10 @@ async function printScaling(): Promise<void> {
 
 function loadSamples(folder: string): Sample[] {
   const truth: Record<string, Omit<Sample, 'bytes'>> = JSON.parse(readFileSync(join(folder, 'truth.json'), 'utf8'));
-  const load = (id: string): Sample => ({ ...truth[id], bytes: gunzipSync(readFileSync(join(folder, `${id}.html.gz`))) });
+  const load = (id: string): Sample => ({
+    ...truth[id],
+    bytes: gunzipSync(readFileSync(join(folder, `${id}.html.gz`))),
+  });
   return Object.keys(truth).sort().map(load);
 }
 

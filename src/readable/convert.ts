@@ -1,8 +1,24 @@
 import type { ReadInput, Reading } from './document.ts';
+import { type FileType, fileTypeOf } from './formats/file-type.ts';
 import { decodePage } from './html/decode.ts';
 import { readHtml } from './html/read-html.ts';
 
+const UNDECLARED = /^$|^(?:unknown|application)\/unknown$|^\*\/\*$/;
+const HTML_START =
+  /^(?:\xef\xbb\xbf)?\s*<(?:!doctype html|!--|(?:html|head|body|title|script|style|div|table|h1|p|a)[\s>])/i;
+
+/** Whether a browser would show the file as a web page. A file signature outranks a wrong label. */
+export function isHtml({ declared, signed, head }: FileType): boolean {
+  if (signed) return false;
+  return (
+    declared === 'text/html' ||
+    declared === 'application/xhtml+xml' ||
+    (UNDECLARED.test(declared) && HTML_START.test(head))
+  );
+}
+
 /** Reads a document of any type on the calling thread. */
-export async function convert(input: ReadInput): Promise<Reading> {
-  return readHtml(decodePage(input), input);
+export async function convert(input: ReadInput, type = fileTypeOf(input)): Promise<Reading> {
+  if (isHtml(type)) return readHtml(decodePage(input.bytes, type), input);
+  return (await import('./formats/read-format.ts')).readFormat(input);
 }

@@ -2,8 +2,8 @@ import { KeyporterError } from '../contract/errors.ts';
 
 /** The largest HTML page that is read. */
 export const MAX_HTML_BYTES = 32 * 2 ** 20;
-/** Up to this size a page takes a few milliseconds, which is less than handing it to a worker would. */
-export const MAX_INLINE_HTML_BYTES = 512 * 2 ** 10;
+/** Up to this size a document takes a few milliseconds, which is less than starting a worker would. */
+export const QUICK_BYTES = { html: 512 * 2 ** 10, other: 64 * 2 ** 10 };
 /** How many documents are read and wait at once, and what each may take. */
 export const WORKER_LIMITS = { threads: 4, waiting: 64, deadlineMs: 30_000, memoryMb: 1024 };
 

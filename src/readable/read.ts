@@ -1,7 +1,7 @@
-import { convert } from './convert.ts';
+import { convert, isHtml } from './convert.ts';
 import type { ReadInput, Reading } from './document.ts';
-import { isHtml } from './html/decode.ts';
-import { MAX_HTML_BYTES, MAX_INLINE_HTML_BYTES, tooComplex } from './limits.ts';
+import { type FileType, fileTypeOf } from './formats/file-type.ts';
+import { MAX_HTML_BYTES, QUICK_BYTES, tooComplex } from './limits.ts';
 import { Workers } from './workers.ts';
 
 const workers = new Workers();
@@ -16,8 +16,15 @@ const workers = new Workers();
  */
 export async function readDocument(input: ReadInput): Promise<Reading> {
   input.signal?.throwIfAborted();
+  const type = fileTypeOf(input);
   const size = input.bytes.length;
-  if (!isHtml(input)) return convert(input);
-  if (size > MAX_HTML_BYTES) throw tooComplex(`This page has more than ${MAX_HTML_BYTES / 2 ** 20} MB of HTML.`);
-  return size <= MAX_INLINE_HTML_BYTES ? convert(input) : workers.read(input);
+  if (isHtml(type) && size > MAX_HTML_BYTES)
+    throw tooComplex(`This page has over ${MAX_HTML_BYTES / 2 ** 20} MB of HTML.`);
+  return isQuick(type, size) ? convert(input, type) : workers.read(input);
+}
+
+/** A compressed file may hold any amount of work, however small it is. An image is only passed on. */
+function isQuick(type: FileType, size: number): boolean {
+  if (type.signed) return type.signed.startsWith('image/');
+  return type.declared !== 'application/pdf' && size <= QUICK_BYTES[isHtml(type) ? 'html' : 'other'];
 }

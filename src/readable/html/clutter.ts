@@ -23,7 +23,8 @@ export function dropClutter(root: Element, regions: Regions, isArticle: boolean)
   if (isThread(clutter, root, isArticle)) {
     for (const post of [...named(clutter, 'comments'), ...named(clutter, 'reviews')]) {
       clutter.delete(post);
-      for (const [inner, region] of findClutter(post, regions, ['credit', 'comments', 'reviews'])) clutter.set(inner, region);
+      for (const [inner, region] of findClutter(post, regions, ['credit', 'comments', 'reviews']))
+        clutter.set(inner, region);
     }
   }
   dropAll(root, new Set(clutter.keys()));

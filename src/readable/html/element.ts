@@ -16,7 +16,7 @@ export const ATTRIBUTES = [
     'open',
   ] as const),
   ...(['placeholder', 'property', 'rel', 'role', 'rowspan', 'selected', 'src', 'start', 'style', 'title'] as const),
-  ...(['type', 'value', 'ng-app', 'data-ng-app', 'ng-cloak', 'v-cloak'] as const),
+  ...(['type', 'value', 'templated'] as const),
 ];
 
 const SHORTEST_SENTENCE = 70;

@@ -65,7 +65,7 @@ function asksForUsername(form: Element, [input, ...others]: Element[], title: st
   const buttons = buttonsOf(form);
   const action = form.get('action')?.split('?')[0] ?? '';
   if (PASSWORD_CARE_WORDS.test(`${action} ${buttons[0]}`)) return false;
-  if (SIGN_IN_ADDRESS.test(action) || buttons.some((label) => SIGN_IN_WORDS.test(label)))
+  if (SIGN_IN_ADDRESS.test(action) || SIGN_IN_WORDS.test(form.id) || buttons.some((label) => SIGN_IN_WORDS.test(label)))
     return form.name === 'form' || SIGN_IN_WORDS.test(title);
   return SIGN_IN_WORDS.test(title) && !SIGN_UP_WORDS.test(buttons[0] ?? '');
 }

@@ -35,7 +35,7 @@ export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, si
 
 /** A page with a way to sign out belongs to an application, where any word may be the value that is wanted. */
 function looksPublished(root: Element, { published }: Metadata, { signOutLink, signInLink }: PageSignals): boolean {
-  if (signOutLink || root.prose === 0) return false;
+  if ((signOutLink && !(published && signInLink)) || root.prose === 0) return false;
   if (published || root.prose > LONG_TEXT) return true;
   if (root.prose < SHORT_TEXT) return false;
   return signInLink || findAll(root, ({ name, prose }) => name === 'article' && prose > root.prose / 2).length > 0;

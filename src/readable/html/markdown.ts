@@ -16,7 +16,7 @@ const LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#-]{1,20}
 export function writeBlocks(parts: Child[], inline: Inline, growth: GrowthLimit): Block[] {
   const writer = new BlockWriter(inline, growth);
   for (const part of parts) {
-    writer.write(part, undefined);
+    writer.write(part);
     writer.flow.endParagraph();
   }
   return writer.flow.blocks;
@@ -32,19 +32,20 @@ class BlockWriter {
     this.#growth = growth;
   }
 
-  write(child: Child, neighbour: Child | undefined): void {
+  write(child: Child, siblings: Child[] = [], at = 0): void {
     if (typeof child === 'string' || isInline(child)) this.flow.line += this.#inline.write(child);
     else if (child.traits & LINK) this.#linkAroundBlocks(child);
     else if (child.traits & BLOCK) {
       this.flow.endParagraph();
-      if (isRecord(child, neighbour)) this.flow.line = this.#inline.label(child, ' · ');
+      if (isRecord(child, siblings[at - 1]) || isRecord(child, siblings[at + 1]))
+        this.flow.line = this.#inline.label(child, ' · ');
       else this.#block(child);
       this.flow.endParagraph();
     } else this.#children(child.children);
   }
 
   #children(children: Child[]): void {
-    for (let at = 0; at < children.length; at++) this.write(children[at] as Child, children[at > 0 ? at - 1 : 1]);
+    for (let at = 0; at < children.length; at++) this.write(children[at] as Child, children, at);
   }
 
   #block(element: Element): void {
@@ -85,7 +86,7 @@ class BlockWriter {
     let number = Number.parseInt(list.get('start') ?? '', 10) % 1e9 || 1;
     for (const child of list.children) {
       if (typeof child === 'string' || child.name !== 'li') {
-        this.write(child, undefined);
+        this.write(child);
         continue;
       }
       this.flow.endParagraph();
@@ -144,12 +145,11 @@ function isInline({ traits, holds, text, name }: Element): boolean {
 }
 
 /** A row made of `div`s: one of several short ones of the same kind. On one line it is found and paged as a whole. */
-function isRecord({ name, holds, text, kind }: Element, neighbour: Child | undefined): boolean {
-  if (name !== 'div' || text > LONGEST_RECORD || !(holds & BLOCK) || kind === '') return false;
+function isRecord({ name, holds, text, prose, kind }: Element, neighbour: Child | undefined): boolean {
+  if (name !== 'div' || text > LONGEST_RECORD || !(holds & BLOCK)) return false;
   if (holds & (HEADING | TABLE | LIST | PREFORMATTED | CORE) || typeof neighbour !== 'object') return false;
-  return neighbour.kind === kind;
+  return neighbour.name === name && neighbour.kind === kind && (kind !== '' || prose === 0);
 }
-
 
 /** The text of a code block, whose lines highlighters often mark with elements instead of line breaks. */
 function sourceOf(element: Element): string {

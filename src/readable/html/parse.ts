@@ -5,6 +5,7 @@ import { SOURCE } from './tags.ts';
 import { type Page, Tree } from './tree.ts';
 
 const KEPT = new Map<string, string>(['class', 'id', 'href', ...ATTRIBUTES].map((name) => [name, name]));
+for (const mark of ['ng-app', 'data-ng-app', 'ng-cloak', 'v-cloak']) KEPT.set(mark, 'templated');
 const SOURCE_ENDS = new Map<string, RegExp>();
 const ignore = (): void => {};
 
@@ -47,7 +48,7 @@ class PageParser implements TokenizerCallbacks {
 
   onattribname(start: number, end: number): void {
     const name = this.#rest.slice(start, end);
-    this.#attribute = KEPT.get(name.charCodeAt(0) < 97 || name.startsWith('c') ? name.toLowerCase() : name);
+    this.#attribute = KEPT.get(name) ?? KEPT.get(name.toLowerCase());
     this.#value = '';
   }
 

@@ -84,8 +84,8 @@ function isChallenge(page: Page, title: string): boolean {
 function isScriptDrawn(page: Page, scripts: Element[]): boolean {
   const { root } = page;
   if (page.templated) return true;
-  const [main = root] = findAll(root, ({ name }) => name === 'main');
-  const ownText = main.text - main.linkText - listed(page, 'noscript').reduce((sum, { text }) => sum + text, 0);
+  const [main = root] = listed(page, 'main').filter(isShown);
+  const ownText = main.text - main.linkText;
   if (ownText > SPARSE_PAGE) return false;
   if (ownText <= 0 && main.linkText === 0 && !(main.holds & FIELD)) return true;
   const isTemplate = (text: string): boolean => (text.match(TEMPLATE)?.length ?? 0) > (ownText < EMPTY_PAGE ? 0 : 1);

@@ -37,7 +37,7 @@ const NAMES_BY_TRAIT: [number, string][] = [
   [UNSEEN, 'audio canvas datalist defs desc metadata noembed noframes rp script style template title video annotation'],
   [SOURCE, 'script style iframe noembed noframes'],
   [SCOPE, 'template'],
-  [LISTED, 'a base button form h1 input meta noscript script style time title'],
+  [LISTED, 'a base button form h1 input main meta noscript script style time title'],
   [FIELD, 'input select textarea progress meter'],
   [IMAGE, 'img'],
   [LINK, 'a area iframe frame'],
@@ -45,11 +45,28 @@ const NAMES_BY_TRAIT: [number, string][] = [
   [CORE, 'main h1'],
 ];
 
+/** Start tags, the open elements that they end, and the containers that they do not reach out of. */
+const IMPLIED_ENDS: [string, string, string][] = [
+  ['td th', 'td th caption', 'table'],
+  ['tr', 'tr td th caption', 'table'],
+  ['thead tbody tfoot', 'thead tbody tfoot tr caption', 'table'],
+  ['li', 'li', 'ul ol menu table'],
+  ['dt dd', 'dt dd', 'dl table'],
+  ['a', 'a', 'table'],
+  ['button', 'button', 'table'],
+  ['option', 'option', 'select'],
+  ['optgroup', 'optgroup option', 'select'],
+  ['input', 'select', 'table'],
+];
+const ENDS = new Map(IMPLIED_ENDS.flatMap(([starts, ...ends]) => starts.split(' ').map((name) => [name, ends])));
+
 export interface Tag {
   name: string;
   traits: number;
   /** The open elements of this tag, innermost last, as their depths. */
   open: number[];
+  /** The open elements that its start tag ends, when they lie inside the innermost of the containers. */
+  ends: { tags: Tag[]; within: Tag[] } | undefined;
 }
 
 const TRAITS = new Map<string, number>();
@@ -65,8 +82,10 @@ export class Tags {
     let tag = this.#byName.get(spelling);
     if (!tag) {
       const name = spelling.toLowerCase();
-      tag = name === spelling ? { name, traits: TRAITS.get(name) ?? 0, open: [] } : this.get(name);
+      tag = name === spelling ? { name, traits: TRAITS.get(name) ?? 0, open: [], ends: undefined } : this.get(name);
       this.#byName.set(spelling, tag);
+      const [tags, within] = ENDS.get(spelling)?.map((names) => names.split(' ').map((other) => this.get(other))) ?? [];
+      if (tags && within) tag.ends = { tags, within };
     }
     return tag;
   }

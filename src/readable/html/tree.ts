@@ -1,7 +1,6 @@
 import { Element, lineOf } from './element.ts';
 import {
   BLOCK,
-  CELL,
   FOREIGN,
   HEADING,
   LINK,
@@ -15,10 +14,10 @@ import {
   UNSEEN,
   VOID,
 } from './tags.ts';
-import { StyleSheets, visibilityOf } from './visibility.ts';
+import { asksForScripts, StyleSheets, type Visibility, visibilityOf } from './visibility.ts';
 
 /** As in Chromium, elements that are nested deeper become siblings. It also bounds every recursion over the tree. */
-export const MAX_DEPTH = 512;
+const MAX_DEPTH = 512;
 
 export interface Page {
   root: Element;
@@ -42,8 +41,8 @@ export class Tree {
   readonly #styles = new StyleSheets();
   readonly #page: Page = { root: new Element('body', BLOCK, undefined), listed: new Map(), templated: false };
   /** The open elements, outermost first, with their tags and how each is shown. */
-  readonly #open: { element: Element; tag: Tag; spoken: boolean }[] = [];
-  readonly #scopes: number[] = [];
+  readonly #open: { element: Element; tag: Tag; visibility: Visibility }[] = [];
+  readonly #scopes = [-1];
   #top = this.#page.root;
   #tag = this.#tags.get('body');
   #preformatted = 0;
@@ -66,7 +65,7 @@ export class Tree {
     if (element.attributes) this.#readAttributes(element);
     // Browsers show whatever follows these, wherever they open and close.
     if (tag.name === 'html' || tag.name === 'head' || tag.name === 'body') return;
-    const visibility = tag.traits & UNSEEN ? 'hidden' : visibilityOf(element, this.#styles);
+    const visibility = tag.name === 'title' && this.#foreign > 0 ? 'spoken' : visibilityOf(element, this.#styles);
     element.hidden = this.#top.hidden || visibility !== 'shown';
     if (visibility === 'shown') this.#append(element);
     if (tag.traits & LISTED && this.#template.open.length === 0) this.#list(element);
@@ -74,7 +73,7 @@ export class Tree {
     if (tag.traits & PREFORMATTED || tag.name === 'textarea') this.#preformatted++;
     if (tag.traits & FOREIGN) this.#foreign++;
     tag.open.push(this.#open.length);
-    this.#open.push({ element, tag, spoken: visibility === 'spoken' || (tag.name === 'title' && this.#foreign > 0) });
+    this.#open.push({ element, tag, visibility });
     this.#top = element;
     if (selfClosing || tag.traits & VOID) this.#pop();
   }
@@ -82,7 +81,7 @@ export class Tree {
   close(spelling: string): void {
     const tag = this.#tags.get(spelling);
     if (tag.traits & HEADING && this.#top.traits & HEADING) this.#pop();
-    else if (tag.traits & TABLE_PART) this.#closeInside(tag, this.#table.open.at(-1) ?? -1);
+    else if (tag.traits & TABLE_PART) this.#closeInside(tag, innermost(this.#table));
     else if (tag.traits & TABLE || tag === this.#template) this.#closeInside(tag, -1);
     else if (tag.name === 'br' || (tag === this.#p && tag.open.length === 0)) this.open(this.begin('br'));
     else this.#closeInScope(tag);
@@ -134,7 +133,7 @@ export class Tree {
       element.name = name;
       element.traits = this.#tags.get(name).traits;
     }
-    this.#page.templated ||= TEMPLATE_MARKS.some((mark) => element.has(mark));
+    this.#page.templated ||= element.has('templated');
   }
 
   #list(element: Element): void {
@@ -145,34 +144,25 @@ export class Tree {
   }
 
   #closeImplied(tag: Tag): void {
-    const { name, traits } = tag;
-    if (traits & BLOCK) {
+    if (tag.traits & BLOCK) {
       // An icon that was left open would swallow the rest of the page.
-      if (this.#foreign > 0 && this.#tags.get('foreignobject').open.length === 0) this.#closeAll(['svg'], []);
-      if (this.#p.open.length > 0 && name !== 'noscript') this.#closeInScope(this.#p);
-      if (traits & CELL) this.#closeAll(['td', 'th', 'caption'], ['table']);
-      else if (name === 'tr') this.#closeAll(['tr', 'td', 'th', 'caption'], ['table']);
-      else if (traits & TABLE_PART) this.#closeAll(['thead', 'tbody', 'tfoot', 'tr', 'caption'], ['table']);
-      else if (name === 'li') this.#closeAll(['li'], ['ul', 'ol', 'menu', 'table']);
-      else if (name === 'dt' || name === 'dd') this.#closeAll(['dt', 'dd'], ['dl', 'table']);
-      else if (traits & HEADING && this.#top.traits & HEADING) this.#pop();
-    } else if (name === 'a' || name === 'button' || name === 'option' || name === 'optgroup') this.#closeInScope(tag);
-    else if (name === 'input') this.#closeAll(['select'], []);
-  }
-
-  /** Closes the open elements of these names that lie inside the innermost of the containers. */
-  #closeAll(names: string[], containers: string[]): void {
-    let floor = this.#template.open.at(-1) ?? -1;
-    for (const name of containers) floor = Math.max(floor, this.#tags.get(name).open.at(-1) ?? -1);
-    for (const name of names) this.#closeInside(this.#tags.get(name), floor);
+      if (this.#foreign > 0 && this.#tags.get('foreignobject').open.length === 0)
+        this.#closeInScope(this.#tags.get('svg'));
+      if (tag.name !== 'noscript') this.#closeInScope(this.#p);
+      if (tag.traits & this.#top.traits & HEADING) this.#pop();
+    }
+    if (!tag.ends) return;
+    let floor = innermost(this.#template);
+    for (const container of tag.ends.within) floor = Math.max(floor, innermost(container));
+    for (const ended of tag.ends.tags) this.#closeInside(ended, floor);
   }
 
   #closeInScope(tag: Tag): void {
-    this.#closeInside(tag, this.#scopes.at(-1) ?? -1);
+    if (tag.open.length > 0) this.#closeInside(tag, this.#scopes[this.#scopes.length - 1] as number);
   }
 
   #closeInside(tag: Tag, floor: number): void {
-    const depth = tag.open.at(-1) ?? -1;
+    const depth = innermost(tag);
     if (depth > floor) while (this.#open.length > depth) this.#pop();
   }
 
@@ -180,21 +170,26 @@ export class Tree {
     const closed = this.#open.pop();
     const parent = closed?.element.parent;
     if (!closed || !parent) return;
-    const { element, tag, spoken } = closed;
+    const { element, tag, visibility } = closed;
     tag.open.pop();
     if (tag.traits & SCOPE) this.#scopes.pop();
     if (tag.traits & PREFORMATTED || tag.name === 'textarea') this.#preformatted--;
     if (tag.traits & FOREIGN) this.#foreign--;
     if (tag.name === 'style') this.#styles.add(element);
     element.finish();
-    if (spoken) parent.spoken ||= lineOf(element);
-    else if (parent.children.at(-1) === element) parent.count(element);
+    const isShown = visibility === 'shown';
+    if (visibility === 'spoken') parent.spoken ||= lineOf(element);
+    else if (isShown && asksForScripts(element)) parent.children.pop();
+    else if (isShown) parent.count(element);
     parent.spoken ||= element.spoken;
     this.#top = parent;
   }
 }
 
-const TEMPLATE_MARKS = ['ng-app', 'data-ng-app', 'ng-cloak', 'v-cloak'] as const;
+/** The depth of the innermost open element of a tag, or -1. */
+function innermost({ open }: Tag): number {
+  return open.length > 0 ? (open[open.length - 1] as number) : -1;
+}
 
 function isStyled({ className, href, name }: Element): boolean {
   return className !== '' || href !== undefined || name === 'label' || name === 'time';

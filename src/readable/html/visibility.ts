@@ -1,4 +1,5 @@
 import { type Element, textOf } from './element.ts';
+import { UNSEEN } from './tags.ts';
 
 /** `spoken` text is hidden from the eye and meant for screen readers. */
 export type Visibility = 'shown' | 'spoken' | 'hidden';
@@ -16,15 +17,22 @@ const SPOKEN_CLASS =
   /(?:^|\s)(?:(?:tw-|u-|is-)?sr-only|(?:u-)?visually-?hidden|screen-?reader(?:-text|-only)?|a11y|element-invisible)(?:\s|$)/i;
 /** React streams finished content in a hidden holder, which a script then moves into place. */
 const STREAMED_ID = /^S:[\da-f]+$/;
+const LONGEST_PLEA = 500;
 
 /** Judges an element by its attributes, the class names of common frameworks, and the page's own simple rules. */
 export function visibilityOf(element: Element, styles: StyleSheets): Visibility {
+  if (element.traits & UNSEEN) return 'hidden';
   if ((element.attributes && isHiddenByAttribute(element)) || styles.hide(element)) return 'hidden';
   if (element.name === 'dialog' && !element.has('open')) return 'hidden';
   const { className } = element;
   if (className === '' || !MAYBE_HIDING_CLASS.test(className)) return 'shown';
   if (SPOKEN_CLASS.test(className)) return 'spoken';
   return HIDING_CLASS.test(className) && !SHOWN_WHEN_WIDE.test(className) ? 'hidden' : 'shown';
+}
+
+/** A `<noscript>` may hold the whole content, which is read. One that only asks for scripts is not. */
+export function asksForScripts(element: Element): boolean {
+  return element.name === 'noscript' && element.text < LONGEST_PLEA && /script|\bjs\b|browser/i.test(textOf(element));
 }
 
 function isHiddenByAttribute(element: Element): boolean {
