@@ -1,6 +1,6 @@
 import type { OriginStorage, SessionState, StoredCookie } from '../contract/session.ts';
 import { escapeLayers } from './escapes.ts';
-import { isHarmless, isJwt, isUuid, kindOfName, looksRandom, type NameKind } from './token-shape.ts';
+import { isHarmless, isJwt, isUuid, isWordAboutSignIn, kindOfName, looksRandom } from './token-shape.ts';
 import { urlSecrets } from './url-secrets.ts';
 
 /** A shorter value is too likely to turn up in a page by chance. */
@@ -28,11 +28,15 @@ function partsOf(value: string): string[] {
   return parts.filter((part) => part.length >= SHORTEST_UNNAMED_TOKEN && !isUuid(part) && looksRandom(part));
 }
 
-function isStoredToken(value: string, kind: NameKind, isNested: boolean): boolean {
-  if (isJwt(value)) return true;
-  if (kind === 'password') return true;
-  if (kind === 'credential') return !/\s/.test(value);
-  if (kind !== 'unknown' || (isNested && isUuid(value))) return false;
+function isStoredToken(name: string, value: string, isNested: boolean): boolean {
+  const kind = kindOfName(name);
+  if (kind === 'password' || isJwt(value)) return true;
+  if (kind === 'credential') return !/\s/.test(value) && !isWordAboutSignIn(name, value);
+  // Cached records are full of ids and hashes, which pages and links mention too.
+  if (
+    kind === 'unknown' ? isNested && isUuid(value) : isNested || isUuid(value) || value.length < SHORTEST_SIGNED_VALUE
+  )
+    return false;
   return value.length >= SHORTEST_UNNAMED_TOKEN && looksRandom(value);
 }
 
@@ -43,8 +47,8 @@ function* tokensInText(text: string, name: string, depth: number): Generator<str
   if (text.length > LONGEST_TOKEN || (json !== undefined && !text.startsWith('base64-'))) return;
   const value = text.replace(/^(?:Bearer|Basic|Token) (?=\S{8,}$)/i, '');
   for (const { start, end } of urlSecrets(value)) yield value.slice(start, end);
-  const kind = value === text ? kindOfName(name) : 'credential';
-  if (!isHarmless(value) && isStoredToken(value, kind, depth > 0)) yield* [value, ...partsOf(value)];
+  if (!isHarmless(value) && (value !== text || isStoredToken(name, value, depth > 0)))
+    yield* [value, ...partsOf(value)];
 }
 
 function* tokensIn(value: unknown, name: string, depth: number): Generator<string> {
@@ -74,8 +78,9 @@ function* tokensInStorage({ localStorage, sessionStorage, indexedDB }: OriginSto
 function isSecretCookie({ name, httpOnly }: StoredCookie, value: string): boolean {
   if (isHarmless(value)) return false;
   const kind = kindOfName(name);
-  if (kind === 'password' || kind === 'credential') return true;
-  if (kind === 'description') return value.length >= SHORTEST_SIGNED_VALUE && looksRandom(value);
+  if (kind === 'password') return true;
+  if (kind === 'credential') return !isWordAboutSignIn(name, value);
+  if (kind === 'description') return value.length >= SHORTEST_UNNAMED_TOKEN && looksRandom(value);
   // `workspace_id` names a record that links mention. A bare `id` or `uuid` may be the session.
   if (kind === 'identifier' && name.length > 4 && !httpOnly && isUuid(value)) return false;
   if (value.length < SHORTEST_TOKEN) return false;

@@ -8,12 +8,12 @@ function wordsOf(name: string): string {
     .trim();
 }
 
-const PASSWORD = /(?:pass(?:word|wd|phrase|code|wort)|\b(?:pass|pwd?|pin|t?otp|secret))\d*(?: confirm\w*| again)?$/;
+const PASSWORD = /(?:pass(?:word|wd|phrase|code|wort)|\b(?:pass|pwd?|pin|t?otp|secret))(?: confirm\w*| again)?$/;
 const ONE_TIME_CODE = /\b(?:one time|verification|security|auth\w*|t?otp|mfa|fa|recovery|backup) ?code$/;
 const CREDENTIAL =
-  /token|secret|sess|sid\b|jwt|[cx]srf|bearer|credential|remember|cookie$|auth(?!or(?!iz))|(?:api|access|private) ?key/;
+  /token|secret|(?<!as|pos)sess|sid\b|jwt|[cx]srf|bearer|credential|remember|cookie$|auth(?!or(?!iz))|(?:api|access|private) ?key/;
 const DESCRIPTION =
-  /(?:name|user|mail|lang|language|locale|theme|zone|\btz|type|method|provider|scopes?|status|roles?|mode|title|label|version|expires|expiry|\bat|time|date|count|currency|country|url|path)$/;
+  /(?:name|user|mail|lang|language|locale|theme|zone|\btz|type|method|provider|scopes?|status|roles?|mode|title|label|version|expires|expiry| at|time|date|\bcount|currency|country|url|path)$/;
 const IDENTIFIER = /(?:\b(?:u?u?ids?|guid|sub|sha|hash|etag|commit|slug|sku|ref|cursor)|(?:page|next) token)$/;
 const SESSION_ID = /(?:sess(?:ion)?|token|auth) id$/;
 
@@ -43,6 +43,11 @@ const HARMLESS = [
 /** Whether a value is plainly no credential, whatever it is stored under. */
 export function isHarmless(value: string): boolean {
   return value === '' || HARMLESS.some((shape) => shape.test(value));
+}
+
+/** Whether a value is one plain word under a name that is loosely about signing in, as in `remember_me=margaret`. */
+export function isWordAboutSignIn(name: string, value: string): boolean {
+  return /^\p{L}[\p{Ll}.]{0,14}$/u.test(value) && !/token|secret|sess|sid|key/i.test(name);
 }
 
 /** Whether a value is a JSON Web Token. */

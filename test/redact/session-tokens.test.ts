@@ -19,6 +19,7 @@ it.each([
   ['sessionid', 'plain-words-only', 'plain-words-only'],
   ['x', TOKEN, TOKEN],
   ['id', UUID, UUID],
+  ['user', TOKEN, TOKEN],
   ['device', UUID, UUID],
   ['app', `"${TOKEN}"`, TOKEN],
   ['connect.sid', `s%3A${TOKEN}.c2lnbmF0dXJl`, TOKEN],
@@ -54,6 +55,7 @@ it.each([
   ['auth_status', 'authenticated'],
   ['seen', '2026-05-17T09:30:00Z'],
   ['logged_in', 'yes'],
+  ['remember_me', 'margaret'],
 ])('leaves the cookie %s=%s readable', (name, value) => {
   const redactor = knowing(withCookies(cookie(name, value, { httpOnly: true })));
   const text = `${name}=${value} ${decodeURIComponent(value)}`;

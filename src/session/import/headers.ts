@@ -3,7 +3,7 @@ import { cookiesInHeader } from './exported-cookie.ts';
 import { invalidImport } from './import-text.ts';
 
 const COOKIE_HEADER = /^cookie(?::|\t|$)\s*/i;
-const PAIRS = /^[^\s=;:,]+ ?=/;
+const PAIRS = /^[^\s=;:,<]+ ?=/;
 
 /** The value of a header among `Name: value` lines. Developer tools put it on the line after its name. */
 function headerIn(lines: string[], name: RegExp): { value: string; line: number }[] {

@@ -34,7 +34,7 @@ const SPREADSHEET_DAMAGE = /^(?:#(?:NAME\?|VALUE!|REF!|DIV\/0!|ERROR!)|\d[.,]\d+
 
 interface Header {
   line: number;
-  delimiter: string;
+  delimiter: string[];
   names: string[];
 }
 
@@ -50,7 +50,7 @@ function findHeader(lines: string[]): Header {
       const has = (column: Column): boolean => COLUMNS[column].some((name) => names.includes(name));
       if (has('url') && has('password') && has('username')) {
         const isPadded = line.split(delimiter).every((name, column) => column === 0 || name.startsWith(' '));
-        return { line: index + 1, delimiter: isPadded ? `${delimiter} ` : delimiter, names };
+        return { line: index + 1, delimiter: isPadded ? [`${delimiter} `, delimiter] : [delimiter], names };
       }
     }
   }
@@ -86,7 +86,7 @@ function rowsAfter(header: Header, lines: string[]): Row[] {
 
 /** Bitwarden lists several addresses in one cell, and people type them without a scheme. */
 function websiteIn(cell: string): URL | undefined {
-  const addresses = cell.split(/\n|,\s*(?=[a-z]+:\/\/)|(?<=^[^/]*),/i).map((address) => address.trim());
+  const addresses = cell.split(/\n|,\s*(?=[a-z]+:\/\/)|,(?<=^[^/]*)/i).map((address) => address.trim());
   const withScheme = (address: string): string =>
     /^(?:localhost|[\p{L}\d-]+(?:\.[\p{L}\d-]+)+)(?::\d+)?(?:\/|$)/u.test(address) ? `https://${address}` : address;
   // LastPass marks notes with this address, and they keep it when they move to another manager.
@@ -109,7 +109,12 @@ function loginIn({ line, cells }: Row, { names }: Header): ExportedLogin[] {
   if (SPREADSHEET_DAMAGE.test(password)) {
     throw invalidImport(`A spreadsheet has overwritten the password on line ${line}. Use the file as it was exported.`);
   }
-  const login = { line, name: cell('name') || url.hostname, url: url.href, username: cell('username') };
+  const login = {
+    line,
+    name: cell('name').replace(/\p{Cc}+/gu, ' ') || url.hostname,
+    url: url.href,
+    username: cell('username'),
+  };
   return [{ ...login, password: new Secret(password), ...(cell('totp') && { totpSecret: new Secret(cell('totp')) }) }];
 }
 
