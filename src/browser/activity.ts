@@ -130,9 +130,10 @@ export class Activity {
     this.wake();
   }
 
-  #requested({ requestId, type = 'Other', request, frameId }: Protocol.Network.RequestWillBeSentEvent): void {
+  #requested({ requestId, type = 'Other', request, frameId, loaderId }: Protocol.Network.RequestWillBeSentEvent): void {
     const patienceMs = REQUEST_PATIENCE_MS[type];
-    if (!patienceMs) return;
+    // A worker's script has no loader, and its end is reported to the worker.
+    if (!patienceMs || (type === 'Script' && !loaderId)) return;
     const shape = `${request.url} ${request.postData ?? ''}`.replace(/\d+/g, '0');
     const polling = (type === 'XHR' || type === 'Fetch') && (this.#rounds.get(shape) ?? 0) >= POLL_ROUNDS;
     this.begin(requestId, polling ? 0 : patienceMs, { frameId, shape });

@@ -30,6 +30,8 @@ interface Message {
 export class CdpSession {
   /** Called when a command outlives its deadline. */
   onTimeout: (() => void) | undefined;
+  /** Its process has died. A navigation starts another, so whoever navigates clears this. */
+  crashed = false;
   readonly #connection: CdpConnection;
   readonly #id: string | undefined;
   readonly #events = new EventEmitter().setMaxListeners(0);
@@ -40,6 +42,10 @@ export class CdpSession {
   constructor(connection: CdpConnection, id?: string) {
     this.#connection = connection;
     this.#id = id;
+    this.on('Inspector.targetCrashed', () => {
+      this.crashed = true;
+      this.#failWaiting(browserCrashed());
+    });
   }
 
   get ended(): boolean {
@@ -49,6 +55,7 @@ export class CdpSession {
   readonly send: Send = (method, ...[params]) =>
     new Promise((resolve, reject) => {
       if (this.#ended) return reject(this.#ended);
+      if (this.crashed) return reject(browserCrashed());
       const { timeoutMs } = this.#connection;
       const id = this.#connection.write(this.#id, method, params);
       const timer = setTimeout(() => {
@@ -93,16 +100,16 @@ export class CdpSession {
     else if (message.id) this.#waiting.get(message.id)?.(message);
   }
 
-  failWaiting(error: Error): void {
+  #failWaiting(error: Error): void {
     for (const answer of this.#waiting.values()) answer(error);
   }
 
   end(error: Error): void {
     if (this.#ended) return;
     this.#ended = error;
-    this.failWaiting(error);
-    for (const child of this.#children) child.end(error);
+    this.#failWaiting(error);
     this.#events.emit('end');
+    for (const child of this.#children) child.end(error);
   }
 }
 

@@ -1,13 +1,20 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import type { Protocol } from 'devtools-protocol';
 import { KeyporterError } from '../contract/errors.ts';
 import { CdpConnection, type CdpSession } from './cdp.ts';
+import { type ExtraAuthorities, loadExtraAuthorities } from './extra-authorities.ts';
 import { browserClosed } from './failures.ts';
-import { chromiumFlags } from './flags.ts';
+import { chromiumFlags, PREFERENCES } from './flags.ts';
+
+export interface LaunchOptions {
+  executablePath: string;
+  timeoutMs: number;
+  extraCaFile: string | undefined;
+}
 
 export type TargetListener = (session: CdpSession, target: Protocol.Target.TargetInfo) => void;
 
@@ -24,6 +31,7 @@ export class Chromium {
   /** Holds everything that this Chromium writes, and goes with it. */
   readonly folder: string;
   readonly timeoutMs: number;
+  readonly authorities: ExtraAuthorities | undefined;
   /** Who takes the targets of each browser context. */
   readonly contexts = new Map<string, TargetListener>();
   /** The User-Agent that the same version sends when a person uses it. */
@@ -33,22 +41,26 @@ export class Chromium {
   readonly #gone: Promise<void>;
   #complaints = '';
 
-  static async launch(executablePath: string, timeoutMs: number): Promise<Chromium> {
+  static async launch(options: LaunchOptions): Promise<Chromium> {
+    const authorities = options.extraCaFile ? await loadExtraAuthorities(options.extraCaFile) : undefined;
     const folder = await mkdtemp(join(tmpdir(), 'keyporter-'));
-    const chromium = new Chromium(executablePath, folder, timeoutMs);
+    await mkdir(join(folder, 'Default'));
+    await writeFile(join(folder, 'Default', 'Preferences'), JSON.stringify(PREFERENCES));
+    const chromium = new Chromium(options, folder, authorities);
     try {
       await chromium.#greet();
       return chromium;
     } catch {
       await chromium.close();
-      throw didNotStart(executablePath, chromium.#complaints);
+      throw didNotStart(options.executablePath, chromium.#complaints);
     }
   }
 
-  private constructor(executablePath: string, folder: string, timeoutMs: number) {
+  private constructor({ executablePath, timeoutMs }: LaunchOptions, folder: string, authorities?: ExtraAuthorities) {
+    this.authorities = authorities;
     this.folder = folder;
     this.timeoutMs = timeoutMs;
-    this.#process = start(executablePath, folder);
+    this.#process = start(executablePath, folder, authorities ? [authorities.flag] : []);
     const [, , errors, output, input] = this.#process.stdio;
     errors?.on('data', (chunk) => {
       if (!this.userAgent) this.#complaints += chunk;
@@ -99,8 +111,8 @@ export class Chromium {
   }
 }
 
-function start(executablePath: string, folder: string): ChildProcess {
-  const flags = chromiumFlags(join(folder, 'profile'));
+function start(executablePath: string, folder: string, extraFlags: string[]): ChildProcess {
+  const flags = [...chromiumFlags(folder), ...extraFlags];
   const stdio = ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] as const;
   if (WINDOWS) return spawn(executablePath, flags, { stdio: [...stdio], windowsHide: true });
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED_SETTINGS.test(name));

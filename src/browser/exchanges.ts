@@ -11,10 +11,12 @@ export interface Exchange {
   kind: OutgoingRequest['kind'];
   /** Whether any hop carried a guarded password. */
   carriedSecret: boolean;
+  redirects: number;
   /** Of the last hop, filled in when it is answered. 0 when it failed. */
   status?: number;
 }
 
+const TEXT_FRAME = 1;
 const LOGGED_TYPES = new Set<Protocol.Network.ResourceType>(['Document', 'XHR', 'Fetch']);
 
 /** What the pages of one browser context asked of their servers, and how it ended. */
@@ -22,7 +24,16 @@ export class Exchanges {
   readonly recent = new Recent<Exchange>();
   readonly #unanswered = new Map<string, Exchange>();
 
-  watch(session: CdpSession): void {
+  /** A WebSocket message is logged only if it carries a guarded password, with the method `SEND`. */
+  watch(session: CdpSession, carriesSecret: (text: string) => boolean): void {
+    const sockets = new Map<string, string>();
+    session.on('Network.webSocketCreated', ({ requestId, url }) => sockets.set(requestId, url));
+    session.on('Network.webSocketClosed', ({ requestId }) => sockets.delete(requestId));
+    session.on('Network.webSocketFrameSent', ({ requestId, response: { opcode, payloadData } }) => {
+      if (!carriesSecret(opcode === TEXT_FRAME ? payloadData : Buffer.from(payloadData, 'base64').toString())) return;
+      const url = sockets.get(requestId) ?? '';
+      this.recent.add({ url, method: 'SEND', kind: 'asset', carriedSecret: true, redirects: 0, status: 101 });
+    });
     session.on('Network.responseReceived', ({ requestId, response }) => this.#answered(requestId, response.status));
     session.on('Network.loadingFailed', ({ requestId }) => this.#answered(requestId, 0));
   }
@@ -30,9 +41,11 @@ export class Exchanges {
   sent(paused: Protocol.Fetch.RequestPausedEvent, kind: Exchange['kind'], carriedSecret: boolean): void {
     const { request, resourceType, networkId = paused.requestId } = paused;
     const earlier = this.#unanswered.get(networkId);
-    if (earlier) earlier.carriedSecret ||= carriedSecret;
-    else if (carriedSecret || LOGGED_TYPES.has(resourceType)) {
-      const exchange = { url: request.url, method: request.method, kind, carriedSecret };
+    if (earlier) {
+      earlier.carriedSecret ||= carriedSecret;
+      earlier.redirects++;
+    } else if (carriedSecret || LOGGED_TYPES.has(resourceType)) {
+      const exchange = { url: request.url, method: request.method, kind, carriedSecret, redirects: 0 };
       this.#unanswered.set(networkId, exchange);
       this.recent.add(exchange);
     }

@@ -22,6 +22,23 @@ const COSTLY_FEATURES = [
   'PaintHolding',
 ];
 
+/** A page's speculation rules load pages that CDP `Fetch` never pauses. The shell can only be given no room for them. */
+const NO_PREFETCH =
+  'PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/' +
+  'kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0';
+
+/** Settings that the full browser takes from its profile. The shell has none of these features. */
+export const PREFERENCES = {
+  net: { network_prediction_options: 2 },
+  plugins: { always_open_pdf_externally: true },
+  credentials_enable_service: false,
+  autofill: { profile_enabled: false, credit_card_enabled: false },
+  alternate_error_pages: { enabled: false },
+  safebrowsing: { enabled: false },
+  // Each site has a context to itself, so there is no tracking to stop, and sign-in frames need their cookies.
+  profile: { cookie_controls_mode: 0 },
+};
+
 /** Outside its contexts' proxies Chromium reaches nothing: no name resolves, its own proxy's name included. */
 const NO_WAY_OUT = [
   '--proxy-server=socks5://refused.invalid:1',
@@ -70,6 +87,7 @@ export function chromiumFlags(profile: string): string[] {
     `--user-data-dir=${profile}`,
     `--window-size=${VIEWPORT.width},${VIEWPORT.height}`,
     `--disable-features=${[...UNGUARDED_FEATURES, ...COSTLY_FEATURES].join(',')}`,
+    `--enable-features=${NO_PREFETCH}`,
     '--disable-blink-features=AutomationControlled',
     '--disable-popup-blocking',
     ...NO_WAY_OUT,

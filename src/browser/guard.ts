@@ -63,7 +63,7 @@ export class Guard {
   /** Pauses each request of a target for a decision. */
   watch(session: CdpSession, tab?: GuardedTab): Promise<unknown> {
     const answered = new Set<string>();
-    this.exchanges.watch(session);
+    this.exchanges.watch(session, (text) => [...this.#secrets].some((secret) => secret.carries(text)));
     session.on('Fetch.requestPaused', (paused) => this.#decide(session, paused, tab));
     session.on('Fetch.authRequired', (event) => void this.#answer(session, event, answered));
     session.on('Network.webSocketCreated', ({ url }) => this.#noteWebSocket(url));

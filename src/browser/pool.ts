@@ -15,6 +15,8 @@ export interface PoolOptions {
   timeoutMs?: number;
   /** Chromium is closed after this long with no browser open. */
   idleMs?: number;
+  /** Certificate authorities to trust besides the public ones. NODE_EXTRA_CA_CERTS when left out. */
+  extraCaFile?: string;
 }
 
 const DEFAULTS = { maxBrowsers: 32, queueMs: 30_000, timeoutMs: LIMITS.responseMs, idleMs: 15 * 60_000 };
@@ -24,9 +26,7 @@ const LULL_MS = 150;
 
 /** Hands out isolated browsers from one Chromium, which it launches when needed and again after a crash. */
 export class BrowserPool {
-  readonly #executablePath: string | undefined;
-  readonly #timeoutMs: number;
-  readonly #idleMs: number;
+  readonly #options: PoolOptions;
   readonly #slots: Slots;
   readonly #closing = new AbortController();
   #launching: Promise<Chromium> | undefined;
@@ -37,9 +37,7 @@ export class BrowserPool {
   #launches = 0;
 
   constructor(options: PoolOptions = {}) {
-    this.#executablePath = options.executablePath;
-    this.#timeoutMs = options.timeoutMs ?? DEFAULTS.timeoutMs;
-    this.#idleMs = options.idleMs ?? DEFAULTS.idleMs;
+    this.#options = options;
     this.#slots = new Slots(options.maxBrowsers ?? DEFAULTS.maxBrowsers, options.queueMs ?? DEFAULTS.queueMs);
   }
 
@@ -100,7 +98,11 @@ export class BrowserPool {
   }
 
   async #launch(): Promise<Chromium> {
-    const chromium = await Chromium.launch(this.#executablePath ?? findChromium(), this.#timeoutMs);
+    const chromium = await Chromium.launch({
+      executablePath: this.#options.executablePath ?? findChromium(),
+      timeoutMs: this.#options.timeoutMs ?? DEFAULTS.timeoutMs,
+      extraCaFile: this.#options.extraCaFile ?? process.env.NODE_EXTRA_CA_CERTS,
+    });
     this.#launches++;
     this.#running = chromium;
     chromium.root.onEnd(() => {
@@ -126,7 +128,8 @@ export class BrowserPool {
 
   #closeWhenIdle(): void {
     clearTimeout(this.#idleTimer);
-    if (this.#slots.taken === 0) this.#idleTimer = setTimeout(() => void this.#stopChromium(), this.#idleMs).unref();
+    const { idleMs = DEFAULTS.idleMs } = this.#options;
+    if (this.#slots.taken === 0) this.#idleTimer = setTimeout(() => void this.#stopChromium(), idleMs).unref();
   }
 
   async #stopChromium(): Promise<void> {

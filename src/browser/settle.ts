@@ -1,16 +1,11 @@
-import { randomBytes } from 'node:crypto';
 import type { Activity } from './activity.ts';
 import { ProtocolError } from './cdp.ts';
 import { browserTimeout, PageGoneError } from './failures.ts';
 import type { Frame } from './frame.ts';
-import watchSource from './page/watch.ts?script';
+import { WATCH_NAME } from './watch.ts';
 
 /** A page that is still busy this long after its document arrived is returned as it stands. */
 const BUSY_LIMIT_MS = 8000;
-
-/** The name that `page/watch.ts` goes by in a page. It is random, so that it marks no visitor as Keyporter. */
-export const WATCH_NAME = `_${randomBytes(6).toString('hex')}`;
-export const WATCH_SCRIPT = `(${watchSource}).install('${WATCH_NAME}')`;
 
 /**
  * Waits until no navigation or request is under way and every frame is quiet, with nothing begun in between.

@@ -44,9 +44,10 @@ export class SiteBrowser {
   /** Makes a context with one blank tab. It can reach nothing until `start`. */
   static async create(chromium: Chromium): Promise<SiteBrowser> {
     const guard = new Guard();
+    const identity = chromium.authorities?.identity;
     const [web, webSockets] = await Promise.all([
-      DialProxy.start((target) => guard.connect(target, false)),
-      DialProxy.start((target) => guard.connect(target, true)),
+      DialProxy.start((target) => guard.connect(target, false), identity),
+      DialProxy.start((target) => guard.connect(target, true), identity),
     ]);
     const closeProxies = (): void => {
       web.close();
@@ -79,6 +80,7 @@ export class SiteBrowser {
         timeoutMs: chromium.timeoutMs,
         onDialog: (dialog) => this.onDialog(dialog),
         onTab: (tab) => this.#addTab(tab),
+        onLeaving: (origin, items) => this.#storage.noteSessionStorage(origin, items),
         onDocument: (frame, tab) => this.#addDocument(frame, tab),
       },
       chromium.userAgent,
@@ -101,7 +103,7 @@ export class SiteBrowser {
       this.#targets.setUserAgent(state.userAgent ?? this.#chromium.userAgent),
       this.#storage.restore(this.#tab, state.origins),
     ]);
-    this.#guard.rules = { judge, dial };
+    this.#guard.rules = { judge, dial: this.#chromium.authorities?.around(dial) ?? dial };
   }
 
   /** The current tab. A popup never becomes current by itself; when the current tab closes, its opener does. */

@@ -1,4 +1,4 @@
-import type { OriginStorage } from '../contract/session.ts';
+import type { OriginStorage, StorageItem } from '../contract/session.ts';
 import { PageGoneError } from './failures.ts';
 import { type Frame, pageScript } from './frame.ts';
 import source from './page/storage.ts?script';
@@ -29,6 +29,11 @@ export class SiteStorage {
 
   noteDocument(frame: Frame): void {
     if (isFirstParty(frame)) this.#changed.add(frame.origin);
+  }
+
+  noteSessionStorage(origin: string, sessionStorage: StorageItem[]): void {
+    if (!this.#changed.has(origin)) return;
+    this.#known.set(origin, { origin, localStorage: [], indexedDB: [], ...this.#known.get(origin), sessionStorage });
   }
 
   /**

@@ -41,7 +41,6 @@ export class Tab {
   #response: Protocol.Network.ResponseReceivedEvent | undefined;
   #request: Protocol.Network.Request | undefined;
   #refusal: KeyporterError | undefined;
-  #crashed = false;
   /** The last address that the guard allowed. */
   #allowedUrl = 'about:blank';
   #retreated = false;
@@ -92,7 +91,7 @@ export class Tab {
     if (refusal) throw refusal;
     await this.dialogs.answer({ accept: false });
     this.#beginStep();
-    this.#crashed = false;
+    this.session.crashed = false;
     this.#request = undefined;
     const { errorText, isDownload } = await this.send('Page.navigate', { url: url.href });
     if (isDownload) return this.activity.expect('download');
@@ -126,7 +125,7 @@ export class Tab {
       this.#stop();
       throw error;
     });
-    if (this.#crashed) throw browserCrashed();
+    if (this.session.crashed) throw browserCrashed();
     return settled ?? true;
   }
 
@@ -154,11 +153,7 @@ export class Tab {
     const { session } = this;
     session.onTimeout = () => this.#stop();
     session.onEnd(() => this.activity.clear());
-    session.on('Inspector.targetCrashed', () => {
-      this.#crashed = true;
-      session.failWaiting(browserCrashed());
-      this.activity.clear();
-    });
+    session.on('Inspector.targetCrashed', () => this.activity.clear());
     session.on('Network.responseReceived', (event) => {
       if (event.type === 'Document' && event.frameId === this.id) this.#response = event;
     });

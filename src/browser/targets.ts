@@ -1,10 +1,11 @@
 import type { Protocol } from 'devtools-protocol';
+import type { StorageItem } from '../contract/session.ts';
 import type { CdpSession } from './cdp.ts';
 import { VIEWPORT } from './flags.ts';
 import { type Frame, WORLD_NAME } from './frame.ts';
 import { Recent } from './recent.ts';
-import { WATCH_NAME, WATCH_SCRIPT } from './settle.ts';
 import { Tab, type TabHost } from './tab.ts';
+import { parseReport, WATCH_NAME, WATCH_SCRIPT } from './watch.ts';
 
 type TargetInfo = Protocol.Target.TargetInfo;
 
@@ -17,6 +18,7 @@ export interface FileChooser {
 
 export interface TargetHost extends TabHost {
   onTab(tab: Tab): void;
+  onLeaving(origin: string, sessionStorage: StorageItem[]): void;
   onDocument(frame: Frame, tab: Tab): void;
 }
 
@@ -88,6 +90,12 @@ export class Targets {
     }
   }
 
+  #hear({ origin }: Frame, payload: string): void {
+    const report = parseReport(payload);
+    if (report?.type === 'passkey') this.passkeyPrompts.add(origin);
+    if (report?.type === 'leaving') this.#host.onLeaving(origin, report.sessionStorage);
+  }
+
   #followDocuments(session: CdpSession, target: TargetInfo, tab: Tab): void {
     tab.tree.watch(session, target);
     session.on('Page.frameNavigated', ({ frame: { id } }) => {
@@ -99,9 +107,9 @@ export class Targets {
       const frame = tab.tree.get(frameId);
       if (frame && backendNodeId) this.fileChoosers.add({ frame, backendNodeId, multiple: mode === 'selectMultiple' });
     });
-    session.on('Runtime.bindingCalled', ({ executionContextId: id }) => {
+    session.on('Runtime.bindingCalled', ({ executionContextId: id, payload }) => {
       const frame = tab.frames().find((each) => each.session === session && each.worlds.page?.id === id);
-      if (frame) this.passkeyPrompts.add(frame.origin);
+      if (frame) this.#hear(frame, payload);
     });
     // A service worker could answer a navigation itself, and the guard would never see it.
     session.post('Network.setBypassServiceWorker', { bypass: true });

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
+import { type SecureContext, TLSSocket } from 'node:tls';
 import type { Dial } from './dialer.ts';
 
 const NO_AUTHENTICATION = Buffer.from([5, 0]);
@@ -7,6 +8,9 @@ const CONNECTED = Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]);
 /** Version 5, CONNECT, reserved, then a host given as text: the only request that Chromium makes. */
 const CONNECT_BY_NAME = Buffer.from([5, 1, 0, 3]);
 const TLS_HANDSHAKE = 0x16;
+
+/** The key and certificate with which the proxy answers a TLS handshake. */
+export type Identity = () => Promise<SecureContext>;
 
 /**
  * A SOCKS5 proxy (RFC 1928) on loopback whose only way out is `dial`. It asks for no password, since Chromium can give
@@ -16,17 +20,18 @@ export class DialProxy {
   readonly #server: Server;
   readonly #clients = new Set<Socket>();
 
-  static async start(dial: Dial): Promise<DialProxy> {
-    const proxy = new DialProxy(dial);
+  /** @param identity Meets the client's handshake whenever `dial` has made the TLS connection to the site itself. */
+  static async start(dial: Dial, identity?: Identity): Promise<DialProxy> {
+    const proxy = new DialProxy(dial, identity);
     await once(proxy.#server.listen(0, '127.0.0.1'), 'listening');
     return proxy;
   }
 
-  private constructor(dial: Dial) {
+  private constructor(dial: Dial, identity: Identity | undefined) {
     this.#server = createServer({ noDelay: true }, (client) => {
       this.#clients.add(client);
       client.on('error', () => client.destroy()).on('close', () => this.#clients.delete(client));
-      relay(client, dial).catch(() => client.destroy());
+      relay(client, dial, identity).catch(() => client.destroy());
     });
   }
 
@@ -41,15 +46,19 @@ export class DialProxy {
 }
 
 /** The first byte tells TLS from plain HTTP, which SOCKS does not, so the dial waits for it. */
-async function relay(client: Socket, dial: Dial): Promise<void> {
+async function relay(client: Socket, dial: Dial, identity: Identity | undefined): Promise<void> {
   const { host, port } = await negotiate(client);
   const first = await take(client, 1);
   client.unshift(first);
   const site = await dial({ host, port, secure: first[0] === TLS_HANDSHAKE });
   if (client.destroyed) return void site.destroy();
-  site.on('error', () => client.destroy()).on('close', () => client.end());
   client.on('close', () => site.destroy());
-  client.pipe(site).pipe(client);
+  site.on('error', () => client.destroy());
+  const secureContext = site instanceof TLSSocket ? await identity?.() : undefined;
+  const near = secureContext ? new TLSSocket(client, { isServer: true, secureContext }) : client;
+  site.on('close', () => near.end());
+  near.on('error', () => client.destroy());
+  near.pipe(site).pipe(near);
 }
 
 async function negotiate(client: Socket): Promise<{ host: string; port: number }> {
@@ -66,10 +75,12 @@ async function negotiate(client: Socket): Promise<{ host: string; port: number }
 }
 
 async function take(client: Socket, length: number): Promise<Buffer> {
-  for (;;) {
-    const bytes: Buffer | null = client.read(length);
-    if (bytes?.length === length) return bytes;
-    if (bytes || length === 0 || !client.readable) throw new Error('The SOCKS message is cut short');
-    await once(client, 'readable');
+  let bytes = Buffer.alloc(0);
+  while (bytes.length < length) {
+    const chunk: Buffer | null = client.read();
+    if (chunk) bytes = Buffer.concat([bytes, chunk]);
+    else await once(client, 'readable');
   }
+  client.unshift(bytes.subarray(length));
+  return bytes.subarray(0, length);
 }

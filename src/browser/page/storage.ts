@@ -28,7 +28,7 @@ export async function write(stored: OriginStorage): Promise<void> {
   await Promise.all(stored.indexedDB.map(writeDatabase));
 }
 
-function itemsOf(storage: Storage): StorageItem[] {
+export function itemsOf(storage: Storage): StorageItem[] {
   const names = Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? '');
   return names.sort().map((name) => ({ name, value: storage.getItem(name) ?? '' }));
 }

@@ -1,7 +1,9 @@
+import type { StorageItem } from '../../contract/session.ts';
+import { itemsOf } from './storage.ts';
 import { timersDrained, trackTimers } from './timers.ts';
 
 /** What a document tells the gateway unasked. The page could forge it, so nothing rests on it but the page's own fate. */
-export type Report = { type: 'passkey' };
+export type Report = { type: 'passkey' } | { type: 'leaving'; sessionStorage: StorageItem[] };
 
 /** A page that changes its DOM in every task is animating. */
 const DRAWING_ROUNDS = 20;
@@ -13,7 +15,13 @@ export function install(name: string): void {
   delete scope[name];
   Object.defineProperty(globalThis, Symbol.for(name), { value: quietWaiter() });
   trackTimers();
-  cancelPasskeys((report) => binding?.(JSON.stringify(report)));
+  const { stringify } = JSON;
+  const report = (message: Report): void => binding?.(stringify(message));
+  cancelPasskeys(report);
+  // Once a tab has left an origin, nothing can read the sessionStorage that it keeps for it.
+  if (top === self && origin !== 'null') {
+    addEventListener('beforeunload', () => report({ type: 'leaving', sessionStorage: itemsOf(sessionStorage) }));
+  }
 }
 
 /** Makes the function that resolves when the page has no short timer left and has stopped drawing. */
