@@ -17,6 +17,9 @@ export default defineConfig([
     entry: { keyporter: 'src/main/keyporter.ts', 'readable-worker': 'src/readable/worker.ts' },
     dts: false,
     plugins: [scriptImport()],
+    // Every command loads the parser, and finding its files would take a tenth of the command's time.
+    deps: { alwaysBundle: ['commander'], onlyBundle: ['commander'] },
+    copy: [{ from: 'node_modules/commander/LICENSE', to: 'dist/licenses/commander' }],
   },
   // Built apart, so that it shares no chunk with the gateway.
   { ...shared, entry: { client: 'src/client/client.ts' }, dts: true },

@@ -28,6 +28,8 @@ export async function runProgram(program: Command): Promise<void> {
     const failure = error instanceof CommanderError ? usageFailure(error) : explain(error);
     if (program.opts<GlobalOptions>().json) print(toJson(failure.toProblem()));
     else note(`Error (${failure.code}): ${failure.message}`);
+    // What the command had opened, such as an unread download, must not keep it running.
+    process.stdout.write('', () => process.stderr.write('', () => process.exit()));
   }
 }
 

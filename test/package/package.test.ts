@@ -26,7 +26,8 @@ test('the package holds every file that its manifest names, and no source or sta
   expect(packed.filter((path) => !/^(dist\/[^.]|docs\/|(package\.json|README\.md|LICENSE)$)/.test(path))).toEqual([]);
 });
 
-test('the client loads no package, and the command line only its parser', () => {
+test('neither the client nor the command line loads a package to start', () => {
   expect(importsOf(manifest.exports['.'].default)).toEqual([]);
-  expect(new Set(packagesLoadedBy(manifest.bin.keyporter))).toEqual(new Set(['commander']));
+  expect(importsOf(manifest.bin.keyporter)).toContain('node:fs');
+  expect(packagesLoadedBy(manifest.bin.keyporter)).toEqual([]);
 });
