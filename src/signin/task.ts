@@ -32,6 +32,8 @@ export interface SignedIn {
   basic: boolean;
   /** Where the form was. */
   signInUrl?: string;
+  /** Where the page also tried to send the password, which was blocked. For the site's owner to know. */
+  blockedOrigin?: string;
 }
 
 export interface NotSignedIn {
@@ -51,5 +53,8 @@ export interface NotSignedIn {
   submitted: boolean;
   screenshot?: { mimeType: string; bytes: Uint8Array };
 }
+
+/** Why a sign-in ended, before the facts that every failure shares are added. */
+export type Failure = Pick<NotSignedIn, 'outcome' | 'origin' | 'detail'>;
 
 export type SignInResult = SignedIn | NotSignedIn;

@@ -17,7 +17,6 @@ export interface FormView {
   doubtful: boolean;
   /** The origin that it posts to. */
   action: string;
-  hasUsername: boolean;
   hasCode: boolean;
   digits?: number;
   /** A CAPTCHA is shown with it and is not solved. */
@@ -65,8 +64,8 @@ export interface FrameView extends Glance {
   sparse: boolean;
   /** A script or a refresh may still change it. */
   lively: boolean;
-  /** It loads a CAPTCHA, perhaps one that is never shown. */
-  usesCaptcha: boolean;
+  /** It shows a password field, whatever for. */
+  hasPassword: boolean;
 }
 
 /** The form as it was when it was checked. The page code does nothing to any other. */

@@ -171,3 +171,14 @@ export const HINDERED = anyOf(
   'went wrong|unexpected error|timed? ?out|network error|failed to fetch|csrf|xsrf|(?:session|page|form|token) (?:has )?expired|cookies',
   'zu viele|später erneut|trop de|réessayer plus tard|demasiad|muitas tentativas|troppi|слишком много|しばらく|频繁|稍后',
 );
+
+/** A page that is on its way to another. */
+export const BUSY = anyOf(
+  'redirect|loading|(?:sign|logg)ing (?:you )?in|please wait|one moment|weitergeleitet|laden|chargement|patient|cargando|carregando|загрузка',
+);
+
+/** A page that urges something on a person who has just signed in. */
+export const OFFER = anyOf('set ?up|enable|turn on|add (?:a|your)\\b|scan\\b|qr\\b|notification|einrichten|aktivieren|configur|activ[ae]r');
+
+export const SIGN_OUT_ADDRESS = /(?:^|[/=_.-])(?:log|sign)[_-]?(?:out|off)(?:\.\w+)?\/?(?:$|[?&#;])|userlogout/i;
+export const SIGN_IN_ADDRESS = /(?:^|[/=_.:-])(?:user)?(?:log|sign)[_-]?(?:in|on)(?:\.\w+)?\/?(?:$|[?&#;])|sessions?\/new/i;

@@ -1,20 +1,18 @@
-import { isVisible } from '../../browser/agent/page/visible.ts';
+import { isRendered, isVisible } from '../../browser/agent/page/visible.ts';
 import { CAPTCHA, plain } from '../words.ts';
 import { formOf, lineage, wordsOf } from './describe.ts';
 import { type Form, fieldsIn } from './form.ts';
 import { isPassword, isSparse, type Scan } from './scan.ts';
 
 const FRAMES = 'iframe:is([src*=captcha i],[src*="challenges.cloudflare.com"],[src*=arkoselabs],[src*=turnstile])';
-const WIDGETS = `${FRAMES},.g-recaptcha,.h-captcha,.cf-turnstile,.frc-captcha,[data-sitekey]`;
+/** Their scripts draw a widget in these, sooner or later. */
+const PLACES = ':is(.g-recaptcha,.h-captcha,.cf-turnstile,.frc-captcha)[data-sitekey]';
+const WIDGETS = `${FRAMES},.g-recaptcha,.h-captcha,.cf-turnstile,[data-sitekey]`;
 const ANSWERS = ':is(textarea,input):is([name$=captcha-response],[name$=turnstile-response],[name$=captcha-solution])';
 const INTERSTITIALS = '#challenge-form,#challenge-running,#challenge-stage,#px-captcha,#cf-challenge-running';
 /** These score the visitor in the background and ask nothing of a person. */
 const INVISIBLE = 'button,input,[data-size=invisible],[src*="size=invisible"],.grecaptcha-badge *';
 const SMALLEST_WIDGET_PX = 10;
-
-export function usesCaptcha(): boolean {
-  return !!document.querySelector(`${WIDGETS},${ANSWERS},script[src*=captcha i]`);
-}
 
 /** Whether a form cannot be sent until a person has solved something. */
 export function needsCaptcha(form: Form, scan: Scan): boolean {
@@ -37,9 +35,8 @@ export function isChallengePage(scan: Scan): boolean {
 
 function openWidgets(): Element[] {
   if ([...document.querySelectorAll<HTMLInputElement>(ANSWERS)].some((answer) => answer.value)) return [];
-  return [...document.querySelectorAll(WIDGETS)].filter(
-    (widget) => !widget.matches(INVISIBLE) && isVisible(widget) && widget.clientHeight >= SMALLEST_WIDGET_PX,
-  );
+  const shows = (widget: Element): boolean => widget.matches(PLACES) ? isRendered(widget) : isVisible(widget) && widget.clientHeight >= SMALLEST_WIDGET_PX;
+  return [...document.querySelectorAll(WIDGETS)].filter((widget) => !widget.matches(INVISIBLE) && shows(widget));
 }
 
 function asksForPicture(field: HTMLInputElement): boolean {

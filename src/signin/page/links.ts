@@ -1,10 +1,8 @@
 import { isVisible } from '../../browser/agent/page/visible.ts';
-import { SIGN_IN, SIGN_OUT, SIGN_UP, THROUGH } from '../words.ts';
+import { SIGN_IN, SIGN_IN_ADDRESS, SIGN_OUT, SIGN_OUT_ADDRESS, SIGN_UP, THROUGH } from '../words.ts';
 import { labelOf } from './describe.ts';
 
 const LONGEST_LINK = 40;
-const SIGN_OUT_ADDRESS = /(?:^|[/=_.-])(?:log|sign)[_-]?(?:out|off)(?:\.\w+)?\/?(?:$|[?&#;])|userlogout/i;
-const SIGN_IN_ADDRESS = /(?:^|[/=_.:-])(?:user)?(?:log|sign)[_-]?(?:in|on)(?:\.\w+)?\/?(?:$|[?&#;])|sessions?\/new/i;
 /** What may stand beside "Log in" without changing its meaning. */
 const FILLER =
   /\b(?:or|here|now|please|to|your|my|account|member|customer|user|staff|admin|continue|oder|ou|o)\b|[^\p{L}]/gu;

@@ -1,7 +1,7 @@
 import { deepElementAt } from '../../browser/agent/page/deep.ts';
 import type { FormView, FrameView, Glance } from '../view.ts';
 import { plain } from '../words.ts';
-import { isChallengePage, needsCaptcha, usesCaptcha } from './captcha.ts';
+import { isChallengePage, needsCaptcha } from './captcha.ts';
 import { digitsOf, findCodeForm } from './code-form.ts';
 import { type Control, findControls } from './controls.ts';
 import { formOf, lineage } from './describe.ts';
@@ -9,7 +9,7 @@ import { type Form, rateUsername } from './form.ts';
 import { readLines } from './lines.ts';
 import { findLinks } from './links.ts';
 import { findPasswordForm } from './password-form.ts';
-import { isSparse, type Scan, scanPage, styledButtons } from './scan.ts';
+import { isPassword, isSparse, type Scan, scanPage, styledButtons } from './scan.ts';
 import { findUsernameForm } from './username-form.ts';
 
 export const documentId = Math.random();
@@ -37,7 +37,7 @@ export function survey(username: string): FrameView {
     lines: readLines(),
     sparse,
     lively: !!document.querySelector('script,iframe,meta[http-equiv=refresh i],body[onload]'),
-    usesCaptcha: usesCaptcha(),
+    hasPassword: scan.fields.some(isPassword),
   };
 }
 
@@ -83,7 +83,6 @@ function viewOf(form: Form, scan: Scan): FormView {
     score,
     doubtful,
     action: actionOf(form),
-    hasUsername: !!form.username && !form.username.readOnly,
     hasCode: form.code.length > 0,
     digits: digitsOf(form.code),
     captcha: needsCaptcha(form, scan),

@@ -1,0 +1,27 @@
+import { PageGoneError } from '../browser/failures.ts';
+import { type Frame, pageScript } from '../browser/frame.ts';
+import source from './page/main.ts?script';
+
+export const signInScript = pageScript<typeof import('./page/main.ts')>(source);
+
+/** The result of a call into a page, or nothing if its document went away first. */
+export async function unlessGone<Value>(call: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof PageGoneError) return undefined;
+    throw error;
+  }
+}
+
+/** A frame and those around it, innermost first. */
+export function framesAround(frame: Frame): Frame[] {
+  return frame.parent ? [frame, ...framesAround(frame.parent)] : [frame];
+}
+
+/** A document cannot tell that the frame it is in is transparent, or parked off the page. */
+export async function isFrameShown(frame: Frame): Promise<boolean> {
+  const embedded = framesAround(frame).filter((each) => each.parent);
+  const shown = await Promise.all(embedded.map((each) => unlessGone(each.callOnOwner(signInScript, 'isVisible'))));
+  return shown.every(Boolean);
+}

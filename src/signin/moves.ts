@@ -1,0 +1,68 @@
+import { controlsFor, type SeenControl, type Sight } from './sight.ts';
+import type { SignInTask } from './task.ts';
+import { PROVIDER_NAMES, REMEMBER, SOCIAL } from './words.ts';
+
+/** A menu of thirty providers, or a page of icons, is not tried to its end. */
+const MOST_GUESSES = 4;
+const CONSENT_ADDRESS = /[?&](?:client_id|SAMLRequest)=|consent|oauth|authorize/i;
+
+/** The "Sign in with …" controls that the login itself points to: by its provider, or by having sign-in origins. */
+export function preferredProviders(sight: Sight, task: SignInTask): SeenControl[] {
+  const { provider } = task.login;
+  if (!task.inside(sight.url) || task.signInOrigins.includes(sight.url.origin)) return [];
+  const all = controlsFor(sight, 'provider');
+  if (provider) return all.filter(({ words }) => PROVIDER_NAMES[provider].test(words));
+  if (task.signInOrigins.length === 0) return [];
+  const hostWords = task.signInOrigins.flatMap((origin) => new URL(origin).hostname.split('.').slice(0, -1));
+  const named = all.filter(({ words }) => words.split(' ').some((word) => word.length > 3 && hostWords.includes(word)));
+  return [...named, ...all.filter(({ words }) => !SOCIAL.test(words))].slice(0, MOST_GUESSES);
+}
+
+/** The controls that may lead to a password form, likeliest first. */
+export function waysToForm(sight: Sight, task: SignInTask): SeenControl[] {
+  const providers = controlsFor(sight, 'provider');
+  const isStep = sight.sparse || !task.inside(sight.url);
+  return [
+    ...(isStep && !sight.signOutLink ? controlsFor(sight, 'own_account') : []),
+    ...controlsFor(sight, 'other_account', 'use_password'),
+    ...controlsFor(sight, 'sign_in').slice(0, MOST_GUESSES),
+    ...providers.filter(({ words }) => !SOCIAL.test(words)).slice(0, MOST_GUESSES),
+    ...(isStep ? controlsFor(sight, 'other_way') : []),
+    ...consents(sight, task),
+    ...controlsFor(sight, 'cookies'),
+    ...controlsFor(sight, 'maybe_sign_in').slice(0, MOST_GUESSES),
+    ...providers.filter(({ words }) => SOCIAL.test(words)).slice(0, MOST_GUESSES),
+  ];
+}
+
+/** "Allow" and "Yes" are pressed on a sign-in's own steps only, never on a page of the site. */
+export function consents(sight: Sight, task: SignInTask): SeenControl[] {
+  const { url, sparse, signOutLink, hasPassword } = sight;
+  const asksConsent = CONSENT_ADDRESS.test(url.pathname + url.search) && url.pathname !== task.url.pathname;
+  const asksToStay = sparse && !signOutLink && REMEMBER.test(sight.text);
+  return !hasPassword && (asksConsent || asksToStay || (sparse && !task.inside(url))) ? controlsFor(sight, 'agree') : [];
+}
+
+/** Remembers what has been tried on which page, so that a sign-in never goes round in circles. */
+export class Tried {
+  readonly #keys = new Set<string>();
+
+  has(sight: Sight, what: SeenControl | string): boolean {
+    return this.#keys.has(keyOf(sight, what));
+  }
+
+  /** Marks something as tried, and says whether it is the first time. */
+  add(sight: Sight, what: SeenControl | string): boolean {
+    return this.#keys.size < this.#keys.add(keyOf(sight, what)).size;
+  }
+
+  /** Takes the first control that is still untried. */
+  take(sight: Sight, controls: SeenControl[]): SeenControl | undefined {
+    return controls.find((control) => this.add(sight, control));
+  }
+}
+
+function keyOf({ url }: Sight, what: SeenControl | string): string {
+  // A modal's button often says the same as the link that opened it.
+  return `${url.origin}${url.pathname} ${typeof what === 'string' ? what : `${what.id} ${what.words.replace(/\d/g, '')}`}`;
+}

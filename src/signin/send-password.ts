@@ -1,0 +1,76 @@
+import type { Hold } from '../browser/guard.ts';
+import { enterCode } from './code.ts';
+import { framesAround, signInScript, unlessGone } from './frames.ts';
+import { isTrusted, type SeenForm, type Sight } from './sight.ts';
+import type { Failure } from './task.ts';
+import { LATE_MS, type Visit } from './visit.ts';
+
+/**
+ * Types the password into a form that was approved, and sends it (promise 4). Gives the page that answers.
+ *
+ * The caller has put the password under guard, and clears it afterwards.
+ */
+export async function sendPassword(visit: Visit, sight: Sight, form: SeenForm): Promise<Sight | Failure> {
+  const { frame, expected } = form;
+  // The page reports its origin from a world that its scripts cannot reach. The browser has to agree all the same.
+  if (frame.origin !== expected.origin) return interrupted(visit);
+  await visit.task.beforeSubmit(expected.origin);
+  visit.beginStep();
+  const stopped = await typeWhileHeld(visit, form);
+  if (stopped) return stopped;
+  if (form.captcha) {
+    // Some widgets pass a browser by themselves once the form is in use.
+    const after = await visit.lookUntil(sight, (now) => !now.form?.captcha, 2 * LATE_MS);
+    if (after.form?.captcha) return { outcome: 'captcha' };
+  }
+  if (form.hasCode) await enterCode(visit, form);
+  const press = await unlessGone(frame.call(signInScript, 'aimAtSubmit', expected));
+  if (!press) return interrupted(visit);
+  visit.submitted = true;
+  return visit.finishPress(press);
+}
+
+/** Answers the HTTP Basic or Digest challenge of the page that is shown, once. */
+export async function sendBasic(visit: Visit, { url }: Sight): Promise<Sight | Failure> {
+  const { browser, task } = visit;
+  await task.beforeSubmit(url.origin);
+  browser.onChallenge = (challenge) => {
+    if (visit.submitted || challenge.url.origin !== url.origin) return undefined;
+    visit.submitted = true;
+    return { username: task.login.username ?? '', password: task.login.password.reveal() };
+  };
+  try {
+    return (await visit.open(url)) ?? (await visit.look());
+  } finally {
+    browser.onChallenge = undefined;
+  }
+}
+
+async function typeWhileHeld(visit: Visit, form: SeenForm): Promise<Failure | undefined> {
+  const hold = visit.browser.hold();
+  try {
+    const password = visit.task.login.password.reveal();
+    const typed = await unlessGone(form.frame.call(signInScript, 'fillPassword', form.expected, password));
+    await visit.settle();
+    if (typed && !attemptToLeave(hold, form)) return undefined;
+    await visit.clearSecrets();
+    return await interrupted(visit, attemptToLeave(hold, form));
+  } finally {
+    hold.release();
+    visit.submitted ||= visit.exchanges.all.some((exchange) => exchange.carriesPassword && exchange.status !== 0);
+  }
+}
+
+/** Where the form's frame, or one around it, tried to go. Other frames may come and go. */
+function attemptToLeave(hold: Hold, form: SeenForm): string | undefined {
+  const frameIds = framesAround(form.frame).map((frame) => frame.id);
+  return hold.attempts.find(({ frameId }) => frameIds.includes(frameId))?.origin;
+}
+
+async function interrupted(visit: Visit, leftFor?: string): Promise<Failure> {
+  const { form } = await visit.look();
+  const places = [leftFor, form?.expected.origin, form?.action, visit.refusals.at(-1)?.origin];
+  const origin = places.find((place) => place?.startsWith('http') && !isTrusted(place, visit.task));
+  if (origin) return { outcome: 'unapproved_origin', origin };
+  return { outcome: 'sign_in_unverified', detail: 'The page changed while the password was typed.' };
+}

@@ -1,0 +1,63 @@
+import { maskedScreenshot } from '../browser/agent/screenshot.ts';
+import type { SiteBrowser } from '../browser/site-browser.ts';
+import { sendBasic, sendPassword } from './send-password.ts';
+import type { Failure, NotSignedIn, SignedIn, SignInResult, SignInTask } from './task.ts';
+import { Visit } from './visit.ts';
+import { WayIn } from './way-in.ts';
+import { WayOn } from './way-on.ts';
+
+const LONGEST_DETAIL = 200;
+
+/**
+ * Signs in, starting from whatever page the tab shows. The password is submitted at most once.
+ *
+ * On success the tab shows `task.url`. When a person is needed, it stays where they can go on. Either way the
+ * password is no longer in the page.
+ */
+export async function signIn(browser: SiteBrowser, task: SignInTask): Promise<SignInResult> {
+  task.redactor.add(task.login.password, 'password');
+  const visit = new Visit(browser, task);
+  try {
+    const result = await attempt(visit);
+    return result.outcome === 'signed_in' ? result : await report(visit, result);
+  } finally {
+    visit.close();
+  }
+}
+
+async function attempt(visit: Visit): Promise<SignedIn | Failure> {
+  const signedOut = await visit.look();
+  const arrival = await new WayIn(visit, signedOut).find();
+  if (arrival.at === 'failure') return arrival.failure;
+  if (arrival.at === 'signed_in') return { outcome: 'signed_in', basic: false };
+  const { sight } = arrival;
+  visit.formUrl = sight.url;
+  // What went wrong on the way here is no reason for what happens from here on.
+  visit.refusals.length = 0;
+  visit.passkeyAsked = false;
+  const endGuard = visit.browser.guardSecret(visit.guard);
+  try {
+    const basic = arrival.at === 'basic';
+    const form = arrival.at === 'password' ? arrival.form : undefined;
+    const answer = form ? await sendPassword(visit, sight, form) : basic ? await sendBasic(visit, sight) : sight;
+    const end = 'outcome' in answer ? answer : await new WayOn(visit, signedOut, sight).finish(answer);
+    if (end !== 'signed_in') return end;
+    return {
+      outcome: 'signed_in',
+      basic,
+      passwordOrigin: basic ? sight.url.origin : form?.expected.origin,
+      signInUrl: visit.task.redactor.url(sight.url.href),
+      blockedOrigin: visit.refusals.find(({ secret }) => secret)?.origin,
+    };
+  } finally {
+    await visit.clearSecrets();
+    endGuard();
+  }
+}
+
+async function report({ browser, task, submitted }: Visit, failure: Failure): Promise<NotSignedIn> {
+  const detail = failure.detail && task.redactor.text(failure.detail).slice(0, LONGEST_DETAIL);
+  // The reason matters more than the picture of it.
+  const screenshot = await maskedScreenshot(browser.tab, task.redactor).catch(() => undefined);
+  return { ...failure, detail, submitted, screenshot };
+}

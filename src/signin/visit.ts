@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pageGone } from '../browser/failures.ts';
+import type { Refusal } from '../browser/guard.ts';
+import type { SecretGuard } from '../browser/secret-guard.ts';
+import type { SiteBrowser } from '../browser/site-browser.ts';
+import type { Tab } from '../browser/tab.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { Exchanges } from './exchanges.ts';
+import { signInScript, unlessGone } from './frames.ts';
+import { passwordGuard } from './password-guard.ts';
+import { lookAt, type SeenControl, type Sight } from './sight.ts';
+import type { SignInTask } from './task.ts';
+import type { Line, Press } from './view.ts';
+
+/** How long a page with nothing under way may take to show something, as by a timer of its own. */
+export const LATE_MS = 3000;
+const SLOWEST_ANSWER_MS = 30_000;
+const POLL_MS = 50;
+const MOST_RELOADS_IN_A_LOOK = 10;
+
+/** The browser as one sign-in uses it: it follows popups, and remembers what happened between two looks. */
+export class Visit {
+  readonly browser: SiteBrowser;
+  readonly task: SignInTask;
+  readonly guard: SecretGuard;
+  readonly exchanges: Exchanges;
+  /** The navigations that were refused, and the requests that were blocked for carrying the password. */
+  readonly refusals: Refusal[] = [];
+  /** Whether a passkey prompt was cancelled. */
+  passkeyAsked = false;
+  /** Whether the password may have reached the site. */
+  submitted = false;
+  /** Where the password was asked for. */
+  formUrl: URL | undefined;
+  readonly #home: Tab;
+  readonly #onDialog: SiteBrowser['onDialog'];
+  #alerts: Line[] = [];
+
+  constructor(browser: SiteBrowser, task: SignInTask) {
+    this.browser = browser;
+    this.task = task;
+    this.guard = passwordGuard(task);
+    this.exchanges = new Exchanges(this.guard);
+    this.#home = browser.tab;
+    this.#onDialog = browser.onDialog;
+    browser.onDialog = ({ type, message }) => {
+      if (message) this.#alerts.push({ text: message, error: true });
+      return { accept: type === 'alert' || type === 'beforeunload' };
+    };
+  }
+
+  get inPopup(): boolean {
+    return this.browser.tab !== this.#home;
+  }
+
+  /** Waits for the page to settle, and describes it. */
+  async look(): Promise<Sight> {
+    for (let round = 0; round < MOST_RELOADS_IN_A_LOOK; round++) {
+      const tab = await this.settle();
+      const sight = await lookAt(tab, this.task);
+      if (!sight || tab.activity.loading || tab !== this.browser.tab) continue;
+      return { ...sight, lines: [...this.#alerts, ...sight.lines] };
+    }
+    throw pageGone();
+  }
+
+  /** Looks until `done` holds or the time is up, and gives the last sight. A page without scripts is not waited for. */
+  async lookUntil(from: Sight, done: (sight: Sight) => boolean, withinMs = LATE_MS): Promise<Sight> {
+    const deadline = performance.now() + withinMs;
+    let sight = from;
+    while (sight.lively && !done(sight) && performance.now() < deadline) {
+      await sleep(POLL_MS, undefined, { signal: this.task.signal });
+      sight = await this.look();
+    }
+    return sight;
+  }
+
+  /** Gives the tab in which the sign-in goes on, once it is quiet. */
+  async settle(): Promise<Tab> {
+    for (;;) {
+      this.task.signal.throwIfAborted();
+      const { tab } = this.browser;
+      await unlessGone(tab.settle());
+      const popup = this.browser.takePopups().at(-1);
+      if (popup) this.browser.switchTo(popup);
+      this.#collect();
+      if (tab === this.browser.tab) return tab;
+    }
+  }
+
+  /** Loads a page in the first tab. If it is refused or cannot be reached, gives nothing. */
+  async open(url: URL): Promise<Sight | undefined> {
+    await this.leavePopups();
+    this.beginStep();
+    const { tab } = this.browser;
+    // Going to another fragment of the same page would load nothing.
+    if (url.hash && tab.url.split('#')[0] === url.href.split('#')[0]) await tab.send('Page.navigate', { url: 'about:blank' });
+    try {
+      await tab.goto(url);
+    } catch (error) {
+      if (!(error instanceof KeyporterError) || error.code.startsWith('browser_')) throw error;
+      this.#collect();
+      return undefined;
+    }
+    return this.look();
+  }
+
+  async press({ frame, documentId, id }: SeenControl): Promise<Sight> {
+    this.beginStep();
+    return this.finishPress(await unlessGone(frame.call(signInScript, 'aimAtControl', documentId, id)));
+  }
+
+  /** Starts afresh the record of requests and alerts. */
+  beginStep(): void {
+    this.#alerts = [];
+    this.exchanges.forget();
+    for (const frame of this.browser.tab.frames()) this.exchanges.watch(frame.session);
+  }
+
+  /** Does what the page code left to real input, and looks at what came of it. */
+  async finishPress(press: Press | undefined): Promise<Sight> {
+    const { tab } = this.browser;
+    if (press === 'enter') await tab.input.press('Enter');
+    else if (typeof press === 'object') await tab.input.click(press);
+    const sight = await this.look();
+    // Settling gives up on a slow request, taking it for a long poll. This one is the answer.
+    const answered = (now: Sight): boolean =>
+      now.documentId !== sight.documentId || now.form?.kind !== sight.form?.kind || !this.exchanges.submission || this.exchanges.submission.status !== undefined;
+    if (!sight.form || answered(sight)) return sight;
+    await this.lookUntil(sight, answered, SLOWEST_ANSWER_MS);
+    return this.look();
+  }
+
+  async leavePopups(): Promise<void> {
+    while (this.inPopup && !this.#home.closed) await this.browser.tab.close();
+  }
+
+  /** Takes the password and codes out of every page that is still open. */
+  async clearSecrets(): Promise<void> {
+    const frames = this.browser.tabs.flatMap((tab) => tab.frames());
+    await Promise.allSettled(frames.map((frame) => frame.call(signInScript, 'clearSecrets')));
+  }
+
+  close(): void {
+    this.exchanges.close();
+    this.browser.onDialog = this.#onDialog;
+  }
+
+  #collect(): void {
+    this.refusals.push(...this.browser.takeRefusals().filter(({ kind, secret }) => secret || kind !== 'asset'));
+    if (this.browser.takePasskeyPrompts().length > 0) this.passkeyAsked = true;
+  }
+}

@@ -1,0 +1,191 @@
+import { signInScript, unlessGone } from './frames.ts';
+import { preferredProviders, Tried, waysToForm } from './moves.ts';
+import { asksForPerson, judgeAnswer } from './reasons.ts';
+import { controlsFor, isTrusted, type SeenControl, type SeenForm, type Sight } from './sight.ts';
+import type { Failure } from './task.ts';
+import { verify } from './verify.ts';
+import { LATE_MS, type Visit } from './visit.ts';
+
+/** Where the search ended: at something to answer, signed in without a password, or nowhere. */
+export type Arrival =
+  | { at: 'password'; sight: Sight; form: SeenForm }
+  | { at: 'basic' | 'code'; sight: Sight }
+  | { at: 'signed_in' }
+  | { at: 'failure'; failure: Failure };
+
+const MOST_STEPS = 30;
+/** For all the pages of one search that may yet draw a form. */
+const PATIENCE_MS = 3 * LATE_MS;
+const FIRST_PAGE_PATIENCE_MS = 5000;
+
+/** Walks from any page of a site to where its password is asked for, and fills in the username on the way. */
+export class WayIn {
+  readonly #visit: Visit;
+  readonly #signedOut: Sight;
+  readonly #tried = new Tried();
+  /** Pages to go to from a dead end, the next one last. */
+  readonly #ahead: URL[];
+  #patienceMs = PATIENCE_MS;
+  #usernameSent = false;
+  #providerPressed = false;
+  #unapproved: string | undefined;
+
+  constructor(visit: Visit, signedOut: Sight) {
+    const { url, signInUrl, siteUrl } = visit.task;
+    this.#visit = visit;
+    this.#signedOut = signedOut;
+    const pages = [url, signInUrl ?? url, siteUrl, new URL('/', siteUrl), new URL('/login', siteUrl)];
+    const addresses = [...new Set(pages.map(String))].slice(signedOut.url.protocol === 'about:' ? 0 : 1);
+    this.#ahead = addresses.reverse().map((address) => new URL(address));
+  }
+
+  async find(): Promise<Arrival> {
+    let sight = this.#signedOut;
+    for (let step = 0; step < MOST_STEPS; step++) {
+      const next = (await this.#step(sight)) ?? (await this.#elsewhere());
+      if (!next) break;
+      if ('at' in next) return next;
+      sight = next;
+    }
+    return { at: 'failure', failure: this.#giveUp(sight) };
+  }
+
+  /** Takes the best step that is left on this page. Gives nothing at a dead end. */
+  async #step(sight: Sight): Promise<Arrival | Sight | undefined> {
+    const { task } = this.#visit;
+    if (sight.challenge) return this.#waitOutChallenge(sight);
+    const form = this.#usableForm(sight);
+    const offersSingleSignOn = !this.#usernameSent && !task.signInOrigins.includes(form?.action ?? '');
+    const first = this.#tried.take(sight, [
+      ...(sight.form?.covered ? controlsFor(sight, 'cookies') : []),
+      ...(offersSingleSignOn && !sight.signOutLink ? preferredProviders(sight, task) : []),
+      ...(form && form.kind !== 'password' ? controlsFor(sight, 'use_password') : []),
+      ...(form?.kind === 'code' ? controlsFor(sight, 'other_way') : []),
+    ]);
+    if (first) return this.#press(sight, first);
+    if (form?.kind === 'code') return { at: 'code', sight };
+    if (form?.kind === 'password') return this.#prepare(sight, form);
+    if (form && this.#tried.add(sight, 'username')) return this.#sendUsername(sight, form);
+    if (sight.basic && this.#approves(sight.url.origin, sight.url.origin)) return { at: 'basic', sight };
+    if (this.#seemsSignedIn(sight) && this.#tried.add(sight, 'verify')) return this.#verify(sight);
+    const control = this.#tried.take(sight, waysToForm(sight, task));
+    if (control) return this.#press(sight, control);
+    if (this.#mayYetDraw(sight)) return this.#wait(sight);
+    const failure = this.#usernameSent ? asksForPerson(this.#visit, sight) : undefined;
+    return failure && { at: 'failure', failure };
+  }
+
+  #usableForm(sight: Sight): SeenForm | undefined {
+    const { form, url } = sight;
+    const { task } = this.#visit;
+    if (!form || (form.doubtful && !this.#wasLedTo(sight, form))) return undefined;
+    const { origin } = form.expected;
+    if (form.kind === 'password') return this.#approves(origin, form.action) ? form : undefined;
+    if (!isTrusted(origin, task)) this.#unapproved ??= origin;
+    else if (!isTrusted(form.action, task) && !form.doubtful) this.#unapproved ??= form.action;
+    else if (form.kind === 'code') return sight.signOutLink && task.inside(url) ? undefined : form;
+    else if (task.login.username && isTrusted(form.action, task)) return form;
+    return undefined;
+  }
+
+  /** A form that could be anything is taken for a sign-in where the site, or its owner, pointed to it. */
+  #wasLedTo({ url, sparse }: Sight, form: SeenForm): boolean {
+    const { task } = this.#visit;
+    if (form.kind !== 'username') return this.#usernameSent || !task.inside(url);
+    const redirected = url.href === this.#signedOut.url.href && url.pathname !== task.url.pathname;
+    return !task.inside(url) || url.href === task.signInUrl?.href || (redirected && sparse);
+  }
+
+  #approves(origin: string, action: string): boolean {
+    const { task } = this.#visit;
+    const refused = !task.mayReceivePassword(origin) ? origin : task.maySendPassword(action) ? undefined : action;
+    // The site's own form is not for a provider's password, and approving it is no way out.
+    if (refused && refused !== 'null' && !(task.login.provider && isTrusted(refused, task))) this.#unapproved ??= refused;
+    return refused === undefined;
+  }
+
+  async #prepare(sight: Sight, form: SeenForm): Promise<Arrival | Sight> {
+    const shown = await this.#fillUsername(form);
+    return shown === 'password' ? { at: 'password', sight, form } : this.#visit.look();
+  }
+
+  async #sendUsername(sight: Sight, form: SeenForm): Promise<Arrival | Sight> {
+    const visit = this.#visit;
+    visit.beginStep();
+    if ((await this.#fillUsername(form)) !== 'username') return visit.look();
+    const unsolved = (now: Sight): boolean => now.form?.captcha === true;
+    if (unsolved(await visit.lookUntil(sight, (now) => !unsolved(now)))) return { at: 'failure', failure: { outcome: 'captcha' } };
+    this.#usernameSent = true;
+    const refusals = visit.refusals.length;
+    const pressed = await visit.finishPress(await unlessGone(form.frame.call(signInScript, 'aimAtSubmit', form.expected)));
+    const stays = (now: Sight): boolean => now.form?.kind === 'username' && now.url.pathname === sight.url.pathname;
+    const answered = (now: Sight): boolean => visit.passkeyAsked || visit.refusals.length > refusals || !!judgeAnswer(visit, sight, now);
+    const after = await visit.lookUntil(pressed, (now) => !stays(now) || answered(now));
+    const failure = stays(after) && !visit.passkeyAsked ? judgeAnswer(visit, sight, after) : undefined;
+    return failure ? { at: 'failure', failure } : after;
+  }
+
+  #fillUsername({ frame, expected }: SeenForm): Promise<SeenForm['kind'] | undefined> {
+    return unlessGone(frame.call(signInScript, 'fillUsername', expected, this.#visit.task.login.username ?? ''));
+  }
+
+  async #press(sight: Sight, control: SeenControl): Promise<Sight> {
+    if (control.purpose === 'provider') this.#providerPressed = true;
+    const after = await this.#visit.press(control);
+    const untried = waysToForm(sight, this.#visit.task).some((other) => !this.#tried.has(sight, other));
+    const left = after.url.href !== sight.url.href;
+    if (left && this.#visit.task.inside(sight.url) && (untried || sight.form || sight.lively)) this.#ahead.push(sight.url);
+    return after;
+  }
+
+  #seemsSignedIn({ url, signOutLink, loginForm, signInLink }: Sight): boolean {
+    return this.#visit.task.inside(url) && !loginForm && (signOutLink || (this.#providerPressed && !signInLink));
+  }
+
+  async #verify(sight: Sight): Promise<Arrival | Sight> {
+    return (await verify(this.#visit, this.#signedOut, sight)) ? { at: 'signed_in' } : this.#visit.look();
+  }
+
+  #mayYetDraw(sight: Sight): boolean {
+    const knowsWhy = this.#unapproved || this.#visit.refusals.some(({ kind }) => kind === 'page');
+    return sight.lively && !knowsWhy && this.#patienceMs > 0 && this.#tried.add(sight, `wait ${sight.text.slice(0, 40)}`);
+  }
+
+  async #wait(sight: Sight): Promise<Sight> {
+    const start = performance.now();
+    const offersMore = (now: Sight): boolean =>
+      now.url.href !== sight.url.href ||
+      now.signOutLink !== sight.signOutLink ||
+      now.form?.kind !== sight.form?.kind ||
+      waysToForm(now, this.#visit.task).some((control) => !this.#tried.has(now, control));
+    const withinMs = Math.min(this.#patienceMs, sight === this.#signedOut ? FIRST_PAGE_PATIENCE_MS : LATE_MS);
+    const after = await this.#visit.lookUntil(sight, offersMore, withinMs);
+    this.#patienceMs -= performance.now() - start;
+    return after;
+  }
+
+  /** Some challenges pass a browser by themselves. None is ever touched. */
+  async #waitOutChallenge(sight: Sight): Promise<Arrival | Sight> {
+    const after = await this.#visit.lookUntil(sight, (now) => !now.challenge, 2 * LATE_MS);
+    return after.challenge ? { at: 'failure', failure: { outcome: 'captcha' } } : after;
+  }
+
+  async #elsewhere(): Promise<Sight | undefined> {
+    for (let url = this.#ahead.pop(); url; url = this.#ahead.pop()) {
+      const sight = await this.#visit.open(url);
+      if (sight) return sight;
+    }
+    return undefined;
+  }
+
+  #giveUp(last: Sight): Failure {
+    const { refusals, passkeyAsked } = this.#visit;
+    // On a page full of content, a refused frame is an advertisement.
+    const refusal = refusals.find(({ kind }) => kind === 'page') ?? (this.#signedOut.sparse ? refusals[0] : undefined);
+    const origin = this.#unapproved ?? refusal?.origin;
+    if (origin) return { outcome: 'unapproved_origin', origin };
+    if (passkeyAsked) return { outcome: 'passkey' };
+    const failing = [this.#signedOut, last].find(({ status }) => status >= 500 || status === 429);
+    return { outcome: 'no_form_found', detail: failing && `HTTP ${failing.status}` };
+  }
+}

@@ -1,0 +1,154 @@
+import { codeForm, sendCode, wantsSentCode } from './code.ts';
+import { signInScript, unlessGone } from './frames.ts';
+import { consents, Tried } from './moves.ts';
+import { asksForPerson, detailOf, judgeAnswer, judgeSilence } from './reasons.ts';
+import { controlsFor, newLines, type SeenControl, type SeenForm, type Sight } from './sight.ts';
+import type { Failure } from './task.ts';
+import { isUnderWay, samePage, verify } from './verify.ts';
+import type { Visit } from './visit.ts';
+import { HINDERED, OFFER, PASSKEY, plain, REJECTED } from './words.ts';
+
+const MOST_STEPS = 15;
+/** A right code is refused when someone else has just used it. A second refusal means a wrong seed. */
+const MOST_CODES = 2;
+
+type Next = Sight | Failure | 'signed_in';
+
+/** Goes from the answer to a password through second factors, consent and offers, to a verified end. */
+export class WayOn {
+  readonly #visit: Visit;
+  readonly #signedOut: Sight;
+  /** The page on which the password was sent. */
+  readonly #asked: Sight;
+  readonly #tried = new Tried();
+  #codes = 0;
+  /** Once the site has gone on to another step, the password was right, whatever fails later. */
+  #accepted = false;
+
+  constructor(visit: Visit, signedOut: Sight, asked: Sight) {
+    this.#visit = visit;
+    this.#signedOut = signedOut;
+    this.#asked = asked;
+  }
+
+  async finish(answer: Sight): Promise<Failure | 'signed_in'> {
+    let next: Next = answer;
+    for (let step = 0; step < MOST_STEPS && isSight(next); step++) next = await this.#step(next);
+    return isSight(next) ? { outcome: 'sign_in_unverified' } : next;
+  }
+
+  async #step(sight: Sight): Promise<Next> {
+    const visit = this.#visit;
+    const diverted = visit.refusals.find(({ secret, kind }) => secret && kind !== 'asset');
+    if (diverted) return { outcome: 'unapproved_origin', origin: diverted.origin };
+    if (sight.basic && this.#asked.basic) return { outcome: 'wrong_password' };
+    if (sight.challenge) return this.#waitOr(sight, (now) => !now.challenge, { outcome: 'captcha' });
+    const code = this.#codeAskedBy(sight);
+    if (code) return this.#answerCode(sight, code);
+    if (this.#stillAsks(sight)) return this.#judgeForm(sight);
+    const control = this.#tried.take(sight, this.#waysOn(sight));
+    if (control) return this.#press(control);
+    const unfinished = (now: Sight): boolean => isUnderWay(now) || visit.inPopup || !visit.task.inside(now.url);
+    const person = this.#personNeeded(sight);
+    if (!person && unfinished(sight) && this.#tried.add(sight, 'wait')) {
+      return visit.lookUntil(sight, (now) => now.text !== sight.text || !unfinished(now));
+    }
+    return this.#conclude(sight, person);
+  }
+
+  /** Some forms add a field for the code under the password, once that is right. */
+  #codeAskedBy(sight: Sight): SeenForm | undefined {
+    const { form } = sight;
+    const added = form?.hasCode && !this.#asked.form?.hasCode && !form.captcha;
+    const sameDocument = form?.expected.documentId === this.#asked.form?.expected.documentId;
+    if (form?.kind === 'password') return added && sameDocument ? form : undefined;
+    return this.#codes > 0 && sight.signOutLink && samePage(sight.url, this.#visit.task.url) ? undefined : codeForm(sight);
+  }
+
+  async #answerCode(sight: Sight, form: SeenForm): Promise<Next> {
+    this.#accepted = true;
+    const wrongKind = wantsSentCode(sight);
+    const detour = this.#tried.take(sight, [
+      ...(OFFER.test(sight.text) ? controlsFor(sight, 'skip') : []),
+      ...(wrongKind && this.#visit.task.nextCode ? controlsFor(sight, 'use_code', 'other_way') : []),
+    ]);
+    if (detour) return this.#press(detour);
+    const detail = this.#codes > 0 ? detailOf(this.#asked, sight) : undefined;
+    if (wrongKind || this.#codes >= MOST_CODES || HINDERED.test(plain(detail ?? ''))) return { outcome: 'code_needed', detail };
+    this.#codes++;
+    return (await sendCode(this.#visit, sight, form)) ?? { outcome: 'code_needed', detail };
+  }
+
+  #stillAsks({ form, loginForm, signOutLink }: Sight): boolean {
+    const stayed = form?.kind === 'password' && form.expected.documentId === this.#asked.form?.expected.documentId;
+    return !!form && (loginForm || (stayed && signOutLink === this.#asked.signOutLink));
+  }
+
+  async #judgeForm(sight: Sight): Promise<Next> {
+    const visit = this.#visit;
+    const judge = (now: Sight): Failure | undefined => judgeAnswer(visit, this.#asked, now);
+    const failure = judge(sight);
+    if (failure) return this.#blame(failure);
+    const stayed = sight.form?.expected.documentId === this.#asked.form?.expected.documentId;
+    if (stayed && this.#tried.add(sight, 'wait for form')) {
+      return visit.lookUntil(sight, (now) => now.form?.kind !== sight.form?.kind || now.documentId !== sight.documentId || !!judge(now));
+    }
+    // Only if nothing at all has left the page is it safe to send the form another way.
+    const untouched = stayed && visit.exchanges.all.length === 0 && newLines(this.#asked, sight).length === 0;
+    if (sight.form && untouched && visit.refusals.length === 0 && this.#tried.add(sight, 'enter')) {
+      return visit.finishPress(await unlessGone(sight.form.frame.call(signInScript, 'aimAtField', sight.form.expected)));
+    }
+    return this.#conclude(sight);
+  }
+
+  #waysOn(sight: Sight): SeenControl[] {
+    const { task } = this.#visit;
+    const isStep = !task.inside(sight.url) || (sight.sparse && !samePage(sight.url, task.url));
+    const offers = sight.sparse && !sight.signOutLink && (OFFER.test(sight.text) || PASSKEY.test(sight.text));
+    const needsFactor = task.nextCode && this.#codes === 0 && this.#personNeeded(sight);
+    return [
+      ...(isStep || offers ? controlsFor(sight, 'skip') : []),
+      ...(needsFactor ? controlsFor(sight, 'use_code', 'other_way') : []),
+      ...(this.#personNeeded(sight) && !this.#visit.passkeyAsked ? [] : consents(sight, task)),
+      ...(isStep && !sight.signOutLink && !task.inside(sight.url) ? controlsFor(sight, 'own_account') : []),
+    ];
+  }
+
+  #personNeeded(sight: Sight): Failure | undefined {
+    const isContent = sight.signOutLink && samePage(sight.url, this.#visit.task.url);
+    return isContent ? undefined : asksForPerson(this.#visit, sight);
+  }
+
+  #press(control: SeenControl): Promise<Sight> {
+    this.#accepted = true;
+    this.#visit.passkeyAsked &&= control.purpose !== 'skip';
+    return this.#visit.press(control);
+  }
+
+  async #conclude(sight: Sight, person?: Failure): Promise<Next> {
+    const visit = this.#visit;
+    // Looking elsewhere would take away the page on which a person can go on.
+    if (person && (!sight.signOutLink || visit.passkeyAsked)) return person;
+    const failure = person ?? this.#blame(judgeAnswer(visit, this.#asked, sight) ?? judgeSilence(visit, this.#asked, sight));
+    const refused = !sight.signOutLink && sight.sparse && failure.outcome === 'wrong_password' && !sight.form && REJECTED.test(plain(failure.detail ?? ''));
+    if (refused) return failure;
+    if (await verify(visit, this.#signedOut, sight)) return 'signed_in';
+    const now = await visit.look();
+    const goesOn = !now.loginForm && (codeForm(now) || this.#waysOn(now).some((each) => !this.#tried.has(now, each)));
+    return goesOn && this.#tried.add(now, 'resume') ? now : failure;
+  }
+
+  #blame(failure: Failure): Failure {
+    if (failure.outcome !== 'wrong_password' || !(this.#accepted || this.#asked.basic || !this.#visit.submitted)) return failure;
+    return { ...failure, outcome: this.#codes > 0 ? 'code_needed' : 'sign_in_unverified' };
+  }
+
+  async #waitOr(sight: Sight, done: (now: Sight) => boolean, failure: Failure): Promise<Next> {
+    const after = await this.#visit.lookUntil(sight, done);
+    return done(after) ? after : failure;
+  }
+}
+
+function isSight(next: Next): next is Sight {
+  return typeof next === 'object' && 'url' in next;
+}
