@@ -6,7 +6,8 @@ import { AUTHENTICATOR, CODE, OTHER_CODE } from './words.ts';
 /** The form in which a page asks for a second factor. A signed-in page may have a field for some other code. */
 export function codeForm({ form, signOutLink, sparse, text }: Sight): SeenForm | undefined {
   if (form?.kind !== 'code') return undefined;
-  if (form.doubtful) return (sparse && !signOutLink) || ((sparse || !signOutLink) && CODE.test(text)) ? form : undefined;
+  if (form.doubtful)
+    return (sparse && !signOutLink) || ((sparse || !signOutLink) && CODE.test(text)) ? form : undefined;
   return sparse || !signOutLink ? form : undefined;
 }
 
@@ -33,11 +34,13 @@ export async function sendCode(visit: Visit, sight: Sight, form: SeenForm): Prom
   if (!(await enterCode(visit, form))) return undefined;
   // Many forms send themselves at the last digit, and a code that is sent twice is refused.
   const typed = await visit.finishPress(undefined);
-  const sent = visit.exchanges.all.some((exchange) => exchange.sends || exchange.navigation) || !typed.form?.hasCode;
+  const sent = visit.exchanges.some((exchange) => exchange.method !== 'GET' || exchange.kind !== 'asset') || !typed.form?.hasCode;
   const after = sent
     ? typed
     : await visit.finishPress(await unlessGone(form.frame.call(signInScript, 'aimAtSubmit', form.expected)));
   const answered = (now: Sight): boolean =>
-    now.form?.expected.documentId !== form.expected.documentId || !now.form.hasCode || newLines(sight, now).some((line) => line.error);
+    now.form?.expected.documentId !== form.expected.documentId ||
+    !now.form.hasCode ||
+    newLines(sight, now).some((line) => line.error);
   return visit.lookUntil(after, answered);
 }

@@ -40,7 +40,9 @@ export function consents(sight: Sight, task: SignInTask): SeenControl[] {
   const { url, sparse, signOutLink, hasPassword } = sight;
   const asksConsent = CONSENT_ADDRESS.test(url.pathname + url.search) && url.pathname !== task.url.pathname;
   const asksToStay = sparse && !signOutLink && REMEMBER.test(sight.text);
-  return !hasPassword && (asksConsent || asksToStay || (sparse && !task.inside(url))) ? controlsFor(sight, 'agree') : [];
+  return !hasPassword && (asksConsent || asksToStay || (sparse && !task.inside(url)))
+    ? controlsFor(sight, 'agree')
+    : [];
 }
 
 /** Remembers what has been tried on which page, so that a sign-in never goes round in circles. */

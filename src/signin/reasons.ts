@@ -2,7 +2,17 @@ import { controlsFor, newLines, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import type { Line } from './view.ts';
 import type { Visit } from './visit.ts';
-import { APPROVE_ELSEWHERE, BACKUP_CODE, CAPTCHA, HINDERED, PASSKEY, PASSWORD, plain, REJECTED, USERNAME } from './words.ts';
+import {
+  APPROVE_ELSEWHERE,
+  BACKUP_CODE,
+  CAPTCHA,
+  HINDERED,
+  PASSKEY,
+  PASSWORD,
+  plain,
+  REJECTED,
+  USERNAME,
+} from './words.ts';
 
 /** A longer line is prose, and no message about this sign-in. */
 const LONGEST_MESSAGE = 400;
@@ -16,10 +26,15 @@ export function judgeAnswer(visit: Visit, before: Sight, after: Sight): Failure 
   const lines = messages(before, after);
   const saying = (...all: RegExp[]): string | undefined =>
     lines.find((line) => all.every((words) => words.test(plain(line.text))))?.text;
-  const status = visit.exchanges.submission?.status;
+  const status = visit.submission?.status;
   const detail = detailOf(before, after);
   if (status === 0 || status === 429 || (status ?? 0) >= 500) {
-    return blocked(visit) ?? { outcome: 'sign_in_unverified', detail: status ? `HTTP ${status}. ${detail ?? ''}`.trim() : detail };
+    return (
+      blocked(visit) ?? {
+        outcome: 'sign_in_unverified',
+        detail: status ? `HTTP ${status}. ${detail ?? ''}`.trim() : detail,
+      }
+    );
   }
   const named = saying(REJECTED, PASSWORD) ?? saying(REJECTED, /credential/);
   if (named && !CAPTCHA.test(plain(named))) return { outcome: 'wrong_password', detail: named };
@@ -27,19 +42,22 @@ export function judgeAnswer(visit: Visit, before: Sight, after: Sight): Failure 
   if (saying(HINDERED)) return { outcome: 'sign_in_unverified', detail: saying(HINDERED) };
   if (status === undefined && blocked(visit)) return blocked(visit);
   const rejection = after.form ? saying(REJECTED) : saying(REJECTED, USERNAME);
-  const marked = after.form && status !== undefined && (lines.some((line) => line.error) || [401, 403, 422].includes(status));
+  const marked =
+    after.form && status !== undefined && (lines.some((line) => line.error) || [401, 403, 422].includes(status));
   return rejection || marked || status === 401 ? { outcome: 'wrong_password', detail: rejection ?? detail } : undefined;
 }
 
 /** Says why a sign-in failed when the site did not: the form merely came back, or nothing came of it. */
 export function judgeSilence(visit: Visit, before: Sight, after: Sight): Failure {
-  const { status = 0, redirects = 0 } = visit.exchanges.submission ?? {};
+  const { status = 0, redirects = 0 } = visit.submission ?? {};
   const said = messages(before, after).length > 0;
   // A form that comes back by way of another page was accepted, and then its session did not hold.
   const redrawn = after.form?.expected.documentId !== before.form?.expected.documentId && redirects < 2;
   const rejected = after.form?.kind === 'password' && status > 0 && (redrawn || (said && redirects < 2));
   const detail = detailOf(before, after);
-  return rejected ? { outcome: 'wrong_password', detail } : (blocked(visit) ?? { outcome: 'sign_in_unverified', detail });
+  return rejected
+    ? { outcome: 'wrong_password', detail }
+    : (blocked(visit) ?? { outcome: 'sign_in_unverified', detail });
 }
 
 /** A step that only a person can take, on a page that has no form for it. */

@@ -57,7 +57,7 @@ async function typeWhileHeld(visit: Visit, form: SeenForm): Promise<Failure | un
     return await interrupted(visit, attemptToLeave(hold, form));
   } finally {
     hold.release();
-    visit.submitted ||= visit.exchanges.all.some((exchange) => exchange.carriesPassword && exchange.status !== 0);
+    visit.submitted ||= visit.exchanges.some((exchange) => exchange.carriedSecret && exchange.status !== 0);
   }
 }
 

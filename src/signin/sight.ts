@@ -20,6 +20,8 @@ export interface SeenControl extends ControlView {
 export interface Sight extends PageFacts, Pick<FrameView, 'documentId' | 'sparse' | 'lively' | 'hasPassword'> {
   url: URL;
   status: number;
+  /** Of the request that brought the document. */
+  method: string;
   basic: boolean;
   /** The likeliest form. One whose frame may receive the password comes before any other. */
   form?: SeenForm;
@@ -40,9 +42,14 @@ export async function lookAt(tab: Tab, task: SignInTask): Promise<Sight | undefi
   const lines = own.flatMap(({ view }) => view.lines);
   const { documentId, sparse, lively } = top.view;
   return {
-    ...combine(tab, top.view, own.slice(1).map(({ view }) => view)),
+    ...combine(
+      tab,
+      top.view,
+      own.slice(1).map(({ view }) => view),
+    ),
     url: new URL(tab.url),
     status: tab.status,
+    method: tab.method,
     basic: asksForBasic(tab),
     documentId,
     sparse,

@@ -1,5 +1,6 @@
 import { maskedScreenshot } from '../browser/agent/screenshot.ts';
 import type { SiteBrowser } from '../browser/site-browser.ts';
+import { passwordGuard } from './password-guard.ts';
 import { sendBasic, sendPassword } from './send-password.ts';
 import type { Failure, NotSignedIn, SignedIn, SignInResult, SignInTask } from './task.ts';
 import { Visit } from './visit.ts';
@@ -35,7 +36,7 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
   // What went wrong on the way here is no reason for what happens from here on.
   visit.refusals.length = 0;
   visit.passkeyAsked = false;
-  const endGuard = visit.browser.guardSecret(visit.guard);
+  const endGuard = visit.browser.guardSecret(passwordGuard(visit.task));
   try {
     const basic = arrival.at === 'basic';
     const form = arrival.at === 'password' ? arrival.form : undefined;

@@ -48,7 +48,7 @@ function wantedPage({ task, inPopup }: Visit, landing: Sight): URL {
 /** An answer to the form itself proves little: a page that has only hidden its form looks the same. */
 function showsFresh(visit: Visit, landing: Sight, wanted: URL): boolean {
   if (visit.inPopup || landing.loginForm || !samePage(landing.url, wanted)) return false;
-  return landing.signOutLink || visit.exchanges.all.findLast((each) => each.navigation)?.method === 'GET';
+  return landing.signOutLink || (landing.method === 'GET' && visit.exchanges.some(({ kind }) => kind === 'page'));
 }
 
 async function openDrawn(visit: Visit, url: URL): Promise<Sight | undefined> {

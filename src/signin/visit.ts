@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { declineDialog } from '../browser/dialogs.ts';
 import { pageGone } from '../browser/failures.ts';
 import type { Refusal } from '../browser/guard.ts';
-import type { SecretGuard } from '../browser/secret-guard.ts';
 import type { SiteBrowser } from '../browser/site-browser.ts';
 import type { Tab } from '../browser/tab.ts';
 import { KeyporterError } from '../contract/errors.ts';
-import { Exchanges } from './exchanges.ts';
+import type { Exchange } from '../browser/exchanges.ts';
 import { signInScript, unlessGone } from './frames.ts';
-import { passwordGuard } from './password-guard.ts';
-import { lookAt, type SeenControl, type Sight } from './sight.ts';
+import { isTrusted, lookAt, type SeenControl, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';
 import type { Line, Press } from './view.ts';
 
@@ -22,8 +21,8 @@ const MOST_RELOADS_IN_A_LOOK = 10;
 export class Visit {
   readonly browser: SiteBrowser;
   readonly task: SignInTask;
-  readonly guard: SecretGuard;
-  readonly exchanges: Exchanges;
+  /** What has been asked of the site and its sign-in origins in this step. */
+  exchanges: Exchange[] = [];
   /** The navigations that were refused, and the requests that were blocked for carrying the password. */
   readonly refusals: Refusal[] = [];
   /** Whether a passkey prompt was cancelled. */
@@ -39,18 +38,21 @@ export class Visit {
   constructor(browser: SiteBrowser, task: SignInTask) {
     this.browser = browser;
     this.task = task;
-    this.guard = passwordGuard(task);
-    this.exchanges = new Exchanges(this.guard);
     this.#home = browser.tab;
     this.#onDialog = browser.onDialog;
-    browser.onDialog = ({ type, message }) => {
-      if (message) this.#alerts.push({ text: message, error: true });
-      return { accept: type === 'alert' || type === 'beforeunload' };
+    browser.onDialog = (dialog) => {
+      if (dialog.message) this.#alerts.push({ text: dialog.message, error: true });
+      return declineDialog(dialog);
     };
   }
 
   get inPopup(): boolean {
     return this.browser.tab !== this.#home;
+  }
+
+  /** The request that sent this step's form. A page that hashes the password first is judged by its first write. */
+  get submission(): Exchange | undefined {
+    return this.exchanges.find((each) => each.carriedSecret) ?? this.exchanges.find((each) => each.method !== 'GET');
   }
 
   /** Waits for the page to settle, and describes it. */
@@ -94,7 +96,8 @@ export class Visit {
     this.beginStep();
     const { tab } = this.browser;
     // Going to another fragment of the same page would load nothing.
-    if (url.hash && tab.url.split('#')[0] === url.href.split('#')[0]) await tab.send('Page.navigate', { url: 'about:blank' });
+    if (url.hash && tab.url.split('#')[0] === url.href.split('#')[0])
+      await tab.send('Page.navigate', { url: 'about:blank' });
     try {
       await tab.goto(url);
     } catch (error) {
@@ -113,8 +116,8 @@ export class Visit {
   /** Starts afresh the record of requests and alerts. */
   beginStep(): void {
     this.#alerts = [];
-    this.exchanges.forget();
-    for (const frame of this.browser.tab.frames()) this.exchanges.watch(frame.session);
+    this.exchanges = [];
+    this.browser.takeExchanges();
   }
 
   /** Does what the page code left to real input, and looks at what came of it. */
@@ -125,7 +128,10 @@ export class Visit {
     const sight = await this.look();
     // Settling gives up on a slow request, taking it for a long poll. This one is the answer.
     const answered = (now: Sight): boolean =>
-      now.documentId !== sight.documentId || now.form?.kind !== sight.form?.kind || !this.exchanges.submission || this.exchanges.submission.status !== undefined;
+      now.documentId !== sight.documentId ||
+      now.form?.kind !== sight.form?.kind ||
+      !this.submission ||
+      this.submission.status !== undefined;
     if (!sight.form || answered(sight)) return sight;
     await this.lookUntil(sight, answered, SLOWEST_ANSWER_MS);
     return this.look();
@@ -142,11 +148,11 @@ export class Visit {
   }
 
   close(): void {
-    this.exchanges.close();
     this.browser.onDialog = this.#onDialog;
   }
 
   #collect(): void {
+    this.exchanges.push(...this.browser.takeExchanges().filter(({ url }) => isTrusted(new URL(url).origin, this.task)));
     this.refusals.push(...this.browser.takeRefusals().filter(({ kind, secret }) => secret || kind !== 'asset'));
     if (this.browser.takePasskeyPrompts().length > 0) this.passkeyAsked = true;
   }

@@ -100,7 +100,8 @@ export class WayIn {
     const { task } = this.#visit;
     const refused = !task.mayReceivePassword(origin) ? origin : task.maySendPassword(action) ? undefined : action;
     // The site's own form is not for a provider's password, and approving it is no way out.
-    if (refused && refused !== 'null' && !(task.login.provider && isTrusted(refused, task))) this.#unapproved ??= refused;
+    if (refused && refused !== 'null' && !(task.login.provider && isTrusted(refused, task)))
+      this.#unapproved ??= refused;
     return refused === undefined;
   }
 
@@ -114,12 +115,16 @@ export class WayIn {
     visit.beginStep();
     if ((await this.#fillUsername(form)) !== 'username') return visit.look();
     const unsolved = (now: Sight): boolean => now.form?.captcha === true;
-    if (unsolved(await visit.lookUntil(sight, (now) => !unsolved(now)))) return { at: 'failure', failure: { outcome: 'captcha' } };
+    if (unsolved(await visit.lookUntil(sight, (now) => !unsolved(now))))
+      return { at: 'failure', failure: { outcome: 'captcha' } };
     this.#usernameSent = true;
     const refusals = visit.refusals.length;
-    const pressed = await visit.finishPress(await unlessGone(form.frame.call(signInScript, 'aimAtSubmit', form.expected)));
+    const pressed = await visit.finishPress(
+      await unlessGone(form.frame.call(signInScript, 'aimAtSubmit', form.expected)),
+    );
     const stays = (now: Sight): boolean => now.form?.kind === 'username' && now.url.pathname === sight.url.pathname;
-    const answered = (now: Sight): boolean => visit.passkeyAsked || visit.refusals.length > refusals || !!judgeAnswer(visit, sight, now);
+    const answered = (now: Sight): boolean =>
+      visit.passkeyAsked || visit.refusals.length > refusals || !!judgeAnswer(visit, sight, now);
     const after = await visit.lookUntil(pressed, (now) => !stays(now) || answered(now));
     const failure = stays(after) && !visit.passkeyAsked ? judgeAnswer(visit, sight, after) : undefined;
     return failure ? { at: 'failure', failure } : after;
@@ -134,7 +139,8 @@ export class WayIn {
     const after = await this.#visit.press(control);
     const untried = waysToForm(sight, this.#visit.task).some((other) => !this.#tried.has(sight, other));
     const left = after.url.href !== sight.url.href;
-    if (left && this.#visit.task.inside(sight.url) && (untried || sight.form || sight.lively)) this.#ahead.push(sight.url);
+    if (left && this.#visit.task.inside(sight.url) && (untried || sight.form || sight.lively))
+      this.#ahead.push(sight.url);
     return after;
   }
 
@@ -148,7 +154,9 @@ export class WayIn {
 
   #mayYetDraw(sight: Sight): boolean {
     const knowsWhy = this.#unapproved || this.#visit.refusals.some(({ kind }) => kind === 'page');
-    return sight.lively && !knowsWhy && this.#patienceMs > 0 && this.#tried.add(sight, `wait ${sight.text.slice(0, 40)}`);
+    return (
+      sight.lively && !knowsWhy && this.#patienceMs > 0 && this.#tried.add(sight, `wait ${sight.text.slice(0, 40)}`)
+    );
   }
 
   async #wait(sight: Sight): Promise<Sight> {

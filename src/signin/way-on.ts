@@ -62,7 +62,9 @@ export class WayOn {
     const added = form?.hasCode && !this.#asked.form?.hasCode && !form.captcha;
     const sameDocument = form?.expected.documentId === this.#asked.form?.expected.documentId;
     if (form?.kind === 'password') return added && sameDocument ? form : undefined;
-    return this.#codes > 0 && sight.signOutLink && samePage(sight.url, this.#visit.task.url) ? undefined : codeForm(sight);
+    return this.#codes > 0 && sight.signOutLink && samePage(sight.url, this.#visit.task.url)
+      ? undefined
+      : codeForm(sight);
   }
 
   async #answerCode(sight: Sight, form: SeenForm): Promise<Next> {
@@ -74,7 +76,8 @@ export class WayOn {
     ]);
     if (detour) return this.#press(detour);
     const detail = this.#codes > 0 ? detailOf(this.#asked, sight) : undefined;
-    if (wrongKind || this.#codes >= MOST_CODES || HINDERED.test(plain(detail ?? ''))) return { outcome: 'code_needed', detail };
+    if (wrongKind || this.#codes >= MOST_CODES || HINDERED.test(plain(detail ?? '')))
+      return { outcome: 'code_needed', detail };
     this.#codes++;
     return (await sendCode(this.#visit, sight, form)) ?? { outcome: 'code_needed', detail };
   }
@@ -91,12 +94,17 @@ export class WayOn {
     if (failure) return this.#blame(failure);
     const stayed = sight.form?.expected.documentId === this.#asked.form?.expected.documentId;
     if (stayed && this.#tried.add(sight, 'wait for form')) {
-      return visit.lookUntil(sight, (now) => now.form?.kind !== sight.form?.kind || now.documentId !== sight.documentId || !!judge(now));
+      return visit.lookUntil(
+        sight,
+        (now) => now.form?.kind !== sight.form?.kind || now.documentId !== sight.documentId || !!judge(now),
+      );
     }
     // Only if nothing at all has left the page is it safe to send the form another way.
-    const untouched = stayed && visit.exchanges.all.length === 0 && newLines(this.#asked, sight).length === 0;
+    const untouched = stayed && visit.exchanges.length === 0 && newLines(this.#asked, sight).length === 0;
     if (sight.form && untouched && visit.refusals.length === 0 && this.#tried.add(sight, 'enter')) {
-      return visit.finishPress(await unlessGone(sight.form.frame.call(signInScript, 'aimAtField', sight.form.expected)));
+      return visit.finishPress(
+        await unlessGone(sight.form.frame.call(signInScript, 'aimAtField', sight.form.expected)),
+      );
     }
     return this.#conclude(sight);
   }
@@ -129,8 +137,14 @@ export class WayOn {
     const visit = this.#visit;
     // Looking elsewhere would take away the page on which a person can go on.
     if (person && (!sight.signOutLink || visit.passkeyAsked)) return person;
-    const failure = person ?? this.#blame(judgeAnswer(visit, this.#asked, sight) ?? judgeSilence(visit, this.#asked, sight));
-    const refused = !sight.signOutLink && sight.sparse && failure.outcome === 'wrong_password' && !sight.form && REJECTED.test(plain(failure.detail ?? ''));
+    const failure =
+      person ?? this.#blame(judgeAnswer(visit, this.#asked, sight) ?? judgeSilence(visit, this.#asked, sight));
+    const refused =
+      !sight.signOutLink &&
+      sight.sparse &&
+      failure.outcome === 'wrong_password' &&
+      !sight.form &&
+      REJECTED.test(plain(failure.detail ?? ''));
     if (refused) return failure;
     if (await verify(visit, this.#signedOut, sight)) return 'signed_in';
     const now = await visit.look();
@@ -139,7 +153,8 @@ export class WayOn {
   }
 
   #blame(failure: Failure): Failure {
-    if (failure.outcome !== 'wrong_password' || !(this.#accepted || this.#asked.basic || !this.#visit.submitted)) return failure;
+    if (failure.outcome !== 'wrong_password' || !(this.#accepted || this.#asked.basic || !this.#visit.submitted))
+      return failure;
     return { ...failure, outcome: this.#codes > 0 ? 'code_needed' : 'sign_in_unverified' };
   }
 

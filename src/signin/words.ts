@@ -178,7 +178,10 @@ export const BUSY = anyOf(
 );
 
 /** A page that urges something on a person who has just signed in. */
-export const OFFER = anyOf('set ?up|enable|turn on|add (?:a|your)\\b|scan\\b|qr\\b|notification|einrichten|aktivieren|configur|activ[ae]r');
+export const OFFER = anyOf(
+  'set ?up|enable|turn on|add (?:a|your)\\b|scan\\b|qr\\b|notification|einrichten|aktivieren|configur|activ[ae]r',
+);
 
 export const SIGN_OUT_ADDRESS = /(?:^|[/=_.-])(?:log|sign)[_-]?(?:out|off)(?:\.\w+)?\/?(?:$|[?&#;])|userlogout/i;
-export const SIGN_IN_ADDRESS = /(?:^|[/=_.:-])(?:user)?(?:log|sign)[_-]?(?:in|on)(?:\.\w+)?\/?(?:$|[?&#;])|sessions?\/new/i;
+export const SIGN_IN_ADDRESS =
+  /(?:^|[/=_.:-])(?:user)?(?:log|sign)[_-]?(?:in|on)(?:\.\w+)?\/?(?:$|[?&#;])|sessions?\/new/i;

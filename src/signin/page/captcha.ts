@@ -35,7 +35,8 @@ export function isChallengePage(scan: Scan): boolean {
 
 function openWidgets(): Element[] {
   if ([...document.querySelectorAll<HTMLInputElement>(ANSWERS)].some((answer) => answer.value)) return [];
-  const shows = (widget: Element): boolean => widget.matches(PLACES) ? isRendered(widget) : isVisible(widget) && widget.clientHeight >= SMALLEST_WIDGET_PX;
+  const shows = (widget: Element): boolean =>
+    widget.matches(PLACES) ? isRendered(widget) : isVisible(widget) && widget.clientHeight >= SMALLEST_WIDGET_PX;
   return [...document.querySelectorAll(WIDGETS)].filter((widget) => !widget.matches(INVISIBLE) && shows(widget));
 }
 
