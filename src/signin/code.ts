@@ -34,7 +34,8 @@ export async function sendCode(visit: Visit, sight: Sight, form: SeenForm): Prom
   if (!(await enterCode(visit, form))) return undefined;
   // Many forms send themselves at the last digit, and a code that is sent twice is refused.
   const typed = await visit.finishPress(undefined);
-  const sent = visit.exchanges.some((exchange) => exchange.method !== 'GET' || exchange.kind !== 'asset') || !typed.form?.hasCode;
+  const sent =
+    visit.exchanges.some((exchange) => exchange.method !== 'GET' || exchange.kind !== 'asset') || !typed.form?.hasCode;
   const after = sent
     ? typed
     : await visit.finishPress(await unlessGone(form.frame.call(signInScript, 'aimAtSubmit', form.expected)));

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { declineDialog } from '../browser/dialogs.ts';
+import type { Exchange } from '../browser/exchanges.ts';
 import { pageGone } from '../browser/failures.ts';
 import type { Refusal } from '../browser/guard.ts';
 import type { SiteBrowser } from '../browser/site-browser.ts';
 import type { Tab } from '../browser/tab.ts';
 import { KeyporterError } from '../contract/errors.ts';
-import type { Exchange } from '../browser/exchanges.ts';
 import { signInScript, unlessGone } from './frames.ts';
 import { isTrusted, lookAt, type SeenControl, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';

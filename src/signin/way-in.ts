@@ -153,7 +153,8 @@ export class WayIn {
   }
 
   #mayYetDraw(sight: Sight): boolean {
-    const knowsWhy = this.#unapproved || this.#visit.refusals.some(({ kind }) => kind === 'page');
+    const refused = this.#visit.refusals.some(({ kind }) => kind === 'page');
+    const knowsWhy = this.#unapproved || (refused && (sight.loginForm || sight.signInLink));
     return (
       sight.lively && !knowsWhy && this.#patienceMs > 0 && this.#tried.add(sight, `wait ${sight.text.slice(0, 40)}`)
     );

@@ -2,7 +2,7 @@ import { isVisible } from '../../browser/agent/page/visible.ts';
 import type { Purpose } from '../view.ts';
 import * as words from '../words.ts';
 import { classesOf, identifierWords, labelOf, lineage, namesOf } from './describe.ts';
-import { type Form, SIGN_IN_NAME } from './form.ts';
+import { type Form, isSignInPage, SIGN_IN_NAME } from './form.ts';
 import { addressOf, isSignIn, isSignOut } from './links.ts';
 import { best } from './rank.ts';
 import type { Scan } from './scan.ts';
@@ -26,7 +26,8 @@ export function findControls(candidates: Element[], scan: Scan, form: Form | und
   for (const element of candidates) {
     if (element === form?.submit || banner.has(element) || element.matches(':disabled')) continue;
     const label = labelOf(element);
-    const names = `${namesOf(element)} ${identifierWords(addressOf(element).split('?')[0] ?? '')}`.trim();
+    const names =
+      `${namesOf(element)} ${identifierWords(addressOf(element).replace(/^\w+:\/\/[^/]+|\?.*/g, ''))}`.trim();
     const purpose = purposeOf(element, label, names, username) ?? guessPurpose(element, label, names, scan);
     // A closed menu hides its link to the sign-in page, which works all the same.
     const usable = purpose && (isVisible(element) || (purpose === 'sign_in' && element.hasAttribute('href')));
@@ -51,10 +52,13 @@ function purposeOf(element: Element, label: string, names: string, username: str
   if (words.PASSWORD.test(label) && !words.ASIDE.test(label) && !/without|passwordless|\?/.test(label))
     return 'use_password';
   if (words.THROUGH.test(label)) return LOCAL_ACCOUNT.test(label) ? 'use_password' : 'provider';
-  if (words.SOCIAL.test(`${label} ${names}`) && (SIGN_IN_NAME.test(names) || element.matches('button')))
+  if (
+    words.SOCIAL.test(`${label} ${names}`) &&
+    (SIGN_IN_NAME.test(names) || (element.matches('button') && isSignInPage()))
+  )
     return 'provider';
   if (label.search(words.AGREE) === 0 && !words.REFUSE.test(label)) return 'agree';
-  return PROVIDER_ADDRESS.test(names) && !submitsForm(element) ? 'provider' : undefined;
+  return PROVIDER_ADDRESS.test(names) && !submitsForm(element) && !leavesSite(element) ? 'provider' : undefined;
 }
 
 /** For labels in a language that is not listed, and for icons. */
@@ -72,6 +76,15 @@ function guessPurpose(element: Element, label: string, names: string, scan: Scan
   const named = /log ?(?:in|on)\b|sign ?(?:in|on)\b|\bauth\b|\b(?:my )?account$/.test(`${classesOf(element)} ${names}`);
   const said = (words.SIGN_IN.test(label) && label.length < 60) || /^(?:my |your )?account$/.test(label);
   return named || said || opensHiddenForm(element, scan) ? 'maybe_sign_in' : undefined;
+}
+
+/** A link to another site that is not a request to sign in there, such as one to a product's home page. */
+function leavesSite(element: Element): boolean {
+  return (
+    element instanceof HTMLAnchorElement &&
+    element.origin !== origin &&
+    !/client_id|SAMLRequest|redirect|return/.test(element.search)
+  );
 }
 
 function namesAccount(element: Element, username: string): boolean {

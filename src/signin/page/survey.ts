@@ -10,8 +10,10 @@ import { readLines } from './lines.ts';
 import { findLinks } from './links.ts';
 import { findPasswordForm } from './password-form.ts';
 import { isPassword, isSparse, type Scan, scanPage, styledButtons } from './scan.ts';
+import { submitsForm } from './submit-button.ts';
 import { findUsernameForm } from './username-form.ts';
 
+const MOST_BUTTONS = 10;
 export const documentId = Math.random();
 let surveyed: Control[] = [];
 
@@ -26,7 +28,10 @@ export function survey(username: string): FrameView {
   const { facts, form } = look(scan);
   const sparse = isSparse(scan);
   const isApplication = facts.signOutLink && !sparse && !form;
-  const candidates = isApplication ? [] : [...scan.clickables, ...styledButtons(scan.elements)];
+  // Of a signed-in page only a consent button matters, and the page may be a table of thousands of links.
+  const candidates = isApplication
+    ? scan.clickables.filter(submitsForm).slice(0, MOST_BUTTONS)
+    : [...scan.clickables, ...styledButtons(scan.elements)];
   surveyed = findControls(candidates, scan, form, plain(username));
   return {
     ...facts,
