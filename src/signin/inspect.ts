@@ -1,3 +1,4 @@
+import { withClosedRoots } from '../browser/agent/closed-roots.ts';
 import type { Frame } from '../browser/frame.ts';
 import type { SiteBrowser } from '../browser/site-browser.ts';
 import type { Tab } from '../browser/tab.ts';
@@ -29,7 +30,8 @@ export function asksForBasic(tab: Tab): boolean {
 }
 
 async function glanceAt(frame: Frame, tab: Tab): Promise<Glance> {
-  const glance = (await unlessGone(frame.call(signInScript, 'glance'))) ?? NOTHING;
+  const glance =
+    (await unlessGone(withClosedRoots(frame, signInScript, () => frame.call(signInScript, 'glance')))) ?? NOTHING;
   const signOutLink = glance.signOutLink && frame.site === tab.mainFrame.site;
   return { ...glance, signOutLink, loginForm: glance.loginForm && (await isFrameShown(frame)) };
 }

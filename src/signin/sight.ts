@@ -1,3 +1,4 @@
+import { withClosedRoots } from '../browser/agent/closed-roots.ts';
 import type { Frame } from '../browser/frame.ts';
 import type { Tab } from '../browser/tab.ts';
 import { isFrameShown, signInScript, unlessGone } from './frames.ts';
@@ -80,7 +81,9 @@ export function newLines(before: Sight, after: Sight): Line[] {
 
 async function surveyFrame(frame: Frame, task: SignInTask): Promise<Surveyed | undefined> {
   const username = isTrusted(frame.origin, task) ? (task.login.username ?? '') : '';
-  const view = await unlessGone(frame.call(signInScript, 'survey', username));
+  const view = await unlessGone(
+    withClosedRoots(frame, signInScript, () => frame.call(signInScript, 'survey', username)),
+  );
   return view && (await isFrameShown(frame)) ? { frame, view } : undefined;
 }
 

@@ -128,8 +128,8 @@ describe('the way in', () => {
 });
 
 describe('forms', () => {
-  const shadow = (mode: string) => `<x-login></x-login><script>
-    document.querySelector('x-login').attachShadow({ mode: '${mode}' }).innerHTML = ${JSON.stringify(form())}</script>`;
+  const shadow = (mode: string) => `<div></div><script>
+    document.querySelector('div').attachShadow({ mode: '${mode}' }).innerHTML = ${JSON.stringify(form())}</script>`;
   const post = `fetch('/session', { method: 'POST', body: new URLSearchParams({ user: a.value, pass: b.value }) })
     .then(() => location.href = '/private')`;
 
@@ -171,6 +171,7 @@ describe('forms', () => {
         '<h1>Sign in</h1><input name="user" oninput="pass.disabled = false"><input name="pass" type="password" disabled><button>Log in</button>',
       ),
     ],
+    ['whose password is plain text until it has the focus', form(`<input name="user"><input name="pass" placeholder="Password" onfocus="type = 'password'"><button>Log in</button>`)],
     ['sent by script', form() + sendByScript("location.href = '/private'")],
     [
       'that moves on a second after its answer',

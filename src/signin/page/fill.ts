@@ -1,10 +1,10 @@
 import { deepElements } from '../../browser/agent/page/deep.ts';
 import type { Expected, Press } from '../view.ts';
-import { REMEMBER } from '../words.ts';
+import { PASSWORD, REMEMBER, USERNAME } from '../words.ts';
 import { formOf, lineage, wordsOf } from './describe.ts';
-import type { Form } from './form.ts';
+import { type Form, fieldsIn } from './form.ts';
 import { aimAt } from './press.ts';
-import { isPassword } from './scan.ts';
+import { isPassword, scanPage } from './scan.ts';
 import { actionOf, controlAt, currentForm, documentId } from './survey.ts';
 import { empty, nextTask, typeInto } from './typing.ts';
 
@@ -18,8 +18,12 @@ export async function fillUsername(expected: Expected, username: string): Promis
   tickRemember(form);
   if (username && form.username && form.username.value !== username) typeInto(form.username, username);
   form.username?.blur();
+  // Some password fields are plain text until they get the focus. One that stays so makes the form useless.
+  const disguised = form.kind === 'username' && fieldsIn(form.box, scanPage()).find(isNamedPassword);
+  if (disguised) disguised.focus();
   await nextTask();
-  return currentForm()?.kind;
+  const kind = currentForm()?.kind;
+  return disguised && kind !== 'password' ? undefined : kind;
 }
 
 /** Types the password, unless the form is no longer the one that was checked. */
@@ -89,6 +93,10 @@ function formAs(expected: Expected): Form | undefined {
   if (documentId !== expected.documentId || origin !== expected.origin) return undefined;
   const form = currentForm();
   return form?.kind === expected.kind && actionOf(form) === expected.action ? form : undefined;
+}
+
+function isNamedPassword(field: HTMLInputElement): boolean {
+  return !isPassword(field) && PASSWORD.test(wordsOf(field)) && !USERNAME.test(wordsOf(field));
 }
 
 function tickRemember({ anchor, box }: Form): void {

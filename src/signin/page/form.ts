@@ -1,5 +1,5 @@
 import type { FormView } from '../view.ts';
-import { plain, SEARCH, SIGN_IN, SIGN_UP, USERNAME } from '../words.ts';
+import { PASSWORD, plain, SEARCH, SIGN_IN, SIGN_UP, USERNAME } from '../words.ts';
 import { classesOf, formOf, identifierWords, labelOf, lineage, namesOf, wordsOf } from './describe.ts';
 import { isPassword, type Scan } from './scan.ts';
 
@@ -33,7 +33,7 @@ export function rateUsername(field: HTMLInputElement): number {
   if (/username|email/.test(field.getAttribute('autocomplete') ?? '')) score += 3;
   if (field.type === 'email') score += 1;
   if (USERNAME.test(words)) score += 3;
-  else if (SEARCH.test(words) || field.matches('[role=searchbox],[role=search] *')) score -= 8;
+  else if (SEARCH.test(words) || PASSWORD.test(words) || field.matches('[role=searchbox],[role=search] *')) score -= 8;
   if (/captcha|\botp|one.time|(?:last|first|sur|family) ?name|confirm/.test(words)) score -= 4;
   if (!USERNAME.test(words) && /company|tenant|domain|server|host|database|organi[sz]ation|language/.test(words))
     score -= 2;

@@ -1,4 +1,5 @@
 import { deepElementAt } from '../../browser/agent/page/deep.ts';
+import { hasSuspects, noteHost } from '../../browser/agent/page/embedded.ts';
 import type { FormView, FrameView, Glance } from '../view.ts';
 import { plain } from '../words.ts';
 import { isChallengePage, needsCaptcha } from './captcha.ts';
@@ -13,17 +14,21 @@ import { isPassword, isSparse, type Scan, scanPage, styledButtons } from './scan
 import { submitsForm } from './submit-button.ts';
 import { findUsernameForm } from './username-form.ts';
 
+type Suspects = { hasSuspects: boolean };
+
 const MOST_BUTTONS = 10;
 export const documentId = Math.random();
 let surveyed: Control[] = [];
 
 /** Says whether this frame asks to sign in, as cheaply as possible. */
-export function glance(): Glance {
-  return look(scanPage()).facts;
+export function glance(): Glance & Suspects {
+  const scan = scanPage();
+  const { facts } = look(scan);
+  return { ...facts, ...noteSuspects(scan, facts) };
 }
 
 /** Describes everything in this frame that a sign-in can use. `username` finds its tile in an account chooser. */
-export function survey(username: string): FrameView {
+export function survey(username: string): FrameView & Suspects {
   const scan = scanPage();
   const { facts, form } = look(scan);
   const sparse = isSparse(scan);
@@ -35,13 +40,14 @@ export function survey(username: string): FrameView {
   surveyed = findControls(candidates, scan, form, plain(username));
   return {
     ...facts,
+    ...noteSuspects(scan, facts),
     origin,
     documentId,
     form: form && viewOf(form, scan),
     controls: surveyed.map(({ purpose, words }, id) => ({ id, purpose, words })),
     lines: readLines(),
     sparse,
-    lively: !!document.querySelector('script,iframe,meta[http-equiv=refresh i],body[onload]'),
+    lively: !!document.querySelector('script,iframe,meta[http-equiv=refresh i],[onload],[onclick],[onsubmit]'),
     hasPassword: scan.fields.some(isPassword),
   };
 }
@@ -70,6 +76,12 @@ function look(scan: Scan): { facts: Glance; form?: Form } {
   const loginForm = asks || (chooser && !signOutLink && isSparse(scan));
   const challenge = !asks && !signOutLink && isChallengePage(scan);
   return { facts: { loginForm, signInLink, signOutLink, challenge }, form };
+}
+
+/** Closed shadow roots cost a round trip, so they are looked for only when the rest of the page tells nothing. */
+function noteSuspects(scan: Scan, { loginForm, signOutLink }: Glance): Suspects {
+  if (!loginForm && !signOutLink) scan.elements.forEach(noteHost);
+  return { hasSuspects: hasSuspects() };
 }
 
 function findFirstOrLastStep(scan: Scan, signedIn: boolean): Form | undefined {
