@@ -33,7 +33,8 @@ function rateButton(button: Element, field: HTMLInputElement, follows: boolean):
   const names = `${namesOf(button)} ${classesOf(button)}`;
   let score = rateLabel(label) + (follows ? 1 : -3) - Math.min(levelsApart(field, button), 10) / 5;
   if (submitsForm(button)) score += button.hasAttribute('type') ? 4 : 3;
-  else if (button.matches('button,input')) score += 1.5;
+  else if (button.matches('button,input,[role=button]')) score += 1.5;
+  else if (!button.matches('a')) score += 0.75;
   if (form && !ownForm) score -= 2;
   if (/log ?(?:in|on)|sign ?(?:in|on)|submit|primary|next/.test(names)) score += 1.5;
   if (!SIGN_IN.test(label) && (ASIDE.test(namesOf(button)) || RECOVER.test(names) || SOCIAL.test(names))) score -= 4;
