@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { decode } from '../../src/browser/page/encoding.ts';
 import { parseSession } from '../../src/session/import/parse-session.ts';
 import { applySetCookies, cookieHeader } from '../../src/session/jar.ts';
 import { cookie, database, failure, storage } from './sessions.ts';
@@ -74,6 +75,27 @@ it('reads back its own sessions, with all storage', () => {
   const partitioned = cookie('p', '1', { partitionKey: 'https://example.com', sameSite: 'None', expires: LATER });
   const state = { cookies: [partitioned], origins: [origin], userAgent: 'UA/1' };
   expect(parse(state).state).toEqual(state);
+});
+
+it("rewrites Playwright's compact IndexedDB encoding into the one that the browser restores", () => {
+  const valueEncoded = [
+    'o',
+    'at',
+    { d: '2030-01-01' },
+    'map',
+    ['m', 1, ['s', 2]],
+    'list',
+    ['a', 3],
+    'same',
+    { ref: 4 },
+  ];
+  const [origin] = parse({ origins: [storage({}, database([{ key: 1, valueEncoded }]))] }).state.origins;
+  expect(decode(origin?.indexedDB[0]?.stores[0]?.records[0]?.valueEncoded)).toEqual({
+    at: new Date('2030-01-01'),
+    map: new Map([[1, new Set([2])]]),
+    list: [3],
+    same: [3],
+  });
 });
 
 it("gives a Puppeteer script's storage to the site", () => {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { OriginStorage, SessionState } from '../../contract/session.ts';
 import { webUrl } from './exported-cookie.ts';
 import { invalidImport } from './import-text.ts';
+import { inStoredEncoding } from './indexed-encoding.ts';
 import { cookieFromJson, propertiesOf } from './json-cookie.ts';
 
 /** Playwright lists names and values. Scripts for Puppeteer tend to save the storage object as it is. */
@@ -21,7 +22,11 @@ const store = z.object({
   indexes: z
     .array(z.object({ ...keyed, multiEntry: z.boolean().default(false), unique: z.boolean().default(false) }))
     .default([]),
-  records: z.array(z.object({ key: anything, keyEncoded: anything, value: anything, valueEncoded: anything })),
+  records: z.array(
+    z
+      .object({ key: anything, keyEncoded: anything, value: anything, valueEncoded: anything })
+      .transform(inStoredEncoding),
+  ),
 });
 
 const originStorage = z.object({
