@@ -6,6 +6,7 @@ import { named, targetNamed } from './naming.ts';
 import { inPage } from './page-calls.ts';
 import { clickOn } from './pointing.ts';
 import type { Target } from './refs.ts';
+import type { Snapshot } from './snapshot.ts';
 import type { Stage } from './stage.ts';
 import { textOf, typeInto } from './typing.ts';
 
@@ -30,11 +31,24 @@ function placeOf(options: Option[], wanted: string): number {
   );
 }
 
+/** What opening a list has brought. A link elsewhere on the page may have an option's name, and must not be clicked. */
+function broughtSince(before: Snapshot, after: Snapshot): Snapshot {
+  const refs = new Set(before.frames.flatMap(({ controls }) => controls.map(({ ref }) => ref)));
+  const texts = new Set(before.frames.flatMap(({ pieces }) => pieces));
+  const frames = after.frames.map((frame) => ({
+    ...frame,
+    controls: frame.controls.filter(({ ref, control }) => control.role === 'option' || !refs.has(ref)),
+    pieces: frame.pieces.map((text) => (texts.has(text) ? '' : text)),
+  }));
+  return { ...after, frames };
+}
+
 /** A list that a page draws itself is opened, or searched if it is a field, and its option is clicked. */
 async function pickFromWidget(stage: Stage, widget: Target, wanted: string, isSearched: boolean): Promise<void> {
+  const before = await stage.snapshot();
   await (isSearched ? typeInto(stage, widget, wanted) : clickOn(stage, widget));
   await stage.tab.settle();
-  const option = await targetNamed(await stage.snapshot(), wanted, OPTIONS);
+  const option = await targetNamed(broughtSince(before, await stage.snapshot()), wanted, OPTIONS);
   if (!option)
     throw new KeyporterError(
       'action_failed',
@@ -47,7 +61,8 @@ export async function select(stage: Stage, step: Step): Promise<void> {
   const text = textOf(step);
   const target = await stage.target(step.ref, LISTS);
   const { frame, address } = target;
-  const { options, isTextInput } = await stage.ask(() => frame.call(inPage, 'inspect', address));
+  const { options, isTextInput, isCommand } = await stage.ask(() => frame.call(inPage, 'inspect', address));
+  if (isCommand) throw new KeyporterError('action_failed', 'The element is no list. Use click.');
   if (!options) return pickFromWidget(stage, target, text, isTextInput);
   const redactor = await stage.redactor();
   const masked = options.map(({ label, value }, place) => ({

@@ -99,3 +99,12 @@ test('uploads a download, and nothing else', async () => {
   await act({ action: 'wait', text: all });
   expect((await attempt({ action: 'upload', ref: 'Plain', text: '../package.json' })).error?.code).toBe('not_found');
 });
+
+test('select clicks no link, as a list or as an option', async () => {
+  const { attempt, site } = await visit(
+    '<a href="/sort">State</a><a href="/paid">Paid</a><p role="combobox">Empty</p>',
+  );
+  expect((await attempt(select('State', 'Paid'))).error?.message).toContain('no list');
+  expect((await attempt(select('Empty', 'Paid'))).error?.message).toContain('no option of that name');
+  expect(site.seen.filter(({ url }) => /sort|paid/.test(url))).toEqual([]);
+});

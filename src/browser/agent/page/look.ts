@@ -23,7 +23,11 @@ const WITH_OPACITY = { visibilityProperty: true, opacityProperty: true };
 function computeLook(element: Element): Look {
   const style = getComputedStyle(element);
   const { display, position } = style;
-  const isBox = display.startsWith('inline-') || display === 'table-cell' || style.float !== 'none';
+  const isBox =
+    display.startsWith('inline-') ||
+    display === 'table-cell' ||
+    style.float !== 'none' ||
+    element instanceof SVGElement;
   return {
     flow: display === 'inline' || display === 'contents' || display === 'ruby' ? 'inline' : isBox ? 'box' : 'block',
     isRow: display.endsWith('flex') && style.flexDirection.startsWith('row'),

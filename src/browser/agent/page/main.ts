@@ -21,6 +21,10 @@ export { pressMissed } from './pointer.ts';
 /** What the pointer is aimed for. Only a press needs the element to be enabled. */
 export type Purpose = 'press' | 'point';
 
+/** A click on one of these does something, unless it only opens a list. No step but `click` may click it. */
+const COMMAND =
+  'a[href], button, [role=button], [role=link], input:is([type=submit], [type=button], [type=image], [type=reset], [type=checkbox], [type=radio], [type=file])';
+const OPENER = '[role=combobox], [aria-haspopup], [aria-expanded]';
 const STALE: Obstacle = { problem: 'stale' };
 let lastWalk: Walk | undefined;
 
@@ -79,8 +83,7 @@ export const inspect = addressed((element) => {
     isRadio: element.matches('[type=radio], [role=radio]'),
     isFileInput: element.matches('input[type=file]'),
     isTextInput: element.matches('input:not([readonly])'),
-    /** A click on it does something, where a click on a widget only opens it. */
-    isCommand: element.matches('a[href], button, [role=button], [role=link], input') && element.role !== 'combobox',
+    isCommand: element.matches(COMMAND) && !element.matches(OPENER),
   };
 });
 

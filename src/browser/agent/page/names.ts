@@ -64,19 +64,21 @@ function attributeName(element: Element): string {
 
 /** The name of a field: what a person reads beside it, if anything. */
 export function fieldName(field: Element, label: HTMLLabelElement | undefined): string {
-  return wordingOf(label) || ariaName(field) || attributeName(field) || field.getAttribute('name') || field.id;
+  const name = wordingOf(label) || ariaName(field) || attributeName(field);
+  // The row says what its checkbox is for, and a form's name for it would only be repeated in each.
+  return name || (field.matches('td [type=checkbox]') ? '' : field.getAttribute('name') || field.id);
 }
 
 /** A name for a link or button that shows no words. */
 export function iconName(element: Element): string {
   const own = ariaName(element) || attributeName(element);
   if (own) return own;
-  const parts = [element, ...element.querySelectorAll('*')];
+  const parts = [element, ...element.querySelectorAll('*')].filter((part) => part.checkVisibility());
   for (const part of parts) {
     const name = part.getAttribute('alt') || part.getAttribute('aria-label') || part.getAttribute('title');
     if (name) return name;
   }
-  const hiddenText = element.querySelector('style, script') ? '' : element.textContent.trim();
+  const forScreenReaders = piecesOf(element).join('').trim() || element.querySelector('svg > title')?.textContent;
   const classes = parts.map((part) => part.getAttribute('class')).join(' ');
-  return hiddenText || (ICON_CLASS.exec(classes)?.[1] ?? '');
+  return forScreenReaders || (ICON_CLASS.exec(classes)?.[1] ?? '');
 }

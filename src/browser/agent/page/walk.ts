@@ -143,8 +143,18 @@ export class Walk {
     this.items.push(given);
   }
 
-  #startName(element: Element, role: string): void {
+  /** Something that only looks clickable, and has shown nothing before the control in it, is that control's frame. */
+  #makeWayForControl(): void {
+    const outer = this.#name;
+    if (outer?.control.role === 'clickable' && !outer.hasWords && !outer.isCard) {
+      this.items[this.items.lastIndexOf(outer.control)] = Mark.gap;
+      this.#name = undefined;
+    }
     this.#endName();
+  }
+
+  #startName(element: Element, role: string): void {
+    this.#makeWayForControl();
     const control = describeControl(element, role);
     const destination = destinationOf(element);
     if (destination !== undefined) {
@@ -168,7 +178,7 @@ export class Walk {
   }
 
   #field(field: Element): void {
-    this.#endName();
+    this.#makeWayForControl();
     this.items.push(describeField(field, this.#labels), Mark.nameEnd);
   }
 
