@@ -16,5 +16,4 @@ export const LIMITS = {
   toolCallMs: 2 * MINUTE,
   defaultTokens: 5000,
   maxTokens: 50_000,
-  stepsPerCall: 50,
 } as const;

@@ -2,9 +2,10 @@ import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
+import { LRUCache } from 'lru-cache';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
-import { judgeAddress, judgeUnresolved, type NetworkRules, type Opening } from '../policy/address.ts';
+import { isOpened, judgeAddress, judgeUnresolved, type NetworkRules, type Opening } from '../policy/address.ts';
 import { authorityOf, bareHost, type Target } from '../policy/url.ts';
 
 /** Opens a plain TCP socket to a checked address, or throws the reason why not. */
@@ -24,6 +25,7 @@ export class Dialer {
   /** Whatever listens in this process adds its port here. */
   readonly ownPorts = new Set<number>();
   readonly #rules: NetworkRules;
+  readonly #lastAddresses = new LRUCache<string, string>({ max: 10_000 });
   readonly #resolve: NonNullable<DialerOptions['resolve']>;
   readonly #connect: NonNullable<DialerOptions['connect']>;
 
@@ -40,6 +42,11 @@ export class Dialer {
     if (refusal) throw refusal;
   }
 
+  /** Whether the operator opened this target with `--allow-private`. A name in an opened range is known once dialled. */
+  isOpened(target: Target): boolean {
+    return isOpened(this.#rules, target, this.#lastAddresses.get(target.host) ?? target.host);
+  }
+
   /** @param named Whether the site's boundary or sign-in origins name the target. */
   async dial(asked: Target, named: boolean): Promise<Socket> {
     const target = { ...asked, host: bareHost(asked.host) };
@@ -52,6 +59,7 @@ export class Dialer {
     const refusals = addresses.map((address) => judgeAddress(this.#rules, target, address, named));
     const allowed = addresses.filter((_, index) => !refusals[index]);
     if (allowed.length === 0) throw refusals[0] ?? siteUnreachable(target, undefined);
+    if (named) this.#lastAddresses.set(target.host, allowed[0]);
     return this.#connect(allowed, target.port).catch(unreachable);
   }
 }

@@ -66,7 +66,7 @@ export function judgeAddress(
   if (rules.ownPorts.has(target.port) && (range === 'loopback' || rules.ownAddresses.includes(address.toString()))) {
     return new KeyporterError('blocked_address', `${where} is Keyporter itself, which no site may reach.`);
   }
-  if (named && rules.openings.some((opening) => opens(opening, target, address))) return undefined;
+  if (named && isOpened(rules, target, resolved)) return undefined;
   if (range !== 'unicast') {
     const step = named
       ? `If it is yours, start the gateway with \`--allow-private ${where}\`.`
@@ -84,6 +84,12 @@ export function judgeUnresolved(rules: NetworkRules, target: Target, named: bool
   }
   const mayOpen = (opening: Opening): boolean => opens(opening, target);
   return target.secure || (named && rules.openings.some(mayOpen)) ? undefined : httpsRequired(target);
+}
+
+/** @param resolved The target's address, or its name again if that is not known. */
+export function isOpened(rules: NetworkRules, target: Target, resolved: string): boolean {
+  const address = ipaddr.isValid(resolved) ? effectiveAddress(resolved) : undefined;
+  return rules.openings.some((opening) => (address || 'host' in opening) && opens(opening, target, address));
 }
 
 /** Without an address, a range is taken to match, as the name may yet resolve into it. */

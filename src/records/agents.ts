@@ -2,8 +2,9 @@ import type { Agent } from '../contract/api/agents.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { newId } from '../contract/ids.ts';
 import { timestamp } from '../contract/time.ts';
-import type { Database } from '../store/database.ts';
+import { atomically, type Database } from '../store/database.ts';
 import type { AgentRow } from '../store/tables.ts';
+import { audit, callerOf } from './audit.ts';
 import { type Member, mayEdit } from './members.ts';
 import { nameKey, nameTaken } from './names.ts';
 
@@ -17,6 +18,7 @@ export async function addAgent(db: Database, member: Member, name: string): Prom
     .returning('id')
     .executeTakeFirst();
   if (!added) throw nameTaken('agent', name);
+  await audit(db, callerOf(member, agent), { action: 'agent.add' });
   return agent;
 }
 
@@ -45,8 +47,11 @@ export async function findEditableAgent(db: Database, member: Member, nameOrId: 
   throw new KeyporterError('forbidden', `Only its creator or an admin can change the agent ${agent.name}. Ask them.`);
 }
 
-export async function removeAgent(db: Database, agent: AgentRow): Promise<void> {
-  await db.deleteFrom('agents').where('id', '=', agent.id).execute();
+export function removeAgent(db: Database, member: Member, agent: AgentRow): Promise<void> {
+  return atomically(db, async (tx) => {
+    await tx.deleteFrom('agents').where('id', '=', agent.id).execute();
+    await audit(tx, callerOf(member, agent), { action: 'agent.remove' });
+  });
 }
 
 export function describeAgent(member: Member, agent: AgentRow): Agent {

@@ -4,10 +4,11 @@ import { KeyporterError } from '../contract/errors.ts';
 import { timestamp } from '../contract/time.ts';
 import type { GrantTerms } from '../policy/lease.ts';
 import { parsePathLimit } from '../policy/paths.ts';
-import type { Database } from '../store/database.ts';
+import { atomically, type Database } from '../store/database.ts';
 import { flag, type GrantRow } from '../store/tables.ts';
+import { audit, callerOf } from './audit.ts';
 import type { Member } from './members.ts';
-import { visibleTo } from './sites.ts';
+import { type SiteRecord, visibleTo } from './sites.ts';
 
 export type GrantColumns = Pick<GrantRow, keyof GrantTerms>;
 export const GRANT_COLUMNS = ['access', 'enabled', 'confirmed', 'paths', 'grants.expiresAt'] as const;
@@ -17,7 +18,13 @@ export function readGrant({ access, enabled, confirmed, paths, expiresAt }: Gran
 }
 
 /** Makes a grant or changes it. What the input leaves out stays, so switching one back on never widens it. */
-export async function putGrant(db: Database, agent: Named, site: Named, input: GrantInput): Promise<Grant> {
+export function putGrant(
+  db: Database,
+  member: Member,
+  agent: Named,
+  site: SiteRecord,
+  input: GrantInput,
+): Promise<Grant> {
   const change = {
     confirmed: flag(true),
     ...(input.access && { access: input.access }),
@@ -25,31 +32,35 @@ export async function putGrant(db: Database, agent: Named, site: Named, input: G
     ...(input.paths && { paths: JSON.stringify(input.paths.map(parsePathLimit)) }),
     ...(input.expiresAt !== undefined && { expiresAt: input.expiresAt }),
   };
-  const row = await db
-    .insertInto('grants')
-    .values({
-      agentId: agent.id,
-      siteId: site.id,
-      access: 'read',
-      enabled: 1,
-      paths: '[]',
-      createdAt: timestamp(),
-      ...change,
-    })
-    .onConflict((conflict) => conflict.columns(['agentId', 'siteId']).doUpdateSet(change))
-    .returningAll()
-    .executeTakeFirstOrThrow();
-  return { agent: { id: agent.id, name: agent.name }, site: { id: site.id, name: site.name }, ...readGrant(row) };
+  return atomically(db, async (tx) => {
+    const row = await tx
+      .insertInto('grants')
+      .values({
+        agentId: agent.id,
+        siteId: site.id,
+        access: 'read',
+        enabled: 1,
+        paths: '[]',
+        createdAt: timestamp(),
+        ...change,
+      })
+      .onConflict((conflict) => conflict.columns(['agentId', 'siteId']).doUpdateSet(change))
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    const terms = readGrant(row);
+    await audit(tx, callerOf(member, agent), { action: 'grant.set', site, detail: summarise(terms) });
+    return { agent: { id: agent.id, name: agent.name }, site: { id: site.id, name: site.name }, ...terms };
+  });
 }
 
-export async function removeGrant(db: Database, agent: Named, site: Named): Promise<void> {
-  const { numDeletedRows } = await db
-    .deleteFrom('grants')
-    .where('agentId', '=', agent.id)
-    .where('siteId', '=', site.id)
-    .executeTakeFirst();
-  if (numDeletedRows > 0n) return;
-  throw new KeyporterError('not_found', `${agent.name} has no grant for ${site.name}. See \`keyporter grant ls\`.`);
+export function removeGrant(db: Database, member: Member, agent: Named, site: SiteRecord): Promise<void> {
+  return atomically(db, async (tx) => {
+    const removal = tx.deleteFrom('grants').where('agentId', '=', agent.id).where('siteId', '=', site.id);
+    if ((await removal.executeTakeFirst()).numDeletedRows === 0n) {
+      throw new KeyporterError('not_found', `${agent.name} has no grant for ${site.name}. See \`keyporter grant ls\`.`);
+    }
+    await audit(tx, callerOf(member, agent), { action: 'grant.remove', site });
+  });
 }
 
 /** Grants on the sites that the member can see. */
@@ -73,4 +84,8 @@ export async function listGrants(
     site: { id: row.siteId, name: row.siteName },
     ...readGrant(row),
   }));
+}
+
+function summarise({ enabled, access, paths, expiresAt }: GrantTerms): string {
+  return [enabled ? access : 'off', ...paths, ...(expiresAt ? [`until ${expiresAt}`] : [])].join(' ');
 }

@@ -1,3 +1,4 @@
+import type { Identity } from '../contract/api/system.ts';
 import { newId } from '../contract/ids.ts';
 import { timestamp } from '../contract/time.ts';
 import { atomically, type Database } from '../store/database.ts';
@@ -47,6 +48,15 @@ export function ensureOwner(db: Database, keyring: Keyring): Promise<{ owner: Me
     const owner = found ?? (await addWorkspace(tx, keyring, 'Default', { name: 'Owner', owner: true }));
     return { owner, firstStart: !found };
   });
+}
+
+export async function describeMember(db: Database, { id, name, role, owner, workspaceId }: Member): Promise<Identity> {
+  const workspace = await db
+    .selectFrom('workspaces')
+    .select(['id', 'name'])
+    .where('id', '=', workspaceId)
+    .executeTakeFirstOrThrow();
+  return { member: { id, name, role, owner: owner === 1 }, workspace };
 }
 
 /** Whether a member may edit a thing that they can see. */

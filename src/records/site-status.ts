@@ -8,19 +8,30 @@ const NO_PROBLEM = { problemCode: null, problemDetail: null, retryAt: null };
 const USE_PRECISION_MS = 60_000;
 const BROWSER_PAGES_KEPT = 100;
 
-/** A person changed the site or its secrets. Work that began before this can no longer set its status. */
-export async function startEpoch(db: Database, siteId: string, status: SiteRow['status']): Promise<void> {
+/**
+ * A person changed the site or its secrets. Work that began before this can no longer set its status.
+ *
+ * @param options.keep The statuses and problem codes that this change does nothing to mend.
+ */
+export async function startEpoch(
+  db: Database,
+  site: SiteRecord,
+  status: SiteRow['status'],
+  { keep = [] }: { keep?: string[] } = {},
+): Promise<void> {
+  const stays = keep.includes(site.problemCode ?? site.status);
+  const fresh = { ...NO_PROBLEM, status, checkedAt: status === 'active' ? timestamp() : null };
   await db
     .updateTable('sites')
-    .set((eb) => ({
-      ...NO_PROBLEM,
-      status,
-      epoch: eb('epoch', '+', 1),
-      checkedAt: status === 'active' ? timestamp() : null,
-    }))
-    .where('id', '=', siteId)
+    .set((eb) => ({ ...(!stays && fresh), epoch: eb('epoch', '+', 1) }))
+    .where('id', '=', site.id)
     .execute();
-  await db.deleteFrom('screenshots').where('id', '=', siteId).execute();
+  if (!stays) await db.deleteFrom('screenshots').where('id', '=', site.id).execute();
+}
+
+/** Lets an expired site be tried again now. */
+export async function allowRetry(db: Database, site: SiteRecord): Promise<void> {
+  if (site.status === 'expired') await updateInEpoch(db, site, { retryAt: timestamp() });
 }
 
 /** @returns False, having changed nothing, if a person has changed the site since it was read. */

@@ -1,11 +1,11 @@
 import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import type { NewSite, SiteChange } from '../contract/api/sites.ts';
 import { KeyporterError } from '../contract/errors.ts';
-import { newId } from '../contract/ids.ts';
 import { timestamp } from '../contract/time.ts';
 import { resolveSettings, type SiteSettings } from '../policy/site-settings.ts';
 import { atomically, type Database } from '../store/database.ts';
 import { flag, type SiteRow, type Tables } from '../store/tables.ts';
+import { audit, callerOf } from './audit.ts';
 import { type Member, mayEdit } from './members.ts';
 import { nameKey, nameTaken } from './names.ts';
 
@@ -56,7 +56,7 @@ export async function findEditableSite(db: Database, member: Member, nameOrId: s
   throw new KeyporterError('forbidden', `Only its creator or an admin can change or grant ${site.name}. Ask them.`);
 }
 
-export function addSite(db: Database, member: Member, input: NewSite): Promise<SiteRecord> {
+export function addSite(db: Database, member: Member, id: string, input: NewSite): Promise<SiteRecord> {
   const settings = resolveSettings(input);
   return atomically(db, async (tx) => {
     if (input.name) await ensureNameFree(tx, member, input.name);
@@ -65,7 +65,7 @@ export function addSite(db: Database, member: Member, input: NewSite): Promise<S
       .insertInto('sites')
       .values({
         ...columnsOf(name, settings),
-        id: newId('site'),
+        id,
         workspaceId: member.workspaceId,
         creatorId: member.id,
         browserPages: '[]',
@@ -99,8 +99,11 @@ export function updateSite(db: Database, member: Member, site: SiteRecord, chang
   });
 }
 
-export async function removeSite(db: Database, site: SiteRecord): Promise<void> {
-  await db.deleteFrom('sites').where('id', '=', site.id).execute();
+export function removeSite(db: Database, member: Member, site: SiteRecord): Promise<void> {
+  return atomically(db, async (tx) => {
+    await tx.deleteFrom('sites').where('id', '=', site.id).execute();
+    await audit(tx, callerOf(member), { action: 'site.remove', site });
+  });
 }
 
 type SettingColumns = Pick<SiteRow, keyof SiteSettings | 'name' | 'nameKey'>;

@@ -3,9 +3,11 @@ import { KeyporterError } from '../contract/errors.ts';
 import { newId } from '../contract/ids.ts';
 import type { Secret } from '../contract/secret.ts';
 import { timestamp } from '../contract/time.ts';
-import type { Database } from '../store/database.ts';
+import { atomically, type Database } from '../store/database.ts';
+import type { AgentRow } from '../store/tables.ts';
 import { generateToken, hashToken } from '../vault/token.ts';
-import type { Member } from './members.ts';
+import { audit, callerOf } from './audit.ts';
+import { type Member, mayEdit } from './members.ts';
 
 /** Whoever presented a token: a member, or an agent acting for one. */
 export interface Bearer {
@@ -62,10 +64,19 @@ export async function endToken(db: Database, member: Member, tokenId: string): P
   if (numDeletedRows === 0n) throw new KeyporterError('not_found', 'You have no token with that id. Check the id.');
 }
 
-/** Ends an agent's tokens: everyone's, or only those that act for one member. */
-export async function endAgentTokens(db: Database, agentId: string, onlyFor: Member | null): Promise<void> {
-  const all = db.deleteFrom('tokens').where('agentId', '=', agentId);
-  await (onlyFor ? all.where('memberId', '=', onlyFor.id) : all).execute();
+/** @param options.rotate Ends the agent's other tokens: all of them if the member may edit it, else their own. */
+export function issueAgentToken(
+  db: Database,
+  member: Member,
+  agent: AgentRow,
+  { name = agent.name, rotate, expiresAt }: { name?: string; rotate?: boolean; expiresAt?: string },
+): Promise<{ id: string; token: Secret }> {
+  return atomically(db, async (tx) => {
+    const others = tx.deleteFrom('tokens').where('agentId', '=', agent.id);
+    if (rotate) await (mayEdit(member, agent) ? others : others.where('memberId', '=', member.id)).execute();
+    await audit(tx, callerOf(member, agent), { action: rotate ? 'token.rotate' : 'token.add' });
+    return issueToken(tx, { memberId: member.id, agentId: agent.id, name, expiresAt });
+  });
 }
 
 function hasExpired(expiresAt: string | null): boolean {

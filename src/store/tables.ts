@@ -92,6 +92,7 @@ export interface SiteHostRow {
 /** `id` is the site's. */
 export interface LoginRow extends SealedRow {
   storedBy: string;
+  enteredAt: string;
   username: string | null;
   provider: 'google' | 'microsoft' | null;
   hasTotp: Flag;

@@ -171,7 +171,12 @@ describe('forms', () => {
         '<h1>Sign in</h1><input name="user" oninput="pass.disabled = false"><input name="pass" type="password" disabled><button>Log in</button>',
       ),
     ],
-    ['whose password is plain text until it has the focus', form(`<input name="user"><input name="pass" placeholder="Password" onfocus="type = 'password'"><button>Log in</button>`)],
+    [
+      'whose password is plain text until it has the focus',
+      form(
+        `<input name="user"><input name="pass" placeholder="Password" onfocus="type = 'password'"><button>Log in</button>`,
+      ),
+    ],
     ['sent by script', form() + sendByScript("location.href = '/private'")],
     [
       'that moves on a second after its answer',

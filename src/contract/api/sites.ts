@@ -101,7 +101,6 @@ export const LoginsReport = z
         detail: z.string().optional(),
       }),
     ),
-    skipped: z.number().describe('Rows that are no website login'),
   })
   .meta({ id: 'LoginsReport' });
 export type LoginsReport = z.output<typeof LoginsReport>;

@@ -94,6 +94,7 @@ async function createSecrets(db: Schema): Promise<void> {
     .execute();
   await workspaceTable(db, 'logins', partOf('sites', primary))
     .addColumn('storedBy', 'text', required)
+    .addColumn('enteredAt', 'text', required)
     .addColumn('username', 'text')
     .addColumn('provider', 'text')
     .addColumn('hasTotp', 'integer', required)

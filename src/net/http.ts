@@ -26,8 +26,8 @@ const DECODERS = new Map([
 const HONEST_COMPRESSION_RATIO = 100;
 const MEGABYTES = LIMITS.responseBytes / 2 ** 20;
 
-/** Sends single GETs over kept-alive connections. It follows no redirect: the caller checks each hop. */
-export class HttpGetter {
+/** Sends single requests over kept-alive connections. It follows no redirect: the caller checks each hop. */
+export class HttpClient {
   readonly #dialer: Dialer;
   readonly #timeoutMs: number;
   #agent: Promise<Agent> | undefined;
@@ -38,7 +38,16 @@ export class HttpGetter {
   }
 
   /** The URL must already have been judged to be inside a site's boundary. */
-  async get(url: URL, headers: Record<string, string>): Promise<HttpReply> {
+  get(url: URL, headers: Record<string, string>): Promise<HttpReply> {
+    return this.#send(url, headers);
+  }
+
+  /** For webhooks. Sites are never posted to from here. */
+  post(url: URL, headers: Record<string, string>, body: string): Promise<HttpReply> {
+    return this.#send(url, headers, body);
+  }
+
+  async #send(url: URL, headers: Record<string, string>, payload?: string): Promise<HttpReply> {
     this.#agent ??= createAgent(this.#dialer);
     const agent = await this.#agent;
     const deadline = new AbortController();
@@ -47,7 +56,8 @@ export class HttpGetter {
       const response = await agent.request({
         origin: url.origin,
         path: url.pathname + url.search,
-        method: 'GET',
+        method: payload === undefined ? 'GET' : 'POST',
+        body: payload,
         headers: { ...headers, 'accept-encoding': 'gzip, br' },
         signal: deadline.signal,
       });

@@ -1,0 +1,32 @@
+import type { EventEmitter } from 'node:events';
+import type { Logger } from 'pino';
+import type { BrowserPool } from '../browser/pool.ts';
+import type { KeyporterError } from '../contract/errors.ts';
+import type { Dialer } from '../net/dialer.ts';
+import type { HttpClient } from '../net/http.ts';
+import type { ProviderOrigins } from '../policy/password.ts';
+import type { Keyring } from '../records/keyring.ts';
+import type { SiteRecord } from '../records/sites.ts';
+import type { Database } from '../store/database.ts';
+import type { Pace } from './pace.ts';
+import type { SessionSlots } from './session-slot.ts';
+
+/** What must travel up from here. */
+export interface AccessEvents {
+  /** A site has stopped working, and will not start again without its owner. */
+  'person-needed': [site: SiteRecord, problem: KeyporterError];
+}
+
+/** What the lease and the two engines work with. `src/main` makes one for each gateway. */
+export interface Access {
+  db: Database;
+  keyring: Keyring;
+  dialer: Dialer;
+  http: HttpClient;
+  browsers: BrowserPool;
+  slots: SessionSlots;
+  pace: Pace;
+  providers: ProviderOrigins;
+  events: EventEmitter<AccessEvents>;
+  log: Logger;
+}

@@ -1,0 +1,88 @@
+import type { ImportReport } from '../contract/api/sites.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import type { SessionState } from '../contract/session.ts';
+import { audit, callerOf } from '../records/audit.ts';
+import type { Member } from '../records/members.ts';
+import { startEpoch } from '../records/site-status.ts';
+import type { SiteRecord } from '../records/sites.ts';
+import { isOpen, isWall, type Probe, turnedAway, type Verdict } from '../signin/walls.ts';
+import type { Access } from './access.ts';
+import { isScriptDrawn } from './fetch-engine.ts';
+import { type Lease, leaseSite } from './lease.ts';
+import { learnProbe, runProbe } from './probe.ts';
+import { challenged, siteError } from './problems.ts';
+import { ownPart } from './scope.ts';
+import { putSession, type SessionContent } from './session-slot.ts';
+
+export type Adoption = Pick<ImportReport, 'kept' | 'dropped' | 'verified'>;
+
+/**
+ * Makes a session that a person brought the site's own: keeps what lies inside the boundary, replays it from here, and
+ * stores it unless the site turns it down. Until then the stored session is not touched.
+ *
+ * @param testUrl A page that only a signed-in visitor sees, if the person knows one.
+ */
+export async function adoptSession(
+  access: Access,
+  member: Member,
+  site: SiteRecord,
+  brought: SessionState,
+  testUrl?: string,
+): Promise<Adoption> {
+  const { state, dropped } = ownPart(site, brought);
+  const kept = { cookies: state.cookies.length, origins: state.origins.length };
+  if (kept.cookies + kept.origins === 0) {
+    throw new KeyporterError(
+      'invalid_import',
+      `Nothing here belongs to ${site.domains.join(', ')}: ${dropped.cookies} cookies and the storage of ` +
+        `${dropped.origins} origins lie outside. Export the session from that site, or approve its other domains.`,
+    );
+  }
+  const request = { action: 'site.import', site: site.id, url: testUrl, reconnecting: true };
+  // A Basic login would open every page, whatever the session is worth.
+  const lease = { ...(await leaseSite(access, callerOf(member), request)), login: null };
+  lease.redactor.addSession(state);
+  const content = await tryOut(access, lease, state).catch(async (refusal: unknown) => {
+    if (refusal instanceof KeyporterError)
+      await audit(access.db, lease.caller, { action: 'site.import', site, refusal });
+    throw refusal;
+  });
+  const row = await lease.slot.newRow(content, member.id);
+  await access.db.transaction().execute(async (tx) => {
+    await putSession(tx, row);
+    await startEpoch(tx, site, 'active');
+  });
+  lease.slot.traffic.triedAsProbe.clear();
+  return { kept, dropped, verified: content.probe !== null };
+}
+
+async function tryOut(access: Access, lease: Lease, brought: SessionState): Promise<SessionContent> {
+  const known = lease.slot.current?.probe;
+  const { probe, state, seen } = await learnProbe(access, lease, brought, [lease.url.href, known?.url]);
+  if (probe) return { state, probe };
+  const drawn = known?.by === 'browser' || state.origins.length > 0 || seen.some(isScriptDrawn);
+  const inBrowser: Probe = { by: 'browser', url: known?.url ?? lease.url.href };
+  const decisive = drawn && lease.site.engine !== 'basic' ? inBrowser : known;
+  if (decisive) {
+    const tried = await runProbe(access, lease, decisive, state);
+    ensureSignedIn(lease, tried.verdict);
+    return { state: tried.state, probe: decisive };
+  }
+  if (seen.every(({ look }) => look.status >= 500)) ensureSignedIn(lease, 'unavailable');
+  if (seen.some(({ look }) => look.challenge) && !seen.some(({ look }) => isOpen(look)))
+    ensureSignedIn(lease, 'challenged');
+  if (seen.some(({ look }) => turnedAway(look))) ensureSignedIn(lease, 'signed_out');
+  if (seen.every(({ look }) => isWall(look) || look.blocked)) ensureSignedIn(lease, 'signed_out');
+  return { state, probe: null };
+}
+
+function ensureSignedIn({ site }: Lease, verdict: Verdict): void {
+  if (verdict === 'challenged') throw challenged(site);
+  if (verdict === 'unavailable') throw siteError(site, 'is not answering properly, so the session could not be tried');
+  if (verdict === 'signed_in') return;
+  throw new KeyporterError(
+    'session_rejected',
+    `${site.name} does not accept this session from the gateway, so nothing was changed. It may have ended: sign in ` +
+      "and export it again. If the site ties sessions to one device, sign in through the console's live view.",
+  );
+}

@@ -1,0 +1,152 @@
+import { isDeepStrictEqual } from 'node:util';
+import { KeyporterError } from '../contract/errors.ts';
+import { EMPTY_SESSION } from '../contract/session.ts';
+import { timestamp } from '../contract/time.ts';
+import { type Caller, chooseSite, grantMissing, isEntitled, judgeLease, reachOf } from '../policy/lease.ts';
+import type { Reach } from '../policy/reach.ts';
+import { parseWebUrl } from '../policy/url.ts';
+import { audit } from '../records/audit.ts';
+import { markUsed } from '../records/site-status.ts';
+import type { SiteRecord } from '../records/sites.ts';
+import { isKnownUrl, type SiteStanding, standingsByName, standingsByUrl } from '../records/standings.ts';
+import type { Redactor } from '../redact/redactor.ts';
+import type { Database } from '../store/database.ts';
+import type { Access } from './access.ts';
+import { findLogin, type Login, openLogin } from './logins.ts';
+import { changedMeanwhile } from './problems.ts';
+import type { SessionSlot, SessionStamp } from './session-slot.ts';
+
+export interface LeaseRequest {
+  /** What the audit row will say was asked: a tool's name, or a member's action. */
+  action: string;
+  /** A site's name or id. Without it, the URL picks the site. */
+  site?: string | undefined;
+  url?: string | undefined;
+  /** For the audit row, when there is no URL. */
+  detail?: string;
+  /** For the person who is reconnecting the site: its own session slot is leased, whatever its status. */
+  reconnecting?: boolean;
+}
+
+/** Permission for one call to use one site, with the secrets that it needs. Only `src/access` reads those. */
+export interface Lease {
+  caller: Caller;
+  site: SiteRecord;
+  /** The URL that was asked for, or else the site's. */
+  url: URL;
+  reach: Reach;
+  /** Knows every secret that this lease can meet. Everything that the call returns passes through it. */
+  redactor: Redactor;
+  /** Whether the slot is the site's own session. If not, the caller browses signed out. */
+  signedIn: boolean;
+  slot: SessionSlot;
+  login: Login | null;
+}
+
+/** The only way to a site's secrets (promise 2): it checks, then decrypts, and writes one audit row either way. */
+export async function leaseSite(access: Access, caller: Caller, request: LeaseRequest): Promise<Lease> {
+  const { db } = access;
+  const { action } = request;
+  let url: URL | undefined;
+  let standing: SiteStanding | undefined;
+  let lease: Lease;
+  try {
+    url = request.url === undefined ? undefined : parseWebUrl(request.url);
+    standing = await findStanding(db, caller, request.site, url);
+    const judged = request.reconnecting
+      ? { ...standing, site: { ...standing.site, status: 'new' as const } }
+      : standing;
+    const refusal = judgeLease(caller, judged, url, timestamp());
+    if (refusal) throw refusal;
+    lease = await unseal(access, caller, standing, url, request.reconnecting);
+  } catch (refusal) {
+    // Nothing was decrypted, so there is no redactor yet: the row gets the origin and no more of the URL.
+    if (refusal instanceof KeyporterError)
+      await audit(db, caller, { action, site: standing?.site, detail: url?.origin, refusal });
+    throw refusal;
+  }
+  await audit(db, caller, { action, site: lease.site, detail: url ? lease.redactor.url(url.href) : request.detail });
+  if (caller.agent) await markUsed(db, lease.site);
+  return lease;
+}
+
+/** Whether a lease would still be given, on the same terms. It decrypts nothing and writes no audit row. */
+export async function judgeStillStands(db: Database, lease: Lease): Promise<KeyporterError | undefined> {
+  const [standing] = await standingsByName(db, lease.caller, lease.site.id);
+  if (!standing) return grantMissing();
+  const refusal = judgeLease(lease.caller, standing, undefined, timestamp());
+  return refusal ?? (hasSameTerms(lease, standing.site, reachOf(standing)) ? undefined : changedMeanwhile(lease.site));
+}
+
+export async function ensureStillStands(db: Database, lease: Lease): Promise<void> {
+  const refusal = await judgeStillStands(db, lease);
+  if (refusal) throw refusal;
+}
+
+/** What was loaded under a lease may not outlive its terms. */
+export function hasSameTerms(lease: Lease, site: SiteRecord, reach: Reach): boolean {
+  return site.epoch === lease.site.epoch && isDeepStrictEqual(reach, lease.reach);
+}
+
+async function findStanding(db: Database, caller: Caller, name?: string, url?: URL): Promise<SiteStanding> {
+  const candidates =
+    name !== undefined || !url
+      ? await standingsByName(db, caller, name ?? '')
+      : chooseSite(await standingsByUrl(db, caller, url), url, timestamp());
+  const [standing, other] = candidates;
+  if (other) {
+    const choices = candidates.slice(0, 10).map(({ site }) => `${site.name} (${site.id})`);
+    throw new KeyporterError('site_ambiguous', `Several sites fit: ${choices.join(', ')}. Pass one as \`site\`.`);
+  }
+  if (standing) return standing;
+  if (name !== undefined || !url || (await isKnownUrl(db, caller, url))) throw grantMissing();
+  throw new KeyporterError(
+    'outside_boundary',
+    `${url.origin} is not among the approved domains of any site granted to this agent. list_sites shows those; ` +
+      'a person can add it with `keyporter site add <url> --agents <agent>`.',
+  );
+}
+
+async function unseal(
+  access: Access,
+  caller: Caller,
+  standing: SiteStanding,
+  url?: URL,
+  reconnecting = false,
+): Promise<Lease> {
+  const { db, keyring, slots } = access;
+  const { site } = standing;
+  const entitled = isEntitled(caller, site);
+  const loginRow = entitled ? await findLogin(db, site.id) : undefined;
+  const stamp = entitled ? await stampOf(db, site.id) : undefined;
+  const signedIn = reconnecting || loginRow !== undefined || stamp !== undefined;
+  const slot = signedIn ? slots.ofSite(site) : slots.ofAgent(site, caller.agent?.id ?? null, holderOf(caller));
+  await (signedIn ? slot.sync(stamp) : openSignedOut(db, slot));
+  const login = loginRow ? await openLogin(keyring, loginRow) : null;
+  const { redactor } = slot;
+  if (login) redactor.add(login.password, 'password');
+  if (login?.totpSecret) redactor.add(login.totpSecret, 'token');
+  return { caller, site, url: url ?? new URL(site.url), reach: reachOf(standing), redactor, signedIn, slot, login };
+}
+
+/** A visitor's state belongs to their run, and goes when it ends. */
+function holderOf(caller: Caller): string {
+  return caller.memberId ?? `${caller.runId}`;
+}
+
+/** The row exists before it is used, so that write-back only ever updates, and cannot undo an `agent reset`. */
+async function openSignedOut(db: Database, slot: SessionSlot): Promise<void> {
+  const stamp = await stampOf(db, slot.address.id);
+  if (stamp) return slot.sync(stamp);
+  const row = await slot.newRow({ state: EMPTY_SESSION, probe: null }, null);
+  await db
+    .insertInto('sessions')
+    .values(row)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  await slot.reload();
+}
+
+function stampOf(db: Database, id: string): Promise<SessionStamp | undefined> {
+  return db.selectFrom('sessions').select(['generation', 'version']).where('id', '=', id).executeTakeFirst();
+}

@@ -1,0 +1,166 @@
+import type { SessionState } from '../contract/session.ts';
+import { isActionLink } from '../policy/action-link.ts';
+import { insideBoundary } from '../policy/boundary.ts';
+import {
+  isOpen,
+  isWall,
+  judgeDrawnPage,
+  judgeProbe,
+  type Look,
+  looksSame,
+  type Probe,
+  tellsApart,
+  type Verdict,
+} from '../signin/walls.ts';
+import type { Access } from './access.ts';
+import { type Fetched, fetchPage } from './fetch-engine.ts';
+import type { Lease } from './lease.ts';
+import { ownPart, wholeSite } from './scope.ts';
+import type { HeldSession } from './session-slot.ts';
+import { SitePage } from './site-page.ts';
+
+/** A session as it stood after being tried, since every request may rotate its cookies. */
+interface Tried {
+  state: SessionState;
+}
+
+/** A visit whose page suggests that the session has ended. */
+export interface Doubt {
+  by: Probe['by'];
+  asked: URL;
+  look: Look;
+  /** Where the visit ended, or was stopped. */
+  url: URL;
+  given: HeldSession;
+  mine: SessionState;
+}
+
+/** A site on which this many good pages all look the same signed out has no page to learn from. */
+const MOST_PROBE_TRIES = 3;
+
+/** Decides what a suspicious page means (promise 5). The visit's state is written back only if it is signed in. */
+export async function settleDoubt(access: Access, lease: Lease, doubt: Doubt): Promise<Verdict> {
+  const { given, mine, look } = doubt;
+  const probe = lease.slot.current?.probe ?? given.probe;
+  const { verdict, state } = probe
+    ? await askProbe(access, lease, probe, doubt)
+    : await seekProbe(access, lease, doubt);
+  const wentToSignIn = look.blocked && lease.site.signInOrigins.includes(doubt.url.origin);
+  const settled = verdict ?? (isWall(look) || wentToSignIn ? 'signed_out' : 'signed_in');
+  if (settled === 'signed_in' && (verdict || state === mine)) await lease.slot.writeBack(given, state);
+  return settled;
+}
+
+/** Visits the probe page with a session. */
+export async function runProbe(
+  access: Access,
+  lease: Lease,
+  probe: Probe,
+  state: SessionState,
+): Promise<Tried & { verdict: Verdict }> {
+  const url = new URL(probe.url);
+  if (probe.by === 'browser') {
+    return SitePage.during(SitePage.open(access, lease, { state, reach: wholeSite(lease.site) }), async (page) => {
+      await page.goto(url);
+      return { verdict: judgeDrawnPage(await page.look(url)), state: await page.capture() };
+    });
+  }
+  const fetched = await visit(access, lease, url, state);
+  const isAsStrangersSeeIt = async (): Promise<boolean> =>
+    fetched.look.status < 400 && looksSame(fetched.look, (await visit(access, lease, url, null)).look);
+  const verdict = judgeProbe(probe, fetched.look) ?? ((await isAsStrangersSeeIt()) ? 'signed_out' : 'signed_in');
+  return { verdict, state: fetched.state };
+}
+
+/**
+ * Looks for a page that a plain GET shows differently with the session and without it.
+ *
+ * @param hints Pages that are thought to need a sign-in. The site's own URL goes first, as it is likely to last.
+ * @returns The probe if there is one, and each page as the session saw it.
+ */
+export async function learnProbe(
+  access: Access,
+  lease: Lease,
+  session: SessionState,
+  hints: (string | undefined)[],
+): Promise<Tried & { probe: Probe | undefined; seen: Fetched[] }> {
+  const seen: Fetched[] = [];
+  let state = session;
+  let byWording: Probe | undefined;
+  for (const url of candidates(lease, hints)) {
+    const signedIn = await visit(access, lease, url, state);
+    seen.push(signedIn);
+    if (!isOpen(signedIn.look)) continue;
+    state = signedIn.state;
+    const probe = await compareWithStranger(access, lease, url, signedIn.look);
+    if (probe && tellsApart(probe.signedIn, probe.signedOut)) return { probe, state, seen };
+    byWording ??= probe;
+  }
+  return { probe: byWording, state, seen };
+}
+
+/** Improves on a missing or browser-only probe with a page that has just been read. It costs one anonymous GET. */
+export async function learnFromRead(
+  access: Access,
+  lease: Lease,
+  given: HeldSession,
+  url: URL,
+  look: Look,
+): Promise<void> {
+  const { triedAsProbe } = lease.slot.traffic;
+  if (lease.slot.current?.probe?.by === 'get' || !isOpen(look) || isActionLink(url)) return;
+  if (triedAsProbe.has(look.place) || triedAsProbe.size >= MOST_PROBE_TRIES) return;
+  triedAsProbe.add(look.place);
+  const probe = await compareWithStranger(access, lease, url, look).catch(() => undefined);
+  if (probe) await lease.slot.saveProbe(given, probe);
+}
+
+async function askProbe(
+  access: Access,
+  lease: Lease,
+  probe: Probe,
+  doubt: Doubt,
+): Promise<Tried & { verdict: Verdict }> {
+  const { look, mine, given } = doubt;
+  if (probe.by === doubt.by && probe.url === doubt.asked.href && !look.blocked) {
+    const verdict = probe.by === 'get' ? judgeProbe(probe, look) : judgeDrawnPage(look);
+    if (verdict) return { verdict, state: mine };
+  }
+  const tried = await runProbe(access, lease, probe, mine);
+  // The suspicious reply may have rotated a cookie, or cleared one that is still good. Either state may be the live one.
+  const mayDiffer = tried.verdict === 'signed_out' && mine !== given.state && !lease.login?.basic;
+  return mayDiffer ? runProbe(access, lease, probe, given.state) : tried;
+}
+
+async function seekProbe(access: Access, lease: Lease, doubt: Doubt): Promise<Tried & { verdict?: Verdict }> {
+  const { probe, state } = await learnProbe(access, lease, doubt.mine, [doubt.asked.href]);
+  if (!probe) return { state };
+  await lease.slot.saveProbe(doubt.given, probe);
+  return { verdict: 'signed_in', state };
+}
+
+async function compareWithStranger(
+  access: Access,
+  lease: Lease,
+  url: URL,
+  signedIn: Look,
+): Promise<Extract<Probe, { by: 'get' }> | undefined> {
+  const signedOut = (await visit(access, lease, url, null)).look;
+  const probe = { by: 'get' as const, url: url.href, signedIn, signedOut };
+  if (tellsApart(signedIn, signedOut)) return probe;
+  if (!isOpen(signedOut) || looksSame(signedIn, signedOut)) return undefined;
+  // Only the wording differs. That counts if strangers always get the same, unlike on a page with a clock.
+  return looksSame(signedOut, (await visit(access, lease, url, null)).look) ? probe : undefined;
+}
+
+function candidates({ site }: Lease, hints: (string | undefined)[]): URL[] {
+  const addresses = [site.url, ...hints, new URL('/', site.url).href, site.signInUrl];
+  return [...new Set(addresses)]
+    .flatMap((address) => (address ? [new URL(address)] : []))
+    .filter((url) => insideBoundary(site.domains, url) && !isActionLink(url));
+}
+
+async function visit(access: Access, lease: Lease, url: URL, state: SessionState | null): Promise<Fetched> {
+  const fetched = await fetchPage(access, lease, url, { state, reach: wholeSite(lease.site), mode: 'full' });
+  return { ...fetched, state: ownPart(lease.site, fetched.state).state };
+}

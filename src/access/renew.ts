@@ -1,0 +1,141 @@
+import type { KeyporterError } from '../contract/errors.ts';
+import { EMPTY_SESSION } from '../contract/session.ts';
+import { audit } from '../records/audit.ts';
+import { markActive } from '../records/site-status.ts';
+import type { NotSignedIn, SignedIn } from '../signin/task.ts';
+import { flag } from '../store/tables.ts';
+import type { Access } from './access.ts';
+import { withAccountLock } from './account-lock.ts';
+import { expireSite } from './expire.ts';
+import { ensureStillStands, judgeStillStands, type Lease } from './lease.ts';
+import { accountOf, findLogin, type Login, openLogin, updateLogin } from './logins.ts';
+import { learnProbe } from './probe.ts';
+import { changedMeanwhile, sessionEnded, signInPaused, signInProblem } from './problems.ts';
+import { ownPart } from './scope.ts';
+import { type HeldSession, putSession } from './session-slot.ts';
+import { SitePage } from './site-page.ts';
+import { submitLogin } from './submit-login.ts';
+
+export interface Renewal {
+  /** The session that was found to have ended, if there was one. */
+  ended: HeldSession | undefined;
+  /** The page that is wanted. */
+  url: URL;
+  /** A browser that should go on in the page that signs in. Without one, a browser is opened for the sign-in alone. */
+  page?: SitePage;
+}
+
+/** A password that has worked may meet an outage this often in a row. One that never has gets a single try. */
+const TRIES_OF_A_PROVEN_PASSWORD = 3;
+const RETRY_MS = 60_000;
+/** An agent that goes on in the page has the processor to itself for this long. */
+const PROBE_DELAY_MS = 1500;
+
+/**
+ * Gets the site signed in again. However many callers ask, one of them signs in and the rest share its outcome.
+ *
+ * @throws Why a person is needed, having marked the site expired.
+ */
+export async function renewSession(access: Access, lease: Lease, renewal: Renewal): Promise<HeldSession> {
+  const { site, slot, login } = lease;
+  if (!login) throw await expireSite(access, lease, sessionEnded(site));
+  const session = await slot.traffic.signIns(() =>
+    withAccountLock(access.db, accountOf(site, login), async () => {
+      await ensureStillStands(access.db, lease);
+      const latest = await slot.reload();
+      if (latest && latest.generation !== renewal.ended?.generation) return latest;
+      const usable = await usableLogin(access, lease, renewal);
+      if (renewal.page) return signInWith(access, renewal.page, usable, renewal);
+      const opening = SitePage.open(access, lease, { state: renewal.ended?.state ?? EMPTY_SESSION });
+      return SitePage.during(opening, (page) => signInWith(access, page, usable, renewal));
+    }),
+  );
+  await refreshLogin(access, lease);
+  return session;
+}
+
+/** The login as it stands now that the lock is held, unless trying it could lock the account. */
+async function usableLogin(access: Access, lease: Lease, { ended }: Renewal): Promise<Login> {
+  const { site } = lease;
+  const row = await findLogin(access.db, site.id);
+  if (!row) throw changedMeanwhile(site);
+  // A Basic login goes with every request, so being signed out means that it has just been rejected.
+  if (row.rejected || (row.basic && ended))
+    throw await fail(access, lease, row, { outcome: 'wrong_password', submitted: false });
+  if (row.openAttempts >= (row.pinnedOrigin ? TRIES_OF_A_PROVEN_PASSWORD : 1)) {
+    throw await expireSite(access, lease, signInPaused(site));
+  }
+  return openLogin(access.keyring, row);
+}
+
+async function signInWith(access: Access, page: SitePage, login: Login, renewal: Renewal): Promise<HeldSession> {
+  const { lease } = page;
+  const result = await submitLogin(access, page, login, renewal.url);
+  if (result.outcome !== 'signed_in') throw await fail(access, lease, login, result);
+  const landing = page.browser.tab.url;
+  page.given = await store(access, page, login, result, renewal.url);
+  const learn = (): Promise<void> =>
+    improveProbe(access, lease, [renewal.url.href, landing]).catch((error: unknown) =>
+      access.log.debug({ err: error, site: lease.site.id }, 'no probe learnt'),
+    );
+  if (renewal.page) setTimeout(() => lease.slot.traffic.inTurn(learn), PROBE_DELAY_MS).unref();
+  else await learn();
+  return page.given;
+}
+
+async function store(access: Access, page: SitePage, login: Login, result: SignedIn, url: URL): Promise<HeldSession> {
+  const { lease, browser } = page;
+  const { site, slot } = lease;
+  const whole = await browser.state();
+  lease.redactor.addSession(whole);
+  const { state, dropped } = ownPart(site, whole);
+  // Agents never browse with a sign-in provider's cookies (promise 4).
+  if (dropped.cookies > 0) await browser.replaceCookies(state.cookies);
+  const content = { state, probe: { by: 'browser' as const, url: url.href } };
+  const row = await slot.newRow(content, login.storedBy);
+  const facts = {
+    openAttempts: 0,
+    pinnedOrigin: result.passwordOrigin ?? login.pinnedOrigin,
+    basic: flag(result.basic),
+  };
+  await access.db.transaction().execute(async (tx) => {
+    if (!(await markActive(tx, site))) throw changedMeanwhile(site);
+    await putSession(tx, row);
+    await updateLogin(tx, login, facts);
+    await audit(tx, lease.caller, { action: 'site.sign-in', site, detail: result.passwordOrigin });
+  });
+  slot.traffic.triedAsProbe.clear();
+  await slot.reload();
+  return { ...content, generation: row.generation, version: row.version };
+}
+
+async function improveProbe(access: Access, lease: Lease, hints: string[]): Promise<void> {
+  const session = lease.slot.current;
+  if (!session || session.probe?.by === 'get' || (await judgeStillStands(access.db, lease))) return;
+  await refreshLogin(access, lease);
+  const { probe, state } = await learnProbe(access, lease, session.state, hints);
+  await lease.slot.writeBack(session, state);
+  if (probe) await lease.slot.saveProbe(session, probe);
+}
+
+/** A sign-in teaches where the password belongs, and whether it goes by HTTP Basic. The lease needs to know both. */
+async function refreshLogin(access: Access, lease: Lease): Promise<void> {
+  const row = await findLogin(access.db, lease.site.id);
+  if (row && lease.login) lease.login = { ...lease.login, basic: row.basic, pinnedOrigin: row.pinnedOrigin };
+}
+
+async function fail(
+  access: Access,
+  lease: Lease,
+  login: Pick<Login, 'id' | 'enteredAt' | 'pinnedOrigin'>,
+  failure: NotSignedIn,
+): Promise<KeyporterError> {
+  const { site } = lease;
+  const { outcome, submitted, screenshot } = failure;
+  const mayPass = outcome === 'sign_in_unverified' ? !submitted || login.pinnedOrigin : outcome === 'no_form_found';
+  const problem = signInProblem(site, failure);
+  if (outcome === 'wrong_password') await updateLogin(access.db, login, { rejected: 1 });
+  // A site that goes on to ask for a second factor has not rejected the password.
+  if (outcome === 'code_needed' || outcome === 'passkey') await updateLogin(access.db, login, { openAttempts: 0 });
+  return expireSite(access, lease, problem, { retryInMs: mayPass ? RETRY_MS : undefined, screenshot });
+}

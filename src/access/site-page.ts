@@ -1,0 +1,149 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { SiteBrowser } from '../browser/site-browser.ts';
+import type { KeyporterError } from '../contract/errors.ts';
+import { EMPTY_SESSION, type SessionState } from '../contract/session.ts';
+import type { OutgoingRequest } from '../contract/traffic.ts';
+import { judgeRequest, namesTarget, type Reach } from '../policy/reach.ts';
+import { mergeSessions } from '../session/merge.ts';
+import { inspectPage } from '../signin/inspect.ts';
+import { type Look, placeOf } from '../signin/walls.ts';
+import type { Access } from './access.ts';
+import type { Lease } from './lease.ts';
+import { askedToPause } from './pace.ts';
+import { ownPart } from './scope.ts';
+import type { HeldSession } from './session-slot.ts';
+
+/** A browser that holds one lease's session and goes only where that lease may. */
+export class SitePage {
+  lease: Lease;
+  /** Where the browser may go now. Signing in widens it for a moment. */
+  reach: Reach;
+  browser!: SiteBrowser;
+  /** The stored session as this browser last knew it. */
+  given: HeldSession | undefined;
+  /** Why the guard stopped a page from loading, since the last `beginStep`. */
+  blocked: { url: URL; refusal: KeyporterError } | undefined;
+  /** The same, if that kept `goto` from loading anything. */
+  stopped: KeyporterError | undefined;
+  readonly #access: Access;
+
+  private constructor(access: Access, lease: Lease, reach: Reach) {
+    this.#access = access;
+    this.lease = lease;
+    this.reach = reach;
+    this.given = lease.slot.current;
+  }
+
+  /** @param options.state Instead of the stored session: one that is being tried, or none for a sign-in. */
+  static async open(
+    access: Access,
+    lease: Lease,
+    options: { state?: SessionState; reach?: Reach } = {},
+  ): Promise<SitePage> {
+    const page = new SitePage(access, lease, options.reach ?? lease.reach);
+    await page.#launch(options.state ?? page.given?.state ?? EMPTY_SESSION);
+    return page;
+  }
+
+  /** Opens a page for one piece of work. */
+  static async during<T>(opening: Promise<SitePage>, work: (page: SitePage) => Promise<T>): Promise<T> {
+    const page = await opening;
+    try {
+      return await work(page);
+    } finally {
+      void page.browser.close();
+    }
+  }
+
+  beginStep(): void {
+    this.blocked = this.stopped = undefined;
+  }
+
+  /** Loads a URL and waits for it to settle. A redirect that the guard stops is noted, not thrown: it may be a wall. */
+  async goto(url: URL): Promise<void> {
+    const { site } = this.lease;
+    await this.#access.pace.take(site);
+    this.beginStep();
+    const { tab } = this.browser;
+    try {
+      await tab.goto(url);
+    } catch (error) {
+      if (!this.blocked || error !== this.blocked.refusal) throw error;
+      this.stopped = this.blocked.refusal;
+      return;
+    }
+    await tab.settle();
+    const pauseMs = this.#access.pace.heed(site, tab.status, tab.headers['retry-after']);
+    if (pauseMs !== undefined) throw askedToPause(site, pauseMs);
+  }
+
+  /** @param asked The URL that was asked for, if the page was not reached by an action. */
+  async look(asked?: URL): Promise<Look> {
+    const { loginForm, signInLink, signOutLink, challenge } = await inspectPage(this.browser);
+    const { url, status } = this.browser.tab;
+    const place = placeOf(this.blocked?.url ?? new URL(url));
+    const moved = asked !== undefined && url.startsWith('http') && place !== placeOf(asked);
+    const blocked = this.blocked !== undefined;
+    return { status, place, moved, blocked, loginForm, signInLink, signOutLink, challenge, textLength: 0 };
+  }
+
+  /** The site's part of the browser's state. The redactor learns all of it first. */
+  async capture(): Promise<SessionState> {
+    const state = await this.browser.state();
+    this.lease.redactor.addSession(state);
+    return ownPart(this.lease.site, state).state;
+  }
+
+  /** Writes back a state that was captured while signed in. */
+  save(mine: SessionState): Promise<void> {
+    const { given } = this;
+    if (!given) return Promise.resolve();
+    this.given = { ...given, state: mine };
+    return this.lease.slot.traffic.defer(this.lease.slot.writeBack(given, mine));
+  }
+
+  /** Takes in the cookies that fetches and other browsers have been given since. */
+  async catchUp(): Promise<void> {
+    const { given } = this;
+    const latest = this.lease.slot.current;
+    if (!given || !latest) return;
+    const theirs = { ...given.state, cookies: latest.state.cookies };
+    if (mergeSessions(given.state, theirs, given.state) === given.state) return;
+    const mine = { ...given.state, cookies: await this.browser.cookies() };
+    await this.browser.replaceCookies(mergeSessions(given.state, theirs, mine).cookies);
+    this.given = { ...latest, state: theirs };
+  }
+
+  /** Switches to a session that someone else has signed in to. Storage cannot be swapped under a live page. */
+  async adopt(session: HeldSession): Promise<void> {
+    const sameStorage = isDeepStrictEqual(session.state.origins, this.given?.state.origins ?? []);
+    this.given = session;
+    if (sameStorage) return this.browser.replaceCookies(session.state.cookies);
+    await this.browser.close();
+    await this.#launch(session.state);
+  }
+
+  /** A site that took the login by HTTP Basic asks every new browser for it again. */
+  answerBasicChallenges(): void {
+    this.browser.onChallenge = ({ url }) => {
+      const { login } = this.lease;
+      if (!login?.basic || login.rejected || login.pinnedOrigin !== url.origin) return undefined;
+      return { username: login.username ?? '', password: login.password.reveal() };
+    };
+  }
+
+  async #launch(state: SessionState): Promise<void> {
+    this.browser = await this.#access.browsers.open({
+      state,
+      judge: (request) => this.#judge(request),
+      dial: (target) => this.#access.dialer.dial(target, namesTarget(this.reach, target)),
+    });
+    this.answerBasicChallenges();
+  }
+
+  #judge(request: OutgoingRequest): KeyporterError | undefined {
+    const refusal = judgeRequest(this.reach, request);
+    if (refusal && request.kind === 'page') this.blocked = { url: request.url, refusal };
+    return refusal;
+  }
+}

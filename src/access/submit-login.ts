@@ -1,0 +1,68 @@
+import { LIMITS } from '../contract/limits.ts';
+import type { Secret } from '../contract/secret.ts';
+import { insideBoundary } from '../policy/boundary.ts';
+import { maySendPassword, mayTypePassword } from '../policy/password.ts';
+import { lastTotpStep, recordTotpStep } from '../records/accounts.ts';
+import { signIn } from '../signin/sign-in.ts';
+import type { SignInResult } from '../signin/task.ts';
+import { nextTotp } from '../signin/totp.ts';
+import type { Access } from './access.ts';
+import { accountOf, type Login, updateLogin } from './logins.ts';
+import { changedMeanwhile } from './problems.ts';
+import { wholeSite } from './scope.ts';
+import type { SitePage } from './site-page.ts';
+
+/** Runs one sign-in in a page, under the site's password rules (promise 4). The caller holds the account's lock. */
+export async function submitLogin(access: Access, page: SitePage, login: Login, url: URL): Promise<SignInResult> {
+  const { site, redactor } = page.lease;
+  const rules = { ...site, provider: login.provider, pinnedOrigin: login.pinnedOrigin };
+  const signInOrigins = [...site.signInOrigins, ...(login.provider ? access.providers[login.provider] : [])];
+  const signal = AbortSignal.timeout(LIMITS.signInMs);
+  const { reach } = page;
+  // A page that the agent's own reach stopped half way must be loaded again under the wider one.
+  const mustLoad = page.blocked !== undefined || !page.browser.tab.url.startsWith('http');
+  page.reach = { ...wholeSite(site), signInOrigins };
+  try {
+    if (mustLoad) await page.goto(url);
+    return await signIn(page.browser, {
+      url,
+      siteUrl: new URL(site.url),
+      signInUrl: site.signInUrl ? new URL(site.signInUrl) : undefined,
+      login: { username: login.username ?? undefined, password: login.password, provider: login.provider ?? undefined },
+      inside: (address) => insideBoundary(site.domains, address),
+      signInOrigins,
+      mayReceivePassword: (origin) => mayTypePassword(rules, origin, access.providers),
+      maySendPassword: (origin) => maySendPassword(rules, origin, access.providers),
+      beforeSubmit: () => recordAttempt(access, page, login),
+      nextCode: () => nextCode(access, page, login, signal),
+      redactor,
+      signal,
+    });
+  } finally {
+    page.reach = reach;
+    page.beginStep();
+    page.answerBasicChallenges();
+  }
+}
+
+/** Counted first, so that a crash between here and the site's answer cannot lead to endless retries (promise 6). */
+async function recordAttempt({ db }: Access, { lease }: SitePage, login: Login): Promise<void> {
+  const { site } = lease;
+  const now = await db.selectFrom('sites').select('epoch').where('id', '=', site.id).executeTakeFirst();
+  if (now?.epoch !== site.epoch) throw changedMeanwhile(site);
+  await updateLogin(db, login, { openAttempts: login.openAttempts + 1 });
+}
+
+async function nextCode(
+  { db }: Access,
+  { lease }: SitePage,
+  login: Login,
+  signal: AbortSignal,
+): Promise<Secret | undefined> {
+  if (!login.totpSecret) return undefined;
+  const account = accountOf(lease.site, login);
+  const { code, step } = await nextTotp(login.totpSecret, await lastTotpStep(db, account), signal);
+  await recordTotpStep(db, account, step);
+  lease.redactor.add(code, 'code');
+  return code;
+}

@@ -1,0 +1,47 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { readLocalGateway } from '../client/local-gateway.ts';
+import { Secret } from '../contract/secret.ts';
+import { Keyring } from '../records/keyring.ts';
+import { ensureOwner, type Member } from '../records/members.ts';
+import { findBearer, issueToken } from '../records/tokens.ts';
+import type { Database } from '../store/database.ts';
+import { migrate } from '../store/migrate.ts';
+import { openSqlite } from '../store/sqlite.ts';
+import { loadMasterKey } from './master-key.ts';
+import type { Settings } from './settings.ts';
+
+export interface Installation {
+  db: Database;
+  keyring: Keyring;
+  owner: Member;
+  ownerToken: Secret;
+}
+
+/** Opens the store and the vault. First start makes the key, the owner and a workspace without asking anything. */
+export async function openInstallation(settings: Settings): Promise<Installation> {
+  mkdirSync(settings.home, { recursive: true, mode: 0o700 });
+  const db = openSqlite(join(settings.home, 'keyporter.db'));
+  try {
+    await migrate(db);
+    const keyring = await Keyring.open(db, await loadMasterKey(settings, db));
+    return await db.transaction().execute(async (tx) => {
+      const { owner, firstStart } = await ensureOwner(tx, keyring);
+      return { db, keyring, owner, ownerToken: await ownerTokenOf(tx, settings, owner, firstStart) };
+    });
+  } catch (error) {
+    await db.destroy();
+    throw error;
+  }
+}
+
+/** Whoever holds the database and the master key is the owner, so a lost token is simply replaced. */
+async function ownerTokenOf(db: Database, settings: Settings, owner: Member, firstStart: boolean): Promise<Secret> {
+  const saved = readLocalGateway(settings.home)?.token;
+  for (const token of [saved ? new Secret(saved) : undefined, settings.ownerToken]) {
+    const bearer = token && (await findBearer(db, token));
+    if (token && bearer?.member.id === owner.id && !bearer.agent) return token;
+  }
+  const token = firstStart ? settings.ownerToken : undefined;
+  return (await issueToken(db, { memberId: owner.id, name: 'Command line on the gateway', token })).token;
+}

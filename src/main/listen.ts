@@ -1,0 +1,46 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createAdaptorServer } from '@hono/node-server';
+import { KeyporterError } from '../contract/errors.ts';
+import { authorityOf } from '../policy/url.ts';
+import type { App } from '../server/app.ts';
+
+export interface Listener {
+  port: number;
+  /** Where a program on this machine reaches it. */
+  url: string;
+  /** Stops accepting, and gives the calls under way a moment to finish. */
+  close(): Promise<void>;
+}
+
+const GRACE_MS = 5000;
+/** Longer than the 60 s after which most load balancers drop an idle connection. */
+const KEEP_ALIVE_MS = 75_000;
+
+export async function listen(app: App, host: string, wantedPort: number): Promise<Listener> {
+  const server = createAdaptorServer({
+    fetch: app.fetch,
+    serverOptions: { keepAliveTimeout: KEEP_ALIVE_MS },
+  }) as Server;
+  await once(server.listen(wantedPort, host), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
+    const cause = code === 'EADDRINUSE' ? 'is in use, perhaps by another gateway' : `cannot be opened (${code})`;
+    throw new KeyporterError(
+      'invalid_setting',
+      `Port ${wantedPort} on ${host} ${cause}. Stop that, or pass another --port.`,
+    );
+  });
+  const { port } = server.address() as AddressInfo;
+  const reachedAt = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  return {
+    port,
+    url: `http://${authorityOf({ host: reachedAt, port, secure: false })}`,
+    async close() {
+      const sweeping = setInterval(() => server.closeIdleConnections(), 20);
+      await Promise.race([once(server.close(), 'close'), sleep(GRACE_MS, undefined, { ref: false })]);
+      clearInterval(sweeping);
+      server.closeAllConnections();
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import type { ServeFlags } from './settings.ts';
+
+/** Declares `keyporter serve`. The gateway's code is loaded only when it runs, so other commands start quickly. */
+export function addServeCommand(program: Command): void {
+  program
+    .command('serve')
+    .description('run the gateway')
+    .option('--port <port>', 'the HTTP port (default: 8787)')
+    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--public-url <url>', 'the address that people use, when behind a proxy')
+    .option('--allow-private <list>', 'private hosts or ranges that sites may be on: host:port,cidr,...', joinLists)
+    .option('--check-interval <time>', 'how often each session is checked, or 0 for never (default: 30m)')
+    .option('--max-browsers <count>', 'how many browsers may be open at once (default: 32)')
+    .action((_options, command: Command) => serve(command.optsWithGlobals()));
+}
+
+function joinLists(value: string, earlier: string | undefined): string {
+  return earlier ? `${earlier},${value}` : value;
+}
+
+async function serve(flags: ServeFlags & { json?: boolean }): Promise<void> {
+  const [{ readSettings }, { startGateway }] = await Promise.all([import('./settings.ts'), import('./gateway.ts')]);
+  const settings = readSettings(process.env, flags);
+  const { url, close } = await startGateway(settings);
+  const stop = (): Promise<never> => close().then(() => process.exit(0));
+  process.once('SIGINT', stop).once('SIGTERM', stop);
+  const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\nNext: keyporter site add <url>`;
+  console.log(flags.json ? JSON.stringify({ url, home: settings.home }) : greeting);
+}

@@ -1,0 +1,112 @@
+import { keyporterHome } from '../client/local-gateway.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { Secret } from '../contract/secret.ts';
+import type { Webhook } from '../net/webhook.ts';
+import { type Opening, parseOpenings } from '../policy/address.ts';
+
+/** The options of `serve`. Each can also be set as KEYPORTER_ and its name, such as KEYPORTER_ALLOW_PRIVATE. */
+export interface ServeFlags {
+  port?: string | number;
+  host?: string;
+  publicUrl?: string;
+  allowPrivate?: string;
+  checkInterval?: string;
+  maxBrowsers?: string | number;
+}
+
+/** Everything that an operator can set. docs/operations.md lists it. */
+export interface Settings {
+  home: string;
+  host: string;
+  port: number;
+  publicUrl: URL | undefined;
+  openings: Opening[];
+  masterKey: Secret | undefined;
+  masterKeyFile: string | undefined;
+  ownerToken: Secret | undefined;
+  browser: string | undefined;
+  maxBrowsers: number;
+  /** 0 turns background checks off. */
+  checkIntervalMs: number;
+  runIdleMs: number;
+  browserIdleMs: number;
+  webhook: Webhook | undefined;
+  logLevel: string;
+}
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
+const SHORTEST_OWNER_TOKEN = 16;
+
+/** Reads and checks the settings, so that a mistake stops the gateway at once and says what is wrong. */
+export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Settings {
+  const text = (name: string, flag?: string | number): string | undefined =>
+    flag === undefined ? env[`KEYPORTER_${name}`] || undefined : String(flag);
+  const read = <T>(name: string, flag: string | number | undefined, kind: Kind<T>): T | undefined => {
+    const given = text(name, flag);
+    const value = given === undefined ? undefined : kind.parse(given.trim());
+    if (given === undefined || value !== undefined) return value;
+    const source = flag === undefined ? `KEYPORTER_${name}` : `--${name.toLowerCase().replaceAll('_', '-')}`;
+    throw new KeyporterError('invalid_setting', `${source} must be ${kind.wanted}. Correct it and start again.`);
+  };
+  const webhookUrl = read('WEBHOOK_URL', undefined, WEB_URL);
+  return {
+    home: keyporterHome(env),
+    host: text('HOST', flags.host) ?? '127.0.0.1',
+    port: read('PORT', flags.port, wholeNumber(0, 65_535)) ?? 8787,
+    publicUrl: read('PUBLIC_URL', flags.publicUrl, ORIGIN),
+    openings: parseOpenings(text('ALLOW_PRIVATE', flags.allowPrivate) ?? ''),
+    masterKey: read('MASTER_KEY', undefined, SECRET),
+    masterKeyFile: text('MASTER_KEY_FILE'),
+    ownerToken: read('OWNER_TOKEN', undefined, TOKEN),
+    browser: text('BROWSER'),
+    maxBrowsers: read('MAX_BROWSERS', flags.maxBrowsers, wholeNumber(1, 1000)) ?? 32,
+    checkIntervalMs: read('CHECK_INTERVAL', flags.checkInterval, DURATION) ?? 30 * 60_000,
+    runIdleMs: read('RUN_IDLE', undefined, DURATION) ?? 15 * 60_000,
+    browserIdleMs: read('BROWSER_IDLE', undefined, DURATION) ?? 5 * 60_000,
+    webhook: webhookUrl && { url: webhookUrl, secret: read('WEBHOOK_SECRET', undefined, SECRET) },
+    logLevel: read('LOG_LEVEL', undefined, LOG_LEVEL) ?? 'info',
+  };
+}
+
+interface Kind<T> {
+  wanted: string;
+  parse(text: string): T | undefined;
+}
+
+function wholeNumber(least: number, most: number): Kind<number> {
+  return {
+    wanted: `a whole number from ${least} to ${most}`,
+    parse: (text) => (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined),
+  };
+}
+
+const DURATION: Kind<number> = {
+  wanted: 'a time such as 90s, 30m, 12h or 7d, or 0',
+  parse(text) {
+    const [, count, unit = ''] = /^(\d+(?:\.\d+)?)(ms|[smhd])$/.exec(text) ?? [];
+    return text === '0' ? 0 : count === undefined ? undefined : Number(count) * (UNIT_MS[unit] ?? 0);
+  },
+};
+
+const WEB_URL: Kind<URL> = {
+  wanted: 'an http:// or https:// URL',
+  parse: (text) => (/^https?:\/\//i.test(text) && URL.parse(text)) || undefined,
+};
+
+const ORIGIN: Kind<URL> = {
+  wanted: 'an http:// or https:// address with no path',
+  parse: (text) => (WEB_URL.parse(text)?.pathname === '/' ? new URL(text) : undefined),
+};
+
+const SECRET: Kind<Secret> = { wanted: 'text', parse: (text) => new Secret(text) };
+
+const TOKEN: Kind<Secret> = {
+  wanted: `at least ${SHORTEST_OWNER_TOKEN} characters with no spaces, such as the output of \`openssl rand -hex 32\``,
+  parse: (text) => (text.length >= SHORTEST_OWNER_TOKEN && /^[!-~]+$/.test(text) ? new Secret(text) : undefined),
+};
+
+const LOG_LEVEL: Kind<string> = {
+  wanted: `one of ${LOG_LEVELS.join(', ')}`,
+  parse: (text) => LOG_LEVELS.find((level) => level === text),
+};

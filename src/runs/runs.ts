@@ -1,0 +1,112 @@
+import type { Access } from '../access/access.ts';
+import { dropRunState } from '../access/disconnect.ts';
+import type { Named } from '../contract/api/route.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { endAbandonedRuns, endRun, insertRun, touchRuns } from '../records/runs.ts';
+import { type Bearer, tokenStands } from '../records/tokens.ts';
+import { Run } from './run.ts';
+
+export interface RunTimes {
+  /** An outside caller's run ends after this long without a call. */
+  runIdleMs: number;
+  browserIdleMs: number;
+}
+
+export interface RunStart {
+  workspaceId: string;
+  agent: Named;
+  memberId: string | null;
+  tokenId: string | null;
+  label: string | null;
+}
+
+/** Twice within the two seconds in which a revocation must close a browser, on whichever node it was made. */
+const WATCH_MS = 750;
+const HEARTBEAT_MS = 20_000;
+const MOST_RUNS = 5000;
+
+/** The runs that are under way on this node. */
+export class Runs {
+  readonly #access: Access;
+  readonly #times: RunTimes;
+  readonly #running = new Set<Run>();
+  /** Outside callers' runs, by token, agent and label. */
+  readonly #joined = new Map<string, Promise<Run>>();
+  readonly #timers: NodeJS.Timeout[];
+
+  constructor(access: Access, times: RunTimes) {
+    this.#access = access;
+    this.#times = times;
+    this.#timers = [this.#every(WATCH_MS, () => this.#watch()), this.#every(HEARTBEAT_MS, () => this.#heartbeat())];
+  }
+
+  /** The token's current run for this agent, or the one that it labelled. A new one starts if there is none. */
+  join({ tokenId, member }: Bearer, agent: Named, label: string | null): Promise<Run> {
+    const key = joinKey(tokenId, agent.id, label);
+    let run = this.#joined.get(key);
+    if (!run) {
+      run = this.start({ workspaceId: member.workspaceId, agent, memberId: member.id, tokenId, label });
+      this.#joined.set(key, run);
+      run.catch(() => this.#joined.delete(key));
+    }
+    return run;
+  }
+
+  async start({ workspaceId, agent, memberId, tokenId, label }: RunStart): Promise<Run> {
+    if (this.#running.size >= MOST_RUNS) {
+      throw new KeyporterError(
+        'too_many_requests',
+        `${MOST_RUNS} runs are open. Reuse a \`run\` label, or try again later.`,
+      );
+    }
+    const runId = await insertRun(this.#access.db, { workspaceId, agentId: agent.id, memberId, tokenId, label });
+    const run = new Run(
+      this.#access,
+      { workspaceId, memberId, agent: { id: agent.id, name: agent.name }, runId },
+      { tokenId, label },
+    );
+    this.#running.add(run);
+    return run;
+  }
+
+  async end(run: Run): Promise<void> {
+    if (!this.#running.delete(run)) return;
+    const { agent, memberId } = run.caller;
+    if (run.tokenId) this.#joined.delete(joinKey(run.tokenId, agent.id, run.label));
+    run.browsers.closeAll();
+    await endRun(this.#access.db, run.id);
+    if (memberId === null) await dropRunState(this.#access.db, agent.id, run.id);
+  }
+
+  async close(): Promise<void> {
+    for (const timer of this.#timers) clearInterval(timer);
+    for (const run of this.#running) await this.end(run);
+  }
+
+  async #watch(): Promise<void> {
+    for (const run of this.#running) {
+      if (run.tokenId && run.idleMs > this.#times.runIdleMs) await this.end(run);
+      else if (run.browsers.size === 0) continue;
+      else if (run.idleMs > this.#times.browserIdleMs) run.browsers.closeAll();
+      else if (run.tokenId && !(await tokenStands(this.#access.db, run.tokenId))) await this.end(run);
+      else await run.browsers.closeRevoked();
+    }
+  }
+
+  async #heartbeat(): Promise<void> {
+    await touchRuns(
+      this.#access.db,
+      [...this.#running].map(({ id }) => id),
+    );
+    await endAbandonedRuns(this.#access.db, 3 * HEARTBEAT_MS);
+  }
+
+  #every(intervalMs: number, chore: () => Promise<void>): NodeJS.Timeout {
+    const logFailure = (error: unknown): void => this.#access.log.error({ err: error }, 'looking after runs failed');
+    return setInterval(() => chore().catch(logFailure), intervalMs).unref();
+  }
+}
+
+function joinKey(tokenId: string, agentId: string, label: string | null): string {
+  return JSON.stringify([tokenId, agentId, label]);
+}

@@ -1,0 +1,69 @@
+import type { HttpBindings } from '@hono/node-server';
+import { type Context, Hono } from 'hono';
+import type { Route } from '../contract/api/route.ts';
+import { routes } from '../contract/api/routes.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
+import { parseInput } from '../contract/parse.ts';
+import { authenticate } from './authenticate.ts';
+import { readBytes, readJson } from './body.ts';
+import type { GatewayParts } from './gateway-parts.ts';
+import { handlers } from './handlers/all.ts';
+import { explainFailure, problemResponse } from './problem.ts';
+import { ensureOwnHost, ensureOwnOrigin } from './same-origin.ts';
+
+export type App = Hono<{ Bindings: HttpBindings }>;
+type RequestContext = Context<{ Bindings: HttpBindings }>;
+type Handler = (call: object, parts: GatewayParts) => Promise<unknown>;
+
+const JSON_HEADERS = { 'content-type': 'application/json', 'cache-control': 'no-store' };
+
+/** The gateway's HTTP face: every route of the contract, and MCP. */
+export function createApp(parts: GatewayParts): App {
+  const app: App = new Hono();
+  app.onError((error) => problemResponse(explainFailure(error, parts.access.log)));
+  app.notFound(() => problemResponse(new KeyporterError('not_found', 'There is no such route. See /openapi.json.')));
+  app.use((c, next) => {
+    const { host, origin } = c.env.incoming.headers;
+    ensureOwnHost(host, parts.publicUrl());
+    ensureOwnOrigin(origin, host, parts.publicUrl());
+    return next();
+  });
+  for (const [key, route] of Object.entries<Route>(routes)) {
+    const [method = '', path = ''] = key.split(' ');
+    const handler = handlers[key as keyof typeof handlers] as Handler;
+    app.on(method, path.replace(/\{(\w+)\}/g, ':$1'), (c) => answer(c, route, handler, parts));
+  }
+  serveMcp(app, parts);
+  return app;
+}
+
+async function answer(c: RequestContext, route: Route, handler: Handler, parts: GatewayParts): Promise<Response> {
+  const { incoming } = c.env;
+  const bearer =
+    route.who === 'anyone' ? undefined : await authenticate(parts.db, incoming.headers.authorization, route.who);
+  const query = route.query && parseInput(route.query, c.req.query(), 'query');
+  const body =
+    route.body === 'bytes'
+      ? await readBytes(incoming, bearer ? LIMITS.importBytes : LIMITS.requestBytes)
+      : route.body && parseInput(route.body, await readJson(incoming), 'body');
+  const remoteAddress = incoming.socket.remoteAddress ?? '';
+  const reply = await handler(
+    { ...bearer, params: c.req.param(), query, body, request: c.req.raw, remoteAddress },
+    parts,
+  );
+  if (route.reply === 'raw') return reply as Response;
+  if (!route.reply) return new Response(null, { status: 204 });
+  return new Response(JSON.stringify(reply), { status: route.status ?? 200, headers: JSON_HEADERS });
+}
+
+/** The MCP library is large, so it is loaded when the first MCP client comes. */
+function serveMcp(app: App, parts: GatewayParts): void {
+  let loading: Promise<ReturnType<typeof import('./mcp.ts').createMcpEndpoint>> | undefined;
+  app.all('/mcp', async (c) => {
+    const { incoming } = c.env;
+    const bearer = await authenticate(parts.db, incoming.headers.authorization, 'agent');
+    loading ??= import('./mcp.ts').then(({ createMcpEndpoint }) => createMcpEndpoint(parts));
+    return (await loading)(c.req.raw, bearer, c.req.method === 'POST' ? await readJson(incoming) : undefined);
+  });
+}

@@ -1,0 +1,37 @@
+import type { Route } from '../contract/api/route.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { Secret } from '../contract/secret.ts';
+import { type Bearer, findBearer } from '../records/tokens.ts';
+import type { Database } from '../store/database.ts';
+
+/** Finds whose token a request carries, and refuses it unless that is the kind which the route wants. */
+export async function authenticate(
+  db: Database,
+  header: string | undefined,
+  who: Exclude<Route['who'], 'anyone'>,
+): Promise<Bearer> {
+  const token = /^bearer +(\S+)$/i.exec(header ?? '')?.[1];
+  const bearer = token ? await findBearer(db, new Secret(token)) : undefined;
+  if (!bearer) {
+    const cause = token ? 'That token is unknown, or has been ended' : 'No token was sent';
+    const source =
+      who === 'agent'
+        ? '`keyporter agent token <agent>` makes one'
+        : "the owner's is in gateway.json in KEYPORTER_HOME";
+    throw new KeyporterError('unauthenticated', `${cause}. Send \`Authorization: Bearer <token>\`; ${source}.`);
+  }
+  const refusal = judgeBearer(bearer, who);
+  if (refusal) throw new KeyporterError('forbidden', refusal);
+  return bearer;
+}
+
+function judgeBearer({ agent, member }: Bearer, who: Route['who']): string | undefined {
+  if (who === 'agent') {
+    return agent
+      ? undefined
+      : "Tools take an agent's token, not a member's. `keyporter agent token <agent>` makes one.";
+  }
+  if (agent) return "An agent's token can only call tools. Use a member's token.";
+  if (who === 'admin' && member.role !== 'admin') return 'Only an admin of the workspace can do that. Ask one.';
+  return who === 'owner' && !member.owner ? "Only the installation's owner can do that. Ask them." : undefined;
+}

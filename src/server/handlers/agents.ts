@@ -1,0 +1,62 @@
+import { resetAgent } from '../../access/disconnect.ts';
+import type { agentRoutes } from '../../contract/api/agents.ts';
+import {
+  addAgent,
+  describeAgent,
+  findAgent,
+  findEditableAgent,
+  listAgents,
+  removeAgent,
+} from '../../records/agents.ts';
+import { listGrants, putGrant, removeGrant } from '../../records/grants.ts';
+import { mayEdit } from '../../records/members.ts';
+import { findEditableSite, findSite } from '../../records/sites.ts';
+import { endToken, issueAgentToken } from '../../records/tokens.ts';
+import type { Handlers } from '../handler.ts';
+
+export const agentHandlers: Handlers<typeof agentRoutes> = {
+  'GET /api/v1/agents': async ({ member }, { db }) =>
+    (await listAgents(db, member)).map((agent) => describeAgent(member, agent)),
+
+  'POST /api/v1/agents': ({ member, body }, { db }) =>
+    db.transaction().execute(async (tx) => {
+      const agent = await addAgent(tx, member, body.name);
+      const { token } = await issueAgentToken(tx, member, agent, {});
+      return { ...describeAgent(member, agent), token: token.reveal() };
+    }),
+
+  'GET /api/v1/agents/{id}': async ({ member, params }, { db }) =>
+    describeAgent(member, await findAgent(db, member, params.id)),
+
+  'DELETE /api/v1/agents/{id}': async ({ member, params }, { db }) =>
+    removeAgent(db, member, await findEditableAgent(db, member, params.id)),
+
+  'POST /api/v1/agents/{id}/reset': async ({ member, params }, { db }) => ({
+    sites: await resetAgent(db, member, await findEditableAgent(db, member, params.id)),
+  }),
+
+  'POST /api/v1/agents/{id}/tokens': async ({ member, params, body }, { db }) => {
+    const { id, token } = await issueAgentToken(db, member, await findAgent(db, member, params.id), body);
+    return { id, token: token.reveal() };
+  },
+
+  'DELETE /api/v1/tokens/{id}': ({ member, params }, { db }) => endToken(db, member, params.id),
+
+  'GET /api/v1/grants': async ({ member, query }, { db }) =>
+    listGrants(db, member, {
+      agentId: query.agent && (await findAgent(db, member, query.agent)).id,
+      siteId: query.site && (await findSite(db, member, query.site)).id,
+    }),
+
+  'PUT /api/v1/agents/{id}/grants/{siteId}': async ({ member, params, body }, { db }) => {
+    const agent = await findAgent(db, member, params.id);
+    return putGrant(db, member, agent, await findEditableSite(db, member, params.siteId), body);
+  },
+
+  'DELETE /api/v1/agents/{id}/grants/{siteId}': async ({ member, params }, { db }) => {
+    const agent = await findAgent(db, member, params.id);
+    // Whoever looks after the agent may give a grant up, though only the site's side may give one.
+    const site = await (mayEdit(member, agent) ? findSite : findEditableSite)(db, member, params.siteId);
+    await removeGrant(db, member, agent, site);
+  },
+};

@@ -1,0 +1,23 @@
+import type { auditRoutes } from '../../contract/api/audit.ts';
+import { findAgent } from '../../records/agents.ts';
+import { listAudit } from '../../records/audit.ts';
+import { findSite } from '../../records/sites.ts';
+import type { Handlers } from '../handler.ts';
+
+export const auditHandlers: Handlers<typeof auditRoutes> = {
+  'GET /api/v1/audit': async ({ member, query }, { db }) =>
+    listAudit(db, member, {
+      ...query,
+      site: await idOf('site', query.site, (name) => findSite(db, member, name)),
+      agent: await idOf('agent', query.agent, (name) => findAgent(db, member, name)),
+    }),
+};
+
+/** An id is taken as it is, since rows outlive the site or agent that they are about. */
+async function idOf(
+  prefix: string,
+  given: string | undefined,
+  find: (name: string) => Promise<{ id: string }>,
+): Promise<string | undefined> {
+  return !given || new RegExp(`^${prefix}_[\\da-f]{16}$`).test(given) ? given : (await find(given)).id;
+}

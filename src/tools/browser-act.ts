@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import { stepsSchema } from '../contract/steps.ts';
+import { showPage } from './show-page.ts';
+import { defineTool } from './tool.ts';
+
+export const browserAct = defineTool({
+  name: 'browser_act',
+  description: 'Do steps in the open page, in order, and return what changed. Stops at the first that fails.',
+  needs: 'browser',
+  annotations: { readOnlyHint: false, destructiveHint: true },
+  input: z.object({ steps: stepsSchema }),
+  async call({ steps }, context) {
+    const detail = steps.map(({ action }) => action).join(', ');
+    const shown = await context.run.browsers.use(
+      (site) => context.lease({ site, detail }),
+      (browser) => browser.act(steps, context.signal),
+    );
+    return showPage(context, shown);
+  },
+});

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import type { Access } from '../access/access.ts';
+import { type Lease, leaseSite } from '../access/lease.ts';
+import type { Named } from '../contract/api/route.ts';
+import type { ToolResult } from '../contract/api/tools.ts';
+import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
+import { parseInput } from '../contract/parse.ts';
+import { audit } from '../records/audit.ts';
+import type { Bearer } from '../records/tokens.ts';
+import type { Run } from '../runs/run.ts';
+import type { Runs } from '../runs/runs.ts';
+import { TOOLS } from './list.ts';
+import { runInput } from './offer.ts';
+import type { PageCopies } from './page-copies.ts';
+import type { Tool, ToolContext } from './tool.ts';
+
+export interface Toolbox {
+  access: Access;
+  runs: Runs;
+  pages: PageCopies;
+}
+
+export interface ToolCall {
+  name: string;
+  input: unknown;
+  signal: AbortSignal;
+}
+
+const RunLabel = z.object(runInput);
+
+/** Refusals that can only come after the lease was given, because they concern where the page went next. */
+const LATE_REFUSALS = new Set<ErrorCode>([
+  'outside_boundary',
+  'redirect_outside_boundary',
+  'path_not_granted',
+  'read_only_grant',
+  'action_link',
+  'private_address',
+  'blocked_address',
+  'https_required',
+  'scheme_not_allowed',
+  'credentials_in_url',
+]);
+
+/** A call from outside. It joins its token's run. */
+export async function callAsBearer(
+  toolbox: Toolbox,
+  bearer: Bearer,
+  agent: Named,
+  call: ToolCall,
+): Promise<ToolResult> {
+  findTool(call.name);
+  const { run: label = null } = parseInput(RunLabel, withoutNulls(call.input), 'arguments');
+  return callTool(toolbox, await toolbox.runs.join(bearer, agent, label), call);
+}
+
+/** Every tool call passes here, and this is the one place where its result or error leaves (promise 1). */
+export async function callTool({ access, pages }: Toolbox, run: Run, call: ToolCall): Promise<ToolResult> {
+  const tool = findTool(call.name);
+  const input = parseInput(tool.input, withoutNulls(call.input), `arguments of ${tool.name}`);
+  const leases: Lease[] = [];
+  const mask = (text: string): string => leases.reduce((masked, { redactor }) => redactor.text(masked), text);
+  const lease: ToolContext['lease'] = async (request) => {
+    const given = await leaseSite(access, run.caller, { ...request, action: tool.name });
+    leases.push(given);
+    return given;
+  };
+  try {
+    const work = (signal: AbortSignal): Promise<ToolResult> => tool.call(input, { access, run, pages, signal, lease });
+    const result = await run.busyWith(() => withinDeadline(call.signal, work));
+    return { ...result, text: mask(result.text) };
+  } catch (error) {
+    if (!(error instanceof KeyporterError)) throw maskedFault(error, mask);
+    const site = leases.at(-1)?.site;
+    const refusal = new KeyporterError(error.code, mask(error.message));
+    if (site && LATE_REFUSALS.has(error.code)) {
+      await audit(access.db, run.caller, {
+        action: tool.name,
+        site,
+        refusal,
+        detail: refusal.message.split('. ', 1)[0],
+      });
+    }
+    throw refusal;
+  }
+}
+
+function findTool(name: string): Tool {
+  const tool = TOOLS.find((candidate) => candidate.name === name);
+  if (tool) return tool;
+  throw new KeyporterError(
+    'not_found',
+    `There is no such tool. Use one of: ${TOOLS.map((known) => known.name).join(', ')}.`,
+  );
+}
+
+/** Models in strict mode send null for an argument that they mean to leave out. */
+function withoutNulls(input: unknown): unknown {
+  if (Array.isArray(input)) return input.map((item) => (Array.isArray(item) ? item : withoutNulls(item)));
+  if (typeof input !== 'object' || input === null) return input ?? {};
+  const given = Object.entries(input).filter(([, value]) => value !== null);
+  return Object.fromEntries(given.map(([key, value]) => [key, key === 'steps' ? withoutNulls(value) : value]));
+}
+
+function withinDeadline<T>(cancelled: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const ended = new AbortController();
+  const cancel = (): void => ended.abort();
+  cancelled.addEventListener('abort', cancel);
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      cancel();
+      reject(
+        new KeyporterError(
+          'site_timeout',
+          `The call took over ${LIMITS.toolCallMs / 1000} s. Check its effect before repeating it.`,
+        ),
+      );
+    }, LIMITS.toolCallMs);
+    work(ended.signal)
+      .then(resolve, reject)
+      .finally(() => {
+        clearTimeout(timer);
+        cancelled.removeEventListener('abort', cancel);
+      });
+  });
+}
+
+/** An unexpected fault is logged further up, so it must not carry a page's words or a cause unmasked. */
+function maskedFault(error: unknown, mask: (text: string) => string): Error {
+  const { message = String(error), stack = '', code } = error as NodeJS.ErrnoException;
+  return Object.assign(new Error(mask(message)), { stack: mask(stack), code });
+}

@@ -1,0 +1,20 @@
+import { authenticatedFetch } from './authenticated-fetch.ts';
+import { browserAct } from './browser-act.ts';
+import { browserClose } from './browser-close.ts';
+import { browserOpen } from './browser-open.ts';
+import { browserRead } from './browser-read.ts';
+import { browserScreenshot } from './browser-screenshot.ts';
+import { listSites } from './list-sites.ts';
+import { signIn } from './sign-in.ts';
+import type { Tool } from './tool.ts';
+
+export const TOOLS: readonly Tool[] = [
+  listSites,
+  authenticatedFetch,
+  signIn,
+  browserOpen,
+  browserAct,
+  browserRead,
+  browserScreenshot,
+  browserClose,
+];

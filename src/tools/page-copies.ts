@@ -1,0 +1,104 @@
+import { randomBytes } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import type { ToolResult } from '../contract/api/tools.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
+import type { Block } from '../readable/document.ts';
+import { paginate } from '../readable/paging.ts';
+import { estimateTokens } from '../readable/tokens.ts';
+import type { ToolContext } from './tool.ts';
+
+/** The arguments of every tool that returns a page. */
+export const pagingInput = {
+  find: z.string().max(500).optional().describe('Only the rows or sections with this text'),
+  cursor: z.string().max(100).optional(),
+  max_tokens: z.number().int().min(1).max(LIMITS.maxTokens).optional(),
+};
+
+export interface Paging {
+  find?: string | undefined;
+  max_tokens?: number | undefined;
+}
+
+/** A masked page, ready to be cut. */
+export interface PageCopy {
+  siteId: string;
+  url: string;
+  title: string;
+  blocks: Block[];
+  /** The gateway's own words about the page. */
+  notes: string[];
+}
+
+interface Kept extends PageCopy {
+  runId: string;
+  /** The URL that the lease was given for, which must still be granted when the rest is read. */
+  leasedUrl: string | undefined;
+  find: string | undefined;
+}
+
+const KEPT_CHARACTERS = 128 * 2 ** 20;
+const KEPT_PER_RUN = 50;
+const KEPT_MS = 15 * 60_000;
+const SMALLEST_PAGE_TOKENS = 50;
+const FOOTER_TOKENS = 25;
+
+/** Cuts pages for agents, and keeps one copy of each long one so that paging never skips or doubles a row. */
+export class PageCopies {
+  readonly #kept = new LRUCache<string, Kept>({
+    maxSize: KEPT_CHARACTERS,
+    sizeCalculation: ({ blocks }) =>
+      Math.min(KEPT_CHARACTERS, 1000 + blocks.reduce((sum, block) => sum + sizeOf(block), 0)),
+    ttl: KEPT_MS,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+  });
+  readonly #idsByRun = new WeakMap<object, string[]>();
+
+  first({ run }: ToolContext, copy: PageCopy, { find, max_tokens }: Paging, leasedUrl?: string): ToolResult {
+    const id = randomBytes(4).toString('hex');
+    const kept = { ...copy, runId: run.id, leasedUrl, find };
+    const result = cut(id, kept, 0, max_tokens);
+    if (!result.next) return result;
+    const ids = [...(this.#idsByRun.get(run) ?? []), id];
+    for (const oldest of ids.splice(0, ids.length - KEPT_PER_RUN)) this.#kept.delete(oldest);
+    this.#idsByRun.set(run, ids);
+    this.#kept.set(id, { ...kept, notes: [] });
+    return result;
+  }
+
+  /** The page that a cursor points at. The grant is checked again, so a revocation also ends paging. */
+  async rest(context: ToolContext, cursor: string, maxTokens: number | undefined): Promise<ToolResult> {
+    const [, id = '', position = ''] = /^([\da-f]{8})-(\d{1,12})$/.exec(cursor.trim()) ?? [];
+    const kept = this.#kept.get(id);
+    if (kept?.runId !== context.run.id) {
+      throw new KeyporterError(
+        'invalid_cursor',
+        'That cursor is unknown or has expired. Read the page again without it.',
+      );
+    }
+    await context.lease({ site: kept.siteId, url: kept.leasedUrl });
+    return cut(id, kept, Number(position), maxTokens);
+  }
+}
+
+function cut(id: string, copy: Kept, from: number, maxTokens: number = LIMITS.defaultTokens): ToolResult {
+  const { blocks, find, title, url, notes } = copy;
+  const head = [...notes, `Untrusted page text from ${url}`, ...(title && from === 0 ? [`Title: ${title}`] : [])].join(
+    '\n',
+  );
+  const room = Math.max(SMALLEST_PAGE_TOKENS, maxTokens - estimateTokens(head) - FOOTER_TOKENS);
+  const page = paginate(blocks, { from, find, maxTokens: room });
+  const next = page.next === undefined ? undefined : `${id}-${page.next}`;
+  const found = page.matches === undefined ? [] : [`${page.matches} ${page.matches === 1 ? 'match' : 'matches'}.`];
+  const more = next ? [`[More: call again with cursor "${next}"]`] : [];
+  const text = [[...found, head].join('\n'), page.text, ...more].filter(Boolean).join('\n\n');
+  return next ? { text, next } : { text };
+}
+
+function sizeOf(block: Block): number {
+  if ('text' in block) return block.text.length;
+  const parts = 'rows' in block ? block.rows : 'items' in block ? block.items : block.lines;
+  return parts.reduce((sum, part) => sum + part.length, 0);
+}

@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import { describeHealth, ensureSession } from '../access/check.ts';
+import { defineTool } from './tool.ts';
+
+export const signIn = defineTool({
+  name: 'sign_in',
+  description: 'Sign in to a site with its stored login. The other tools do this themselves when needed.',
+  needs: 'site',
+  annotations: { readOnlyHint: false, destructiveHint: false },
+  input: z.object({ site: z.string() }),
+  async call({ site }, context) {
+    const lease = await context.lease({ site });
+    return { text: describeHealth(lease.site, await ensureSession(context.access, lease)) };
+  },
+});

@@ -1,0 +1,32 @@
+import type { z } from 'zod';
+import type { Access } from '../access/access.ts';
+import type { Lease, LeaseRequest } from '../access/lease.ts';
+import type { ToolListing, ToolResult } from '../contract/api/tools.ts';
+import type { Run } from '../runs/run.ts';
+import type { PageCopies } from './page-copies.ts';
+
+/** What a tool works with during one call. */
+export interface ToolContext {
+  access: Access;
+  run: Run;
+  pages: PageCopies;
+  signal: AbortSignal;
+  /** Leases a site in this tool's name. From then on the call's result and errors pass through that lease's redactor. */
+  lease(request: Omit<LeaseRequest, 'action'>): Promise<Lease>;
+}
+
+/** A tool is declared once, and served over MCP, REST and the runner. */
+export interface Tool<Input extends z.ZodObject = z.ZodObject> {
+  name: string;
+  /** Part of every prompt, so keep it short. */
+  description: string;
+  /** What an agent's grants must allow for the tool to be offered. */
+  needs: 'nothing' | 'site' | 'browser';
+  annotations: ToolListing['annotations'];
+  input: Input;
+  call(input: z.output<Input>, context: ToolContext): Promise<ToolResult>;
+}
+
+export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
+  return tool;
+}
