@@ -1,9 +1,5 @@
 import { z } from 'zod';
-
-/** More than any form has fields; a longer plan should look at the page in between. */
-const MAX_STEPS = 100;
-const MAX_REF_LENGTH = 300;
-const MAX_TEXT_LENGTH = 200_000;
+import { LIMITS } from './limits.ts';
 
 export const ACTIONS = [
   'click',
@@ -28,10 +24,9 @@ export const ACTIONS = [
 /** One thing that an agent does in a page. The descriptions are part of every prompt, so they are terse. */
 export const stepSchema = z.object({
   action: z.enum(ACTIONS),
-  ref: z.string().max(MAX_REF_LENGTH).optional().describe('A ref (e12) or an exact visible name'),
+  ref: z.string().optional().describe('A ref (e12) or an exact visible name'),
   text: z
     .string()
-    .max(MAX_TEXT_LENGTH)
     .optional()
     .describe(
       'type: new value; select: option, one per line; press: key (Control+A); scroll: up|down|top|bottom; ' +
@@ -39,7 +34,7 @@ export const stepSchema = z.object({
     ),
 });
 
-export const stepsSchema = z.array(stepSchema).min(1).max(MAX_STEPS);
+export const stepsSchema = z.array(stepSchema).min(1).max(LIMITS.stepsPerCall);
 
 export type Step = z.infer<typeof stepSchema>;
 export type Action = Step['action'];

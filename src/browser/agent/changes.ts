@@ -2,6 +2,8 @@ import type { Block } from '../../readable/document.ts';
 
 /** Above this share of new lines, the whole page is easier to read than its changes. */
 const MOSTLY_NEW = 0.7;
+/** How many of the lines that went away are quoted. */
+export const REMOVED_SHOWN = 5;
 
 export interface Changes {
   /** The new and changed lines, table rows under their header. */
@@ -43,23 +45,34 @@ function align(before: string[], after: string[]): number[] {
   });
 }
 
+/** The old lines that went away with nothing in their place, by the new line that they came after. */
+function removals(old: string[], places: number[]): Map<number, string[]> {
+  const removed = new Map<number, string[]>();
+  let [next, replacements] = [0, 0];
+  for (const [line, place] of [...places, old.length].entries()) {
+    if (place < 0) replacements++;
+    else {
+      if (place - next > replacements) removed.set(line - 1, old.slice(next, place));
+      [next, replacements] = [place + 1, 0];
+    }
+  }
+  return removed;
+}
+
 /** What an agent that has read `before` must read to know `after`. */
 export function changesBetween(before: Block[], after: Block[]): Changes {
   const old = before.flatMap(linesOf);
   const places = align(old, after.flatMap(linesOf));
-  const removed: string[] = [];
-  let [next, replacements] = [0, 0];
-  for (const place of [...places, old.length]) {
-    if (place < 0) replacements++;
-    else {
-      if (place - next > replacements) for (let gone = next; gone < place; gone++) removed.push(old[gone] as string);
-      [next, replacements] = [place + 1, 0];
-    }
-  }
-  let at = 0;
+  const removed = removals(old, places);
+  let first = 0;
   const blocks = after.flatMap((block) => {
-    const isNew = linesOf(block).map(() => (places[at++] as number) < 0);
+    const lines = linesOf(block).map(() => first++);
+    // What a filter has left of a table says more than a list of what it took.
+    const lost = lines.reduce((count, line) => count + (removed.get(line)?.length ?? 0), 0);
+    if (lost > Math.max(lines.length, REMOVED_SHOWN)) return [block];
+    const isNew = lines.map((line) => (places[line] as number) < 0);
     return isNew.includes(true) ? [withLines(block, isNew)] : [];
   });
-  return { blocks, removed, isMostlyNew: places.filter((place) => place < 0).length > places.length * MOSTLY_NEW };
+  const isMostlyNew = places.filter((place) => place < 0).length > places.length * MOSTLY_NEW;
+  return { blocks, removed: [...removed.values()].flat(), isMostlyNew };
 }

@@ -1,5 +1,6 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
+import type { Redactor } from '../../redact/redactor.ts';
 import type { Tab } from '../tab.ts';
 import { oneLine } from './control-text.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -14,8 +15,10 @@ export async function back(stage: Stage): Promise<void> {
 }
 
 /** It looks at masked text only, so waiting for a part of a secret tells nothing about it. */
-function shows({ title, frames }: Snapshot, text: string): boolean {
-  const texts = frames.flatMap(({ pieces, controls }) => [pieces.join(''), ...controls.map(({ text }) => text)]);
+function shows({ title, frames }: Snapshot, text: string, redactor: Redactor): boolean {
+  const controls = frames.flatMap((frame) => frame.controls);
+  const values = controls.map(({ name, control: { field = '', value = '' } }) => name + redactor.field(field, value));
+  const texts = [...frames.map(({ pieces }) => pieces.join('')), ...values];
   const squeezed = (words: string): string => words.replace(/\s+/g, '').toLowerCase();
   return [title, ...texts].some((each) => squeezed(each).includes(squeezed(text)));
 }
@@ -23,7 +26,7 @@ function shows({ title, frames }: Snapshot, text: string): boolean {
 /** Waits for a text. Without one it only lets the page come to rest, as every step does. */
 export async function wait(stage: Stage, { text = '' }: Step): Promise<void> {
   const deadline = performance.now() + WAIT_MS;
-  while (oneLine(text) !== '' && !shows(await stage.snapshot(), text)) {
+  while (oneLine(text) !== '' && !shows(await stage.snapshot(), text, stage.parts.redactor)) {
     if (performance.now() > deadline) {
       throw new KeyporterError(
         'action_failed',

@@ -10,8 +10,6 @@ import { type Control, type Item, Mark } from './outline.ts';
 export interface NamedControl {
   ref: string;
   name: string;
-  /** As the snapshot shows it. */
-  text: string;
   control: Control;
 }
 
@@ -45,9 +43,8 @@ export function render(items: Item[], { redactor, refOf, blocksOfFrame }: Render
   const endName = (control: Control): void => {
     const name = oneLine(control.label ? redactor.text(control.label) : text) || oneLine(text);
     const ref = refOf(control.id);
-    const shown = controlText(control, name, ref, redactor);
-    controls.push({ ref, name, text: shown, control });
-    writer.writeControl(shown + (text.endsWith(' ') ? ' ' : ''));
+    controls.push({ ref, name, control });
+    writer.writeControl(controlText(control, name, ref, redactor) + (text.endsWith(' ') ? ' ' : ''));
   };
   for (const [place, item] of items.entries()) {
     if (typeof item === 'string') text += pieces[place];

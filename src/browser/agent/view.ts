@@ -2,7 +2,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import type { Block } from '../../readable/document.ts';
 import { PageGoneError } from '../failures.ts';
-import { changesBetween } from './changes.ts';
+import { changesBetween, REMOVED_SHOWN } from './changes.ts';
 import { excerpt, firstFew } from './control-text.ts';
 import { keepDownload } from './downloaded.ts';
 import { Notes } from './notes.ts';
@@ -12,8 +12,6 @@ import { Refs } from './refs.ts';
 import { maskedScreenshot, type Screenshot } from './screenshot.ts';
 import type { Snapshot } from './snapshot.ts';
 import { Stage, type StageParts } from './stage.ts';
-
-const REMOVED_SHOWN = 5;
 
 /** What an agent is shown. All of it is masked. */
 export interface PageView {

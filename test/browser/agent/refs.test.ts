@@ -20,7 +20,7 @@ test.each([
   ['in a recycled row', '<table><tr><td id="n">Ada<td><button>Delete</button></table>', 'n.textContent = "Bo"'],
   [
     'in a recycled card',
-    '<div class="c"><b id="n">Ada</b><p><button>Delete</button></div><div class="c">Cy</div>',
+    '<div class="c"><b id="n">Ada</b><p><button>Delete</button></div><div class="c">Cy <button>Delete</button></div>',
     'n.textContent = "Bo"',
   ],
   ['on another route', '<button>Delete</button>', 'history.pushState(0, "", "/orders/2")'],
@@ -56,4 +56,9 @@ test('a name stands for a ref when it is unambiguous', async () => {
   expect((await attempt(click('Edit'))).error?.message).toMatch(/500 elements have that name \(e\d+ button/);
   expect((await attempt(click('Order'))).error?.message).toContain('Nothing visible');
   expect(await run('log')).toEqual(['Order 49', 'Order 499', 'Home', 'Plain words']);
+});
+
+test('a button keeps its ref when the text beside it changes', async () => {
+  const { act, ref } = await visit('<p><button onclick="n.textContent++">Add</button> <b id="n">0</b></p><p>Other</p>');
+  expect((await act(click(ref('Add')), click(ref('Add')))).text).toBe(`[Add](${ref('Add')} button) 2`);
 });

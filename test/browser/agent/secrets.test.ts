@@ -114,3 +114,27 @@ test('a cookie that a step brings is masked in its result', async () => {
   expect(text).toContain('redacted');
   expect(notes).toEqual(['Alert: "[redacted]"']);
 });
+
+test('frames that may run no script or style are covered and usable too', async () => {
+  const pictures = [];
+  for (const text of ['first-secret-1', 'other-hidden-2']) {
+    const { view, redactor, act } = await visit({
+      '/': '<iframe sandbox src="OTHER/frame"></iframe><iframe sandbox src="/frame"></iframe><iframe sandbox src="/form"></iframe>',
+      '/frame': (response) =>
+        response.setHeader('content-security-policy', "default-src 'none'").end(`<tt>${text}</tt>`),
+      '/form': '<label><input type="checkbox">Agree</label>',
+    });
+    redactor.add(new Secret(text), 'token');
+    pictures.push(Buffer.from((await view.screenshot()).bytes));
+    expect((await act(click('Agree'))).text).toContain('checked');
+  }
+  expect(pictures[0].equals(pictures[1])).toBe(true);
+});
+
+test('a selected part of a secret cannot be dragged into a field', async () => {
+  const { view, run, attempt } = await visit(`<span id="key">${ECHO}</span><p><textarea aria-label="Note"></textarea>`);
+  await run('getSelection().setBaseAndExtent(key.firstChild, 1, key.firstChild, 18)');
+  await attempt({ action: 'drag', ref: '[redacted]', text: 'Note' });
+  expect(JSON.stringify(await view.snapshot())).not.toMatch(LEAK);
+  expect(await run('document.querySelector("textarea").value')).toBe('');
+});

@@ -81,7 +81,7 @@ const HIDDEN = `<p>seen</p>
   <svg><title>no</title><text y="20">drawn</text></svg>`;
 
 test('leaves out what a person cannot see', async () => {
-  expect((await visit(HIDDEN)).first).toBe('seen\nchild\ncontents\ndrawn');
+  expect((await visit(HIDDEN)).first).toBe('seen\nchild\ncontents drawn');
 });
 
 const NESTED = {
@@ -136,7 +136,8 @@ test('an action returns only what changed, and a navigation the whole page', asy
   const { act } = await visit({
     '/': `<p id="hint">Pick one</p><a href="/next">Next</a><table id="t"><tr><th>Order<th>State${rows}</table>
       <button onclick="t.rows[8].cells[1].textContent = 'paid'; hint.remove()">Pay</button>
-      <button onclick="t.tBodies[0].append(...[...t.rows].slice(1).reverse())">Sort</button>`,
+      <button onclick="t.tBodies[0].append(...[...t.rows].slice(1).reverse())">Sort</button>
+      <button onclick="for (const row of [...t.rows].slice(2)) row.hidden = true">Filter</button>`,
     '/next': '<title>Next</title><h1>Arrived</h1>',
   });
   expect(await act(click('Pay'))).toMatchObject({
@@ -146,5 +147,6 @@ test('an action returns only what changed, and a navigation the whole page', asy
   });
   expect(await act(click('Pay'))).toMatchObject({ text: '', notes: [] });
   expect((await act(click('Sort'))).text).toMatch(/Order 49.*Order 48/s);
+  expect((await act(click('Filter'))).text).toBe('| Order | State |\n|---|---|\n| Order 49 | new |');
   expect(await act(click('Next'))).toMatchObject({ title: 'Next', text: '# Arrived', whole: true });
 });

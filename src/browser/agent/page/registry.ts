@@ -1,7 +1,9 @@
 import type { Address } from '../outline.ts';
+import { deepClosest, deepParent } from './deep.ts';
 
-const ROW = 'tr, li, article, [role=row], [role=listitem]';
-const LEVELS_TO_A_ROW = 4;
+const ROW = 'tr, li, [role=row], [role=listitem]';
+const LEVELS_TO_A_CARD = 5;
+const TEXTS_COMPARED = 80;
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
 export const documentId = crypto.getRandomValues(new Uint32Array(3)).join('-');
@@ -22,30 +24,40 @@ export function destinationOf(element: Element): string | undefined {
   return href === null || /^\s*(?:#?$|javascript:)/i.test(href) ? undefined : href;
 }
 
-function isLike(element: Element, other: Element | null): boolean {
-  return other?.localName === element.localName && other.classList[0] === element.classList[0];
+/** Text that changes by editing is no part of what a row is about. */
+function skipEdited(node: Node): number {
+  if (node instanceof Text) return NodeFilter.FILTER_ACCEPT;
+  return (node as Element).matches('[contenteditable], textarea, select')
+    ? NodeFilter.FILTER_REJECT
+    : NodeFilter.FILTER_SKIP;
+}
+
+/** The first words of an element. They are enough to tell it by, and cost the same however large it is. */
+function wordsOf(element: Element | null): string {
+  if (!element) return '';
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, skipEdited);
+  let words = '';
+  for (let count = 0; count < TEXTS_COMPARED && texts.nextNode(); count++)
+    words += (texts.currentNode as Text).data.trim();
+  return words;
+}
+
+/** Whether the element beside a card is another such card, with the same control in it. */
+function repeats(card: Element, other: Element | null, control: Element): boolean {
+  if (other?.localName !== card.localName || other.classList[0] !== card.classList[0]) return false;
+  const name = wordsOf(control);
+  const hasTwin = name ? wordsOf(other).includes(name) : other.getElementsByTagName(control.localName)[0] !== undefined;
+  return hasTwin && wordsOf(card) !== name;
 }
 
 /** The row, list item or card that says what a "Delete" inside it deletes. */
-function rowOf(element: Element): Element | null {
-  const row = element.closest(ROW);
-  if (row) return row;
-  const own = element.textContent.trim().length;
-  let card = element.parentElement;
-  for (let level = 0; card && level < LEVELS_TO_A_ROW; level++, card = card.parentElement) {
-    const isRepeated = isLike(card, card.nextElementSibling) || isLike(card, card.previousElementSibling);
-    if (isRepeated && card.querySelector('form, label, h1') === null && card.textContent.trim().length > own)
+function rowOf(control: Element): Element | null {
+  let card = deepParent(control);
+  for (let level = 0; card && level < LEVELS_TO_A_CARD && !card.matches(ROW); level++, card = deepParent(card)) {
+    if (repeats(card, card.nextElementSibling, control) || repeats(card, card.previousElementSibling, control))
       return card;
   }
-  return null;
-}
-
-/** Text that changes by editing is no part of what a row is about. */
-function wordsOf(element: Element | null): string {
-  let words = element?.textContent ?? '';
-  for (const editor of element?.querySelectorAll('[contenteditable], textarea') ?? [])
-    words = words.replace(editor.textContent, '');
-  return words;
+  return deepClosest(card, (each) => each.matches(ROW));
 }
 
 /** Frameworks reuse a node for other content. When this changes, the node is no longer what the agent saw. */
@@ -56,7 +68,7 @@ function meaningOf(element: Element): string {
   const isPressed = element.matches('input:is([type=submit], [type=button], [type=radio], [type=checkbox])');
   const own = isField
     ? `${element.getAttribute('name')}${isPressed ? (element as HTMLInputElement).value : ''}`
-    : element.textContent;
+    : wordsOf(element);
   const row = isField && !isPressed ? element.closest(ROW) : rowOf(element);
   const label = element.matches('input') && !isPressed ? '' : element.getAttribute('aria-label');
   return `${location.pathname}\n${own}\n${label}\n${wordsOf(row)}`;
