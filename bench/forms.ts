@@ -1,0 +1,169 @@
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { register } from 'node:module';
+import { connect, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import type { SiteBrowser } from '../src/browser/site-browser.ts';
+import { KeyporterError } from '../src/contract/errors.ts';
+import { Secret } from '../src/contract/secret.ts';
+import { EMPTY_SESSION } from '../src/contract/session.ts';
+import { Redactor } from '../src/redact/redactor.ts';
+import { serve } from '../test/support/http.ts';
+import type { Filling } from './page/form-recorder.ts';
+
+register('../build/script-hooks.ts', import.meta.url);
+const { pageScript } = await import('../src/browser/frame.ts');
+const { BrowserPool } = await import('../src/browser/pool.ts');
+const { inspectPage } = await import('../src/signin/inspect.ts');
+const { signIn } = await import('../src/signin/sign-in.ts');
+const { default: recorderSource } = await import('./page/form-recorder.ts?script');
+const recorder = pageScript<typeof import('./page/form-recorder.ts')>(recorderSource);
+
+const PASSWORD = '#correct horse';
+
+/** The lists hold the `data-n` numbers of the right elements. An empty list of buttons accepts any. */
+interface Sample {
+  id: string;
+  html: string;
+  username: number[];
+  password: number[];
+  submit: number[];
+}
+
+/** One page on loopback, in a browser that can reach nothing else. */
+interface Stage {
+  browser: SiteBrowser;
+  url: URL;
+  show(html: string): Promise<void>;
+  onFilling?(filling: Filling): void;
+  close(): Promise<unknown>;
+}
+
+async function openStage(): Promise<Stage> {
+  let page = '';
+  const server = await serve(({ url, body }, response) => {
+    if (url === '/filling') stage.onFilling?.(JSON.parse(body));
+    response.end(url === '/' ? page : '');
+  });
+  const url = new URL(server.url);
+  const dial = async (): Promise<Socket> => {
+    const socket = connect(server.port, '127.0.0.1');
+    return once(socket, 'connect').then(() => socket);
+  };
+  const pool = new BrowserPool();
+  const browser = await pool.open({
+    state: EMPTY_SESSION,
+    judge: (request) => (request.url.origin === url.origin ? undefined : new KeyporterError('outside_boundary', 'No.')),
+    dial,
+  });
+  const show = (html: string): Promise<void> => {
+    page = `<!doctype html>${html}`;
+    return browser.tab.goto(url);
+  };
+  const stage: Stage = { browser, url, show, close: () => Promise.all([pool.close(), server.close()]) };
+  return stage;
+}
+
+/** Runs a whole sign-in, up to the press that would send the form. */
+async function fill(stage: Stage, sample: Sample): Promise<Filling & { captcha: boolean }> {
+  const { browser, url } = stage;
+  const stop = new AbortController();
+  let filling: Filling = {};
+  stage.onFilling = (told) => {
+    filling = { ...filling, ...told };
+    if (told.pressed) stop.abort();
+  };
+  await stage.show(`<script>(${recorderSource}).record('${PASSWORD}')</script>${sample.html}`);
+  const result = await signIn(browser, {
+    url,
+    siteUrl: url,
+    signInUrl: url,
+    login: { username: 'alice@example.test', password: new Secret(PASSWORD) },
+    inside: ({ origin }) => origin === url.origin,
+    signInOrigins: [],
+    mayReceivePassword: (origin) => origin === url.origin,
+    maySendPassword: (origin) => origin === url.origin,
+    beforeSubmit: async () => undefined,
+    redactor: new Redactor(),
+    signal: stop.signal,
+  }).catch((error) => (stop.signal.aborted ? undefined : Promise.reject(error)));
+  return { ...filling, captcha: result?.outcome === 'captcha' };
+}
+
+/** A form with a CAPTCHA is filled and rightly not sent. */
+function isRight(sample: Sample, { username, password, pressed, captcha }: Filling & { captcha?: boolean }): boolean {
+  const among = (right: number[], chosen?: number): boolean =>
+    chosen === undefined ? right.length === 0 : right.includes(chosen);
+  const sent = captcha || sample.submit.length === 0 || !!pressed?.some((each) => sample.submit.includes(each));
+  return (sample.username.length === 0 || among(sample.username, username)) && among(sample.password, password) && sent;
+}
+
+async function printForms(stage: Stage, parts: Record<string, Sample[]>): Promise<void> {
+  const missed: string[] = [];
+  console.log(
+    '| Forms | Count | Keyporter | Of those, stopped at a CAPTCHA | Password in another kind of field | First boxes |',
+  );
+  console.log('|---|---|---|---|---|---|');
+  for (const [name, samples] of Object.entries(parts)) {
+    const count = { right: 0, captcha: 0, exposed: 0, naive: 0 };
+    for (const sample of samples) {
+      await stage.show(sample.html);
+      count.naive += Number(isRight(sample, await stage.browser.tab.mainFrame.call(recorder, 'fillNaively')));
+      const filling = await fill(stage, sample);
+      const right = isRight(sample, filling);
+      count.right += Number(right);
+      count.captcha += Number(right && filling.captcha);
+      count.exposed += Number(filling.exposed ?? false);
+      if (!right) missed.push(sample.id);
+    }
+    const share = (right: number): string => `${right} (${((100 * right) / samples.length).toFixed(1)}%)`;
+    console.log(
+      `| ${name} | ${samples.length} | ${share(count.right)} | ${count.captcha} | ${count.exposed} | ${share(count.naive)} |`,
+    );
+  }
+  console.log(`\nMissed: ${missed.join(', ') || 'none'}\n`);
+}
+
+async function printInspection(stage: Stage): Promise<void> {
+  const row = (n: number): string =>
+    `<tr><td><a href="/orders/${n}">Order ${n}</a><td>Customer ${n}<td>Paid<td>${n}.00`;
+  const median = (times: number[]): string => (times.sort((a, b) => a - b)[times.length >> 1] ?? 0).toFixed(1);
+  console.log('| Looking for a wall in a table of | First look, ms | Later looks, ms |\n|---|---|---|');
+  for (const rows of [200, 2000]) {
+    const times: [number[], number[]] = [[], []];
+    for (let round = 0; round < 15; round++) {
+      await stage.show(
+        `<a href="/logout">Log out</a><table>${Array.from({ length: rows }, (_, n) => row(n)).join('')}</table>`,
+      );
+      await stage.browser.tab.settle();
+      for (const list of times) {
+        const start = performance.now();
+        await inspectPage(stage.browser);
+        list.push(performance.now() - start);
+      }
+    }
+    console.log(`| ${rows} rows | ${times.map(median).join(' | ')} |`);
+  }
+}
+
+/** Measures how many real sign-in forms are filled correctly. `data` holds `login-forms/forms.json.gz`. */
+export async function run({ data }: { data?: string }): Promise<void> {
+  const file = data && join(data, 'login-forms', 'forms.json.gz');
+  const stage = await openStage();
+  try {
+    if (file && existsSync(file)) {
+      const samples: Sample[] = JSON.parse(gunzipSync(readFileSync(file)).toString());
+      await printForms(stage, {
+        'Used for tuning': samples.filter((_, index) => index % 3 !== 2),
+        'Kept aside': samples.filter((_, index) => index % 3 === 2),
+      });
+    } else console.log('No labelled forms were given, so filling is skipped.');
+    await printInspection(stage);
+  } finally {
+    await stage.close();
+  }
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await run({ data: process.argv[2] });
