@@ -9,9 +9,13 @@ import { addReadCommand } from '../cli/commands/read.ts';
 import { addSiteCommands } from '../cli/commands/site.ts';
 import { addToolCommand } from '../cli/commands/tool.ts';
 import { createProgram, runProgram } from '../cli/program.ts';
+import { addDemoCommand } from './demo/command.ts';
+import { addServeCommand } from './serve.ts';
 
 // Every command pays for what is imported here, so anything heavy is imported where it is used.
 const program = createProgram();
+addServeCommand(program);
+addDemoCommand(program);
 addSiteCommands(program);
 addAgentCommands(program);
 addGrantCommands(program);

@@ -35,12 +35,14 @@ async function read(context: Context<ReadOptions>, url: string): Promise<void> {
   if (output !== undefined) return download(context, url, output);
   const readFrom = (from: string | undefined): Promise<ToolResult> =>
     callTool(context, 'authenticated_fetch', { url, site, mode, find, cursor: from, max_tokens: maxTokens });
+  const earlier: string[] = [];
   let result = await readFrom(cursor);
   while (all && result.next !== undefined) {
-    const rest = await readFrom(result.next);
-    result = { ...rest, text: `${result.text}\n\n${rest.text}` };
+    // The last line only says how to get the rest.
+    earlier.push(result.text.slice(0, result.text.lastIndexOf('\n') + 1));
+    result = await readFrom(result.next);
   }
-  await showResult(context, result);
+  await showResult(context, { ...result, text: earlier.join('') + result.text });
 }
 
 async function download({ client, options, show }: Context<ReadOptions>, url: string, file: string): Promise<void> {
