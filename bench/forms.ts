@@ -23,7 +23,7 @@ const recorder = pageScript<typeof import('./page/form-recorder.ts')>(recorderSo
 
 const PASSWORD = '#correct horse';
 
-/** The lists hold the `data-n` numbers of the right elements. An empty list of buttons accepts any. */
+/** The lists hold the `data-n` numbers of the right elements. An empty list accepts any. */
 interface Sample {
   id: string;
   html: string;
@@ -94,10 +94,13 @@ async function fill(stage: Stage, sample: Sample): Promise<Filling & { captcha: 
 
 /** A form with a CAPTCHA is filled and rightly not sent. */
 function isRight(sample: Sample, { username, password, pressed, captcha }: Filling & { captcha?: boolean }): boolean {
-  const among = (right: number[], chosen?: number): boolean =>
-    chosen === undefined ? right.length === 0 : right.includes(chosen);
-  const sent = captcha || sample.submit.length === 0 || !!pressed?.some((each) => sample.submit.includes(each));
-  return (sample.username.length === 0 || among(sample.username, username)) && among(sample.password, password) && sent;
+  const among = (right: number[], ...chosen: (number | undefined)[]): boolean =>
+    right.length === 0 || right.some((each) => chosen.includes(each));
+  return (
+    among(sample.username, username) &&
+    among(sample.password, password) &&
+    (captcha || among(sample.submit, ...(pressed ?? [])))
+  );
 }
 
 async function printForms(stage: Stage, parts: Record<string, Sample[]>): Promise<void> {

@@ -19,6 +19,8 @@ export function record(password: string): void {
   addEventListener('input', ({ target }) => {
     const { value, type } = target as HTMLInputElement;
     if (!value || type === 'checkbox') return;
+    // The forms come without the scripts that would enable their buttons.
+    for (const button of document.querySelectorAll('button,[type=submit]')) button.removeAttribute('disabled');
     tell(
       password.startsWith(value)
         ? { password: numberOf(target), exposed: type !== 'password' }

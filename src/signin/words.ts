@@ -4,6 +4,7 @@ export function plain(text: string): string {
 }
 
 function withoutAccents(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text;
   return text
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')

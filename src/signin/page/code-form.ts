@@ -5,6 +5,7 @@ import { isPassword, type Scan } from './scan.ts';
 import { findSubmit } from './submit-button.ts';
 
 const BOXES = { least: 4, most: 10, widestPx: 80 };
+const MASKED_CODE = /\bt?otp|one.time|2 ?fa|mfa|factor|(?:verification|authentication) code/;
 const NOT_A_FACTOR =
   /captcha|zip|post(?:al)? ?code|promo|coupon|discount|voucher|gift|invit|referr|country|area|product|cv[cv]/;
 
@@ -24,7 +25,8 @@ export function findCodeForm(scan: Scan): Form | undefined {
 export function isCodeField(field: HTMLInputElement): boolean {
   const words = wordsOf(field);
   if (NOT_A_FACTOR.test(words) || (BACKUP_CODE.test(words) && !/otp|authenticat|\bor\b/.test(words))) return false;
-  if (isPassword(field)) return /\bt?otp|one.time|2 ?fa|mfa|factor|(?:verification|authentication) code/.test(words);
+  // "Password or OTP" is still the place for the password.
+  if (isPassword(field)) return MASKED_CODE.test(words) && !/^pass(?:word|wd)?$/i.test(field.name);
   // Sites also put this attribute on usernames, to keep autofill away.
   if (field.getAttribute('autocomplete') === 'one-time-code' && !USERNAME.test(words)) return true;
   return CODE.test(words) && field.type !== 'email';
@@ -57,7 +59,9 @@ function findBoxes(fields: HTMLInputElement[], scan: Scan): HTMLInputElement[] |
 
 /** A page's only field may take a code, if it is short or numeric or called something like one. */
 function loneField(fields: HTMLInputElement[]): HTMLInputElement[] {
-  const [field, ...others] = fields.filter((each) => !rateTrap(each) && !SEARCH.test(wordsOf(each)));
+  const [field, ...others] = fields.filter(
+    (each) => !rateTrap(each) && each.type !== 'search' && !SEARCH.test(wordsOf(each)),
+  );
   if (!field || others.length > 0 || field.type === 'email') return [];
   const words = wordsOf(field);
   if (NOT_A_FACTOR.test(words) || PASSWORD.test(words) || BACKUP_CODE.test(words)) return [];

@@ -33,7 +33,12 @@ export function rateUsername(field: HTMLInputElement): number {
   if (/username|email/.test(field.getAttribute('autocomplete') ?? '')) score += 3;
   if (field.type === 'email') score += 1;
   if (USERNAME.test(words)) score += 3;
-  else if (SEARCH.test(words) || PASSWORD.test(words) || field.matches('[role=searchbox],[role=search] *')) score -= 8;
+  else if (
+    SEARCH.test(words) ||
+    PASSWORD.test(words) ||
+    field.matches('[type=search],[role=searchbox],[role=search] *')
+  )
+    score -= 8;
   if (/captcha|\botp|one.time|(?:last|first|sur|family) ?name|confirm/.test(words)) score -= 4;
   if (!USERNAME.test(words) && /company|tenant|domain|server|host|database|organi[sz]ation|language/.test(words))
     score -= 2;

@@ -2,7 +2,7 @@ import { deepElements } from '../../browser/agent/page/deep.ts';
 import { isVisible } from '../../browser/agent/page/visible.ts';
 import { lineage } from './describe.ts';
 
-const TEXT_TYPES = new Set(['text', 'email', 'tel', 'number']);
+const TEXT_TYPES = new Set(['text', 'email', 'tel', 'number', 'search']);
 const CLICKABLE =
   'a,button,summary,input:is([type=submit],[type=button],[type=image]),[onclick],' +
   '[role=button],[role=link],[role=menuitem],[role=tab],[role=option]';
@@ -25,7 +25,7 @@ export function scanPage(): Scan {
     if (element instanceof HTMLInputElement && (isPassword(element) || TEXT_TYPES.has(element.type))) {
       if (!element.disabled && isShown(element)) scan.fields.push(element);
       else if (isPassword(element)) scan.hasHiddenPassword = true;
-    } else if (element.matches(CLICKABLE)) scan.clickables.push(element);
+    } else if (isClickable(element)) scan.clickables.push(element);
   }
   return scan;
 }
@@ -49,6 +49,14 @@ export function styledButtons(elements: Element[]): Element[] {
       return true;
     return points(element) && !points(element.parentElement);
   });
+}
+
+/** Most elements of a large page are cells without an attribute, and matching each against a selector is slow. */
+function isClickable(element: Element): boolean {
+  const tag = element.localName;
+  return (
+    tag === 'a' || tag === 'button' || tag === 'summary' || (element.hasAttributes() && element.matches(CLICKABLE))
+  );
 }
 
 /** Visible, and not a honeypot that is shrunk, clipped or shut in a box of no size. */
