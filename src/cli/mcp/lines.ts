@@ -1,9 +1,11 @@
+import { StringDecoder } from 'node:string_decoder';
+
 /** The lines of a text stream. Unlike `readline`, it never breaks at U+2028, which JSON strings may hold. */
 export async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
+  const decoder = new StringDecoder();
   let unfinished = '';
   for await (const chunk of chunks) {
-    const [first, ...rest] = decoder.decode(chunk, { stream: true }).split('\n');
+    const [first, ...rest] = decoder.write(chunk).split('\n');
     unfinished += first;
     for (const next of rest) {
       yield unfinished.endsWith('\r') ? unfinished.slice(0, -1) : unfinished;
