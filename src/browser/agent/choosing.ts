@@ -8,7 +8,7 @@ import { clickOn } from './pointing.ts';
 import type { Target } from './refs.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Stage } from './stage.ts';
-import { textOf, typeInto } from './typing.ts';
+import { focusedTarget, textOf, typeInto } from './typing.ts';
 
 const OPTIONS_SUGGESTED = 20;
 const LISTS = /select|combobox/;
@@ -43,17 +43,22 @@ function broughtSince(before: Snapshot, after: Snapshot): Snapshot {
   return { ...after, frames };
 }
 
-/** A list that a page draws itself is opened, or searched if it is a field, and its option is clicked. */
-async function pickFromWidget(stage: Stage, widget: Target, wanted: string, isSearched: boolean): Promise<void> {
+/** A list that a page draws itself is opened, and searched if it offers that. Then its option is clicked. */
+async function pickFromWidget(stage: Stage, widget: Target, wanted: string): Promise<void> {
   const before = await stage.snapshot();
-  await (isSearched ? typeInto(stage, widget, wanted) : clickOn(stage, widget));
-  await stage.tab.settle();
-  const option = await targetNamed(broughtSince(before, await stage.snapshot()), wanted, OPTIONS);
+  const findOption = async (): Promise<Target | undefined> => {
+    await stage.tab.settle();
+    return targetNamed(broughtSince(before, await stage.snapshot()), wanted, OPTIONS);
+  };
+  await clickOn(stage, widget);
+  let option = await findOption();
+  const search = option ? undefined : await focusedTarget(stage);
+  if (search && (await stage.inspect(search)).isTextInput) {
+    await typeInto(stage, search, wanted);
+    option = await findOption();
+  }
   if (!option)
-    throw new KeyporterError(
-      'action_failed',
-      'The list was opened, but shows no option of that name. Click one by its ref.',
-    );
+    throw new KeyporterError('action_failed', 'The list shows no option of that name. Click one by its ref.');
   await clickOn(stage, option);
 }
 
@@ -61,9 +66,9 @@ export async function select(stage: Stage, step: Step): Promise<void> {
   const text = textOf(step);
   const target = await stage.target(step.ref, LISTS);
   const { frame, address } = target;
-  const { options, isTextInput, isCommand } = await stage.ask(() => frame.call(inPage, 'inspect', address));
+  const { options, isCommand } = await stage.inspect(target);
   if (isCommand) throw new KeyporterError('action_failed', 'The element is no list. Use click.');
-  if (!options) return pickFromWidget(stage, target, text, isTextInput);
+  if (!options) return pickFromWidget(stage, target, text);
   const redactor = await stage.redactor();
   const masked = options.map(({ label, value }, place) => ({
     place,
@@ -93,7 +98,7 @@ export async function upload(stage: Stage, step: Step): Promise<void> {
     });
   const target = await stage.target(step.ref, /file/);
   const { frame, address } = target;
-  if (!(await stage.ask(() => frame.call(inPage, 'inspect', address))).isFileInput) {
+  if (!(await stage.inspect(target)).isFileInput) {
     await clickOn(stage, target);
     await stage.tab.settle();
     const chooser = browser.takeFileChoosers().at(-1);

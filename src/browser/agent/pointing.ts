@@ -55,7 +55,7 @@ export async function click(stage: Stage, { action, ref }: Step): Promise<void> 
   const target = await stage.target(ref, PRESSED);
   const refusal = stage.parts.permit({ kind: 'interact' });
   if (!refusal) return clickOn(stage, target, action === 'dblclick' ? 2 : 1);
-  const { href } = await stage.ask(() => target.frame.call(inPage, 'inspect', target.address));
+  const { href } = await stage.inspect(target);
   if (!href) throw refusal;
   const url = new URL(href);
   const linkRefusal = stage.parts.permit({ kind: 'follow', url });
@@ -65,7 +65,7 @@ export async function click(stage: Stage, { action, ref }: Step): Promise<void> 
 
 export async function check(stage: Stage, { action, ref }: Step): Promise<void> {
   const target = await stage.target(ref, CHECKED);
-  const { checked, isRadio } = await stage.ask(() => target.frame.call(inPage, 'inspect', target.address));
+  const { checked, isRadio } = await stage.inspect(target);
   if (checked === undefined)
     throw new KeyporterError('action_failed', 'The element is no checkbox, radio button or switch. Use click.');
   if (checked === (action === 'check')) return;

@@ -6,7 +6,8 @@ import type { Tab } from '../tab.ts';
 import { targetNamed } from './naming.ts';
 import type { Notes } from './notes.ts';
 import { answerTo, explain, isObstacle, staleRef } from './obstacles.ts';
-import type { Obstacle } from './outline.ts';
+import type { Obstacle, Traits } from './outline.ts';
+import { inPage } from './page-calls.ts';
 import type { Refs, Target } from './refs.ts';
 import type { RunFiles } from './run-files.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
@@ -83,6 +84,10 @@ export class Stage {
       if (!PASSING.has(answer.problem) || performance.now() > deadline) throw explain(answer, await this.redactor());
       await this.pause(RETRY_MS);
     }
+  }
+
+  inspect({ frame, address }: Target): Promise<Traits> {
+    return this.ask(() => frame.call(inPage, 'inspect', address));
   }
 
   async pause(ms: number): Promise<void> {

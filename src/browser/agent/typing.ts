@@ -17,21 +17,22 @@ export function textOf({ action, text }: Step): string {
   return text;
 }
 
-async function focusedTarget(stage: Stage): Promise<Target> {
+/** The element that keys would go to, in whichever frame it is. */
+export async function focusedTarget(stage: Stage): Promise<Target | undefined> {
   for (const { frame, document } of (await stage.snapshot()).frames) {
     const id = await frame.call(inPage, 'idOfFocused');
     if (id !== undefined) return { frame, address: { document, id } };
   }
-  throw new KeyporterError('action_failed', 'No field has the focus. Give the ref of one.');
+  return undefined;
 }
 
 /** A code editor or a custom list keeps its real field out of sight, and focuses it when it is clicked. */
 async function fieldBehind(stage: Stage, target: Target): Promise<Target> {
-  const { isCommand, options } = await stage.ask(() => target.frame.call(inPage, 'inspect', target.address));
+  const { isCommand, options } = await stage.inspect(target);
   if (isCommand || options) return target;
   await clickOn(stage, target);
   await stage.tab.settle();
-  return focusedTarget(stage);
+  return (await focusedTarget(stage)) ?? target;
 }
 
 /** Most of a text goes in at once. It ends with a real key, for pages that listen for keys and not for input. */
@@ -61,7 +62,8 @@ export async function typeInto(stage: Stage, target: Target, text: string): Prom
 
 export async function type(stage: Stage, step: Step): Promise<void> {
   const text = textOf(step);
-  await typeInto(stage, step.ref ? await stage.target(step.ref, TYPED_INTO) : await focusedTarget(stage), text);
+  const focused = step.ref ? undefined : await focusedTarget(stage);
+  await typeInto(stage, focused ?? (await stage.target(step.ref, TYPED_INTO)), text);
 }
 
 /** The clipboard is shared by every browser of the gateway, and would carry text past the masking. */

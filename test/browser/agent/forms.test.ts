@@ -108,3 +108,10 @@ test('select clicks no link, as a list or as an option', async () => {
   expect((await attempt(select('Empty', 'Paid'))).error?.message).toContain('no option of that name');
   expect(site.seen.filter(({ url }) => /sort|paid/.test(url))).toEqual([]);
 });
+
+test('searches a list that loads its options on demand', async () => {
+  const { act } = await visit(`<p id="box" role="combobox" onclick="search.hidden = false; search.focus()">Customer</p>
+    <input id="search" hidden oninput="hit.textContent = this.value">
+    <p id="hit" role="option" onclick="box.textContent = 'Chose ' + this.textContent">Ada</p>`);
+  expect((await act(select('Customer', 'Zoe'))).text).toContain('Chose Zoe');
+});

@@ -1,4 +1,4 @@
-import type { Obstacle } from '../outline.ts';
+import type { Obstacle, Traits } from '../outline.ts';
 import { editorText, isDisabled, isEditor, optionsOf } from './controls.ts';
 import { deepActiveElement } from './deep.ts';
 import { Labels } from './names.ts';
@@ -60,7 +60,7 @@ export function beginTyping(field: Element, text: string): Entry | Obstacle {
 }
 
 /** The labels and values of a list's options; undefined if the element is no native list. */
-export function listOptions(element: Element): { label: string; value: string }[] | undefined {
+export function listOptions(element: Element): Traits['options'] {
   return element instanceof HTMLSelectElement
     ? optionsOf(element).map(({ label, value }) => ({ label, value }))
     : undefined;

@@ -1,6 +1,6 @@
 import type { Point } from '../../frame.ts';
 import type { Pass } from '../closed-roots.ts';
-import type { Address, FrameSlot, Obstacle, Outline } from '../outline.ts';
+import type { Address, FrameSlot, Obstacle, Outline, Traits } from '../outline.ts';
 import { isChecked } from './controls.ts';
 import { type Drawn, listDrawn } from './cover.ts';
 import { deepActiveElement, deepClosest, deepParent } from './deep.ts';
@@ -21,7 +21,6 @@ export { pressMissed } from './pointer.ts';
 /** What the pointer is aimed for. Only a press needs the element to be enabled. */
 export type Purpose = 'press' | 'point';
 
-/** A click on one of these does something, unless it only opens a list. No step but `click` may click it. */
 const COMMAND =
   'a[href], button, [role=button], [role=link], input:is([type=submit], [type=button], [type=image], [type=reset], [type=checkbox], [type=radio], [type=file])';
 const OPENER = '[role=combobox], [aria-haspopup], [aria-expanded]';
@@ -73,8 +72,7 @@ export function idOfFocused(): number | undefined {
   return !element || isNowhere || element.matches('iframe, frame') ? undefined : idOf(element);
 }
 
-/** What decides how an action treats an element. */
-export const inspect = addressed((element) => {
+export const inspect = addressed((element): Traits => {
   const link = deepClosest(element, (each) => destinationOf(each) !== undefined);
   return {
     href: link ? URL.parse(destinationOf(link) ?? '', link.baseURI)?.href : undefined,
