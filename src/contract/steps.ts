@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { LIMITS } from './limits.ts';
+
+/** More than a long form needs. A longer plan should look at the page in between. */
+const MAX_STEPS = 100;
 
 export const ACTIONS = [
   'click',
@@ -34,7 +36,7 @@ export const stepSchema = z.object({
     ),
 });
 
-export const stepsSchema = z.array(stepSchema).min(1).max(LIMITS.stepsPerCall);
+export const stepsSchema = z.array(stepSchema).min(1).max(MAX_STEPS);
 
 export type Step = z.infer<typeof stepSchema>;
 export type Action = Step['action'];
