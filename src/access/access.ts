@@ -8,18 +8,23 @@ import type { ProviderOrigins } from '../policy/password.ts';
 import type { Keyring } from '../records/keyring.ts';
 import type { SiteRecord } from '../records/sites.ts';
 import type { Database } from '../store/database.ts';
+import type { Queue } from '../store/queue.ts';
+import type { Signals } from '../store/signals.ts';
+import type { LiveViews } from './live/live-views.ts';
 import type { Pace } from './pace.ts';
 import type { SessionSlots } from './session-slot.ts';
 
 /** What must travel up from here. */
 export interface AccessEvents {
   /** A site has stopped working, and will not start again without its owner. */
-  'person-needed': [site: SiteRecord, problem: KeyporterError];
+  'person-needed': [site: SiteRecord, problem: KeyporterError, link?: string];
 }
 
 /** What the lease and the two engines work with. `src/main` makes one for each gateway. */
 export interface Access {
   db: Database;
+  signals: Signals;
+  queue: Queue;
   keyring: Keyring;
   dialer: Dialer;
   http: HttpClient;
@@ -28,5 +33,8 @@ export interface Access {
   pace: Pace;
   providers: ProviderOrigins;
   events: EventEmitter<AccessEvents>;
+  live: LiveViews;
   log: Logger;
+  /** The address at which people reach the gateway, for links and for the Host and Origin checks. */
+  publicUrl(): URL;
 }

@@ -51,11 +51,11 @@ export async function fetchPage(access: Access, lease: Lease, asked: URL, option
     const target = location ?? (reading && 'signals' in reading ? reading.signals.refresh : undefined);
     const next = target === undefined ? undefined : URL.parse(target, url.href);
     if (reading && (!next || next.href === url.href)) {
-      return { url, reply, state, reading, look: lookOf(asked, url, reply.status, reading) };
+      return { url, reply, state, reading, look: lookOf(asked, url, reply, reading) };
     }
     const refusal = judgeHop(options.reach, next, hops);
     if (refusal || !next) {
-      const look = { ...lookOf(asked, next ?? url, reply.status), blocked: true };
+      const look = { ...lookOf(asked, next ?? url, reply), blocked: true };
       return { url: next ?? url, reply, state, reading: refusal ?? badRedirect(), look };
     }
     url = next;
@@ -127,9 +127,10 @@ async function read(lease: Lease, url: URL, reply: HttpReply, mode: ReadMode): P
   });
 }
 
-function lookOf(asked: URL, url: URL, status: number, reading?: Reading | KeyporterError): Look {
-  const { loginForm, signInLink, signOutLink, challenge, textLength } =
+function lookOf(asked: URL, url: URL, { status, headers }: HttpReply, reading?: Reading | KeyporterError): Look {
+  const { loginForm, signInLink, signOutLink, textLength, ...signals } =
     reading && 'signals' in reading ? reading.signals : noSignals(0);
+  const challenge = signals.challenge || headers['cf-mitigated'] === 'challenge';
   const place = placeOf(url);
   const moved = place !== placeOf(asked);
   return { status, place, moved, blocked: false, loginForm, signInLink, signOutLink, challenge, textLength };

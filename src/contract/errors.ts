@@ -86,6 +86,28 @@ export const ERROR_STATUS = {
   stale_ref: 409,
   action_failed: 409,
   session_renewed: 409,
+
+  // People and their requests
+  wrong_credentials: 401,
+  link_expired: 410,
+  last_admin: 409,
+  request_closed: 410,
+  request_declined: 403,
+  person_in_control: 409,
+
+  // Runs and mail
+  invalid_definition: 400,
+  invalid_schedule: 400,
+  site_not_listed: 403,
+  target_not_covered: 400,
+  model_missing: 409,
+  model_error: 502,
+  mcp_server_error: 502,
+  limit_reached: 409,
+  run_cancelled: 409,
+  run_interrupted: 503,
+  inbox_unavailable: 503,
+  no_mail: 404,
 } as const;
 
 export type ErrorCode = keyof typeof ERROR_STATUS;

@@ -16,4 +16,5 @@ export const LIMITS = {
   toolCallMs: 2 * MINUTE,
   defaultTokens: 5000,
   maxTokens: 50_000,
+  stepsPerCall: 100,
 } as const;

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { type Logger, pino } from 'pino';
 import type { Access } from '../access/access.ts';
+import { LiveViews } from '../access/live/live-views.ts';
 import { Pace } from '../access/pace.ts';
 import { checkSessions } from '../access/session-checks.ts';
 import { SessionSlots } from '../access/session-slot.ts';
@@ -10,12 +11,20 @@ import type { Secret } from '../contract/secret.ts';
 import { Dialer, type DialerOptions } from '../net/dialer.ts';
 import { HttpClient } from '../net/http.ts';
 import { PROVIDER_ORIGINS, type ProviderOrigins } from '../policy/password.ts';
+import { Runner } from '../runner/runner.ts';
+import { Scheduler } from '../runner/scheduler.ts';
+import { Inboxes } from '../runs/inboxes.ts';
 import { Runs } from '../runs/runs.ts';
+import { Transcripts } from '../runs/transcripts.ts';
 import { createApp } from '../server/app.ts';
 import type { GatewayParts } from '../server/gateway-parts.ts';
+import { localQueue } from '../store/queue.ts';
+import { Signals } from '../store/signals.ts';
 import { PageCopies } from '../tools/page-copies.ts';
+import type { Toolbox } from '../tools/tool.ts';
 import { type Installation, openInstallation } from './installation.ts';
 import { listen } from './listen.ts';
+import { type MailServer, startMailServer } from './mail.ts';
 import { notifyOperator } from './notify.ts';
 import { writePrivateFile } from './private-file.ts';
 import type { Settings } from './settings.ts';
@@ -24,6 +33,7 @@ export interface Gateway {
   url: string;
   ownerToken: Secret;
   parts: GatewayParts;
+  mail: MailServer;
   close(): Promise<void>;
 }
 
@@ -44,21 +54,30 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     for (const closer of closers.splice(0).reverse()) await closer();
   };
   try {
-    const access = createAccess(settings, installation, surroundings);
-    closers.push(
-      () => access.http.close(),
-      () => access.browsers.close(),
-    );
-    const runs = new Runs(access, settings);
-    closers.push(() => runs.close());
+    const closing = <Part extends { close(): unknown }>(part: Part): Part => {
+      closers.push(() => part.close());
+      return part;
+    };
+    let publicUrl = settings.publicUrl ?? new URL(`http://127.0.0.1:${settings.port}`);
+    const access = createAccess(settings, installation, surroundings, () => publicUrl);
+    for (const part of [access.http, access.browsers, access.live]) closing(part);
     if (settings.webhook) closers.push(notifyOperator(access, settings.webhook));
+    const toolbox: Toolbox = {
+      access,
+      pages: new PageCopies(),
+      transcripts: closing(new Transcripts(access, settings)),
+      inboxes: closing(new Inboxes(access, settings)),
+      runs: closing(new Runs(access, settings)),
+    };
+    const runner = closing(await Runner.start(toolbox));
+    const parts: GatewayParts = { ...toolbox, db, runner, scheduler: closing(await Scheduler.start(toolbox, runner)) };
+    closing(access.queue);
 
-    let publicUrl = settings.publicUrl;
-    const parts: GatewayParts = { db, access, runs, pages: new PageCopies(), publicUrl: () => publicUrl as URL };
-    const listener = await listen(createApp(parts), settings.host, settings.port);
-    closers.push(listener.close);
-    publicUrl ??= new URL(listener.url);
+    const listener = closing(await listen(createApp(parts), settings.host, settings.port));
+    publicUrl = settings.publicUrl ?? new URL(listener.url);
     access.dialer.ownPorts.add(listener.port);
+    const mail = closing(await startMailServer(settings, parts));
+    if (mail.port) access.dialer.ownPorts.add(mail.port);
 
     const stopping = new AbortController();
     closers.push(() => stopping.abort());
@@ -66,15 +85,21 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
 
     const local: LocalGateway = { url: listener.url, token: ownerToken.reveal() };
     writePrivateFile(localGatewayFile(settings.home), JSON.stringify(local));
-    return { url: listener.url, ownerToken, parts, close };
+    return { url: listener.url, ownerToken, parts, mail, close };
   } catch (error) {
     await close();
     throw error;
   }
 }
 
-function createAccess(settings: Settings, { db, keyring }: Installation, surroundings: Surroundings): Access {
+function createAccess(
+  settings: Settings,
+  { db, keyring }: Installation,
+  surroundings: Surroundings,
+  publicUrl: () => URL,
+): Access {
   const { resolve, connect, responseMs, providers = PROVIDER_ORIGINS } = surroundings;
+  const log = surroundings.log ?? pino({ level: settings.logLevel, base: undefined }, process.stderr);
   const dialer = new Dialer({ openings: settings.openings, resolve, connect });
   return {
     db,
@@ -90,6 +115,10 @@ function createAccess(settings: Settings, { db, keyring }: Installation, surroun
     slots: new SessionSlots(db, keyring),
     pace: new Pace(dialer),
     events: new EventEmitter(),
-    log: surroundings.log ?? pino({ level: settings.logLevel, base: undefined }, process.stderr),
+    signals: new Signals(),
+    queue: localQueue((error) => log.error({ err: error }, 'job failed')),
+    live: new LiveViews(),
+    log,
+    publicUrl,
   };
 }

@@ -13,8 +13,8 @@ export function notifyOperator({ events, log }: Access, hook: Webhook): () => Pr
   // The operator named this host, so it may be private. A dialer of its own keeps that from opening it to sites.
   const { host, port } = targetOf(hook.url);
   const http = new HttpClient(new Dialer({ openings: [{ host, port }] }));
-  events.on('person-needed', async (site, { code, message }) => {
-    const data = { site: { id: site.id, name: site.name }, memberId: site.creatorId, code, detail: message };
+  events.on('person-needed', async (site, { code, message }, link) => {
+    const data = { site: { id: site.id, name: site.name }, memberId: site.creatorId, code, detail: message, link };
     if (!(await deliver(http, hook, { type: 'site.needs_person', data })))
       log.warn({ site: site.id }, 'webhook not delivered');
   });

@@ -7,6 +7,7 @@ export function addServeCommand(program: Command): void {
     .command('serve')
     .description('run the gateway')
     .option('--port <port>', 'the HTTP port (default: 8787)')
+    .option('--smtp-port <port>', 'the port on which runs receive mail (default: 2525)')
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
     .option('--public-url <url>', 'the address that people use, when behind a proxy')
     .option('--allow-private <list>', 'private hosts or ranges that sites may be on: host:port,cidr,...', joinLists)
@@ -22,9 +23,12 @@ function joinLists(value: string, earlier: string | undefined): string {
 async function serve(flags: ServeFlags & { json?: boolean }): Promise<void> {
   const [{ readSettings }, { startGateway }] = await Promise.all([import('./settings.ts'), import('./gateway.ts')]);
   const settings = readSettings(process.env, flags);
-  const { url, close } = await startGateway(settings);
+  const { url, mail, parts, close } = await startGateway(settings);
   const stop = (): Promise<never> => close().then(() => process.exit(0));
   process.once('SIGINT', stop).once('SIGTERM', stop);
-  const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\nNext: keyporter site add <url>`;
-  console.log(flags.json ? JSON.stringify({ url, home: settings.home }) : greeting);
+  const link = await (await import('./first-visit.ts')).consoleLink(parts);
+  const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\n${mail.notice}\nOpen the console: ${link}`;
+  console.log(
+    flags.json ? JSON.stringify({ url, console: link, smtpPort: mail.port ?? null, home: settings.home }) : greeting,
+  );
 }

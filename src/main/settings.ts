@@ -7,6 +7,7 @@ import { type Opening, parseOpenings } from '../policy/address.ts';
 /** The options of `serve`. Each can also be set as KEYPORTER_ and its name, such as KEYPORTER_ALLOW_PRIVATE. */
 export interface ServeFlags {
   port?: string | number;
+  smtpPort?: string | number;
   host?: string;
   publicUrl?: string;
   allowPrivate?: string;
@@ -20,6 +21,9 @@ export interface Settings {
   host: string;
   port: number;
   publicUrl: URL | undefined;
+  smtpHost: string;
+  smtpPort: number;
+  inboxDomain: string;
   openings: Opening[];
   masterKey: Secret | undefined;
   masterKeyFile: string | undefined;
@@ -30,6 +34,7 @@ export interface Settings {
   checkIntervalMs: number;
   runIdleMs: number;
   browserIdleMs: number;
+  transcriptKeepMs: number;
   webhook: Webhook | undefined;
   logLevel: string;
 }
@@ -55,6 +60,9 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Se
     host: text('HOST', flags.host) ?? '127.0.0.1',
     port: read('PORT', flags.port, wholeNumber(0, 65_535)) ?? 8787,
     publicUrl: read('PUBLIC_URL', flags.publicUrl, ORIGIN),
+    smtpHost: text('SMTP_HOST') ?? '127.0.0.1',
+    smtpPort: read('SMTP_PORT', flags.smtpPort, wholeNumber(0, 65_535)) ?? 2525,
+    inboxDomain: read('INBOX_DOMAIN', undefined, DOMAIN) ?? 'inbox.keyporter.test',
     openings: parseOpenings(text('ALLOW_PRIVATE', flags.allowPrivate) ?? ''),
     masterKey: read('MASTER_KEY', undefined, SECRET),
     masterKeyFile: text('MASTER_KEY_FILE'),
@@ -64,6 +72,7 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Se
     checkIntervalMs: read('CHECK_INTERVAL', flags.checkInterval, DURATION) ?? 30 * 60_000,
     runIdleMs: read('RUN_IDLE', undefined, DURATION) ?? 15 * 60_000,
     browserIdleMs: read('BROWSER_IDLE', undefined, DURATION) ?? 5 * 60_000,
+    transcriptKeepMs: read('TRANSCRIPT_KEEP', undefined, DURATION) ?? 30 * 86_400_000,
     webhook: webhookUrl && { url: webhookUrl, secret: read('WEBHOOK_SECRET', undefined, SECRET) },
     logLevel: read('LOG_LEVEL', undefined, LOG_LEVEL) ?? 'info',
   };
@@ -97,6 +106,11 @@ const WEB_URL: Kind<URL> = {
 const ORIGIN: Kind<URL> = {
   wanted: 'an http:// or https:// address with no path',
   parse: (text) => (WEB_URL.parse(text)?.pathname === '/' ? new URL(text) : undefined),
+};
+
+const DOMAIN: Kind<string> = {
+  wanted: 'a domain name, such as inbox.example.com',
+  parse: (text) => (/^[a-z\d-]+(?:\.[a-z\d-]+)+$/i.test(text) ? text.toLowerCase() : undefined),
 };
 
 const SECRET: Kind<Secret> = { wanted: 'text', parse: (text) => new Secret(text) };

@@ -2,7 +2,7 @@ import type { RunSummary } from '../contract/api/runs.ts';
 import { newId } from '../contract/ids.ts';
 import { timestamp } from '../contract/time.ts';
 import type { Database } from '../store/database.ts';
-import type { RunRow } from '../store/tables.ts';
+import type { RunRow } from '../store/tables/runner.ts';
 import type { Member } from './members.ts';
 
 export type NewRun = Pick<RunRow, 'workspaceId' | 'agentId' | 'memberId' | 'tokenId' | 'label'>;

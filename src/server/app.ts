@@ -1,5 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
+import { cors } from 'hono/cors';
 import type { Route } from '../contract/api/route.ts';
 import { routes } from '../contract/api/routes.ts';
 import { KeyporterError } from '../contract/errors.ts';
@@ -7,6 +8,7 @@ import { LIMITS } from '../contract/limits.ts';
 import { parseInput } from '../contract/parse.ts';
 import { authenticate } from './authenticate.ts';
 import { readBytes, readJson } from './body.ts';
+import { serveConsole } from './console.ts';
 import type { GatewayParts } from './gateway-parts.ts';
 import { handlers } from './handlers/all.ts';
 import { explainFailure, problemResponse } from './problem.ts';
@@ -21,25 +23,29 @@ const JSON_HEADERS = { 'content-type': 'application/json', 'cache-control': 'no-
 /** The gateway's HTTP face: every route of the contract, and MCP. */
 export function createApp(parts: GatewayParts): App {
   const app: App = new Hono();
-  app.onError((error) => problemResponse(explainFailure(error, parts.access.log)));
-  app.notFound(() => problemResponse(new KeyporterError('not_found', 'There is no such route. See /openapi.json.')));
+  app.onError((error) => problemResponse(explainFailure(error, parts.access.log), parts.access.publicUrl()));
+  app.notFound(() => {
+    throw new KeyporterError('not_found', 'There is no such route. See /openapi.json.');
+  });
   app.use((c, next) => {
-    const { host, origin } = c.env.incoming.headers;
-    ensureOwnHost(host, parts.publicUrl());
-    ensureOwnOrigin(origin, host, parts.publicUrl());
+    ensureOwnHost(c.env.incoming.headers.host, parts.access.publicUrl());
     return next();
   });
   for (const [key, route] of Object.entries<Route>(routes)) {
     const [method = '', path = ''] = key.split(' ');
     const handler = handlers[key as keyof typeof handlers] as Handler;
-    app.on(method, path.replace(/\{(\w+)\}/g, ':$1'), (c) => answer(c, route, handler, parts));
+    const pattern = path.replace(/\{(\w+)\}/g, ':$1');
+    if (route.crossOrigin) app.on([method, 'OPTIONS'], pattern, cors());
+    app.on(method, pattern, (c) => answer(c, route, handler, parts));
   }
   serveMcp(app, parts);
+  serveConsole(app);
   return app;
 }
 
 async function answer(c: RequestContext, route: Route, handler: Handler, parts: GatewayParts): Promise<Response> {
   const { incoming } = c.env;
+  if (!route.crossOrigin) ensureOwnOrigin(incoming.headers, parts.access.publicUrl());
   const bearer =
     route.who === 'anyone' ? undefined : await authenticate(parts.db, incoming.headers.authorization, route.who);
   const query = route.query && parseInput(route.query, c.req.query(), 'query');
@@ -62,6 +68,7 @@ function serveMcp(app: App, parts: GatewayParts): void {
   let loading: Promise<ReturnType<typeof import('./mcp.ts').createMcpEndpoint>> | undefined;
   app.all('/mcp', async (c) => {
     const { incoming } = c.env;
+    ensureOwnOrigin(incoming.headers, parts.access.publicUrl());
     const bearer = await authenticate(parts.db, incoming.headers.authorization, 'agent');
     loading ??= import('./mcp.ts').then(({ createMcpEndpoint }) => createMcpEndpoint(parts));
     return (await loading)(c.req.raw, bearer, c.req.method === 'POST' ? await readJson(incoming) : undefined);

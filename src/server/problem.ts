@@ -11,9 +11,11 @@ export function explainFailure(error: unknown, log: Logger): KeyporterError {
   );
 }
 
-export function problemResponse(error: KeyporterError): Response {
+export function problemResponse(error: KeyporterError, publicUrl: URL): Response {
   const problem = error.toProblem();
-  const challenge = problem.status === 401 ? { 'www-authenticate': 'Bearer' } : undefined;
+  const metadata = new URL('/.well-known/oauth-protected-resource/mcp', publicUrl);
+  const challenge =
+    problem.status === 401 ? { 'www-authenticate': `Bearer resource_metadata="${metadata}"` } : undefined;
   return new Response(JSON.stringify(problem), {
     status: problem.status,
     headers: { 'content-type': 'application/problem+json', ...challenge },

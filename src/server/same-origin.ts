@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { KeyporterError } from '../contract/errors.ts';
 import { bareHost } from '../policy/url.ts';
@@ -15,7 +16,7 @@ export function ensureOwnHost(host: string | undefined, publicUrl: URL): void {
   );
 }
 
-export function ensureOwnOrigin(origin: string | undefined, host: string | undefined, publicUrl: URL): void {
+export function ensureOwnOrigin({ origin, host }: IncomingHttpHeaders, publicUrl: URL): void {
   if (origin === undefined || origin === publicUrl.origin || origin === `http://${host}`) return;
   throw new KeyporterError(
     'bad_origin',

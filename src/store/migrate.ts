@@ -2,10 +2,20 @@ import { type Migration, Migrator } from 'kysely';
 import { KeyporterError } from '../contract/errors.ts';
 import type { Database } from './database.ts';
 import * as access from './migrations/001-access.ts';
+import * as members from './migrations/002-members.ts';
+import * as runner from './migrations/003-runner.ts';
+import * as requests from './migrations/004-requests.ts';
+import * as transcripts from './migrations/005-transcripts.ts';
+import * as personas from './migrations/006-personas.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
   '001-access': access,
+  '002-members': members,
+  '003-runner': runner,
+  '004-requests': requests,
+  '005-transcripts': transcripts,
+  '006-personas': personas,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

@@ -1,4 +1,9 @@
 import type { Generated } from 'kysely';
+import type { MemberTables } from './tables/members.ts';
+import type { PersonaTables } from './tables/personas.ts';
+import type { RequestTables } from './tables/requests.ts';
+import type { RunnerTables } from './tables/runner.ts';
+import type { TranscriptTables } from './tables/transcripts.ts';
 
 /**
  * Column types that SQLite and PostgreSQL treat alike: times are ISO 8601 text, flags are 0 or 1, lists are JSON text.
@@ -136,20 +141,6 @@ export interface GrantRow {
   createdAt: string;
 }
 
-export interface RunRow {
-  id: string;
-  workspaceId: string;
-  agentId: string;
-  /** The principal; null for an anonymous visitor. */
-  memberId: string | null;
-  tokenId: string | null;
-  label: string | null;
-  status: 'running' | 'ended';
-  startedAt: string;
-  activeAt: string;
-  endedAt: string | null;
-}
-
 /** Names are copied in, so that a row still reads after its site or agent is deleted. */
 export interface AuditRow {
   id: Generated<number>;
@@ -169,7 +160,7 @@ export interface AuditRow {
   privateTo: string | null;
 }
 
-export interface Tables {
+export interface Tables extends MemberTables, RunnerTables, RequestTables, TranscriptTables, PersonaTables {
   workspaces: WorkspaceRow;
   dataKeys: DataKeyRow;
   members: MemberRow;
@@ -183,7 +174,6 @@ export interface Tables {
   /** The masked picture of a site's last failed sign-in. `id` is the site's. */
   screenshots: SealedRow;
   grants: GrantRow;
-  runs: RunRow;
   audit: AuditRow;
 }
 

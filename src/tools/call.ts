@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Access } from '../access/access.ts';
 import { type Lease, leaseSite } from '../access/lease.ts';
 import type { Named } from '../contract/api/route.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
@@ -9,17 +8,9 @@ import { parseInput } from '../contract/parse.ts';
 import { audit } from '../records/audit.ts';
 import type { Bearer } from '../records/tokens.ts';
 import type { Run } from '../runs/run.ts';
-import type { Runs } from '../runs/runs.ts';
 import { TOOLS } from './list.ts';
 import { runInput } from './offer.ts';
-import type { PageCopies } from './page-copies.ts';
-import type { Tool, ToolContext } from './tool.ts';
-
-export interface Toolbox {
-  access: Access;
-  runs: Runs;
-  pages: PageCopies;
-}
+import type { Tool, Toolbox, ToolContext } from './tool.ts';
 
 export interface ToolCall {
   name: string;
@@ -56,7 +47,8 @@ export async function callAsBearer(
 }
 
 /** Every tool call passes here, and this is the one place where its result or error leaves (promise 1). */
-export async function callTool({ access, pages }: Toolbox, run: Run, call: ToolCall): Promise<ToolResult> {
+export async function callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolResult> {
+  const { access } = toolbox;
   const tool = findTool(call.name);
   const input = parseInput(tool.input, withoutNulls(call.input), `arguments of ${tool.name}`);
   const leases: Lease[] = [];
@@ -67,7 +59,7 @@ export async function callTool({ access, pages }: Toolbox, run: Run, call: ToolC
     return given;
   };
   try {
-    const work = (signal: AbortSignal): Promise<ToolResult> => tool.call(input, { access, run, pages, signal, lease });
+    const work = (signal: AbortSignal): Promise<ToolResult> => tool.call(input, { ...toolbox, run, signal, lease });
     const result = await run.busyWith(() => withinDeadline(call.signal, work));
     return { ...result, text: mask(result.text) };
   } catch (error) {

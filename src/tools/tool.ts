@@ -2,14 +2,24 @@ import type { z } from 'zod';
 import type { Access } from '../access/access.ts';
 import type { Lease, LeaseRequest } from '../access/lease.ts';
 import type { ToolListing, ToolResult } from '../contract/api/tools.ts';
+import type { Inboxes } from '../runs/inboxes.ts';
 import type { Run } from '../runs/run.ts';
+import type { Runs } from '../runs/runs.ts';
+import type { Transcripts } from '../runs/transcripts.ts';
 import type { PageCopies } from './page-copies.ts';
 
-/** What a tool works with during one call. */
-export interface ToolContext {
+/** What every tool call works with. `src/main` makes one for each gateway. */
+export interface Toolbox {
   access: Access;
-  run: Run;
+  runs: Runs;
   pages: PageCopies;
+  transcripts: Transcripts;
+  inboxes: Inboxes;
+}
+
+/** What a tool works with during one call. */
+export interface ToolContext extends Toolbox {
+  run: Run;
   signal: AbortSignal;
   /** Leases a site in this tool's name. From then on the call's result and errors pass through that lease's redactor. */
   lease(request: Omit<LeaseRequest, 'action'>): Promise<Lease>;

@@ -306,10 +306,14 @@ describe('a site that keeps its token in storage and draws by script', () => {
   test('is read through the browser under auto, again after its token ends, with the token masked', async () => {
     const app = await startApp();
     const { read, status } = await gateway.connect({ url: app.url, login: LOGIN });
-    for (const signIns of [1, 1, 2]) {
+    for (const [endsFirst, signIns] of [
+      [false, 1],
+      [false, 1],
+      [true, 2],
+    ] as const) {
+      if (endsFirst) app.tokens.clear();
       expect(await read(app.url)).toMatch(/Drawn data, for \\?\[redacted/);
       expect(app.seen.filter(({ url }) => url === '/api/login')).toHaveLength(signIns);
-      if (app.seen.filter(({ url }) => url === '/api/data').length > 3) app.tokens.clear();
     }
     expect((await status()).engine).toBe('auto');
   });

@@ -23,7 +23,12 @@ export async function startTestGateway(env: Record<string, string> = {}, surroun
   const home = env.KEYPORTER_HOME ?? mkdtempSync(join(tmpdir(), 'keyporter-test-'));
   const logged: string[] = [];
   const log = pino({ level: 'debug' }, { write: (line) => void logged.push(line) });
-  const defaults = { KEYPORTER_PORT: '0', KEYPORTER_ALLOW_PRIVATE: '127.0.0.0/8', KEYPORTER_HOME: home };
+  const defaults = {
+    KEYPORTER_PORT: '0',
+    KEYPORTER_SMTP_PORT: '0',
+    KEYPORTER_ALLOW_PRIVATE: '127.0.0.0/8',
+    KEYPORTER_HOME: home,
+  };
   const gateway = await startGateway(readSettings({ ...defaults, ...env }), {
     resolve: resolveLocally,
     log,

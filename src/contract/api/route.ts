@@ -11,6 +11,8 @@ export interface Route {
   /** `raw` is anything but one JSON value: a file or a stream. Without a reply the status is 204. */
   reply?: z.ZodType | 'raw';
   status?: 201 | 202;
+  /** Pages of any origin may call it. Only for routes that no ambient authority opens. */
+  crossOrigin?: true;
 }
 
 /** Keyed by method and path, as in `'GET /api/v1/sites/{id}'`. */

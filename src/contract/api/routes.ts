@@ -1,9 +1,19 @@
 import { agentRoutes } from './agents.ts';
 import { auditRoutes } from './audit.ts';
+import { captureRoutes } from './capture.ts';
+import { definitionRoutes } from './definitions.ts';
+import { mailRoutes } from './mail.ts';
+import { memberRoutes } from './members.ts';
+import { oauthRoutes } from './oauth.ts';
+import { personaRoutes } from './personas.ts';
+import { requestRoutes } from './requests.ts';
 import { runRoutes } from './runs.ts';
+import { scheduleRoutes } from './schedules.ts';
 import { siteRoutes } from './sites.ts';
 import { systemRoutes } from './system.ts';
 import { toolRoutes } from './tools.ts';
+import { transcriptRoutes } from './transcripts.ts';
+import { usageRoutes } from './usage.ts';
 
 /** The whole HTTP API. */
 export const routes = {
@@ -13,6 +23,16 @@ export const routes = {
   ...toolRoutes,
   ...runRoutes,
   ...auditRoutes,
+  ...memberRoutes,
+  ...oauthRoutes,
+  ...usageRoutes,
+  ...captureRoutes,
+  ...requestRoutes,
+  ...definitionRoutes,
+  ...transcriptRoutes,
+  ...scheduleRoutes,
+  ...personaRoutes,
+  ...mailRoutes,
 };
 
 export type Api = typeof routes;

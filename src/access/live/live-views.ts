@@ -1,0 +1,3 @@
+export class LiveViews {
+  async close(): Promise<void> {}
+}

@@ -1,0 +1,4 @@
+import type { personaRoutes } from '../../contract/api/personas.ts';
+import type { Handlers } from '../handler.ts';
+
+export const personaHandlers: Handlers<typeof personaRoutes> = {};

@@ -1,0 +1,1 @@
+export type PersonaTables = Record<never, never>;

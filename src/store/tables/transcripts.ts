@@ -1,0 +1,1 @@
+export type TranscriptTables = Record<never, never>;
