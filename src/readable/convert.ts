@@ -18,7 +18,7 @@ export function isHtml({ declared, signed, head }: FileType): boolean {
 }
 
 /** Reads a document of any type on the calling thread. */
-export async function convert(input: ReadInput, type = fileTypeOf(input)): Promise<Reading> {
-  if (isHtml(type)) return readHtml(decodePage(input.bytes, type), input);
+export async function convert(input: ReadInput, type = fileTypeOf(input), maxWork?: number): Promise<Reading> {
+  if (isHtml(type)) return readHtml(decodePage(input.bytes, type), input, maxWork);
   return (await import('./formats/read-format.ts')).readFormat(input);
 }

@@ -1,7 +1,7 @@
 import { convert, isHtml } from './convert.ts';
 import type { ReadInput, Reading } from './document.ts';
 import { type FileType, fileTypeOf } from './formats/file-type.ts';
-import { MAX_HTML_BYTES, QUICK_BYTES, tooComplex } from './limits.ts';
+import { MAX_HTML_BYTES, NotQuick, QUICK_BYTES, QUICK_WORK, tooComplex } from './limits.ts';
 import { Workers } from './workers.ts';
 
 const workers = new Workers();
@@ -20,7 +20,13 @@ export async function readDocument(input: ReadInput): Promise<Reading> {
   const size = input.bytes.length;
   if (isHtml(type) && size > MAX_HTML_BYTES)
     throw tooComplex(`This page has over ${MAX_HTML_BYTES / 2 ** 20} MB of HTML.`);
-  return isQuick(type, size) ? convert(input, type) : workers.read(input);
+  if (!isQuick(type, size)) return workers.read(input);
+  try {
+    return await convert(input, type, QUICK_WORK);
+  } catch (error) {
+    if (error instanceof NotQuick) return workers.read(input);
+    throw error;
+  }
 }
 
 /** A compressed file may hold any amount of work, however small it is. An image is only passed on. */

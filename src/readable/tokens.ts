@@ -1,11 +1,11 @@
 /** Costs are in hundredths of a token. They were measured against the o200k tokenizer and err on the high side. */
-const WORD_START = 100;
-const LETTER = 9;
+const WORD_START = 80;
+const LETTER = 11;
 const DIGIT = 34;
 const NUMBER_START = 100;
-const PUNCTUATION = 75;
+const PUNCTUATION = 65;
 const ALPHABETIC = 42;
-const SYLLABIC = 100;
+const SYLLABIC = 90;
 
 function cost(code: number, previous: number): number {
   if (code >= 97 && code <= 122) return isLetter(previous) ? LETTER : WORD_START;

@@ -15,7 +15,7 @@ type Clutter = Map<Element, Region>;
 /** Drops the parts of a published page that their names give away: menus, side boxes, promotions and comments. */
 export function dropClutter(root: Element, regions: Regions, isArticle: boolean): void {
   // In a list or a thread, who wrote what is part of the content.
-  const clutter = findClutter(root, regions, isArticle ? [] : ['credit']);
+  const clutter = findClutter(root, regions, isArticle ? ['caption'] : ['caption', 'credit']);
   for (const [element, region] of clutter) {
     if (region === 'aside' && !isArticle && holdsValues(element)) clutter.delete(element);
   }
@@ -23,7 +23,7 @@ export function dropClutter(root: Element, regions: Regions, isArticle: boolean)
   if (isThread(clutter, root, isArticle)) {
     for (const post of [...named(clutter, 'comments'), ...named(clutter, 'reviews')]) {
       clutter.delete(post);
-      for (const [inner, region] of findClutter(post, regions, ['credit', 'comments', 'reviews']))
+      for (const [inner, region] of findClutter(post, regions, ['caption', 'credit', 'comments', 'reviews']))
         clutter.set(inner, region);
     }
   }
@@ -76,7 +76,27 @@ function cardsAmong(clutter: Clutter, root: Element): Element[] {
   return [...kinds.values()].filter((boxes) => boxes.length > 3 && total(boxes, 'text') > content / 4).flat();
 }
 
+/** The comments are the content when no text comes before them, or when they outweigh one that is no article. */
 function isThread(clutter: Clutter, root: Element, isArticle: boolean): boolean {
-  const rest = root.prose - total([...clutter.keys()], 'prose');
-  return rest < SHORTEST_POST || (!isArticle && total(named(clutter, 'comments'), 'prose') > rest);
+  const boxes = [...clutter.keys()];
+  const rest = root.prose - total(boxes, 'prose');
+  if (rest < SHORTEST_POST) return true;
+  const comments = named(clutter, 'comments').filter(({ prose }) => prose > 0);
+  const [first] = comments;
+  if (!first || total(comments, 'prose') < rest) return false;
+  const post = proseBefore(first) - total(boxes.slice(0, boxes.indexOf(first)), 'prose');
+  return !isArticle || post < SHORTEST_POST;
+}
+
+function proseBefore(element: Element): number {
+  const { parent } = element;
+  if (!parent) return 0;
+  const earlier = parent.children.slice(0, parent.children.indexOf(element));
+  return (
+    proseBefore(parent) +
+    total(
+      earlier.filter((child) => typeof child !== 'string'),
+      'prose',
+    )
+  );
 }

@@ -23,12 +23,12 @@ export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, si
   if (mode === 'full') return { parts: [root], pruned: false };
   const total = root.text;
   const regions = new Regions();
-  const isArticle = mode === 'article' || metadata.article;
-  const isPublished = isArticle || looksPublished(root, metadata, signals);
+  const claim = mode === 'article' ? 'firm' : metadata.article;
+  const isPublished = claim === 'firm' || looksPublished(root, metadata, signals);
   if (!isPublished) dropFrame(root, regions);
-  const parts = isPublished ? findPublished(root, regions, isArticle) : [root];
+  const parts = isPublished ? findPublished(root, regions, claim) : [root];
   (globalThis as any).dbg =
-    `${isPublished ? 'pub' : 'APP'} art=${+metadata.article} ${parts.map((p) => `${p.name}.${p.className.slice(0, 20)}`).slice(0, 3)}`;
+    `${isPublished ? 'pub' : 'APP'} art=${claim} ${parts.map((p) => `${p.name}.${p.className.slice(0, 20)}`).slice(0, 3)}`;
   const pruned = parts.reduce((kept, { text }) => kept + text, 0) < total;
   return { parts: pruned ? [...parts, ...lostPageLinks(page, parts)] : parts, pruned };
 }

@@ -1,6 +1,8 @@
 import { type Element, lineOf, textOf } from './element.ts';
 import type { Page } from './tree.ts';
 
+export type Claim = 'firm' | 'weak' | 'none';
+
 /** What a page says about itself. Nothing here is masked yet. */
 export interface Metadata {
   title: string;
@@ -8,13 +10,14 @@ export interface Metadata {
   date: string;
   /** It describes itself to search engines or social sites, which an application's pages have no reason to do. */
   published: boolean;
-  /** It calls itself an article. */
-  article: boolean;
+  /** How firmly it calls itself an article. Many sites give every page the `og:type` of one, which is `weak`. */
+  article: Claim;
 }
 
 /** A shorter description is an application's name. */
 const SHORTEST_DESCRIPTION = 50;
 const ARTICLE_TYPE = /"@type"\s*:\s*\[?\s*"\w*(?:Article|BlogPosting)"/;
+const THREAD_TYPE = /"@type"\s*:\s*"(?:DiscussionForumPosting|QAPage)"/;
 const AUTHOR = /"author"\s*:\s*\[?\s*(?:\{[^{}]{0,500}?"name"\s*:\s*)?"([^"\\]{1,200})"/;
 const DATE = /"datePublished"\s*:\s*"([^"\\]{1,40})"/;
 
@@ -45,7 +48,13 @@ export function readMetadata(page: Page): Metadata {
     author: search(AUTHOR)?.[1] || meta.get('author') || '',
     date: published || search(DATE)?.[1] || listed(page, 'time').find(isShown)?.get('datetime') || '',
     published: isDescribed && !/noindex/i.test(meta.get('robots') ?? ''),
-    article: meta.get('og:type') === 'article' || !!published || !!search(ARTICLE_TYPE),
+    article: search(THREAD_TYPE)
+      ? 'none'
+      : published || search(ARTICLE_TYPE)
+        ? 'firm'
+        : meta.get('og:type') === 'article'
+          ? 'weak'
+          : 'none',
   };
 }
 

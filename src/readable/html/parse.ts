@@ -13,13 +13,13 @@ const ignore = (): void => {};
  * Parses a page in one pass. It listens to htmlparser2's tokenizer, which reports offsets, so the attributes that
  * reading ignores are never decoded and scripts are jumped over. That pays for the rest of the conversion.
  */
-export function parsePage(html: string): Page {
-  return new PageParser(html).parse();
+export function parsePage(html: string, maxWork: number): Page {
+  return new PageParser(html, new Tree(maxWork)).parse();
 }
 
 class PageParser implements TokenizerCallbacks {
   readonly #html: string;
-  readonly #tree = new Tree();
+  readonly #tree: Tree;
   readonly #tokenizer = new Tokenizer({ decodeEntities: false }, this);
   /** What the tokenizer is reading: the page from `#offset` on. */
   #rest = '';
@@ -28,7 +28,8 @@ class PageParser implements TokenizerCallbacks {
   #attribute: string | undefined;
   #value = '';
 
-  constructor(html: string) {
+  constructor(html: string, tree: Tree) {
+    this.#tree = tree;
     this.#html = html;
   }
 

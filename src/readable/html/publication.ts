@@ -1,13 +1,16 @@
 import { dropClutter } from './clutter.ts';
-import { contains, type Element, findAll } from './element.ts';
-import { prune, type Verdict } from './prune.ts';
+import { type Child, contains, type Element, findAll, lineOf } from './element.ts';
+import type { Claim } from './metadata.ts';
+import { dropAll, prune, type Verdict } from './prune.ts';
 import type { Regions } from './regions.ts';
-import { BLOCK, CORE, HEADING, LIST, PREFORMATTED, TABLE } from './tags.ts';
-import { isValues } from './values.ts';
+import { BLOCK, CORE, FIELD, HEADING, LIST, PREFORMATTED, TABLE } from './tags.ts';
+import { holdsValues, isValues } from './values.ts';
 
+const LONGEST_CAPTION = 400;
+const ADVERT = /^\W*(?:ad|advert(?:isement)?|sponsored|anzeige|werbung|publici(?:dade?|té)|реклама)\W*$/i;
 const SHORTEST_BODY = 100;
 /** The share of the text that a body needs to stand for the page. One that calls itself an article needs little. */
-const BODY_SHARE = { article: 0.1, other: 0.5 };
+const BODY_SHARE = { firm: 0.1, weak: 0.3, none: 0.5 };
 /** A `<main>` with a smaller share of the text is misplaced. */
 const MAIN_SHARE = 0.3;
 /** What a character of a label, and a character of a link on top of that, costs a body; one of prose earns 1. */
@@ -17,12 +20,14 @@ const COST = { label: 0.6, link: 1 };
  * The content of a published page: its body of prose where it has one, and else all that is not clutter, as on a
  * listing or a product's page. Tables and other values beside the body stay with it.
  */
-export function findPublished(root: Element, regions: Regions, isArticle: boolean): Element[] {
+export function findPublished(root: Element, regions: Regions, claim: Claim): Element[] {
+  const isArticle = claim !== 'none';
   dropClutter(root, regions, isArticle);
   const main = findMain(root);
   const body = withPeers(unwrap(bestBody(main)), main);
-  if (body.prose < Math.max(SHORTEST_BODY, main.text * BODY_SHARE[isArticle ? 'article' : 'other'])) return [main];
-  prune(body, dropLinkLists);
+  if (body.prose < Math.max(SHORTEST_BODY, main.text * BODY_SHARE[claim])) return [main];
+  prune(body, (element) => judgeInBody(element, regions));
+  if (isArticle) dropTrailer(body);
   if (body === main) return [body];
   const goesWithBody = (element: Element): boolean => isValues(element) || (!isArticle && element.name === 'h1');
   return findAll(main, (element) => element === body || (goesWithBody(element) && !contains(element, body)));
@@ -79,7 +84,28 @@ function withPeers(body: Element, main: Element): Element {
   return whole;
 }
 
-function dropLinkLists(element: Element): Verdict {
+/** What follows the last sentence, list, table or form of an article is the remains of its surroundings. */
+function dropTrailer(body: Element): void {
+  const isText = (child: Child): boolean =>
+    typeof child === 'string'
+      ? child.trim() !== ''
+      : child.prose > 0 ||
+        child.name === 'p' ||
+        !(child.traits & BLOCK) ||
+        ((child.traits | child.holds) & (LIST | TABLE | FIELD)) !== 0;
+  const trailer = body.children.slice(body.children.findLastIndex(isText) + 1);
+  dropAll(body, new Set(trailer.filter((child) => typeof child !== 'string')));
+}
+
+function judgeInBody(element: Element, regions: Regions): Verdict {
+  if (
+    element.text > 0 &&
+    element.prose < (element.parent?.prose ?? 0) / 2 + LONGEST_CAPTION &&
+    regions.of(element) === 'caption' &&
+    !holdsValues(element)
+  )
+    return 'drop';
+  if (element.text < 20 && element.ownText > 0 && element.traits & BLOCK && ADVERT.test(lineOf(element))) return 'drop';
   if (!((element.traits | element.holds) & BLOCK)) return 'keep';
   if (element.traits & (TABLE | HEADING | PREFORMATTED) || element.name === 'li') return 'keep';
   const isLinks = element.prose === 0 && element.linkText > element.text * 0.85;

@@ -12,14 +12,21 @@ import { parsePage } from './parse.ts';
 import { readSignals } from './signals.ts';
 
 const LONGEST_TITLE = 300;
+/** The base is parsed again for every link. */
+const LONGEST_BASE = 2048;
 
 /** Converts a decoded page to masked Markdown blocks. */
-export function readHtml(html: string, { url, mode, redactor }: Pick<ReadInput, 'url' | 'mode' | 'redactor'>): Reading {
-  const page = parsePage(html);
+export function readHtml(
+  html: string,
+  { url, mode, redactor }: Pick<ReadInput, 'url' | 'mode' | 'redactor'>,
+  maxWork = Infinity,
+): Reading {
+  const page = parsePage(html, maxWork);
   const address = resolve(url, undefined);
-  const base = resolve(listed(page, 'base').find(({ href }) => href !== undefined)?.href ?? '', address) ?? address;
+  const declaredBase = listed(page, 'base').find(({ href }) => href !== undefined && href.length < LONGEST_BASE);
+  const base = resolve(redactor.url(declaredBase?.href ?? ''), address) ?? address;
   const metadata = readMetadata(page);
-  const signals = readSignals(page, metadata.title, base);
+  const signals = readSignals(page, metadata.title.slice(0, LONGEST_TITLE), base);
   maskText(page.root, redactor);
   const { parts, pruned } = selectContent(page, mode, metadata, signals);
   const growth = new GrowthLimit(html.length);

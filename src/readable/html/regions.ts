@@ -3,9 +3,9 @@ import { HEADING } from './tags.ts';
 
 /**
  * What an element's tag, role, class and id say that it is. The `frame` is the site's banner, menus and footer; an
- * `extra` is any box that a page has besides its content; a `credit` says who wrote something or took a picture.
+ * `extra` is any box that a page has besides its content; a `credit` says who wrote something and when.
  */
-export type Region = 'pager' | 'frame' | 'comments' | 'reviews' | 'aside' | 'extra' | 'credit' | 'unknown';
+export type Region = 'pager' | 'frame' | 'comments' | 'reviews' | 'aside' | 'extra' | 'credit' | 'caption' | 'unknown';
 
 /** In order of precedence. */
 const WORDS: [Region, string][] = [
@@ -26,7 +26,8 @@ const WORDS: [Region, string][] = [
   ],
   ['comments', 'comments? commentlist disqus'],
   ['reviews', 'reviews'],
-  ['credit', 'byline meta author caption credits? dateline timestamp'],
+  ['credit', 'byline meta author dateline timestamp'],
+  ['caption', 'caption credits? gallery slideshow'],
 ];
 const PATTERNS = WORDS.map(([region, words]) => ({
   region,
@@ -48,7 +49,7 @@ const BY_TAG = new Map<string, Region>([
   ['search', 'frame'],
   ['aside', 'aside'],
   ['button', 'extra'],
-  ['figcaption', 'credit'],
+  ['figcaption', 'caption'],
 ]);
 const HAS_OWN_HEADER = new Set(['main', 'article', 'section', 'li']);
 const LONGEST_CARD_HEADER = 200;

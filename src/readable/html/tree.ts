@@ -1,3 +1,4 @@
+import { NotQuick } from '../limits.ts';
 import { Element, lineOf } from './element.ts';
 import {
   BLOCK,
@@ -18,6 +19,7 @@ import { asksForScripts, StyleSheets, type Visibility, visibilityOf } from './vi
 
 /** As in Chromium, elements that are nested deeper become siblings. It also bounds every recursion over the tree. */
 const MAX_DEPTH = 512;
+const WORK_PER_ELEMENT = 32;
 
 export interface Page {
   root: Element;
@@ -51,10 +53,19 @@ export class Tree {
   readonly #table = this.#tags.get('table');
   readonly #template = this.#tags.get('template');
 
+  #workLeft: number;
+
+  /** Later steps walk up and down from an element, so its depth adds to the work that it is. */
+  constructor(maxWork: number) {
+    this.#workLeft = maxWork;
+  }
+
   /** Starts an element, whose attributes are still to come. */
   begin(spelling: string): Element {
     const tag = this.#tags.get(spelling);
     this.#tag = tag;
+    this.#workLeft -= WORK_PER_ELEMENT + this.#open.length;
+    if (this.#workLeft < 0) throw new NotQuick();
     this.#closeImplied(tag);
     if (this.#open.length >= MAX_DEPTH && !(this.#top.hidden && !this.#top.parent?.hidden)) this.#pop();
     return new Element(tag.name, tag.traits, this.#top);
