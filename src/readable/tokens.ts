@@ -1,16 +1,17 @@
 /** Costs are in hundredths of a token. They were measured against the o200k tokenizer and err on the high side. */
 const WORD_START = 80;
-const LETTER = 11;
+const CAPITAL_START = 115;
+const LETTER = 12;
 const DIGIT = 34;
 const NUMBER_START = 100;
-const PUNCTUATION = 65;
+const PUNCTUATION = 68;
 const ALPHABETIC = 42;
 const SYLLABIC = 90;
 
 function cost(code: number, previous: number): number {
   if (code >= 97 && code <= 122) return isLetter(previous) ? LETTER : WORD_START;
   if (code === 32) return previous === 32 ? LETTER : 0;
-  if (code >= 65 && code <= 90) return previous >= 65 && previous <= 90 ? ALPHABETIC : WORD_START;
+  if (code >= 65 && code <= 90) return previous >= 65 && previous <= 90 ? ALPHABETIC : CAPITAL_START;
   if (isDigit(code)) return isDigit(previous) ? DIGIT : previous === 32 ? 2 * NUMBER_START : NUMBER_START;
   if (code < 128) return PUNCTUATION;
   return code < 0x1000 ? ALPHABETIC : SYLLABIC;

@@ -1,4 +1,4 @@
-import { type Element, findAll } from './element.ts';
+import { type Element, findAll, lineOf } from './element.ts';
 import { dropAll } from './prune.ts';
 import type { Region, Regions } from './regions.ts';
 import { BLOCK, CORE, HEADING, PREFORMATTED, TABLE } from './tags.ts';
@@ -9,6 +9,9 @@ const WRAPPER_SHARE = { prose: 0.6, text: 0.8 };
 /** With less prose than this beside them, the comments are the page. */
 const SHORTEST_POST = 150;
 const LONGEST_PHRASE = 60;
+
+const EXTRA_HEADING =
+  /^(?:(?:related|similar|recommended|popular|trending|sponsored|recent|latest)(?: (?:articles?|posts?|stories|products?|items?|threads|topics|content|news|now|for you)\b|:?$)|you (?:may|might)(?: also)? (?:like|enjoy|be interested)|(?:customers|people)(?: who \w+ this \w+)? also|frequently bought|recently viewed|most (?:read|popular)|more (?:from|stories|like this)|read (?:more|next)|share this|leave a (?:reply|comment))/i;
 
 type Clutter = Map<Element, Region>;
 
@@ -33,6 +36,8 @@ export function dropClutter(root: Element, regions: Regions, isArticle: boolean)
 function findClutter(root: Element, regions: Regions, spared: Region[]): Clutter {
   const clutter: Clutter = new Map();
   findAll(root, (element) => {
+    if (element.parent && clutter.has(element.parent)) return true;
+    if (element.traits & HEADING) noteSection(element, root, clutter);
     if (isIndivisible(element)) return true;
     if ((element.traits | element.holds) & CORE && element.name !== 'nav') return false;
     const region = regions.of(element);
@@ -42,6 +47,17 @@ function findClutter(root: Element, regions: Regions, spared: Region[]): Clutter
     return true;
   });
   return clutter;
+}
+
+/** A box with no telling name may still start with a telling heading. */
+function noteSection(heading: Element, root: Element, clutter: Clutter): void {
+  if (heading.text > LONGEST_PHRASE || heading.name === 'h1' || !EXTRA_HEADING.test(lineOf(heading))) return;
+  const startsWith = (outer: Element, inner: Element): boolean =>
+    outer.children.find((child) => (typeof child === 'string' ? child.trim() !== '' : child.text > 0)) === inner;
+  let section = heading;
+  while (section.parent && section.text < heading.text + LONGEST_PHRASE && startsWith(section.parent, section))
+    section = section.parent;
+  if (section.linkText > 0 && !(section.holds & CORE) && !isWrapper(section, root)) clutter.set(section, 'extra');
 }
 
 /** Nothing is taken from a heading, from code, from a table of data, or from the middle of a sentence. */

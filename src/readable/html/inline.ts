@@ -12,10 +12,14 @@ const ICON = /\.(?:svg|ico|gif)(?:$|\?)|icon|avatar|emoji|logo/i;
 const WORD = /[\p{L}\p{N}]/u;
 const LOOSE = / {2}|\n/;
 
-/** Squeezes what `Inline` wrote, and puts `separator` at each of its breaks. */
+/** Squeezes what `Inline` wrote, and puts `separator` at each of its breaks, other than after a label's colon. */
 export function joinLines(markdown: string, separator: string): string {
   if (!LOOSE.test(markdown)) return markdown.trim();
-  return markdown.trim().replace(/\s{2,}|\n/g, (gap) => (gap.includes('\n') ? separator : ' '));
+  return markdown
+    .trim()
+    .replace(/\s{2,}|\n/g, (gap: string, at: number, whole: string) =>
+      gap.includes('\n') && (separator === '\n' || whole[at - 1] !== ':') ? separator : ' ',
+    );
 }
 
 /** Writes elements as running Markdown, with a line break for every block inside them. The text is already masked. */

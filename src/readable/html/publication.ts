@@ -3,11 +3,12 @@ import { type Child, contains, type Element, findAll, lineOf } from './element.t
 import type { Claim } from './metadata.ts';
 import { dropAll, prune, type Verdict } from './prune.ts';
 import type { Regions } from './regions.ts';
-import { BLOCK, CORE, FIELD, HEADING, LIST, PREFORMATTED, TABLE } from './tags.ts';
+import { BLOCK, CORE, FIELD, HEADING, IMAGE, LIST, PREFORMATTED, TABLE } from './tags.ts';
 import { holdsValues, isValues } from './values.ts';
 
 const LONGEST_CAPTION = 400;
 const ADVERT = /^\W*(?:ad|advert(?:isement)?|sponsored|anzeige|werbung|publici(?:dade?|té)|реклама)\W*$/i;
+const FEWEST_ENTRIES = 8;
 const SHORTEST_BODY = 100;
 /** The share of the text that a body needs to stand for the page. One that calls itself an article needs little. */
 const BODY_SHARE = { firm: 0.1, weak: 0.3, none: 0.5 };
@@ -26,11 +27,24 @@ export function findPublished(root: Element, regions: Regions, claim: Claim): El
   const main = findMain(root);
   const body = withPeers(unwrap(bestBody(main)), main);
   if (body.prose < Math.max(SHORTEST_BODY, main.text * BODY_SHARE[claim])) return [main];
-  prune(body, (element) => judgeInBody(element, regions));
+  prune(body, (element) => judgeInBody(element, regions, isArticle));
   if (isArticle) dropTrailer(body);
   if (body === main) return [body];
-  const goesWithBody = (element: Element): boolean => isValues(element) || (!isArticle && element.name === 'h1');
+  const goesWithBody = (element: Element): boolean =>
+    isValues(element) || (!isArticle && (element.name === 'h1' || isListing(element)));
   return findAll(main, (element) => element === body || (goesWithBody(element) && !contains(element, body)));
+}
+
+/** Many entries of one kind, each with a link and a picture or some words of its own: products, results, teasers. */
+function isListing({ children }: Element): boolean {
+  if (children.length < FEWEST_ENTRIES) return false;
+  const entries = children.filter(isEntry);
+  return entries.filter(({ kind }) => kind === entries[1]?.kind).length >= FEWEST_ENTRIES;
+}
+
+function isEntry(child: Child): child is Element {
+  if (typeof child === 'string' || child.linkText === 0 || !(child.holds & BLOCK)) return false;
+  return child.text > 20 && ((child.holds & IMAGE) !== 0 || child.linkText < child.text);
 }
 
 function findMain(root: Element): Element {
@@ -97,7 +111,7 @@ function dropTrailer(body: Element): void {
   dropAll(body, new Set(trailer.filter((child) => typeof child !== 'string')));
 }
 
-function judgeInBody(element: Element, regions: Regions): Verdict {
+function judgeInBody(element: Element, regions: Regions, isArticle: boolean): Verdict {
   if (
     element.text > 0 &&
     element.prose < (element.parent?.prose ?? 0) / 2 + LONGEST_CAPTION &&
@@ -108,6 +122,6 @@ function judgeInBody(element: Element, regions: Regions): Verdict {
   if (element.text < 20 && element.ownText > 0 && element.traits & BLOCK && ADVERT.test(lineOf(element))) return 'drop';
   if (!((element.traits | element.holds) & BLOCK)) return 'keep';
   if (element.traits & (TABLE | HEADING | PREFORMATTED) || element.name === 'li') return 'keep';
-  const isLinks = element.prose === 0 && element.linkText > element.text * 0.85;
+  const isLinks = isArticle && element.prose === 0 && element.linkText > element.text * 0.85;
   return isLinks && !(element.holds & TABLE) ? 'drop' : 'enter';
 }

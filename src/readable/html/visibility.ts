@@ -11,7 +11,8 @@ const VANISHING_STYLE = /(?:^|[;\s])(?:opacity|font-size)\s*:\s*0(?:px|pt|r?em|%
 const ANIMATED_STYLE = /transform|transition|animation|will-change|line-height/i;
 
 const MAYBE_HIDING_CLASS = /hid|none|sr-only|reader|invisible|a11y/i;
-const HIDING_CLASS = /(?:^|\s)(?:(?:is-|tw-|u-|ng-)?(?:hidden|hide)|d-none|invisible)(?:\s|$)/;
+const HIDING_CLASS =
+  /(?:^|\s)(?:(?:is-|tw-|u-|ng-)?(?:hidden|hide)|d-none|invisible|(?:md|lg|xl):hidden|d-(?:md|lg|xl)-none)(?:\s|$)/;
 const SHOWN_WHEN_WIDE = /(?:sm|md|lg|xl|desktop|wide)[:-](?:tw-)?(?:block|flex|grid|inline|table|contents|visible)/;
 const SPOKEN_CLASS =
   /(?:^|\s)(?:(?:tw-|u-|is-)?sr-only|(?:u-)?visually-?hidden|screen-?reader(?:-text|-only)?|a11y|element-invisible)(?:\s|$)/i;
