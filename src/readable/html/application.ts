@@ -1,4 +1,4 @@
-import { type Element, findAll, textOf } from './element.ts';
+import { type Element, findAll, textOf, total } from './element.ts';
 import { isNextLink } from './next-page.ts';
 import { dropAll } from './prune.ts';
 import type { Regions } from './regions.ts';
@@ -27,7 +27,7 @@ export function dropFrame(root: Element, regions: Regions): void {
     frame.add(element);
     return true;
   });
-  if ([...frame].reduce((text, element) => text + element.text, 0) < root.text) dropAll(root, frame);
+  if (total([...frame], 'text') < root.text) dropAll(root, frame);
 }
 
 function isFrame(element: Element, root: Element): boolean {

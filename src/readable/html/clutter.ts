@@ -1,4 +1,4 @@
-import { type Element, findAll, lineOf } from './element.ts';
+import { type Element, findAll, lineOf, total, totalBefore } from './element.ts';
 import { dropAll } from './prune.ts';
 import type { Region, Regions } from './regions.ts';
 import { BLOCK, CORE, HEADING, PREFORMATTED, TABLE } from './tags.ts';
@@ -8,6 +8,7 @@ import { holdsValues, isValues } from './values.ts';
 const WRAPPER_SHARE = { prose: 0.6, text: 0.8 };
 /** With less prose than this beside them, the comments are the page. */
 const SHORTEST_POST = 150;
+const SHORTEST_SECTION = 800;
 const LONGEST_PHRASE = 60;
 
 const EXTRA_HEADING =
@@ -19,10 +20,10 @@ type Clutter = Map<Element, Region>;
 export function dropClutter(root: Element, regions: Regions, isArticle: boolean): void {
   // In a list or a thread, who wrote what is part of the content.
   const clutter = findClutter(root, regions, isArticle ? ['caption'] : ['caption', 'credit']);
-  for (const [element, region] of clutter) {
-    if (region === 'aside' && !isArticle && holdsValues(element)) clutter.delete(element);
+  if (!isArticle) {
+    const content = [...named(clutter, 'aside').filter(holdsValues), ...named(clutter, 'extra').filter(isText)];
+    for (const element of [...content, ...cardsAmong(clutter, root)]) clutter.delete(element);
   }
-  if (!isArticle) for (const card of cardsAmong(clutter, root)) clutter.delete(card);
   if (isThread(clutter, root, isArticle)) {
     for (const post of [...named(clutter, 'comments'), ...named(clutter, 'reviews')]) {
       clutter.delete(post);
@@ -72,12 +73,13 @@ function isWrapper({ name, text, prose }: Element, root: Element): boolean {
   return text > root.text * WRAPPER_SHARE.text || (name !== 'footer' && prose > root.prose * WRAPPER_SHARE.prose);
 }
 
-function named(clutter: Clutter, wanted: Region): Element[] {
-  return [...clutter.keys()].filter((element) => clutter.get(element) === wanted);
+/** A section about social media or subscriptions is named like a box that offers them, but it is a text. */
+function isText({ prose, text, linkText }: Element): boolean {
+  return prose > SHORTEST_SECTION && prose > text * 0.7 && linkText < text * 0.1;
 }
 
-function total(elements: Element[], measure: 'text' | 'prose'): number {
-  return elements.reduce((sum, element) => sum + element[measure], 0);
+function named(clutter: Clutter, wanted: Region): Element[] {
+  return [...clutter.keys()].filter((element) => clutter.get(element) === wanted);
 }
 
 /** Many boxes of one kind that make up a quarter of a page are the cards of a listing, even when called "promo". */
@@ -100,19 +102,6 @@ function isThread(clutter: Clutter, root: Element, isArticle: boolean): boolean 
   const comments = named(clutter, 'comments').filter(({ prose }) => prose > 0);
   const [first] = comments;
   if (!first || total(comments, 'prose') < rest) return false;
-  const post = proseBefore(first) - total(boxes.slice(0, boxes.indexOf(first)), 'prose');
+  const post = totalBefore(first, 'prose') - total(boxes.slice(0, boxes.indexOf(first)), 'prose');
   return !isArticle || post < SHORTEST_POST;
-}
-
-function proseBefore(element: Element): number {
-  const { parent } = element;
-  if (!parent) return 0;
-  const earlier = parent.children.slice(0, parent.children.indexOf(element));
-  return (
-    proseBefore(parent) +
-    total(
-      earlier.filter((child) => typeof child !== 'string'),
-      'prose',
-    )
-  );
 }

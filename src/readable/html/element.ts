@@ -16,7 +16,7 @@ export const ATTRIBUTES = [
     'open',
   ] as const),
   ...(['placeholder', 'property', 'rel', 'role', 'rowspan', 'selected', 'src', 'start', 'style', 'title'] as const),
-  ...(['type', 'value', 'templated'] as const),
+  ...(['type', 'value', 'templated', 'animated'] as const),
 ];
 
 const SHORTEST_SENTENCE = 70;
@@ -145,4 +145,19 @@ export function closest(element: Element, name: string): Element | undefined {
 /** Whether `inner` is `outer` or lies inside it. */
 export function contains(outer: Element, inner: Element | undefined): boolean {
   return inner !== undefined && (inner === outer || contains(outer, inner.parent));
+}
+
+/** The text or the prose of several elements. */
+export function total(elements: Element[], measure: 'text' | 'prose'): number {
+  return elements.reduce((sum, element) => sum + element[measure], 0);
+}
+
+/** The text or the prose of the elements that come before this one on the page. */
+export function totalBefore(element: Element, measure: 'text' | 'prose'): number {
+  const { parent } = element;
+  if (!parent) return 0;
+  const earlier = parent.children
+    .slice(0, parent.children.indexOf(element))
+    .filter((child) => typeof child !== 'string');
+  return totalBefore(parent, measure) + total(earlier, measure);
 }

@@ -1,6 +1,6 @@
 import type { PageSignals, ReadMode } from '../document.ts';
 import { dropFrame } from './application.ts';
-import { type Element, findAll } from './element.ts';
+import { type Element, findAll, total } from './element.ts';
 import type { Metadata } from './metadata.ts';
 import { lostPageLinks } from './next-page.ts';
 import { findPublished } from './publication.ts';
@@ -21,21 +21,19 @@ export interface Content {
 export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, signals: PageSignals): Content {
   const { root } = page;
   if (mode === 'full') return { parts: [root], pruned: false };
-  const total = root.text;
+  const whole = root.text;
   const regions = new Regions();
-  const claim = mode === 'article' ? 'firm' : metadata.article;
+  const claim = mode === 'article' ? 'firm' : metadata.claim;
   const isPublished = claim === 'firm' || looksPublished(root, metadata, signals);
   if (!isPublished) dropFrame(root, regions);
   const parts = isPublished ? findPublished(root, regions, claim) : [root];
-  (globalThis as any).dbg =
-    `${isPublished ? 'pub' : 'APP'} art=${claim} ${parts.map((p) => `${p.name}.${p.className.slice(0, 20)}`).slice(0, 3)}`;
-  const pruned = parts.reduce((kept, { text }) => kept + text, 0) < total;
+  const pruned = total(parts, 'text') < whole;
   return { parts: pruned ? [...parts, ...lostPageLinks(page, parts)] : parts, pruned };
 }
 
 /** A page with a way to sign out belongs to an application, where any word may be the value that is wanted. */
 function looksPublished(root: Element, { published }: Metadata, { signOutLink, signInLink }: PageSignals): boolean {
-  if ((signOutLink && !(published && signInLink)) || root.prose === 0) return false;
+  if (signOutLink || root.prose === 0) return false;
   if (published || root.prose > LONG_TEXT) return true;
   if (root.prose < SHORT_TEXT) return false;
   return signInLink || findAll(root, ({ name, prose }) => name === 'article' && prose > root.prose / 2).length > 0;

@@ -141,7 +141,7 @@ function isInline({ traits, holds, text, name }: Element): boolean {
   if (traits & BLOCK) return false;
   if (!(holds & BLOCK) || traits & FIELD) return true;
   const isControl = (traits & LINK) !== 0 || name === 'button';
-  return isControl && text <= LONGEST_LABEL && !(holds & (HEADING | TABLE | PREFORMATTED));
+  return isControl && text <= LONGEST_LABEL && !(holds & (HEADING | TABLE | PREFORMATTED | LINK));
 }
 
 /** A row made of `div`s: one of several short ones of the same kind. On one line it is found and paged as a whole. */

@@ -6,6 +6,7 @@ import { type Page, Tree } from './tree.ts';
 
 const KEPT = new Map<string, string>(['class', 'id', 'href', ...ATTRIBUTES].map((name) => [name, name]));
 for (const mark of ['ng-app', 'data-ng-app', 'ng-cloak', 'v-cloak']) KEPT.set(mark, 'templated');
+for (const mark of ['data-w-id', 'data-aos', 'data-animate', 'data-wow-delay']) KEPT.set(mark, 'animated');
 const SOURCE_ENDS = new Map<string, RegExp>();
 const ignore = (): void => {};
 

@@ -1,13 +1,13 @@
 import { dropClutter } from './clutter.ts';
-import { type Child, contains, type Element, findAll, lineOf } from './element.ts';
+import { type Child, contains, type Element, findAll, total, totalBefore } from './element.ts';
 import type { Claim } from './metadata.ts';
-import { dropAll, prune, type Verdict } from './prune.ts';
 import type { Regions } from './regions.ts';
-import { BLOCK, CORE, FIELD, HEADING, IMAGE, LIST, PREFORMATTED, TABLE } from './tags.ts';
-import { holdsValues, isValues } from './values.ts';
+import { BLOCK, CORE, IMAGE, LIST, TABLE } from './tags.ts';
+import { trimBody } from './trim-body.ts';
+import { isValues } from './values.ts';
 
-const LONGEST_CAPTION = 400;
-const ADVERT = /^\W*(?:ad|advert(?:isement)?|sponsored|anzeige|werbung|publici(?:dade?|té)|реклама)\W*$/i;
+const LONGEST_LEAD = 1000;
+const MOST_HEADLINES = 5;
 const FEWEST_ENTRIES = 8;
 const SHORTEST_BODY = 100;
 /** The share of the text that a body needs to stand for the page. One that calls itself an article needs little. */
@@ -26,13 +26,29 @@ export function findPublished(root: Element, regions: Regions, claim: Claim): El
   dropClutter(root, regions, isArticle);
   const main = findMain(root);
   const body = withPeers(unwrap(bestBody(main)), main);
-  if (body.prose < Math.max(SHORTEST_BODY, main.text * BODY_SHARE[claim])) return [main];
-  prune(body, (element) => judgeInBody(element, regions, isArticle));
-  if (isArticle) dropTrailer(body);
+  if (!standsForPage(body, main, claim)) return [main];
+  trimBody(body, regions, isArticle);
   if (body === main) return [body];
   const goesWithBody = (element: Element): boolean =>
     isValues(element) || (!isArticle && (element.name === 'h1' || isListing(element)));
   return findAll(main, (element) => element === body || (goesWithBody(element) && !contains(element, body)));
+}
+
+function standsForPage(body: Element, main: Element, claim: Claim): boolean {
+  // Links are left out of the count: they are menus that had no telling name, or a listing, which is kept anyway.
+  const share = body.prose / (main.text - 0.8 * Math.min(main.linkText, main.text - main.prose));
+  if (body.prose < SHORTEST_BODY || share < BODY_SHARE[claim]) return false;
+  if (share >= BODY_SHARE.none) return true;
+  // An article follows its headline. Prose far below it is a note under a listing, or one section of many.
+  const headlines = findAll(main, ({ name, holds }) => name === 'h1' || !(holds & CORE)).filter(
+    ({ name }) => name === 'h1',
+  );
+  const start = totalBefore(body, 'text');
+  const headline = headlines
+    .slice(0, MOST_HEADLINES)
+    .map((h1) => totalBefore(h1, 'text'))
+    .findLast((at) => at < start + body.text);
+  return headline === undefined || start - headline < Math.max(LONGEST_LEAD, body.prose / 2);
 }
 
 /** Many entries of one kind, each with a link and a picture or some words of its own: products, results, teasers. */
@@ -92,36 +108,8 @@ function withPeers(body: Element, main: Element): Element {
   const isPeer = (other: Element): boolean =>
     other.className === className && other.parent?.className === parent?.className;
   const peers = findAll(main, (other) => other.prose === 0 || isPeer(other)).filter(({ prose }) => prose > 0);
-  if (peers.reduce((total, { prose }) => total + prose, 0) < body.prose * 1.3) return body;
+  if (total(peers, 'prose') < body.prose * 1.3) return body;
   let whole = body;
   for (const peer of peers) while (whole.parent && !contains(whole, peer)) whole = whole.parent;
   return whole;
-}
-
-/** What follows the last sentence, list, table or form of an article is the remains of its surroundings. */
-function dropTrailer(body: Element): void {
-  const isText = (child: Child): boolean =>
-    typeof child === 'string'
-      ? child.trim() !== ''
-      : child.prose > 0 ||
-        child.name === 'p' ||
-        !(child.traits & BLOCK) ||
-        ((child.traits | child.holds) & (LIST | TABLE | FIELD)) !== 0;
-  const trailer = body.children.slice(body.children.findLastIndex(isText) + 1);
-  dropAll(body, new Set(trailer.filter((child) => typeof child !== 'string')));
-}
-
-function judgeInBody(element: Element, regions: Regions, isArticle: boolean): Verdict {
-  if (
-    element.text > 0 &&
-    element.prose < (element.parent?.prose ?? 0) / 2 + LONGEST_CAPTION &&
-    regions.of(element) === 'caption' &&
-    !holdsValues(element)
-  )
-    return 'drop';
-  if (element.text < 20 && element.ownText > 0 && element.traits & BLOCK && ADVERT.test(lineOf(element))) return 'drop';
-  if (!((element.traits | element.holds) & BLOCK)) return 'keep';
-  if (element.traits & (TABLE | HEADING | PREFORMATTED) || element.name === 'li') return 'keep';
-  const isLinks = isArticle && element.prose === 0 && element.linkText > element.text * 0.85;
-  return isLinks && !(element.holds & TABLE) ? 'drop' : 'enter';
 }

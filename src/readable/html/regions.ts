@@ -22,7 +22,7 @@ const WORDS: [Region, string][] = [
     promo newsletter subscribe subscription signup login ads? advert[a-z]* sponsor[a-z]* outbrain taboola popular
     trending modal popup drawer tags bio toc toolbar dropdown tooltip print filters? facets? respond
     more-?(?:stories|from|news) read-?next copyright disclaimer signature reactions? controls
-    user-?(?:extras|stats|title|banner|info[-_]extra) profile-(?:posts|joined|rank|custom|contact)`,
+    user-?(?:extras|stats|arrow|title|banner|info[-_]extra) profile-(?:posts|joined|rank|custom|contact)`,
   ],
   ['comments', 'comments? commentlist disqus'],
   ['reviews', 'reviews'],

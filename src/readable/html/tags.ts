@@ -23,6 +23,8 @@ export const LINK = 1 << 14;
 export const FOREIGN = 1 << 15;
 /** The main content or the top heading, which no pruning may take away. */
 export const CORE = 1 << 16;
+/** As in browsers, its end tag does not close the blocks inside it: it ends when they have. */
+export const WAITS = 1 << 17;
 
 const NAMES_BY_TRAIT: [number, string][] = [
   [BLOCK, 'address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption'],
@@ -42,6 +44,7 @@ const NAMES_BY_TRAIT: [number, string][] = [
   [IMAGE, 'img'],
   [LINK, 'a area iframe frame'],
   [FOREIGN, 'svg math'],
+  [WAITS, 'a b big code em font form i label small span strong u'],
   [CORE, 'main h1'],
 ];
 

@@ -14,6 +14,7 @@ import {
   Tags,
   UNSEEN,
   VOID,
+  WAITS,
 } from './tags.ts';
 import { asksForScripts, StyleSheets, type Visibility, visibilityOf } from './visibility.ts';
 
@@ -42,8 +43,8 @@ export class Tree {
   readonly #tags = new Tags();
   readonly #styles = new StyleSheets();
   readonly #page: Page = { root: new Element('body', BLOCK, undefined), listed: new Map(), templated: false };
-  /** The open elements, outermost first, with their tags and how each is shown. */
-  readonly #open: { element: Element; tag: Tag; visibility: Visibility }[] = [];
+  /** The open elements, outermost first, with the depth of the nearest block and whether their end tag has come. */
+  readonly #open: { element: Element; tag: Tag; visibility: Visibility; block: number; ended: boolean }[] = [];
   readonly #scopes = [-1];
   #top = this.#page.root;
   #tag = this.#tags.get('body');
@@ -84,7 +85,8 @@ export class Tree {
     if (tag.traits & PREFORMATTED || tag.name === 'textarea') this.#preformatted++;
     if (tag.traits & FOREIGN) this.#foreign++;
     tag.open.push(this.#open.length);
-    this.#open.push({ element, tag, visibility });
+    const block = tag.traits & BLOCK ? this.#open.length : this.#innermostBlock();
+    this.#open.push({ element, tag, visibility, block, ended: false });
     this.#top = element;
     if (selfClosing || tag.traits & VOID) this.#pop();
   }
@@ -174,7 +176,16 @@ export class Tree {
 
   #closeInside(tag: Tag, floor: number): void {
     const depth = innermost(tag);
-    if (depth > floor) while (this.#open.length > depth) this.#pop();
+    const entry = depth > floor ? this.#open[depth] : undefined;
+    if (!entry) return;
+    entry.ended = true;
+    if (tag.traits & WAITS && this.#innermostBlock() > depth && this.#top.name !== 'p') return;
+    while (this.#open.length > depth || (this.#open.length > 0 && this.#open[this.#open.length - 1]?.ended))
+      this.#pop();
+  }
+
+  #innermostBlock(): number {
+    return this.#open.length > 0 ? (this.#open[this.#open.length - 1]?.block ?? -1) : -1;
   }
 
   #pop(): void {

@@ -6,14 +6,15 @@ export type Visibility = 'shown' | 'spoken' | 'hidden';
 
 const HIDING_STYLE =
   /(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4})/i;
-/** These also prepare an animation or a layout, so they count only when the style does nothing else of the kind. */
 const VANISHING_STYLE = /(?:^|[;\s])(?:opacity|font-size)\s*:\s*0(?:px|pt|r?em|%)?\s*(?:!important\s*)?(?:;|$)/i;
-const ANIMATED_STYLE = /transform|transition|animation|will-change|line-height/i;
+/** Content that fades in starts out invisible. */
+const ANIMATED_STYLE = /transform|transition|animation|will-change/i;
 
 const MAYBE_HIDING_CLASS = /hid|none|sr-only|reader|invisible|a11y/i;
 const HIDING_CLASS =
   /(?:^|\s)(?:(?:is-|tw-|u-|ng-)?(?:hidden|hide)|d-none|invisible|(?:md|lg|xl):hidden|d-(?:md|lg|xl)-none)(?:\s|$)/;
-const SHOWN_WHEN_WIDE = /(?:sm|md|lg|xl|desktop|wide)[:-](?:tw-)?(?:block|flex|grid|inline|table|contents|visible)/;
+const SHOWN_WHEN_WIDE =
+  /(?:sm|md|lg|xl|tablet|laptop|desktop|wide|px\])[:-](?:tw-)?(?:block|flex|grid|inline|table|contents|visible)/;
 const SPOKEN_CLASS =
   /(?:^|\s)(?:(?:tw-|u-|is-)?sr-only|(?:u-)?visually-?hidden|screen-?reader(?:-text|-only)?|a11y|element-invisible)(?:\s|$)/i;
 /** React streams finished content in a hidden holder, which a script then moves into place. */
@@ -41,7 +42,8 @@ function isHiddenByAttribute(element: Element): boolean {
   if (element.name === 'input' && element.keyword('type') === 'hidden') return true;
   const style = element.get('style');
   if (!style) return false;
-  return HIDING_STYLE.test(style) || (VANISHING_STYLE.test(style) && !ANIMATED_STYLE.test(style));
+  const fadesIn = element.has('animated') || ANIMATED_STYLE.test(style);
+  return fadesIn ? /display\s*:\s*none/i.test(style) : HIDING_STYLE.test(style) || VANISHING_STYLE.test(style);
 }
 
 /** Larger sheets are a framework's, whose hiding classes are known by name and whose cascade is beyond this reader. */
@@ -71,7 +73,8 @@ export class StyleSheets {
   hide({ id, className }: Element): boolean {
     if (this.#hidden.size === 0) return false;
     if (id !== '' && this.#hidden.has(`#${id}`)) return true;
-    return className !== '' && className.split(' ').some((name) => this.#hidden.has(`.${name}`));
+    const names = className.split(' ').map((name) => `.${name}`);
+    return names.some((name) => this.#hidden.has(name)) && !names.some((name) => this.#shown.has(name));
   }
 
   #addRule(selectors: string, declarations: string, conditional: boolean): void {
