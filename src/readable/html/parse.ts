@@ -86,7 +86,7 @@ class PageParser implements TokenizerCallbacks {
 
   ontext(start: number, end: number): void {
     const source = this.#rest;
-    if (this.#tree.keepsWhitespace()) this.#tree.addText(decodeHTML(source.slice(start, end)));
+    if (this.#tree.keepsWhitespace()) this.#tree.addText(decodeText(source.slice(start, end)));
     else if (isBlank(source, start, end)) this.#tree.addSpace();
     else this.#tree.addText(tidy(source.slice(start, end)));
   }
@@ -124,6 +124,10 @@ const SPACING = /\s{2,}|[^\S ]/g;
 /** Controls, soft hyphens, zero-width spaces and Unicode tags: nobody sees them, and they can split a secret. */
 const INVISIBLE = /[^\P{Cc}\s]|[\u00ad\u200b\u2060\ufeff\u{e0000}-\u{e007f}]/gu;
 
+function decodeText(source: string): string {
+  return decodeHTML(source).replace(INVISIBLE, '');
+}
+
 function tidy(source: string): string {
-  return UNTIDY.test(source) ? decodeHTML(source).replace(INVISIBLE, '').replace(SPACING, ' ') : source;
+  return UNTIDY.test(source) ? decodeText(source).replace(SPACING, ' ') : source;
 }

@@ -11,6 +11,10 @@ const MAX_COLSPAN = 1000;
 /** A cell with more text than this is a column of the page, unless a header says otherwise. */
 const LONGEST_PLAIN_CELL = 1500;
 
+const LONGEST_COLUMN_NAME = 300;
+/** A table with more rows of header cells uses them for their looks. */
+const MOST_HEADER_ROWS = 3;
+
 export interface Table {
   rows: Row[];
   /** The caption, and anything else that is in no cell. Browsers show it above the table. */
@@ -47,11 +51,18 @@ export function collectTable(element: Element): Table {
 /** Whether a table holds data, as against laying out the page. */
 export function holdsData(element: Element, { rows }: Table = collectTable(element)): boolean {
   if (rows.length === 0 || /presentation|none/.test(element.keyword('role'))) return false;
+  if (wrapsTable(element, rows)) return false;
   if (rows.some((row) => row.inHead || row.cells.some(isHeaderCell))) return true;
   if (element.holds & (CORE | PREFORMATTED) || rows.every((row) => row.cells.length < 2)) return false;
   const isPanel = (cell: Element): boolean => cell.text > LONGEST_PLAIN_CELL || (cell.holds & (TABLE | HEADING)) !== 0;
   const panels = rows.filter((row) => row.cells.some(isPanel)).length;
   return panels === 0 || (rows.length > 3 && panels <= rows.length / 4 && !holdsOnePanel(element, rows));
+}
+
+/** Older applications put a titled frame around a list, and the list is what has the rows. */
+function wrapsTable(element: Element, rows: Row[]): boolean {
+  if (!(element.holds & TABLE) || rows.some((row) => row.cells.filter(isHeaderCell).length > 1)) return false;
+  return rows.some((row) => row.cells.some((cell) => cell.holds & TABLE && cell.text > element.text * 0.8));
 }
 
 function holdsOnePanel(element: Element, rows: Row[]): boolean {
@@ -86,8 +97,8 @@ function isBlank(cell: string | undefined): boolean {
 function countHeaderRows(rows: Row[]): number {
   const isHeader = ({ cells, inHead }: Row): boolean =>
     inHead || (cells.some(isHeaderCell) && cells.every((cell) => isHeaderCell(cell) || isCorner(cell, cells)));
-  const count = rows.findIndex((row) => !isHeader(row));
-  return count < 0 ? 1 : count > 3 ? 1 : count;
+  const count = rows.findIndex((row) => !isHeader(row) || row.cells.some(({ text }) => text > LONGEST_COLUMN_NAME));
+  return count < 0 || count > MOST_HEADER_ROWS ? 1 : count;
 }
 
 function isCorner(cell: Element, cells: Element[]): boolean {

@@ -203,7 +203,7 @@ export class Tree {
     if (visibility === 'spoken') parent.spoken ||= lineOf(element);
     else if (isShown && asksForScripts(element)) parent.children.pop();
     else if (isShown) parent.count(element);
-    parent.spoken ||= element.spoken;
+    if (isShown) parent.spoken ||= element.spoken;
     this.#top = parent;
   }
 }

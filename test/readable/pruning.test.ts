@@ -1,0 +1,88 @@
+import { describe, expect, test } from 'vitest';
+import { read } from './page.ts';
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index)).join('');
+const prose = (topic, count) =>
+  times(count, (n) => `<p>${topic} ${n} is told here in a sentence that is long enough to be read as prose.</p>`);
+const menu = `<nav>${times(6, (n) => `<a href="/section/${n}">Section ${n}</a> `)}<a href="/about">About</a></nav>`;
+const footer = '<footer>© 2026 Example Ltd. <a href="/terms">Terms</a></footer>';
+const published = '<meta property="og:title" content="Page">';
+const signOut = '<header><a href="/logout">Log out</a></header>';
+
+describe('an article', () => {
+  const page = `<title>Harbour reopens</title><meta name="author" content="The news desk">
+    <meta property="article:published_time" content="2026-03-04">${menu}
+    <div class="layout has-sidebar"><h1>Harbour reopens</h1>
+      <div class="text">${prose('Story', 4)}<div class="shareBar">Share on a network</div>${prose('Ending', 3)}</div>
+      <table><tr><th>Pier<th>Depth<tr><td>North<td>12 m</table>
+      <div class="pagination"><a href="?page=2">Next</a></div>
+      <div><h2>You may also like</h2><a href="/other">Another story</a>${prose('Teaser', 1)}</div>
+      <div id="comments">${prose('Comment', 12)}</div><aside>${prose('Promotion', 2)}</aside>
+    </div>${footer}`;
+
+  test('auto keeps its text, its table and the next page, and says that it pruned', async () => {
+    const { text, pruned } = await read(page);
+    expect(text).toMatch(/Story 0.*Ending 2.*\| North \| 12 m \|.*\[Next\]\(\/orders\/\?page=2\)/s);
+    expect(text).not.toMatch(/Section|Share|Teaser|Comment|Promotion|Terms/);
+    expect(pruned).toBe(true);
+  });
+
+  test('article adds the title, author and date', async () => {
+    expect((await read(page, { mode: 'article' })).text).toMatch(
+      /^# Harbour reopens\n\nBy The news desk, 2026-03-04\n\nStory 0/,
+    );
+  });
+
+  test('full has the rest', async () => {
+    const { text, pruned } = await read(page, { mode: 'full' });
+    expect(text).toMatch(/Section 0.*Share.*Teaser.*Comment 11.*Promotion.*Terms/s);
+    expect(pruned).toBe(false);
+  });
+});
+
+test('a thread keeps every post and who wrote it', async () => {
+  const post = (n) => `<div class="comment"><b class="author">user${n}</b>${prose(`Post${n}`, 2)}</div>`;
+  const { text } = await read(`${published}${menu}<h1>Question</h1>${times(4, post)}${footer}`);
+  expect(text).toMatch(/user0.*Post0.*user3.*Post3/s);
+});
+
+test('a listing is kept beside a long text about it', async () => {
+  const card = (n) =>
+    `<div class="card"><a href="/p/${n}"><h3>Walking boots, model ${n}</h3></a><div>$${n}9</div></div>`;
+  const { text } = await read(
+    `${published}${menu}<h1>Boots</h1><div>${times(9, card)}</div><div>${prose('Advice', 30)}</div>`,
+  );
+  expect(text).toMatch(/model 0\]\(\/p\/0\).*\$89.*Advice 29/s);
+});
+
+describe('an application', () => {
+  test('loses only its frame, however much prose it has', async () => {
+    const { text, pruned } = await read(`${published}${signOut}${menu}<div id="content"><h1>Ticket 7</h1>
+      <div>${prose('Report', 60)}</div><div class="sidebar"><div>Assignee</div><div>Ada</div></div>
+      <div class="comments"><p>Fixed.</p></div><div class="tags"><a href="/tag/urgent">urgent</a></div>
+      <div class="card-footer"><a href="/invoice.pdf">Invoice</a></div></div>${footer}`);
+    for (const kept of ['Report 59', 'Ada', 'Fixed.', '[urgent]', '[Invoice]']) expect(text).toContain(kept);
+    expect(text).not.toMatch(/Section|Terms/);
+    expect(pruned).toBe(true);
+  });
+
+  test.each([
+    ['<nav><a href="/orders/b2">Next</a></nav>', '[Next](/orders/b2)'],
+    ['<footer><ul class="pagination"><li><a href="?p=2">2</a></ul></footer>', '[2](/orders/?p=2)'],
+    ['<footer>Total: 1,204.50</footer>', '1,204.50'],
+    ['<header>Order 5, paid</header>', 'Order 5, paid'],
+    ['<nav><a href="/a">All the accounts</a><p role="alert">Card expired</p></nav>', 'Card expired'],
+    ['<nav><dl><dt>Balance<dd>12.00</dl></nav>', 'Balance: 12.00'],
+  ])('keeps %s', async (part, kept) => {
+    expect((await read(`${signOut}<table><tr><th>Order<tr><td>5</table>${part}`)).text).toContain(kept);
+  });
+
+  test('is recognised without a sign-out link too', async () => {
+    const { text } = await read(`${menu}<div>${prose('Note', 8)}</div><div class="sidebar">Due 4 March</div>`);
+    expect(text).toContain('Due 4 March');
+  });
+
+  test('that is nothing but a menu is not pruned', async () => {
+    expect(await read(menu)).toMatchObject({ pruned: false, text: expect.stringContaining('Section 5') });
+  });
+});
