@@ -16,7 +16,7 @@ const attempt = (line: string, input?) => keyporter(line.split(' '), local, inpu
 
 async function run(line: string, input?) {
   const result = await attempt(line, input);
-  expect(result.status, result.stderr + result.stdout).toBe(0);
+  expect(result.status, [result.stderr, result.stdout, ...gateway.logged].join('\n')).toBe(0);
   return result;
 }
 

@@ -16,6 +16,8 @@ export function clientSettings(agent: string, gatewayUrl: string, env: NodeJS.Pr
   const launch = launchFor(agent, gatewayUrl, env);
   const http = { url: `${gatewayUrl}/mcp`, headers: { Authorization: `Bearer ${TOKEN}` } };
   return [
+    `To connect an MCP client, paste its lines. Where they say ${TOKEN}, put the token.`,
+    '',
     'Over stdio',
     ...(launch.env?.KEYPORTER_TOKEN ? [] : [entry('Claude Code', claudeCommand(launch))]),
     entry(
