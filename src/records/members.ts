@@ -2,7 +2,8 @@ import type { Identity } from '../contract/api/system.ts';
 import { newId } from '../contract/ids.ts';
 import { timestamp } from '../contract/time.ts';
 import { atomically, type Database } from '../store/database.ts';
-import { flag, type MemberRow } from '../store/tables.ts';
+import type { MemberRow } from '../store/tables/members.ts';
+import { flag } from '../store/tables.ts';
 import type { Keyring } from './keyring.ts';
 
 /** A person in one workspace. */

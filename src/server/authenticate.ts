@@ -9,6 +9,7 @@ export async function authenticate(
   db: Database,
   header: string | undefined,
   who: Exclude<Route['who'], 'anyone'>,
+  _remoteAddress?: string,
 ): Promise<Bearer> {
   const token = /^bearer +(\S+)$/i.exec(header ?? '')?.[1];
   const bearer = token ? await findBearer(db, new Secret(token)) : undefined;
