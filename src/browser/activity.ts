@@ -1,34 +1,29 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from './cdp.ts';
-import { browserTimeout } from './failures.ts';
+import { PATIENCE_MS, Patience } from './patience.ts';
 
-/** How long each kind of work is waited for. A request that takes longer may be a long poll. */
-const PATIENCE_MS = { announced: 500, data: 2000, code: 10_000, frame: 3000, page: Number.POSITIVE_INFINITY };
-const REQUEST_PATIENCE_MS: Partial<Record<Protocol.Network.ResourceType, number>> = {
-  XHR: PATIENCE_MS.data,
-  Fetch: PATIENCE_MS.data,
-  Script: PATIENCE_MS.code,
-  Stylesheet: PATIENCE_MS.data,
-};
-/** A page that makes the same request this often in a row, unasked, is polling. */
-const POLL_ROUNDS = 3;
+/** What a page has said that it will do, before the thing has an id of its own. */
+export type Announcement = 'popup' | 'download' | `navigation ${string}`;
 
 interface Work {
-  until: number;
+  since: number;
+  patienceMs: number;
+  /** The frame whose next document makes this work pointless. */
   frameId?: string;
   /** The document that a navigation leads to. */
   loaderId?: string;
-  /** What a request has in common with its repeats. */
+  /** A navigation's request is out, so only its answer or its failure can end it. */
+  requested?: boolean;
   shape?: string;
 }
 
-/** The navigations and requests that a tab is still waiting for. */
+/** The navigations and requests that a tab is still waiting for. A navigation goes by its frame's id. */
 export class Activity {
   /** Counts the work ever begun, so that a caller can tell whether any came and went. */
   begun = 0;
+  readonly patience = new Patience();
   readonly #mainFrameId: string;
   readonly #work = new Map<string, Work>();
-  readonly #rounds = new Map<string, number>();
   readonly #sleepers = new Set<() => void>();
 
   constructor(mainFrameId: string) {
@@ -37,75 +32,62 @@ export class Activity {
 
   /** Whether the top document is on its way or still being parsed. */
   get loading(): boolean {
-    return this.#work.get(this.#mainFrameId)?.until === PATIENCE_MS.page;
+    return this.remainingMs(this.#mainFrameId) > 0;
   }
 
   watch(session: CdpSession): void {
-    session.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
-      if (disposition === 'currentTab' && url.startsWith('http')) this.expect(frameId);
+    this.#watchNavigations(session);
+    session.on('Network.requestWillBeSent', (event) => {
+      const { ms, shape } = this.patience.of(event) ?? {};
+      if (ms !== undefined) this.begin(event.requestId, ms, { frameId: event.frameId ?? this.#mainFrameId, shape });
     });
-    session.on('Page.frameStartedNavigating', ({ frameId, loaderId }) => this.navigating(frameId, loaderId));
-    session.on('Page.frameNavigated', ({ frame }) => {
-      this.#dropFrame(frame.id);
-      this.navigating(frame.id, frame.loaderId);
-    });
-    session.on('Page.lifecycleEvent', ({ frameId, loaderId, name }) => {
-      if (name === 'DOMContentLoaded' && this.#work.get(frameId)?.loaderId === loaderId) this.end(frameId);
-    });
-    session.on('Page.frameStoppedLoading', ({ frameId }) => this.end(frameId));
-    session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#dropFrame(frameId));
-    session.on('Network.requestWillBeSent', (event) => this.#requested(event));
-    session.on('Network.responseReceived', ({ requestId, response }) => {
+    session.on('Network.responseReceived', ({ requestId, type, frameId, response }) => {
       if (response.mimeType === 'text/event-stream') this.end(requestId);
+      // Until its document commits, a response may yet turn out to be a download.
+      if (type === 'Document' && response.status === 200) this.begin('download', PATIENCE_MS.frame, { frameId });
     });
     session.on('Network.loadingFinished', ({ requestId }) => this.end(requestId));
-    session.on('Network.loadingFailed', ({ requestId }) => this.end(requestId));
+    session.on('Network.loadingFailed', ({ requestId, canceled }) => {
+      for (const [id, work] of this.#work) if (canceled && work.loaderId === requestId) this.end(id);
+      this.end(requestId);
+    });
   }
 
-  /** Waits briefly for something that the page has announced and may yet call off. */
-  expect(id: string): void {
-    this.begin(id, PATIENCE_MS.announced);
+  expect(announcement: Announcement, patienceMs: number = PATIENCE_MS.announced): void {
+    this.begin(announcement, patienceMs);
   }
 
-  navigating(frameId: string, loaderId: string): void {
-    this.begin(frameId, frameId === this.#mainFrameId ? PATIENCE_MS.page : PATIENCE_MS.frame, { loaderId });
+  expectNavigation(frameId: string, delayMs = 0): void {
+    this.begin(`navigation ${frameId}`, delayMs + PATIENCE_MS.announced, { frameId });
   }
 
-  begin(id: string, patienceMs: number, details?: Omit<Work, 'until'>): void {
+  begin(id: string, patienceMs: number, details?: Partial<Work>): void {
     if (patienceMs > 0) this.begun++;
-    this.#work.set(id, { until: performance.now() + patienceMs, ...details });
+    this.#work.set(id, { since: performance.now(), patienceMs, ...details });
   }
 
   end(id: string): void {
     const work = this.#work.get(id);
     if (!work) return;
+    if (work.shape) this.patience.noteEnd(work.shape, this.remainingMs(id) === 0);
     this.#work.delete(id);
-    if (work.shape) {
-      const outlasted = work.until < performance.now();
-      this.#rounds.set(work.shape, outlasted ? POLL_ROUNDS : (this.#rounds.get(work.shape) ?? 0) + 1);
-    }
-    this.wake();
+    this.#wake();
   }
 
-  /** After input, a request that was made before is an answer to that input, and no poll. */
-  noteInput(): void {
-    this.#rounds.clear();
+  clear(): void {
+    this.#work.clear();
+    this.#wake();
   }
 
-  /** How much longer the work under way is worth waiting for. */
-  remainingMs(): number {
-    let until = 0;
-    for (const work of this.#work.values()) until = Math.max(until, work.until);
-    return Math.max(0, until - performance.now());
+  /** How much longer one piece of work, or all of it, is worth waiting for. */
+  remainingMs(id?: string): number {
+    const some = id === undefined ? this.#work.values() : [this.#work.get(id) ?? []].flat();
+    return timeLeft(some, (work) => work.patienceMs);
   }
 
-  /** Resolves once the top document is parsed. */
-  async loaded(timeoutMs: number): Promise<void> {
-    const deadline = performance.now() + timeoutMs;
-    while (this.loading) {
-      if (performance.now() >= deadline) throw browserTimeout(timeoutMs);
-      await this.changed(deadline - performance.now());
-    }
+  /** How much longer the reads that are overdue would be worth waiting for, if the page showed that it is loading. */
+  slowReadsMs(): number {
+    return timeLeft(this.#work.values(), (work) => (work.patienceMs === PATIENCE_MS.read ? PATIENCE_MS.slow : 0));
   }
 
   /** Resolves when some work ends, or after the given time. */
@@ -121,30 +103,59 @@ export class Activity {
     });
   }
 
-  wake(): void {
-    for (const wake of this.#sleepers) wake();
+  #watchNavigations(session: CdpSession): void {
+    session.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
+      if (disposition === 'currentTab' && url.startsWith('http')) this.expectNavigation(frameId);
+    });
+    session.on('Page.frameScheduledNavigation', ({ frameId, delay, reason }) => {
+      if (/Refresh/.test(reason) && delay <= 1) this.expectNavigation(frameId, delay * 1000);
+    });
+    session.on('Page.frameStartedNavigating', ({ frameId, loaderId, navigationType }) => {
+      if (!/samedocument/i.test(navigationType)) this.#navigating(frameId, { loaderId });
+    });
+    session.on('Network.requestWillBeSent', ({ type, frameId, loaderId }) => {
+      if (type === 'Document' && frameId) this.#navigating(frameId, { loaderId, requested: true });
+    });
+    session.on('Page.navigatedWithinDocument', ({ frameId }) => this.end(`navigation ${frameId}`));
+    session.on('Page.frameNavigated', ({ frame }) => this.#committed(frame));
+    session.on('Page.lifecycleEvent', ({ frameId, loaderId, name }) => {
+      if (name === 'DOMContentLoaded' && this.#work.get(frameId)?.loaderId === loaderId) this.end(frameId);
+    });
+    session.on('Page.frameStoppedLoading', ({ frameId }) => this.#work.get(frameId)?.requested || this.end(frameId));
+    session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#dropFrame(frameId));
   }
 
-  clear(): void {
-    this.#work.clear();
-    this.wake();
+  #navigating(frameId: string, details: Partial<Work>): void {
+    this.begin(frameId, frameId === this.#mainFrameId ? PATIENCE_MS.page : PATIENCE_MS.frame, details);
+    this.end(`navigation ${frameId}`);
   }
 
-  #requested({ requestId, type = 'Other', request, frameId, loaderId }: Protocol.Network.RequestWillBeSentEvent): void {
-    const patienceMs = REQUEST_PATIENCE_MS[type];
-    // A worker's script has no loader, and its end is reported to the worker.
-    if (!patienceMs || (type === 'Script' && !loaderId)) return;
-    const shape = `${request.url} ${request.postData ?? ''}`.replace(/\d+/g, '0');
-    const polling = (type === 'XHR' || type === 'Fetch') && (this.#rounds.get(shape) ?? 0) >= POLL_ROUNDS;
-    this.begin(requestId, polling ? 0 : patienceMs, { frameId, shape });
+  #committed({ id, loaderId }: Protocol.Page.Frame): void {
+    const isMain = id === this.#mainFrameId;
+    const awaited = this.#work.get(id);
+    // A document can commit while the one that will replace it is already on its way.
+    if (awaited?.requested && awaited.loaderId !== loaderId) return;
+    this.#dropFrame(id);
+    if (isMain) this.patience.forget();
+    this.begin(id, isMain ? PATIENCE_MS.code : PATIENCE_MS.frame, { loaderId });
   }
 
   #dropFrame(frameId: string): void {
-    if (frameId === this.#mainFrameId) {
-      this.#work.clear();
-      this.#rounds.clear();
+    const isMain = frameId === this.#mainFrameId;
+    for (const [id, work] of this.#work) {
+      if (id === frameId || work.frameId === frameId || (isMain && (work.frameId ?? work.loaderId)))
+        this.#work.delete(id);
     }
-    for (const [id, work] of this.#work) if (work.frameId === frameId) this.#work.delete(id);
-    this.end(frameId);
+    this.#wake();
   }
+
+  #wake(): void {
+    for (const wake of this.#sleepers) wake();
+  }
+}
+
+function timeLeft(some: Iterable<Work>, patienceOf: (work: Work) => number): number {
+  let until = 0;
+  for (const work of some) until = Math.max(until, work.since + patienceOf(work));
+  return Math.max(0, until - performance.now());
 }

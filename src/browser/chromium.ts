@@ -9,6 +9,7 @@ import { CdpConnection, type CdpSession } from './cdp.ts';
 import { type ExtraAuthorities, loadExtraAuthorities } from './extra-authorities.ts';
 import { browserClosed } from './failures.ts';
 import { chromiumFlags, PREFERENCES } from './flags.ts';
+import { ordinaryUserAgent } from './user-agent.ts';
 
 export interface LaunchOptions {
   executablePath: string;
@@ -34,7 +35,6 @@ export class Chromium {
   readonly authorities: ExtraAuthorities | undefined;
   /** Who takes the targets of each browser context. */
   readonly contexts = new Map<string, TargetListener>();
-  /** The User-Agent that the same version sends when a person uses it. */
   userAgent = '';
   readonly #process: ChildProcess;
   readonly #connection: CdpConnection;
@@ -97,7 +97,7 @@ export class Chromium {
       this.root.send('Browser.getVersion'),
       this.root.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true }),
     ]);
-    this.userAgent = userAgent.replace(/HeadlessChrome\/(\d+)[\d.]*/, 'Chrome/$1.0.0.0');
+    this.userAgent = ordinaryUserAgent(userAgent);
   }
 
   #kill(): void {

@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import { LRUCache } from 'lru-cache';
 import type { OutgoingRequest } from '../contract/traffic.ts';
 import type { CdpSession } from './cdp.ts';
 import { Recent } from './recent.ts';
@@ -22,7 +23,7 @@ const LOGGED_TYPES = new Set<Protocol.Network.ResourceType>(['Document', 'XHR', 
 /** What the pages of one browser context asked of their servers, and how it ended. */
 export class Exchanges {
   readonly recent = new Recent<Exchange>();
-  readonly #unanswered = new Map<string, Exchange>();
+  readonly #unanswered = new LRUCache<string, Exchange>({ max: 200 });
 
   /** A WebSocket message is logged only if it carries a guarded password, with the method `SEND`. */
   watch(session: CdpSession, carriesSecret: (text: string) => boolean): void {

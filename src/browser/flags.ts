@@ -20,6 +20,7 @@ const COSTLY_FEATURES = [
   'ProactivelySwapBrowsingInstance',
   'SpareRendererForSitePerProcess',
   'PaintHolding',
+  'DeferRendererTasksAfterInput',
 ];
 
 /** A page's speculation rules load pages that CDP `Fetch` never pauses. The shell can only be given no room for them. */
@@ -90,6 +91,8 @@ export function chromiumFlags(profile: string): string[] {
     `--enable-features=${NO_PREFETCH}`,
     '--disable-blink-features=AutomationControlled',
     '--disable-popup-blocking',
+    // The shell would let another site's frame share a process with the signed-in page.
+    '--site-per-process',
     ...NO_WAY_OUT,
     ...QUIET,
     ...FAST,

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { Protocol } from 'devtools-protocol';
+import { LRUCache } from 'lru-cache';
 import { KeyporterError } from '../contract/errors.ts';
 import type { OutgoingRequest, RequestJudge } from '../contract/traffic.ts';
 import type { Dial } from '../net/dialer.ts';
@@ -58,7 +59,7 @@ export class Guard {
   readonly #secrets = new Set<SecretGuard>();
   readonly #holds = new Set<Hold['attempts'][number][]>();
   readonly #webSockets = new Map<Socket, URL>();
-  readonly #dialFailures = new Map<string, KeyporterError>();
+  readonly #dialFailures = new LRUCache<string, KeyporterError>({ max: 200 });
 
   /** Pauses each request of a target for a decision. */
   watch(session: CdpSession, tab?: GuardedTab): Promise<unknown> {

@@ -70,7 +70,7 @@ export class BrowserPool {
   /** Launches Chromium and readies a browser, so that the next `open` takes a millisecond or two. */
   async warm(): Promise<void> {
     if (this.#spare) return void (await this.#spare);
-    const creating = this.#create();
+    const creating = this.#create().then((browser) => browser.rehearse().then(() => browser));
     this.#spare = creating.catch(() => undefined);
     await creating;
     this.#closeWhenIdle();
@@ -115,14 +115,18 @@ export class BrowserPool {
     clearTimeout(this.#refillTimer);
     const commands = this.#running?.commandCount;
     this.#refillTimer = setTimeout(() => {
-      if (!this.#running) return;
-      if (this.#running.commandCount === commands) this.warm().catch(() => undefined);
+      if (this.#running?.commandCount === commands) this.#refill();
       else this.#refillInLull();
     }, LULL_MS).unref();
   }
 
+  #refill(): void {
+    if (this.#running) this.warm().catch(() => undefined);
+  }
+
   #release(): void {
     this.#slots.release();
+    if (this.#slots.taken === 0) this.#refill();
     this.#closeWhenIdle();
   }
 

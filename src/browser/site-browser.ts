@@ -8,12 +8,13 @@ import { type DialogHandler, declineDialog } from './dialogs.ts';
 import { type Download, Downloads } from './downloads.ts';
 import type { Exchange } from './exchanges.ts';
 import { browserClosed, browserCrashed } from './failures.ts';
-import type { Frame } from './frame.ts';
+import { type Frame, pageScript } from './frame.ts';
 import { type ChallengeHandler, Guard, type Hold, type Refusal } from './guard.ts';
-import { Recent } from './recent.ts';
+import rehearsalSource from './page/rehearsal.ts?script';
 import type { SecretGuard } from './secret-guard.ts';
 import { SiteStorage } from './storage.ts';
 import type { Tab } from './tab.ts';
+import { Tabs } from './tabs.ts';
 import { type FileChooser, Targets } from './targets.ts';
 
 export interface SiteRules {
@@ -22,7 +23,7 @@ export interface SiteRules {
   dial: Dial;
 }
 
-const MAX_TABS = 20;
+const rehearsal = pageScript<typeof import('./page/rehearsal.ts')>(rehearsalSource);
 
 /** One isolated browser context for one site, with everything that it sends under guard. */
 export class SiteBrowser {
@@ -37,9 +38,8 @@ export class SiteBrowser {
   readonly #cookies: CookieStore;
   readonly #downloads: Downloads;
   readonly #storage = new SiteStorage();
-  readonly #popups = new Recent<Tab>();
+  readonly #tabs = new Tabs(() => void this.close());
   readonly #closing = new AbortController();
-  #tab!: Tab;
 
   /** Makes a context with one blank tab. It can reach nothing until `start`. */
   static async create(chromium: Chromium): Promise<SiteBrowser> {
@@ -60,7 +60,7 @@ export class SiteBrowser {
         proxyBypassList: '<-loopback>',
       });
       const browser = new SiteBrowser(chromium, browserContextId, guard, closeProxies);
-      browser.#tab = await browser.#openTab();
+      await browser.#openTab();
       return browser;
     } catch (error) {
       closeProxies();
@@ -73,13 +73,13 @@ export class SiteBrowser {
     this.#id = id;
     this.#guard = guard;
     this.#cookies = new CookieStore(chromium.root, id);
-    this.#downloads = new Downloads(chromium, id, (frameId) => this.#tabAwaiting(frameId));
+    this.#downloads = new Downloads(chromium, id, (frameId) => this.tabs.find((tab) => tab.tree.get(frameId)));
     this.#targets = new Targets(
       {
         guard,
         timeoutMs: chromium.timeoutMs,
         onDialog: (dialog) => this.onDialog(dialog),
-        onTab: (tab) => this.#addTab(tab),
+        tabs: this.#tabs,
         onLeaving: (origin, items) => this.#storage.noteSessionStorage(origin, items),
         onDocument: (frame, tab) => this.#addDocument(frame, tab),
       },
@@ -96,24 +96,29 @@ export class SiteBrowser {
     });
   }
 
+  /** Takes the cost of a first page now, while nobody waits. */
+  async rehearse(): Promise<void> {
+    await this.tab.mainFrame.call(rehearsal, 'rehearse');
+  }
+
   /** The pool calls this once, as it hands the browser out. */
   async start({ state, judge, dial }: SiteRules): Promise<void> {
     await Promise.all([
       this.#cookies.set(state.cookies),
       this.#targets.setUserAgent(state.userAgent ?? this.#chromium.userAgent),
-      this.#storage.restore(this.#tab, state.origins),
+      this.#storage.restore(this.tab, state.origins),
     ]);
     this.#guard.rules = { judge, dial: this.#chromium.authorities?.around(dial) ?? dial };
   }
 
   /** The current tab. A popup never becomes current by itself; when the current tab closes, its opener does. */
   get tab(): Tab {
-    return this.#tab;
+    return this.#tabs.current;
   }
 
   /** Oldest first. */
   get tabs(): Tab[] {
-    return [...this.#targets.tabs.values()].filter((tab) => !tab.offline);
+    return this.#tabs.all();
   }
 
   get closed(): boolean {
@@ -126,13 +131,15 @@ export class SiteBrowser {
   }
 
   switchTo(tab: Tab): void {
-    this.#tab = tab;
-    tab.session.post('Page.bringToFront');
+    this.#tabs.switchTo(tab);
   }
 
   /** Cookies, and the storage of every origin that was restored or visited. */
   async state(): Promise<SessionState> {
-    const origins = await this.#storage.capture([this.#tab, ...this.tabs], () => this.#openTab({ offline: true }));
+    const origins = await this.#storage.capture(
+      () => [this.tab, ...this.tabs],
+      () => this.#openTab({ offline: true }),
+    );
     return { cookies: await this.cookies(), origins, userAgent: this.#targets.userAgent };
   }
 
@@ -175,7 +182,7 @@ export class SiteBrowser {
 
   /** The tabs that pages have opened and that are still open. The opener's `settle` waits for them. */
   takePopups(): Tab[] {
-    return this.#popups.take().filter((tab) => !tab.closed);
+    return this.#tabs.popups.take().filter((tab) => !tab.closed);
   }
 
   takeDownloads(): Download[] {
@@ -199,7 +206,7 @@ export class SiteBrowser {
 
   async #dispose(): Promise<void> {
     this.#chromium.contexts.delete(this.#id);
-    for (const tab of this.#targets.tabs.values()) tab.session.end(this.#closing.signal.reason);
+    this.#tabs.end(this.#closing.signal.reason);
     await this.#chromium.root
       .send('Target.disposeBrowserContext', { browserContextId: this.#id })
       .catch(() => undefined);
@@ -210,44 +217,16 @@ export class SiteBrowser {
     this.#closing.signal.throwIfAborted();
     const request = { url: 'about:blank', browserContextId: this.#id };
     const { targetId } = await this.#chromium.root.send('Target.createTarget', request);
-    const tab = this.#targets.tabs.get(targetId);
+    const tab = this.#tabs.get(targetId);
     if (!tab) throw browserCrashed();
     tab.offline = offline;
     await this.#targets.prepared(tab);
     return tab;
   }
 
-  #addTab(tab: Tab): void {
-    tab.session.onEnd(() => tab === this.#tab && !this.closed && this.#leave(tab));
-    if (this.#targets.tabs.size > MAX_TABS) return void tab.close();
-    if (tab.opener) void this.#followPopup(tab, tab.opener);
-  }
-
-  /** A popup that was refused, or that only brought a download, has nothing to show and is closed. */
-  async #followPopup(popup: Tab, opener: Tab): Promise<void> {
-    this.#popups.add(popup);
-    opener.activity.begin(popup.id, this.#chromium.timeoutMs);
-    opener.activity.end('popup');
-    popup.activity.expect(popup.id);
-    await this.#targets.prepared(popup);
-    await popup.settle().catch(() => undefined);
-    if (popup.stillborn) await popup.close();
-    opener.activity.end(popup.id);
-  }
-
-  #leave(closed: Tab): void {
-    const next = closed.opener && !closed.opener.closed ? closed.opener : this.tabs.at(-1);
-    if (next) this.switchTo(next);
-    else void this.close();
-  }
-
   #addDocument(frame: Frame, tab: Tab): void {
     if (tab.offline) return;
     this.#storage.noteDocument(frame);
     this.#guard.noteNavigation(frame.id, frame.origin);
-  }
-
-  #tabAwaiting(frameId: string): Tab | undefined {
-    return this.tabs.find((tab) => tab.tree.get(frameId));
   }
 }

@@ -11,6 +11,7 @@ export class SiteStorage {
   readonly #known = new Map<string, OriginStorage>();
   /** Origins whose pages have run since their storage was last read. */
   readonly #changed = new Set<string>();
+  #turn: Promise<unknown> = Promise.resolve();
 
   /** Writes each origin's storage from an empty page of that origin, so it is there before any page of the site runs. */
   async restore(tab: Tab, origins: readonly OriginStorage[]): Promise<void> {
@@ -40,27 +41,40 @@ export class SiteStorage {
    * @param tabs The first tab that shows an origin gives its sessionStorage.
    * @param openTab Opens a tab in which to read the origins that no tab shows any more.
    */
-  async capture(tabs: readonly Tab[], openTab: () => Promise<Tab>): Promise<OriginStorage[]> {
-    const shown = new Set<string>();
-    for (const frame of tabs.flatMap((tab) => (tab.dialogs.open ? [] : tab.frames())).filter(isFirstParty)) {
-      const stored = shown.has(frame.origin) ? undefined : await readUnlessGone(frame);
-      if (!stored) continue;
-      shown.add(stored.origin);
-      this.#known.set(stored.origin, stored);
+  capture(tabs: () => Tab[], openTab: () => Promise<Tab>): Promise<OriginStorage[]> {
+    const captured = this.#turn.then(() => this.#capture(tabs(), openTab));
+    this.#turn = captured.catch(() => undefined);
+    return captured;
+  }
+
+  async #capture(tabs: Tab[], openTab: () => Promise<Tab>): Promise<OriginStorage[]> {
+    const unread = new Set(this.#changed);
+    this.#changed.clear();
+    try {
+      for (const frame of tabs.flatMap((tab) => tab.frames())) this.noteDocument(frame);
+      for (const frame of tabs.flatMap((tab) => (tab.dialogs.open ? [] : tab.frames())).filter(isFirstParty)) {
+        if (unread.has(frame.origin)) this.#keep(await readUnlessGone(frame), unread);
+      }
+      if (unread.size > 0) await this.#captureLeft(unread, await openTab());
+    } finally {
+      for (const origin of unread) this.#changed.add(origin);
     }
-    const left = [...this.#changed].filter((origin) => !shown.has(origin));
-    if (left.length > 0) await this.#captureLeft(left, await openTab());
     return [...this.#known.values()].filter((stored) => !isEmpty(stored));
   }
 
-  async #captureLeft(origins: string[], tab: Tab): Promise<void> {
+  #keep(stored: OriginStorage | undefined, unread: Set<string>): void {
+    if (!stored) return;
+    this.#known.set(stored.origin, stored);
+    unread.delete(stored.origin);
+  }
+
+  async #captureLeft(unread: Set<string>, tab: Tab): Promise<void> {
     try {
-      for (const origin of origins) {
-        this.#changed.delete(origin);
+      for (const origin of unread) {
         await tab.goto(origin);
         const stored = await tab.mainFrame.call(storageScript, 'read');
         const sessionStorage = this.#known.get(origin)?.sessionStorage ?? [];
-        if (stored) this.#known.set(origin, { ...stored, sessionStorage });
+        this.#keep(stored && { ...stored, sessionStorage }, unread);
       }
     } finally {
       await tab.close();

@@ -3,12 +3,13 @@ import { KeyporterError } from '../contract/errors.ts';
 import { Activity } from './activity.ts';
 import type { CdpSession, Send } from './cdp.ts';
 import { type DialogHandler, Dialogs } from './dialogs.ts';
-import { browserCrashed, dialogOpen, loadFailed, PageGoneError } from './failures.ts';
+import { browserCrashed, dialogOpen, PageGoneError } from './failures.ts';
 import type { Frame } from './frame.ts';
 import { FrameTree } from './frame-tree.ts';
 import type { Guard } from './guard.ts';
 import { Input } from './input.ts';
-import { settle } from './settle.ts';
+import { settle, untilParsed } from './settle.ts';
+import { TopDocument } from './top-document.ts';
 
 /** What a tab needs from its browser. */
 export interface TabHost {
@@ -29,21 +30,10 @@ export class Tab {
   readonly dialogs: Dialogs;
   readonly tree: FrameTree;
   readonly activity: Activity;
-  /** Of the response that brought the present document. 0 when there was none. */
-  status = 0;
-  /** Of the request that got that response, after any redirect. */
-  method = 'GET';
-  /** Of the same response, by lower-case name. Set-Cookie is not among them. */
-  headers: Record<string, string> = {};
   /** While set, documents are empty pages that never reach the network: a way into an origin's storage. */
   offline = false;
   readonly #host: TabHost;
-  #response: Protocol.Network.ResponseReceivedEvent | undefined;
-  #request: Protocol.Network.Request | undefined;
-  #refusal: KeyporterError | undefined;
-  /** The last address that the guard allowed. */
-  #allowedUrl = 'about:blank';
-  #retreated = false;
+  readonly #document: TopDocument;
 
   constructor(id: string, session: CdpSession, opener: Tab | undefined, host: TabHost) {
     this.id = id;
@@ -55,11 +45,34 @@ export class Tab {
     this.tree = new FrameTree(id, session, this.dialogs);
     this.activity = new Activity(id);
     this.input = new Input(session, (events) => this.#deliver(events));
-    this.#listen();
+    this.#document = new TopDocument(id, session, host.guard, this.activity);
+    session.onTimeout = () => this.#stop();
+    session.onEnd(() => this.activity.clear());
+    session.on('Inspector.targetCrashed', () => this.activity.clear());
   }
 
   get url(): string {
     return this.tree.main.url;
+  }
+
+  /** Of the response that brought the present document. 0 when there was none. */
+  get status(): number {
+    return this.#document.status;
+  }
+
+  /** Of the same response, by lower-case name. Set-Cookie is not among them. */
+  get headers(): Record<string, string> {
+    return this.#document.headers;
+  }
+
+  /** Of the request that got that response, after any redirect. */
+  get method(): string {
+    return this.#document.method;
+  }
+
+  /** Why the tab shows Chromium's error page, as after a click on a link to a host that is down. */
+  get failure(): KeyporterError | undefined {
+    return this.#document.failure;
   }
 
   get mainFrame(): Frame {
@@ -72,7 +85,7 @@ export class Tab {
 
   /** Whether it was sent somewhere and got no document, as after a refusal or a download. */
   get stillborn(): boolean {
-    return this.url === 'about:blank' && this.#request !== undefined;
+    return this.url === 'about:blank' && this.#document.request !== undefined;
   }
 
   /** The top frame first, and parents before their children. */
@@ -87,16 +100,19 @@ export class Tab {
   async goto(address: string | URL): Promise<void> {
     const url = URL.parse(String(address));
     if (!url) throw new KeyporterError('invalid_url', 'That is not a URL. Give a full address with its https://.');
-    const refusal = this.offline ? undefined : this.#judge(url);
+    const refusal = this.offline ? undefined : this.#document.judge(url);
     if (refusal) throw refusal;
     await this.dialogs.answer({ accept: false });
     this.#beginStep();
     this.session.crashed = false;
-    this.#request = undefined;
-    const { errorText, isDownload } = await this.send('Page.navigate', { url: url.href });
-    if (isDownload) return this.activity.expect('download');
-    if (errorText && !ANSWERED.test(errorText)) throw this.#explain(url, errorText);
-    await this.#untilDialog(() => this.activity.loaded(this.#host.timeoutMs));
+    await this.#wait(async () => {
+      const { errorText, isDownload, loaderId } = await this.send('Page.navigate', { url: url.href });
+      const failure = errorText && !isDownload && this.#document.explain(errorText, url.href);
+      if (failure) throw failure;
+      // A change of fragment is answered before the page has made it.
+      if (!loaderId) await this.send('Page.getFrameTree');
+      await untilParsed(this.activity, this.mainFrame, this.#host.timeoutMs);
+    });
   }
 
   /** Goes back one page. Returns false when there is none. */
@@ -104,13 +120,13 @@ export class Tab {
     const { entries, currentIndex } = await this.send('Page.getNavigationHistory');
     const entry = entries[currentIndex - 1];
     if (!entry || entry.url === 'about:blank') return false;
-    const refusal = this.#judge(new URL(entry.url));
+    const refusal = this.#document.judge(new URL(entry.url));
     if (refusal) throw refusal;
     this.#beginStep();
-    this.activity.expect(this.id);
+    this.activity.expectNavigation(this.id);
     await this.send('Page.navigateToHistoryEntry', { entryId: entry.id });
     await this.settle();
-    if (this.#refusal) throw this.#refusal;
+    if (this.#document.refusal) throw this.#document.refusal;
     return true;
   }
 
@@ -120,13 +136,7 @@ export class Tab {
    * Returns false when it gave up on a page that stayed busy.
    */
   async settle(): Promise<boolean> {
-    const waiting = (): Promise<boolean> => settle(this.activity, () => this.frames(), this.#host.timeoutMs);
-    const settled = await this.#untilDialog(waiting).catch((error) => {
-      this.#stop();
-      throw error;
-    });
-    if (this.session.crashed) throw browserCrashed();
-    return settled ?? true;
+    return (await this.#wait(() => settle(this.activity, () => this.frames(), this.#host.timeoutMs))) ?? true;
   }
 
   /** The viewport as it is, with nothing masked. */
@@ -145,57 +155,14 @@ export class Tab {
 
   /** The guard reports its decision on a request for the top document. */
   noteRequest(request: Protocol.Network.Request, refusal: KeyporterError | undefined): void {
-    this.#request = request;
-    this.#refusal = refusal ?? this.#refusal;
-  }
-
-  #listen(): void {
-    const { session } = this;
-    session.onTimeout = () => this.#stop();
-    session.onEnd(() => this.activity.clear());
-    session.on('Inspector.targetCrashed', () => this.activity.clear());
-    session.on('Network.responseReceived', (event) => {
-      if (event.type === 'Document' && event.frameId === this.id) this.#response = event;
-    });
-    session.on('Page.frameNavigated', ({ frame }) => frame.id === this.id && this.#committed(frame));
-    session.on('Page.navigatedWithinDocument', ({ frameId, url }) => frameId === this.id && this.#moved(url));
-  }
-
-  #committed({ loaderId, url }: Protocol.Page.Frame): void {
-    const response = this.#response?.loaderId === loaderId ? this.#response.response : undefined;
-    const headers = Object.entries(response?.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
-    this.method = (response && this.#request?.method) ?? 'GET';
-    this.status = response?.status ?? 0;
-    this.headers = Object.fromEntries(headers);
-    this.#allowedUrl = url.startsWith('http') ? url : 'about:blank';
-  }
-
-  /** A move within the document cannot be stopped, so a refused one is undone by loading the last allowed page. */
-  #moved(url: string): void {
-    if (!url.startsWith('http') || url === this.#allowedUrl) return;
-    this.#refusal = this.#judge(new URL(url));
-    if (!this.#refusal) {
-      this.#allowedUrl = url;
-      return;
-    }
-    this.activity.expect(this.id);
-    this.session.post('Page.navigate', { url: this.#retreated ? 'about:blank' : this.#allowedUrl });
-    this.#retreated = true;
-  }
-
-  #judge(url: URL): KeyporterError | undefined {
-    return this.#host.guard.judge({ url, method: 'GET', kind: 'page', redirected: false });
-  }
-
-  #explain(url: URL, netError: string): KeyporterError {
-    const lastHop = new URL(this.#request?.url ?? url);
-    return this.#refusal ?? this.#host.guard.dialFailure(lastHop) ?? loadFailed(lastHop.host, netError);
+    this.#document.request = request;
+    if (refusal) this.activity.end('download');
+    this.#document.refusal = refusal ?? this.#document.refusal;
   }
 
   #beginStep(): void {
-    this.#refusal = undefined;
-    this.#retreated = false;
-    this.activity.noteInput();
+    this.#document.beginStep();
+    this.activity.patience.forget();
   }
 
   async #deliver(events: () => Promise<unknown>): Promise<void> {
@@ -205,6 +172,15 @@ export class Tab {
       // Closing the tab is a fine way for a page to handle a click.
       if (!(error instanceof PageGoneError)) throw error;
     });
+  }
+
+  async #wait<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
+    const value = await this.#untilDialog(work).catch((error) => {
+      if (error instanceof KeyporterError && error.code === 'browser_timeout') this.#stop();
+      throw error;
+    });
+    if (this.session.crashed) throw browserCrashed();
+    return value;
   }
 
   #untilDialog<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
@@ -222,6 +198,3 @@ export class Tab {
     this.activity.clear();
   }
 }
-
-/** Chromium's names for a response that came with an error status and no page. */
-const ANSWERED = /ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS/;

@@ -3,8 +3,11 @@ import type { StorageItem } from '../contract/session.ts';
 import type { CdpSession } from './cdp.ts';
 import { VIEWPORT } from './flags.ts';
 import { type Frame, WORLD_NAME } from './frame.ts';
+import { PATIENCE_MS } from './patience.ts';
 import { Recent } from './recent.ts';
 import { Tab, type TabHost } from './tab.ts';
+import type { Tabs } from './tabs.ts';
+import { presenting } from './user-agent.ts';
 import { parseReport, WATCH_NAME, WATCH_SCRIPT } from './watch.ts';
 
 type TargetInfo = Protocol.Target.TargetInfo;
@@ -17,7 +20,7 @@ export interface FileChooser {
 }
 
 export interface TargetHost extends TabHost {
-  onTab(tab: Tab): void;
+  tabs: Tabs;
   onLeaving(origin: string, sessionStorage: StorageItem[]): void;
   onDocument(frame: Frame, tab: Tab): void;
 }
@@ -27,7 +30,6 @@ const NO_BUFFERS = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDat
 
 /** Guards and follows every target of one browser context, each before it runs. */
 export class Targets {
-  readonly tabs = new Map<string, Tab>();
   readonly fileChoosers = new Recent<FileChooser>();
   /** The origins that asked for a passkey. */
   readonly passkeyPrompts = new Recent<string>();
@@ -47,19 +49,19 @@ export class Targets {
   async setUserAgent(userAgent: string): Promise<void> {
     if (userAgent === this.#userAgent) return;
     this.#userAgent = userAgent;
-    await Promise.all([...this.tabs.values()].map((tab) => tab.send('Network.setUserAgentOverride', { userAgent })));
+    await Promise.all(
+      this.#host.tabs.all().map((tab) => tab.send('Network.setUserAgentOverride', presenting(userAgent))),
+    );
   }
 
   /** Takes a page, a shared worker or a service worker. */
   adopt(session: CdpSession, target: TargetInfo): void {
     if (target.type !== 'page') return void this.#prepare(session, target, undefined);
-    const tab = new Tab(target.targetId, session, this.tabs.get(target.openerId ?? ''), this.#host);
-    this.tabs.set(tab.id, tab);
-    session.onEnd(() => this.tabs.delete(tab.id));
+    const tab = new Tab(target.targetId, session, this.#host.tabs.get(target.openerId), this.#host);
     session.post('Emulation.setDeviceMetricsOverride', { ...VIEWPORT, deviceScaleFactor: 1, mobile: false });
     session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
     this.#prepared.set(tab, this.#prepare(session, target, tab));
-    this.#host.onTab(tab);
+    this.#host.tabs.add(tab);
   }
 
   async prepared(tab: Tab): Promise<void> {
@@ -73,7 +75,7 @@ export class Targets {
     });
     const guarding = this.#host.guard.watch(session, tab);
     session.post('Network.enable', NO_BUFFERS);
-    session.post('Network.setUserAgentOverride', { userAgent: this.#userAgent });
+    session.post('Network.setUserAgentOverride', presenting(this.#userAgent));
     session.post('Target.setAutoAttach', {
       autoAttach: true,
       waitForDebuggerOnStart: true,
@@ -90,9 +92,10 @@ export class Targets {
     }
   }
 
-  #hear({ origin }: Frame, payload: string): void {
+  #hear(tab: Tab, { origin }: Frame, payload: string): void {
     const report = parseReport(payload);
     if (report?.type === 'passkey') this.passkeyPrompts.add(origin);
+    if (report?.type === 'download') tab.activity.expect('download', PATIENCE_MS.slow);
     if (report?.type === 'leaving') this.#host.onLeaving(origin, report.sessionStorage);
   }
 
@@ -109,7 +112,7 @@ export class Targets {
     });
     session.on('Runtime.bindingCalled', ({ executionContextId: id, payload }) => {
       const frame = tab.frames().find((each) => each.session === session && each.worlds.page?.id === id);
-      if (frame) this.#hear(frame, payload);
+      if (frame) this.#hear(tab, frame, payload);
     });
     // A service worker could answer a navigation itself, and the guard would never see it.
     session.post('Network.setBypassServiceWorker', { bypass: true });

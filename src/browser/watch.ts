@@ -8,7 +8,7 @@ export const WATCH_NAME = `_${randomBytes(6).toString('hex')}`;
 export const WATCH_SCRIPT = `(${watchSource}).install('${WATCH_NAME}')`;
 
 const reportSchema: z.ZodType<Report> = z.union([
-  z.object({ type: z.literal('passkey') }),
+  z.object({ type: z.enum(['passkey', 'download']) }),
   z.object({ type: z.literal('leaving'), sessionStorage: z.array(z.object({ name: z.string(), value: z.string() })) }),
 ]);
 

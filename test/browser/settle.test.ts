@@ -6,6 +6,8 @@ const browsers = useBrowsers();
 
 const ROUTES: Record<string, Route> = {
   '/slow': late(300, 'Ready'),
+  '/slower': late(2000, 'Ready'),
+  '/pixel': late(200, ''),
   '/quick': 'Ready',
   '/tick': late(20, ''),
   '/never': () => undefined,
@@ -36,6 +38,8 @@ test.each([
   ['two timers', `await sleep(150); await sleep(150); show('Ready')`],
   ['animation frames', `requestAnimationFrame(() => requestAnimationFrame(() => show('Ready')))`],
   ['a late script', `document.head.append(Object.assign(document.createElement('script'), { src: '/late.js' }))`],
+  ['a request so slow that only the "Loading" tells', `show(await get('/slower'))`],
+  ['coming into view', `new IntersectionObserver(() => show('Ready')).observe(document.body)`],
   ['a redirect by script', `setTimeout(() => location = '/slow', 100)`],
 ])('data that comes by %s is there, after a load and after a click', async (name, code) => {
   const { tab } = await open(code);
@@ -46,7 +50,7 @@ test.each([
 });
 
 test.each([
-  ['a long poll', `get('/never')`],
+  ['a long poll', `show('Inbox'); get('/never')`],
   ['constant polling', `for (;;) await get('/tick?' + Date.now())`],
   ['polling on a timer', `for (;;) { await get('/tick'); await sleep(200) }`],
   ['an event stream', `new EventSource('/events'); get('/events')`],
@@ -71,12 +75,20 @@ test('follows an immediate refresh, and waits for an embedded frame', async () =
   expect(tab.frames().map(({ url }) => url)).toEqual([`${server.url}/framed`, `${server.url}/slow`]);
 });
 
+test('waits for what a load handler draws', async () => {
+  const server = await site({ ...ROUTES, '/': `<body onload="document.body.append('Ready')"><img src=/pixel alt="">` });
+  const { tab } = await browsers.open([server]);
+  await visit(tab, server.url);
+  expect(await textOf(tab)).toBe('Ready');
+});
+
 test('returns from links that lead to no new page', async () => {
   const server = await site({
-    '/': '<a id=a href=/nothing>a</a> <a id=b href="mailto:a@shop.test">b</a> <a id=c href="javascript:void 0">c</a> <a id=d href=#>d</a>',
+    '/': '<a id=a href=/nothing>a</a> <a id=b href="mailto:a@shop.test">b</a> <a id=c href="javascript:void 0">c</a> <a id=d href=#>d</a><img src=/never>',
+    ...ROUTES,
     '/nothing': (response) => response.writeHead(204).end(),
   });
   const { tab } = await browsers.open([server]);
   await visit(tab, server.url);
-  for (const link of ['#a', '#b', '#c', '#d']) expect(await click(tab, link), link).toBe(true);
+  for (const link of ['#d', '#c', '#b', '#a']) expect(await click(tab, link), link).toBe(true);
 });

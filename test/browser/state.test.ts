@@ -21,6 +21,7 @@ const SAVE = `localStorage.token = 'local'; sessionStorage.token = 'session';
       users.createIndex('byName', 'name');
       users.put({ id: 1, name: 'ann', since: new Date(0), key: new Uint8Array([7]) });
       opening.result.createObjectStore('plain').put('value', ['a', 1]);
+      opening.transaction.objectStore('plain').put(new Blob(['left out']), 'file');
     };
     opening.onsuccess = () => done();
   })`;

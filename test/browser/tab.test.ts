@@ -27,6 +27,12 @@ test('follows redirects and tells the status and headers of the document', async
   expect([tab.url, tab.status]).toEqual([`${server.url}/empty`, 500]);
 });
 
+test('says why a link led to an error page', async () => {
+  const { tab } = await openAt({ '/': '<a href=/broken>Go</a>', '/broken': (response) => response.destroy() });
+  await click(tab, 'a');
+  expect([tab.status, tab.failure?.code]).toEqual([0, 'site_unreachable']);
+});
+
 test('changes only the fragment, and goes back', async () => {
   const { tab, server } = await openAt({ '/': '<a href="/next">Next</a>', '/next': 'Second' });
   await tab.goto(`${server.url}/#part`);
@@ -139,11 +145,12 @@ test.each([
 test('returns downloads as bytes and keeps the page', async () => {
   const { tab, browser, server } = await openAt({
     '/': `<a id=link href="/orders.csv">CSV</a> <a id=blank href="/orders.csv" target=_blank>CSV</a>
-      <a id=blob download=made.txt onclick="this.href = window.URL.createObjectURL(new Blob(['made']))" href=#>Blob</a>`,
+      <a id=named href=/slow download=orders.csv>CSV</a> <a id=blob download=made.txt onclick="this.href = window.URL.createObjectURL(new Blob(['made']))" href=#>Blob</a>`,
+    '/slow': late(700, 'id\n1'),
     '/orders.csv': (response) => response.writeHead(200, { 'content-disposition': 'attachment' }).end('id\n1'),
   });
   const taken = () => browser.takeDownloads().map(({ name, bytes }) => `${name}: ${bytes}`);
-  for (const selector of ['#link', '#blank']) {
+  for (const selector of ['#link', '#blank', '#named']) {
     await click(tab, selector);
     expect(taken()).toEqual(['orders.csv: id\n1']);
   }

@@ -57,6 +57,7 @@ export function encode(value: unknown, ids = new Map<unknown, number>()): Encode
   if (value instanceof Map) return { m: encode([...value], ids), id };
   if (value instanceof Set) return { s: encode([...value], ids), id };
   if (Array.isArray(value)) return { a: Array.from(value, (item) => encode(item, ids)), id };
+  if (Object.getPrototypeOf(value) !== Object.prototype) throw new TypeError('Not a value that can be copied');
   return { o: Object.entries(value as object).map(([k, item]) => ({ k, v: encode(item, ids) })), id };
 }
 

@@ -1,3 +1,4 @@
+import { LIMITS } from '../../contract/limits.ts';
 import type {
   IndexedDatabase,
   IndexedRecord,
@@ -7,17 +8,21 @@ import type {
 } from '../../contract/session.ts';
 import { decode, encode, isPlain } from './encoding.ts';
 
+/** A larger database is a cache that the site can fill again, and would crowd out the session itself. */
+const LARGEST_DATABASE = LIMITS.sessionBytes / 4;
+
 type KeyPath = Pick<IndexedStore, 'keyPath' | 'keyPathArray'>;
 
 /** Everything that this document's origin has stored. Nothing, if it is sandboxed away from storage. */
 export async function read(): Promise<OriginStorage | undefined> {
   if (origin === 'null') return undefined;
   const names = (await indexedDB.databases()).flatMap(({ name }) => name ?? []);
+  const databases = await Promise.all(names.map(readDatabase));
   return {
     origin,
     localStorage: itemsOf(localStorage),
     sessionStorage: itemsOf(sessionStorage),
-    indexedDB: await Promise.all(names.map(readDatabase)),
+    indexedDB: databases.filter((database) => JSON.stringify(database).length <= LARGEST_DATABASE),
   };
 }
 
@@ -49,10 +54,7 @@ async function readStore(store: IDBObjectStore): Promise<IndexedStore> {
     return { name, ...describeKeyPath(keyPath), multiEntry, unique };
   });
   const [keys, values] = await Promise.all([resultOf(store.getAllKeys()), resultOf(store.getAll())]);
-  const records = values.map((value, index) => ({
-    ...(store.keyPath === null && field('key', keys[index])),
-    ...field('value', value),
-  }));
+  const records = values.flatMap((value, index) => recordOf(store.keyPath === null ? keys[index] : undefined, value));
   return { name: store.name, autoIncrement: store.autoIncrement, ...describeKeyPath(store.keyPath), indexes, records };
 }
 
@@ -70,6 +72,15 @@ function writeStore(database: IDBDatabase, stored: IndexedStore): void {
   for (const index of stored.indexes) store.createIndex(index.name, keyPathOf(index) ?? '', index);
   for (const record of stored.records) {
     store.put(fieldOf(record, 'value'), store.keyPath === null ? (fieldOf(record, 'key') as IDBValidKey) : undefined);
+  }
+}
+
+/** A record that holds a CryptoKey or a Blob cannot be copied. Left out, the site makes a new one. */
+function recordOf(key: IDBValidKey | undefined, value: unknown): IndexedRecord[] {
+  try {
+    return [{ ...(key !== undefined && field('key', key)), ...field('value', value) }];
+  } catch {
+    return [];
   }
 }
 

@@ -5,9 +5,14 @@ const REPEAT_BUDGET_MS = 400;
 /** What one round counts for at least, so that a loop of tiny steps uses its budget in a few rounds. */
 const ROUND_MS = { timeout: 20, frame: 130 };
 
+/** A callback later than this is not coming, as in a frame that is out of sight. */
+const LATENESS_MS = 500;
+
+const now = performance.now.bind(performance);
+
 type Schedule = (callback: unknown, ...rest: unknown[]) => number;
 
-const waiting = new Map<string, { shape: string; awaited: boolean }>();
+const waiting = new Map<string, { shape: string; awaitedUntil: number }>();
 const spent = new Map<string, number>();
 let onDrained: (() => void)[] = [];
 
@@ -20,9 +25,16 @@ export function trackTimers(): void {
   }
 }
 
-/** Resolves once no timer that may bring content is left. Returns nothing when there is none now. */
-export function timersDrained(): Promise<void> | undefined {
-  return anyAwaited() ? new Promise((resolve) => onDrained.push(resolve)) : undefined;
+/** How long until every timer that may bring content should have run. */
+export function timersLeftMs(): number {
+  let until = 0;
+  for (const { awaitedUntil } of waiting.values()) until = Math.max(until, awaitedUntil);
+  return Math.max(0, until - now());
+}
+
+/** Calls back as soon as no such timer is left. */
+export function timersDrained(done: () => void): void {
+  onDrained.push(done);
 }
 
 function track(set: string, clear: string, costOf: (delay: unknown) => number): void {
@@ -39,7 +51,8 @@ function track(set: string, clear: string, costOf: (delay: unknown) => number): 
         callback.apply(globalThis, args);
       };
       const id = schedule.call(self, run, ...rest);
-      waiting.set(set + id, { shape, awaited: before === 0 || before + cost <= REPEAT_BUDGET_MS });
+      const awaited = before === 0 || before + cost <= REPEAT_BUDGET_MS;
+      waiting.set(set + id, { shape, awaitedUntil: awaited ? now() + cost + LATENESS_MS : 0 });
       return id;
     },
   });
@@ -56,14 +69,9 @@ function track(set: string, clear: string, costOf: (delay: unknown) => number): 
 
 function finish(id: string): void {
   waiting.delete(id);
-  if (onDrained.length === 0 || anyAwaited()) return;
+  if (onDrained.length === 0 || timersLeftMs() > 0) return;
   for (const resolve of onDrained) resolve();
   onDrained = [];
-}
-
-function anyAwaited(): boolean {
-  for (const { awaited } of waiting.values()) if (awaited) return true;
-  return false;
 }
 
 /** After input, a timer that ran before is an answer to that input, unless it has been ticking all along. */

@@ -1,0 +1,69 @@
+import { Recent } from './recent.ts';
+import type { Tab } from './tab.ts';
+
+const MAX_TABS = 20;
+
+/** The open tabs of one site browser, and which of them is current. */
+export class Tabs {
+  readonly popups = new Recent<Tab>();
+  readonly #byId = new Map<string, Tab>();
+  readonly #onEmpty: () => void;
+  #current: Tab | undefined;
+
+  /** @param onEmpty Called when the last tab has closed. */
+  constructor(onEmpty: () => void) {
+    this.#onEmpty = onEmpty;
+  }
+
+  get current(): Tab {
+    if (!this.#current) throw new Error('The first tab is not open yet');
+    return this.#current;
+  }
+
+  /** Oldest first, without those that only read or write storage. */
+  all(): Tab[] {
+    return [...this.#byId.values()].filter((tab) => !tab.offline);
+  }
+
+  get(id: string | undefined): Tab | undefined {
+    return this.#byId.get(id ?? '');
+  }
+
+  switchTo(tab: Tab): void {
+    this.#current = tab;
+    tab.session.post('Page.bringToFront');
+  }
+
+  add(tab: Tab): void {
+    this.#current ??= tab;
+    this.#byId.set(tab.id, tab);
+    tab.session.onEnd(() => this.#remove(tab));
+    if (!tab.opener) return;
+    if (this.#byId.size > MAX_TABS) void tab.close();
+    else void this.#followPopup(tab, tab.opener);
+  }
+
+  /** Fails the calls under way in every tab. */
+  end(reason: Error): void {
+    for (const tab of this.#byId.values()) tab.session.end(reason);
+  }
+
+  /** A popup that was refused, or that only brought a download, has nothing to show and is closed. */
+  async #followPopup(popup: Tab, opener: Tab): Promise<void> {
+    this.popups.add(popup);
+    opener.activity.begin(popup.id, Number.POSITIVE_INFINITY);
+    opener.activity.end('popup');
+    popup.activity.expectNavigation(popup.id);
+    await popup.settle().catch(() => undefined);
+    if (popup.stillborn) await popup.close();
+    opener.activity.end(popup.id);
+  }
+
+  #remove(closed: Tab): void {
+    this.#byId.delete(closed.id);
+    if (closed !== this.#current) return;
+    const next = this.get(closed.opener?.id) ?? this.all().at(-1);
+    if (next) this.switchTo(next);
+    else this.#onEmpty();
+  }
+}
