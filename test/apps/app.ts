@@ -1,0 +1,69 @@
+import { execFile } from 'node:child_process';
+import { appendFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import Libsql from 'libsql';
+
+export const APP_NAMES = [
+  'django-admin',
+  'django-allauth',
+  'dokuwiki',
+  'gitea',
+  'node-red',
+  'sso',
+  'syncthing',
+] as const;
+export type AppName = (typeof APP_NAMES)[number];
+
+interface Description {
+  url: string;
+  loginUrl: string;
+  protectedUrl: string;
+  signupUrl?: string;
+  username: string;
+  password: string;
+  totpSecret?: string;
+  /** Text that only a signed-in reader sees. */
+  marker: string;
+}
+
+const HOME = process.env.APPS_HOME ?? '/tmp/real-apps';
+const run = (name: AppName, verb: string, env = {}) =>
+  promisify(execFile)(join(import.meta.dirname, 'scripts', name), [verb], {
+    env: { ...process.env, ...env },
+    maxBuffer: 2 ** 26,
+  });
+
+/** Installs, seeds and starts a real application on loopback. One that is already up is left as it is. */
+export async function startApp(name: AppName, env: Record<string, string> = {}) {
+  const app: Description = JSON.parse((await run(name, 'up', env)).stdout);
+  const file = (path: string) => join(HOME, name, 'data', path);
+  const sql = (path: string, statement: string) => {
+    const database = new Libsql(file(path));
+    database.exec(statement);
+    database.close();
+  };
+  const whileDown = async (change = () => {}) => {
+    await run(name, 'down');
+    change();
+    await run(name, 'up', env);
+  };
+  const endSessions: Record<AppName, () => unknown> = {
+    'django-admin': () => sql('db.sqlite3', 'delete from django_session'),
+    'django-allauth': () => sql('db.sqlite3', 'delete from django_session'),
+    dokuwiki: () => rmSync(file('meta/_htcookiesalt2')),
+    gitea: () => whileDown(() => sql('data/gitea.db', 'delete from auth_token')),
+    'node-red': () => whileDown(() => rmSync(file('.sessions.json'))),
+    // The proxy's cookie secret is a hash of this file.
+    sso: () => whileDown(() => appendFileSync(file('client.json'), '\n')),
+    syncthing: () => whileDown(),
+  };
+  return {
+    ...app,
+    login: { username: app.username, password: app.password, totpSecret: app.totpSecret },
+    signInOrigins: name === 'sso' ? [`http://localhost:${Number(new URL(app.url).port) + 1}`] : [],
+    /** Ends every session on the server's side. */
+    endSessions: endSessions[name],
+    stop: () => run(name, 'down'),
+  };
+}
