@@ -36,9 +36,7 @@ export async function sendCode(visit: Visit, sight: Sight, form: SeenForm): Prom
   const typed = await visit.finishPress(undefined);
   const sent =
     visit.exchanges.some((exchange) => exchange.method !== 'GET' || exchange.kind !== 'asset') || !typed.form?.hasCode;
-  const after = sent
-    ? typed
-    : await visit.finishPress(await unlessGone(form.frame.call(signInScript, 'aimAtSubmit', form.expected)));
+  const after = sent ? typed : ((await visit.submit(form)) ?? (await visit.look()));
   const answered = (now: Sight): boolean =>
     now.form?.expected.documentId !== form.expected.documentId ||
     !now.form.hasCode ||

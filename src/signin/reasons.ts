@@ -16,6 +16,7 @@ import {
 
 /** A longer line is prose, and no message about this sign-in. */
 const LONGEST_MESSAGE = 400;
+const MOST_LINES_OF_A_STEP = 30;
 
 /**
  * Says why a form that was sent did not get in, if the site's answer makes that clear.
@@ -62,11 +63,14 @@ export function judgeSilence(visit: Visit, before: Sight, after: Sight): Failure
 
 /** A step that only a person can take, on a page that has no form for it. */
 export function asksForPerson(visit: Visit, sight: Sight): Failure | undefined {
-  if (!sight.sparse && sight.signOutLink) return undefined;
+  // A page of the site may speak of passkeys and phones too, among much else.
+  if (!sight.sparse || sight.lines.length > MOST_LINES_OF_A_STEP) {
+    return visit.passkeyAsked && !sight.signOutLink ? { outcome: 'passkey' } : undefined;
+  }
   if (APPROVE_ELSEWHERE.test(sight.text)) return { outcome: 'code_needed' };
-  if (visit.passkeyAsked || (sight.sparse && PASSKEY.test(sight.text))) return { outcome: 'passkey' };
+  if (visit.passkeyAsked || PASSKEY.test(sight.text)) return { outcome: 'passkey' };
   const asksForCode = controlsFor(sight, 'use_code').length > 0 || BACKUP_CODE.test(sight.text);
-  return sight.sparse && asksForCode ? { outcome: 'code_needed' } : undefined;
+  return asksForCode ? { outcome: 'code_needed' } : undefined;
 }
 
 /** The site's own words about what has just happened. */

@@ -3,7 +3,7 @@ import { enterCode } from './code.ts';
 import { framesAround, signInScript, unlessGone } from './frames.ts';
 import { isTrusted, type SeenForm, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
-import { LATE_MS, type Visit } from './visit.ts';
+import type { Visit } from './visit.ts';
 
 /**
  * Types the password into a form that was approved, and sends it (promise 4). Gives the page that answers.
@@ -15,19 +15,14 @@ export async function sendPassword(visit: Visit, sight: Sight, form: SeenForm): 
   // The page reports its origin from a world that its scripts cannot reach. The browser has to agree all the same.
   if (frame.origin !== expected.origin) return interrupted(visit);
   await visit.task.beforeSubmit(expected.origin);
+  visit.task.signal.throwIfAborted();
   visit.beginStep();
   const stopped = await typeWhileHeld(visit, form);
   if (stopped) return stopped;
-  if (form.captcha) {
-    // Some widgets pass a browser by themselves once the form is in use.
-    const after = await visit.lookUntil(sight, (now) => !now.form?.captcha, 2 * LATE_MS);
-    if (after.form?.captcha) return { outcome: 'captcha' };
-  }
+  // Some widgets start their own check only once the form is in use.
+  if (!(await visit.outwait(sight))) return { outcome: 'captcha' };
   if (form.hasCode) await enterCode(visit, form);
-  const press = await unlessGone(frame.call(signInScript, 'aimAtSubmit', expected));
-  if (!press) return interrupted(visit);
-  visit.submitted = true;
-  return visit.finishPress(press);
+  return (await visit.submit(form)) ?? interrupted(visit);
 }
 
 /** Answers the HTTP Basic or Digest challenge of the page that is shown, once. */
@@ -53,11 +48,10 @@ async function typeWhileHeld(visit: Visit, form: SeenForm): Promise<Failure | un
     const typed = await unlessGone(form.frame.call(signInScript, 'fillPassword', form.expected, password));
     await visit.settle();
     if (typed && !attemptToLeave(hold, form)) return undefined;
-    await visit.clearSecrets();
+    await visit.clear('clearPasswords');
     return await interrupted(visit, attemptToLeave(hold, form));
   } finally {
     hold.release();
-    visit.submitted ||= visit.exchanges.some((exchange) => exchange.carriedSecret && exchange.status !== 0);
   }
 }
 

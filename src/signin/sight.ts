@@ -18,7 +18,9 @@ export interface SeenControl extends ControlView {
 }
 
 /** One look at a tab and all its frames. */
-export interface Sight extends PageFacts, Pick<FrameView, 'documentId' | 'sparse' | 'lively' | 'hasPassword'> {
+export interface Sight
+  extends PageFacts,
+    Pick<FrameView, 'documentId' | 'signOut' | 'sparse' | 'lively' | 'hasPassword'> {
   url: URL;
   status: number;
   /** Of the request that brought the document. */
@@ -55,6 +57,7 @@ export async function lookAt(tab: Tab, task: SignInTask): Promise<Sight | undefi
     documentId,
     sparse,
     lively,
+    signOut: own.find(({ view }) => view.signOut !== 'none')?.view.signOut ?? 'none',
     hasPassword: own.some(({ view }) => view.hasPassword),
     form: bestForm(own) ?? bestForm(embedded.filter(({ view }) => view.loginForm)),
     controls: [top, ...embedded].flatMap((each) => controlsOf(each, own.includes(each))),

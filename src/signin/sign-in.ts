@@ -29,13 +29,13 @@ export async function signIn(browser: SiteBrowser, task: SignInTask): Promise<Si
 async function attempt(visit: Visit): Promise<SignedIn | Failure> {
   const signedOut = await visit.look();
   const arrival = await new WayIn(visit, signedOut).find();
-  if (arrival.at === 'failure') return arrival.failure;
+  if ('outcome' in arrival) return arrival;
   if (arrival.at === 'signed_in') return { outcome: 'signed_in', basic: false };
   const { sight } = arrival;
   visit.formUrl = sight.url;
   // What went wrong on the way here is no reason for what happens from here on.
   visit.refusals.length = 0;
-  visit.passkeyAsked = false;
+
   const endGuard = visit.browser.guardSecret(passwordGuard(visit.task));
   try {
     const basic = arrival.at === 'basic';
@@ -51,12 +51,14 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
       blockedOrigin: visit.refusals.find(({ secret }) => secret)?.origin,
     };
   } finally {
-    await visit.clearSecrets();
+    await visit.clear('clearTyped');
     endGuard();
   }
 }
 
-async function report({ browser, task, submitted }: Visit, failure: Failure): Promise<NotSignedIn> {
+async function report(visit: Visit, failure: Failure): Promise<NotSignedIn> {
+  const { browser, task, submitted } = visit;
+  await visit.clear('clearPasswords');
   const detail = failure.detail && task.redactor.text(failure.detail).slice(0, LONGEST_DETAIL);
   // The reason matters more than the picture of it.
   const screenshot = await maskedScreenshot(browser.tab, task.redactor).catch(() => undefined);

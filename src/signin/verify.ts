@@ -1,29 +1,40 @@
 import { codeForm } from './code.ts';
+import { asksForPerson } from './reasons.ts';
 import type { Sight } from './sight.ts';
 import type { Visit } from './visit.ts';
 import { BUSY, SIGN_IN_ADDRESS } from './words.ts';
 
 const FEW_LINES = 4;
 
+export interface Verdict {
+  signedIn: boolean;
+  /** What the site showed when asked for the wanted page. */
+  page?: Sight;
+}
+
 /**
- * Whether the site now treats this browser as signed in. If it does, the tab is left on the page that was wanted.
+ * Finds out whether the site now treats this browser as signed in. If it does, the tab is left on the wanted page.
  *
  * `signedOut` is that page as it was before, and `landing` is where the sign-in has led.
  */
-export async function verify(visit: Visit, signedOut: Sight, landing: Sight): Promise<boolean> {
+export async function verify(visit: Visit, signedOut: Sight, landing: Sight): Promise<Verdict> {
   const wanted = wantedPage(visit, landing);
-  const page = showsFresh(visit, landing, wanted) ? landing : await openDrawn(visit, wanted);
-  if (!page || isWall(visit, page)) return false;
-  const arrived = samePage(page.url, wanted);
-  // The site wants a new password before it shows anything else.
-  if (!arrived && page.hasPassword) return false;
+  const page =
+    samePage(landing.url, wanted) && isProof(visit, signedOut, landing) ? landing : await openDrawn(visit, wanted);
+  if (!page || isWall(visit, page, wanted)) return { signedIn: false, page };
+  const proof = page.status < 500 && page.status !== 401 && showsSignedIn(signedOut, page, wanted);
+  // A page that is missing, forbidden or the same for everyone leaves it to another to tell.
+  const signedIn =
+    proof ?? (hasNewSignOut(signedOut, landing) || (visit.submitted && (await signInPageLetsPass(visit, wanted))));
+  return { signedIn, page };
+}
+
+/** Compares the wanted page with what it was. Gives nothing if that tells neither way. */
+function showsSignedIn(signedOut: Sight, page: Sight, wanted: URL): boolean | undefined {
   if (page.signOutLink) return true;
   const gotThrough = signedOut.loginForm || signedOut.status >= 400 || !samePage(signedOut.url, page.url);
-  if (page.signInLink) return gotThrough && arrived && !page.sparse && page.status < 400;
-  if (page.status < 400 && page.text && (gotThrough || signedOut.signInLink)) return true;
-  // This page is missing, forbidden or the same for everyone, so another has to tell.
-  if (page.status >= 500 || page.status === 401) return false;
-  return landing.signOutLink || (visit.submitted && (await signInPageLetsPass(visit, wanted)));
+  if (page.signInLink) return gotThrough && samePage(page.url, wanted) && !page.sparse && page.status < 400;
+  return page.status < 400 && page.text !== '' && (gotThrough || signedOut.signInLink) ? true : undefined;
 }
 
 /** Whether two addresses name one page. A site may add to the query, or pick a view in the fragment. */
@@ -34,8 +45,8 @@ export function samePage(actual: URL, wanted: URL): boolean {
 }
 
 /** Whether a page is blank, or says no more than that it is loading. */
-export function isUnderWay({ lines, text, form, signOutLink }: Sight): boolean {
-  return !form && !signOutLink && lines.length <= FEW_LINES && (text === '' || BUSY.test(text));
+export function isUnderWay({ lines, text, form, signOut }: Sight): boolean {
+  return !form && signOut !== 'shown' && lines.length <= FEW_LINES && (text === '' || BUSY.test(text));
 }
 
 /** A site may be known by its sign-in page, which some sites show to the signed-in too. */
@@ -46,9 +57,14 @@ function wantedPage({ task, inPopup }: Visit, landing: Sight): URL {
 }
 
 /** An answer to the form itself proves little: a page that has only hidden its form looks the same. */
-function showsFresh(visit: Visit, landing: Sight, wanted: URL): boolean {
-  if (visit.inPopup || landing.loginForm || !samePage(landing.url, wanted)) return false;
-  return landing.signOutLink || (landing.method === 'GET' && visit.exchanges.some(({ kind }) => kind === 'page'));
+function isProof(visit: Visit, signedOut: Sight, landing: Sight): boolean {
+  if (visit.inPopup || landing.loginForm) return false;
+  const loadedAnew = landing.method === 'GET' && visit.exchanges.some(({ kind }) => kind === 'page');
+  return loadedAnew || hasNewSignOut(signedOut, landing);
+}
+
+function hasNewSignOut(signedOut: Sight, page: Sight): boolean {
+  return page.signOut === 'shown' || (page.signOutLink && signedOut.signOut === 'none');
 }
 
 async function openDrawn(visit: Visit, url: URL): Promise<Sight | undefined> {
@@ -56,14 +72,17 @@ async function openDrawn(visit: Visit, url: URL): Promise<Sight | undefined> {
   return page && visit.lookUntil(page, (now) => !isUnderWay(now));
 }
 
-function isWall({ task }: Visit, page: Sight): boolean {
-  return !task.inside(page.url) || page.loginForm || page.challenge || (!page.signOutLink && !!codeForm(page));
+function isWall(visit: Visit, page: Sight, wanted: URL): boolean {
+  if (!visit.task.inside(page.url) || page.loginForm || page.challenge) return true;
+  if (samePage(page.url, wanted)) return !page.signOutLink && !!codeForm(page);
+  // Half way in, a site offers to sign out, and wants a second factor or a new password before it shows anything.
+  return page.hasPassword || !!codeForm(page) || !!asksForPerson(visit, page);
 }
 
 async function signInPageLetsPass(visit: Visit, wanted: URL): Promise<boolean> {
   const { formUrl, task } = visit;
   const page = await openDrawn(visit, formUrl && task.inside(formUrl) ? formUrl : task.siteUrl);
-  if (!page || isWall(visit, page) || page.signInLink || page.status >= 400) return false;
+  if (!page || isWall(visit, page, wanted) || page.signInLink || page.status >= 400) return false;
   const sentOn = formUrl !== undefined && task.inside(formUrl) && !samePage(page.url, formUrl);
   return (page.signOutLink || sentOn) && (await openDrawn(visit, wanted)) !== undefined;
 }

@@ -8,6 +8,8 @@ export interface Glance {
   challenge: boolean;
 }
 
+export type SignOut = 'shown' | 'hidden' | 'none';
+
 export interface FormView {
   /** `username` is the first of two steps, and `code` a second factor. */
   kind: 'password' | 'username' | 'code';
@@ -60,6 +62,8 @@ export interface FrameView extends Glance {
   controls: ControlView[];
   /** The start of its visible text. */
   lines: Line[];
+  /** A hidden sign-out link proves less: some pages carry one for everybody. */
+  signOut: SignOut;
   /** It has few links and buttons, like a step of a sign-in and unlike a page of an application. */
   sparse: boolean;
   /** A script or a refresh may still change it. */

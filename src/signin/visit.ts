@@ -7,7 +7,7 @@ import type { SiteBrowser } from '../browser/site-browser.ts';
 import type { Tab } from '../browser/tab.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { signInScript, unlessGone } from './frames.ts';
-import { isTrusted, lookAt, type SeenControl, type Sight } from './sight.ts';
+import { isTrusted, lookAt, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';
 import type { Line, Press } from './view.ts';
 
@@ -25,7 +25,7 @@ export class Visit {
   exchanges: Exchange[] = [];
   /** The navigations that were refused, and the requests that were blocked for carrying the password. */
   readonly refusals: Refusal[] = [];
-  /** Whether a passkey prompt was cancelled. */
+  /** Whether a passkey prompt was cancelled in this step. */
   passkeyAsked = false;
   /** Whether the password may have reached the site. */
   submitted = false;
@@ -34,6 +34,7 @@ export class Visit {
   readonly #home: Tab;
   readonly #onDialog: SiteBrowser['onDialog'];
   #alerts: Line[] = [];
+  #stepDocument = '';
 
   constructor(browser: SiteBrowser, task: SignInTask) {
     this.browser = browser;
@@ -77,6 +78,13 @@ export class Visit {
     return sight;
   }
 
+  /** Gives the page once it shows no CAPTCHA, or nothing. Some pass a browser by themselves; none is ever touched. */
+  async outwait(from: Sight): Promise<Sight | undefined> {
+    const passed = ({ challenge, form }: Sight): boolean => !challenge && !form?.captcha;
+    const after = await this.lookUntil(from, passed, 2 * LATE_MS);
+    return passed(after) ? after : undefined;
+  }
+
   /** Gives the tab in which the sign-in goes on, once it is quiet. */
   async settle(): Promise<Tab> {
     for (;;) {
@@ -113,9 +121,11 @@ export class Visit {
     return this.finishPress(await unlessGone(frame.call(signInScript, 'aimAtControl', documentId, id)));
   }
 
-  /** Starts afresh the record of requests and alerts. */
+  /** Starts afresh the record of requests, alerts and prompts. */
   beginStep(): void {
     this.#alerts = [];
+    this.passkeyAsked = false;
+    this.#stepDocument = this.browser.tab.mainFrame.documentId;
     this.exchanges = [];
     this.browser.takeExchanges();
   }
@@ -126,33 +136,45 @@ export class Visit {
     if (press === 'enter') await tab.input.press('Enter');
     else if (typeof press === 'object') await tab.input.click(press);
     const sight = await this.look();
-    // Settling gives up on a slow request, taking it for a long poll. This one is the answer.
-    const answered = (now: Sight): boolean =>
-      now.documentId !== sight.documentId ||
-      now.form?.kind !== sight.form?.kind ||
-      !this.submission ||
-      this.submission.status !== undefined;
-    if (!sight.form || answered(sight)) return sight;
-    await this.lookUntil(sight, answered, SLOWEST_ANSWER_MS);
+    if (!this.#awaitsAnswer(sight)) return sight;
+    await this.lookUntil(sight, (now) => !this.#awaitsAnswer(now), SLOWEST_ANSWER_MS);
     return this.look();
+  }
+
+  /** Sends a form by its button, or by Enter in its last field. Gives nothing if it is no longer the same form. */
+  async submit(
+    { frame, expected }: SeenForm,
+    aim: 'aimAtSubmit' | 'aimAtField' = 'aimAtSubmit',
+  ): Promise<Sight | undefined> {
+    const press = await unlessGone(frame.call(signInScript, aim, expected));
+    if (press && expected.kind === 'password') this.submitted = true;
+    return press && this.finishPress(press);
   }
 
   async leavePopups(): Promise<void> {
     while (this.inPopup && !this.#home.closed) await this.browser.tab.close();
   }
 
-  /** Takes the password and codes out of every page that is still open. */
-  async clearSecrets(): Promise<void> {
+  /** Takes secrets out of every page that is still open. */
+  async clear(how: 'clearTyped' | 'clearPasswords'): Promise<void> {
     const frames = this.browser.tabs.flatMap((tab) => tab.frames());
-    await Promise.allSettled(frames.map((frame) => frame.call(signInScript, 'clearSecrets')));
+    await Promise.allSettled(frames.map((frame) => frame.call(signInScript, how)));
   }
 
   close(): void {
     this.browser.onDialog = this.#onDialog;
   }
 
+  /** Settling gives up on a slow request, taking it for a long poll. The one that sent a form is not. */
+  #awaitsAnswer({ form }: Sight): boolean {
+    const { submission } = this;
+    const sameDocument = this.browser.tab.mainFrame.documentId === this.#stepDocument;
+    return sameDocument && !!submission && submission.status === undefined && (submission.carriedSecret || !!form);
+  }
+
   #collect(): void {
     this.exchanges.push(...this.browser.takeExchanges().filter(({ url }) => isTrusted(new URL(url).origin, this.task)));
+    this.submitted ||= this.exchanges.some(({ carriedSecret }) => carriedSecret);
     this.refusals.push(...this.browser.takeRefusals().filter(({ kind, secret }) => secret || kind !== 'asset'));
     if (this.browser.takePasskeyPrompts().length > 0) this.passkeyAsked = true;
   }

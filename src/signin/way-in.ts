@@ -1,6 +1,6 @@
-import { signInScript, unlessGone } from './frames.ts';
 import { preferredProviders, Tried, waysToForm } from './moves.ts';
-import { asksForPerson, judgeAnswer } from './reasons.ts';
+import { asksForPerson } from './reasons.ts';
+import { fillUsername, sendUsername } from './send-username.ts';
 import { controlsFor, isTrusted, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import { verify } from './verify.ts';
@@ -11,7 +11,7 @@ export type Arrival =
   | { at: 'password'; sight: Sight; form: SeenForm }
   | { at: 'basic' | 'code'; sight: Sight }
   | { at: 'signed_in' }
-  | { at: 'failure'; failure: Failure };
+  | Failure;
 
 const MOST_STEPS = 30;
 /** For all the pages of one search that may yet draw a form. */
@@ -44,35 +44,56 @@ export class WayIn {
     for (let step = 0; step < MOST_STEPS; step++) {
       const next = (await this.#step(sight)) ?? (await this.#elsewhere());
       if (!next) break;
-      if ('at' in next) return next;
+      if ('at' in next || 'outcome' in next) return next;
       sight = next;
     }
-    return { at: 'failure', failure: this.#giveUp(sight) };
+    const failure = this.#giveUp(sight);
+    // The owner's screenshot should show where the search began, and not its last guess.
+    if (this.#visit.browser.tab.url !== this.#signedOut.url.href) await this.#visit.open(this.#visit.task.url);
+    return failure;
   }
 
   /** Takes the best step that is left on this page. Gives nothing at a dead end. */
   async #step(sight: Sight): Promise<Arrival | Sight | undefined> {
-    const { task } = this.#visit;
-    if (sight.challenge) return this.#waitOutChallenge(sight);
+    if (sight.challenge) return (await this.#visit.outwait(sight)) ?? { outcome: 'captcha' };
     const form = this.#usableForm(sight);
-    const offersSingleSignOn = !this.#usernameSent && !task.signInOrigins.includes(form?.action ?? '');
-    const first = this.#tried.take(sight, [
-      ...(sight.form?.covered ? controlsFor(sight, 'cookies') : []),
-      ...(offersSingleSignOn && !sight.signOutLink ? preferredProviders(sight, task) : []),
-      ...(form && form.kind !== 'password' ? controlsFor(sight, 'use_password') : []),
-      ...(form?.kind === 'code' ? controlsFor(sight, 'other_way') : []),
-    ]);
-    if (first) return this.#press(sight, first);
+    const detour = this.#tried.take(sight, this.#beforeForm(sight, form));
+    if (detour) return this.#press(sight, detour);
     if (form?.kind === 'code') return { at: 'code', sight };
     if (form?.kind === 'password') return this.#prepare(sight, form);
-    if (form && this.#tried.add(sight, 'username')) return this.#sendUsername(sight, form);
+    if (form && this.#tried.add(sight, 'username')) {
+      this.#usernameSent = true;
+      return sendUsername(this.#visit, sight, form);
+    }
     if (sight.basic && this.#approves(sight.url.origin, sight.url.origin)) return { at: 'basic', sight };
-    if (this.#seemsSignedIn(sight) && this.#tried.add(sight, 'verify')) return this.#verify(sight);
-    const control = this.#tried.take(sight, waysToForm(sight, task));
+    return this.#stepWithoutForm(sight);
+  }
+
+  async #stepWithoutForm(sight: Sight): Promise<Arrival | Sight | undefined> {
+    const visit = this.#visit;
+    if (this.#seemsSignedIn(sight)) {
+      // A page that has yet to draw its form may carry a hidden sign-out link.
+      if (sight.signOut === 'hidden' && sight.sparse && this.#mayYetDraw(sight)) return this.#wait(sight);
+      if (this.#tried.add(sight, 'verify')) return this.#verify(sight);
+    }
+    const person = this.#usernameSent || visit.passkeyAsked ? asksForPerson(visit, sight) : undefined;
+    const ways =
+      person && this.#usernameSent ? controlsFor(sight, 'use_password', 'other_way') : waysToForm(sight, visit.task);
+    const control = this.#tried.take(sight, ways);
     if (control) return this.#press(sight, control);
-    if (this.#mayYetDraw(sight)) return this.#wait(sight);
-    const failure = this.#usernameSent ? asksForPerson(this.#visit, sight) : undefined;
-    return failure && { at: 'failure', failure };
+    return person ?? (this.#mayYetDraw(sight) ? this.#wait(sight) : undefined);
+  }
+
+  /** What is pressed even though there is a form: a banner over it, or a way that suits the login better. */
+  #beforeForm(sight: Sight, form: SeenForm | undefined): SeenControl[] {
+    const { task } = this.#visit;
+    const mayChoose = !this.#usernameSent && !sight.signOutLink && !task.signInOrigins.includes(form?.action ?? '');
+    return [
+      ...(sight.form?.covered ? controlsFor(sight, 'cookies') : []),
+      ...(mayChoose ? preferredProviders(sight, task) : []),
+      ...(form && form.kind !== 'password' ? controlsFor(sight, 'use_password') : []),
+      ...(form?.kind === 'code' ? controlsFor(sight, 'other_way') : []),
+    ];
   }
 
   #usableForm(sight: Sight): SeenForm | undefined {
@@ -106,32 +127,8 @@ export class WayIn {
   }
 
   async #prepare(sight: Sight, form: SeenForm): Promise<Arrival | Sight> {
-    const shown = await this.#fillUsername(form);
+    const shown = await fillUsername(this.#visit, form);
     return shown === 'password' ? { at: 'password', sight, form } : this.#visit.look();
-  }
-
-  async #sendUsername(sight: Sight, form: SeenForm): Promise<Arrival | Sight> {
-    const visit = this.#visit;
-    visit.beginStep();
-    if ((await this.#fillUsername(form)) !== 'username') return visit.look();
-    const unsolved = (now: Sight): boolean => now.form?.captcha === true;
-    if (unsolved(await visit.lookUntil(sight, (now) => !unsolved(now))))
-      return { at: 'failure', failure: { outcome: 'captcha' } };
-    this.#usernameSent = true;
-    const refusals = visit.refusals.length;
-    const pressed = await visit.finishPress(
-      await unlessGone(form.frame.call(signInScript, 'aimAtSubmit', form.expected)),
-    );
-    const stays = (now: Sight): boolean => now.form?.kind === 'username' && now.url.pathname === sight.url.pathname;
-    const answered = (now: Sight): boolean =>
-      visit.passkeyAsked || visit.refusals.length > refusals || !!judgeAnswer(visit, sight, now);
-    const after = await visit.lookUntil(pressed, (now) => !stays(now) || answered(now));
-    const failure = stays(after) && !visit.passkeyAsked ? judgeAnswer(visit, sight, after) : undefined;
-    return failure ? { at: 'failure', failure } : after;
-  }
-
-  #fillUsername({ frame, expected }: SeenForm): Promise<SeenForm['kind'] | undefined> {
-    return unlessGone(frame.call(signInScript, 'fillUsername', expected, this.#visit.task.login.username ?? ''));
   }
 
   async #press(sight: Sight, control: SeenControl): Promise<Sight> {
@@ -149,7 +146,7 @@ export class WayIn {
   }
 
   async #verify(sight: Sight): Promise<Arrival | Sight> {
-    return (await verify(this.#visit, this.#signedOut, sight)) ? { at: 'signed_in' } : this.#visit.look();
+    return (await verify(this.#visit, this.#signedOut, sight)).signedIn ? { at: 'signed_in' } : this.#visit.look();
   }
 
   #mayYetDraw(sight: Sight): boolean {
@@ -173,12 +170,6 @@ export class WayIn {
     return after;
   }
 
-  /** Some challenges pass a browser by themselves. None is ever touched. */
-  async #waitOutChallenge(sight: Sight): Promise<Arrival | Sight> {
-    const after = await this.#visit.lookUntil(sight, (now) => !now.challenge, 2 * LATE_MS);
-    return after.challenge ? { at: 'failure', failure: { outcome: 'captcha' } } : after;
-  }
-
   async #elsewhere(): Promise<Sight | undefined> {
     for (let url = this.#ahead.pop(); url; url = this.#ahead.pop()) {
       const sight = await this.#visit.open(url);
@@ -188,12 +179,12 @@ export class WayIn {
   }
 
   #giveUp(last: Sight): Failure {
-    const { refusals, passkeyAsked } = this.#visit;
+    const { refusals } = this.#visit;
     // On a page full of content, a refused frame is an advertisement.
     const refusal = refusals.find(({ kind }) => kind === 'page') ?? (this.#signedOut.sparse ? refusals[0] : undefined);
     const origin = this.#unapproved ?? refusal?.origin;
     if (origin) return { outcome: 'unapproved_origin', origin };
-    if (passkeyAsked) return { outcome: 'passkey' };
+
     const failing = [this.#signedOut, last].find(({ status }) => status >= 500 || status === 429);
     return { outcome: 'no_form_found', detail: failing && `HTTP ${failing.status}` };
   }

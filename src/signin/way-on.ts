@@ -1,12 +1,12 @@
 import { codeForm, sendCode, wantsSentCode } from './code.ts';
-import { signInScript, unlessGone } from './frames.ts';
+
 import { consents, Tried } from './moves.ts';
 import { asksForPerson, detailOf, judgeAnswer, judgeSilence } from './reasons.ts';
 import { controlsFor, newLines, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import { isUnderWay, samePage, verify } from './verify.ts';
 import type { Visit } from './visit.ts';
-import { HINDERED, OFFER, PASSKEY, plain, REJECTED } from './words.ts';
+import { BUSY, HINDERED, OFFER, PASSKEY, plain } from './words.ts';
 
 const MOST_STEPS = 15;
 /** A right code is refused when someone else has just used it. A second refusal means a wrong seed. */
@@ -42,18 +42,23 @@ export class WayOn {
     const diverted = visit.refusals.find(({ secret, kind }) => secret && kind !== 'asset');
     if (diverted) return { outcome: 'unapproved_origin', origin: diverted.origin };
     if (sight.basic && this.#asked.basic) return { outcome: 'wrong_password' };
-    if (sight.challenge) return this.#waitOr(sight, (now) => !now.challenge, { outcome: 'captcha' });
+    if (sight.challenge) return (await visit.outwait(sight)) ?? { outcome: 'captcha' };
     const code = this.#codeAskedBy(sight);
     if (code) return this.#answerCode(sight, code);
     if (this.#stillAsks(sight)) return this.#judgeForm(sight);
     const control = this.#tried.take(sight, this.#waysOn(sight));
     if (control) return this.#press(control);
-    const unfinished = (now: Sight): boolean => isUnderWay(now) || visit.inPopup || !visit.task.inside(now.url);
-    const person = this.#personNeeded(sight);
-    if (!person && unfinished(sight) && this.#tried.add(sight, 'wait')) {
-      return visit.lookUntil(sight, (now) => now.text !== sight.text || !unfinished(now));
+    if (!this.#personNeeded(sight) && this.#isUnfinished(sight) && this.#tried.add(sight, 'wait')) {
+      return visit.lookUntil(sight, (now) => now.text !== sight.text || !this.#isUnfinished(now));
     }
-    return this.#conclude(sight, person);
+    return this.#conclude(sight);
+  }
+
+  /** Whether going to the wanted page now would cut the sign-in short. */
+  #isUnfinished(sight: Sight): boolean {
+    const said = newLines(this.#asked, sight);
+    const working = sight.documentId === this.#asked.documentId && said.every((line) => BUSY.test(plain(line.text)));
+    return working || isUnderWay(sight) || this.#visit.inPopup || !this.#visit.task.inside(sight.url);
   }
 
   /** Some forms add a field for the code under the password, once that is right. */
@@ -101,10 +106,8 @@ export class WayOn {
     }
     // Only if nothing at all has left the page is it safe to send the form another way.
     const untouched = stayed && visit.exchanges.length === 0 && newLines(this.#asked, sight).length === 0;
-    if (sight.form && untouched && visit.refusals.length === 0 && this.#tried.add(sight, 'enter')) {
-      return visit.finishPress(
-        await unlessGone(sight.form.frame.call(signInScript, 'aimAtField', sight.form.expected)),
-      );
+    if (this.#asked.form && untouched && visit.refusals.length === 0 && this.#tried.add(sight, 'enter')) {
+      return (await visit.submit(this.#asked.form, 'aimAtField')) ?? sight;
     }
     return this.#conclude(sight);
   }
@@ -113,54 +116,51 @@ export class WayOn {
     const { task } = this.#visit;
     const isStep = !task.inside(sight.url) || (sight.sparse && !samePage(sight.url, task.url));
     const offers = sight.sparse && !sight.signOutLink && (OFFER.test(sight.text) || PASSKEY.test(sight.text));
-    const needsFactor = task.nextCode && this.#codes === 0 && this.#personNeeded(sight);
+    const person = this.#personNeeded(sight);
     return [
       ...(isStep || offers ? controlsFor(sight, 'skip') : []),
-      ...(needsFactor ? controlsFor(sight, 'use_code', 'other_way') : []),
-      ...(this.#personNeeded(sight) && !this.#visit.passkeyAsked ? [] : consents(sight, task)),
-      ...(isStep && !sight.signOutLink && !task.inside(sight.url) ? controlsFor(sight, 'own_account') : []),
+      ...(person && task.nextCode && this.#codes === 0 ? controlsFor(sight, 'use_code', 'other_way') : []),
+      ...(person ? [] : consents(sight, task)),
+      ...(!sight.signOutLink && !task.inside(sight.url) ? controlsFor(sight, 'own_account') : []),
     ];
   }
 
   #personNeeded(sight: Sight): Failure | undefined {
-    const isContent = sight.signOutLink && samePage(sight.url, this.#visit.task.url);
+    const { url } = this.#visit.task;
+    const isContent = samePage(sight.url, url) && (sight.signOutLink || !samePage(this.#asked.url, url));
     return isContent ? undefined : asksForPerson(this.#visit, sight);
   }
 
   #press(control: SeenControl): Promise<Sight> {
     this.#accepted = true;
-    this.#visit.passkeyAsked &&= control.purpose !== 'skip';
     return this.#visit.press(control);
   }
 
-  async #conclude(sight: Sight, person?: Failure): Promise<Next> {
+  async #conclude(sight: Sight): Promise<Next> {
     const visit = this.#visit;
+    const person = this.#personNeeded(sight);
     // Looking elsewhere would take away the page on which a person can go on.
-    if (person && (!sight.signOutLink || visit.passkeyAsked)) return person;
-    const failure =
-      person ?? this.#blame(judgeAnswer(visit, this.#asked, sight) ?? judgeSilence(visit, this.#asked, sight));
-    const refused =
-      !sight.signOutLink &&
-      sight.sparse &&
-      failure.outcome === 'wrong_password' &&
-      !sight.form &&
-      REJECTED.test(plain(failure.detail ?? ''));
-    if (refused) return failure;
-    if (await verify(visit, this.#signedOut, sight)) return 'signed_in';
-    const now = await visit.look();
-    const goesOn = !now.loginForm && (codeForm(now) || this.#waysOn(now).some((each) => !this.#tried.has(now, each)));
-    return goesOn && this.#tried.add(now, 'resume') ? now : failure;
+    if (person && !sight.signOutLink) return person;
+    const answer = judgeAnswer(visit, this.#asked, sight);
+    const failure = person ?? this.#blame(answer ?? judgeSilence(visit, this.#asked, sight));
+    if (answer?.outcome === 'wrong_password' && sight.sparse && !sight.signOutLink) return failure;
+    const { signedIn, page } = await verify(visit, this.#signedOut, sight);
+    if (page && this.#isAnotherStep(page, signedIn) && this.#tried.add(page, 'resume')) return page;
+    return signedIn ? 'signed_in' : failure;
   }
 
+  /** A site may put its next question only when the wanted page is asked for. */
+  #isAnotherStep(page: Sight, signedIn: boolean): boolean {
+    if (page.loginForm) return false;
+    const asks = !signedIn && !!(codeForm(page) ?? this.#personNeeded(page));
+    return asks || this.#waysOn(page).some((control) => !this.#tried.has(page, control));
+  }
+
+  /** A rejection is the password's fault only if a password form was the last thing sent. */
   #blame(failure: Failure): Failure {
-    if (failure.outcome !== 'wrong_password' || !(this.#accepted || this.#asked.basic || !this.#visit.submitted))
-      return failure;
+    const passwordAtFault = this.#visit.submitted && !this.#accepted && !this.#asked.basic;
+    if (failure.outcome !== 'wrong_password' || passwordAtFault) return failure;
     return { ...failure, outcome: this.#codes > 0 ? 'code_needed' : 'sign_in_unverified' };
-  }
-
-  async #waitOr(sight: Sight, done: (now: Sight) => boolean, failure: Failure): Promise<Next> {
-    const after = await this.#visit.lookUntil(sight, done);
-    return done(after) ? after : failure;
   }
 }
 

@@ -177,6 +177,15 @@ describe('forms', () => {
         `<input name="user"><input name="pass" placeholder="Password" onfocus="type = 'password'"><button>Log in</button>`,
       ),
     ],
+    ['whose button does nothing', form(`${FIELDS}<input type="submit" hidden><button type="button">Log in</button>`)],
+    [
+      'that is disabled while it works',
+      form(`<fieldset>${FIELDS}<button>Log in</button></fieldset>`).replace(
+        '<form',
+        `<form onsubmit="
+        firstChild.disabled = true; setTimeout(() => { firstChild.disabled = false; submit() }, 1000); return false"`,
+      ),
+    ],
     ['sent by script', form() + sendByScript("location.href = '/private'")],
     [
       'that moves on a second after its answer',
@@ -235,10 +244,12 @@ describe('forms', () => {
     await getsIn({ '/login': form() + sendByScript("location.href = '/private'"), '/session': checking(slow) });
   });
 
-  test('an offer after signing in is put off', async () => {
+  test.each(['/private', '/home'])('an offer after signing in is put off, from %s', async (landing) => {
     let putOff = false;
     await getsIn({
       '/private': members(redirect('/login'), (visit) => (putOff ? PRIVATE : redirect('/offer')(visit))),
+      '/session': checking(admit(landing)),
+      '/home': 'Hello',
       '/offer': '<h1>Set up a passkey</h1><button>Continue</button><a href="/later">Not now</a>',
       '/later': (visit) => {
         putOff = true;

@@ -77,6 +77,27 @@ test.each<[string, string, Record<string, Route>]>([
     'code_needed',
     { '/session': form('<input autocomplete="one-time-code"><button>Verify</button>') },
   ],
+  [
+    'a second factor on a page that offers to sign out',
+    'passkey',
+    {
+      '/private': members(redirect('/login'), redirect('/key')),
+      '/key': 'Use your security key. <a href="/logout">Cancel</a>',
+    },
+  ],
+  [
+    'an error that puts the password back',
+    'wrong_password',
+    { '/session': `Wrong password.${form(`<input type="password" value='${PASSWORD.replace('&', '&amp;')}'>`)}` },
+  ],
+  [
+    'a hidden sign-out link that everyone gets',
+    'sign_in_unverified',
+    {
+      '/private': `<a hidden href="/logout">Log out</a>${scripted("document.forms[0].remove(); out.textContent = 'Hello'").replace('Log in', 'Ⴂ')}`,
+      '/session': '',
+    },
+  ],
   ['a push to a phone', 'code_needed', { '/session': 'Check your phone and tap Yes.' }],
   ['a security key', 'passkey', { '/session': 'Insert your security key.' }],
 ])('%s is %s', async (_, outcome, routes) => {
@@ -92,6 +113,14 @@ test.each<[string, string, Record<string, Route>]>([
     { '/login': form(`${FIELDS}<div class="h-captcha" data-sitekey="a"></div><button>Log in</button>`) },
   ],
   ['a challenge page', 'captcha', { '/login': answer(403, '<title>Just a moment...</title>') }],
+  [
+    'a passkey as the only way',
+    'passkey',
+    {
+      '/login': form('<input autocomplete="username"><button>Next</button>', '/key').replace('post', 'get'),
+      '/key': 'Use your passkey <a href="/login">Sign in</a>',
+    },
+  ],
   ['a site without a form', 'no_form_found', { '/login': 'Closed.' }],
   ['a sign-up form alone', 'no_form_found', { '/login': form(`${FIELDS}<button>Create account</button>`) }],
   ['a newsletter box', 'no_form_found', { '/private': form('<input type="email"><button>OK</button>'), '/login': '' }],

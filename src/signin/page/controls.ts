@@ -67,11 +67,14 @@ function guessPurpose(element: Element, label: string, names: string, scan: Scan
     return undefined;
   if (isSignOut(element, label)) return undefined;
   if (submitsForm(element)) {
+    const asksSomething = scan.fields.some((field) => field.form === element.form);
     const answer = `${namesOf(element)} ${element.value}`;
     if (/\b(?:skip|later)\b/.test(answer)) return 'skip';
     if (/\b(?:allow|accept|approve|authori[sz]e|granted true|yes)\b/.test(answer)) return 'agree';
-    if (PROVIDER_ADDRESS.test(names) && !scan.fields.some((field) => field.form === element.form)) return 'provider';
-    if (scan.fields.some((field) => field.form === element.form)) return undefined;
+    if (PROVIDER_ADDRESS.test(names) && !asksSomething) return 'provider';
+    if (asksSomething) return undefined;
+    if (/\bprimary\b/.test(classesOf(element)) && !SIGN_IN_NAME.test(namesOf(element)) && !words.SIGN_IN.test(label))
+      return 'agree';
   }
   const named = /log ?(?:in|on)\b|sign ?(?:in|on)\b|\bauth\b|\b(?:my )?account$/.test(`${classesOf(element)} ${names}`);
   const said = (words.SIGN_IN.test(label) && label.length < 60) || /^(?:my |your )?account$/.test(label);

@@ -32,6 +32,8 @@ export async function fillPassword(expected: Expected, password: string): Promis
   if (form?.kind !== 'password') return false;
   const field = form.anchor;
   filled.add(field);
+  // The browser may keep the page as it is, for "back".
+  addEventListener('pagehide', clearTyped);
   const typed = typeInto(field, password, () => isPassword(field) && actionOf(form) === expected.action);
   await nextTask();
   return typed;
@@ -80,13 +82,21 @@ export function aimAtControl(ofDocument: number, id: number): Press | undefined 
 }
 
 /** Takes what was typed out of the page, with any copy that the page has put in another field. */
-export function clearSecrets(): void {
-  const secrets = new Set([...filled].filter(isPassword).map((field) => field.value));
-  for (const field of deepElements()) {
-    if (!(field instanceof HTMLInputElement)) continue;
-    if (filled.has(field) || (filled.size > 0 && isPassword(field)) || secrets.has(field.value)) empty(field);
-  }
+export function clearTyped(): void {
+  if (filled.size === 0) return;
+  const secrets = new Set([...filled].map((field) => field.value));
+  for (const field of allInputs()) if (secrets.has(field.value)) empty(field);
   filled.clear();
+}
+
+/** Also empties the password fields that a site has filled again itself. */
+export function clearPasswords(): void {
+  clearTyped();
+  allInputs().filter(isPassword).forEach(empty);
+}
+
+function allInputs(): HTMLInputElement[] {
+  return deepElements().filter((element) => element instanceof HTMLInputElement);
 }
 
 function formAs(expected: Expected): Form | undefined {

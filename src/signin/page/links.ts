@@ -1,4 +1,5 @@
 import { isVisible } from '../../browser/agent/page/visible.ts';
+import type { SignOut } from '../view.ts';
 import { SIGN_IN, SIGN_IN_ADDRESS, SIGN_OUT, SIGN_OUT_ADDRESS, SIGN_UP, THROUGH } from '../words.ts';
 import { labelOf } from './describe.ts';
 
@@ -13,8 +14,15 @@ export function addressOf(control: Element): string {
   return control.getAttribute('href') ?? control.getAttribute('formaction') ?? form?.getAttribute('action') ?? '';
 }
 
-/** A sign-out link is often in a closed menu, so a hidden one counts too, unless a way to sign in is shown instead. */
-export function findLinks(clickables: Element[]): { signInLink: boolean; signOutLink: boolean; chooser: boolean } {
+export interface Links {
+  signInLink: boolean;
+  signOut: SignOut;
+  /** There is a "Sign in with …". */
+  chooser: boolean;
+}
+
+/** The ways in and out that a page offers. Either may be in a closed menu. */
+export function findLinks(clickables: Element[]): Links {
   const signIn: Element[] = [];
   const signOut: Element[] = [];
   let chooser = false;
@@ -27,8 +35,7 @@ export function findLinks(clickables: Element[]): { signInLink: boolean; signOut
   }
   const signInLink =
     chooser || signIn.some(isVisible) || (signIn.length > 0 && signOut.length === 0 && signIn.some(addressOf));
-  const signOutLink = signOut.some(isVisible) || (signOut.length > 0 && !signInLink);
-  return { signInLink, signOutLink, chooser };
+  return { signInLink, signOut: signOut.some(isVisible) ? 'shown' : signOut.length > 0 ? 'hidden' : 'none', chooser };
 }
 
 export function isSignOut(control: Element, label: string): boolean {

@@ -2,5 +2,14 @@
 export { adoptRoot } from '../../browser/agent/page/deep.ts';
 export { takeSuspects } from '../../browser/agent/page/embedded.ts';
 export { isVisible } from '../../browser/agent/page/visible.ts';
-export { aimAtControl, aimAtField, aimAtSubmit, clearSecrets, fillCode, fillPassword, fillUsername } from './fill.ts';
+export {
+  aimAtControl,
+  aimAtField,
+  aimAtSubmit,
+  clearPasswords,
+  clearTyped,
+  fillCode,
+  fillPassword,
+  fillUsername,
+} from './fill.ts';
 export { glance, survey } from './survey.ts';

@@ -1,12 +1,12 @@
 import { deepElementAt } from '../../browser/agent/page/deep.ts';
 import { hasSuspects, noteHost } from '../../browser/agent/page/embedded.ts';
-import type { FormView, FrameView, Glance } from '../view.ts';
+import type { FormView, FrameView, Glance, SignOut } from '../view.ts';
 import { plain } from '../words.ts';
 import { isChallengePage, needsCaptcha } from './captcha.ts';
 import { digitsOf, findCodeForm } from './code-form.ts';
 import { type Control, findControls } from './controls.ts';
 import { formOf, lineage } from './describe.ts';
-import { type Form, rateUsername } from './form.ts';
+import { type Form, isSignInPage, rateUsername } from './form.ts';
 import { readLines } from './lines.ts';
 import { findLinks } from './links.ts';
 import { findPasswordForm } from './password-form.ts';
@@ -30,7 +30,7 @@ export function glance(): Glance & Suspects {
 /** Describes everything in this frame that a sign-in can use. `username` finds its tile in an account chooser. */
 export function survey(username: string): FrameView & Suspects {
   const scan = scanPage();
-  const { facts, form } = look(scan);
+  const { facts, signOut, form } = look(scan);
   const sparse = isSparse(scan);
   const isApplication = facts.signOutLink && !sparse && !form;
   // Of a signed-in page only a consent button matters, and the page may be a table of thousands of links.
@@ -46,6 +46,7 @@ export function survey(username: string): FrameView & Suspects {
     form: form && viewOf(form, scan),
     controls: surveyed.map(({ purpose, words }, id) => ({ id, purpose, words })),
     lines: readLines(),
+    signOut,
     sparse,
     lively: !!document.querySelector('script,iframe,meta[http-equiv=refresh i],[onload],[onclick],[onsubmit]'),
     hasPassword: scan.fields.some(isPassword),
@@ -69,13 +70,16 @@ export function actionOf(form: Form): string {
   return url?.protocol.startsWith('http') ? url.origin : origin;
 }
 
-function look(scan: Scan): { facts: Glance; form?: Form } {
-  const { signInLink, signOutLink, chooser } = findLinks(scan.clickables);
-  const form = findPasswordForm(scan, signOutLink) ?? findFirstOrLastStep(scan, signOutLink);
-  const asks = form && form.kind !== 'code' && !form.doubtful;
-  const loginForm = asks || (chooser && !signOutLink && isSparse(scan));
+function look(scan: Scan): { facts: Glance; signOut: SignOut; form?: Form } {
+  const { signInLink, signOut, chooser } = findLinks(scan.clickables);
+  // Around a form that asks to sign in, a hidden sign-out link is part of a frame that every page shares.
+  const signedIn = signOut === 'shown' || (signOut === 'hidden' && !signInLink && !isSparse(scan) && !isSignInPage());
+  const form = findPasswordForm(scan, signedIn) ?? findFirstOrLastStep(scan, signedIn);
+  const asks = !!form && form.kind !== 'code' && !form.doubtful;
+  const loginForm = asks || (chooser && !signedIn && isSparse(scan));
+  const signOutLink = signOut === 'shown' || (signOut === 'hidden' && !signInLink && !asks);
   const challenge = !asks && !signOutLink && isChallengePage(scan);
-  return { facts: { loginForm, signInLink, signOutLink, challenge }, form };
+  return { facts: { loginForm, signInLink, signOutLink, challenge }, signOut, form };
 }
 
 /** Closed shadow roots cost a round trip, so they are looked for only when the rest of the page tells nothing. */
