@@ -118,6 +118,7 @@ export class Guard {
   #decide(session: CdpSession, paused: Paused, tab: GuardedTab | undefined): void {
     const { requestId, resourceType, frameId } = paused;
     if (tab?.offline) {
+      tab.noteRequest(paused.request, undefined);
       const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
       session.post('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' });
       return;

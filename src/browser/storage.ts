@@ -1,3 +1,4 @@
+import { LIMITS } from '../contract/limits.ts';
 import type { OriginStorage, StorageItem } from '../contract/session.ts';
 import { PageGoneError } from './failures.ts';
 import { type Frame, pageScript } from './frame.ts';
@@ -23,7 +24,10 @@ export class SiteStorage {
       await tab.mainFrame.call(storageScript, 'write', stored);
       this.#known.set(stored.origin, stored);
     }
-    await tab.goto('about:blank');
+    // Sent there by the page itself, the tab keeps its process, which the site's first real page then uses.
+    tab.activity.expectNavigation(tab.id, LIMITS.responseMs);
+    tab.session.post('Runtime.evaluate', { expression: "location.replace('about:blank')" });
+    await tab.settle();
     await tab.send('Page.resetNavigationHistory');
     tab.offline = false;
   }
