@@ -1,0 +1,75 @@
+import { Compass } from 'lucide-react';
+import { type ReactNode, Suspense } from 'react';
+import { matchRoute, Redirect, Route, useLocation, useRouter } from 'wouter';
+import { useRead } from '../api/hooks.ts';
+import { useSessionToken } from '../api/session.ts';
+import { ButtonLink } from '../ui/button.tsx';
+import { ConfirmHost } from '../ui/confirm.tsx';
+import { EmptyState } from '../ui/empty-state.tsx';
+import { Loaded, Loading } from '../ui/loaded.tsx';
+import { PageHeader } from '../ui/page-header.tsx';
+import { Toasts } from '../ui/toast.tsx';
+import { CrashBoundary } from './crash-boundary.tsx';
+import { BareLayout, Layout } from './layout.tsx';
+import { pages } from './pages.ts';
+import type { PageRoute } from './slots.ts';
+
+const routes = pages.flatMap((page) => page.routes);
+const NOT_FOUND: PageRoute = { path: '*', component: NotFound, public: true };
+
+export function App(): ReactNode {
+  return (
+    <>
+      <CurrentPage />
+      <ConfirmHost />
+      <Toasts />
+    </>
+  );
+}
+
+function CurrentPage(): ReactNode {
+  const [path] = useLocation();
+  const { parser } = useRouter();
+  const token = useSessionToken();
+  if (path === '/') return <Redirect to="/sites" replace />;
+  const route = routes.find((candidate) => matchRoute(parser, candidate.path, path)[0]) ?? NOT_FOUND;
+  const content = (
+    <CrashBoundary key={path}>
+      <Suspense fallback={<Loading />}>
+        <Route path={route.path}>
+          <route.component />
+        </Route>
+      </Suspense>
+    </CrashBoundary>
+  );
+  if (route.public) return <BareLayout>{content}</BareLayout>;
+  if (!token) return <Redirect to={`/sign-in?next=${encodeURIComponent(path + location.search)}`} replace />;
+  return (
+    <SignedIn key={token}>{route.bare ? <BareLayout>{content}</BareLayout> : <Layout>{content}</Layout>}</SignedIn>
+  );
+}
+
+function SignedIn({ children }: { children: ReactNode }): ReactNode {
+  const identity = useRead('GET /api/v1/me');
+  if (identity.data) return children;
+  return (
+    <BareLayout>
+      <Loaded query={identity}>{() => null}</Loaded>
+    </BareLayout>
+  );
+}
+
+function NotFound(): ReactNode {
+  return (
+    <>
+      <PageHeader title="Page not found" />
+      <EmptyState
+        icon={Compass}
+        title="There is nothing at this address"
+        action={<ButtonLink href="/">Go to the console</ButtonLink>}
+      >
+        The link may be incomplete.
+      </EmptyState>
+    </>
+  );
+}

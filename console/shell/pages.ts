@@ -1,0 +1,3 @@
+import type { Page } from './slots.ts';
+
+export const pages = Object.values(import.meta.glob<Page>('../pages/*/page.tsx', { eager: true, import: 'default' }));

@@ -1,0 +1,41 @@
+import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
+
+const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
+
+/** `tabs` maps each tab's name to its content. The arrow keys move between them. */
+export function Tabs({ label, tabs }: { label: string; tabs: Record<string, ReactNode> }): ReactNode {
+  const id = useId();
+  const names = Object.keys(tabs);
+  const [chosen, choose] = useState('');
+  const current = Math.max(0, names.indexOf(chosen));
+  function move({ key, currentTarget }: KeyboardEvent): void {
+    const step = STEPS[key];
+    if (!step) return;
+    const next = currentTarget.children[(current + step + names.length) % names.length] as HTMLElement;
+    next.focus();
+    next.click();
+  }
+  return (
+    <div className="stack">
+      <div className="tabs" role="tablist" aria-label={label} onKeyDown={move}>
+        {names.map((name, index) => (
+          <button
+            key={name}
+            type="button"
+            role="tab"
+            id={`${id}-${index}`}
+            aria-controls={id}
+            aria-selected={index === current}
+            tabIndex={index === current ? 0 : -1}
+            onClick={() => choose(name)}
+          >
+            {name}
+          </button>
+        ))}
+      </div>
+      <div key={current} className="stack" role="tabpanel" id={id} aria-labelledby={`${id}-${current}`}>
+        {Object.values(tabs)[current]}
+      </div>
+    </div>
+  );
+}
