@@ -26,6 +26,8 @@ export class SitePage {
   /** The same, if that kept `goto` from loading anything. */
   stopped: KeyporterError | undefined;
   readonly #access: Access;
+  /** The browser's guard asks whichever page has the browser now. */
+  #keeper: { page: SitePage } = { page: this };
 
   private constructor(access: Access, lease: Lease, reach: Reach) {
     this.#access = access;
@@ -123,6 +125,16 @@ export class SitePage {
     await this.#launch(session.state);
   }
 
+  /** Moves the browser, as it stands, to a new page. This one gets a blank browser, and never sees the other again. */
+  async handOver(): Promise<SitePage> {
+    const heir = new SitePage(this.#access, this.lease, this.reach);
+    heir.browser = this.browser;
+    heir.#keeper = this.#keeper;
+    await this.#launch(this.given?.state ?? EMPTY_SESSION);
+    heir.#keeper.page = heir;
+    return heir;
+  }
+
   /** A site that took the login by HTTP Basic asks every new browser for it again. */
   answerBasicChallenges(): void {
     this.browser.onChallenge = ({ url }) => {
@@ -133,11 +145,13 @@ export class SitePage {
   }
 
   async #launch(state: SessionState): Promise<void> {
+    const keeper: { page: SitePage } = { page: this };
     this.browser = await this.#access.browsers.open({
       state,
-      judge: (request) => this.#judge(request),
-      dial: (target) => this.#access.dialer.dial(target, namesTarget(this.reach, target)),
+      judge: (request) => keeper.page.#judge(request),
+      dial: (target) => this.#access.dialer.dial(target, namesTarget(keeper.page.reach, target)),
     });
+    this.#keeper = keeper;
     this.answerBasicChallenges();
   }
 

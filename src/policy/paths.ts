@@ -24,7 +24,7 @@ export function withinPaths(limits: readonly string[], url: URL): boolean {
 }
 
 function segmentsOf(path: string): string[] {
-  return path.split('/').filter(Boolean);
+  return path.replace(/\/$/, '').split('/');
 }
 
 /** Greedy left-to-right matching, which unlike a generated regular expression cannot backtrack. */

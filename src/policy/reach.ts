@@ -55,7 +55,7 @@ export function readOnlyGrant(): KeyporterError {
   return new KeyporterError(
     'read_only_grant',
     "This grant allows reading and following links only. To type or submit, ask the site's owner for " +
-      '`keyporter grant add --access act`.',
+      '`keyporter grant add --access act`, or call request_access.',
   );
 }
 

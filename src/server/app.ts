@@ -12,6 +12,7 @@ import { serveConsole } from './console.ts';
 import type { GatewayParts } from './gateway-parts.ts';
 import { handlers } from './handlers/all.ts';
 import { explainFailure, problemResponse } from './problem.ts';
+import { remoteAddressOf } from './remote-address.ts';
 import { ensureOwnHost, ensureOwnOrigin } from './same-origin.ts';
 
 export type App = Hono<{ Bindings: HttpBindings }>;
@@ -46,14 +47,16 @@ export function createApp(parts: GatewayParts): App {
 async function answer(c: RequestContext, route: Route, handler: Handler, parts: GatewayParts): Promise<Response> {
   const { incoming } = c.env;
   if (!route.crossOrigin) ensureOwnOrigin(incoming.headers, parts.access.publicUrl());
+  const remoteAddress = remoteAddressOf(incoming, parts.access.publicUrl());
   const bearer =
-    route.who === 'anyone' ? undefined : await authenticate(parts.db, incoming.headers.authorization, route.who);
+    route.who === 'anyone'
+      ? undefined
+      : await authenticate(parts.db, incoming.headers.authorization, route.who, remoteAddress);
   const query = route.query && parseInput(route.query, c.req.query(), 'query');
   const body =
     route.body === 'bytes'
       ? await readBytes(incoming, bearer ? LIMITS.importBytes : LIMITS.requestBytes)
       : route.body && parseInput(route.body, await readJson(incoming), 'body');
-  const remoteAddress = incoming.socket.remoteAddress ?? '';
   const reply = await handler(
     { ...bearer, params: c.req.param(), query, body, request: c.req.raw, remoteAddress },
     parts,
@@ -69,7 +72,12 @@ function serveMcp(app: App, parts: GatewayParts): void {
   app.all('/mcp', async (c) => {
     const { incoming } = c.env;
     ensureOwnOrigin(incoming.headers, parts.access.publicUrl());
-    const bearer = await authenticate(parts.db, incoming.headers.authorization, 'agent');
+    const bearer = await authenticate(
+      parts.db,
+      incoming.headers.authorization,
+      'agent',
+      remoteAddressOf(incoming, parts.access.publicUrl()),
+    );
     loading ??= import('./mcp.ts').then(({ createMcpEndpoint }) => createMcpEndpoint(parts));
     return (await loading)(c.req.raw, bearer, c.req.method === 'POST' ? await readJson(incoming) : undefined);
   });

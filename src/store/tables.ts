@@ -29,16 +29,6 @@ export interface DataKeyRow extends SealedRow {
   createdAt: string;
 }
 
-export interface MemberRow {
-  id: string;
-  workspaceId: string;
-  name: string;
-  role: 'admin' | 'member';
-  /** Owns the installation. */
-  owner: Flag;
-  createdAt: string;
-}
-
 export interface AgentRow {
   id: string;
   workspaceId: string;
@@ -46,17 +36,6 @@ export interface AgentRow {
   name: string;
   nameKey: string;
   createdAt: string;
-}
-
-/** A member's own token, or with `agentId` an agent's token that acts for that member. */
-export interface TokenRow {
-  id: string;
-  hash: string;
-  memberId: string;
-  agentId: string | null;
-  name: string;
-  createdAt: string;
-  expiresAt: string | null;
 }
 
 export interface SiteRow {
@@ -163,9 +142,7 @@ export interface AuditRow {
 export interface Tables extends MemberTables, RunnerTables, RequestTables, TranscriptTables, PersonaTables {
   workspaces: WorkspaceRow;
   dataKeys: DataKeyRow;
-  members: MemberRow;
   agents: AgentRow;
-  tokens: TokenRow;
   sites: SiteRow;
   siteHosts: SiteHostRow;
   logins: LoginRow;

@@ -16,7 +16,7 @@ export const listSites = defineTool({
     const standings = await usableStandings(access.db, run.caller, MOST_LISTED + 1);
     if (standings.length === 0) {
       return {
-        text: 'No site is granted to this agent. A person can grant one with `keyporter grant add <agent> <site>`.',
+        text: 'No site is granted to this agent. Call request_access to ask a person for one.',
       };
     }
     const lines = standings.slice(0, MOST_LISTED).map((standing) => describe(run.caller, standing));
