@@ -4,7 +4,7 @@ import { KeyporterError } from '../contract/errors.ts';
 export const MAX_HTML_BYTES = 32 * 2 ** 20;
 /** Up to this size a document takes a few milliseconds, which is less than starting a worker would. */
 export const QUICK_BYTES = { html: 512 * 2 ** 10, other: 64 * 2 ** 10 };
-/** What a page may cost on the calling thread. An element costs 32 and its depth; most pages come to under 200,000. */
+/** What a page may cost on the calling thread. An element costs 32 and its depth. */
 export const QUICK_WORK = 1_000_000;
 /** How many documents are read and wait at once, and what each may take. */
 export const WORKER_LIMITS = { threads: 4, waiting: 64, deadlineMs: 30_000, memoryMb: 1024 };

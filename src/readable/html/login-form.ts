@@ -40,7 +40,7 @@ function nameOf(input: Element): string {
 /** The labels of a form's buttons. */
 function buttonsOf(form: Element): string[] {
   const buttons = findAll(form, (inner) => inner.name === 'button' || (inner.name === 'input' && isButton(inner)));
-  return buttons.map((button) => (button.get('value') ?? '') + ` ${lineOf(button)}`);
+  return buttons.map((button) => `${button.get('value') ?? ''} ${lineOf(button)}`);
 }
 
 function asksForPassword(form: Element, inputs: Element[]): boolean {

@@ -21,6 +21,7 @@ const WORDS: [Region, string][] = [
     `share sharing sharedaddy social related relatedposts recommended recommendations? recirc[a-z]* similar upsell
     promo newsletter subscribe subscription signup login ads? advert[a-z]* sponsor[a-z]* outbrain taboola popular
     trending modal popup drawer tags bio toc toolbar dropdown tooltip print filters? facets? respond
+    buttons sort sorting mini-?cart taglist form-(?:done|fail)
     more-?(?:stories|from|news) read-?next copyright disclaimer signature reactions? controls
     user-?(?:extras|stats|arrow|title|banner|info[-_]extra) profile-(?:posts|joined|rank|custom|contact)`,
   ],

@@ -53,7 +53,6 @@ export class Tree {
   readonly #p = this.#tags.get('p');
   readonly #table = this.#tags.get('table');
   readonly #template = this.#tags.get('template');
-
   #workLeft: number;
 
   /** Later steps walk up and down from an element, so its depth adds to the work that it is. */
@@ -80,7 +79,7 @@ export class Tree {
     const visibility = tag.name === 'title' && this.#foreign > 0 ? 'spoken' : visibilityOf(element, this.#styles);
     element.hidden = this.#top.hidden || visibility !== 'shown';
     if (visibility === 'shown') this.#append(element);
-    if (tag.traits & LISTED && this.#template.open.length === 0) this.#list(element);
+    if (element.traits & LISTED && this.#template.open.length === 0) this.#list(element);
     if (tag.traits & SCOPE) this.#scopes.push(this.#open.length);
     if (tag.traits & PREFORMATTED || tag.name === 'textarea') this.#preformatted++;
     if (tag.traits & FOREIGN) this.#foreign++;
