@@ -3,6 +3,7 @@ import { ProtocolError } from './cdp.ts';
 import { browserTimeout, PageGoneError } from './failures.ts';
 import type { Frame } from './frame.ts';
 import type { Watch } from './page/watch.ts';
+import { PATIENCE_MS } from './patience.ts';
 import { WATCH_NAME } from './watch.ts';
 
 /** A page that is still busy this long after its document arrived is returned as it stands. */
@@ -51,7 +52,19 @@ async function checkPage(activity: Activity, frames: Frame[], withinMs: number):
   return signs.includes(true) ? activity.slowReadsMs() : undefined;
 }
 
-async function askWatch({ session, worlds }: Frame, question: keyof Watch, withinMs?: number): Promise<unknown> {
+/** An embedded frame that hangs or has crashed in its own process does not hold up the page around it. */
+function askWatch(frame: Frame, question: keyof Watch, withinMs: number = PATIENCE_MS.frame): Promise<unknown> {
+  if (!frame.parent) return evaluateWatch(frame, question, withinMs);
+  const limitMs = Math.min(withinMs, PATIENCE_MS.frame);
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, limitMs);
+    evaluateWatch(frame, question, limitMs)
+      .then(resolve, () => resolve(undefined))
+      .finally(() => clearTimeout(timer));
+  });
+}
+
+async function evaluateWatch({ session, worlds }: Frame, question: keyof Watch, withinMs: number): Promise<unknown> {
   if (!worlds.page) return undefined;
   try {
     const { result } = await session.send('Runtime.evaluate', {

@@ -69,6 +69,7 @@ export class Targets {
   }
 
   async #prepare(session: CdpSession, target: TargetInfo, tab: Tab | undefined): Promise<void> {
+    session.onTimeout ??= () => session.post('Runtime.terminateExecution');
     tab?.activity.watch(session);
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       void this.#prepare(session.child(sessionId), targetInfo, tab);
@@ -84,8 +85,8 @@ export class Targets {
     });
     if (tab && (target.type === 'page' || target.type === 'iframe')) this.#followDocuments(session, target, tab);
     try {
-      // A dedicated worker has no Fetch domain: its requests pause at the frame that made it.
-      await guarding.catch((error) => (target.type === 'worker' ? undefined : Promise.reject(error)));
+      // A dedicated worker or worklet has no Fetch domain: its requests pause at the frame that made it.
+      await guarding.catch((error) => (/^work(er|let)$/.test(target.type) ? undefined : Promise.reject(error)));
       await session.send('Runtime.runIfWaitingForDebugger');
     } catch {
       // A target that cannot be guarded stays paused.

@@ -82,6 +82,15 @@ test('waits for what a load handler draws', async () => {
   expect(await textOf(tab)).toBe('Ready');
 });
 
+test('a hung frame of another site does not fail the page', async () => {
+  const routes = { '/': '', '/hang': '<script>setTimeout(() => { for (;;); })</script>' };
+  const server = await site(routes);
+  routes['/'] = `Page<iframe src="http://ads.test:${server.port}/hang"></iframe>`;
+  const { tab } = await browsers.open([server]);
+  await visit(tab, server.url);
+  expect(await textOf(tab)).toBe('Page');
+});
+
 test('returns from links that lead to no new page', async () => {
   const server = await site({
     '/': '<a id=a href=/nothing>a</a> <a id=b href="mailto:a@shop.test">b</a> <a id=c href="javascript:void 0">c</a> <a id=d href=#>d</a><img src=/never>',
