@@ -1,5 +1,5 @@
 import { Client } from '../client/client.ts';
-import { keyporterHome, readLocalGateway } from '../client/local-gateway.ts';
+import { keyporterHome, type LocalGateway, readLocalGateway } from '../client/local-gateway.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { httpTransport } from './http-transport.ts';
 
@@ -25,7 +25,7 @@ export function findConnection(gateway: string | undefined, env: NodeJS.ProcessE
       `No gateway has started in ${home}. Start one with \`keyporter serve\`, or name one with --gateway URL.`,
     );
   }
-  const token = givenToken(env) ?? (url === local?.url ? local.token : undefined);
+  const token = givenToken(env) ?? (url === local?.url ? tokenOfRunning(local) : undefined);
   if (token === undefined) {
     throw new KeyporterError(
       'unauthenticated',
@@ -44,6 +44,19 @@ export function givenToken(env: NodeJS.ProcessEnv): string | undefined {
   const token = env.KEYPORTER_TOKEN?.trim() || undefined;
   if (token === undefined || /^[!-~]+$/.test(token)) return token;
   throw new KeyporterError('unauthenticated', 'KEYPORTER_TOKEN holds more than a token. Copy the token alone into it.');
+}
+
+/** Another user's program may have taken the port of a gateway that has stopped, and must not get its token. */
+function tokenOfRunning({ url, token, pid }: LocalGateway): string {
+  try {
+    process.kill(pid, 0);
+    return token;
+  } catch {
+    throw new KeyporterError(
+      'gateway_unreachable',
+      `The gateway at ${url} has stopped. Start it with \`keyporter serve\`.`,
+    );
+  }
 }
 
 function parseGateway(text: string): string {

@@ -7,6 +7,7 @@ export interface LocalGateway {
   url: string;
   /** The owner's token. */
   token: string;
+  pid: number;
 }
 
 /** The folder that holds all local state. */

@@ -83,7 +83,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     closers.push(() => stopping.abort());
     if (settings.checkIntervalMs > 0) void checkSessions(access, settings.checkIntervalMs, stopping.signal);
 
-    const local: LocalGateway = { url: listener.url, token: ownerToken.reveal() };
+    const local: LocalGateway = { url: listener.url, token: ownerToken.reveal(), pid: process.pid };
     writePrivateFile(localGatewayFile(settings.home), JSON.stringify(local));
     return { url: listener.url, ownerToken, parts, mail, close };
   } catch (error) {

@@ -81,7 +81,7 @@ export function headerOf(headers: Headers, name: string): string | undefined {
   return Array.isArray(value) ? value.at(-1) : value;
 }
 
-async function createAgent(dialer: Dialer): Promise<Agent> {
+export async function createAgent(dialer: Dialer): Promise<Agent> {
   const { Agent, buildConnector } = await import('undici');
   const startTls = buildConnector({ timeout: LIMITS.connectMs });
   return new Agent({

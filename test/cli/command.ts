@@ -37,6 +37,6 @@ export function temporaryFolder() {
 
 /** Settings under which the command finds this gateway as the local one. */
 export function localTo(url: string, token = 'owner-token', home = temporaryFolder()) {
-  writeFileSync(join(home, 'gateway.json'), JSON.stringify({ url, token }), { mode: 0o600 });
+  writeFileSync(join(home, 'gateway.json'), JSON.stringify({ url, token, pid: process.pid }), { mode: 0o600 });
   return { KEYPORTER_HOME: home };
 }

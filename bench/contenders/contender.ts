@@ -1,0 +1,89 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { findChromium } from '../../src/browser/find-chromium.ts';
+
+/** A website, and how to get into it. */
+export interface Account {
+  url: string;
+  signInUrl: string;
+  login: { username: string; password: string };
+  /** The form's labels, for the peers that must be told which fields to fill. */
+  form: { username: string; password: string; submit: string };
+}
+
+/** What an agent does to an element that it knows by role and name from its last look at the page. */
+export interface Move {
+  action: 'click' | 'type' | 'select';
+  role: string;
+  name: string;
+  text?: string;
+}
+
+/** One browser tool, driven over MCP on stdio as an agent would. Each method returns what the agent then sees. */
+export interface Contender {
+  name: string;
+  mcp: Mcp;
+  /** Found in the environment of its processes. */
+  mark: string;
+  use(account: Account): Promise<void>;
+  signOut(): Promise<void>;
+  signInAndOpen(url: string): Promise<string>;
+  /** @param browser Names a further isolated browser. */
+  open(url: string, browser?: string): Promise<string>;
+  act(moves: Move[]): Promise<string>;
+  snapshot(): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** Every contender drives this same binary. */
+export const CHROMIUM = findChromium({ setting: process.env.KEYPORTER_BROWSER });
+export const NO_OUTSIDE_NAMES = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
+
+/** An MCP session that keeps what it was told, so that calls and tokens can be counted. */
+export class Mcp {
+  readonly client = new Client({ name: 'bench', version: '0' });
+  replies: string[] = [];
+
+  static async start(command: string, args: string[], env: Record<string, string>, cwd?: string): Promise<Mcp> {
+    const mcp = new Mcp();
+    const transport = new StdioClientTransport({ command, args, env, cwd, stderr: 'ignore', maxBufferSize: 2 ** 27 });
+    await mcp.client.connect(transport);
+    return mcp;
+  }
+
+  async call(name: string, input: Record<string, unknown> = {}): Promise<string> {
+    const { content, isError } = await this.client.callTool({ name, arguments: input });
+    const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
+    if (isError) throw new Error(`${name}: ${text.slice(0, 2000)}`);
+    this.replies.push(text);
+    return text;
+  }
+}
+
+/** A file of one of the peers, which are installed at first use. */
+export function peerFile(path: string): string {
+  const folder = join(import.meta.dirname, '../peers');
+  const file = join(folder, 'node_modules', path);
+  if (!existsSync(file))
+    execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: folder });
+  return file;
+}
+
+/** Both peers print an element as `- link "Name" [ref=e12]`. */
+export function refIn(snapshot: string, { role, name }: Pick<Move, 'role' | 'name'>): string {
+  const start = snapshot.indexOf(`${role} "${name}`);
+  const ref = start < 0 ? undefined : /ref=(\w+)/.exec(snapshot.slice(start, start + 300))?.[1];
+  if (!ref) throw new Error(`No ${role} "${name}" in:\n${snapshot.slice(0, 6000)}`);
+  return ref;
+}
+
+export function formMoves({ form, login }: Account): Move[] {
+  return [
+    { action: 'type', role: 'textbox', name: form.username, text: login.username },
+    { action: 'type', role: 'textbox', name: form.password, text: login.password },
+    { action: 'click', role: 'button', name: form.submit },
+  ];
+}
