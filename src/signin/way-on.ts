@@ -57,7 +57,8 @@ export class WayOn {
   /** Whether going to the wanted page now would cut the sign-in short. */
   #isUnfinished(sight: Sight): boolean {
     const said = newLines(this.#asked, sight);
-    const working = sight.documentId === this.#asked.documentId && said.every((line) => BUSY.test(plain(line.text)));
+    const saysSo = said.length > 0 ? said.every((line) => BUSY.test(plain(line.text))) : !this.#visit.submission;
+    const working = saysSo && sight.documentId === this.#asked.documentId;
     return working || isUnderWay(sight) || this.#visit.inPopup || !this.#visit.task.inside(sight.url);
   }
 

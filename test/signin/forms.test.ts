@@ -68,6 +68,10 @@ describe('the way in', () => {
       'a link in a closed menu',
       { '/private': members('<ul hidden><a href="/a">Log in</a></ul>'), '/a': form(), '/login': '' },
     ],
+    [
+      'a link known by its menu item',
+      { '/private': members('<li id="nav-login"><a href="/a">Ⴀ</a></li>'), '/a': form(), '/login': '' },
+    ],
     ['a link to a new tab', { '/private': members('<a href="/login" target="_blank">Log in</a>') }],
     ['a modal', { '/login': `<button onclick="box.showModal()">Sign in</button><dialog id="box">${form()}</dialog>` }],
     [

@@ -1,7 +1,7 @@
 import { isVisible } from '../../browser/agent/page/visible.ts';
 import type { Purpose } from '../view.ts';
 import * as words from '../words.ts';
-import { classesOf, identifierWords, labelOf, lineage, namesOf } from './describe.ts';
+import { classesOf, hooksOf, identifierWords, labelOf, lineage, namesOf } from './describe.ts';
 import { type Form, isSignInPage, SIGN_IN_NAME } from './form.ts';
 import { addressOf, isSignIn, isSignOut } from './links.ts';
 import { best } from './rank.ts';
@@ -76,7 +76,9 @@ function guessPurpose(element: Element, label: string, names: string, scan: Scan
     if (/\bprimary\b/.test(classesOf(element)) && !SIGN_IN_NAME.test(namesOf(element)) && !words.SIGN_IN.test(label))
       return 'agree';
   }
-  const named = /log ?(?:in|on)\b|sign ?(?:in|on)\b|\bauth\b|\b(?:my )?account$/.test(`${classesOf(element)} ${names}`);
+  const named = /log ?(?:in|on)\b|sign ?(?:in|on)\b|\bauth\b|\b(?:my )?account$/.test(
+    `${identifierWords(hooksOf(element))} ${names}`,
+  );
   const said = (words.SIGN_IN.test(label) && label.length < 60) || /^(?:my |your )?account$/.test(label);
   return named || said || opensHiddenForm(element, scan) ? 'maybe_sign_in' : undefined;
 }

@@ -14,6 +14,12 @@ export function namesOf(element: Element): string {
   return identifierWords(NAMING_ATTRIBUTES.map((name) => element.getAttribute(name) ?? '').join(' '));
 }
 
+/** The ids and classes of a control, and of the menu item that holds nothing else. As written, for speed. */
+export function hooksOf(control: Element): string {
+  const item = control.parentElement?.childElementCount === 1 ? control.parentElement : undefined;
+  return `${control.id} ${control.getAttribute('class') ?? ''} ${item?.id ?? ''} ${item?.getAttribute('class') ?? ''}`;
+}
+
 export function classesOf(element: Element): string {
   return identifierWords(element.getAttribute('class') ?? '');
 }

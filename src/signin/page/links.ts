@@ -1,9 +1,11 @@
 import { isVisible } from '../../browser/agent/page/visible.ts';
 import type { SignOut } from '../view.ts';
 import { SIGN_IN, SIGN_IN_ADDRESS, SIGN_OUT, SIGN_OUT_ADDRESS, SIGN_UP, THROUGH } from '../words.ts';
-import { labelOf } from './describe.ts';
+import { hooksOf, labelOf } from './describe.ts';
 
 const LONGEST_LINK = 40;
+const SIGN_OUT_HOOK = /(?:^|[\s_-])(?:log|sign)[_-]?out(?:[_-]?(?:link|btn|button))?(?:$|\s)/i;
+const SIGN_IN_HOOK = /(?:^|[\s_-])(?:log|sign)[_-]?in(?:[_-]?link)?(?:$|\s)/i;
 /** What may stand beside "Log in" without changing its meaning. */
 const FILLER =
   /\b(?:or|here|now|please|to|your|my|account|member|customer|user|staff|admin|continue|oder|ou|o)\b|[^\p{L}]/gu;
@@ -40,6 +42,9 @@ export function findLinks(clickables: Element[]): Links {
 
 export function isSignOut(control: Element, label: string): boolean {
   if (SIGN_OUT_ADDRESS.test(withoutReturnAddress(addressOf(control)))) return true;
+  // One button may serve for both ways, under one name.
+  if (SIGN_OUT_HOOK.test(hooksOf(control)) && !SIGN_IN.test(label) && !SIGN_IN_ADDRESS.test(addressOf(control)))
+    return true;
   // "How to log out" is an article, and "Log out alice" is not.
   return label.search(SIGN_OUT) === 0 || (SIGN_OUT.test(label) && !isVisible(control));
 }
@@ -56,6 +61,8 @@ export function isSignIn(control: Element, label: string): boolean {
     return true;
   }
   if (!control.hasAttribute('href') || THROUGH.test(label)) return false;
+  // Inside a form, such a name belongs to its links for a lost password or a new account.
+  if (SIGN_IN_HOOK.test(hooksOf(control)) && control.closest('header,nav,li') && !control.closest('form')) return true;
   const address = withoutReturnAddress(addressOf(control));
   // A page about logins has such an address too, but deeper in the site.
   return SIGN_IN_ADDRESS.test(address) && address.replace(/^\w+:\/\/|\?.*/g, '').split('/').length <= 4;
