@@ -1,5 +1,7 @@
+import { unlessFrameFails } from '../browser/agent/page-calls.ts';
 import { PageGoneError } from '../browser/failures.ts';
 import { type Frame, pageScript } from '../browser/frame.ts';
+import type { Tab } from '../browser/tab.ts';
 import source from './page/main.ts?script';
 
 export const signInScript = pageScript<typeof import('./page/main.ts')>(source);
@@ -12,6 +14,17 @@ export async function unlessGone<Value>(call: Promise<Value>): Promise<Value | u
     if (error instanceof PageGoneError) return undefined;
     throw error;
   }
+}
+
+/** Reads every frame of a tab at once, the top one first. An embedded frame that hangs or fails is left out. */
+export async function inEachFrame<Found>(
+  tab: Tab,
+  read: (frame: Frame) => Promise<Found>,
+): Promise<{ top?: Found; embedded: NonNullable<Found>[] }> {
+  const [top, ...embedded] = await Promise.all(
+    tab.frames().map((frame) => (frame.parent ? unlessFrameFails(read(frame)) : unlessGone(read(frame)))),
+  );
+  return { top, embedded: embedded.flatMap((found) => found ?? []) };
 }
 
 /** A frame and those around it, innermost first. */

@@ -2,7 +2,7 @@ import { withClosedRoots } from '../browser/agent/closed-roots.ts';
 import type { Frame } from '../browser/frame.ts';
 import type { SiteBrowser } from '../browser/site-browser.ts';
 import type { Tab } from '../browser/tab.ts';
-import { isFrameShown, signInScript, unlessGone } from './frames.ts';
+import { inEachFrame, isFrameShown, signInScript } from './frames.ts';
 import type { Glance } from './view.ts';
 
 /** What a page says about being signed in. Each fact is a suspicion, for a probe to confirm. */
@@ -13,7 +13,7 @@ const NOTHING: Glance = { loginForm: false, signInLink: false, signOutLink: fals
 /** Looks whether the current page asks to sign in. It takes one round trip, so it can follow every action. */
 export async function inspectPage({ tab }: SiteBrowser): Promise<PageFacts> {
   if (tab.dialogs.open) return NOTHING;
-  const [top = NOTHING, ...embedded] = await Promise.all(tab.frames().map((frame) => glanceAt(frame, tab)));
+  const { top = NOTHING, embedded } = await inEachFrame(tab, (frame) => glanceAt(frame, tab));
   return combine(tab, top, embedded);
 }
 
@@ -30,8 +30,7 @@ export function asksForBasic(tab: Tab): boolean {
 }
 
 async function glanceAt(frame: Frame, tab: Tab): Promise<Glance> {
-  const glance =
-    (await unlessGone(withClosedRoots(frame, signInScript, () => frame.call(signInScript, 'glance')))) ?? NOTHING;
+  const glance = await withClosedRoots(frame, signInScript, () => frame.call(signInScript, 'glance'));
   const signOutLink = glance.signOutLink && frame.site === tab.mainFrame.site;
   return { ...glance, signOutLink, loginForm: glance.loginForm && (await isFrameShown(frame)) };
 }

@@ -1,7 +1,7 @@
 import { withClosedRoots } from '../browser/agent/closed-roots.ts';
 import type { Frame } from '../browser/frame.ts';
 import type { Tab } from '../browser/tab.ts';
-import { isFrameShown, signInScript, unlessGone } from './frames.ts';
+import { inEachFrame, isFrameShown, signInScript } from './frames.ts';
 import { asksForBasic, combine, type PageFacts } from './inspect.ts';
 import type { SignInTask } from './task.ts';
 import type { ControlView, Expected, FormView, FrameView, Line, Purpose } from './view.ts';
@@ -38,9 +38,8 @@ type Surveyed = { frame: Frame; view: FrameView };
 
 /** Looks at a tab. Gives nothing if its document was replaced meanwhile. */
 export async function lookAt(tab: Tab, task: SignInTask): Promise<Sight | undefined> {
-  const [top, ...others] = await Promise.all(tab.frames().map((frame) => surveyFrame(frame, task)));
+  const { top, embedded } = await inEachFrame(tab, (frame) => surveyFrame(frame, task));
   if (!top) return undefined;
-  const embedded = others.filter((each) => each !== undefined);
   const own = [top, ...embedded.filter(({ frame }) => isTrusted(frame.origin, task))];
   const lines = own.flatMap(({ view }) => view.lines);
   const { documentId, sparse, lively } = top.view;
@@ -84,10 +83,8 @@ export function newLines(before: Sight, after: Sight): Line[] {
 
 async function surveyFrame(frame: Frame, task: SignInTask): Promise<Surveyed | undefined> {
   const username = isTrusted(frame.origin, task) ? (task.login.username ?? '') : '';
-  const view = await unlessGone(
-    withClosedRoots(frame, signInScript, () => frame.call(signInScript, 'survey', username)),
-  );
-  return view && (await isFrameShown(frame)) ? { frame, view } : undefined;
+  const view = await withClosedRoots(frame, signInScript, () => frame.call(signInScript, 'survey', username));
+  return (await isFrameShown(frame)) ? { frame, view } : undefined;
 }
 
 function bestForm(frames: Surveyed[]): SeenForm | undefined {

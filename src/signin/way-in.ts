@@ -14,6 +14,8 @@ export type Arrival =
   | Failure;
 
 const MOST_STEPS = 30;
+/** Of a username and a password with nothing to say what they are for. A sign-up form may look like that. */
+const NEUTRAL_SCORE = 4;
 /** For all the pages of one search that may yet draw a form. */
 const PATIENCE_MS = 3 * LATE_MS;
 const FIRST_PAGE_PATIENCE_MS = 5000;
@@ -84,15 +86,17 @@ export class WayIn {
     return person ?? (this.#mayYetDraw(sight) ? this.#wait(sight) : undefined);
   }
 
-  /** What is pressed even though there is a form: a banner over it, or a way that suits the login better. */
+  /** What is pressed even though there is a form: a banner over it, or a way that is surer or suits the login better. */
   #beforeForm(sight: Sight, form: SeenForm | undefined): SeenControl[] {
     const { task } = this.#visit;
+    const unsure = form && form.kind !== 'code' && (form.doubtful || form.score <= NEUTRAL_SCORE);
     const mayChoose = !this.#usernameSent && !sight.signOutLink && !task.signInOrigins.includes(form?.action ?? '');
     return [
       ...(sight.form?.covered ? controlsFor(sight, 'cookies') : []),
       ...(mayChoose ? preferredProviders(sight, task) : []),
       ...(form && form.kind !== 'password' ? controlsFor(sight, 'use_password') : []),
       ...(form?.kind === 'code' ? controlsFor(sight, 'other_way') : []),
+      ...(unsure && !this.#usernameSent ? controlsFor(sight, 'sign_in').slice(0, 1) : []),
     ];
   }
 

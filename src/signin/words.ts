@@ -98,7 +98,7 @@ export const AUTHENTICATOR = anyOf(
 
 /** A code that the seed cannot make: it was sent somewhere, or printed once. */
 export const OTHER_CODE = anyOf(
-  "(?:we|was|been|just|we've|code) (?:have )?(?:sent|e-?mailed|texted)|sent (?:to|you|an?)\\b|text message|sms|check your (?:e-?mail|inbox)",
+  "(?:we|was|been|just|we've|code) (?:have )?(?:sent|e-?mailed|texted)|sent (?:to|you|an?)\\b|(?:sms|e-?mail) code|(?:from|in) (?:the|your) (?:sms|text|e-?mail)|check your (?:e-?mail|inbox)",
   'gesendet|geschickt|envoyé|enviad|enviamos|inviato|отправ|送信しました|已发送',
 );
 

@@ -23,6 +23,7 @@ const boxes = (attributes: string, rest = '') => form(`<input name="c" ${attribu
 
 test.each([
   ['one box', ONE_BOX],
+  ['one box beside an offer of an SMS', `${ONE_BOX}<a href="/sms">Use SMS instead</a>`],
   ['one box in an unknown language', form('<input name="c" inputmode="numeric"><button>Ⴂ</button>', '/code')],
   [
     'one masked box',

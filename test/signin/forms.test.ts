@@ -72,6 +72,10 @@ describe('the way in', () => {
       'a link known by its menu item',
       { '/private': members('<li id="nav-login"><a href="/a">Ⴀ</a></li>'), '/a': form(), '/login': '' },
     ],
+    [
+      'a link beside a sign-up form with no known word',
+      { '/private': members(`<a href="/login">Ⴀ</a>${form(`<input name="n">${FIELDS}<button>Ⴂ</button>`, '/a')}`) },
+    ],
     ['a link to a new tab', { '/private': members('<a href="/login" target="_blank">Log in</a>') }],
     ['a modal', { '/login': `<button onclick="box.showModal()">Sign in</button><dialog id="box">${form()}</dialog>` }],
     [

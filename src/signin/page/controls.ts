@@ -48,7 +48,8 @@ function purposeOf(element: Element, label: string, names: string, username: str
   if (namesAccount(element, username)) return 'own_account';
   if (words.AUTHENTICATOR.test(label) && !words.APPROVE_ELSEWHERE.test(label) && !/approve/.test(label))
     return 'use_code';
-  if (words.CODE.test(label) && !words.OTHER_CODE.test(label) && !words.BACKUP_CODE.test(label)) return 'use_code';
+  if (words.CODE.test(label) && !/sms|text|mail|phone|call|send/.test(label) && !words.BACKUP_CODE.test(label))
+    return 'use_code';
   if (words.PASSWORD.test(label) && !words.ASIDE.test(label) && !/without|passwordless|\?/.test(label))
     return 'use_password';
   if (words.THROUGH.test(label)) return LOCAL_ACCOUNT.test(label) ? 'use_password' : 'provider';

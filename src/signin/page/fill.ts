@@ -1,6 +1,6 @@
 import { deepElements } from '../../browser/agent/page/deep.ts';
 import type { Expected, Press } from '../view.ts';
-import { PASSWORD, REMEMBER, USERNAME } from '../words.ts';
+import { PASSWORD, plain, REMEMBER, USERNAME } from '../words.ts';
 import { formOf, lineage, wordsOf } from './describe.ts';
 import { type Form, fieldsIn } from './form.ts';
 import { aimAt } from './press.ts';
@@ -113,7 +113,7 @@ function tickRemember({ anchor, box }: Form): void {
   const area = formOf(anchor) ?? lineage(box)[1] ?? box;
   for (const checkbox of deepElements(area)) {
     if (!(checkbox instanceof HTMLInputElement) || checkbox.type !== 'checkbox' || checkbox.checked) continue;
-    const words = wordsOf(checkbox);
+    const words = `${wordsOf(checkbox)} ${plain(checkbox.nextSibling?.textContent?.slice(0, 80) ?? '')}`;
     if (REMEMBER.test(words) && !/(?:not|n't) (?:remember|keep|stay)/.test(words)) checkbox.click();
   }
 }

@@ -38,7 +38,7 @@ function rateShape(password: HTMLInputElement, others: HTMLInputElement[]): numb
   let score = -rateTrap(password) - Math.min(Math.max(others.length - 1, 0), 4);
   if (autocomplete.includes('current-password')) score += 2;
   // Sign-in forms say this too, to keep autofill away.
-  if (autocomplete.includes('new-password')) score -= 2;
+  if (autocomplete.includes('new-password')) score -= others.length > 0 ? 5 : 2;
   if (NEW_PASSWORD.test(wordsOf(password))) score -= 3;
   if (CODE.test(wordsOf(password))) score -= 1;
   if (!password.name && !password.id) score -= 0.5;
