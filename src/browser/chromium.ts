@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import type { Protocol } from 'devtools-protocol';
 import { KeyporterError } from '../contract/errors.ts';
@@ -24,7 +24,7 @@ const RUN_THEN_CLEAN_UP = '"$@"; exec 3>&- 4>&-; rm -rf "$0"';
 const WINDOWS = process.platform === 'win32';
 
 /** The gateway's own settings hold keys, which a browser has no use for. */
-const INHERITED_SETTINGS = /^(PATH|LANG|LANGUAGE|LC_\w+|TZ|LD_LIBRARY_PATH|FONTCONFIG_\w+|CHROME_DEVEL_SANDBOX)$/;
+const INHERITED_SETTINGS = /^(PATH|HOME|LANG|LANGUAGE|LC_\w+|TZ|LD_LIBRARY_PATH|FONTCONFIG_\w+|CHROME_DEVEL_SANDBOX)$/;
 
 /** One running Chromium. Every new target waits, paused, until its context's listener lets it run. */
 export class Chromium {
@@ -43,7 +43,7 @@ export class Chromium {
 
   static async launch(options: LaunchOptions): Promise<Chromium> {
     const authorities = options.extraCaFile ? await loadExtraAuthorities(options.extraCaFile) : undefined;
-    const folder = await mkdtemp(join(tmpdir(), 'keyporter-'));
+    const folder = await mkdtemp(resolve(tmpdir(), 'keyporter-'));
     await mkdir(join(folder, 'Default'));
     await writeFile(join(folder, 'Default', 'Preferences'), JSON.stringify(PREFERENCES));
     const chromium = new Chromium(options, folder, authorities);
@@ -67,7 +67,7 @@ export class Chromium {
     });
     this.#connection = new CdpConnection(input as Readable, output as Writable, timeoutMs);
     this.root = this.#connection.root;
-    this.#gone = new Promise((resolve) => this.#process.on('exit', resolve).on('error', resolve))
+    this.#gone = new Promise((done) => this.#process.on('exit', done).on('error', done))
       .then(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }))
       .catch(() => undefined);
     this.root.onEnd(() => this.#kill());
@@ -116,10 +116,12 @@ function start(executablePath: string, folder: string, extraFlags: string[]): Ch
   const stdio = ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] as const;
   if (WINDOWS) return spawn(executablePath, flags, { stdio: [...stdio], windowsHide: true });
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED_SETTINGS.test(name));
-  return spawn('/bin/sh', ['-c', RUN_THEN_CLEAN_UP, folder, executablePath, ...flags], {
+  return spawn('/bin/sh', ['-c', RUN_THEN_CLEAN_UP, folder, resolve(executablePath), ...flags], {
     stdio: [...stdio],
     detached: true,
-    env: { ...Object.fromEntries(inherited), HOME: process.env.HOME, TMPDIR: folder },
+    cwd: folder,
+    // Crash dumps hold cookies, so they go with the folder. TMPDIR is relative because a socket's path must be short.
+    env: { ...Object.fromEntries(inherited), BREAKPAD_DUMP_LOCATION: folder, TMPDIR: '.' },
   });
 }
 
