@@ -92,7 +92,7 @@ async function findStanding(db: Database, caller: Caller, name?: string, url?: U
   const candidates =
     name !== undefined || !url
       ? await standingsByName(db, caller, name ?? '')
-      : chooseSite(await standingsByUrl(db, caller, url), url, timestamp());
+      : chooseSite(caller, await standingsByUrl(db, caller, url), url, timestamp());
   const [standing, other] = candidates;
   if (other) {
     const choices = candidates.slice(0, 10).map(({ site }) => `${site.name} (${site.id})`);

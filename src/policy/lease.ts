@@ -13,6 +13,19 @@ export interface Caller {
   /** Null when a member works on a site that they may edit, or the gateway checks it for them. */
   agent: Named | null;
   runId: string | null;
+  /** Keyporter runs the agent from its definition, so a site must be listed there as well as granted. */
+  builtIn?: boolean;
+  persona?: PlayedPersona | undefined;
+}
+
+/** The persona that a run plays. */
+export interface PlayedPersona extends Named {
+  /** It keeps its account, address and session between runs. */
+  persistent: boolean;
+  /** The only sites that the run may open. All of them cover its target. */
+  siteIds: string[];
+  /** Those among them whose login it may use. */
+  loginSiteIds: string[];
 }
 
 export interface GrantTerms {
@@ -40,11 +53,20 @@ export interface SiteTerms extends Named {
 export interface Standing {
   site: SiteTerms;
   grant: GrantTerms | null;
+  /** The caller is built in, and its definition does not list the site. */
+  unlisted?: boolean;
 }
 
 /** Whether this caller's runs get the site's login and session. The others browse signed out. */
 export function isEntitled(caller: Caller, site: SiteTerms): boolean {
-  return site.shared || site.creatorId === caller.memberId;
+  const isNamed = caller.persona?.loginSiteIds.includes(site.id) ?? true;
+  return isNamed && (site.shared || site.creatorId === caller.memberId);
+}
+
+/** Whose state a caller's signed-out browsing uses. State that a run holds starts empty, and goes when it ends. */
+export function stateHolderOf({ persona, memberId, runId }: Caller): string {
+  if (persona) return persona.persistent ? persona.id : `${runId}`;
+  return memberId ?? `${runId}`;
 }
 
 /** The checks of promise 2, in its order. Returns the first reason to refuse. */
@@ -58,6 +80,7 @@ export function judgeLease(
   const entitled = isEntitled(caller, site);
   // An ungranted agent learns nothing about a site: not its state, and not whether it exists.
   if (site.workspaceId !== caller.workspaceId || (caller.agent ? !grant : !entitled)) return grantMissing();
+  if (standing.unlisted) return notListed(site);
   return (
     judgeStatus(site, entitled, now) ??
     (grant ? judgeGrant(site, grant, now) : undefined) ??
@@ -88,7 +111,7 @@ export function grantMissing(): KeyporterError {
   return new KeyporterError(
     'grant_missing',
     'This agent has no grant for that site. Its owner can give one with `keyporter grant add <agent> <site>`; ' +
-      'list_sites shows what is granted.',
+      'list_sites shows what is granted, or call request_access.',
   );
 }
 
@@ -104,14 +127,26 @@ export function howToReconnect(site: Named): string {
  * Picks the site that a URL means, among those whose boundary covers it. A site's status plays no part: falling back
  * from an expired account to another one would return the wrong person's data.
  */
-export function chooseSite<T extends Standing>(candidates: T[], url: URL, now: string): T[] {
+export function chooseSite<T extends Standing>(caller: Caller, candidates: T[], url: URL, now: string): T[] {
   const narrow = (list: T[], keep: (candidate: T) => boolean): T[] => (list.some(keep) ? list.filter(keep) : list);
   const target = targetOf(url);
-  const usable = narrow(candidates, ({ site, grant }) => !grant || !judgeGrant(site, grant, now));
+  const usable = narrow(
+    candidates,
+    ({ site, grant, unlisted }) => !unlisted && !(grant && judgeGrant(site, grant, now)),
+  );
   const permitted = narrow(usable, ({ grant }) => withinPaths(grant?.paths ?? [], url));
   const bestFit = Math.max(...permitted.map(({ site }) => boundaryFit(site.domains, target)));
   const closest = narrow(permitted, ({ site }) => boundaryFit(site.domains, target) === bestFit);
-  return narrow(closest, ({ site }) => ['', topFolder(url)].includes(topFolder(new URL(site.url))));
+  const inFolder = narrow(closest, ({ site }) => ['', topFolder(url)].includes(topFolder(new URL(site.url))));
+  return narrow(inFolder, ({ site }) => isEntitled(caller, site));
+}
+
+function notListed(site: Named): KeyporterError {
+  return new KeyporterError(
+    'site_not_listed',
+    `${site.name} is granted, but this agent's definition does not list it. Add it under \`connections:\` and run ` +
+      '`keyporter agent apply`, or tick it in the console.',
+  );
 }
 
 function judgeStatus(site: SiteTerms, entitled: boolean, now: string): KeyporterError | undefined {

@@ -1,20 +1,45 @@
-import type { RunSummary } from '../contract/api/runs.ts';
-import { newId } from '../contract/ids.ts';
+import type { Insertable, Selectable } from 'kysely';
+import type { RunStatus } from '../contract/api/runs.ts';
 import { timestamp } from '../contract/time.ts';
 import type { Database } from '../store/database.ts';
 import type { RunRow } from '../store/tables/runner.ts';
-import type { Member } from './members.ts';
 
-export type NewRun = Pick<RunRow, 'workspaceId' | 'agentId' | 'memberId' | 'tokenId' | 'label'>;
+export type NewRun = Omit<Insertable<RunRow>, 'startedAt' | 'activeAt'>;
 
-export async function insertRun(db: Database, run: NewRun): Promise<string> {
-  const id = newId('run');
+/** The key in `Signals` for changes of a run's row. */
+export function runSignal(id: string): string {
+  return `run:${id}`;
+}
+
+export async function insertRun(db: Database, run: NewRun): Promise<void> {
   const now = timestamp();
   await db
     .insertInto('runs')
-    .values({ ...run, id, status: 'running', startedAt: now, activeAt: now })
+    .values({ ...run, startedAt: now, activeAt: now })
     .execute();
-  return id;
+}
+
+/** Takes a queued run for this node. Of all who try, one gets the row. */
+export function claimRun(db: Database, id: string): Promise<Selectable<RunRow> | undefined> {
+  return db
+    .updateTable('runs')
+    .set({ status: 'running', activeAt: timestamp() })
+    .where('id', '=', id)
+    .where('status', '=', 'queued')
+    .returningAll()
+    .executeTakeFirst();
+}
+
+/** The queued runs that nobody has sent a job for in this long. */
+export async function takeWaitingRuns(db: Database, waitingForMs: number): Promise<string[]> {
+  const rows = await db
+    .updateTable('runs')
+    .set({ activeAt: timestamp() })
+    .where('status', '=', 'queued')
+    .where('activeAt', '<=', timestamp(-waitingForMs))
+    .returning(['id', 'startedAt'])
+    .execute();
+  return rows.sort((a, b) => a.startedAt.localeCompare(b.startedAt)).map(({ id }) => id);
 }
 
 /** Shows that these runs' gateway is still alive. */
@@ -22,38 +47,66 @@ export async function touchRuns(db: Database, ids: string[]): Promise<void> {
   if (ids.length > 0) await db.updateTable('runs').set({ activeAt: timestamp() }).where('id', 'in', ids).execute();
 }
 
-export async function endRun(db: Database, id: string): Promise<void> {
-  await db.updateTable('runs').set({ status: 'ended', endedAt: timestamp() }).where('id', '=', id).execute();
+export async function saveUsage(db: Database, id: string, usage: { steps: number; tokens: number }): Promise<void> {
+  await db.updateTable('runs').set(usage).where('id', '=', id).execute();
 }
 
-/** Ends the runs that a killed gateway left behind. */
+/** A run ends once: a later call changes nothing. */
+export async function endRun(db: Database, id: string, status: RunStatus, from: RunStatus = 'running'): Promise<void> {
+  await db
+    .updateTable('runs')
+    .set({ status, endedAt: timestamp() })
+    .where('id', '=', id)
+    .where('status', '=', from)
+    .execute();
+}
+
+/** Ends a queued run, and marks a running one for its node to stop. */
+export async function cancelRun(db: Database, id: string): Promise<void> {
+  await endRun(db, id, 'cancelled', 'queued');
+  await db
+    .updateTable('runs')
+    .set({ cancelledAt: timestamp() })
+    .where('id', '=', id)
+    .where('status', '=', 'running')
+    .execute();
+}
+
+/** Those of these runs that must stop: they were cancelled or given up for lost, or their agent or member is gone. */
+export async function unwantedRuns(db: Database, ids: string[]): Promise<string[]> {
+  const rows = await db
+    .selectFrom('runs')
+    .leftJoin('members', 'members.id', 'runs.memberId')
+    .select('runs.id')
+    .where('runs.id', 'in', ids)
+    .where('runs.status', '=', 'running')
+    .where('cancelledAt', 'is', null)
+    .where((eb) => eb('runs.memberId', 'is', null).or('members.id', 'is not', null))
+    .execute();
+  const wanted = new Set(rows.map(({ id }) => id));
+  return ids.filter((id) => !wanted.has(id));
+}
+
+export async function countQueuedRuns(db: Database, memberId: string): Promise<number> {
+  const { count } = await db
+    .selectFrom('runs')
+    .select((eb) => eb.fn.countAll().as('count'))
+    .where('status', '=', 'queued')
+    .where('memberId', '=', memberId)
+    .executeTakeFirstOrThrow();
+  return Number(count);
+}
+
+/** Ends the runs that a killed gateway left behind. Those with a task have failed, and are not started again. */
 export async function endAbandonedRuns(db: Database, silentForMs: number): Promise<void> {
   await db
     .updateTable('runs')
-    .set((eb) => ({ status: 'ended', endedAt: eb.ref('activeAt') }))
+    .set((eb) => {
+      const hasTask = eb.exists(eb.selectFrom('tasks').select('tasks.id').whereRef('tasks.id', '=', 'runs.id'));
+      const status = eb.case().when(hasTask).then<RunStatus>('failed').else<RunStatus>('ended').end();
+      return { status, endedAt: eb.ref('activeAt') };
+    })
     .where('status', '=', 'running')
     .where('activeAt', '<', timestamp(-silentForMs))
     .execute();
-}
-
-/** A member's own runs, and for an admin those of anonymous visitors too. */
-export async function listRuns(
-  db: Database,
-  member: Member,
-  page: { before?: string | undefined; limit: number },
-): Promise<RunSummary[]> {
-  const rows = await db
-    .selectFrom('runs')
-    .innerJoin('agents', 'agents.id', 'runs.agentId')
-    .select(['runs.id', 'agentId', 'agents.name', 'memberId', 'label', 'status', 'startedAt', 'endedAt'])
-    .where('runs.workspaceId', '=', member.workspaceId)
-    .where((eb) => {
-      const own = eb('memberId', '=', member.id);
-      return member.role === 'admin' ? own.or('memberId', 'is', null) : own;
-    })
-    .where('startedAt', '<', page.before ?? timestamp(1))
-    .orderBy('startedAt', 'desc')
-    .limit(page.limit)
-    .execute();
-  return rows.map(({ agentId, name, ...run }) => ({ ...run, agent: { id: agentId, name } }));
 }

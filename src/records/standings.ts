@@ -1,7 +1,7 @@
-import type { SelectQueryBuilder } from 'kysely';
+import { type RawBuilder, type SelectQueryBuilder, sql } from 'kysely';
 import { timestamp } from '../contract/time.ts';
 import { entriesCovering, insideBoundary } from '../policy/boundary.ts';
-import type { Caller, GrantTerms } from '../policy/lease.ts';
+import type { Caller, Standing } from '../policy/lease.ts';
 import type { Database } from '../store/database.ts';
 import type { SiteRow, Tables } from '../store/tables.ts';
 import { GRANT_COLUMNS, type GrantColumns, readGrant } from './grants.ts';
@@ -9,12 +9,15 @@ import { nameKey } from './names.ts';
 import { readSite, type SiteRecord } from './sites.ts';
 
 /** A site together with one caller's grant for it. */
-export interface SiteStanding {
+export interface SiteStanding extends Standing {
   site: SiteRecord;
-  grant: GrantTerms | null;
 }
 
-type Query = SelectQueryBuilder<Tables, 'sites' | 'grants', SiteRow & Partial<GrantColumns>>;
+type Query = SelectQueryBuilder<Tables, 'sites' | 'grants', SiteRow & Partial<GrantColumns> & { unlisted?: number }>;
+
+const LISTED = sql<boolean>`exists (
+  select 1 from connections where connections."agentId" = grants."agentId" and connections."siteId" = grants."siteId"
+)`;
 
 /** The caller's sites with this id, or else with this name. */
 export async function standingsByName(db: Database, caller: Caller, nameOrId: string): Promise<SiteStanding[]> {
@@ -40,16 +43,17 @@ export async function isKnownUrl(db: Database, caller: Caller, url: URL): Promis
 
 /** An agent's sites whose grant is in force, by name. */
 export function usableStandings(db: Database, caller: Caller, limit: number): Promise<SiteStanding[]> {
-  return read(inForce(sitesOf(db, caller)).orderBy('nameKey').limit(limit));
+  return read(inForce(db, caller).orderBy('nameKey').limit(limit));
 }
 
 /** Whether an agent has any grant in force on a site that may use the browser. */
 export async function mayBrowse(db: Database, caller: Caller): Promise<boolean> {
-  return (await read(inForce(sitesOf(db, caller)).where('engine', '!=', 'basic').limit(1))).length > 0;
+  return (await read(inForce(db, caller).where('engine', '!=', 'basic').limit(1))).length > 0;
 }
 
-function inForce(query: Query): Query {
-  return query
+function inForce(db: Database, caller: Caller): Query {
+  const granted = sitesOf(db, caller);
+  return (caller.builtIn ? granted.where(LISTED) : granted)
     .where('enabled', '=', 1)
     .where('confirmed', '=', 1)
     .where((eb) => eb('grants.expiresAt', 'is', null).or('grants.expiresAt', '>', timestamp()));
@@ -57,13 +61,23 @@ function inForce(query: Query): Query {
 
 /** An agent's sites are those granted to it. A member's are those that they can see. */
 function sitesOf(db: Database, caller: Caller): Query {
-  if (!caller.agent) return seenBy(db, caller);
-  return db
-    .selectFrom('sites')
-    .innerJoin('grants', 'grants.siteId', 'sites.id')
-    .where('grants.agentId', '=', caller.agent.id)
+  const { agent, persona } = caller;
+  if (!agent) return seenBy(db, caller);
+  let query = db
+    .selectFrom('grants')
+    .innerJoin('sites', 'sites.id', 'grants.siteId')
+    .where('grants.agentId', '=', agent.id)
+    .where(isLentTo(caller))
     .selectAll('sites')
     .select(GRANT_COLUMNS);
+  if (persona) query = query.where('sites.id', 'in', persona.siteIds);
+  return caller.builtIn ? query.select(sql<number>`case when ${LISTED} then 0 else 1 end`.as('unlisted')) : query;
+}
+
+/** The gateway grants sites to a member's agent for personas by itself, so nobody else may get at them through it. */
+function isLentTo({ persona, memberId }: Caller): RawBuilder<boolean> {
+  const player = (persona && memberId) || '';
+  return sql`not exists (select 1 from definitions where definitions.id = grants."agentId" and "playsFor" <> ${player})`;
 }
 
 function seenBy(db: Database, { workspaceId, memberId }: Caller): Query {
@@ -90,5 +104,6 @@ async function read(query: Query): Promise<SiteStanding[]> {
   return (await query.execute()).map((row) => ({
     site: readSite(row),
     grant: row.access ? readGrant(row as GrantColumns) : null,
+    unlisted: row.unlisted === 1,
   }));
 }

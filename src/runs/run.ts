@@ -1,9 +1,16 @@
 import type { Access } from '../access/access.ts';
 import type { Named } from '../contract/api/route.ts';
-import type { Caller } from '../policy/lease.ts';
+import type { Caller, PlayedPersona } from '../policy/lease.ts';
+import { Redactor } from '../redact/redactor.ts';
 import { RunBrowsers } from './run-browsers.ts';
 
 export type AgentCaller = Caller & { agent: Named; runId: string };
+
+/** Something about a persona that the model may know, and that a transcript may not keep. */
+export interface PersonalDetail {
+  kind: 'email' | 'phone' | 'other';
+  value: string;
+}
 
 /** One task or conversation, while it lasts. Its principal never changes. */
 export class Run {
@@ -12,6 +19,11 @@ export class Run {
   readonly tokenId: string | null;
   readonly label: string | null;
   readonly browsers: RunBrowsers;
+  /** The run's own secrets, such as a persona's password. A site's are known to its lease. */
+  readonly redactor = new Redactor();
+  readonly details: PersonalDetail[] = [];
+  readonly #access: Access;
+  readonly #endings: (() => unknown)[] = [];
   #calls = 0;
   #activeAt = Date.now();
 
@@ -20,10 +32,15 @@ export class Run {
     this.tokenId = tokenId;
     this.label = label;
     this.browsers = new RunBrowsers(access);
+    this.#access = access;
   }
 
   get id(): string {
     return this.caller.runId;
+  }
+
+  get persona(): PlayedPersona | undefined {
+    return this.caller.persona;
   }
 
   get idleMs(): number {
@@ -39,5 +56,22 @@ export class Run {
       this.#calls--;
       this.#activeAt = Date.now();
     }
+  }
+
+  /** The callback is awaited when the run ends: before its browsers close, and before its row says so. */
+  onEnd(callback: () => unknown): void {
+    this.#endings.push(callback);
+  }
+
+  /** For `Runs.end`. One callback that fails does not hold up the others. */
+  async release(): Promise<void> {
+    for (const callback of this.#endings.splice(0)) {
+      try {
+        await callback();
+      } catch (error) {
+        this.#access.log.error({ err: error, runId: this.id }, 'ending a run failed');
+      }
+    }
+    this.browsers.closeAll();
   }
 }

@@ -1,10 +1,13 @@
 import type { Access } from '../access/access.ts';
 import { dropRunState } from '../access/disconnect.ts';
 import type { Named } from '../contract/api/route.ts';
+import type { RunStatus } from '../contract/api/runs.ts';
 import { KeyporterError } from '../contract/errors.ts';
-import { endAbandonedRuns, endRun, insertRun, touchRuns } from '../records/runs.ts';
+import { newId } from '../contract/ids.ts';
+import { stateHolderOf } from '../policy/lease.ts';
+import { endAbandonedRuns, endRun, insertRun, runSignal, touchRuns, unwantedRuns } from '../records/runs.ts';
 import { type Bearer, tokenStands } from '../records/tokens.ts';
-import { Run } from './run.ts';
+import { type AgentCaller, Run } from './run.ts';
 
 export interface RunTimes {
   /** An outside caller's run ends after this long without a call. */
@@ -18,6 +21,7 @@ export interface RunStart {
   memberId: string | null;
   tokenId: string | null;
   label: string | null;
+  builtIn?: boolean;
 }
 
 /** Twice within the two seconds in which a revocation must close a browser, on whichever node it was made. */
@@ -52,30 +56,43 @@ export class Runs {
     return run;
   }
 
-  async start({ workspaceId, agent, memberId, tokenId, label }: RunStart): Promise<Run> {
+  async start({ workspaceId, agent, memberId, tokenId, label, builtIn }: RunStart): Promise<Run> {
     if (this.#running.size >= MOST_RUNS) {
       throw new KeyporterError(
         'too_many_requests',
         `${MOST_RUNS} runs are open. Reuse a \`run\` label, or try again later.`,
       );
     }
-    const runId = await insertRun(this.#access.db, { workspaceId, agentId: agent.id, memberId, tokenId, label });
-    const run = new Run(
-      this.#access,
-      { workspaceId, memberId, agent: { id: agent.id, name: agent.name }, runId },
-      { tokenId, label },
-    );
+    const id = newId('run');
+    await insertRun(this.#access.db, {
+      id,
+      workspaceId,
+      agentId: agent.id,
+      memberId,
+      tokenId,
+      label,
+      status: 'running',
+    });
+    const caller = { workspaceId, memberId, agent: { id: agent.id, name: agent.name }, runId: id, builtIn };
+    return this.adopt(caller, { tokenId, label });
+  }
+
+  /** Looks after a run whose row already says that it is running. */
+  adopt(caller: AgentCaller, origin: Pick<Run, 'tokenId' | 'label'>): Run {
+    const run = new Run(this.#access, caller, origin);
     this.#running.add(run);
     return run;
   }
 
-  async end(run: Run): Promise<void> {
+  async end(run: Run, status: RunStatus = 'ended'): Promise<void> {
     if (!this.#running.delete(run)) return;
-    const { agent, memberId } = run.caller;
+    const { db, signals } = this.#access;
+    const { agent } = run.caller;
     if (run.tokenId) this.#joined.delete(joinKey(run.tokenId, agent.id, run.label));
-    run.browsers.closeAll();
-    await endRun(this.#access.db, run.id);
-    if (memberId === null) await dropRunState(this.#access.db, agent.id, run.id);
+    await run.release();
+    if (stateHolderOf(run.caller) === run.id) await dropRunState(db, agent.id, run.id);
+    await endRun(db, run.id, status);
+    signals.notify(runSignal(run.id));
   }
 
   async close(): Promise<void> {
@@ -84,8 +101,11 @@ export class Runs {
   }
 
   async #watch(): Promise<void> {
+    const outsideIds = [...this.#running].filter(({ tokenId }) => tokenId).map(({ id }) => id);
+    const unwanted = new Set(outsideIds.length > 0 ? await unwantedRuns(this.#access.db, outsideIds) : []);
     for (const run of this.#running) {
-      if (run.tokenId && run.idleMs > this.#times.runIdleMs) await this.end(run);
+      if (unwanted.has(run.id)) await this.end(run, 'cancelled');
+      else if (run.tokenId && run.idleMs > this.#times.runIdleMs) await this.end(run);
       else if (run.browsers.size === 0) continue;
       else if (run.idleMs > this.#times.browserIdleMs) run.browsers.closeAll();
       else if (run.tokenId && !(await tokenStands(this.#access.db, run.tokenId))) await this.end(run);

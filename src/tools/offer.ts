@@ -11,6 +11,9 @@ export const runInput = { run: z.string().min(1).max(100).optional() };
 
 const SITES_NAMED = 5;
 
+/** A built-in run is offered its tools at every step, so their schemas are made once. It has no use for a label. */
+const schemas = new Map<string, ToolListing['inputSchema']>();
+
 /** The tools that an agent's grants can use now. */
 export async function offeredTools(db: Database, caller: Caller): Promise<ToolListing[]> {
   const standings = await usableStandings(db, caller, SITES_NAMED + 1);
@@ -22,14 +25,21 @@ export async function offeredTools(db: Database, caller: Caller): Promise<ToolLi
     name: tool.name,
     description:
       tool.name === 'authenticated_fetch' ? `${tool.description} Sites: ${sites.join(', ')}.` : tool.description,
-    inputSchema: inputSchemaOf(tool),
+    inputSchema: schemaFor(caller, tool),
     annotations: tool.annotations,
   }));
 }
 
+function schemaFor({ builtIn = false }: Caller, { name, input }: Tool): ToolListing['inputSchema'] {
+  const key = `${name} ${builtIn}`;
+  const schema = schemas.get(key) ?? inputSchemaOf(builtIn ? input : input.extend(runInput));
+  schemas.set(key, schema);
+  return schema;
+}
+
 /** Length limits are checked all the same, and are left out because every prompt would pay for them. */
-function inputSchemaOf(tool: Tool): ToolListing['inputSchema'] {
-  const { $schema: _, ...schema } = z.toJSONSchema(tool.input.extend(runInput), {
+export function inputSchemaOf(input: z.ZodObject): ToolListing['inputSchema'] {
+  const { $schema: _, ...schema } = z.toJSONSchema(input, {
     io: 'input',
     override: ({ jsonSchema }) => {
       for (const key of ['minLength', 'maxLength', 'minItems', 'maxItems', 'minimum']) delete jsonSchema[key];

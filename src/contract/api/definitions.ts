@@ -1,3 +1,139 @@
-import type { Routes } from './route.ts';
+import { z } from 'zod';
+import { Name, Named, type Routes, Time } from './route.ts';
 
-export const definitionRoutes = {} satisfies Routes;
+export const DEFAULT_LIMITS = { steps: 60, tokens: 2_000_000, seconds: 900 };
+
+const limit = (most: number): z.ZodInt => z.int(`must be a whole number from 1 to ${most}`).min(1).max(most);
+
+export const RunLimits = z.strictObject({
+  steps: limit(1000).default(DEFAULT_LIMITS.steps).describe('Replies of the model'),
+  tokens: limit(100_000_000).default(DEFAULT_LIMITS.tokens).describe('Input and output, over all steps'),
+  seconds: limit(86_400).default(DEFAULT_LIMITS.seconds),
+});
+export type RunLimits = z.output<typeof RunLimits>;
+
+/** PostgreSQL cannot store a NUL. */
+const Text = z
+  .string()
+  .trim()
+  .regex(/^[^\0]*$/, 'must be plain text');
+
+export const ModelName = Text.min(1).max(300).describe('`provider`, or `provider/model`');
+
+export const DefinitionInput = z
+  .strictObject({
+    name: Name,
+    instructions: Text.min(1, 'must not be empty').max(100_000),
+    model: ModelName.nullish().describe('`provider`, or `provider/model`. Not needed while there is one provider'),
+    limits: RunLimits.prefault({}),
+    connections: z.array(Name).max(1000).default([]).describe('Sites, by name or id. Listing one grants nothing'),
+    mcpServers: z.array(Name).max(20).default([]),
+  })
+  .meta({ id: 'DefinitionInput' });
+export type DefinitionInput = z.output<typeof DefinitionInput>;
+
+export const Definition = z
+  .object({
+    agent: Named,
+    instructions: z.string(),
+    model: z.string().nullable(),
+    modelProblem: z.string().nullable().describe('Why the model cannot be used now'),
+    limits: RunLimits,
+    connections: z
+      .array(z.object({ site: Named, grant: z.enum(['read', 'act', 'missing', 'off', 'expired', 'unconfirmed']) }))
+      .describe('The listed sites that the caller can see, each with the state of its grant'),
+    mcpServers: z.array(Named),
+    editable: z.boolean(),
+    updatedAt: Time,
+  })
+  .meta({ id: 'Definition' });
+export type Definition = z.output<typeof Definition>;
+
+export const AppliedDefinition = Definition.extend({
+  change: z.enum(['created', 'updated', 'unchanged']),
+  removedGrants: z.array(Named).describe('The sites that were taken out, and lost their grant'),
+}).meta({ id: 'AppliedDefinition' });
+export type AppliedDefinition = z.output<typeof AppliedDefinition>;
+
+const HeaderValue = z
+  .string()
+  .trim()
+  .min(1)
+  .max(16_384)
+  .regex(/^[ -~]*$/, 'must be one line of ASCII');
+const ProviderKind = z.enum(['anthropic', 'openai']).describe('`openai` is any OpenAI-compatible endpoint');
+
+export const ProviderInput = z
+  .strictObject({
+    kind: ProviderKind,
+    url: z.string().optional().describe("The base URL, up to and with `/v1`. By default the vendor's own"),
+    apiKey: HeaderValue.optional(),
+    model: ModelName.describe('The model for agents that name only this provider'),
+  })
+  .meta({ id: 'ProviderInput' });
+export type ProviderInput = z.output<typeof ProviderInput>;
+
+export const ModelProvider = z
+  .object({ ...Named.shape, url: z.string(), kind: ProviderKind, model: z.string(), hasKey: z.boolean() })
+  .meta({ id: 'ModelProvider' });
+export type ModelProvider = z.output<typeof ModelProvider>;
+
+export const McpServerInput = z
+  .strictObject({
+    url: z.string().describe('A Streamable HTTP endpoint. It is sealed with the headers'),
+    headers: z.record(z.string().regex(/^[\w-]{1,100}$/, 'must be the name of a header'), HeaderValue).default({}),
+  })
+  .meta({ id: 'McpServerInput' });
+export type McpServerInput = z.output<typeof McpServerInput>;
+
+export const McpServer = z
+  .object({ ...Named.shape, origin: z.string(), headerNames: z.array(z.string()) })
+  .meta({ id: 'McpServer' });
+export type McpServer = z.output<typeof McpServer>;
+
+export const definitionRoutes = {
+  'GET /api/v1/definitions': { summary: 'List built-in agents', who: 'member', reply: z.array(Definition) },
+  'POST /api/v1/definitions': {
+    summary: 'Define the agent of this name, adding it if need be',
+    who: 'member',
+    body: DefinitionInput,
+    reply: AppliedDefinition,
+  },
+  'POST /api/v1/definition-files': {
+    summary: 'Define an agent from a YAML file',
+    who: 'member',
+    body: 'bytes',
+    reply: AppliedDefinition,
+  },
+  'GET /api/v1/agents/{id}/definition': { summary: "Show an agent's definition", who: 'member', reply: Definition },
+  'PUT /api/v1/agents/{id}/definition': {
+    summary: "Replace an agent's definition, which may rename it",
+    who: 'member',
+    body: DefinitionInput,
+    reply: AppliedDefinition,
+  },
+
+  'GET /api/v1/model-providers': { summary: 'List model providers', who: 'member', reply: z.array(ModelProvider) },
+  'PUT /api/v1/model-providers/{name}': {
+    summary: 'Add a model provider, or replace it together with its key',
+    who: 'admin',
+    body: ProviderInput,
+    reply: ModelProvider,
+  },
+  'POST /api/v1/model-providers/{name}/check': { summary: 'Ask the model for one short reply', who: 'admin' },
+  'DELETE /api/v1/model-providers/{name}': { summary: 'Delete a model provider', who: 'admin' },
+
+  'GET /api/v1/mcp-servers': { summary: 'List remote MCP servers', who: 'member', reply: z.array(McpServer) },
+  'PUT /api/v1/mcp-servers/{name}': {
+    summary: 'Connect a remote MCP server, or replace it together with its headers',
+    who: 'admin',
+    body: McpServerInput,
+    reply: McpServer,
+  },
+  'POST /api/v1/mcp-servers/{name}/check': {
+    summary: "List a remote MCP server's tools",
+    who: 'admin',
+    reply: z.object({ tools: z.array(z.string()) }),
+  },
+  'DELETE /api/v1/mcp-servers/{name}': { summary: 'Delete a remote MCP server', who: 'admin' },
+} satisfies Routes;

@@ -1,5 +1,30 @@
 import { z } from 'zod';
-import { Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
+import { ModelName } from './definitions.ts';
+import { Name, Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
+
+export const RunStatus = z
+  .enum(['queued', 'running', 'succeeded', 'failed', 'cancelled', 'ended'])
+  .describe('`ended` is for runs that have no task, such as those of outside agents');
+export type RunStatus = z.output<typeof RunStatus>;
+
+export function isOver(status: RunStatus): boolean {
+  return status !== 'queued' && status !== 'running';
+}
+
+export const Goal = z.enum(['reached', 'partly', 'blocked']);
+
+export const RunOutcome = z
+  .object({
+    answer: z.string().nullable().describe("The agent's answer, or a persona's account of its visit"),
+    problem: z.object({ code: z.string(), detail: z.string() }).nullable().describe('Why it failed'),
+    goal: z
+      .enum([...Goal.options, 'unknown'])
+      .nullable()
+      .describe('How far a persona got'),
+    obstacles: z.array(z.string()).describe("What got in a persona's way"),
+  })
+  .meta({ id: 'RunOutcome' });
+export type RunOutcome = z.output<typeof RunOutcome>;
 
 export const RunSummary = z
   .object({
@@ -7,18 +32,60 @@ export const RunSummary = z
     agent: Named,
     memberId: z.string().nullable().describe('The principal; null for an anonymous visitor'),
     label: z.string().nullable(),
-    status: z.enum(['running', 'ended']),
-    startedAt: Time,
+    status: RunStatus,
+    task: z.string().nullable(),
+    target: z.string().nullable(),
+    persona: Named.nullable(),
+    scheduleId: z.string().nullable(),
+    outcome: RunOutcome.nullable(),
+    steps: z.int().describe('Replies of the model'),
+    tokens: z.int(),
+    startedAt: Time.describe('When it was asked for'),
     endedAt: Time.nullable(),
   })
   .meta({ id: 'Run' });
 export type RunSummary = z.output<typeof RunSummary>;
 
+export const RunInput = z
+  .strictObject({
+    agent: Name.optional().describe("With a target, the caller's own agent for personas is the default"),
+    task: z.string().trim().min(1).max(100_000).optional().describe("With a target, it adds to each persona's goal"),
+    target: z.string().optional().describe('The URL that the personas visit'),
+    personas: z.array(Name).max(50).optional(),
+    logins: z.array(Name).max(20).optional().describe('The sites whose logins the personas may use'),
+    model: ModelName.optional().describe('For a target without an agent'),
+    label: Name.optional(),
+  })
+  .meta({ id: 'RunInput', description: 'Either `agent` and `task`, or `target` and `personas`.' });
+export type RunInput = z.output<typeof RunInput>;
+
 export const runRoutes = {
   'GET /api/v1/runs': {
     summary: "List the caller's runs, newest first",
     who: 'member',
-    query: z.object({ before: TimeInput.optional(), limit: PageSize }),
+    query: z.object({
+      agent: z.string().optional(),
+      schedule: z.string().optional().describe("A schedule's id"),
+      status: RunStatus.optional(),
+      before: TimeInput.optional(),
+      limit: PageSize,
+    }),
     reply: z.array(RunSummary),
   },
+  'POST /api/v1/runs': {
+    summary: 'Start a run of a built-in agent, or one run for each persona',
+    who: 'member',
+    body: RunInput,
+    reply: z.object({ runs: z.array(RunSummary) }),
+    status: 202,
+  },
+  'GET /api/v1/runs/{id}': {
+    summary: 'Show a run',
+    who: 'member',
+    query: z.object({
+      wait: z.coerce.number<number>().min(0).max(120).default(0).describe('Seconds to wait for its end'),
+    }),
+    reply: RunSummary,
+  },
+  'POST /api/v1/runs/{id}/cancel': { summary: 'Stop a run', who: 'member', reply: RunSummary },
 } satisfies Routes;

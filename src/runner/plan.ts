@@ -1,0 +1,51 @@
+import type { Access } from '../access/access.ts';
+import type { Named } from '../contract/api/route.ts';
+import type { RunInput } from '../contract/api/runs.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { parseWebUrl } from '../policy/url.ts';
+import { findAgent } from '../records/agents.ts';
+import { findDefinition } from '../records/definitions.ts';
+import { findModel } from '../records/endpoints.ts';
+import type { Member } from '../records/members.ts';
+import type { Task } from '../records/tasks.ts';
+import type { Database } from '../store/database.ts';
+import { planVisit } from './target.ts';
+
+/** A request for runs that has passed its checks. Calling it makes what is still missing, such as the target's site. */
+export type Plan = () => Promise<{ agent: Named; tasks: Task[] }>;
+
+/** Checks a request for runs, and changes nothing. */
+export async function planRuns(access: Access, member: Member, input: RunInput): Promise<Plan> {
+  const { db } = access;
+  const { task: text = null, model, personas = [], logins = [] } = input;
+  const isVisit = input.target !== undefined;
+  const isWhole = isVisit ? personas.length > 0 : input.agent && text && personas.length + logins.length === 0;
+  if (!isWhole || (input.agent && model)) {
+    throw new KeyporterError(
+      'invalid_request',
+      'Give `agent` and `task`, or `target` and `personas`. `logins` needs a target, and an agent brings its own model.',
+    );
+  }
+  const agent = input.agent === undefined ? undefined : await findBuiltInAgent(db, member, input.agent);
+  if (agent && !isVisit) return async () => ({ agent, tasks: [{ text }] });
+
+  const target = parseWebUrl(input.target ?? '');
+  const prepareVisit = await planVisit(access, member, { target, logins, agent, model });
+  const found = await Promise.all(personas.map((name) => findPersona(db, member, name)));
+  const cast = [...new Map(found.map(({ id, name, persistent }) => [id, { id, name, persistent }])).values()];
+  return async () => {
+    const { agent: player, ...sites } = await prepareVisit();
+    const tasks = cast.map((persona) => ({ text, model, target: target.href, persona: { ...persona, ...sites } }));
+    return { agent: player, tasks };
+  };
+}
+
+async function findBuiltInAgent(db: Database, member: Member, name: string): Promise<Named> {
+  const agent = await findAgent(db, member, name);
+  await findModel(db, member.workspaceId, (await findDefinition(db, agent)).model);
+  return agent;
+}
+
+async function findPersona(_db: Database, _member: Member, name: string): Promise<Named & { persistent: boolean }> {
+  throw new KeyporterError('not_found', `There is no persona "${name}".`);
+}

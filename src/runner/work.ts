@@ -1,0 +1,69 @@
+import type { Access } from '../access/access.ts';
+import type { RunOutcome, RunStatus } from '../contract/api/runs.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { failedOutcome, runCancelled } from '../records/run-list.ts';
+import { claimRun, runSignal, unwantedRuns } from '../records/runs.ts';
+import { readTask, updateTask } from '../records/tasks.ts';
+import type { Run } from '../runs/run.ts';
+import { callTool } from '../tools/call.ts';
+import type { Workshop } from './equip.ts';
+import { perform } from './perform.ts';
+
+/** Claims a queued run and takes it to its end. It does nothing if the run was claimed or cancelled first. */
+export async function workOn(shop: Workshop, id: string, closing: AbortSignal): Promise<void> {
+  const { access, runs } = shop;
+  const { db, keyring } = access;
+  const row = await claimRun(db, id);
+  if (!row) return;
+  const { workspaceId, memberId, agentId, label } = row;
+  const task = await readTask(db, keyring, id);
+  const agent = await db
+    .selectFrom('agents')
+    .select(['id', 'name'])
+    .where('id', '=', agentId)
+    .executeTakeFirstOrThrow();
+  const caller = { workspaceId, memberId, agent, runId: id, builtIn: true, persona: task.persona };
+  const run = runs.adopt(caller, { tokenId: null, label });
+  let status: RunStatus = 'failed';
+  try {
+    const outcome = await perform(shop, run, task, { signal: stopSignal(access, run, closing), callTool }).catch(
+      (error: unknown) => failedOutcome(explain(access, run, error), task),
+    );
+    await updateTask(db, keyring, row, { ...task, outcome });
+    status = statusOf(outcome);
+  } finally {
+    await runs.end(run, status);
+  }
+}
+
+/** Aborts when the gateway closes, and when the store says from any node that the run is to stop. */
+export function stopSignal({ db, signals, log }: Access, run: Run, closing: AbortSignal): AbortSignal {
+  const stop = new AbortController();
+  const onClosing = (): void => stop.abort(closing.reason);
+  if (closing.aborted) onClosing();
+  closing.addEventListener('abort', onClosing);
+  run.onEnd(() => {
+    closing.removeEventListener('abort', onClosing);
+    stop.abort(runCancelled());
+  });
+  const look = (): Promise<string | undefined> =>
+    unwantedRuns(db, [run.id]).then(
+      ([id]) => id,
+      (error: unknown) => void log.error({ err: error }, 'watching a run failed'),
+    );
+  void signals
+    .until(runSignal(run.id), look, { timeoutMs: Number.POSITIVE_INFINITY, signal: stop.signal })
+    .then(() => stop.abort(runCancelled()));
+  return stop.signal;
+}
+
+function statusOf({ problem }: RunOutcome): RunStatus {
+  if (!problem) return 'succeeded';
+  return problem.code === 'run_cancelled' ? 'cancelled' : 'failed';
+}
+
+function explain({ log }: Access, run: Run, error: unknown): KeyporterError {
+  if (error instanceof KeyporterError) return error;
+  log.error({ err: error, runId: run.id }, 'a run failed');
+  return new KeyporterError('internal', "The run failed unexpectedly. The gateway's log has the cause.");
+}
