@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { useGateway } from '../support/fixtures.ts';
-import { call, MODEL_KEY, type Reply } from '../support/model.ts';
+import { call, MODEL_KEY, type Prompt, type Reply } from '../support/model.ts';
 import { LOGIN, sessionOf, signedInPage } from '../support/portal.ts';
 import { grant, scriptedAgent, signedInSite, silence, siteWithLogin } from './support.ts';
 
@@ -175,7 +175,7 @@ test('old snapshots and pictures leave the context, and a change keeps the page 
   );
   await grant(gateway.owner, agent, site, 'act');
   await run();
-  const { results, images } = model.prompts[9]!;
+  const { results, images } = model.prompts[9] as Prompt;
   expect(results.flatMap((text) => /Private text of (\S+)/.exec(text)?.[1] ?? [])).toEqual(['/read', '/two', '/three']);
   expect(images).toBe(2);
 

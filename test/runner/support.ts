@@ -1,4 +1,5 @@
 import type { Client, Input } from '../../src/client/client.ts';
+import type { RunSummary } from '../../src/contract/api/runs.ts';
 import { using } from '../support/fixtures.ts';
 import type { TestGateway } from '../support/gateway.ts';
 import { type Script, startModel, type Wire } from '../support/model.ts';
@@ -29,7 +30,7 @@ export async function scriptedAgent(gateway: TestGateway, script: Script, given:
   const provider = await model.connect(owner, wire);
   const { agent } = await define(owner, { model: provider, ...rest });
   const start = async (task = 'Do it.', by = owner) =>
-    (await by.call('POST /api/v1/runs', { body: { agent: agent.name, task } })).runs[0]!;
+    (await by.call('POST /api/v1/runs', { body: { agent: agent.name, task } })).runs[0] as RunSummary;
   return { model, provider, agent, start, run: async (task?: string, by = owner) => ended(by, await start(task, by)) };
 }
 
