@@ -1,6 +1,9 @@
+import { issueMemberLink } from '../records/links.ts';
+import { ensureOwner } from '../records/members.ts';
 import type { GatewayParts } from '../server/gateway-parts.ts';
 
-/** The link that `serve` prints for the console. */
-export async function consoleLink(parts: GatewayParts): Promise<string> {
-  return parts.access.publicUrl().href;
+/** The link that `serve` prints for the console. It signs the owner in, once. */
+export async function consoleLink({ db, access }: GatewayParts): Promise<string> {
+  const { owner } = await ensureOwner(db, access.keyring);
+  return (await issueMemberLink(db, access.publicUrl(), owner, owner, 'sign_in')).url;
 }

@@ -9,12 +9,19 @@ import type { Keyring } from './keyring.ts';
 /** A person in one workspace. */
 export type Member = Pick<MemberRow, 'id' | 'workspaceId' | 'name' | 'role' | 'owner'>;
 
+/** Without `personId` it is a new person, who has no address or password yet. */
+interface Newcomer {
+  name: string;
+  owner?: boolean;
+  personId?: string;
+}
+
 /** Makes a workspace with its data key and its first admin. */
 export function addWorkspace(
   db: Database,
   keyring: Keyring,
   name: string,
-  admin: { name: string; owner: boolean },
+  admin: Newcomer,
 ): Promise<Member> {
   return atomically(db, async (tx) => {
     const workspaceId = newId('ws');
@@ -27,28 +34,34 @@ export function addWorkspace(
 export async function addMember(
   db: Database,
   workspaceId: string,
-  person: { name: string; role: Member['role']; owner?: boolean },
+  { name, role, owner = false, personId }: Newcomer & Pick<Member, 'role'>,
 ): Promise<Member> {
-  const member = { ...person, id: newId('member'), workspaceId, owner: flag(person.owner ?? false) };
+  const member = { id: newId('member'), workspaceId, name, role, owner: flag(owner) };
   await db
     .insertInto('members')
-    .values({ ...member, createdAt: timestamp() })
+    .values({ ...member, personId: personId ?? (await addPerson(db)), createdAt: timestamp() })
     .execute();
   return member;
+}
+
+async function addPerson(db: Database): Promise<string> {
+  const id = newId('person');
+  await db.insertInto('people').values({ id }).execute();
+  return id;
 }
 
 /** The installation's owner. First start makes one, with a workspace. */
 export function ensureOwner(db: Database, keyring: Keyring): Promise<{ owner: Member; firstStart: boolean }> {
   return atomically(db, async (tx) => {
-    const found = await tx
-      .selectFrom('members')
-      .selectAll()
-      .where('owner', '=', 1)
-      .orderBy('createdAt')
-      .executeTakeFirst();
+    const found = await findOwner(tx);
     const owner = found ?? (await addWorkspace(tx, keyring, 'Default', { name: 'Owner', owner: true }));
     return { owner, firstStart: !found };
   });
+}
+
+/** The owner in the installation's first workspace, which is where the gateway's own command line acts. */
+export function findOwner(db: Database): Promise<Member | undefined> {
+  return db.selectFrom('members').selectAll().where('owner', '=', 1).orderBy('createdAt').executeTakeFirst();
 }
 
 export async function describeMember(db: Database, { id, name, role, owner, workspaceId }: Member): Promise<Identity> {

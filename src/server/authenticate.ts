@@ -1,7 +1,8 @@
 import type { Route } from '../contract/api/route.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { Secret } from '../contract/secret.ts';
-import { type Bearer, findBearer } from '../records/tokens.ts';
+import { countAttempt } from '../records/attempts.ts';
+import { type Bearer, findBearer, wasIssued } from '../records/tokens.ts';
 import type { Database } from '../store/database.ts';
 
 /** Finds whose token a request carries, and refuses it unless that is the kind which the route wants. */
@@ -9,12 +10,14 @@ export async function authenticate(
   db: Database,
   header: string | undefined,
   who: Exclude<Route['who'], 'anyone'>,
-  _remoteAddress?: string,
+  remoteAddress: string,
 ): Promise<Bearer> {
   const token = /^bearer +(\S+)$/i.exec(header ?? '')?.[1];
   const bearer = token ? await findBearer(db, new Secret(token)) : undefined;
   if (!bearer) {
-    const cause = token ? 'That token is unknown, or has been ended' : 'No token was sent';
+    // Only made-up tokens are counted and slowed. An OAuth client needs its 401, to know that it should refresh.
+    if (token && !(await wasIssued(db, new Secret(token)))) await countAttempt(db, ['badTokens', remoteAddress]);
+    const cause = token ? 'That token is unknown, has expired or has been ended' : 'No token was sent';
     const source =
       who === 'agent'
         ? '`keyporter agent token <agent>` makes one'
