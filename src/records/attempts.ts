@@ -49,6 +49,8 @@ export async function forgiveAttempt(db: Database, tally: Tally): Promise<void> 
 
 /** One subscriber has a whole IPv6 /64, so that counts as one address. */
 function idOf(tally: Tally): string {
-  const parts = tally.map((part) => (ipaddr.IPv6.isValid(part) ? ipaddr.process(part).toByteArray().slice(0, 8).join('.') : part));
+  const parts = tally.map((part) =>
+    ipaddr.IPv6.isValid(part) ? ipaddr.process(part).toByteArray().slice(0, 8).join('.') : part,
+  );
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
 }

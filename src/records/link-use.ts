@@ -23,7 +23,11 @@ export async function findLink(db: Database, secret: Secret, from: string): Prom
 
 export async function describeLink(db: Database, link: LinkRow): Promise<LinkOffer> {
   const { kind, role, memberId, name, workspaceId } = link;
-  const workspace = await db.selectFrom('workspaces').select('name').where('id', '=', workspaceId).executeTakeFirstOrThrow();
+  const workspace = await db
+    .selectFrom('workspaces')
+    .select('name')
+    .where('id', '=', workspaceId)
+    .executeTakeFirstOrThrow();
   const email = memberId && (await personOf(db, memberId)).email;
   return { kind, workspace: workspace.name, role, memberId, name, email };
 }
@@ -51,7 +55,8 @@ export function joinAs(db: Database, link: LinkRow, personId: string): Promise<S
 async function acceptInvitation(db: Database, link: LinkRow, answer: LinkAnswer, from: string): Promise<SignedIn> {
   const { email, password } = answer;
   if (!email || !password) throw new KeyporterError('invalid_request', 'Give your e-mail address and a password.');
-  if (await findPerson(db, email)) return joinAs(db, link, (await provePassword(db, email, new Secret(password), from)).id);
+  if (await findPerson(db, email))
+    return joinAs(db, link, (await provePassword(db, email, new Secret(password), from)).id);
   const passwordHash = await hashPassword(new Secret(password));
   return spend(db, link, async (tx) => {
     const member = await addMember(tx, link.workspaceId, { name: answer.name ?? link.name ?? email, role: link.role });
@@ -79,7 +84,8 @@ function spend(db: Database, link: LinkRow, work: (tx: Database) => Promise<Memb
     if (numDeletedRows === 0n) throw linkExpired();
     const member = await work(tx);
     const action = link.kind === 'invitation' ? 'member.join' : 'member.reset';
-    if (link.kind !== 'sign_in') await audit(tx, callerOf(member), { action, detail: `${member.name} (${member.role})` });
+    if (link.kind !== 'sign_in')
+      await audit(tx, callerOf(member), { action, detail: `${member.name} (${member.role})` });
     return issueConsoleToken(tx, member, 'One-time link');
   });
 }

@@ -104,11 +104,21 @@ function issueLink(
 ): Promise<IssuedLink> {
   const { page, lastsMs } = KINDS[terms.kind];
   const secret = generateToken();
-  const link = { ...terms, id: newId('link'), hash: hashToken(secret), makerId: maker.id, expiresAt: timestamp(lastsMs) };
+  const link = {
+    ...terms,
+    id: newId('link'),
+    hash: hashToken(secret),
+    makerId: maker.id,
+    expiresAt: timestamp(lastsMs),
+  };
   return atomically(db, async (tx) => {
     await tx.deleteFrom('links').where('expiresAt', '<=', timestamp()).execute();
     await tx.insertInto('links').values(link).execute();
-    await audit(tx, { ...callerOf(maker), workspaceId: link.workspaceId }, { action: 'link.add', detail: summarise(link) });
+    await audit(
+      tx,
+      { ...callerOf(maker), workspaceId: link.workspaceId },
+      { action: 'link.add', detail: summarise(link) },
+    );
     // A fragment is sent to no server, so it is in no access log and no Referer.
     return { id: link.id, url: new URL(`${page}#${secret.reveal()}`, publicUrl).href, expiresAt: link.expiresAt };
   });

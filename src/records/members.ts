@@ -17,12 +17,7 @@ interface Newcomer {
 }
 
 /** Makes a workspace with its data key and its first admin. */
-export function addWorkspace(
-  db: Database,
-  keyring: Keyring,
-  name: string,
-  admin: Newcomer,
-): Promise<Member> {
+export function addWorkspace(db: Database, keyring: Keyring, name: string, admin: Newcomer): Promise<Member> {
   return atomically(db, async (tx) => {
     const workspaceId = newId('ws');
     await tx.insertInto('workspaces').values({ id: workspaceId, name, createdAt: timestamp() }).execute();

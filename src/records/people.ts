@@ -8,6 +8,8 @@ import { countAttempt, forgiveAttempt, type Tally } from './attempts.ts';
 import { audit, callerOf } from './audit.ts';
 import { type Bearer, endToken, issueConsoleToken } from './tokens.ts';
 
+type Membership = MemberRow & { workspace: string };
+
 export function personOf(db: Database, memberId: string): Promise<PersonRow> {
   return db
     .selectFrom('people')
@@ -22,8 +24,8 @@ export function findPerson(db: Database, email: string): Promise<PersonRow | und
 }
 
 /** A person's memberships, oldest first. There is always one: a person goes with their last. */
-export function membershipsOf(db: Database, personId: string): Promise<(MemberRow & { workspace: string })[]> {
-  return db
+export async function membershipsOf(db: Database, personId: string): Promise<[Membership, ...Membership[]]> {
+  const rows = await db
     .selectFrom('members')
     .innerJoin('workspaces', 'workspaces.id', 'members.workspaceId')
     .selectAll('members')
@@ -31,6 +33,7 @@ export function membershipsOf(db: Database, personId: string): Promise<(MemberRo
     .where('personId', '=', personId)
     .orderBy('members.createdAt')
     .execute();
+  return rows as [Membership, ...Membership[]];
 }
 
 /** An API key is for one workspace, so it is kept from whatever leads to the person's others. The owner's are not. */
@@ -87,7 +90,7 @@ export async function describeAccount(db: Database, bearer: Bearer): Promise<Acc
   const memberships = await membershipsOf(db, id);
   const shown = memberships.filter((member) => speaksForPerson(bearer) || member.id === bearer.member.id);
   const workspaces = shown.map(({ workspaceId, workspace, role }) => ({ id: workspaceId, name: workspace, role }));
-  return { name: shown[0].name, email, hasPassword: passwordHash !== null, workspaces };
+  return { name: memberships[0].name, email, hasPassword: passwordHash !== null, workspaces };
 }
 
 export async function changeAccount(db: Database, bearer: Bearer, change: AccountChange, from: string): Promise<void> {

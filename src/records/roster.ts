@@ -60,7 +60,10 @@ export function removeMember(db: Database, by: Member, given: string): Promise<v
       throw new KeyporterError('forbidden', 'Only an admin of the workspace can remove someone else. Ask one.');
     }
     if (member.owner && (!leaving || member.id === (await findOwner(tx))?.id)) {
-      throw new KeyporterError('forbidden', "The installation's owner cannot be removed, nor leave their first workspace.");
+      throw new KeyporterError(
+        'forbidden',
+        "The installation's owner cannot be removed, nor leave their first workspace.",
+      );
     }
     await dropPrivateThings(tx, member);
     await passOn(tx, member, leaving ? anotherAdmin(roster, member) : by);

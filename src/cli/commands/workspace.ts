@@ -18,7 +18,10 @@ export function addWorkspaceCommands(program: Command): void {
 
 async function add({ client, show }: Context, name: string): Promise<void> {
   const workspace = await client.call('POST /api/v1/workspaces', { body: { name } });
-  show(workspace, `${describe([workspace])}\n\nSwitch to it in the console, to invite people or make an API key for it.`);
+  show(
+    workspace,
+    `${describe([workspace])}\n\nSwitch to it in the console, to invite people or make an API key for it.`,
+  );
 }
 
 async function listWorkspaces({ client, show }: Context): Promise<void> {

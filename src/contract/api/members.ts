@@ -62,6 +62,11 @@ export const memberRoutes = {
     reply: Workspace,
     status: 201,
   },
-  'PATCH /api/v1/workspaces/{id}': { summary: 'Rename a workspace', who: 'owner', body: WorkspaceInput, reply: Workspace },
+  'PATCH /api/v1/workspaces/{id}': {
+    summary: 'Rename a workspace',
+    who: 'owner',
+    body: WorkspaceInput,
+    reply: Workspace,
+  },
   'DELETE /api/v1/workspaces/{id}': { summary: 'Delete a workspace with its data key and all it holds', who: 'owner' },
 } satisfies Routes;
