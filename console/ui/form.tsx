@@ -27,6 +27,18 @@ export class FormValues {
     return this.data.has(name);
   }
 
+  /** A web address, in which a person may leave out `https://`. */
+  address(name: string): string {
+    const text = this.text(name);
+    return !text || text.includes('://') ? text : `https://${text}`;
+  }
+
+  /** The chosen file, if there is one. */
+  file(name: string): File | undefined {
+    const file = this.data.get(name);
+    return file instanceof File && file.name ? file : undefined;
+  }
+
   /** The values of the ticked boxes with this name. */
   all(name: string): string[] {
     return this.data.getAll(name).map(String);

@@ -1,3 +1,34 @@
-import type { Routes } from './route.ts';
+import { z } from 'zod';
+import { Named, type Routes } from './route.ts';
 
-export const usageRoutes = {} satisfies Routes;
+const Series = z.object({
+  allowed: z.array(z.number()).describe('One count for each of `days`'),
+  refused: z.array(z.number()),
+});
+export type Series = z.output<typeof Series>;
+
+export const Usage = z
+  .object({
+    days: z.array(z.iso.date()).describe('Days in UTC, ending today'),
+    total: Series,
+    sites: z.array(Series.extend({ site: Named })).describe('The busiest first'),
+  })
+  .meta({ id: 'Usage' });
+export type Usage = z.output<typeof Usage>;
+
+const UsageFilter = z.object({
+  site: z.string().optional().describe("A site's id"),
+  agent: z.string().optional().describe("An agent's id"),
+  days: z.coerce.number<number>().int().min(1).max(366).default(30),
+  limit: z.coerce.number<number>().int().min(1).max(100).default(5).describe('How many sites to list'),
+});
+export type UsageFilter = z.output<typeof UsageFilter>;
+
+export const usageRoutes = {
+  'GET /api/v1/usage': {
+    summary: "Count the audit rows of agents' tool calls, per site and day",
+    who: 'member',
+    query: UsageFilter,
+    reply: Usage,
+  },
+} satisfies Routes;

@@ -1,0 +1,79 @@
+import './activity.css';
+import { Ban, Check } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { AuditEntry } from '../../../src/contract/api/audit.ts';
+import type { Named } from '../../../src/contract/api/route.ts';
+import { useRead } from '../../api/hooks.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { RelativeTime } from '../../ui/relative-time.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
+import { actionInWords } from './actions.ts';
+import { reasonInWords } from './reasons.ts';
+
+const COLUMNS: Column<AuditEntry>[] = [
+  {
+    header: 'What',
+    cell: ({ action, detail }) => (
+      <>
+        <span title={action}>{actionInWords(action)}</span>
+        {detail && (
+          <p className="hint audit-detail" title={detail}>
+            {detail}
+          </p>
+        )}
+      </>
+    ),
+  },
+  { header: 'Outcome', cell: outcomeOf },
+  { header: 'Site', cell: ({ site }) => linkTo('sites', site) },
+  { header: 'Agent', cell: ({ agent }) => linkTo('agents', agent) },
+  { header: 'Member', cell: ({ memberId }) => memberId && <MemberName id={memberId} /> },
+  { header: 'When', cell: ({ at }) => <RelativeTime time={at} /> },
+];
+
+/** `without` names a column that would say the same in every row. */
+export function AuditTable({
+  rows,
+  without,
+  empty,
+}: {
+  rows: AuditEntry[];
+  without?: string;
+  empty: string;
+}): ReactNode {
+  const columns = COLUMNS.filter(({ header }) => header !== without);
+  return <Table label="Audit log" columns={columns} rows={rows} rowKey={({ id }) => id} empty={empty} />;
+}
+
+function outcomeOf({ decision, reason }: AuditEntry): ReactNode {
+  if (decision === 'allowed')
+    return (
+      <Badge tone="success" icon={Check}>
+        Allowed
+      </Badge>
+    );
+  return (
+    <>
+      <Badge tone="danger" icon={Ban}>
+        Refused
+      </Badge>
+      {reason && (
+        <p className="hint" title={reason}>
+          {reasonInWords(reason)}
+        </p>
+      )}
+    </>
+  );
+}
+
+function linkTo(list: string, thing: Named | null): ReactNode {
+  return thing && <Link href={`/${list}/${thing.id}`}>{thing.name}</Link>;
+}
+
+function MemberName({ id }: { id: string }): ReactNode {
+  const { data: members } = useRead('GET /api/v1/members');
+  return (
+    members && (members.find((member) => member.id === id)?.name ?? <span className="muted">A former member</span>)
+  );
+}

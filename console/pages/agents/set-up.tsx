@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import { httpSnippets, stdioSnippets } from '../../../src/client/mcp-settings.ts';
+import type { Named } from '../../../src/contract/api/route.ts';
+import { CopyBlock } from '../../ui/copy-block.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Form } from '../../ui/form.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+
+const INDENT = 2;
+
+/** What to paste into each MCP client: HTTP where the client has it, else stdio. */
+export function SetUp({ token }: { token: string }): ReactNode {
+  const { origin } = location;
+  const launch = { command: 'keyporter', args: ['mcp', '--gateway', origin], env: { KEYPORTER_TOKEN: token } };
+  const tabs: Record<string, ReactNode> = {};
+  for (const { files, text } of [...httpSnippets(origin, token, INDENT), ...stdioSnippets(launch, INDENT)]) {
+    for (const [client, file] of Object.entries(files)) tabs[client] ??= <CopyBlock label={file} text={text} />;
+  }
+  tabs.REST = <CopyBlock label="Shell" text={curlCommand(origin, token)} />;
+  return <Tabs label="Client" tabs={tabs} />;
+}
+
+function curlCommand(origin: string, token: string): string {
+  return [
+    `curl ${origin}/api/v1/tools/authenticated_fetch`,
+    `-H 'Authorization: Bearer ${token}'`,
+    `--json '{"url": "https://portal.example.com/account"}'`,
+  ].join(' \\\n  ');
+}
+
+export function TokenDialog({
+  agent,
+  token,
+  onClose,
+  children,
+}: {
+  agent: Named;
+  token: string;
+  onClose(): void;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <Dialog
+      title={`Connect ${agent.name}`}
+      description="Copy the token or a client's settings now. The token is shown only this once."
+      size="large"
+      onClose={onClose}
+    >
+      <Form submit="Done" onSubmit={onClose}>
+        {children}
+        <CopyBlock label="Token" text={token} />
+        <SetUp token={token} />
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,40 @@
+import type { UseMutationResult } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { CheckReport, Site } from '../../../src/contract/api/sites.ts';
+import { call } from '../../api/call.ts';
+import { useTask } from '../../api/hooks.ts';
+import { Notice, Sentence } from '../../ui/notice.tsx';
+import { toast } from '../../ui/toast.tsx';
+
+interface Attempt {
+  /** A change that should mend the sign-in, made first. */
+  after?(): Promise<unknown>;
+  confirmPassword?: 'true';
+}
+
+type Check = UseMutationResult<CheckReport, Error, Attempt>;
+
+/** Tries a site's session, which signs in if it has ended, and says so if that worked. */
+export function useCheck({ id }: Site, onSignedIn?: () => void): Check {
+  async function check({ after, confirmPassword }: Attempt): Promise<CheckReport> {
+    await after?.();
+    return call('POST /api/v1/sites/{id}/check', { id, query: { confirmPassword } });
+  }
+  return useTask(check, {
+    onSuccess({ signedIn, detail }) {
+      if (!signedIn) return;
+      toast(detail);
+      onSignedIn?.();
+    },
+  });
+}
+
+/** Why a check failed without the site expiring, such as a site that is down. `Problem` shows the other failures. */
+export function CheckFailure({ check: { data } }: { check: Check }): ReactNode {
+  if (!data || data.signedIn || data.site.problem) return null;
+  return (
+    <Notice tone="warning" title="Not signed in">
+      <Sentence text={data.detail} />
+    </Notice>
+  );
+}

@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react';
+import { useLocation } from 'wouter';
+import type { Site } from '../../../src/contract/api/sites.ts';
+import { call } from '../../api/call.ts';
+import type { SiteSection } from '../../shell/slots.ts';
+import { DrasticActions } from '../../ui/drastic-actions.tsx';
+
+export default { order: 100, component: Disconnect } satisfies SiteSection;
+
+function Disconnect({ site: { id, name, editable, hasLogin } }: { site: Site }): ReactNode {
+  const [, navigate] = useLocation();
+  if (!editable) return null;
+  return (
+    <DrasticActions
+      title="Disconnect"
+      name={name}
+      actions={[
+        {
+          verb: 'Reset',
+          effect: `Drops the session. ${hasLogin ? 'The next use signs in anew.' : 'No login is stored, so you will have to connect it again.'}`,
+          done: 'Session dropped',
+          run: () => call('POST /api/v1/sites/{id}/reset', { id }),
+        },
+        {
+          verb: 'Revoke',
+          effect:
+            'Deletes the login and the session, and refuses every agent at once. The grants stay for a reconnect.',
+          done: 'Access revoked',
+          danger: true,
+          run: () => call('POST /api/v1/sites/{id}/revoke', { id }),
+        },
+        {
+          verb: 'Delete',
+          effect: 'Deletes the site with its login, session and grants. Its activity stays on record.',
+          done: 'Site deleted',
+          danger: true,
+          run: () => call('DELETE /api/v1/sites/{id}', { id }).then(() => navigate('/sites')),
+        },
+      ]}
+    />
+  );
+}

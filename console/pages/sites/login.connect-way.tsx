@@ -1,0 +1,30 @@
+import { KeyRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { call } from '../../api/call.ts';
+import type { ConnectProps, ConnectWay } from '../../shell/slots.ts';
+import { Form, type FormValues } from '../../ui/form.tsx';
+import { CheckFailure, useCheck } from './check.tsx';
+import { LoginFields, loginOf } from './login-fields.tsx';
+import { Problem } from './problem.tsx';
+
+export default {
+  order: 10,
+  label: 'Store a login',
+  description: 'Keyporter signs in for you, and again whenever the session ends.',
+  icon: KeyRound,
+  component: StoreLogin,
+} satisfies ConnectWay;
+
+function StoreLogin({ site, onDone }: ConnectProps): ReactNode {
+  const check = useCheck(site, onDone);
+  function store(values: FormValues): void {
+    check.mutate({ after: () => call('PUT /api/v1/sites/{id}/login', { id: site.id, body: loginOf(values) }) });
+  }
+  return (
+    <Form submit={check.isPending ? 'Signing in…' : 'Save and sign in'} change={check} onSubmit={store}>
+      <LoginFields site={site} />
+      <CheckFailure check={check} />
+      {check.data && <Problem site={site} onSignedIn={onDone} />}
+    </Form>
+  );
+}

@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react';
+import type { ImportReport } from '../../../src/contract/api/sites.ts';
+import { Facts } from '../../ui/card.tsx';
+import { Form } from '../../ui/form.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { counted } from '../../ui/words.ts';
+
+/** What became of a session that a person brought. */
+export function SessionReport({
+  report,
+  onDone,
+  children,
+}: {
+  report: ImportReport;
+  onDone(): void;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <Form submit="Done" onSubmit={onDone}>
+      {report.verified ? (
+        <Notice tone="success" title={`${report.site.name} is signed in`}>
+          The session was tried from the gateway, and the site accepted it.
+        </Notice>
+      ) : (
+        <Notice tone="warning" title="Saved, but not verified">
+          No known page looks different when signed in. Try a private page as an agent to be sure.
+        </Notice>
+      )}
+      <Facts
+        facts={{
+          Kept: describe(report.kept),
+          'Dropped, as outside the site': describe(report.dropped),
+          Format: report.format,
+        }}
+      />
+      {children}
+    </Form>
+  );
+}
+
+function describe({ cookies, origins }: ImportReport['kept']): string {
+  return counted(cookies, 'cookie') + (origins > 0 ? `, storage of ${counted(origins, 'origin')}` : '');
+}
