@@ -21,20 +21,22 @@ interface StoredPicture {
  * Marks a site as needing its owner, and tells them.
  *
  * @param options.retryInMs For a fault that may pass by itself: how long until it is tried again unattended.
+ * @param options.link Of the request in which they can take over.
  * @returns The problem, for the caller to throw.
  */
 export async function expireSite(
   access: Access,
   { site, caller }: Lease,
   problem: KeyporterError,
-  options: { retryInMs?: number | undefined; screenshot?: Picture | undefined } = {},
+  options: { retryInMs?: number | undefined; screenshot?: Picture | undefined; link?: string | undefined } = {},
 ): Promise<KeyporterError> {
-  const { retryInMs, screenshot } = options;
+  const { retryInMs, screenshot, link } = options;
   if (!(await markExpired(access.db, site, problem, retryInMs === undefined ? null : timestamp(retryInMs))))
     return problem;
   if (screenshot) await saveScreenshot(access, site, screenshot);
   await audit(access.db, caller, { action: 'site.expire', site, refusal: problem });
-  if (site.problemCode !== problem.code) access.events.emit('person-needed', site, problem);
+  const isNews = site.problemCode !== problem.code || (link && !site.problemDetail?.includes(link));
+  if (isNews) access.events.emit('person-needed', site, problem, link);
   return problem;
 }
 

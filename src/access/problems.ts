@@ -36,14 +36,14 @@ export function challenged(site: SiteRecord): KeyporterError {
   return new KeyporterError(
     'challenged',
     `${site.name} answered with a bot check, which Keyporter does not bypass. The session is kept. Try again later, ` +
-      `or have its owner pass the check with \`keyporter site capture ${site.id}\`.`,
+      `or have its owner pass the check: call request_access, or they run \`keyporter site capture ${site.id}\`.`,
   );
 }
 
 export function loginRequired(site: SiteRecord): KeyporterError {
   return new KeyporterError(
     'login_required',
-    `${site.name} wants a sign-in, and this run has no login for it. Its owner can store one with ` +
+    `${site.name} wants a sign-in, and this run has no login for it. Call request_access, or its owner can store one with ` +
       `\`keyporter site set-login ${site.id}\` or \`site capture\`; a private site's login serves its creator only.`,
   );
 }
@@ -67,29 +67,51 @@ export function signInPaused(site: SiteRecord): KeyporterError {
   );
 }
 
-/** Says which way a sign-in failed, and what the site's owner can do about it. */
+export function personInControl(site: SiteRecord, link: string | undefined): KeyporterError {
+  return new KeyporterError(
+    'person_in_control',
+    `A sign-in to the account of ${site.name} is in a person's hands${link ? ` (${link})` : ''}, so no other is ` +
+      'started. Call again when they have finished it or closed its live view.',
+  );
+}
+
+/** The site keeps this text, which may so outlive the link. */
+export function takeoverAdvice(link: string): string {
+  return `Its owner can finish the sign-in at ${link} - then call again. If that has expired, call request_access.`;
+}
+
+/**
+ * Says which way a sign-in failed, and what the site's owner can do about it.
+ *
+ * @param next What to do, in place of the usual advice.
+ */
 export function signInProblem(
   site: SiteRecord,
   failure: Pick<NotSignedIn, 'outcome' | 'origin' | 'detail'>,
+  next?: string,
 ): KeyporterError {
-  const byHand = `sign in by hand in the console, or with \`keyporter site capture ${site.id}\``;
-  const advice: Record<NotSignedIn['outcome'], string> = {
-    wrong_password: `${site.name} rejected the stored login, so it will not be tried again. ${howToConfirm(site)}`,
-    code_needed:
-      `${site.name} wants a one-time code. Its owner can store the TOTP seed with ` +
-      `\`keyporter site set-login ${site.id}\`, or ${byHand}.`,
-    captcha: `${site.name} shows a CAPTCHA, which only a person may solve. Its owner can ${byHand}.`,
-    passkey: `${site.name} wants a passkey. Its owner can ${byHand}.`,
-    unapproved_origin:
-      `Signing in to ${site.name} leads to ${failure.origin}, which is not approved for its password. If it belongs ` +
-      `there, its owner can run \`keyporter site edit ${site.id} --sign-in-origins ${failure.origin}\`.`,
-    no_form_found:
-      `No sign-in form was found on ${site.name}. Its owner can name the page with ` +
-      `\`keyporter site edit ${site.id} --sign-in-url <url>\`, or ${byHand}.`,
-    sign_in_unverified: `The sign-in to ${site.name} could not be verified. ${howToConfirm(site)}`,
+  const causes: Record<NotSignedIn['outcome'], string> = {
+    wrong_password: `${site.name} rejected the stored login, so it will not be tried again.`,
+    code_needed: `${site.name} wants a one-time code.`,
+    captcha: `${site.name} shows a CAPTCHA, which only a person may solve.`,
+    passkey: `${site.name} wants a passkey.`,
+    unapproved_origin: `Signing in to ${site.name} leads to ${failure.origin}, which is not approved for its password.`,
+    no_form_found: `No sign-in form was found on ${site.name}.`,
+    sign_in_unverified: `The sign-in to ${site.name} could not be verified.`,
   };
   const quote = failure.detail ? ` The site said (untrusted): ${JSON.stringify(failure.detail)}` : '';
-  return new KeyporterError(failure.outcome, advice[failure.outcome] + quote);
+  return new KeyporterError(failure.outcome, `${causes[failure.outcome]} ${next ?? adviceFor(site, failure)}${quote}`);
+}
+
+function adviceFor(site: SiteRecord, { outcome, origin }: Pick<NotSignedIn, 'outcome' | 'origin'>): string {
+  if (outcome === 'unapproved_origin') {
+    return `If it belongs there, its owner can run \`keyporter site edit ${site.id} --sign-in-origins ${origin}\`.`;
+  }
+  if (outcome !== 'no_form_found') return howToConfirm(site);
+  return (
+    `Its owner can name the page with \`keyporter site edit ${site.id} --sign-in-url <url>\`, or sign in by hand in ` +
+    `the console, or with \`keyporter site capture ${site.id}\`.`
+  );
 }
 
 function howToConfirm(site: SiteRecord): string {

@@ -1,16 +1,20 @@
 import type { KeyporterError } from '../contract/errors.ts';
 import { EMPTY_SESSION } from '../contract/session.ts';
 import { audit } from '../records/audit.ts';
+import { hasLiveView } from '../records/live-views.ts';
+import { closedAs, latestRequest, signInNeed, updateSignInRequest } from '../records/requests.ts';
 import { markActive } from '../records/site-status.ts';
 import type { NotSignedIn, SignedIn } from '../signin/task.ts';
-import { flag } from '../store/tables.ts';
 import type { Access } from './access.ts';
 import { withAccountLock } from './account-lock.ts';
+import { countOutcome, judgeAttempt } from './attempts.ts';
 import { expireSite } from './expire.ts';
 import { ensureStillStands, judgeStillStands, type Lease } from './lease.ts';
+import { askForTakeover, needsTakeover } from './live/takeover.ts';
 import { accountOf, findLogin, type Login, openLogin, updateLogin } from './logins.ts';
 import { learnProbe } from './probe.ts';
-import { changedMeanwhile, sessionEnded, signInPaused, signInProblem } from './problems.ts';
+import { changedMeanwhile, personInControl, sessionEnded, signInProblem, takeoverAdvice } from './problems.ts';
+import { linkTo } from './requests/link.ts';
 import { ownPart } from './scope.ts';
 import { type HeldSession, putSession } from './session-slot.ts';
 import { SitePage } from './site-page.ts';
@@ -25,8 +29,6 @@ export interface Renewal {
   page?: SitePage;
 }
 
-/** A password that has worked may meet an outage this often in a row. One that never has gets a single try. */
-const TRIES_OF_A_PROVEN_PASSWORD = 3;
 const RETRY_MS = 60_000;
 /** An agent that goes on in the page has the processor to itself for this long. */
 const PROBE_DELAY_MS = 1500;
@@ -44,6 +46,7 @@ export async function renewSession(access: Access, lease: Lease, renewal: Renewa
       await ensureStillStands(access.db, lease);
       const latest = await slot.reload();
       if (latest && latest.generation !== renewal.ended?.generation) return latest;
+      await ensureNoPersonSignsIn(access, lease, login);
       const usable = await usableLogin(access, lease, renewal);
       if (renewal.page) return signInWith(access, renewal.page, usable, renewal);
       const opening = SitePage.open(access, lease, { state: renewal.ended?.state ?? EMPTY_SESSION });
@@ -54,24 +57,30 @@ export async function renewSession(access: Access, lease: Lease, renewal: Renewa
   return session;
 }
 
+/** A second sign-in would spoil the code that a person is fetching, and count against the account (promise 6). */
+async function ensureNoPersonSignsIn(access: Access, { site }: Lease, login: Login): Promise<void> {
+  if (!(await hasLiveView(access.db, { account: accountOf(site, login) }))) return;
+  const request = await latestRequest(access.db, signInNeed(site, 'takeover', null));
+  throw personInControl(site, request?.status === 'open' ? linkTo(access, request.id) : undefined);
+}
+
 /** The login as it stands now that the lock is held, unless trying it could lock the account. */
 async function usableLogin(access: Access, lease: Lease, { ended }: Renewal): Promise<Login> {
   const { site } = lease;
   const row = await findLogin(access.db, site.id);
   if (!row) throw changedMeanwhile(site);
   // A Basic login goes with every request, so being signed out means that it has just been rejected.
-  if (row.rejected || (row.basic && ended))
-    throw await fail(access, lease, row, { outcome: 'wrong_password', submitted: false });
-  if (row.openAttempts >= (row.pinnedOrigin ? TRIES_OF_A_PROVEN_PASSWORD : 1)) {
-    throw await expireSite(access, lease, signInPaused(site));
-  }
+  const rejected = row.basic && ended ? { rejected: 1 as const } : undefined;
+  if (rejected) await updateLogin(access.db, row, rejected);
+  const refusal = judgeAttempt(site, { ...row, ...rejected });
+  if (refusal) throw await expireSite(access, lease, refusal);
   return openLogin(access.keyring, row);
 }
 
 async function signInWith(access: Access, page: SitePage, login: Login, renewal: Renewal): Promise<HeldSession> {
   const { lease } = page;
   const result = await submitLogin(access, page, login, renewal.url);
-  if (result.outcome !== 'signed_in') throw await fail(access, lease, login, result);
+  if (result.outcome !== 'signed_in') throw await fail(access, page, login, result, renewal.url);
   const landing = page.browser.tab.url;
   page.given = await store(access, page, login, result, renewal.url);
   const learn = (): Promise<void> =>
@@ -93,16 +102,15 @@ async function store(access: Access, page: SitePage, login: Login, result: Signe
   if (dropped.cookies > 0) await browser.replaceCookies(state.cookies);
   const content = { state, probe: { by: 'browser' as const, url: url.href } };
   const row = await slot.newRow(content, login.storedBy);
-  const facts = {
-    openAttempts: 0,
-    pinnedOrigin: result.passwordOrigin ?? login.pinnedOrigin,
-    basic: flag(result.basic),
-  };
+  const blocked =
+    result.blockedOrigin && `blocked: the page also tried to send the password to ${result.blockedOrigin}`;
+  const detail = [result.passwordOrigin, blocked].filter(Boolean).join('; ') || undefined;
   await access.db.transaction().execute(async (tx) => {
     if (!(await markActive(tx, site))) throw changedMeanwhile(site);
     await putSession(tx, row);
-    await updateLogin(tx, login, facts);
-    await audit(tx, lease.caller, { action: 'site.sign-in', site, detail: result.passwordOrigin });
+    await countOutcome(tx, login, result);
+    await updateSignInRequest(tx, site.id, closedAs('done'));
+    await audit(tx, lease.caller, { action: 'site.sign-in', site, detail });
   });
   slot.traffic.triedAsProbe.clear();
   await slot.reload();
@@ -126,16 +134,16 @@ async function refreshLogin(access: Access, lease: Lease): Promise<void> {
 
 async function fail(
   access: Access,
-  lease: Lease,
-  login: Pick<Login, 'id' | 'enteredAt' | 'pinnedOrigin'>,
+  page: SitePage,
+  login: Login,
   failure: NotSignedIn,
+  wanted: URL,
 ): Promise<KeyporterError> {
-  const { site } = lease;
+  const { lease } = page;
   const { outcome, submitted, screenshot } = failure;
+  await countOutcome(access.db, login, failure);
+  const link = needsTakeover(failure) ? await askForTakeover(access, page, wanted, outcome) : undefined;
+  const problem = signInProblem(lease.site, failure, link && takeoverAdvice(link));
   const mayPass = outcome === 'sign_in_unverified' ? !submitted || login.pinnedOrigin : outcome === 'no_form_found';
-  const problem = signInProblem(site, failure);
-  if (outcome === 'wrong_password') await updateLogin(access.db, login, { rejected: 1 });
-  // A site that goes on to ask for a second factor has not rejected the password.
-  if (outcome === 'code_needed' || outcome === 'passkey') await updateLogin(access.db, login, { openAttempts: 0 });
-  return expireSite(access, lease, problem, { retryInMs: mayPass ? RETRY_MS : undefined, screenshot });
+  return expireSite(access, lease, problem, { retryInMs: mayPass ? RETRY_MS : undefined, screenshot, link });
 }

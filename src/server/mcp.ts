@@ -1,6 +1,7 @@
 import {
   type CallToolResult,
   createMcpHandler,
+  isInputRequiredResult,
   isLegacyRequest,
   Server,
   type Tool,
@@ -13,6 +14,7 @@ import { callerOf } from '../records/audit.ts';
 import type { Bearer } from '../records/tokens.ts';
 import { callAsBearer } from '../tools/call.ts';
 import { offeredTools } from '../tools/offer.ts';
+import { withElicitation } from './elicitation.ts';
 import type { GatewayParts } from './gateway-parts.ts';
 import { explainFailure } from './problem.ts';
 
@@ -51,10 +53,14 @@ function createServer(parts: GatewayParts, bearer: Bearer, hungUp?: AbortSignal)
   }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const call = { name: params.name, input: params.arguments, signal: hungUp ?? context.mcpReq.signal };
-    return callAsBearer(parts, bearer, agent, call).then(contentOf, (error: unknown): CallToolResult => {
+    const run = (): Promise<ToolResult> => callAsBearer(parts, bearer, agent, call);
+    try {
+      const result = await (call.name === 'request_access' ? withElicitation(parts, bearer, context, run) : run());
+      return isInputRequiredResult(result) ? result : contentOf(result);
+    } catch (error) {
       const { code, message } = explainFailure(error, parts.access.log);
       return { isError: true, content: [{ type: 'text', text: `${code}: ${message}` }] };
-    });
+    }
   });
   return server;
 }

@@ -1,3 +1,154 @@
-import type { Routes } from './route.ts';
+import { z } from 'zod';
+import { Named, PageSize, type Routes, Time } from './route.ts';
+import { ImportReport, LoginInput } from './sites.ts';
 
-export const requestRoutes = {} satisfies Routes;
+export const RequestKind = z.enum(['site', 'act', 'login', 'code', 'takeover']);
+export type RequestKind = z.output<typeof RequestKind>;
+
+export const RequestStatus = z.enum(['open', 'done', 'declined', 'expired']);
+export type RequestStatus = z.output<typeof RequestStatus>;
+
+export const AccessRequest = z
+  .object({
+    id: z.string(),
+    kind: RequestKind,
+    status: RequestStatus,
+    host: z.string().describe('In ASCII, so that a look-alike shows as punycode'),
+    domains: z.array(z.string()).describe('Everything that the answer opens'),
+    reason: z.string().nullable().describe("The agent's own words, which are untrusted"),
+    cause: z.string().nullable().describe('The error code that led to it'),
+    agent: Named.nullable(),
+    runId: z.string().nullable(),
+    site: Named.extend({
+      shared: z.boolean(),
+      signedIn: z.boolean().describe('Holds a login or a session'),
+    }).nullable(),
+    held: z.boolean().describe('Whether the page of the sign-in is still waiting'),
+    createdAt: Time,
+    expiresAt: Time,
+  })
+  .meta({ id: 'AccessRequest' });
+export type AccessRequest = z.output<typeof AccessRequest>;
+
+export const RequestFilter = z.object({
+  site: z.string().optional().describe("A site's id"),
+  run: z.string().optional(),
+  all: z.stringbool().optional().describe('Also those that are answered or expired'),
+  limit: PageSize,
+});
+export type RequestFilter = z.output<typeof RequestFilter>;
+
+export const Answer = z
+  .discriminatedUnion('answer', [
+    z.strictObject({ answer: z.literal('allow') }),
+    z.strictObject({ answer: z.literal('decline') }),
+    z.strictObject({ answer: z.literal('login'), login: LoginInput }),
+    z.strictObject({ answer: z.literal('code'), code: z.string().trim().min(1).max(100) }),
+  ])
+  .meta({ id: 'Answer' });
+export type Answer = z.output<typeof Answer>;
+
+export const LiveState = z
+  .object({
+    id: z.string(),
+    site: Named,
+    origin: z.string().nullable().describe('Of the page that is shown'),
+    popup: z.boolean(),
+    loading: z.boolean(),
+    busy: z.boolean().describe('The gateway is typing or saving, and sends no pictures and takes no input'),
+    dialog: z.object({ type: z.string(), message: z.string(), defaultText: z.string() }).nullable(),
+    blocked: z.array(z.string()).describe('Origins that the page wanted and that are not approved'),
+    notice: z.string().nullable(),
+    hasLogin: z.boolean(),
+    expiresAt: Time,
+  })
+  .meta({ id: 'LiveState' });
+export type LiveState = z.output<typeof LiveState>;
+
+/** One picture of the page, `width` by `height` CSS pixels. */
+export interface LiveFrame {
+  /** Base64. */
+  jpeg: string;
+  width: number;
+  height: number;
+}
+
+/** What the stream of a live view carries. */
+export type LiveEvent = { state: LiveState } | { frame: LiveFrame } | { closed: true };
+
+export const LIVE_SIZE = { least: 280, width: 1280, height: 800 } as const;
+
+const pixels = z.number().min(-100_000).max(100_000);
+const point = { x: pixels, y: pixels };
+const side = (most: number): z.ZodNumber => z.number().int().min(LIVE_SIZE.least).max(most);
+
+export const PageInput = z.discriminatedUnion('type', [
+  z.strictObject({
+    type: z.literal('mouse'),
+    phase: z.enum(['down', 'move', 'up']),
+    ...point,
+    held: z.boolean().optional().describe('Whether the button is down during a move'),
+    clicks: z.number().int().min(0).max(3).optional(),
+  }),
+  z.strictObject({ type: z.literal('touch'), phase: z.enum(['down', 'move', 'up']), ...point }),
+  z.strictObject({ type: z.literal('wheel'), ...point, deltaX: pixels, deltaY: pixels }),
+  z.strictObject({ type: z.literal('key'), key: z.string().max(50).describe('As in `a`, `Enter` or `Control+a`') }),
+  z.strictObject({ type: z.literal('text'), text: z.string().max(100_000) }),
+  z.strictObject({ type: z.literal('dialog'), accept: z.boolean(), text: z.string().max(2000).optional() }),
+  z.strictObject({ type: z.literal('resize'), width: side(LIVE_SIZE.width), height: side(LIVE_SIZE.height) }),
+  z.strictObject({ type: z.literal('back').describe('Closes a popup that has no page to go back to') }),
+  z.strictObject({ type: z.literal('reload') }),
+]);
+export type PageInput = z.output<typeof PageInput>;
+
+export const LiveInput = z
+  .union([PageInput, z.strictObject({ type: z.literal('open'), url: z.string() })])
+  .meta({ id: 'LiveInput' });
+export type LiveInput = z.output<typeof LiveInput>;
+
+export const requestRoutes = {
+  'GET /api/v1/requests': {
+    summary: 'List the requests that wait for the caller, newest first',
+    who: 'member',
+    query: RequestFilter,
+    reply: z.array(AccessRequest),
+  },
+  'GET /api/v1/requests/{id}': { summary: 'Show a request', who: 'member', reply: AccessRequest },
+  'POST /api/v1/requests/{id}/answer': {
+    summary: 'Answer a request, once',
+    who: 'member',
+    body: Answer,
+    reply: AccessRequest,
+  },
+  'POST /api/v1/sites/{id}/live-view': {
+    summary:
+      "Open the gateway's browser on a site's sign-in, or return to the page that is open or held for the caller",
+    who: 'member',
+    reply: LiveState,
+  },
+  'GET /api/v1/live-views/{id}/stream': {
+    summary: 'Watch a live view, as server-sent events that hold `state`, `frame` or `closed`',
+    who: 'member',
+    reply: 'raw',
+  },
+  'POST /api/v1/live-views/{id}/input': {
+    summary: 'Use the mouse, the keyboard or a finger in a live view',
+    who: 'member',
+    body: z.strictObject({ events: z.array(LiveInput).max(500) }),
+  },
+  'POST /api/v1/live-views/{id}/origins': {
+    summary: "Approve an origin that the live view blocked, as one of the site's sign-in origins",
+    who: 'member',
+    body: z.strictObject({ origin: z.string() }),
+  },
+  'POST /api/v1/live-views/{id}/stored-login': {
+    summary: 'Have the gateway type the stored login into the live view, as after a CAPTCHA',
+    who: 'member',
+  },
+  'POST /api/v1/live-views/{id}/save': {
+    summary: "Try the live view's session, make it the site's own, and close the view",
+    who: 'member',
+    reply: ImportReport,
+  },
+  'DELETE /api/v1/live-views/{id}': { summary: 'Close a live view, and keep nothing of it', who: 'member' },
+} satisfies Routes;

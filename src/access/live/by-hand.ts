@@ -1,0 +1,115 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import { EMPTY_SESSION } from '../../contract/session.ts';
+import { insideBoundary, parseOrigin } from '../../policy/boundary.ts';
+import { audit, callerOf } from '../../records/audit.ts';
+import type { Member } from '../../records/members.ts';
+import { closedAs, latestRequest, signInNeed, updateSignInRequest } from '../../records/requests.ts';
+import { findEditableSite, type SiteRecord } from '../../records/sites.ts';
+import type { Access } from '../access.ts';
+import { withAccountLock } from '../account-lock.ts';
+import { countOutcome, judgeAttempt } from '../attempts.ts';
+import { editSite } from '../connect.ts';
+import { type Adoption, adoptSession } from '../import-session.ts';
+import { type Lease, leaseSite } from '../lease.ts';
+import { accountOf, findLogin, openLogin } from '../logins.ts';
+import { changedMeanwhile, loginRequired, signInProblem } from '../problems.ts';
+import { SitePage } from '../site-page.ts';
+import { submitLogin } from '../submit-login.ts';
+import { LiveView } from './live-view.ts';
+
+/** The page that is open or held for the member on this site, or else a fresh one at its sign-in. */
+export async function openLiveView(access: Access, member: Member, site: SiteRecord): Promise<LiveView> {
+  const lease = await leaseByHand(access, member.id, site, 'site.live-view');
+  // A sign-in that is under way ends first, and may leave its page for this very person.
+  return withAccountLock(access.db, lease.login ? accountOf(site, lease.login) : site.id, async () => {
+    const open = access.live.onSite(member.id, site.id);
+    if (open?.site.epoch === site.epoch) return open;
+    if (open) await access.live.end(open);
+    const asked = await latestRequest(access.db, signInNeed(site, 'takeover', null));
+    // A bot check is passed within the session that met it. For anything else the person starts signed out.
+    const resumes = asked?.status === 'open' && asked.cause === 'challenged' && asked.memberId === member.id;
+    const page = await SitePage.open(access, lease, resumes ? {} : { state: EMPTY_SESSION });
+    const view = new LiveView(access, page, lease);
+    await access.live.add(access, view);
+    void view.start();
+    return view;
+  });
+}
+
+/** A member's own lease on a site that they are reconnecting. */
+export function leaseByHand(access: Access, memberId: string, site: SiteRecord, action: string): Promise<Lease> {
+  const caller = { workspaceId: site.workspaceId, memberId, agent: null, runId: null };
+  return leaseSite(access, caller, { action, site: site.id, reconnecting: true });
+}
+
+/** Approves a sign-in origin by the rules of any other edit (promise 4), and lets the view go there. */
+export async function approveOrigin(access: Access, member: Member, view: LiveView, origin: string): Promise<void> {
+  await changeSite(access, member, view, async (site) => {
+    // This edit is a step of the sign-in that a request waits for, and must not pass for its answer.
+    await updateSignInRequest(access.db, site.id, { siteEpoch: site.epoch + 1 });
+    try {
+      await editSite(access, member, site, { signInOrigins: [...site.signInOrigins, parseOrigin(origin)] });
+      view.adopt(await leaseByHand(access, member.id, site, 'site.live-view'));
+      await view.announce();
+    } finally {
+      await updateSignInRequest(access.db, site.id, { siteEpoch: view.site.epoch });
+    }
+  });
+  if (!view.page.browser.tab.url.startsWith('http')) await view.start();
+}
+
+/** Makes the view's session the site's own if the site accepts it, which answers a request for its sign-in. */
+export async function saveSession(access: Access, member: Member, view: LiveView): Promise<Adoption> {
+  const { browser } = view.page;
+  const adoption = await changeSite(access, member, view, async (site) => {
+    const page = view.wanted ?? new URL(browser.tab.url);
+    // A query may hold what the person typed, and the address goes into the audit log.
+    const hint = page.origin !== 'null' && insideBoundary(site.domains, page) ? page.origin + page.pathname : undefined;
+    return adoptSession(access, member, site, await browser.state(), hint).catch((error: KeyporterError) => {
+      if (error.code !== 'session_rejected' && error.code !== 'invalid_import') throw error;
+      const detail = `This browser is not signed in to ${site.name} yet, so nothing was changed. Finish signing in first.`;
+      throw new KeyporterError('session_rejected', detail);
+    });
+  });
+  await updateSignInRequest(access.db, view.site.id, closedAs('done'));
+  await audit(access.db, callerOf(member), { action: 'site.sign-in', site: view.site, detail: 'by hand' });
+  await access.live.end(view);
+  return adoption;
+}
+
+/** Types the stored login for a person who has solved a CAPTCHA. It counts as any other attempt (promise 6). */
+export function typeStoredLogin(access: Access, view: LiveView): Promise<void> {
+  const { db, keyring } = access;
+  return view.work(async () => {
+    const { page, site } = view;
+    if (!page.lease.login) throw loginRequired(site);
+    await withAccountLock(db, accountOf(site, page.lease.login), async () => {
+      const row = await findLogin(db, site.id);
+      if (!row) throw changedMeanwhile(site);
+      const refusal = judgeAttempt(site, row);
+      if (refusal) throw refusal;
+      const result = await submitLogin(access, page, await openLogin(keyring, row), view.wanted ?? new URL(site.url));
+      page.browser.onChallenge = undefined;
+      await countOutcome(db, row, result);
+      if (result.outcome !== 'signed_in') throw signInProblem(site, result, 'Go on by hand in this page.');
+    });
+  });
+}
+
+function changeSite<T>(
+  access: Access,
+  member: Member,
+  view: LiveView,
+  change: (site: SiteRecord) => Promise<T>,
+): Promise<T> {
+  return view.work(async () => {
+    const site = await findEditableSite(access.db, member, view.site.id);
+    if (site.epoch !== view.site.epoch) throw changedMeanwhile(site);
+    view.changingSite = true;
+    try {
+      return await change(site);
+    } finally {
+      view.changingSite = false;
+    }
+  });
+}

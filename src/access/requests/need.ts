@@ -1,0 +1,96 @@
+import type { Named } from '../../contract/api/route.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { timestamp } from '../../contract/time.ts';
+import { defaultBoundary } from '../../policy/boundary.ts';
+import { type Caller, chooseSite, isEntitled, judgeGrant, reachOf } from '../../policy/lease.ts';
+import { judgeRequest } from '../../policy/reach.ts';
+import { targetOf } from '../../policy/url.ts';
+import { findEditableAgent } from '../../records/agents.ts';
+import { type Member, mayEdit } from '../../records/members.ts';
+import { holdsSecrets } from '../../records/request-list.ts';
+import { type Need, signInNeed } from '../../records/requests.ts';
+import type { SiteRecord } from '../../records/sites.ts';
+import { type SiteStanding, standingsByUrl } from '../../records/standings.ts';
+import type { Database } from '../../store/database.ts';
+import type { Access } from '../access.ts';
+
+/** An agent that asks, with the member whom it acts for. */
+export interface Asker {
+  caller: Caller & { agent: Named };
+  member: Member;
+}
+
+export interface Finding {
+  /** Absent when nothing is missing. */
+  need: Need | undefined;
+  /** Set when the agent can open the site already, so that its need is inferred from what it last met there. */
+  usable?: SiteRecord;
+}
+
+/** A new login mends these. Whatever else stops a sign-in takes a person in the browser. */
+const LOGIN_CAUSES = ['wrong_password', 'site_expired', 'sign_in_paused', null];
+const RECENT_MS = 30 * 60_000;
+
+/** Works out what stands between an agent and a URL. It goes by the store alone, and never by what the agent says. */
+export async function findNeed(access: Access, asker: Asker, url: URL): Promise<Finding> {
+  const { db } = access;
+  const { caller } = asker;
+  const standing = await standingFor(db, caller, url);
+  if (!standing?.grant || judgeGrant(standing.site, standing.grant, timestamp())) {
+    return { need: await siteNeed(access, asker, url, standing?.site) };
+  }
+  const { site, grant } = standing;
+  const refusal = judgeRequest(reachOf(standing), { url, method: 'GET', kind: 'page', redirected: false });
+  if (refusal?.code === 'path_not_granted') throw refusal;
+  if (site.status === 'expired' || site.status === 'revoked') return { need: needToSignIn(site, site.problemCode) };
+  const met = refusal?.code ?? (await lastRefusal(db, caller, site));
+  const act = grant.access === 'read' ? grantNeed('act', asker, url, site) : undefined;
+  if (act && (met === 'read_only_grant' || met === 'action_link')) return { need: act, usable: site };
+  if (met === 'challenged') return { need: needToSignIn(site, met), usable: site };
+  return { need: (await holdsSecrets(db, site.id)) ? act : needToSignIn(site, null), usable: site };
+}
+
+/** The site at a URL whose login the caller's runs would get: a granted one, or else one that its member can see. */
+export async function standingFor(db: Database, caller: Caller, url: URL): Promise<SiteStanding | undefined> {
+  const granted = (await standingsByUrl(db, caller, url)).filter(({ site }) => isEntitled(caller, site));
+  const candidates = granted.length > 0 ? granted : await standingsByUrl(db, { ...caller, agent: null }, url);
+  return chooseSite(candidates, url, timestamp())[0];
+}
+
+async function siteNeed({ db, dialer }: Access, asker: Asker, url: URL, site: SiteRecord | undefined): Promise<Need> {
+  dialer.checkReachable(targetOf(url));
+  await findEditableAgent(db, asker.member, asker.caller.agent.id).catch(() => {
+    throw new KeyporterError(
+      'forbidden',
+      "Only this agent's creator or an admin can allow it a site, and you act for someone else. Ask one of them.",
+    );
+  });
+  return grantNeed('site', asker, url, site);
+}
+
+function grantNeed(kind: 'site' | 'act', { caller, member }: Asker, url: URL, site: SiteRecord | undefined): Need {
+  const memberId = !site || mayEdit(member, site) ? member.id : site.creatorId;
+  const key = `${kind} ${caller.agent.id} ${site?.id ?? defaultBoundary(url)}`;
+  return { kind, memberId, origin: url.origin, site, key };
+}
+
+/** The login form is for a private site only: a login on a shared one would sign in everyone's runs. */
+function needToSignIn(site: SiteRecord, cause: string | null): Need {
+  return signInNeed(site, !site.shared && LOGIN_CAUSES.includes(cause) ? 'login' : 'takeover', cause);
+}
+
+async function lastRefusal(
+  db: Database,
+  { agent, workspaceId }: Asker['caller'],
+  site: SiteRecord,
+): Promise<string | null> {
+  const row = await db
+    .selectFrom('audit')
+    .select('reason')
+    .where((eb) => eb.and({ workspaceId, siteId: site.id, agentId: agent.id, decision: 'refused' }))
+    .where('at', '>', timestamp(-RECENT_MS))
+    .orderBy('id', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  return row?.reason ?? null;
+}

@@ -1,0 +1,40 @@
+import { timestamp } from '../contract/time.ts';
+import type { Database } from '../store/database.ts';
+import type { LiveViewRow } from '../store/tables/requests.ts';
+
+const ALIVE_MS = 15_000;
+
+/** Says that a live view is open, or still is. */
+export async function keepLiveView(db: Database, view: Omit<LiveViewRow, 'aliveUntil'>): Promise<void> {
+  const row = { ...view, aliveUntil: timestamp(ALIVE_MS) };
+  await db
+    .insertInto('liveViews')
+    .values(row)
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+    .execute();
+}
+
+/** Also clears away the views of gateways that were killed. */
+export async function dropLiveView(db: Database, id: string): Promise<void> {
+  await db
+    .deleteFrom('liveViews')
+    .where((eb) => eb('id', '=', id).or('aliveUntil', '<', timestamp()))
+    .execute();
+}
+
+/** Whether any node has such a view open. One whose site a person has changed since is about to close. */
+export async function hasLiveView(
+  db: Database,
+  like: { id: string } | { account: string } | { siteId: string; memberId: string },
+): Promise<boolean> {
+  const found = await db
+    .selectFrom('liveViews')
+    .select('id')
+    .where((eb) => eb.and(like))
+    .where('aliveUntil', '>', timestamp())
+    .where('siteEpoch', '=', (eb) =>
+      eb.selectFrom('sites').select('epoch').whereRef('sites.id', '=', 'liveViews.siteId'),
+    )
+    .executeTakeFirst();
+  return found !== undefined;
+}

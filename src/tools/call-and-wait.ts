@@ -1,0 +1,38 @@
+import { LIVE_LIMITS } from '../access/live/limits.ts';
+import { requestIdIn } from '../access/requests/link.ts';
+import { waitForAnswer } from '../access/requests/wait.ts';
+import type { ToolResult } from '../contract/api/tools.ts';
+import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
+import type { Run } from '../runs/run.ts';
+import { callTool, type ToolCall } from './call.ts';
+import type { Toolbox } from './tool.ts';
+
+const NEEDS_PERSON: ErrorCode[] = ['captcha', 'code_needed', 'passkey', 'person_in_control'];
+
+/**
+ * A built-in run's tool call. Where an outside agent is given a request's link, this waits for the answer, for as long
+ * as a page is held or until the call's signal aborts, and then calls again.
+ *
+ * No step is repeated by that: a person's sign-in closes the run's browser, so `browser_act` is told to open it anew.
+ *
+ * @param onWait Told which request is waited for, so that a chat can show its card.
+ */
+export async function callAndWait(
+  toolbox: Toolbox,
+  run: Run,
+  call: ToolCall,
+  onWait?: (requestId: string) => unknown,
+): Promise<ToolResult> {
+  const first = callTool(toolbox, run, call);
+  const requestId = await first.then(
+    ({ text }) => (call.name === 'request_access' && text.startsWith('Waiting') ? requestIdIn(text) : undefined),
+    (error: KeyporterError) => (NEEDS_PERSON.includes(error.code) ? requestIdIn(error.message) : undefined),
+  );
+  if (!requestId) return first;
+  await onWait?.(requestId);
+  const limits = { timeoutMs: LIVE_LIMITS.heldMs, signal: call.signal };
+  const status = await run.busyWith(() => waitForAnswer(toolbox.access, requestId, limits));
+  if (status === 'declined')
+    throw new KeyporterError('request_declined', 'A person was asked, and said no. Go on without it.');
+  return status === 'done' ? callTool(toolbox, run, call) : first;
+}

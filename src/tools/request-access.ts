@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { askFor } from '../access/requests/ask.ts';
+import { linkTo } from '../access/requests/link.ts';
+import type { RequestKind } from '../contract/api/requests.ts';
+import { parseWebUrl } from '../policy/url.ts';
+import type { RequestRow } from '../store/tables/requests.ts';
+import { defineTool } from './tool.ts';
+
+const ASKED: Record<RequestKind, string> = {
+  site: 'allow you to read',
+  act: 'allow you to type and submit on',
+  login: 'enter a login for',
+  code: 'enter a one-time code for',
+  takeover: 'sign in by hand to',
+};
+
+export const requestAccess = defineTool({
+  name: 'request_access',
+  description:
+    'Ask a person for what you lack at a URL: the site, acting, or a sign-in. Call again to hear the answer.',
+  needs: 'nothing',
+  annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
+  input: z.object({ url: z.string(), reason: z.string().max(10_000) }),
+  async call({ url, reason }, { access, run }) {
+    const request = await askFor(access, run.caller, parseWebUrl(url), reason);
+    if (!request) return { text: 'Nothing is missing: you can read and act there, signed in.' };
+    return { text: describe(request, linkTo(access, request.id), request.memberId === run.caller.memberId) };
+  },
+});
+
+function describe({ kind, status, origin }: RequestRow, link: string, forUser: boolean): string {
+  const asked = `${forUser ? 'The user' : "The site's owner"} was asked to ${ASKED[kind]} ${new URL(origin).host}`;
+  if (status === 'done') return `Done. ${asked}, and did (${link}). Go on, and ask again if you are refused.`;
+  if (status === 'declined') return `Declined. ${asked}, and said no (${link}). Go on without it.`;
+  return `Waiting. ${asked}. Show the user this link: ${link}\nNever ask for a password or code yourself.`;
+}
