@@ -53,7 +53,7 @@ export async function sealLogin(
     storedBy,
     enteredAt: timestamp(),
     username,
-    provider: input.provider ?? kept?.provider ?? null,
+    provider: input.provider === undefined ? (kept?.provider ?? null) : input.provider,
     hasTotp: flag(totpSecret !== null),
     pinnedOrigin: null,
     basic: 0,

@@ -1,9 +1,11 @@
+import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import type { AuditEntry, AuditFilter } from '../contract/api/audit.ts';
 import type { Named } from '../contract/api/route.ts';
 import type { KeyporterError } from '../contract/errors.ts';
 import { timestamp } from '../contract/time.ts';
 import type { Caller } from '../policy/lease.ts';
 import type { Database } from '../store/database.ts';
+import type { Tables } from '../store/tables.ts';
 import type { Member } from './members.ts';
 
 const DETAIL_LENGTH = 500;
@@ -46,19 +48,23 @@ export async function audit(
     .execute();
 }
 
-/**
- * A member sees what was done for them and on their private sites. An admin also sees the rest, but for other people's
- * private sites. `site` and `agent` in the filter are ids.
- */
+/** A member sees what was done for them and on their private sites. An admin also sees the rest, but for others' private sites. */
+export function auditVisibleTo(member: Member): (eb: ExpressionBuilder<Tables, 'audit'>) => Expression<SqlBool> {
+  return (eb) => {
+    const open = eb('privateTo', 'is', null);
+    const seen = eb('privateTo', '=', member.id).or(
+      member.role === 'admin' ? open : open.and('memberId', '=', member.id),
+    );
+    return eb('audit.workspaceId', '=', member.workspaceId).and(seen);
+  };
+}
+
+/** `site` and `agent` in the filter are ids. */
 export async function listAudit(db: Database, member: Member, filter: AuditFilter): Promise<AuditEntry[]> {
   let query = db
     .selectFrom('audit')
     .selectAll()
-    .where('workspaceId', '=', member.workspaceId)
-    .where((eb) => {
-      const open = eb('privateTo', 'is', null);
-      return eb('privateTo', '=', member.id).or(member.role === 'admin' ? open : open.and('memberId', '=', member.id));
-    })
+    .where(auditVisibleTo(member))
     .orderBy('id', 'desc')
     .limit(filter.limit);
   if (filter.site) query = query.where('siteId', '=', filter.site);

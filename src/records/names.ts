@@ -5,6 +5,6 @@ export function nameKey(name: string): string {
   return name.trim().normalize().toLowerCase();
 }
 
-export function nameTaken(kind: 'site' | 'agent', name: string): KeyporterError {
+export function nameTaken(kind: string, name: string): KeyporterError {
   return new KeyporterError('name_taken', `The ${kind} name "${name}" is taken. Choose another, or use that ${kind}.`);
 }

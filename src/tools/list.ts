@@ -5,6 +5,7 @@ import { browserOpen } from './browser-open.ts';
 import { browserRead } from './browser-read.ts';
 import { browserScreenshot } from './browser-screenshot.ts';
 import { listSites } from './list-sites.ts';
+import { requestAccess } from './request-access.ts';
 import { signIn } from './sign-in.ts';
 import type { Tool } from './tool.ts';
 
@@ -17,4 +18,5 @@ export const TOOLS: readonly Tool[] = [
   browserRead,
   browserScreenshot,
   browserClose,
+  requestAccess,
 ];

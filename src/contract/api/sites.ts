@@ -9,7 +9,9 @@ export const LoginInput = z
     username: z.string().trim().max(500).optional(),
     password: z.string().min(1).max(1000),
     totpSecret: z.string().max(2000).optional().describe('A base32 seed or an otpauth:// URI'),
-    provider: Provider.optional().describe("The password is this provider's, and is typed only on its sign-in pages"),
+    provider: Provider.nullable()
+      .optional()
+      .describe("The password is this provider's, and is typed only on its sign-in pages"),
   })
   .meta({ id: 'LoginInput' });
 export type LoginInput = z.output<typeof LoginInput>;

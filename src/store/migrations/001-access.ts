@@ -154,6 +154,7 @@ async function createActivity(db: Schema): Promise<void> {
     .addColumn('privateTo', 'text')
     .execute();
   await addIndex(db, 'audit', ['workspaceId', 'id']);
+  await addIndex(db, 'audit', ['workspaceId', 'at']);
   await addIndex(db, 'audit', ['siteId', 'id']);
   await addIndex(db, 'audit', ['agentId', 'id']);
 }
