@@ -73,7 +73,7 @@ async function openDrawn(visit: Visit, url: URL): Promise<Sight | undefined> {
 }
 
 function isWall(visit: Visit, page: Sight, wanted: URL): boolean {
-  if (!visit.task.inside(page.url) || page.loginForm || page.challenge) return true;
+  if (visit.browser.tab.failure || !visit.task.inside(page.url) || page.loginForm || page.challenge) return true;
   if (samePage(page.url, wanted)) return !page.signOutLink && !!codeForm(page);
   // Half way in, a site offers to sign out, and wants a second factor or a new password before it shows anything.
   return page.hasPassword || !!codeForm(page) || !!asksForPerson(visit, page);

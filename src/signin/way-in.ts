@@ -31,6 +31,7 @@ export class WayIn {
   #usernameSent = false;
   #providerPressed = false;
   #unapproved: string | undefined;
+  #unreachable: string | undefined;
 
   constructor(visit: Visit, signedOut: Sight) {
     const { url, signInUrl, siteUrl } = visit.task;
@@ -138,6 +139,7 @@ export class WayIn {
   async #press(sight: Sight, control: SeenControl): Promise<Sight> {
     if (control.purpose === 'provider') this.#providerPressed = true;
     const after = await this.#visit.press(control);
+    this.#unreachable ??= this.#visit.browser.tab.failure?.message;
     const untried = waysToForm(sight, this.#visit.task).some((other) => !this.#tried.has(sight, other));
     const left = after.url.href !== sight.url.href;
     if (left && this.#visit.task.inside(sight.url) && (untried || sight.form || sight.lively))
@@ -190,6 +192,6 @@ export class WayIn {
     if (origin) return { outcome: 'unapproved_origin', origin };
 
     const failing = [this.#signedOut, last].find(({ status }) => status >= 500 || status === 429);
-    return { outcome: 'no_form_found', detail: failing && `HTTP ${failing.status}` };
+    return { outcome: 'no_form_found', detail: failing ? `HTTP ${failing.status}` : this.#unreachable };
   }
 }

@@ -56,6 +56,11 @@ test.each<[string, string, Record<string, Route>]>([
     'sign_in_unverified',
     { '/private': 'News <a href="/login">Log in</a>', '/session': redirect('/private') },
   ],
+  [
+    'a connection that breaks',
+    'sign_in_unverified',
+    { '/private': members(redirect('/login'), ({ response }) => void response.destroy()) },
+  ],
   ['an error page', 'sign_in_unverified', { '/private': members(redirect('/login'), answer(500, 'Oops')) }],
   [
     'a demand for a new password',

@@ -85,6 +85,14 @@ test.each([
   expect(passwordsSeen(server)).toEqual([]);
 });
 
+test('a page that tries to leave during typing is held, even on its way to an approved page', async () => {
+  const { server, browser, address } = await setUp(() => ({
+    '/login': onPassword('input', "location.href = '/other'"),
+  }));
+  expect(await signInAt(browser, address)).toMatchObject({ outcome: 'sign_in_unverified', submitted: false });
+  expect(server.seen.filter(({ url }) => url === '/other' || url === '/session')).toEqual([]);
+});
+
 test('nothing is typed into a document that came after the check', async () => {
   const { server, browser, address } = await setUp(() => ({ '/other': form() + TELLS }));
   const result = await signInAt(browser, address, { beforeSubmit: () => browser.tab.goto(`${server.url}/other`) });

@@ -1,4 +1,4 @@
-// Local stand-ins for identity providers. They follow the steps and wording that the providers' help pages describe.
+// Local stand-ins for identity providers. They imitate the steps and wording of the real pages, not their markup.
 import { form, type Route, redirect, run } from './site.ts';
 import { PASSWORD, USERNAME } from './task.ts';
 
