@@ -36,7 +36,7 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
   // What went wrong on the way here is no reason for what happens from here on.
   visit.refusals.length = 0;
 
-  const endGuard = visit.browser.guardSecret(passwordGuard(visit.task));
+  const endGuard = visit.browser.guardSecret(passwordGuard(visit.task.login.password, visit.task.maySendPassword));
   try {
     const basic = arrival.at === 'basic';
     const form = arrival.at === 'password' ? arrival.form : undefined;
