@@ -51,13 +51,13 @@ test('a site is added with all its settings, and edited; a refusal keeps what wa
   await page.getByLabel('Address').fill('news.example.com/me');
   await page.getByLabel(agent.name).check();
   await page.getByText('Domains, sign-in and engine').click();
-  await page.getByLabel('Approved domains').fill('co.uk');
+  await page.getByLabel('Approved domains', { exact: true }).fill('co.uk');
   await page.getByLabel('Sign-in URL').fill('https://id.example.net/login');
   await page.getByLabel('Sign-in origins').fill('https://id.example.net');
   await press(page.getByRole('dialog'), 'Add site');
   expect(await page.getByRole('alert').textContent()).toContain('co.uk');
   await expectAccessible(page, 'add-site');
-  await page.getByLabel('Approved domains').fill('example.com, example.org');
+  await page.getByLabel('Approved domains', { exact: true }).fill('example.com, example.org');
   await press(page.getByRole('dialog'), 'Add site');
   await page.getByRole('heading', { name: 'Connect news.example.com' }).waitFor();
   await finish(page, 'Close');
@@ -228,7 +228,7 @@ test('another member sees a shared site without controls, and an admin widens it
 
   const admin = await open(`/sites/${site.id}`, await gateway.addPerson('admin'));
   await press(admin, 'Edit');
-  await admin.getByLabel('Approved domains').fill('example.com');
+  await admin.getByLabel('Approved domains', { exact: true }).fill('example.com');
   await press(admin, 'Save');
   await admin.getByLabel('Password', { exact: true }).fill('the admin knows it too');
   await finish(admin, 'Save');
