@@ -30,7 +30,11 @@ function Profile({ name }: { name: string }): ReactNode {
   const rename = useChange('PATCH /api/v1/account', { done: 'Name saved' });
   return (
     <Card title="Profile">
-      <Form submit="Save name" change={rename} onSubmit={(values) => rename.mutate({ body: { name: values.text('name') } })}>
+      <Form
+        submit="Save name"
+        change={rename}
+        onSubmit={(values) => rename.mutate({ body: { name: values.text('name') } })}
+      >
         <TextField label="Your name" name="name" autoComplete="name" defaultValue={name} maxLength={100} required />
       </Form>
     </Card>

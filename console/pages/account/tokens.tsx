@@ -64,7 +64,15 @@ export function Tokens(): ReactNode {
   );
 }
 
-function TokenCard({ rows, ...card }: { title: string; description?: string; actions?: ReactNode; rows: Token[] }): ReactNode {
+function TokenCard({
+  rows,
+  ...card
+}: {
+  title: string;
+  description?: string;
+  actions?: ReactNode;
+  rows: Token[];
+}): ReactNode {
   return (
     <Card {...card} flush>
       <Table label={card.title} columns={COLUMNS} rows={rows} rowKey={({ id }) => id} empty="None." />

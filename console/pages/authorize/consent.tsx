@@ -18,7 +18,10 @@ export default function Authorize(): ReactNode {
   const agents = useRead('GET /api/v1/agents');
   return (
     <>
-      <PageHeader title="Connect an MCP client" description="It will browse as one of your agents, and never see a password." />
+      <PageHeader
+        title="Connect an MCP client"
+        description="It will browse as one of your agents, and never see a password."
+      />
       <Loaded query={useRead('GET /api/v1/consent', { query: { request } })}>
         {(consent) => (
           <Card>
@@ -77,7 +80,12 @@ function Answer({ request, agents }: { request: string; agents: Agent[] }): Reac
       <ErrorNote error={answer.error} />
       <div className="form-actions">
         <Button onClick={() => answer.mutate({ body: { request, agent: null } })}>Refuse</Button>
-        <Button variant="primary" disabled={!agent} busy={busy} onClick={() => answer.mutate({ body: { request, agent } })}>
+        <Button
+          variant="primary"
+          disabled={!agent}
+          busy={busy}
+          onClick={() => answer.mutate({ body: { request, agent } })}
+        >
           Allow
         </Button>
       </div>
@@ -88,12 +96,14 @@ function Answer({ request, agents }: { request: string; agents: Agent[] }): Reac
 function Reach({ agent }: { agent: string }): ReactNode {
   const grants = useRead('GET /api/v1/grants', { query: { agent } }).data?.filter(({ enabled }) => enabled);
   if (!grants) return null;
-  const named = grants.slice(0, SITES_NAMED).map(({ site, access }) => `${access === 'act' ? 'act on' : 'read'} ${site.name}`);
+  const named = grants
+    .slice(0, SITES_NAMED)
+    .map(({ site, access }) => `${access === 'act' ? 'act on' : 'read'} ${site.name}`);
   const more = grants.length > SITES_NAMED ? `, and ${grants.length - SITES_NAMED} more` : '';
   return (
     <p role="status">
-      {grants.length > 0 ? `With your logins it can ${named.join(', ')}${more}.` : 'This agent has no sites yet.'} It also
-      gets any site that is granted to the agent later. You can revoke it on your Account page.
+      {grants.length > 0 ? `With your logins it can ${named.join(', ')}${more}.` : 'This agent has no sites yet.'} It
+      also gets any site that is granted to the agent later. You can revoke it on your Account page.
     </p>
   );
 }

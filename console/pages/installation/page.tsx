@@ -3,6 +3,13 @@ import { lazy } from 'react';
 import type { Page } from '../../shell/slots.ts';
 
 export default {
-routes: [{ path: '/installation', component: lazy(() => import('./installation.tsx')) }],
-navigation: { label: 'Installation', path: '/installation', icon: Server, group: 'Settings', order: 90, who: 'owner' },
+  routes: [{ path: '/installation', component: lazy(() => import('./installation.tsx')) }],
+  navigation: {
+    label: 'Installation',
+    path: '/installation',
+    icon: Server,
+    group: 'Settings',
+    order: 90,
+    who: 'owner',
+  },
 } satisfies Page;

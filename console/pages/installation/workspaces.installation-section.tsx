@@ -3,6 +3,8 @@ import { type ReactNode, useState } from 'react';
 import type { Workspace } from '../../../src/contract/api/members.ts';
 import { call } from '../../api/call.ts';
 import { useRead, useTask } from '../../api/hooks.ts';
+import { refresh } from '../../api/queries.ts';
+import { setSession } from '../../api/session.ts';
 import type { Section } from '../../shell/slots.ts';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
@@ -35,7 +37,7 @@ function renaming({ id, name }: Workspace): Naming {
   return { title: `Rename ${name}`, name, submit: 'Rename', run };
 }
 
-function deleting({ id, name }: Workspace): Naming {
+function deleting({ id, name }: Workspace, first: Workspace): Naming {
   return {
     title: `Delete ${name}?`,
     description: 'Its members, sites, logins, agents and activity are deleted for good, with its data key.',
@@ -43,7 +45,12 @@ function deleting({ id, name }: Workspace): Naming {
     submit: 'Delete for good',
     async run(typed) {
       if (typed !== name) throw new Error('That is not its name. Nothing was deleted.');
+      // The token of a deleted workspace would end with it.
+      if ((await call('GET /api/v1/me')).workspace.id === id) {
+        setSession((await call('POST /api/v1/account/switch', { body: { workspace: first.id } })).token);
+      }
       await call('DELETE /api/v1/workspaces/{id}', { id });
+      await refresh();
     },
   };
 }
@@ -63,7 +70,9 @@ function Workspaces(): ReactNode {
       flush
     >
       <Loaded query={workspaces}>
-        {(rows) => <Table label="Workspaces" columns={columns(rows[0], setNaming)} rows={rows} rowKey={({ id }) => id} />}
+        {(rows) => (
+          <Table label="Workspaces" columns={columns(rows[0], setNaming)} rows={rows} rowKey={({ id }) => id} />
+        )}
       </Loaded>
       {naming && <NameDialog naming={naming} onClose={() => setNaming(undefined)} />}
     </Card>
@@ -76,8 +85,8 @@ function columns(first: Workspace | undefined, ask: (naming: Naming) => void): C
       <Button small onClick={() => ask(renaming(workspace))}>
         Rename
       </Button>
-      {workspace !== first && (
-        <Button small onClick={() => ask(deleting(workspace))}>
+      {first && workspace !== first && (
+        <Button small onClick={() => ask(deleting(workspace, first))}>
           Delete
         </Button>
       )}
@@ -95,7 +104,12 @@ function NameDialog({ naming, onClose }: { naming: Naming; onClose(): void }): R
   const task = useTask(naming.run, { onSuccess: onClose });
   return (
     <Dialog title={naming.title} description={naming.description} size="small" onClose={onClose}>
-      <Form submit={naming.submit} change={task} onCancel={onClose} onSubmit={(values) => task.mutate(values.text('name'))}>
+      <Form
+        submit={naming.submit}
+        change={task}
+        onCancel={onClose}
+        onSubmit={(values) => task.mutate(values.text('name'))}
+      >
         <TextField label={naming.label ?? 'Name'} name="name" defaultValue={naming.name} maxLength={100} required />
       </Form>
     </Dialog>

@@ -45,7 +45,10 @@ function WithPassword({ secret, offer, current }: OpenedLink): ReactNode {
       <Form submit="Join" change={join} onSubmit={submit}>
         <TextField label="Your name" name="name" autoComplete="name" defaultValue={offer.name ?? ''} required />
         <EmailField />
-        <NewPasswordField label="Password" hint="At least 10 characters. If you have an account here already, give its password." />
+        <NewPasswordField
+          label="Password"
+          hint="At least 10 characters. If you have an account here already, give its password."
+        />
       </Form>
     </Card>
   );

@@ -50,7 +50,9 @@ export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
           submit="Make the link"
           change={invite}
           onCancel={onClose}
-          onSubmit={(values) => invite.mutate({ body: { name: values.optional('name'), role: values.text('role') as Role } })}
+          onSubmit={(values) =>
+            invite.mutate({ body: { name: values.optional('name'), role: values.text('role') as Role } })
+          }
         >
           <TextField label="Their name" name="name" optional maxLength={100} />
           <SelectField

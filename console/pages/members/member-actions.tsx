@@ -50,7 +50,12 @@ function ResetDialog({ member, onClose }: { member: ListedMember; onClose(): voi
       {link.data ? (
         <ShownOnce label="Reset link" text={link.data.url} expiresAt={link.data.expiresAt} onClose={onClose} />
       ) : (
-        <Form submit="Make the link" change={link} onCancel={onClose} onSubmit={() => link.mutate({ id: member.id, body: {} })} />
+        <Form
+          submit="Make the link"
+          change={link}
+          onCancel={onClose}
+          onSubmit={() => link.mutate({ id: member.id, body: {} })}
+        />
       )}
     </Dialog>
   );

@@ -30,8 +30,8 @@ function Arrive({ secret, offer, current }: OpenedLink): ReactNode {
       <Card>
         <Form submit={`Continue as ${offer.name}`} change={use} onSubmit={() => mutate({ body: { secret } })}>
           <Notice tone="warning">
-            You are signed in as {current.name}. This link is for {offer.email ?? offer.name} in {offer.workspace}. Go on
-            only if you made it yourself.
+            You are signed in as {current.name}. This link is for {offer.email ?? offer.name} in {offer.workspace}. Go
+            on only if you made it yourself.
           </Notice>
         </Form>
       </Card>

@@ -26,7 +26,9 @@ function ByPassword(): ReactNode {
         <Form
           submit="Sign in"
           change={signIn}
-          onSubmit={(values) => signIn.mutate({ body: { email: values.text('email'), password: values.exact('password') } })}
+          onSubmit={(values) =>
+            signIn.mutate({ body: { email: values.text('email'), password: values.exact('password') } })
+          }
         >
           <EmailField />
           <CurrentPasswordField label="Password" name="password" />
