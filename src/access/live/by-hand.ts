@@ -5,6 +5,7 @@ import { audit, callerOf } from '../../records/audit.ts';
 import type { Member } from '../../records/members.ts';
 import { closedAs, latestRequest, signInNeed, updateSignInRequest } from '../../records/requests.ts';
 import { findEditableSite, type SiteRecord } from '../../records/sites.ts';
+import { codeForm } from '../../signin/code.ts';
 import type { Access } from '../access.ts';
 import { withAccountLock } from '../account-lock.ts';
 import { countOutcome, judgeAttempt } from '../attempts.ts';
@@ -15,6 +16,7 @@ import { accountOf, findLogin, openLogin } from '../logins.ts';
 import { changedMeanwhile, loginRequired, signInProblem } from '../problems.ts';
 import { SitePage } from '../site-page.ts';
 import { submitLogin } from '../submit-login.ts';
+import { lookInto } from './enter-code.ts';
 import { LiveView } from './live-view.ts';
 
 /** The page that is open or held for the member on this site, or else a fresh one at its sign-in. */
@@ -60,15 +62,16 @@ export async function approveOrigin(access: Access, member: Member, view: LiveVi
 
 /** Makes the view's session the site's own if the site accepts it, which answers a request for its sign-in. */
 export async function saveSession(access: Access, member: Member, view: LiveView): Promise<Adoption> {
-  const { browser } = view.page;
   const adoption = await changeSite(access, member, view, async (site) => {
-    const page = view.wanted ?? new URL(browser.tab.url);
+    const sight = await lookInto(view);
+    const proven = sight?.signOutLink && insideBoundary(site.domains, sight.url) ? sight.url : undefined;
+    // Half way through, a session opens pages that strangers do not get, and a probe could take it for signed in.
+    if (!proven && sight && (sight.loginForm || codeForm(sight))) throw notSignedIn(site);
+    const page = view.wanted ?? proven;
     // A query may hold what the person typed, and the address goes into the audit log.
-    const hint = page.origin !== 'null' && insideBoundary(site.domains, page) ? page.origin + page.pathname : undefined;
-    return adoptSession(access, member, site, await browser.state(), hint).catch((error: KeyporterError) => {
-      if (error.code !== 'session_rejected' && error.code !== 'invalid_import') throw error;
-      const detail = `This browser is not signed in to ${site.name} yet, so nothing was changed. Finish signing in first.`;
-      throw new KeyporterError('session_rejected', detail);
+    const hint = page && page.origin + page.pathname;
+    return adoptSession(access, member, site, await view.page.browser.state(), hint).catch((error: KeyporterError) => {
+      throw error.code === 'session_rejected' || error.code === 'invalid_import' ? notSignedIn(site) : error;
     });
   });
   await updateSignInRequest(access.db, view.site.id, closedAs('done'));
@@ -112,4 +115,11 @@ function changeSite<T>(
       view.changingSite = false;
     }
   });
+}
+
+function notSignedIn(site: SiteRecord): KeyporterError {
+  return new KeyporterError(
+    'session_rejected',
+    `This browser is not signed in to ${site.name} yet, so nothing was changed. Go on until you see a page of your account.`,
+  );
 }

@@ -2,7 +2,7 @@ import { LIMITS } from '../../contract/limits.ts';
 import { Secret } from '../../contract/secret.ts';
 import { insideBoundary } from '../../policy/boundary.ts';
 import { codeForm, sendCode } from '../../signin/code.ts';
-import { lookAt } from '../../signin/sight.ts';
+import { lookAt, type Sight } from '../../signin/sight.ts';
 import type { SignInTask } from '../../signin/task.ts';
 import { Visit } from '../../signin/visit.ts';
 import { WayOn } from '../../signin/way-on.ts';
@@ -11,10 +11,9 @@ import type { LiveView } from './live-view.ts';
 /** `more` means that the page wants something else now. */
 export type CodeOutcome = 'signed_in' | 'refused' | 'more';
 
-/** Whether the page has a form for a one-time code and for nothing else. */
-export async function asksForCode(view: LiveView): Promise<boolean> {
-  const sight = await lookAt(view.page.browser.tab, taskOf(view));
-  return sight !== undefined && codeForm(sight) !== undefined;
+/** What the page asks for, as a sign-in would see it. */
+export function lookInto(view: LiveView): Promise<Sight | undefined> {
+  return lookAt(view.page.browser.tab, taskOf(view));
 }
 
 /** Types a person's code into the held page, and goes on through whatever steps follow it. */

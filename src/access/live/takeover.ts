@@ -1,6 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import { openRequest, readRequest, signInNeed, updateOpenRequest } from '../../records/requests.ts';
+import { codeForm } from '../../signin/code.ts';
 import type { NotSignedIn } from '../../signin/task.ts';
 import type { RequestRow } from '../../store/tables/requests.ts';
 import type { Access } from '../access.ts';
@@ -8,7 +9,7 @@ import { linkTo } from '../requests/link.ts';
 import { takeCode } from '../requests/pass-code.ts';
 import type { SitePage } from '../site-page.ts';
 import { leaseByHand, saveSession } from './by-hand.ts';
-import { asksForCode, enterCode } from './enter-code.ts';
+import { enterCode, lookInto } from './enter-code.ts';
 import { LIVE_LIMITS } from './limits.ts';
 import { LiveView } from './live-view.ts';
 
@@ -36,7 +37,8 @@ export async function askForTakeover(
   const view = await hold(access, page, wanted).catch((error: unknown) => {
     access.log.warn({ err: error, site: site.id }, 'page not held');
   });
-  const kind = view && cause === 'code_needed' && (await asksForCode(view)) ? 'code' : 'takeover';
+  const sight = view && cause === 'code_needed' ? await lookInto(view) : undefined;
+  const kind = sight && codeForm(sight) ? 'code' : 'takeover';
   const request = await openRequest(access.db, caller, signInNeed(site, kind, cause));
   // One that was open already now stands for this page.
   await updateOpenRequest(access.db, request.id, { kind, cause, siteEpoch: site.epoch });

@@ -54,7 +54,7 @@ export async function findNeed(access: Access, asker: Asker, url: URL): Promise<
 export async function standingFor(db: Database, caller: Caller, url: URL): Promise<SiteStanding | undefined> {
   const granted = (await standingsByUrl(db, caller, url)).filter(({ site }) => isEntitled(caller, site));
   const candidates = granted.length > 0 ? granted : await standingsByUrl(db, { ...caller, agent: null }, url);
-  return chooseSite(candidates, url, timestamp())[0];
+  return chooseSite(caller, candidates, url, timestamp())[0];
 }
 
 async function siteNeed({ db, dialer }: Access, asker: Asker, url: URL, site: SiteRecord | undefined): Promise<Need> {

@@ -1,0 +1,36 @@
+import type { AccessRequest } from '../../../src/contract/api/requests.ts';
+
+const CAUSES: Record<string, string> = {
+  captcha: 'The sign-in met a CAPTCHA, which only a person may solve.',
+  code_needed: 'The site wants a second factor.',
+  passkey: "The site wants a passkey, which cannot reach the gateway's browser. Choose another way on its page.",
+  challenged: 'The site answered with a bot check, which only a person may pass.',
+  wrong_password: 'The site rejected the stored login.',
+  site_expired: 'The session has ended.',
+};
+
+export function titleOf({ kind, host }: AccessRequest): string {
+  return {
+    site: `Allow reading ${host}?`,
+    act: `Allow acting on ${host}?`,
+    login: `Enter your login for ${host}`,
+    code: `Enter the one-time code for ${host}`,
+    takeover: `Sign in to ${host} by hand`,
+  }[kind];
+}
+
+/** What answering will do, in the gateway's own words. */
+export function meaningOf({ kind, cause, site, agent }: AccessRequest): string {
+  const who = agent?.name ?? 'The agent';
+  const signedIn = site?.signedIn ? ', signed in with the stored account' : '';
+  const added = site ? '' : ' The site is added as private to you.';
+  if (kind === 'site') return `${who} may then open and read its pages${signedIn}, but not type or submit.${added}`;
+  if (kind === 'act') return `${who} may then type, submit forms and change things there${signedIn}.`;
+  const effect = {
+    login: 'The login goes straight to the vault, for your own runs only. The agent never sees it.',
+    code: 'The code goes straight to the waiting sign-in. The agent never sees it.',
+    takeover: "You work in the gateway's browser, and the agent sees nothing of it.",
+  }[kind];
+  const shared = site?.shared ? 'The site is shared, so this signs in every run of its agents.' : undefined;
+  return [CAUSES[cause ?? ''], effect, shared].filter(Boolean).join(' ');
+}
