@@ -20,7 +20,7 @@ interface Props {
 export function Notice({ tone = 'info', title, action, children }: Props): ReactNode {
   const Icon = TONE_ICONS[tone];
   return (
-    <div className="notice" data-tone={tone} role={tone === 'danger' ? 'alert' : 'status'}>
+    <div ref={revealInDialog} className="notice" data-tone={tone} role={tone === 'danger' ? 'alert' : 'status'}>
       <Icon aria-hidden />
       <div className="grow">
         {title && <strong>{title}</strong>}
@@ -29,6 +29,11 @@ export function Notice({ tone = 'info', title, action, children }: Props): React
       {action && <div className="row">{action}</div>}
     </div>
   );
+}
+
+/** In a long form, a notice would otherwise appear out of sight. */
+function revealInDialog(notice: HTMLElement | null): void {
+  if (notice?.closest('dialog')) notice.scrollIntoView({ block: 'nearest' });
 }
 
 /** A failure, or nothing without one. The gateway's messages name the cause and the next step. */

@@ -21,7 +21,7 @@ export function Subject({
       </span>
       <div className="grow">
         <Link href={href}>{name}</Link>
-        {detail && <p className="hint">{detail}</p>}
+        {detail && detail !== name && <p className="hint">{detail}</p>}
       </div>
     </div>
   );

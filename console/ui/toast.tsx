@@ -27,9 +27,9 @@ export function Toasts(): ReactNode {
   }, [message]);
   const Icon = TONE_ICONS[message?.tone ?? 'info'];
   return (
-    <div className="toasts" role="status">
+    <div role="status">
       {message && (
-        <p className="toast" data-tone={message.tone}>
+        <p key={message.text} ref={raise} popover="manual" className="toast" data-tone={message.tone}>
           <Icon aria-hidden />
           <span>
             <Sentence text={message.text} />
@@ -38,4 +38,9 @@ export function Toasts(): ReactNode {
       )}
     </div>
   );
+}
+
+/** Only a popover shows above a modal dialog. */
+function raise(element: HTMLElement | null): void {
+  element?.showPopover();
 }

@@ -4,6 +4,7 @@ import type { Series, Usage, UsageFilter } from '../contract/api/usage.ts';
 import { timestamp } from '../contract/time.ts';
 import type { Database } from '../store/database.ts';
 import type { Tables } from '../store/tables.ts';
+import { auditVisibleTo } from './audit.ts';
 import type { Member } from './members.ts';
 
 type Calls = SelectQueryBuilder<Tables, 'audit', object>;
@@ -15,11 +16,7 @@ export async function countUsage(db: Database, member: Member, filter: UsageFilt
   const days = Array.from({ length: filter.days }, (_, i) => timestamp((i + 1 - filter.days) * DAY_MS).slice(0, 10));
   let calls: Calls = db
     .selectFrom('audit')
-    .where('workspaceId', '=', member.workspaceId)
-    .where((eb) => {
-      const open = eb('privateTo', 'is', null);
-      return eb('privateTo', '=', member.id).or(member.role === 'admin' ? open : open.and('memberId', '=', member.id));
-    })
+    .where(auditVisibleTo(member))
     .where('at', '>=', days[0] ?? '')
     // A change is named like `site.add`; no tool's name has a dot.
     .where('action', 'not like', '%.%');

@@ -4,7 +4,7 @@ import { startShop } from '../../src/main/demo/shop.ts';
 import { expectAccessible } from '../support/console.ts';
 import { codeOf, using } from '../support/fixtures.ts';
 import { serve } from '../support/http.ts';
-import { LOGIN, startPortal } from '../support/portal.ts';
+import { LOGIN, sessionOf, signedInPage, startPortal } from '../support/portal.ts';
 import { finish, press, useEmptyConsole } from './support.ts';
 
 const { gateway, open } = useEmptyConsole();
@@ -148,18 +148,14 @@ test('an origin that the sign-in leads to is named, and approved with one click'
     ),
   );
   const portal = await using(
-    startPortal({
-      wall: ({ url }, response) =>
-        url === '/callback'
-          ? response.writeHead(303, { location: '/home', 'set-cookie': `sid=${portal.newSession()}; Path=/` }).end()
-          : response.writeHead(302, { location: `${provider.url}/login` }).end(),
+    serve((request, response) => {
+      if (request.url === '/callback')
+        return response.writeHead(303, { location: '/home', 'set-cookie': 'sid=a-session-of-some-length' }).end();
+      if (sessionOf(request)) return response.end(signedInPage('<h1>Members</h1><p>Private text</p>'));
+      return response.writeHead(302, { location: `${provider.url}/login` }).end();
     }),
   );
-  const { site, read } = await gateway.connect({
-    url: `${portal.url}/home`,
-    signInUrl: `${portal.url}/home`,
-    login: LOGIN,
-  });
+  const { site, read } = await gateway.connect({ url: `${portal.url}/home`, login: LOGIN });
   const page = await open(`/sites/${site.id}`);
   await press(page, 'Check');
   await press(page, `Approve ${provider.url}`);

@@ -30,8 +30,8 @@ export function useCheck({ id }: Site, onSignedIn?: () => void): Check {
 }
 
 /** Why a check failed without the site expiring, such as a site that is down. `Problem` shows the other failures. */
-export function CheckFailure({ check: { data } }: { check: Check }): ReactNode {
-  if (!data || data.signedIn || data.site.problem) return null;
+export function CheckFailure({ site, check: { data } }: { site: Site; check: Check }): ReactNode {
+  if (!data || data.signedIn || data.site.problem || data.site.checkedAt !== site.checkedAt) return null;
   return (
     <Notice tone="warning" title="Not signed in">
       <Sentence text={data.detail} />

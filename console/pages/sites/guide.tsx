@@ -48,7 +48,7 @@ export function Guide({ sites, onAdd, onConnect }: Props): ReactNode {
             )
           }
         >
-          Store a login or bring a session. Either is encrypted, and cannot be read back by anyone.
+          Store a login or bring a session. Either is encrypted, and never shown again.
         </Step>
         <Step
           title="Give it to an agent"

@@ -52,6 +52,6 @@ export function loginOf(values: FormValues): LoginInput {
     username: values.text('username'),
     password: values.exact('password'),
     totpSecret: values.optional('totpSecret') ?? (values.checked('dropTotp') ? '' : undefined),
-    provider: values.optional('provider') as LoginInput['provider'],
+    provider: (values.optional('provider') ?? null) as LoginInput['provider'],
   };
 }

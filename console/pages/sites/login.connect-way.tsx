@@ -23,7 +23,7 @@ function StoreLogin({ site, onDone }: ConnectProps): ReactNode {
   return (
     <Form submit={check.isPending ? 'Signing in…' : 'Save and sign in'} change={check} onSubmit={store}>
       <LoginFields site={site} />
-      <CheckFailure check={check} />
+      <CheckFailure site={site} check={check} />
       {check.data && <Problem site={site} onSignedIn={onDone} />}
     </Form>
   );

@@ -60,7 +60,7 @@ function SiteView({ site }: { site: Site }): ReactNode {
         actions={site.editable && actions}
       />
       <ErrorNote error={check.error} />
-      <CheckFailure check={check} />
+      <CheckFailure site={site} check={check} />
       <Problem site={site} />
       {site.status === 'revoked' && (
         <Notice tone="neutral" title="Access is revoked">
