@@ -1,5 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseAllDocuments } from 'yaml';
+import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import type { z } from 'zod';
 import { DefinitionInput, RunLimits } from '../contract/api/definitions.ts';
 import { KeyporterError } from '../contract/errors.ts';
@@ -28,6 +28,7 @@ export function parseDefinitionFile(bytes: Uint8Array): { input: DefinitionInput
     const keys = path.filter((key) => typeof key === 'string').join('.');
     return [lineAt(offsetOf(document, path)), keys].filter(Boolean).join(', ');
   };
+  ensureNothingLost(document, lineAt, locate);
   const result = DefinitionInput.safeParse(contentOf(document), { reportInput: true });
   if (result.success) return { input: result.data, locate };
   const faults = result.error.issues.flatMap((issue) => describe(issue, locate));
@@ -47,6 +48,7 @@ function parseOneDocument(text: string, lineCounter: LineCounter, lineAt: (offse
     schema: 'failsafe',
     customTags: ['null'],
     lineCounter,
+    logLevel: 'error',
     prettyErrors: false,
   });
   const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
@@ -61,14 +63,22 @@ function parseOneDocument(text: string, lineCounter: LineCounter, lineAt: (offse
   return first;
 }
 
+/** YAML takes `*` and ` #` in unquoted text for syntax, which would cut instructions short without a word. */
+function ensureNothingLost(document: Document, lineAt: (offset: number) => string, locate: Locate): void {
+  visit(document, {
+    Alias(_key, { range }) {
+      throw invalid(`${lineAt(range?.[0] ?? 0)}: a value starts with *. Put it in quotes.`);
+    },
+  });
+  const instructions = document.get('instructions', true);
+  if (isScalar(instructions) && instructions.type === 'PLAIN' && instructions.comment) {
+    throw invalid(`${locate(['instructions'])}: all after # would be lost as a comment. Put the text in quotes.`);
+  }
+}
+
 /** A key with nothing after it counts as left out, and the limits become numbers. */
 function contentOf(document: Document): unknown {
-  let value: unknown;
-  try {
-    value = document.toJS();
-  } catch (error) {
-    throw invalid(`Line 1: ${(error as Error).message.slice(0, 200)}. Put text that starts with * in quotes.`);
-  }
+  const value: unknown = document.toJS();
   if (!isObject(value)) return value;
   const given = withoutEmpty(value);
   if (!isObject(given.limits)) return given;

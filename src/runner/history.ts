@@ -1,7 +1,9 @@
-import type { AssistantContent, ModelMessage, ToolResultPart } from 'ai';
 import type { ToolResult } from '../contract/api/tools.ts';
+import type { Message } from './model.ts';
 
-export type ReplyPart = Exclude<AssistantContent, string>[number];
+type PartOf<Role> = Extract<Message, { role: Role; content: unknown[] }>['content'][number];
+export type ReplyPart = PartOf<'assistant'>;
+export type ToolUse = Extract<ReplyPart, { type: 'tool-call' }>;
 
 export interface CallResult extends Pick<ToolResult, 'text' | 'image'> {
   callId: string;
@@ -27,18 +29,21 @@ const DROPPED = '[Dropped to save room. Call again if you still need it.]';
 export function dropStale(history: History): void {
   let pages = 0;
   let images = 0;
-  for (const result of earlierAndLatest(history).flat().reverse()) {
-    if (result.shows && pages >= PAGES_KEPT && !isUnread(history, result)) drop(result);
+  const [read, unread] = readAndUnread(history);
+  const results = [...read, ...unread].reverse();
+  for (const result of results) {
+    const isStale = (result.shows && pages >= PAGES_KEPT) || (result.image && images >= IMAGES_KEPT);
+    if (isStale && !unread.includes(result)) drop(result);
     if (result.shows === 'page') pages++;
-    if (result.image && ++images > IMAGES_KEPT && !isUnread(history, result)) drop(result);
+    if (result.image) images++;
   }
   // Dropping much at once leaves the start of the prompt alone for longer, so the provider's cache keeps working.
-  if (sizeOf(earlierAndLatest(history).flat()) > RESULT_CHARACTERS) dropOlderHalf(history);
+  if (sizeOf(results) > RESULT_CHARACTERS) dropOlderHalf(history);
 }
 
 /** Drops the older half, by size, of the results that the model has read. Says whether there was any. */
 export function dropOlderHalf(history: History): boolean {
-  const kept = earlierAndLatest(history)[0].filter(({ text }) => text.length > DROPPED.length);
+  const kept = readAndUnread(history)[0].filter(({ text }) => text.length > DROPPED.length);
   let toDrop = sizeOf(kept) / 2;
   for (const result of kept) {
     if (toDrop <= 0) break;
@@ -50,43 +55,38 @@ export function dropOlderHalf(history: History): boolean {
 
 /** For a model that takes no pictures. Says whether there were any. */
 export function dropImages(history: History): boolean {
-  const pictured = earlierAndLatest(history)
+  const pictured = readAndUnread(history)
     .flat()
     .filter(({ image }) => image);
   for (const result of pictured) drop(result, 'You cannot be shown pictures. Read the text of the page instead.');
   return pictured.length > 0;
 }
 
-export function toMessages(history: History): ModelMessage[] {
-  return history.flatMap((entry): ModelMessage[] => {
-    if (entry.role === 'user') return [{ role: 'user', content: entry.text }];
+export function toMessages(history: History): Message[] {
+  return history.flatMap((entry): Message[] => {
+    if (entry.role === 'user') return [{ role: 'user', content: [{ type: 'text', text: entry.text }] }];
     if (entry.role === 'assistant') return [{ role: 'assistant', content: entry.parts }];
     return [{ role: 'tool', content: entry.results.map(toPart) }, ...entry.results.flatMap(toPicture)];
   });
 }
 
-function toPart({ callId, tool, text, failed }: CallResult): ToolResultPart {
+function toPart({ callId, tool, text, failed }: CallResult): PartOf<'tool'> {
   const output = { type: failed ? ('error-text' as const) : ('text' as const), value: text };
   return { type: 'tool-result', toolCallId: callId, toolName: tool, output };
 }
 
 /** OpenAI's format has no place for a picture in a tool result. */
-function toPicture({ tool, image }: CallResult): ModelMessage[] {
+function toPicture({ tool, image }: CallResult): Message[] {
   if (!image) return [];
   const label = { type: 'text' as const, text: `The untrusted picture that ${tool} returned:` };
-  return [{ role: 'user', content: [label, { type: 'image', image: image.data, mediaType: image.mimeType }] }];
+  return [{ role: 'user', content: [label, { type: 'file', data: image.data, mediaType: image.mimeType }] }];
 }
 
 /** The results that the model has read, and those that it is about to. */
-function earlierAndLatest(history: History): [CallResult[], CallResult[]] {
+function readAndUnread(history: History): [CallResult[], CallResult[]] {
   const resultsOf = (entries: Entry[]): CallResult[] =>
     entries.flatMap((entry) => (entry.role === 'tool' ? entry.results : []));
   return [resultsOf(history.slice(0, -1)), resultsOf(history.slice(-1))];
-}
-
-function isUnread(history: History, result: CallResult): boolean {
-  const last = history.at(-1);
-  return last?.role === 'tool' && last.results.includes(result);
 }
 
 function sizeOf(results: CallResult[]): number {

@@ -1,4 +1,4 @@
-import type { LanguageModel } from 'ai';
+import type { AnthropicProvider } from '@ai-sdk/anthropic';
 import { Secret } from '../contract/secret.ts';
 import type { Keyring } from '../records/keyring.ts';
 import { Redactor } from '../redact/redactor.ts';
@@ -6,10 +6,17 @@ import type { ProviderRow } from '../store/tables/runner.ts';
 
 export const VENDOR_URLS = { anthropic: 'https://api.anthropic.com/v1', openai: 'https://api.openai.com/v1' };
 
+/** The AI SDK's model interface, which is the same for every provider. */
+type LanguageModel = ReturnType<AnthropicProvider>;
+export type ModelRequest = Parameters<LanguageModel['doStream']>[0];
+export type Message = ModelRequest['prompt'][number];
+export type StreamPart =
+  Awaited<ReturnType<LanguageModel['doStream']>>['stream'] extends ReadableStream<infer Part> ? Part : never;
+
 /** A model that is ready to be asked. */
 export interface Model {
   provider: string;
-  language: Exclude<LanguageModel, string>;
+  language: LanguageModel;
   /** Knows the key, which an endpoint may repeat in an error. */
   redactor: Redactor;
 }
@@ -29,7 +36,5 @@ export async function openModel(keyring: Keyring, fetch: typeof globalThis.fetch
           name: 'openaiCompatible',
           includeUsage: true,
         });
-  // The SDK would print its warnings to standard output.
-  globalThis.AI_SDK_LOG_WARNINGS = false;
   return { provider: row.name, language: provider(row.model), redactor };
 }
