@@ -1,5 +1,6 @@
 import type { Named } from '../contract/api/route.ts';
 import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
+import type { Secret } from '../contract/secret.ts';
 import { type Boundary, boundaryFit } from './boundary.ts';
 import { withinPaths } from './paths.ts';
 import { judgeRequest, type Reach } from './reach.ts';
@@ -26,6 +27,8 @@ export interface PlayedPersona extends Named {
   siteIds: string[];
   /** Those among them whose login it may use. */
   loginSiteIds: string[];
+  /** Set as its play is prepared: the password that the gateway types for it, and the boundary that it was made for. */
+  account?: { password: Secret; domains: Boundary };
 }
 
 export interface GrantTerms {

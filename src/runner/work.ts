@@ -6,6 +6,7 @@ import { claimRun, runSignal, unwantedRuns } from '../records/runs.ts';
 import { readTask, updateTask } from '../records/tasks.ts';
 import type { Run } from '../runs/run.ts';
 import { callTool } from '../tools/call.ts';
+import { callAndWait } from '../tools/call-and-wait.ts';
 import type { Workshop } from './equip.ts';
 import { perform } from './perform.ts';
 
@@ -22,12 +23,16 @@ export async function workOn(shop: Workshop, id: string, closing: AbortSignal): 
     .select(['id', 'name'])
     .where('id', '=', agentId)
     .executeTakeFirstOrThrow();
-  const caller = { workspaceId, memberId, agent, runId: id, builtIn: true, persona: task.persona };
+  // A copy, since the play adds its password, and the task is stored again.
+  const persona = task.persona && { ...task.persona };
+  const caller = { workspaceId, memberId, agent, runId: id, builtIn: true, persona };
   const run = runs.adopt(caller, { tokenId: null, label });
   let status: RunStatus = 'failed';
   try {
-    const outcome = await perform(shop, run, task, { signal: stopSignal(access, run, closing), callTool }).catch(
-      (error: unknown) => failedOutcome(explain(access, run, error), task),
+    // Nobody is at hand to answer a scheduled run, so it does not wait for a person.
+    const way = { signal: stopSignal(access, run, closing), callTool: row.scheduleId ? callTool : callAndWait };
+    const outcome = await perform(shop, run, task, way).catch((error: unknown) =>
+      failedOutcome(explain(access, run, error), task),
     );
     await updateTask(db, keyring, row, { ...task, outcome });
     status = statusOf(outcome);
