@@ -21,13 +21,22 @@ type Result<Export> = Export extends (...args: never) => infer Value ? Awaited<V
 
 let scriptCount = 0;
 
+/** What each bundle does on a sample page, so that a spare browser has compiled it before anyone waits for it. */
+export const rehearsals: ((frame: Frame) => Promise<unknown>)[] = [];
+
 /**
  * Declares a bundle for `Frame.call`. Do it once, at the top of a module.
  *
  * @example const forms = pageScript<typeof import('./page/forms.ts')>(source);
  */
-export function pageScript<Exports>(source: string): PageScript<Exports> {
-  return { key: `keyporter${++scriptCount}`, source };
+export function pageScript<Exports>(
+  source: string,
+  rehearse?: (frame: Frame, script: PageScript<Exports>) => Promise<unknown>,
+): PageScript<Exports> {
+  const key = `keyporter${++scriptCount}`;
+  const script = { key, source: `void(globalThis.${key}??=${source})` };
+  if (rehearse) rehearsals.push((frame) => rehearse(frame, script));
+  return script;
 }
 
 /** One JavaScript world of one document. */
@@ -124,19 +133,24 @@ export class Frame {
   async #invoke<Value>(script: PageScript<unknown>, name: string, args: unknown[], nodeId?: number): Promise<Value> {
     const world = this.worlds.isolated ?? (await this.#isolatedWorld());
     const nodes = nodeId === undefined ? [] : [await this.#resolve(nodeId, world)];
-    const exports = `globalThis.${script.key}${world.installed.has(script.key) ? '' : `??=${script.source}`}`;
+    if (!world.installed.has(script.key)) {
+      // Evaluated as a script of its own, its compiled code is shared by every document of the process.
+      this.session.post('Runtime.evaluate', { expression: script.source, uniqueContextId: world.uniqueId });
+      world.installed.add(script.key);
+    }
     const { result, exceptionDetails } = await this.#ask(() =>
       this.session.send('Runtime.callFunctionOn', {
         // V8 writes JSON several times faster than the protocol walks an object.
-        functionDeclaration: `async(name,...args)=>JSON.stringify(await(${exports})[name](...args))`,
+        functionDeclaration: `async(name,...args)=>JSON.stringify(await ${script.key}[name](...args))`,
         arguments: [{ value: name }, ...nodes, ...args.map((value) => ({ value }))],
         uniqueContextId: world.uniqueId,
         awaitPromise: true,
       }),
     );
-    if (exceptionDetails) throw scriptFailed(name, exceptionDetails);
-    world.installed.add(script.key);
-    return result.value === undefined ? (undefined as Value) : JSON.parse(result.value);
+    if (!exceptionDetails) return result.value === undefined ? (undefined as Value) : JSON.parse(result.value);
+    // A deadline may have cut the installation short.
+    world.installed.delete(script.key);
+    throw scriptFailed(name, exceptionDetails);
   }
 
   /** A frame that has loaded nothing yet gets its worlds only on demand. */

@@ -8,7 +8,7 @@ import { type DialogHandler, declineDialog } from './dialogs.ts';
 import { type Download, Downloads } from './downloads.ts';
 import type { Exchange } from './exchanges.ts';
 import { browserClosed, browserCrashed } from './failures.ts';
-import { type Frame, pageScript } from './frame.ts';
+import { type Frame, pageScript, rehearsals } from './frame.ts';
 import { type ChallengeHandler, Guard, type Hold, type Refusal } from './guard.ts';
 import rehearsalSource from './page/rehearsal.ts?script';
 import type { SecretGuard } from './secret-guard.ts';
@@ -98,7 +98,12 @@ export class SiteBrowser {
 
   /** Takes the cost of a first page now, while nobody waits. */
   async rehearse(): Promise<void> {
-    await this.tab.mainFrame.call(rehearsal, 'rehearse');
+    const { mainFrame } = this.tab;
+    for (const sample of ['signIn', 'table'] as const) {
+      await mainFrame.call(rehearsal, 'show', sample);
+      for (const rehearse of rehearsals) await rehearse(mainFrame);
+    }
+    await mainFrame.call(rehearsal, 'show', 'nothing');
   }
 
   /** The pool calls this once, as it hands the browser out. */

@@ -4,7 +4,9 @@ import { type Frame, pageScript } from '../browser/frame.ts';
 import type { Tab } from '../browser/tab.ts';
 import source from './page/main.ts?script';
 
-export const signInScript = pageScript<typeof import('./page/main.ts')>(source);
+export const signInScript = pageScript<typeof import('./page/main.ts')>(source, (frame, script) =>
+  frame.call(script, 'survey', 'a'),
+);
 
 /** The result of a call into a page, or nothing if its document went away first. */
 export async function unlessGone<Value>(call: Promise<Value>): Promise<Value | undefined> {

@@ -6,7 +6,7 @@ import type * as InPage from './page/main.ts';
 import source from './page/main.ts?script';
 
 /** The code of `page/`, for `Frame.call`. */
-export const inPage = pageScript<typeof InPage>(source);
+export const inPage = pageScript<typeof InPage>(source, (frame, script) => frame.call(script, 'outline'));
 
 /** An advertisement that hangs must not hold up the page around it. */
 const FRAME_PATIENCE_MS = 5000;
