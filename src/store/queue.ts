@@ -15,7 +15,7 @@ export interface Queue {
 export function localQueue(onFailure: (error: unknown) => void): Queue {
   const workers = new Map<string, (id: string) => void>();
   return {
-    send: async (name, id) => workers.get(name)?.(id),
+    send: async (name, id) => void workers.get(name)?.(id),
     async work(name, concurrency, worker) {
       const limit = pLimit(concurrency);
       workers.set(name, (id) => limit(() => (workers.has(name) ? worker(id) : undefined)).catch(onFailure));
