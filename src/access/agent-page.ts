@@ -6,6 +6,7 @@ import type { SiteBrowser } from '../browser/site-browser.ts';
 import type { KeyporterError } from '../contract/errors.ts';
 import type { SessionState } from '../contract/session.ts';
 import { judgeRequest, readOnlyGrant } from '../policy/reach.ts';
+import { personaPassword } from './persona-password.ts';
 import type { SitePage } from './site-page.ts';
 
 /** What all of one run's browsers share: refs never repeat across them, and a download can be uploaded in any. */
@@ -49,6 +50,7 @@ export class AgentPage {
         ...this.#desk,
         browser,
         redactor: lease.redactor,
+        password: personaPassword(lease),
         permit: (intent) => this.#permit(intent),
         learnSecrets: async () => {
           this.#captured = await this.#page.capture();

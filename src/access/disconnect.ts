@@ -19,6 +19,7 @@ export function revokeSite(db: Database, member: Member, site: SiteRecord): Prom
   return atomically(db, async (tx) => {
     await tx.deleteFrom('sessions').where('siteId', '=', site.id).execute();
     await tx.deleteFrom('logins').where('id', '=', site.id).execute();
+    await tx.deleteFrom('mail').where('inboxId', '=', site.id).execute();
     await startEpoch(tx, site, 'revoked');
     await audit(tx, callerOf(member), { action: 'site.revoke', site });
   });

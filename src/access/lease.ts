@@ -2,7 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { KeyporterError } from '../contract/errors.ts';
 import { EMPTY_SESSION } from '../contract/session.ts';
 import { timestamp } from '../contract/time.ts';
-import { type Caller, chooseSite, grantMissing, isEntitled, judgeLease, reachOf } from '../policy/lease.ts';
+import {
+  type Caller,
+  chooseSite,
+  grantMissing,
+  isEntitled,
+  judgeLease,
+  reachOf,
+  stateHolderOf,
+} from '../policy/lease.ts';
 import type { Reach } from '../policy/reach.ts';
 import { parseWebUrl } from '../policy/url.ts';
 import { audit } from '../records/audit.ts';
@@ -24,6 +32,8 @@ export interface LeaseRequest {
   url?: string | undefined;
   /** For the audit row, when there is no URL. */
   detail?: string;
+  /** The URL may be a key in itself, as a link in a message is, so the audit row gets only its origin. */
+  secretUrl?: boolean;
   /** For the person who is reconnecting the site: its own session slot is leased, whatever its status. */
   reconnecting?: boolean;
 }
@@ -65,7 +75,7 @@ export async function leaseSite(access: Access, caller: Caller, request: LeaseRe
       await audit(db, caller, { action, site: standing?.site, detail: url?.origin, refusal });
     throw refusal;
   }
-  await audit(db, caller, { action, site: lease.site, detail: url ? lease.redactor.url(url.href) : request.detail });
+  await audit(db, caller, { action, site: lease.site, detail: url ? auditedUrl(lease, request) : request.detail });
   if (caller.agent) await markUsed(db, lease.site);
   return lease;
 }
@@ -86,6 +96,11 @@ export async function ensureStillStands(db: Database, lease: Lease): Promise<voi
 /** What was loaded under a lease may not outlive its terms. */
 export function hasSameTerms(lease: Lease, site: SiteRecord, reach: Reach): boolean {
   return site.epoch === lease.site.epoch && isDeepStrictEqual(reach, lease.reach);
+}
+
+/** A persona's URLs may hold its details, which are never written in clear. */
+function auditedUrl({ url, caller, redactor }: Lease, { secretUrl }: LeaseRequest): string {
+  return secretUrl || caller.persona ? url.origin : redactor.url(url.href);
 }
 
 async function findStanding(db: Database, caller: Caller, name?: string, url?: URL): Promise<SiteStanding> {
@@ -120,18 +135,14 @@ async function unseal(
   const loginRow = entitled ? await findLogin(db, site.id) : undefined;
   const stamp = entitled ? await stampOf(db, site.id) : undefined;
   const signedIn = reconnecting || loginRow !== undefined || stamp !== undefined;
-  const slot = signedIn ? slots.ofSite(site) : slots.ofAgent(site, caller.agent?.id ?? null, holderOf(caller));
+  const slot = signedIn ? slots.ofSite(site) : slots.ofAgent(site, caller.agent?.id ?? null, stateHolderOf(caller));
   await (signedIn ? slot.sync(stamp) : openSignedOut(db, slot));
   const login = loginRow ? await openLogin(keyring, loginRow) : null;
   const { redactor } = slot;
   if (login) redactor.add(login.password, 'password');
+  if (caller.persona?.account) redactor.add(caller.persona.account.password, 'password');
   if (login?.totpSecret) redactor.add(login.totpSecret, 'token');
   return { caller, site, url: url ?? new URL(site.url), reach: reachOf(standing), redactor, signedIn, slot, login };
-}
-
-/** A visitor's state belongs to their run, and goes when it ends. */
-function holderOf(caller: Caller): string {
-  return caller.memberId ?? `${caller.runId}`;
 }
 
 /** The row exists before it is used, so that write-back only ever updates, and cannot undo an `agent reset`. */

@@ -112,7 +112,9 @@ export class OpenBrowser {
     const { lease } = this;
     // A signed-out agent that may act and asks for a sign-in page, say to test it, gets that page.
     const askedForIt = !lease.signedIn && lease.reach.access === 'act' && !look.moved && look.status < 400;
-    const unfit = look.challenge || (isWall(look) && !askedForIt);
+    // A persona is there to meet such pages as any new user does.
+    const isNewcomer = !lease.signedIn && lease.caller.persona !== undefined && !look.blocked;
+    const unfit = look.challenge || (isWall(look) && !askedForIt && !isNewcomer);
     const problem = this.#agent.offLimits() ?? (unfit ? pageProblem(lease, look) : undefined);
     if (problem) throw problem;
     return shownOn(this.lease, value, look);

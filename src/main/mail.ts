@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { MAIL_LIMITS } from '../inbox/limits.ts';
 import type { GatewayParts } from '../server/gateway-parts.ts';
 import type { Settings } from './settings.ts';
 
@@ -9,6 +12,32 @@ export interface MailServer {
   close(): Promise<void>;
 }
 
-export async function startMailServer(_settings: Settings, _parts: GatewayParts): Promise<MailServer> {
-  return { port: undefined, notice: '', close: async () => undefined };
+/** Listens for SMTP. The mail libraries are loaded at the first connection, as most gateways never get one. */
+export async function startMailServer(settings: Settings, { access }: GatewayParts): Promise<MailServer> {
+  const { smtpHost, smtpPort, inboxDomain } = settings;
+  const logFault = (error: unknown): void => access.log.error({ err: error }, 'receiving mail failed');
+  const sockets = new Set<Socket>();
+  let receiver: Promise<(socket: Socket) => void> | undefined;
+  const server = createServer((socket) => {
+    sockets.add(socket);
+    socket.on('close', () => sockets.delete(socket)).on('error', () => socket.destroy());
+    receiver ??= import('../inbox/smtp.ts').then(({ smtpReceiver }) => smtpReceiver(access, inboxDomain, logFault));
+    receiver.then((receive) => socket.destroyed || receive(socket)).catch(logFault);
+  });
+  server.maxConnections = MAIL_LIMITS.connections;
+  const close = async (): Promise<void> => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  };
+  try {
+    await once(server.listen(smtpPort, smtpHost), 'listening');
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const cause = code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${code})`;
+    const notice = `SMTP port ${smtpPort} on ${smtpHost} ${cause}, so mail comes by HTTP only. Pass another --smtp-port.`;
+    return { port: undefined, notice, close };
+  }
+  server.on('error', logFault);
+  const { port } = server.address() as AddressInfo;
+  return { port, notice: `Mail for @${inboxDomain} is taken on SMTP port ${port} of ${smtpHost}.`, close };
 }

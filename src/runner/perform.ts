@@ -12,6 +12,7 @@ import type { Database } from '../store/database.ts';
 import { inputSchemaOf } from '../tools/offer.ts';
 import { equip, type Workshop } from './equip.ts';
 import { type ExtraTool, type Turn, takeTurn } from './loop.ts';
+import { preparePlay } from './personas/play.ts';
 
 /** A site's owner must step in. Were the model told, it would go on to write its report without the site. */
 const NOT_SIGNED_IN = new Set<ErrorCode>([
@@ -107,8 +108,4 @@ async function remind(shop: Workshop, run: Run, turn: Turn): Promise<void> {
   await takeTurn(shop, run, { ...turn, limits }).catch((error: unknown) => {
     if ((error as KeyporterError).code !== 'limit_reached') throw error;
   });
-}
-
-async function preparePlay(_shop: Workshop, run: Run, _target: URL): Promise<string> {
-  return `You are ${run.persona?.name}.`;
 }

@@ -7,6 +7,7 @@ import { findAgent } from '../records/agents.ts';
 import { findDefinition } from '../records/definitions.ts';
 import { findModel } from '../records/endpoints.ts';
 import type { Member } from '../records/members.ts';
+import { findPlayablePersona } from '../records/personas.ts';
 import type { Task } from '../records/tasks.ts';
 import type { Database } from '../store/database.ts';
 import { planVisit } from './target.ts';
@@ -31,7 +32,7 @@ export async function planRuns(access: Access, member: Member, input: RunInput):
 
   const target = parseWebUrl(input.target ?? '');
   const prepareVisit = await planVisit(access, member, { target, logins, agent, model });
-  const found = await Promise.all(personas.map((name) => findPersona(db, member, name)));
+  const found = await Promise.all(personas.map((name) => findPlayablePersona(db, member, name)));
   const cast = [...new Map(found.map(({ id, name, persistent }) => [id, { id, name, persistent }])).values()];
   return async () => {
     const { agent: player, ...sites } = await prepareVisit();
@@ -44,8 +45,4 @@ async function findBuiltInAgent(db: Database, member: Member, name: string): Pro
   const agent = await findAgent(db, member, name);
   await findModel(db, member.workspaceId, (await findDefinition(db, agent)).model);
   return agent;
-}
-
-async function findPersona(_db: Database, _member: Member, name: string): Promise<Named & { persistent: boolean }> {
-  throw new KeyporterError('not_found', `There is no persona "${name}".`);
 }

@@ -1,8 +1,62 @@
 import type { Access } from '../access/access.ts';
+import type { Mail } from '../contract/api/mail.ts';
+import { ensureAddress, type Holder, removeInbox } from '../inbox/addresses.ts';
+import { sweepMail, takeMail, type Waiting } from '../inbox/mailbox.ts';
+import type { Run } from './run.ts';
 
+const SWEEP_MS = 10 * 60_000;
+
+/** One run's inbox. A persistent persona's runs share theirs. */
+export interface RunInbox {
+  address: string;
+  /** The message that `next` gave last. */
+  latest?: Mail;
+  /** Waits for the oldest message that the run has not been given yet. */
+  next(waiting: Waiting): Promise<Mail | undefined>;
+}
+
+/** The inboxes of this node's runs. A run gets one when it first asks. */
 export class Inboxes {
-  // biome-ignore lint/complexity/noUselessConstructor: the signature is wired
-  constructor(_access: Access, _settings: { inboxDomain: string }) {}
+  readonly domain: string;
+  readonly #access: Access;
+  readonly #open = new WeakMap<Run, Promise<RunInbox>>();
+  readonly #sweeper: NodeJS.Timeout;
 
-  async close(): Promise<void> {}
+  constructor(access: Access, { inboxDomain }: { inboxDomain: string }) {
+    this.#access = access;
+    this.domain = inboxDomain;
+    const logFailure = (error: unknown): void => access.log.error({ err: error }, 'deleting old mail failed');
+    this.#sweeper = setInterval(() => sweepMail(access.db).catch(logFailure), SWEEP_MS).unref();
+  }
+
+  of(run: Run): Promise<RunInbox> {
+    const inbox = this.#open.get(run) ?? this.#openFor(run);
+    this.#open.set(run, inbox);
+    inbox.catch(() => this.#open.delete(run));
+    return inbox;
+  }
+
+  close(): void {
+    clearInterval(this.#sweeper);
+  }
+
+  async #openFor(run: Run): Promise<RunInbox> {
+    const holder = holderOf(run);
+    const address = await ensureAddress(this.#access, holder, this.domain);
+    run.details.push({ kind: 'email', value: address });
+    const inbox: RunInbox = {
+      address,
+      next: async (waiting) => {
+        const mail = await takeMail(this.#access, holder.id, waiting);
+        if (mail) inbox.latest = mail;
+        return mail;
+      },
+    };
+    if (holder.id === run.id) run.onEnd(() => removeInbox(this.#access.db, run.id));
+    return inbox;
+  }
+}
+
+function holderOf({ id, persona, caller: { workspaceId } }: Run): Holder {
+  return persona?.persistent ? { id: persona.id, workspaceId, personaId: persona.id } : { id, workspaceId, runId: id };
 }

@@ -4,6 +4,9 @@ import { browserClose } from './browser-close.ts';
 import { browserOpen } from './browser-open.ts';
 import { browserRead } from './browser-read.ts';
 import { browserScreenshot } from './browser-screenshot.ts';
+import { checkEmail } from './check-email.ts';
+import { clickLinkInEmail } from './click-link-in-email.ts';
+import { getEmailAddress } from './get-email-address.ts';
 import { listSites } from './list-sites.ts';
 import { requestAccess } from './request-access.ts';
 import { signIn } from './sign-in.ts';
@@ -19,4 +22,7 @@ export const TOOLS: readonly Tool[] = [
   browserScreenshot,
   browserClose,
   requestAccess,
+  getEmailAddress,
+  checkEmail,
+  clickLinkInEmail,
 ];

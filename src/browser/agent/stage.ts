@@ -8,6 +8,7 @@ import type { Notes } from './notes.ts';
 import { answerTo, explain, isObstacle, staleRef } from './obstacles.ts';
 import type { Obstacle, Traits } from './outline.ts';
 import { inPage } from './page-calls.ts';
+import type { BlindPassword } from './password.ts';
 import type { Refs, Target } from './refs.ts';
 import type { RunFiles } from './run-files.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
@@ -20,6 +21,8 @@ export interface StageParts {
   redactor: Redactor;
   files: RunFiles;
   refs: Refs;
+  /** Typed in the place of its placeholder. Without it the placeholder is text like any other. */
+  password?: BlindPassword | undefined;
   /** Teaches the redactor the cookies and tokens that the page has been given since. */
   learnSecrets?(): Promise<void>;
   permit(intent: Intent): KeyporterError | undefined;

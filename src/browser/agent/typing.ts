@@ -5,6 +5,7 @@ import { answerTo, isObstacle } from './obstacles.ts';
 import type { Obstacle } from './outline.ts';
 import type { Entry } from './page/editing.ts';
 import { inPage, unlessFrameFails } from './page-calls.ts';
+import { typePassword, wantsPassword } from './password.ts';
 import { clickOn } from './pointing.ts';
 import type { Target } from './refs.ts';
 import type { Stage } from './stage.ts';
@@ -63,7 +64,9 @@ export async function typeInto(stage: Stage, target: Target, text: string): Prom
 export async function type(stage: Stage, step: Step): Promise<void> {
   const text = textOf(step);
   const focused = step.ref ? undefined : await focusedTarget(stage);
-  await typeInto(stage, focused ?? (await stage.target(step.ref, TYPED_INTO)), text);
+  const target = focused ?? (await stage.target(step.ref, TYPED_INTO));
+  const { password } = stage.parts;
+  await (password && wantsPassword(text) ? typePassword(stage, target, text, password) : typeInto(stage, target, text));
 }
 
 /** The clipboard is shared by every browser of the gateway, and would carry text past the masking. */

@@ -7,6 +7,7 @@ import { confirm } from '../prompts.ts';
 import { list, wholeNumber } from '../values.ts';
 import { addImportCommands } from './site-import.ts';
 import { addLoginCommands } from './site-login.ts';
+import { addSiteMailCommands } from './site-mail.ts';
 
 type SettingOptions = Omit<SiteChange, 'login' | 'requestsPerMinute'> & { rate?: number | 'default' };
 
@@ -18,6 +19,7 @@ export function addSiteCommands(program: Command): void {
     .action(action(add));
   addLoginCommands(site);
   addImportCommands(site);
+  addSiteMailCommands(site);
   withSettings(site.command('edit <site>'))
     .description("change a site's settings")
     .option('--no-shared', 'make it private again')

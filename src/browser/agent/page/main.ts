@@ -6,6 +6,7 @@ import { type Drawn, listDrawn } from './cover.ts';
 import { deepActiveElement, deepClosest, deepParent } from './deep.ts';
 import { attachFiles, beginTyping, chooseOptions, listOptions } from './editing.ts';
 import { hasSuspects, ownerOf } from './embedded.ts';
+import { emptyPassword, enterPassword } from './password.ts';
 import { aimAt, aimInto, expectPress, painted } from './pointer.ts';
 import { destinationOf, documentId, elementAt, forgetRemoved, idOf } from './registry.ts';
 import { type Direction, scrollPane } from './scrolling.ts';
@@ -106,6 +107,11 @@ function overlayOver(element: Element): Obstacle | undefined {
 }
 
 export const type = addressed((element, text: string) => overlayOver(element) ?? beginTyping(element, text));
+export const typePassword = addressed(
+  (element, checkedOrigin: string, password: string) =>
+    overlayOver(element) ?? enterPassword(element, checkedOrigin, password),
+);
+export const emptyField = addressed(emptyPassword);
 export const choose = addressed((element, places: number[]) => overlayOver(element) ?? chooseOptions(element, places));
 export const attach = addressed(attachFiles);
 

@@ -1,0 +1,102 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Persona, PersonaChange } from '../../contract/api/personas.ts';
+import { action, type Context } from '../action.ts';
+import { columns, shellWord, table } from '../output.ts';
+import { confirm } from '../prompts.ts';
+
+type Details = Record<string, string>;
+type FieldOptions = Omit<PersonaChange, 'details'> & { detail?: Details };
+
+const GOAL_SHOWN = 60;
+
+export function addPersonaCommands(program: Command): void {
+  const persona = program.command('persona').description('add made-up users, for runs to play');
+  withFields(persona.command('add <name>').requiredOption('--goal <text>', 'what it comes to do'))
+    .description('add a persona; the details that you leave out are made up')
+    .action(action(add));
+  withFields(persona.command('edit <persona>').option('--goal <text>', 'what it comes to do'))
+    .description('change a persona')
+    .option('--no-persistent', 'start every run fresh again')
+    .option('--name <name>', 'what it is called')
+    .action(action(edit));
+  persona.command('ls').description('list personas').action(action(listPersonas));
+  persona.command('show <persona>').description('show a persona').action(action(showPersona));
+  persona
+    .command('reset <persona>')
+    .description("drop a persistent persona's passwords, address and sessions")
+    .option('-y, --yes', 'do not ask first')
+    .action(action(reset));
+  persona
+    .command('rm <persona>')
+    .description('delete a persona with all that it keeps')
+    .option('-y, --yes', 'do not ask first')
+    .action(action(remove));
+}
+
+function withFields(command: Command): Command {
+  return command
+    .option('--profile <text>', 'who it is, and how it behaves')
+    .option(
+      '--detail <name=value>',
+      'something it types into forms; repeat it for more, and "name=" removes one',
+      detail,
+    )
+    .option('--persistent', 'keep its account, address and session between runs');
+}
+
+function detail(text: string, earlier: Details | undefined): Details {
+  const equals = text.indexOf('=');
+  if (equals < 1) throw new InvalidArgumentError('Write it as name=value, such as city=Exampleville.');
+  return { ...earlier, [text.slice(0, equals)]: text.slice(equals + 1) };
+}
+
+function changeOf({ name, profile, goal, detail, persistent }: FieldOptions): PersonaChange {
+  return { name, profile, goal, details: detail, persistent };
+}
+
+async function add({ client, options, show }: Context<FieldOptions & { goal: string }>, name: string): Promise<void> {
+  const body = { ...changeOf(options), name, goal: options.goal };
+  const persona = await client.call('POST /api/v1/personas', { body });
+  const advice = `Send it to a site with \`keyporter run --target URL --personas ${shellWord(persona.name)}\`.`;
+  show(persona, `${describe(persona)}\n\n${advice}`);
+}
+
+async function edit({ client, options, show }: Context<FieldOptions>, id: string): Promise<void> {
+  const persona = await client.call('PATCH /api/v1/personas/{id}', { id, body: changeOf(options) });
+  show(persona, describe(persona));
+}
+
+async function listPersonas({ client, show }: Context): Promise<void> {
+  const personas = await client.call('GET /api/v1/personas');
+  const rows = personas.map(({ id, name, persistent, goal }) => ({
+    id,
+    name,
+    persistent,
+    goal: goal.length > GOAL_SHOWN ? `${goal.slice(0, GOAL_SHOWN)}…` : goal,
+  }));
+  show(personas, table(rows, 'No personas yet. Add one with `keyporter persona add NAME --goal TEXT`.'));
+}
+
+async function showPersona({ client, show }: Context, id: string): Promise<void> {
+  const persona = await client.call('GET /api/v1/personas/{id}', { id });
+  show(persona, describe(persona));
+}
+
+async function reset({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
+  await confirm(
+    `Drop the passwords, address and sessions of ${id}? Nobody can sign in to its accounts again.`,
+    options,
+  );
+  show(await client.call('POST /api/v1/personas/{id}/reset', { id }), `The next run of ${id} starts fresh.`);
+}
+
+async function remove({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
+  await confirm(`Delete ${id} with all that it keeps?`, options);
+  await client.call('DELETE /api/v1/personas/{id}', { id });
+  show({ removed: id }, `Deleted ${id}.`);
+}
+
+function describe({ id, name, profile, goal, persistent, accounts, details }: Persona): string {
+  const facts = { id, name, profile, goal, persistent, accounts: accounts.join(', ') };
+  return columns([...Object.entries(facts), ...Object.entries(details)]);
+}

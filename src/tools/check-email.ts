@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { maskMail, showMail } from '../inbox/show.ts';
+import { defineTool } from './tool.ts';
+
+/** Under the minute after which many MCP clients give up on a call. */
+const DEFAULT_SECONDS = 30;
+const MOST_SECONDS = 100;
+
+export const checkEmail = defineTool({
+  name: 'check_email',
+  description: "Wait for the next message to this run's address. Its links are numbered from 1.",
+  needs: 'site',
+  annotations: { readOnlyHint: true },
+  input: z.object({ seconds: z.number().min(0).max(MOST_SECONDS).optional() }),
+  async call({ seconds = DEFAULT_SECONDS }, { inboxes, run, signal }) {
+    const inbox = await inboxes.of(run);
+    const mail = await inbox.next({ timeoutMs: seconds * 1000, signal });
+    if (!mail) return { text: `No new mail came to ${inbox.address} in ${seconds} s. Call again to wait longer.` };
+    return { text: showMail(maskMail(mail, (text) => run.redactor.url(text))) };
+  },
+});
