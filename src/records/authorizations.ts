@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { Named } from '../contract/api/route.ts';
 import { KeyporterError } from '../contract/errors.ts';
-import { Secret } from '../contract/secret.ts';
+import type { Secret } from '../contract/secret.ts';
 import { timestamp } from '../contract/time.ts';
 import { atomically, type Database } from '../store/database.ts';
-import type { AuthorizationRow } from '../store/tables/members.ts';
+import type { AuthorizationRow, TokenRow } from '../store/tables/members.ts';
+import { familyOf, nextRefreshToken, pairOf, type TokenPair } from '../vault/refresh-token.ts';
 import { generateToken, hashToken } from '../vault/token.ts';
 import { audit, callerOf } from './audit.ts';
 import type { Member } from './members.ts';
@@ -15,6 +16,12 @@ export const ACCESS_SECONDS = 3600;
 const CODE_MS = 5 * 60_000;
 /** A client that has not refreshed for this long must ask again. */
 const REFRESH_MS = 30 * 86_400_000;
+/**
+ * When an access token runs out, each call that a client has under way refreshes it, all with the same refresh token.
+ * For this long after a refresh that was due, they all get the same answer, and it does not count as reuse.
+ */
+const REPEAT_MS = 10_000;
+const DUE_MS = 10 * 60_000;
 
 export interface CodeTerms {
   client: OAuthClient;
@@ -22,12 +29,9 @@ export interface CodeTerms {
   challenge: string;
 }
 
-export interface TokenPair {
-  accessToken: Secret;
-  refreshToken: Secret;
-}
-
-type Authorization = AuthorizationRow & Record<'workspaceId' | 'memberId' | 'agentId' | 'agentName' | 'name', string>;
+type Authorization = AuthorizationRow &
+  Pick<TokenRow, 'renewAt'> &
+  Record<'workspaceId' | 'memberId' | 'agentId' | 'agentName' | 'name', string>;
 
 /**
  * Records a member's consent as an agent token whose secret nobody knows yet. The code, and then each refresh, gives
@@ -60,13 +64,17 @@ export async function redeemCode(
   const found = await find(db, clientId, 'codeHash', code);
   const challenge = createHash('sha256').update(verifier.reveal()).digest('base64url');
   if (found?.challenge !== challenge || (redirectUri ?? found.redirectUri) !== found.redirectUri) return undefined;
-  return rotate(db, found, generateToken(), null);
+  return (await rotate(db, found, generateToken(), null)) ?? endForReuse(db, found);
 }
 
-export async function refresh(db: Database, clientId: string, refreshToken: Secret): Promise<TokenPair | undefined> {
-  const family = familyOf(refreshToken);
-  const found = await find(db, clientId, 'familyHash', family);
-  return found && rotate(db, found, family, hashToken(refreshToken));
+export async function refresh(db: Database, clientId: string, presented: Secret): Promise<TokenPair | undefined> {
+  const found = await find(db, clientId, 'familyHash', familyOf(presented));
+  if (!found) return undefined;
+  const repeated = repeatedPair(found, presented);
+  if (repeated) return repeated;
+  if (found.refreshHash !== hashToken(presented)) return endForReuse(db, found);
+  // If another request got in first, look again.
+  return (await rotate(db, found, presented, found.refreshHash)) ?? refresh(db, clientId, presented);
 }
 
 /** Ends the authorization that an access token or a refresh token belongs to. */
@@ -75,40 +83,44 @@ export async function revoke(db: Database, clientId: string, token: Secret): Pro
   if (found) await end(db, found);
 }
 
-/**
- * Swaps both secrets if `presented` is still the current refresh token, or null for the code. If it is not, it has been
- * used before, so two parties hold it and neither is trusted further.
- */
+/** Swaps both secrets, unless the stored refresh token is no longer `expectedHash`. */
 function rotate(
   db: Database,
   found: Authorization,
-  family: Secret,
-  presented: string | null,
+  last: Secret,
+  expectedHash: string | null,
 ): Promise<TokenPair | undefined> {
-  const accessToken = generateToken();
-  const refreshToken = new Secret(`${family.reveal()}.${generateToken().reveal()}`);
+  const salt = generateToken().reveal();
+  const pair = pairOf(nextRefreshToken(last, salt), salt);
+  const repeatUntil = found.renewAt && found.renewAt < timestamp(DUE_MS) ? timestamp(REPEAT_MS) : null;
   return atomically(db, async (tx) => {
     const { numUpdatedRows } = await tx
       .updateTable('authorizations')
-      .set({ familyHash: hashToken(family), refreshHash: hashToken(refreshToken) })
+      .set({ familyHash: hashToken(familyOf(last)), refreshHash: hashToken(pair.refreshToken), salt, repeatUntil })
       .where('id', '=', found.id)
-      .where('refreshHash', presented === null ? 'is' : '=', presented)
+      .where('refreshHash', expectedHash === null ? 'is' : '=', expectedHash)
       .executeTakeFirst();
-    if (numUpdatedRows === 0n) {
-      await end(tx, found, new KeyporterError('unauthenticated', 'A code or refresh token was used twice.'));
-      return undefined;
-    }
+    if (numUpdatedRows === 0n) return undefined;
+    const times = { renewAt: timestamp(ACCESS_SECONDS * 1000), expiresAt: timestamp(REFRESH_MS) };
     await tx
       .updateTable('tokens')
-      .set({
-        hash: hashToken(accessToken),
-        renewAt: timestamp(ACCESS_SECONDS * 1000),
-        expiresAt: timestamp(REFRESH_MS),
-      })
+      .set({ hash: hashToken(pair.accessToken), ...times })
       .where('id', '=', found.id)
       .execute();
-    return { accessToken, refreshToken };
+    return pair;
   });
+}
+
+/** The current pair, just after a refresh, for whoever holds the refresh token that went in or the one that came out. */
+function repeatedPair({ salt, repeatUntil, refreshHash }: Authorization, presented: Secret): TokenPair | undefined {
+  if (!salt || !repeatUntil || repeatUntil <= timestamp()) return undefined;
+  const current = [presented, nextRefreshToken(presented, salt)].find((token) => hashToken(token) === refreshHash);
+  return current && pairOf(current, salt);
+}
+
+/** Two parties hold a secret that works once, so neither is trusted further. */
+async function endForReuse(db: Database, found: Authorization): Promise<undefined> {
+  await end(db, found, new KeyporterError('unauthenticated', 'A code or refresh token was used twice.'));
 }
 
 async function end(db: Database, found: Authorization, refusal?: KeyporterError): Promise<void> {
@@ -129,6 +141,7 @@ function find(
     .innerJoin('tokens', 'tokens.id', 'authorizations.id')
     .innerJoin('agents', 'agents.id', 'tokens.agentId')
     .selectAll('authorizations')
+    .select('tokens.renewAt')
     .select([
       'agents.workspaceId',
       'tokens.memberId',
@@ -140,8 +153,4 @@ function find(
     .where('clientId', '=', clientId)
     .where('tokens.expiresAt', '>', timestamp())
     .executeTakeFirst();
-}
-
-function familyOf(refreshToken: Secret): Secret {
-  return new Secret(refreshToken.reveal().split('.', 1).join());
 }

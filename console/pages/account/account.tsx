@@ -50,9 +50,9 @@ function Password({ account: { email, hasPassword } }: { account: Account }): Re
   }
   const description = hasPassword
     ? 'A change signs you out of your other browsers.'
-    : 'You need none on this computer. Set them to sign in from elsewhere, without a link.';
+    : 'Optional. Set an e-mail address and a password to sign in from elsewhere, without a link.';
   return (
-    <Card title="E-mail address and password" description={description}>
+    <Card title="Signing in" description={description}>
       {/* A new key after each save empties the password fields. */}
       <Form key={`${saves} ${email}`} submit="Save sign-in" change={change} onSubmit={submit}>
         <div className="columns">

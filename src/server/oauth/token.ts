@@ -1,7 +1,8 @@
 import { Secret } from '../../contract/secret.ts';
-import { ACCESS_SECONDS, redeemCode, refresh, revoke, type TokenPair } from '../../records/authorizations.ts';
+import { ACCESS_SECONDS, redeemCode, refresh, revoke } from '../../records/authorizations.ts';
 import { findOAuthClient } from '../../records/oauth-clients.ts';
 import type { Database } from '../../store/database.ts';
+import type { TokenPair } from '../../vault/refresh-token.ts';
 import { hashToken } from '../../vault/token.ts';
 import { isDocumentUrl } from './client-document.ts';
 import { isForThisGateway, OAuthError, repeatsParameter } from './protocol.ts';

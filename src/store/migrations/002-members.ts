@@ -60,5 +60,7 @@ async function createOAuth(db: Schema): Promise<void> {
     .addColumn('codeHash', 'text', (column) => column.notNull().unique())
     .addColumn('familyHash', 'text', (column) => column.unique())
     .addColumn('refreshHash', 'text')
+    .addColumn('salt', 'text')
+    .addColumn('repeatUntil', 'text')
     .execute();
 }

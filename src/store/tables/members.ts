@@ -73,6 +73,9 @@ export interface AuthorizationRow {
   /** Of the part that all its refresh tokens share, by which an old one is known. Null until the code is used. */
   familyHash: string | null;
   refreshHash: string | null;
+  /** Turned the last refresh token into the current pair, which can so be given again until `repeatUntil`. */
+  salt: string | null;
+  repeatUntil: string | null;
 }
 
 export interface MemberTables {
