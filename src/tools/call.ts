@@ -8,8 +8,10 @@ import { parseInput } from '../contract/parse.ts';
 import { audit } from '../records/audit.ts';
 import type { Bearer } from '../records/tokens.ts';
 import type { Run } from '../runs/run.ts';
+import { maskOf } from '../runs/run-mask.ts';
 import { TOOLS } from './list.ts';
 import { runInput } from './offer.ts';
+import { recordCall } from './record-call.ts';
 import type { Tool, Toolbox, ToolContext } from './tool.ts';
 
 export interface ToolCall {
@@ -20,7 +22,7 @@ export interface ToolCall {
 
 const RunLabel = z.object(runInput);
 
-/** Refusals that can only come after the lease was given, because they concern where the page went next. */
+/** Refusals that can only come after the lease was given, because they concern where the page went or what it showed. */
 const LATE_REFUSALS = new Set<ErrorCode>([
   'outside_boundary',
   'redirect_outside_boundary',
@@ -32,6 +34,8 @@ const LATE_REFUSALS = new Set<ErrorCode>([
   'https_required',
   'scheme_not_allowed',
   'credentials_in_url',
+  'login_required',
+  'challenged',
 ]);
 
 /** A call from outside. It joins its token's run. */
@@ -46,16 +50,22 @@ export async function callAsBearer(
   return callTool(toolbox, await toolbox.runs.join(bearer, agent, label), call);
 }
 
-/** Every tool call passes here, and this is the one place where its result or error leaves (promise 1). */
-export async function callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolResult> {
+/** Every tool call passes here, and goes into its run's transcript however it ends. */
+export function callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolResult> {
+  const leases: Lease[] = [];
+  return recordCall(toolbox.transcripts, run, { ...call, leases }, () => callMasked(toolbox, run, call, leases));
+}
+
+/** The one place where a result or an error leaves (promise 1). It adds the call's leases to `leases`. */
+async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Lease[]): Promise<ToolResult> {
   const { access } = toolbox;
   const tool = findTool(call.name);
   const input = parseInput(tool.input, withoutNulls(call.input), `arguments of ${tool.name}`);
-  const leases: Lease[] = [];
-  const mask = (text: string): string => leases.reduce((masked, { redactor }) => redactor.text(masked), text);
+  const mask = (text: string): string => maskOf(run).secrets(text, leases);
   const lease: ToolContext['lease'] = async (request) => {
     const given = await leaseSite(access, run.caller, { ...request, action: tool.name });
     leases.push(given);
+    maskOf(run).learn(given);
     return given;
   };
   try {

@@ -1,3 +1,51 @@
-import type { Routes } from './route.ts';
+import { z } from 'zod';
+import { PageSize, type Routes, Time } from './route.ts';
+import { RunOutcome, RunStatus } from './runs.ts';
 
-export const transcriptRoutes = {} satisfies Routes;
+const text = z.string();
+
+/** Something that happened in a run. */
+export const Happening = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('task'), text }),
+  z.object({ kind: z.literal('model'), text }),
+  z.object({
+    kind: z.literal('tool'),
+    tool: z.string(),
+    arguments: z.string().describe('As JSON, unless it was cut'),
+    text: text.describe('The result, or the detail of the error'),
+    error: z.string().nullable().describe("The error's code"),
+    ms: z.int(),
+  }),
+  z.object({ kind: z.literal('mail'), from: z.string(), subject: z.string(), text }),
+  z.object({ kind: z.literal('note'), text: text.describe('From the gateway itself') }),
+  z.object({ kind: z.literal('outcome'), status: RunStatus, ...RunOutcome.shape }),
+]);
+export type Happening = z.output<typeof Happening>;
+
+export const TranscriptStep = z
+  .object({ position: z.int().describe('Counts up from 1'), at: Time, hasPicture: z.boolean() })
+  .and(Happening)
+  .meta({ id: 'TranscriptStep' });
+export type TranscriptStep = z.output<typeof TranscriptStep>;
+
+const after = z.coerce.number<number>().int().min(0).max(1e9).default(0).describe('The last position already seen');
+
+export const transcriptRoutes = {
+  'GET /api/v1/runs/{id}/transcript': {
+    summary: "Read a run's steps, oldest first",
+    who: 'member',
+    query: z.object({ after, limit: PageSize }),
+    reply: z.array(TranscriptStep),
+  },
+  'GET /api/v1/runs/{id}/events': {
+    summary: 'Follow a run as server-sent events: `run` now and then, each `step`, and `end` with the run',
+    who: 'member',
+    query: z.object({ after }),
+    reply: 'raw',
+  },
+  'GET /api/v1/runs/{id}/pictures/{position}': {
+    summary: "Get a step's masked screenshot",
+    who: 'member',
+    reply: 'raw',
+  },
+} satisfies Routes;
