@@ -1,5 +1,5 @@
 import { Compass } from 'lucide-react';
-import { type ReactNode, Suspense } from 'react';
+import { type ReactNode, Suspense, useDeferredValue } from 'react';
 import { matchRoute, Redirect, Route, useLocation, useRouter } from 'wouter';
 import { useRead } from '../api/hooks.ts';
 import { useSessionToken } from '../api/session.ts';
@@ -37,7 +37,9 @@ function CurrentPage(): ReactNode {
     <CrashBoundary key={path}>
       <Suspense fallback={<Loading />}>
         <Route path={route.path}>
-          <route.component />
+          <Deferred>
+            <route.component />
+          </Deferred>
         </Route>
       </Suspense>
     </CrashBoundary>
@@ -47,6 +49,11 @@ function CurrentPage(): ReactNode {
   return (
     <SignedIn key={token}>{route.bare ? <BareLayout>{content}</BareLayout> : <Layout>{content}</Layout>}</SignedIn>
   );
+}
+
+/** Shows a page as soon as its script is there. React would hold a `Suspense` fallback on screen for 300 ms. */
+function Deferred({ children }: { children: ReactNode }): ReactNode {
+  return useDeferredValue(children, <Loading />);
 }
 
 function SignedIn({ children }: { children: ReactNode }): ReactNode {

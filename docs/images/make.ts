@@ -61,11 +61,11 @@ for (const name of new Set(SITES.map(({ agent }) => agent)))
 for (const site of SITES) await connectAndRead(site);
 await spreadOverMonth();
 
-await picture('activity', 800, 'dark', async (page) => {
+await picture('activity', 920, 'dark', async (page) => {
   await page.goto('/activity');
   await page.getByRole('list', { name: 'Busiest sites' }).waitFor();
 });
-await picture('try-it', 860, 'light', async (page) => {
+await picture('try-it', 920, 'light', async (page) => {
   await page.goto('/agents/claude-code', { waitUntil: 'networkidle' });
   await page.getByRole('button', { name: 'Read the page' }).click();
   await page.getByLabel('What the agent gets').waitFor();

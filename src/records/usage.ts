@@ -9,6 +9,13 @@ import type { Member } from './members.ts';
 
 type Calls = SelectQueryBuilder<Tables, 'audit', object>;
 
+interface Count {
+  day: string;
+  listed: string | null;
+  decision: keyof Series;
+  calls: number | string;
+}
+
 const DAY_MS = 86_400_000;
 
 /** Counts the tool calls among the audit rows that the member can see, by day: in all, and for the busiest sites. */
@@ -22,11 +29,16 @@ export async function countUsage(db: Database, member: Member, filter: UsageFilt
     .where('action', 'not like', '%.%');
   if (filter.site) calls = calls.where('siteId', '=', filter.site);
   if (filter.agent) calls = calls.where('agentId', '=', filter.agent);
-  const sites: Usage['sites'] = [];
-  for (const site of await busiestSites(db, calls, filter.limit)) {
-    sites.push({ site, ...(await countByDay(calls.where('siteId', '=', site.id), days)) });
-  }
-  return { days, total: await countByDay(calls, days), sites };
+  const busiest = await busiestSites(db, calls, filter.limit);
+  const counts = await countByDay(calls, busiest);
+  const sites = busiest.map((site) => ({
+    site,
+    ...seriesOf(
+      counts.filter(({ listed }) => listed === site.id),
+      days,
+    ),
+  }));
+  return { days, total: seriesOf(counts, days), sites };
 }
 
 /** A site is named as in its latest row, since it may be deleted by now. */
@@ -46,12 +58,26 @@ function busiestSites(db: Database, calls: Calls, limit: number): Promise<Named[
     .execute();
 }
 
-async function countByDay(calls: Calls, days: string[]): Promise<Series> {
-  const rows = await calls
-    .select(({ fn }) => [sql<string>`substr(${sql.ref('at')}, 1, 10)`.as('day'), 'decision', fn.countAll().as('calls')])
-    .groupBy(['day', 'decision'])
+/** One pass over the rows, in which all the sites that are not listed count as one. */
+function countByDay(calls: Calls, sites: Named[]): Promise<Count[]> {
+  // PostgreSQL takes no empty list.
+  const ids = ['', ...sites.map(({ id }) => id)];
+  return calls
+    .select((eb) => [
+      sql<string>`substr(${sql.ref('at')}, 1, 10)`.as('day'),
+      eb.case().when('siteId', 'in', ids).then(eb.ref('siteId')).end().as('listed'),
+      'decision',
+      eb.fn.countAll<number | string>().as('calls'),
+    ])
+    .groupBy(['day', 'listed', 'decision'])
     .execute();
-  const counts = new Map(rows.map((row) => [`${row.decision} ${row.day}`, Number(row.calls)]));
-  const seriesOf = (decision: string): number[] => days.map((day) => counts.get(`${decision} ${day}`) ?? 0);
-  return { allowed: seriesOf('allowed'), refused: seriesOf('refused') };
+}
+
+function seriesOf(counts: Count[], days: string[]): Series {
+  const series = { allowed: days.map(() => 0), refused: days.map(() => 0) };
+  for (const { day, decision, calls } of counts) {
+    const index = days.indexOf(day);
+    if (index >= 0) series[decision][index] = (series[decision][index] ?? 0) + Number(calls);
+  }
+  return series;
 }
