@@ -1,5 +1,5 @@
 import { BIN, type BuiltGateway, startBuiltGateway } from '../gateway.ts';
-import { CHROMIUM, type Contender, Mcp } from './contender.ts';
+import { CHROMIUM, type Contender, Mcp, type Move } from './contender.ts';
 
 export async function startKeyporter(): Promise<Contender & { gateway: BuiltGateway; token: string }> {
   const mark = crypto.randomUUID();
@@ -8,6 +8,22 @@ export async function startKeyporter(): Promise<Contender & { gateway: BuiltGate
   const agent = await owner.call('POST /api/v1/agents', { body: { name: 'bench' } });
   const mcp = await Mcp.start(process.execPath, [BIN, 'mcp'], { ...gateway.env, KEYPORTER_TOKEN: agent.token });
   let siteId = '';
+  let seen = '';
+
+  async function look(tool: string, input: Record<string, unknown>): Promise<string> {
+    seen = await mcp.call(tool, input);
+    return seen;
+  }
+
+  /** The ref that the last result gave for a name, as an agent would use it, or else the name itself. */
+  function refOf({ name }: Move): string {
+    const refs = seen
+      .split(name)
+      .slice(1)
+      .flatMap((after) => /^\W{0,3}(e\d+)\b/.exec(after)?.[1] ?? []);
+    return refs.length === 1 ? (refs[0] as string) : name;
+  }
+
   return {
     name: 'Keyporter',
     gateway,
@@ -23,10 +39,10 @@ export async function startKeyporter(): Promise<Contender & { gateway: BuiltGate
       await mcp.call('browser_close');
       await owner.call('POST /api/v1/sites/{id}/reset', { id: siteId });
     },
-    signInAndOpen: (url) => mcp.call('browser_open', { url }),
-    open: (url, run) => mcp.call('browser_open', { url, run }),
+    signInAndOpen: (url) => look('browser_open', { url }),
+    open: (url, run) => look('browser_open', { url, run }),
     act: (moves) =>
-      mcp.call('browser_act', { steps: moves.map(({ action, name, text }) => ({ action, ref: name, text })) }),
+      look('browser_act', { steps: moves.map((move) => ({ action: move.action, ref: refOf(move), text: move.text })) }),
     snapshot: () => mcp.call('browser_read', { max_tokens: 50_000 }),
     async close() {
       await mcp.client.close();
