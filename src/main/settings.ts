@@ -27,6 +27,10 @@ export interface Settings {
   openings: Opening[];
   masterKey: Secret | undefined;
   masterKeyFile: string | undefined;
+  masterKeyCommand: string | undefined;
+  databaseUrl: Secret | undefined;
+  /** Where the other nodes reach this one. */
+  nodeUrl: URL | undefined;
   ownerToken: Secret | undefined;
   browser: string | undefined;
   maxBrowsers: number;
@@ -66,6 +70,9 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Se
     openings: parseOpenings(text('ALLOW_PRIVATE', flags.allowPrivate) ?? ''),
     masterKey: read('MASTER_KEY', undefined, SECRET),
     masterKeyFile: text('MASTER_KEY_FILE'),
+    masterKeyCommand: text('MASTER_KEY_COMMAND'),
+    databaseUrl: read('DATABASE_URL', undefined, POSTGRES_URL),
+    nodeUrl: read('NODE_URL', undefined, ORIGIN),
     ownerToken: read('OWNER_TOKEN', undefined, TOKEN),
     browser: text('BROWSER'),
     maxBrowsers: read('MAX_BROWSERS', flags.maxBrowsers, wholeNumber(1, 1000)) ?? 32,
@@ -114,6 +121,11 @@ const DOMAIN: Kind<string> = {
 };
 
 const SECRET: Kind<Secret> = { wanted: 'text', parse: (text) => new Secret(text) };
+
+const POSTGRES_URL: Kind<Secret> = {
+  wanted: 'a postgres:// URL',
+  parse: (text) => (/^postgres(?:ql)?:\/\//.test(text) ? new Secret(text) : undefined),
+};
 
 const TOKEN: Kind<Secret> = {
   wanted: `at least ${SHORTEST_OWNER_TOKEN} characters with no spaces, such as the output of \`openssl rand -hex 32\``,

@@ -7,6 +7,10 @@ import * as runner from './migrations/003-runner.ts';
 import * as requests from './migrations/004-requests.ts';
 import * as transcripts from './migrations/005-transcripts.ts';
 import * as personas from './migrations/006-personas.ts';
+import * as operations from './migrations/007-operations.ts';
+import * as nodes from './migrations/008-nodes.ts';
+import * as conversations from './migrations/009-conversations.ts';
+import * as channels from './migrations/010-channels.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -16,6 +20,10 @@ const MIGRATIONS: Record<string, Migration> = {
   '004-requests': requests,
   '005-transcripts': transcripts,
   '006-personas': personas,
+  '007-operations': operations,
+  '008-nodes': nodes,
+  '009-conversations': conversations,
+  '010-channels': channels,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

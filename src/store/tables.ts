@@ -1,5 +1,9 @@
 import type { Generated } from 'kysely';
+import type { ChannelTables } from './tables/channels.ts';
+import type { ConversationTables } from './tables/conversations.ts';
 import type { MemberTables } from './tables/members.ts';
+import type { NodeTables } from './tables/nodes.ts';
+import type { OperationTables } from './tables/operations.ts';
 import type { PersonaTables } from './tables/personas.ts';
 import type { RequestTables } from './tables/requests.ts';
 import type { RunnerTables } from './tables/runner.ts';
@@ -139,7 +143,16 @@ export interface AuditRow {
   privateTo: string | null;
 }
 
-export interface Tables extends MemberTables, RunnerTables, RequestTables, TranscriptTables, PersonaTables {
+export interface Tables
+  extends MemberTables,
+    ChannelTables,
+    ConversationTables,
+    NodeTables,
+    OperationTables,
+    RunnerTables,
+    RequestTables,
+    TranscriptTables,
+    PersonaTables {
   workspaces: WorkspaceRow;
   dataKeys: DataKeyRow;
   agents: AgentRow;

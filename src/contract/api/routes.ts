@@ -1,10 +1,13 @@
 import { agentRoutes } from './agents.ts';
 import { auditRoutes } from './audit.ts';
 import { captureRoutes } from './capture.ts';
+import { channelRoutes } from './channels.ts';
+import { conversationRoutes } from './conversations.ts';
 import { definitionRoutes } from './definitions.ts';
 import { mailRoutes } from './mail.ts';
 import { memberRoutes } from './members.ts';
 import { oauthRoutes } from './oauth.ts';
+import { operationRoutes } from './operations.ts';
 import { personaRoutes } from './personas.ts';
 import { requestRoutes } from './requests.ts';
 import { runRoutes } from './runs.ts';
@@ -33,6 +36,9 @@ export const routes = {
   ...scheduleRoutes,
   ...personaRoutes,
   ...mailRoutes,
+  ...operationRoutes,
+  ...conversationRoutes,
+  ...channelRoutes,
 };
 
 export type Api = typeof routes;

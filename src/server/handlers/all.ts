@@ -3,10 +3,13 @@ import type { Handlers } from '../handler.ts';
 import { agentHandlers } from './agents.ts';
 import { auditHandlers } from './audit.ts';
 import { captureHandlers } from './capture.ts';
+import { channelHandlers } from './channels.ts';
+import { conversationHandlers } from './conversations.ts';
 import { definitionHandlers } from './definitions.ts';
 import { mailHandlers } from './mail.ts';
 import { memberHandlers } from './members.ts';
 import { oauthHandlers } from './oauth.ts';
+import { operationHandlers } from './operations.ts';
 import { personaHandlers } from './personas.ts';
 import { requestHandlers } from './requests.ts';
 import { runHandlers } from './runs.ts';
@@ -34,4 +37,7 @@ export const handlers: Handlers<Api> = {
   ...scheduleHandlers,
   ...personaHandlers,
   ...mailHandlers,
+  ...operationHandlers,
+  ...conversationHandlers,
+  ...channelHandlers,
 };

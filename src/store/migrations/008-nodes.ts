@@ -1,0 +1,3 @@
+import type { Schema } from './columns.ts';
+
+export async function up(_db: Schema): Promise<void> {}

@@ -1,0 +1,1 @@
+export type ChannelTables = Record<never, never>;

@@ -1,0 +1,1 @@
+export type ConversationTables = Record<never, never>;

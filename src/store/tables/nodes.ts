@@ -1,0 +1,1 @@
+export type NodeTables = Record<never, never>;

@@ -1,0 +1,1 @@
+export type OperationTables = Record<never, never>;
