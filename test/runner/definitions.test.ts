@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import type { Client } from '../../src/client/client.ts';
 import { parseDefinitionFile } from '../../src/runner/definition-file.ts';
 import { codeOf, useGateway } from '../support/fixtures.ts';
 import { define, grant } from './support.ts';
@@ -43,19 +44,20 @@ test("someone else's edit holds private grants, and neither shows nor drops thei
   const { client: creator } = await gateway.addPerson('member');
   const [hidden, common] = [await addSite('hidden', creator), await addSite('common', creator, true)];
   const { agent } = await define(creator, { name: 'theirs', connections: ['hidden', 'common'] });
+  const edit = (by: Client, given: object) => apply(stringify({ name: 'theirs', instructions: 'Be brief.', ...given }), by);
   for (const site of [hidden, common]) await grant(creator, agent, site);
 
-  await define(gateway.owner, { name: 'theirs', connections: ['common'] });
-  await define(creator, { name: 'theirs', instructions: 'Mine.', connections: ['hidden', 'common'] });
+  await edit(gateway.owner, { connections: ['common'] });
+  await edit(creator, { instructions: 'Mine.', connections: ['hidden', 'common'] });
   expect(await grantsOf(agent, creator)).toEqual([
     ['common', true],
     ['hidden', true],
   ]);
 
-  const edited = await define(gateway.owner, { name: 'theirs', instructions: 'Changed.', connections: ['common'] });
+  const edited = await edit(gateway.owner, { instructions: 'Changed.', connections: ['common'] });
   const audit = await gateway.owner.call('GET /api/v1/audit');
   expect(JSON.stringify([edited, audit])).not.toMatch(new RegExp(`hidden|${hidden.id}`));
-  expect(await codeOf(define(gateway.owner, { name: 'theirs', connections: [hidden.id] }))).toBe('invalid_definition');
+  expect(await codeOf(edit(gateway.owner, { connections: [hidden.id] }))).toBe('invalid_definition');
   const { connections } = await creator.call('GET /api/v1/agents/{id}/definition', { id: agent.id });
   expect(connections.map(({ grant }) => grant)).toEqual(['read', 'unconfirmed']);
 
@@ -66,11 +68,12 @@ test("someone else's edit holds private grants, and neither shows nor drops thei
   ]);
 });
 
-test("a member cannot define another's agent, by either route", async () => {
+test("a member cannot define another's agent, by any route", async () => {
   const { client } = await gateway.addPerson('member');
   const { agent } = await define(gateway.owner);
   const body = { name: agent.name, instructions: 'Mine now.' };
-  expect(await codeOf(define(client, body))).toBe('forbidden');
+  expect(await codeOf(define(client, body))).toBe('name_taken');
+  expect(await codeOf(apply(stringify(body), client))).toBe('forbidden');
   expect(await codeOf(client.call('PUT /api/v1/agents/{id}/definition', { id: agent.id, body }))).toBe('forbidden');
 });
 

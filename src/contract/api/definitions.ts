@@ -1,14 +1,13 @@
 import { z } from 'zod';
+import { DEFAULT_RUN_LIMITS } from '../run-limits.ts';
 import { Name, Named, type Routes, Time } from './route.ts';
-
-export const DEFAULT_LIMITS = { steps: 60, tokens: 2_000_000, seconds: 900 };
 
 const limit = (most: number): z.ZodInt => z.int(`must be a whole number from 1 to ${most}`).min(1).max(most);
 
 export const RunLimits = z.strictObject({
-  steps: limit(1000).default(DEFAULT_LIMITS.steps).describe('Replies of the model'),
-  tokens: limit(100_000_000).default(DEFAULT_LIMITS.tokens).describe('Input and output, over all steps'),
-  seconds: limit(86_400).default(DEFAULT_LIMITS.seconds),
+  steps: limit(1000).default(DEFAULT_RUN_LIMITS.steps).describe('Replies of the model'),
+  tokens: limit(100_000_000).default(DEFAULT_RUN_LIMITS.tokens).describe('Input and output, over all steps'),
+  seconds: limit(86_400).default(DEFAULT_RUN_LIMITS.seconds),
 });
 export type RunLimits = z.output<typeof RunLimits>;
 
@@ -94,13 +93,14 @@ export type McpServer = z.output<typeof McpServer>;
 export const definitionRoutes = {
   'GET /api/v1/definitions': { summary: 'List built-in agents', who: 'member', reply: z.array(Definition) },
   'POST /api/v1/definitions': {
-    summary: 'Define the agent of this name, adding it if need be',
+    summary: 'Add a built-in agent',
     who: 'member',
     body: DefinitionInput,
     reply: AppliedDefinition,
+    status: 201,
   },
   'POST /api/v1/definition-files': {
-    summary: 'Define an agent from a YAML file',
+    summary: 'Define the agent that a YAML file names, adding it if need be',
     who: 'member',
     body: 'bytes',
     reply: AppliedDefinition,

@@ -2,7 +2,7 @@ import type { Access } from '../../access/access.ts';
 import type { definitionRoutes } from '../../contract/api/definitions.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { parseWebUrl, targetOf } from '../../policy/url.ts';
-import { findAgent, findEditableAgent } from '../../records/agents.ts';
+import { addAgent, findAgent, findEditableAgent } from '../../records/agents.ts';
 import { defineAgent } from '../../records/define.ts';
 import { describeDefinition, listDefinitions } from '../../records/definitions.ts';
 import {
@@ -22,7 +22,7 @@ import type { Handlers } from '../handler.ts';
 export const definitionHandlers: Handlers<typeof definitionRoutes> = {
   'GET /api/v1/definitions': ({ member }, { db }) => listDefinitions(db, member),
 
-  'POST /api/v1/definitions': ({ member, body }, { db }) => defineAgent(db, member, body),
+  'POST /api/v1/definitions': ({ member, body }, { db }) => db.transaction().execute(async (tx) => defineAgent(tx, member, body, { agent: await addAgent(tx, member, body.name) })),
 
   'POST /api/v1/definition-files': async ({ member, body }, { db }) => {
     const { parseDefinitionFile } = await import('../../runner/definition-file.ts');

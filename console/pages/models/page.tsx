@@ -1,0 +1,8 @@
+import { Cpu } from 'lucide-react';
+import { lazy } from 'react';
+import type { Page } from '../../shell/slots.ts';
+
+export default {
+  routes: [{ path: '/models', component: lazy(() => import('./models.tsx')) }],
+  navigation: { label: 'Models', path: '/models', icon: Cpu, group: 'Settings', order: 65, who: 'admin' },
+} satisfies Page;

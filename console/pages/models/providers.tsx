@@ -1,0 +1,67 @@
+import { Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ModelProvider } from '../../../src/contract/api/definitions.ts';
+import { call } from '../../api/call.ts';
+import { useChange, useRead } from '../../api/hooks.ts';
+import { Card } from '../../ui/card.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { DialogButton } from '../../ui/dialog-button.tsx';
+import { SelectField, TextField } from '../../ui/field.tsx';
+import { Form, type FormValues } from '../../ui/form.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
+import { RowActions } from './row-actions.tsx';
+
+const KINDS = { anthropic: 'Anthropic', openai: 'OpenAI-compatible' };
+
+const COLUMNS: Column<ModelProvider>[] = [
+  { header: 'Provider', cell: ({ name }) => <strong>{name}</strong> },
+  { header: 'Model', cell: ({ model }) => model },
+  { header: 'Address', cell: ({ url }) => url },
+  { header: 'Key', cell: ({ hasKey }) => (hasKey ? 'Stored' : <span className="muted">None</span>) },
+  { header: 'Actions', actions: true, cell: (provider) => <Actions provider={provider} /> },
+];
+
+export function Providers(): ReactNode {
+  const add = <DialogButton icon={Plus} dialog={(close) => <ProviderDialog onClose={close} />}>Add provider</DialogButton>;
+  return (
+    <Card title="Model providers" description="A provider sees the pages that an agent reads, but never a login." actions={add} flush>
+      <Loaded query={useRead('GET /api/v1/model-providers')}>
+        {(rows) => <Table label="Model providers" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} empty="None yet. Built-in agents need one." />}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Actions({ provider }: { provider: ModelProvider }): ReactNode {
+  const { name } = provider;
+  return (
+    <RowActions
+      name={name}
+      check={() => call('POST /api/v1/model-providers/{name}/check', { name }).then(() => `${name} answers`)}
+      dialog={(close) => <ProviderDialog provider={provider} onClose={close} />}
+      effect="Its key is deleted too. Agents that name it stop working."
+      remove={() => call('DELETE /api/v1/model-providers/{name}', { name })}
+    />
+  );
+}
+
+function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClose(): void }): ReactNode {
+  const put = useChange('PUT /api/v1/model-providers/{name}', { done: 'Provider saved', onSuccess: onClose });
+  function submit(values: FormValues): void {
+    const kind = values.text('kind') as ModelProvider['kind'];
+    const body = { kind, model: values.text('model'), url: values.optional('url'), apiKey: values.optional('apiKey') };
+    put.mutate({ name: values.text('name'), body });
+  }
+  return (
+    <Dialog title={provider ? `Replace ${provider.name}` : 'Add a model provider'} onClose={onClose}>
+      <Form submit="Save" change={put} onCancel={onClose} onSubmit={submit}>
+        <TextField label="Name" name="name" required readOnly={Boolean(provider)} defaultValue={provider?.name} />
+        <SelectField label="Kind" name="kind" options={KINDS} defaultValue={provider?.kind} />
+        <TextField label="Model" name="model" required defaultValue={provider?.model} hint="For agents that name only the provider." />
+        <TextField label="Base URL" name="url" optional defaultValue={provider?.url} hint="Empty for the vendor's own. A local model needs the gateway's --allow-private." />
+        <TextField label="API key" name="apiKey" type="password" optional hint={provider?.hasKey ? 'Enter it again: the stored key is not kept.' : 'It is sealed, and never shown again.'} />
+      </Form>
+    </Dialog>
+  );
+}

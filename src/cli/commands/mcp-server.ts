@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import { parseHeaderLines } from '../../client/header-lines.ts';
+import type { McpServer } from '../../contract/api/definitions.ts';
+import { action, type Context } from '../action.ts';
+import { readInput } from '../files.ts';
+import { shellWord, table } from '../output.ts';
+import { askSecret, confirm, hasTerminal } from '../prompts.ts';
+
+export function addMcpServerCommands(program: Command): void {
+  const server = program.command('mcp-server').description('connect remote MCP servers for built-in agents');
+  server
+    .command('add <name> <url>')
+    .description('connect a Streamable HTTP server, or replace it together with its headers')
+    .option('--headers-stdin', 'read `Name: value` lines from standard input')
+    .action(action(add));
+  server.command('ls').description('list remote MCP servers').action(action(listServers));
+  server.command('check <name>').description('list its tools').action(action(check));
+  server.command('rm <name>').description('delete a server').option('-y, --yes', 'do not ask first').action(action(remove));
+}
+
+async function add({ client, options, show }: Context<{ headersStdin?: boolean }>, name: string, url: string): Promise<void> {
+  const headers = options.headersStdin ? parseHeaderLines(await readHeaders()) : {};
+  const server = await client.call('PUT /api/v1/mcp-servers/{name}', { name, body: { url, headers } });
+  show(server, `${describe([server])}\n\nTry it with \`keyporter mcp-server check ${shellWord(server.name)}\`.`);
+}
+
+async function readHeaders(): Promise<string> {
+  return hasTerminal() ? askSecret('Header, as Name: value') : (await readInput('-')).toString();
+}
+
+async function listServers({ client, show }: Context): Promise<void> {
+  const servers = await client.call('GET /api/v1/mcp-servers');
+  show(servers, describe(servers));
+}
+
+async function check({ client, show }: Context, name: string): Promise<void> {
+  const report = await client.call('POST /api/v1/mcp-servers/{name}/check', { name });
+  show(report, report.tools.join('\n') || `${name} answers, and has no tools.`);
+}
+
+async function remove({ client, options, show }: Context<{ yes?: boolean }>, name: string): Promise<void> {
+  await confirm(`Delete ${name}? Agents lose its tools at once.`, options);
+  await client.call('DELETE /api/v1/mcp-servers/{name}', { name });
+  show({ removed: name }, `Deleted ${name}.`);
+}
+
+function describe(servers: McpServer[]): string {
+  const rows = servers.map(({ name, origin, headerNames }) => ({ name, origin, headers: headerNames.join(',') }));
+  return table(rows, 'No MCP servers. Connect one with `keyporter mcp-server add NAME URL`.');
+}

@@ -1,0 +1,93 @@
+import type { Command } from 'commander';
+import type { Client } from '../../client/client.ts';
+import type { RunInput, RunSummary } from '../../contract/api/runs.ts';
+import { action, type Context } from '../action.ts';
+import { readInput } from '../files.ts';
+import { followRun } from '../follow-run.ts';
+import { note, table } from '../output.ts';
+import { list, wholeNumber } from '../values.ts';
+
+type RunOptions = RunInput & { detach?: boolean };
+
+const GOALS = { reached: 'reached its goal', partly: 'partly reached its goal', blocked: 'was blocked', unknown: 'gave no verdict' };
+const TASK_SHOWN = 50;
+
+export function addRunCommands(program: Command): void {
+  const run = program
+    .command('run [agent] [task]')
+    .description('give a built-in agent a task (- reads it from standard input), or send personas to a URL')
+    .option('--agent <agent>', 'in place of the first argument')
+    .option('--task <task>', 'in place of the second')
+    .option('--target <url>', 'the URL that the personas visit')
+    .option('--personas <personas>', 'who visits it, separated by commas', list)
+    .option('--logins <sites>', 'the sites whose logins they may use', list)
+    .option('--model <model>', 'PROVIDER or PROVIDER/MODEL, for personas without an agent')
+    .option('--label <label>', 'a name to know the run by')
+    .option('--detach', 'do not wait for the end')
+    .action(action(start));
+  run.command('ls').description('list your runs').option('--limit <count>', 'how many', wholeNumber, 20).action(action(listRuns));
+  run.command('show <run>').description('follow a run to its end, and show its outcome').action(action(showRun));
+  run.command('cancel <run>').description('stop a run').action(action(cancel));
+}
+
+async function start(context: Context<RunOptions>, agentArgument?: string, taskArgument?: string): Promise<void> {
+  const { client, options, show } = context;
+  const { agent = agentArgument, task: given = taskArgument, target, personas, logins, model, label } = options;
+  // With --agent, a lone argument is the task.
+  const text = given ?? (options.agent && agentArgument);
+  const task = text === '-' ? (await readInput('-')).toString() : text;
+  const body = { agent, task, target, personas, logins, model, label };
+  const { runs } = await client.call('POST /api/v1/runs', { body });
+  if (options.detach) return show({ runs }, listing(runs));
+  const interrupt = (): void => cancelAll(client, runs);
+  process.once('SIGINT', interrupt);
+  const ended = await followAll(context, runs).finally(() => process.off('SIGINT', interrupt));
+  show({ runs: ended }, ended.map(describe).join('\n\n'));
+}
+
+function cancelAll(client: Client, runs: RunSummary[]): void {
+  note('Cancelling. Press Ctrl-C again to leave without waiting.');
+  for (const { id } of runs) client.call('POST /api/v1/runs/{id}/cancel', { id }).catch((error: Error) => note(error.message));
+}
+
+async function showRun(context: Context, id: string): Promise<void> {
+  const ended = await followAll(context, [await context.client.call('GET /api/v1/runs/{id}', { id })]);
+  context.show(ended[0], ended.map(describe).join());
+}
+
+/** The exit status says whether all went well, so that a build can depend on it. */
+async function followAll({ client, options }: Context, runs: RunSummary[]): Promise<RunSummary[]> {
+  const ended = await Promise.all(runs.map((run) => followRun(client, run, options.json ? () => undefined : note)));
+  const fellShort = ({ outcome }: RunSummary): unknown => outcome?.problem || (outcome?.goal ?? 'reached') !== 'reached';
+  if (ended.some(fellShort)) process.exitCode = 1;
+  return ended;
+}
+
+async function listRuns({ client, options, show }: Context<{ agent?: string; limit: number }>): Promise<void> {
+  const runs = await client.call('GET /api/v1/runs', { query: { agent: options.agent, limit: options.limit } });
+  show(runs, listing(runs));
+}
+
+async function cancel({ client, show }: Context, id: string): Promise<void> {
+  const run = await client.call('POST /api/v1/runs/{id}/cancel', { id });
+  show(run, listing([run]));
+}
+
+function listing(runs: RunSummary[]): string {
+  const rows = runs.map(({ id, agent, persona, status, startedAt, label, task, target }) => ({
+    id,
+    who: (persona ?? agent).name,
+    status,
+    started: startedAt,
+    task: (label ?? target ?? task)?.slice(0, TASK_SHOWN),
+  }));
+  return table(rows, 'No runs yet. Start one with `keyporter run AGENT "TASK"`.');
+}
+
+function describe({ id, status, persona, outcome }: RunSummary): string {
+  if (!outcome) return `${id}: ${status}.`;
+  const { answer, problem, goal, obstacles } = outcome;
+  const failure = problem && `The run ${status === 'cancelled' ? 'ended' : 'failed'} (${problem.code}): ${problem.detail}`;
+  const others = obstacles.filter((obstacle) => obstacle !== problem?.detail).map((obstacle) => `- ${obstacle}`);
+  return [persona && goal && `${persona.name} ${GOALS[goal]}.`, answer, failure, ...others].filter(Boolean).join('\n');
+}
