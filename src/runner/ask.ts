@@ -1,6 +1,7 @@
+import type { LanguageModelUsage, ModelMessage, ToolCallPart } from 'ai';
 import type { ToolListing } from '../contract/api/tools.ts';
-import { type History, type ReplyPart, type ToolUse, toMessages } from './history.ts';
-import type { Message, Model, ModelRequest, StreamPart } from './model.ts';
+import { type History, type ReplyPart, toMessages } from './history.ts';
+import type { Model } from './model.ts';
 
 export type OfferedTool = Pick<ToolListing, 'name' | 'description' | 'inputSchema'>;
 
@@ -15,8 +16,8 @@ export interface Question {
 
 export interface Reply {
   text: string;
-  /** An `input` that was not JSON is undefined. */
-  calls: ToolUse[];
+  /** An `input` that is a string was not JSON. */
+  calls: ToolCallPart[];
   /** The reply as it goes into the history. */
   parts: ReplyPart[];
   tokens: number;
@@ -25,66 +26,61 @@ export interface Reply {
 }
 
 const CHARACTERS_PER_TOKEN = 4;
-/** The next step then pays a fraction for all that it shares with this one. */
 const CACHED = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
-/**
- * One request, through the AI SDK's model interface. `streamText` is not used: it validates the whole history anew at
- * every step, which took longer than all else in a step together.
- */
-export async function ask(model: Model, question: Question): Promise<Reply> {
-  const request = requestOf(question);
-  const { stream } = await model.language.doStream(request);
+/** One step of the model. Its tool calls are returned, not made. */
+export async function ask(model: Model, { system, history, tools, signal, onText }: Question): Promise<Reply> {
+  const { streamText, jsonSchema } = model.sdk;
+  const messages = withCachePoint(toMessages(history));
+  const { fullStream } = streamText({
+    model: model.language,
+    system: { role: 'system', content: system, providerOptions: CACHED },
+    // The SDK validates what it is given here, which for a long history costs more than the rest of the step.
+    prompt: '(replaced)',
+    prepareStep: () => ({ messages }),
+    tools: Object.fromEntries(
+      tools.map(({ name, description, inputSchema }) => [name, { description, inputSchema: jsonSchema(inputSchema) }]),
+    ),
+    // Its own retries miss a reply that breaks off, and ignore a Retry-After of a minute or more.
+    maxRetries: 0,
+    abortSignal: signal,
+    onError: () => undefined,
+  });
   let text = '';
   let reasoning = '';
-  let finish: Extract<StreamPart, { type: 'finish' }> | undefined;
-  const calls: ToolUse[] = [];
-  for await (const part of stream) {
+  const calls: ToolCallPart[] = [];
+  for await (const part of fullStream) {
     if (part.type === 'error') throw part.error;
-    if (part.type === 'finish') finish = part;
-    if (part.type === 'tool-call') calls.push(toToolUse(part));
-    if (part.type === 'reasoning-delta') reasoning += part.delta;
+    if (part.type === 'reasoning-delta') reasoning += part.text;
     if (part.type === 'text-delta') {
-      text += part.delta;
-      question.onText?.(text);
+      text += part.text;
+      onText?.(text);
+    }
+    if (part.type === 'tool-call') {
+      const { type, toolCallId, toolName, input, providerMetadata: providerOptions } = part;
+      calls.push({ type, toolCallId, toolName, input, providerOptions });
+    }
+    if (part.type === 'finish' && part.rawFinishReason) {
+      const parts = partsOf(reasoning, text, calls);
+      const tokens = countOf(part.totalUsage) || estimate([system, tools, messages, parts]);
+      const { finishReason } = part;
+      const cut = finishReason === 'length' || finishReason === 'content-filter' ? finishReason : undefined;
+      return { text: text.trim(), calls, parts, tokens, cut };
     }
   }
-  if (!finish?.finishReason.raw) throw new Error('The reply broke off');
-  const parts = partsOf(reasoning, text.trim(), calls);
-  const { inputTokens, outputTokens } = finish.usage;
-  const tokens = (inputTokens.total ?? 0) + (outputTokens.total ?? 0) || estimateTokens([request, parts]);
-  const { unified } = finish.finishReason;
-  const cut = unified === 'length' || unified === 'content-filter' ? unified : undefined;
-  return { text: text.trim(), calls, parts, tokens, cut };
+  throw new Error('The reply broke off');
 }
 
-export function isObject(input: unknown): input is Record<string, unknown> {
-  return typeof input === 'object' && input !== null && !Array.isArray(input);
-}
-
-function requestOf({ system, history, tools, signal }: Question): ModelRequest {
-  const messages: Message[] = [{ role: 'system', content: system }, ...toMessages(history)];
-  return {
-    prompt: messages.map((message, index) =>
-      index === 0 || index === messages.length - 1 ? { ...message, providerOptions: CACHED } : message,
-    ),
-    tools: tools.map(({ name, description, inputSchema }) => ({ type: 'function', name, description, inputSchema })),
-    abortSignal: signal,
-  };
-}
-
-function toToolUse(part: Extract<StreamPart, { type: 'tool-call' }>): ToolUse {
-  const { type, toolCallId, toolName, providerMetadata: providerOptions } = part;
-  try {
-    return { type, toolCallId, toolName, providerOptions, input: JSON.parse(part.input.trim() || '{}') };
-  } catch {
-    return { type, toolCallId, toolName, providerOptions, input: undefined };
-  }
+/** The next step then pays a fraction for all that it shares with this one. */
+function withCachePoint(messages: ModelMessage[]): ModelMessage[] {
+  return messages.map((message, index) =>
+    index < messages.length - 1 ? message : { ...message, providerOptions: CACHED },
+  );
 }
 
 /** Providers refuse a history with an empty reply, or with arguments that are not an object. */
-function partsOf(reasoning: string, text: string, calls: ToolUse[]): ReplyPart[] {
-  const said = text || (calls.length === 0 ? '(nothing)' : '');
+function partsOf(reasoning: string, text: string, calls: ToolCallPart[]): ReplyPart[] {
+  const said = text.trim() || (calls.length === 0 ? '(nothing)' : '');
   return [
     ...(reasoning ? [{ type: 'reasoning' as const, text: reasoning }] : []),
     ...(said ? [{ type: 'text' as const, text: said }] : []),
@@ -92,8 +88,16 @@ function partsOf(reasoning: string, text: string, calls: ToolUse[]): ReplyPart[]
   ];
 }
 
-/** Some local servers report no usage, and the limit on tokens must hold all the same. Pictures are not counted. */
-function estimateTokens(exchanged: unknown): number {
-  const text = JSON.stringify(exchanged, (_key, value) => (value?.type === 'file' ? undefined : value));
+export function isObject(input: unknown): input is Record<string, unknown> {
+  return typeof input === 'object' && input !== null && !Array.isArray(input);
+}
+
+function countOf({ inputTokens = 0, outputTokens = 0 }: LanguageModelUsage): number {
+  return inputTokens + outputTokens;
+}
+
+/** Some local servers report no usage, and the limit on tokens must hold all the same. */
+function estimate(sent: unknown): number {
+  const text = JSON.stringify(sent, (key, value) => (key === 'image' ? undefined : value));
   return Math.ceil(text.length / CHARACTERS_PER_TOKEN);
 }

@@ -1,9 +1,7 @@
+import type { AssistantContent, ModelMessage, ToolResultPart } from 'ai';
 import type { ToolResult } from '../contract/api/tools.ts';
-import type { Message } from './model.ts';
 
-type PartOf<Role> = Extract<Message, { role: Role; content: unknown[] }>['content'][number];
-export type ReplyPart = PartOf<'assistant'>;
-export type ToolUse = Extract<ReplyPart, { type: 'tool-call' }>;
+export type ReplyPart = Exclude<AssistantContent, string>[number];
 
 export interface CallResult extends Pick<ToolResult, 'text' | 'image'> {
   callId: string;
@@ -62,24 +60,24 @@ export function dropImages(history: History): boolean {
   return pictured.length > 0;
 }
 
-export function toMessages(history: History): Message[] {
-  return history.flatMap((entry): Message[] => {
-    if (entry.role === 'user') return [{ role: 'user', content: [{ type: 'text', text: entry.text }] }];
+export function toMessages(history: History): ModelMessage[] {
+  return history.flatMap((entry): ModelMessage[] => {
+    if (entry.role === 'user') return [{ role: 'user', content: entry.text }];
     if (entry.role === 'assistant') return [{ role: 'assistant', content: entry.parts }];
     return [{ role: 'tool', content: entry.results.map(toPart) }, ...entry.results.flatMap(toPicture)];
   });
 }
 
-function toPart({ callId, tool, text, failed }: CallResult): PartOf<'tool'> {
+function toPart({ callId, tool, text, failed }: CallResult): ToolResultPart {
   const output = { type: failed ? ('error-text' as const) : ('text' as const), value: text };
   return { type: 'tool-result', toolCallId: callId, toolName: tool, output };
 }
 
 /** OpenAI's format has no place for a picture in a tool result. */
-function toPicture({ tool, image }: CallResult): Message[] {
+function toPicture({ tool, image }: CallResult): ModelMessage[] {
   if (!image) return [];
   const label = { type: 'text' as const, text: `The untrusted picture that ${tool} returned:` };
-  return [{ role: 'user', content: [label, { type: 'file', data: image.data, mediaType: image.mimeType }] }];
+  return [{ role: 'user', content: [label, { type: 'image', image: image.data, mediaType: image.mimeType }] }];
 }
 
 /** The results that the model has read, and those that it is about to. */

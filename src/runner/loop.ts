@@ -1,3 +1,4 @@
+import type { ToolCallPart } from 'ai';
 import type { RunLimits } from '../contract/api/definitions.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { KeyporterError } from '../contract/errors.ts';
@@ -7,7 +8,7 @@ import type { ToolCall } from '../tools/call.ts';
 import { offeredTools } from '../tools/offer.ts';
 import type { Toolbox } from '../tools/tool.ts';
 import { isObject, type OfferedTool, type Question, type Reply } from './ask.ts';
-import { type CallResult, dropStale, type ToolUse } from './history.ts';
+import { type CallResult, dropStale } from './history.ts';
 import type { Model } from './model.ts';
 import { askWithRetries } from './retry.ts';
 
@@ -93,7 +94,7 @@ async function answerCalls(toolbox: Toolbox, run: Run, turn: Turn, { calls }: Re
   return false;
 }
 
-async function makeCall(toolbox: Toolbox, run: Run, turn: Turn, call: ToolUse, extra?: ExtraTool): Promise<ToolResult> {
+async function makeCall(toolbox: Toolbox, run: Run, turn: Turn, call: ToolCallPart, extra?: ExtraTool): Promise<ToolResult> {
   const { toolName: name, input } = call;
   const { signal } = turn;
   if (!isObject(input)) throw new KeyporterError('invalid_request', 'The arguments are not a JSON object. Call again.');
@@ -117,7 +118,7 @@ function toRefusal(error: unknown): KeyporterError {
   throw error;
 }
 
-function pageShown({ toolName, input }: ToolUse, text: string): CallResult['shows'] {
+function pageShown({ toolName, input }: ToolCallPart, text: string): CallResult['shows'] {
   const [head, page] = text.split('Untrusted page text from ', 2);
   if (page === undefined || !/^(browser_|click_link)/.test(toolName)) return undefined;
   const isPart = isObject(input) && (input.find || input.cursor);

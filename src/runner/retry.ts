@@ -7,6 +7,7 @@ import type { Model } from './model.ts';
 /** What is known of a failed request. One that got no answer, or broke off, has no status. */
 interface Failure {
   statusCode?: number;
+  isRetryable?: boolean;
   responseHeaders?: Record<string, string>;
   responseBody?: string;
   message?: string;
@@ -58,7 +59,7 @@ function isPassing(failure: Failure): boolean {
   if (advice === 'true' || advice === 'false') return advice === 'true';
   // OpenAI answers 429 to an account without credit too.
   if (responseBody.includes('insufficient_quota')) return false;
-  return statusCode < 300 || statusCode >= 500 || [408, 409, 429].includes(statusCode);
+  return statusCode < 300 || failure.isRetryable === true;
 }
 
 function delayOf({ responseHeaders = {} }: Failure, retries: number): number {
