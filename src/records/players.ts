@@ -1,5 +1,5 @@
-import { DEFAULT_RUN_LIMITS } from '../contract/run-limits.ts';
 import type { Named } from '../contract/api/route.ts';
+import { DEFAULT_RUN_LIMITS } from '../contract/run-limits.ts';
 import { timestamp } from '../contract/time.ts';
 import { atomically, type Database } from '../store/database.ts';
 import { addAgent, listAgents } from './agents.ts';
@@ -27,7 +27,11 @@ export function ensurePlayer(db: Database, member: Member): Promise<Named> {
     let name = 'personas';
     for (let count = 2; taken.has(name); count++) name = `personas-${count}`;
     const agent = await addAgent(tx, member, name);
-    const definition = { instructions: INSTRUCTIONS, limits: JSON.stringify(DEFAULT_RUN_LIMITS), updatedAt: timestamp() };
+    const definition = {
+      instructions: INSTRUCTIONS,
+      limits: JSON.stringify(DEFAULT_RUN_LIMITS),
+      updatedAt: timestamp(),
+    };
     await tx
       .insertInto('definitions')
       .values({ ...definition, id: agent.id, workspaceId: member.workspaceId, playsFor: member.id })

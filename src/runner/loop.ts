@@ -6,6 +6,7 @@ import { saveUsage } from '../records/runs.ts';
 import type { Run } from '../runs/run.ts';
 import type { ToolCall } from '../tools/call.ts';
 import { offeredTools } from '../tools/offer.ts';
+import { recordCall } from '../tools/record-call.ts';
 import type { Toolbox } from '../tools/tool.ts';
 import { isObject, type OfferedTool, type Question, type Reply } from './ask.ts';
 import { type CallResult, dropStale } from './history.ts';
@@ -64,6 +65,7 @@ async function takeSteps(toolbox: Toolbox, run: Run, turn: Turn, deadline: numbe
     usage.steps++;
     usage.tokens += reply.tokens;
     await saveUsage(db, run.id, usage);
+    if (reply.text) toolbox.transcripts.add(run, { kind: 'model', text: reply.text });
     if (reply.cut) throw cutShort(reply.cut);
     history.push({ role: 'assistant', parts: reply.parts });
     if (reply.calls.length === 0 || (await answerCalls(toolbox, run, turn, reply))) return reply.text;
@@ -94,11 +96,18 @@ async function answerCalls(toolbox: Toolbox, run: Run, turn: Turn, { calls }: Re
   return false;
 }
 
-async function makeCall(toolbox: Toolbox, run: Run, turn: Turn, call: ToolCallPart, extra?: ExtraTool): Promise<ToolResult> {
+async function makeCall(
+  toolbox: Toolbox,
+  run: Run,
+  turn: Turn,
+  call: ToolCallPart,
+  extra?: ExtraTool,
+): Promise<ToolResult> {
   const { toolName: name, input } = call;
   const { signal } = turn;
   if (!isObject(input)) throw new KeyporterError('invalid_request', 'The arguments are not a JSON object. Call again.');
-  return extra ? extra.call(input, signal) : turn.callTool(toolbox, run, { name, input, signal });
+  if (!extra) return turn.callTool(toolbox, run, { name, input, signal });
+  return recordCall(toolbox.transcripts, run, { name, input }, () => extra.call(input, signal));
 }
 
 /** Stopping does not wait for a tool that is slow to notice. */

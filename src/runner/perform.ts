@@ -46,6 +46,7 @@ export async function perform(
   way: Pick<Turn, 'signal' | 'callTool'>,
 ): Promise<RunOutcome> {
   const { db } = shop.access;
+  shop.transcripts.add(run, { kind: 'task', text: openingOf(task) });
   const definition = await findDefinition(db, run.caller.agent);
   await ensureSomeSiteWorks(db, run);
   const turn: Turn = {
@@ -63,7 +64,7 @@ export async function perform(
 }
 
 /** The first message to the model. */
-export function openingOf({ text, target }: Task): string {
+function openingOf({ text, target }: Task): string {
   const visit = target && `Open ${target} and pursue your goal. When you are done or stuck, call report_outcome.`;
   return [visit, text].filter(Boolean).join('\n\n');
 }

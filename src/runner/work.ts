@@ -12,7 +12,7 @@ import { perform } from './perform.ts';
 
 /** Claims a queued run and takes it to its end. It does nothing if the run was claimed or cancelled first. */
 export async function workOn(shop: Workshop, id: string, closing: AbortSignal): Promise<void> {
-  const { access, runs } = shop;
+  const { access, runs, transcripts } = shop;
   const { db, keyring } = access;
   const row = await claimRun(db, id);
   if (!row) return;
@@ -34,8 +34,9 @@ export async function workOn(shop: Workshop, id: string, closing: AbortSignal): 
     const outcome = await perform(shop, run, task, way).catch((error: unknown) =>
       failedOutcome(explain(access, run, error), task),
     );
-    await updateTask(db, keyring, row, { ...task, outcome });
+    await updateTask(db, keyring, row, { ...task, outcome: masked(outcome, (text) => transcripts.mask(run, text)) });
     status = statusOf(outcome);
+    transcripts.add(run, { kind: 'outcome', status, ...outcome });
   } finally {
     await runs.end(run, status);
   }
@@ -60,6 +61,15 @@ export function stopSignal({ db, signals, log }: Access, run: Run, closing: Abor
     .until(runSignal(run.id), look, { timeoutMs: Number.POSITIVE_INFINITY, signal: stop.signal })
     .then(() => stop.abort(runCancelled()));
   return stop.signal;
+}
+
+function masked({ answer, problem, goal, obstacles }: RunOutcome, mask: (text: string) => string): RunOutcome {
+  return {
+    answer: answer && mask(answer),
+    problem: problem && { ...problem, detail: mask(problem.detail) },
+    goal,
+    obstacles: obstacles.map(mask),
+  };
 }
 
 function statusOf({ problem }: RunOutcome): RunStatus {

@@ -65,7 +65,7 @@ export class Run {
 
   /** For `Runs.end`. One callback that fails does not hold up the others. */
   async release(): Promise<void> {
-    for (const callback of this.#endings.splice(0)) {
+    for (let callback = this.#endings.shift(); callback; callback = this.#endings.shift()) {
       try {
         await callback();
       } catch (error) {

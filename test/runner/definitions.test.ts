@@ -44,7 +44,8 @@ test("someone else's edit holds private grants, and neither shows nor drops thei
   const { client: creator } = await gateway.addPerson('member');
   const [hidden, common] = [await addSite('hidden', creator), await addSite('common', creator, true)];
   const { agent } = await define(creator, { name: 'theirs', connections: ['hidden', 'common'] });
-  const edit = (by: Client, given: object) => apply(stringify({ name: 'theirs', instructions: 'Be brief.', ...given }), by);
+  const edit = (by: Client, given: object) =>
+    apply(stringify({ name: 'theirs', instructions: 'Be brief.', ...given }), by);
   for (const site of [hidden, common]) await grant(creator, agent, site);
 
   await edit(gateway.owner, { connections: ['common'] });

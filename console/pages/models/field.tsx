@@ -14,7 +14,9 @@ export function ModelField({ initial }: { initial?: string | null | undefined })
     <>
       <TextField label="Model" name="model" optional list={id} defaultValue={initial ?? ''} hint={hint} />
       <datalist id={id}>
-        {providers?.map(({ name, model }) => <option key={name} value={name} label={model} />)}
+        {providers?.map(({ name, model }) => (
+          <option key={name} value={name} label={model} />
+        ))}
       </datalist>
     </>
   );

@@ -6,7 +6,10 @@ import { Servers } from './servers.tsx';
 export default function Models(): ReactNode {
   return (
     <>
-      <PageHeader title="Models" description="What built-in agents think with, and the tools that they get beside websites." />
+      <PageHeader
+        title="Models"
+        description="What built-in agents think with, and the tools that they get beside websites."
+      />
       <Providers />
       <Servers />
     </>

@@ -23,11 +23,28 @@ const COLUMNS: Column<ModelProvider>[] = [
 ];
 
 export function Providers(): ReactNode {
-  const add = <DialogButton icon={Plus} dialog={(close) => <ProviderDialog onClose={close} />}>Add provider</DialogButton>;
+  const add = (
+    <DialogButton icon={Plus} dialog={(close) => <ProviderDialog onClose={close} />}>
+      Add provider
+    </DialogButton>
+  );
   return (
-    <Card title="Model providers" description="A provider sees the pages that an agent reads, but never a login." actions={add} flush>
+    <Card
+      title="Model providers"
+      description="A provider sees the pages that an agent reads, but never a login."
+      actions={add}
+      flush
+    >
       <Loaded query={useRead('GET /api/v1/model-providers')}>
-        {(rows) => <Table label="Model providers" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} empty="None yet. Built-in agents need one." />}
+        {(rows) => (
+          <Table
+            label="Model providers"
+            columns={COLUMNS}
+            rows={rows}
+            rowKey={({ id }) => id}
+            empty="None yet. Built-in agents need one."
+          />
+        )}
       </Loaded>
     </Card>
   );
@@ -58,9 +75,29 @@ function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClo
       <Form submit="Save" change={put} onCancel={onClose} onSubmit={submit}>
         <TextField label="Name" name="name" required readOnly={Boolean(provider)} defaultValue={provider?.name} />
         <SelectField label="Kind" name="kind" options={KINDS} defaultValue={provider?.kind} />
-        <TextField label="Model" name="model" required defaultValue={provider?.model} hint="For agents that name only the provider." />
-        <TextField label="Base URL" name="url" optional defaultValue={provider?.url} hint="Empty for the vendor's own. A local model needs the gateway's --allow-private." />
-        <TextField label="API key" name="apiKey" type="password" optional hint={provider?.hasKey ? 'Enter it again: the stored key is not kept.' : 'It is sealed, and never shown again.'} />
+        <TextField
+          label="Model"
+          name="model"
+          required
+          defaultValue={provider?.model}
+          hint="For agents that name only the provider."
+        />
+        <TextField
+          label="Base URL"
+          name="url"
+          optional
+          defaultValue={provider?.url}
+          hint="Empty for the vendor's own. A local model needs the gateway's --allow-private."
+        />
+        <TextField
+          label="API key"
+          name="apiKey"
+          type="password"
+          optional
+          hint={
+            provider?.hasKey ? 'Enter it again: the stored key is not kept.' : 'It is sealed, and never shown again.'
+          }
+        />
       </Form>
     </Dialog>
   );

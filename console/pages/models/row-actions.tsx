@@ -17,12 +17,19 @@ interface Props {
 
 export function RowActions({ name, check, dialog, effect, remove }: Props): ReactNode {
   const checking = useTask(check, { toastError: true, onSuccess: (text) => toast(text) });
-  const ask = (): void => confirm({ title: `Delete ${name}?`, body: effect, action: 'Delete', danger: true, run: remove });
+  const ask = (): void =>
+    confirm({ title: `Delete ${name}?`, body: effect, action: 'Delete', danger: true, run: remove });
   return (
     <>
-      <Button small busy={checking.isPending} onClick={() => checking.mutate()}>Check</Button>
-      <DialogButton small dialog={dialog}>Replace</DialogButton>
-      <Button small onClick={ask}>Delete</Button>
+      <Button small busy={checking.isPending} onClick={() => checking.mutate()}>
+        Check
+      </Button>
+      <DialogButton small dialog={dialog}>
+        Replace
+      </DialogButton>
+      <Button small onClick={ask}>
+        Delete
+      </Button>
     </>
   );
 }

@@ -22,11 +22,22 @@ const COLUMNS: Column<McpServer>[] = [
 ];
 
 export function Servers(): ReactNode {
-  const add = <DialogButton icon={Plus} dialog={(close) => <ServerDialog onClose={close} />}>Connect server</DialogButton>;
+  const add = (
+    <DialogButton icon={Plus} dialog={(close) => <ServerDialog onClose={close} />}>
+      Connect server
+    </DialogButton>
+  );
   return (
-    <Card title="MCP servers" description="Any member can list one in an agent's definition, which gives it all the server's tools." actions={add} flush>
+    <Card
+      title="MCP servers"
+      description="Any member can list one in an agent's definition, which gives it all the server's tools."
+      actions={add}
+      flush
+    >
       <Loaded query={useRead('GET /api/v1/mcp-servers')}>
-        {(rows) => <Table label="MCP servers" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} empty="None yet." />}
+        {(rows) => (
+          <Table label="MCP servers" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} empty="None yet." />
+        )}
       </Loaded>
     </Card>
   );
@@ -56,7 +67,11 @@ function ServerDialog({ name, onClose }: { name?: string; onClose(): void }): Re
     { done: 'Server saved', onSuccess: onClose },
   );
   return (
-    <Dialog title={name ? `Replace ${name}` : 'Connect an MCP server'} description="Its URL and headers are sealed, and never shown again." onClose={onClose}>
+    <Dialog
+      title={name ? `Replace ${name}` : 'Connect an MCP server'}
+      description="Its URL and headers are sealed, and never shown again."
+      onClose={onClose}
+    >
       <Form submit="Save" change={put} onCancel={onClose} onSubmit={put.mutate}>
         <TextField label="Name" name="name" required readOnly={Boolean(name)} defaultValue={name} />
         <TextField label="URL" name="url" inputMode="url" required hint="A Streamable HTTP endpoint." />

@@ -23,7 +23,10 @@ const LIMIT_LABELS = { steps: 'Most steps', tokens: 'Most tokens', seconds: 'Mos
 export function DefinitionDialog({ agent, definition, onClose }: Props): ReactNode {
   const sites = useRead('GET /api/v1/sites');
   const servers = useRead('GET /api/v1/mcp-servers');
-  const save = useTask((values: FormValues) => saveDefinition(agent, inputOf(values)), { done: 'Definition saved', onSuccess: onClose });
+  const save = useTask((values: FormValues) => saveDefinition(agent, inputOf(values)), {
+    done: 'Definition saved',
+    onSuccess: onClose,
+  });
   const limits = definition?.limits ?? DEFAULT_RUN_LIMITS;
   // The form waits for both lists: saved without one, it would take everything on that list out.
   const form = (siteOptions: Named[], serverOptions: Named[]): ReactNode => (
@@ -31,21 +34,41 @@ export function DefinitionDialog({ agent, definition, onClose }: Props): ReactNo
       <TextField label="Name" name="name" required maxLength={100} defaultValue={agent?.name} />
       <TextArea label="Instructions" name="instructions" required rows={6} defaultValue={definition?.instructions} />
       <ModelField initial={definition?.model} />
-      <Picker label="Connections" name="connections" options={siteOptions} initial={definition?.connections.map(({ site }) => site.id)} />
+      <Picker
+        label="Connections"
+        name="connections"
+        options={siteOptions}
+        initial={definition?.connections.map(({ site }) => site.id)}
+      />
       <p className="hint">Listing a site grants nothing. Taking one out removes this agent's grant for it.</p>
       {serverOptions.length > 0 && (
-        <Picker label="MCP servers" name="mcpServers" options={serverOptions} initial={definition?.mcpServers.map(({ id }) => id)} />
+        <Picker
+          label="MCP servers"
+          name="mcpServers"
+          options={serverOptions}
+          initial={definition?.mcpServers.map(({ id }) => id)}
+        />
       )}
       <div className="columns">
         {Object.entries(LIMIT_LABELS).map(([name, label]) => (
-          <TextField key={name} label={label} name={name} type="number" min={1} required defaultValue={limits[name as keyof typeof limits]} />
+          <TextField
+            key={name}
+            label={label}
+            name={name}
+            type="number"
+            min={1}
+            required
+            defaultValue={limits[name as keyof typeof limits]}
+          />
         ))}
       </div>
     </Form>
   );
   return (
     <Dialog title={agent ? `Define ${agent.name}` : 'Define an agent'} size="large" onClose={() => onClose()}>
-      <Loaded query={sites}>{(siteOptions) => <Loaded query={servers}>{(serverOptions) => form(siteOptions, serverOptions)}</Loaded>}</Loaded>
+      <Loaded query={sites}>
+        {(siteOptions) => <Loaded query={servers}>{(serverOptions) => form(siteOptions, serverOptions)}</Loaded>}
+      </Loaded>
     </Dialog>
   );
 }

@@ -28,12 +28,18 @@ function DefinitionCard({ agent }: { agent: Agent }): ReactNode {
         </DialogButton>
       )}
       {definition && (
-        <DialogButton variant="primary" icon={Play} dialog={(close) => <StartRun agent={agent} onClose={close} />}>Run</DialogButton>
+        <DialogButton variant="primary" icon={Play} dialog={(close) => <StartRun agent={agent} onClose={close} />}>
+          Run
+        </DialogButton>
       )}
     </>
   );
   return (
-    <Card title="Definition" description="With instructions and a model, Keyporter runs the agent itself." actions={actions}>
+    <Card
+      title="Definition"
+      description="With instructions and a model, Keyporter runs the agent itself."
+      actions={actions}
+    >
       {!isOutside && <Loaded query={query}>{(loaded) => <Summary definition={loaded} />}</Loaded>}
     </Card>
   );
@@ -44,7 +50,11 @@ function Summary({ definition }: { definition: Definition }): ReactNode {
   const lacking = connections.filter(({ grant }) => grant !== 'read' && grant !== 'act');
   return (
     <>
-      {modelProblem && <Notice tone="warning"><Sentence text={modelProblem} /></Notice>}
+      {modelProblem && (
+        <Notice tone="warning">
+          <Sentence text={modelProblem} />
+        </Notice>
+      )}
       {lacking.length > 0 && (
         <Notice tone="warning" title="Listed, but without a grant in force">
           {lacking.map(({ site }) => site.name).join(', ')}. A run needs both, so grant them under Sites.
@@ -56,7 +66,11 @@ function Summary({ definition }: { definition: Definition }): ReactNode {
           Model: model ?? 'The only provider',
           Connections: connections.map(({ site }) => site.name).join(', ') || 'None',
           'MCP servers': mcpServers.map(({ name }) => name).join(', ') || undefined,
-          Limits: [counted(limits.steps, 'step'), counted(limits.tokens, 'token'), counted(limits.seconds, 'second')].join(', '),
+          Limits: [
+            counted(limits.steps, 'step'),
+            counted(limits.tokens, 'token'),
+            counted(limits.seconds, 'second'),
+          ].join(', '),
         }}
       />
     </>

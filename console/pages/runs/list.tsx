@@ -25,7 +25,12 @@ const COLUMNS: Column<RunSummary>[] = [
   {
     header: 'Run',
     cell: (run) => (
-      <Subject href={`/runs/${run.id}`} name={(run.persona ?? run.agent).name} icon={run.persona ? Drama : Bot} detail={gistOf(run)} />
+      <Subject
+        href={`/runs/${run.id}`}
+        name={(run.persona ?? run.agent).name}
+        icon={run.persona ? Drama : Bot}
+        detail={gistOf(run)}
+      />
     ),
   },
   { header: 'Status', cell: (run) => <RunBadge run={run} /> },
@@ -41,8 +46,12 @@ export default function RunList(): ReactNode {
   );
   const actions = (
     <>
-      <DialogButton icon={Plus} dialog={define}>Define an agent</DialogButton>
-      <DialogButton variant="primary" icon={Play} dialog={(close) => <StartRun onClose={close} />}>Start a run</DialogButton>
+      <DialogButton icon={Plus} dialog={define}>
+        Define an agent
+      </DialogButton>
+      <DialogButton variant="primary" icon={Play} dialog={(close) => <StartRun onClose={close} />}>
+        Start a run
+      </DialogButton>
     </>
   );
   return (
@@ -80,14 +89,20 @@ function Runs(): ReactNode {
         {before && <Button onClick={() => setView({ agent })}>Newest</Button>}
         {oldest && <Button onClick={() => setView({ agent, before: oldest.startedAt })}>Older</Button>}
       </div>
-      <Loaded query={query}>{(runs) => <Table label="Runs" columns={COLUMNS} rows={runs} rowKey={({ id }) => id} empty="No runs here." />}</Loaded>
+      <Loaded query={query}>
+        {(runs) => <Table label="Runs" columns={COLUMNS} rows={runs} rowKey={({ id }) => id} empty="No runs here." />}
+      </Loaded>
     </>
   );
 }
 
 function Cancel({ run: { id } }: { run: RunSummary }): ReactNode {
   const cancel = useChange('POST /api/v1/runs/{id}/cancel', { toastError: true });
-  return <Button small busy={cancel.isPending} onClick={() => cancel.mutate({ id })}>Cancel</Button>;
+  return (
+    <Button small busy={cancel.isPending} onClick={() => cancel.mutate({ id })}>
+      Cancel
+    </Button>
+  );
 }
 
 function gistOf({ label, target, task }: RunSummary): string | undefined {

@@ -62,8 +62,18 @@ function Visit({ onClose }: Closing): ReactNode {
       {(personas) =>
         personas.length > 0 ? (
           <RunForm onClose={onClose} read={read}>
-            <TextField label="Target URL" name="target" inputMode="url" required hint="It is added as a private site if you have none for it." />
-            <Picker label="Personas" name="personas" options={personas.map(({ id, name, goal }) => ({ id, name, hint: goal }))} />
+            <TextField
+              label="Target URL"
+              name="target"
+              inputMode="url"
+              required
+              hint="It is added as a private site if you have none for it."
+            />
+            <Picker
+              label="Personas"
+              name="personas"
+              options={personas.map(({ id, name, goal }) => ({ id, name, hint: goal }))}
+            />
             {logins.length > 0 && <Picker label="Logins that they may use" name="logins" options={logins} />}
             <ModelField />
           </RunForm>
@@ -75,7 +85,11 @@ function Visit({ onClose }: Closing): ReactNode {
   );
 }
 
-function RunForm({ read, onClose, children }: Closing & { read(values: FormValues): RunInput; children: ReactNode }): ReactNode {
+function RunForm({
+  read,
+  onClose,
+  children,
+}: Closing & { read(values: FormValues): RunInput; children: ReactNode }): ReactNode {
   const [, navigate] = useLocation();
   const start = useChange('POST /api/v1/runs', {
     onSuccess: ({ runs: [run, another] }) => (run && !another ? navigate(`/runs/${run.id}`) : onClose()),

@@ -51,7 +51,9 @@ function describeApplied(applied: AppliedDefinition): string[] {
 function whatIsLacking({ agent, connections, modelProblem }: Definition): string[] {
   const grants = connections.flatMap(({ site, grant }) => {
     const command = `keyporter grant add ${shellWord(agent.name)} ${shellWord(site.name)}`;
-    return grant in LACKS ? `${site.name} ${LACKS[grant]}: \`${command}${grant === 'expired' ? ' --expires WHEN' : ''}\`` : [];
+    return grant in LACKS
+      ? `${site.name} ${LACKS[grant]}: \`${command}${grant === 'expired' ? ' --expires WHEN' : ''}\``
+      : [];
   });
   return modelProblem ? [...grants, modelProblem] : grants;
 }

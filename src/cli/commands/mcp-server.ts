@@ -15,10 +15,18 @@ export function addMcpServerCommands(program: Command): void {
     .action(action(add));
   server.command('ls').description('list remote MCP servers').action(action(listServers));
   server.command('check <name>').description('list its tools').action(action(check));
-  server.command('rm <name>').description('delete a server').option('-y, --yes', 'do not ask first').action(action(remove));
+  server
+    .command('rm <name>')
+    .description('delete a server')
+    .option('-y, --yes', 'do not ask first')
+    .action(action(remove));
 }
 
-async function add({ client, options, show }: Context<{ headersStdin?: boolean }>, name: string, url: string): Promise<void> {
+async function add(
+  { client, options, show }: Context<{ headersStdin?: boolean }>,
+  name: string,
+  url: string,
+): Promise<void> {
   const headers = options.headersStdin ? parseHeaderLines(await readHeaders()) : {};
   const server = await client.call('PUT /api/v1/mcp-servers/{name}', { name, body: { url, headers } });
   show(server, `${describe([server])}\n\nTry it with \`keyporter mcp-server check ${shellWord(server.name)}\`.`);

@@ -6,7 +6,8 @@ import { readInput } from '../files.ts';
 import { shellWord, table } from '../output.ts';
 import { askSecret, confirm, hasTerminal } from '../prompts.ts';
 
-type AddOptions = Pick<ProviderInput, 'url' | 'model'> & Partial<Pick<ProviderInput, 'kind'>> & { keyStdin?: boolean; key: boolean };
+type AddOptions = Pick<ProviderInput, 'url' | 'model'> &
+  Partial<Pick<ProviderInput, 'kind'>> & { keyStdin?: boolean; key: boolean };
 
 export function addModelCommands(program: Command): void {
   const model = program.command('model').description('connect the models that built-in agents use');
@@ -15,7 +16,10 @@ export function addModelCommands(program: Command): void {
     .description('add a model provider, or replace it together with its key')
     .requiredOption('--model <model>', 'the model for agents that name only this provider')
     .addOption(
-      new Option('--kind <kind>', 'openai is any compatible endpoint, and the default unless the name is anthropic').choices(['anthropic', 'openai']),
+      new Option(
+        '--kind <kind>',
+        'openai is any compatible endpoint, and the default unless the name is anthropic',
+      ).choices(['anthropic', 'openai']),
     )
     .option('--url <url>', 'the base of its API, such as http://localhost:11434/v1')
     .option('--key-stdin', 'read the API key from standard input')
@@ -23,7 +27,11 @@ export function addModelCommands(program: Command): void {
     .action(action(add));
   model.command('ls').description('list model providers').action(action(listProviders));
   model.command('check <name>').description('ask the model for one short reply').action(action(check));
-  model.command('rm <name>').description('delete a model provider').option('-y, --yes', 'do not ask first').action(action(remove));
+  model
+    .command('rm <name>')
+    .description('delete a model provider')
+    .option('-y, --yes', 'do not ask first')
+    .action(action(remove));
 }
 
 async function add({ client, options, show }: Context<AddOptions>, name: string): Promise<void> {
@@ -44,7 +52,10 @@ function kindOf(name: string, url: string | undefined): ProviderInput['kind'] {
 async function readKey({ keyStdin }: AddOptions): Promise<string> {
   if (hasTerminal()) return askSecret('API key');
   if (keyStdin) return (await readInput('-')).toString();
-  throw new KeyporterError('invalid_request', 'There is no terminal to ask in. Pipe the key to --key-stdin, or pass --no-key.');
+  throw new KeyporterError(
+    'invalid_request',
+    'There is no terminal to ask in. Pipe the key to --key-stdin, or pass --no-key.',
+  );
 }
 
 async function listProviders({ client, show }: Context): Promise<void> {

@@ -1,15 +1,20 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
+import { followRun } from '../../client/follow-run.ts';
 import type { RunInput, RunSummary } from '../../contract/api/runs.ts';
 import { action, type Context } from '../action.ts';
 import { readInput } from '../files.ts';
-import { followRun } from '../follow-run.ts';
 import { note, table } from '../output.ts';
 import { list, wholeNumber } from '../values.ts';
 
 type RunOptions = RunInput & { detach?: boolean };
 
-const GOALS = { reached: 'reached its goal', partly: 'partly reached its goal', blocked: 'was blocked', unknown: 'gave no verdict' };
+const GOALS = {
+  reached: 'reached its goal',
+  partly: 'partly reached its goal',
+  blocked: 'was blocked',
+  unknown: 'gave no verdict',
+};
 const TASK_SHOWN = 50;
 
 export function addRunCommands(program: Command): void {
@@ -25,7 +30,11 @@ export function addRunCommands(program: Command): void {
     .option('--label <label>', 'a name to know the run by')
     .option('--detach', 'do not wait for the end')
     .action(action(start));
-  run.command('ls').description('list your runs').option('--limit <count>', 'how many', wholeNumber, 20).action(action(listRuns));
+  run
+    .command('ls')
+    .description('list your runs')
+    .option('--limit <count>', 'how many', wholeNumber, 20)
+    .action(action(listRuns));
   run.command('show <run>').description('follow a run to its end, and show its outcome').action(action(showRun));
   run.command('cancel <run>').description('stop a run').action(action(cancel));
 }
@@ -47,7 +56,8 @@ async function start(context: Context<RunOptions>, agentArgument?: string, taskA
 
 function cancelAll(client: Client, runs: RunSummary[]): void {
   note('Cancelling. Press Ctrl-C again to leave without waiting.');
-  for (const { id } of runs) client.call('POST /api/v1/runs/{id}/cancel', { id }).catch((error: Error) => note(error.message));
+  for (const { id } of runs)
+    client.call('POST /api/v1/runs/{id}/cancel', { id }).catch((error: Error) => note(error.message));
 }
 
 async function showRun(context: Context, id: string): Promise<void> {
@@ -57,10 +67,24 @@ async function showRun(context: Context, id: string): Promise<void> {
 
 /** The exit status says whether all went well, so that a build can depend on it. */
 async function followAll({ client, options }: Context, runs: RunSummary[]): Promise<RunSummary[]> {
-  const ended = await Promise.all(runs.map((run) => followRun(client, run, options.json ? () => undefined : note)));
-  const fellShort = ({ outcome }: RunSummary): unknown => outcome?.problem || (outcome?.goal ?? 'reached') !== 'reached';
+  const ended = await Promise.all(runs.map((run) => follow(client, run, options.json)));
+  const fellShort = ({ outcome }: RunSummary): unknown =>
+    outcome?.problem || (outcome?.goal ?? 'reached') !== 'reached';
   if (ended.some(fellShort)) process.exitCode = 1;
   return ended;
+}
+
+/** Progress goes to standard error, so that a pipe gets the answer alone. */
+async function follow(client: Client, run: RunSummary, quiet = false): Promise<RunSummary> {
+  const who = run.persona ? `${run.persona.name}: ` : '';
+  if (!quiet) note(`${who}${client.url}/runs/${run.id}`);
+  let latest = run;
+  for await (const { event, data } of followRun(client, run.id)) {
+    if (event !== 'step') latest = data;
+    else if (!quiet && data.kind !== 'outcome' && data.kind !== 'task')
+      note(who + (data.kind === 'tool' ? data.tool + data.arguments : data.text));
+  }
+  return latest;
 }
 
 async function listRuns({ client, options, show }: Context<{ agent?: string; limit: number }>): Promise<void> {
@@ -87,7 +111,8 @@ function listing(runs: RunSummary[]): string {
 function describe({ id, status, persona, outcome }: RunSummary): string {
   if (!outcome) return `${id}: ${status}.`;
   const { answer, problem, goal, obstacles } = outcome;
-  const failure = problem && `The run ${status === 'cancelled' ? 'ended' : 'failed'} (${problem.code}): ${problem.detail}`;
+  const failure =
+    problem && `The run ${status === 'cancelled' ? 'ended' : 'failed'} (${problem.code}): ${problem.detail}`;
   const others = obstacles.filter((obstacle) => obstacle !== problem?.detail).map((obstacle) => `- ${obstacle}`);
   return [persona && goal && `${persona.name} ${GOALS[goal]}.`, answer, failure, ...others].filter(Boolean).join('\n');
 }

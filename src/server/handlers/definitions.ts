@@ -22,7 +22,10 @@ import type { Handlers } from '../handler.ts';
 export const definitionHandlers: Handlers<typeof definitionRoutes> = {
   'GET /api/v1/definitions': ({ member }, { db }) => listDefinitions(db, member),
 
-  'POST /api/v1/definitions': ({ member, body }, { db }) => db.transaction().execute(async (tx) => defineAgent(tx, member, body, { agent: await addAgent(tx, member, body.name) })),
+  'POST /api/v1/definitions': ({ member, body }, { db }) =>
+    db
+      .transaction()
+      .execute(async (tx) => defineAgent(tx, member, body, { agent: await addAgent(tx, member, body.name) })),
 
   'POST /api/v1/definition-files': async ({ member, body }, { db }) => {
     const { parseDefinitionFile } = await import('../../runner/definition-file.ts');
