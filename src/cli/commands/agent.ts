@@ -4,6 +4,7 @@ import { clientSettings } from '../mcp/client-settings.ts';
 import { shellWord, table } from '../output.ts';
 import { confirm } from '../prompts.ts';
 import { expiry } from '../values.ts';
+import { addDefinitionCommands } from './agent-apply.ts';
 
 interface TokenOptions {
   name?: string;
@@ -31,6 +32,7 @@ export function addAgentCommands(program: Command): void {
     .option('--rotate', "end the agent's other tokens")
     .option('--expires <when>', 'a duration (12h, 30d), a date or "never"', expiry)
     .action(action(issueToken));
+  addDefinitionCommands(agent);
 }
 
 async function add({ client, show }: Context, name: string): Promise<void> {
