@@ -11,10 +11,11 @@ import { Problem } from './problem.tsx';
 import { connectVerb } from './status.tsx';
 
 const ways = inOrder(import.meta.glob<ConnectWay>('../*/*.connect-way.tsx', { eager: true, import: 'default' }));
+const RELOAD_MS = 3000;
 
 /** Offers every way to get a site signed in. */
 export function ConnectDialog({ site: given, onClose }: { site: Site; onClose(): void }): ReactNode {
-  const { data: site = given } = useRead('GET /api/v1/sites/{id}', { id: given.id });
+  const { data: site = given } = useRead('GET /api/v1/sites/{id}', { id: given.id }, { every: RELOAD_MS });
   const [title] = useState(`${connectVerb(given)} ${given.name}`);
   const [way, setWay] = useState<ConnectWay>();
   if (way) {

@@ -3,9 +3,11 @@ import type { ReactNode } from 'react';
 import { call } from '../../api/call.ts';
 import type { ConnectProps, ConnectWay } from '../../shell/slots.ts';
 import { Form, type FormValues } from '../../ui/form.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { CheckFailure, useCheck } from './check.tsx';
 import { LoginFields, loginOf } from './login-fields.tsx';
 import { Problem } from './problem.tsx';
+import { SiteRequests } from './requests.tsx';
 
 export default {
   order: 10,
@@ -20,11 +22,23 @@ function StoreLogin({ site, onDone }: ConnectProps): ReactNode {
   function store(values: FormValues): void {
     check.mutate({ after: () => call('PUT /api/v1/sites/{id}/login', { id: site.id, body: loginOf(values) }) });
   }
+  const stopped = check.data?.site.problem;
+  // The person has since given the code, or taken the step, that the sign-in stopped at.
+  if (stopped && site.status === 'active' && site.checkedAt !== check.data?.site.checkedAt) {
+    return (
+      <Form submit="Done" onSubmit={onDone}>
+        <Notice tone="success" title={`${site.name} is signed in`} />
+      </Form>
+    );
+  }
   return (
-    <Form submit={check.isPending ? 'Signing in…' : 'Save and sign in'} change={check} onSubmit={store}>
-      <LoginFields site={site} />
-      <CheckFailure site={site} check={check} />
-      {check.data && <Problem site={site} onSignedIn={onDone} />}
-    </Form>
+    <>
+      <Form submit={check.isPending ? 'Signing in…' : 'Save and sign in'} change={check} onSubmit={store}>
+        <LoginFields site={site} />
+        <CheckFailure site={site} check={check} />
+        {stopped && <Problem site={site} onSignedIn={onDone} />}
+      </Form>
+      {stopped && <SiteRequests site={site} />}
+    </>
   );
 }

@@ -12,6 +12,7 @@ import { PageHeader } from '../../ui/page-header.tsx';
 import { CheckFailure, useCheck } from './check.tsx';
 import { ConnectDialog } from './connect.tsx';
 import { Problem } from './problem.tsx';
+import { SiteRequests } from './requests.tsx';
 import { EditSite } from './settings.tsx';
 import { connectVerb, needsConnecting, StatusBadge } from './status.tsx';
 
@@ -62,6 +63,7 @@ function SiteView({ site }: { site: Site }): ReactNode {
       <ErrorNote error={check.error} />
       <CheckFailure site={site} check={check} />
       <Problem site={site} />
+      <SiteRequests site={site} />
       {site.status === 'revoked' && (
         <Notice tone="neutral" title="Access is revoked">
           The login and the session are deleted, and every agent is refused until the site is reconnected.
