@@ -1,6 +1,9 @@
 import { defineConfig, type UserConfig } from 'tsdown';
 import { scriptImport } from './build/script-import.ts';
 
+/** These come as hundreds of small files, and finding those would take a third of the time to start. */
+const BUNDLED = ['commander', 'hono', 'kysely', 'zod'];
+
 const shared: UserConfig = {
   platform: 'node',
   target: 'node20.19',
@@ -17,9 +20,8 @@ export default defineConfig([
     entry: { keyporter: 'src/main/keyporter.ts', 'readable-worker': 'src/readable/worker.ts' },
     dts: false,
     plugins: [scriptImport()],
-    // Every command loads the parser, and finding its files would take a tenth of the command's time.
-    deps: { alwaysBundle: ['commander'], onlyBundle: ['commander'] },
-    copy: [{ from: 'node_modules/commander/LICENSE', to: 'dist/licenses/commander' }],
+    deps: { alwaysBundle: BUNDLED.map((name) => new RegExp(`^${name}(?:/|$)`)), onlyBundle: BUNDLED },
+    copy: BUNDLED.map((name) => ({ from: `node_modules/${name}/LICENSE`, to: `dist/licenses/${name}` })),
   },
   // Built apart, so that it shares no chunk with the gateway.
   { ...shared, entry: { client: 'src/client/client.ts' }, dts: true },

@@ -2,9 +2,9 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 
-/** Each is a file here that exports `run`. `apps` and `load` take minutes, so they run only when named. */
+/** Each is a file here that exports `run`. The others take minutes, so they run only when named. */
 const USUAL = ['start', 'reads', 'browser', 'memory', 'pages', 'forms', 'runner'];
-const OTHERS = ['apps'];
+const OTHERS = ['apps', 'load', 'faults', 'console'];
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { data: { type: 'string' } } });
 const unknown = positionals.filter((name) => ![...USUAL, ...OTHERS].includes(name));
