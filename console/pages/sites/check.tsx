@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { CheckReport, Site } from '../../../src/contract/api/sites.ts';
 import { call } from '../../api/call.ts';
 import { useTask } from '../../api/hooks.ts';
+import { refresh } from '../../api/queries.ts';
 import { Notice, Sentence } from '../../ui/notice.tsx';
 import { toast } from '../../ui/toast.tsx';
 
@@ -18,7 +19,10 @@ type Check = UseMutationResult<CheckReport, Error, Attempt>;
 export function useCheck({ id }: Site, onSignedIn?: () => void): Check {
   async function check({ after, confirmPassword }: Attempt): Promise<CheckReport> {
     await after?.();
-    return call('POST /api/v1/sites/{id}/check', { id, query: { confirmPassword } });
+    const report = await call('POST /api/v1/sites/{id}/check', { id, query: { confirmPassword } });
+    // A failure is shown from the site on screen, which must not be older than the report.
+    if (!report.signedIn) await refresh();
+    return report;
   }
   return useTask(check, {
     onSuccess({ signedIn, detail }) {

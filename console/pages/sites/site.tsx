@@ -9,10 +9,10 @@ import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { ErrorNote, Notice } from '../../ui/notice.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
+import { RequestCard } from '../request/card.tsx';
 import { CheckFailure, useCheck } from './check.tsx';
 import { ConnectDialog } from './connect.tsx';
 import { Problem } from './problem.tsx';
-import { SiteRequests } from './requests.tsx';
 import { EditSite } from './settings.tsx';
 import { connectVerb, needsConnecting, StatusBadge } from './status.tsx';
 
@@ -33,6 +33,7 @@ export default function SitePage(): ReactNode {
 
 function SiteView({ site }: { site: Site }): ReactNode {
   const check = useCheck(site);
+  const { data: requests } = useRead('GET /api/v1/requests', { query: { site: site.id } }, { every: RELOAD_MS });
   const actions = (
     <>
       <DialogButton icon={Pencil} dialog={(close) => <EditSite site={site} onClose={close} />}>
@@ -63,7 +64,9 @@ function SiteView({ site }: { site: Site }): ReactNode {
       <ErrorNote error={check.error} />
       <CheckFailure site={site} check={check} />
       <Problem site={site} />
-      <SiteRequests site={site} />
+      {requests?.map(({ id }) => (
+        <RequestCard key={id} id={id} />
+      ))}
       {site.status === 'revoked' && (
         <Notice tone="neutral" title="Access is revoked">
           The login and the session are deleted, and every agent is refused until the site is reconnected.
