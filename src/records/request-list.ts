@@ -1,11 +1,13 @@
 import type { AccessRequest, RequestFilter } from '../contract/api/requests.ts';
+import type { Named } from '../contract/api/route.ts';
 import { defaultBoundary } from '../policy/boundary.ts';
 import type { Database } from '../store/database.ts';
 import type { RequestRow } from '../store/tables/requests.ts';
 import { hasLiveView } from './live-views.ts';
 import type { Member } from './members.ts';
 import { isSignInKind, settle } from './requests.ts';
-import { readSite } from './sites.ts';
+import { siteAt } from './site-at.ts';
+import { readSite, type SiteRecord } from './sites.ts';
 
 /** The requests for one member, newest first. */
 export async function listRequests(db: Database, member: Member, filter: RequestFilter): Promise<AccessRequest[]> {
@@ -27,8 +29,7 @@ export async function describeRequest(db: Database, request: RequestRow): Promis
     .select(['id', 'name'])
     .where('id', '=', request.agentId)
     .executeTakeFirst();
-  const row = await db.selectFrom('sites').selectAll().where('id', '=', request.siteId).executeTakeFirst();
-  const site = row && readSite(row);
+  const site = await siteOf(db, request, agent ?? null);
   const waiting = site !== undefined && status === 'open' && isSignInKind(kind);
   return {
     ...{ id, kind, status, reason, cause, runId, createdAt, expiresAt },
@@ -40,6 +41,14 @@ export async function describeRequest(db: Database, request: RequestRow): Promis
       : null,
     held: waiting && (await hasLiveView(db, { siteId: site.id, memberId })),
   };
+}
+
+/** The member may have added the site, with a login, since it was asked for. Allowing it then opens that one. */
+async function siteOf(db: Database, request: RequestRow, agent: Named | null): Promise<SiteRecord | undefined> {
+  const { workspaceId, memberId, siteId, origin } = request;
+  if (siteId === null) return (await siteAt(db, { workspaceId, memberId, agent, runId: null }, new URL(origin)))?.site;
+  const row = await db.selectFrom('sites').selectAll().where('id', '=', siteId).executeTakeFirst();
+  return row && readSite(row);
 }
 
 /** Whether a site has a login or a session. */

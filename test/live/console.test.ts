@@ -44,10 +44,11 @@ test('the card, the login form and the code form take an agent from nothing to a
 });
 
 test('a look-alike is flagged, and nobody else sees the card', async () => {
-  const { id } = await ask(await gateway.addAgent(), 'https://pаypal.test');
+  const { id } = await ask(await gateway.addAgent(), `https://pаypal.${'long'.repeat(15)}.test`);
   const page = await open(`/requests/${id}`);
-  await page.getByRole('heading', { name: 'Allow reading xn--pypal-4ve.test?' }).waitFor();
+  await page.getByRole('heading', { name: /Allow reading xn--pypal-4ve.(long)+.test/ }).waitFor();
   await page.getByText('letters of another alphabet').waitFor();
+  await expectAccessible(page, 'request-look-alike');
   const other = await open(`/requests/${id}`, { token: (await gateway.addPerson('admin')).token });
   await other.getByText('There is no such request for you').waitFor();
   await (await open(`/requests/${id}`, { token: null })).waitForURL(/sign-in/);
@@ -139,6 +140,7 @@ test('the wheel, a drag, a finger and dialogs reach the page, and its picture co
     serve((_request, response) =>
       response.end(`<body style="margin:0;height:4000px;background:rgb(0,0,255)"><input type="range" value="0">
         <button onclick="document.title = prompt('Your name?')">Ask</button>
+        <select><option>By mail<option id="app">By app</select>
         <a onclick="document.body.style.background = 'rgb(255,0,0)'">Paint the page</a>`),
     ),
   );
@@ -159,6 +161,11 @@ test('the wheel, a drag, a finger and dialogs reach the page, and its picture co
   await page.getByRole('button', { name: 'OK', exact: true }).click();
   await sees("document.title === 'Clerk'");
 
+  await person.click('select');
+  await sees("document.querySelector('#app').getBoundingClientRect().height > 0");
+  await person.click('#app');
+  await sees("document.querySelector('select').value === 'By app'");
+
   const finger = await page.context().newCDPSession(page);
   const touch = async (...points: (readonly [number, number])[]) => {
     for (const [index, [x, y]] of points.entries()) {
@@ -178,6 +185,11 @@ test('the wheel, a drag, a finger and dialogs reach the page, and its picture co
   await page.mouse.move(x, y + 100);
   await page.mouse.wheel(0, 4000);
   await sees('scrollY > 3000');
+
+  await page.getByRole('button', { name: server.url }).click();
+  await page.keyboard.press('End');
+  await page.keyboard.type('/second\n');
+  await sees("location.pathname === '/second'");
 
   await person.canvas.click();
   await page.keyboard.press('Escape');

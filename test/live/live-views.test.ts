@@ -27,7 +27,7 @@ async function watch(id: string, by = gateway.owner) {
     for await (const chunk of body) seen.text += Buffer.from(chunk).toString();
     return seen.text;
   })();
-  await eventually(() => expect(seen.text).toContain('"frame"'));
+  await eventually(() => expect(seen.text).toContain('event: frame'));
   return { ended };
 }
 
@@ -49,6 +49,15 @@ test("a view is its opener's alone, even on a shared site", async () => {
   expect(await codeOf(member.client.call('POST /api/v1/sites/{id}/live-view', site))).toBe('forbidden');
 });
 
+test("an admin cannot have another member's stored password typed into their view", async () => {
+  const portal = await using(startPortal());
+  const { site } = await gateway.connect({ url: portal.url, shared: true, login: LOGIN });
+  const { client } = await gateway.addPerson('admin');
+  const view = await client.call('POST /api/v1/sites/{id}/live-view', site);
+  expect(await codeOf(client.call('POST /api/v1/live-views/{id}/stored-login', view))).toBe('forbidden');
+  expect(portal.state.signIns).toBe(0);
+});
+
 test('it starts signed out, and saving it so leaves the good session alone', async () => {
   const portal = await using(startPortal());
   const { site, read } = await gateway.connect({ url: `${portal.url}/home` });
@@ -64,11 +73,11 @@ test('revoking the site closes it, and ending the token ends its stream', async 
   const first = await openOn(portal.url, person.client);
   const revoked = await watch(first.id, person.client);
   await person.client.call('POST /api/v1/sites/{id}/revoke', first.site);
-  expect(await revoked.ended).toContain('"closed"');
+  expect(await revoked.ended).toContain('event: closed');
 
   const signedOut = await watch((await openOn(portal.url, person.client)).id, person.client);
   await gateway.parts.db.deleteFrom('tokens').where('memberId', '=', person.id).execute();
-  expect(await signedOut.ended).not.toContain('"closed"');
+  expect(await signedOut.ended).not.toContain('event: closed');
 });
 
 test('views are bounded in number, and a held page that nobody came to gives way', async () => {

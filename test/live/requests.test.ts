@@ -4,8 +4,8 @@ import { waitForAnswer } from '../../src/access/requests/wait.ts';
 import { timestamp } from '../../src/contract/time.ts';
 import { callTool } from '../../src/tools/call.ts';
 import { codeOf, useGateway, using } from '../support/fixtures.ts';
+import { serve } from '../support/http.ts';
 import { LOGIN, startPortal } from '../support/portal.ts';
-
 import { answer, ask, eventually, show } from './support.ts';
 
 const gateway = useGateway();
@@ -107,6 +107,30 @@ test('two agents that are allowed one website at once share one site', async () 
   const asked = await Promise.all(agents.map((agent, n) => ask(agent, n ? 'twice.test' : 'www.twice.test')));
   await Promise.all(asked.map(({ id }) => answer(gateway.owner, id)));
   expect((await sitesAt('twice.test')).map((site) => site.agents.length)).toEqual([2]);
+});
+
+test('the card says so when the site has been added, with a login, since it was asked for', async () => {
+  const { id } = await ask(await gateway.addAgent(), 'since.test');
+  const site = await gateway.owner.call('POST /api/v1/sites', { body: { url: 'since.test', login: LOGIN } });
+  expect((await show(gateway.owner, id)).site).toMatchObject({ id: site.id, signedIn: true });
+  expect((await answer(gateway.owner, id)).site?.id).toBe(site.id);
+});
+
+test('what the agent last met decides between a login, acting and a bot check', async () => {
+  const server = await using(
+    serve(({ url }, response) =>
+      url === '/check'
+        ? response.writeHead(403, { 'cf-mitigated': 'challenge' }).end('Just a moment')
+        : response.end('<input aria-label="Search">'),
+    ),
+  );
+  const { agent, tool, read } = await gateway.connect({ url: server.url });
+  const asked = async () => show(gateway.owner, (await ask(agent, server.url)).id);
+  const ref = /e\d+/.exec((await tool('browser_open', { url: server.url })).text.split('Search')[1] ?? '')?.[0];
+  expect(await codeOf(tool('browser_act', { steps: [{ action: 'type', ref, text: 'a' }] }))).toBe('read_only_grant');
+  expect((await asked()).kind).toBe('act');
+  expect(await codeOf(read(`${server.url}/check`))).toBe('challenged');
+  expect(await asked()).toMatchObject({ kind: 'takeover', cause: 'challenged' });
 });
 
 test('a grant that was switched off comes back for reading, within its paths', async () => {

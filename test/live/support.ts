@@ -69,8 +69,7 @@ export async function personAt(page: Page, gateway: TestGateway, siteId: string)
     see,
     find,
     click,
-    isAt: (origin: string) =>
-      eventually(async () => expect(await page.getByRole('textbox', { name: 'Address' }).inputValue()).toBe(origin)),
+    isAt: (origin: string) => page.getByRole('button', { name: origin, exact: true }).waitFor(),
     sees: (text: string) => eventually(async () => expect(await see('document.body.innerText')).toContain(text)),
     async type(selector: string, text: string) {
       await click(selector);

@@ -1,9 +1,11 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import type { LiveInput } from '../../src/contract/api/requests.ts';
 import { callAndWait } from '../../src/tools/call-and-wait.ts';
+import { ended, grant, scriptedAgent } from '../runner/support.ts';
 import { codeOf, useGateway, using } from '../support/fixtures.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { serve } from '../support/http.ts';
+import { call as use } from '../support/model.ts';
 import { LOGIN, signedInPage } from '../support/portal.ts';
 import { CODE, startGuardedSite } from './site.ts';
 import { answer, ask, closeViewsAfter, eventually, refusalOf, show } from './support.ts';
@@ -20,12 +22,8 @@ async function connect(hurdle: Parameters<typeof startGuardedSite>[0]) {
 const sendCode = (id: string, code = CODE, member = gateway.owner) => answer(member, id, { answer: 'code', code });
 const openView = (siteId: string) => gateway.owner.call('POST /api/v1/sites/{id}/live-view', { id: siteId });
 
-async function builtInCall(
-  agent: { id: string; name: string },
-  name: string,
-  input: object,
-  signal = new AbortController().signal,
-) {
+/** Gives a way to make calls that wait for a person: each returns once it is waiting. */
+async function builtInRun(agent: { id: string; name: string }) {
   const { member, workspace } = await gateway.owner.call('GET /api/v1/me');
   const run = await gateway.parts.runs.start({
     workspaceId: workspace.id,
@@ -35,13 +33,11 @@ async function builtInCall(
     label: null,
   });
   onTestFinished(() => gateway.parts.runs.end(run));
-  let onWait = (_id: string) => {};
-  const waitingFor = new Promise<string>((resolve) => {
-    onWait = resolve;
-  });
-  const result = callAndWait(gateway.parts, run, { name, input, signal }, onWait);
-  result.catch(() => undefined);
-  return { result, id: await waitingFor };
+  return (name: string, input: object, signal = new AbortController().signal) =>
+    new Promise<{ id: string; result: ReturnType<typeof callAndWait> }>((resolve, reject) => {
+      const result = callAndWait(gateway.parts, run, { name, input, signal }, (id) => resolve({ id, result }));
+      result.then(reject, reject);
+    });
 }
 
 test('an outside agent gets the link at once, and its next call works with the password sent once', async () => {
@@ -89,21 +85,46 @@ test('the form stops taking codes after three wrong ones', async () => {
   expect(server.counts.codes).toBe(3);
 });
 
-test('a built-in run waits for the answer and goes on', async () => {
-  const { server, url, agent } = await connect('code');
-  const { result, id } = await builtInCall(agent, 'browser_open', { url });
-  await sendCode(id);
-  expect((await result).text).toContain('Private text');
+test('a built-in run waits for the answer and goes on, and its model never sees the code', async () => {
+  const { server, url, site } = await connect('code');
+  const script = [use('request_access', { url: 'unlisted.test', reason: '' }), use('browser_open', { url })];
+  const { agent, model, start } = await scriptedAgent(gateway, script, { connections: [site.name] });
+  await grant(gateway.owner, agent, site);
+  const run = await start();
+  const waiting = () => gateway.owner.call('GET /api/v1/requests', { query: { run: run.id } });
+  await eventually(async () => expect(await waiting()).toMatchObject([{ kind: 'code' }]));
+  await sendCode((await waiting())[0]?.id ?? '');
+  await ended(gateway.owner, run);
+  const prompts = model.sentText();
+  expect(prompts).toContain('site_not_listed');
+  expect(prompts).toContain('Private text');
+  expect(prompts).not.toContain(CODE);
   expect(server.counts.passwords).toBe(1);
+});
+
+test('steps that ran into a takeover are not sent again after it', async () => {
+  const { server, url, agent } = await connect('code');
+  const call = await builtInRun(agent);
+  const opening = await call('browser_open', { url });
+  await sendCode(opening.id);
+  await opening.result;
+  server.sessions.clear();
+  const acting = await call('browser_act', {
+    steps: [{ action: 'click', ref: /Sign out\W+(e\d+)/.exec((await opening.result).text)?.[1] }],
+  });
+  await sendCode(acting.id);
+  expect(await codeOf(acting.result)).toBe('browser_not_open');
+  expect(server.seen.filter((request) => request.url === '/logout')).toHaveLength(1);
 });
 
 test('a built-in run hears a no, which lets the page go, and stops waiting at its own limit', async () => {
   const { url, agent } = await connect('passkey');
+  const call = await builtInRun(agent);
   const limit = new AbortController();
-  const cut = await builtInCall(agent, 'authenticated_fetch', { url }, limit.signal);
+  const cut = await call('authenticated_fetch', { url }, limit.signal);
   limit.abort();
   expect(await codeOf(cut.result)).toBe('passkey');
-  const { result, id } = await builtInCall(agent, 'authenticated_fetch', { url });
+  const { result, id } = await call('authenticated_fetch', { url });
   expect(await show(gateway.owner, id)).toMatchObject({ kind: 'takeover', cause: 'passkey', held: true });
   await answer(gateway.owner, id, { answer: 'decline' });
   expect(await codeOf(result)).toBe('request_declined');
@@ -113,7 +134,8 @@ test('a built-in run hears a no, which lets the page go, and stops waiting at it
 });
 
 test("a built-in run's request_access gives the answer itself", async () => {
-  const { result, id } = await builtInCall(await gateway.addAgent(), 'request_access', {
+  const call = await builtInRun(await gateway.addAgent());
+  const { result, id } = await call('request_access', {
     url: 'wait.test',
     reason: '',
   });

@@ -1,5 +1,5 @@
 import { KeyporterError } from '../../../src/client/client.ts';
-import type { LiveEvent, LiveFrame, LiveInput, LiveState } from '../../../src/contract/api/requests.ts';
+import type { LiveFrame, LiveInput, LiveState } from '../../../src/contract/api/requests.ts';
 import { call } from '../../api/call.ts';
 import { readEvents } from '../../api/streams.ts';
 
@@ -15,11 +15,12 @@ export interface Listener {
 export async function follow(id: string, listener: Listener, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {
-      for await (const { data } of readEvents(await call('GET /api/v1/live-views/{id}/stream', { id, signal }))) {
-        const event: LiveEvent = JSON.parse(data);
-        if ('closed' in event) return;
-        if ('state' in event) listener.onState(event.state);
-        else await listener.onFrame(event.frame);
+      for await (const { event, data } of readEvents(
+        await call('GET /api/v1/live-views/{id}/stream', { id, signal }),
+      )) {
+        if (event === 'closed') return;
+        if (event === 'state') listener.onState(JSON.parse(data));
+        else await listener.onFrame(JSON.parse(data));
       }
     } catch (error) {
       if (error instanceof KeyporterError && error.code === 'not_found') return;

@@ -106,7 +106,7 @@ function OpenView({
         <p className="hint grow live-hint">
           Only you see this page. What you type goes to the site, and is not logged or stored.
         </p>
-        {state.hasLogin && (
+        {state.login === 'own' && (
           <Button icon={KeyRound} busy={finish.isPending} onClick={() => finish.mutate(true)}>
             Continue with the stored login
           </Button>

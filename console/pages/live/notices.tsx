@@ -7,7 +7,7 @@ import { Form } from '../../ui/form.tsx';
 import { ErrorNote, Notice, Sentence } from '../../ui/notice.tsx';
 
 /** What the gateway has to say about the page: origins that it blocked, and pages that did not load. */
-export function Notices({ state: { id, blocked, notice, hasLogin } }: { state: LiveState }): ReactNode {
+export function Notices({ state: { id, blocked, notice, login } }: { state: LiveState }): ReactNode {
   const approve = useChange('POST /api/v1/live-views/{id}/origins', { done: 'Approved. Try that step again.' });
   return (
     <>
@@ -28,7 +28,7 @@ export function Notices({ state: { id, blocked, notice, hasLogin } }: { state: L
           }
         >
           It is outside this site. Approve it only if signing in belongs there
-          {hasLogin ? ', since the stored password may then be typed on it.' : '. Agents will not browse it.'}
+          {login !== 'none' ? ', since the stored password may then be typed on it.' : '. Agents will not browse it.'}
         </Notice>
       ))}
       {notice && (

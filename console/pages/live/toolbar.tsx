@@ -11,10 +11,7 @@ interface Props {
   onKeyboard(): void;
 }
 
-/** The address shows the origin as the gateway knows it, which the page cannot draw over. */
 export function Toolbar({ state: { origin, popup, loading }, send, keyboardButton, onKeyboard }: Props): ReactNode {
-  const [typed, setTyped] = useState<string>();
-  const Icon = origin?.startsWith('https:') ? Lock : LockOpen;
   return (
     <div className="live-toolbar">
       <Button variant="quiet" small icon={ArrowLeft} aria-label="Back" onClick={() => send({ type: 'back' })} />
@@ -26,23 +23,7 @@ export function Toolbar({ state: { origin, popup, loading }, send, keyboardButto
         aria-label="Reload"
         onClick={() => send({ type: 'reload' })}
       />
-      <Icon aria-hidden className="muted" />
-      <input
-        className="mono"
-        aria-label="Address"
-        inputMode="url"
-        autoComplete="off"
-        autoCapitalize="none"
-        spellCheck={false}
-        value={typed ?? origin ?? ''}
-        onChange={({ target }) => setTyped(target.value)}
-        onBlur={() => setTyped(undefined)}
-        onKeyDown={({ key, currentTarget }) => {
-          if (key !== 'Enter') return;
-          send({ type: 'open', url: currentTarget.value });
-          currentTarget.blur();
-        }}
-      />
+      <Address origin={origin} onOpen={(url) => send({ type: 'open', url })} />
       {popup && <Badge tone="info">Popup</Badge>}
       <Button
         ref={keyboardButton}
@@ -53,5 +34,37 @@ export function Toolbar({ state: { origin, popup, loading }, send, keyboardButto
         onClick={onKeyboard}
       />
     </div>
+  );
+}
+
+/** The origin as the gateway knows it, always whole: a long name could hide its true end. A press edits it. */
+function Address({ origin, onOpen }: { origin: string | null; onOpen(url: string): void }): ReactNode {
+  const [editing, setEditing] = useState(false);
+  const Icon = origin?.startsWith('https:') ? Lock : LockOpen;
+  if (!editing) {
+    return (
+      <button type="button" className="live-address mono" title="Go to another page" onClick={() => setEditing(true)}>
+        <Icon aria-hidden />
+        {origin ?? 'No page'}
+      </button>
+    );
+  }
+  return (
+    <input
+      ref={(field) => field?.focus()}
+      className="live-address mono"
+      aria-label="Address"
+      inputMode="url"
+      autoComplete="off"
+      autoCapitalize="none"
+      spellCheck={false}
+      defaultValue={origin ?? ''}
+      onBlur={() => setEditing(false)}
+      onKeyDown={({ key, currentTarget }) => {
+        if (key !== 'Enter') return;
+        onOpen(currentTarget.value);
+        setEditing(false);
+      }}
+    />
   );
 }

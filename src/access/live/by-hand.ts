@@ -13,7 +13,7 @@ import { editSite } from '../connect.ts';
 import { type Adoption, adoptSession } from '../import-session.ts';
 import { type Lease, leaseSite } from '../lease.ts';
 import { accountOf, findLogin, openLogin } from '../logins.ts';
-import { changedMeanwhile, loginRequired, signInProblem } from '../problems.ts';
+import { changedMeanwhile, signInProblem } from '../problems.ts';
 import { SitePage } from '../site-page.ts';
 import { submitLogin } from '../submit-login.ts';
 import { lookInto } from './enter-code.ts';
@@ -85,7 +85,10 @@ export function typeStoredLogin(access: Access, view: LiveView): Promise<void> {
   const { db, keyring } = access;
   return view.work(async () => {
     const { page, site } = view;
-    if (!page.lease.login) throw loginRequired(site);
+    // Pictures are not masked, so whoever steers the page could bring it to show the password (promise 1).
+    if (page.lease.login?.storedBy !== view.memberId) {
+      throw new KeyporterError('forbidden', `You have stored no login for ${site.name}. Type one into the page.`);
+    }
     await withAccountLock(db, accountOf(site, page.lease.login), async () => {
       const row = await findLogin(db, site.id);
       if (!row) throw changedMeanwhile(site);

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { applyInput } from '../../browser/person-input.ts';
 import type { Tab } from '../../browser/tab.ts';
-import type { LiveInput, LiveState, PageInput } from '../../contract/api/requests.ts';
+import type { LiveInput, LiveState } from '../../contract/api/requests.ts';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { timestamp } from '../../contract/time.ts';
@@ -38,8 +38,8 @@ export class LiveView {
   readonly #access: Access;
   readonly #inTurn = pLimit(1);
   readonly #blocked = new Set<string>();
-  readonly #sized = new WeakMap<Tab, PageInput>();
-  #size: PageInput | undefined;
+  readonly #sized = new WeakMap<Tab, LiveInput>();
+  #size: LiveInput | undefined;
   #notice: string | null = null;
   #busy = false;
 
@@ -96,12 +96,13 @@ export class LiveView {
       dialog: tab.dialogs.open
         ? { ...tab.dialogs.open, message: page.lease.redactor.text(tab.dialogs.open.message) }
         : null,
-      hasLogin: page.lease.login !== null,
+      login: page.lease.login ? (page.lease.login.storedBy === this.memberId ? 'own' : 'other') : 'none',
     };
   }
 
   /** Input that was aimed at a page which the gateway is changing is dropped. None of it is kept or logged. */
   async input(events: LiveInput[]): Promise<void> {
+    this.#size = events.findLast(({ type }) => type === 'resize') ?? this.#size;
     if (this.#busy) return;
     await this.#inTurn(async () => {
       for (const event of events) await this.#apply(event).catch((error: unknown) => this.#explain(error));
@@ -131,10 +132,7 @@ export class LiveView {
     const { tab } = this.page.browser;
     if (event.type === 'open' || event.type === 'back' || event.type === 'reload') this.#notice = null;
     if (event.type === 'open') return tab.goto(parseWebUrl(event.url));
-    if (event.type === 'resize') {
-      this.#size = event;
-      this.#sized.set(tab, event);
-    }
+    if (event.type === 'resize' && !tab.dialogs.open) this.#sized.set(tab, event);
     return applyInput(tab, event);
   }
 
@@ -149,7 +147,11 @@ export class LiveView {
     const { browser } = this.page;
     const popup = browser.takePopups().at(-1);
     if (popup) browser.switchTo(popup);
-    if (this.#size && this.#sized.get(browser.tab) !== this.#size) void this.input([this.#size]);
+    const size = this.#size;
+    if (size && this.#sized.get(browser.tab) !== size && !browser.tab.dialogs.open) {
+      this.#sized.set(browser.tab, size);
+      void this.input([size]);
+    }
     if (browser.takePasskeyPrompts().length > 0) this.#notice = NO_PASSKEYS;
     for (const { error, origin } of browser.takeRefusals()) {
       if (UNAPPROVED.includes(error.code)) this.#blocked.add(origin);

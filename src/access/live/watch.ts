@@ -36,13 +36,13 @@ async function* eventsOf(view: LiveView, mayGoOn: () => Promise<boolean>): Async
       const frame = pictures.latest;
       if (now - sent.at >= REPEAT_MS || !isDeepStrictEqual(state, sent.state)) {
         Object.assign(sent, { state, at: now });
-        yield { state };
+        yield { event: 'state', data: state };
       } else if (frame && frame !== sent.frame) {
         sent.frame = frame;
-        yield { frame };
+        yield { event: 'frame', data: frame };
       } else await pictures.next(LOOK_MS);
     }
-    yield { closed: true };
+    yield { event: 'closed', data: {} };
   } finally {
     if (--pictures.watchers === 0) pictures.show(undefined);
   }

@@ -6,10 +6,10 @@ import { audit, callerOf } from '../../records/audit.ts';
 import { putGrant } from '../../records/grants.ts';
 import type { Member } from '../../records/members.ts';
 import { lockMember } from '../../records/requests.ts';
+import { siteAt } from '../../records/site-at.ts';
 import { addSite, findEditableSite, type SiteRecord } from '../../records/sites.ts';
 import { standingsByName } from '../../records/standings.ts';
 import { atomically, type Database } from '../../store/database.ts';
-import { standingFor } from './need.ts';
 
 /**
  * Lets an agent read a website: adds it as a private site of the member's, unless they have one there, and grants
@@ -39,7 +39,7 @@ export function allowSite(
 
 async function ownSiteAt(tx: Database, member: Member, agentId: string, url: URL): Promise<string> {
   const agent = await findEditableAgent(tx, member, agentId);
-  const known = await standingFor(tx, callerOf(member, agent), url);
+  const known = await siteAt(tx, callerOf(member, agent), url);
   if (known) return known.site.id;
   const site = await addSite(tx, member, newId('site'), { url: url.origin });
   await audit(tx, callerOf(member), { action: 'site.add', site, detail: site.domains.join(', ') });

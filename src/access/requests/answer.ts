@@ -6,7 +6,7 @@ import { findAgent } from '../../records/agents.ts';
 import { audit, callerOf } from '../../records/audit.ts';
 import { putGrant } from '../../records/grants.ts';
 import type { Member } from '../../records/members.ts';
-import { claimRequest, closedAs, findRequest, updateOpenRequest } from '../../records/requests.ts';
+import { claimRequest, closedAs, findRequest, isSignInKind, updateOpenRequest } from '../../records/requests.ts';
 import { findEditableSite, findSite, type SiteRecord } from '../../records/sites.ts';
 import type { RequestRow } from '../../store/tables/requests.ts';
 import type { Access } from '../access.ts';
@@ -45,7 +45,11 @@ export async function answerRequest(access: Access, member: Member, id: string, 
 async function carryOut(access: Access, member: Member, request: RequestRow, answer: Answer): Promise<string | null> {
   const { db } = access;
   const { kind, agentId, siteId, origin } = request;
-  if (answer.answer === 'decline') return siteId;
+  if (answer.answer === 'decline') {
+    const view = isSignInKind(kind) && access.live.onSite(member.id, `${siteId}`);
+    if (view) await access.live.end(view);
+    return siteId;
+  }
   if (answer.answer !== ANSWER_TO[kind]) {
     throw new KeyporterError(
       'invalid_request',

@@ -2,15 +2,15 @@ import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/time.ts';
 import { defaultBoundary } from '../../policy/boundary.ts';
-import { type Caller, chooseSite, isEntitled, judgeGrant, reachOf } from '../../policy/lease.ts';
+import { type Caller, judgeGrant, reachOf } from '../../policy/lease.ts';
 import { judgeRequest } from '../../policy/reach.ts';
 import { targetOf } from '../../policy/url.ts';
 import { findEditableAgent } from '../../records/agents.ts';
 import { type Member, mayEdit } from '../../records/members.ts';
 import { holdsSecrets } from '../../records/request-list.ts';
 import { type Need, signInNeed } from '../../records/requests.ts';
+import { siteAt } from '../../records/site-at.ts';
 import type { SiteRecord } from '../../records/sites.ts';
-import { type SiteStanding, standingsByUrl } from '../../records/standings.ts';
 import type { Database } from '../../store/database.ts';
 import type { Access } from '../access.ts';
 
@@ -35,7 +35,8 @@ const RECENT_MS = 30 * 60_000;
 export async function findNeed(access: Access, asker: Asker, url: URL): Promise<Finding> {
   const { db } = access;
   const { caller } = asker;
-  const standing = await standingFor(db, caller, url);
+  const standing = await siteAt(db, caller, url);
+  if (caller.builtIn) await ensureListed(db, caller, standing?.site);
   if (!standing?.grant || judgeGrant(standing.site, standing.grant, timestamp())) {
     return { need: await siteNeed(access, asker, url, standing?.site) };
   }
@@ -50,11 +51,14 @@ export async function findNeed(access: Access, asker: Asker, url: URL): Promise<
   return { need: (await holdsSecrets(db, site.id)) ? act : needToSignIn(site, null), usable: site };
 }
 
-/** The site at a URL whose login the caller's runs would get: a granted one, or else one that its member can see. */
-export async function standingFor(db: Database, caller: Caller, url: URL): Promise<SiteStanding | undefined> {
-  const granted = (await standingsByUrl(db, caller, url)).filter(({ site }) => isEntitled(caller, site));
-  const candidates = granted.length > 0 ? granted : await standingsByUrl(db, { ...caller, agent: null }, url);
-  return chooseSite(caller, candidates, url, timestamp())[0];
+/** A built-in agent opens only the sites that its definition lists, so a grant for another would not help it. */
+async function ensureListed(db: Database, { agent }: Asker['caller'], site: SiteRecord | undefined): Promise<void> {
+  const listed = db.selectFrom('connections').select('siteId').where('agentId', '=', agent.id);
+  if (site && (await listed.where('siteId', '=', site.id).executeTakeFirst())) return;
+  throw new KeyporterError(
+    'site_not_listed',
+    "This agent's definition does not list that site. Tell the user, who can add it in the console.",
+  );
 }
 
 async function siteNeed({ db, dialer }: Access, asker: Asker, url: URL, site: SiteRecord | undefined): Promise<Need> {

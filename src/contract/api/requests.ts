@@ -59,7 +59,9 @@ export const LiveState = z
     dialog: z.object({ type: z.string(), message: z.string(), defaultText: z.string() }).nullable(),
     blocked: z.array(z.string()).describe('Origins that the page wanted and that are not approved'),
     notice: z.string().nullable(),
-    hasLogin: z.boolean(),
+    login: z
+      .enum(['none', 'own', 'other'])
+      .describe('Whether a login is stored, and if so whether the caller stored it'),
     expiresAt: Time,
   })
   .meta({ id: 'LiveState' });
@@ -74,9 +76,10 @@ export interface LiveFrame {
 }
 
 /** What the stream of a live view carries. */
-export type LiveEvent = { state: LiveState } | { frame: LiveFrame } | { closed: true };
+export type LiveEvent =
+  { event: 'state'; data: LiveState } | { event: 'frame'; data: LiveFrame } | { event: 'closed'; data: object };
 
-export const LIVE_SIZE = { least: 280, width: 1280, height: 800 } as const;
+const LIVE_SIZE = { least: 280, width: 1280, height: 800 } as const;
 
 const pixels = z.number().min(-100_000).max(100_000);
 const point = { x: pixels, y: pixels };
@@ -127,7 +130,7 @@ export const requestRoutes = {
     reply: LiveState,
   },
   'GET /api/v1/live-views/{id}/stream': {
-    summary: 'Watch a live view, as server-sent events that hold `state`, `frame` or `closed`',
+    summary: 'Watch a live view, as the server-sent events `state`, `frame` and `closed`',
     who: 'member',
     reply: 'raw',
   },
@@ -142,7 +145,7 @@ export const requestRoutes = {
     body: z.strictObject({ origin: z.string() }),
   },
   'POST /api/v1/live-views/{id}/stored-login': {
-    summary: 'Have the gateway type the stored login into the live view, as after a CAPTCHA',
+    summary: 'Have the gateway type the login that the caller stored into the live view, as after a CAPTCHA',
     who: 'member',
   },
   'POST /api/v1/live-views/{id}/save': {

@@ -7,6 +7,7 @@ import { findRequest } from '../../records/requests.ts';
 import { describeSite } from '../../records/site-list.ts';
 import { findEditableSite } from '../../records/sites.ts';
 import { tokenStands } from '../../records/tokens.ts';
+import { eventStream } from '../event-stream.ts';
 import type { Handlers } from '../handler.ts';
 
 export const requestHandlers: Handlers<typeof requestRoutes> = {
@@ -46,24 +47,3 @@ export const requestHandlers: Handlers<typeof requestRoutes> = {
   'DELETE /api/v1/live-views/{id}': ({ member, params }, { access }) =>
     access.live.end(access.live.find(member, params.id)),
 };
-
-/** Takes the next event only when the connection has room for it. */
-function eventStream(events: AsyncGenerator<object>): Response {
-  const body = new ReadableStream<Uint8Array>(
-    {
-      async pull(stream) {
-        const { done, value } = await events.next();
-        if (done) stream.close();
-        else stream.enqueue(Buffer.from(`data: ${JSON.stringify(value)}\n\n`));
-      },
-      cancel: async () => void (await events.return(undefined)),
-    },
-    { highWaterMark: 0 },
-  );
-  const headers = {
-    'content-type': 'text/event-stream',
-    'cache-control': 'no-store, no-transform',
-    'x-accel-buffering': 'no',
-  };
-  return new Response(body, { headers });
-}
