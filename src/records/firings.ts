@@ -13,12 +13,17 @@ const KEPT_PER_SCHEDULE = 200;
 
 /** Whether an earlier firing or one of its runs is not over yet. */
 export async function isUnderWay(db: Database, scheduleId: string): Promise<boolean> {
-  const firings = db.selectFrom('firings').select('scheduleId').where('status', 'in', UNDER_WAY);
-  const runs = db.selectFrom('runs').select('scheduleId').where('status', 'in', ['queued', 'running']);
-  const either = firings
+  const firings = db
+    .selectFrom('firings')
+    .select('id')
     .where('scheduleId', '=', scheduleId)
-    .unionAll(runs.where('scheduleId', '=', scheduleId).$castTo());
-  return (await either.executeTakeFirst()) !== undefined;
+    .where('status', 'in', UNDER_WAY);
+  const runs = db
+    .selectFrom('runs')
+    .select('id')
+    .where('scheduleId', '=', scheduleId)
+    .where('status', 'in', ['queued', 'running']);
+  return ((await firings.executeTakeFirst()) ?? (await runs.executeTakeFirst())) !== undefined;
 }
 
 /** Also drops the schedule's oldest results. Their runs stay. */

@@ -7,7 +7,7 @@ export interface Stretch extends Span {
 }
 
 /** Finds secrets in the pieces joined by `glue`, as spans of the pieces joined by nothing. */
-function spansWhenJoined(pieces: string[], glue: string, redactor: Redactor): Span[] {
+function spansWhenJoined(pieces: string[], glue: string, redactor: Pick<Redactor, 'spans'>): Span[] {
   let [piece, start] = [0, 0];
   const unglued = (position: number): number => {
     while (position > start + (pieces[piece] as string).length)
@@ -21,7 +21,7 @@ function spansWhenJoined(pieces: string[], glue: string, redactor: Redactor): Sp
  * Where secrets stand in the pieces of a text, by piece. The pieces are read both run together, for a secret that is
  * split over tags, and apart, for a short one that counts only as a whole word.
  */
-export function secretStretches(pieces: string[], redactor: Redactor): Map<number, Stretch[]> {
+export function secretStretches(pieces: string[], redactor: Pick<Redactor, 'spans'>): Map<number, Stretch[]> {
   const stretches = new Map<number, Stretch[]>();
   let [first, firstStart] = [0, 0];
   for (const { start, end } of joinSpans([

@@ -14,10 +14,12 @@ export interface Screenshot {
   bytes: Uint8Array;
 }
 
+type Finder = Pick<Redactor, 'spans' | 'field'>;
+type Format = 'png' | 'jpeg';
 type Places = [piece: number, spans: Span[]][];
 
 /** The text comes to the gateway and only places go back, so no frame learns a secret that it did not have. */
-async function secretPlaces(frame: Frame, redactor: Redactor): Promise<Places> {
+async function secretPlaces(frame: Frame, redactor: Finder): Promise<Places> {
   const { pieces, fields } = await withClosedRoots(frame, inPage, () => frame.call(inPage, 'drawn'));
   const places = new Map<number, Span[]>(secretStretches(pieces, redactor));
   for (const [piece, name] of Object.entries(fields)) {
@@ -32,7 +34,7 @@ function shapeOf(places: Places): string {
 }
 
 /** Gives nothing if the page put a secret somewhere new while the picture was being taken. */
-async function attempt(tab: Tab, redactor: Redactor): Promise<Uint8Array | undefined> {
+async function attempt(tab: Tab, redactor: Finder, format: Format): Promise<Uint8Array | undefined> {
   const covered = new Map<Frame, string>();
   const coverFrame = async (frame: Frame): Promise<void> => {
     const places = await secretPlaces(frame, redactor);
@@ -46,7 +48,7 @@ async function attempt(tab: Tab, redactor: Redactor): Promise<Uint8Array | undef
   };
   try {
     await Promise.all(tab.frames().map(coverFrame));
-    const bytes = await tab.screenshot({ format: 'png' });
+    const bytes = await tab.screenshot({ format });
     return (await Promise.all(tab.frames().map(stayedCovered))).every(Boolean) ? bytes : undefined;
   } finally {
     await Promise.all(tab.frames().map((frame) => unlessFrameFails(frame.call(inPage, 'uncover'))));
@@ -54,10 +56,10 @@ async function attempt(tab: Tab, redactor: Redactor): Promise<Uint8Array | undef
 }
 
 /** The viewport, with password and code fields and every known secret blacked out in all frames. */
-export async function maskedScreenshot(tab: Tab, redactor: Redactor): Promise<Screenshot> {
+export async function maskedScreenshot(tab: Tab, redactor: Finder, format: Format = 'png'): Promise<Screenshot> {
   for (let count = 0; count < ATTEMPTS; count++) {
-    const bytes = await despiteNavigation(tab, () => attempt(tab, redactor));
-    if (bytes) return { mimeType: 'image/png', bytes };
+    const bytes = await despiteNavigation(tab, () => attempt(tab, redactor, format));
+    if (bytes) return { mimeType: `image/${format}`, bytes };
   }
   throw new KeyporterError(
     'action_failed',

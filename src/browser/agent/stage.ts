@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Redactor } from '../../redact/redactor.ts';
+import type { TypedTexts } from '../../redact/typed-texts.ts';
 import type { SiteBrowser } from '../site-browser.ts';
 import type { Tab } from '../tab.ts';
 import { targetNamed } from './naming.ts';
@@ -21,6 +22,7 @@ export interface StageParts {
   redactor: Redactor;
   files: RunFiles;
   refs: Refs;
+  typed?: TypedTexts;
   /** Typed in the place of its placeholder. Without it the placeholder is text like any other. */
   password?: BlindPassword | undefined;
   /** Teaches the redactor the cookies and tokens that the page has been given since. */

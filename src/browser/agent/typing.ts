@@ -54,6 +54,7 @@ export async function typeInto(stage: Stage, target: Target, text: string): Prom
     const field = entry.problem === 'unsuitable' ? await fieldBehind(stage, target) : target;
     entry = await stage.ask(() => begin(field));
   }
+  stage.parts.typed?.note(text, entry === 'secret' || entry === 'keys' ? 'secret' : 'plain');
   if (entry === 'set') return;
   if (entry === 'selectAll') await input.press('Control+a');
   const [pasted, keys] = keystrokes(entry, text);

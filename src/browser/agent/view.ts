@@ -1,6 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import type { Block } from '../../readable/document.ts';
+import type { Span } from '../../redact/span.ts';
 import { PageGoneError } from '../failures.ts';
 import { changesBetween, REMOVED_SHOWN } from './changes.ts';
 import { excerpt, firstFew } from './control-text.ts';
@@ -68,9 +69,13 @@ export class AgentView {
     return { ...view, done, error: new KeyporterError(failure.code, detail, { cause: failure.cause }) };
   }
 
-  async screenshot(): Promise<Screenshot> {
+  /** @param keptOut For a picture that will be stored, and so is a JPEG: finds what to cover besides secrets. */
+  async screenshot(keptOut?: (text: string) => Span[]): Promise<Screenshot> {
     const stage = new Stage(this.#parts, this.#notes);
-    return maskedScreenshot(stage.tab, await stage.redactor());
+    const redactor = await stage.redactor();
+    if (!keptOut) return maskedScreenshot(stage.tab, redactor);
+    const spans = (text: string): Span[] => [...redactor.spans(text), ...keptOut(text)];
+    return maskedScreenshot(stage.tab, { spans, field: (name, value) => redactor.field(name, value) }, 'jpeg');
   }
 
   /** See `pageHtml`. It is not masked, but the redactor is ready for it. */

@@ -23,7 +23,7 @@ export function reckon(timing: Timing): { nextAt: string | null; reckonedAt: str
 }
 
 export function inWords(timing: Timing): string {
-  return read(timing).describe();
+  return read(timing).describe() ?? timing.cron;
 }
 
 /** Refuses what cannot be read, and what would never fire. */

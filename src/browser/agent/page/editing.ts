@@ -16,8 +16,8 @@ const PICKERS: Record<string, string> = {
 };
 const TYPED = new Set(['text', 'search', 'email', 'url', 'tel', 'password', 'number']);
 
-/** How the text gets in: it is set already, replaces the selection, replaces all of an editor, or goes key by key. */
-export type Entry = 'set' | 'replace' | 'selectAll' | 'keys';
+/** How the text gets in: it is set already, replaces the selection (of a `secret` field or another), replaces all of an editor, or goes key by key. */
+export type Entry = 'set' | 'replace' | 'secret' | 'selectAll' | 'keys';
 
 function announce(field: Element): void {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
@@ -56,7 +56,8 @@ export function beginTyping(field: Element, text: string): Entry | Obstacle {
   if (example) return pick(field, text.trim(), example);
   if (field.type === 'number' && Number.isNaN(Number(text))) return { problem: 'format', example: '12.5' };
   field.select();
-  return isCodeBox(field) ? 'keys' : 'replace';
+  if (isCodeBox(field)) return 'keys';
+  return isSecretField(field, new Labels()) ? 'secret' : 'replace';
 }
 
 /** The labels and values of a list's options; undefined if the element is no native list. */

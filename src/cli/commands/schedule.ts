@@ -1,0 +1,141 @@
+import type { Command } from 'commander';
+import type { RunInput } from '../../contract/api/runs.ts';
+import type { Firing, NewSchedule, SavedSchedule, Schedule } from '../../contract/api/schedules.ts';
+import { action, type Context } from '../action.ts';
+import { readInput } from '../files.ts';
+import { columns, table } from '../output.ts';
+import { list } from '../values.ts';
+
+type Terms = Omit<RunInput, 'label'> & Pick<NewSchedule, 'cron' | 'timeZone'> & { webhook?: string | false };
+
+const RESULTS_SHOWN = 10;
+const RESULT_WIDTH = 100;
+
+export function addScheduleCommands(program: Command): void {
+  const schedule = program.command('schedule').description('run a built-in agent, or personas, at set times');
+  withTerms(schedule.command('add <name>').description('add a schedule that acts for you'))
+    .requiredOption('--cron <cron>', 'minute, hour, day, month and weekday, as in "30 7 * * MON-FRI"')
+    .action(action(add));
+  withTerms(schedule.command('edit <schedule>').description('change a schedule, which then acts for you'))
+    .option('--cron <cron>', 'new times')
+    .option('--name <name>', 'a new name')
+    .option('--no-webhook', 'post results nowhere')
+    .action(action(edit));
+  schedule.command('ls').description('list schedules').action(action(listSchedules));
+  schedule.command('show <schedule>').description('show its next times and latest results').action(action(showOne));
+  schedule.command('run <schedule>').description('run it now').action(action(runNow));
+  schedule.command('pause <schedule>').description('stop it from firing').action(action(pause));
+  schedule.command('resume <schedule>').description('let it fire again, from now on').action(action(resume));
+  schedule.command('rm <schedule>').description('remove it; its runs stay').action(action(remove));
+}
+
+function withTerms(command: Command): Command {
+  return command
+    .option('--time-zone <zone>', "such as Europe/Berlin; a new schedule gets this computer's")
+    .option('--agent <agent>', 'the built-in agent')
+    .option('--task <task>', 'what it is to do; - reads it from standard input')
+    .option('--target <url>', 'the URL that personas visit')
+    .option('--personas <personas>', 'who visits it, separated by commas', list)
+    .option('--logins <sites>', 'the sites whose logins they may use', list)
+    .option('--model <model>', 'for personas without an agent')
+    .option('--webhook <url>', 'post each result there, signed with a new secret');
+}
+
+/** Only what was given, so that an edit keeps the rest. */
+async function runOf({ agent, task: given, target, personas, logins, model }: Partial<Terms>): Promise<RunInput> {
+  const task = given === '-' ? (await readInput('-')).toString() : given;
+  const fields = Object.entries({ agent, task, target, personas, logins, model });
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}
+
+async function add(context: Context<Terms>, name: string): Promise<void> {
+  const { cron, timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone, webhook } = context.options;
+  const body = { name, cron, timeZone, run: await runOf(context.options), webhookUrl: webhook || null };
+  await showSaved(context, await context.client.call('POST /api/v1/schedules', { body }));
+}
+
+async function edit(context: Context<Partial<Terms> & { name?: string }>, id: string): Promise<void> {
+  const { client, options } = context;
+  const { name, cron, timeZone, webhook } = options;
+  const [before, given] = [await client.call('GET /api/v1/schedules/{id}', { id }), await runOf(options)];
+  const run = Object.keys(given).length > 0 ? { ...before.run, ...given } : undefined;
+  const body = { name, cron, timeZone, run, webhookUrl: webhook === false ? null : webhook };
+  await showSaved(context, await client.call('PATCH /api/v1/schedules/{id}', { id, body }));
+}
+
+async function showSaved(context: Context, saved: SavedSchedule): Promise<void> {
+  const secret = saved.webhookSecret && `The webhook's signing secret, shown only now:\n${saved.webhookSecret}`;
+  context.show(saved, [await describe(context, saved), secret].filter(Boolean).join('\n\n'));
+}
+
+async function listSchedules({ client, show }: Context): Promise<void> {
+  const schedules = await client.call('GET /api/v1/schedules');
+  const rows = schedules.map(({ id, name, cron, timeZone, nextAt, last }) => ({
+    id,
+    name,
+    cron,
+    zone: timeZone,
+    next: nextAt ? local(nextAt, timeZone) : 'paused',
+    last: last?.status,
+  }));
+  show(schedules, table(rows, 'No schedules. Add one with `keyporter schedule add NAME --cron … --agent … --task …`.'));
+}
+
+async function showOne(context: Context, id: string): Promise<void> {
+  const { client, show } = context;
+  const schedule = await client.call('GET /api/v1/schedules/{id}', { id });
+  const query = { limit: RESULTS_SHOWN };
+  const firings = schedule.last ? await client.call('GET /api/v1/schedules/{id}/firings', { id, query }) : [];
+  show({ ...schedule, firings }, `${await describe(context, schedule)}\n\n${results(firings, schedule.timeZone)}`);
+}
+
+async function runNow({ client, show }: Context, id: string): Promise<void> {
+  const firing = await client.call('POST /api/v1/schedules/{id}/run', { id });
+  const started = firing.runs.map((run) => `Started. Follow it with \`keyporter run show ${run.id}\`.`);
+  if (firing.problem) process.exitCode = 1;
+  show(firing, firing.problem?.detail ?? started.join('\n'));
+}
+
+async function pause({ client, show }: Context, id: string): Promise<void> {
+  const schedule = await client.call('POST /api/v1/schedules/{id}/pause', { id });
+  show(schedule, `${schedule.name} is paused. A run that is under way goes on.`);
+}
+
+async function resume(context: Context, id: string): Promise<void> {
+  const schedule = await context.client.call('POST /api/v1/schedules/{id}/resume', { id });
+  context.show(schedule, await describe(context, schedule));
+}
+
+async function remove({ client, show }: Context, id: string): Promise<void> {
+  await client.call('DELETE /api/v1/schedules/{id}', { id });
+  show({ removed: id }, `Removed ${id}.`);
+}
+
+async function describe({ client }: Context, schedule: Schedule): Promise<string> {
+  const { name, cron, timeZone, when, paused, run, webhookUrl } = schedule;
+  const { next } = await client.call('GET /api/v1/schedule-times', { query: { cron, timeZone } });
+  return columns([
+    ['Name', name],
+    ['When', `${when} (${cron}, ${timeZone})`],
+    ['Next', paused ? 'paused' : next.map((time) => local(time, timeZone)).join(', ')],
+    ['Who', run?.personas?.join(', ') ?? run?.agent],
+    ['What', run?.target ?? run?.task],
+    ['Webhook', webhookUrl],
+  ]);
+}
+
+function results(firings: Firing[], timeZone: string): string {
+  const rows = firings.map(({ dueAt, status, delivery, problem, runs }) => ({
+    due: local(dueAt, timeZone),
+    status,
+    webhook: delivery,
+    run: runs[0]?.id,
+    result: problem?.detail ?? runs[0]?.outcome?.answer?.slice(0, RESULT_WIDTH),
+  }));
+  return table(rows, 'No results yet.');
+}
+
+/** Swedish dates are written as ISO 8601 writes them. */
+function local(time: string, timeZone: string): string {
+  return new Date(time).toLocaleString('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' });
+}
