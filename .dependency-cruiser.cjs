@@ -28,8 +28,14 @@ module.exports = {
     {
       name: 'people-reach-the-gateway-through-the-client',
       severity: 'error',
-      from: { path: '^(src/cli|console|extension)/' },
+      from: { path: '^(src/cli|console)/' },
       to: { path: '^src/', pathNot: '^src/(cli|client|contract)/' },
+    },
+    {
+      name: 'the-extension-shares-only-the-boundary-and-the-storage-reader',
+      severity: 'error',
+      from: { path: '^extension/' },
+      to: { path: '^src/', pathNot: '^src/(contract/|policy/boundary|browser/page/storage)' },
     },
     {
       name: 'pure-folders-do-no-io',

@@ -1,3 +1,4 @@
+import { isEmptyStorage } from '../contract/capture.ts';
 import { LIMITS } from '../contract/limits.ts';
 import type { OriginStorage, StorageItem } from '../contract/session.ts';
 import { PageGoneError } from './failures.ts';
@@ -16,7 +17,7 @@ export class SiteStorage {
 
   /** Writes each origin's storage from an empty page of that origin, so it is there before any page of the site runs. */
   async restore(tab: Tab, origins: readonly OriginStorage[]): Promise<void> {
-    const filled = origins.filter((stored) => !isEmpty(stored) && isWebOrigin(stored.origin));
+    const filled = origins.filter((stored) => !isEmptyStorage(stored) && isWebOrigin(stored.origin));
     if (filled.length === 0) return;
     tab.offline = true;
     for (const stored of filled) {
@@ -63,7 +64,7 @@ export class SiteStorage {
     } finally {
       for (const origin of unread) this.#changed.add(origin);
     }
-    return [...this.#known.values()].filter((stored) => !isEmpty(stored));
+    return [...this.#known.values()].filter((stored) => !isEmptyStorage(stored));
   }
 
   #keep(stored: OriginStorage | undefined, unread: Set<string>): void {
@@ -101,8 +102,4 @@ function isFirstParty(frame: Frame): boolean {
 
 function isWebOrigin(origin: string): boolean {
   return /^https?:/.test(origin);
-}
-
-function isEmpty({ localStorage, sessionStorage, indexedDB }: OriginStorage): boolean {
-  return localStorage.length + sessionStorage.length + indexedDB.length === 0;
 }

@@ -23,7 +23,7 @@ import { addServeCommand } from './serve.ts';
 const program = createProgram();
 addServeCommand(program);
 addDemoCommand(program);
-addSiteCommands(program);
+addSiteCommands(program, async () => (await import('./capture.ts')).openCaptureWindow());
 addAgentCommands(program);
 addGrantCommands(program);
 addPersonaCommands(program);

@@ -1,23 +1,25 @@
-import { type Command, Option } from 'commander';
-import type { Site, SiteChange } from '../../contract/api/sites.ts';
+import type { Command } from 'commander';
+import type { Site } from '../../contract/api/sites.ts';
 import { action, type Context } from '../action.ts';
 import { saveFile } from '../files.ts';
 import { columns, note, shellWord, table } from '../output.ts';
 import { confirm } from '../prompts.ts';
-import { list, wholeNumber } from '../values.ts';
+import { list } from '../values.ts';
+import { addCaptureCommand, type OpenWindow } from './site-capture.ts';
 import { addImportCommands } from './site-import.ts';
 import { addLoginCommands } from './site-login.ts';
 import { addSiteMailCommands } from './site-mail.ts';
+import { type SettingOptions, settingsOf, withSettings } from './site-settings.ts';
 
-type SettingOptions = Omit<SiteChange, 'login' | 'requestsPerMinute'> & { rate?: number | 'default' };
-
-export function addSiteCommands(program: Command): void {
+/** @param openWindow Starts the visible browser of `site capture`. */
+export function addSiteCommands(program: Command, openWindow: OpenWindow): void {
   const site = program.command('site').description('allow websites, and connect their logins and sessions');
   withSettings(site.command('add <url>'))
     .description('allow a website')
     .option('--agents <agents>', 'agents that get a read grant, separated by commas', list)
     .action(action(add));
   addLoginCommands(site);
+  addCaptureCommand(site, openWindow);
   addImportCommands(site);
   addSiteMailCommands(site);
   withSettings(site.command('edit <site>'))
@@ -39,25 +41,6 @@ export function addSiteCommands(program: Command): void {
     .action(action(showSite));
 }
 
-function withSettings(command: Command): Command {
-  const rate = (text: string): SettingOptions['rate'] => (text === 'default' ? text : wholeNumber(text));
-  return command
-    .option('--name <name>', 'what people and agents call it')
-    .option('--domains <domains>', 'approved domains, separated by commas', list)
-    .option('--sign-in-url <url>', 'the sign-in page, if it cannot be found from the site')
-    .option('--sign-in-origins <origins>', 'other origins that may get the password, separated by commas', list)
-    .addOption(new Option('--engine <engine>', 'how pages are read').choices(['auto', 'basic', 'advanced']))
-    .option('--shared', 'list it for every member, and give its login to every run of a granted agent')
-    .option('--strict', "keep its pages' assets and API calls inside the approved domains")
-    .option('--rate <number>', 'the most requests a minute, or "default"', rate);
-}
-
-function settingsOf(options: SettingOptions): SiteChange {
-  const { url, name, domains, signInUrl, signInOrigins, engine, shared, strict, rate } = options;
-  const requestsPerMinute = rate === 'default' ? null : rate;
-  return { url, name, domains, signInUrl, signInOrigins, engine, shared, strict, requestsPerMinute };
-}
-
 async function add(
   { client, options, show }: Context<SettingOptions & { agents?: string[] }>,
   url: string,
@@ -69,7 +52,8 @@ async function add(
   show(
     site,
     `Added ${site.name} (${site.id}) for ${site.domains.join(', ')}.\n` +
-      `Connect it with \`keyporter site set-login ${name}\` or \`keyporter site import ${name} FILE\`.`,
+      `Connect it with \`keyporter site set-login ${name}\`, \`keyporter site capture ${name}\` or ` +
+      `\`keyporter site import ${name} FILE\`.`,
   );
 }
 
