@@ -20,6 +20,7 @@ const FOR_TESTS: Program[] = [
   HEADLESS,
   { debianPackage: 'chromium', download: 'chromium', isPresent: () => hasChromium(true) },
   { debianPackage: 'xvfb', isPresent: () => process.platform !== 'linux' || starts('Xvfb', '-help') },
+  { debianPackage: 'xdotool', isPresent: () => process.platform !== 'linux' || starts('xdotool', '--version') },
   { debianPackage: 'postgresql', isPresent: () => existsSync('/usr/lib/postgresql') || starts('initdb', '--version') },
 ];
 
