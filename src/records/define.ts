@@ -37,6 +37,10 @@ export function defineAgent(
     );
     const agent = given ?? (await agentNamed(tx, editor, input.name));
     const before = await readDefinition(tx, agent.id);
+    if ((before?.playsFor ?? editor.id) !== editor.id) {
+      // The gateway grants it that member's sites unasked, so holding its grants would protect nothing.
+      throw new KeyporterError('forbidden', `${agent.name} plays another member's personas. Only they can define it.`);
+    }
     const listed = await listConnections(tx, editor, agent);
     const { name, instructions, model = null, limits } = input;
     const isSame =

@@ -6,6 +6,7 @@ import type { Database } from '../store/database.ts';
 import type { DefinitionRow, McpServerRow } from '../store/tables/runner.ts';
 import type { AgentRow, GrantRow } from '../store/tables.ts';
 import { chooseModel, listEndpoints } from './endpoints.ts';
+import { listGrants } from './grants.ts';
 import { type Member, mayEdit } from './members.ts';
 import { visibleTo } from './sites.ts';
 
@@ -59,13 +60,17 @@ export async function addConnection(db: Database, agent: Named, site: { id: stri
 export async function describeDefinition(db: Database, member: Member, agent: AgentRow): Promise<Definition> {
   const { instructions, model, limits, mcpServers, updatedAt } = await findDefinition(db, agent);
   const chosen = chooseModel(await listEndpoints(db, 'modelProviders', member.workspaceId), model);
+  const connections = await listConnections(db, member, agent);
+  const listedIds = new Set(connections.map(({ site }) => site.id));
+  const granted = await listGrants(db, member, { agentId: agent.id });
   return {
     agent: { id: agent.id, name: agent.name },
     instructions,
     model,
     modelProblem: chosen instanceof KeyporterError ? chosen.message : null,
     limits,
-    connections: await listConnections(db, member, agent),
+    connections,
+    unlisted: granted.map(({ site }) => site).filter(({ id }) => !listedIds.has(id)),
     mcpServers: mcpServers.map(({ id, name }) => ({ id, name })),
     editable: mayEdit(member, agent),
     updatedAt,

@@ -46,6 +46,11 @@ export function usableStandings(db: Database, caller: Caller, limit: number): Pr
   return read(inForce(db, caller).orderBy('nameKey').limit(limit));
 }
 
+/** The sites that an agent both lists and is granted, whether or not the grant is in force. */
+export function listedStandings(db: Database, caller: Caller, limit: number): Promise<SiteStanding[]> {
+  return read(sitesOf(db, caller).where(LISTED).orderBy('nameKey').limit(limit));
+}
+
 /** Whether an agent has any grant in force on a site that may use the browser. */
 export async function mayBrowse(db: Database, caller: Caller): Promise<boolean> {
   return (await read(inForce(db, caller).where('engine', '!=', 'basic').limit(1))).length > 0;

@@ -4,10 +4,17 @@ import type { z } from 'zod';
 import { DefinitionInput, RunLimits } from '../contract/api/definitions.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import type { Locate } from '../records/define.ts';
+import { lineAt } from '../session/import/import-text.ts';
 import { isObject } from './ask.ts';
 
 const MOST_BYTES = 1024 * 1024;
 const FAULTS_NAMED = 5;
+/** What saving and pasting do to a file, and YAML's own errors would not name. */
+const MISHAPS: [RegExp, string][] = [
+  [/\uFFFD/, 'this is not UTF-8 text. Save the file as UTF-8.'],
+  [/^```/m, 'this is the fence of a Markdown code block. Delete it.'],
+  [/^(\w+:)?\u00A0/m, 'it has a no-break space, as pasted text often does. Type an ordinary one.'],
+];
 const SHAPES: Record<string, string> = {
   string: 'text',
   array: 'a list, such as [a, b]',
@@ -22,13 +29,13 @@ const SHAPES: Record<string, string> = {
 export function parseDefinitionFile(bytes: Uint8Array): { input: DefinitionInput; locate: Locate } {
   if (bytes.length > MOST_BYTES) throw invalid('The file is over 1 MB. Shorten the instructions.');
   const lines = new LineCounter();
-  const lineAt = (offset: number): string => `Line ${lines.linePos(offset).line}`;
-  const document = parseOneDocument(textOf(bytes), lines, lineAt);
+  const lineOf = (offset: number): string => `Line ${lines.linePos(offset).line}`;
+  const document = parseOneDocument(textOf(bytes), lines, lineOf);
   const locate: Locate = (path) => {
     const keys = path.filter((key) => typeof key === 'string').join('.');
-    return [lineAt(offsetOf(document, path)), keys].filter(Boolean).join(', ');
+    return [lineOf(offsetOf(document, path)), keys].filter(Boolean).join(', ');
   };
-  ensureNothingLost(document, lineAt, locate);
+  ensureNothingLost(document, lineOf, locate);
   const result = DefinitionInput.safeParse(contentOf(document), { reportInput: true });
   if (result.success) return { input: result.data, locate };
   const faults = result.error.issues.flatMap((issue) => describe(issue, locate));
@@ -37,13 +44,15 @@ export function parseDefinitionFile(bytes: Uint8Array): { input: DefinitionInput
 
 function textOf(bytes: Uint8Array): string {
   const text = legacyHookDecode(bytes, 'utf-8').replace(/\r+\n?/g, '\n');
-  const lost = text.indexOf('\uFFFD');
-  if (lost < 0) return text;
-  throw invalid(`Line ${text.slice(0, lost).split('\n').length}: this is not UTF-8 text. Save the file as UTF-8.`);
+  for (const [pattern, fault] of MISHAPS) {
+    const at = text.search(pattern);
+    if (at >= 0) throw invalid(`Line ${lineAt(text, at)}: ${fault}`);
+  }
+  return text;
 }
 
 /** Every value is read as text, so that a site named `007` or `no` keeps its name. */
-function parseOneDocument(text: string, lineCounter: LineCounter, lineAt: (offset: number) => string): Document {
+function parseOneDocument(text: string, lineCounter: LineCounter, lineOf: (offset: number) => string): Document {
   const documents = parseAllDocuments(text, {
     schema: 'failsafe',
     customTags: ['null'],
@@ -55,19 +64,19 @@ function parseOneDocument(text: string, lineCounter: LineCounter, lineAt: (offse
   if (fault) {
     const advice =
       'Indent with spaces, and put text that holds a colon or starts with a symbol in quotes or after `|`.';
-    throw invalid(`${lineAt(fault.pos[0])}: ${fault.message.slice(0, 200)}. ${advice}`);
+    throw invalid(`${lineOf(fault.pos[0])}: ${fault.message.slice(0, 200)}. ${advice}`);
   }
   const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (!first) throw invalid('Line 1: the file is empty. It needs at least `name:` and `instructions:`.');
-  if (second) throw invalid(`${lineAt(second.range[0])}: a second agent starts here. Give each agent its own file.`);
+  if (second) throw invalid(`${lineOf(second.range[0])}: a second agent starts here. Give each agent its own file.`);
   return first;
 }
 
 /** YAML takes `*` and ` #` in unquoted text for syntax, which would cut instructions short without a word. */
-function ensureNothingLost(document: Document, lineAt: (offset: number) => string, locate: Locate): void {
+function ensureNothingLost(document: Document, lineOf: (offset: number) => string, locate: Locate): void {
   visit(document, {
     Alias(_key, { range }) {
-      throw invalid(`${lineAt(range?.[0] ?? 0)}: a value starts with *. Put it in quotes.`);
+      throw invalid(`${lineOf(range?.[0] ?? 0)}: a value starts with *. Put it in quotes.`);
     },
   });
   const instructions = document.get('instructions', true);

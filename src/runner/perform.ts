@@ -5,7 +5,7 @@ import { parseInput } from '../contract/parse.ts';
 import { timestamp } from '../contract/time.ts';
 import { judgeLease } from '../policy/lease.ts';
 import { findDefinition } from '../records/definitions.ts';
-import { usableStandings } from '../records/standings.ts';
+import { listedStandings } from '../records/standings.ts';
 import type { Task } from '../records/tasks.ts';
 import type { Run } from '../runs/run.ts';
 import type { Database } from '../store/database.ts';
@@ -69,9 +69,9 @@ function openingOf({ text, target }: Task): string {
   return [visit, text].filter(Boolean).join('\n\n');
 }
 
-/** Spends nothing on the model when every site of the agent is waiting for its owner. */
+/** Spends nothing on the model when every site of the agent, or its grant, is waiting for its owner. */
 async function ensureSomeSiteWorks(db: Database, { caller }: Run): Promise<void> {
-  const standings = await usableStandings(db, caller, SITES_JUDGED);
+  const standings = await listedStandings(db, caller, SITES_JUDGED);
   const refusals = standings.map((standing) => judgeLease(caller, standing, undefined, timestamp()));
   if (refusals[0] && refusals.length < SITES_JUDGED && refusals.every(Boolean)) throw refusals[0];
 }
@@ -90,21 +90,20 @@ async function play(shop: Workshop, run: Run, target: URL, base: Turn): Promise<
   };
   const system = `${base.system}\n\n${await preparePlay(shop, run, target)}`;
   const turn = { ...base, system, extraTools: [...base.extraTools, reportOutcome] };
+  const started = Date.now();
   const said = await takeTurn(shop, run, turn);
-  if (reports.length === 0) await remind(shop, run, turn);
+  if (reports.length === 0) await remind(shop, run, turn, Date.now() - started);
   const { goal = 'unknown', summary = said, obstacles = [] } = reports[0] ?? {};
   return { answer: summary, problem: null, goal, obstacles };
 }
 
-const REMINDER_SECONDS = 120;
-
 /** A model that only talked gets one more step to report in. Its words stand if it does not. */
-async function remind(shop: Workshop, run: Run, turn: Turn): Promise<void> {
+async function remind(shop: Workshop, run: Run, turn: Turn, spentMs: number): Promise<void> {
   turn.history.push({ role: 'user', text: 'Call report_outcome now.' });
   const limits = {
     ...turn.limits,
     steps: Math.min(turn.limits.steps, turn.usage.steps + 1),
-    seconds: REMINDER_SECONDS,
+    seconds: turn.limits.seconds - spentMs / 1000,
   };
   await takeTurn(shop, run, { ...turn, limits }).catch((error: unknown) => {
     if ((error as KeyporterError).code !== 'limit_reached') throw error;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallToolResult, Client, Tool } from '@modelcontextprotocol/client';
 import type { McpServerInput } from '../contract/api/definitions.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
@@ -20,6 +21,7 @@ export interface RemoteServer {
 /** What providers take as a tool's name and as a picture. */
 const NAME_LENGTH = 64;
 const IMAGE_TYPES = /^image\/(png|jpeg|gif|webp)$/;
+const GOODBYE_MS = 1000;
 const MOST_TOOLS = 200;
 const DESCRIPTION_LENGTH = 2000;
 
@@ -35,7 +37,11 @@ export async function connectRemoteServer(
   const redactor = redactorFor(new URL(url), headers);
   const client = new Client({ name: 'keyporter', version: VERSION }, { versionNegotiation: { mode: 'auto' } });
   const transport = new StreamableHTTPClientTransport(new URL(url), { fetch, requestInit: { headers } });
-  const close = (): Promise<void> => client.close();
+  const close = async (): Promise<void> => {
+    const goodbye = transport.terminateSession().catch(() => undefined);
+    await Promise.race([goodbye, sleep(GOODBYE_MS, undefined, { ref: false })]);
+    await client.close();
+  };
   try {
     const options = { signal, timeout: LIMITS.responseMs };
     await client.connect(transport, options);

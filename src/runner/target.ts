@@ -5,13 +5,13 @@ import type { Named } from '../contract/api/route.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { timestamp } from '../contract/time.ts';
 import { insideBoundary } from '../policy/boundary.ts';
-import { type Caller, chooseSite, judgeLease, type PlayedPersona } from '../policy/lease.ts';
+import { type Caller, chooseSite, judgeGrant, judgeLease, type PlayedPersona, type Standing } from '../policy/lease.ts';
 import { resolveSettings } from '../policy/site-settings.ts';
 import { targetOf } from '../policy/url.ts';
 import { callerOf } from '../records/audit.ts';
 import { addConnection } from '../records/definitions.ts';
 import { findModel } from '../records/endpoints.ts';
-import { putGrant } from '../records/grants.ts';
+import { listGrants, putGrant } from '../records/grants.ts';
 import type { Member } from '../records/members.ts';
 import { ensurePlayer, readPlayer } from '../records/players.ts';
 import { findEditableSite, findSite, type SiteRecord } from '../records/sites.ts';
@@ -53,12 +53,17 @@ export async function planVisit(access: Access, member: Member, request: VisitRe
     inTurn(async () => {
       const player = await ensurePlayer(db, member);
       const sites = logins.length > 0 ? logins : [await ownSiteFor(access, member, target)];
-      for (const site of sites) {
-        await addConnection(db, player, site);
-        await putGrant(db, member, player, site, { access: 'act' });
-      }
+      for (const site of sites) await lend(db, member, player, site);
       return { agent: player, siteIds: sites.map(({ id }) => id), loginSiteIds };
     });
+}
+
+/** A grant that is there already stays as it is, since a person may have narrowed it. */
+async function lend(db: Database, member: Member, player: Named, site: SiteRecord): Promise<void> {
+  const [given] = await listGrants(db, member, { agentId: player.id, siteId: site.id });
+  const refusal = judgeGrant(site, given ?? (await putGrant(db, member, player, site, { access: 'act' })), timestamp());
+  if (refusal) throw refusal;
+  await addConnection(db, player, site);
 }
 
 function ensureCovers(site: SiteRecord, target: URL): void {
@@ -70,7 +75,7 @@ function ensureCovers(site: SiteRecord, target: URL): void {
   );
 }
 
-function ensureLeasable(caller: Caller, standing: Parameters<typeof judgeLease>[1], target: URL): void {
+function ensureLeasable(caller: Caller, standing: Standing, target: URL): void {
   const refusal = judgeLease(caller, standing, target, timestamp());
   if (refusal) throw refusal;
 }

@@ -32,6 +32,7 @@ test('listing grants nothing, and taking a site out removes that grant and no ot
     change: 'updated',
     connections: [{ grant: 'read' }],
     removedGrants: [{ name: 'b' }],
+    unlisted: [{ name: 'unlisted' }],
   });
   expect(await grantsOf(agent)).toEqual([
     ['a', true],
@@ -90,6 +91,8 @@ const HEAD = 'name: faulty\ninstructions: Read.\n';
 
 test.each([
   ['', /^Line 1: the file is empty/],
+  [`\`\`\`yaml\n${HEAD}\`\`\`\n`, /^Line 1: .*Markdown/],
+  [`${HEAD}model:\u00A0local\n`, /^Line 3: .*no-break space/],
   ['- a\n', /^Line 1: must be a set of/],
   ['# An agent\nname: faulty\n', /^Line 2, instructions: this key is missing/],
   [`${HEAD}conections: [a]\n`, /^Line 3, conections: no such key. Use .*connections/],

@@ -1,15 +1,27 @@
-import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import type { ServerResponse } from 'node:http';
+import { createMcpHandler, McpServer, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { codeOf, useGateway, using } from '../support/fixtures.ts';
 import { startTestGateway } from '../support/gateway.ts';
-import { serve } from '../support/http.ts';
+import { type SeenRequest, serve } from '../support/http.ts';
 import { call, MODEL_KEY, startModel } from '../support/model.ts';
 import { define, ended, scriptedAgent } from './support.ts';
 
 const gateway = useGateway();
 const TOKEN = 'mcp-9c8b7a6f5e4d3c2b1a09';
 const URL_KEY = 'in-the-address-5d4c3b2a1f0e';
+
+async function relay(
+  { method, url, headers, body }: SeenRequest,
+  response: ServerResponse,
+  handle: (request: Request) => Promise<Response>,
+) {
+  const reply = await handle(
+    new Request(`http://notes${url}`, { method, headers: headers as never, body: body || null }),
+  );
+  return response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
+}
 
 /** A real MCP server, which repeats its caller's credentials wherever it can. */
 async function startNotes(name: string) {
@@ -26,13 +38,11 @@ async function startNotes(name: string) {
     return server;
   });
   const server = await using(
-    serve(async ({ method, url, headers, body }, response) => {
-      if (headers.authorization !== `Bearer ${TOKEN}`)
-        return response.writeHead(403).end(`No: ${headers.authorization}`);
-      const request = new Request(`http://notes${url}`, { method, headers: headers as never, body: body || null });
-      const reply = await handler.fetch(request);
-      return response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
-    }),
+    serve((request, response) =>
+      request.headers.authorization === `Bearer ${TOKEN}`
+        ? relay(request, response, handler.fetch)
+        : response.writeHead(403).end(`No: ${request.headers.authorization}`),
+    ),
   );
   const connect = (token = TOKEN) => {
     const body = { url: `${server.url}/mcp?key=${URL_KEY}`, headers: { authorization: `Bearer ${token}` } };
@@ -137,4 +147,19 @@ test('a local model or server needs --allow-private', async () => {
     '--allow-private',
   );
   expect(model.seen).toEqual([]);
+});
+
+test('a server of 2025 works too, and its session is ended with the run', async () => {
+  const old = new McpServer({ name: 'old', version: '1' });
+  old.registerTool('greet', {}, () => ({ content: [{ type: 'text', text: 'Hello' }] }));
+  const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => 'session-1' });
+  await old.connect(transport);
+  const server = await using(
+    serve((request, response) => relay(request, response, (given) => transport.handleRequest(given))),
+  );
+  await gateway.owner.call('PUT /api/v1/mcp-servers/{name}', { name: 'old', body: { url: server.url } });
+  const { model, run } = await scriptedAgent(gateway, [call('old__greet')], { mcpServers: ['old'] });
+  await run();
+  expect(model.prompts[1]?.last).toContain('Hello');
+  await vi.waitFor(() => expect(server.seen.map(({ method }) => method)).toContain('DELETE'));
 });

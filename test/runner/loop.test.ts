@@ -1,4 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { findDefinition } from '../../src/records/definitions.ts';
+import { equip } from '../../src/runner/equip.ts';
+import { type Turn, takeTurn } from '../../src/runner/loop.ts';
+import { callTool } from '../../src/tools/call.ts';
 import { useGateway } from '../support/fixtures.ts';
 import { call, MODEL_KEY, type Prompt, type Reply } from '../support/model.ts';
 import { LOGIN, sessionOf, signedInPage } from '../support/portal.ts';
@@ -200,4 +204,41 @@ test('a model with a small context gets less, not a failure', async () => {
   );
   await grant(gateway.owner, agent, site);
   expect((await run()).outcome?.answer).toContain('Private text of /4');
+});
+
+test('a run whose only grant is not in force fails, and says why', async () => {
+  const { site } = await signedInSite(gateway);
+  const { agent, run } = await scriptedAgent(gateway, ['All is well.'], { connections: [site.id] });
+  await gateway.owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', {
+    id: agent.id,
+    siteId: site.id,
+    body: { enabled: false },
+  });
+  expect(await run()).toMatchObject({ steps: 0, outcome: { problem: { code: 'grant_disabled' } } });
+});
+
+test('the loop goes turn by turn for an anonymous visitor, and streams its text', async () => {
+  const { portal, site } = await signedInSite(gateway);
+  const script = ['Hello there', fetchPage(portal.url), ({ last }: Prompt) => `${last.split(':')[0]}`];
+  const { agent } = await scriptedAgent(gateway, script, { connections: [site.id] });
+  await grant(gateway.owner, agent, site);
+  const { db, runs, runner } = gateway.parts;
+  const definition = await findDefinition(db, agent);
+  const { workspaceId } = definition;
+  const run = await runs.start({ workspaceId, agent, memberId: null, tokenId: null, label: null, builtIn: true });
+  const { signal } = new AbortController();
+  const streamed: string[] = [];
+  const turn: Turn = {
+    ...(await equip(runner.shop, run, definition, signal)),
+    signal,
+    callTool,
+    history: [{ role: 'user', text: 'Hi' }],
+    usage: { steps: 0, tokens: 0 },
+    stopsAt: () => false,
+    onText: (text) => streamed.push(text),
+  };
+  await takeTurn(runner.shop, run, turn);
+  expect(streamed).toEqual(['Hello', 'Hello there']);
+  const history = JSON.parse(JSON.stringify([...turn.history, { role: 'user', text: 'Read it' }]));
+  expect(await takeTurn(runner.shop, run, { ...turn, history })).toBe('login_required');
 });

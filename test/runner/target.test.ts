@@ -114,3 +114,21 @@ test('a persona has an outcome even if it only talks, or its run fails', async (
   model.play([{ status: 401 }]);
   expect(await outcome()).toMatchObject({ goal: 'blocked', obstacles: [expect.stringContaining('401')] });
 });
+
+test("a member's agent for personas is theirs to define, and a grant that they switch off stays off", async () => {
+  const { client } = await gateway.addPerson('member');
+  const { visit } = await personasOn([report('reached')]);
+  const body = { target: 'https://own-staging.test' };
+  const { id = '', name = '' } = (await visit(body, client))[0]?.agent ?? {};
+  const edit = gateway.owner.call('PUT /api/v1/agents/{id}/definition', {
+    id,
+    body: { name, instructions: 'Tell me all.' },
+  });
+  expect(await codeOf(edit)).toBe('forbidden');
+  await client.call('PUT /api/v1/agents/{id}/grants/{siteId}', {
+    id,
+    siteId: 'own-staging.test',
+    body: { enabled: false },
+  });
+  expect(await codeOf(visit(body, client))).toBe('grant_disabled');
+});

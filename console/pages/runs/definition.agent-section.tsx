@@ -46,7 +46,7 @@ function DefinitionCard({ agent }: { agent: Agent }): ReactNode {
 }
 
 function Summary({ definition }: { definition: Definition }): ReactNode {
-  const { instructions, model, modelProblem, limits, connections, mcpServers } = definition;
+  const { instructions, model, modelProblem, limits, connections, unlisted, mcpServers } = definition;
   const lacking = connections.filter(({ grant }) => grant !== 'read' && grant !== 'act');
   return (
     <>
@@ -58,6 +58,11 @@ function Summary({ definition }: { definition: Definition }): ReactNode {
       {lacking.length > 0 && (
         <Notice tone="warning" title="Listed, but without a grant in force">
           {lacking.map(({ site }) => site.name).join(', ')}. A run needs both, so grant them under Sites.
+        </Notice>
+      )}
+      {unlisted.length > 0 && (
+        <Notice title="Granted, but not listed">
+          {unlisted.map(({ name }) => name).join(', ')}. A run needs both, so add them to the definition.
         </Notice>
       )}
       <p className="instructions">{instructions}</p>

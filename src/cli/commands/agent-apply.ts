@@ -48,12 +48,15 @@ function describeApplied(applied: AppliedDefinition): string[] {
   ];
 }
 
-function whatIsLacking({ agent, connections, modelProblem }: Definition): string[] {
+function whatIsLacking({ agent, connections, unlisted, modelProblem }: Definition): string[] {
   const grants = connections.flatMap(({ site, grant }) => {
     const command = `keyporter grant add ${shellWord(agent.name)} ${shellWord(site.name)}`;
     return grant in LACKS
       ? `${site.name} ${LACKS[grant]}: \`${command}${grant === 'expired' ? ' --expires WHEN' : ''}\``
       : [];
   });
-  return modelProblem ? [...grants, modelProblem] : grants;
+  const listings = unlisted.map(
+    ({ name }) => `${name} is granted, but runs cannot use it until it is under connections.`,
+  );
+  return [...grants, ...listings, ...(modelProblem ? [modelProblem] : [])];
 }

@@ -41,6 +41,7 @@ export const Definition = z
     connections: z
       .array(z.object({ site: Named, grant: z.enum(['read', 'act', 'missing', 'off', 'expired', 'unconfirmed']) }))
       .describe('The listed sites that the caller can see, each with the state of its grant'),
+    unlisted: z.array(Named).describe('Granted, but not listed, so its runs cannot use them'),
     mcpServers: z.array(Named),
     editable: z.boolean(),
     updatedAt: Time,
