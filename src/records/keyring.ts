@@ -44,6 +44,7 @@ export class Keyring {
     const place = { id: key.id, workspaceId };
     return {
       ...place,
+      retired: 0,
       sealed: seal(this.#master, bindingOf('dataKeys', place), exportKey(key)),
       createdAt: timestamp(),
     };

@@ -1,6 +1,9 @@
-import { type Migration, Migrator } from 'kysely';
+import { type Migration, Migrator, sql } from 'kysely';
 import { KeyporterError } from '../contract/errors.ts';
+import { timestamp } from '../contract/time.ts';
+import { storedTables } from './catalog.ts';
 import type { Database } from './database.ts';
+import { guardSealedTables } from './key-guard.ts';
 import * as access from './migrations/001-access.ts';
 import * as members from './migrations/002-members.ts';
 import * as runner from './migrations/003-runner.ts';
@@ -30,11 +33,36 @@ const MIGRATIONS: Record<string, Migration> = {
 export async function migrate(db: Database): Promise<void> {
   const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
   const { error } = await migrator.migrateToLatest();
-  if (error instanceof Error && /previously executed migration .* is missing/.test(error.message)) {
-    throw new KeyporterError(
-      'database_too_new',
-      'This database was written by a newer Keyporter. Upgrade Keyporter, or restore a backup from this version.',
-    );
-  }
+  if (error instanceof Error && /previously executed migration .* is missing/.test(error.message)) throw tooNew();
   if (error) throw error;
+  await guardSealedTables(db);
+}
+
+export async function appliedMigrations(db: Database): Promise<string[]> {
+  const { rows } = await sql<{ name: string }>`select name from kysely_migration order by name`.execute(db);
+  return rows.map(({ name }) => name);
+}
+
+export function ensureKnown(migrations: string[]): void {
+  if (!migrations.every((name) => Object.hasOwn(MIGRATIONS, name))) throw tooNew();
+}
+
+/** Drops every table, and makes the empty ones that a version with just these migrations had. Run it in a transaction. */
+export async function rebuildSchema(tx: Database, migrations: string[]): Promise<void> {
+  ensureKnown(migrations);
+  for (const { name } of (await storedTables(tx)).reverse()) await tx.schema.dropTable(name).execute();
+  // The migrator cannot join a transaction, so its record is written here.
+  await sql`drop table if exists kysely_migration`.execute(tx);
+  await sql`create table kysely_migration (name varchar(255) primary key, timestamp varchar(255) not null)`.execute(tx);
+  for (const name of migrations) {
+    await MIGRATIONS[name]?.up(tx);
+    await sql`insert into kysely_migration values (${name}, ${timestamp()})`.execute(tx);
+  }
+}
+
+function tooNew(): KeyporterError {
+  return new KeyporterError(
+    'database_too_new',
+    'This data was written by a newer Keyporter. Upgrade Keyporter, or restore a backup from this version.',
+  );
 }

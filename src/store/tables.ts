@@ -30,6 +30,8 @@ export interface WorkspaceRow {
 
 /** A workspace's data key, sealed under the master key. The newest one seals new values. */
 export interface DataKeyRow extends SealedRow {
+  /** A rotation is about to delete it: it still opens values, but the store takes no new ones under it. */
+  retired: Flag;
   createdAt: string;
 }
 
@@ -141,6 +143,10 @@ export interface AuditRow {
   siteName: string | null;
   /** The only member who may see the row, because its site was private. */
   privateTo: string | null;
+  /** The gateway's signature over the row. */
+  mark: string | null;
+  /** The position of the chain's link that covers the row, which it gets within a moment. */
+  link: number | null;
 }
 
 export interface Tables
