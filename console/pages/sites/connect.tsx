@@ -32,7 +32,7 @@ export function ConnectDialog({ site: given, onClose }: { site: Site; onClose():
         </Suspense>
         <div>
           <Button variant="quiet" small icon={ChevronLeft} onClick={() => setWay(undefined)}>
-            Other ways to connect
+            Back
           </Button>
         </div>
       </Dialog>
