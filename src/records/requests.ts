@@ -54,7 +54,8 @@ export function openRequest(
       .where('memberId', '=', memberId)
       .where('createdAt', '<', timestamp(-KEPT_MS))
       .execute();
-    await audit(tx, caller, { action: 'request.open', site, detail: `${kind} ${origin}` });
+    // Without its origin: admins can read this row, and the website may become a private site.
+    await audit(tx, caller, { action: 'request.open', site, detail: kind });
     const about = { kind, origin, reason, cause, need: key, siteId: site?.id, siteEpoch: site?.epoch };
     const who = { workspaceId: caller.workspaceId, memberId, agentId: caller.agent?.id, runId: caller.runId };
     const times = { createdAt: timestamp(), expiresAt: timestamp(LIFETIME_MS) };

@@ -51,6 +51,7 @@ test('the link is no credential', async () => {
     const { client } = await gateway.addPerson(role);
     expect([await codeOf(show(client, id)), await codeOf(answer(client, id))]).toEqual(['not_found', 'not_found']);
     expect(await client.call('GET /api/v1/requests')).toEqual([]);
+    expect(JSON.stringify(await client.call('GET /api/v1/audit'))).not.toContain('mine.test');
   }
   expect(await codeOf(answer(agent.client, id))).toBe('forbidden');
   expect(await codeOf(answer(gateway.clientFor(), id))).toBe('unauthenticated');

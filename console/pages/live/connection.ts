@@ -1,7 +1,7 @@
 import { KeyporterError } from '../../../src/client/client.ts';
+import { readEvents } from '../../../src/client/events.ts';
 import type { LiveFrame, LiveInput, LiveState } from '../../../src/contract/api/requests.ts';
 import { call } from '../../api/call.ts';
-import { readEvents } from '../../api/streams.ts';
 
 const RETRY_MS = 1000;
 const MOST_IN_A_POST = 500;

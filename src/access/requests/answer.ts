@@ -33,7 +33,7 @@ export async function answerRequest(access: Access, member: Member, id: string, 
     await updateOpenRequest(db, id, { ...closedAs(status), siteId });
     const agent = request.agentId === null ? null : await findAgent(db, member, request.agentId);
     const site = siteId === null ? undefined : await findSite(db, member, siteId).catch(() => undefined);
-    const detail = `${request.kind} ${request.origin}: ${status}`;
+    const detail = `${request.kind}: ${status}`;
     await audit(db, callerOf(member, agent), { action: 'request.answer', site, detail });
   } finally {
     await updateOpenRequest(db, id, { claimedUntil: null });
