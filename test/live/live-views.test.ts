@@ -108,11 +108,7 @@ test('what a person copies does not reach the clipboard that agents share', asyn
   const portal = await using(startPortal());
   const { id } = await openOn(`${portal.url}/login`);
   const keys = (...all: string[]) => all.map((key) => ({ type: 'key' as const, key }));
-  await send(id, [
-    ...keys('Tab'),
-    { type: 'text', text: 'private words' },
-    ...keys('Control+a', 'Control+c', 'Control+x'),
-  ]);
+  await send(id, [...keys('Tab'), { type: 'text', text: 'private words' }, ...keys('Control+a', 'Control+c')]);
   const { member } = await gateway.owner.call('GET /api/v1/me');
   const { tab } = gateway.parts.access.live.find({ ...member, workspaceId: '', owner: 1 }, id).page.browser;
   await tab.input.press('End');

@@ -52,6 +52,7 @@ export async function startGuardedSite(hurdle: 'captcha' | 'code' | 'passkey') {
         if (halfway.has(sessionOf(request)) && fields.get('code') === CODE) return go('/home', sessions);
         return response.end(codeForm('<p role="alert">That code is incorrect.</p>'));
       default:
+        if (halfway.has(sessionOf(request))) return go('/code');
         return sessions.has(sessionOf(request))
           ? response.end(signedInPage(`<p>Private text of ${request.url}</p>`))
           : go('/login');

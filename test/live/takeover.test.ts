@@ -1,5 +1,4 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import type { LiveInput } from '../../src/contract/api/requests.ts';
 import { callAndWait } from '../../src/tools/call-and-wait.ts';
 import { ended, grant, scriptedAgent } from '../runner/support.ts';
 import { codeOf, useGateway, using } from '../support/fixtures.ts';
@@ -166,8 +165,10 @@ test('the live view does not try a rejected password again, nor resend a form on
       'wrong_password',
     );
   }
-  const events: LiveInput[] = [{ type: 'reload' }, { type: 'open', url: `${server.url}/login` }];
-  await gateway.owner.call('POST /api/v1/live-views/{id}/input', { id, body: { events } });
+  const logins = () => server.seen.filter(({ url }) => url === '/login').length;
+  const before = logins();
+  await gateway.owner.call('POST /api/v1/live-views/{id}/input', { id, body: { events: [{ type: 'reload' }] } });
+  await eventually(() => expect(logins()).toBeGreaterThan(before));
   expect(server.counts.passwords).toBe(1);
 });
 
