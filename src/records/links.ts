@@ -67,8 +67,8 @@ export function withdrawInvitation(db: Database, admin: Member, id: string): Pro
 }
 
 /**
- * Whoever makes a reset link could use it themselves. So an admin may make one only for someone who has nothing that
- * the admin lacks: no other workspace, no private site, no secret stored in their name. For the rest it takes the owner.
+ * Whoever makes a reset link could use it themselves. So an admin may make one only for someone who has no other
+ * workspace, no private site and no secret stored in their name. For the rest it takes the owner.
  */
 export async function ensureMayReset(db: Database, maker: Member, member: Member): Promise<void> {
   if (maker.owner) return;

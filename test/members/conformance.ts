@@ -2,10 +2,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
+import { register } from 'node:module';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { startTestGateway } from '../support/gateway.ts';
 
 /** The others need resources, prompts, logging or completion, or call the tools of the suite's own sample server. */
 const SCENARIOS = ['server-initialize', 'ping', 'tools-list', 'tools-call-error', 'dns-rebinding-protection'];
@@ -16,6 +16,8 @@ if (Number.parseInt(process.versions.node, 10) < 22) {
   process.exit(1);
 }
 
+register('../../build/script-hooks.ts', import.meta.url);
+const { startTestGateway } = await import('../support/gateway.ts');
 const gateway = await startTestGateway();
 const { agent } = await gateway.connect({ url: 'https://shop.example.com' });
 

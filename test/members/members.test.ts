@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import type { Client } from '../../src/client/client.ts';
-import { codeOf, useGateway } from '../support/fixtures.ts';
+import { codeOf, useGateway, using } from '../support/fixtures.ts';
+import { call, startModel } from '../support/model.ts';
 import { HOUR, invite, later, linkFor, newcomer, PASSWORD, secretOf, signIn, useLink } from './people.ts';
 
 const gateway = useGateway();
@@ -142,6 +144,34 @@ describe('roles and removal', () => {
     await admin.client.call('PATCH /api/v1/sites/{id}', { id: shared.id, body: { shared: false } });
     await admin.client.call('DELETE /api/v1/sites/{id}', { id: clashing.id });
     expect((await admin.client.call('GET /api/v1/agents/{id}', { id: agent.id })).editable).toBe(true);
+  });
+
+  test("removal stops the member's run, and deleting a workspace stops all of its runs", async () => {
+    const model = await using(startModel(() => sleep(50, call('list_sites'))));
+    async function runOf(admin: Client, member: Client) {
+      const body = {
+        name: 'Looper',
+        instructions: 'Loop.',
+        model: await model.connect(admin),
+        limits: { steps: 1000 },
+      };
+      await member.call('POST /api/v1/definitions', { body });
+      const asked = model.prompts.length;
+      await member.call('POST /api/v1/runs', { body: { agent: 'Looper', task: 'Go on.' } });
+      await expect.poll(() => model.prompts.length, { timeout: 30_000 }).toBeGreaterThan(asked);
+    }
+    async function asksNoMore() {
+      const asked = model.prompts.length;
+      await sleep(500);
+      return model.prompts.length === asked && asked < 1000;
+    }
+    const [person, host] = [await gateway.addPerson('member'), await gateway.addPerson('outsider')];
+    await runOf(gateway.owner, person.client);
+    await remove(gateway.owner, person.id);
+    await expect.poll(asksNoMore, { timeout: 30_000 }).toBe(true);
+    await runOf(host.client, host.client);
+    await gateway.owner.call('DELETE /api/v1/workspaces/{id}', { id: host.workspaceId });
+    await expect.poll(asksNoMore, { timeout: 30_000 }).toBe(true);
   });
 
   test('a member may leave, and keeps their other workspaces', async () => {

@@ -1,0 +1,139 @@
+import type { Client } from '../../../src/client/client.ts';
+import type { TestGateway } from '../../support/gateway.ts';
+import { startModel } from '../../support/model.ts';
+import { LOGIN, startPortal } from '../../support/portal.ts';
+
+/** In the name or text of everything that is private to the holder. No other caller may ever get it back. */
+export const MARK = 'holders-eyes-only';
+
+/** One member's private things, in the owner's workspace. */
+export async function setScene(gateway: TestGateway) {
+  const [portal, model] = [await startPortal(), await startModel([`An answer for ${MARK}`])];
+  const holder = await gateway.addPerson('member');
+  const body = { url: `${portal.url}/${MARK}`, name: `Site ${MARK}`, login: { ...LOGIN, username: MARK } };
+  const { id: siteId } = await holder.client.call('POST /api/v1/sites', { body });
+  await holder.client.call('PUT /api/v1/sites/{id}/session', { id: siteId, body: portal.stateFile() });
+  await holder.client.call('PUT /api/v1/sites/{id}/address', { id: siteId, body: {} });
+  const provider = await model.connect(gateway.owner);
+  return { gateway, portal, model, provider, holder, siteId, client: holder.client as Client };
+}
+export type Scene = Awaited<ReturnType<typeof setScene>>;
+
+interface Resource {
+  /** `private`: it does not exist for anyone but its holder. `workspace`: members see it, and admins change it. */
+  reach: 'private' | 'workspace';
+  /** Makes one, and gives its id. */
+  make(scene: Scene): Promise<string>;
+}
+
+let count = 0;
+const fresh = (kind: string) => `${kind}-${++count}`;
+const idOf = async (made: Promise<{ id: string }>) => (await made).id;
+
+async function addAgent({ gateway, client, siteId, provider }: Scene) {
+  const agent = await gateway.addAgent(client);
+  const body = { name: agent.name, instructions: 'Read the orders.', model: provider, connections: [siteId] };
+  await client.call('PUT /api/v1/agents/{id}/definition', { id: agent.id, body });
+  await client.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId, body: {} });
+  return agent;
+}
+
+/** What each path parameter stands for, by the segment before it. */
+export const RESOURCES: Record<string, Resource> = {
+  sites: { reach: 'private', make: async ({ siteId }) => siteId },
+  grants: { reach: 'private', make: async ({ siteId }) => siteId },
+  tokens: {
+    reach: 'private',
+    make: ({ client }) => idOf(client.call('POST /api/v1/tokens', { body: { name: 'Key' } })),
+  },
+  runs: {
+    reach: 'private',
+    async make(scene) {
+      const body = { agent: (await addAgent(scene)).id, task: `A task of ${MARK}` };
+      const id = (await scene.client.call('POST /api/v1/runs', { body })).runs[0]?.id ?? '';
+      return idOf(scene.client.call('GET /api/v1/runs/{id}', { id, query: { wait: 30 } }));
+    },
+  },
+  requests: {
+    reach: 'private',
+    async make({ gateway, client }) {
+      const agent = await gateway.addAgent(client);
+      await agent.client.tool('request_access', { url: `https://wanted.example.com`, reason: MARK });
+      return (await client.call('GET /api/v1/requests'))[0]?.id ?? '';
+    },
+  },
+  'live-views': {
+    reach: 'private',
+    make: ({ client, siteId }) => idOf(client.call('POST /api/v1/sites/{id}/live-view', { id: siteId })),
+  },
+  agents: { reach: 'workspace', make: (scene) => idOf(addAgent(scene)) },
+  personas: {
+    reach: 'workspace',
+    make: ({ client }) => idOf(client.call('POST /api/v1/personas', { body: { name: fresh('persona'), goal: 'Buy' } })),
+  },
+  members: { reach: 'workspace', make: ({ gateway }) => idOf(gateway.addPerson('member')) },
+  invitations: {
+    reach: 'workspace',
+    make: ({ gateway }) => idOf(gateway.owner.call('POST /api/v1/invitations', { body: {} })),
+  },
+  workspaces: { reach: 'workspace', make: async ({ holder }) => holder.workspaceId },
+  'model-providers': {
+    reach: 'workspace',
+    make: ({ gateway, model }) => model.connect(gateway.owner, 'anthropic', fresh('provider')),
+  },
+  'mcp-servers': {
+    reach: 'workspace',
+    async make({ gateway, model }) {
+      const body = { url: `${model.url}/mcp/${MARK}`, headers: { authorization: MARK } };
+      return (await gateway.owner.call('PUT /api/v1/mcp-servers/{name}', { name: fresh('server'), body })).name;
+    },
+  },
+};
+
+/** Path parameters that name no resource, by their own name. */
+export const PLAIN_PARAMETERS: Record<string, string> = { tool: 'browser_close', position: '1' };
+
+/** The fields of a query or body that name a resource, with its entry above. */
+export const REFERENCES: Record<string, string> = {
+  site: 'sites',
+  run: 'runs',
+  agent: 'agents',
+  workspace: 'workspaces',
+};
+
+/** Changes that any member may make with a resource of the workspace. They act only for that member. */
+export const OPEN_TO_MEMBERS = ['POST /api/v1/agents/{id}/tokens', 'POST /api/v1/agents/{id}/tools/{tool}'];
+
+/** Routes that browse as any agent of the workspace. An agent is told the names of its sites, and browses signed out. */
+export const AS_AN_AGENT = ['POST /api/v1/files'];
+
+/** Routes that make the named thing in the caller's own workspace if it is not there. */
+export const MADE_BY_NAME = ['PUT /api/v1/model-providers/{name}', 'PUT /api/v1/mcp-servers/{name}'];
+
+/** Every route that takes no token. A new one must be listed here on purpose. */
+export const WITHOUT_TOKEN = [
+  'GET /healthz',
+  'GET /openapi.json',
+  'GET /extension.zip',
+  'POST /api/v1/sign-in',
+  'POST /api/v1/links/read',
+  'POST /api/v1/links/use',
+  'GET /.well-known/oauth-protected-resource',
+  'GET /.well-known/oauth-protected-resource/mcp',
+  'GET /.well-known/oauth-authorization-server',
+  'POST /oauth/register',
+  'POST /oauth/token',
+  'POST /oauth/revoke',
+];
+
+/** Values that are always sent, for fields whose schema does not say what a good one is, or whose default is unfit. */
+export function fieldValues({ model }: Scene): Record<string, unknown> {
+  return {
+    url: model.url,
+    origin: model.url,
+    email: 'someone@example.com',
+    name: fresh('name'),
+    ref: 'e1',
+    seconds: 1,
+  };
+}
