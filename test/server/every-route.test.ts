@@ -53,6 +53,7 @@ function refusalOf(operation: Operation, caller: Caller): number[] | undefined {
   if (prefixes.length === 0) return undefined;
   if (caller === 'outsider') return MADE_BY_NAME.includes(key) ? undefined : [404];
   if (prefixes.some(isPrivate)) return [404];
+  if (caller === 'member' && prefixes.some((prefix) => RESOURCES[prefix]?.reach === 'admins')) return [404];
   return caller === 'member' && method !== 'GET' && !OPEN_TO_MEMBERS.includes(key) ? [403] : undefined;
 }
 
@@ -156,7 +157,7 @@ test.each(CALLERS)('%s: every route refuses what it should, and nothing private 
   const signedInVisits = () => scene.portal.seen.filter(sessionOf).length;
   const visits = signedInVisits();
   const faults: string[] = [];
-  for (const operation of operations) {
+  for (const operation of operations.filter((known) => resourcesOf(known).every(({ prefix }) => ids[prefix]))) {
     faults.push(...(await faultsOf(operation, caller, newToken)).map((fault) => `${operation.key} ${fault}`));
   }
   expect(faults).toEqual([]);

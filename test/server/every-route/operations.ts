@@ -43,7 +43,12 @@ export async function readOperations(gatewayUrl: string) {
     const wanted = Object.entries(schema.properties ?? {}).filter(
       ([name]) => schema.required?.includes(name) || also.includes(name),
     );
-    return Object.fromEntries(wanted.map(([name, field]) => [name, values[name] ?? sample(field, values)]));
+    return Object.fromEntries(
+      wanted.map(([name, field]) => [
+        name,
+        field.$ref ? sample(field, values) : (values[name] ?? sample(field, values)),
+      ]),
+    );
   }
 
   function operationOf(path: string, method: string, described: Described) {

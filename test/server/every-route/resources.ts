@@ -20,8 +20,8 @@ export async function setScene(gateway: TestGateway) {
 export type Scene = Awaited<ReturnType<typeof setScene>>;
 
 interface Resource {
-  /** `private`: it does not exist for anyone but its holder. `workspace`: members see it, and admins change it. */
-  reach: 'private' | 'workspace';
+  /** For whom it exists: its holder alone, admins too, or the whole workspace, in which admins may change it. */
+  reach: 'private' | 'admins' | 'workspace';
   /** Makes one, and gives its id. */
   make(scene: Scene): Promise<string>;
 }
@@ -66,6 +66,14 @@ export const RESOURCES: Record<string, Resource> = {
     reach: 'private',
     make: ({ client, siteId }) => idOf(client.call('POST /api/v1/sites/{id}/live-view', { id: siteId })),
   },
+  schedules: {
+    reach: 'admins',
+    async make(scene) {
+      const run = { agent: (await addAgent(scene)).id, task: `A task of ${MARK}` };
+      const body = { name: fresh('schedule'), cron: '@yearly', run, webhookUrl: `${scene.model.url}/${MARK}` };
+      return idOf(scene.client.call('POST /api/v1/schedules', { body }));
+    },
+  },
   agents: { reach: 'workspace', make: (scene) => idOf(addAgent(scene)) },
   personas: {
     reach: 'workspace',
@@ -97,6 +105,7 @@ export const PLAIN_PARAMETERS: Record<string, string> = { tool: 'browser_close',
 export const REFERENCES: Record<string, string> = {
   site: 'sites',
   run: 'runs',
+  schedule: 'schedules',
   agent: 'agents',
   workspace: 'workspaces',
 };
@@ -135,5 +144,6 @@ export function fieldValues({ model }: Scene): Record<string, unknown> {
     name: fresh('name'),
     ref: 'e1',
     seconds: 1,
+    cron: '@yearly',
   };
 }
