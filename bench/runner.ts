@@ -5,6 +5,7 @@ import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { jsonSchema, stepCountIs, streamText } from 'ai';
 import type { TestGateway } from '../test/support/gateway.ts';
 import { call, type ScriptedModel, startModel, type Wire } from '../test/support/model.ts';
+import { median, printTable } from './measure.ts';
 
 const STEPS = 40;
 const ROUNDS = 9;
@@ -47,10 +48,6 @@ async function timePerStep(loop: Loop): Promise<[wall: number, cpu: number]> {
   return [(performance.now() - start) / STEPS, (user + system) / 1000 / STEPS];
 }
 
-function median(values: number[]): string {
-  return `${values.toSorted((a, b) => a - b)[values.length >> 1]?.toFixed(1)}`;
-}
-
 /** The time of one step with a model that answers at once. The scripted model's own time is counted in. */
 export async function run(): Promise<void> {
   register('../build/script-hooks.ts', import.meta.url);
@@ -59,7 +56,7 @@ export async function run(): Promise<void> {
   const model = await startModel(({ step }) =>
     step < STEPS - 1 ? { text: 'Looking.', ...call('list_sites') } : 'Done.',
   );
-  console.log(`| Loop, ${STEPS} steps | Wire | ms a step | CPU ms a step |\n|---|---|---|---|`);
+  const rows: string[][] = [];
   for (const wire of ['anthropic', 'openai'] as const) {
     const loops = [
       { name: 'Keyporter', loop: await keyporterLoop(gateway, model, wire), times: [] as [number, number][] },
@@ -70,11 +67,11 @@ export async function run(): Promise<void> {
     }
     for (const { name, times } of loops) {
       const warm = times.slice(WARM_UP_ROUNDS);
-      console.log(
-        `| ${name} | ${wire} | ${median(warm.map(([wall]) => wall))} | ${median(warm.map(([, cpu]) => cpu))} |`,
-      );
+      const figures = [warm.map(([wall]) => wall), warm.map(([, cpu]) => cpu)];
+      rows.push([name, wire, ...figures.map((values) => median(values).toFixed(1))]);
     }
   }
+  printTable([`Loop, ${STEPS} steps`, 'Wire', 'ms a step', 'CPU ms a step'], rows);
   await model.close();
   await gateway.close();
 }

@@ -2,9 +2,11 @@ import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { followRun } from '../../client/follow-run.ts';
 import type { RunInput, RunSummary } from '../../contract/api/runs.ts';
+import type { TranscriptStep } from '../../contract/api/transcripts.ts';
 import { action, type Context } from '../action.ts';
 import { readInput } from '../files.ts';
 import { note, table } from '../output.ts';
+import { stepLine } from '../step-line.ts';
 import { list, wholeNumber } from '../values.ts';
 
 type RunOptions = RunInput & { detach?: boolean };
@@ -15,6 +17,7 @@ const GOALS = {
   blocked: 'was blocked',
   unknown: 'gave no verdict',
 };
+const NEEDS_PERSON = ['captcha', 'code_needed', 'passkey'];
 const TASK_SHOWN = 50;
 
 export function addRunCommands(program: Command): void {
@@ -81,10 +84,15 @@ async function follow(client: Client, run: RunSummary, quiet = false): Promise<R
   let latest = run;
   for await (const { event, data } of followRun(client, run.id)) {
     if (event !== 'step') latest = data;
-    else if (!quiet && data.kind !== 'outcome' && data.kind !== 'task')
-      note(who + (data.kind === 'tool' ? data.tool + data.arguments : data.text));
+    else if (!quiet && data.kind !== 'outcome' && data.kind !== 'task') note(who + progressOf(data));
   }
   return latest;
+}
+
+/** A step that waits for a person is shown whole, as it holds the link for them. */
+function progressOf(step: TranscriptStep): string {
+  const waits = step.kind === 'tool' && (step.tool === 'request_access' || NEEDS_PERSON.includes(`${step.error}`));
+  return waits ? step.text : stepLine(step);
 }
 
 async function listRuns({ client, options, show }: Context<{ agent?: string; limit: number }>): Promise<void> {
