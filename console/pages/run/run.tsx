@@ -1,0 +1,78 @@
+import { Square } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useParams } from 'wouter';
+import type { RunOutcome, RunSummary } from '../../../src/contract/api/runs.ts';
+import { useChange, useRead } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
+import { Card, Facts } from '../../ui/card.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
+import { Notice, Sentence } from '../../ui/notice.tsx';
+import { PageHeader } from '../../ui/page-header.tsx';
+import { RelativeTime } from '../../ui/relative-time.tsx';
+import { isUnderWay, RunBadge } from '../runs/status.tsx';
+import { Replay } from './replay.tsx';
+import './run.css';
+
+export default function RunPage(): ReactNode {
+  const { id } = useParams<{ id: string }>();
+  const query = useRead('GET /api/v1/runs/{id}', { id }, { every: 3000 });
+  return <Loaded query={query}>{(run) => <Run key={run.id} run={run} />}</Loaded>;
+}
+
+function Run({ run }: { run: RunSummary }): ReactNode {
+  const { id, agent, persona, label, outcome } = run;
+  const cancel = useChange('POST /api/v1/runs/{id}/cancel', { toastError: true });
+  const stop = (
+    <Button icon={Square} busy={cancel.isPending} onClick={() => cancel.mutate({ id })}>
+      Cancel run
+    </Button>
+  );
+  return (
+    <>
+      <PageHeader
+        title={(persona ?? agent).name}
+        description={label}
+        back={{ href: '/runs', label: 'Runs' }}
+        badge={<RunBadge run={run} />}
+        actions={isUnderWay(run) && stop}
+      />
+      <Card title={outcome ? 'Outcome' : 'Overview'}>
+        {outcome && <Outcome outcome={outcome} />}
+        <Facts
+          facts={{
+            Agent: <Link href={`/agents/${agent.id}`}>{agent.name}</Link>,
+            Target: run.target,
+            'Started by': run.scheduleId && <Link href={`/schedules/${run.scheduleId}`}>A schedule</Link>,
+            Started: <RelativeTime time={run.startedAt} />,
+            Ended: run.endedAt && <RelativeTime time={run.endedAt} />,
+            Tokens: run.tokens > 0 && run.tokens.toLocaleString(),
+          }}
+        />
+      </Card>
+      <Replay runId={id} isLive={isUnderWay(run)} />
+    </>
+  );
+}
+
+function Outcome({ outcome: { answer, problem, obstacles } }: { outcome: RunOutcome }): ReactNode {
+  const others = obstacles.filter((obstacle) => obstacle !== problem?.detail);
+  return (
+    <>
+      {problem && (
+        <Notice tone={problem.code === 'run_cancelled' ? 'neutral' : 'danger'}>
+          <Sentence text={problem.detail} />
+        </Notice>
+      )}
+      {answer && <p className="prose">{answer}</p>}
+      {others.length > 0 && (
+        <Notice tone="warning" title="What got in the way">
+          <ul className="obstacles">
+            {others.map((obstacle, index) => (
+              <li key={index}>{obstacle}</li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+    </>
+  );
+}
