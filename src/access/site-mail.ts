@@ -11,10 +11,11 @@ import type { Access } from './access.ts';
 import { setLogin } from './connect.ts';
 import { leaseSite } from './lease.ts';
 import { findLogin, openLogin } from './logins.ts';
+import { hasPassword } from './sign-in-mail.ts';
 
 const MESSAGES_SHOWN = 20;
 
-/** Gives a site its own address, or keeps the one that it has. A login without a password is stored with an empty one. */
+/** Gives a site its own address, or keeps the one that it has. */
 export async function giveAddress(
   access: Access,
   member: Member,
@@ -45,7 +46,7 @@ export async function describeAddress(access: Access, member: Member, site: Site
   return {
     address: isOwn ? await addressOf(access, inbox) : null,
     keptByOther: inbox !== undefined && !isOwn,
-    passwordless: login !== undefined && (await openLogin(access.keyring, login)).password.reveal() === '',
+    passwordless: login !== undefined && !hasPassword(await openLogin(access.keyring, login)),
   };
 }
 

@@ -10,6 +10,7 @@ import type { Access } from './access.ts';
 import { accountOf, type Login, updateLogin } from './logins.ts';
 import { changedMeanwhile } from './problems.ts';
 import { wholeSite } from './scope.ts';
+import { hasPassword, signInMail } from './sign-in-mail.ts';
 import type { SitePage } from './site-page.ts';
 
 /** Runs one sign-in in a page, under the site's password rules (promise 4). The caller holds the account's lock. */
@@ -19,6 +20,7 @@ export async function submitLogin(access: Access, page: SitePage, login: Login, 
   const signInOrigins = [...site.signInOrigins, ...(login.provider ? access.providers[login.provider] : [])];
   const signal = AbortSignal.timeout(LIMITS.signInMs);
   const { reach } = page;
+  const { totpSecret } = login;
   // A page that the agent's own reach stopped half way must be loaded again under the wider one.
   const mustLoad = page.blocked !== undefined || !page.browser.tab.url.startsWith('http');
   page.reach = { ...wholeSite(site), signInOrigins };
@@ -28,13 +30,18 @@ export async function submitLogin(access: Access, page: SitePage, login: Login, 
       url,
       siteUrl: new URL(site.url),
       signInUrl: site.signInUrl ? new URL(site.signInUrl) : undefined,
-      login: { username: login.username ?? undefined, password: login.password, provider: login.provider ?? undefined },
+      login: {
+        username: login.username ?? undefined,
+        password: hasPassword(login) ? login.password : undefined,
+        provider: login.provider ?? undefined,
+      },
       inside: (address) => insideBoundary(site.domains, address),
       signInOrigins,
       mayReceivePassword: (origin) => mayTypePassword(rules, origin, access.providers),
       maySendPassword: (origin) => maySendPassword(rules, origin, access.providers),
       beforeSubmit: () => recordAttempt(access, page, login),
-      nextCode: () => nextCode(access, page, login, signal),
+      nextCode: totpSecret ? () => nextCode(access, page, login, totpSecret, signal) : undefined,
+      mail: await signInMail(access, site, login, signal),
       redactor,
       signal,
     });
@@ -57,11 +64,11 @@ async function nextCode(
   { db }: Access,
   { lease }: SitePage,
   login: Login,
+  seed: Secret,
   signal: AbortSignal,
-): Promise<Secret | undefined> {
-  if (!login.totpSecret) return undefined;
+): Promise<Secret> {
   const account = accountOf(lease.site, login);
-  const { code, step } = await nextTotp(login.totpSecret, await lastTotpStep(db, account), signal);
+  const { code, step } = await nextTotp(seed, await lastTotpStep(db, account), signal);
   await recordTotpStep(db, account, step);
   lease.redactor.add(code, 'code');
   return code;

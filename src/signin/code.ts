@@ -1,3 +1,4 @@
+import type { Secret } from '../contract/secret.ts';
 import { signInScript, unlessGone } from './frames.ts';
 import { isTrusted, newLines, type SeenForm, type Sight } from './sight.ts';
 import type { Visit } from './visit.ts';
@@ -18,20 +19,29 @@ export function wantsSentCode({ text, controls }: Sight): boolean {
   return OTHER_CODE.test(text) && (offersApp || !AUTHENTICATOR.test(text));
 }
 
-/** Types a fresh code. Says whether there was one. */
-export async function enterCode({ task }: Visit, { frame, expected, digits }: SeenForm): Promise<boolean> {
+/** Types the code that was mailed, or else a fresh one. Says whether there was one. */
+export async function enterCode(
+  { task }: Visit,
+  { frame, expected, digits }: SeenForm,
+  mailed?: Secret,
+): Promise<boolean> {
   if (!isTrusted(expected.origin, task) || !isTrusted(expected.action, task)) return false;
-  const code = await task.nextCode?.({ digits });
+  const code = mailed ?? (await task.nextCode?.({ digits }));
   if (!code) return false;
   task.redactor.add(code, 'code');
   await unlessGone(frame.call(signInScript, 'fillCode', expected, code.reveal()));
   return true;
 }
 
-/** Types a fresh code and sends it. Gives the page that answers, or nothing if there is no code. */
-export async function sendCode(visit: Visit, sight: Sight, form: SeenForm): Promise<Sight | undefined> {
+/** Types a code and sends it. Gives the page that answers, or nothing if there is no code. */
+export async function sendCode(
+  visit: Visit,
+  sight: Sight,
+  form: SeenForm,
+  mailed?: Secret,
+): Promise<Sight | undefined> {
   visit.beginStep();
-  if (!(await enterCode(visit, form))) return undefined;
+  if (!(await enterCode(visit, form, mailed))) return undefined;
   // Many forms send themselves at the last digit, and a code that is sent twice is refused.
   const typed = await visit.finishPress(undefined);
   const sent =

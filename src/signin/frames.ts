@@ -1,4 +1,4 @@
-import { unlessFrameFails } from '../browser/agent/page-calls.ts';
+import { framesAround, unlessFrameFails } from '../browser/agent/page-calls.ts';
 import { PageGoneError } from '../browser/failures.ts';
 import { type Frame, pageScript } from '../browser/frame.ts';
 import type { Tab } from '../browser/tab.ts';
@@ -27,11 +27,6 @@ export async function inEachFrame<Found>(
     tab.frames().map((frame) => (frame.parent ? unlessFrameFails(read(frame)) : unlessGone(read(frame)))),
   );
   return { top, embedded: embedded.flatMap((found) => found ?? []) };
-}
-
-/** A frame and those around it, innermost first. */
-export function framesAround(frame: Frame): Frame[] {
-  return frame.parent ? [frame, ...framesAround(frame.parent)] : [frame];
 }
 
 /** A document cannot tell that the frame it is in is transparent, or parked off the page. */

@@ -1,4 +1,4 @@
-import { controlsFor, type SeenControl, type Sight } from './sight.ts';
+import { controlsFor, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';
 import { PROVIDER_NAMES, REMEMBER, SOCIAL } from './words.ts';
 
@@ -33,6 +33,12 @@ export function waysToForm(sight: Sight, task: SignInTask): SeenControl[] {
     ...controlsFor(sight, 'maybe_sign_in').slice(0, MOST_GUESSES),
     ...providers.filter(({ words }) => SOCIAL.test(words)).slice(0, MOST_GUESSES),
   ];
+}
+
+/** The controls that lead from a form for something else to the password. */
+export function waysToPassword(sight: Sight, form: SeenForm | undefined): SeenControl[] {
+  if (!form || form.kind === 'password') return [];
+  return controlsFor(sight, 'use_password', ...(form.kind === 'code' ? (['other_way'] as const) : []));
 }
 
 /** "Allow" and "Yes" are pressed on a sign-in's own steps only, never on a page of the site. */

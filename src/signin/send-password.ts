@@ -1,6 +1,8 @@
+import { framesAround } from '../browser/agent/page-calls.ts';
 import type { Hold } from '../browser/guard.ts';
+import type { Secret } from '../contract/secret.ts';
 import { enterCode } from './code.ts';
-import { framesAround, signInScript, unlessGone } from './frames.ts';
+import { signInScript, unlessGone } from './frames.ts';
 import { isTrusted, type SeenForm, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import type { Visit } from './visit.ts';
@@ -10,14 +12,19 @@ import type { Visit } from './visit.ts';
  *
  * The caller has put the password under guard, and clears it afterwards.
  */
-export async function sendPassword(visit: Visit, sight: Sight, form: SeenForm): Promise<Sight | Failure> {
+export async function sendPassword(
+  visit: Visit,
+  sight: Sight,
+  form: SeenForm,
+  password: Secret,
+): Promise<Sight | Failure> {
   const { frame, expected } = form;
   // The page reports its origin from a world that its scripts cannot reach. The browser has to agree all the same.
   if (frame.origin !== expected.origin) return interrupted(visit);
   await visit.task.beforeSubmit(expected.origin);
   visit.task.signal.throwIfAborted();
   visit.beginStep();
-  const stopped = await typeWhileHeld(visit, form);
+  const stopped = await typeWhileHeld(visit, form, password);
   if (stopped) return stopped;
   // Some widgets start their own check only once the form is in use.
   if (!(await visit.outwait(sight))) return { outcome: 'captcha' };
@@ -26,13 +33,13 @@ export async function sendPassword(visit: Visit, sight: Sight, form: SeenForm): 
 }
 
 /** Answers the HTTP Basic or Digest challenge of the page that is shown, once. */
-export async function sendBasic(visit: Visit, { url }: Sight): Promise<Sight | Failure> {
+export async function sendBasic(visit: Visit, { url }: Sight, password: Secret): Promise<Sight | Failure> {
   const { browser, task } = visit;
   await task.beforeSubmit(url.origin);
   browser.onChallenge = (challenge) => {
     if (visit.submitted || challenge.url.origin !== url.origin) return undefined;
     visit.submitted = true;
-    return { username: task.login.username ?? '', password: task.login.password.reveal() };
+    return { username: task.login.username ?? '', password: password.reveal() };
   };
   try {
     return (await visit.open(url)) ?? (await visit.look());
@@ -41,11 +48,10 @@ export async function sendBasic(visit: Visit, { url }: Sight): Promise<Sight | F
   }
 }
 
-async function typeWhileHeld(visit: Visit, form: SeenForm): Promise<Failure | undefined> {
+async function typeWhileHeld(visit: Visit, form: SeenForm, password: Secret): Promise<Failure | undefined> {
   const hold = visit.browser.hold();
   try {
-    const password = visit.task.login.password.reveal();
-    const typed = await unlessGone(form.frame.call(signInScript, 'fillPassword', form.expected, password));
+    const typed = await unlessGone(form.frame.call(signInScript, 'fillPassword', form.expected, password.reveal()));
     await visit.settle();
     if (typed && !attemptToLeave(hold, form)) return undefined;
     await visit.clear('clearPasswords');

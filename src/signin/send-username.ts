@@ -1,3 +1,4 @@
+import { saysMailWasSent } from './by-mail.ts';
 import { signInScript, unlessGone } from './frames.ts';
 import { judgeAnswer } from './reasons.ts';
 import type { SeenForm, Sight } from './sight.ts';
@@ -14,10 +15,15 @@ export async function sendUsername(visit: Visit, sight: Sight, form: SeenForm): 
   visit.beginStep();
   if ((await fillUsername(visit, form)) !== 'username') return visit.look();
   if (!(await visit.outwait(sight))) return { outcome: 'captcha' };
+  // With no password to follow, this is the attempt.
+  if (!visit.task.login.password) await visit.task.beforeSubmit(form.expected.origin);
   const refusals = visit.refusals.length;
   const sent = (await visit.submit(form)) ?? (await visit.look());
   const asksAgain = (now: Sight): boolean =>
-    now.form?.kind === 'username' && now.form.doubtful === form.doubtful && !visit.passkeyAsked;
+    now.form?.kind === 'username' &&
+    now.form.doubtful === form.doubtful &&
+    !visit.passkeyAsked &&
+    !saysMailWasSent(visit.task, sight, now);
   const answered = (now: Sight): boolean => visit.refusals.length > refusals || !!judgeAnswer(visit, sight, now);
   const after = await visit.lookUntil(
     sent,

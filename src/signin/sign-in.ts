@@ -1,10 +1,12 @@
 import { maskedScreenshot } from '../browser/agent/screenshot.ts';
 import type { SiteBrowser } from '../browser/site-browser.ts';
+import type { Secret } from '../contract/secret.ts';
 import { passwordGuard } from './password-guard.ts';
 import { sendBasic, sendPassword } from './send-password.ts';
+import type { Sight } from './sight.ts';
 import type { Failure, NotSignedIn, SignedIn, SignInResult, SignInTask } from './task.ts';
 import { Visit } from './visit.ts';
-import { WayIn } from './way-in.ts';
+import { type Question, WayIn } from './way-in.ts';
 import { WayOn } from './way-on.ts';
 
 const LONGEST_DETAIL = 200;
@@ -16,7 +18,7 @@ const LONGEST_DETAIL = 200;
  * password is no longer in the page.
  */
 export async function signIn(browser: SiteBrowser, task: SignInTask): Promise<SignInResult> {
-  task.redactor.add(task.login.password, 'password');
+  if (task.login.password) task.redactor.add(task.login.password, 'password');
   const visit = new Visit(browser, task);
   try {
     const result = await attempt(visit);
@@ -36,11 +38,12 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
   // What went wrong on the way here is no reason for what happens from here on.
   visit.refusals.length = 0;
 
-  const endGuard = visit.browser.guardSecret(passwordGuard(visit.task.login.password, visit.task.maySendPassword));
+  const { password } = visit.task.login;
+  const endGuard = password && visit.browser.guardSecret(passwordGuard(password, visit.task.maySendPassword));
   try {
     const basic = arrival.at === 'basic';
     const form = arrival.at === 'password' ? arrival.form : undefined;
-    const answer = form ? await sendPassword(visit, sight, form) : basic ? await sendBasic(visit, sight) : sight;
+    const answer = await answerWith(password, visit, arrival);
     const end = 'outcome' in answer ? answer : await new WayOn(visit, signedOut, sight).finish(answer);
     if (end !== 'signed_in') return end;
     return {
@@ -52,8 +55,14 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
     };
   } finally {
     await visit.clear('clearTyped');
-    endGuard();
+    endGuard?.();
   }
+}
+
+/** Gives the page that follows the password, or the same page if it asks for something else. */
+async function answerWith(password: Secret | undefined, visit: Visit, question: Question): Promise<Sight | Failure> {
+  if (password && question.at === 'password') return sendPassword(visit, question.sight, question.form, password);
+  return password && question.at === 'basic' ? sendBasic(visit, question.sight, password) : question.sight;
 }
 
 async function report(visit: Visit, failure: Failure): Promise<NotSignedIn> {

@@ -1,3 +1,4 @@
+import type { Mail } from '../contract/api/mail.ts';
 import type { Secret } from '../contract/secret.ts';
 import type { Provider } from '../policy/password.ts';
 import type { Redactor } from '../redact/redactor.ts';
@@ -8,7 +9,8 @@ export interface SignInTask {
   url: URL;
   siteUrl: URL;
   signInUrl?: URL;
-  login: { username?: string; password: Secret; provider?: Provider };
+  /** Without a password it signs in by mail alone. */
+  login: { username?: string; password?: Secret; provider?: Provider };
   /** Whether a URL is inside the site's boundary. */
   inside(url: URL): boolean;
   /** The extra origins that the site's owner approved for signing in. */
@@ -21,6 +23,8 @@ export interface SignInTask {
   beforeSubmit(origin: string): Promise<void>;
   /** A fresh one-time code, asked for just before it is typed. */
   nextCode?(hint: { digits?: number }): Promise<Secret | undefined>;
+  /** The site's own inbox. `next` waits for a message from `since` on in which `find` finds something. */
+  mail?: { next<Found>(since: string, find: (mail: Mail) => Found | undefined): Promise<Found | undefined> };
   redactor: Redactor;
   signal: AbortSignal;
 }

@@ -33,6 +33,7 @@ export type Purpose =
   | 'provider'
   | 'use_password'
   | 'use_code'
+  | 'use_mail'
   | 'other_way'
   | 'own_account'
   | 'other_account'

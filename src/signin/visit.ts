@@ -6,6 +6,7 @@ import type { Refusal } from '../browser/guard.ts';
 import type { SiteBrowser } from '../browser/site-browser.ts';
 import type { Tab } from '../browser/tab.ts';
 import { KeyporterError } from '../contract/errors.ts';
+import { timestamp } from '../contract/time.ts';
 import { signInScript, unlessGone } from './frames.ts';
 import { isTrusted, lookAt, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';
@@ -31,6 +32,8 @@ export class Visit {
   submitted = false;
   /** Where the password was asked for. */
   formUrl: URL | undefined;
+  readonly #startedAt = timestamp();
+  #firstSentAt: string | undefined;
   readonly #home: Tab;
   readonly #onDialog: SiteBrowser['onDialog'];
   #alerts: Line[] = [];
@@ -49,6 +52,11 @@ export class Visit {
 
   get inPopup(): boolean {
     return this.browser.tab !== this.#home;
+  }
+
+  /** When the site was first given a form. Mail from before then is no answer to this sign-in. */
+  get askedAt(): string {
+    return this.#firstSentAt ?? this.#startedAt;
   }
 
   /** The request that sent this step's form. A page that hashes the password first is judged by its first write. */
@@ -146,6 +154,7 @@ export class Visit {
     { frame, expected }: SeenForm,
     aim: 'aimAtSubmit' | 'aimAtField' = 'aimAtSubmit',
   ): Promise<Sight | undefined> {
+    if (expected.kind !== 'code') this.#firstSentAt ??= timestamp();
     const press = await unlessGone(frame.call(signInScript, aim, expected));
     if (press && expected.kind === 'password') this.submitted = true;
     return press && this.finishPress(press);

@@ -1,4 +1,5 @@
-import { preferredProviders, Tried, waysToForm } from './moves.ts';
+import { saysMailWasSent } from './by-mail.ts';
+import { preferredProviders, Tried, waysToForm, waysToPassword } from './moves.ts';
 import { asksForPerson } from './reasons.ts';
 import { fillUsername, sendUsername } from './send-username.ts';
 import { controlsFor, isTrusted, type SeenControl, type SeenForm, type Sight } from './sight.ts';
@@ -6,12 +7,12 @@ import type { Failure } from './task.ts';
 import { verify } from './verify.ts';
 import { LATE_MS, type Visit } from './visit.ts';
 
+/** What a page asks for. `mail` is a link that the site has just sent. */
+export type Question =
+  { at: 'password'; sight: Sight; form: SeenForm } | { at: 'basic' | 'code' | 'mail'; sight: Sight };
+
 /** Where the search ended: at something to answer, signed in without a password, or nowhere. */
-export type Arrival =
-  | { at: 'password'; sight: Sight; form: SeenForm }
-  | { at: 'basic' | 'code'; sight: Sight }
-  | { at: 'signed_in' }
-  | Failure;
+export type Arrival = Question | { at: 'signed_in' } | Failure;
 
 const MOST_STEPS = 30;
 /** Of a username and a password with nothing to say what they are for. A sign-up form may look like that. */
@@ -30,6 +31,8 @@ export class WayIn {
   #patienceMs = PATIENCE_MS;
   #usernameSent = false;
   #providerPressed = false;
+  /** The page on which the site was last asked for something that it may answer by mail. */
+  #askedOn: Sight | undefined;
   #unapproved: string | undefined;
   #unreachable: string | undefined;
 
@@ -64,8 +67,10 @@ export class WayIn {
     if (detour) return this.#press(sight, detour);
     if (form?.kind === 'code') return { at: 'code', sight };
     if (form?.kind === 'password') return this.#prepare(sight, form);
+    if (this.#askedOn && saysMailWasSent(this.#visit.task, this.#askedOn, sight)) return { at: 'mail', sight };
     if (form && this.#tried.add(sight, 'username')) {
       this.#usernameSent = true;
+      this.#askedOn = sight;
       return sendUsername(this.#visit, sight, form);
     }
     if (sight.basic && this.#approves(sight.url.origin, sight.url.origin)) return { at: 'basic', sight };
@@ -79,6 +84,8 @@ export class WayIn {
       if (sight.signOut === 'hidden' && sight.sparse && this.#mayYetDraw(sight)) return this.#wait(sight);
       if (this.#tried.add(sight, 'verify')) return this.#verify(sight);
     }
+    // Whatever the language, a site that takes a username and asks nothing more can only have sent a link.
+    if (this.#usernameSent && !visit.task.login.password && !sight.form) return { at: 'mail', sight };
     const person = this.#usernameSent || visit.passkeyAsked ? asksForPerson(visit, sight) : undefined;
     const ways =
       person && this.#usernameSent ? controlsFor(sight, 'use_password', 'other_way') : waysToForm(sight, visit.task);
@@ -95,10 +102,15 @@ export class WayIn {
     return [
       ...(sight.form?.covered ? controlsFor(sight, 'cookies') : []),
       ...(mayChoose ? preferredProviders(sight, task) : []),
-      ...(form && form.kind !== 'password' ? controlsFor(sight, 'use_password') : []),
-      ...(form?.kind === 'code' ? controlsFor(sight, 'other_way') : []),
+      ...(task.login.password ? waysToPassword(sight, form) : this.#waysToMail(sight, form)),
       ...(unsure && !this.#usernameSent ? controlsFor(sight, 'sign_in').slice(0, 1) : []),
     ];
+  }
+
+  #waysToMail(sight: Sight, form: SeenForm | undefined): SeenControl[] {
+    const isSent = this.#askedOn && saysMailWasSent(this.#visit.task, this.#askedOn, sight);
+    if (isSent || form) return [];
+    return controlsFor(sight, 'use_mail', ...(sight.hasPassword ? (['other_way'] as const) : []));
   }
 
   #usableForm(sight: Sight): SeenForm | undefined {
@@ -119,11 +131,17 @@ export class WayIn {
     const { task } = this.#visit;
     if (form.kind !== 'username') return this.#usernameSent || !task.inside(url);
     const redirected = url.href === this.#signedOut.url.href && url.pathname !== task.url.pathname;
-    return !task.inside(url) || url.href === task.signInUrl?.href || (redirected && sparse);
+    return (
+      (!!this.#askedOn && !this.#usernameSent) ||
+      !task.inside(url) ||
+      url.href === task.signInUrl?.href ||
+      (redirected && sparse)
+    );
   }
 
   #approves(origin: string, action: string): boolean {
     const { task } = this.#visit;
+    if (!task.login.password) return false;
     const refused = !task.mayReceivePassword(origin) ? origin : task.maySendPassword(action) ? undefined : action;
     // The site's own form is not for a provider's password, and approving it is no way out.
     if (refused && refused !== 'null' && !(task.login.provider && isTrusted(refused, task)))
@@ -138,6 +156,11 @@ export class WayIn {
 
   async #press(sight: Sight, control: SeenControl): Promise<Sight> {
     if (control.purpose === 'provider') this.#providerPressed = true;
+    if (control.purpose === 'use_mail') {
+      // It may be a second button of the password form, which sends that form's username.
+      if (sight.form && isTrusted(sight.form.action, this.#visit.task)) await fillUsername(this.#visit, sight.form);
+      this.#askedOn = sight;
+    }
     const after = await this.#visit.press(control);
     this.#unreachable ??= this.#visit.browser.tab.failure?.message;
     const untried = waysToForm(sight, this.#visit.task).some((other) => !this.#tried.has(sight, other));

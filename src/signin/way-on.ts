@@ -1,5 +1,5 @@
+import { awaitMail, codeComesByMail, saysMailWasSent } from './by-mail.ts';
 import { codeForm, sendCode, wantsSentCode } from './code.ts';
-
 import { consents, Tried } from './moves.ts';
 import { asksForPerson, detailOf, judgeAnswer, judgeSilence } from './reasons.ts';
 import { controlsFor, newLines, type SeenControl, type SeenForm, type Sight } from './sight.ts';
@@ -22,6 +22,7 @@ export class WayOn {
   readonly #asked: Sight;
   readonly #tried = new Tried();
   #codes = 0;
+  #mailAwaited = false;
   /** Once the site has gone on to another step, the password was right, whatever fails later. */
   #accepted = false;
 
@@ -45,6 +46,8 @@ export class WayOn {
     if (sight.challenge) return (await visit.outwait(sight)) ?? { outcome: 'captcha' };
     const code = this.#codeAskedBy(sight);
     if (code) return this.#answerCode(sight, code);
+    if (this.#linkComesByMail(sight))
+      return (await this.#useMail(sight)) ?? (sight.signOutLink ? sight : { outcome: 'code_needed' });
     if (this.#stillAsks(sight)) return this.#judgeForm(sight);
     const control = this.#tried.take(sight, this.#waysOn(sight));
     if (control) return this.#press(control);
@@ -75,17 +78,46 @@ export class WayOn {
 
   async #answerCode(sight: Sight, form: SeenForm): Promise<Next> {
     this.#accepted = true;
-    const wrongKind = wantsSentCode(sight);
+    const { task } = this.#visit;
+    const byMail = codeComesByMail(task, sight);
+    const wrongKind = !byMail && wantsSentCode(sight);
     const detour = this.#tried.take(sight, [
       ...(OFFER.test(sight.text) ? controlsFor(sight, 'skip') : []),
-      ...(wrongKind && this.#visit.task.nextCode ? controlsFor(sight, 'use_code', 'other_way') : []),
+      ...(wrongKind && task.nextCode ? controlsFor(sight, 'use_code', 'other_way') : []),
+      ...(!byMail && (wrongKind || !task.nextCode) ? this.#waysToMail(sight) : []),
     ]);
     if (detour) return this.#press(detour);
     const detail = this.#codes > 0 ? detailOf(this.#asked, sight) : undefined;
     if (wrongKind || this.#codes >= MOST_CODES || HINDERED.test(plain(detail ?? '')))
       return { outcome: 'code_needed', detail };
     this.#codes++;
-    return (await sendCode(this.#visit, sight, form)) ?? { outcome: 'code_needed', detail };
+    const answer = byMail ? await this.#useMail(sight, form) : await sendCode(this.#visit, sight, form);
+    return answer ?? { outcome: 'code_needed', detail };
+  }
+
+  #linkComesByMail(sight: Sight): boolean {
+    const { task } = this.#visit;
+    if (!task.mail || this.#mailAwaited) return false;
+    const isContent = sight.signOutLink && (!sight.sparse || samePage(sight.url, task.url));
+    return sight === this.#asked || (!isContent && saysMailWasSent(task, this.#asked, sight));
+  }
+
+  #waysToMail(sight: Sight): SeenControl[] {
+    return this.#visit.task.mail && !this.#mailAwaited ? controlsFor(sight, 'use_mail', 'other_way') : [];
+  }
+
+  /** Enters the code or opens the link that the site sends. Gives nothing if none comes. */
+  async #useMail(sight: Sight, form?: SeenForm): Promise<Sight | undefined> {
+    const visit = this.#visit;
+    this.#accepted = this.#mailAwaited = true;
+    const sent = await awaitMail(visit, form);
+    if (!(sent instanceof URL)) return sent && form && sendCode(visit, sight, form, sent);
+    const landing = await visit.open(sent);
+    // Mail scanners open links, so many lead to a page with one more button.
+    const asksToConfirm =
+      landing?.sparse && !landing.signOutLink && !landing.form && !samePage(landing.url, visit.task.url);
+    const [confirm] = asksToConfirm ? controlsFor(landing, 'agree', 'sign_in', 'maybe_sign_in') : [];
+    return confirm ? visit.press(confirm) : landing;
   }
 
   #stillAsks({ form, loginForm, signOutLink }: Sight): boolean {
@@ -121,6 +153,9 @@ export class WayOn {
     return [
       ...(isStep || offers ? controlsFor(sight, 'skip') : []),
       ...(person && task.nextCode && this.#codes === 0 ? controlsFor(sight, 'use_code', 'other_way') : []),
+      ...(person || (sight.sparse && !sight.signOutLink && controlsFor(sight, 'use_mail').length > 0)
+        ? this.#waysToMail(sight)
+        : []),
       ...(person ? [] : consents(sight, task)),
       ...(!sight.signOutLink && !task.inside(sight.url) ? controlsFor(sight, 'own_account') : []),
     ];

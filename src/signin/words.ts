@@ -12,7 +12,7 @@ function withoutAccents(text: string): string {
 }
 
 /** Matches any of the alternatives, but not from the middle of a Latin word. */
-function anyOf(...alternatives: string[]): RegExp {
+export function anyOf(...alternatives: string[]): RegExp {
   return new RegExp(`(?:\\b|(?![a-z]))(?:${withoutAccents(alternatives.join('|'))})`);
 }
 

@@ -21,6 +21,11 @@ export async function slotOf(frame: Frame): Promise<number> {
   return slot;
 }
 
+/** A frame and those around it, innermost first. */
+export function framesAround(frame: Frame): Frame[] {
+  return frame.parent ? [frame, ...framesAround(frame.parent)] : [frame];
+}
+
 /** What was read from a frame, and from the visible frames in it by slot. */
 export interface FrameReading<Found> {
   frame: Frame;

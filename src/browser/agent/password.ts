@@ -2,7 +2,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import type { SecretGuard } from '../secret-guard.ts';
 import type { SiteBrowser } from '../site-browser.ts';
-import { inPage } from './page-calls.ts';
+import { framesAround, inPage } from './page-calls.ts';
 import type { Target } from './refs.ts';
 import type { Stage } from './stage.ts';
 
@@ -40,7 +40,7 @@ export async function typePassword(stage: Stage, target: Target, text: string, p
     );
     if (outcome !== 'typed') throw new KeyporterError('action_failed', REASONS[outcome]);
     await stage.tab.settle();
-    if (!hold.attempts.some(({ frameId }) => isAround(frameId, target))) return;
+    if (!hold.attempts.some(({ frameId }) => framesAround(frame).some(({ id }) => id === frameId))) return;
     await frame.call(inPage, 'emptyField', address);
     throw new KeyporterError('action_failed', REASONS.changed);
   } finally {
@@ -59,9 +59,4 @@ function notAlone(): KeyporterError {
     'invalid_request',
     `Give ${PASSWORD_PLACEHOLDER} as the whole text, with nothing around it.`,
   );
-}
-
-function isAround(frameId: string, { frame }: Target): boolean {
-  for (let each: Target['frame'] | undefined = frame; each; each = each.parent) if (each.id === frameId) return true;
-  return false;
 }

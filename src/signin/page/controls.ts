@@ -1,4 +1,5 @@
 import { isVisible } from '../../browser/agent/page/visible.ts';
+import { BY_MAIL } from '../mail-words.ts';
 import type { Purpose } from '../view.ts';
 import * as words from '../words.ts';
 import { classesOf, hooksOf, identifierWords, labelOf, lineage, namesOf } from './describe.ts';
@@ -42,6 +43,8 @@ function purposeOf(element: Element, label: string, names: string, username: str
   if (words.OTHER_ACCOUNT.test(label)) return 'other_account';
   if (words.OTHER_WAY.test(label)) return 'other_way';
   if (words.SKIP.test(label) && !/skip (?:to|nav)|content|inhalt/.test(label)) return 'skip';
+  if (BY_MAIL.test(label) && ![words.RECOVER, words.SIGN_UP, words.ASIDE].some((not) => not.test(label)))
+    return 'use_mail';
   if (isSignIn(element, label)) return 'sign_in';
   if ([words.RECOVER, words.SIGN_UP, words.SAVE, words.PASSKEY].some((unwanted) => unwanted.test(label)))
     return undefined;

@@ -1,4 +1,5 @@
 import { deepElements } from '../../browser/agent/page/deep.ts';
+import { empty, typeInto } from '../../browser/agent/page/paste.ts';
 import type { Expected, Press } from '../view.ts';
 import { PASSWORD, plain, REMEMBER, USERNAME } from '../words.ts';
 import { formOf, lineage, wordsOf } from './describe.ts';
@@ -6,7 +7,6 @@ import { type Form, fieldsIn } from './form.ts';
 import { aimAt } from './press.ts';
 import { isPassword, scanPage } from './scan.ts';
 import { actionOf, controlAt, currentForm, documentId } from './survey.ts';
-import { empty, nextTask, typeInto } from './typing.ts';
 
 const ENABLE = { tries: 40, everyMs: 25 };
 const filled = new Set<HTMLInputElement>();
@@ -116,4 +116,9 @@ function tickRemember({ anchor, box }: Form): void {
     const words = `${wordsOf(checkbox)} ${plain(checkbox.nextSibling?.textContent?.slice(0, 80) ?? '')}`;
     if (REMEMBER.test(words) && !/(?:not|n't) (?:remember|keep|stay)/.test(words)) checkbox.click();
   }
+}
+
+/** Lets the page's framework redraw. */
+function nextTask(delayMs = 0): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, delayMs));
 }
