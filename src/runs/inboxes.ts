@@ -3,8 +3,10 @@ import type { Mail } from '../contract/api/mail.ts';
 import { ensureAddress, type Holder, removeInbox } from '../inbox/addresses.ts';
 import { sweepMail, takeMail, type Waiting } from '../inbox/mailbox.ts';
 import type { Run } from './run.ts';
+import type { Transcripts } from './transcripts.ts';
 
 const SWEEP_MS = 10 * 60_000;
+const UNREAD_RECORDED = 20;
 
 /** One run's inbox. A persistent persona's runs share theirs. */
 export interface RunInbox {
@@ -29,8 +31,9 @@ export class Inboxes {
     this.#sweeper = setInterval(() => sweepMail(access.db).catch(logFailure), SWEEP_MS).unref();
   }
 
-  of(run: Run): Promise<RunInbox> {
-    const inbox = this.#open.get(run) ?? this.#openFor(run);
+  /** @param transcripts Gets every message of the run: when it is taken, or else when the run ends. */
+  of(run: Run, transcripts: Transcripts): Promise<RunInbox> {
+    const inbox = this.#open.get(run) ?? this.#openFor(run, transcripts);
     this.#open.set(run, inbox);
     inbox.catch(() => this.#open.delete(run));
     return inbox;
@@ -40,7 +43,7 @@ export class Inboxes {
     clearInterval(this.#sweeper);
   }
 
-  async #openFor(run: Run): Promise<RunInbox> {
+  async #openFor(run: Run, transcripts: Transcripts): Promise<RunInbox> {
     const holder = holderOf(run);
     const address = await ensureAddress(this.#access, holder, this.domain);
     run.details.push({ kind: 'email', value: address });
@@ -48,12 +51,21 @@ export class Inboxes {
       address,
       next: async (waiting) => {
         const mail = await takeMail(this.#access, holder.id, waiting);
-        if (mail) inbox.latest = mail;
+        if (!mail) return undefined;
+        inbox.latest = mail;
+        transcripts.add(run, { kind: 'mail', from: mail.from, subject: mail.subject, text: mail.text });
         return mail;
       },
     };
-    if (holder.id === run.id) run.onEnd(() => removeInbox(this.#access.db, run.id));
+    if (holder.id === run.id) run.onEnd(() => this.#empty(run, inbox, transcripts));
     return inbox;
+  }
+
+  async #empty(run: Run, inbox: RunInbox, transcripts: Transcripts): Promise<void> {
+    let unread = 0;
+    while (unread < UNREAD_RECORDED && (await inbox.next({ timeoutMs: 0 }))) unread++;
+    await removeInbox(this.#access.db, run.id);
+    await transcripts.flush(run.id);
   }
 }
 

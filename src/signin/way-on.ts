@@ -149,13 +149,12 @@ export class WayOn {
     const { task } = this.#visit;
     const isStep = !task.inside(sight.url) || (sight.sparse && !samePage(sight.url, task.url));
     const offers = sight.sparse && !sight.signOutLink && (OFFER.test(sight.text) || PASSKEY.test(sight.text));
+    const offersMail = sight.sparse && !sight.signOutLink && controlsFor(sight, 'use_mail').length > 0;
     const person = this.#personNeeded(sight);
     return [
       ...(isStep || offers ? controlsFor(sight, 'skip') : []),
       ...(person && task.nextCode && this.#codes === 0 ? controlsFor(sight, 'use_code', 'other_way') : []),
-      ...(person || (sight.sparse && !sight.signOutLink && controlsFor(sight, 'use_mail').length > 0)
-        ? this.#waysToMail(sight)
-        : []),
+      ...(person || offersMail ? this.#waysToMail(sight) : []),
       ...(person ? [] : consents(sight, task)),
       ...(!sight.signOutLink && !task.inside(sight.url) ? controlsFor(sight, 'own_account') : []),
     ];

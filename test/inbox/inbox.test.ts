@@ -2,9 +2,11 @@ import { expect, test } from 'vitest';
 import { timestamp } from '../../src/contract/time.ts';
 import { MAIL_LIMITS } from '../../src/inbox/limits.ts';
 import { sweepMail } from '../../src/inbox/mailbox.ts';
+import { grant, scriptedAgent, signedInSite } from '../runner/support.ts';
 import { codeOf, useGateway, using } from '../support/fixtures.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { serve } from '../support/http.ts';
+import { call } from '../support/model.ts';
 import { post, replyTo } from './post.ts';
 
 const gateway = useGateway();
@@ -120,4 +122,29 @@ test('a gateway whose SMTP port is taken says so, and serves the rest', async ()
   const second = await using(startTestGateway({ KEYPORTER_SMTP_PORT: String(gateway.mail.port) }));
   expect(second.mail).toMatchObject({ port: undefined, notice: expect.stringContaining('is in use') });
   expect(await second.owner.call('GET /api/v1/personas')).toEqual([]);
+});
+
+test("mail that echoes a site's session is masked, and what a run leaves unread is in its transcript", async () => {
+  const { portal, site } = await signedInSite(gateway);
+  const { agent, run } = await scriptedAgent(
+    gateway,
+    [
+      call('authenticated_fetch', { url: site.url }),
+      call('get_email_address'),
+      async ({ last: to }) => {
+        for (const subject of ['Read', 'Unread'])
+          await post(gateway, { to, subject, text: `sid ${[...portal.sessions]}` });
+        return call('check_email');
+      },
+      ({ last }) => last,
+    ],
+    { connections: [site.id] },
+  );
+  await grant(gateway.owner, agent, site);
+  const { id, outcome } = await run();
+  expect(outcome?.answer).toContain('sid [redacted]');
+  const steps = await gateway.parts.transcripts.read(id, { after: -1, limit: 100 });
+  expect(steps.filter(({ kind }) => kind === 'mail')).toMatchObject(
+    ['Read', 'Unread'].map((subject) => ({ subject, text: 'sid [redacted]' })),
+  );
 });

@@ -45,6 +45,11 @@ test('a persona signs up and confirms its address, and nothing secret or persona
   for (const planted of [...secrets, key, address.split('@')[0], ...Object.values(details)])
     expect(stored).not.toContain(planted);
 
+  const transcript = await gateway.parts.transcripts.read(run.id, { after: -1, limit: 100 });
+  expect(transcript.filter(({ kind }) => kind === 'mail')).toMatchObject([{ subject: 'Confirm your address' }]);
+  for (const planted of [...secrets, address, ...Object.values(details)])
+    expect(JSON.stringify(transcript)).not.toContain(planted);
+
   expect(await replyTo(post(gateway, { to: address, text: 'Too late' }))).toBe(550);
   for (const table of ['inboxes', 'mail', 'personaAccounts', 'sessions'] as const)
     expect(await gateway.parts.db.selectFrom(table).select('id').execute()).toEqual([]);

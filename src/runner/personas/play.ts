@@ -9,15 +9,15 @@ import type { Database } from '../../store/database.ts';
 import type { Toolbox } from '../../tools/tool.ts';
 
 /** These single nobody out, and masking them would spoil the pages in a transcript. */
-const IMPERSONAL = /^(?:state|country)$/i;
+const IMPERSONAL = /^(?:state|country|age|gender|language)$/i;
 
 /** Gives a run its persona's address and account, and returns what the model is told about who it is. */
-export async function preparePlay({ access, inboxes }: Toolbox, run: Run, target: URL): Promise<string> {
+export async function preparePlay({ access, inboxes, transcripts }: Toolbox, run: Run, target: URL): Promise<string> {
   const played = run.persona as PlayedPersona;
   const persona = { ...(await findPersona(access.db, run.caller, played.id)), persistent: played.persistent };
   const character = await openCharacter(access.keyring, persona);
   const account = await accountFor(access, persona, target, await boundaryOf(access.db, played.siteIds));
-  const { address } = await inboxes.of(run);
+  const { address } = await inboxes.of(run, transcripts);
   const details = Object.entries({ username: account.username, ...character.details });
   played.account = account;
   run.redactor.add(account.password, 'password');
