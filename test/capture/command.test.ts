@@ -53,7 +53,7 @@ describe.runIf(process.platform === 'linux')('site capture', () => {
     expect(await read(`${shop.url}/orders`)).toContain('#1001');
   });
 
-  test('a remote gateway is sent all that is inside the boundary, and nothing else', async () => {
+  test.each(['Enter', 'closing'])('on %s a remote gateway is sent just what is inside the boundary', async (way) => {
     const site = await using(startScatteredSite());
     const relay = await using(
       serve(async ({ method, url, headers: { authorization = '' }, body }, response) => {
@@ -68,12 +68,12 @@ describe.runIf(process.platform === 'linux')('site capture', () => {
     const run = capture([site.url, '--sign-in-url', site.signInUrl, '--gateway', relay.url], remote);
     const page = await run.page();
     await expect.poll(() => page.title().catch(() => ''), PATIENTLY).toBe('Ready');
-    run.pressEnter();
+    await (way === 'Enter' ? run.pressEnter() : page.close());
     expect(await run.ended).toMatchObject({ status: 0, stdout: expect.stringContaining('The site accepts it') });
     const sent = JSON.parse(relay.seen.find(({ method }) => method === 'PUT')?.body ?? '');
     // Nobody browses elsewhere in this window, so a partition under a sign-in provider belongs to the session.
     sent.cookies = sent.cookies.filter(({ name }: { name: string }) => name !== 'elsewhere');
-    expect(summarise(sent)).toEqual(SCATTERED_SESSION);
+    expect(summarise(sent)).toEqual({ ...SCATTERED_SESSION, ...(way === 'closing' && { session: [] }) });
   });
 
   test('a window closed without signing in leaves no site', async () => {

@@ -14,7 +14,8 @@ describe.runIf(process.platform === 'linux')('the extension', () => {
   const browser = usePersonsBrowser(gateway, display);
 
   test('the console shows how to load it, and notices when it is there', async () => {
-    const { site } = await gateway.connect({ url: 'https://news.test', name: 'News' });
+    const shop = await using(startShop());
+    const { site } = await gateway.connect({ url: shop.url, name: 'News', login: shop.login });
     const dialog = await browser.openDialog(site.id);
     const faults = watchFaults(dialog);
     await dialog.getByRole('link', { name: 'Download the extension' }).waitFor();
@@ -25,6 +26,8 @@ describe.runIf(process.platform === 'linux')('the extension', () => {
     await press(dialog, 'Run a command');
     await dialog.getByText(`keyporter site capture ${site.id}`).waitFor();
     await expectAccessible(dialog, 'capture-command-way');
+    await gateway.owner.call('POST /api/v1/sites/{id}/check', { id: site.id });
+    await dialog.getByText('News is connected').waitFor();
     expect(faults).toEqual([]);
   });
 

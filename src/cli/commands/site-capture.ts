@@ -84,9 +84,8 @@ async function signIn(client: Client, window: CaptureWindow, { site, startUrl }:
   try {
     for (;;) {
       const isLastTry = (await Promise.race([closed, once(keyboard, 'line')])) === 'closed';
-      const captured = await window.read(site.domains);
       try {
-        return await upload(client, site, captured);
+        return await upload(client, site, await window.read(site.domains));
       } catch (error) {
         if (isLastTry || !(error instanceof KeyporterError)) throw error;
         note(`${error.message}\nPress Enter to try again, or Ctrl-C to give up.`);
