@@ -3,7 +3,7 @@ import { timestamp } from '../../src/contract/time.ts';
 import { expectAccessible } from '../support/console.ts';
 import { codeOf, using } from '../support/fixtures.ts';
 import { serve } from '../support/http.ts';
-import { press, useEmptyConsole } from './support.ts';
+import { eventually, press, useEmptyConsole } from './support.ts';
 
 const { gateway, open } = useEmptyConsole();
 const DAY_MS = 86_400_000;
@@ -29,19 +29,19 @@ test('the log is paged and filtered, says why a call was refused, and is charted
   const times = () => page.getByRole('table').locator('time').count();
   expect(await times()).toBe(25);
   await press(page, 'Older');
-  await expect.poll(times).toBe((await gateway.owner.call('GET /api/v1/audit')).length - 25);
+  await eventually(times).toBe((await gateway.owner.call('GET /api/v1/audit')).length - 25);
   await page.getByLabel('Outcome').selectOption('Refused');
-  await expect.poll(times).toBe(2);
+  await eventually(times).toBe(2);
   await page.getByLabel('Site', { exact: true }).selectOption('Quiet');
   await page.getByLabel('Time').selectOption('Last hour');
   await page.reload();
-  await expect.poll(times, { timeout: 30_000 }).toBe(1);
+  await eventually(times).toBe(1);
   expect(page.url()).toContain(site.id);
   expect(await page.getByRole('row').last().textContent()).toMatch(
     /Read a page.*RefusedThe path is outside the grantQuiet/,
   );
   await press(page, 'Clear');
-  await expect.poll(times).toBe(25);
+  await eventually(times).toBe(25);
 });
 
 test('usage counts tool calls by day, and outlives a site', async () => {

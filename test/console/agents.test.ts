@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/console.ts';
 import { codeOf, using } from '../support/fixtures.ts';
 import { signedInPage, startPortal } from '../support/portal.ts';
-import { finish, press, useEmptyConsole } from './support.ts';
+import { eventually, finish, press, useEmptyConsole } from './support.ts';
 
 const { gateway, open } = useEmptyConsole();
 
@@ -52,7 +52,7 @@ test('Try it shows markup as text, pages through a long answer, and gives the re
   await page.getByRole('cell', { name: 'Portal' }).waitFor();
   await expectAccessible(page, 'agents');
   await page.getByRole('link', { name: agent.name }).click();
-  await expect.poll(() => page.getByLabel('URL').inputValue()).toBe(`${url}/home`);
+  await eventually(() => page.getByLabel('URL').inputValue()).toBe(`${url}/home`);
   await press(page, 'Read the page');
   const answer = page.getByLabel('What the agent gets');
   await answer.getByText('onerror').waitFor();

@@ -6,7 +6,7 @@ import { expectAccessible } from '../support/console.ts';
 import { codeOf, using } from '../support/fixtures.ts';
 import { serve } from '../support/http.ts';
 import { LOGIN, sessionOf, signedInPage, startPortal } from '../support/portal.ts';
-import { finish, press, useEmptyConsole } from './support.ts';
+import { eventually, finish, press, useEmptyConsole } from './support.ts';
 
 const { gateway, open } = useEmptyConsole();
 
@@ -89,9 +89,9 @@ test('a rejected password shows the reason and the picture, and is tried again o
   await finish(page, 'Close');
   await page.getByText('What happened').click();
   await page.getByText('Incorrect password').waitFor();
-  await expect
-    .poll(() => page.getByAltText('secrets masked').evaluate((image: HTMLImageElement) => image.naturalWidth))
-    .toBeGreaterThan(0);
+  await eventually(() =>
+    page.getByAltText('secrets masked').evaluate((image: HTMLImageElement) => image.naturalWidth),
+  ).toBeGreaterThan(0);
   await expectAccessible(page, 'site');
   portal.state.password = LOGIN.password;
   await press(page, /The password is right/);

@@ -1,10 +1,12 @@
 import type { Page } from 'playwright-core';
-import { afterEach } from 'vitest';
+import { afterEach, expect } from 'vitest';
 import { useConsole } from '../support/console.ts';
 import { useGateway } from '../support/fixtures.ts';
 
 export const press = (scope: Pick<Page, 'getByRole'>, name: string | RegExp) =>
   scope.getByRole('button', { name, exact: true }).click();
+
+export const eventually = <Value>(look: () => Promise<Value>) => expect.poll(look, { timeout: 30_000 });
 
 /** Presses a button of the open dialog, and waits for the dialog to close. */
 export async function finish(page: Page, name: string | RegExp) {

@@ -5,7 +5,7 @@ import type { AgentSection } from '../../shell/slots.ts';
 import { Card } from '../../ui/card.tsx';
 import { TryIt } from './try-it.tsx';
 
-export default { order: 20, component: TryItCard } satisfies AgentSection;
+export default { order: 11, component: TryItCard } satisfies AgentSection;
 
 function TryItCard({ agent }: { agent: Agent }): ReactNode {
   const { data: sites } = useRead('GET /api/v1/sites');
