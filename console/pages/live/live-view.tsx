@@ -87,7 +87,7 @@ function OpenView({
   const type = (): void => keyboard.current?.focus({ preventScroll: true });
   return (
     <div className="stack">
-      <div className="live">
+      <div className="live wide">
         <Toolbar state={state} send={input.send} keyboardButton={keyboardButton} onKeyboard={type} />
         <div className="live-page">
           <Screen ref={canvas} send={input.send} onPress={type} />
