@@ -14,25 +14,26 @@ export interface BuiltGateway {
   /** Under which the command finds this gateway. */
   env: Record<string, string>;
   owner: Client;
-  close(): Promise<void>;
+  close(signal?: NodeJS.Signals): Promise<void>;
 }
 
 /** The built `keyporter serve`, with default settings but for loopback being open. A home that is given is kept. */
 export async function startBuiltGateway(settings: Record<string, string> = {}): Promise<BuiltGateway> {
   const home = settings.KEYPORTER_HOME ?? mkdtempSync(join(tmpdir(), 'keyporter-bench-'));
-  const env = { PATH: process.env.PATH ?? '', KEYPORTER_HOME: home, ...settings };
+  const env = { PATH: process.env.PATH ?? '', KEYPORTER_HOME: home, KEYPORTER_LOG_LEVEL: 'warn', ...settings };
   const flags = ['--port', '0', '--smtp-port', '0', '--allow-private', '127.0.0.0/8', '--json'];
   const child = spawn(process.execPath, [BIN, 'serve', ...flags], { env, stdio: ['ignore', 'pipe', 'inherit'] });
-  await once(child.stdout, 'data');
+  const exited = once(child, 'exit');
+  const started = await Promise.race([once(child.stdout, 'data'), exited.then(() => undefined)]);
   const local = readLocalGateway(home);
-  if (!local) throw new Error('The gateway did not start.');
+  if (!local || local.pid !== child.pid || !started) throw new Error('The gateway did not start.');
   return {
     ...local,
     env,
     owner: new Client(local),
-    async close() {
-      child.kill();
-      await once(child, 'exit');
+    async close(signal) {
+      child.kill(signal);
+      await exited;
       if (!settings.KEYPORTER_HOME) rmSync(home, { recursive: true });
     },
   };

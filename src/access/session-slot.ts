@@ -127,9 +127,11 @@ export class SessionSlot {
 
 /** The slots in use. One that has been idle for a while is dropped, and its secrets leave memory with it. */
 export class SessionSlots {
+  readonly #db: Database;
   readonly #slots: LRUCache<string, SessionSlot, SlotAddress>;
 
   constructor(db: Database, keyring: Keyring) {
+    this.#db = db;
     this.#slots = new LRUCache({
       max: 2000,
       ttl: 20 * 60_000,
@@ -147,6 +149,19 @@ export class SessionSlots {
   /** What one agent's signed-out browsing keeps for one holder: a member, or a run that keeps nothing afterwards. */
   ofAgent(site: { id: string; workspaceId: string }, agentId: string | null, holder: string): SessionSlot {
     return this.#at({ id: `${site.id}/${agentId}/${holder}`, workspaceId: site.workspaceId, siteId: site.id, agentId });
+  }
+
+  /** Drops the slots, and with them the secrets, of the sites that any node has deleted. */
+  async forgetDeletedSites(): Promise<void> {
+    const held = [...this.#slots.values()].map(({ address }) => address);
+    if (held.length === 0) return;
+    const rows = await this.#db
+      .selectFrom('sites')
+      .select('id')
+      .where('id', 'in', [...new Set(held.map(({ siteId }) => siteId))])
+      .execute();
+    const alive = new Set(rows.map(({ id }) => id));
+    for (const { id, siteId } of held) if (!alive.has(siteId)) this.#slots.delete(id);
   }
 
   #at(address: SlotAddress): SessionSlot {

@@ -19,6 +19,8 @@ export const ERROR_STATUS = {
   master_key_wrong: 500,
   sealed_data_damaged: 500,
   database_too_new: 500,
+  backup_damaged: 400,
+  shutting_down: 503,
 
   // Addresses and boundaries
   invalid_url: 400,

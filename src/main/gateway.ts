@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { type Logger, pino } from 'pino';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
 import type { Access } from '../access/access.ts';
 import { LiveViews } from '../access/live/live-views.ts';
 import { Pace } from '../access/pace.ts';
@@ -8,6 +9,7 @@ import { SessionSlots } from '../access/session-slot.ts';
 import { BrowserPool } from '../browser/pool.ts';
 import { type LocalGateway, localGatewayFile } from '../client/local-gateway.ts';
 import type { Secret } from '../contract/secret.ts';
+import { VERSION } from '../contract/version.ts';
 import { Dialer, type DialerOptions } from '../net/dialer.ts';
 import { HttpClient } from '../net/http.ts';
 import { PROVIDER_ORIGINS, type ProviderOrigins } from '../policy/password.ts';
@@ -24,16 +26,20 @@ import { PageCopies } from '../tools/page-copies.ts';
 import type { Toolbox } from '../tools/tool.ts';
 import { type Installation, openInstallation } from './installation.ts';
 import { listen } from './listen.ts';
+import { createLog } from './log.ts';
 import { type MailServer, startMailServer } from './mail.ts';
 import { notifyOperator } from './notify.ts';
 import { writePrivateFile } from './private-file.ts';
 import type { Settings } from './settings.ts';
+import { startUpkeep } from './upkeep.ts';
 
 export interface Gateway {
   url: string;
   ownerToken: Secret;
   parts: GatewayParts;
   mail: MailServer;
+  /** Fails the readiness check, then takes no more calls and lets those under way finish. */
+  drain(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -60,6 +66,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     };
     let publicUrl = settings.publicUrl ?? new URL(`http://127.0.0.1:${settings.port}`);
     const access = createAccess(settings, installation, surroundings, () => publicUrl);
+    closing(await startUpkeep(access));
     for (const part of [access.http, access.browsers, access.live]) closing(part);
     if (settings.webhook) closers.push(notifyOperator(access, settings.webhook));
     const toolbox: Toolbox = {
@@ -70,7 +77,14 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       runs: closing(new Runs(access, settings)),
     };
     const runner = closing(await Runner.start(toolbox));
-    const parts: GatewayParts = { ...toolbox, db, runner, scheduler: closing(await Scheduler.start(toolbox, runner)) };
+    const health = { stopping: false, metricsToken: settings.metricsToken };
+    const parts: GatewayParts = {
+      ...toolbox,
+      db,
+      runner,
+      health,
+      scheduler: closing(await Scheduler.start(toolbox, runner)),
+    };
     closing(access.queue);
 
     const listener = closing(await listen(createApp(parts), settings.host, settings.port));
@@ -85,7 +99,13 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
 
     const local: LocalGateway = { url: listener.url, token: ownerToken.reveal(), pid: process.pid };
     writePrivateFile(localGatewayFile(settings.home), JSON.stringify(local));
-    return { url: listener.url, ownerToken, parts, mail, close };
+    access.log.info({ version: VERSION, url: listener.url, pid: process.pid }, 'started');
+    const drain = async (): Promise<void> => {
+      health.stopping = true;
+      await sleep(settings.drainMs);
+      await listener.drain();
+    };
+    return { url: listener.url, ownerToken, parts, mail, drain, close };
   } catch (error) {
     await close();
     throw error;
@@ -99,7 +119,7 @@ function createAccess(
   publicUrl: () => URL,
 ): Access {
   const { resolve, connect, responseMs, providers = PROVIDER_ORIGINS } = surroundings;
-  const log = surroundings.log ?? pino({ level: settings.logLevel, base: undefined }, process.stderr);
+  const log = createLog(settings.logLevel, surroundings.log);
   const dialer = new Dialer({ openings: settings.openings, resolve, connect });
   return {
     db,

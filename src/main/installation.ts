@@ -6,6 +6,8 @@ import { Keyring } from '../records/keyring.ts';
 import { ensureOwner, type Member } from '../records/members.ts';
 import { findBearer, issueToken } from '../records/tokens.ts';
 import type { Database } from '../store/database.ts';
+import { makeDurable } from '../store/durable.ts';
+import { storageFailure } from '../store/failure.ts';
 import { migrate } from '../store/migrate.ts';
 import { openSqlite } from '../store/sqlite.ts';
 import { loadMasterKey } from './master-key.ts';
@@ -18,20 +20,27 @@ export interface Installation {
   ownerToken: Secret;
 }
 
+/** The database that the settings name, not yet migrated. */
+export async function openDatabase(settings: Settings): Promise<Database> {
+  mkdirSync(settings.home, { recursive: true, mode: 0o700 });
+  return openSqlite(join(settings.home, 'keyporter.db'));
+}
+
 /** Opens the store and the vault. First start makes the key, the owner and a workspace without asking anything. */
 export async function openInstallation(settings: Settings): Promise<Installation> {
-  mkdirSync(settings.home, { recursive: true, mode: 0o700 });
-  const db = openSqlite(join(settings.home, 'keyporter.db'));
+  const db = await openDatabase(settings);
   try {
     await migrate(db);
     const keyring = await Keyring.open(db, await loadMasterKey(settings, db));
-    return await db.transaction().execute(async (tx) => {
+    const installation = await db.transaction().execute(async (tx) => {
       const { owner, firstStart } = await ensureOwner(tx, keyring);
       return { db, keyring, owner, ownerToken: await ownerTokenOf(tx, settings, owner, firstStart) };
     });
+    await makeDurable(db);
+    return installation;
   } catch (error) {
     await db.destroy();
-    throw error;
+    throw storageFailure(error) ?? error;
   }
 }
 

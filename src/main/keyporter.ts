@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { addAgentCommands } from '../cli/commands/agent.ts';
 import { addAuditCommands } from '../cli/commands/audit.ts';
+import { addBackupCommands } from '../cli/commands/backup.ts';
 import { addBrowserCommands } from '../cli/commands/browser.ts';
 import { addDoctorCommand } from '../cli/commands/doctor.ts';
 import { addGrantCommands } from '../cli/commands/grant.ts';
+import { addKeyCommands } from '../cli/commands/key.ts';
 import { addMcpCommand } from '../cli/commands/mcp.ts';
 import { addMcpServerCommands } from '../cli/commands/mcp-server.ts';
 import { addMemberCommands } from '../cli/commands/member.ts';
@@ -38,5 +40,7 @@ addModelCommands(program);
 addMcpServerCommands(program);
 addMemberCommands(program);
 addAuditCommands(program);
+addKeyCommands(program);
+addBackupCommands(program, async (file, options) => (await import('./restore.ts')).restore(file, options));
 addDoctorCommand(program, async () => (await import('../browser/find-chromium.ts')).findChromium());
 void runProgram(program);

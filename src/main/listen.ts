@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createAdaptorServer } from '@hono/node-server';
 import { KeyporterError } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
 import { authorityOf } from '../policy/url.ts';
 import type { App } from '../server/app.ts';
 
@@ -11,11 +12,14 @@ export interface Listener {
   port: number;
   /** Where a program on this machine reaches it. */
   url: string;
+  /** Stops accepting, and waits for the calls under way for as long as one may take. */
+  drain(): Promise<void>;
   /** Stops accepting, and gives the calls under way a moment to finish. */
   close(): Promise<void>;
 }
 
 const GRACE_MS = 5000;
+const STREAM_GRACE_MS = 2000;
 /** Longer than the 60 s after which most load balancers drop an idle connection. */
 const KEEP_ALIVE_MS = 75_000;
 
@@ -24,6 +28,7 @@ export async function listen(app: App, host: string, wantedPort: number): Promis
     fetch: app.fetch,
     serverOptions: { keepAliveTimeout: KEEP_ALIVE_MS },
   }) as Server;
+  const stop = stopper(server);
   await once(server.listen(wantedPort, host), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
     const cause = code === 'EADDRINUSE' ? 'is in use, perhaps by another gateway' : `cannot be opened (${code})`;
     throw new KeyporterError(
@@ -36,11 +41,24 @@ export async function listen(app: App, host: string, wantedPort: number): Promis
   return {
     port,
     url: `http://${authorityOf({ host: reachedAt, port, secure: false })}`,
-    async close() {
-      const sweeping = setInterval(() => server.closeIdleConnections(), 20);
-      await Promise.race([once(server.close(), 'close'), sleep(GRACE_MS, undefined, { ref: false })]);
-      clearInterval(sweeping);
-      server.closeAllConnections();
-    },
+    drain: () => stop(LIMITS.toolCallMs),
+    close: () => stop(GRACE_MS),
+  };
+}
+
+/** Makes the function that stops a server, giving its calls up to some time. Streams of events get only a moment. */
+function stopper(server: Server): (graceMs: number) => Promise<void> {
+  const lastMethod = new Map<Socket, string | undefined>();
+  server.on('connection', (socket) => socket.on('close', () => lastMethod.delete(socket)));
+  server.on('request', ({ socket, method }) => lastMethod.set(socket, method));
+  return async (graceMs) => {
+    const sweeping = setInterval(() => server.closeIdleConnections(), 20);
+    const cutting = setTimeout(() => {
+      for (const [socket, method] of lastMethod) if (method === 'GET') socket.destroy();
+    }, STREAM_GRACE_MS);
+    await Promise.race([once(server.close(), 'close'), sleep(graceMs, undefined, { ref: false })]);
+    clearInterval(sweeping);
+    clearTimeout(cutting);
+    server.closeAllConnections();
   };
 }

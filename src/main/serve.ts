@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { superviseProcess } from './lifetime.ts';
 import type { ServeFlags } from './settings.ts';
 
 /** Declares `keyporter serve`. The gateway's code is loaded only when it runs, so other commands start quickly. */
@@ -23,9 +24,9 @@ function joinLists(value: string, earlier: string | undefined): string {
 async function serve(flags: ServeFlags & { json?: boolean }): Promise<void> {
   const [{ readSettings }, { startGateway }] = await Promise.all([import('./settings.ts'), import('./gateway.ts')]);
   const settings = readSettings(process.env, flags);
-  const { url, mail, parts, close } = await startGateway(settings);
-  const stop = (): Promise<never> => close().then(() => process.exit(0));
-  process.once('SIGINT', stop).once('SIGTERM', stop);
+  const gateway = await startGateway(settings);
+  superviseProcess(gateway);
+  const { url, mail, parts } = gateway;
   const link = await (await import('./first-visit.ts')).consoleLink(parts);
   const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\n${mail.notice}\nOpen the console: ${link}`;
   console.log(

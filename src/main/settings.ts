@@ -41,6 +41,9 @@ export interface Settings {
   transcriptKeepMs: number;
   webhook: Webhook | undefined;
   logLevel: string;
+  metricsToken: Secret | undefined;
+  /** How long a stopping node fails its readiness check before it takes no more calls. */
+  drainMs: number;
 }
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -82,6 +85,8 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Se
     transcriptKeepMs: read('TRANSCRIPT_KEEP', undefined, DURATION) ?? 30 * 86_400_000,
     webhook: webhookUrl && { url: webhookUrl, secret: read('WEBHOOK_SECRET', undefined, SECRET) },
     logLevel: read('LOG_LEVEL', undefined, LOG_LEVEL) ?? 'info',
+    metricsToken: read('METRICS_TOKEN', undefined, TOKEN),
+    drainMs: read('DRAIN', undefined, DURATION) ?? (text('DATABASE_URL') ? 5000 : 0),
   };
 }
 

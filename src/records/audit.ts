@@ -1,14 +1,17 @@
-import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
+import { type Expression, type ExpressionBuilder, type Selectable, type SqlBool, sql } from 'kysely';
 import type { AuditEntry, AuditFilter } from '../contract/api/audit.ts';
 import type { Named } from '../contract/api/route.ts';
 import type { KeyporterError } from '../contract/errors.ts';
 import { timestamp } from '../contract/time.ts';
 import type { Caller } from '../policy/lease.ts';
 import type { Database } from '../store/database.ts';
-import type { Tables } from '../store/tables.ts';
+import type { AuditRow, Tables } from '../store/tables.ts';
+import { auditWriterOf } from './audit/writer.ts';
 import type { Member } from './members.ts';
 
 const DETAIL_LENGTH = 500;
+
+type Condition = (eb: ExpressionBuilder<Tables, 'audit'>) => Expression<SqlBool>;
 
 export interface AuditEvent {
   action: string;
@@ -28,28 +31,30 @@ export async function audit(
   caller: Caller,
   { action, site, detail, refusal }: AuditEvent,
 ): Promise<void> {
-  await db
-    .insertInto('audit')
-    .values({
-      at: timestamp(),
-      workspaceId: caller.workspaceId,
-      action,
-      decision: refusal ? 'refused' : 'allowed',
-      reason: refusal?.code ?? null,
-      detail: detail?.slice(0, DETAIL_LENGTH) ?? null,
-      memberId: caller.memberId,
-      agentId: caller.agent?.id ?? null,
-      agentName: caller.agent?.name ?? null,
-      runId: caller.runId,
-      siteId: site?.id ?? null,
-      siteName: site?.name ?? null,
-      privateTo: site && !site.shared ? site.creatorId : null,
-    })
-    .execute();
+  await auditWriterOf(db).write(db, {
+    at: timestamp(),
+    workspaceId: caller.workspaceId,
+    action,
+    decision: refusal ? 'refused' : 'allowed',
+    reason: refusal?.code ?? null,
+    detail: storable(detail),
+    memberId: caller.memberId,
+    agentId: caller.agent?.id ?? null,
+    agentName: storable(caller.agent?.name),
+    runId: caller.runId,
+    siteId: site?.id ?? null,
+    siteName: storable(site?.name),
+    privateTo: site && !site.shared ? site.creatorId : null,
+  });
+}
+
+/** Text as both databases give it back, or its mark would not match: without NUL or half a surrogate pair. */
+function storable(text: string | undefined): string | null {
+  return text?.slice(0, DETAIL_LENGTH).replace(/[\0\p{Cs}]/gu, '\uFFFD') ?? null;
 }
 
 /** A member sees what was done for them and on their private sites. An admin also sees the rest, but for others' private sites. */
-export function auditVisibleTo(member: Member): (eb: ExpressionBuilder<Tables, 'audit'>) => Expression<SqlBool> {
+export function auditVisibleTo(member: Member): Condition {
   return (eb) => {
     const open = eb('privateTo', 'is', null);
     const seen = eb('privateTo', '=', member.id).or(
@@ -59,33 +64,47 @@ export function auditVisibleTo(member: Member): (eb: ExpressionBuilder<Tables, '
   };
 }
 
-/** `site` and `agent` in the filter are ids. */
+/** What the member may see and the filter lets through. `site` and `agent` in the filter are ids. */
+export async function matchingAudit(
+  db: Database,
+  member: Member,
+  filter: Omit<AuditFilter, 'limit'>,
+): Promise<Condition> {
+  const { site: siteId, agent: agentId, run: runId, action, decision, since, before } = filter;
+  const equal = Object.entries({ siteId, agentId, runId, action, decision }).filter(([, value]) => value);
+  const firstId = since && (await firstIdSince(db, member, since));
+  return (eb) =>
+    eb.and([
+      auditVisibleTo(member)(eb),
+      eb.and(Object.fromEntries(equal)),
+      // The time is kept from its index, which would have the database sort every row in the range.
+      ...(since ? [eb('id', '>=', firstId || Number.MAX_SAFE_INTEGER), eb(sql`at || ''`, '>=', since)] : []),
+      ...(before === undefined ? [] : [eb('id', '<', before)]),
+    ]);
+}
+
 export async function listAudit(db: Database, member: Member, filter: AuditFilter): Promise<AuditEntry[]> {
-  let query = db
+  const matching = db
     .selectFrom('audit')
     .selectAll()
-    .where(auditVisibleTo(member))
-    .orderBy('id', 'desc')
-    .limit(filter.limit);
-  if (filter.site) query = query.where('siteId', '=', filter.site);
-  if (filter.agent) query = query.where('agentId', '=', filter.agent);
-  if (filter.run) query = query.where('runId', '=', filter.run);
-  if (filter.action) query = query.where('action', '=', filter.action);
-  if (filter.decision) query = query.where('decision', '=', filter.decision);
-  if (filter.since) query = query.where('at', '>=', filter.since);
-  if (filter.before !== undefined) query = query.where('id', '<', filter.before);
-  return (await query.execute()).map((row) => ({
-    id: row.id,
-    at: row.at,
-    action: row.action,
-    decision: row.decision,
-    reason: row.reason,
-    detail: row.detail,
-    memberId: row.memberId,
-    runId: row.runId,
-    agent: named(row.agentId, row.agentName),
-    site: named(row.siteId, row.siteName),
-  }));
+    .where(await matchingAudit(db, member, filter));
+  return (await matching.orderBy('id', 'desc').limit(filter.limit).execute()).map(readAuditRow);
+}
+
+export function readAuditRow(row: Selectable<AuditRow>): AuditEntry {
+  const { id, at, action, decision, reason, detail, memberId, runId } = row;
+  const [agent, site] = [named(row.agentId, row.agentName), named(row.siteId, row.siteName)];
+  return { id, at, action, decision, reason, detail, memberId, runId, agent, site };
+}
+
+async function firstIdSince(db: Database, { workspaceId }: Member, since: string): Promise<number | null> {
+  const { id } = await db
+    .selectFrom('audit')
+    .select(sql<number | null>`min(id + 0)`.as('id'))
+    .where('workspaceId', '=', workspaceId)
+    .where('at', '>=', since)
+    .executeTakeFirstOrThrow();
+  return id;
 }
 
 function named(id: string | null, name: string | null): Named | null {

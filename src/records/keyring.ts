@@ -1,11 +1,14 @@
-import { KeyporterError } from '../contract/errors.ts';
 import { newId } from '../contract/ids.ts';
 import { Secret } from '../contract/secret.ts';
 import { timestamp } from '../contract/time.ts';
-import type { Database } from '../store/database.ts';
-import type { DataKeyRow, SealedRow, Tables } from '../store/tables.ts';
-import { exportKey, generateKey, importKey, type Key } from '../vault/key.ts';
+import { atomically, type Database } from '../store/database.ts';
+import type { SealedRow, Tables } from '../store/tables.ts';
+import { generateKey, type Key } from '../vault/key.ts';
+import type { MasterSource } from '../vault/master-key.ts';
 import { type Binding, damaged, keyIdOf, seal, unseal } from '../vault/seal.ts';
+import { signAuditWith } from './audit/writer.ts';
+import { MasterKeys, wrap } from './master-keys.ts';
+import { lockVault, readVault, VAULT_BINDING } from './vault-row.ts';
 
 /** The tables that hold sealed values. */
 export type SealedTable = { [Name in keyof Tables]: Tables[Name] extends SealedRow ? Name : never }[keyof Tables];
@@ -17,84 +20,110 @@ type Place = Omit<SealedRow, 'sealed'>;
  * It may read the store, so call it before or after a transaction, never inside one.
  */
 export class Keyring {
+  readonly masters: MasterKeys;
   readonly #db: Database;
-  readonly #master: Key;
   readonly #dataKeys = new Map<string, Key>();
 
-  private constructor(db: Database, master: Key) {
+  private constructor(db: Database, source: MasterSource) {
     this.#db = db;
-    this.#master = master;
+    this.masters = new MasterKeys(source);
   }
 
   /** Refuses a master key that does not open this database, before anything could be written under it. */
-  static async open(db: Database, master: Key): Promise<Keyring> {
-    const keyring = new Keyring(db, master);
-    await keyring.verify();
+  static async open(db: Database, source: MasterSource): Promise<Keyring> {
+    const keyring = new Keyring(db, source);
+    const [first] = await keyring.masters.read();
+    if (!(await hasVault(db))) {
+      await db
+        .insertInto('vault')
+        .values({ id: 'audit', sealed: wrap(first, VAULT_BINDING, generateKey('audit')) })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    }
+    await signAuditWith(db, await keyring.auditKey());
     return keyring;
   }
 
   async verify(): Promise<void> {
-    const any = await this.#db.selectFrom('dataKeys').selectAll().limit(1).executeTakeFirst();
-    if (any) this.#unwrap(any);
+    await this.auditKey();
   }
 
-  /** A fresh data key, for the caller to insert along with its workspace. */
-  newDataKey(workspaceId: string): DataKeyRow {
-    const key = generateKey(newId('key'));
-    const place = { id: key.id, workspaceId };
-    return {
-      ...place,
-      retired: 0,
-      sealed: seal(this.#master, bindingOf('dataKeys', place), exportKey(key)),
-      createdAt: timestamp(),
-    };
+  async auditKey(): Promise<Key> {
+    return this.masters.unwrap(VAULT_BINDING, (await readVault(this.#db)).sealed);
+  }
+
+  /** Stores a fresh data key, which seals the workspace's values from now on. It may join a transaction. */
+  addDataKey(db: Database, workspaceId: string): Promise<void> {
+    return atomically(db, async (tx) => {
+      const master = await this.masters.keyFor((await lockVault(tx)).sealed);
+      const key = generateKey(newId('key'));
+      const place = { id: key.id, workspaceId };
+      // It must sort last even if this node's clock is behind.
+      const behindMs = Date.parse((await newestKey(tx, workspaceId))?.createdAt ?? timestamp()) - Date.now();
+      const createdAt = timestamp(Math.max(0, behindMs + 1));
+      await tx
+        .insertInto('dataKeys')
+        .values({ ...place, sealed: wrap(master, bindingOf('dataKeys', place), key), retired: 0, createdAt })
+        .execute();
+    });
   }
 
   async seal(table: SealedTable, place: Place, value: Secret<unknown>): Promise<string> {
-    const row = await this.#db
-      .selectFrom('dataKeys')
-      .selectAll()
-      .where('workspaceId', '=', place.workspaceId)
-      .orderBy('createdAt', 'desc')
-      .limit(1)
-      .executeTakeFirstOrThrow();
-    const key = this.#dataKeys.get(row.id) ?? this.#unwrap(row);
-    return seal(key, bindingOf(table, place), new Secret(JSON.stringify(value.reveal())));
+    const binding = bindingOf(table, place);
+    const row = await newestKey(this.#db, place.workspaceId);
+    if (!row) throw damaged(binding);
+    const key = this.#dataKeys.get(row.id) ?? (await this.#unwrap(row));
+    return seal(key, binding, new Secret(JSON.stringify(value.reveal())));
   }
 
   async unseal<T>(table: SealedTable, row: SealedRow): Promise<Secret<T>> {
     const binding = bindingOf(table, row);
     const keyId = keyIdOf(row.sealed);
-    const key = this.#dataKeys.get(keyId) ?? (await this.#load(keyId, binding));
-    return new Secret(JSON.parse(unseal(key, binding, row.sealed).reveal()) as T);
+    const key = this.#dataKeys.get(keyId) ?? (await this.#load(keyId));
+    if (key) return new Secret(JSON.parse(unseal(key, binding, row.sealed).reveal()) as T);
+    // A rotation may have resealed the row, and deleted its key, since the caller read it.
+    const now = await findSealed(this.#db, table, row.id);
+    if (!now || now.sealed === row.sealed) throw damaged(binding);
+    return this.unseal(table, { ...row, sealed: now.sealed });
   }
 
-  async #load(keyId: string, wantedFor: Binding): Promise<Key> {
-    const row = await this.#db.selectFrom('dataKeys').selectAll().where('id', '=', keyId).executeTakeFirst();
-    if (!row) throw damaged(wantedFor);
-    return this.#unwrap(row);
+  /** Drops from memory the data keys that a rotation, or the end of their workspace, has deleted. */
+  async forgetDeletedKeys(): Promise<void> {
+    const stored = new Set((await this.#db.selectFrom('dataKeys').select('id').execute()).map(({ id }) => id));
+    for (const id of this.#dataKeys.keys()) if (!stored.has(id)) this.#dataKeys.delete(id);
   }
 
-  #unwrap(row: DataKeyRow): Key {
-    try {
-      const key = importKey(row.id, unseal(this.#master, bindingOf('dataKeys', row), row.sealed));
-      this.#dataKeys.set(row.id, key);
-      return key;
-    } catch {
-      throw new KeyporterError(
-        'master_key_wrong',
-        'This master key does not open the vault, and nothing was changed. Put back the key that this installation ' +
-          'was made with: master.key in KEYPORTER_HOME, KEYPORTER_MASTER_KEY or KEYPORTER_MASTER_KEY_FILE.',
-      );
-    }
+  async #load(keyId: string): Promise<Key | undefined> {
+    const row = await findSealed(this.#db, 'dataKeys', keyId);
+    return row && this.#unwrap(row);
+  }
+
+  async #unwrap(row: SealedRow): Promise<Key> {
+    const key = await this.masters.unwrap(bindingOf('dataKeys', row), row.sealed);
+    this.#dataKeys.set(row.id, key);
+    return key;
   }
 }
 
 /** Whether any master key has been used with this database yet. */
 export async function hasVault(db: Database): Promise<boolean> {
-  return (await db.selectFrom('dataKeys').select('id').limit(1).executeTakeFirst()) !== undefined;
+  return (await db.selectFrom('vault').select('id').executeTakeFirst()) !== undefined;
 }
 
-function bindingOf(table: SealedTable, { id, workspaceId }: Place): Binding {
+export function findSealed(db: Database, table: SealedTable, id: string): Promise<SealedRow | undefined> {
+  return db.selectFrom(table).select(['id', 'workspaceId', 'sealed']).where('id', '=', id).executeTakeFirst();
+}
+
+export function bindingOf(table: SealedTable, { id, workspaceId }: Place): Binding {
   return { workspaceId, purpose: table, rowId: id };
+}
+
+function newestKey(db: Database, workspaceId: string): Promise<Tables['dataKeys'] | undefined> {
+  return db
+    .selectFrom('dataKeys')
+    .selectAll()
+    .where('workspaceId', '=', workspaceId)
+    .orderBy('createdAt', 'desc')
+    .limit(1)
+    .executeTakeFirst();
 }

@@ -21,7 +21,7 @@ export function addWorkspace(db: Database, keyring: Keyring, name: string, admin
   return atomically(db, async (tx) => {
     const workspaceId = newId('ws');
     await tx.insertInto('workspaces').values({ id: workspaceId, name, createdAt: timestamp() }).execute();
-    await tx.insertInto('dataKeys').values(keyring.newDataKey(workspaceId)).execute();
+    await keyring.addDataKey(tx, workspaceId);
     return addMember(tx, workspaceId, { ...admin, role: 'admin' });
   });
 }

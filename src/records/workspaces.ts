@@ -1,4 +1,3 @@
-import { SqliteAdapter, sql } from 'kysely';
 import type { Workspace } from '../contract/api/members.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { atomically, type Database } from '../store/database.ts';
@@ -56,12 +55,6 @@ export async function removeWorkspace(db: Database, owner: Member, { id, name }:
     await dropUnattachedPeople(tx);
     await audit(tx, callerOf(owner.workspaceId === id ? first : owner), { action: 'workspace.remove', detail: name });
   });
-  await forgetDeleted(db);
-}
-
-/** SQLite overwrites deleted rows, but its log keeps the earlier pages until it is emptied. */
-export async function forgetDeleted(db: Database): Promise<void> {
-  if (db.getExecutor().adapter instanceof SqliteAdapter) await sql`pragma wal_checkpoint(truncate)`.execute(db);
 }
 
 async function ensureNameFree(db: Database, name: string): Promise<void> {

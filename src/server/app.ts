@@ -1,11 +1,13 @@
 import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { cors } from 'hono/cors';
+import { routePath } from 'hono/route';
 import type { Route } from '../contract/api/route.ts';
 import { routes } from '../contract/api/routes.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { parseInput } from '../contract/parse.ts';
+import { forgetDeleted, makeDurable } from '../store/durable.ts';
 import { authenticate } from './authenticate.ts';
 import { readBytes, readJson } from './body.ts';
 import { serveConsole } from './console.ts';
@@ -14,6 +16,7 @@ import { handlers } from './handlers/all.ts';
 import { explainFailure, problemResponse } from './problem.ts';
 import { remoteAddressOf } from './remote-address.ts';
 import { ensureOwnHost, ensureOwnOrigin } from './same-origin.ts';
+import { timed } from './tallies.ts';
 
 export type App = Hono<{ Bindings: HttpBindings }>;
 type RequestContext = Context<{ Bindings: HttpBindings }>;
@@ -24,7 +27,9 @@ const JSON_HEADERS = { 'content-type': 'application/json', 'cache-control': 'no-
 /** The gateway's HTTP face: every route of the contract, and MCP. */
 export function createApp(parts: GatewayParts): App {
   const app: App = new Hono();
-  app.onError((error) => problemResponse(explainFailure(error, parts.access.log), parts.access.publicUrl()));
+  app.onError((error, c) =>
+    problemResponse(explainFailure(error, parts.access.log, routePath(c)), parts.access.publicUrl()),
+  );
   app.notFound(() => {
     throw new KeyporterError('not_found', 'There is no such route. See /openapi.json.');
   });
@@ -37,7 +42,7 @@ export function createApp(parts: GatewayParts): App {
     const handler = handlers[key as keyof typeof handlers] as Handler;
     const pattern = path.replace(/\{(\w+)\}/g, ':$1');
     if (route.crossOrigin) app.on([method, 'OPTIONS'], pattern, cors());
-    app.on(method, pattern, (c) => answer(c, route, handler, parts));
+    app.on(method, pattern, (c) => timed(key, () => answer(c, route, handler, parts)));
   }
   serveMcp(app, parts);
   serveConsole(app);
@@ -61,6 +66,9 @@ async function answer(c: RequestContext, route: Route, handler: Handler, parts: 
     { ...bearer, params: c.req.param(), query, body, request: c.req.raw, remoteAddress },
     parts,
   );
+  // Whatever a person was told is done must outlast a loss of power. An agent's calls are spared that wait.
+  if (incoming.method === 'DELETE') await forgetDeleted(parts.db);
+  if (incoming.method !== 'GET' && route.who !== 'agent') await makeDurable(parts.db);
   if (route.reply === 'raw') return reply as Response;
   if (!route.reply) return new Response(null, { status: 204 });
   return new Response(JSON.stringify(reply), { status: route.status ?? 200, headers: JSON_HEADERS });
@@ -79,6 +87,7 @@ function serveMcp(app: App, parts: GatewayParts): void {
       remoteAddressOf(incoming, parts.access.publicUrl()),
     );
     loading ??= import('./mcp.ts').then(({ createMcpEndpoint }) => createMcpEndpoint(parts));
-    return (await loading)(c.req.raw, bearer, c.req.method === 'POST' ? await readJson(incoming) : undefined);
+    const [endpoint, body] = [await loading, c.req.method === 'POST' ? await readJson(incoming) : undefined];
+    return timed('/mcp', async () => endpoint(c.req.raw, bearer, body));
   });
 }

@@ -1,3 +1,4 @@
+import type { Secret } from '../contract/secret.ts';
 import type { Runner } from '../runner/runner.ts';
 import type { Scheduler } from '../runner/scheduler.ts';
 import type { Database } from '../store/database.ts';
@@ -8,4 +9,5 @@ export interface GatewayParts extends Toolbox {
   db: Database;
   runner: Runner;
   scheduler: Scheduler;
+  health: { stopping: boolean; metricsToken: Secret | undefined };
 }

@@ -1,4 +1,4 @@
-import { open } from 'node:fs/promises';
+import { access, open } from 'node:fs/promises';
 import { sql } from 'kysely';
 import { KeyporterError } from '../contract/errors.ts';
 import { isSqlite } from './catalog.ts';
@@ -15,11 +15,14 @@ const waitingToForget = new WeakSet<Database>();
 export async function makeDurable(db: Database): Promise<void> {
   if (!isSqlite(db)) return;
   const file = await sqliteFileOf(db);
-  const log = await open(`${file}-wal`, 'r+').catch((cause: NodeJS.ErrnoException) => {
-    if (cause.code !== 'ENOENT') throw cause;
-    const detail = `${file} has been moved or deleted. Put it back; or run \`keyporter backup\` before the gateway stops.`;
-    throw new KeyporterError('storage_unavailable', detail, { cause });
-  });
+  // The main file is only looked at: closing it would drop this process's locks on it.
+  const log = await access(file)
+    .then(() => open(`${file}-wal`, 'r+'))
+    .catch((cause: NodeJS.ErrnoException) => {
+      if (cause.code !== 'ENOENT') throw cause;
+      const detail = `${file} has been moved or deleted. Put it back, or stop the gateway and run \`keyporter restore\`.`;
+      throw new KeyporterError('storage_unavailable', detail, { cause });
+    });
   await log.datasync().finally(() => log.close());
 }
 

@@ -1,17 +1,27 @@
-import type { auditRoutes } from '../../contract/api/audit.ts';
+import type { AuditFilter, auditRoutes } from '../../contract/api/audit.ts';
 import { findAgent } from '../../records/agents.ts';
 import { listAudit } from '../../records/audit.ts';
+import type { Member } from '../../records/members.ts';
 import { findSite } from '../../records/sites.ts';
+import type { Database } from '../../store/database.ts';
 import type { Handlers } from '../handler.ts';
 
 export const auditHandlers: Handlers<typeof auditRoutes> = {
-  'GET /api/v1/audit': async ({ member, query }, { db }) =>
-    listAudit(db, member, {
-      ...query,
-      site: await idOf('site', query.site, (name) => findSite(db, member, name)),
-      agent: await idOf('agent', query.agent, (name) => findAgent(db, member, name)),
-    }),
+  'GET /api/v1/audit': async ({ member, query }, { db }) => listAudit(db, member, await withIds(db, member, query)),
 };
+
+/** The filter, with its site and agent as ids. */
+export async function withIds<Filter extends Pick<AuditFilter, 'site' | 'agent'>>(
+  db: Database,
+  member: Member,
+  filter: Filter,
+): Promise<Filter> {
+  return {
+    ...filter,
+    site: await idOf('site', filter.site, (name) => findSite(db, member, name)),
+    agent: await idOf('agent', filter.agent, (name) => findAgent(db, member, name)),
+  };
+}
 
 /** An id is taken as it is, since rows outlive the site or agent that they are about. */
 async function idOf(

@@ -5,7 +5,6 @@ import { describeEntry, pickMember, readRoster, removeMember, setRole } from '..
 import {
   createWorkspace,
   findWorkspace,
-  forgetDeleted,
   listWorkspaces,
   removeWorkspace,
   renameWorkspace,
@@ -23,7 +22,6 @@ export const memberHandlers: Handlers<typeof memberRoutes> = {
 
   'DELETE /api/v1/members/{id}': async ({ member, params }, { db }) => {
     await removeMember(db, member, params.id);
-    await forgetDeleted(db);
   },
 
   'POST /api/v1/members/{id}/links': async (call, { db, access }) => {

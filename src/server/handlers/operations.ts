@@ -1,4 +1,50 @@
 import type { operationRoutes } from '../../contract/api/operations.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { Secret } from '../../contract/secret.ts';
+import { exportAudit } from '../../records/audit/export.ts';
+import { verifyAudit } from '../../records/audit/verify.ts';
+import { audit, callerOf } from '../../records/audit.ts';
+import { writeBackup } from '../../records/backup.ts';
+import { describeKeys } from '../../records/rotation/master.ts';
+import { rotateKeys } from '../../records/rotation/rotate.ts';
+import { hashToken } from '../../vault/token.ts';
+import { authenticate } from '../authenticate.ts';
+import { download } from '../download.ts';
 import type { Handlers } from '../handler.ts';
+import { withIds } from './audit.ts';
 
-export const operationHandlers: Handlers<typeof operationRoutes> = {};
+const EXPORT_TYPES = { jsonl: 'application/x-ndjson', csv: 'text/csv; charset=utf-8' };
+
+export const operationHandlers: Handlers<typeof operationRoutes> = {
+  'GET /readyz': async (_call, { access, health }) => {
+    if (health.stopping) throw new KeyporterError('shutting_down', 'This node is stopping. Send calls to another.');
+    await access.keyring.verify();
+    return { ready: true };
+  },
+
+  'GET /metrics': async ({ request, remoteAddress }, parts) => {
+    const header = request.headers.get('authorization') ?? undefined;
+    const given = new Secret(header?.replace(/^bearer +/i, '') ?? '');
+    const { metricsToken } = parts.health;
+    const isScraper = metricsToken && hashToken(given) === hashToken(metricsToken);
+    if (!isScraper) await authenticate(parts.db, header, 'owner', remoteAddress);
+    return (await import('../prometheus.ts')).metricsResponse(parts);
+  },
+
+  'GET /api/v1/keys': (_call, { access }) => describeKeys(access),
+
+  'POST /api/v1/keys/rotate': ({ member, body }, { access }) => rotateKeys(access, member, body),
+
+  'GET /api/v1/backup': async ({ member }, { db, access }) => {
+    // A full disk is when a backup is wanted most, so one that cannot be recorded is still given.
+    await audit(db, callerOf(member), { action: 'backup' }).catch((err) =>
+      access.log.error({ err }, 'backup not recorded'),
+    );
+    return download(writeBackup(access), 'application/octet-stream', access.log);
+  },
+
+  'GET /api/v1/audit/verify': ({ query }, { access }) => verifyAudit(access, query.head),
+
+  'GET /api/v1/audit/export': async ({ member, query }, { db, access }) =>
+    download(exportAudit(db, member, await withIds(db, member, query)), EXPORT_TYPES[query.format], access.log),
+};

@@ -14,6 +14,7 @@ import type { Member } from '../../records/members.ts';
 import { describeSite, listSites } from '../../records/site-list.ts';
 import { findEditableSite, findSite, removeSite, type SiteRecord } from '../../records/sites.ts';
 import type { Database } from '../../store/database.ts';
+import { forgetDeleted } from '../../store/durable.ts';
 import { fileResponse } from '../file-response.ts';
 import type { Handlers } from '../handler.ts';
 
@@ -53,7 +54,7 @@ export const siteHandlers: Handlers<typeof siteRoutes> = {
     change(db, member, params.id, (site) => resetSite(db, member, site)),
 
   'POST /api/v1/sites/{id}/revoke': ({ member, params }, { db }) =>
-    change(db, member, params.id, (site) => revokeSite(db, member, site)),
+    change(db, member, params.id, (site) => revokeSite(db, member, site).then(() => forgetDeleted(db))),
 
   'GET /api/v1/sites/{id}/screenshot': async ({ member, params }, { db, access }) => {
     const picture = await openScreenshot(access, await findEditableSite(db, member, params.id));

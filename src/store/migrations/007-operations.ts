@@ -15,7 +15,7 @@ async function createKeys(db: Schema): Promise<void> {
     .createTable('vault')
     .addColumn('id', 'text', primary)
     .addColumn('sealed', 'text', required)
-    .addColumn('wantedKeyId', 'text')
+    .addColumn('askedAt', 'text')
     .execute();
   await db.schema
     .createTable('keyHolders')

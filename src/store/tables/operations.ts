@@ -3,8 +3,8 @@ export interface VaultRow {
   id: 'audit';
   /** The key that signs the audit log, sealed under the master key. */
   sealed: string;
-  /** A master key that a rotation is asking every node to fetch. */
-  wantedKeyId: string | null;
+  /** When a rotation last asked every node to read its master keys again. */
+  askedAt: string | null;
 }
 
 /** Which master keys a running node has, so that no rotation locks it out. */

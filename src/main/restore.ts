@@ -1,0 +1,79 @@
+import { createReadStream } from 'node:fs';
+import { createInterface } from 'node:readline';
+import type { Restored, RestoreOptions } from '../cli/commands/backup.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { timestamp } from '../contract/time.ts';
+import { type Backup, readBackup } from '../records/backup.ts';
+import { MasterKeys } from '../records/master-keys.ts';
+import { storedTables } from '../store/catalog.ts';
+import { replaceContents } from '../store/copy.ts';
+import type { Database } from '../store/database.ts';
+import { forgetDeleted, makeDurable } from '../store/durable.ts';
+import { storageFailure } from '../store/failure.ts';
+import { openDatabase } from './installation.ts';
+import { masterSourceOf } from './master-key.ts';
+import { readSettings, type Settings } from './settings.ts';
+
+/** Puts a backup into the database that `serve` would open under the same settings. All of it, or nothing. */
+export async function restore(file: string, options: RestoreOptions, env = process.env): Promise<Restored> {
+  const settings = readSettings(env);
+  const backup = await readBackup(linesOf(file), new MasterKeys(masterSourceOf(settings)));
+  const rows = await (options.check ? countRows(backup) : store(backup, settings, options)).catch((error: unknown) => {
+    throw storageFailure(error) ?? error;
+  });
+  return { rows, version: backup.version, createdAt: backup.createdAt };
+}
+
+async function* linesOf(file: string): AsyncGenerator<string> {
+  const input = file === '-' ? process.stdin : createReadStream(file);
+  try {
+    yield* createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new KeyporterError('invalid_request', `${file} cannot be read (${code}). Check its path.`);
+  }
+}
+
+async function countRows({ batches }: Backup): Promise<number> {
+  let count = 0;
+  for await (const { rows } of batches) count += rows.length;
+  return count;
+}
+
+async function store(backup: Backup, settings: Settings, { replace }: RestoreOptions): Promise<number> {
+  const db = await openDatabase(settings);
+  try {
+    await ensureReplaceable(db, replace);
+    const rows = await replaceContents(db, backup);
+    // They are the nodes that ran when the backup was made.
+    await db.deleteFrom('keyHolders').execute();
+    await makeDurable(db);
+    await forgetDeleted(db);
+    return rows;
+  } finally {
+    await db.destroy();
+  }
+}
+
+async function ensureReplaceable(db: Database, replace = false): Promise<void> {
+  const tables = (await storedTables(db)).map(({ name }) => name);
+  if (tables.length === 0) return;
+  if (!tables.includes('keyHolders')) {
+    throw new KeyporterError(
+      'conflict',
+      "This database has tables that are not Keyporter's. Restore into an empty one.",
+    );
+  }
+  if (await db.selectFrom('keyHolders').select('id').where('aliveUntil', '>', timestamp()).executeTakeFirst()) {
+    throw new KeyporterError(
+      'conflict',
+      'A gateway is using this database, and nothing was changed. Stop every node first; one that was killed counts as running for 30 s.',
+    );
+  }
+  if (!replace) {
+    throw new KeyporterError(
+      'conflict',
+      'There is an installation here already, and nothing was changed. Add --replace to delete all its data, or restore into another KEYPORTER_HOME.',
+    );
+  }
+}
