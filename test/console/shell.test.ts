@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readEvents } from '../../console/api/streams.ts';
+import { readEvents } from '../../src/client/events.ts';
 import { expectAccessible } from '../support/console.ts';
 import { PHONE } from '../support/console-browser.ts';
 import { press, useEmptyConsole } from './support.ts';
