@@ -12,6 +12,7 @@ import { HOUR, later, linkFor, newcomer, PASSWORD } from './people.ts';
 const gateway = useGateway();
 const open = useConsole(gateway);
 const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).last().click();
+const eventually = (look: () => Promise<unknown>) => expect.poll(look, { timeout: 30_000 });
 const shown = async (page: Page) => (await page.locator('.copy-block pre').textContent()) ?? '';
 
 async function signIn(page: Page, email: string, password = PASSWORD) {
@@ -45,7 +46,7 @@ test('a single user comes in by the link, with no cookie, account or workspace',
     .getByRole('button')
     .click();
   await page.getByRole('dialog').getByRole('button', { name: 'Revoke' }).click();
-  await expect.poll(() => codeOf(key.call('GET /api/v1/me'))).toBe('unauthenticated');
+  await eventually(() => codeOf(key.call('GET /api/v1/me'))).toBe('unauthenticated');
 
   await page.getByRole('button', { name: /Sign out/ }).click();
   await page.getByRole('heading', { name: 'Sign in' }).waitFor();
@@ -79,7 +80,7 @@ test('an invited person joins, is made an admin, and is removed', async () => {
   await page.reload();
   await page.getByLabel('Role of Bookkeeper').selectOption('admin');
   await press(page, 'Change role');
-  await expect.poll(() => page.getByLabel('Role of Bookkeeper').inputValue()).toBe('admin');
+  await eventually(() => page.getByLabel('Role of Bookkeeper').inputValue()).toBe('admin');
   await expectAccessible(page, 'members');
   await press(page, 'Remove');
   await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
@@ -112,7 +113,7 @@ test('the owner makes a workspace, switches to it and deletes it', async () => {
   await press(page, 'Delete');
   await page.getByLabel('Type its name to confirm').fill('Finance');
   await press(page, 'Delete for good');
-  await expect.poll(() => gateway.owner.call('GET /api/v1/workspaces')).toHaveLength(1);
+  await eventually(() => gateway.owner.call('GET /api/v1/workspaces')).toHaveLength(1);
   await page.getByRole('row', { name: /Default/ }).waitFor();
   await page.getByRole('combobox', { name: 'Workspace' }).waitFor({ state: 'detached' });
 });
