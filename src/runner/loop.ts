@@ -34,6 +34,8 @@ export interface Turn extends Omit<Question, 'tools'> {
 }
 
 const CALLS_PER_STEP = 50;
+/** Each write waits for the disk, which a fast model should not do at every step. */
+const USAGE_SAVED_MS = 1000;
 
 /**
  * Lets the model call tools until it answers. The history stays fit to go on from, however the turn ends.
@@ -49,13 +51,14 @@ export async function takeTurn(toolbox: Toolbox, run: Run, turn: Turn): Promise<
     return await run.busyWith(() => takeSteps(toolbox, run, { ...turn, signal }, Date.now() + ms));
   } finally {
     clearTimeout(timer);
+    await saveUsage(toolbox.access.db, run.id, turn.usage);
   }
 }
 
 async function takeSteps(toolbox: Toolbox, run: Run, turn: Turn, deadline: number): Promise<string> {
   const { history, usage, limits, signal } = turn;
   const { db } = toolbox.access;
-  for (;;) {
+  for (let savedAt = 0; ; ) {
     signal.throwIfAborted();
     for (const limit of ['steps', 'tokens'] as const)
       if (usage[limit] >= limits[limit]) throw limitReached(limit, limits);
@@ -64,7 +67,10 @@ async function takeSteps(toolbox: Toolbox, run: Run, turn: Turn, deadline: numbe
     const reply = await askWithRetries(turn.model, { ...turn, tools }, deadline);
     usage.steps++;
     usage.tokens += reply.tokens;
-    await saveUsage(db, run.id, usage);
+    if (Date.now() - savedAt > USAGE_SAVED_MS) {
+      await saveUsage(db, run.id, usage);
+      savedAt = Date.now();
+    }
     if (reply.text) toolbox.transcripts.add(run, { kind: 'model', text: reply.text });
     if (reply.cut) throw cutShort(reply.cut);
     history.push({ role: 'assistant', parts: reply.parts });
