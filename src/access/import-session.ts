@@ -42,7 +42,7 @@ export async function adoptSession(
   // A Basic login would open every page, whatever the session is worth.
   const lease = { ...(await leaseSite(access, callerOf(member), request)), login: null };
   lease.redactor.addSession(state);
-  const content = await tryOut(access, lease, state).catch(async (refusal: unknown) => {
+  const content = await tryOut(access, lease, state, testUrl !== undefined).catch(async (refusal: unknown) => {
     if (refusal instanceof KeyporterError)
       await audit(access.db, lease.caller, { action: 'site.import', site, refusal });
     throw refusal;
@@ -56,7 +56,13 @@ export async function adoptSession(
   return { kept, dropped, verified: content.probe !== null };
 }
 
-async function tryOut(access: Access, lease: Lease, brought: SessionState): Promise<SessionContent> {
+/** @param isPrivate The lease's URL is said to need the sign-in, so a form there is evidence too. */
+async function tryOut(
+  access: Access,
+  lease: Lease,
+  brought: SessionState,
+  isPrivate: boolean,
+): Promise<SessionContent> {
   const known = lease.slot.current?.probe;
   const { probe, state, seen } = await learnProbe(access, lease, brought, [lease.url.href, known?.url]);
   if (probe) return { state, probe };
@@ -72,6 +78,8 @@ async function tryOut(access: Access, lease: Lease, brought: SessionState): Prom
   if (seen.some(({ look }) => look.challenge) && !seen.some(({ look }) => isOpen(look)))
     ensureSignedIn(lease, 'challenged');
   if (seen.some(({ look }) => turnedAway(look))) ensureSignedIn(lease, 'signed_out');
+  if (isPrivate && seen.some(({ url, look }) => url.pathname === lease.url.pathname && isWall(look)))
+    ensureSignedIn(lease, 'signed_out');
   if (seen.every(({ look }) => isWall(look) || look.blocked)) ensureSignedIn(lease, 'signed_out');
   return { state, probe: null };
 }

@@ -87,6 +87,22 @@ describe.runIf(process.platform === 'linux')('site capture', () => {
     expect(run.profiles()).toEqual([]);
   });
 
+  test('saving on the sign-in page of a site with a public home page is turned down', async () => {
+    const site = await using(
+      serve(({ url }, response) => {
+        response.setHeader('set-cookie', 'visitor=1');
+        const form = '<form method="post"><input name="username"><input name="password" type="password"></form>';
+        response.end(url === '/login' ? `<h1>Sign in</h1>${form}` : '<h1>Today</h1><p>News for everyone.</p>');
+      }),
+    );
+    const run = capture([site.url, '--sign-in-url', `${site.url}/login`, '--name', 'early']);
+    const page = await run.page();
+    await page.getByRole('heading').waitFor();
+    await page.close();
+    expect(await run.ended).toMatchObject({ status: 1, stderr: expect.stringContaining('session_rejected') });
+    expect(await siteNames()).not.toContain('early');
+  });
+
   test('Ctrl-C removes the profile and puts the settings back', async () => {
     const shop = await using(startShop());
     const { site, status } = await gateway.connect({ url: shop.url, name: 'Interrupted' });
