@@ -122,6 +122,8 @@ export const MADE_BY_NAME = ['PUT /api/v1/model-providers/{name}', 'PUT /api/v1/
 /** Every route that takes no token. A new one must be listed here on purpose. */
 export const WITHOUT_TOKEN = [
   'GET /healthz',
+  'GET /readyz',
+  'GET /metrics',
   'GET /openapi.json',
   'GET /extension.zip',
   'POST /api/v1/sign-in',
