@@ -6,6 +6,7 @@ import type { SiteBrowser } from '../browser/site-browser.ts';
 import type { KeyporterError } from '../contract/errors.ts';
 import type { SessionState } from '../contract/session.ts';
 import { judgeRequest, readOnlyGrant } from '../policy/reach.ts';
+import { TypedTexts } from '../redact/typed-texts.ts';
 import { personaPassword } from './persona-password.ts';
 import type { SitePage } from './site-page.ts';
 
@@ -13,6 +14,7 @@ import type { SitePage } from './site-page.ts';
 export class RunDesk {
   readonly refs = new Refs();
   readonly files = new RunFiles();
+  readonly typed = new TypedTexts();
 }
 
 /** An agent's eyes and hands in a site's page, within its grant. */

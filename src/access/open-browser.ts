@@ -2,6 +2,7 @@ import type { Screenshot } from '../browser/agent/screenshot.ts';
 import type { AgentView, PageView } from '../browser/agent/view.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import type { Step } from '../contract/steps.ts';
+import type { Span } from '../redact/span.ts';
 import { isWall, type Look } from '../signin/walls.ts';
 import type { Access } from './access.ts';
 import { AgentPage, type RunDesk } from './agent-page.ts';
@@ -76,8 +77,8 @@ export class OpenBrowser {
     return this.#inPage((view) => view.act(steps, signal));
   }
 
-  async screenshot(): Promise<Screenshot> {
-    return (await this.#agent.take((view) => view.screenshot())).value;
+  async screenshot(keptOut?: (text: string) => Span[]): Promise<Screenshot> {
+    return (await this.#agent.take((view) => view.screenshot(keptOut))).value;
   }
 
   close(): Promise<void> {

@@ -26,8 +26,8 @@ const OWN_WORDS = new Set(['kind', 'status', 'goal', 'code', 'error']);
 export interface StepExtras {
   /** Those under which the step's text was got. */
   leases?: Lease[] | undefined;
-  /** Gives a masked picture, or nothing. It is not called once the run has all its pictures. */
-  takePicture?: (() => Promise<Picture | undefined>) | undefined;
+  /** Gives a masked picture. It is not called once the run has all its pictures. */
+  takePicture?: (() => Promise<Picture>) | undefined;
 }
 
 interface Entry {
@@ -82,13 +82,21 @@ export class Recording {
     for (const { happening, at, size, leases, picture, developing } of this.#waiting.slice(0, STEPS_PER_PART)) {
       if (developing) break;
       const position = ++this.#position;
-      const masked = mapTexts(happening, (text) => cut(maskOf(this.run).kept(text, leases)));
-      steps.push({ position, at, hasPicture: picture !== undefined, ...masked });
+      steps.push({ position, at, hasPicture: picture !== undefined, ...this.#masked(happening, leases) });
       if (picture) pictures.set(position, picture);
       this.#used.waiting -= size;
     }
     this.#waiting.splice(0, steps.length);
     return { steps, pictures };
+  }
+
+  /** Masking a link twice would take the bracket or quote after it too, so arguments and pages are spared that. */
+  #masked(happening: Happening, leases: Lease[] = []): Happening {
+    const mask = maskOf(this.run);
+    const hasMaskedLinks = (key: string): boolean => key === 'arguments' || leases.length > 0;
+    return mapTexts(happening, (text, key) =>
+      cut(hasMaskedLinks(key) ? mask.impersonal(text, leases) : mask.kept(text)),
+    );
   }
 
   #withinLimits(happening: Happening): Happening | undefined {
@@ -103,11 +111,14 @@ export class Recording {
   }
 }
 
-function mapTexts<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === 'string') return change(value) as T;
+function mapTexts<T>(value: T, change: (text: string, key: string) => string, name = ''): T {
+  if (typeof value === 'string') return change(value, name) as T;
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change)) as T;
   if (typeof value !== 'object' || value === null) return value;
-  const fields = Object.entries(value).map(([key, item]) => [key, OWN_WORDS.has(key) ? item : mapTexts(item, change)]);
+  const fields = Object.entries(value).map(([key, item]) => [
+    key,
+    OWN_WORDS.has(key) ? item : mapTexts(item, change, key),
+  ]);
   return Object.fromEntries(fields);
 }
 

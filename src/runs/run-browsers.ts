@@ -3,7 +3,10 @@ import type { Access } from '../access/access.ts';
 import { RunDesk } from '../access/agent-page.ts';
 import { judgeStillStands, type Lease } from '../access/lease.ts';
 import { OpenBrowser, type Shown } from '../access/open-browser.ts';
+import type { Screenshot } from '../browser/agent/screenshot.ts';
 import { KeyporterError } from '../contract/errors.ts';
+import type { Span } from '../redact/span.ts';
+import type { TypedTexts } from '../redact/typed-texts.ts';
 
 /** So that one run cannot take every place in the pool. The browser that it used longest ago makes room. */
 const MOST_PER_RUN = 5;
@@ -23,6 +26,10 @@ export class RunBrowsers {
 
   get size(): number {
     return this.#open.size;
+  }
+
+  get typed(): TypedTexts {
+    return this.#desk.typed;
   }
 
   /** Opens the lease's URL, in the site's browser if this run has one. */
@@ -54,6 +61,20 @@ export class RunBrowsers {
       if (browser?.accept(lease)) return work(browser);
       this.#close(siteId);
       throw notOpen('The browser was closed: it was idle, it failed, or the site or its grant changed.');
+    });
+  }
+
+  /** Whether the latest call in an open browser was the one with this lease. */
+  wasUsedUnder(lease: Lease): boolean {
+    return this.#open.get(lease.site.id)?.lease === lease;
+  }
+
+  /** A picture to store, of what that call left. See `AgentView.screenshot`. */
+  picture(lease: Lease, keptOut: (text: string) => Span[]): Promise<Screenshot> {
+    return this.#inTurn(() => {
+      const browser = this.#open.get(lease.site.id);
+      if (browser?.lease !== lease) throw notOpen('The browser has moved on.');
+      return browser.screenshot(keptOut);
     });
   }
 

@@ -1,6 +1,6 @@
 import type { Lease } from '../access/lease.ts';
 import { Details } from '../redact/details.ts';
-import type { Redactor } from '../redact/redactor.ts';
+import type { Redactor, Span } from '../redact/redactor.ts';
 import type { Run } from './run.ts';
 
 /** What must be masked in one run: secrets in whatever leaves it, and personal details too in whatever is kept. */
@@ -23,9 +23,25 @@ export class RunMask {
     return [...redactors, this.#run.redactor].reduce((masked, redactor) => redactor.text(masked), text);
   }
 
-  /** The text as it may be stored. */
+  /** Also without the persona's details and the passwords that the agent itself typed, both of which it may know. */
+  impersonal(text: string, leases?: Lease[]): string {
+    return this.#currentDetails().text(this.#run.browsers.typed.redactor.text(this.secrets(text, leases)));
+  }
+
+  /** Also without the tokens in links, which a site's pages have lost already. */
   kept(text: string, leases?: Lease[]): string {
-    return this.#currentDetails().text(this.#run.redactor.url(this.secrets(text, leases)));
+    return this.#run.redactor.url(this.impersonal(text, leases));
+  }
+
+  /** Whether a picture that was masked for the agent may still show something that cannot be stored. */
+  get hidesMoreThanLeases(): boolean {
+    return this.#run.details.length > 0 || this.#run.browsers.typed.hasSecrets;
+  }
+
+  /** What to cover in a stored picture, beside the site's own secrets. */
+  spans(text: string): Span[] {
+    const { redactor, browsers } = this.#run;
+    return [redactor, browsers.typed.redactor, this.#currentDetails()].flatMap((finder) => finder.spans(text));
   }
 
   #currentDetails(): Details {
