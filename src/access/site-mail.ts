@@ -26,9 +26,10 @@ export async function giveAddress(
     throw new KeyporterError('invalid_request', 'A username needs `passwordless`. With a password, use set-login.');
   }
   const holder = { id: site.id, workspaceId: site.workspaceId, siteId: site.id, keeperId: member.id };
+  const isNew = !(await findInbox(access.db, site.id));
   const address = await ensureAddress(access, holder, domain);
   await ensureKeeper(access.db, member, site);
-  await audit(access.db, callerOf(member), { action: 'site.set-address', site });
+  if (isNew) await audit(access.db, callerOf(member), { action: 'site.set-address', site });
   if (passwordless) await setLogin(access, member, site, { username: username ?? address, password: '' });
 }
 

@@ -3,6 +3,8 @@ import { KeyporterError } from '../contract/errors.ts';
 /** docs/personas-and-mail.md lists these. */
 export const MAIL_LIMITS = {
   bytes: 25 * 2 ** 20,
+  /** Parsing costs by the line. The largest message has a third as many, if it is all attachments. */
+  lines: 1_000_000,
   recipients: 100,
   /** For one inbox. */
   perMinute: 120,
@@ -18,5 +20,8 @@ export const MAIL_LIMITS = {
 } as const;
 
 export function mailTooLarge(): KeyporterError {
-  return new KeyporterError('request_too_large', `The message is over ${MAIL_LIMITS.bytes >> 20} MB. Send less.`);
+  return new KeyporterError(
+    'request_too_large',
+    `The message is over ${MAIL_LIMITS.bytes >> 20} MB or ${MAIL_LIMITS.lines} lines. Send less.`,
+  );
 }

@@ -5,6 +5,7 @@ import { KeyporterError } from '../contract/errors.ts';
 import { readBody } from './body.ts';
 import { MAIL_LIMITS, mailTooLarge } from './limits.ts';
 
+const LINE_FEED = 10;
 const LONGEST_HEADER = 1000;
 const ATTACHMENTS_NAMED = 20;
 
@@ -16,7 +17,10 @@ export interface ParsedMail {
 
 /** Reads a raw message down to what an agent or a sign-in can use. */
 export async function parseMail(raw: Uint8Array, receivedAt: string): Promise<ParsedMail> {
-  if (raw.length > MAIL_LIMITS.bytes) throw mailTooLarge();
+  if (raw.length > MAIL_LIMITS.bytes || hasTooManyLines(raw)) throw mailTooLarge();
+  if (!raw.includes(LINE_FEED)) {
+    throw new KeyporterError('invalid_request', 'That is no message. Send its raw text, with CRLF or LF line ends.');
+  }
   const email = await PostalMime.parse(raw).catch(() => {
     throw new KeyporterError('invalid_request', 'The message is nested too deeply or has too many headers to be read.');
   });
@@ -29,6 +33,13 @@ export async function parseMail(raw: Uint8Array, receivedAt: string): Promise<Pa
     receivedAt,
   };
   return { mail, recipients: recipientsOf(email) };
+}
+
+function hasTooManyLines(raw: Uint8Array): boolean {
+  let lines = 0;
+  for (let at = raw.indexOf(LINE_FEED); at >= 0; at = raw.indexOf(LINE_FEED, at + 1))
+    if (++lines > MAIL_LIMITS.lines) return true;
+  return false;
 }
 
 /** Node 20's decoder, which the parser uses, leaves this charset's quotes, dashes and € as control characters. */

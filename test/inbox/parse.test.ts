@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readBody } from '../../src/inbox/body.ts';
+import { MAIL_LIMITS } from '../../src/inbox/limits.ts';
 import { parseMail } from '../../src/inbox/parse.ts';
 import { showMail } from '../../src/inbox/show.ts';
 import { estimateTokens } from '../../src/readable/tokens.ts';
@@ -84,6 +85,14 @@ test('a huge message is cut to the size of any result, and says so', async () =>
   const shown = showMail(await read(['Content-Type: text/html'], html.join('\r\n')));
   expect(estimateTokens(shown)).toBeLessThan(5000);
   expect(shown).toContain('the rest is left out');
+});
+
+test('a message of countless lines is refused before it is parsed', async () => {
+  await expect(read([], '\n'.repeat(MAIL_LIMITS.lines))).rejects.toMatchObject({ code: 'request_too_large' });
+});
+
+test.each(['', 'To: a@example.test\r\rHello'])('%j is refused, and not read as an empty message', async (text) => {
+  await expect(parseMail(Buffer.from(text), '')).rejects.toMatchObject({ code: 'invalid_request' });
 });
 
 test('any bytes are read without a fault', () =>

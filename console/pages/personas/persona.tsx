@@ -12,6 +12,7 @@ import { PageHeader } from '../../ui/page-header.tsx';
 import { spelledOut } from '../../ui/words.ts';
 import { PersonaDialog } from './dialog.tsx';
 import { Memory } from './memory.tsx';
+import './personas.css';
 
 export default function PersonaPage(): ReactNode {
   const { id } = useParams<{ id: string }>();
@@ -46,7 +47,12 @@ function Character({ persona: { goal, profile, accounts, details } }: { persona:
   return (
     <>
       <Card title="Who it is">
-        <Facts facts={{ Goal: goal, Profile: profile || null, 'Has a password for': accounts.join(', ') || null }} />
+        <div className="persona-story stack">
+          {' '}
+          {Object.entries({ Goal: goal, Profile: profile, 'Has a password for': accounts.join(', ') }).map(
+            ([label, text]) => text && <Facts key={label} facts={{ [label]: text }} />,
+          )}
+        </div>
       </Card>
       <Card title="Details" description="The model reads these to type them. Transcripts mask them.">
         <Facts facts={Object.fromEntries(labelled)} />
