@@ -22,7 +22,7 @@ describe.runIf(process.platform === 'linux')('the extension', () => {
     await expectAccessible(dialog, 'capture-install');
     expect(await browser.install()).toBe((await gateway.owner.call('GET /api/v1/extension')).id);
     await dialog.getByText('The extension is ready').waitFor();
-    await press(dialog, 'Other ways');
+    await press(dialog, 'Back');
     await press(dialog, 'Run a command');
     await dialog.getByText(`keyporter site capture ${site.id}`).waitFor();
     await expectAccessible(dialog, 'capture-command-way');
@@ -80,7 +80,7 @@ describe.runIf(process.platform === 'linux')('the extension', () => {
       const extension = await browser.openExtension(dialog);
       await browser.allow(extension);
       expect(await browser.permitted()).toHaveLength(1);
-      await Promise.all([extension.waitForEvent('close'), press(dialog, 'Other ways')]);
+      await Promise.all([extension.waitForEvent('close'), press(dialog, 'Back')]);
       await expect.poll(browser.permitted, PATIENTLY).toEqual([]);
     });
 

@@ -1,5 +1,4 @@
 import { type ReactNode, useState } from 'react';
-import { useRead } from '../../api/hooks.ts';
 import type { ConnectProps } from '../../shell/slots.ts';
 import { CopyBlock } from '../../ui/copy-block.tsx';
 import { Form } from '../../ui/form.tsx';
@@ -9,8 +8,7 @@ import { Tabs } from '../../ui/tabs.tsx';
 /** Shows the command, and notices when it has done its work. */
 export default function CaptureByCommand({ site, onDone }: ConnectProps): ReactNode {
   const [checkedBefore] = useState(site.checkedAt);
-  const { data: now = site } = useRead('GET /api/v1/sites/{id}', { id: site.id }, { every: 2000 });
-  if (now.status === 'active' && now.checkedAt !== checkedBefore) {
+  if (site.status === 'active' && site.checkedAt !== checkedBefore) {
     return (
       <Form submit="Done" onSubmit={onDone}>
         <Notice tone="success" title={`${site.name} is connected`} />
