@@ -30,10 +30,10 @@ function factsOf(login: Tried, result: SignInResult): Partial<LoginRow> | undefi
       return { openAttempts: 0, pinnedOrigin: result.passwordOrigin ?? login.pinnedOrigin, basic: flag(result.basic) };
     case 'wrong_password':
       return { rejected: 1 };
-    // A site that goes on to ask for a second factor has not rejected the password.
+    // A site that goes on to ask for a second factor has taken the password, which pins it even if a person finishes.
     case 'code_needed':
     case 'passkey':
-      return { openAttempts: 0 };
+      return { openAttempts: 0, pinnedOrigin: result.passwordOrigin ?? login.pinnedOrigin };
     // An attempt is counted before the password is typed, and a CAPTCHA may keep it from being sent.
     case 'captcha':
       return result.submitted ? undefined : { openAttempts: login.openAttempts };

@@ -43,13 +43,14 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
   try {
     const basic = arrival.at === 'basic';
     const form = arrival.at === 'password' ? arrival.form : undefined;
+    const passwordOrigin = basic ? sight.url.origin : form?.expected.origin;
     const answer = await answerWith(password, visit, arrival);
     const end = 'outcome' in answer ? answer : await new WayOn(visit, signedOut, sight).finish(answer);
-    if (end !== 'signed_in') return end;
+    if (end !== 'signed_in') return { ...end, passwordOrigin };
     return {
       outcome: 'signed_in',
       basic,
-      passwordOrigin: basic ? sight.url.origin : form?.expected.origin,
+      passwordOrigin,
       signInUrl: visit.task.redactor.url(sight.url.href),
       blockedOrigin: visit.refusals.find(({ secret }) => secret)?.origin,
     };

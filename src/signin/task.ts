@@ -53,12 +53,14 @@ export interface NotSignedIn {
   origin?: string;
   /** The site's own words about the failure, masked. */
   detail?: string;
+  /** Where the password was asked for, if the sign-in got that far. */
+  passwordOrigin?: string;
   /** Whether the password may have reached the site. */
   submitted: boolean;
   screenshot?: { mimeType: string; bytes: Uint8Array };
 }
 
 /** Why a sign-in ended, before the facts that every failure shares are added. */
-export type Failure = Pick<NotSignedIn, 'outcome' | 'origin' | 'detail'>;
+export type Failure = Pick<NotSignedIn, 'outcome' | 'origin' | 'detail' | 'passwordOrigin'>;
 
 export type SignInResult = SignedIn | NotSignedIn;

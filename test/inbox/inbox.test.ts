@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { timestamp } from '../../src/contract/time.ts';
 import { MAIL_LIMITS } from '../../src/inbox/limits.ts';
@@ -69,6 +71,18 @@ test('unknown recipients are refused, and nothing is relayed', async () => {
   const { address } = await outsideAgent();
   for (const to of ['nobody@inbox.keyporter.test', 'someone@example.test', address.replace(/@.*/, '@example.test')])
     expect(await replyTo(post(gateway, { to, text: 'x' }))).toBe(550);
+});
+
+test('a message whose sender hangs up half way is not delivered', async () => {
+  const { say, address } = await outsideAgent();
+  const socket = connect(gateway.mail.port as number, '127.0.0.1');
+  for (const line of ['HELO site.test', 'MAIL FROM:<a@example.test>', `RCPT TO:<${address}>`, 'DATA', '\r\nHalf']) {
+    await once(socket, 'data');
+    socket.write(`${line}\r\n`);
+  }
+  await once(socket.end().resume(), 'close');
+  await post(gateway, { to: address, text: 'Whole' });
+  expect(await say('check_email')).toContain('Whole');
 });
 
 test('size and rate are limited', async () => {

@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { findLogin } from '../../src/access/logins.ts';
 import { admit, checking, FIELDS, form, type Route, run, site, type Visit } from '../signin/site.ts';
 import { PASSWORD, USERNAME } from '../signin/task.ts';
 import { codeOf, useGateway } from '../support/fixtures.ts';
@@ -139,4 +140,5 @@ test("a site's address and mail are its keeper's alone, and never give away its 
   await client.call('PUT /api/v1/sites/{id}/login', { id, body: { username: USERNAME, password: PASSWORD } });
   expect(await codeOf(read())).toBe('code_needed');
   expect(server.seen.map(({ url }) => url)).not.toContain('/code');
+  expect(await findLogin(gateway.parts.db, id)).toMatchObject({ pinnedOrigin: server.url });
 });
