@@ -21,10 +21,12 @@ export async function* followRun(
   for (let tries = 1, seen = after; ; tries++) {
     try {
       const stream = await client.call('GET /api/v1/runs/{id}/events', { id, query: { after: seen }, signal });
+      let count = 0;
       for await (const { event, data } of readEvents(stream)) {
         const next = { event, data: JSON.parse(data) } as RunEvent;
         if (next.event === 'step') seen = next.data.position;
-        tries = 0;
+        // Every connection opens with one event, so only a second shows that it works.
+        if (++count > 1) tries = 0;
         yield next;
         if (event === 'end') return;
       }

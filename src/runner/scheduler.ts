@@ -46,7 +46,7 @@ export class Scheduler {
     for (const firing of await openFirings(access.db)) await scheduler.#sendJob(firing);
     scheduler.#ticking = setInterval(() => {
       if (scheduler.#inTurn.activeCount > 0) return;
-      scheduler.tick().catch((error: unknown) => access.log.error({ err: error }, 'looking after schedules failed'));
+      scheduler.tick().catch(scheduler.#logFailure);
     }, TICK_MS).unref();
     return scheduler;
   }
@@ -56,10 +56,12 @@ export class Scheduler {
     const { db } = this.#access;
     return this.#inTurn(async () => {
       await this.#advanceFirings();
-      for (const schedule of await schedulesAhead(db, CLOCK_CORRECTION_MS))
-        await swapSchedule(db, schedule, reckon(schedule));
-      for (const schedule of await dueSchedules(db, DUE_PER_TICK))
-        await this.#sendJob(await claimDueTime(db, schedule));
+      await this.#each(schedulesAhead(db, CLOCK_CORRECTION_MS), (schedule) =>
+        swapSchedule(db, schedule, reckon(schedule)),
+      );
+      await this.#each(dueSchedules(db, DUE_PER_TICK), async (schedule) =>
+        this.#sendJob(await claimDueTime(db, schedule)),
+      );
     });
   }
 
@@ -80,8 +82,16 @@ export class Scheduler {
       await moveFiring(this.#access.db, id, { delivery: 'sending' }, { delivery: 'pending' });
   }
 
-  async #advanceFirings(): Promise<void> {
-    for (const firing of await openFirings(this.#access.db)) await this.#sendJob(await this.#advance(firing));
+  /** One row that cannot be dealt with holds up no other. */
+  async #each<Row>(rows: Promise<Row[]>, work: (row: Row) => Promise<unknown>): Promise<void> {
+    for (const row of await rows) await work(row).catch(this.#logFailure);
+  }
+
+  readonly #logFailure = (error: unknown): void =>
+    this.#access.log.error({ err: error }, 'looking after schedules failed');
+
+  #advanceFirings(): Promise<void> {
+    return this.#each(openFirings(this.#access.db), async (firing) => this.#sendJob(await this.#advance(firing)));
   }
 
   /** Ends a firing whose runs are over, and takes up one whose node was lost. Gives it if it now needs a job. */

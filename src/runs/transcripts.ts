@@ -104,7 +104,10 @@ export class Transcripts {
   #write(): Promise<void> {
     const { db, signals } = this.#access;
     return this.#inTurn(async () => {
-      const batch = await Promise.all([...this.#unwritten.values()].flatMap((recording) => this.#seal(recording)));
+      const sealing = [...this.#unwritten.values()].flatMap((recording) => this.#seal(recording));
+      // A workspace that was just deleted has no key, which must not cost the others their steps.
+      const sealed = await Promise.all(sealing.map((part) => part.catch(this.#logFailure)));
+      const batch = sealed.filter((part) => part !== undefined);
       if (batch.length > 0) await insertSteps(db, batch);
       for (const { part } of batch) signals.notify(runSignal(part.runId));
     }).catch(this.#logFailure);
@@ -120,5 +123,6 @@ export class Transcripts {
     return parts;
   }
 
-  readonly #logFailure = (error: unknown): void => this.#access.log.error({ err: error }, 'keeping transcripts failed');
+  readonly #logFailure = (error: unknown): undefined =>
+    void this.#access.log.error({ err: error }, 'keeping transcripts failed');
 }

@@ -75,6 +75,14 @@ test('a time that comes during a run is skipped, and running it by hand is refus
   expect((await owner.call('POST /api/v1/schedules/{id}/run', { id })).status).toBe('running');
 });
 
+test('a schedule that this node cannot read holds up no other', async () => {
+  const { gateway, owner, agent, dueTimes } = await daily();
+  const { id } = await addSchedule(owner, agent, { cron: '30 7 * * *' });
+  await gateway.parts.db.updateTable('schedules').set({ timeZone: 'Newer/Zone' }).where('id', '=', id).execute();
+  await moveClock(day(1), gateway);
+  expect(await dueTimes()).toEqual([day(1)]);
+});
+
 test('times that pass during a pause are dropped', async () => {
   const { gateway, owner, id, dueTimes } = await daily();
   expect(await owner.call('POST /api/v1/schedules/{id}/pause', { id })).toMatchObject({ paused: true, nextAt: null });

@@ -16,11 +16,11 @@ export function TimeFields({ before }: { before: Timing | undefined }): ReactNod
     <>
       <div className="columns">
         <TextField
-          label="Times"
+          label="Times, as cron"
           name="cron"
           required
           className="mono"
-          hint="Cron: minute, hour, day, month, weekday."
+          hint="Minute, hour, day, month, weekday"
           value={cron}
           onChange={({ target }) => setCron(target.value)}
         />

@@ -53,7 +53,7 @@ async function* follow(
   for (;;) {
     const steps = await access.signals
       .until(runSignal(run.id), look, { timeoutMs: QUIET_MS, signal })
-      .catch(() => null);
+      .catch(unlessGone);
     if (steps === null || signal.aborted || !(await tokenStands(db, tokenId))) return;
     for (const step of steps ?? []) yield { event: 'step', id: step.position, data: step };
     after = steps?.at(-1)?.position ?? after;
@@ -61,4 +61,9 @@ async function* follow(
     yield { event: isOver(run.status) ? 'end' : 'run', data: run };
     if (isOver(run.status)) return;
   }
+}
+
+function unlessGone(error: unknown): null {
+  if (error instanceof KeyporterError && error.code === 'not_found') return null;
+  throw error;
 }
