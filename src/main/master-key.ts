@@ -8,7 +8,7 @@ import { hasVault } from '../records/keyring.ts';
 import type { Database } from '../store/database.ts';
 import { exportKey, type Key } from '../vault/key.ts';
 import { generateMasterKey, importMasterKeys, type MasterSource } from '../vault/master-key.ts';
-import { writePrivateFile } from './private-file.ts';
+import { removeDrafts, writePrivateFile } from './private-file.ts';
 import type { Settings } from './settings.ts';
 
 const COMMAND_MS = 60_000;
@@ -56,6 +56,7 @@ function readKeys(file: string): Key[] {
 }
 
 function writeKeys(file: string, keys: Key[]): void {
+  removeDrafts(file);
   writePrivateFile(file, keys.map((key) => `${exportKey(key).reveal()}\n`).join(''));
 }
 

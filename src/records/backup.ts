@@ -11,7 +11,6 @@ import { ensureKnown } from '../store/migrate.ts';
 import { openSnapshot } from '../store/snapshot.ts';
 import { generateKey, type Key } from '../vault/key.ts';
 import { type Binding, seal, unseal } from '../vault/seal.ts';
-import { linkAudit } from './audit/writer.ts';
 import { type MasterKeys, wrap } from './master-keys.ts';
 import type { SealedStore } from './sealed-store.ts';
 import { readVault } from './vault-row.ts';
@@ -36,7 +35,6 @@ export type Backup = Contents & Pick<Header, 'version' | 'createdAt'>;
 
 /** One moment of the whole store, while the gateway goes on serving. */
 export async function* writeBackup({ db, keyring }: SealedStore): AsyncGenerator<string> {
-  await linkAudit(db);
   const snapshot = await openSnapshot(db);
   try {
     const master = await keyring.masters.keyFor((await readVault(snapshot.db)).sealed);

@@ -16,7 +16,7 @@ const CAUSES: [sign: RegExp, detail: string][] = [
     'The database is damaged. Stop the gateway, move the database aside and run `keyporter restore <backup>`.',
   ],
   [
-    /^(08\w{3}|57P0\d|53300|3D000|ECONNREFUSED|ECONNRESET|EHOSTUNREACH|ETIMEDOUT|EPIPE) |Connection terminated|timeout exceeded when trying to connect|is not queryable/,
+    /^(08\w{3}|57P0\d|53300|3D000|ECONNREFUSED) |^(ECONNRESET|EHOSTUNREACH|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN) (connect|read|write|getaddrinfo)|Connection terminated|timeout exceeded when trying to connect|is not queryable/,
     `The database does not answer. Check that it is running, and try again. ${RECOVERS}`,
   ],
 ];
