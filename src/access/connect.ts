@@ -2,23 +2,33 @@ import type { LoginInput, NewSite, SiteChange } from '../contract/api/sites.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { newId } from '../contract/ids.ts';
 import { addsSignInOrigin, resolveSettings, type SiteSettings, widensSite } from '../policy/site-settings.ts';
-import { targetOf } from '../policy/url.ts';
+import { parseWebUrl, targetOf } from '../policy/url.ts';
 import { findAgent } from '../records/agents.ts';
 import { audit, callerOf } from '../records/audit.ts';
 import { putGrant } from '../records/grants.ts';
 import type { Member } from '../records/members.ts';
 import { startEpoch } from '../records/site-status.ts';
-import { addSite, type SiteRecord, updateSite } from '../records/sites.ts';
+import { addSite, findSite, type SiteRecord, updateSite } from '../records/sites.ts';
+import { conversationSiteAt, convertSite } from '../records/website-access.ts';
 import type { Database } from '../store/database.ts';
 import type { LoginRow } from '../store/tables.ts';
 import type { Access } from './access.ts';
 import { findLogin, openLogin, sealLogin, updateLogin } from './logins.ts';
 
-/** Adds a site with its login and grants: all of it, or nothing. */
+/** Adds a site with its login and grants: all of it, or nothing. One that a conversation added is converted instead. */
 export async function connectSite(access: Access, member: Member, input: NewSite): Promise<SiteRecord> {
   const { db, keyring } = access;
   ensureReachable(access, resolveSettings(input));
   const agents = await Promise.all((input.agents ?? []).map((name) => findAgent(db, member, name)));
+  const earlier = await conversationSiteAt(db, member, parseWebUrl(input.url));
+  if (earlier) {
+    const { agents: _, ...change } = input;
+    await editSite(access, member, earlier, change);
+    await convertSite(db, earlier);
+    const site = await findSite(db, member, earlier.id);
+    for (const agent of agents) await putGrant(db, member, agent, site, {});
+    return site;
+  }
   const place = { id: newId('site'), workspaceId: member.workspaceId };
   const login = input.login && (await sealLogin(keyring, place, member.id, input.login, undefined));
   return db.transaction().execute(async (tx) => {

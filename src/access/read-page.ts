@@ -65,6 +65,8 @@ function contentOf(lease: Lease, fetched: Fetched): Reading {
 function needsBrowser(lease: Lease, fetched: Fetched): boolean {
   const { look } = fetched;
   if (look.challenge || (look.status < 300 && !look.blocked && isScriptDrawn(fetched))) return true;
+  // Nobody has chosen an engine for a site that a conversation added, and some servers turn away all but browsers.
+  if (lease.site.conversationId && !lease.signedIn && (look.status === 403 || look.status >= 500)) return true;
   // Where only the browser can tell signed in from signed out, the login lives in storage that a GET does not carry.
   const probe = lease.slot.current?.probe;
   return probe?.by === 'browser' && suspicionOf(look, probe) === 'strong' && (isWall(look) || look.status >= 400);

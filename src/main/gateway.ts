@@ -13,6 +13,7 @@ import { VERSION } from '../contract/version.ts';
 import { Dialer, type DialerOptions } from '../net/dialer.ts';
 import { HttpClient } from '../net/http.ts';
 import { PROVIDER_ORIGINS, type ProviderOrigins } from '../policy/password.ts';
+import { Conversations } from '../runner/conversations/conversations.ts';
 import { Runner } from '../runner/runner.ts';
 import { Scheduler } from '../runner/scheduler.ts';
 import { Inboxes } from '../runs/inboxes.ts';
@@ -83,6 +84,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       db,
       runner,
       health,
+      conversations: closing(new Conversations(runner.shop)),
       scheduler: closing(await Scheduler.start(toolbox, runner)),
     };
     closing(access.queue);

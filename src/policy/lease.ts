@@ -1,3 +1,4 @@
+import type { Channel } from '../contract/api/conversations.ts';
 import type { Named } from '../contract/api/route.ts';
 import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
 import type { Secret } from '../contract/secret.ts';
@@ -17,6 +18,8 @@ export interface Caller {
   /** Keyporter runs the agent from its definition, so a site must be listed there as well as granted. */
   builtIn?: boolean;
   persona?: PlayedPersona | undefined;
+  /** Such a run may also open the sites that its member allowed in conversations. */
+  conversation?: { id: string; channel: Channel } | undefined;
 }
 
 /** The persona that a run plays. */

@@ -7,6 +7,7 @@ import type { AgentRow } from '../store/tables.ts';
 import { audit, callerOf } from './audit.ts';
 import { type Member, mayEdit } from './members.ts';
 import { nameKey, nameTaken } from './names.ts';
+import { setFirstMode } from './website-access.ts';
 
 export async function addAgent(db: Database, member: Member, name: string): Promise<AgentRow> {
   const { workspaceId, id: creatorId } = member;
@@ -18,6 +19,7 @@ export async function addAgent(db: Database, member: Member, name: string): Prom
     .returning('id')
     .executeTakeFirst();
   if (!added) throw nameTaken('agent', name);
+  await setFirstMode(db, agent);
   await audit(db, callerOf(member, agent), { action: 'agent.add' });
   return agent;
 }

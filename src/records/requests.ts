@@ -58,10 +58,11 @@ export function openRequest(
     await audit(tx, caller, { action: 'request.open', site, detail: kind });
     const about = { kind, origin, reason, cause, need: key, siteId: site?.id, siteEpoch: site?.epoch };
     const who = { workspaceId: caller.workspaceId, memberId, agentId: caller.agent?.id, runId: caller.runId };
+    const conversationId = caller.conversation?.id;
     const times = { createdAt: timestamp(), expiresAt: timestamp(LIFETIME_MS) };
     return tx
       .insertInto('requests')
-      .values({ id: newId('req'), status: 'open', elicited: 0, ...about, ...who, ...times })
+      .values({ id: newId('req'), status: 'open', elicited: 0, ...about, ...who, ...times, conversationId })
       .returningAll()
       .executeTakeFirstOrThrow();
   });

@@ -52,6 +52,7 @@ export async function listSites(db: Database, member: Member, onlyId?: string): 
       provider: row.provider,
       agents: agents.get(site.id) ?? [],
       editable: mayEdit(member, site),
+      conversationId: site.conversationId,
       checkedAt: site.checkedAt,
       usedAt: site.usedAt,
       createdAt: site.createdAt,

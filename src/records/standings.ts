@@ -19,6 +19,17 @@ const LISTED = sql<boolean>`exists (
   select 1 from connections where connections."agentId" = grants."agentId" and connections."siteId" = grants."siteId"
 )`;
 
+/** While the agent's mode is not off, a member's conversations count the sites that they allowed there as listed. */
+function listedFor({ conversation, memberId, workspaceId }: Caller): RawBuilder<boolean> {
+  if (!conversation || !memberId) return LISTED;
+  return sql`(${LISTED} or exists (
+    select 1 from "conversationSites" as allowed join "websiteModes" as modes on modes.id = allowed."agentId"
+    where allowed."agentId" = grants."agentId" and allowed."siteId" = grants."siteId"
+      and allowed."memberId" = ${memberId} and modes.mode <> 'off'
+      and exists (select 1 from "websiteSwitches" as switches where switches.id in (modes.id, ${workspaceId}))
+  ))`;
+}
+
 /** The caller's sites with this id, or else with this name. */
 export async function standingsByName(db: Database, caller: Caller, nameOrId: string): Promise<SiteStanding[]> {
   const byId = await read(sitesOf(db, caller).where('sites.id', '=', nameOrId));
@@ -58,7 +69,7 @@ export async function mayBrowse(db: Database, caller: Caller): Promise<boolean> 
 
 function inForce(db: Database, caller: Caller): Query {
   const granted = sitesOf(db, caller);
-  return (caller.builtIn ? granted.where(LISTED) : granted)
+  return (caller.builtIn ? granted.where(listedFor(caller)) : granted)
     .where('enabled', '=', 1)
     .where('confirmed', '=', 1)
     .where((eb) => eb('grants.expiresAt', 'is', null).or('grants.expiresAt', '>', timestamp()));
@@ -73,10 +84,14 @@ function sitesOf(db: Database, caller: Caller): Query {
     .innerJoin('sites', 'sites.id', 'grants.siteId')
     .where('grants.agentId', '=', agent.id)
     .where(isLentTo(caller))
+    // That a member has added a site in a conversation is their own business.
+    .where((eb) => eb('sites.conversationId', 'is', null).or('sites.creatorId', '=', caller.memberId ?? ''))
     .selectAll('sites')
     .select(GRANT_COLUMNS);
   if (persona) query = query.where('sites.id', 'in', persona.siteIds);
-  return caller.builtIn ? query.select(sql<number>`case when ${LISTED} then 0 else 1 end`.as('unlisted')) : query;
+  return caller.builtIn
+    ? query.select(sql<number>`case when ${listedFor(caller)} then 0 else 1 end`.as('unlisted'))
+    : query;
 }
 
 /** The gateway grants sites to a member's agent for personas by itself, so nobody else may get at them through it. */

@@ -23,19 +23,24 @@ Read with authenticated_fetch. Use the browser only when you must click or type.
 Older pages leave your context as you go on, so note down what you will need from them.
 Report only what you saw. If you could not do something, say so.`;
 
-/** Gets ready what a definition names, for as long as the run lasts. */
+/**
+ * Gets ready what a definition names.
+ *
+ * @param closeLater Is given what must be closed. By default that happens when the run ends.
+ */
 export async function equip(
   shop: Workshop,
   run: Run,
   definition: DefinitionRecord,
   signal: AbortSignal,
+  closeLater = (close: () => unknown): unknown => run.onEnd(close),
 ): Promise<Equipment> {
   const { db, keyring } = shop.access;
   const model = await openModel(keyring, shop.fetch, await findModel(db, definition.workspaceId, definition.model));
   const extraTools: ExtraTool[] = [];
   for (const row of definition.mcpServers) {
     const server = await connectRemoteServer(keyring, shop.fetch, row, signal);
-    run.onEnd(server.close);
+    closeLater(server.close);
     for (const tool of server.tools) {
       const name = freeName(tool.name, extraTools);
       extraTools.push({ ...tool, name, call: (...call) => callRemote(shop, run, row, { ...tool, name }, ...call) });

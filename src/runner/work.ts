@@ -43,7 +43,7 @@ export async function workOn(shop: Workshop, id: string, closing: AbortSignal): 
 }
 
 /** Aborts when the gateway closes, and when the store says from any node that the run is to stop. */
-export function stopSignal({ db, signals, log }: Access, run: Run, closing: AbortSignal): AbortSignal {
+function stopSignal({ db, signals, log }: Access, run: Run, closing: AbortSignal): AbortSignal {
   const stop = new AbortController();
   const onClosing = (): void => stop.abort(closing.reason);
   if (closing.aborted) onClosing();
@@ -77,7 +77,8 @@ function statusOf({ problem }: RunOutcome): RunStatus {
   return problem.code === 'run_cancelled' ? 'cancelled' : 'failed';
 }
 
-function explain({ log }: Access, run: Run, error: unknown): KeyporterError {
+/** A failure as a person may be told it. An unexpected one is logged. */
+export function explain({ log }: Access, run: Run, error: unknown): KeyporterError {
   if (error instanceof KeyporterError) return error;
   log.error({ err: error, runId: run.id }, 'a run failed');
   return new KeyporterError('internal', "The run failed unexpectedly. The gateway's log has the cause.");

@@ -28,6 +28,12 @@ export class RunBrowsers {
     return this.#open.size;
   }
 
+  /** The address of the site that was opened last. */
+  get siteUrl(): URL | undefined {
+    const site = this.#open.get(this.#currentSiteId ?? '')?.lease.site;
+    return site && new URL(site.url);
+  }
+
   get typed(): TypedTexts {
     return this.#desk.typed;
   }

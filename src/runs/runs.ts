@@ -22,6 +22,7 @@ export interface RunStart {
   tokenId: string | null;
   label: string | null;
   builtIn?: boolean;
+  conversation?: AgentCaller['conversation'];
 }
 
 /** Twice within the two seconds in which a revocation must close a browser, on whichever node it was made. */
@@ -56,7 +57,7 @@ export class Runs {
     return run;
   }
 
-  async start({ workspaceId, agent, memberId, tokenId, label, builtIn }: RunStart): Promise<Run> {
+  async start({ workspaceId, agent, memberId, tokenId, label, builtIn, conversation }: RunStart): Promise<Run> {
     if (this.#running.size >= MOST_RUNS) {
       throw new KeyporterError(
         'too_many_requests',
@@ -71,9 +72,17 @@ export class Runs {
       memberId,
       tokenId,
       label,
+      conversationId: conversation?.id,
       status: 'running',
     });
-    const caller = { workspaceId, memberId, agent: { id: agent.id, name: agent.name }, runId: id, builtIn };
+    const caller = {
+      workspaceId,
+      memberId,
+      agent: { id: agent.id, name: agent.name },
+      runId: id,
+      builtIn,
+      conversation,
+    };
     return this.adopt(caller, { tokenId, label });
   }
 

@@ -1,4 +1,5 @@
 import type { Secret } from '../contract/secret.ts';
+import type { Conversations } from '../runner/conversations/conversations.ts';
 import type { Runner } from '../runner/runner.ts';
 import type { Scheduler } from '../runner/scheduler.ts';
 import type { Database } from '../store/database.ts';
@@ -9,5 +10,6 @@ export interface GatewayParts extends Toolbox {
   db: Database;
   runner: Runner;
   scheduler: Scheduler;
+  conversations: Conversations;
   health: { stopping: boolean; metricsToken: Secret | undefined };
 }

@@ -69,6 +69,8 @@ export interface SiteRow {
   epoch: number;
   checkedAt: string | null;
   usedAt: string | null;
+  /** The conversation that added it, until a person makes it a regular entry. */
+  conversationId: string | null;
   createdAt: string;
 }
 

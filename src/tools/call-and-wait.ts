@@ -15,7 +15,7 @@ const NEEDS_PERSON: ErrorCode[] = ['captcha', 'code_needed', 'passkey', 'person_
  *
  * No step is repeated by that: a person's sign-in closes the run's browser, so `browser_act` is told to open it anew.
  *
- * @param onWait Told which request is waited for, so that a chat can show its card.
+ * @param onWait Told which request is waited for.
  */
 export async function callAndWait(
   toolbox: Toolbox,
@@ -24,15 +24,23 @@ export async function callAndWait(
   onWait?: (requestId: string) => unknown,
 ): Promise<ToolResult> {
   const first = callTool(toolbox, run, call);
-  const requestId = await first.then(
-    ({ text }) => (call.name === 'request_access' && text.startsWith('Waiting') ? requestIdIn(text) : undefined),
-    (error: KeyporterError) => (NEEDS_PERSON.includes(error.code) ? requestIdIn(error.message) : undefined),
-  );
+  const requestId = await awaitedRequest(call, first);
   if (!requestId) return first;
   await onWait?.(requestId);
   const limits = { timeoutMs: LIVE_LIMITS.heldMs, signal: call.signal };
   const status = await run.busyWith(() => waitForAnswer(toolbox.access, requestId, limits));
-  if (status === 'declined')
-    throw new KeyporterError('request_declined', 'A person was asked, and said no. Go on without it.');
+  if (status === 'declined') throw requestDeclined();
   return status === 'done' ? callTool(toolbox, run, call) : first;
+}
+
+/** The request that a call has put before a person, if it has. */
+export function awaitedRequest({ name }: ToolCall, attempt: Promise<ToolResult>): Promise<string | undefined> {
+  return attempt.then(
+    ({ text }) => (name === 'request_access' && text.startsWith('Waiting') ? requestIdIn(text) : undefined),
+    (error: KeyporterError) => (NEEDS_PERSON.includes(error.code) ? requestIdIn(error.message) : undefined),
+  );
+}
+
+export function requestDeclined(): KeyporterError {
+  return new KeyporterError('request_declined', 'A person was asked, and said no. Go on without it.');
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { ToolListing } from '../contract/api/tools.ts';
 import type { Caller } from '../policy/lease.ts';
+import { judgeAdding } from '../policy/website-access.ts';
 import { mayBrowse, usableStandings } from '../records/standings.ts';
+import { addingTermsOf } from '../records/website-access.ts';
 import type { Database } from '../store/database.ts';
 import { TOOLS } from './list.ts';
 import type { Tool } from './tool.ts';
@@ -17,14 +19,19 @@ const schemas = new Map<string, ToolListing['inputSchema']>();
 /** The tools that an agent's grants can use now. */
 export async function offeredTools(db: Database, caller: Caller): Promise<ToolListing[]> {
   const standings = await usableStandings(db, caller, SITES_NAMED + 1);
-  const met = { nothing: true, site: standings.length > 0, browser: await mayBrowse(db, caller) };
+  // In a conversation that may add sites, opening one is how it is added.
+  const mayAdd =
+    caller.conversation !== undefined && typeof judgeAdding(await addingTermsOf(db, caller), true) === 'string';
+  const met = { nothing: true, site: mayAdd || standings.length > 0, browser: mayAdd || (await mayBrowse(db, caller)) };
   const sites = standings.map(({ site }, index) =>
     index < SITES_NAMED ? `${site.name} (${site.id}: ${site.domains.slice(0, 3).join(' ')})` : 'more in list_sites',
   );
   return TOOLS.filter(({ needs }) => met[needs]).map((tool) => ({
     name: tool.name,
     description:
-      tool.name === 'authenticated_fetch' ? `${tool.description} Sites: ${sites.join(', ')}.` : tool.description,
+      tool.name === 'authenticated_fetch'
+        ? `${tool.description} Sites: ${sites.join(', ') || 'none yet'}.`
+        : tool.description,
     inputSchema: schemaFor(caller, tool),
     annotations: tool.annotations,
   }));

@@ -1,33 +1,40 @@
+import type { Named } from '../../contract/api/route.ts';
+import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { timestamp } from '../../contract/time.ts';
 import { judgeGrant } from '../../policy/lease.ts';
+import { judgeAdding } from '../../policy/website-access.ts';
 import { findAgent, findEditableAgent } from '../../records/agents.ts';
 import { audit, callerOf } from '../../records/audit.ts';
+import { listConnections } from '../../records/definitions.ts';
 import { putGrant } from '../../records/grants.ts';
 import type { Member } from '../../records/members.ts';
 import { lockMember } from '../../records/requests.ts';
 import { siteAt } from '../../records/site-at.ts';
 import { addSite, findEditableSite, type SiteRecord } from '../../records/sites.ts';
 import { standingsByName } from '../../records/standings.ts';
+import { addingTermsOf } from '../../records/website-access.ts';
 import { atomically, type Database } from '../../store/database.ts';
+
+export interface Allowance {
+  agentId: string;
+  /** The site that the member was shown, if there was one. */
+  siteId: string | null | undefined;
+  /** Where it was allowed, if in a conversation. */
+  conversationId: string | null;
+}
 
 /**
  * Lets an agent read a website: adds it as a private site of the member's, unless they have one there, and grants
  * reading. Several calls at once add it once.
- *
- * @param siteId The site that the member was shown, if there was one.
  */
-export function allowSite(
-  db: Database,
-  member: Member,
-  agentId: string,
-  url: URL,
-  siteId?: string | null,
-): Promise<SiteRecord> {
+export function allowSite(db: Database, member: Member, url: URL, allowance: Allowance): Promise<SiteRecord> {
+  const { agentId, siteId, conversationId } = allowance;
   return atomically(db, async (tx) => {
     await lockMember(tx, member.id);
     const agent = await findAgent(tx, member, agentId);
-    const site = await findEditableSite(tx, member, siteId ?? (await ownSiteAt(tx, member, agentId, url)));
+    const site = await findEditableSite(tx, member, siteId ?? (await ownSiteAt(tx, member, url, allowance)));
+    if (conversationId) await allowInConversations(tx, member, agent, site, conversationId);
     const [{ grant } = { grant: null }] = await standingsByName(tx, callerOf(member, agent), site.id);
     if (grant && !judgeGrant(site, grant, timestamp())) return site;
     // A grant that was off or had run out comes back for reading only, since acting takes a tap of its own.
@@ -37,11 +44,39 @@ export function allowSite(
   });
 }
 
-async function ownSiteAt(tx: Database, member: Member, agentId: string, url: URL): Promise<string> {
+async function ownSiteAt(
+  tx: Database,
+  member: Member,
+  url: URL,
+  { agentId, conversationId }: Allowance,
+): Promise<string> {
   const agent = await findEditableAgent(tx, member, agentId);
   const known = await siteAt(tx, callerOf(member, agent), url);
   if (known) return known.site.id;
   const site = await addSite(tx, member, newId('site'), { url: url.origin });
+  await tx.updateTable('sites').set({ conversationId }).where('id', '=', site.id).execute();
   await audit(tx, callerOf(member), { action: 'site.add', site, detail: site.domains.join(', ') });
   return site.id;
+}
+
+/** The mode or the member's role may have changed since the card was shown. */
+async function allowInConversations(
+  tx: Database,
+  member: Member,
+  agent: Named,
+  site: SiteRecord,
+  id: string,
+): Promise<void> {
+  const connections = await listConnections(tx, member, agent);
+  if (connections.some((listed) => listed.site.id === site.id)) return;
+  const terms = await addingTermsOf(tx, { ...callerOf(member, agent), conversation: { id, channel: 'console' } });
+  const verdict = judgeAdding(terms, false);
+  if (verdict instanceof KeyporterError) {
+    throw new KeyporterError('forbidden', `You can no longer add sites to ${agent.name} here. See its Website access.`);
+  }
+  await tx
+    .insertInto('conversationSites')
+    .values({ agentId: agent.id, siteId: site.id, memberId: member.id })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
 }

@@ -44,7 +44,7 @@ export async function answerRequest(access: Access, member: Member, id: string, 
 /** @returns The id of the site that the request is about. */
 async function carryOut(access: Access, member: Member, request: RequestRow, answer: Answer): Promise<string | null> {
   const { db } = access;
-  const { kind, agentId, siteId, origin } = request;
+  const { kind, agentId, siteId, origin, conversationId } = request;
   if (answer.answer === 'decline') {
     const view = isSignInKind(kind) && access.live.onSite(member.id, `${siteId}`);
     if (view) await access.live.end(view);
@@ -56,7 +56,8 @@ async function carryOut(access: Access, member: Member, request: RequestRow, ans
       `That does not answer a request of kind ${kind}. Open it in the console.`,
     );
   }
-  if (kind === 'site') return (await allowSite(db, member, `${agentId}`, new URL(origin), siteId)).id;
+  if (kind === 'site')
+    return (await allowSite(db, member, new URL(origin), { agentId: `${agentId}`, siteId, conversationId })).id;
   const site = await findEditableSite(db, member, `${siteId}`);
   if (answer.answer === 'code') await passCode(access, request, new Secret(answer.code));
   else if (answer.answer === 'login') await storeOwnLogin(access, member, site, answer.login);

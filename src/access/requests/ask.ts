@@ -1,5 +1,6 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/time.ts';
+import { noCardsHere } from '../../policy/website-access.ts';
 import { latestRequest, type Need, openRequest } from '../../records/requests.ts';
 import type { SiteRecord } from '../../records/sites.ts';
 import type { Database } from '../../store/database.ts';
@@ -21,7 +22,7 @@ export async function askFor(
   access: Access,
   caller: Asker['caller'],
   url: URL,
-  reason: string,
+  reason: string | null,
 ): Promise<RequestRow | undefined> {
   const { db } = access;
   const member = await db.selectFrom('members').selectAll().where('id', '=', caller.memberId).executeTakeFirst();
@@ -32,12 +33,16 @@ export async function askFor(
     );
   }
   const { need, usable } = await findNeed(access, { caller, member }, url);
+  if (need && caller.conversation && caller.conversation.channel !== 'console') throw noCardsHere();
   const earlier = need && (await latestRequest(db, need));
   if (earlier?.status === 'open') return earlier;
   const answered = usable && (await untriedAnswer(db, caller, usable));
   if (answered || !need) return answered;
   if (earlier?.status === 'declined' && `${earlier.closedAt}` > timestamp(-HOUR)) return earlier;
-  return openRequest(db, caller, need, { reason: plainLine(reason), admit: (tx) => ensureRoom(tx, caller, need) });
+  return openRequest(db, caller, need, {
+    reason: reason && plainLine(reason),
+    admit: (tx) => ensureRoom(tx, caller, need),
+  });
 }
 
 /** An agent that asks again without having tried the site wants to hear the answer, and not to ask for more. */

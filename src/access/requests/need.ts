@@ -5,12 +5,15 @@ import { defaultBoundary } from '../../policy/boundary.ts';
 import { type Caller, judgeGrant, reachOf } from '../../policy/lease.ts';
 import { judgeRequest } from '../../policy/reach.ts';
 import { targetOf } from '../../policy/url.ts';
+import { judgeAdding } from '../../policy/website-access.ts';
 import { findEditableAgent } from '../../records/agents.ts';
 import { type Member, mayEdit } from '../../records/members.ts';
 import { holdsSecrets } from '../../records/request-list.ts';
 import { type Need, signInNeed } from '../../records/requests.ts';
 import { siteAt } from '../../records/site-at.ts';
 import type { SiteRecord } from '../../records/sites.ts';
+import type { SiteStanding } from '../../records/standings.ts';
+import { addingTermsOf } from '../../records/website-access.ts';
 import type { Database } from '../../store/database.ts';
 import type { Access } from '../access.ts';
 
@@ -36,8 +39,11 @@ export async function findNeed(access: Access, asker: Asker, url: URL): Promise<
   const { db } = access;
   const { caller } = asker;
   const standing = await siteAt(db, caller, url);
-  if (caller.builtIn) await ensureListed(db, caller, standing?.site);
-  if (!standing?.grant || judgeGrant(standing.site, standing.grant, timestamp())) {
+  if (caller.builtIn && !(await isListed(db, caller, standing))) {
+    const verdict = judgeAdding(await addingTermsOf(db, caller), false);
+    if (verdict instanceof KeyporterError) throw verdict;
+  }
+  if (!standing?.grant || standing.unlisted || judgeGrant(standing.site, standing.grant, timestamp())) {
     return { need: await siteNeed(access, asker, url, standing?.site) };
   }
   const { site, grant } = standing;
@@ -51,14 +57,12 @@ export async function findNeed(access: Access, asker: Asker, url: URL): Promise<
   return { need: (await holdsSecrets(db, site.id)) ? act : needToSignIn(site, null), usable: site };
 }
 
-/** A built-in agent opens only the sites that its definition lists, so a grant for another would not help it. */
-async function ensureListed(db: Database, { agent }: Asker['caller'], site: SiteRecord | undefined): Promise<void> {
+/** A built-in agent opens only the sites that are listed for it, so a grant alone would not help it. */
+async function isListed(db: Database, { agent }: Asker['caller'], standing?: SiteStanding): Promise<boolean> {
+  if (!standing) return false;
+  if (standing.grant) return !standing.unlisted;
   const listed = db.selectFrom('connections').select('siteId').where('agentId', '=', agent.id);
-  if (site && (await listed.where('siteId', '=', site.id).executeTakeFirst())) return;
-  throw new KeyporterError(
-    'site_not_listed',
-    "This agent's definition does not list that site. Tell the user, who can add it in the console.",
-  );
+  return (await listed.where('siteId', '=', standing.site.id).executeTakeFirst()) !== undefined;
 }
 
 async function siteNeed({ db, dialer }: Access, asker: Asker, url: URL, site: SiteRecord | undefined): Promise<Need> {
@@ -69,12 +73,20 @@ async function siteNeed({ db, dialer }: Access, asker: Asker, url: URL, site: Si
       "Only this agent's creator or an admin can allow it a site, and you act for someone else. Ask one of them.",
     );
   });
+  if (asker.caller.conversation && site && !mayEdit(asker.member, site)) {
+    throw new KeyporterError(
+      'forbidden',
+      `Only its creator or an admin can grant ${site.name}. Tell the user to ask them.`,
+    );
+  }
   return grantNeed('site', asker, url, site);
 }
 
 function grantNeed(kind: 'site' | 'act', { caller, member }: Asker, url: URL, site: SiteRecord | undefined): Need {
   const memberId = !site || mayEdit(member, site) ? member.id : site.creatorId;
-  const key = `${kind} ${caller.agent.id} ${site?.id ?? defaultBoundary(url)}`;
+  // A site that is allowed in a conversation serves only conversations, so that is a need of its own.
+  const asked = kind === 'site' && caller.conversation ? 'site-in-chat' : kind;
+  const key = `${asked} ${caller.agent.id} ${site?.id ?? defaultBoundary(url)}`;
   return { kind, memberId, origin: url.origin, site, key };
 }
 

@@ -65,6 +65,7 @@ export const Site = z
     provider: Provider.nullable(),
     agents: z.array(Named).describe('Agents with a grant that is switched on'),
     editable: z.boolean().describe('Whether the caller may edit and grant it'),
+    conversationId: z.string().nullable().describe('The conversation that added it, until it is edited'),
     checkedAt: Time.nullable(),
     usedAt: Time.nullable(),
     createdAt: Time,

@@ -13,6 +13,7 @@ import { callerOf } from '../../records/audit.ts';
 import type { Member } from '../../records/members.ts';
 import { describeSite, listSites } from '../../records/site-list.ts';
 import { findEditableSite, findSite, removeSite, type SiteRecord } from '../../records/sites.ts';
+import { convertSite } from '../../records/website-access.ts';
 import type { Database } from '../../store/database.ts';
 import { forgetDeleted } from '../../store/durable.ts';
 import { fileResponse } from '../file-response.ts';
@@ -28,7 +29,7 @@ export const siteHandlers: Handlers<typeof siteRoutes> = {
     describeSite(db, member, (await findSite(db, member, params.id)).id),
 
   'PATCH /api/v1/sites/{id}': ({ member, params, body }, { db, access }) =>
-    change(db, member, params.id, (site) => editSite(access, member, site, body)),
+    change(db, member, params.id, (site) => editSite(access, member, site, body).then(() => convertSite(db, site))),
 
   'DELETE /api/v1/sites/{id}': async ({ member, params }, { db }) =>
     removeSite(db, member, await findEditableSite(db, member, params.id)),

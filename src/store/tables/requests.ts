@@ -8,6 +8,7 @@ export interface RequestRow {
   memberId: string;
   agentId: string | null;
   runId: string | null;
+  conversationId: string | null;
   /** Null until a site that is asked for has been added. */
   siteId: string | null;
   /** The site's epoch at the time of asking. A later one means that a person has seen to its sign-in. */

@@ -11,6 +11,7 @@ export interface RunRow {
   tokenId: string | null;
   label: string | null;
   scheduleId: string | null;
+  conversationId: string | null;
   status: RunStatus;
   steps: Generated<number>;
   tokens: Generated<number>;

@@ -54,6 +54,15 @@ export const RESOURCES: Record<string, Resource> = {
       return idOf(scene.client.call('GET /api/v1/runs/{id}', { id, query: { wait: 30 } }));
     },
   },
+  conversations: {
+    reach: 'private',
+    async make(scene) {
+      const body = { agent: (await addAgent(scene)).id };
+      const { id } = await scene.client.call('POST /api/v1/conversations', { body });
+      await scene.client.call('POST /api/v1/conversations/{id}/messages', { id, body: { text: MARK, wait: 30 } });
+      return id;
+    },
+  },
   requests: {
     reach: 'private',
     async make({ gateway, client }) {
@@ -85,6 +94,7 @@ export const RESOURCES: Record<string, Resource> = {
     make: ({ gateway }) => idOf(gateway.owner.call('POST /api/v1/invitations', { body: {} })),
   },
   workspaces: { reach: 'workspace', make: async ({ holder }) => holder.workspaceId },
+  'website-switches': { reach: 'workspace', make: async ({ holder }) => holder.workspaceId },
   'model-providers': {
     reach: 'workspace',
     make: ({ gateway, model }) => model.connect(gateway.owner, 'anthropic', fresh('provider')),
