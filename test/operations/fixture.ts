@@ -20,7 +20,7 @@ const AUDIT = '/api/v1/audit';
 const PASSWORD = 'a password for the fixture';
 
 /** Replies that are streams, or that say when a token was last used or how this machine stands. */
-const NOT_KEPT = /\/(doctor|keys|tokens|usage|schedule-times|nodes|audit\/\w+)$|live-views/;
+const NOT_KEPT = /\/(doctor|extension|keys|tokens|usage|schedule-times|nodes|audit\/\w+)$|live-views/;
 
 /** Makes one of everything through the API, and saves the database, a backup and what reading them must give. */
 export async function makeFixture(folder: string) {

@@ -1,3 +1,4 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Database } from '../../store/database.ts';
 import type { Key } from '../../vault/key.ts';
 import { lockVault } from '../vault-row.ts';
@@ -23,6 +24,7 @@ export async function extendChain(db: Database, key: Key): Promise<Head> {
       await db.transaction().execute((tx) => addLink(tx, key, workspaceId, range));
     }
     full = rows.length === LINK_ROWS;
+    if (full) await yieldTurn();
   }
   return findHead(db);
 }
