@@ -16,11 +16,10 @@ const SETTINGS = {
   KEYPORTER_PUBLIC_URL: 'http://localhost:8787',
   KEYPORTER_CHECK_INTERVAL: '0',
 };
-const AUDIT = '/api/v1/audit';
 const PASSWORD = 'a password for the fixture';
 
 /** Replies that are streams, or that say when a token was last used or how this machine stands. */
-const NOT_KEPT = /\/(doctor|extension|keys|tokens|usage|schedule-times|nodes|audit\/\w+)$|live-views/;
+const NOT_KEPT = /\/(doctor|extension|keys|tokens|usage|schedule-times|nodes|audit.*)$|live-views/;
 
 /** Makes one of everything through the API, and saves the database, a backup and what reading them must give. */
 export async function makeFixture(folder: string) {
@@ -28,13 +27,13 @@ export async function makeFixture(folder: string) {
   const { token, ids } = await fill(env);
   // After a restart, nothing is left in memory to be written.
   const gateway = await startTestGateway(env);
-  const replies: Record<string, unknown> = { [AUDIT]: [] };
-  for (const path of pathsOf(ids)) {
+  const replies: Record<string, unknown> = {};
+  // Reading adds audit rows, so only those that are there by now are kept.
+  const [newest] = await gateway.owner.call('GET /api/v1/audit');
+  for (const path of [...pathsOf(ids), `/api/v1/audit?before=${(newest?.id ?? 0) + 1}`]) {
     const response = await get(gateway, path, token);
     if (response.ok) replies[path] = await response.json();
   }
-  // Reading writes audit rows, so the log is read last here and first in the check.
-  replies[AUDIT] = await (await get(gateway, AUDIT, token)).json();
   const { head } = await gateway.owner.call('GET /api/v1/audit/verify');
   const expected = { at: Date.now(), token, head, replies, opened: await openEverything(gateway) };
   const copy = join(env.KEYPORTER_HOME, 'copy.db');
