@@ -51,7 +51,7 @@ function Details({ schedule }: { schedule: Schedule }): ReactNode {
             Webhook: webhookUrl,
           }}
         />
-        {run?.task && <Facts facts={{ Task: run.task }} />}
+        {run?.task && <p>{run.task}</p>}
         {!paused && <NextTimes cron={cron} timeZone={timeZone} />}
       </Card>
       {run && <Results schedule={schedule} />}
