@@ -23,6 +23,8 @@ export interface AccessEvents {
 /** What the lease and the two engines work with. `src/main` makes one for each gateway. */
 export interface Access {
   db: Database;
+  /** This gateway among those that share a PostgreSQL. Null on SQLite. */
+  nodeId: string | null;
   signals: Signals;
   queue: Queue;
   keyring: Keyring;

@@ -78,7 +78,7 @@ export async function updateLogin(
 }
 
 /** Names an account, so that two sites which hold the same one share its sign-in lock. */
-export function accountOf(site: SiteRecord, login: Login): string {
+export function accountOf(site: SiteRecord, login: Pick<LoginRow, 'provider' | 'username'>): string {
   const issuer = login.provider ?? new URL(site.url).host.replace(/^www\./, '');
   return createHash('sha256')
     .update(JSON.stringify([issuer, login.username?.toLowerCase()]))

@@ -12,6 +12,8 @@ export const LONGEST_WAIT_MS = 3000;
 const DEFAULT_PAUSE_MS = 30_000;
 const LONGEST_PAUSE_MS = 24 * 3_600_000;
 
+type Pause = [siteId: string, until: number];
+
 interface Bucket {
   tokens: number;
   filledAt: number;
@@ -25,6 +27,7 @@ export class Pace {
     max: 50_000,
     memoMethod: () => ({ tokens: Number.POSITIVE_INFINITY, filledAt: Date.now(), pausedUntil: 0 }),
   });
+  readonly #asked = new LRUCache<string, number>({ max: 1000 });
 
   constructor(dialer: Dialer) {
     this.#dialer = dialer;
@@ -63,9 +66,22 @@ export class Pace {
       ? Number(retryAfter) * 1000
       : Date.parse(retryAfter ?? '') - Date.now();
     const pauseMs = Number.isNaN(asked) ? DEFAULT_PAUSE_MS : Math.min(Math.max(asked, 0), LONGEST_PAUSE_MS);
-    const bucket = this.#buckets.memo(site.id);
-    bucket.pausedUntil = Math.max(bucket.pausedUntil, Date.now() + pauseMs);
+    const until = Date.now() + pauseMs;
+    this.keepPauses([[site.id, until]]);
+    this.#asked.set(site.id, until);
     return pauseMs;
+  }
+
+  /** The pauses that sites have asked of this node and that still last, for the other nodes to keep too. */
+  askedPauses(): Pause[] {
+    return [...this.#asked.entries()].filter(([, until]) => until > Date.now());
+  }
+
+  keepPauses(pauses: Pause[]): void {
+    for (const [siteId, until] of pauses) {
+      const bucket = this.#buckets.memo(siteId);
+      bucket.pausedUntil = Math.max(bucket.pausedUntil, until);
+    }
   }
 }
 

@@ -21,6 +21,7 @@ export const ERROR_STATUS = {
   database_too_new: 500,
   backup_damaged: 400,
   shutting_down: 503,
+  node_unreachable: 502,
 
   // Addresses and boundaries
   invalid_url: 400,

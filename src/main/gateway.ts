@@ -1,10 +1,11 @@
+import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Access } from '../access/access.ts';
 import { LiveViews } from '../access/live/live-views.ts';
 import { Pace } from '../access/pace.ts';
-import { checkSessions } from '../access/session-checks.ts';
+import { startSessionChecks } from '../access/session-checks.ts';
 import { SessionSlots } from '../access/session-slot.ts';
 import { BrowserPool } from '../browser/pool.ts';
 import { type LocalGateway, localGatewayFile } from '../client/local-gateway.ts';
@@ -21,7 +22,9 @@ import { Runs } from '../runs/runs.ts';
 import { Transcripts } from '../runs/transcripts.ts';
 import { createApp } from '../server/app.ts';
 import type { GatewayParts } from '../server/gateway-parts.ts';
-import { localQueue } from '../store/queue.ts';
+import { Forwarder } from '../server/nodes/forward.ts';
+import type { Database } from '../store/database.ts';
+import { localQueue, type Queue } from '../store/queue.ts';
 import { Signals } from '../store/signals.ts';
 import { PageCopies } from '../tools/page-copies.ts';
 import type { Toolbox } from '../tools/tool.ts';
@@ -29,6 +32,7 @@ import { type Installation, openInstallation } from './installation.ts';
 import { listen } from './listen.ts';
 import { createLog } from './log.ts';
 import { type MailServer, startMailServer } from './mail.ts';
+import { Membership } from './membership.ts';
 import { notifyOperator } from './notify.ts';
 import { writePrivateFile } from './private-file.ts';
 import type { Settings } from './settings.ts';
@@ -66,7 +70,10 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       return part;
     };
     let publicUrl = settings.publicUrl ?? new URL(`http://127.0.0.1:${settings.port}`);
-    const access = createAccess(settings, installation, surroundings, () => publicUrl);
+    const access = await createAccess(settings, installation, surroundings, () => publicUrl);
+    const { nodeId, queue, keyring } = access;
+    closing(queue);
+    const membership = nodeId === null ? undefined : closing(await Membership.join(access, nodeId));
     closing(await startUpkeep(access));
     for (const part of [access.http, access.browsers, access.live]) closing(part);
     if (settings.webhook) closers.push(notifyOperator(access, settings.webhook));
@@ -84,27 +91,26 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       db,
       runner,
       health,
+      forwarder: nodeId === null ? undefined : new Forwarder(nodeId, await keyring.auditKey()),
       conversations: closing(new Conversations(runner.shop)),
       scheduler: closing(await Scheduler.start(toolbox, runner)),
     };
-    closing(access.queue);
+    closers.push(() => queue.drain());
 
     const listener = closing(await listen(createApp(parts), settings.host, settings.port));
     publicUrl = settings.publicUrl ?? new URL(listener.url);
     access.dialer.ownPorts.add(listener.port);
     const mail = closing(await startMailServer(settings, parts));
     if (mail.port) access.dialer.ownPorts.add(mail.port);
-
-    const stopping = new AbortController();
-    closers.push(() => stopping.abort());
-    if (settings.checkIntervalMs > 0) void checkSessions(access, settings.checkIntervalMs, stopping.signal);
+    await membership?.announce(settings, listener);
+    if (settings.checkIntervalMs > 0) closing(await startSessionChecks(access, settings.checkIntervalMs));
 
     const local: LocalGateway = { url: listener.url, token: ownerToken.reveal(), pid: process.pid };
     writePrivateFile(localGatewayFile(settings.home), JSON.stringify(local));
     access.log.info({ version: VERSION, url: listener.url, pid: process.pid }, 'started');
     const drain = async (): Promise<void> => {
       health.stopping = true;
-      await sleep(settings.drainMs);
+      await Promise.all([queue.drain(), sleep(settings.drainMs)]);
       await listener.drain();
     };
     return { url: listener.url, ownerToken, parts, mail, drain, close };
@@ -114,17 +120,19 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
   }
 }
 
-function createAccess(
+async function createAccess(
   settings: Settings,
   { db, keyring }: Installation,
   surroundings: Surroundings,
   publicUrl: () => URL,
-): Access {
+): Promise<Access> {
   const { resolve, connect, responseMs, providers = PROVIDER_ORIGINS } = surroundings;
   const log = createLog(settings.logLevel, surroundings.log);
   const dialer = new Dialer({ openings: settings.openings, resolve, connect });
   return {
     db,
+    // Short, since every cursor carries it.
+    nodeId: settings.databaseUrl ? randomBytes(4).toString('hex') : null,
     keyring,
     dialer,
     providers,
@@ -138,9 +146,14 @@ function createAccess(
     pace: new Pace(dialer),
     events: new EventEmitter(),
     signals: new Signals(),
-    queue: localQueue((error) => log.error({ err: error }, 'job failed')),
+    queue: await openQueue(settings, db, (error) => log.error({ err: error }, 'job failed')),
     live: new LiveViews(),
     log,
     publicUrl,
   };
+}
+
+async function openQueue({ databaseUrl }: Settings, db: Database, onFailure: (error: unknown) => void): Promise<Queue> {
+  if (!databaseUrl) return localQueue(onFailure);
+  return (await import('../store/shared-queue.ts')).sharedQueue(db, databaseUrl, onFailure);
 }

@@ -10,6 +10,7 @@ import { makeDurable } from '../store/durable.ts';
 import { storageFailure } from '../store/failure.ts';
 import { migrate } from '../store/migrate.ts';
 import { openSqlite } from '../store/sqlite.ts';
+import { startInTurn } from '../store/start-lock.ts';
 import { loadMasterKey } from './master-key.ts';
 import type { Settings } from './settings.ts';
 
@@ -23,15 +24,24 @@ export interface Installation {
 /** The database that the settings name, not yet migrated. */
 export async function openDatabase(settings: Settings): Promise<Database> {
   mkdirSync(settings.home, { recursive: true, mode: 0o700 });
-  return openSqlite(join(settings.home, 'keyporter.db'));
+  const { databaseUrl } = settings;
+  return databaseUrl
+    ? (await import('../store/postgres.ts')).openPostgres(databaseUrl)
+    : openSqlite(sqliteFile(settings));
+}
+
+export function sqliteFile({ home }: Settings): string {
+  return join(home, 'keyporter.db');
 }
 
 /** Opens the store and the vault. First start makes the key, the owner and a workspace without asking anything. */
 export async function openInstallation(settings: Settings): Promise<Installation> {
   const db = await openDatabase(settings);
   try {
-    await migrate(db);
-    const keyring = await Keyring.open(db, await loadMasterKey(settings, db));
+    const keyring = await startInTurn(db, async () => {
+      await migrate(db);
+      return Keyring.open(db, await loadMasterKey(settings, db));
+    });
     const installation = await db.transaction().execute(async (tx) => {
       const { owner, firstStart } = await ensureOwner(tx, keyring);
       return { db, keyring, owner, ownerToken: await ownerTokenOf(tx, settings, owner, firstStart) };

@@ -5,6 +5,7 @@ import { KeyporterError } from '../contract/errors.ts';
 import { timestamp } from '../contract/time.ts';
 import { type Backup, readBackup } from '../records/backup.ts';
 import { MasterKeys } from '../records/master-keys.ts';
+import { forgetNodes } from '../records/nodes.ts';
 import { storedTables } from '../store/catalog.ts';
 import { replaceContents } from '../store/copy.ts';
 import type { Database } from '../store/database.ts';
@@ -45,8 +46,7 @@ async function store(backup: Backup, settings: Settings, { replace }: RestoreOpt
   try {
     await ensureReplaceable(db, replace);
     const rows = await replaceContents(db, backup);
-    // They are the nodes that ran when the backup was made.
-    await db.deleteFrom('keyHolders').execute();
+    await forgetNodes(db);
     await makeDurable(db);
     await forgetDeleted(db);
     return rows;
@@ -64,16 +64,20 @@ async function ensureReplaceable(db: Database, replace = false): Promise<void> {
       "This database has tables that are not Keyporter's. Restore into an empty one.",
     );
   }
-  if (await db.selectFrom('keyHolders').select('id').where('aliveUntil', '>', timestamp()).executeTakeFirst()) {
-    throw new KeyporterError(
-      'conflict',
-      'A gateway is using this database, and nothing was changed. Stop every node first; one that was killed counts as running for 30 s.',
-    );
-  }
+  await ensureStopped(db);
   if (!replace) {
     throw new KeyporterError(
       'conflict',
       'There is an installation here already, and nothing was changed. Add --replace to delete all its data, or restore into another KEYPORTER_HOME.',
+    );
+  }
+}
+
+export async function ensureStopped(db: Database): Promise<void> {
+  if (await db.selectFrom('keyHolders').select('id').where('aliveUntil', '>', timestamp()).executeTakeFirst()) {
+    throw new KeyporterError(
+      'conflict',
+      'A gateway is using this database, and nothing was changed. Stop every node first; one that was killed counts as running for 30 s.',
     );
   }
 }

@@ -5,7 +5,14 @@ import { networkInterfaces } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
-import { isOpened, judgeAddress, judgeUnresolved, type NetworkRules, type Opening } from '../policy/address.ts';
+import {
+  isOpened,
+  judgeAddress,
+  judgeUnresolved,
+  type Listening,
+  type NetworkRules,
+  type Opening,
+} from '../policy/address.ts';
 import { authorityOf, bareHost, type Target } from '../policy/url.ts';
 
 /** Opens a plain TCP socket to a checked address, or throws the reason why not. */
@@ -34,6 +41,14 @@ export class Dialer {
     this.#rules = { openings: options.openings, ownPorts: this.ownPorts, ownAddresses };
     this.#resolve = options.resolve ?? resolveName;
     this.#connect = options.connect ?? connectToAny;
+  }
+
+  get ownAddresses(): readonly string[] {
+    return this.#rules.ownAddresses;
+  }
+
+  setOtherNodes(nodes: Listening[]): void {
+    this.#rules.otherNodes = nodes;
   }
 
   /** Throws if a site that names this target could never reach it. Sends nothing. */

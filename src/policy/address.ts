@@ -13,6 +13,13 @@ export interface NetworkRules {
   ownPorts: ReadonlySet<number>;
   /** This machine's addresses, other than loopback. */
   ownAddresses: readonly string[];
+  /** The other gateways of the installation, which are no more open to a page than this one. */
+  otherNodes?: readonly Listening[];
+}
+
+export interface Listening {
+  ports: number[];
+  addresses: string[];
 }
 
 /** Cloud metadata services outside the link-local ranges: AWS and Google over IPv6, Alibaba, Azure and Oracle. */
@@ -63,7 +70,10 @@ export function judgeAddress(
       `${where} is a link-local, metadata or unroutable address, which no setting opens. Use the site's real address.`,
     );
   }
-  if (rules.ownPorts.has(target.port) && (range === 'loopback' || rules.ownAddresses.includes(address.toString()))) {
+  const isAt = (addresses: readonly string[]): boolean =>
+    range === 'loopback' || addresses.includes(address.toString());
+  const isOtherNode = rules.otherNodes?.some(({ ports, addresses }) => ports.includes(target.port) && isAt(addresses));
+  if (isOtherNode || (rules.ownPorts.has(target.port) && isAt(rules.ownAddresses))) {
     return new KeyporterError('blocked_address', `${where} is Keyporter itself, which no site may reach.`);
   }
   if (named && isOpened(rules, target, resolved)) return undefined;

@@ -1,6 +1,8 @@
+import type { SelectQueryBuilder } from 'kysely';
 import { timestamp } from '../contract/time.ts';
 import type { Database } from '../store/database.ts';
 import type { LiveViewRow } from '../store/tables/requests.ts';
+import type { Tables } from '../store/tables.ts';
 
 const ALIVE_MS = 15_000;
 
@@ -22,19 +24,27 @@ export async function dropLiveView(db: Database, id: string): Promise<void> {
     .execute();
 }
 
+type Like = { id: string; memberId?: string } | { account: string } | { siteId: string; memberId: string };
+
+/** Such a view, if any node has one open. */
+export function findLiveView(db: Database, like: Like): Promise<Pick<LiveViewRow, 'nodeId'> | undefined> {
+  return openViews(db, like).executeTakeFirst();
+}
+
 /** Whether any node has such a view open. One whose site a person has changed since is about to close. */
-export async function hasLiveView(
-  db: Database,
-  like: { id: string } | { account: string } | { siteId: string; memberId: string },
-): Promise<boolean> {
-  const found = await db
-    .selectFrom('liveViews')
-    .select('id')
-    .where((eb) => eb.and(like))
-    .where('aliveUntil', '>', timestamp())
+export async function hasLiveView(db: Database, like: Like): Promise<boolean> {
+  const found = await openViews(db, like)
     .where('siteEpoch', '=', (eb) =>
       eb.selectFrom('sites').select('epoch').whereRef('sites.id', '=', 'liveViews.siteId'),
     )
     .executeTakeFirst();
   return found !== undefined;
+}
+
+function openViews(db: Database, like: Like): SelectQueryBuilder<Tables, 'liveViews', Pick<LiveViewRow, 'nodeId'>> {
+  return db
+    .selectFrom('liveViews')
+    .select('nodeId')
+    .where((eb) => eb.and(like))
+    .where('aliveUntil', '>', timestamp());
 }

@@ -1,8 +1,9 @@
-import type { Insertable, Selectable } from 'kysely';
+import type { Insertable, Selectable, UpdateQueryBuilder, UpdateResult } from 'kysely';
 import type { RunStatus } from '../contract/api/runs.ts';
 import { timestamp } from '../contract/time.ts';
 import type { Database } from '../store/database.ts';
 import type { RunRow } from '../store/tables/runner.ts';
+import type { Tables } from '../store/tables.ts';
 
 export type NewRun = Omit<Insertable<RunRow>, 'startedAt' | 'activeAt'>;
 
@@ -20,10 +21,10 @@ export async function insertRun(db: Database, run: NewRun): Promise<void> {
 }
 
 /** Takes a queued run for this node. Of all who try, one gets the row. */
-export function claimRun(db: Database, id: string): Promise<Selectable<RunRow> | undefined> {
+export function claimRun(db: Database, id: string, nodeId: string | null): Promise<Selectable<RunRow> | undefined> {
   return db
     .updateTable('runs')
-    .set({ status: 'running', activeAt: timestamp() })
+    .set({ status: 'running', nodeId, activeAt: timestamp() })
     .where('id', '=', id)
     .where('status', '=', 'queued')
     .returningAll()
@@ -97,16 +98,26 @@ export async function countQueuedRuns(db: Database, memberId: string): Promise<n
   return Number(count);
 }
 
-/** Ends the runs that a killed gateway left behind. Those with a task have failed, and are not started again. */
+/** Ends the runs that a killed gateway left behind. */
 export async function endAbandonedRuns(db: Database, silentForMs: number): Promise<void> {
-  await db
+  await endLost(db).where('activeAt', '<', timestamp(-silentForMs)).execute();
+}
+
+export async function endRunsOfDeadNodes(db: Database): Promise<void> {
+  await endLost(db)
+    .where('nodeId', 'not in', db.selectFrom('nodes').select('id'))
+    .where('nodeId', 'is not', null)
+    .execute();
+}
+
+/** Those with a task have failed, and are not started again. */
+function endLost(db: Database): UpdateQueryBuilder<Tables, 'runs', 'runs', UpdateResult> {
+  return db
     .updateTable('runs')
     .set((eb) => {
       const hasTask = eb.exists(eb.selectFrom('tasks').select('tasks.id').whereRef('tasks.id', '=', 'runs.id'));
       const status = eb.case().when(hasTask).then<RunStatus>('failed').else<RunStatus>('ended').end();
       return { status, endedAt: eb.ref('activeAt') };
     })
-    .where('status', '=', 'running')
-    .where('activeAt', '<', timestamp(-silentForMs))
-    .execute();
+    .where('status', '=', 'running');
 }

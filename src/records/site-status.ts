@@ -1,7 +1,8 @@
+import { type Expression, expressionBuilder, type SqlBool } from 'kysely';
 import type { KeyporterError } from '../contract/errors.ts';
 import { timestamp } from '../contract/time.ts';
 import type { Database } from '../store/database.ts';
-import type { SiteRow } from '../store/tables.ts';
+import type { SiteRow, Tables } from '../store/tables.ts';
 import type { SiteRecord } from './sites.ts';
 
 const NO_PROBLEM = { problemCode: null, problemDetail: null, retryAt: null };
@@ -69,23 +70,26 @@ export async function rememberBrowserPage(db: Database, site: SiteRecord, page: 
   });
 }
 
-/** Claims the site whose session has gone unchecked for longest. No two nodes get the same one. */
-export async function claimDueCheck(db: Database, intervalMs: number): Promise<SiteRow | undefined> {
-  const cutoff = timestamp(-intervalMs);
-  const due = db
-    .selectFrom('sites')
-    .select('id')
-    .where('checkedAt', '<', cutoff)
-    .where((eb) => eb('status', '=', 'active').or('retryAt', '<', timestamp()))
-    .orderBy('checkedAt')
-    .limit(1);
+/** The id of the site whose session has gone unchecked for longest, if that is over the interval. */
+export async function nextDueCheck(db: Database, intervalMs: number): Promise<string | undefined> {
+  const due = db.selectFrom('sites').select('id').where(isDue(intervalMs));
+  return (await due.orderBy('checkedAt').limit(1).executeTakeFirst())?.id;
+}
+
+/** Claims a check that is due. No two nodes get the same one. */
+export function claimCheck(db: Database, id: string, intervalMs: number): Promise<SiteRow | undefined> {
   return db
     .updateTable('sites')
     .set({ checkedAt: timestamp() })
-    .where('id', '=', due)
-    .where('checkedAt', '<', cutoff)
+    .where('id', '=', id)
+    .where(isDue(intervalMs))
     .returningAll()
     .executeTakeFirst();
+}
+
+function isDue(intervalMs: number): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables, 'sites'>();
+  return eb('checkedAt', '<', timestamp(-intervalMs)).and(eb('status', '=', 'active').or('retryAt', '<', timestamp()));
 }
 
 async function updateInEpoch(db: Database, site: SiteRecord, values: Partial<SiteRow>): Promise<boolean> {

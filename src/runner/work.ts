@@ -14,7 +14,7 @@ import { perform } from './perform.ts';
 export async function workOn(shop: Workshop, id: string, closing: AbortSignal): Promise<void> {
   const { access, runs, transcripts } = shop;
   const { db, keyring } = access;
-  const row = await claimRun(db, id);
+  const row = await claimRun(db, id, access.nodeId);
   if (!row) return;
   const { workspaceId, memberId, agentId, label } = row;
   const task = await readTask(db, keyring, id);

@@ -30,6 +30,12 @@ export interface StepExtras {
   takePicture?: (() => Promise<Picture>) | undefined;
 }
 
+export interface Taken {
+  steps: TranscriptStep[];
+  /** By their steps' positions. */
+  pictures: Map<number, Picture>;
+}
+
 interface Entry {
   happening: Happening;
   at: string;
@@ -76,7 +82,7 @@ export class Recording {
   }
 
   /** The next steps that are ready, masked and numbered. */
-  take(): { steps: TranscriptStep[]; pictures: Map<number, Picture> } {
+  take(): Taken {
     const steps: TranscriptStep[] = [];
     const pictures = new Map<number, Picture>();
     for (const { happening, at, size, leases, picture, developing } of this.#waiting.slice(0, STEPS_PER_PART)) {
@@ -109,6 +115,15 @@ export class Recording {
     const isFull = this.#used.characters > runCharacters || this.#used.waiting > waitingCharacters;
     return isFull && happening.kind === 'tool' ? { ...happening, arguments: '', text: NOT_KEPT } : happening;
   }
+}
+
+/** The same steps, numbered on from another position. */
+export function renumber({ steps, pictures }: Taken, after: number): Taken {
+  const shift = after + 1 - (steps[0]?.position ?? 1);
+  return {
+    steps: steps.map((step) => ({ ...step, position: step.position + shift })),
+    pictures: new Map([...pictures].map(([position, picture]) => [position + shift, picture])),
+  };
 }
 
 function mapTexts<T>(value: T, change: (text: string, key: string) => string, name = ''): T {

@@ -5,7 +5,9 @@ import type { RunStatus } from '../contract/api/runs.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { newId } from '../contract/ids.ts';
 import { stateHolderOf } from '../policy/lease.ts';
+import { callerOf } from '../records/audit.ts';
 import { endAbandonedRuns, endRun, insertRun, runSignal, touchRuns, unwantedRuns } from '../records/runs.ts';
+import { endSharedRun, ensureSharedRun, findSharedRun, markCalled } from '../records/shared-runs.ts';
 import { type Bearer, tokenStands } from '../records/tokens.ts';
 import { type AgentCaller, Run } from './run.ts';
 
@@ -37,6 +39,8 @@ export class Runs {
   readonly #running = new Set<Run>();
   /** Outside callers' runs, by token, agent and label. */
   readonly #joined = new Map<string, Promise<Run>>();
+  /** Those that `locate` found, by id. One that is not `here` has no node of its own, or has another. */
+  readonly #shared = new Map<string, { run: Run; here: boolean }>();
   readonly #timers: NodeJS.Timeout[];
 
   constructor(access: Access, times: RunTimes) {
@@ -57,13 +61,37 @@ export class Runs {
     return run;
   }
 
+  /**
+   * Where several nodes serve, this comes before `join`, which then gives the same run on each. A run that only reads
+   * is served by all of them.
+   *
+   * @param settle The call needs the run to have one node. This becomes it, if the run has none.
+   * @returns The run's node.
+   */
+  async locate(
+    { tokenId, member }: Bearer,
+    agent: Named,
+    label: string | null,
+    settle: boolean,
+  ): Promise<string | null> {
+    const { db, nodeId } = this.#access;
+    const key = joinKey(tokenId, agent.id, label);
+    const joined = await this.#joined.get(key);
+    if (joined && this.#shared.get(joined.id)?.here) return nodeId;
+    if (!joined) this.#ensureRoom();
+    const origin = { workspaceId: member.workspaceId, agentId: agent.id, memberId: member.id, tokenId, label };
+    const found = await findSharedRun(db, origin);
+    const place =
+      found && (found.nodeId || !settle) ? found : await ensureSharedRun(db, origin, settle ? nodeId : null);
+    const known = this.#shared.get(place.id);
+    const run = known?.run ?? this.adopt({ ...callerOf(member, agent), agent, runId: place.id }, origin);
+    this.#shared.set(place.id, { run, here: known?.here || place.nodeId === nodeId });
+    this.#joined.set(key, Promise.resolve(run));
+    return place.nodeId;
+  }
+
   async start({ workspaceId, agent, memberId, tokenId, label, builtIn, conversation }: RunStart): Promise<Run> {
-    if (this.#running.size >= MOST_RUNS) {
-      throw new KeyporterError(
-        'too_many_requests',
-        `${MOST_RUNS} runs are open. Reuse a \`run\` label, or try again later.`,
-      );
-    }
+    this.#ensureRoom();
     const id = newId('run');
     await insertRun(this.#access.db, {
       id,
@@ -73,6 +101,7 @@ export class Runs {
       tokenId,
       label,
       conversationId: conversation?.id,
+      nodeId: this.#access.nodeId,
       status: 'running',
     });
     const caller = {
@@ -97,16 +126,28 @@ export class Runs {
     if (!this.#running.delete(run)) return;
     const { db, signals } = this.#access;
     const { agent } = run.caller;
+    const isOthersToo = this.#shared.get(run.id)?.here === false;
+    this.#shared.delete(run.id);
     if (run.tokenId) this.#joined.delete(joinKey(run.tokenId, agent.id, run.label));
     await run.release();
     if (stateHolderOf(run.caller) === run.id) await dropRunState(db, agent.id, run.id);
-    await endRun(db, run.id, status);
+    await (isOthersToo
+      ? endSharedRun(db, run.id, status, this.#times.runIdleMs - 2 * WATCH_MS)
+      : endRun(db, run.id, status));
     signals.notify(runSignal(run.id));
   }
 
   async close(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
     for (const run of this.#running) await this.end(run);
+  }
+
+  #ensureRoom(): void {
+    if (this.#running.size < MOST_RUNS) return;
+    throw new KeyporterError(
+      'too_many_requests',
+      `${MOST_RUNS} runs are open. Reuse a \`run\` label, or try again later.`,
+    );
   }
 
   async #watch(): Promise<void> {
@@ -120,6 +161,11 @@ export class Runs {
       else if (run.tokenId && !(await tokenStands(this.#access.db, run.tokenId))) await this.end(run);
       else await run.browsers.closeRevoked();
     }
+    const called = [...this.#shared.values()].filter(({ run, here }) => !here && run.idleMs < 2 * WATCH_MS);
+    await markCalled(
+      this.#access.db,
+      called.map(({ run }) => run.id),
+    );
   }
 
   async #heartbeat(): Promise<void> {

@@ -4,6 +4,7 @@ import type { Access } from '../access/access.ts';
 import type { Happening, TranscriptStep } from '../contract/api/transcripts.ts';
 import { timestamp } from '../contract/time.ts';
 import { runSignal } from '../records/runs.ts';
+import { reservePositions } from '../records/shared-runs.ts';
 import {
   deleteSomeOld,
   insertSteps,
@@ -13,7 +14,7 @@ import {
   type SealedSteps,
   sealSteps,
 } from '../records/transcripts.ts';
-import { Recording, type StepExtras } from './recording.ts';
+import { Recording, renumber, type StepExtras, type Taken } from './recording.ts';
 import type { Run } from './run.ts';
 import { maskOf } from './run-mask.ts';
 
@@ -114,13 +115,23 @@ export class Transcripts {
   }
 
   #seal(recording: Recording): Promise<SealedSteps>[] {
-    const { runId, workspaceId } = recording.run.caller;
+    const { run } = recording;
     const parts: Promise<SealedSteps>[] = [];
+    const inOrder = pLimit(1);
     for (let taken = recording.take(); taken.steps.length > 0; taken = recording.take()) {
-      parts.push(sealSteps(this.#access.keyring, { runId, workspaceId }, taken.steps, taken.pictures));
+      const part = taken;
+      parts.push(inOrder(() => this.#sealPart(run, part)));
     }
-    if (recording.isEmpty) this.#unwritten.delete(runId);
+    if (recording.isEmpty) this.#unwritten.delete(run.id);
     return parts;
+  }
+
+  /** Several nodes may add to an outside caller's transcript, so there the store hands out the positions. */
+  async #sealPart({ id: runId, tokenId, caller }: Run, taken: Taken): Promise<SealedSteps> {
+    const { db, keyring, nodeId } = this.#access;
+    const { steps, pictures } =
+      nodeId && tokenId ? renumber(taken, await reservePositions(db, runId, taken.steps.length)) : taken;
+    return sealSteps(keyring, { runId, workspaceId: caller.workspaceId }, steps, pictures);
   }
 
   readonly #logFailure = (error: unknown): undefined =>

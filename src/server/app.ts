@@ -7,12 +7,14 @@ import { routes } from '../contract/api/routes.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { parseInput } from '../contract/parse.ts';
+import type { Bearer } from '../records/tokens.ts';
 import { forgetDeleted, makeDurable } from '../store/durable.ts';
 import { authenticate } from './authenticate.ts';
-import { readBytes, readJson } from './body.ts';
+import { parseJson, readBytes } from './body.ts';
 import { serveConsole } from './console.ts';
 import type { GatewayParts } from './gateway-parts.ts';
 import { handlers } from './handlers/all.ts';
+import { type Placer, placeMcp, placerOf } from './nodes/place.ts';
 import { explainFailure, problemResponse } from './problem.ts';
 import { remoteAddressOf } from './remote-address.ts';
 import { ensureOwnHost, ensureOwnOrigin } from './same-origin.ts';
@@ -21,6 +23,7 @@ import { timed } from './tallies.ts';
 export type App = Hono<{ Bindings: HttpBindings }>;
 type RequestContext = Context<{ Bindings: HttpBindings }>;
 type Handler = (call: object, parts: GatewayParts) => Promise<unknown>;
+type Operation = Route & { handler: Handler; place: Placer | undefined };
 
 const JSON_HEADERS = { 'content-type': 'application/json', 'cache-control': 'no-store' };
 
@@ -42,14 +45,15 @@ export function createApp(parts: GatewayParts): App {
     const handler = handlers[key as keyof typeof handlers] as Handler;
     const pattern = path.replace(/\{(\w+)\}/g, ':$1');
     if (route.crossOrigin) app.on([method, 'OPTIONS'], pattern, cors());
-    app.on(method, pattern, (c) => timed(key, () => answer(c, route, handler, parts)));
+    const operation = { ...route, handler, place: placerOf(key) };
+    app.on(method, pattern, (c) => timed(key, () => answer(c, operation, parts)));
   }
   serveMcp(app, parts);
   serveConsole(app);
   return app;
 }
 
-async function answer(c: RequestContext, route: Route, handler: Handler, parts: GatewayParts): Promise<Response> {
+async function answer(c: RequestContext, route: Operation, parts: GatewayParts): Promise<Response> {
   const { incoming } = c.env;
   if (!route.crossOrigin) ensureOwnOrigin(incoming.headers, parts.access.publicUrl());
   const remoteAddress = remoteAddressOf(incoming, parts.access.publicUrl());
@@ -58,14 +62,16 @@ async function answer(c: RequestContext, route: Route, handler: Handler, parts: 
       ? undefined
       : await authenticate(parts.db, incoming.headers.authorization, route.who, remoteAddress);
   const query = route.query && parseInput(route.query, c.req.query(), 'query');
-  const body =
-    route.body === 'bytes'
-      ? await readBytes(incoming, bearer ? LIMITS.importBytes : LIMITS.requestBytes)
-      : route.body && parseInput(route.body, await readJson(incoming), 'body');
-  const reply = await handler(
-    { ...bearer, params: c.req.param(), query, body, request: c.req.raw, remoteAddress },
-    parts,
-  );
+  const limit = route.body === 'bytes' && bearer ? LIMITS.importBytes : LIMITS.requestBytes;
+  const bytes = route.body && (await readBytes(incoming, limit));
+  const body = route.body === 'bytes' ? bytes : route.body && bytes && parseInput(route.body, parseJson(bytes), 'body');
+  const call = { ...bearer, params: c.req.param(), query, body, request: c.req.raw, remoteAddress };
+  if (route.place && parts.forwarder) {
+    const sent = { incoming, bytes, signal: c.req.raw.signal };
+    const relayed = await parts.forwarder.relay(parts, route.place, call as typeof call & Bearer, sent);
+    if (relayed) return relayed;
+  }
+  const reply = await route.handler(call, parts);
   // Whatever a person was told is done must outlast a loss of power. An agent's calls are spared that wait.
   if (incoming.method === 'DELETE') await forgetDeleted(parts.db);
   if (incoming.method !== 'GET' && route.who !== 'agent') await makeDurable(parts.db);
@@ -86,8 +92,13 @@ function serveMcp(app: App, parts: GatewayParts): void {
       'agent',
       remoteAddressOf(incoming, parts.access.publicUrl()),
     );
+    const bytes = c.req.method === 'POST' ? await readBytes(incoming, LIMITS.requestBytes) : undefined;
+    const body = bytes && parseJson(bytes);
+    const call = { ...bearer, params: {}, body };
+    const relayed = await parts.forwarder?.relay(parts, placeMcp, call, { incoming, bytes, signal: c.req.raw.signal });
+    if (relayed) return relayed;
     loading ??= import('./mcp.ts').then(({ createMcpEndpoint }) => createMcpEndpoint(parts));
-    const [endpoint, body] = [await loading, c.req.method === 'POST' ? await readJson(incoming) : undefined];
+    const endpoint = await loading;
     return timed('/mcp', async () => endpoint(c.req.raw, bearer, body));
   });
 }

@@ -1,6 +1,5 @@
 import type { IncomingMessage } from 'node:http';
 import { KeyporterError } from '../contract/errors.ts';
-import { LIMITS } from '../contract/limits.ts';
 
 /** Reads a request's body, and refuses it as soon as it is known to be over the limit. */
 export async function readBytes(incoming: IncomingMessage, limit: number): Promise<Buffer> {
@@ -18,8 +17,8 @@ export async function readBytes(incoming: IncomingMessage, limit: number): Promi
 }
 
 /** An empty body is an empty object. The parser's own message is dropped, as it quotes the body. */
-export async function readJson(incoming: IncomingMessage): Promise<unknown> {
-  const text = new TextDecoder().decode(await readBytes(incoming, LIMITS.requestBytes));
+export function parseJson(bytes: Buffer): unknown {
+  const text = new TextDecoder().decode(bytes);
   try {
     return JSON.parse(text || '{}');
   } catch {

@@ -16,7 +16,11 @@ const CAUSES: [sign: RegExp, detail: string][] = [
     'The database is damaged. Stop the gateway, move the database aside and run `keyporter restore <backup>`.',
   ],
   [
-    /^(08\w{3}|57P0\d|53300|3D000|ECONNREFUSED) |^(ECONNRESET|EHOSTUNREACH|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN) (connect|read|write|getaddrinfo)|Connection terminated|timeout exceeded when trying to connect|is not queryable/,
+    /^(28\w{3}|42501) /,
+    'The database refuses this user. Check KEYPORTER_DATABASE_URL, and that its user owns the database.',
+  ],
+  [
+    /^(08\w{3}|57P0\d|53300|25P03|3D000|ECONNREFUSED) |^(ECONNRESET|EHOSTUNREACH|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN) (connect|read|write|getaddrinfo)|Connection terminated|timeout exceeded when trying to connect|is not queryable/,
     `The database does not answer. Check that it is running, and try again. ${RECOVERS}`,
   ],
 ];
@@ -28,6 +32,7 @@ export function storageFailure(error: unknown): KeyporterError | undefined {
   if (said.includes(RETIRED_KEY)) {
     return new KeyporterError('conflict', 'The keys were rotated meanwhile, and this was not stored. Try again.');
   }
+  if (code === '40P01') return new KeyporterError('conflict', 'Another change got in the way of this one. Try again.');
   const detail = CAUSES.find(([sign]) => sign.test(said))?.[1];
   return detail ? new KeyporterError('storage_unavailable', detail, { cause: error }) : undefined;
 }

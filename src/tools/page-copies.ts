@@ -56,8 +56,8 @@ export class PageCopies {
   });
   readonly #idsByRun = new WeakMap<object, string[]>();
 
-  first({ run }: ToolContext, copy: PageCopy, { find, max_tokens }: Paging, leasedUrl?: string): ToolResult {
-    const id = randomBytes(4).toString('hex');
+  first({ run, access }: ToolContext, copy: PageCopy, { find, max_tokens }: Paging, leasedUrl?: string): ToolResult {
+    const id = (access.nodeId ?? '') + randomBytes(4).toString('hex');
     const kept = { ...copy, runId: run.id, leasedUrl, find };
     const result = cut(id, kept, 0, max_tokens);
     if (!result.next) return result;
@@ -70,7 +70,7 @@ export class PageCopies {
 
   /** The page that a cursor points at. The grant is checked again, so a revocation also ends paging. */
   async rest(context: ToolContext, cursor: string, maxTokens: number | undefined): Promise<ToolResult> {
-    const [, id = '', position = ''] = /^([\da-f]{8})-(\d{1,12})$/.exec(cursor.trim()) ?? [];
+    const [, id = '', position = ''] = /^([\da-f]+)-(\d{1,12})$/.exec(cursor.trim()) ?? [];
     const kept = this.#kept.get(id);
     if (kept?.runId !== context.run.id) {
       throw new KeyporterError(
@@ -81,6 +81,11 @@ export class PageCopies {
     await context.lease({ site: kept.siteId, url: kept.leasedUrl });
     return cut(id, kept, Number(position), maxTokens);
   }
+}
+
+/** Where there are several nodes, a cursor starts with the id of the one that has its copy. */
+export function nodeOfCursor(cursor: string): string | undefined {
+  return /^([\da-f]+)[\da-f]{8}-/.exec(cursor.trim())?.[1];
 }
 
 function cut(id: string, copy: Kept, from: number, maxTokens: number = LIMITS.defaultTokens): ToolResult {

@@ -9,6 +9,7 @@ import { type Surroundings, startGateway } from '../../src/main/gateway.ts';
 import { readSettings } from '../../src/main/settings.ts';
 import { addMember, addWorkspace } from '../../src/records/members.ts';
 import { issueToken } from '../../src/records/tokens.ts';
+import { createDatabase } from './postgres.ts';
 
 type NewSite = Input<'POST /api/v1/sites'>['body'];
 
@@ -16,6 +17,15 @@ type NewSite = Input<'POST /api/v1/sites'>['body'];
 async function resolveLocally(host: string) {
   if (/(^|\.)(test|localhost)$/.test(host)) return ['127.0.0.1'];
   throw Object.assign(new Error('not found'), { code: 'ENOTFOUND' });
+}
+
+const databasesByHome = new Map<string, Promise<string>>();
+
+/** See store.ts. A gateway that is started again in the same home gets the same database. */
+async function databaseFor(home: string) {
+  const server = process.env.TEST_POSTGRES_URL;
+  if (server && !databasesByHome.has(home)) databasesByHome.set(home, createDatabase(server));
+  return databasesByHome.get(home);
 }
 
 /** A real gateway in this process, on a free port, with loopback opened and its own temporary home. */
@@ -28,6 +38,8 @@ export async function startTestGateway(env: Record<string, string> = {}, surroun
     KEYPORTER_SMTP_PORT: '0',
     KEYPORTER_ALLOW_PRIVATE: '127.0.0.0/8',
     KEYPORTER_HOME: home,
+    KEYPORTER_DATABASE_URL: await databaseFor(home),
+    KEYPORTER_DRAIN: '0',
   };
   const gateway = await startGateway(readSettings({ ...defaults, ...env }), {
     resolve: resolveLocally,

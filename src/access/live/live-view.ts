@@ -78,7 +78,12 @@ export class LiveView {
   announce(): Promise<void> {
     const { id, memberId, site } = this;
     const { login } = this.page.lease;
-    const place = { workspaceId: site.workspaceId, siteId: site.id, siteEpoch: site.epoch };
+    const place = {
+      workspaceId: site.workspaceId,
+      siteId: site.id,
+      siteEpoch: site.epoch,
+      nodeId: this.#access.nodeId,
+    };
     return keepLiveView(this.#access.db, { id, memberId, ...place, account: login && accountOf(site, login) });
   }
 

@@ -40,6 +40,7 @@ export interface LiveViewRow {
   siteEpoch: number;
   /** The account of the site's login, in which nobody else signs in meanwhile. */
   account: string | null;
+  nodeId: string | null;
   /** Renewed by its node, so that a killed gateway leaves nothing held. */
   aliveUntil: string;
 }

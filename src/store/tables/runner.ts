@@ -13,6 +13,12 @@ export interface RunRow {
   scheduleId: string | null;
   conversationId: string | null;
   status: RunStatus;
+  /** The node that has its browser. On PostgreSQL, an outside caller's run has none for as long as it only reads. */
+  nodeId: string | null;
+  /** About when any node last had a call for such a run. */
+  calledAt: string | null;
+  /** How many positions of its transcript the nodes have taken. */
+  positions: Generated<number>;
   steps: Generated<number>;
   tokens: Generated<number>;
   startedAt: string;

@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { sql } from 'kysely';
+import type { Moved } from '../cli/commands/move.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { Keyring } from '../records/keyring.ts';
+import { forgetNodes } from '../records/nodes.ts';
+import { storedTables } from '../store/catalog.ts';
+import { readContents, replaceContents } from '../store/copy.ts';
+import type { Database } from '../store/database.ts';
+import { storageFailure } from '../store/failure.ts';
+import { migrate } from '../store/migrate.ts';
+import { startInTurn } from '../store/start-lock.ts';
+import { openDatabase, sqliteFile } from './installation.ts';
+import { masterSourceOf } from './master-key.ts';
+import { ensureStopped } from './restore.ts';
+import { readSettings, type Settings } from './settings.ts';
+
+/** Copies the stopped installation in KEYPORTER_HOME into the empty database at KEYPORTER_DATABASE_URL. */
+export async function moveToPostgres(env = process.env): Promise<Moved> {
+  const settings = readSettings(env);
+  const from = sqliteFile(settings);
+  if (!settings.databaseUrl) {
+    throw new KeyporterError('invalid_setting', 'Set KEYPORTER_DATABASE_URL to the empty database to move to.');
+  }
+  if (!existsSync(from)) {
+    throw new KeyporterError('not_found', `There is no ${from}. Set KEYPORTER_HOME to the installation's folder.`);
+  }
+  const source = await openDatabase({ ...settings, databaseUrl: undefined });
+  const target = await openDatabase(settings);
+  try {
+    const rows = await startInTurn(target, () => copy(settings, source, target));
+    return { rows, from, masterKey: masterSourceOf(settings).name };
+  } catch (error) {
+    throw storageFailure(error) ?? error;
+  } finally {
+    await Promise.all([source.destroy(), target.destroy()]);
+  }
+}
+
+async function copy(settings: Settings, source: Database, target: Database): Promise<number> {
+  await ensureStopped(source);
+  await ensureEmpty(target);
+  await migrate(source);
+  await Keyring.open(source, masterSourceOf(settings));
+  const rows = await replaceContents(target, await readContents(source));
+  if ((await digestOf(source)) !== (await digestOf(target))) {
+    throw new KeyporterError(
+      'conflict',
+      'The copy differs from the original, which is unchanged. Stop whatever uses either, and move to a new empty database.',
+    );
+  }
+  await forgetNodes(target);
+  await sql`analyze`.execute(target);
+  return rows;
+}
+
+async function ensureEmpty(target: Database): Promise<void> {
+  if ((await storedTables(target)).length === 0) return;
+  throw new KeyporterError(
+    'conflict',
+    'The database at KEYPORTER_DATABASE_URL is not empty, and nothing was changed. Make a new one with `createdb`.',
+  );
+}
+
+/** Of every value of every row. Both databases give their tables and rows in the same order. */
+async function digestOf(db: Database): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const { table, rows } of (await readContents(db)).batches) {
+    for (const row of rows) hash.update(JSON.stringify([table, row]));
+  }
+  return hash.digest('hex');
+}
