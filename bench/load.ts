@@ -50,7 +50,7 @@ export async function startSubject(shop: Shop, settings: Record<string, string> 
     if (!text.includes(tool === 'browser_close' ? 'Closed' : '#1001')) throw new Error(text);
   }
   await call('authenticated_fetch');
-  return { gateway, agentId, call, close: () => pool.close().then(gateway.close) };
+  return { gateway, agentId, call, close: () => pool.close().then(() => gateway.close()) };
 }
 
 /** Does the work `count` times, from this many callers at once. */

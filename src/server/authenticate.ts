@@ -4,6 +4,7 @@ import { Secret } from '../contract/secret.ts';
 import { countAttempt } from '../records/attempts.ts';
 import { type Bearer, findBearer, wasIssued } from '../records/tokens.ts';
 import type { Database } from '../store/database.ts';
+import { sharedRead } from '../store/shared-read.ts';
 
 /** Finds whose token a request carries, and refuses it unless that is the kind which the route wants. */
 export async function authenticate(
@@ -13,7 +14,7 @@ export async function authenticate(
   remoteAddress: string,
 ): Promise<Bearer> {
   const token = /^bearer +(\S+)$/i.exec(header ?? '')?.[1];
-  const bearer = token ? await findBearer(db, new Secret(token)) : undefined;
+  const bearer = token ? await sharedRead(db, ['bearer', token], () => findBearer(db, new Secret(token))) : undefined;
   if (!bearer) {
     // Only made-up tokens are counted and slowed. An OAuth client needs its 401, to know that it should refresh.
     if (token && !(await wasIssued(db, new Secret(token)))) await countAttempt(db, ['badTokens', remoteAddress]);
