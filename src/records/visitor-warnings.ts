@@ -1,0 +1,53 @@
+import type { ChannelKind } from '../contract/api/channels.ts';
+import { timestamp } from '../contract/time.ts';
+import type { Database } from '../store/database.ts';
+import type { GrantRow } from '../store/tables.ts';
+import type { Member } from './members.ts';
+
+export interface VisitorWarning {
+  agentId: string;
+  siteId: string;
+  text: string;
+}
+
+type Exposure = Pick<GrantRow, 'agentId' | 'siteId' | 'access' | 'paths'> &
+  Record<'agent' | 'site' | 'channel', string> & { kind: ChannelKind };
+
+const AUDIENCES: Record<ChannelKind, string> = {
+  slack: 'anyone in Slack who can write to',
+  whatsapp: 'anyone with the WhatsApp number of',
+  widget: 'anyone on the internet who opens the widget',
+};
+
+/**
+ * Says what visitors get, for each grant in force of a shared site to an agent that is on a channel. A site without a
+ * login counts too, as one that is stored later reaches visitors with no further step.
+ */
+export async function visitorWarnings(
+  db: Database,
+  { workspaceId }: Member,
+  only: Partial<Record<'agentId' | 'siteId' | 'channelId', string | undefined>>,
+): Promise<VisitorWarning[]> {
+  let query = db
+    .selectFrom('channels')
+    .innerJoin('agents', 'agents.id', 'channels.agentId')
+    .innerJoin('grants', 'grants.agentId', 'channels.agentId')
+    .innerJoin('sites', 'sites.id', 'grants.siteId')
+    .select(['grants.agentId', 'siteId', 'access', 'paths', 'channels.kind'])
+    .select(['agents.name as agent', 'sites.name as site', 'channels.name as channel'])
+    .where((eb) => eb.and({ 'channels.workspaceId': workspaceId, 'channels.enabled': 1, 'grants.enabled': 1, shared: 1 }))
+    .where((eb) => eb('grants.expiresAt', 'is', null).or('grants.expiresAt', '>', timestamp()))
+    .orderBy('sites.nameKey')
+    .orderBy('channels.nameKey');
+  if (only.agentId) query = query.where('grants.agentId', '=', only.agentId);
+  if (only.siteId) query = query.where('siteId', '=', only.siteId);
+  if (only.channelId) query = query.where('channels.id', '=', only.channelId);
+  return (await query.execute()).map((row) => ({ agentId: row.agentId, siteId: row.siteId, text: inWords(row) }));
+}
+
+function inWords({ agent, site, channel, kind, access, paths }: Exposure): string {
+  const limits: string[] = JSON.parse(paths);
+  const part = limits.length > 0 ? `${site} under ${limits.join(', ')}` : site;
+  const acting = access === 'act' ? ', and can type, submit forms and change things there as that account' : '';
+  return `Through ${agent}, ${AUDIENCES[kind]} "${channel}" can read everything that the shared login sees on ${part}${acting}.`;
+}
