@@ -1,10 +1,14 @@
 import { createHash } from 'node:crypto';
+import { KeyporterError } from '../contract/errors.ts';
 import { newId } from '../contract/ids.ts';
 import { Secret } from '../contract/secret.ts';
 import { timestamp } from '../contract/time.ts';
 import { atomically, type Database } from '../store/database.ts';
 import type { ChannelMessageRow, ChannelRow } from '../store/tables/channels.ts';
-import type { Keyring } from './keyring.ts';
+import { flag } from '../store/tables.ts';
+import { countAttempt } from './attempts.ts';
+import { countMessage } from './channels.ts';
+import type { SealedStore } from './sealed-store.ts';
 
 /** Meta retries a delivery for seven days. An older message is not taken, as its receipt may be gone. */
 export const OLDEST_MS = 8 * 86_400_000;
@@ -22,6 +26,8 @@ export interface Incoming {
   direct: boolean;
   /** Empty if it held only what an agent cannot read, such as a picture. */
   text: string;
+  /** It holds words or addresses that the sender may not have chosen, so it names no site. */
+  forwarded: boolean;
 }
 
 function digest(...parts: unknown[]): string {
@@ -29,16 +35,15 @@ function digest(...parts: unknown[]): string {
 }
 
 /**
- * Stores a message for an answer, unless any node has had it before.
+ * Stores a message for an answer, unless any node has had it before. Of a sender's messages over a rate limit, only the
+ * first is kept.
  *
- * @param admit Says of a new message whether it is to be answered.
  * @returns Its thread, if it was stored.
  */
 export async function receive(
-  { db, keyring }: { db: Database; keyring: Keyring },
+  { db, keyring }: SealedStore,
   channel: ChannelRow,
   message: Incoming,
-  admit: (tx: Database) => Promise<boolean>,
 ): Promise<string | undefined> {
   const place = { id: newId('message'), workspaceId: channel.workspaceId };
   const sealed = await keyring.seal('channelMessages', place, new Secret(message));
@@ -50,13 +55,30 @@ export async function receive(
       .onConflict((conflict) => conflict.doNothing())
       .returning('id')
       .executeTakeFirst();
-    if (!receipt || !(await admit(tx))) return undefined;
+    if (!receipt) return undefined;
+    const excess = await isRefused(countMessage(tx, channel, message.sender));
+    if (excess && (await isRefused(countAttempt(tx, ['limitNotices', channel.id, message.sender])))) return undefined;
     await tx
       .insertInto('channelMessages')
-      .values({ ...place, channelId: channel.id, thread, position: receipt.id, begun: 0, posted: 0, sealed })
+      .values({
+        ...place,
+        channelId: channel.id,
+        thread,
+        position: receipt.id,
+        excess: flag(excess),
+        posted: 0,
+        sealed,
+      })
       .execute();
     return thread;
   });
+}
+
+function isRefused(counting: Promise<void>): Promise<boolean> {
+  return counting.then(
+    () => false,
+    (error) => error instanceof KeyporterError || Promise.reject(error),
+  );
 }
 
 /** Takes a thread's oldest message, unless a node is answering one of that thread. */
@@ -75,7 +97,7 @@ export function claimNext(db: Database, thread: string): Promise<ChannelMessageR
 export async function noteProgress(
   db: Database,
   id: string,
-  progress: Partial<Pick<ChannelMessageRow, 'claimedUntil' | 'begun' | 'runId' | 'posted'>>,
+  progress: Partial<Pick<ChannelMessageRow, 'claimedUntil' | 'posted'>>,
 ): Promise<void> {
   await db.updateTable('channelMessages').set(progress).where('id', '=', id).execute();
 }

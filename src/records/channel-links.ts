@@ -99,7 +99,10 @@ export function unlink(db: Database, member: Member, channel: ChannelRow): Promi
     const ours = { channelId: channel.id, memberId: member.id };
     const removal = tx.deleteFrom('channelIdentities').where((eb) => eb.and(ours));
     if ((await removal.executeTakeFirst()).numDeletedRows === 0n) {
-      throw new KeyporterError('not_found', `You have no identity on ${channel.name}. See \`keyporter channel links\`.`);
+      throw new KeyporterError(
+        'not_found',
+        `You have no identity on ${channel.name}. See \`keyporter channel links\`.`,
+      );
     }
     await audit(tx, callerOf(member), { action: 'channel.unlink', detail: channel.name });
   });

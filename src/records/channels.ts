@@ -12,29 +12,28 @@ import { Secret } from '../contract/secret.ts';
 import { timestamp } from '../contract/time.ts';
 import { atomically, type Database } from '../store/database.ts';
 import type { ChannelRow } from '../store/tables/channels.ts';
+import type { AgentRow } from '../store/tables.ts';
 import { flag } from '../store/tables.ts';
 import { findAgent } from './agents.ts';
+import { countAttempt, MOST_TRIES } from './attempts.ts';
 import { audit, callerOf } from './audit.ts';
-import type { Keyring } from './keyring.ts';
+import { findDefinition } from './definitions.ts';
 import type { Member } from './members.ts';
 import { nameKey, nameTaken } from './names.ts';
+import type { SealedStore } from './sealed-store.ts';
 import { visitorWarnings } from './visitor-warnings.ts';
 
-type Store = { db: Database; keyring: Keyring };
-
-const MESSAGE_LIMIT = 1000;
 const CREDENTIALS = { slack: SlackCredentials, whatsapp: WhatsAppCredentials };
 
-export async function addChannel({ db, keyring }: Store, admin: Member, input: NewChannel): Promise<ChannelRow> {
+export async function addChannel({ db, keyring }: SealedStore, admin: Member, input: NewChannel): Promise<ChannelRow> {
   const agent = await findAgent(db, admin, input.agent);
-  if (!(await db.selectFrom('definitions').select('agentId').where('agentId', '=', agent.id).executeTakeFirst())) {
-    throw new KeyporterError(
-      'invalid_definition',
-      `${agent.name} is an outside agent, and a channel needs a built-in one. Define it with \`keyporter agent apply\`.`,
-    );
-  }
+  await findDefinition(db, agent);
   const place = { id: newId('channel'), workspaceId: admin.workspaceId };
-  const { origins = [], greeting = '', credentials = {} } = input as Pick<ChannelChange, 'origins' | 'greeting' | 'credentials'>;
+  const {
+    origins = [],
+    greeting = '',
+    credentials = {},
+  } = input as Pick<ChannelChange, 'origins' | 'greeting' | 'credentials'>;
   const row: ChannelRow = {
     ...place,
     agentId: agent.id,
@@ -42,7 +41,7 @@ export async function addChannel({ db, keyring }: Store, admin: Member, input: N
     name: input.name,
     nameKey: nameKey(input.name),
     enabled: 1,
-    messageLimit: input.messageLimit ?? MESSAGE_LIMIT,
+    messageLimit: input.messageLimit ?? MOST_TRIES.messagesOnChannel,
     origins: JSON.stringify(origins),
     greeting,
     problem: null,
@@ -50,7 +49,10 @@ export async function addChannel({ db, keyring }: Store, admin: Member, input: N
     createdAt: timestamp(),
   };
   return atomically(db, async (tx) => {
-    const insertion = tx.insertInto('channels').values(row).onConflict((conflict) => conflict.doNothing());
+    const insertion = tx
+      .insertInto('channels')
+      .values(row)
+      .onConflict((conflict) => conflict.doNothing());
     if (!(await insertion.returning('id').executeTakeFirst())) throw nameTaken('channel', row.name);
     await audit(tx, callerOf(admin, agent), { action: 'channel.add', detail: `${row.name} (${row.kind})` });
     return row;
@@ -75,7 +77,7 @@ export function openChannel(db: Database, id: string): Promise<ChannelRow | unde
 
 /** New credentials may be another app's, whose holder could speak as anyone, so no link outlives the old ones. */
 export async function changeChannel(
-  { db, keyring }: Store,
+  { db, keyring }: SealedStore,
   admin: Member,
   channel: ChannelRow,
   change: ChannelChange,
@@ -109,8 +111,19 @@ function checkAgainstKind({ kind }: ChannelRow, change: ChannelChange): Secret<u
   return new Secret(parseInput(CREDENTIALS[kind], change.credentials, 'credentials'));
 }
 
+export function agentOf(db: Database, { agentId }: ChannelRow): Promise<AgentRow> {
+  return db.selectFrom('agents').selectAll().where('id', '=', agentId).executeTakeFirstOrThrow();
+}
+
+/** Refuses a message over a rate limit. The visitor's comes first, so that one of them cannot use up the channel's. */
+export async function countMessage(db: Database, channel: ChannelRow, visitor: string): Promise<void> {
+  await countAttempt(db, ['messagesFromVisitor', channel.id, visitor]);
+  await countAttempt(db, ['messagesOnChannel', channel.id], channel.messageLimit);
+}
+
 export async function noteProblem(db: Database, channel: ChannelRow, problem: string | null): Promise<void> {
-  if (problem !== channel.problem) await db.updateTable('channels').set({ problem }).where('id', '=', channel.id).execute();
+  if (problem !== channel.problem)
+    await db.updateTable('channels').set({ problem }).where('id', '=', channel.id).execute();
 }
 
 export function removeChannel(db: Database, admin: Member, channel: ChannelRow): Promise<void> {
@@ -120,9 +133,13 @@ export function removeChannel(db: Database, admin: Member, channel: ChannelRow):
   });
 }
 
-export async function describeChannel(db: Database, admin: Member, row: ChannelRow, publicUrl: URL): Promise<Channel> {
+export async function describeChannel(
+  { db, publicUrl }: { db: Database; publicUrl(): URL },
+  admin: Member,
+  row: ChannelRow,
+): Promise<Channel> {
   const { id, name, kind, messageLimit, greeting, problem, createdAt } = row;
-  const agent = await findAgent(db, admin, row.agentId);
+  const agent = await agentOf(db, row);
   const warnings = await visitorWarnings(db, admin, { channelId: id });
   return {
     id,
@@ -135,8 +152,8 @@ export async function describeChannel(db: Database, admin: Member, row: ChannelR
     greeting,
     install:
       kind === 'widget'
-        ? `<script src="${publicUrl.origin}/widget.js" data-channel="${id}" async></script>`
-        : `${publicUrl.origin}/channels/${id}/webhook`,
+        ? `<script src="${publicUrl().origin}/widget.js" data-channel="${id}" async></script>`
+        : `${publicUrl().origin}/channels/${id}/webhook`,
     problem,
     warnings: warnings.map(({ text }) => text),
     createdAt,

@@ -35,7 +35,9 @@ export async function visitorWarnings(
     .innerJoin('sites', 'sites.id', 'grants.siteId')
     .select(['grants.agentId', 'siteId', 'access', 'paths', 'channels.kind'])
     .select(['agents.name as agent', 'sites.name as site', 'channels.name as channel'])
-    .where((eb) => eb.and({ 'channels.workspaceId': workspaceId, 'channels.enabled': 1, 'grants.enabled': 1, shared: 1 }))
+    .where((eb) =>
+      eb.and({ 'channels.workspaceId': workspaceId, 'channels.enabled': 1, 'grants.enabled': 1, shared: 1 }),
+    )
     .where((eb) => eb('grants.expiresAt', 'is', null).or('grants.expiresAt', '>', timestamp()))
     .orderBy('sites.nameKey')
     .orderBy('channels.nameKey');

@@ -39,7 +39,11 @@ const Origins = z
   .min(1)
   .max(100)
   .describe('The only origins whose pages may show the widget');
-const Greeting = z.string().trim().max(1000).regex(/^[^\0]*$/, 'must be text');
+const Greeting = z
+  .string()
+  .trim()
+  .max(1000)
+  .regex(/^[^\0]*$/, 'must be text');
 const MessageLimit = z.int().min(1).max(100_000).describe('Messages that the channel takes in 15 minutes');
 const common = { name: Name, agent: z.string(), messageLimit: MessageLimit.optional() };
 
@@ -92,6 +96,12 @@ export const ChannelLink = z
 export type ChannelLink = z.output<typeof ChannelLink>;
 
 export const MESSAGE_LENGTH = 8000;
+
+/** All that a widget's visitor is shown. A `draft` is the reply so far, and `end` closes a stream that is complete. */
+export type WidgetEvent =
+  | { event: 'message' | 'reply'; id: number; data: { text: string } }
+  | { event: 'draft'; data: { text: string } }
+  | { event: 'end'; data: Record<never, never> };
 
 export const channelRoutes = {
   'GET /api/v1/channels': { summary: 'List channels', who: 'admin', reply: z.array(Channel) },
@@ -151,7 +161,7 @@ export const channelRoutes = {
   'POST /channels/{id}/widget/events': {
     summary: "Stream a visitor's conversation as server-sent events, until its latest reply is complete",
     who: 'anyone',
-    body: z.strictObject({ token: z.string().max(100) }),
+    body: z.strictObject({ token: z.string().max(100), after: z.int().min(0).max(1e9).default(0) }),
     reply: 'raw',
     crossOrigin: true,
   },

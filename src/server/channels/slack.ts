@@ -30,7 +30,9 @@ export function slack(credentials: Secret<SlackCredentials>, fetch: Fetch, signa
         'chat.postMessage',
         { channel: place, thread_ts: thread, text, ...ONLY_TEXT },
         { token, apiUrl: apiUrl?.replace(/\/?$/, '/'), contentType: 'json', fetch: patient(fetch, signal) },
-      ).catch((failure) => (failure instanceof SlackApiError ? { ok: false, error: failure.status } : Promise.reject(failure)));
+      ).catch((failure) =>
+        failure instanceof SlackApiError ? { ok: false, error: failure.status } : Promise.reject(failure),
+      );
       if (!ok) throw notDelivered('Slack', error);
     },
   };
@@ -50,14 +52,20 @@ function messagesIn(payload: SlackWebhookPayload): Incoming[] {
   if (!sender || raw.bot_id || !FROM_A_PERSON.has(raw.subtype)) return [];
   const direct = payload.kind === 'direct_message';
   const thread = direct && threadTs === ts ? undefined : threadTs;
-  return [{ event: `${place} ${ts}`, sender, place, thread, direct, text: typedText(payload.text) }];
+  return [{ event: `${place} ${ts}`, sender, place, thread, direct, ...readText(payload.text) }];
 }
 
 /**
- * What the person typed, without the mention that it opens with. Slack turns `example.com` into a labelled link, and
- * pasted text can hide any address behind a label, so a link counts as the words that the person saw.
+ * What the person wrote, without the mention that it opens with. Slack turns `example.com` into a link with that label.
+ * Any other label hides its address, which pasted text may have brought along unseen.
  */
-export function typedText(text: string): string {
-  const words = text.replace(/^\s*<@[^<>]*>/, '').replace(/<([^<>|]*)(?:\|([^<>]*))?>/g, (_, target, label) => label ?? target);
-  return unescapeSlackText(words).trim();
+export function readText(mrkdwn: string): Pick<Incoming, 'text' | 'forwarded'> {
+  let forwarded = false;
+  const unwrap = (_: string, target: string, label = target): string => {
+    if (!/^https?:/i.test(target) || [target, target.replace(/^https?:\/\//i, '')].includes(label)) return label;
+    forwarded = true;
+    return `${label} (${target})`;
+  };
+  const words = mrkdwn.replace(/^\s*<@[^<>]*>/, '').replace(/<([^<>|]*)(?:\|([^<>]*))?>/g, unwrap);
+  return { text: unescapeSlackText(words).trim(), forwarded };
 }

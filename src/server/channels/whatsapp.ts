@@ -19,7 +19,9 @@ export function whatsApp(credentials: Secret<WhatsAppCredentials>, fetch: Fetch,
   return {
     async read({ url, method, headers }, body) {
       const adapter = connect();
-      const response = await adapter.handleWebhook(new Request(url, { method, headers, body: body || null })).catch(() => undefined);
+      const response = await adapter
+        .handleWebhook(new Request(url, { method, headers, body: body || null }))
+        .catch(() => undefined);
       if (response?.ok) return { messages: adapter.messages, reply: await response.text() };
       if (response && response.status !== 400) throw badSignature();
       throw new KeyporterError('invalid_request', "The body is not one of WhatsApp's events. Check what sent it.");
@@ -54,12 +56,17 @@ class Adapter extends WhatsAppAdapter {
     if (!sender || !fresh || phoneNumberId !== this.phoneNumberId) return;
     if (inbound.group_id || UNANSWERED.has(inbound.type)) return;
     const text = (inbound.text?.body ?? '').trim();
-    this.messages.push({ event: inbound.id, sender, place: sender, direct: true, text });
+    const forwarded = Boolean(inbound.context?.forwarded || inbound.context?.frequently_forwarded);
+    this.messages.push({ event: inbound.id, sender, place: sender, direct: true, text, forwarded });
   }
 
   protected override async graphApiRequest<T>(path: string, body: unknown): Promise<T> {
     const headers = { authorization: `Bearer ${this.accessToken}`, 'content-type': 'application/json' };
-    const response = await this.#fetch(this.graphApiUrl + path, { method: 'POST', headers, body: JSON.stringify(body) });
+    const response = await this.#fetch(this.graphApiUrl + path, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify(body),
+    });
     const reply = await response.json();
     if (!response.ok) throw notDelivered('WhatsApp', reply.error?.code ?? response.status);
     return reply;

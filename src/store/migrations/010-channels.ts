@@ -4,6 +4,13 @@ export async function up(db: Schema): Promise<void> {
   await addChannels(db);
   await addMessages(db);
   await addIdentities(db);
+  await db.schema
+    .createTable('widgetVisitors')
+    .addColumn('tokenHash', 'text', primary)
+    .addColumn('channelId', 'text', partOf('channels'))
+    .addColumn('conversationId', 'text', partOf('conversations'))
+    .execute();
+  await addIndex(db, 'widgetVisitors', ['conversationId']);
 }
 
 async function addChannels(db: Schema): Promise<void> {
@@ -37,8 +44,7 @@ async function addMessages(db: Schema): Promise<void> {
     .addColumn('thread', 'text', required)
     .addColumn('position', 'bigint', required)
     .addColumn('claimedUntil', 'text')
-    .addColumn('begun', 'integer', required)
-    .addColumn('runId', 'text')
+    .addColumn('excess', 'integer', required)
     .addColumn('posted', 'integer', required)
     .addColumn('sealed', 'text', required)
     .execute();

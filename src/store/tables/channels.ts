@@ -33,10 +33,8 @@ export interface ChannelMessageRow extends SealedRow {
   position: number;
   /** A node renews this while it answers. */
   claimedUntil: string | null;
-  /** Set before the agent is asked, so that it never is twice. */
-  begun: Flag;
-  /** The run that answers it. */
-  runId: string | null;
+  /** It came over a rate limit, so it gets a notice and does not reach the agent. */
+  excess: Flag;
   /** How many parts of the reply have been posted. */
   posted: number;
 }
@@ -68,4 +66,6 @@ export interface ChannelTables {
   channelMessages: ChannelMessageRow;
   channelIdentities: ChannelIdentityRow;
   channelLinkCodes: ChannelLinkCodeRow;
+  /** The token by which a browser holds its conversation in a widget. */
+  widgetVisitors: { tokenHash: string; channelId: string; conversationId: string };
 }

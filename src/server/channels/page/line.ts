@@ -1,0 +1,91 @@
+import type { z } from 'zod';
+import { readEvents } from '../../../client/events.ts';
+import type { channelRoutes, WidgetEvent } from '../../../contract/api/channels.ts';
+import type { Problem } from '../../../contract/errors.ts';
+
+export type Look = z.output<(typeof channelRoutes)['GET /channels/{id}/widget']['reply']>;
+
+const RETRIES_MS = [500, 2000, 5000, 15_000];
+
+/** The gateway said no, in words that are meant for the visitor. */
+export class Refusal extends Error {}
+
+/** A visitor's connection to the gateway. The page's storage keeps the conversation's token over a reload. */
+export class Line {
+  readonly #url: string;
+  #token: string | undefined;
+  #after = 0;
+
+  constructor(url: string) {
+    this.#url = url;
+    this.#token = withStorage((storage) => storage.getItem(url)) ?? undefined;
+  }
+
+  async look(): Promise<Look> {
+    return (await this.#call('')).json();
+  }
+
+  async send(text: string): Promise<void> {
+    const { token } = await (await this.#call('/messages', { token: this.#token, text })).json();
+    this.#token = token;
+    withStorage((storage) => storage.setItem(this.#url, token));
+  }
+
+  forget(): void {
+    this.#token = undefined;
+    this.#after = 0;
+    withStorage((storage) => storage.removeItem(this.#url));
+  }
+
+  /** What has not been seen yet, until no reply is due. A connection that breaks is picked up where it left off. */
+  async *follow(signal: AbortSignal): AsyncGenerator<WidgetEvent> {
+    for (let failures = 0; this.#token; failures++) {
+      try {
+        const response = await this.#call('/events', { token: this.#token, after: this.#after }, signal);
+        for await (const event of eventsOf(response)) {
+          signal.throwIfAborted();
+          if ('id' in event) this.#after = event.id;
+          failures = 0;
+          yield event;
+          if (event.event === 'end') return;
+        }
+      } catch (error) {
+        if (signal.aborted || error instanceof Refusal || failures >= RETRIES_MS.length) throw error;
+      }
+      await new Promise((resolve) => setTimeout(resolve, RETRIES_MS[failures]));
+    }
+  }
+
+  /** It sends no cookie, and does not tell the gateway which page the visitor is on. */
+  async #call(path: string, body?: object, signal?: AbortSignal): Promise<Response> {
+    const post = body && { method: 'POST', body: JSON.stringify(body) };
+    const response = await fetch(this.#url + path, { ...post, signal, credentials: 'omit', referrerPolicy: 'origin' });
+    if (response.ok) return response;
+    if (response.status >= 500) throw new Error(`Keyporter answered ${response.status}`);
+    const { code, detail }: Problem = await response.json();
+    if (code === 'link_expired') this.forget();
+    throw new Refusal(detail);
+  }
+}
+
+/** A browser that blocks storage throws on any use of it. The conversation then lasts as long as the page. */
+function withStorage<T>(use: (storage: Storage) => T): T | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+async function* eventsOf({ body }: Response): AsyncGenerator<WidgetEvent> {
+  if (!body) return;
+  for await (const { event, id, data } of readEvents({ body: chunksOf(body) })) {
+    yield { event, ...(id && { id: Number(id) }), data: JSON.parse(data) } as WidgetEvent;
+  }
+}
+
+/** Safari cannot iterate over a stream. */
+async function* chunksOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const reader = stream.getReader();
+  for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+}
