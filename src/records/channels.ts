@@ -140,7 +140,7 @@ export async function describeChannel(
 ): Promise<Channel> {
   const { id, name, kind, messageLimit, greeting, problem, createdAt } = row;
   const agent = await agentOf(db, row);
-  const warnings = await visitorWarnings(db, admin, { channelId: id });
+  const warnings = (await visitorWarnings(db, admin))({ channelId: id });
   return {
     id,
     name,
@@ -155,7 +155,7 @@ export async function describeChannel(
         ? `<script src="${publicUrl().origin}/widget.js" data-channel="${id}" async></script>`
         : `${publicUrl().origin}/channels/${id}/webhook`,
     problem,
-    warnings: warnings.map(({ text }) => text),
+    warnings,
     createdAt,
   };
 }

@@ -4,13 +4,8 @@ import type { Database } from '../store/database.ts';
 import type { GrantRow } from '../store/tables.ts';
 import type { Member } from './members.ts';
 
-export interface VisitorWarning {
-  agentId: string;
-  siteId: string;
-  text: string;
-}
-
-type Exposure = Pick<GrantRow, 'agentId' | 'siteId' | 'access' | 'paths'> &
+type Subject = Partial<Record<'agentId' | 'siteId' | 'channelId', string>>;
+type Exposure = Pick<GrantRow, 'access' | 'paths'> &
   Record<'agent' | 'site' | 'channel', string> & { kind: ChannelKind };
 
 const AUDIENCES: Record<ChannelKind, string> = {
@@ -22,29 +17,33 @@ const AUDIENCES: Record<ChannelKind, string> = {
 /**
  * Says what visitors get, for each grant in force of a shared site to an agent that is on a channel. A site without a
  * login counts too, as one that is stored later reaches visitors with no further step.
+ *
+ * @returns A look-up of the sentences about a site, a grant or a channel.
  */
 export async function visitorWarnings(
   db: Database,
   { workspaceId }: Member,
-  only: Partial<Record<'agentId' | 'siteId' | 'channelId', string | undefined>>,
-): Promise<VisitorWarning[]> {
-  let query = db
+): Promise<(subject: Subject) => string[]> {
+  const rows = await db
     .selectFrom('channels')
     .innerJoin('agents', 'agents.id', 'channels.agentId')
     .innerJoin('grants', 'grants.agentId', 'channels.agentId')
     .innerJoin('sites', 'sites.id', 'grants.siteId')
-    .select(['grants.agentId', 'siteId', 'access', 'paths', 'channels.kind'])
+    .select(['grants.agentId', 'siteId', 'channels.id as channelId', 'access', 'paths', 'channels.kind'])
     .select(['agents.name as agent', 'sites.name as site', 'channels.name as channel'])
     .where((eb) =>
       eb.and({ 'channels.workspaceId': workspaceId, 'channels.enabled': 1, 'grants.enabled': 1, shared: 1 }),
     )
     .where((eb) => eb('grants.expiresAt', 'is', null).or('grants.expiresAt', '>', timestamp()))
     .orderBy('sites.nameKey')
-    .orderBy('channels.nameKey');
-  if (only.agentId) query = query.where('grants.agentId', '=', only.agentId);
-  if (only.siteId) query = query.where('siteId', '=', only.siteId);
-  if (only.channelId) query = query.where('channels.id', '=', only.channelId);
-  return (await query.execute()).map((row) => ({ agentId: row.agentId, siteId: row.siteId, text: inWords(row) }));
+    .orderBy('channels.nameKey')
+    .execute();
+  const bySite = new Map<string, typeof rows>();
+  for (const row of rows) bySite.set(row.siteId, [...(bySite.get(row.siteId) ?? []), row]);
+  return ({ siteId, agentId, channelId }) =>
+    (siteId ? (bySite.get(siteId) ?? []) : rows)
+      .filter((row) => (!agentId || row.agentId === agentId) && (!channelId || row.channelId === channelId))
+      .map(inWords);
 }
 
 function inWords({ agent, site, channel, kind, access, paths }: Exposure): string {

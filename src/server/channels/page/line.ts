@@ -79,7 +79,7 @@ function withStorage<T>(use: (storage: Storage) => T): T | undefined {
 
 async function* eventsOf({ body }: Response): AsyncGenerator<WidgetEvent> {
   if (!body) return;
-  for await (const { event, id, data } of readEvents({ body: chunksOf(body) })) {
+  for await (const { event, id, data } of readEvents({ contentType: 'text/event-stream', body: chunksOf(body) })) {
     yield { event, ...(id && { id: Number(id) }), data: JSON.parse(data) } as WidgetEvent;
   }
 }
