@@ -44,6 +44,11 @@ export function table(records: Record<string, Cell>[], whenEmpty: string): strin
   return columns([Object.keys(first).map((key) => key.toUpperCase()), ...records.map(Object.values)]);
 }
 
+/** A result, followed by what the person must know about it. */
+export function withWarnings(text: string, warnings: string[]): string {
+  return [text, ...warnings.map((warning) => `Warning: ${oneLine(warning)}`)].join('\n\n');
+}
+
 /** Text as one word of a shell command that the user will paste. */
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;

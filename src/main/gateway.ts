@@ -21,6 +21,7 @@ import { Inboxes } from '../runs/inboxes.ts';
 import { Runs } from '../runs/runs.ts';
 import { Transcripts } from '../runs/transcripts.ts';
 import { createApp } from '../server/app.ts';
+import { Relay } from '../server/channels/relay.ts';
 import type { GatewayParts } from '../server/gateway-parts.ts';
 import { Forwarder } from '../server/nodes/forward.ts';
 import type { Database } from '../store/database.ts';
@@ -86,13 +87,15 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     };
     const runner = closing(await Runner.start(toolbox));
     const health = { stopping: false, metricsToken: settings.metricsToken };
+    const conversations = closing(new Conversations(runner.shop));
     const parts: GatewayParts = {
       ...toolbox,
       db,
       runner,
       health,
       forwarder: nodeId === null ? undefined : new Forwarder(nodeId, await keyring.auditKey()),
-      conversations: closing(new Conversations(runner.shop)),
+      conversations,
+      relay: closing(new Relay(runner.shop, conversations)),
       scheduler: closing(await Scheduler.start(toolbox, runner)),
     };
     closers.push(() => queue.drain());

@@ -6,8 +6,8 @@ import type { Database } from '../store/database.ts';
 
 const WINDOW_MS = 15 * 60_000;
 
-/** How many tries are allowed in one window. docs/members.md lists them. */
-const MOST_TRIES = {
+/** How many tries are allowed in one window. docs/members.md and docs/channels.md list them. */
+export const MOST_TRIES = {
   passwordsFromAddress: 50,
   passwordsForAccountFromAddress: 10,
   passwordsForAccount: 100,
@@ -15,13 +15,18 @@ const MOST_TRIES = {
   badTokens: 100,
   registrations: 100,
   clientDocuments: 100,
+  messagesFromVisitor: 30,
+  messagesFromAddress: 100,
+  messagesOnChannel: 1000,
+  limitNotices: 1,
+  streamsOfVisitor: 200,
 } as const;
 
 /** A limit, and whom or what it is counted for. */
 export type Tally = [limit: keyof typeof MOST_TRIES, ...subject: string[]];
 
 /** Counts one try for all nodes, and refuses it if it is over the limit. A refused try does not prolong the wait. */
-export async function countAttempt(db: Database, tally: Tally): Promise<void> {
+export async function countAttempt(db: Database, tally: Tally, most: number = MOST_TRIES[tally[0]]): Promise<void> {
   await db.deleteFrom('attempts').where('until', '<=', timestamp()).execute();
   const counted = await db
     .insertInto('attempts')
@@ -30,7 +35,7 @@ export async function countAttempt(db: Database, tally: Tally): Promise<void> {
       conflict
         .column('id')
         .doUpdateSet((eb) => ({ count: eb('attempts.count', '+', 1) }))
-        .where('attempts.count', '<', MOST_TRIES[tally[0]]),
+        .where('attempts.count', '<', most),
     )
     .returning('id')
     .executeTakeFirst();

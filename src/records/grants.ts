@@ -9,6 +9,7 @@ import { flag, type GrantRow } from '../store/tables.ts';
 import { audit, callerOf } from './audit.ts';
 import type { Member } from './members.ts';
 import { type SiteRecord, visibleTo } from './sites.ts';
+import { visitorWarnings } from './visitor-warnings.ts';
 
 export type GrantColumns = Pick<GrantRow, keyof GrantTerms>;
 export const GRANT_COLUMNS = ['access', 'enabled', 'confirmed', 'paths', 'grants.expiresAt'] as const;
@@ -49,7 +50,8 @@ export function putGrant(
       .executeTakeFirstOrThrow();
     const terms = readGrant(row);
     await audit(tx, callerOf(member, agent), { action: 'grant.set', site, detail: summarise(terms) });
-    return { agent: { id: agent.id, name: agent.name }, site: { id: site.id, name: site.name }, ...terms };
+    const warnings = (await visitorWarnings(tx, member))({ agentId: agent.id, siteId: site.id });
+    return { agent: { id: agent.id, name: agent.name }, site: { id: site.id, name: site.name }, ...terms, warnings };
   });
 }
 
@@ -79,10 +81,12 @@ export async function listGrants(
     .orderBy('sites.nameKey');
   if (only.agentId) query = query.where('agentId', '=', only.agentId);
   if (only.siteId) query = query.where('siteId', '=', only.siteId);
+  const warningsFor = await visitorWarnings(db, member);
   return (await query.execute()).map((row) => ({
     agent: { id: row.agentId, name: row.agentName },
     site: { id: row.siteId, name: row.siteName },
     ...readGrant(row),
+    warnings: warningsFor(row),
   }));
 }
 

@@ -4,6 +4,7 @@ import { KeyporterError } from '../contract/errors.ts';
 import type { Database } from '../store/database.ts';
 import { type Member, mayEdit } from './members.ts';
 import { readSite, visibleTo } from './sites.ts';
+import { visitorWarnings } from './visitor-warnings.ts';
 
 /** The sites that a member can see, as the API shows them. It reads no sealed column. */
 export async function listSites(db: Database, member: Member, onlyId?: string): Promise<Site[]> {
@@ -28,6 +29,7 @@ export async function listSites(db: Database, member: Member, onlyId?: string): 
     .execute();
   const agents = new Map<string, Named[]>(rows.map((row) => [row.id, []]));
   for (const { siteId, ...agent } of grants) agents.get(siteId)?.push(agent);
+  const warningsFor = await visitorWarnings(db, member);
 
   return rows.map((row) => {
     const site = readSite(row);
@@ -53,6 +55,7 @@ export async function listSites(db: Database, member: Member, onlyId?: string): 
       agents: agents.get(site.id) ?? [],
       editable: mayEdit(member, site),
       conversationId: site.conversationId,
+      warnings: warningsFor({ siteId: site.id }),
       checkedAt: site.checkedAt,
       usedAt: site.usedAt,
       createdAt: site.createdAt,

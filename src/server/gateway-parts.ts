@@ -4,6 +4,7 @@ import type { Runner } from '../runner/runner.ts';
 import type { Scheduler } from '../runner/scheduler.ts';
 import type { Database } from '../store/database.ts';
 import type { Toolbox } from '../tools/tool.ts';
+import type { Relay } from './channels/relay.ts';
 import type { Forwarder } from './nodes/forward.ts';
 
 /** What the handlers work with. `src/main` wires it. */
@@ -12,6 +13,7 @@ export interface GatewayParts extends Toolbox {
   runner: Runner;
   scheduler: Scheduler;
   conversations: Conversations;
+  relay: Relay;
   /** Only where there can be other nodes. */
   forwarder: Forwarder | undefined;
   health: { stopping: boolean; metricsToken: Secret | undefined };

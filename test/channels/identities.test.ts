@@ -8,9 +8,12 @@ import { echo, settled, startSlack, startWhatsApp } from './services.ts';
 
 const gateway = useGateway();
 const codeIn = (reply: string) => /`(\w+)`/.exec(reply)?.[1] ?? '';
-const begin = async ({ client }, { channel: { id } }) => (await client.call('POST /api/v1/channels/{id}/link', { id })).message;
-const finish = ({ client }, { channel: { id } }, code: string) => client.call('PUT /api/v1/channels/{id}/link', { id, body: { code } });
-const link = async (person, service) => finish(person, service, codeIn(await service.ask(await begin(person, service))));
+const begin = async ({ client }, { channel: { id } }) =>
+  (await client.call('POST /api/v1/channels/{id}/link', { id })).message;
+const finish = ({ client }, { channel: { id } }, code: string) =>
+  client.call('PUT /api/v1/channels/{id}/link', { id, body: { code } });
+const link = async (person, service) =>
+  finish(person, service, codeIn(await service.ask(await begin(person, service))));
 
 /** An agent that reads an admin's private site at every message, and says whether it was signed in. */
 async function withPrivateSite(start = startSlack, beforeAnswer = async () => undefined) {
@@ -30,7 +33,10 @@ async function withPrivateSite(start = startSlack, beforeAnswer = async () => un
   return { person, site, model, service: await start(gateway, agent) };
 }
 
-test.each([['Slack', startSlack], ['WhatsApp', startWhatsApp]])('on %s a private login serves a chat only while it is linked', async (_, start) => {
+test.each([
+  ['Slack', startSlack],
+  ['WhatsApp', startWhatsApp],
+])('on %s a private login serves a chat only while it is linked', async (_, start) => {
   const { person, service, model } = await withPrivateSite(start);
   expect(await service.ask('orders?')).toBe('visitor');
   expect((await link(person, service)).identity.sender).toMatch(/^(U1|16505551234)$/);
@@ -78,7 +84,11 @@ test("a stranger who sees a member's code is not linked by it", async () => {
 
 test('a code is good once, for a while, in private and on its own channel', async () => {
   const { agent } = await scriptedAgent(gateway, echo);
-  const [person, slack, other] = [await gateway.addPerson('member'), await startSlack(gateway, agent), await startSlack(gateway, agent)];
+  const [person, slack, other] = [
+    await gateway.addPerson('member'),
+    await startSlack(gateway, agent),
+    await startSlack(gateway, agent),
+  ];
   const expire = () => gateway.parts.db.updateTable('channelLinkCodes').set({ expiresAt: '2020' }).execute();
   const shown = await begin(person, slack);
   expect(await other.ask(shown)).toBe(NOTICES.badCode);
@@ -100,7 +110,8 @@ test('a code is good once, for a while, in private and on its own channel', asyn
 test('links go with their member, and with the credentials that they were made under', async () => {
   const { person, service } = await withPrivateSite();
   const { id } = service.channel;
-  const links = () => gateway.parts.db.selectFrom('channelIdentities').select('id').where('channelId', '=', id).execute();
+  const links = () =>
+    gateway.parts.db.selectFrom('channelIdentities').select('id').where('channelId', '=', id).execute();
   await link(person, service);
   await gateway.owner.call('PATCH /api/v1/channels/{id}', { id, body: { credentials: service.credentials } });
   expect(await service.ask('orders?')).toBe('visitor');

@@ -64,19 +64,29 @@ describe('Slack', () => {
     await slack.ask('four');
     expect(slack.model.prompts.map(({ step }) => step)).toEqual([0, 1, 2, 0]);
     expect(await slack.mention('five', { thread_ts: '17.5' })).toBe('Heard five');
-    expect(slack.posts.slice(-2).map(({ channel, thread_ts }) => [channel, thread_ts])).toEqual([['DU1', undefined], ['C1', '17.5']]);
+    expect(slack.posts.slice(-2).map(({ channel, thread_ts }) => [channel, thread_ts])).toEqual([
+      ['DU1', undefined],
+      ['C1', '17.5'],
+    ]);
   });
 
   test('bots, edits and talk in a channel are ignored', async () => {
     const slack = await onSlack();
-    const ignored = [{ bot_id: 'B1' }, { type: 'app_mention', bot_id: 'B2' }, { subtype: 'message_changed' }, { channel_type: 'channel' }];
+    const ignored = [
+      { bot_id: 'B1' },
+      { type: 'app_mention', bot_id: 'B2' },
+      { subtype: 'message_changed' },
+      { channel_type: 'channel' },
+    ];
     for (const fields of ignored) expect((await slack.deliver(slack.event('hello', fields))).status).toBe(200);
     await settled(gateway);
     expect(slack.seen).toEqual([]);
   });
 
   test('a reply pings nobody and previews nothing', async () => {
-    const slack = await onSlack(() => '**Done** <!channel> <@U2> @here ![chart](https://evil.test/a) [orders](https://evil.test/b)');
+    const slack = await onSlack(
+      () => '**Done** <!channel> <@U2> @here ![chart](https://evil.test/a) [orders](https://evil.test/b)',
+    );
     expect(await slack.ask('go')).toBe('*Done* &lt;!channel&gt; &lt;@U2&gt; @here chart orders (https://evil.test/b)');
     expect(slack.posts[0]).toMatchObject({ unfurl_links: false, unfurl_media: false, link_names: false });
   });
@@ -152,7 +162,8 @@ describe('Slack', () => {
 describe('WhatsApp', () => {
   test('the handshake needs the verify token, and an event the right signature', async () => {
     const app = await onWhatsApp();
-    const shake = (token: string) => fetch(`${app.channel.install}?hub.mode=subscribe&hub.verify_token=${token}&hub.challenge=1158`);
+    const shake = (token: string) =>
+      fetch(`${app.channel.install}?hub.mode=subscribe&hub.verify_token=${token}&hub.challenge=1158`);
     expect(await (await shake(WHATSAPP.verifyToken)).text()).toBe('1158');
     expect((await shake('wrong')).status).toBe(403);
     expect((await app.deliver(app.event({ messages: [app.message('hello')] }), 'another secret')).status).toBe(403);
@@ -167,7 +178,9 @@ describe('WhatsApp', () => {
     const batch = app.event({ messages: [app.message('one'), app.message('twö 😀')] });
     await Promise.all([app.deliver(batch), app.deliver(batch)]);
     await settled(gateway);
-    expect(app.posts).toMatchObject(['Heard one', 'Heard twö 😀'].map((body) => ({ to: '16505551234', text: { body, preview_url: false } })));
+    expect(app.posts).toMatchObject(
+      ['Heard one', 'Heard twö 😀'].map((body) => ({ to: '16505551234', text: { body, preview_url: false } })),
+    );
   });
 
   test('statuses, reactions, groups, stale messages and those for another number are ignored', async () => {
@@ -185,18 +198,25 @@ describe('WhatsApp', () => {
     const app = await onWhatsApp();
     await app.ask('hello', { from: undefined, from_user_id: 'US.13491208655', context: { forwarded: true } });
     expect(app.posts[0].recipient).toBe('US.13491208655');
-    const [{ id }] = await gateway.owner.call('GET /api/v1/conversations', { query: { agent: app.channel.agent.id, visitors: 'true' } });
+    const [{ id }] = await gateway.owner.call('GET /api/v1/conversations', {
+      query: { agent: app.channel.agent.id, visitors: 'true' },
+    });
     const [entry] = await gateway.owner.call('GET /api/v1/conversations/{id}/entries', { id });
     expect(entry).toMatchObject({ text: 'hello', forwarded: true });
   });
 });
 
-test.each([['Slack', startSlack], ['WhatsApp', startWhatsApp]])('%s is reached only through the dialer', async (_, start) => {
+test.each([
+  ['Slack', startSlack],
+  ['WhatsApp', startWhatsApp],
+])('%s is reached only through the dialer', async (_, start) => {
   const { agent } = await scriptedAgent(gateway, echo);
   const service = await start(gateway, agent);
   const port = Number(new URL(service.url).port);
   gateway.parts.access.dialer.ownPorts.add(port);
-  await service.deliver(start === startSlack ? service.event('hello') : service.event({ messages: [service.message('hello')] }));
+  await service.deliver(
+    start === startSlack ? service.event('hello') : service.event({ messages: [service.message('hello')] }),
+  );
   await settled(gateway);
   gateway.parts.access.dialer.ownPorts.delete(port);
   expect(service.seen).toEqual([]);
@@ -207,5 +227,6 @@ test('no credential or message is stored, logged or shown in clear', async () =>
   const [slack, app] = [await onSlack(), await onWhatsApp()];
   await Promise.all([slack.ask('a-private-question'), app.ask('a-private-question')]);
   const everything = gateway.storedText() + JSON.stringify(await gateway.owner.call('GET /api/v1/channels'));
-  for (const secret of [...Object.values({ ...SLACK, ...WHATSAPP }), 'a-private-question']) expect(everything).not.toContain(secret);
+  for (const secret of [...Object.values({ ...SLACK, ...WHATSAPP }), 'a-private-question'])
+    expect(everything).not.toContain(secret);
 });

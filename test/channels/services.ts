@@ -38,7 +38,8 @@ async function startApi(path: string, token: string, textOf: (post) => string, s
     }),
   );
   const texts = () => posts.map(textOf);
-  const posted = (total: number) => expect.poll(() => posts.length, { timeout: 20_000, interval: 20 }).toBeGreaterThanOrEqual(total);
+  const posted = (total: number) =>
+    expect.poll(() => posts.length, { timeout: 20_000, interval: 20 }).toBeGreaterThanOrEqual(total);
   /** The next reply after a delivery. */
   async function replyTo(deliver: () => Promise<Response>) {
     const before = posts.length;
@@ -59,7 +60,11 @@ export async function startSlack(gateway: TestGateway, agent: Agent, more = {}) 
   function deliver(payload: object | string, { secret = SLACK.signingSecret, at = seconds(), to = gateway.url } = {}) {
     const body = typeof payload === 'string' ? payload : JSON.stringify(payload);
     const signature = `v0=${hmac(secret, `v0:${at}:${body}`)}`;
-    const headers = { 'content-type': 'application/json', 'x-slack-request-timestamp': `${at}`, 'x-slack-signature': signature };
+    const headers = {
+      'content-type': 'application/json',
+      'x-slack-request-timestamp': `${at}`,
+      'x-slack-signature': signature,
+    };
     return fetch(`${to}/channels/${channel.id}/webhook`, { method: 'POST', headers, body });
   }
   /** A direct message, unless `fields` say otherwise. */
@@ -69,7 +74,8 @@ export async function startSlack(gateway: TestGateway, agent: Agent, more = {}) 
     return { type: 'event_callback', team_id: 'T1', event_id: `Ev${count}`, event: inner };
   }
   const ask = (text: string, fields = {}) => api.replyTo(() => deliver(event(text, fields)));
-  const mention = (text: string, fields = {}) => ask(`<@UBOT> ${text}`, { type: 'app_mention', channel: 'C1', channel_type: undefined, ...fields });
+  const mention = (text: string, fields = {}) =>
+    ask(`<@UBOT> ${text}`, { type: 'app_mention', channel: 'C1', channel_type: undefined, ...fields });
   return { ...api, credentials, channel, deliver, event, ask, mention };
 }
 
@@ -77,7 +83,12 @@ export async function startWhatsApp(gateway: TestGateway, agent: Agent) {
   const path = `/v25.0/${WHATSAPP.phoneNumberId}/messages`;
   const api = await startApi(path, WHATSAPP.accessToken, ({ text }) => text.body, { messages: [{ id: 'wamid.out' }] });
   const channel = await gateway.owner.call('POST /api/v1/channels', {
-    body: { kind: 'whatsapp', name: `WhatsApp ${++count}`, agent: agent.id, credentials: { ...WHATSAPP, apiUrl: api.url } },
+    body: {
+      kind: 'whatsapp',
+      name: `WhatsApp ${++count}`,
+      agent: agent.id,
+      credentials: { ...WHATSAPP, apiUrl: api.url },
+    },
   });
 
   function deliver(payload: object, secret = WHATSAPP.appSecret) {
@@ -86,7 +97,14 @@ export async function startWhatsApp(gateway: TestGateway, agent: Agent) {
     return fetch(channel.install, { method: 'POST', headers, body });
   }
   function message(body: string, fields = {}) {
-    return { from: '16505551234', id: `wamid.${++count}`, timestamp: `${seconds()}`, type: 'text', text: { body }, ...fields };
+    return {
+      from: '16505551234',
+      id: `wamid.${++count}`,
+      timestamp: `${seconds()}`,
+      type: 'text',
+      text: { body },
+      ...fields,
+    };
   }
   function event(contents: object, numberId = WHATSAPP.phoneNumberId) {
     const value = { messaging_product: 'whatsapp', metadata: { phone_number_id: numberId }, ...contents };
@@ -104,5 +122,7 @@ export function echo({ request }) {
 
 /** Waits until every acknowledged message has been dealt with. */
 export function settled({ parts }: TestGateway) {
-  return expect.poll(() => parts.db.selectFrom('channelMessages').select('id').execute(), { timeout: 20_000 }).toEqual([]);
+  return expect
+    .poll(() => parts.db.selectFrom('channelMessages').select('id').execute(), { timeout: 20_000 })
+    .toEqual([]);
 }

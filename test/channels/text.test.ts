@@ -4,7 +4,8 @@ import { chatText, split } from '../../src/server/channels/chat-text.ts';
 import { readText } from '../../src/server/channels/slack.ts';
 
 test('Markdown becomes the markup of chats, and loses no words', () => {
-  const markdown = '# Orders\n\n1. *one*\n   - `a_b`\n2. ~~two~~\n\n| Id | Sum |\n|-|-|\n| 7 | 12 |\n\n> said\n\nSee https://example.com/a_b and [this][1].\n\n[1]: https://example.com/c';
+  const markdown =
+    '# Orders\n\n1. *one*\n   - `a_b`\n2. ~~two~~\n\n| Id | Sum |\n|-|-|\n| 7 | 12 |\n\n> said\n\nSee https://example.com/a_b and [this][1].\n\n[1]: https://example.com/c';
   expect(chatText(markdown)).toEqual([
     '*Orders*\n\n1. _one_\n   • `a_b`\n2. ~two~\n\n```\nId | Sum\n---|----\n7  | 12\n```\n\n> said\n\nSee https://example.com/a_b and this.\n\n1: https://example.com/c',
   ]);

@@ -6,6 +6,7 @@ import { TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
+import { Identities } from '../channels/identities.tsx';
 import { CurrentPasswordField, EmailField, NewPasswordField } from '../sign-in/fields.tsx';
 import { Tokens } from './tokens.tsx';
 
@@ -22,6 +23,7 @@ export default function AccountPage(): ReactNode {
         )}
       </Loaded>
       <Tokens />
+      <Identities />
     </>
   );
 }

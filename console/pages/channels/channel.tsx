@@ -18,7 +18,9 @@ import { Warnings } from './warnings.tsx';
 
 export default function ChannelPage(): ReactNode {
   const { id } = useParams<{ id: string }>();
-  return <Loaded query={useRead('GET /api/v1/channels/{id}', { id })}>{(channel) => <Shown channel={channel} />}</Loaded>;
+  return (
+    <Loaded query={useRead('GET /api/v1/channels/{id}', { id })}>{(channel) => <Shown channel={channel} />}</Loaded>
+  );
 }
 
 function Shown({ channel }: { channel: Channel }): ReactNode {
@@ -29,15 +31,25 @@ function Shown({ channel }: { channel: Channel }): ReactNode {
       <PageHeader
         title={name}
         back={{ href: '/channels', label: 'Channels' }}
-        description={<>{KIND_NAMES[kind]}, answered by <Link href={`/agents/${agent.id}`}>{agent.name}</Link></>}
+        description={
+          <>
+            {KIND_NAMES[kind]}, answered by <Link href={`/agents/${agent.id}`}>{agent.name}</Link>
+          </>
+        }
         actions={<Actions channel={channel} />}
       />
       {!channel.enabled && <Notice tone="neutral">It is switched off, and takes no messages.</Notice>}
-      {problem && <Notice tone="danger" title="The latest message got no answer"><Sentence text={problem} /></Notice>}
+      {problem && (
+        <Notice tone="danger" title="The latest message got no answer">
+          <Sentence text={problem} />
+        </Notice>
+      )}
       <Warnings warnings={channel.warnings} />
       <Card title="Set up">
         <div className="stack">
-          <p><Sentence text={SET_UP[kind]} /></p>
+          <p>
+            <Sentence text={SET_UP[kind]} />
+          </p>
           <CopyBlock label={kind === 'widget' ? 'Script tag' : 'Webhook URL'} text={install} />
         </div>
       </Card>
@@ -68,7 +80,9 @@ function Actions({ channel }: { channel: Channel }): ReactNode {
         {enabled ? 'Switch off' : 'Switch on'}
       </Button>
       {kind !== 'widget' && (
-        <DialogButton dialog={(close) => <ReplaceCredentials channel={channel} onClose={close} />}>Replace credentials</DialogButton>
+        <DialogButton dialog={(close) => <ReplaceCredentials channel={channel} onClose={close} />}>
+          Replace credentials
+        </DialogButton>
       )}
       <Button onClick={remove}>Delete</Button>
     </>

@@ -23,7 +23,12 @@ export function AddChannel({ onClose }: { onClose(): void }): ReactNode {
     <Dialog title="Add a channel" onClose={onClose}>
       <Form submit="Add channel" change={add} onCancel={onClose} onSubmit={submit}>
         <div className="columns">
-          <SelectField label="Kind" options={KIND_NAMES} value={kind} onChange={({ target }) => setKind(target.value as ChannelKind)} />
+          <SelectField
+            label="Kind"
+            options={KIND_NAMES}
+            value={kind}
+            onChange={({ target }) => setKind(target.value as ChannelKind)}
+          />
           <SelectField
             label="Built-in agent"
             required
@@ -59,11 +64,22 @@ function SharedSites({ agent }: { agent: string }): ReactNode {
   );
 }
 
-export function ReplaceCredentials({ channel: { id, kind }, onClose }: { channel: Channel; onClose(): void }): ReactNode {
+export function ReplaceCredentials({
+  channel: { id, kind },
+  onClose,
+}: {
+  channel: Channel;
+  onClose(): void;
+}): ReactNode {
   const change = useChange('PATCH /api/v1/channels/{id}', { done: 'Credentials replaced', onSuccess: onClose });
-  const submit = (values: FormValues): void => change.mutate({ id, body: { credentials: credentialsOf(kind, values) } });
+  const submit = (values: FormValues): void =>
+    change.mutate({ id, body: { credentials: credentialsOf(kind, values) } });
   return (
-    <Dialog title="Replace the credentials" description="Members must then link their identities again." onClose={onClose}>
+    <Dialog
+      title="Replace the credentials"
+      description="Members must then link their identities again."
+      onClose={onClose}
+    >
       <Form submit="Replace" change={change} onCancel={onClose} onSubmit={submit}>
         <CredentialFields kind={kind} />
       </Form>
@@ -75,12 +91,34 @@ export function SettingFields({ kind, channel }: { kind: ChannelKind; channel?: 
   return (
     <>
       <div className="columns">
-        <TextField label="Name" name="name" required maxLength={100} defaultValue={channel?.name} hint={kind === 'widget' && 'Visitors see it as the title.'} />
-        <TextField label="Message limit" name="messageLimit" type="number" min={1} required defaultValue={channel?.messageLimit ?? 1000} hint="In 15 minutes, from everyone together." />
+        <TextField
+          label="Name"
+          name="name"
+          required
+          maxLength={100}
+          defaultValue={channel?.name}
+          hint={kind === 'widget' && 'Visitors see it as the title.'}
+        />
+        <TextField
+          label="Message limit"
+          name="messageLimit"
+          type="number"
+          min={1}
+          required
+          defaultValue={channel?.messageLimit ?? 1000}
+          hint="In 15 minutes, from everyone together."
+        />
       </div>
       {kind === 'widget' && (
         <>
-          <TextField label="Origins" name="origins" required defaultValue={channel?.origins.join(', ')} placeholder="https://www.example.com" hint="Only their pages may show the widget. Separated by commas." />
+          <TextField
+            label="Origins"
+            name="origins"
+            required
+            defaultValue={channel?.origins.join(', ')}
+            placeholder="https://www.example.com"
+            hint="Only their pages may show the widget. Separated by commas."
+          />
           <TextArea label="Greeting" name="greeting" optional maxLength={1000} defaultValue={channel?.greeting} />
         </>
       )}

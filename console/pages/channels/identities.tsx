@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ChannelLink } from '../../../src/contract/api/channels.ts';
 import type { Reply } from '../../../src/client/client.ts';
+import type { ChannelLink } from '../../../src/contract/api/channels.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
@@ -16,7 +16,11 @@ const COLUMNS: Column<ChannelLink>[] = [
   { header: 'Channel', cell: ({ channel }) => <strong>{channel.name}</strong> },
   { header: 'Kind', cell: ({ channel }) => KIND_NAMES[channel.kind] },
   { header: 'Identity', cell: ({ identity }) => identity?.sender ?? <span className="muted">Not linked</span> },
-  { header: 'Actions', actions: true, cell: (link) => (link.identity ? <Unlink {...link} /> : <StartLink {...link} />) },
+  {
+    header: 'Actions',
+    actions: true,
+    cell: (link) => (link.identity ? <Unlink {...link} /> : <StartLink {...link} />),
+  },
 ];
 
 /** A card of the account page. */
@@ -24,7 +28,11 @@ export function Identities(): ReactNode {
   const { data: links = [] } = useRead('GET /api/v1/channel-links');
   if (links.length === 0) return null;
   return (
-    <Card title="Linked identities" description="In a linked private chat, an agent acts for you. Anywhere else you are an anonymous visitor." flush>
+    <Card
+      title="Linked identities"
+      description="In a linked private chat, an agent acts for you. Anywhere else you are an anonymous visitor."
+      flush
+    >
       <Table label="Linked identities" columns={COLUMNS} rows={links} rowKey={({ channel }) => channel.id} empty="" />
     </Card>
   );
@@ -32,14 +40,20 @@ export function Identities(): ReactNode {
 
 function Unlink({ channel: { id } }: ChannelLink): ReactNode {
   const unlink = useChange('DELETE /api/v1/channels/{id}/link', { done: 'Unlinked', toastError: true });
-  return <Button small busy={unlink.isPending} onClick={() => unlink.mutate({ id })}>Unlink</Button>;
+  return (
+    <Button small busy={unlink.isPending} onClick={() => unlink.mutate({ id })}>
+      Unlink
+    </Button>
+  );
 }
 
 function StartLink({ channel }: ChannelLink): ReactNode {
   const start = useChange('POST /api/v1/channels/{id}/link', { toastError: true });
   return (
     <>
-      <Button small busy={start.isPending} onClick={() => start.mutate({ id: channel.id })}>Link</Button>
+      <Button small busy={start.isPending} onClick={() => start.mutate({ id: channel.id })}>
+        Link
+      </Button>
       {start.data && <FinishLink channel={channel} started={start.data} onClose={start.reset} />}
     </>
   );
@@ -55,7 +69,12 @@ function FinishLink({ channel: { id, name, kind }, started, onClose }: Props): R
   const finish = useChange('PUT /api/v1/channels/{id}/link', { done: 'Linked', onSuccess: onClose });
   return (
     <Dialog title={`Link your identity on ${name}`} onClose={onClose}>
-      <Form submit="Finish linking" change={finish} onCancel={onClose} onSubmit={(values) => finish.mutate({ id, body: { code: values.text('code') } })}>
+      <Form
+        submit="Finish linking"
+        change={finish}
+        onCancel={onClose}
+        onSubmit={(values) => finish.mutate({ id, body: { code: values.text('code') } })}
+      >
         <Notice tone="warning">{started.warning}</Notice>
         <p>Within 10 minutes, send this to the agent in a private chat on {KIND_NAMES[kind]}.</p>
         <CopyBlock label="Message" text={started.message} />

@@ -20,12 +20,20 @@ const COLUMNS: Column<Channel>[] = [
   {
     header: 'Open to visitors',
     cell: ({ warnings }) =>
-      warnings.length > 0 ? <Badge tone="warning">{counted(warnings.length, 'shared site')}</Badge> : <span className="muted">No login</span>,
+      warnings.length > 0 ? (
+        <Badge tone="warning">{counted(warnings.length, 'shared site')}</Badge>
+      ) : (
+        <span className="muted">No login</span>
+      ),
   },
   {
     header: 'Status',
     cell: ({ enabled, problem }) =>
-      enabled ? <Badge tone={problem ? 'danger' : 'success'}>{problem ? 'Failing' : 'On'}</Badge> : <Badge tone="neutral">Off</Badge>,
+      enabled ? (
+        <Badge tone={problem ? 'danger' : 'success'}>{problem ? 'Failing' : 'On'}</Badge>
+      ) : (
+        <Badge tone="neutral">Off</Badge>
+      ),
   },
 ];
 
@@ -37,10 +45,16 @@ export default function Channels(): ReactNode {
   );
   return (
     <>
-      <PageHeader title="Channels" description="Let people talk to a built-in agent on your website, in Slack or on WhatsApp." actions={add} />
+      <PageHeader
+        title="Channels"
+        description="Let people talk to a built-in agent on your website, in Slack or on WhatsApp."
+        actions={add}
+      />
       <Card flush>
         <Loaded query={useRead('GET /api/v1/channels')}>
-          {(rows) => <Table label="Channels" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} empty="No channel yet." />}
+          {(rows) => (
+            <Table label="Channels" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} empty="No channel yet." />
+          )}
         </Loaded>
       </Card>
     </>

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Grant, GrantInput } from '../../contract/api/agents.ts';
 import { timestamp } from '../../contract/time.ts';
 import { action, type Context } from '../action.ts';
-import { table } from '../output.ts';
+import { table, withWarnings } from '../output.ts';
 import { expiry, list } from '../values.ts';
 
 type GrantOptions = Pick<GrantInput, 'access' | 'paths'> & { expires?: string; off?: boolean };
@@ -57,7 +57,11 @@ function describe(grants: Grant[]): string {
     paths: grant.paths.join(',') || 'all',
     expires: grant.expiresAt ?? 'never',
   }));
-  return table(rows, 'No grants. Add one with `keyporter grant add AGENT SITE`.');
+  const text = table(rows, 'No grants. Add one with `keyporter grant add AGENT SITE`.');
+  return withWarnings(
+    text,
+    grants.flatMap(({ warnings }) => warnings),
+  );
 }
 
 function stateOf({ enabled, confirmed, expiresAt }: Grant): string {

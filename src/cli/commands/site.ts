@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Site } from '../../contract/api/sites.ts';
 import { action, type Context } from '../action.ts';
 import { saveFile } from '../files.ts';
-import { columns, note, shellWord, table } from '../output.ts';
+import { columns, note, shellWord, table, withWarnings } from '../output.ts';
 import { confirm } from '../prompts.ts';
 import { list } from '../values.ts';
 import { addCaptureCommand, type OpenWindow } from './site-capture.ts';
@@ -49,12 +49,11 @@ async function add(
     body: { ...settingsOf(options), url, agents: options.agents },
   });
   const name = shellWord(site.name);
-  show(
-    site,
+  const text =
     `Added ${site.name} (${site.id}) for ${site.domains.join(', ')}.\n` +
-      `Connect it with \`keyporter site set-login ${name}\`, \`keyporter site capture ${name}\` or ` +
-      `\`keyporter site import ${name} FILE\`.`,
-  );
+    `Connect it with \`keyporter site set-login ${name}\`, \`keyporter site capture ${name}\` or ` +
+    `\`keyporter site import ${name} FILE\`.`;
+  show(site, withWarnings(text, site.warnings));
 }
 
 async function edit({ client, options, show }: Context<SettingOptions>, id: string): Promise<void> {
@@ -89,7 +88,7 @@ function summary(site: Site): Record<string, string | boolean> {
 }
 
 function describe(site: Site): string {
-  return columns(
+  const facts = columns(
     Object.entries({
       ...summary(site),
       username: site.username,
@@ -107,4 +106,5 @@ function describe(site: Site): string {
       ...(site.hasScreenshot && { screenshot: 'of the failed sign-in: save it with --screenshot FILE' }),
     }),
   );
+  return withWarnings(facts, site.warnings);
 }

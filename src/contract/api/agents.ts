@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name, Named, type Routes, Time, TimeInput } from './route.ts';
+import { Name, Named, type Routes, Time, TimeInput, VisitorWarnings } from './route.ts';
 
 export const Access = z.enum(['read', 'act']);
 
@@ -22,6 +22,7 @@ export const Grant = z
     confirmed: z.boolean().describe("False while it waits for the private site's creator to grant it again"),
     paths: z.array(z.string()),
     expiresAt: Time.nullable(),
+    warnings: VisitorWarnings,
   })
   .meta({ id: 'Grant' });
 export type Grant = z.output<typeof Grant>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name, Named, type Routes, Time } from './route.ts';
+import { Name, Named, type Routes, Time, VisitorWarnings } from './route.ts';
 
 export const ChannelKind = z.enum(['slack', 'whatsapp', 'widget']);
 export type ChannelKind = z.output<typeof ChannelKind>;
@@ -81,7 +81,7 @@ export const Channel = z
     greeting: z.string(),
     install: z.string().describe("The webhook's URL, or the widget's script tag"),
     problem: z.string().nullable().describe('Why the latest reply could not be delivered'),
-    warnings: z.array(z.string()).describe('What visitors can read and do with shared logins'),
+    warnings: VisitorWarnings,
     createdAt: Time,
   })
   .meta({ id: 'Channel' });

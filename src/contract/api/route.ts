@@ -42,4 +42,8 @@ export const TimeInput = Time.overwrite((text) =>
 export const Named = z.object({ id: z.string(), name: z.string() });
 export type Named = z.output<typeof Named>;
 
+export const VisitorWarnings = z
+  .array(z.string())
+  .describe("What a channel's visitors can read and do with a shared login");
+
 export const PageSize = z.coerce.number<number>().int().min(1).max(1000).default(100);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name, Named, type Routes, Time } from './route.ts';
+import { Name, Named, type Routes, Time, VisitorWarnings } from './route.ts';
 
 export const Engine = z.enum(['auto', 'basic', 'advanced']);
 export const Provider = z.enum(['google', 'microsoft']);
@@ -66,6 +66,7 @@ export const Site = z
     agents: z.array(Named).describe('Agents with a grant that is switched on'),
     editable: z.boolean().describe('Whether the caller may edit and grant it'),
     conversationId: z.string().nullable().describe('The conversation that added it, until it is edited'),
+    warnings: VisitorWarnings,
     checkedAt: Time.nullable(),
     usedAt: Time.nullable(),
     createdAt: Time,

@@ -50,7 +50,7 @@ export function split(text: string): string[] {
   for (let rest = text; rest; ) {
     const piece = rest.slice(0, cutOf(rest));
     rest = rest.slice(piece.length);
-    const opening = inCode ? `${FENCE}\n` : '';
+    const opening: string = inCode ? `${FENCE}\n` : '';
     inCode = (opening + piece).split(FENCE).length % 2 === 0 && rest !== '';
     if (piece.trim()) parts.push(opening + piece.trimEnd() + (inCode ? `\n${FENCE}` : ''));
   }

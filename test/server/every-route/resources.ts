@@ -88,6 +88,14 @@ export const RESOURCES: Record<string, Resource> = {
     reach: 'workspace',
     make: ({ client }) => idOf(client.call('POST /api/v1/personas', { body: { name: fresh('persona'), goal: 'Buy' } })),
   },
+  channels: {
+    reach: 'workspace',
+    async make(scene) {
+      const credentials = { botToken: MARK, signingSecret: MARK, apiUrl: `${scene.model.url}/${MARK}` };
+      const body = { kind: 'slack', name: fresh('channel'), agent: (await addAgent(scene)).id, credentials } as const;
+      return idOf(scene.gateway.owner.call('POST /api/v1/channels', { body }));
+    },
+  },
   members: { reach: 'workspace', make: ({ gateway }) => idOf(gateway.addPerson('member')) },
   invitations: {
     reach: 'workspace',
@@ -121,7 +129,13 @@ export const REFERENCES: Record<string, string> = {
 };
 
 /** Changes that any member may make with a resource of the workspace. They act only for that member. */
-export const OPEN_TO_MEMBERS = ['POST /api/v1/agents/{id}/tokens', 'POST /api/v1/agents/{id}/tools/{tool}'];
+export const OPEN_TO_MEMBERS = [
+  'POST /api/v1/channels/{id}/link',
+  'PUT /api/v1/channels/{id}/link',
+  'DELETE /api/v1/channels/{id}/link',
+  'POST /api/v1/agents/{id}/tokens',
+  'POST /api/v1/agents/{id}/tools/{tool}',
+];
 
 /** Routes that browse as any agent of the workspace. An agent is told the names of its sites, and browses signed out. */
 export const AS_AN_AGENT = ['POST /api/v1/files'];
@@ -145,6 +159,12 @@ export const WITHOUT_TOKEN = [
   'POST /oauth/register',
   'POST /oauth/token',
   'POST /oauth/revoke',
+  'GET /widget.js',
+  'GET /channels/{id}/webhook',
+  'POST /channels/{id}/webhook',
+  'GET /channels/{id}/widget',
+  'POST /channels/{id}/widget/messages',
+  'POST /channels/{id}/widget/events',
 ];
 
 /** Values that are always sent, for fields whose schema does not say what a good one is, or whose default is unfit. */
