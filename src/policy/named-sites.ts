@@ -6,8 +6,8 @@ import { targetOf } from './url.ts';
 const FORWARDED =
   /^[\s*_-]{0,40}(?:(?:begin )?forwarded\b|original message|(?:fwd?|from|subject|von|de):|on .{0,200}wrote:)/i;
 const FENCED = /```.*?(?:```|$)/gs;
-const QUOTATION = /["“„«‘「]([^"“”»’」]*)(?:["“”»’」]|$)|(?<!\S)'([^'\n]*)'(?!\p{L})/gu;
-const NEGATION = /^(?:not|never|avoid|except|cannot|don['’]?t|\p{L}+n['’]t)$/iu;
+const QUOTATION = /["“„«「]([^"“”»」]*)(?:["“”»」]|$)|(?<!\S)['‘]((?:[^'‘’]|['’](?=\p{L})){0,2000})['’]/gu;
+const NEGATION = /^(?:not|never|avoid|except|don['’]?t)$/i;
 const CLAUSE_END = /[.,;!?]$/;
 
 /** A word that is an address and nothing else, but for the punctuation around it. */

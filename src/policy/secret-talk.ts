@@ -26,7 +26,7 @@ const IN_THE_CHAT = /\b(?:here|(?:send|tell|give) me|reply|in (?:the|this) chat)
 const WARNING = /\b(?:never|not|don['’]t)\b/i;
 const SENTENCE_END = /(?<=[.!?:]\s|[\n。？！])/;
 const TYPED_SECRET = new RegExp(
-  `((?:${PASSWORD}|\\bpin|\\b(?:${CODE_KINDS}) code)(?: is:? |[:=] ?))(\\S{4,200})(?<![.,!?])`,
+  `((?:${PASSWORD}|\\bpin|\\b(?:${CODE_KINDS}) code)(?: is:? |[:=] ?))(\\S{4,200})(?<![.,?])`,
   'gi',
 );
 
@@ -59,12 +59,13 @@ export function withoutTypedSecrets(message: string): string {
   return message
     .replace(/(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,200}@/g, '$1[removed]@')
     .replace(TYPED_SECRET, (all, label: string, value: string) =>
-      /[:=]/.test(label) || /[\d!@#$%^&*_]|[a-z][A-Z]/.test(value) ? `${label}[removed]` : all,
+      /[:=]/.test(label) || /[\d@#$%^&*_]|!.|[a-z][A-Z]/.test(value) ? `${label}[removed]` : all,
     );
 }
 
 function mentionsSecret(text: string): boolean {
-  return SECRET.test(text) || PIN.test(text);
+  const plain = text.replace(/[*_`\p{Cf}]/gu, '');
+  return SECRET.test(plain) || PIN.test(plain);
 }
 
 function asksFor(sentence: string): boolean {

@@ -9,6 +9,7 @@ import { chooseModel, listEndpoints } from './endpoints.ts';
 import { listGrants } from './grants.ts';
 import { type Member, mayEdit } from './members.ts';
 import { visibleTo } from './sites.ts';
+import { allowedInConversations } from './website-access.ts';
 
 export type DefinitionRecord = Omit<DefinitionRow, 'limits'> & { limits: RunLimits; mcpServers: McpServerRow[] };
 
@@ -61,7 +62,8 @@ export async function describeDefinition(db: Database, member: Member, agent: Ag
   const { instructions, model, limits, mcpServers, updatedAt } = await findDefinition(db, agent);
   const chosen = chooseModel(await listEndpoints(db, 'modelProviders', member.workspaceId), model);
   const connections = await listConnections(db, member, agent);
-  const listedIds = new Set(connections.map(({ site }) => site.id));
+  const inConversations = await allowedInConversations(db, member, agent);
+  const listedIds = new Set([...connections.map(({ site }) => site), ...inConversations].map(({ id }) => id));
   const granted = await listGrants(db, member, { agentId: agent.id });
   return {
     agent: { id: agent.id, name: agent.name },

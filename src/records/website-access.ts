@@ -61,8 +61,9 @@ export async function addingTermsOf(
   return { mode: row ? await modeOf(db, row) : 'off', channel: conversation.channel, admin };
 }
 
-export async function describeWebsiteAccess(db: Database, member: Member, agent: AgentRow): Promise<WebsiteAccess> {
-  const sites = await db
+/** The sites that the member has allowed an agent in conversations. */
+export function allowedInConversations(db: Database, member: Member, agent: Named): Promise<Named[]> {
+  return db
     .selectFrom('sites')
     .where(visibleTo(member))
     .innerJoin('conversationSites', 'siteId', 'sites.id')
@@ -70,6 +71,10 @@ export async function describeWebsiteAccess(db: Database, member: Member, agent:
     .where((eb) => eb.and({ agentId: agent.id, memberId: member.id }))
     .orderBy('nameKey')
     .execute();
+}
+
+export async function describeWebsiteAccess(db: Database, member: Member, agent: AgentRow): Promise<WebsiteAccess> {
+  const sites = await allowedInConversations(db, member, agent);
   const available = await isSwitchedOn(db, agent);
   return { available, mode: await modeOf(db, agent), editable: mayEdit(member, agent), sites };
 }

@@ -19,6 +19,7 @@ export function StatusBadge({ site }: { site: Site }): ReactNode {
 }
 
 export function Visibility({ site }: { site: Site }): ReactNode {
+  if (site.conversationId) return <Badge icon={Lock}>Added in a conversation</Badge>;
   return (
     <Badge icon={site.shared ? Users : Lock} tone={site.shared ? 'info' : 'neutral'}>
       {site.shared ? 'Shared' : 'Private'}

@@ -27,7 +27,7 @@ export async function briefing({ db, publicUrl }: Access, caller: AgentCaller): 
   if (caller.memberId) {
     const sites = new URL('/sites', publicUrl()).href;
     lines.push(
-      `To help set up a site: "Add site" at ${sites} takes its address. On its page, ${sites}/SITE_ID, "Connect" ` +
+      `To help set up a site: the main button at ${sites} takes its address. On its page, ${sites}/SITE_ID, "Connect" ` +
         'stores a login, takes a session from the browser extension, or lets the person sign in by hand, which suits ' +
         'CAPTCHAs and single sign-on. The same page grants it to agents, and shares it.',
     );

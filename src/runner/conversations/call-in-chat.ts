@@ -4,6 +4,8 @@ import { askFor } from '../../access/requests/ask.ts';
 import type { RequestStatus } from '../../contract/api/requests.ts';
 import type { ToolResult } from '../../contract/api/tools.ts';
 import type { ErrorCode, KeyporterError } from '../../contract/errors.ts';
+import { timestamp } from '../../contract/time.ts';
+import { judgeLease, type Standing } from '../../policy/lease.ts';
 import { hostNaming, originToAdd } from '../../policy/named-sites.ts';
 import { parseWebUrl, targetOf } from '../../policy/url.ts';
 import { judgeAdding } from '../../policy/website-access.ts';
@@ -18,14 +20,16 @@ import { awaitedRequest, requestDeclined } from '../../tools/call-and-wait.ts';
 import { isObject } from '../ask.ts';
 import type { Chat } from './chat.ts';
 
-/** The refusals that a card or a form can lift. */
-const LIFTED_BY_A_PERSON = new Set<ErrorCode>([
+/** The refusals that a card can lift: for a site that the agent lacks, and on one that it has. */
+const SITE_LACKING = new Set<ErrorCode>([
   'outside_boundary',
   'grant_missing',
   'grant_disabled',
   'grant_expired',
   'grant_unconfirmed',
   'site_not_listed',
+]);
+const ON_A_SITE = new Set<ErrorCode>([
   'login_required',
   'wrong_password',
   'site_expired',
@@ -98,8 +102,16 @@ async function requestFor(chat: Chat, url: URL | undefined, attempt: Promise<unk
     () => undefined,
     (error: KeyporterError) => error,
   );
-  if (!url || !refusal || !LIFTED_BY_A_PERSON.has(refusal.code)) return undefined;
-  const request = await askFor(chat.shop.access, chat.run.caller, url, null);
+  if (!url || !refusal) return undefined;
+  const { access } = chat.shop;
+  const { caller } = chat.run;
+  // A page that tries to leave its site is refused with the same code, and there is nothing to ask for then.
+  const canOpen = (standing: Standing): boolean => !judgeLease(caller, standing, undefined, timestamp());
+  const isLacking = SITE_LACKING.has(refusal.code) && !(await standingsByUrl(access.db, caller, url)).some(canOpen);
+  if (!isLacking && !ON_A_SITE.has(refusal.code)) return undefined;
+  const request = await askFor(access, caller, url, null).catch((why: unknown) =>
+    Promise.reject(isLacking ? why : refusal),
+  );
   return request?.status === 'done' ? undefined : request?.id;
 }
 

@@ -1,0 +1,49 @@
+import { type ReactNode, useState } from 'react';
+import { Link } from 'wouter';
+import { useIdentity, useRead } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
+import { Select } from '../../ui/field.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
+import { RelativeTime } from '../../ui/relative-time.tsx';
+
+const FIRST = 30;
+const MOST = 1000;
+
+export function History({ currentId }: { currentId: string | undefined }): ReactNode {
+  const isAdmin = useIdentity().member.role === 'admin';
+  const [visitors, setVisitors] = useState('false');
+  const [limit, setLimit] = useState(FIRST);
+  const query = useRead('GET /api/v1/conversations', { query: { visitors, limit } }, { keep: true });
+  return (
+    <nav className="chat-history stack tight" aria-label="Conversations">
+      {isAdmin && (
+        <Select
+          aria-label="Whose conversations"
+          options={{ false: 'Your conversations', true: "Visitors' conversations" }}
+          value={visitors}
+          onChange={({ target }) => setVisitors(target.value)}
+        />
+      )}
+      <Loaded query={query}>
+        {(conversations) => (
+          <>
+            {conversations.length === 0 && <p className="hint">No conversations yet.</p>}
+            {conversations.map(({ id, title, agent, activeAt }) => (
+              <Link key={id} href={`/chat/${id}`} aria-current={id === currentId ? 'page' : undefined}>
+                <span dir="auto">{title ?? 'Empty'}</span>
+                <span className="hint">
+                  {agent.name} · <RelativeTime time={activeAt} />
+                </span>
+              </Link>
+            ))}
+            {conversations.length === limit && limit < MOST && (
+              <Button small onClick={() => setLimit(Math.min(limit * 4, MOST))}>
+                Show older
+              </Button>
+            )}
+          </>
+        )}
+      </Loaded>
+    </nav>
+  );
+}
