@@ -17,6 +17,7 @@ export function findSharedRun(db: Database, { tokenId, agentId, label }: RunOrig
     .where('status', '=', 'running')
     .where('label', label === null ? 'is' : '=', label)
     .where('agentId', '=', agentId)
+    .where('cancelledAt', 'is', null)
     .executeTakeFirst();
 }
 

@@ -9,6 +9,7 @@ import {
 import pg from 'pg';
 import type { Secret } from '../contract/secret.ts';
 import type { Database } from './database.ts';
+import { escapeNuls, restoreNuls } from './nul.ts';
 
 const CONNECTIONS = 10;
 const CONNECT_MS = 10_000;
@@ -80,13 +81,4 @@ function begin(client: pg.PoolClient): Promise<unknown> {
     await client.query('rollback');
     throw error;
   });
-}
-
-/** PostgreSQL's text cannot hold U+0000, so that is stored behind the noncharacter U+FFFF, and read back as it was. */
-function escapeNuls(value: unknown): unknown {
-  return typeof value === 'string' ? value.replaceAll('\uffff', '\uffff1').replaceAll('\0', '\uffff0') : value;
-}
-
-function restoreNuls(text: string): string {
-  return text.replaceAll('\uffff0', '\0').replaceAll('\uffff1', '\uffff');
 }

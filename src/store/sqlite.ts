@@ -3,6 +3,7 @@ import { Kysely, SqliteAdapter, type SqliteDatabase, SqliteDialect, type SqliteS
 import Libsql from 'libsql';
 import { LRUCache } from 'lru-cache';
 import type { Database } from './database.ts';
+import { escapeNuls, restoreNuls } from './nul.ts';
 
 export const BUSY_TIMEOUT_MS = 5000;
 
@@ -57,7 +58,7 @@ function prepare(sqlite: Libsql.Database, text: string): SqliteStatement {
   const statement = sqlite.prepare(text === 'begin' ? 'begin immediate' : text);
   return {
     reader: statement.columns().length > 0,
-    all: (parameters) => statement.all(bindable(parameters)),
+    all: (parameters) => statement.all(bindable(parameters)).map(restored),
     run: (parameters) => statement.run(bindable(parameters)),
     iterate: (parameters) => statement.iterate(bindable(parameters)),
   };
@@ -70,5 +71,14 @@ function bindable(parameters: readonly unknown[]): readonly unknown[] {
       throw new TypeError(`SQLite cannot bind a value of type ${typeof value}`);
     }
   }
-  return parameters;
+  return parameters.map(escapeNuls);
+}
+
+function restored(found: unknown): unknown {
+  const row = found as Record<string, unknown>;
+  for (const column in row) {
+    const value = row[column];
+    if (typeof value === 'string') row[column] = restoreNuls(value);
+  }
+  return row;
 }
