@@ -1,5 +1,5 @@
 import type { SessionState } from '../contract/session.ts';
-import { type Look, suspicionOf } from '../signin/walls.ts';
+import { type Look, suspicionOfDrawn } from '../signin/walls.ts';
 import type { Access } from './access.ts';
 import { settleDoubt } from './probe.ts';
 import { renewSession } from './renew.ts';
@@ -49,9 +49,12 @@ export async function isSignedIn(
   const { lease, given } = page;
   const url = page.blocked?.url ?? new URL(page.browser.tab.url);
   const { traffic } = lease.slot;
-  // A probe that was learnt by GET says nothing about how drawn pages look, so none is consulted here.
-  const suspicion = lease.signedIn ? suspicionOf(look, null) : 'none';
-  if (!given || suspicion === 'none' || (suspicion === 'weak' && traffic.isHarmless(url, look))) {
+  const probe = lease.slot.current?.probe ?? null;
+  const suspicion = lease.signedIn ? suspicionOfDrawn(look, probe) : 'none';
+  // A drawn page's length is not known, so a teaser looks like the article did. Where a GET can tell, it is asked.
+  const isExcused = suspicion === 'weak' && !(asked && probe?.by === 'get') && traffic.isHarmless(url, look);
+  if (!given || suspicion === 'none' || isExcused) {
+    traffic.noteSessionLasted();
     page
       .save(mine)
       .catch((error: unknown) => access.log.warn({ err: error, site: lease.site.id }, 'write-back failed'));

@@ -2,14 +2,12 @@ import { KeyporterError } from '../contract/errors.ts';
 import type { Caller } from '../policy/lease.ts';
 import { allowRetry, markActive } from '../records/site-status.ts';
 import type { SiteRecord } from '../records/sites.ts';
-import { turnedAway, type Verdict } from '../signin/walls.ts';
 import type { Access } from './access.ts';
 import { type Lease, leaseSite } from './lease.ts';
 import { findLogin, updateLogin } from './logins.ts';
-import { learnProbe, runProbe } from './probe.ts';
-import { challenged, loginRequired, siteError } from './problems.ts';
+import { trySession } from './probe.ts';
+import { ensureNoObstacle, loginRequired } from './problems.ts';
 import { renewSession } from './renew.ts';
-import type { HeldSession } from './session-slot.ts';
 
 /** `untested` means that no known page looks different signed in, so the session could not be told from none. */
 export type SessionHealth = 'alive' | 'renewed' | 'untested';
@@ -25,9 +23,8 @@ export async function ensureSession(access: Access, lease: Lease): Promise<Sessi
   await slot.traffic.choresDone();
   return slot.traffic.inTurn(async () => {
     const session = await slot.reload();
-    const verdict = session ? await probe(access, lease, session) : 'signed_out';
-    if (verdict === 'challenged') throw challenged(site);
-    if (verdict === 'unavailable') throw siteError(site, 'is not answering properly, so its session cannot be checked');
+    const verdict = session ? await trySession(access, lease, session) : 'signed_out';
+    ensureNoObstacle(site, verdict);
     if (verdict === 'signed_out') {
       await renewSession(access, lease, { ended: session, url: new URL(session?.probe?.url ?? site.url) });
       return 'renewed';
@@ -65,18 +62,4 @@ export async function checkSite(
 export function describeHealth(site: SiteRecord, health: SessionHealth): string {
   if (health === 'untested') return `${site.name} has a session, but no page is known yet that shows whether it works.`;
   return health === 'renewed' ? `Signed in to ${site.name}.` : `${site.name} is signed in.`;
-}
-
-async function probe(access: Access, lease: Lease, session: HeldSession): Promise<Verdict | undefined> {
-  const { slot } = lease;
-  if (session.probe) {
-    const { verdict, state } = await runProbe(access, lease, session.probe, session.state);
-    if (verdict === 'signed_in') await slot.writeBack(session, state);
-    return verdict;
-  }
-  const { probe: learnt, state, seen } = await learnProbe(access, lease, session.state, []);
-  if (!learnt) return seen.some(({ look }) => turnedAway(look)) ? 'signed_out' : undefined;
-  await slot.writeBack(session, state);
-  await slot.saveProbe(session, learnt);
-  return 'signed_in';
 }

@@ -7,10 +7,10 @@ import { startEpoch } from '../records/site-status.ts';
 import type { SiteRecord } from '../records/sites.ts';
 import { isOpen, isWall, type Probe, turnedAway, type Verdict } from '../signin/walls.ts';
 import type { Access } from './access.ts';
-import { isScriptDrawn } from './fetch-engine.ts';
+import { type Fetched, isScriptDrawn } from './fetch-engine.ts';
 import { type Lease, leaseSite } from './lease.ts';
 import { learnProbe, runProbe } from './probe.ts';
-import { challenged, siteError } from './problems.ts';
+import { ensureNoObstacle } from './problems.ts';
 import { ownPart } from './scope.ts';
 import { putSession, type SessionContent } from './session-slot.ts';
 
@@ -42,7 +42,7 @@ export async function adoptSession(
   // A Basic login would open every page, whatever the session is worth.
   const lease = { ...(await leaseSite(access, callerOf(member), request)), login: null };
   lease.redactor.addSession(state);
-  const content = await tryOut(access, lease, state, testUrl !== undefined).catch(async (refusal: unknown) => {
+  const content = await tryOut(access, lease, state, testUrl && lease.url.pathname).catch(async (refusal: unknown) => {
     if (refusal instanceof KeyporterError)
       await audit(access.db, lease.caller, { action: 'site.import', site, refusal });
     throw refusal;
@@ -56,12 +56,12 @@ export async function adoptSession(
   return { kept, dropped, verified: content.probe !== null };
 }
 
-/** @param isPrivate The lease's URL is said to need the sign-in, so a form there is evidence too. */
+/** @param privatePath A page that is said to need the sign-in, so a form there is evidence too. */
 async function tryOut(
   access: Access,
   lease: Lease,
   brought: SessionState,
-  isPrivate: boolean,
+  privatePath: string | undefined,
 ): Promise<SessionContent> {
   const known = lease.slot.current?.probe;
   const { probe, state, seen } = await learnProbe(access, lease, brought, [lease.url.href, known?.url]);
@@ -71,22 +71,24 @@ async function tryOut(
   const decisive = drawn && lease.site.engine !== 'basic' ? inBrowser : known;
   if (decisive) {
     const tried = await runProbe(access, lease, decisive, state);
-    ensureSignedIn(lease, tried.verdict);
-    return { state: tried.state, probe: decisive };
+    ensureSignedIn(lease, tried.verdict ?? judgeWithoutProbe(seen, privatePath));
+    return { state: tried.state, probe: tried.verdict ? decisive : null };
   }
-  if (seen.every(({ look }) => look.status >= 500)) ensureSignedIn(lease, 'unavailable');
-  if (seen.some(({ look }) => look.challenge) && !seen.some(({ look }) => isOpen(look)))
-    ensureSignedIn(lease, 'challenged');
-  if (seen.some(({ look }) => turnedAway(look))) ensureSignedIn(lease, 'signed_out');
-  if (isPrivate && seen.some(({ url, look }) => url.pathname === lease.url.pathname && isWall(look)))
-    ensureSignedIn(lease, 'signed_out');
-  if (seen.every(({ look }) => isWall(look) || look.blocked)) ensureSignedIn(lease, 'signed_out');
+  ensureSignedIn(lease, judgeWithoutProbe(seen, privatePath));
   return { state, probe: null };
 }
 
+/** A session that no page speaks against gets the benefit of the doubt. */
+function judgeWithoutProbe(seen: Fetched[], privatePath: string | undefined): Verdict {
+  const looks = seen.map(({ look }) => look);
+  if (looks.every(({ status }) => status >= 500)) return 'unavailable';
+  if (looks.some(({ challenge }) => challenge) && !looks.some(isOpen)) return 'challenged';
+  const isRefused = seen.some(({ url, look }) => turnedAway(look) || (url.pathname === privatePath && isWall(look)));
+  return isRefused || looks.every((look) => isWall(look) || look.blocked) ? 'signed_out' : 'signed_in';
+}
+
 function ensureSignedIn({ site }: Lease, verdict: Verdict): void {
-  if (verdict === 'challenged') throw challenged(site);
-  if (verdict === 'unavailable') throw siteError(site, 'is not answering properly, so the session could not be tried');
+  ensureNoObstacle(site, verdict);
   if (verdict === 'signed_in') return;
   throw new KeyporterError(
     'session_rejected',

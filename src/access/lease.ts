@@ -12,7 +12,7 @@ import {
   stateHolderOf,
 } from '../policy/lease.ts';
 import type { Reach } from '../policy/reach.ts';
-import { parseWebUrl } from '../policy/url.ts';
+import { isPath, parseWebUrl } from '../policy/url.ts';
 import { audit } from '../records/audit.ts';
 import { markUsed } from '../records/site-status.ts';
 import type { SiteRecord } from '../records/sites.ts';
@@ -29,6 +29,7 @@ export interface LeaseRequest {
   action: string;
   /** A site's name or id. Without it, the URL picks the site. */
   site?: string | undefined;
+  /** With `site`, it may be a path on that site. */
   url?: string | undefined;
   /** For the audit row, when there is no URL. */
   detail?: string;
@@ -61,8 +62,10 @@ export async function leaseSite(access: Access, caller: Caller, request: LeaseRe
   let standing: SiteStanding | undefined;
   let lease: Lease;
   try {
-    url = request.url === undefined ? undefined : parseWebUrl(request.url);
+    const path = request.site !== undefined && isPath(request.url ?? '') ? request.url : undefined;
+    url = request.url === undefined || path ? undefined : parseWebUrl(request.url);
     standing = await findStanding(db, caller, request.site, url);
+    if (path) url = parseWebUrl(new URL(standing.site.url).origin + path);
     const judged = request.reconnecting
       ? { ...standing, site: { ...standing.site, status: 'new' as const } }
       : standing;

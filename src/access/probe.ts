@@ -2,6 +2,8 @@ import type { SessionState } from '../contract/session.ts';
 import { isActionLink } from '../policy/action-link.ts';
 import { insideBoundary } from '../policy/boundary.ts';
 import {
+  type GetProbe,
+  isGone,
   isOpen,
   isWall,
   judgeDrawnPage,
@@ -10,6 +12,7 @@ import {
   looksSame,
   type Probe,
   tellsApart,
+  turnedAway,
   type Verdict,
 } from '../signin/walls.ts';
 import type { Access } from './access.ts';
@@ -22,6 +25,9 @@ import { SitePage } from './site-page.ts';
 /** A session as it stood after being tried, since every request may rotate its cookies. */
 interface Tried {
   state: SessionState;
+  verdict?: Verdict;
+  /** The pages that were visited in search of a probe. */
+  seen?: Fetched[];
 }
 
 /** A visit whose page suggests that the session has ended. */
@@ -42,22 +48,24 @@ const MOST_PROBE_TRIES = 3;
 export async function settleDoubt(access: Access, lease: Lease, doubt: Doubt): Promise<Verdict> {
   const { given, mine, look } = doubt;
   const probe = lease.slot.current?.probe ?? given.probe;
-  const { verdict, state } = probe
-    ? await askProbe(access, lease, probe, doubt)
-    : await seekProbe(access, lease, doubt);
+  const asked = probe && (await askProbe(access, lease, probe, doubt));
+  const { verdict, state } = asked?.verdict ? asked : await seekProbe(access, lease, given, mine, doubt.asked.href);
   const wentToSignIn = look.blocked && lease.site.signInOrigins.includes(doubt.url.origin);
   const settled = verdict ?? (isWall(look) || wentToSignIn ? 'signed_out' : 'signed_in');
   if (settled === 'signed_in' && (verdict || state === mine)) await lease.slot.writeBack(given, state);
   return settled;
 }
 
-/** Visits the probe page with a session. */
-export async function runProbe(
-  access: Access,
-  lease: Lease,
-  probe: Probe,
-  state: SessionState,
-): Promise<Tried & { verdict: Verdict }> {
+/** Tries a session that no page has cast doubt on. Gives nothing if no known page tells it from having none. */
+export async function trySession(access: Access, lease: Lease, session: HeldSession): Promise<Verdict | undefined> {
+  const asked = session.probe && (await runProbe(access, lease, session.probe, session.state));
+  const { verdict, state, seen = [] } = asked?.verdict ? asked : await seekProbe(access, lease, session, session.state);
+  if (verdict === 'signed_in') await lease.slot.writeBack(session, state);
+  return verdict ?? (seen.some(({ look }) => turnedAway(look)) ? 'signed_out' : undefined);
+}
+
+/** Visits the probe page with a session. There is no verdict if that page is gone. */
+export async function runProbe(access: Access, lease: Lease, probe: Probe, state: SessionState): Promise<Tried> {
   const url = new URL(probe.url);
   if (probe.by === 'browser') {
     return SitePage.during(SitePage.open(access, lease, { state, reach: wholeSite(lease.site) }), async (page) => {
@@ -66,6 +74,7 @@ export async function runProbe(
     });
   }
   const fetched = await visit(access, lease, url, state);
+  if (isGone(probe, fetched.look)) return { state: fetched.state };
   const isAsStrangersSeeIt = async (): Promise<boolean> =>
     fetched.look.status < 400 && looksSame(fetched.look, (await visit(access, lease, url, null)).look);
   const verdict = judgeProbe(probe, fetched.look) ?? ((await isAsStrangersSeeIt()) ? 'signed_out' : 'signed_in');
@@ -115,27 +124,33 @@ export async function learnFromRead(
   if (probe) await lease.slot.saveProbe(given, probe);
 }
 
-async function askProbe(
-  access: Access,
-  lease: Lease,
-  probe: Probe,
-  doubt: Doubt,
-): Promise<Tried & { verdict: Verdict }> {
+async function askProbe(access: Access, lease: Lease, probe: Probe, doubt: Doubt): Promise<Tried> {
   const { look, mine, given } = doubt;
-  if (probe.by === doubt.by && probe.url === doubt.asked.href && !look.blocked) {
-    const verdict = probe.by === 'get' ? judgeProbe(probe, look) : judgeDrawnPage(look);
-    if (verdict) return { verdict, state: mine };
-  }
+  const verdict = probe.url === doubt.asked.href && !look.blocked ? judgeAsProbe(probe, doubt) : undefined;
+  if (verdict) return { verdict, state: mine };
   const tried = await runProbe(access, lease, probe, mine);
   // The suspicious reply may have rotated a cookie, or cleared one that is still good. Either state may be the live one.
   const mayDiffer = tried.verdict === 'signed_out' && mine !== given.state && !lease.login?.basic;
   return mayDiffer ? runProbe(access, lease, probe, given.state) : tried;
 }
 
-async function seekProbe(access: Access, lease: Lease, doubt: Doubt): Promise<Tried & { verdict?: Verdict }> {
-  const { probe, state } = await learnProbe(access, lease, doubt.mine, [doubt.asked.href]);
-  if (!probe) return { state };
-  await lease.slot.saveProbe(doubt.given, probe);
+/** When the suspicious page is the probe page itself, a second visit may have nothing to add. */
+function judgeAsProbe(probe: Probe, { by, look }: Doubt): Verdict | undefined {
+  if (probe.by === 'browser') return by === 'browser' ? judgeDrawnPage(look) : undefined;
+  return by === 'get' && !isGone(probe, look) ? judgeProbe(probe, look) : undefined;
+}
+
+/** Finding a probe proves that the session works. */
+async function seekProbe(
+  access: Access,
+  lease: Lease,
+  given: HeldSession,
+  mine: SessionState,
+  hint?: string,
+): Promise<Tried> {
+  const { probe, state, seen } = await learnProbe(access, lease, mine, [hint]);
+  if (!probe) return { state, seen };
+  await lease.slot.saveProbe(given, probe);
   return { verdict: 'signed_in', state };
 }
 
@@ -144,7 +159,7 @@ async function compareWithStranger(
   lease: Lease,
   url: URL,
   signedIn: Look,
-): Promise<Extract<Probe, { by: 'get' }> | undefined> {
+): Promise<GetProbe | undefined> {
   const signedOut = (await visit(access, lease, url, null)).look;
   const probe = { by: 'get' as const, url: url.href, signedIn, signedOut };
   if (tellsApart(signedIn, signedOut)) return probe;

@@ -2,7 +2,7 @@ import { KeyporterError } from '../contract/errors.ts';
 import { howToReconnect } from '../policy/lease.ts';
 import type { SiteRecord } from '../records/sites.ts';
 import type { NotSignedIn } from '../signin/task.ts';
-import { isWall, type Look } from '../signin/walls.ts';
+import { isWall, type Look, type Verdict } from '../signin/walls.ts';
 import type { Lease } from './lease.ts';
 
 /** Why a page that was reached cannot be given to the agent, once it is known that the session is not to blame. */
@@ -28,11 +28,17 @@ export function pageProblem({ site, signedIn }: Lease, look: Look): KeyporterErr
   return look.status >= 400 ? siteError(site, `answered with HTTP ${look.status}`) : undefined;
 }
 
-export function siteError(site: SiteRecord, what: string): KeyporterError {
+/** Throws if a bot check or an outage kept a session from being tried. */
+export function ensureNoObstacle(site: SiteRecord, verdict: Verdict | undefined): void {
+  if (verdict === 'challenged') throw challenged(site);
+  if (verdict === 'unavailable') throw siteError(site, 'is not answering properly, so the session could not be tried');
+}
+
+function siteError(site: SiteRecord, what: string): KeyporterError {
   return new KeyporterError('site_error', `${site.name} ${what}. Check the URL, or try again later.`);
 }
 
-export function challenged(site: SiteRecord): KeyporterError {
+function challenged(site: SiteRecord): KeyporterError {
   return new KeyporterError(
     'challenged',
     `${site.name} answered with a bot check, which Keyporter does not bypass. The session is kept. Try again later, ` +
@@ -64,6 +70,14 @@ export function signInPaused(site: SiteRecord): KeyporterError {
     'sign_in_paused',
     `The last sign-in to ${site.name} could not be verified, so the password is held back to keep the account from ` +
       `being locked. ${howToConfirm(site)}`,
+  );
+}
+
+export function sessionsDoNotLast(site: SiteRecord): KeyporterError {
+  return new KeyporterError(
+    'sign_in_paused',
+    `Every session of ${site.name} has ended right after its sign-in, so signing in is held to once a minute to keep ` +
+      'the account from being locked. Try again then, with browser_open, which stays in the browser that signs in.',
   );
 }
 
@@ -100,16 +114,17 @@ export function signInProblem(
     sign_in_unverified: `The sign-in to ${site.name} could not be verified.`,
   };
   const quote = failure.detail ? ` The site said (untrusted): ${JSON.stringify(failure.detail)}` : '';
-  return new KeyporterError(failure.outcome, `${causes[failure.outcome]} ${next ?? adviceFor(site, failure)}${quote}`);
+  const advice = next ? `${next} ${howToReconnect(site)}` : adviceFor(site, failure);
+  return new KeyporterError(failure.outcome, `${causes[failure.outcome]} ${advice}${quote}`);
 }
 
 function adviceFor(site: SiteRecord, { outcome, origin }: Pick<NotSignedIn, 'outcome' | 'origin'>): string {
   if (outcome === 'unapproved_origin') {
-    return `If it belongs there, its owner can run \`keyporter site edit ${site.id} --sign-in-origins ${origin}\`.`;
+    return `If it belongs there, its owner can reconnect it with \`keyporter site edit ${site.id} --sign-in-origins ${origin}\`.`;
   }
   if (outcome !== 'no_form_found') return howToConfirm(site);
   return (
-    `Its owner can name the page with \`keyporter site edit ${site.id} --sign-in-url <url>\`, or sign in by hand in ` +
+    `To reconnect it, its owner can name the page with \`keyporter site edit ${site.id} --sign-in-url <url>\`, or sign in by hand in ` +
     `the console, or with \`keyporter site capture ${site.id}\`.`
   );
 }

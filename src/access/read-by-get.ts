@@ -5,7 +5,7 @@ import type { Access } from './access.ts';
 import { type Fetched, fetchPage } from './fetch-engine.ts';
 import { ensureStillStands, type Lease } from './lease.ts';
 import { learnFromRead, settleDoubt } from './probe.ts';
-import { challenged, changedMeanwhile, signInProblem, siteError } from './problems.ts';
+import { changedMeanwhile, ensureNoObstacle, signInProblem } from './problems.ts';
 import { renewSession } from './renew.ts';
 import { ownPart } from './scope.ts';
 import type { HeldSession } from './session-slot.ts';
@@ -86,8 +86,10 @@ class Read {
     const isExcused = suspicion === 'weak' && (this.#hasRenewed || slot.traffic.isHarmless(url, fetched.look));
     if (suspicion !== 'none' && !isExcused) return { fetched, doubtful: !this.#wantsBrowser(fetched) };
     await slot.writeBack(given, fetched.state);
-    if (lease.signedIn && !this.#wantsBrowser(fetched))
+    if (lease.signedIn && !this.#wantsBrowser(fetched)) {
+      slot.traffic.noteSessionLasted();
       await learnFromRead(this.#access, lease, given, url, fetched.look);
+    }
     return { fetched, doubtful: false };
   }
 
@@ -96,8 +98,7 @@ class Read {
     const { slot, site } = lease;
     const { look, url, state: mine } = fetched;
     const verdict = await settleDoubt(this.#access, lease, { by: 'get', asked: lease.url, look, url, given, mine });
-    if (verdict === 'challenged') throw challenged(site);
-    if (verdict === 'unavailable') throw siteError(site, 'is not answering properly, so its session cannot be checked');
+    ensureNoObstacle(site, verdict);
     if (verdict === 'signed_in') {
       slot.traffic.noteHarmless(lease.url, look);
       return fetched;

@@ -20,6 +20,8 @@ export interface PageRead {
 
 /** With less text than this, a page that a script must draw has nothing to give without the browser. */
 const EMPTY_SHELL_LENGTH = 200;
+/** The browser wraps these files in a page of its own, which holds nothing of them. */
+const SHOWN_IN_A_VIEWER = /^(?:image\/|application\/pdf)/i;
 
 /** Reads the lease's URL with the engine that the site, or under `auto` the page, calls for. */
 export async function readPage(access: Access, lease: Lease, mode: ReadMode): Promise<PageRead> {
@@ -31,16 +33,14 @@ export async function readPage(access: Access, lease: Lease, mode: ReadMode): Pr
   }
   const wantsBrowser = (fetched: Fetched): boolean => site.engine === 'auto' && needsBrowser(lease, fetched);
   const fetched = await readByGet(access, lease, mode, wantsBrowser);
-  if (!wantsBrowser(fetched)) return { url: lease.redactor.url(fetched.url.href), reading: contentOf(lease, fetched) };
+  if (!wantsBrowser(fetched)) return pageOf(lease, fetched);
 
   const generation = slot.current?.generation;
   const drawn = await readInBrowser(access, lease, mode);
   // A GET that failed only because the session had ended says nothing against GETs.
-  const wasWalled = isWall(fetched.look) || fetched.look.blocked;
-  const gained = wasWalled
-    ? slot.current?.generation === generation
-    : lengthOf(drawn.reading) !== fetched.look.textLength;
-  if (gained) await rememberBrowserPage(access.db, site, kind);
+  const hasSameSession = slot.current?.generation === generation;
+  const gained = isWall(fetched.look) || fetched.look.blocked || lengthOf(drawn.reading) !== fetched.look.textLength;
+  if (hasSameSession && gained) await rememberBrowserPage(access.db, site, kind);
   return drawn;
 }
 
@@ -48,6 +48,10 @@ export async function readPage(access: Access, lease: Lease, mode: ReadMode): Pr
 export function ensureContent(lease: Lease, { look, reading }: Fetched): void {
   const problem = look.blocked && reading instanceof KeyporterError ? reading : pageProblem(lease, look);
   if (problem) throw problem;
+}
+
+function pageOf(lease: Lease, fetched: Fetched): PageRead {
+  return { url: lease.redactor.url(fetched.url.href), reading: contentOf(lease, fetched) };
 }
 
 function contentOf(lease: Lease, fetched: Fetched): Reading {
@@ -69,7 +73,7 @@ function needsBrowser(lease: Lease, fetched: Fetched): boolean {
   if (lease.site.conversationId && !lease.signedIn && (look.status === 403 || look.status >= 500)) return true;
   // Where only the browser can tell signed in from signed out, the login lives in storage that a GET does not carry.
   const probe = lease.slot.current?.probe;
-  return probe?.by === 'browser' && suspicionOf(look, probe) === 'strong' && (isWall(look) || look.status >= 400);
+  return probe?.by === 'browser' && suspicionOf(look, probe) === 'strong';
 }
 
 function readInBrowser(access: Access, lease: Lease, mode: ReadMode): Promise<PageRead> {
@@ -79,6 +83,10 @@ function readInBrowser(access: Access, lease: Lease, mode: ReadMode): Promise<Pa
     const [download] = page.browser.takeDownloads();
     const problem = download ? download.error : (view.offLimits() ?? pageProblem(lease, look));
     if (problem) throw problem;
+    if (!download && SHOWN_IN_A_VIEWER.test(page.browser.tab.headers['content-type'] ?? '')) {
+      await lease.slot.traffic.choresDone();
+      return pageOf(lease, await readByGet(access, lease, mode, () => false));
+    }
     const url = download?.url ?? page.browser.tab.url;
     const body = download?.bytes
       ? { bytes: download.bytes, contentType: undefined, fileName: download.name }

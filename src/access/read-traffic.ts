@@ -8,6 +8,9 @@ const LONGEST_DRAIN_MS = 2000;
 const HARMLESS_FOR_MS = 5 * 60_000;
 /** Clocks and counters change a page's length this much. A teaser differs from the article by far more. */
 const LENGTH_TOLERANCE = 0.02;
+/** After this many sign-ins in a row whose session was of no use afterwards, the next must wait. */
+const MOST_VAIN_SIGN_INS = 5;
+const VAIN_PAUSE_MS = 60_000;
 
 /** How the callers that share one session keep out of each other's way, and what they have found out about it. */
 export class ReadTraffic {
@@ -22,6 +25,8 @@ export class ReadTraffic {
   readonly #reads = new Set<Promise<unknown>>();
   readonly #chores = new Set<Promise<unknown>>();
   #harmless: LRUCache<string, number> | undefined;
+  #vainSignIns = 0;
+  #signedInAt = 0;
 
   /** Runs a read alongside the others. */
   track<T>(read: Promise<T>): Promise<T> {
@@ -44,8 +49,24 @@ export class ReadTraffic {
     if (this.#chores.size > 0) await Promise.allSettled(this.#chores);
   }
 
+  /** A sign-in counts as vain until its stored session has opened a page. */
+  noteSignIn(): void {
+    this.#vainSignIns++;
+    this.#signedInAt = Date.now();
+  }
+
+  noteSessionLasted(): void {
+    this.#vainSignIns = 0;
+  }
+
+  /** Sites lock accounts for too many good sign-ins as well. */
+  get signsInTooOften(): boolean {
+    return this.#vainSignIns >= MOST_VAIN_SIGN_INS && Date.now() - this.#signedInAt < VAIN_PAUSE_MS;
+  }
+
   /** The probe found the session alive when this page looked like this. */
   noteHarmless(url: URL, look: Look): void {
+    this.noteSessionLasted();
     this.#harmless ??= new LRUCache({ max: 500, ttl: HARMLESS_FOR_MS });
     this.#harmless.set(harmlessKey(url, look), look.textLength);
   }

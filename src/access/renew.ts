@@ -1,5 +1,6 @@
 import type { KeyporterError } from '../contract/errors.ts';
 import { EMPTY_SESSION } from '../contract/session.ts';
+import { isActionLink } from '../policy/action-link.ts';
 import { audit } from '../records/audit.ts';
 import { hasLiveView } from '../records/live-views.ts';
 import { closedAs, latestRequest, signInNeed, updateSignInRequest } from '../records/requests.ts';
@@ -13,7 +14,14 @@ import { ensureStillStands, judgeStillStands, type Lease } from './lease.ts';
 import { askForTakeover, needsTakeover } from './live/takeover.ts';
 import { accountOf, findLogin, type Login, openLogin, updateLogin } from './logins.ts';
 import { learnProbe } from './probe.ts';
-import { changedMeanwhile, personInControl, sessionEnded, signInProblem, takeoverAdvice } from './problems.ts';
+import {
+  changedMeanwhile,
+  personInControl,
+  sessionEnded,
+  sessionsDoNotLast,
+  signInProblem,
+  takeoverAdvice,
+} from './problems.ts';
 import { linkTo } from './requests/link.ts';
 import { ownPart } from './scope.ts';
 import { type HeldSession, putSession } from './session-slot.ts';
@@ -38,8 +46,10 @@ const PROBE_DELAY_MS = 1500;
  *
  * @throws Why a person is needed, having marked the site expired.
  */
-export async function renewSession(access: Access, lease: Lease, renewal: Renewal): Promise<HeldSession> {
+export async function renewSession(access: Access, lease: Lease, asked: Renewal): Promise<HeldSession> {
   const { site, slot, login } = lease;
+  // A sign-in is verified by opening the wanted page, which must not sign out again or repeat an action.
+  const renewal = isActionLink(asked.url) ? { ...asked, url: new URL(site.url) } : asked;
   if (!login) throw await expireSite(access, lease, sessionEnded(site));
   const session = await slot.traffic.signIns(() =>
     withAccountLock(access.db, accountOf(site, login), async () => {
@@ -47,6 +57,7 @@ export async function renewSession(access: Access, lease: Lease, renewal: Renewa
       const latest = await slot.reload();
       if (latest && latest.generation !== renewal.ended?.generation) return latest;
       await ensureNoPersonSignsIn(access, lease, login);
+      if (renewal.ended && slot.traffic.signsInTooOften) throw sessionsDoNotLast(site);
       const usable = await usableLogin(access, lease, renewal);
       if (renewal.page) return signInWith(access, renewal.page, usable, renewal);
       const opening = SitePage.open(access, lease, { state: renewal.ended?.state ?? EMPTY_SESSION });
@@ -83,6 +94,7 @@ async function signInWith(access: Access, page: SitePage, login: Login, renewal:
   if (result.outcome !== 'signed_in') throw await fail(access, page, login, result, renewal.url);
   const landing = page.browser.tab.url;
   page.given = await store(access, page, login, result, renewal.url);
+  if (renewal.ended) lease.slot.traffic.noteSignIn();
   const learn = (): Promise<void> =>
     improveProbe(access, lease, [renewal.url.href, landing]).catch((error: unknown) =>
       access.log.debug({ err: error, site: lease.site.id }, 'no probe learnt'),

@@ -8,6 +8,8 @@ export type Announcement = 'popup' | 'download' | `navigation ${string}`;
 interface Work {
   since: number;
   patienceMs: number;
+  /** How long instead, if the page shows itself to be loading. */
+  slowMs?: number;
   /** The frame whose next document makes this work pointless. */
   frameId?: string;
   /** The document that a navigation leads to. */
@@ -37,12 +39,14 @@ export class Activity {
 
   watch(session: CdpSession): void {
     this.#watchNavigations(session);
+    this.#watchSockets(session);
     session.on('Network.requestWillBeSent', (event) => {
-      const { ms, shape } = this.patience.of(event) ?? {};
-      if (ms !== undefined) this.begin(event.requestId, ms, { frameId: event.frameId ?? this.#mainFrameId, shape });
+      const { ms, ...details } = this.patience.of(event) ?? {};
+      if (ms !== undefined)
+        this.begin(event.requestId, ms, { frameId: event.frameId ?? this.#mainFrameId, ...details });
     });
     session.on('Network.responseReceived', ({ requestId, type, frameId, response }) => {
-      if (response.mimeType === 'text/event-stream') this.end(requestId);
+      if (response.mimeType === 'text/event-stream') this.#expectMessage(requestId);
       // Until its document commits, a response may yet turn out to be a download.
       if (type === 'Document' && response.status === 200) this.begin('download', PATIENCE_MS.frame, { frameId });
     });
@@ -87,7 +91,7 @@ export class Activity {
 
   /** How much longer the reads that are overdue would be worth waiting for, if the page showed that it is loading. */
   slowReadsMs(): number {
-    return timeLeft(this.#work.values(), (work) => (work.patienceMs === PATIENCE_MS.read ? PATIENCE_MS.slow : 0));
+    return timeLeft(this.#work.values(), (work) => work.slowMs ?? 0);
   }
 
   /** Resolves when some work ends, or after the given time. */
@@ -123,6 +127,20 @@ export class Activity {
     });
     session.on('Page.frameStoppedLoading', ({ frameId }) => this.#work.get(frameId)?.requested || this.end(frameId));
     session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#dropFrame(frameId));
+  }
+
+  #watchSockets(session: CdpSession): void {
+    session.on('Network.webSocketCreated', ({ requestId }) => this.#expectMessage(requestId));
+    session.on('Network.webSocketFrameSent', ({ requestId }) => this.#expectMessage(requestId));
+    session.on('Network.webSocketFrameReceived', () => this.#wake());
+    session.on('Network.eventSourceMessageReceived', () => this.#wake());
+    session.on('Network.webSocketClosed', ({ requestId }) => this.end(requestId));
+  }
+
+  /** A socket or an event stream stays open for good, so only a page that says it is loading waits on one. */
+  #expectMessage(requestId: string): void {
+    this.begin(requestId, 0, { frameId: this.#mainFrameId, slowMs: PATIENCE_MS.message });
+    this.#wake();
   }
 
   #navigating(frameId: string, details: Partial<Work>): void {

@@ -7,6 +7,8 @@ export const PATIENCE_MS = {
   likelyPoll: 600,
   /** Only time tells a slow read from a long poll. */
   read: 1500,
+  /** A socket's next message, on a page that shows itself to be loading. */
+  message: 1500,
   frame: 3000,
   write: 5000,
   /** A read on a page that shows itself to be loading, and a download that is yet to start. */
@@ -25,9 +27,13 @@ const POLL_ROUNDS = 3;
 
 export interface RequestPatience {
   ms: number;
+  /** How long instead, if the page shows itself to be loading. */
+  slowMs?: number;
   /** What a request for data has in common with its repeats. */
   shape?: string;
 }
+
+const READ: RequestPatience = { ms: PATIENCE_MS.read, slowMs: PATIENCE_MS.slow };
 
 /** Tells the requests that bring a page its content from those that go on for ever. */
 export class Patience {
@@ -37,12 +43,12 @@ export class Patience {
   of({ type, request, loaderId }: Protocol.Network.RequestWillBeSentEvent): RequestPatience | undefined {
     // A worker's script has no loader, and its end is reported to the worker.
     if (type === 'Script') return loaderId ? { ms: PATIENCE_MS.code } : undefined;
-    if (type === 'Stylesheet') return { ms: PATIENCE_MS.read };
+    if (type === 'Stylesheet') return READ;
     if (type !== 'XHR' && type !== 'Fetch') return undefined;
     const shape = `${request.url} ${request.postData ?? ''}`.replace(/\d+/g, '0');
     if ((this.#rounds.get(shape) ?? 0) >= POLL_ROUNDS) return { ms: 0, shape };
     if (POLL_WORDS.test(request.url.replace(/^\w+:\/\/[^/]+/, ''))) return { ms: PATIENCE_MS.likelyPoll, shape };
-    return { ms: request.method === 'GET' ? PATIENCE_MS.read : PATIENCE_MS.write, shape };
+    return request.method === 'GET' ? { ...READ, shape } : { ms: PATIENCE_MS.write, shape };
   }
 
   noteEnd(shape: string, outlasted: boolean): void {

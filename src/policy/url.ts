@@ -14,6 +14,9 @@ export function parseWebUrl(text: string): URL {
   if (typed.length > LIMITS.urlLength) {
     throw new KeyporterError('invalid_url', `The URL is longer than ${LIMITS.urlLength} characters. Shorten it.`);
   }
+  if (isPath(typed)) {
+    throw new KeyporterError('invalid_url', 'That is only a path. Give the full address, or pass `site` with it.');
+  }
   const url = typed.startsWith('/') ? null : URL.parse(HAS_SCHEME.test(typed) ? typed : `https://${typed}`);
   if (!url) {
     throw new KeyporterError('invalid_url', 'That is not a URL. Give a full address, such as https://example.com/a.');
@@ -21,6 +24,11 @@ export function parseWebUrl(text: string): URL {
   const refusal = judgeUrlShape(url);
   if (refusal) throw refusal;
   return url;
+}
+
+/** Whether an address is a path on some site, as results give links within one origin. */
+export function isPath(text: string): boolean {
+  return /^\/(?![/\\])/.test(text);
 }
 
 /** Refuses what is not plain web traffic: `file:`, `javascript:` and the like, and `user:password@`. */

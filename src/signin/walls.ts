@@ -21,6 +21,10 @@ export type Probe =
   /** For sites that show the difference only once their scripts have run. */
   | { by: 'browser'; url: string };
 
+export type GetProbe = Extract<Probe, { by: 'get' }>;
+
+export type Suspicion = 'none' | 'weak' | 'strong';
+
 export type Verdict = 'signed_in' | 'signed_out' | 'challenged' | 'unavailable';
 
 const TRAITS = ['status', 'place', 'blocked', 'loginForm', 'signInLink', 'signOutLink'] as const;
@@ -30,6 +34,9 @@ const WALL_STATUSES = new Set([400, 401, 403, 404, 419, 440]);
 
 /** A sign-in form beside this much text is a box in the margin of a real page. */
 const SHORTEST_PAGE_WITH_CONTENT = 2000;
+
+/** A refusal in plain words or JSON is shorter than this, and varies by less from page to page. */
+const REFUSAL_LENGTH = 200;
 
 export function placeOf(url: URL): string {
   return url.host.replace(/^www\./, '') + url.pathname.replace(/\/+$/, '');
@@ -51,14 +58,33 @@ export function turnedAway(look: Look): boolean {
  * How much a page suggests that the session has ended. A `strong` suspicion is always put to the probe. A `weak` one
  * is a page that reads well but may be the signed-out version, such as a teaser.
  */
-export function suspicionOf(look: Look, probe: Probe | null): 'none' | 'weak' | 'strong' {
-  if (look.blocked || look.challenge || WALL_STATUSES.has(look.status) || isWall(look)) return 'strong';
+export function suspicionOf(look: Look, probe: Probe | null): Suspicion {
   const known = probe?.by === 'get' ? probe : undefined;
+  if (look.blocked || look.challenge || isWall(look) || hasWallStatus(look, known)) return 'strong';
   if (look.status >= 400 || (look.signOutLink && !known?.signedOut.signOutLink)) return 'none';
   if (look.moved) return 'strong';
-  if (known?.signedOut.status === look.status && known.signedOut.textLength === look.textLength) return 'weak';
   const unexpectedWayIn = look.loginForm || (look.signInLink && !known?.signedIn.signInLink);
-  return unexpectedWayIn || (known?.signedIn.signOutLink && !look.signOutLink) ? 'weak' : 'none';
+  return unexpectedWayIn || (known && mayBeSignedOutVersion(look, known)) ? 'weak' : 'none';
+}
+
+/** The same for a page in the browser, whose links and length are not those that a GET finds. */
+export function suspicionOfDrawn(look: Look, probe: Probe | null): Suspicion {
+  const suspicion = suspicionOf(look, null);
+  if (suspicion === 'strong' || probe?.by !== 'get') return suspicion;
+  if (hasWallStatus(look, probe)) return 'strong';
+  return hasMuteWall(probe) && !look.signOutLink ? 'weak' : suspicion;
+}
+
+function hasWallStatus({ status }: Look, known: GetProbe | undefined): boolean {
+  return WALL_STATUSES.has(status) || (status >= 400 && status === known?.signedOut.status);
+}
+
+function mayBeSignedOutVersion({ status, textLength, signOutLink }: Look, known: GetProbe): boolean {
+  const { signedIn, signedOut } = known;
+  if (signedIn.signOutLink && !signOutLink) return true;
+  if (status === signedOut.status && textLength === signedOut.textLength) return true;
+  const longestRefusal = REFUSAL_LENGTH + (hasMuteWall(known) ? signedOut.textLength : 0);
+  return !signOutLink && textLength > 0 && textLength < longestRefusal;
 }
 
 /** Whether a page's build, and not only its wording, shows that the first visitor was signed in and the second not. */
@@ -76,7 +102,7 @@ export function looksSame(a: Look, b: Look): boolean {
 }
 
 /** Reads the probe page. Returns nothing if it has changed since it was learnt and matches neither look. */
-export function judgeProbe({ signedIn, signedOut }: Extract<Probe, { by: 'get' }>, look: Look): Verdict | undefined {
+export function judgeProbe({ signedIn, signedOut }: GetProbe, look: Look): Verdict | undefined {
   const obstacle = obstacleIn(look);
   if (obstacle) return obstacle;
   if (look.signOutLink && !signedOut.signOutLink) return 'signed_in';
@@ -88,10 +114,20 @@ export function judgeProbe({ signedIn, signedOut }: Extract<Probe, { by: 'get' }
   return matches(signedOut) ? 'signed_out' : undefined;
 }
 
+/** A probe page that has been deleted says nothing any more. */
+export function isGone({ signedOut }: GetProbe, { status }: Look): boolean {
+  return (status === 404 || status === 410) && status !== signedOut.status;
+}
+
 /** Reads a page that was drawn in the browser, where there is no signed-out look to compare with. */
 export function judgeDrawnPage(look: Look): Verdict {
   const asksToSignIn = look.blocked || isWall(look) || (look.signInLink && !look.signOutLink);
   return obstacleIn(look) ?? (asksToSignIn ? 'signed_out' : 'signed_in');
+}
+
+/** Whether the site's wall looks like any page, with no status, redirect, form or link to know it by. */
+function hasMuteWall({ signedOut }: GetProbe): boolean {
+  return suspicionOf(signedOut, null) === 'none' && signedOut.status < 400;
 }
 
 /** A bot check or an outage says nothing about the session. */

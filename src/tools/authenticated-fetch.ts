@@ -9,14 +9,14 @@ export const authenticatedFetch = defineTool({
   needs: 'site',
   annotations: { readOnlyHint: true },
   input: z.object({
-    url: z.string(),
+    url: z.string().describe('Or a path, on `site` or the last page read'),
     site: z.string().optional().describe('Name or id, if several fit the URL'),
     mode: z.enum(['auto', 'article', 'full']).optional(),
     ...pagingInput,
   }),
   async call(input, context) {
     if (input.cursor) return context.pages.rest(context, input.cursor, input.max_tokens);
-    const lease = await context.lease({ url: input.url, site: input.site });
+    const lease = await context.lease(context.pages.locate(context, input));
     const { url, reading } = await readPage(context.access, lease, input.mode ?? 'auto');
     if (reading.kind === 'image') {
       const image = { mimeType: reading.mimeType, data: Buffer.from(reading.bytes).toString('base64') };
@@ -24,6 +24,6 @@ export const authenticatedFetch = defineTool({
     }
     const { title, blocks, pruned } = reading;
     const notes = pruned ? ['Main content only; mode "full" has the rest.'] : [];
-    return context.pages.first(context, { siteId: lease.site.id, url, title, blocks, notes }, input, input.url);
+    return context.pages.first(context, { siteId: lease.site.id, url, title, blocks, notes }, input, lease.url.href);
   },
 });

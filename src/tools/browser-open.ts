@@ -9,7 +9,8 @@ export const browserOpen = defineTool({
   needs: 'browser',
   annotations: { readOnlyHint: true },
   input: z.object({ url: z.string(), site: z.string().optional(), find: pagingInput.find }),
-  async call({ url, site, find }, context) {
-    return showPage(context, await context.run.browsers.open(() => context.lease({ url, site })), { find });
+  async call({ find, ...address }, context) {
+    const shown = await context.run.browsers.open(() => context.lease(context.pages.locate(context, address)));
+    return showPage(context, shown, { find });
   },
 });

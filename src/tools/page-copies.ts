@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
+import { isPath } from '../policy/url.ts';
 import type { Block } from '../readable/document.ts';
 import { paginate } from '../readable/paging.ts';
 import { estimateTokens } from '../readable/tokens.ts';
@@ -31,6 +32,12 @@ export interface PageCopy {
   notes: string[];
 }
 
+/** Where a tool is told to go. */
+interface Address {
+  url: string;
+  site?: string | undefined;
+}
+
 interface Kept extends PageCopy {
   runId: string;
   /** The URL that the lease was given for, which must still be granted when the rest is read. */
@@ -55,8 +62,19 @@ export class PageCopies {
     updateAgeOnGet: true,
   });
   readonly #idsByRun = new WeakMap<object, string[]>();
+  readonly #lastByRun = new WeakMap<object, Pick<PageCopy, 'siteId' | 'url'>>();
+
+  /** Results give links within an origin as paths. Unless another site is named, a path belongs to the last page. */
+  locate({ run }: ToolContext, { url, site }: Address): Address {
+    const last = this.#lastByRun.get(run);
+    const origin = last && URL.parse(last.url)?.origin;
+    const followsLast = origin?.startsWith('http') && isPath(url) && (site === undefined || site === last?.siteId);
+    return followsLast ? { url: origin + url, site: last?.siteId } : { url, site };
+  }
 
   first({ run, access }: ToolContext, copy: PageCopy, { find, max_tokens }: Paging, leasedUrl?: string): ToolResult {
+    // One node of several cannot know that its page was the run's last, so there a path needs `site`.
+    if (!access.nodeId) this.#lastByRun.set(run, { siteId: copy.siteId, url: copy.url });
     const id = (access.nodeId ?? '') + randomBytes(4).toString('hex');
     const kept = { ...copy, runId: run.id, leasedUrl, find };
     const result = cut(id, kept, 0, max_tokens);

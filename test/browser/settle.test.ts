@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { WebSocketServer } from 'ws';
 import { useBrowsers } from '../support/browser.ts';
 import { click, late, type Route, site, textOf, visit } from './pages.ts';
 
@@ -100,4 +101,38 @@ test('returns from links that lead to no new page', async () => {
   const { tab } = await browsers.open([server]);
   await visit(tab, server.url);
   for (const link of ['#d', '#c', '#b', '#a']) expect(await click(tab, link), link).toBe(true);
+});
+
+test('data that comes by WebSocket is there, after a load and after a click', async () => {
+  const server = await site({
+    '/': page(`globalThis.socket ??= await new Promise((done) => {
+        const socket = new WebSocket('ws://' + location.host);
+        socket.onmessage = ({ data }) => show(data);
+        socket.onopen = () => done(socket);
+      });
+      socket.send('ask')`),
+  });
+  new WebSocketServer({ server: server.server }).on('connection', (socket) => {
+    socket.on('message', () => setTimeout(() => socket.send('Ready'), 300));
+    onTestFinished(() => socket.terminate());
+  });
+  const { tab } = await browsers.open([server]);
+  await visit(tab, server.url);
+  expect((await textOf(tab)).trim()).toBe('Ready');
+  await click(tab, 'button');
+  expect((await textOf(tab)).trim()).toBe('Ready');
+});
+
+test.each([
+  ['a slow request', `fetch('/slowest').then(draw)`],
+  ['a long timer', 'setTimeout(draw, 1000)'],
+])('an application that is blank until %s ends is waited for', async (_name, code) => {
+  const server = await site({
+    '/': '<title>App</title><body><script src="/app.js"></script>',
+    '/app.js': `const draw = () => document.body.append('Ready'); ${code}`,
+    '/slowest': late(4000, ''),
+  });
+  const { tab } = await browsers.open([server]);
+  await visit(tab, server.url);
+  expect((await textOf(tab)).trim()).toBe('Ready');
 });

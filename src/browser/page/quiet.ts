@@ -6,7 +6,11 @@ const DRAWING_ROUNDS = 20;
 const LOAD_WAIT_MS = 500;
 /** A task or a frame that takes longer to come is being starved, or belongs to a frame that is out of sight. */
 const TURN_WAIT_MS = 100;
+/** An application that has drawn nothing yet may be waiting for a database, a worker or a long timer. */
+const BLANK_WAIT_MS = 2000;
+const BLANK_CHECK_MS = 25;
 
+const SIGHTS = 'img,canvas,video,iframe,frame,embed,object,input,textarea,select,button';
 const LOADING_SIGNS =
   '[aria-busy=true],[role=progressbar],progress:not([value]),[class*=spinner i],[class*=loading i],[class*=skeleton i]';
 
@@ -17,6 +21,7 @@ const requestFrame = requestAnimationFrame.bind(globalThis);
 const Observer = MutationObserver;
 
 let loadDeadline: number | undefined;
+let blankDeadline: number | undefined;
 let watchesScrolling = false;
 
 /** A page that loads content as it comes into view learns of that only with the next frame. */
@@ -38,6 +43,7 @@ export async function quiet(withinMs: number): Promise<void> {
     loadDeadline ??= performance.now() + LOAD_WAIT_MS;
     await within(loadDeadline - performance.now(), (done) => addEventListener('load', done));
   }
+  await untilNotBlank(end);
   if (watchesScrolling) await within(TURN_WAIT_MS, requestFrame);
   let drawn = false;
   const observer = new Observer(() => {
@@ -59,10 +65,27 @@ export async function quiet(withinMs: number): Promise<void> {
 export function looksLoading(): boolean {
   const signs = [...document.querySelectorAll(LOADING_SIGNS)];
   return (
+    isBlank() ||
     signs.some((sign) => sign.checkVisibility({ opacityProperty: true, visibilityProperty: true })) ||
     // biome-ignore lint/performance/useDomNodeTextContent: only text that shows counts
     /^\s*(loading|searching|please wait)\b.{0,30}$/im.test(document.body?.innerText ?? '')
   );
+}
+
+/** Whether this is an application's top document, with nothing on show. */
+function isBlank(): boolean {
+  if (self !== top || !document.querySelector('script[src],script[type=module]')) return false;
+  // biome-ignore lint/performance/useDomNodeTextContent: only text that shows counts
+  if (document.body?.innerText.trim()) return false;
+  const shows = (element: Element): boolean =>
+    (element.shadowRoot !== null || element.matches(SIGHTS)) && element.checkVisibility();
+  return ![...document.querySelectorAll('body *')].some(shows);
+}
+
+/** Each document gets this wait once. */
+async function untilNotBlank(end: number): Promise<void> {
+  blankDeadline ??= performance.now() + BLANK_WAIT_MS;
+  while (performance.now() < Math.min(end, blankDeadline) && isBlank()) await within(BLANK_CHECK_MS, () => undefined);
 }
 
 function within(limitMs: number, wait: (done: () => void) => unknown): Promise<void> {
