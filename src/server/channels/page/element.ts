@@ -1,4 +1,4 @@
-/** Builds an element without parsing any HTML, so that text stays text and pages with Trusted Types allow it. */
+/** Builds an element without parsing any HTML, so that text stays text. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   properties: Partial<HTMLElementTagNameMap[Tag]> = {},

@@ -1,4 +1,7 @@
-import { type Content, parseMarkdown } from 'chat';
+import type { Content } from 'chat';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { gfmFromMarkdown } from 'mdast-util-gfm';
+import { gfm } from 'micromark-extension-gfm';
 import { element } from './element.ts';
 
 const TAGS: Partial<Record<Content['type'], keyof HTMLElementTagNameMap>> = {
@@ -15,7 +18,7 @@ const TAGS: Partial<Record<Content['type'], keyof HTMLElementTagNameMap>> = {
 
 /** A model's Markdown as elements. HTML in it stays text, and nothing in it loads by itself. */
 export function renderMarkdown(markdown: string): (Node | string)[] {
-  return parseMarkdown(markdown).children.map(render);
+  return fromMarkdown(markdown, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }).children.map(render);
 }
 
 function render(node: Content): Node | string {
