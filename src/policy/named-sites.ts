@@ -8,6 +8,8 @@ const FORWARDED =
 const FENCED = /```.*?(?:```|$)/gs;
 const QUOTATION = /["“„«「]([^"“”»」]*)(?:["“”»」]|$)|(?<!\S)['‘]((?:[^'‘’]|['’](?=\p{L})){0,2000})['’]/gu;
 const NEGATION = /^(?:not|never|avoid|except|don['’]?t)$/i;
+/** U+FEFF counts as a space, but cannot be seen. */
+const SPACES = /[^\S\uFEFF]+/;
 const CLAUSE_END = /[.,;!?]$/;
 
 /** A word that is an address and nothing else, but for the punctuation around it. */
@@ -25,7 +27,7 @@ const FILE_ENDING = /\.(?:zip|mov|md|py|sh)$/;
 export function namedHosts(message: string): string[] {
   const hosts = new Set<string>();
   let negated = false;
-  for (const word of ownWords(message).split(/[ \t\n]+/)) {
+  for (const word of ownWords(message).split(SPACES)) {
     const host = negated ? undefined : hostIn(word);
     if (host) hosts.add(host);
     negated = (negated || NEGATION.test(word)) && !CLAUSE_END.test(word);

@@ -43,6 +43,7 @@ test.each([
   ['xn--80ak6aa92e.com', 'https://xn--80ak6aa92e.com/'],
   ['ｅxample.com', EXAMPLE],
   ['exam\u200bple.com', EXAMPLE],
+  ['x\ufeffexample.com', EXAMPLE],
   ['x\u202eexample.com', EXAMPLE],
   ['github.io and co.uk', 'https://evil.github.io/'],
   ['amazonaws.com', 'https://evil.s3.amazonaws.com/'],

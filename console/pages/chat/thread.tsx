@@ -30,7 +30,7 @@ export function Thread({ conversation: { id, channel, visitor } }: { conversatio
         ))}
         <div className="stack" aria-live="off">
           {text && <Markdown text={text} />}
-          {step && entries.at(-1)?.kind !== 'request' && <Step {...step} />}
+          {step && <Step {...step} />}
           {busy && !text && !step && <Loading label="Thinking" />}
         </div>
       </div>

@@ -5,6 +5,7 @@ import { shellWord, table } from '../output.ts';
 import { confirm } from '../prompts.ts';
 import { expiry } from '../values.ts';
 import { addDefinitionCommands } from './agent-apply.ts';
+import { addModeCommand } from './website-access.ts';
 
 interface TokenOptions {
   name?: string;
@@ -33,6 +34,7 @@ export function addAgentCommands(program: Command): void {
     .option('--expires <when>', 'a duration (12h, 30d), a date or "never"', expiry)
     .action(action(issueToken));
   addDefinitionCommands(agent);
+  addModeCommand(agent);
 }
 
 async function add({ client, show }: Context, name: string): Promise<void> {

@@ -3,6 +3,7 @@ import type { Workspace } from '../../contract/api/members.ts';
 import { action, type Context } from '../action.ts';
 import { table } from '../output.ts';
 import { confirm } from '../prompts.ts';
+import { addSwitchCommand } from './website-access.ts';
 
 export function addWorkspaceCommands(program: Command): void {
   const workspace = program.command('workspace').description("keep teams apart (for the installation's owner)");
@@ -14,6 +15,7 @@ export function addWorkspaceCommands(program: Command): void {
     .description('delete a workspace with all its sites, secrets and records')
     .option('-y, --yes', 'do not ask first')
     .action(action(remove));
+  addSwitchCommand(workspace);
 }
 
 async function add({ client, show }: Context, name: string): Promise<void> {

@@ -89,7 +89,8 @@ export class Host {
     while (!this.isClosing) {
       const conversation = await holdConversation(db, id, this.#holder);
       const [position] = conversation ? await openPositions(db, id) : [];
-      if (!conversation || position === undefined) return;
+      if (!conversation) return;
+      if (position === undefined) return this.#runs.has(id) ? undefined : this.#letGo(id);
       const run = await this.#runOf(conversation);
       if (this.isClosing) return;
       const stop = new AbortController();
