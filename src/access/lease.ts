@@ -19,6 +19,7 @@ import type { SiteRecord } from '../records/sites.ts';
 import { isKnownUrl, type SiteStanding, standingsByName, standingsByUrl } from '../records/standings.ts';
 import type { Redactor } from '../redact/redactor.ts';
 import type { Database } from '../store/database.ts';
+import { sharedRead } from '../store/shared-read.ts';
 import type { Access } from './access.ts';
 import { findLogin, type Login, openLogin } from './logins.ts';
 import { changedMeanwhile } from './problems.ts';
@@ -107,20 +108,21 @@ function auditedUrl({ url, caller, redactor }: Lease, { secretUrl }: LeaseReques
 }
 
 async function findStanding(db: Database, caller: Caller, name?: string, url?: URL): Promise<SiteStanding> {
-  const candidates =
-    name !== undefined || !url
-      ? await standingsByName(db, caller, name ?? '')
-      : chooseSite(caller, await standingsByUrl(db, caller, url), url, timestamp());
+  const byUrl = name === undefined ? url : undefined;
+  const found = await sharedRead(db, ['standings', { ...caller, runId: null }, name, byUrl?.origin], () =>
+    byUrl ? standingsByUrl(db, caller, byUrl) : standingsByName(db, caller, name ?? ''),
+  );
+  const candidates = byUrl ? chooseSite(caller, found, byUrl, timestamp()) : found;
   const [standing, other] = candidates;
   if (other) {
     const choices = candidates.slice(0, 10).map(({ site }) => `${site.name} (${site.id})`);
     throw new KeyporterError('site_ambiguous', `Several sites fit: ${choices.join(', ')}. Pass one as \`site\`.`);
   }
   if (standing) return standing;
-  if (name !== undefined || !url || (await isKnownUrl(db, caller, url))) throw grantMissing();
+  if (!byUrl || (await isKnownUrl(db, caller, byUrl))) throw grantMissing();
   throw new KeyporterError(
     'outside_boundary',
-    `${url.origin} is not among the approved domains of any site granted to this agent. list_sites shows those; ` +
+    `${byUrl.origin} is not among the approved domains of any site granted to this agent. list_sites shows those; ` +
       'a person can add it with `keyporter site add <url> --agents <agent>`.',
   );
 }
@@ -132,20 +134,24 @@ async function unseal(
   url?: URL,
   reconnecting = false,
 ): Promise<Lease> {
-  const { db, keyring, slots } = access;
+  const { db, slots } = access;
   const { site } = standing;
-  const entitled = isEntitled(caller, site);
-  const loginRow = entitled ? await findLogin(db, site.id) : undefined;
-  const stamp = entitled ? await stampOf(db, site.id) : undefined;
-  const signedIn = reconnecting || loginRow !== undefined || stamp !== undefined;
+  const { login = null, stamp } = isEntitled(caller, site) ? await storedFor(access, site.id) : {};
+  const signedIn = reconnecting || login !== null || stamp !== undefined;
   const slot = signedIn ? slots.ofSite(site) : slots.ofAgent(site, caller.agent?.id ?? null, stateHolderOf(caller));
   await (signedIn ? slot.sync(stamp) : openSignedOut(db, slot));
-  const login = loginRow ? await openLogin(keyring, loginRow) : null;
   const { redactor } = slot;
   if (login) redactor.add(login.password, 'password');
   if (caller.persona?.account) redactor.add(caller.persona.account.password, 'password');
   if (login?.totpSecret) redactor.add(login.totpSecret, 'token');
   return { caller, site, url: url ?? new URL(site.url), reach: reachOf(standing), redactor, signedIn, slot, login };
+}
+
+function storedFor({ db, keyring }: Access, siteId: string): Promise<{ login?: Login; stamp?: SessionStamp }> {
+  return sharedRead(db, ['stored', siteId], async () => {
+    const row = await findLogin(db, siteId);
+    return { login: row && (await openLogin(keyring, row)), stamp: await stampOf(db, siteId) };
+  });
 }
 
 /** The row exists before it is used, so that write-back only ever updates, and cannot undo an `agent reset`. */
