@@ -67,12 +67,13 @@ async function tryOut(
   const { probe, state, seen } = await learnProbe(access, lease, brought, [lease.url.href, known?.url]);
   if (probe) return { state, probe };
   const drawn = known?.by === 'browser' || state.origins.length > 0 || seen.some(isScriptDrawn);
-  const inBrowser: Probe = { by: 'browser', url: known?.url ?? lease.url.href };
+  const inBrowser: Probe = known?.by === 'browser' ? known : { by: 'browser', url: known?.url ?? lease.url.href };
   const decisive = drawn && lease.site.engine !== 'basic' ? inBrowser : known;
   if (decisive) {
     const tried = await runProbe(access, lease, decisive, state);
     ensureSignedIn(lease, tried.verdict ?? judgeWithoutProbe(seen, privatePath));
-    return { state: tried.state, probe: tried.verdict ? decisive : null };
+    const learnt = decisive.by === 'browser' ? { ...decisive, getsAllData: !tried.dataRefused } : decisive;
+    return { state: tried.state, probe: tried.verdict ? learnt : null };
   }
   ensureSignedIn(lease, judgeWithoutProbe(seen, privatePath));
   return { state, probe: null };

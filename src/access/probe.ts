@@ -26,6 +26,7 @@ import { SitePage } from './site-page.ts';
 interface Tried {
   state: SessionState;
   verdict?: Verdict;
+  dataRefused?: boolean;
   /** The pages that were visited in search of a probe. */
   seen?: Fetched[];
 }
@@ -70,7 +71,8 @@ export async function runProbe(access: Access, lease: Lease, probe: Probe, state
   if (probe.by === 'browser') {
     return SitePage.during(SitePage.open(access, lease, { state, reach: wholeSite(lease.site) }), async (page) => {
       await page.goto(url);
-      return { verdict: judgeDrawnPage(await page.look(url)), state: await page.capture() };
+      const verdict = judgeDrawnPage(probe, await page.look(url));
+      return { verdict, state: await page.capture(), dataRefused: page.dataRefused };
     });
   }
   const fetched = await visit(access, lease, url, state);
@@ -136,7 +138,7 @@ async function askProbe(access: Access, lease: Lease, probe: Probe, doubt: Doubt
 
 /** When the suspicious page is the probe page itself, a second visit may have nothing to add. */
 function judgeAsProbe(probe: Probe, { by, look }: Doubt): Verdict | undefined {
-  if (probe.by === 'browser') return by === 'browser' ? judgeDrawnPage(look) : undefined;
+  if (probe.by === 'browser') return by === 'browser' ? judgeDrawnPage(probe, look) : undefined;
   return by === 'get' && !isGone(probe, look) ? judgeProbe(probe, look) : undefined;
 }
 

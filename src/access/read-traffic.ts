@@ -77,8 +77,8 @@ export class ReadTraffic {
   }
 }
 
-function harmlessKey(url: URL, { loginForm, signInLink }: Look): string {
-  return `${loginForm} ${signInLink} ${url.href}`;
+function harmlessKey(url: URL, { loginForm, signInLink, dataRefused }: Look): string {
+  return `${loginForm} ${signInLink} ${dataRefused} ${url.href}`;
 }
 
 function keepUntilDone<T>(pending: Set<Promise<unknown>>, work: Promise<T>): Promise<T> {

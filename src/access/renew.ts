@@ -112,7 +112,7 @@ async function store(access: Access, page: SitePage, login: Login, result: Signe
   const { state, dropped } = ownPart(site, whole);
   // Agents never browse with a sign-in provider's cookies (promise 4).
   if (dropped.cookies > 0) await browser.replaceCookies(state.cookies);
-  const content = { state, probe: { by: 'browser' as const, url: url.href } };
+  const content = { state, probe: { by: 'browser' as const, url: url.href, getsAllData: !page.dataRefused } };
   const row = await slot.newRow(content, login.storedBy);
   const blocked =
     result.blockedOrigin && `blocked: the page also tried to send the password to ${result.blockedOrigin}`;

@@ -3,6 +3,7 @@ import type { SiteBrowser } from '../browser/site-browser.ts';
 import type { KeyporterError } from '../contract/errors.ts';
 import { EMPTY_SESSION, type SessionState } from '../contract/session.ts';
 import type { OutgoingRequest } from '../contract/traffic.ts';
+import { insideBoundary } from '../policy/boundary.ts';
 import { judgeRequest, namesTarget, type Reach } from '../policy/reach.ts';
 import { mergeSessions } from '../session/merge.ts';
 import { inspectPage } from '../signin/inspect.ts';
@@ -57,6 +58,12 @@ export class SitePage {
     }
   }
 
+  /** An application whose token has lapsed may go on looking signed in, and only its calls for data tell. */
+  get dataRefused(): boolean {
+    const { urls } = this.browser.tab.refusedData;
+    return [...urls].some((url) => insideBoundary(this.lease.site.domains, new URL(url)));
+  }
+
   beginStep(): void {
     this.blocked = this.stopped = undefined;
   }
@@ -86,7 +93,8 @@ export class SitePage {
     const place = placeOf(this.blocked?.url ?? new URL(url));
     const moved = asked !== undefined && url.startsWith('http') && place !== placeOf(asked);
     const blocked = this.blocked !== undefined;
-    return { status, place, moved, blocked, loginForm, signInLink, signOutLink, challenge, textLength: 0 };
+    const { dataRefused } = this;
+    return { status, place, moved, blocked, loginForm, signInLink, signOutLink, challenge, dataRefused, textLength: 0 };
   }
 
   /** The site's part of the browser's state. The redactor learns all of it first. */
@@ -123,6 +131,13 @@ export class SitePage {
     if (sameStorage) return this.browser.replaceCookies(session.state.cookies);
     await this.browser.close();
     await this.#launch(session.state);
+  }
+
+  /** Starts again with the cookies alone, which may vouch for this device. */
+  async forgetStorage(): Promise<void> {
+    const state = { ...this.given?.state, cookies: await this.browser.cookies(), origins: [] };
+    await this.browser.close();
+    await this.#launch(state);
   }
 
   /** Moves the browser, as it stands, to a new page. This one gets a blank browser, and never sees the other again. */

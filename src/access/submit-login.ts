@@ -26,6 +26,10 @@ export async function submitLogin(access: Access, page: SitePage, login: Login, 
   page.reach = { ...wholeSite(site), signInOrigins };
   try {
     if (mustLoad) await page.goto(url);
+    if (await clingsToLapsedToken(page)) {
+      await page.forgetStorage();
+      await page.goto(url);
+    }
     return await signIn(page.browser, {
       url,
       siteUrl: new URL(site.url),
@@ -50,6 +54,11 @@ export async function submitLogin(access: Access, page: SitePage, login: Login, 
     page.beginStep();
     page.answerBasicChallenges();
   }
+}
+
+/** Such an application offers no sign-in form for as long as its storage holds the token. */
+async function clingsToLapsedToken(page: SitePage): Promise<boolean> {
+  return !!page.given?.state.origins.length && page.dataRefused && !(await page.look()).loginForm;
 }
 
 /** Counted first, so that a crash between here and the site's answer cannot lead to endless retries (promise 6). */

@@ -8,6 +8,7 @@ import type { Frame } from './frame.ts';
 import { FrameTree } from './frame-tree.ts';
 import type { Guard } from './guard.ts';
 import { Input } from './input.ts';
+import { RefusedData } from './refused-data.ts';
 import { settle, untilParsed } from './settle.ts';
 import { TopDocument } from './top-document.ts';
 
@@ -30,6 +31,7 @@ export class Tab {
   readonly dialogs: Dialogs;
   readonly tree: FrameTree;
   readonly activity: Activity;
+  readonly refusedData: RefusedData;
   /** While set, documents are empty pages that never reach the network: a way into an origin's storage. */
   offline = false;
   readonly #host: TabHost;
@@ -44,6 +46,7 @@ export class Tab {
     this.dialogs = new Dialogs(session, (dialog) => host.onDialog(dialog));
     this.tree = new FrameTree(id, session, this.dialogs);
     this.activity = new Activity(id);
+    this.refusedData = new RefusedData(id, session);
     this.input = new Input(session, (events) => this.#deliver(events));
     this.#document = new TopDocument(id, session, host.guard, this.activity);
     session.onTimeout = () => this.#stop();

@@ -11,6 +11,8 @@ export interface Look {
   signInLink: boolean;
   signOutLink: boolean;
   challenge: boolean;
+  /** In the browser, the site answered a script's request for data with 401. */
+  dataRefused?: boolean;
   /** Characters of visible text, or 0 if they were not counted. */
   textLength: number;
 }
@@ -19,7 +21,14 @@ export interface Look {
 export type Probe =
   | { by: 'get'; url: string; signedIn: Look; signedOut: Look }
   /** For sites that show the difference only once their scripts have run. */
-  | { by: 'browser'; url: string };
+  | BrowserProbe;
+
+export interface BrowserProbe {
+  by: 'browser';
+  url: string;
+  /** Signed in, the page got all the data that it asked for. So a refusal there means that the session has ended. */
+  getsAllData?: boolean;
+}
 
 export type GetProbe = Extract<Probe, { by: 'get' }>;
 
@@ -70,9 +79,9 @@ export function suspicionOf(look: Look, probe: Probe | null): Suspicion {
 /** The same for a page in the browser, whose links and length are not those that a GET finds. */
 export function suspicionOfDrawn(look: Look, probe: Probe | null): Suspicion {
   const suspicion = suspicionOf(look, null);
-  if (suspicion === 'strong' || probe?.by !== 'get') return suspicion;
-  if (hasWallStatus(look, probe)) return 'strong';
-  return hasMuteWall(probe) && !look.signOutLink ? 'weak' : suspicion;
+  const known = probe?.by === 'get' ? probe : undefined;
+  if (suspicion === 'strong' || hasWallStatus(look, known)) return 'strong';
+  return look.dataRefused || (known && hasMuteWall(known) && !look.signOutLink) ? 'weak' : suspicion;
 }
 
 function hasWallStatus({ status }: Look, known: GetProbe | undefined): boolean {
@@ -120,9 +129,9 @@ export function isGone({ signedOut }: GetProbe, { status }: Look): boolean {
 }
 
 /** Reads a page that was drawn in the browser, where there is no signed-out look to compare with. */
-export function judgeDrawnPage(look: Look): Verdict {
+export function judgeDrawnPage({ getsAllData }: BrowserProbe, look: Look): Verdict {
   const asksToSignIn = look.blocked || isWall(look) || (look.signInLink && !look.signOutLink);
-  return obstacleIn(look) ?? (asksToSignIn ? 'signed_out' : 'signed_in');
+  return obstacleIn(look) ?? (asksToSignIn || (getsAllData && look.dataRefused) ? 'signed_out' : 'signed_in');
 }
 
 /** Whether the site's wall looks like any page, with no status, redirect, form or link to know it by. */

@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { describe, expect, test, vi } from 'vitest';
 import { codeOf, useGateway, using } from '../support/fixtures.ts';
+import { serve } from '../support/http.ts';
 import { LOGIN, type Portal, signedInPage, startPortal, WALLS } from '../support/portal.ts';
 
 const gateway = useGateway();
@@ -155,3 +157,29 @@ test.each([
     await vi.waitFor(() => expect(told).toHaveBeenCalledOnce());
   },
 );
+
+test('an application that still looks signed in when its data is refused is signed in again', async () => {
+  const app = `<div id="app"></div><script>
+    const draw = async () => {
+      if (!localStorage.token) return (app.innerHTML = '<form><input name="u"><input type="password" name="p"><button>Sign in</button></form>');
+      const reply = await fetch('/data', { headers: { authorization: localStorage.token } });
+      app.innerHTML = '<button>Sign out</button><p>' + (reply.ok ? await reply.text() : 'Something went wrong');
+    };
+    onsubmit = async (event) => {
+      event.preventDefault();
+      localStorage.token = await (await fetch('/token', { method: 'POST' })).text();
+      draw();
+    };
+    draw()</script>`;
+  let token = randomUUID();
+  const server = await using(
+    serve(({ url, headers }, response) => {
+      if (url !== '/data') return response.end(url === '/token' ? token : app);
+      return headers.authorization === token ? response.end('Private figures') : response.writeHead(401).end();
+    }),
+  );
+  const { read } = await gateway.connect({ url: server.url, login: LOGIN });
+  expect(await read(server.url)).toContain('Private figures');
+  token = randomUUID();
+  expect(await read(server.url)).toContain('Private figures');
+});
