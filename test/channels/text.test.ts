@@ -3,12 +3,32 @@ import { expect, test } from 'vitest';
 import { chatText, split } from '../../src/server/channels/chat-text.ts';
 import { readText } from '../../src/server/channels/slack.ts';
 
-test('Markdown becomes the markup of chats, and loses no words', () => {
-  const markdown =
-    '# Orders\n\n1. *one*\n   - `a_b`\n2. ~~two~~\n\n| Id | Sum |\n|-|-|\n| 7 | 12 |\n\n> said\n\nSee https://example.com/a_b and [this][1].\n\n[1]: https://example.com/c';
-  expect(chatText(markdown)).toEqual([
-    '*Orders*\n\n1. _one_\n   • `a_b`\n2. ~two~\n\n```\nId | Sum\n---|----\n7  | 12\n```\n\n> said\n\nSee https://example.com/a_b and this.\n\n1: https://example.com/c',
-  ]);
+test.each([
+  ['## **Open** orders', '*Open orders*'],
+  ['1. *one*\n   - `**a**`\n2. ~~two~~ and **three**', '1. _one_\n   • `**a**`\n2. ~two~ and *three*'],
+  ['2 * 3 * 4, a*b*c and https://example.com/a_b~~c~~', '2 * 3 * 4, a*b*c and https://example.com/a_b~~c~~'],
+  [
+    '**[Order](https://example.com/a_(b))** ![chart](https://example.com/c)',
+    '*Order (https://example.com/a_(b))* chart',
+  ],
+  ['Sums:\n| Id | Sum |\n|-|-|\n| 7 | 12 |', 'Sums:\n```\n| Id | Sum |\n|-|-|\n| 7 | 12 |\n```'],
+  ['```sh\n# a **comment**\n```', '```\n# a **comment**\n```'],
+])('%j in the markup of chats', (markdown, text) => {
+  expect(chatText(markdown)).toEqual([text]);
+});
+
+test.each(['*a ', 'a* ', '[', '[a](', '[a](()', '> ', '**', '~~a', '`', ' ', '|\n'])(
+  'a megabyte of %j is written',
+  (piece) => {
+    expect(chatText(`x${piece.repeat(1e6 / piece.length)}x`).length).toBeGreaterThan(1);
+  },
+);
+
+test('no word is lost among the marks', () => {
+  const pieces = fc.array(fc.constantFrom('w', '*', '**', '~~', '`', '```', '# ', '- ', '|', '\n', ' '));
+  const words = (text: string) => text.split('w').length;
+  const markdown = pieces.map((all) => all.join('')).filter((text) => !/```.*w/.test(text));
+  fc.assert(fc.property(markdown, (text) => words(chatText(text).join('')) === words(text)));
 });
 
 test('code that is cut is closed and opened again', () => {

@@ -1,46 +1,49 @@
-import { type Content, parseMarkdown, tableToAscii } from 'chat';
-
-/** Under both services' limits, also once Slack's escapes have been added. */
-export const PART_LENGTH = 3800;
+/** Under WhatsApp's 4,096 characters, and under Slack's 40,000 even if all of them need escaping. */
+const PART_LENGTH = 3800;
 const FENCE = '```';
-const MARKS: Partial<Record<Content['type'], string>> = { strong: '*', heading: '*', emphasis: '_', delete: '~' };
 
-/** A model's Markdown in the light markup that Slack and WhatsApp share, in parts that each fit in one message. */
+/** Code and addresses come first, and stay as they are. No span may hold its own opening mark, so the time is linear. */
+const SPAN =
+  /`[^`]+`|https?:\/\/[^\s*]+|(!?)\[([^[\]]*)\]\(((?:[^\s()]|\([^\s()]*\))+)\)|\*\*([^*]+)\*\*|~~([^~]+)~~|(?<!\w)\*(?!\s)([^*]+)(?<!\s)\*/g;
+
+/**
+ * A model's Markdown in the light markup that Slack and WhatsApp share, in parts that each fit in one message.
+ *
+ * It goes line by line, because a visitor can steer the model, and a full parser takes minutes over some texts.
+ */
 export function chatText(markdown: string): string[] {
-  return split(parseMarkdown(markdown).children.map(write).join('\n\n'));
+  const lines = markdown.trim().split('\n');
+  let inCode = false;
+  const written = lines.map((line, index) => {
+    if (/^\s*```[^`]*$/.test(line)) {
+      inCode = !inCode;
+      return FENCE;
+    }
+    if (inCode) return line;
+    if (!isRow(line)) return writeLine(line);
+    // Neither service has tables, so one is set as code.
+    return [!isRow(lines[index - 1]) && FENCE, line, !isRow(lines[index + 1]) && FENCE].filter(Boolean).join('\n');
+  });
+  return split(written.join('\n'));
+}
+
+function isRow(line = ''): boolean {
+  return line.startsWith('|');
+}
+
+function writeLine(line: string): string {
+  const heading = /^#{1,6} (.+)/.exec(line)?.[1];
+  return heading ? `*${writeSpans(heading.replaceAll('**', ''))}*` : writeSpans(line.replace(/^(\s*)[-*+] /, '$1• '));
 }
 
 /** A link shows its address, so that its words cannot hide where it leads. A picture is only its description. */
-function write(node: Content): string {
-  const inner = (separator: string): string => ('children' in node ? node.children.map(write).join(separator) : '');
-  switch (node.type) {
-    case 'link':
-      return node.url.endsWith(inner('')) ? inner('') : `${inner('')} (${node.url})`;
-    case 'definition':
-      return `${node.label}: ${node.url}`;
-    case 'image':
-    case 'imageReference':
-      return node.alt ?? '';
-    case 'inlineCode':
-      return `\`${node.value}\``;
-    case 'code':
-    case 'table':
-      return [FENCE, node.type === 'code' ? node.value : tableToAscii(node), FENCE].join('\n');
-    case 'list':
-      return node.children
-        .map((item, index) => `${node.ordered ? `${(node.start ?? 1) + index}.` : '•'} ${write(item)}`)
-        .join('\n');
-    case 'listItem':
-      return inner('\n').replaceAll('\n', '\n   ');
-    case 'blockquote':
-      return inner('\n').replace(/^/gm, '> ');
-    case 'break':
-      return '\n';
-    default: {
-      const mark = MARKS[node.type] ?? '';
-      return 'value' in node ? node.value : mark + inner('') + mark;
-    }
-  }
+function writeSpans(text: string): string {
+  return text.replace(SPAN, (whole, picture, words, address, bold, struck, slanted) => {
+    if (address) return picture || words === address ? words : `${writeSpans(words)} (${address})`;
+    if (bold) return `*${writeSpans(bold)}*`;
+    if (struck) return `~${writeSpans(struck)}~`;
+    return slanted ? `_${writeSpans(slanted)}_` : whole;
+  });
 }
 
 /** A block of code that is cut is closed, and opened again in the next part. */

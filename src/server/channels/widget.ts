@@ -70,13 +70,16 @@ export async function* visitorEvents(
   signal: AbortSignal,
 ): AsyncGenerator<WidgetEvent> {
   let after = start;
+  /** What the agent said before a tool call stays on show until it says more. */
+  let said = '';
   for await (const { event, data } of conversations.follow(id, start, signal)) {
     if (event === 'entry') {
       after = data.position;
+      if (data.kind === 'text' || data.kind === 'reply') said = data.kind === 'text' ? data.text : '';
       if (data.kind === 'message') yield { event: 'message', id: after, data: { text: data.text } };
       if (data.kind === 'reply') yield { event: 'reply', id: after, data: { text: replyText(data) } };
     } else if (data.busy) {
-      yield { event: 'draft', data: { text: data.text } };
+      yield { event: 'draft', data: { text: data.text || said } };
     } else if ((await readEntries(access, id, { after, limit: 1 })).length === 0) {
       return yield { event: 'end', data: {} };
     }
