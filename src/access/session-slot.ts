@@ -26,7 +26,7 @@ export type HeldSession = SessionContent & SessionStamp;
 export type SlotAddress = Pick<SessionRow, 'id' | 'workspaceId' | 'siteId' | 'agentId'>;
 
 /** Other nodes may win a compare-and-swap this often in a row before a write-back is given up. */
-const WRITE_ATTEMPTS = 10;
+const WRITE_ATTEMPTS = 100;
 
 /** One stored session, kept open in memory while it is in use, with the redactor that knows its secrets. */
 export class SessionSlot {

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { issueToken } from '../../src/records/tokens.ts';
+import { storedTables } from '../../src/store/catalog.ts';
 import { useGateway } from '../support/fixtures.ts';
 import { LOGIN, sessionOf } from '../support/portal.ts';
 import { type Operation, readOperations } from './every-route/operations.ts';
@@ -30,9 +31,7 @@ const ids: Record<string, string> = {};
 
 beforeAll(async () => {
   operations = await readOperations(gateway.url);
-  tables = (await gateway.parts.db.introspection.getTables())
-    .map(({ name }) => name)
-    .filter((name) => name !== 'audit');
+  tables = (await storedTables(gateway.parts.db)).map(({ name }) => name).filter((name) => name !== 'audit');
   scene = await setScene(gateway);
   for (const [prefix, { make }] of Object.entries(RESOURCES)) ids[prefix] = await make(scene);
 });
@@ -63,12 +62,12 @@ function secretsFor({ key }: Operation) {
   return AS_AN_AGENT.includes(key) ? secrets : [...secrets, MARK, ...privateIds().filter((id) => id !== ids.runs)];
 }
 
-/** Every stored row that mentions one of these, less its times, which move by themselves. */
+/** Every stored row that mentions one of these, less its times and transcript length, which move by themselves. */
 async function rowsMentioning(wanted: string[]) {
   const all = await Promise.all(
     tables.map((table) => sql`select * from ${sql.table(table)}`.execute(gateway.parts.db)),
   );
-  const steady = (key: string, value: unknown) => (/(At|Until)$/.test(key) ? undefined : value);
+  const steady = (key: string, value: unknown) => (/(At|Until|^positions)$/.test(key) ? undefined : value);
   const rows = all.flatMap(({ rows }) => rows.map((row) => JSON.stringify(row, steady)));
   return rows.filter((row) => wanted.some((id) => row.includes(id)));
 }

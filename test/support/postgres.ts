@@ -33,7 +33,7 @@ export async function createDatabase(serverUrl: string) {
 }
 
 /** A PostgreSQL server of its own, in a temporary folder and on a spare loopback port. */
-export async function startPostgres() {
+export async function startPostgres({ durable = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'keyporter-postgres-'));
   const [data, passwordFile, password] = [
     join(folder, 'data'),
@@ -53,7 +53,7 @@ export async function startPostgres() {
   const url = `postgres://keyporter:${password}@127.0.0.1:${port}/postgres`;
   let stop = async () => {};
   async function start() {
-    const flags = ['-D', data, '-p', `${port}`, '-h', '127.0.0.1', '-k', '', '-F'];
+    const flags = ['-D', data, '-p', `${port}`, '-h', '127.0.0.1', '-k', '', '-c', `fsync=${durable}`];
     const server = spawn(program('postgres'), flags, { ...options, stdio: 'ignore' });
     const exited = once(server, 'exit');
     stop = async () => void (await Promise.all([exited, server.kill('SIGINT')]));
