@@ -44,6 +44,8 @@ describe('links and images', () => {
     ['<a href=/p><h3>Boots</h3><p>Warm</p></a>', '### [Boots](/p)\n\nWarm'],
     ['<a href=/a><div><a href=/b>b</a></div></a>', '[b](/b)\n\n[link](/a)'],
     ['<img alt="Sales" src=/c.png><img src=/x.png><img alt=Yes src=/yes.svg>', '![Sales](/c.png)![Yes]()'],
+    ['<label><img alt=Search src=/s.svg></label><input value=ada>', 'Search [ada]'],
+    ['<table><tr><th>Paid<tr><td><img alt=True src=/yes.svg></table>', '| Paid |\n|---|\n| True |'],
     ['<iframe src=/report>no frames</iframe>', '[frame](/report)'],
   ]);
 });

@@ -55,6 +55,55 @@ test('a listing is kept beside a long text about it', async () => {
   expect(text).toMatch(/model 0\]\(\/p\/0\).*\$89.*Advice 29/s);
 });
 
+describe('a published page', () => {
+  const dated = '<meta property="article:published_time" content="2026-03-04">';
+  const product = `${published}<meta property="og:type" content="product">`;
+  const textOf = async (page, options) => (await read(page, options)).text;
+
+  test('keeps a text whose box is named after the side column next to it', async () => {
+    const page = `${dated}<h1>News</h1><div class="rail-layout">${prose('Story', 8)}</div><footer>${prose('Legal', 9)}</footer>`;
+    expect(await textOf(page)).toMatch(/Story 0.*Story 7[^\n]*$/s);
+  });
+
+  test('keeps the short posts around a very long one', async () => {
+    const post = (n) => `<div class="post"><div>${prose(`Post${n}`, n === 2 ? 80 : 1)}</div><b>user${n}</b></div>`;
+    expect(await textOf(`${published}<h1>Question</h1>${times(4, post)}`)).toMatch(/Post0.*Post2.*user3/s);
+  });
+
+  test('keeps a list whose box is named after its page links, and titles named after their stars', async () => {
+    const card = (n) =>
+      `<div class="card"><div class="title has_stars with reviews"><a href="/p/${n}"><h3>Boots ${n}</h3></a></div><p>Brown leather, all sizes</p><p>$${n}9</p></div>`;
+    const page = `${published}<h1>Boots</h1><div class="grid-and-pagination">${times(12, card)}</div>${prose('Advice', 20)}`;
+    expect(await textOf(page)).toMatch(/Boots 0.*\$09.*Boots 11.*\$119/s);
+  });
+
+  test.each(['summary', 'promo'])(
+    'keeps the price and choices in a box named %s beside a long description',
+    async (name) => {
+      const box = `<div class="${name}"><p>€49.00</p><label><input type="radio" checked> Size 42</label></div>`;
+      const page = `${product}${dated}<div><h1>Boots</h1>${box}</div><div>${prose('Detail', 12)}</div>`;
+      expect(await textOf(page)).toMatch(/€49\.00.*Size 42.*Detail 11/s);
+    },
+  );
+
+  test('drops a carousel of other offers and an empty reply box, but no form with a value', async () => {
+    const slides = times(5, (n) => `<div><a href="/p/${n}">Other offer number ${n}</a></div>`);
+    const forms =
+      '<form>Write to us <textarea></textarea></form><form>Receipt to <input type="email" value="a@shop.test"></form>';
+    const text = await textOf(
+      `${product}<h1>Boots</h1>${prose('Detail', 8)}<p>$5</p><div class="carousel">${slides}</div>${forms}`,
+    );
+    expect(text).toMatch(/Detail 7.*a@shop\.test/s);
+    expect(text).not.toMatch(/Other offer|Write to us/);
+  });
+
+  test('that is a home page is no article, whatever date it has', async () => {
+    const page = `${published}${dated}<div>${prose('Welcome', 6)}<ul><li><a href="/soups">All the soups</a></ul></div>`;
+    expect(await textOf(page, { url: 'https://shop.test/' })).toContain('[All the soups]');
+    expect(await textOf(page, { url: 'https://shop.test/?p=7' })).not.toContain('[All the soups]');
+  });
+});
+
 describe('an application', () => {
   test('loses only its frame, however much prose it has', async () => {
     const { text, pruned } = await read(`${published}${signOut}${menu}<div id="content"><h1>Ticket 7</h1>

@@ -146,6 +146,12 @@ describe('forms', () => {
       'beside a search and a sign-up form, with no known word',
       `<form><input name="q"><button>Ⴁ</button></form>${SIGN_UP}${form(`${FIELDS}<button>Ⴂ</button>`)}`,
     ],
+    [
+      'that takes either of two numbers',
+      form(
+        `<input name="user" aria-label="Number">\n<p>- or -</p>\n<input name="uid2"><input name="pass" type="password"><button>Log in</button>`,
+      ),
+    ],
     ['in an open shadow root', shadow('open')],
     ['in a closed shadow root', shadow('closed')],
     ['without a button', form(`${FIELDS}<input type="submit" hidden>`)],

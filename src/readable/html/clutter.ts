@@ -9,29 +9,46 @@ const WRAPPER_SHARE = { prose: 0.6, text: 0.8 };
 /** With less prose than this beside them, the comments are the page. */
 const SHORTEST_POST = 150;
 const SHORTEST_SECTION = 800;
+const SHORTEST_MISNAMED = 500;
+const FEWEST_TITLES = 12;
 const LONGEST_PHRASE = 60;
 
 const EXTRA_HEADING =
   /^(?:(?:related|similar|recommended|popular|trending|sponsored|recent|latest)(?: (?:articles?|posts?|stories|products?|items?|threads|topics|content|news|now|for you)\b|:?$)|you (?:may|might)(?: also)? (?:like|enjoy|be interested)|(?:customers|people)(?: who \w+ this \w+)? also|frequently bought|recently viewed|most (?:read|popular)|more (?:from|stories|like this)|read (?:more|next)|share this|leave a (?:reply|comment))/i;
 
+const CAROUSEL = /carousel|slider|swiper/i;
+
 type Clutter = Map<Element, Region>;
 
 /** Drops the parts of a published page that their names give away: menus, side boxes, promotions and comments. */
-export function dropClutter(root: Element, regions: Regions, isArticle: boolean): void {
+export function dropClutter(root: Element, regions: Regions, isArticle: boolean, price?: Element): void {
   // In a list or a thread, who wrote what is part of the content.
-  const clutter = findClutter(root, regions, isArticle ? ['caption'] : ['caption', 'credit']);
+  const spared: Region[] = isArticle ? ['caption'] : ['caption', 'credit'];
+  const clutter = findClutter(root, regions, spared);
+  const open = (box: Element, sparedInside: Region[]): void => {
+    clutter.delete(box);
+    for (const [inner, region] of findClutter(box, regions, sparedInside)) clutter.set(inner, region);
+  };
+  for (const box of misnamedAmong(clutter, root)) open(box, spared);
+  for (let outer = price; outer; outer = outer.parent) if (clutter.get(outer) !== 'frame') clutter.delete(outer);
   if (!isArticle) {
-    const content = [...named(clutter, 'aside').filter(holdsValues), ...named(clutter, 'extra').filter(isText)];
+    const content = [...named(clutter, 'aside').filter(isFactBox), ...named(clutter, 'extra').filter(isText)];
     for (const element of [...content, ...cardsAmong(clutter, root)]) clutter.delete(element);
   }
   if (isThread(clutter, root, isArticle)) {
-    for (const post of [...named(clutter, 'comments'), ...named(clutter, 'reviews')]) {
-      clutter.delete(post);
-      for (const [inner, region] of findClutter(post, regions, ['caption', 'credit', 'comments', 'reviews']))
-        clutter.set(inner, region);
-    }
+    for (const post of [...named(clutter, 'comments'), ...named(clutter, 'reviews')])
+      open(post, ['caption', 'credit', 'comments', 'reviews']);
   }
   dropAll(root, new Set(clutter.keys()));
+}
+
+/** A carousel of links advertises other pages, unless such carousels are much of what this one has. */
+export function dropCarousels(main: Element): void {
+  const mayHold = ({ linkText, holds }: Element): boolean => linkText > 0 && (holds & BLOCK) !== 0;
+  const isCarousel = ({ className, holds, text, linkText }: Element): boolean =>
+    linkText > Math.max(text * 0.4, LONGEST_PHRASE) && !(holds & CORE) && CAROUSEL.test(className);
+  const carousels = findAll(main, (box) => !mayHold(box) || isCarousel(box)).filter(mayHold);
+  if (total(carousels, 'text') < main.text * 0.25) dropAll(main, new Set(carousels));
 }
 
 function findClutter(root: Element, regions: Regions, spared: Region[]): Clutter {
@@ -78,20 +95,41 @@ function isText({ prose, text, linkText }: Element): boolean {
   return prose > SHORTEST_SECTION && prose > text * 0.7 && linkText < text * 0.1;
 }
 
+/** A side box of facts about the page's subject, as against one of links with a few figures among them. */
+function isFactBox(box: Element): boolean {
+  return box.linkText <= box.text * 0.3 && holdsValues(box);
+}
+
+/** A box with far more prose than the page would have left holds the content, and is named after what is beside it. */
+function misnamedAmong(clutter: Clutter, root: Element): Element[] {
+  const least = Math.max(SHORTEST_MISNAMED, 2 * (root.prose - total([...clutter.keys()], 'prose')));
+  const boxes = [...named(clutter, 'aside'), ...named(clutter, 'extra')];
+  return boxes.filter(({ prose, linkText }) => prose > least && prose > linkText);
+}
+
 function named(clutter: Clutter, wanted: Region): Element[] {
   return [...clutter.keys()].filter((element) => clutter.get(element) === wanted);
 }
 
-/** Many boxes of one kind that make up a quarter of a page are the cards of a listing, even when called "promo". */
+/**
+ * Many boxes of one kind belong to a listing, even when called "promo": they are its cards when they make up a quarter
+ * of the page, and its titles when each is a linked heading.
+ */
 function cardsAmong(clutter: Clutter, root: Element): Element[] {
   const kinds = new Map<string, Element[]>();
-  for (const box of named(clutter, 'extra')) {
+  for (const box of [...named(clutter, 'extra'), ...named(clutter, 'reviews').filter(isTitle)]) {
     const kind = kinds.get(box.kind);
     if (kind) kind.push(box);
     else if (box.kind !== '') kinds.set(box.kind, [box]);
   }
   const content = root.text - total(named(clutter, 'frame'), 'text');
-  return [...kinds.values()].filter((boxes) => boxes.length > 3 && total(boxes, 'text') > content / 4).flat();
+  const areCards = (boxes: Element[]): boolean => boxes.length > 3 && total(boxes, 'text') > content / 4;
+  const areTitles = (boxes: Element[]): boolean => boxes.length >= FEWEST_TITLES && boxes.every(isTitle);
+  return [...kinds.values()].filter((boxes) => areCards(boxes) || areTitles(boxes)).flat();
+}
+
+function isTitle({ holds, text, linkText }: Element): boolean {
+  return (holds & HEADING) !== 0 && linkText > text / 2;
 }
 
 /** The comments are the content when no text comes before them, or when they outweigh one that is no article. */

@@ -82,6 +82,12 @@ export class Element {
     return this.get(name)?.trim().toLowerCase() ?? '';
   }
 
+  /** Most elements have one child, and the first push to an empty array would reserve room for seventeen. */
+  append(child: Child): void {
+    if (this.children.length === 0) this.children = [child];
+    else this.children.push(child);
+  }
+
   /** Completes the totals once all the children are counted. */
   finish(): void {
     if (this.traits & LINK && this.href !== undefined) {

@@ -101,7 +101,7 @@ export class Inline {
     if (description === '') return '';
     const source = image.get('src') ?? '';
     const target = this.#inLink || ICON.test(source) ? '' : (this.#links.target(source) ?? '');
-    return `![${description}](${target})`;
+    return target === '' && standsForWord(image) ? ` ${description} ` : `![${description}](${target})`;
   }
 
   /** An empty element may still stand for a value: a date that a script would format, or a labelled icon. */
@@ -119,6 +119,12 @@ export class Inline {
   #attribute(value: string | undefined): string {
     return value ? escapeInline(this.mask(value).replace(/\s+/g, ' ').trim()) : '';
   }
+}
+
+/** An icon in a cell is a value, such as "Yes", and one that is all of a label or a button is its name. */
+function standsForWord({ parent }: Element): boolean {
+  if (!parent) return false;
+  return (parent.traits & CELL) !== 0 || (parent.text === 0 && (parent.name === 'label' || parent.name === 'button'));
 }
 
 /** A link with no name is kept where nothing else is likely to lead to its target. */

@@ -3,6 +3,7 @@ import { dropFrame } from './application.ts';
 import { type Element, findAll, total } from './element.ts';
 import type { Metadata } from './metadata.ts';
 import { lostPageLinks } from './next-page.ts';
+import { ownPrice } from './prices.ts';
 import { findPublished } from './publication.ts';
 import { Regions } from './regions.ts';
 import type { Page } from './tree.ts';
@@ -26,7 +27,8 @@ export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, si
   const claim = mode === 'article' ? 'firm' : metadata.claim;
   const isPublished = claim === 'firm' || looksPublished(root, metadata, signals);
   if (!isPublished) dropFrame(root, regions);
-  const parts = isPublished ? findPublished(root, regions, claim) : [root];
+  const price = isPublished && metadata.isProduct ? ownPrice(root) : undefined;
+  const parts = isPublished ? findPublished(root, regions, claim, price) : [root];
   const pruned = total(parts, 'text') < whole;
   return { parts: pruned ? [...parts, ...lostPageLinks(page, parts)] : parts, pruned };
 }

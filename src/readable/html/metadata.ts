@@ -12,12 +12,16 @@ export interface Metadata {
   /** It describes itself to search engines or social sites, which an application's pages have no reason to do. */
   published: boolean;
   claim: Claim;
+  /** It says that it offers one product. */
+  isProduct: boolean;
 }
 
 /** A shorter description is an application's name. */
 const SHORTEST_DESCRIPTION = 50;
 const ARTICLE_TYPE = /"@type"\s*:\s*(?:\[\s*)?"\w{0,30}(?:Article|BlogPosting)"/;
 const THREAD_TYPE = /"@type"\s*:\s*"(?:DiscussionForumPosting|QAPage)"/;
+const PRODUCT_TYPE = /"@type"\s*:\s*"Product(?:Group)?"/;
+const LISTING_TYPE = /"@type"\s*:\s*(?:\[\s*)?"(?:CollectionPage|SearchResultsPage)"/;
 const THREAD_PATH =
   /\/(?:threads?|questions|discussions?|comments|issues|tickets|t)\/[^/]|\/topic\/\d|(?:viewtopic|showthread)\.php/i;
 /** A date and then a slug of several words. */
@@ -35,8 +39,10 @@ export function isShown(element: Element): boolean {
   return !element.hidden;
 }
 
-/** Reads the title, `<meta>` elements and JSON-LD of the page at `path`. */
-export function readMetadata(page: Page, path: string): Metadata {
+/** Reads the title, `<meta>` elements and JSON-LD of the page at `address`. */
+export function readMetadata(page: Page, address: URL | undefined): Metadata {
+  const path = address?.pathname ?? '';
+  const isHome = path === '/' && !/[?&](?:p|\w{0,9}id)=/.test(address?.search ?? '');
   const meta = metaOf(page);
   const linkedData = listed(page, 'script')
     .filter((script) => script.get('type') === 'application/ld+json')
@@ -52,14 +58,20 @@ export function readMetadata(page: Page, path: string): Metadata {
     (meta.get('description') ?? '').length > SHORTEST_DESCRIPTION;
   const published = isDescribed && !/noindex/i.test(meta.get('robots') ?? '');
   const isThread = THREAD_TYPE.test(linkedData) || THREAD_PATH.test(path);
-  const isArticle = !!date || ARTICLE_TYPE.test(linkedData) || (published && ARTICLE_PATH.test(path));
+  // A review or a story may describe a product or a list too.
+  const hasArticle = ARTICLE_TYPE.test(linkedData);
+  const isProduct =
+    !hasArticle && (/product/.test(meta.get('og:type') ?? '') || (!date && PRODUCT_TYPE.test(linkedData)));
+  const isListing = !hasArticle && (isHome || LISTING_TYPE.test(linkedData));
+  const isArticle = !!date || hasArticle || (published && ARTICLE_PATH.test(path));
   const otherClaim = meta.get('og:type') === 'article' ? 'weak' : 'none';
   return {
     title: (title && lineOf(title)) || meta.get('og:title') || (headline ? lineOf(headline) : ''),
     author: AUTHOR.exec(linkedData)?.[1] || meta.get('author') || '',
     date: date || DATE.exec(linkedData)?.[1] || listed(page, 'time').find(isShown)?.get('datetime') || '',
     published,
-    claim: isThread ? 'none' : isArticle ? 'firm' : otherClaim,
+    claim: isThread || isProduct || isListing ? 'none' : isArticle ? 'firm' : otherClaim,
+    isProduct,
   };
 }
 

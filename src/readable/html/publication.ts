@@ -1,6 +1,7 @@
-import { dropClutter } from './clutter.ts';
+import { dropCarousels, dropClutter } from './clutter.ts';
 import { type Child, contains, type Element, findAll, total, totalBefore } from './element.ts';
 import type { Claim } from './metadata.ts';
+import { priceTags } from './prices.ts';
 import type { Regions } from './regions.ts';
 import { BLOCK, CORE, IMAGE, LIST, TABLE } from './tags.ts';
 import { trimBody } from './trim-body.ts';
@@ -9,6 +10,7 @@ import { isValues } from './values.ts';
 const LONGEST_LEAD = 1000;
 const MOST_HEADLINES = 5;
 const FEWEST_ENTRIES = 8;
+const FEWEST_SIBLINGS = 4;
 const SHORTEST_BODY = 100;
 /** The share of the text that a body needs to stand for the page. One that calls itself an article needs little. */
 const BODY_SHARE = { firm: 0.1, weak: 0.3, none: 0.5 };
@@ -19,14 +21,18 @@ const COST = { label: 0.6, link: 1 };
 
 /**
  * The content of a published page: its body of prose where it has one, and else all that is not clutter, as on a
- * listing or a product's page. Tables and other values beside the body stay with it.
+ * listing or a product's page. Tables and other values beside the body stay with it, and so does `price`.
  */
-export function findPublished(root: Element, regions: Regions, claim: Claim): Element[] {
+export function findPublished(root: Element, regions: Regions, claim: Claim, price?: Element): Element[] {
   const isArticle = claim !== 'none';
-  dropClutter(root, regions, isArticle);
+  dropClutter(root, regions, isArticle, price);
   const main = findMain(root);
-  const body = withPeers(unwrap(bestBody(main)), main);
+  if (claim !== 'firm') dropCarousels(main);
+  const text = withPeers(unwrap(bestBody(main)), main);
+  const body = claim === 'firm' ? text : withSiblings(text, main);
   if (!standsForPage(body, main, claim)) return [main];
+  // In a shop, the description is no more the content than the offers around it.
+  if (!isArticle && priceTags(main).length > priceTags(body).length) return [main];
   trimBody(body, regions, isArticle);
   if (body === main) return [body];
   const goesWithBody = (element: Element): boolean =>
@@ -111,5 +117,17 @@ function withPeers(body: Element, main: Element): Element {
   if (total(peers, 'prose') < body.prose * 1.3) return body;
   let whole = body;
   for (const peer of peers) while (whole.parent && !contains(whole, peer)) whole = whole.parent;
+  return whole;
+}
+
+/** A body inside one of several like boxes is the longest post of a thread or teaser of a list, so take them all. */
+function withSiblings(body: Element, main: Element): Element {
+  let whole = body;
+  for (let box = body; box !== main && box.parent; box = box.parent) {
+    const { name, kind, parent } = box;
+    const isLike = (other: Child): boolean =>
+      typeof other !== 'string' && other.name === name && other.kind === kind && other.prose > 0;
+    if (kind !== '' && parent.children.filter(isLike).length >= FEWEST_SIBLINGS) whole = parent;
+  }
   return whole;
 }

@@ -25,7 +25,7 @@ export function readHtml(
   const address = resolve(url, undefined);
   const declaredBase = listed(page, 'base').find(({ href }) => href !== undefined && href.length < LONGEST_BASE);
   const base = resolve(redactor.url(declaredBase?.href ?? ''), address) ?? address;
-  const metadata = readMetadata(page, address?.pathname ?? '');
+  const metadata = readMetadata(page, address);
   const signals = readSignals(page, metadata.title.slice(0, LONGEST_TITLE), base);
   maskText(page.root, redactor);
   const { parts, pruned } = selectContent(page, mode, metadata, signals);

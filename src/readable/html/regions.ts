@@ -1,5 +1,6 @@
-import type { Element } from './element.ts';
+import { type Element, findAll } from './element.ts';
 import { HEADING } from './tags.ts';
+import { holdsValues } from './values.ts';
 
 /**
  * What an element's tag, role, class and id say that it is. The `frame` is the site's banner, menus and footer; an
@@ -13,14 +14,14 @@ const WORDS: [Region, string][] = [
   [
     'frame',
     `nav navbar navigation (?:main|top|sub|mega|site)?menu (?:top|side|main|sub|site)nav masthead topbar skip
-    (?:site|global|main)[-_]*header (?:site|page|global)?footer breadcrumbs? cookies? consent gdpr onetrust`,
+    (?:site|global|main)[-_]*header (?:site|page|global)?footer breadcrumbs? cookies?(?:banner|bar|consent|notice)? consent gdpr onetrust`,
   ],
   ['aside', 'side-?bar aside rail'],
   [
     'extra',
     `share sharing sharedaddy social related relatedposts recommended recommendations? recirc[a-z]* similar upsell
     promo newsletter subscribe subscription signup login ads? advert[a-z]* sponsor[a-z]* outbrain taboola popular
-    trending modal popup drawer tags bio toc toolbar dropdown tooltip print filters? facets? respond
+    trending breaking ticker modal popup drawer tags bio toc toolbar dropdown tooltip print filters? facets? respond
     buttons sort sorting mini-?cart taglist form-(?:done|fail)
     more-?(?:stories|from|news) read-?next copyright disclaimer signature reactions? controls
     user-?(?:extras|stats|arrow|title|banner|info[-_]extra) profile-(?:posts|joined|rank|custom|contact)`,
@@ -54,6 +55,8 @@ const BY_TAG = new Map<string, Region>([
 ]);
 const HAS_OWN_HEADER = new Set(['main', 'article', 'section', 'li']);
 const LONGEST_CARD_HEADER = 200;
+/** With more text than this beside its links, it holds the list that it pages. */
+const LONGEST_PAGER = 300;
 const FRAME_ROLES = new Set(['banner', 'contentinfo', 'search', 'menu', 'menubar']);
 
 /** Names the regions of one page, which uses the same few class lists over and over. */
@@ -63,8 +66,9 @@ export class Regions {
   of(element: Element): Region {
     const byClass = this.#named(element.className);
     const named = byClass === 'unknown' && element.id.length < LONGEST_ID ? this.#named(element.id) : byClass;
-    if (named === 'pager' || (element.name === 'nav' && /pagina|pages/i.test(element.get('aria-label') ?? '')))
-      return 'pager';
+    if (named === 'pager') return element.text - element.linkText > LONGEST_PAGER ? 'unknown' : named;
+    if (element.name === 'nav' && /pagina|pages/i.test(element.get('aria-label') ?? '')) return 'pager';
+    if (element.name === 'form' && isInvitation(element)) return 'extra';
     if (isBanner(element)) return 'frame';
     const role = element.get('role');
     if (role === 'dialog') return 'extra';
@@ -88,6 +92,12 @@ function isBanner(element: Element): boolean {
   let outer = element.parent;
   while (outer && !HAS_OWN_HEADER.has(outer.name)) outer = outer.parent;
   return outer === undefined;
+}
+
+/** An empty form that asks for a message or an e-mail address: a reply box, a contact form or a newsletter. */
+function isInvitation(form: Element): boolean {
+  const asks = (field: Element): boolean => field.name === 'textarea' || field.keyword('type') === 'email';
+  return findAll(form, asks).length > 0 && !holdsValues(form);
 }
 
 function regionOfNames(names: string): Region {

@@ -101,7 +101,7 @@ export class Tree {
 
   addText(text: string): void {
     const top = this.#top;
-    top.children.push(text);
+    top.append(text);
     top.text += text.length;
     top.ownText += text.length;
   }
@@ -110,7 +110,7 @@ export class Tree {
     const { children, traits } = this.#top;
     const last = children.length > 0 ? children[children.length - 1] : undefined;
     const afterBreak = last === undefined ? traits & BLOCK : typeof last !== 'string' && last.traits & BLOCK;
-    if (!afterBreak && last !== ' ') children.push(' ');
+    if (!afterBreak && last !== ' ') this.#top.append(' ');
   }
 
   keepsWhitespace(): boolean {
@@ -135,7 +135,7 @@ export class Tree {
     const { children } = this.#top;
     const last = children.length > 0 ? children[children.length - 1] : '';
     element.apart = typeof last === 'object' && last.text > 1 && isStyled(last) && isStyled(element);
-    children.push(element);
+    this.#top.append(element);
   }
 
   #readAttributes(element: Element): void {

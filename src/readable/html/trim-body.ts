@@ -11,7 +11,7 @@ const ADVERT_LABEL = /^\W*(?:ad|advert(?:isement)?|sponsored|anzeige|werbung|pub
 /** Takes from a body of prose what interrupts it: captions and galleries, and in an article lists of links too. */
 export function trimBody(body: Element, regions: Regions, isArticle: boolean): void {
   const isRunningText = isArticle && body.prose > body.text / 2;
-  const longestCaption = LONGEST_CAPTION + body.prose / 3;
+  const longestCaption = LONGEST_CAPTION + (isArticle ? body.prose / 3 : 0);
   prune(body, (element): Verdict => {
     if (isAdvertLabel(element)) return 'drop';
     const isCaption = element.text > 0 && element.prose < longestCaption && regions.of(element) === 'caption';

@@ -9,6 +9,7 @@ import { findSubmit } from './submit-button.ts';
 /** No sign-in page has more; a table of credentials may have thousands. */
 const MOST_CANDIDATES = 12;
 const FIELDS_BEFORE_PASSWORD = 4;
+const OR_LINE = /^[-–— \t]*(?:or|oder|ou|oppure|или|または|或|또는)[-–— \t]*$/im;
 
 /** The form that asks for an existing password, among sign-up, change-password and settings forms. */
 export function findPasswordForm(scan: Scan, signedIn: boolean): Form | undefined {
@@ -52,7 +53,7 @@ function findUsername(password: HTMLInputElement, scan: Scan): HTMLInputElement 
   const form = formOf(password);
   const earlier = scan.fields.slice(0, scan.fields.indexOf(password)).slice(-FIELDS_BEFORE_PASSWORD).reverse();
   const nearest = Math.min(...earlier.map((field) => levelsApart(password, field)));
-  return best(
+  const username = best(
     earlier,
     (field) => {
       const distance = earlier.indexOf(field) / 2 + Math.min(levelsApart(password, field) - nearest, 3);
@@ -61,4 +62,17 @@ function findUsername(password: HTMLInputElement, scan: Scan): HTMLInputElement 
     },
     -2.5,
   );
+  const before = username && earlier[earlier.indexOf(username) + 1];
+  return before && rateUsername(before) >= rateUsername(username) && areAlternatives(before, username)
+    ? before
+    : username;
+}
+
+/** Where a line that says "or" stands between two fields, either will do, and the first is the usual one. */
+function areAlternatives(first: HTMLInputElement, second: HTMLInputElement): boolean {
+  if (formOf(first) !== formOf(second)) return false;
+  const between = new Range();
+  between.setStartAfter(first);
+  between.setEndBefore(second);
+  return OR_LINE.test(between.toString());
 }
