@@ -97,7 +97,7 @@ async function f1(samples: Sample[]): Promise<string> {
 
 async function printQuality(samples: Sample[]): Promise<void> {
   console.log('| Pages | Count | F1 | F1, tuned on | F1, kept aside |\n|---|---|---|---|---|');
-  const aside = new Set(samples.filter((_, index) => index % 3 === 2));
+  const aside = new Set(samples.filter((_, index) => index % 6 === 5));
   for (const type of ['all', ...new Set(samples.map((sample) => sample.type).sort())]) {
     const group = samples.filter((sample) => type === 'all' || sample.type === type);
     const sets = [group, group.filter((sample) => !aside.has(sample)), group.filter((sample) => aside.has(sample))];

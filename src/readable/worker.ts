@@ -14,4 +14,6 @@ async function perform(job: Job): Promise<Outcome> {
   }
 }
 
+// PDF.js looks pages up ahead of time and abandons those that fail, which would end this thread in the middle of a job.
+process.on('unhandledRejection', () => {});
 parentPort?.on('message', async (job: Job) => parentPort?.postMessage(await perform(job)));

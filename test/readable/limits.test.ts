@@ -3,6 +3,7 @@ import { MAX_HTML_BYTES, WORKER_LIMITS } from '../../src/readable/limits.ts';
 import { readDocument } from '../../src/readable/read.ts';
 import { Workers } from '../../src/readable/workers.ts';
 import { MASK } from '../../src/redact/redactor.ts';
+import { pdf } from './formats/files.ts';
 import { read, response } from './page.ts';
 
 // The worker is the built one, so these tests need `npm run build` first.
@@ -63,4 +64,12 @@ test('callers can give up, running or waiting, and the queue has an end', async 
   const reasons = (await Promise.allSettled(calls)).map(({ reason }) => reason.code ?? reason);
   expect(reasons).toEqual(['gone', 'gone', 'too_many_requests']);
   expect((await workers.read(response('<p>a'))).kind).toBe('text');
+});
+
+test('a PDF whose pages are broken does not end its worker under the next document', async () => {
+  const body = pdf([['One'], ['Two']]).replaceAll('/Parent', ')/Parent');
+  const workers = new Workers({ ...WORKER_LIMITS, threads: 1 });
+  const documents = [response(body, { contentType: 'application/pdf' }), response('<p>a')];
+  const [, next] = await Promise.all(documents.map((document) => workers.read(document)));
+  expect(next).toMatchObject({ blocks: [{ text: 'a' }] });
 });

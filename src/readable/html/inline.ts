@@ -111,14 +111,18 @@ export class Inline {
   }
 
   #nameOf(element: Element): string {
-    const named = (inner: Element): string | undefined => inner.get('aria-label') || inner.get('title');
-    const inside = (): string | undefined => findAll(element, (inner) => !!named(inner)).map(named)[0];
-    return this.#attribute(named(element) || element.spoken || inside());
+    return this.#attribute(
+      givenName(element) || element.spoken || findAll(element, (inner) => !!givenName(inner)).map(givenName)[0],
+    );
   }
 
   #attribute(value: string | undefined): string {
     return value ? escapeInline(this.mask(value).replace(/\s+/g, ' ').trim()) : '';
   }
+}
+
+function givenName(element: Element): string | undefined {
+  return element.get('aria-label') || element.get('title');
 }
 
 /** An icon in a cell is a value, such as "Yes", and one that is all of a label or a button is its name. */
@@ -136,8 +140,11 @@ function unnamedLinkLabel(link: Element): string {
 
 /** Wraps `core`, and keeps the spaces at the ends of `inner` outside, where Markdown needs them. */
 function around(inner: string, before: string, core: string, after: string): string {
-  const edge = (character: string | undefined): string => (character === ' ' || character === '\n' ? character : '');
-  return edge(inner[0]) + before + core + after + edge(inner[inner.length - 1]);
+  return spaceOf(inner[0]) + before + core + after + spaceOf(inner[inner.length - 1]);
+}
+
+function spaceOf(character: string | undefined): string {
+  return character === ' ' || character === '\n' ? character : '';
 }
 
 function code(text: string): string {

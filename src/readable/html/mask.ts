@@ -10,14 +10,24 @@ type TextVisitor = (text: string, afterBreak: boolean, siblings: Child[], index:
  * so that a secret is found however tags split it.
  */
 export function maskText(root: Element, redactor: Redactor): void {
+  let runs: string[] | undefined;
   for (const gap of [' ', '']) {
-    let whole = '';
-    visitText(root, false, (text, afterBreak) => {
-      whole += afterBreak ? gap + text : text;
-    });
-    const spans = redactor.spans(whole);
-    if (spans.length > 0) visitText(root, false, eraser(spans, gap));
+    runs ??= runsOf(root);
+    const spans = redactor.spans(runs.join(gap));
+    if (spans.length === 0) continue;
+    visitText(root, false, eraser(spans, gap));
+    runs = undefined;
   }
+}
+
+/** The text from each break to the next. */
+function runsOf(root: Element): string[] {
+  const runs = [''];
+  visitText(root, false, (text, afterBreak) => {
+    if (afterBreak) runs.push(text);
+    else runs[runs.length - 1] += text;
+  });
+  return runs;
 }
 
 /** Returns whether a break follows the last piece. */

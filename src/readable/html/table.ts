@@ -111,7 +111,7 @@ function spanOf(cell: Element, attribute: 'colspan' | 'rowspan', most: number): 
 }
 
 function layOut(rows: Row[], headerRows: number, inline: Inline, growth: GrowthLimit): string[][] {
-  const grid: (string | undefined)[][] = rows.map(() => []);
+  const grid = rows.map(({ cells }) => new Array<string | undefined>(cells.length));
   rows.forEach(({ cells }, top) => {
     const line = grid[top] as (string | undefined)[];
     let column = 0;
