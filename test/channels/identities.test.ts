@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { NOTICES } from '../../src/server/channels/answer.ts';
+import { chatAgent, reading, sitesAt } from '../conversations/support.ts';
 import { grant, scriptedAgent } from '../runner/support.ts';
 import { codeOf, useGateway, using } from '../support/fixtures.ts';
 import { call } from '../support/model.ts';
@@ -119,4 +120,17 @@ test('links go with their member, and with the credentials that they were made u
   expect(await links()).toHaveLength(1);
   await gateway.owner.call('DELETE /api/v1/members/{id}', { id: person.id });
   expect(await links()).toEqual([]);
+});
+
+test('Automatic adds a site only when a linked admin names it openly, in private', async () => {
+  const portal = await using(startPortal());
+  const { agent } = await chatAgent(gateway, reading(`${portal.url}/home`));
+  const [admin, slack] = [await gateway.addPerson('admin'), await startSlack(gateway, agent)];
+  await slack.ask(`read <${portal.url}/home>`);
+  await link(admin, slack);
+  await slack.mention(`read <${portal.url}/home>`);
+  await slack.ask(`read <${portal.url}/home|the news>`);
+  expect([await sitesAt(admin.client, portal), portal.seen]).toEqual([[], []]);
+  await slack.ask(`read <${portal.url}/home>`);
+  expect(await sitesAt(admin.client, portal)).toHaveLength(1);
 });
