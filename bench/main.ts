@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 
 /** Each is a file here that exports `run`. The others take minutes, so they run only when named. */
 const USUAL = ['start', 'reads', 'browser', 'memory', 'pages', 'forms', 'runner'];
-const OTHERS = ['apps', 'load', 'faults', 'nodes', 'console'];
+const OTHERS = ['apps', 'load', 'faults', 'nodes', 'console', 'fuzz'];
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { data: { type: 'string' } } });
 const unknown = positionals.filter((name) => ![...USUAL, ...OTHERS].includes(name));
