@@ -55,6 +55,7 @@ export async function isSignedIn(
   const isExcused = suspicion === 'weak' && !(asked && probe?.by === 'get') && traffic.isHarmless(url, look);
   if (!given || suspicion === 'none' || isExcused) {
     traffic.noteSessionLasted();
+    if (asked && !look.dataRefused) await noteAllData(page, asked);
     page
       .save(mine)
       .catch((error: unknown) => access.log.warn({ err: error, site: lease.site.id }, 'write-back failed'));
@@ -67,4 +68,11 @@ export async function isSignedIn(
     page.given = { ...given, state: mine };
   }
   return verdict !== 'signed_out';
+}
+
+/** The page that signed in may still count a refusal from before, so the probe learns from a fresh load too. */
+async function noteAllData({ lease: { slot }, given }: SitePage, loaded: URL): Promise<void> {
+  const probe = slot.current?.probe;
+  if (given && probe?.by === 'browser' && probe.url === loaded.href && !probe.getsAllData)
+    await slot.saveProbe(given, { ...probe, getsAllData: true });
 }

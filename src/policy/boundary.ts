@@ -23,7 +23,8 @@ export function parseDomain(text: string): string {
   const typed = text.trim().replace(/^(\w+:\/\/)?(?:\*?\.)?/, '$1');
   const url = URL.parse(typed.includes('://') ? typed : `https://${typed}`);
   const host = url ? bareHost(url.hostname) : '';
-  if (!url || url.username || url.password || url.pathname !== '/' || !/^[\w:-]+(?:\.[\w-]+)*$/.test(host)) {
+  const isHostAndPort = url && !url.username && !url.password && url.pathname === '/' && url.port !== '0';
+  if (!isHostAndPort || !/^[\w:-]+(?:\.[\w-]+)*$/.test(host)) {
     throw new KeyporterError(
       'invalid_domain',
       'An approved domain is a host name with an optional port and no path, such as example.com or wiki.corp:8443.',

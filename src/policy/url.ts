@@ -36,6 +36,7 @@ export function judgeUrlShape(url: URL): KeyporterError | undefined {
   if (url.protocol !== 'https:' && url.protocol !== 'http:') {
     return new KeyporterError('scheme_not_allowed', 'Only web addresses can be opened. Use an https:// URL.');
   }
+  if (url.port === '0') return new KeyporterError('invalid_url', 'Port 0 is no port. Name the right one, or none.');
   if (url.username || url.password) {
     return new KeyporterError(
       'credentials_in_url',

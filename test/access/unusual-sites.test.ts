@@ -161,7 +161,10 @@ test.each([
 test('an application that still looks signed in when its data is refused is signed in again', async () => {
   const app = `<div id="app"></div><script>
     const draw = async () => {
-      if (!localStorage.token) return (app.innerHTML = '<form><input name="u"><input type="password" name="p"><button>Sign in</button></form>');
+      if (!localStorage.token) {
+        await fetch('/data/first');
+        return (app.innerHTML = '<form><input name="u"><input type="password" name="p"><button>Sign in</button></form>');
+      }
       const reply = await fetch('/data', { headers: { authorization: localStorage.token } });
       app.innerHTML = '<button>Sign out</button><p>' + (reply.ok ? await reply.text() : 'Something went wrong');
     };
@@ -174,7 +177,7 @@ test('an application that still looks signed in when its data is refused is sign
   let token = randomUUID();
   const server = await using(
     serve(({ url, headers }, response) => {
-      if (url !== '/data') return response.end(url === '/token' ? token : app);
+      if (!url.startsWith('/data')) return response.end(url === '/token' ? token : app);
       return headers.authorization === token ? response.end('Private figures') : response.writeHead(401).end();
     }),
   );

@@ -54,6 +54,7 @@ test.each([
   ['', 'invalid_domain'],
   ['example.com/path', 'invalid_domain'],
   ['user@example.com', 'invalid_domain'],
+  ['example.com:0', 'invalid_domain'],
 ])('%j is refused as a domain with %s', (text, code) => {
   expect(codeThrown(() => parseDomain(text))).toBe(code);
 });
@@ -123,4 +124,8 @@ test('any text is read as a URL or a domain, or refused by name, and reading twi
       },
     ),
   );
+});
+
+test('port 0 is refused, and not taken for the default', () => {
+  expect(codeThrown(() => parseWebUrl('https://example.com:0/'))).toBe('invalid_url');
 });
