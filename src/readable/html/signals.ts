@@ -7,12 +7,15 @@ import { isShown, listed } from './metadata.ts';
 import { SIGN_IN_ADDRESS, SIGN_IN_LABEL, SIGN_OUT_ADDRESS, SIGN_OUT_LABEL } from './sign-in-words.ts';
 import { CELL, FIELD, TABLE } from './tags.ts';
 import type { Page } from './tree.ts';
+import { asksForScripts } from './visibility.ts';
 
 const LONGEST_LABEL = 40;
 /** With less text than this outside its links, a page says nothing of its own. */
 const EMPTY_PAGE = 80;
 /** An interstitial, a shell or a redirect has less text than this. */
 const SPARSE_PAGE = 1500;
+/** Any page may have this many links that only open a menu or skip ahead. */
+const FEW_DEAD_LINKS = 4;
 
 const CHALLENGE_WORDS =
   /just a moment|checking (?:your browser|if the site)|attention required|(?:verify|verifying|confirm|prove)(?: that)? you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot)|are you a (?:robot|human)|sure you.re not a (?:ro)?bot|unusual traffic|pardon our interruption|press (?:&|and) hold|ddos.guard|human verification|robot check|enable javascript and cookies to continue/i;
@@ -81,6 +84,14 @@ function isChallenge(page: Page, title: string): boolean {
   return hasCheck && CHALLENGE_WORDS.test(`${title} ${lineOf(root)}`);
 }
 
+/** A page that asks for scripts, holds no table, and whose links mostly lead nowhere is the toolbar of what they draw. */
+function isToolbar(page: Page): boolean {
+  if (page.root.holds & CELL || !listed(page, 'noscript').some(asksForScripts)) return false;
+  const links = listed(page, 'a').filter((link) => isShown(link) && link.href !== undefined);
+  const dead = links.filter(({ href }) => href === '' || href?.startsWith('#')).length;
+  return dead > Math.max(FEW_DEAD_LINKS, links.length / 2);
+}
+
 function isScriptDrawn(page: Page, scripts: Element[]): boolean {
   const { root } = page;
   if (page.templated) return true;
@@ -93,6 +104,7 @@ function isScriptDrawn(page: Page, scripts: Element[]): boolean {
   if (isTemplate(prose.filter(isNotCode).map(textOf).join(' '))) return true;
   if (findAll(main, (inner) => isPlaceholder(inner, ownText)).length > 0) return true;
   if (ownText < EMPTY_PAGE && LOADING.test(lineOf(root))) return true;
+  if (isToolbar(page)) return true;
   const runs = (pattern: RegExp): boolean => scripts.some((script) => pattern.test(textOf(script)));
   if (findAll(main, isEmptyBody).length > 0 && runs(FILLED_BY_SCRIPT)) return true;
   return (
