@@ -29,6 +29,8 @@ export interface RunStart {
 
 /** Twice within the two seconds in which a revocation must close a browser, on whichever node it was made. */
 const WATCH_MS = 750;
+/** For this long after a call, a node goes on telling the others that its run is in use. */
+const MARKED_MS = 2 * WATCH_MS;
 const HEARTBEAT_MS = 20_000;
 const MOST_RUNS = 5000;
 
@@ -126,20 +128,26 @@ export class Runs {
     if (!this.#running.delete(run)) return;
     const { db, signals } = this.#access;
     const { agent } = run.caller;
-    const isOthersToo = this.#shared.get(run.id)?.here === false;
+    const isOthersToo = this.#isOthersToo(run);
     this.#shared.delete(run.id);
     if (run.tokenId) this.#joined.delete(joinKey(run.tokenId, agent.id, run.label));
     await run.release();
     if (stateHolderOf(run.caller) === run.id) await dropRunState(db, agent.id, run.id);
-    await (isOthersToo
-      ? endSharedRun(db, run.id, status, this.#times.runIdleMs - 2 * WATCH_MS)
-      : endRun(db, run.id, status));
+    await (isOthersToo ? endSharedRun(db, run.id, status, this.#times.runIdleMs) : endRun(db, run.id, status));
     signals.notify(runSignal(run.id));
   }
 
   async close(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
     for (const run of this.#running) await this.end(run);
+  }
+
+  #isOthersToo(run: Run): boolean {
+    return this.#shared.get(run.id)?.here === false;
+  }
+
+  #idleLimit(run: Run): number {
+    return this.#times.runIdleMs + (this.#isOthersToo(run) ? MARKED_MS : 0);
   }
 
   #ensureRoom(): void {
@@ -155,13 +163,13 @@ export class Runs {
     const unwanted = new Set(outsideIds.length > 0 ? await unwantedRuns(this.#access.db, outsideIds) : []);
     for (const run of this.#running) {
       if (unwanted.has(run.id)) await this.end(run, 'cancelled');
-      else if (run.tokenId && run.idleMs > this.#times.runIdleMs) await this.end(run);
+      else if (run.tokenId && run.idleMs > this.#idleLimit(run)) await this.end(run);
       else if (run.browsers.size === 0) continue;
       else if (run.idleMs > this.#times.browserIdleMs) run.browsers.closeAll();
       else if (run.tokenId && !(await tokenStands(this.#access.db, run.tokenId))) await this.end(run);
       else await run.browsers.closeRevoked();
     }
-    const called = [...this.#shared.values()].filter(({ run, here }) => !here && run.idleMs < 2 * WATCH_MS);
+    const called = [...this.#shared.values()].filter(({ run, here }) => !here && run.idleMs < MARKED_MS);
     await markCalled(
       this.#access.db,
       called.map(({ run }) => run.id),

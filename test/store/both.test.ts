@@ -23,7 +23,7 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     const env = {
       KEYPORTER_DATABASE_URL: (await postgres?.newDatabase()) ?? '',
       KEYPORTER_MASTER_KEY: randomBytes(32).toString('hex'),
-      KEYPORTER_RUN_IDLE: '2s',
+      KEYPORTER_RUN_IDLE: '4s',
     };
     a = await startTestGateway(env);
     b = postgres ? await startTestGateway(env) : a;
@@ -139,10 +139,9 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
   });
 
   test('a run lasts while any node is called for it, and ends once none is', async () => {
-    const agent = await a.addAgent();
+    const [agent, idle] = [await a.addAgent(), await a.addAgent()];
     const runs = () => a.owner.call('GET /api/v1/runs', { query: { agent: agent.id } });
     await agent.client.tool('list_sites', {});
-    const idle = await a.addAgent();
     await idle.client.tool('list_sites', {});
     await eventually(async () => {
       await b.clientFor(agent.token).tool('list_sites', {});
