@@ -52,7 +52,8 @@ async function picture(
   const options = { colorScheme, viewport: { width: 1280, height } };
   const page = await newConsolePage(browser, gateway.url, gateway.ownerToken.reveal(), options);
   await stage(page);
-  await page.waitForLoadState('networkidle');
+  // A live view's stream never lets the network go idle.
+  await page.waitForTimeout(2000);
   await page.screenshot({ path: join(import.meta.dirname, `${name}.png`) });
 }
 
@@ -76,6 +77,17 @@ await picture('website-access', 660, 'light', async (page) => {
   await owner.call('POST /api/v1/sites/{id}/check', { id: 'Trade journal' });
   await page.goto('/sites');
   await page.getByText('has expired').waitFor();
+});
+const openWays = async (page: Page): Promise<void> => {
+  await page.goto('/sites');
+  await page.getByRole('button', { name: /^Reconnect/ }).click();
+  await page.getByRole('button', { name: /by hand/ }).waitFor();
+};
+await picture('connect', 720, 'light', openWays);
+await picture('live-view', 720, 'dark', async (page) => {
+  await openWays(page);
+  await page.getByRole('button', { name: /by hand/ }).click();
+  await page.getByRole('img', { name: "The page in the gateway's browser" }).waitFor();
 });
 
 await browser.close();
