@@ -20,10 +20,7 @@ const AUDIENCES: Record<ChannelKind, string> = {
  *
  * @returns A look-up of the sentences about a site, a grant or a channel.
  */
-export async function visitorWarnings(
-  db: Database,
-  { workspaceId }: Member,
-): Promise<(subject: Subject) => string[]> {
+export async function visitorWarnings(db: Database, { workspaceId }: Member): Promise<(subject: Subject) => string[]> {
   const rows = await db
     .selectFrom('channels')
     .innerJoin('agents', 'agents.id', 'channels.agentId')
