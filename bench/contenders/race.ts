@@ -19,7 +19,7 @@ export interface Task {
 }
 
 /** Lets the last turn's browser finish what it does in the background, so that it does not slow the next one's. */
-const REST_MS = 600;
+const REST_MS = 700;
 
 /** Keyporter and both peers, in that order. */
 export async function withContenders(work: (contenders: Contender[]) => Promise<void>): Promise<void> {

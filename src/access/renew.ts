@@ -39,7 +39,7 @@ export interface Renewal {
 
 const RETRY_MS = 60_000;
 /** An agent that goes on in the page has the processor to itself for this long. */
-const PROBE_DELAY_MS = 1500;
+const PROBE_DELAY_MS = 400;
 
 /**
  * Gets the site signed in again. However many callers ask, one of them signs in and the rest share its outcome.

@@ -37,6 +37,9 @@ export function judgeUrlShape(url: URL): KeyporterError | undefined {
     return new KeyporterError('scheme_not_allowed', 'Only web addresses can be opened. Use an https:// URL.');
   }
   if (url.port === '0') return new KeyporterError('invalid_url', 'Port 0 is no port. Name the right one, or none.');
+  if (url.protocol === 'https:' && url.port === '80') {
+    return new KeyporterError('invalid_url', 'Port 80 serves plain HTTP, not HTTPS. Leave the port out.');
+  }
   if (url.username || url.password) {
     return new KeyporterError(
       'credentials_in_url',

@@ -63,6 +63,7 @@ test.each([
   ['not a url', 'invalid_url'],
   ['https://', 'invalid_url'],
   ['/orders', 'invalid_url'],
+  ['https://example.com:80/', 'invalid_url'],
   ['file:///etc/passwd', 'scheme_not_allowed'],
   ['javascript:alert(1)', 'scheme_not_allowed'],
   ['https://user:hunter2@example.com', 'credentials_in_url'],
