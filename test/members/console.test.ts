@@ -108,13 +108,14 @@ test('the owner makes a workspace, switches to it and deletes it', async () => {
   await page.getByRole('combobox', { name: 'Workspace' }).selectOption({ label: 'Finance' });
   await page.waitForURL('/sites');
   await page.getByRole('link', { name: 'Installation' }).click();
-  await page.getByRole('row', { name: /Finance/ }).waitFor();
+  const workspaces = page.getByRole('table', { name: 'Workspaces', exact: true });
+  await workspaces.getByRole('row', { name: /Finance/ }).waitFor();
   await expectAccessible(page, 'installation');
   await press(page, 'Delete');
   await page.getByLabel('Type its name to confirm').fill('Finance');
   await press(page, 'Delete for good');
   await eventually(() => gateway.owner.call('GET /api/v1/workspaces')).toHaveLength(1);
-  await page.getByRole('row', { name: /Default/ }).waitFor();
+  await workspaces.getByRole('row', { name: /Default/ }).waitFor();
   await page.getByRole('combobox', { name: 'Workspace' }).waitFor({ state: 'detached' });
 });
 
