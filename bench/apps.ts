@@ -27,14 +27,14 @@ export async function run(): Promise<void> {
       for (const contender of contenders) await contender.use(account);
       const signedOut = await race(contenders, {
         name: `${name}, signed out`,
-        rounds: 5,
+        rounds: 3,
         prepare: (contender) => contender.signOut(),
         perform: (contender) => contender.signInAndOpen(account.url).then(() => finish(contender)),
         proof,
       });
       const signedIn = await race(contenders, {
         name: `${name}, signed in`,
-        rounds: 5,
+        rounds: 3,
         perform: (contender) => contender.open(account.url).then(() => finish(contender)),
         proof,
       });
@@ -57,7 +57,7 @@ async function djangoTask(): Promise<RealTask> {
     },
     stages: () => [
       [type('Search', 'Chen Wei'), click('button', 'Search')],
-      [click('link', '247')],
+      [click('link', '149')],
       [
         { action: 'select', role: 'combobox', name: 'Status:', text: turn++ % 2 ? 'paid' : 'shipped' },
         click('button', 'Save'),
@@ -82,12 +82,13 @@ async function giteaTask(): Promise<RealTask> {
       form: { username: 'Username or Email Address', password: 'Password', submit: 'Sign In' },
     },
     stages() {
-      comment = `Comment ${Date.now()}`;
+      comment = `-${Date.now()}`;
       return [
         [type('Title', 'Printer jam'), click('button', 'Create Issue')],
-        [type('Leave a comment', comment), click('button', 'Comment')],
+        // The entity reads as K only once the comment has been posted and drawn.
+        [type('Leave a comment', `&#75;${comment}`), click('button', 'Comment')],
       ];
     },
-    proof: () => comment,
+    proof: () => `K${comment}`,
   };
 }

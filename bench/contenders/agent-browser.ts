@@ -1,11 +1,14 @@
 import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Account,
   CHROMIUM,
   type Contender,
+  elementsOf,
   formMoves,
+  lookUntil,
   Mcp,
   type Move,
   NO_OUTSIDE_NAMES,
@@ -41,6 +44,7 @@ export async function startAgentBrowser(): Promise<Contender> {
 
   /** Several moves go in one batch, which is its quickest way. */
   async function act(moves: Move[]): Promise<string> {
+    await lookUntil(seen, elementsOf(moves), () => snapshot());
     const commands = moves.map((move) => [
       move.action === 'type' ? 'fill' : move.action,
       `@${refIn(seen, move)}`,
@@ -63,6 +67,7 @@ export async function startAgentBrowser(): Promise<Contender> {
       account = next;
       await call('auth_save', { name: 'bench', url: account.signInUrl, ...account.login });
       await call('auth_login', { name: 'bench' }).catch(() => undefined);
+      await sleep(2000);
       savedLoginWorks = !(await snapshot()).includes(`textbox "${account.form.password}`);
     },
     async signOut() {

@@ -80,6 +80,17 @@ export function refIn(snapshot: string, { role, name }: Pick<Move, 'role' | 'nam
   return ref;
 }
 
+/** A peer may answer before the page has come. An agent then looks again, until it sees what it needs. */
+export async function lookUntil(seen: string, wanted: string[], look: () => Promise<string>): Promise<string> {
+  let latest = seen;
+  for (let count = 0; count < 100 && !wanted.every((text) => latest.includes(text)); count++) latest = await look();
+  return latest;
+}
+
+export function elementsOf(moves: Move[]): string[] {
+  return moves.map(({ role, name }) => `${role} "${name}`);
+}
+
 export function formMoves({ form, login }: Account): Move[] {
   return [
     { action: 'type', role: 'textbox', name: form.username, text: login.username },

@@ -15,12 +15,12 @@ export async function startKeyporter(): Promise<Contender & { gateway: BuiltGate
     return seen;
   }
 
-  /** The ref that the last result gave for a name, as an agent would use it, or else the name itself. */
-  function refOf({ name }: Move): string {
+  /** The ref that the last result gave for an element, as an agent would use it, or else its name. */
+  function refOf({ role, name }: Move): string {
     const refs = seen
-      .split(name)
+      .split(`[${name}](`)
       .slice(1)
-      .flatMap((after) => /^\W{0,3}(e\d+)\b/.exec(after)?.[1] ?? []);
+      .flatMap((after) => new RegExp(`^(e\\d+)${role === 'link' ? '\\)' : ` ${role}`}`).exec(after)?.[1] ?? []);
     return refs.length === 1 ? (refs[0] as string) : name;
   }
 

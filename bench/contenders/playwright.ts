@@ -5,7 +5,9 @@ import {
   type Account,
   CHROMIUM,
   type Contender,
+  elementsOf,
   formMoves,
+  lookUntil,
   Mcp,
   type Move,
   NO_OUTSIDE_NAMES,
@@ -42,6 +44,7 @@ export async function startPlaywright(): Promise<Contender> {
   }
 
   async function act(moves: Move[]): Promise<string> {
+    await lookUntil(seen, elementsOf(moves), () => snapshot());
     const fields = moves
       .filter(({ action }) => action !== 'click')
       .map((move) => ({

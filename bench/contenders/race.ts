@@ -3,7 +3,7 @@ import { encode } from 'gpt-tokenizer';
 import { type Shop, startShop } from '../../src/main/demo/shop.ts';
 import { inTurns, printTable, ratio, timed } from '../measure.ts';
 import { startAgentBrowser } from './agent-browser.ts';
-import type { Account, Contender } from './contender.ts';
+import { type Account, type Contender, lookUntil } from './contender.ts';
 import { startKeyporter } from './keyporter.ts';
 import { startPlaywright } from './playwright.ts';
 
@@ -45,9 +45,9 @@ export async function race(contenders: Contender[], task: Task): Promise<(string
     contender.mcp.replies = [];
     let seen = '';
     const ms = await timed(async () => {
-      seen = await task.perform(contender);
+      seen = await lookUntil(await task.perform(contender), [proofOf(task)], contender.snapshot);
     });
-    const proof = typeof task.proof === 'string' ? task.proof : task.proof();
+    const proof = proofOf(task);
     if (!seen.includes(proof)) throw new Error(`${contender.name} did not get to "${proof}":\n${seen.slice(0, 3000)}`);
     return ms;
   };
@@ -60,6 +60,10 @@ export async function race(contenders: Contender[], task: Task): Promise<(string
     replies.length,
     encode(replies.join('\n')).length,
   ]);
+}
+
+function proofOf({ proof }: Task): string {
+  return typeof proof === 'string' ? proof : proof();
 }
 
 export function printRaces(rows: (string | number)[][]): void {

@@ -147,7 +147,8 @@ test('the wheel, a drag, a finger and dialogs reach the page, and its picture co
   const { site } = await gateway.connect({ url: server.url });
   const page = await open(`/sites/${site.id}`);
   const person = await connectByHand(page, gateway, site.id);
-  const sees = (expression: string) => eventually(async () => expect(await person.see(expression)).toBe(true));
+  const sees = (expression: string) =>
+    eventually(async () => expect(await person.see(expression), expression).toBe(true));
 
   const [x, y] = await person.find('input');
   await page.mouse.move(x, y);
@@ -183,8 +184,11 @@ test('the wheel, a drag, a finger and dialogs reach the page, and its picture co
   await touch([x, y + 300], [x, y + 250], [x, y + 150], [x, y + 100]);
   await sees('scrollY > 50');
   await page.mouse.move(x, y + 100);
-  await page.mouse.wheel(0, 4000);
-  await sees('scrollY > 3000');
+  // The swipe's fling may still be running, and the first turn of the wheel then only stops it.
+  await eventually(async () => {
+    await page.mouse.wheel(0, 4000);
+    expect(await person.see('scrollY')).toBeGreaterThan(3000);
+  });
 
   await page.getByRole('button', { name: server.url }).click();
   await page.keyboard.press('End');

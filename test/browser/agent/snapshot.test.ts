@@ -10,7 +10,7 @@ test('shows text, headings, lists and controls with their state', async () => {
     <p>Placed by <a href="/ada">Ada</a>, yesterday.<br>Not [paid](e1).</p>
     <ul><li>Tea</li><li></li></ul>
     <pre>a  b\n  c</pre>
-    <p><label for="mail">E-mail</label> <input id="mail" value="ada@shop.test" required></p>
+    <p><label for="mail"><img alt="E-mail"></label> <input id="mail" value="ada@shop.test" required></p>
     <p><label><input type="checkbox" checked> Gift</label></p>
     <p><label>Status <select><option>New<option selected>Paid</select></label></p>
     <textarea placeholder="Note">one\ntwo</textarea>

@@ -34,7 +34,8 @@ export class Labels {
     if (!labels) {
       labels = new Map();
       for (const label of root.querySelectorAll('label')) {
-        if (label.control && !labels.has(label.control) && label.textContent.trim()) labels.set(label.control, label);
+        if (label.control && !labels.has(label.control) && (label.textContent.trim() || pictureIn(label)))
+          labels.set(label.control, label);
       }
       this.#byRoot.set(root, labels);
     }
@@ -44,7 +45,12 @@ export class Labels {
 
 function wordingOf(label: Element | null | undefined): string {
   if (!label) return '';
-  return label.checkVisibility() ? piecesOf(label).join('').trim() : label.textContent.trim();
+  return (label.checkVisibility() ? piecesOf(label).join('') : label.textContent).trim() || pictureIn(label);
+}
+
+/** A label may be an icon alone, such as a magnifying glass. */
+function pictureIn(label: Element): string {
+  return label.querySelector('img[alt]')?.getAttribute('alt')?.trim() ?? '';
 }
 
 function ariaName(element: Element): string {
