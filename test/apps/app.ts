@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { appendFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import Libsql from 'libsql';
@@ -51,7 +51,11 @@ export async function startApp(name: AppName, env: Record<string, string> = {}) 
   const endSessions: Record<AppName, () => unknown> = {
     'django-admin': () => sql('db.sqlite3', 'delete from django_session'),
     'django-allauth': () => sql('db.sqlite3', 'delete from django_session'),
-    dokuwiki: () => rmSync(file('meta/_htcookiesalt2')),
+    // The salt vouches for its sign-in cookie, and PHP's session remembers that it did.
+    dokuwiki: () => {
+      rmSync(file('meta/_htcookiesalt2'));
+      for (const session of readdirSync(file('tmp'))) rmSync(file(`tmp/${session}`), { recursive: true });
+    },
     gitea: () => whileDown(() => sql('data/gitea.db', 'delete from auth_token')),
     'node-red': () => whileDown(() => rmSync(file('.sessions.json'))),
     // The proxy's cookie secret is a hash of this file.
