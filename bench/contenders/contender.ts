@@ -73,10 +73,14 @@ export function peerFile(path: string): string {
 }
 
 /** Both peers print an element as `- link "Name" [ref=e12]`. */
-export function refIn(snapshot: string, { role, name }: Pick<Move, 'role' | 'name'>): string {
+export function findRef(snapshot: string, { role, name }: Pick<Move, 'role' | 'name'>): string | undefined {
   const start = snapshot.indexOf(`${role} "${name}`);
-  const ref = start < 0 ? undefined : /ref=(\w+)/.exec(snapshot.slice(start, start + 300))?.[1];
-  if (!ref) throw new Error(`No ${role} "${name}" in:\n${snapshot.slice(0, 6000)}`);
+  return start < 0 ? undefined : /^.*?ref=(\w+)/.exec(snapshot.slice(start, start + 300))?.[1];
+}
+
+export function refIn(snapshot: string, move: Move): string {
+  const ref = findRef(snapshot, move);
+  if (!ref) throw new Error(`No ${move.role} "${move.name}" in:\n${snapshot.slice(0, 6000)}`);
   return ref;
 }
 

@@ -6,6 +6,7 @@ import {
   CHROMIUM,
   type Contender,
   elementsOf,
+  findRef,
   formMoves,
   lookUntil,
   Mcp,
@@ -54,8 +55,11 @@ export async function startPlaywright(): Promise<Contender> {
         type: move.action === 'type' ? 'textbox' : 'combobox',
       }));
     if (fields.length > 0) await mcp.call('browser_fill_form', { fields });
-    for (const move of moves)
-      if (move.action === 'click') await mcp.call('browser_click', { target: refIn(seen, move) });
+    for (const move of moves.filter(({ action }) => action === 'click')) {
+      // A button that was disabled until the form was filled has no ref yet.
+      if (!findRef(seen, move)) await snapshot();
+      await mcp.call('browser_click', { target: refIn(seen, move) });
+    }
     return snapshot();
   }
 
