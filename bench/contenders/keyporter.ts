@@ -1,6 +1,9 @@
 import { BIN, type BuiltGateway, startBuiltGateway } from '../gateway.ts';
 import { CHROMIUM, type Contender, Mcp, type Move } from './contender.ts';
 
+/** What follows a ref in a snapshot, for the roles that the peers name otherwise. */
+const AFTER_REF: Record<string, string> = { link: '\\)', combobox: ' select', textbox: ' text' };
+
 export async function startKeyporter(): Promise<Contender & { gateway: BuiltGateway; token: string }> {
   const mark = crypto.randomUUID();
   const gateway = await startBuiltGateway({ KEYPORTER_BROWSER: CHROMIUM, BENCH_MARK: mark });
@@ -20,7 +23,7 @@ export async function startKeyporter(): Promise<Contender & { gateway: BuiltGate
     const refs = seen
       .split(`[${name}](`)
       .slice(1)
-      .flatMap((after) => new RegExp(`^(e\\d+)${role === 'link' ? '\\)' : ` ${role}`}`).exec(after)?.[1] ?? []);
+      .flatMap((after) => new RegExp(`^(e\\d+)${AFTER_REF[role] ?? ` ${role}`}`).exec(after)?.[1] ?? []);
     return refs.length === 1 ? (refs[0] as string) : name;
   }
 

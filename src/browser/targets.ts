@@ -35,6 +35,8 @@ export class Targets {
   readonly passkeyPrompts = new Recent<string>();
   readonly #host: TargetHost;
   readonly #prepared = new WeakMap<Tab, Promise<unknown>>();
+  readonly #documentSessions = new Set<CdpSession>();
+  #hasServiceWorker = false;
   #userAgent: string;
 
   constructor(host: TargetHost, userAgent: string) {
@@ -56,6 +58,7 @@ export class Targets {
 
   /** Takes a page, a shared worker or a service worker. */
   adopt(session: CdpSession, target: TargetInfo): void {
+    if (target.type === 'service_worker') this.#bypassServiceWorkers();
     if (target.type !== 'page') return void this.#prepare(session, target, undefined);
     const tab = new Tab(target.targetId, session, this.#host.tabs.get(target.openerId), this.#host);
     session.post('Emulation.setDeviceMetricsOverride', { ...VIEWPORT, deviceScaleFactor: 1, mobile: false });
@@ -93,6 +96,15 @@ export class Targets {
     }
   }
 
+  /**
+   * A service worker could answer a navigation itself, and the guard would never see it. Bypassing also turns off the
+   * memory cache, so it begins only when the first one appears, which is then still paused.
+   */
+  #bypassServiceWorkers(sessions: Iterable<CdpSession> = this.#documentSessions): void {
+    this.#hasServiceWorker = true;
+    for (const session of sessions) session.post('Network.setBypassServiceWorker', { bypass: true });
+  }
+
   #hear(tab: Tab, { origin }: Frame, payload: string): void {
     const report = parseReport(payload);
     if (report?.type === 'passkey') this.passkeyPrompts.add(origin);
@@ -115,8 +127,9 @@ export class Targets {
       const frame = tab.frames().find((each) => each.session === session && each.worlds.page?.id === id);
       if (frame) this.#hear(tab, frame, payload);
     });
-    // A service worker could answer a navigation itself, and the guard would never see it.
-    session.post('Network.setBypassServiceWorker', { bypass: true });
+    this.#documentSessions.add(session);
+    session.onEnd(() => this.#documentSessions.delete(session));
+    if (this.#hasServiceWorker) this.#bypassServiceWorkers([session]);
     session.post('Page.enable', {});
     session.post('Page.setLifecycleEventsEnabled', { enabled: true });
     session.post('Page.setInterceptFileChooserDialog', { enabled: true });

@@ -115,6 +115,27 @@ describe.each([
     expect(await textOf(tab)).toBe('Go');
   });
 
+  test('nor can it in a tab that opens later', async () => {
+    const home = await start({
+      '/': '<a href=/next target=_blank>Go</a>',
+      '/next': '<a href=/out>On</a>',
+      '/worker.js': script(
+        `onfetch = (event) => event.request.url.endsWith('/out') && event.respondWith(new Response('From the worker'))`,
+      ),
+    });
+    const browser = await browsers.open([home], { judge: refusePath('/out') });
+    await visit(browser.tab, home.url);
+    await evaluate(
+      browser.tab.mainFrame,
+      `navigator.serviceWorker.register('/worker.js'); navigator.serviceWorker.ready`,
+    );
+    await click(browser.tab, 'a');
+    const [popup] = browser.takePopups();
+    await popup.settle();
+    await click(popup, 'a');
+    expect(await textOf(popup)).toBe('On');
+  });
+
   test('goto throws the reason for a refused redirect, and the page stays', async () => {
     const other = await start();
     const home = await start({ '/away': redirect(other.url) });
