@@ -123,8 +123,10 @@ async function fill({ gateway: { owner }, agentId }: Subject, home: string): Pro
   const caller = { workspaceId: workspace.id, memberId: member.id, agent: { id: agentId, name: 'bench' }, runId: null };
   const db = openSqlite(join(home, 'keyporter.db'));
   const event = { action: 'authenticated_fetch', detail: 'https://shop1.example.com/orders' };
-  await repeat(AUDIT_ROWS / 1000, 1, () =>
-    db.transaction().execute((tx) => repeat(1000, 1, () => audit(tx, caller, event))),
-  );
+  await repeat(AUDIT_ROWS / 1000, 1, async () => {
+    await db.transaction().execute((tx) => repeat(1000, 1, () => audit(tx, caller, event)));
+    // SQLite never yields, and the callers' idle connections must be able to close meanwhile.
+    await sleep(0);
+  });
   await db.destroy();
 }

@@ -35,8 +35,8 @@ export class GramTable {
   readonly window: number;
   readonly #stride: number;
   readonly #anchors = new Map<number, Anchor>();
-  /** How many anchors share the top bits of a hash. Zero spares the look-up in the map. */
-  readonly #load = new Uint8ClampedArray(1 << FILTER_BITS);
+  /** How many anchors share the top bits of a hash. Zero spares the look-up in the map. Most tables never need it. */
+  #load = new Uint8ClampedArray(0);
 
   constructor(window: number) {
     this.window = window;
@@ -44,6 +44,7 @@ export class GramTable {
   }
 
   add(needle: Needle): void {
+    if (this.#anchors.size === 0) this.#load = new Uint8ClampedArray(1 << FILTER_BITS);
     const first = this.#rarestWindow(needle.text);
     for (let offset = first; offset < first + this.#stride; offset++) {
       const hash = hashAt(needle.text, offset);
