@@ -1,6 +1,7 @@
 import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import { timestamp } from '../contract/time.ts';
 import type { Database } from '../store/database.ts';
+import { idList } from '../store/id-list.ts';
 import type { ConversationRow } from '../store/tables/conversations.ts';
 import type { Tables } from '../store/tables.ts';
 
@@ -24,7 +25,7 @@ export function holdConversation(db: Database, id: string, holder: string): Prom
 
 export async function renewHolds(db: Database, holder: string, ids: string[]): Promise<void> {
   const renewal = db.updateTable('conversations').set({ heldUntil: timestamp(HOLD_MS) });
-  await renewal.where('holder', '=', holder).where('id', 'in', ids).execute();
+  await renewal.where('holder', '=', holder).where('id', 'in', idList(ids)).execute();
 }
 
 export async function releaseHold(db: Database, id: string, holder: string): Promise<void> {
@@ -60,6 +61,6 @@ export async function takeResumable(db: Database): Promise<ConversationRow[]> {
     .execute();
   if (found.length === 0) return [];
   const ids = found.map(({ id }) => id);
-  const taking = db.updateTable('conversations').set({ waitsFor: null }).where('id', 'in', ids);
+  const taking = db.updateTable('conversations').set({ waitsFor: null }).where('id', 'in', idList(ids));
   return taking.where('waitsFor', 'is not', null).where('turn', 'is', null).returningAll().execute();
 }

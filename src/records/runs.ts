@@ -2,6 +2,7 @@ import type { Insertable, Selectable, UpdateQueryBuilder, UpdateResult } from 'k
 import type { RunStatus } from '../contract/api/runs.ts';
 import { timestamp } from '../contract/time.ts';
 import type { Database } from '../store/database.ts';
+import { idList } from '../store/id-list.ts';
 import type { RunRow } from '../store/tables/runner.ts';
 import type { Tables } from '../store/tables.ts';
 
@@ -45,7 +46,8 @@ export async function takeWaitingRuns(db: Database, waitingForMs: number): Promi
 
 /** Shows that these runs' gateway is still alive. */
 export async function touchRuns(db: Database, ids: string[]): Promise<void> {
-  if (ids.length > 0) await db.updateTable('runs').set({ activeAt: timestamp() }).where('id', 'in', ids).execute();
+  if (ids.length > 0)
+    await db.updateTable('runs').set({ activeAt: timestamp() }).where('id', 'in', idList(ids)).execute();
 }
 
 export async function saveUsage(db: Database, id: string, usage: { steps: number; tokens: number }): Promise<void> {
@@ -79,7 +81,7 @@ export async function unwantedRuns(db: Database, ids: string[]): Promise<string[
     .selectFrom('runs')
     .leftJoin('members', 'members.id', 'runs.memberId')
     .select('runs.id')
-    .where('runs.id', 'in', ids)
+    .where('runs.id', 'in', idList(ids))
     .where('runs.status', '=', 'running')
     .where('cancelledAt', 'is', null)
     .where((eb) => eb('runs.memberId', 'is', null).or('members.id', 'is not', null))

@@ -2,6 +2,7 @@ import type { RunStatus } from '../contract/api/runs.ts';
 import { newId } from '../contract/ids.ts';
 import { timestamp } from '../contract/time.ts';
 import { atomically, type Database } from '../store/database.ts';
+import { idList } from '../store/id-list.ts';
 import type { RunRow } from '../store/tables/runner.ts';
 import { insertRun } from './runs.ts';
 
@@ -38,7 +39,8 @@ export function ensureSharedRun(db: Database, origin: RunOrigin, nodeId: string 
 
 /** Tells the other nodes that these runs are not idle. */
 export async function markCalled(db: Database, ids: string[]): Promise<void> {
-  if (ids.length > 0) await db.updateTable('runs').set({ calledAt: timestamp() }).where('id', 'in', ids).execute();
+  if (ids.length > 0)
+    await db.updateTable('runs').set({ calledAt: timestamp() }).where('id', 'in', idList(ids)).execute();
 }
 
 /** Ends a run that has no node of its own, if it was cancelled or if no node has had a call for it in this long. */

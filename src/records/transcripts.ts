@@ -5,6 +5,7 @@ import type { TranscriptStep } from '../contract/api/transcripts.ts';
 import { Secret } from '../contract/secret.ts';
 import { timestamp } from '../contract/time.ts';
 import type { Database } from '../store/database.ts';
+import { idList } from '../store/id-list.ts';
 import type { PictureRow, TranscriptPartRow } from '../store/tables/transcripts.ts';
 import type { Keyring } from './keyring.ts';
 
@@ -54,7 +55,7 @@ export async function insertSteps(db: Database, batch: SealedSteps[]): Promise<v
   await db.transaction().execute(async (tx) => {
     const runIds = batch.map(({ part }) => part.runId);
     const runs = new Set(
-      (await tx.selectFrom('runs').select('id').where('id', 'in', runIds).execute()).map(({ id }) => id),
+      (await tx.selectFrom('runs').select('id').where('id', 'in', idList(runIds)).execute()).map(({ id }) => id),
     );
     for (const { part, pictures } of batch.filter(({ part }) => runs.has(part.runId))) {
       await tx.insertInto('transcriptParts').values(part).execute();
