@@ -11,7 +11,7 @@ import { inTurns, markedMemory, memoryOf, printTable, ratio, timed } from './mea
 
 const CALLERS = 100;
 const READS = 100_000;
-const BROWSER_RUNS = 500;
+const BROWSER_RUNS = 1500;
 const BROWSERS_AT_ONCE = 25;
 const SITES = 10_000;
 const AUDIT_ROWS = 1_000_000;
@@ -78,7 +78,7 @@ async function manyBrowsers(shop: Shop): Promise<void> {
   const mark = crypto.randomUUID();
   const { call, close } = await startSubject(shop, { BENCH_MARK: mark });
   const atRest = (): Promise<number> => sleep(2000).then(() => markedMemory(mark));
-  const batch = BROWSER_RUNS / 5;
+  const batch = BROWSER_RUNS / 6;
   const rows = [];
   for (let done = batch; done <= BROWSER_RUNS; done += batch) {
     await repeat(batch, 2, async (index) => {

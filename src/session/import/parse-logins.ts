@@ -29,6 +29,8 @@ const COLUMNS = {
 type Column = keyof typeof COLUMNS;
 
 const LINES_SEARCHED_FOR_HEADER = 100;
+/** The file is parsed on the gateway's main thread, and a large vault has a tenth of this. */
+const LARGEST = { megabytes: 20, lines: 50_000 };
 /** What a spreadsheet leaves of a password that it took for a formula or a long number. */
 const SPREADSHEET_DAMAGE = /^(?:#(?:NAME\?|VALUE!|REF!|DIV\/0!|ERROR!)|\d[.,]\d+E\+\d\d)$/;
 
@@ -125,7 +127,12 @@ function loginIn({ line, cells }: Row, { names }: Header): ExportedLogin[] {
  * @throws `invalid_import`, with the line and the cause and nothing from the file
  */
 export function parseLogins(bytes: Uint8Array): ExportedLogin[] {
-  const lines = importText(bytes).split('\n');
+  const lines = importText(bytes).split('\n', LARGEST.lines + 1);
+  if (lines.length > LARGEST.lines || bytes.length > LARGEST.megabytes * 2 ** 20) {
+    throw invalidImport(
+      `The file has over ${LARGEST.lines} lines or ${LARGEST.megabytes} MB. Export one folder at a time.`,
+    );
+  }
   const header = findHeader(lines);
   const logins = rowsAfter(header, lines).flatMap((row) => loginIn(row, header));
   if (logins.length > 0) return logins;
