@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../cli/command.ts';
@@ -13,4 +14,9 @@ test("this version's data reads back whole, from its database and from its backu
   const { paths, sealed } = await expectFixtureToOpen(folder);
   expect(paths.length).toBeGreaterThan(20);
   expect(new Set(sealed.map((name) => name.split('/')[0])).size).toBeGreaterThan(8);
+});
+
+test.each(readdirSync(KEPT))('the data that version %s stored still opens', async (version) => {
+  const { paths } = await expectFixtureToOpen(join(KEPT, version));
+  expect(paths.length).toBeGreaterThan(20);
 });
