@@ -21,7 +21,7 @@ import { findDefinition } from './definitions.ts';
 import type { Member } from './members.ts';
 import { nameKey, nameTaken } from './names.ts';
 import type { SealedStore } from './sealed-store.ts';
-import { visitorWarnings } from './visitor-warnings.ts';
+import { serverWarnings, visitorWarnings } from './visitor-warnings.ts';
 
 const CREDENTIALS = { slack: SlackCredentials, whatsapp: WhatsAppCredentials };
 
@@ -140,7 +140,7 @@ export async function describeChannel(
 ): Promise<Channel> {
   const { id, name, kind, messageLimit, greeting, problem, createdAt } = row;
   const agent = await agentOf(db, row);
-  const warnings = (await visitorWarnings(db, admin))({ channelId: id });
+  const warnings = [...(await visitorWarnings(db, admin))({ channelId: id }), ...(await serverWarnings(db, id))];
   return {
     id,
     name,

@@ -49,3 +49,20 @@ function inWords({ agent, site, channel, kind, access, paths }: Exposure): strin
   const acting = access === 'act' ? ', and can type, submit forms and change things there as that account' : '';
   return `Through ${agent}, ${AUDIENCES[kind]} "${channel}" can read everything that the shared login sees on ${part}${acting}.`;
 }
+
+/** Says which MCP servers' tools the visitors of a channel can have its agent call. */
+export async function serverWarnings(db: Database, channelId: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom('channels')
+    .innerJoin('agents', 'agents.id', 'channels.agentId')
+    .innerJoin('agentMcpServers', 'agentMcpServers.agentId', 'channels.agentId')
+    .innerJoin('mcpServers', 'mcpServers.id', 'serverId')
+    .select(['agents.name as agent', 'mcpServers.name as server', 'channels.name as channel', 'channels.kind'])
+    .where((eb) => eb.and({ 'channels.id': channelId, 'channels.enabled': 1 }))
+    .orderBy('mcpServers.name')
+    .execute();
+  return rows.map(
+    ({ agent, server, channel, kind }) =>
+      `Through ${agent}, ${AUDIENCES[kind]} "${channel}" can use every tool of the MCP server ${server}.`,
+  );
+}

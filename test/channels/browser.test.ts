@@ -125,7 +125,7 @@ test('the console adds a channel, and warns before it and on the site and the ag
   await page.getByText('/widget.js').waitFor();
   await expectAccessible(page, 'channel');
   await page.getByRole('main').getByRole('link', { name: 'Channels' }).click();
-  await page.getByText('1 shared site').waitFor();
+  await page.getByText('1 connection').waitFor();
   await expectAccessible(page, 'channels');
   for (const path of [`/sites/${site.id}`, `/agents/${agent.id}`]) {
     await page.goto(path);

@@ -118,3 +118,12 @@ test('whichever step lays a shared login open says what visitors can read and do
   ]);
   expect((await put({ enabled: false })).warnings).toEqual([]);
 });
+
+test("a channel names the MCP servers that its agent's visitors can use", async () => {
+  await gateway.owner.call('PUT /api/v1/mcp-servers/{name}', { name: 'crm', body: { url: 'https://crm.test/mcp' } });
+  const { agent } = await scriptedAgent(gateway, echo, { mcpServers: ['crm'] });
+  const { channel } = await addWidget(agent);
+  expect(channel.warnings).toEqual([
+    expect.stringMatching(/anyone on the internet .* every tool of the MCP server crm\.$/),
+  ]);
+});

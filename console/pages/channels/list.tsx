@@ -21,9 +21,9 @@ const COLUMNS: Column<Channel>[] = [
     header: 'Open to visitors',
     cell: ({ warnings }) =>
       warnings.length > 0 ? (
-        <Badge tone="warning">{counted(warnings.length, 'shared site')}</Badge>
+        <Badge tone="warning">{counted(warnings.length, 'connection')}</Badge>
       ) : (
-        <span className="muted">No login</span>
+        <span className="muted">Nothing</span>
       ),
   },
   {
