@@ -48,6 +48,7 @@ const CASES = {
       `<body ng-app=shop>${text}${script}`,
       `<h1>{{ title }}</h1>${script}`,
       `<noscript>Needs JavaScript.</noscript>${text}${'<a href=#>Sort</a>'.repeat(5)}${script}`,
+      `<noscript>Needs JavaScript.</noscript>${text}${'<a>Sort</a>'.repeat(5)}<table><td id=status></table>${script}`,
       `<h1>Orders</h1><div>Loading…</div>${script}`,
       '<p>One moment<script>location.href = "/home"</script>',
       `${text}<table><tr><th>Order</tr><tbody></tbody></table><script>fetch("/orders")</script>`,

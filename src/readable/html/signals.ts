@@ -84,11 +84,12 @@ function isChallenge(page: Page, title: string): boolean {
   return hasCheck && CHALLENGE_WORDS.test(`${title} ${lineOf(root)}`);
 }
 
-/** A page that asks for scripts, holds no table, and whose links mostly lead nowhere is the toolbar of what they draw. */
+/** A page that asks for scripts, has no text in a cell, and whose links mostly lead nowhere is the toolbar of what they draw. */
 function isToolbar(page: Page): boolean {
-  if (page.root.holds & CELL || !listed(page, 'noscript').some(asksForScripts)) return false;
-  const links = listed(page, 'a').filter((link) => isShown(link) && link.href !== undefined);
-  const dead = links.filter(({ href }) => href === '' || href?.startsWith('#')).length;
+  if (!listed(page, 'noscript').some(asksForScripts)) return false;
+  if (findAll(page.root, ({ traits, text }) => (traits & CELL) !== 0 && text > 0).length > 0) return false;
+  const links = listed(page, 'a').filter((link) => isShown(link) && (link.href !== undefined || link.text > 0));
+  const dead = links.filter(({ href }) => !href || href.startsWith('#')).length;
   return dead > Math.max(FEW_DEAD_LINKS, links.length / 2);
 }
 
