@@ -12,8 +12,9 @@ export const NO_OUTSIDE_NAMES = [
 
 /** An X server for a test file. */
 export function useDisplay() {
+  // xdotool's --sync has no deadline of its own.
   const run = (program: string, args: string[]) =>
-    promisify(execFile)(program, args, { env: { ...process.env, ...display.env } });
+    promisify(execFile)(program, args, { env: { ...process.env, ...display.env }, timeout: 10_000 });
   const display = {
     env: { DISPLAY: '', WAYLAND_DISPLAY: '' },
     /** A person's hands, for what lies outside any page. */
