@@ -27,14 +27,14 @@ export async function run(): Promise<void> {
       for (const contender of contenders) await contender.use(account);
       const signedOut = await race(contenders, {
         name: `${name}, signed out`,
-        rounds: 3,
+        rounds: 5,
         prepare: (contender) => contender.signOut(),
         perform: (contender) => contender.signInAndOpen(account.url).then(() => finish(contender)),
         proof,
       });
       const signedIn = await race(contenders, {
         name: `${name}, signed in`,
-        rounds: 3,
+        rounds: 5,
         perform: (contender) => contender.open(account.url).then(() => finish(contender)),
         proof,
       });

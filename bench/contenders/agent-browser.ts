@@ -6,7 +6,7 @@ import {
   type Account,
   CHROMIUM,
   type Contender,
-  elementsOf,
+  elementOf,
   formMoves,
   lookUntil,
   Mcp,
@@ -44,7 +44,7 @@ export async function startAgentBrowser(): Promise<Contender> {
 
   /** Several moves go in one batch, which is its quickest way. */
   async function act(moves: Move[]): Promise<string> {
-    await lookUntil(seen, elementsOf(moves), () => snapshot());
+    await lookUntil(seen, moves.map(elementOf), snapshot);
     const commands = moves.map((move) => [
       move.action === 'type' ? 'fill' : move.action,
       `@${refIn(seen, move)}`,

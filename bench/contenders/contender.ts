@@ -73,8 +73,12 @@ export function peerFile(path: string): string {
 }
 
 /** Both peers print an element as `- link "Name" [ref=e12]`. */
-export function findRef(snapshot: string, { role, name }: Pick<Move, 'role' | 'name'>): string | undefined {
-  const start = snapshot.indexOf(`${role} "${name}`);
+export function elementOf({ role, name }: Move): string {
+  return `${role} "${name}`;
+}
+
+export function findRef(snapshot: string, move: Move): string | undefined {
+  const start = snapshot.indexOf(elementOf(move));
   return start < 0 ? undefined : /^.*?ref=(\w+)/.exec(snapshot.slice(start, start + 300))?.[1];
 }
 
@@ -89,10 +93,6 @@ export async function lookUntil(seen: string, wanted: string[], look: () => Prom
   let latest = seen;
   for (let count = 0; count < 100 && !wanted.every((text) => latest.includes(text)); count++) latest = await look();
   return latest;
-}
-
-export function elementsOf(moves: Move[]): string[] {
-  return moves.map(({ role, name }) => `${role} "${name}`);
 }
 
 export function formMoves({ form, login }: Account): Move[] {

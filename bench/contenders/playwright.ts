@@ -5,7 +5,7 @@ import {
   type Account,
   CHROMIUM,
   type Contender,
-  elementsOf,
+  elementOf,
   findRef,
   formMoves,
   lookUntil,
@@ -45,7 +45,7 @@ export async function startPlaywright(): Promise<Contender> {
   }
 
   async function act(moves: Move[]): Promise<string> {
-    await lookUntil(seen, elementsOf(moves), () => snapshot());
+    await lookUntil(seen, moves.map(elementOf), snapshot);
     const fields = moves
       .filter(({ action }) => action !== 'click')
       .map((move) => ({

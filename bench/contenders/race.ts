@@ -45,7 +45,9 @@ export async function race(contenders: Contender[], task: Task): Promise<(string
     contender.mcp.replies = [];
     let seen = '';
     const ms = await timed(async () => {
-      seen = await lookUntil(await task.perform(contender), [proofOf(task)], contender.snapshot);
+      seen = await task.perform(contender);
+      // Keyporter, which comes first, must have the proof in its first answer.
+      if (contender !== contenders[0]) seen = await lookUntil(seen, [proofOf(task)], contender.snapshot);
     });
     const proof = proofOf(task);
     if (!seen.includes(proof)) throw new Error(`${contender.name} did not get to "${proof}":\n${seen.slice(0, 3000)}`);
