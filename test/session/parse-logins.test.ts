@@ -66,6 +66,7 @@ it.each([
   [Buffer.from(`url,username,password\n${URL},a,S3CR3Té`, 'latin1'), /Line 2 is not UTF-8/],
   [`x,${URL},a,S3CR3T`, /header row/],
   [CHROME + 'x\n'.repeat(50_000), /over 50000 lines/],
+  [CHROME + 'x'.repeat(20 * 2 ** 20), /or 20 MB/],
   ['url,username,password\n', /No row after line 1/],
 ])('refuses a file that would give a wrong password, case %#', (file, cause) => {
   const { code, message } = failure(() => parse(file));

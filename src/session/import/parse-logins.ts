@@ -120,6 +120,12 @@ function loginIn({ line, cells }: Row, { names }: Header): ExportedLogin[] {
   return [{ ...login, password: new Secret(password), ...(cell('totp') && { totpSecret: new Secret(cell('totp')) }) }];
 }
 
+function tooLarge(): Error {
+  return invalidImport(
+    `The file has over ${LARGEST.lines} lines or ${LARGEST.megabytes} MB. Export one folder at a time.`,
+  );
+}
+
 /**
  * Reads the CSV export of Chrome, Firefox, Bitwarden or 1Password. Rows that are no website login are skipped:
  * notes, cards, archived entries, apps, and rows without a web address or a password.
@@ -127,12 +133,9 @@ function loginIn({ line, cells }: Row, { names }: Header): ExportedLogin[] {
  * @throws `invalid_import`, with the line and the cause and nothing from the file
  */
 export function parseLogins(bytes: Uint8Array): ExportedLogin[] {
+  if (bytes.length > LARGEST.megabytes * 2 ** 20) throw tooLarge();
   const lines = importText(bytes).split('\n', LARGEST.lines + 1);
-  if (lines.length > LARGEST.lines || bytes.length > LARGEST.megabytes * 2 ** 20) {
-    throw invalidImport(
-      `The file has over ${LARGEST.lines} lines or ${LARGEST.megabytes} MB. Export one folder at a time.`,
-    );
-  }
+  if (lines.length > LARGEST.lines) throw tooLarge();
   const header = findHeader(lines);
   const logins = rowsAfter(header, lines).flatMap((row) => loginIn(row, header));
   if (logins.length > 0) return logins;
