@@ -186,8 +186,9 @@ test('the wheel, a drag, a finger and dialogs reach the page, and its picture co
   await page.mouse.move(x, y + 100);
   // The swipe's fling may still be running, and the first turn of the wheel then only stops it.
   await eventually(async () => {
+    await person.see('scrollTo(0, 0)');
     await page.mouse.wheel(0, 4000);
-    expect(await person.see('scrollY')).toBeGreaterThan(3000);
+    await expect.poll(() => person.see('scrollY'), { timeout: 3000 }).toBeGreaterThan(3000);
   });
 
   await page.getByRole('button', { name: server.url }).click();

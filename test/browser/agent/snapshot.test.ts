@@ -10,7 +10,7 @@ test('shows text, headings, lists and controls with their state', async () => {
     <p>Placed by <a href="/ada">Ada</a>, yesterday.<br>Not [paid](e1).</p>
     <ul><li>Tea</li><li></li></ul>
     <pre>a  b\n  c</pre>
-    <p><label for="mail"><img alt="E-mail"></label> <input id="mail" value="ada@shop.test" required></p>
+    <p><label for="mail">E-mail</label> <input id="mail" value="ada@shop.test" required></p>
     <p><label><input type="checkbox" checked> Gift</label></p>
     <p><label>Status <select><option>New<option selected>Paid</select></label></p>
     <textarea placeholder="Note">one\ntwo</textarea>
@@ -38,6 +38,11 @@ test('shows text, headings, lists and controls with their state', async () => {
     [More](e9 clickable)
     [History](e10 button collapsed)"
   `);
+});
+
+test('names a field by the picture that labels it', async () => {
+  const { first } = await visit('<label for="q"><img alt="Search"></label> <input id="q">');
+  expect(first).toContain('[Search](e1 textbox');
 });
 
 test('keeps tables as tables, with spanning cells in their columns', async () => {
