@@ -23,7 +23,7 @@ const COLUMNS: Column<Channel>[] = [
       warnings.length > 0 ? (
         <Badge tone="warning">{counted(warnings.length, 'connection')}</Badge>
       ) : (
-        <span className="muted">Nothing</span>
+        <span className="muted">No login or server</span>
       ),
   },
   {
