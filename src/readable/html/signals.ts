@@ -84,7 +84,7 @@ function isChallenge(page: Page, title: string): boolean {
   return hasCheck && CHALLENGE_WORDS.test(`${title} ${lineOf(root)}`);
 }
 
-/** A page that asks for scripts, has no text in a cell, and whose links mostly lead nowhere is the toolbar of what they draw. */
+/** A page that asks for scripts, with only empty cells and mostly dead links, is the toolbar of what they draw. */
 function isToolbar(page: Page): boolean {
   if (!listed(page, 'noscript').some(asksForScripts)) return false;
   if (findAll(page.root, ({ traits, text }) => (traits & CELL) !== 0 && text > 0).length > 0) return false;
