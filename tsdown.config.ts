@@ -17,7 +17,7 @@ const shared: UserConfig = {
 export default defineConfig([
   {
     ...shared,
-    entry: { keyporter: 'src/main/keyporter.ts', 'readable-worker': 'src/readable/worker.ts' },
+    entry: { keyporter: 'src/main/keyporter.ts', 'readable-worker': 'src/engines/readable/worker.ts' },
     dts: false,
     plugins: [scriptImport()],
     deps: { alwaysBundle: BUNDLED.map((name) => new RegExp(`^${name}(?:/|$)`)), onlyBundle: BUNDLED },

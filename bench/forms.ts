@@ -5,19 +5,19 @@ import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import type { SiteBrowser } from '../src/browser/site-browser.ts';
 import { KeyporterError } from '../src/contract/errors.ts';
 import { Secret } from '../src/contract/secret.ts';
 import { EMPTY_SESSION } from '../src/contract/session.ts';
-import { Redactor } from '../src/redact/redactor.ts';
+import { Redactor } from '../src/core/redact/redactor.ts';
+import type { SiteBrowser } from '../src/engines/chromium/site-browser.ts';
 import { serve } from '../test/support/http.ts';
 import type { Filling } from './page/form-recorder.ts';
 
 register('../build/script-hooks.ts', import.meta.url);
-const { pageScript } = await import('../src/browser/frame.ts');
-const { BrowserPool } = await import('../src/browser/pool.ts');
-const { inspectPage } = await import('../src/signin/inspect.ts');
-const { signIn } = await import('../src/signin/sign-in.ts');
+const { pageScript } = await import('../src/engines/chromium/frame.ts');
+const { BrowserPool } = await import('../src/engines/chromium/pool.ts');
+const { inspectPage } = await import('../src/engines/sign-in/inspect.ts');
+const { signIn } = await import('../src/engines/sign-in/sign-in.ts');
 const { default: recorderSource } = await import('./page/form-recorder.ts?script');
 const recorder = pageScript<typeof import('./page/form-recorder.ts')>(recorderSource);
 

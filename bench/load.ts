@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
+import { audit } from '../src/core/audit/audit.ts';
+import { openSqlite } from '../src/core/store/sqlite.ts';
 import { type Shop, startShop } from '../src/main/demo/shop.ts';
-import { audit } from '../src/records/audit.ts';
-import { openSqlite } from '../src/store/sqlite.ts';
 import { type BuiltGateway, startBuiltGateway } from './gateway.ts';
 import { inTurns, markedMemory, memoryOf, printTable, ratio, timed } from './measure.ts';
 

@@ -7,9 +7,9 @@ import { Parser } from 'htmlparser2';
 import { JSDOM, VirtualConsole } from 'jsdom';
 import Turndown from 'turndown';
 import { Secret } from '../src/contract/secret.ts';
-import { convert } from '../src/readable/convert.ts';
-import { paginate } from '../src/readable/paging.ts';
-import { Redactor } from '../src/redact/redactor.ts';
+import { Redactor } from '../src/core/redact/redactor.ts';
+import { convert } from '../src/engines/readable/convert.ts';
+import { paginate } from '../src/engines/readable/paging.ts';
 
 interface Sample {
   url: string;

@@ -1,7 +1,7 @@
 // Gets the programs that npm cannot: Chromium for `npm start`, and with `--tests` all that the tests drive.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { findChromium } from '../src/browser/find-chromium.ts';
+import { findChromium } from '../src/engines/chromium/find-chromium.ts';
 
 interface Program {
   debianPackage: string;

@@ -1,4 +1,4 @@
-import { cookieInsideBoundary, parseDomain } from '../src/policy/boundary.ts';
+import { cookieInsideBoundary, parseDomain } from '../src/core/policy/boundary.ts';
 
 /**
  * The hosts whose cookies a browser sends to the approved domains. `app.example.com` also gets those set for

@@ -1,6 +1,6 @@
 import { type Captured, type CaptureSite, isEmptyStorage } from '../src/contract/capture.ts';
 import type { OriginStorage } from '../src/contract/session.ts';
-import { cookieInsideBoundary, insideBoundary } from '../src/policy/boundary.ts';
+import { cookieInsideBoundary, insideBoundary } from '../src/core/policy/boundary.ts';
 
 const LOAD_MS = 5000;
 const POLL_MS = 50;

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { findChromium } from '../../src/browser/find-chromium.ts';
+import { findChromium } from '../../src/engines/chromium/find-chromium.ts';
 
 /** A website, and how to get into it. */
 export interface Account {

@@ -1,4 +1,4 @@
-import { docx, pdf, xlsx } from '../../test/readable/formats/files.ts';
+import { docx, pdf, xlsx } from '../../test/engines/readable/formats/files.ts';
 
 /** Planted in the samples. No result or error may hold it. */
 export const SECRET = 'Zq7plantedK4secret9Wx';

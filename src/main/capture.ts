@@ -1,7 +1,7 @@
-import { VisibleWindow } from '../browser/visible-window.ts';
 import type { CaptureWindow } from '../cli/commands/site-capture.ts';
-import { cookieInsideBoundary, insideBoundary } from '../policy/boundary.ts';
-import { parseWebUrl } from '../policy/url.ts';
+import { cookieInsideBoundary, insideBoundary } from '../core/policy/boundary.ts';
+import { parseWebUrl } from '../core/policy/url.ts';
+import { VisibleWindow } from '../engines/chromium/visible-window.ts';
 
 /** The browser's side of `site capture`. What lies outside the boundary never leaves this machine. */
 export async function openCaptureWindow(): Promise<CaptureWindow> {

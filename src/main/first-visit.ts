@@ -1,5 +1,5 @@
-import { issueMemberLink } from '../records/links.ts';
-import { ensureOwner } from '../records/members.ts';
+import { ensureOwner } from '../core/identity/members.ts';
+import { issueMemberLink } from '../features/members/links.ts';
 import type { GatewayParts } from '../server/gateway-parts.ts';
 
 /** The link that `serve` prints for the console. It signs the owner in, once. */

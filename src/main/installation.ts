@@ -2,15 +2,15 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLocalGateway } from '../client/local-gateway.ts';
 import { Secret } from '../contract/secret.ts';
-import { Keyring } from '../records/keyring.ts';
-import { ensureOwner, type Member } from '../records/members.ts';
-import { findBearer, issueToken } from '../records/tokens.ts';
-import type { Database } from '../store/database.ts';
-import { makeDurable } from '../store/durable.ts';
-import { storageFailure } from '../store/failure.ts';
-import { migrate } from '../store/migrate.ts';
-import { openSqlite } from '../store/sqlite.ts';
-import { startInTurn } from '../store/start-lock.ts';
+import { ensureOwner, type Member } from '../core/identity/members.ts';
+import { findBearer, issueToken } from '../core/identity/tokens.ts';
+import { Keyring } from '../core/keys/keyring.ts';
+import type { Database } from '../core/store/database.ts';
+import { makeDurable } from '../core/store/durable.ts';
+import { storageFailure } from '../core/store/failure.ts';
+import { migrate } from '../core/store/migrate.ts';
+import { openSqlite } from '../core/store/sqlite.ts';
+import { startInTurn } from '../core/store/start-lock.ts';
 import { loadMasterKey } from './master-key.ts';
 import type { Settings } from './settings.ts';
 
@@ -26,7 +26,7 @@ export async function openDatabase(settings: Settings): Promise<Database> {
   mkdirSync(settings.home, { recursive: true, mode: 0o700 });
   const { databaseUrl } = settings;
   return databaseUrl
-    ? (await import('../store/postgres.ts')).openPostgres(databaseUrl)
+    ? (await import('../core/store/postgres.ts')).openPostgres(databaseUrl)
     : openSqlite(sqliteFile(settings));
 }
 

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createAdaptorServer } from '@hono/node-server';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
-import { authorityOf } from '../policy/url.ts';
+import { authorityOf } from '../core/policy/url.ts';
 import type { App } from '../server/app.ts';
 
 export interface Listener {

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { KeyporterError } from '../contract/errors.ts';
 import { Secret } from '../contract/secret.ts';
-import { hasVault } from '../records/keyring.ts';
-import type { Database } from '../store/database.ts';
-import { exportKey, type Key } from '../vault/key.ts';
-import { generateMasterKey, importMasterKeys, type MasterSource } from '../vault/master-key.ts';
+import { hasVault } from '../core/keys/keyring.ts';
+import type { Database } from '../core/store/database.ts';
+import { exportKey, type Key } from '../core/vault/key.ts';
+import { generateMasterKey, importMasterKeys, type MasterSource } from '../core/vault/master-key.ts';
 import { removeDrafts, writePrivateFile } from './private-file.ts';
 import type { Settings } from './settings.ts';
 

@@ -1,8 +1,8 @@
 import { keyporterHome } from '../client/local-gateway.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { Secret } from '../contract/secret.ts';
-import type { Webhook } from '../net/webhook.ts';
-import { type Opening, parseOpenings } from '../policy/address.ts';
+import { type Opening, parseOpenings } from '../core/policy/address.ts';
+import type { Webhook } from '../features/webhooks/deliver.ts';
 
 /** The options of `serve`. Each can also be set as KEYPORTER_ and its name, such as KEYPORTER_ALLOW_PRIVATE. */
 export interface ServeFlags {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Access } from '../access/access.ts';
-import { showHead } from '../records/audit/signatures.ts';
-import { linkAudit } from '../records/audit/writer.ts';
-import { KeyHolder } from '../records/rotation/key-holder.ts';
-import { forgetDeleted } from '../store/durable.ts';
+import { showHead } from '../core/audit/signatures.ts';
+import { linkAudit } from '../core/audit/writer.ts';
+import type { Access } from '../core/core.ts';
+import { KeyHolder } from '../core/keys/key-holder.ts';
+import { forgetDeleted } from '../core/store/durable.ts';
 
 const EVERY_MS = 1000;
 const HEAD_LOG_MS = 10 * 60_000;

@@ -1,10 +1,10 @@
 import type { Route } from '../contract/api/route.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { Secret } from '../contract/secret.ts';
-import { countAttempt } from '../records/attempts.ts';
-import { type Bearer, findBearer, wasIssued } from '../records/tokens.ts';
-import type { Database } from '../store/database.ts';
-import { sharedRead } from '../store/shared-read.ts';
+import { countAttempt } from '../core/identity/attempts.ts';
+import { type Bearer, findBearer, wasIssued } from '../core/identity/tokens.ts';
+import type { Database } from '../core/store/database.ts';
+import { sharedRead } from '../core/store/shared-read.ts';
 
 /** Finds whose token a request carries, and refuses it unless that is the kind which the route wants. */
 export async function authenticate(

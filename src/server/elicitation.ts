@@ -6,11 +6,11 @@ import {
   inputResponse,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { linkTo, requestIdIn } from '../access/requests/link.ts';
-import { waitForAnswer } from '../access/requests/wait.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
-import { claimElicitation } from '../records/requests.ts';
-import type { Bearer } from '../records/tokens.ts';
+import type { Bearer } from '../core/identity/tokens.ts';
+import { linkTo, requestIdIn } from '../features/requests/link.ts';
+import { claimElicitation } from '../features/requests/records.ts';
+import { waitForAnswer } from '../features/requests/wait.ts';
 import type { GatewayParts } from './gateway-parts.ts';
 
 /** Under the minute after which MCP clients give a call up. */

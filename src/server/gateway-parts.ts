@@ -1,11 +1,11 @@
 import type { Secret } from '../contract/secret.ts';
-import type { Conversations } from '../runner/conversations/conversations.ts';
-import type { Runner } from '../runner/runner.ts';
-import type { Scheduler } from '../runner/scheduler.ts';
-import type { Database } from '../store/database.ts';
+import type { Database } from '../core/store/database.ts';
+import type { Relay } from '../features/channels/relay.ts';
+import type { Conversations } from '../features/chat/conversations.ts';
+import type { Forwarder } from '../features/cluster/forward.ts';
+import type { Runner } from '../features/runner/runner.ts';
+import type { Scheduler } from '../features/schedules/scheduler.ts';
 import type { Toolbox } from '../tools/tool.ts';
-import type { Relay } from './channels/relay.ts';
-import type { Forwarder } from './nodes/forward.ts';
 
 /** What the handlers work with. `src/main` wires it. */
 export interface GatewayParts extends Toolbox {

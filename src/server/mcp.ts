@@ -10,8 +10,8 @@ import {
 import type { Named } from '../contract/api/route.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { VERSION } from '../contract/version.ts';
-import { callerOf } from '../records/audit.ts';
-import type { Bearer } from '../records/tokens.ts';
+import { callerOf } from '../core/audit/audit.ts';
+import type { Bearer } from '../core/identity/tokens.ts';
 import { callAsBearer } from '../tools/call.ts';
 import { offeredTools } from '../tools/offer.ts';
 import { withElicitation } from './elicitation.ts';

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { ERROR_STATUS, type ErrorCode, KeyporterError } from '../contract/errors.ts';
-import { storageFailure } from '../store/failure.ts';
+import { storageFailure } from '../core/store/failure.ts';
 import { tallies } from './tallies.ts';
 
 const QUIET_MS = 10_000;

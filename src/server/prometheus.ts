@@ -1,7 +1,7 @@
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { VERSION } from '../contract/version.ts';
-import { auditWriterOf } from '../records/audit/writer.ts';
-import type { Database } from '../store/database.ts';
+import { auditWriterOf } from '../core/audit/writer.ts';
+import type { Database } from '../core/store/database.ts';
 import type { GatewayParts } from './gateway-parts.ts';
 import { DURATION_BUCKETS, tallies } from './tallies.ts';
 

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { KeyporterError } from '../contract/errors.ts';
-import { bareHost } from '../policy/url.ts';
+import { bareHost } from '../core/policy/url.ts';
 
 /**
  * Keeps web pages away from the gateway (promise 2). A page on a name that has been rebound to this machine fails the

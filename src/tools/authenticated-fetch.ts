@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { readPage } from '../access/read-page.ts';
+import { readPage } from '../engines/read/read-page.ts';
 import { pagingInput } from './page-copies.ts';
 import { defineTool } from './tool.ts';
 

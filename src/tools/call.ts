@@ -1,17 +1,17 @@
 import { z } from 'zod';
-import { type Lease, leaseSite } from '../access/lease.ts';
 import type { Named } from '../contract/api/route.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { parseInput } from '../contract/parse.ts';
-import { audit } from '../records/audit.ts';
-import type { Bearer } from '../records/tokens.ts';
-import type { Run } from '../runs/run.ts';
-import { maskOf } from '../runs/run-mask.ts';
+import { audit } from '../core/audit/audit.ts';
+import type { Bearer } from '../core/identity/tokens.ts';
+import { type Lease, leaseSite } from '../core/lease/lease.ts';
 import { TOOLS } from './list.ts';
 import { runInput } from './offer.ts';
 import { recordCall } from './record-call.ts';
+import type { Run } from './runs/run.ts';
+import { maskOf } from './runs/run-mask.ts';
 import type { Tool, Toolbox, ToolContext } from './tool.ts';
 
 export interface ToolCall {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { maskMail, showMail } from '../inbox/show.ts';
-import { maskOf } from '../runs/run-mask.ts';
+import { maskMail, showMail } from '../features/mail/show.ts';
+import { maskOf } from './runs/run-mask.ts';
 import { defineTool } from './tool.ts';
 
 /** Under the minute after which many MCP clients give up on a call. */

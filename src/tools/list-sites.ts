@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { howToReconnect, isEntitled } from '../policy/lease.ts';
-import { type SiteStanding, usableStandings } from '../records/standings.ts';
-import type { AgentCaller } from '../runs/run.ts';
+import { type SiteStanding, usableStandings } from '../core/lease/find.ts';
+import { howToReconnect, isEntitled } from '../core/policy/lease.ts';
+import type { AgentCaller } from './runs/run.ts';
 import { defineTool } from './tool.ts';
 
 const MOST_LISTED = 200;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { ToolListing } from '../contract/api/tools.ts';
-import type { Caller } from '../policy/lease.ts';
-import { judgeAdding } from '../policy/website-access.ts';
-import { mayBrowse, usableStandings } from '../records/standings.ts';
-import { addingTermsOf } from '../records/website-access.ts';
-import type { Database } from '../store/database.ts';
+import { mayBrowse, usableStandings } from '../core/lease/find.ts';
+import type { Caller } from '../core/policy/lease.ts';
+import type { Database } from '../core/store/database.ts';
+import { judgeAdding } from '../features/chat/adding-rules.ts';
+import { addingTermsOf } from '../features/chat/website-access.ts';
 import { TOOLS } from './list.ts';
 import type { Tool } from './tool.ts';
 

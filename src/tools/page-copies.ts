@@ -4,10 +4,10 @@ import { z } from 'zod';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
-import { isPath } from '../policy/url.ts';
-import type { Block } from '../readable/document.ts';
-import { paginate } from '../readable/paging.ts';
-import { estimateTokens } from '../readable/tokens.ts';
+import { isPath } from '../core/policy/url.ts';
+import type { Block } from '../engines/readable/document.ts';
+import { paginate } from '../engines/readable/paging.ts';
+import { estimateTokens } from '../engines/readable/tokens.ts';
 import type { ToolContext } from './tool.ts';
 
 /** The arguments of every tool that returns a page. */

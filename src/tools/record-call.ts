@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import type { Lease } from '../access/lease.ts';
-import { PASSWORD_PLACEHOLDER } from '../browser/agent/password.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { type Step, stepSchema } from '../contract/steps.ts';
-import type { Picture } from '../records/transcripts.ts';
-import { MASK } from '../redact/redactor.ts';
-import type { Run } from '../runs/run.ts';
-import { maskOf } from '../runs/run-mask.ts';
-import type { Transcripts } from '../runs/transcripts.ts';
+import type { Lease } from '../core/lease/lease.ts';
+import { MASK } from '../core/redact/redactor.ts';
+import { PASSWORD_PLACEHOLDER } from '../engines/view/password.ts';
+import type { Picture } from '../features/transcripts/records.ts';
+import type { Transcripts } from '../features/transcripts/transcripts.ts';
 import { browserAct } from './browser-act.ts';
+import type { Run } from './runs/run.ts';
+import { maskOf } from './runs/run-mask.ts';
 
 interface RecordedCall {
   name: string;

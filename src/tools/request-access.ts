@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { askFor } from '../access/requests/ask.ts';
-import { linkTo } from '../access/requests/link.ts';
 import type { RequestKind } from '../contract/api/requests.ts';
-import { parseWebUrl } from '../policy/url.ts';
-import type { RequestRow } from '../store/tables/requests.ts';
+import { parseWebUrl } from '../core/policy/url.ts';
+import { askFor } from '../features/requests/ask.ts';
+import { linkTo } from '../features/requests/link.ts';
+import type { RequestRow } from '../features/requests/tables.ts';
 import { defineTool } from './tool.ts';
 
 const ASKED: Record<RequestKind, string> = {

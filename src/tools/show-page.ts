@@ -1,6 +1,6 @@
-import type { Shown } from '../access/open-browser.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { KeyporterError } from '../contract/errors.ts';
+import type { Shown } from '../engines/read/open-browser.ts';
 import type { Paging } from './page-copies.ts';
 import type { ToolContext } from './tool.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { describeHealth, ensureSession } from '../access/check.ts';
+import { describeHealth, ensureSession } from '../engines/session/check.ts';
 import { defineTool } from './tool.ts';
 
 export const signIn = defineTool({

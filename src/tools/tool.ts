@@ -1,12 +1,12 @@
 import type { z } from 'zod';
-import type { Access } from '../access/access.ts';
-import type { Lease, LeaseRequest } from '../access/lease.ts';
 import type { ToolListing, ToolResult } from '../contract/api/tools.ts';
-import type { Inboxes } from '../runs/inboxes.ts';
-import type { Run } from '../runs/run.ts';
-import type { Runs } from '../runs/runs.ts';
-import type { Transcripts } from '../runs/transcripts.ts';
+import type { Access } from '../core/core.ts';
+import type { Lease, LeaseRequest } from '../core/lease/lease.ts';
+import type { Inboxes } from '../features/mail/inboxes.ts';
+import type { Transcripts } from '../features/transcripts/transcripts.ts';
 import type { PageCopies } from './page-copies.ts';
+import type { Run } from './runs/run.ts';
+import type { Runs } from './runs/runs.ts';
 
 /** What every tool call works with. `src/main` makes one for each gateway. */
 export interface Toolbox {

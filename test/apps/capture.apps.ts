@@ -1,10 +1,10 @@
 import { TOTP } from 'otpauth';
 import type { Page } from 'playwright-core';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { startCapture } from '../capture/command.ts';
-import { useDisplay } from '../capture/display.ts';
-import { press, usePersonsBrowser } from '../capture/extension.ts';
-import { signIn } from '../capture/sites.ts';
+import { startCapture } from '../features/imports/command.ts';
+import { useDisplay } from '../features/imports/display.ts';
+import { press, usePersonsBrowser } from '../features/imports/extension.ts';
+import { signIn } from '../features/imports/sites.ts';
 import { useGateway } from '../support/fixtures.ts';
 import { startApp } from './app.ts';
 

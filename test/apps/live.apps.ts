@@ -1,6 +1,6 @@
 import { TOTP } from 'otpauth';
 import { beforeEach, expect, test } from 'vitest';
-import { closeViewsAfter, connectByHand, eventually, refusalOf } from '../live/support.ts';
+import { closeViewsAfter, connectByHand, eventually, refusalOf } from '../features/live-view/support.ts';
 import { useConsole } from '../support/console.ts';
 import { useGateway } from '../support/fixtures.ts';
 import { startApp } from './app.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { detail, fill, follow, PASSWORD, reportIf, scriptedPersona } from '../personas/script.ts';
+import { detail, fill, follow, PASSWORD, reportIf, scriptedPersona } from '../features/personas/script.ts';
 import { useGateway } from '../support/fixtures.ts';
 import { call, type Move } from '../support/model.ts';
 import { startApp } from './app.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { scheduledReader } from '../schedules/support.ts';
+import { scheduledReader } from '../features/schedules/support.ts';
+import { everythingKept } from '../features/transcripts/support.ts';
 import { useGateway } from '../support/fixtures.ts';
-import { everythingKept } from '../transcripts/support.ts';
 import { startApp } from './app.ts';
 
 const gateway = useGateway();

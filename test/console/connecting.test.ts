@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { startShop } from '../../src/main/demo/shop.ts';
-import { CODE, startGuardedSite } from '../live/site.ts';
+import { CODE, startGuardedSite } from '../features/live-view/site.ts';
 import { expectAccessible } from '../support/console.ts';
 import { codeOf, using } from '../support/fixtures.ts';
 import { serve } from '../support/http.ts';

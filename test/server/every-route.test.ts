@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { issueToken } from '../../src/records/tokens.ts';
-import { storedTables } from '../../src/store/catalog.ts';
+import { issueToken } from '../../src/core/identity/tokens.ts';
+import { storedTables } from '../../src/core/store/catalog.ts';
 import { useGateway } from '../support/fixtures.ts';
 import { LOGIN, sessionOf } from '../support/portal.ts';
 import { type Operation, readOperations } from './every-route/operations.ts';

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { afterAll, onTestFinished } from 'vitest';
-import type { Frame } from '../../src/browser/frame.ts';
-import { BrowserPool, type PoolOptions } from '../../src/browser/pool.ts';
-import type { SiteRules } from '../../src/browser/site-browser.ts';
 import { KeyporterError } from '../../src/contract/errors.ts';
 import { EMPTY_SESSION } from '../../src/contract/session.ts';
 import type { RequestJudge } from '../../src/contract/traffic.ts';
-import type { Dial } from '../../src/net/dialer.ts';
+import type { Dial } from '../../src/core/net/dialer.ts';
+import type { Frame } from '../../src/engines/chromium/frame.ts';
+import { BrowserPool, type PoolOptions } from '../../src/engines/chromium/pool.ts';
+import type { SiteRules } from '../../src/engines/chromium/site-browser.ts';
 
 type Listening = { port: number };
 

@@ -1,5 +1,5 @@
 import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
-import { findChromium } from '../../src/browser/find-chromium.ts';
+import { findChromium } from '../../src/engines/chromium/find-chromium.ts';
 
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 375, height: 720 };

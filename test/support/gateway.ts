@@ -5,10 +5,10 @@ import { Client as McpClient, StreamableHTTPClientTransport } from '@modelcontex
 import { pino } from 'pino';
 import { Client, type Input } from '../../src/client/client.ts';
 import type { GrantInput } from '../../src/contract/api/agents.ts';
+import { addMember, addWorkspace } from '../../src/core/identity/members.ts';
+import { issueToken } from '../../src/core/identity/tokens.ts';
 import { type Surroundings, startGateway } from '../../src/main/gateway.ts';
 import { readSettings } from '../../src/main/settings.ts';
-import { addMember, addWorkspace } from '../../src/records/members.ts';
-import { issueToken } from '../../src/records/tokens.ts';
 import { createDatabase } from './postgres.ts';
 
 type NewSite = Input<'POST /api/v1/sites'>['body'];

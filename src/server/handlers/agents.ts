@@ -1,4 +1,3 @@
-import { resetAgent } from '../../access/disconnect.ts';
 import type { agentRoutes } from '../../contract/api/agents.ts';
 import {
   addAgent,
@@ -7,12 +6,13 @@ import {
   findEditableAgent,
   listAgents,
   removeAgent,
-} from '../../records/agents.ts';
-import { listGrants, putGrant, removeGrant } from '../../records/grants.ts';
-import { mayEdit } from '../../records/members.ts';
-import { findEditableSite, findSite } from '../../records/sites.ts';
-import { endToken, issueAgentToken } from '../../records/tokens.ts';
-import type { Handlers } from '../handler.ts';
+} from '../../core/identity/agents.ts';
+import { mayEdit } from '../../core/identity/members.ts';
+import { endToken, issueAgentToken } from '../../core/identity/tokens.ts';
+import { resetAgent } from '../../core/sites/disconnect.ts';
+import { listGrants, putGrant, removeGrant } from '../../core/sites/grants.ts';
+import { findEditableSite, findSite } from '../../core/sites/sites.ts';
+import type { Handlers } from '../../features/handler.ts';
 
 export const agentHandlers: Handlers<typeof agentRoutes> = {
   'GET /api/v1/agents': async ({ member }, { db }) =>

@@ -1,23 +1,23 @@
 import type { Api } from '../../contract/api/routes.ts';
-import type { Handlers } from '../handler.ts';
+import { channelHandlers } from '../../features/channels/handlers.ts';
+import { conversationHandlers } from '../../features/chat/handlers.ts';
+import type { Handlers } from '../../features/handler.ts';
+import { captureHandlers } from '../../features/imports/handlers.ts';
+import { mailHandlers } from '../../features/mail/handlers.ts';
+import { memberHandlers } from '../../features/members/handlers.ts';
+import { oauthHandlers } from '../../features/oauth/handlers.ts';
+import { personaHandlers } from '../../features/personas/handlers.ts';
+import { requestHandlers } from '../../features/requests/handlers.ts';
+import { definitionHandlers } from '../../features/runner/definition-handlers.ts';
+import { runHandlers } from '../../features/runner/handlers.ts';
+import { scheduleHandlers } from '../../features/schedules/handlers.ts';
+import { transcriptHandlers } from '../../features/transcripts/handlers.ts';
 import { agentHandlers } from './agents.ts';
 import { auditHandlers } from './audit.ts';
-import { captureHandlers } from './capture.ts';
-import { channelHandlers } from './channels.ts';
-import { conversationHandlers } from './conversations.ts';
-import { definitionHandlers } from './definitions.ts';
-import { mailHandlers } from './mail.ts';
-import { memberHandlers } from './members.ts';
-import { oauthHandlers } from './oauth.ts';
 import { operationHandlers } from './operations.ts';
-import { personaHandlers } from './personas.ts';
-import { requestHandlers } from './requests.ts';
-import { runHandlers } from './runs.ts';
-import { scheduleHandlers } from './schedules.ts';
 import { siteHandlers } from './sites.ts';
 import { systemHandlers } from './system.ts';
 import { toolHandlers } from './tools.ts';
-import { transcriptHandlers } from './transcripts.ts';
 import { usageHandlers } from './usage.ts';
 
 export const handlers: Handlers<Api> = {

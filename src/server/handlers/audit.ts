@@ -1,10 +1,10 @@
 import type { AuditFilter, auditRoutes } from '../../contract/api/audit.ts';
-import { findAgent } from '../../records/agents.ts';
-import { listAudit } from '../../records/audit.ts';
-import type { Member } from '../../records/members.ts';
-import { findSite } from '../../records/sites.ts';
-import type { Database } from '../../store/database.ts';
-import type { Handlers } from '../handler.ts';
+import { listAudit } from '../../core/audit/audit.ts';
+import { findAgent } from '../../core/identity/agents.ts';
+import type { Member } from '../../core/identity/members.ts';
+import { findSite } from '../../core/sites/sites.ts';
+import type { Database } from '../../core/store/database.ts';
+import type { Handlers } from '../../features/handler.ts';
 
 export const auditHandlers: Handlers<typeof auditRoutes> = {
   'GET /api/v1/audit': async ({ member, query }, { db }) => listAudit(db, member, await withIds(db, member, query)),

@@ -1,16 +1,16 @@
 import type { operationRoutes } from '../../contract/api/operations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
-import { exportAudit } from '../../records/audit/export.ts';
-import { verifyAudit } from '../../records/audit/verify.ts';
-import { audit, callerOf } from '../../records/audit.ts';
-import { writeBackup } from '../../records/backup.ts';
-import { describeKeys } from '../../records/rotation/master.ts';
-import { rotateKeys } from '../../records/rotation/rotate.ts';
-import { hashToken } from '../../vault/token.ts';
+import { audit, callerOf } from '../../core/audit/audit.ts';
+import { verifyAudit } from '../../core/audit/verify.ts';
+import { rotateKeys } from '../../core/keys/rotate.ts';
+import { describeKeys } from '../../core/keys/rotate-master.ts';
+import { hashToken } from '../../core/vault/token.ts';
+import { writeBackup } from '../../features/backup/format.ts';
+import type { Handlers } from '../../features/handler.ts';
+import { download } from '../../features/http/download.ts';
+import { exportAudit } from '../audit-export.ts';
 import { authenticate } from '../authenticate.ts';
-import { download } from '../download.ts';
-import type { Handlers } from '../handler.ts';
 import { withIds } from './audit.ts';
 
 const EXPORT_TYPES = { jsonl: 'application/x-ndjson', csv: 'text/csv; charset=utf-8' };

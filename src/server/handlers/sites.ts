@@ -1,23 +1,23 @@
-import { checkSite } from '../../access/check.ts';
-import { connectSite, editSite, setLogin } from '../../access/connect.ts';
-import { resetSite, revokeSite } from '../../access/disconnect.ts';
-import { openScreenshot } from '../../access/expire.ts';
-import { importLogins } from '../../access/import-logins.ts';
-import { adoptSession } from '../../access/import-session.ts';
-import { leaseSite } from '../../access/lease.ts';
-import { readFile } from '../../access/read-file.ts';
 import type { Site, siteRoutes } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { findAgent } from '../../records/agents.ts';
-import { callerOf } from '../../records/audit.ts';
-import type { Member } from '../../records/members.ts';
-import { describeSite, listSites } from '../../records/site-list.ts';
-import { findEditableSite, findSite, removeSite, type SiteRecord } from '../../records/sites.ts';
-import { convertSite } from '../../records/website-access.ts';
-import type { Database } from '../../store/database.ts';
-import { forgetDeleted } from '../../store/durable.ts';
-import { fileResponse } from '../file-response.ts';
-import type { Handlers } from '../handler.ts';
+import { callerOf } from '../../core/audit/audit.ts';
+import { findAgent } from '../../core/identity/agents.ts';
+import type { Member } from '../../core/identity/members.ts';
+import { leaseSite } from '../../core/lease/lease.ts';
+import { connectSite, editSite, setLogin } from '../../core/sites/connect.ts';
+import { resetSite, revokeSite } from '../../core/sites/disconnect.ts';
+import { describeSite, listSites } from '../../core/sites/list.ts';
+import { findEditableSite, findSite, removeSite, type SiteRecord } from '../../core/sites/sites.ts';
+import type { Database } from '../../core/store/database.ts';
+import { forgetDeleted } from '../../core/store/durable.ts';
+import { readFile } from '../../engines/read/read-file.ts';
+import { adoptSession } from '../../engines/session/adopt.ts';
+import { checkSite } from '../../engines/session/check.ts';
+import { openScreenshot } from '../../engines/session/expire.ts';
+import { convertSite } from '../../features/chat/website-access.ts';
+import type { Handlers } from '../../features/handler.ts';
+import { fileResponse } from '../../features/http/file-response.ts';
+import { importLogins } from '../../features/imports/logins.ts';
 
 export const siteHandlers: Handlers<typeof siteRoutes> = {
   'GET /api/v1/sites': ({ member }, { db }) => listSites(db, member),
@@ -39,7 +39,7 @@ export const siteHandlers: Handlers<typeof siteRoutes> = {
 
   'PUT /api/v1/sites/{id}/session': async ({ member, params, query, body }, { db, access }) => {
     const site = await findEditableSite(db, member, params.id);
-    const { parseSession } = await import('../../session/import/parse-session.ts');
+    const { parseSession } = await import('../../features/imports/formats/parse-session.ts');
     const { state, format } = parseSession(body, new URL(site.url));
     const adoption = await adoptSession(access, member, site, state, query.url);
     return { ...adoption, format, site: await describeSite(db, member, site.id) };

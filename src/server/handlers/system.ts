@@ -1,8 +1,8 @@
-import { diagnose } from '../../access/diagnose.ts';
 import type { systemRoutes } from '../../contract/api/system.ts';
 import { VERSION } from '../../contract/version.ts';
-import { describeMember } from '../../records/members.ts';
-import type { Handlers } from '../handler.ts';
+import { describeMember } from '../../core/identity/members.ts';
+import type { Handlers } from '../../features/handler.ts';
+import { diagnose } from '../diagnose.ts';
 
 let document: Promise<Record<string, unknown>> | undefined;
 

@@ -1,9 +1,9 @@
 import type { toolRoutes } from '../../contract/api/tools.ts';
-import { findAgent } from '../../records/agents.ts';
-import { callerOf } from '../../records/audit.ts';
+import { callerOf } from '../../core/audit/audit.ts';
+import { findAgent } from '../../core/identity/agents.ts';
+import type { Handlers } from '../../features/handler.ts';
 import { callAsBearer } from '../../tools/call.ts';
 import { offeredTools } from '../../tools/offer.ts';
-import type { Handlers } from '../handler.ts';
 
 export const toolHandlers: Handlers<typeof toolRoutes> = {
   'GET /api/v1/tools': ({ member, agent }, { db }) => offeredTools(db, callerOf(member, agent)),

@@ -1,0 +1,122 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { Selectable } from 'kysely';
+import type { Verification } from '../../contract/api/operations.ts';
+import type { SealedStore } from '../keys/sealed-store.ts';
+import type { Database } from '../store/database.ts';
+import type { AuditLinkRow } from '../store/operations.ts';
+import { openSnapshot } from '../store/snapshot.ts';
+import type { AuditRow } from '../store/tables.ts';
+import type { Key } from '../vault/key.ts';
+import { digestOf, EMPTY_CHAIN, type Head, markOf, readMark, showHead, signLink } from './signatures.ts';
+import { linkAudit } from './writer.ts';
+
+const PAGE_ROWS = 500;
+const LISTED_PROBLEMS = 100;
+
+interface Check {
+  db: Database;
+  key: Key;
+  workspaces: Set<string>;
+  report(problem: string): void;
+}
+
+/** Checks every row against its mark and every link against its rows, in all workspaces. */
+export async function verifyAudit({ db, keyring }: SealedStore, keptHead?: string): Promise<Verification> {
+  const key = await keyring.auditKey();
+  await linkAudit(db);
+  const snapshot = await openSnapshot(db);
+  try {
+    const problems: string[] = [];
+    let problemCount = 0;
+    const report = (problem: string): void => void (problemCount++ < LISTED_PROBLEMS && problems.push(problem));
+    const workspaces = new Set((await snapshot.db.selectFrom('workspaces').select('id').execute()).map(({ id }) => id));
+    const check: Check = { db: snapshot.db, key, workspaces, report };
+    const chain = await checkChain(check, keptHead);
+    let rows = 0;
+    for (const workspaceId of workspaces) rows += await checkRows(check, workspaceId);
+    return { ok: problemCount === 0, rows, ...chain, problemCount, problems };
+  } finally {
+    await snapshot.close();
+  }
+}
+
+async function checkChain(check: Check, keptHead?: string): Promise<Pick<Verification, 'head' | 'deletedWorkspaces'>> {
+  const { db, key, workspaces, report } = check;
+  const deleted = new Set<string>();
+  let head = EMPTY_CHAIN;
+  let keptFound = !keptHead || keptHead === showHead(head);
+  for await (const link of linksOf(db)) {
+    if (link.signature !== signLink(key, head, link)) {
+      report(`Link ${link.position} of the chain was changed, or links before it were removed.`);
+    } else if (workspaces.has(link.workspaceId)) await checkLink(check, link);
+    else deleted.add(link.workspaceId);
+    head = link;
+    keptFound ||= keptHead === showHead(head);
+  }
+  if (!keptFound)
+    report('The head that you kept is not on the chain: its end was cut off, or an older backup restored.');
+  return { head: showHead(head), deletedWorkspaces: [...deleted] };
+}
+
+async function* linksOf(db: Database): AsyncGenerator<AuditLinkRow> {
+  const links = db.selectFrom('auditLinks').selectAll().orderBy('position').limit(PAGE_ROWS);
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const page: AuditLinkRow[] = await links.where('position', '>', after).execute();
+    yield* page;
+    after = page.at(-1)?.position;
+  }
+}
+
+async function checkLink({ db, report }: Check, link: AuditLinkRow): Promise<void> {
+  const { position, firstId, lastId, count } = link;
+  const rows = await db
+    .selectFrom('audit')
+    .select(['id', 'mark'])
+    .where((eb) => eb.between('id', firstId, lastId))
+    .where('link', '=', position)
+    .execute();
+  await yieldTurn();
+  if (digestOf(rows) === link.digest) return;
+  const what = rows.length < count ? `${count - rows.length} removed` : 'some added, moved or replaced';
+  report(`Rows ${firstId} to ${lastId}: ${what}.`);
+}
+
+async function checkRows({ db, key, report }: Check, workspaceId: string): Promise<number> {
+  let count = 0;
+  let moment = { at: '', marks: new Set<string | null>() };
+  for await (const page of pagesByTime(db, workspaceId)) {
+    const heads = await headsAt(db, [...new Set(page.map(({ mark }) => readMark(mark).position))]);
+    for (const row of page) {
+      const { position, nonce } = readMark(row.mark);
+      const head = heads.get(position) ?? EMPTY_CHAIN;
+      // A copy has the time of its original, so it comes right beside it.
+      if (row.at !== moment.at) moment = { at: row.at, marks: new Set() };
+      if (row.mark !== markOf(key, head, row, nonce)) {
+        report(`Row ${row.id} was edited or inserted, or the chain before it was made anew.`);
+      } else if (moment.marks.has(row.mark)) report(`Row ${row.id} is a copy of another.`);
+      moment.marks.add(row.mark);
+    }
+    count += page.length;
+  }
+  return count;
+}
+
+async function* pagesByTime(db: Database, workspaceId: string): AsyncGenerator<Selectable<AuditRow>[]> {
+  const all = db.selectFrom('audit').selectAll().where('workspaceId', '=', workspaceId);
+  for (let query = all; ; await yieldTurn()) {
+    const page = await query.orderBy('at').orderBy('id').limit(PAGE_ROWS).execute();
+    const last = page.at(-1);
+    if (!last) return;
+    yield page;
+    query = all.where('at', '>=', last.at).where((eb) => eb('at', '>', last.at).or('id', '>', last.id));
+  }
+}
+
+async function headsAt(db: Database, positions: number[]): Promise<Map<number, Head>> {
+  const links = await db
+    .selectFrom('auditLinks')
+    .select(['position', 'signature'])
+    .where('position', 'in', positions)
+    .execute();
+  return new Map(links.map((link) => [link.position, link]));
+}

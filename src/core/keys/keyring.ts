@@ -1,0 +1,129 @@
+import { newId } from '../../contract/ids.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import { signAuditWith } from '../audit/writer.ts';
+import { atomically, type Database } from '../store/database.ts';
+import type { SealedRow, Tables } from '../store/tables.ts';
+import { generateKey, type Key } from '../vault/key.ts';
+import type { MasterSource } from '../vault/master-key.ts';
+import { type Binding, damaged, keyIdOf, seal, unseal } from '../vault/seal.ts';
+import { MasterKeys, wrap } from './master-keys.ts';
+import { lockVault, readVault, VAULT_BINDING } from './vault-row.ts';
+
+/** The tables that hold sealed values. */
+export type SealedTable = { [Name in keyof Tables]: Tables[Name] extends SealedRow ? Name : never }[keyof Tables];
+type Place = Omit<SealedRow, 'sealed'>;
+
+/**
+ * Seals and opens stored values with their workspace's data key.
+ *
+ * It may read the store, so call it before or after a transaction, never inside one.
+ */
+export class Keyring {
+  readonly masters: MasterKeys;
+  readonly #db: Database;
+  readonly #dataKeys = new Map<string, Key>();
+
+  private constructor(db: Database, source: MasterSource) {
+    this.#db = db;
+    this.masters = new MasterKeys(source);
+  }
+
+  /** Refuses a master key that does not open this database, before anything could be written under it. */
+  static async open(db: Database, source: MasterSource): Promise<Keyring> {
+    const keyring = new Keyring(db, source);
+    const [first] = await keyring.masters.read();
+    if (!(await hasVault(db))) {
+      await db
+        .insertInto('vault')
+        .values({ id: 'audit', sealed: wrap(first, VAULT_BINDING, generateKey('audit')) })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    }
+    await signAuditWith(db, await keyring.auditKey());
+    return keyring;
+  }
+
+  async verify(): Promise<void> {
+    await this.auditKey();
+  }
+
+  async auditKey(): Promise<Key> {
+    return this.masters.unwrap(VAULT_BINDING, (await readVault(this.#db)).sealed);
+  }
+
+  /** Stores a fresh data key, which seals the workspace's values from now on. It may join a transaction. */
+  addDataKey(db: Database, workspaceId: string): Promise<void> {
+    return atomically(db, async (tx) => {
+      const master = await this.masters.keyFor((await lockVault(tx)).sealed);
+      const key = generateKey(newId('key'));
+      const place = { id: key.id, workspaceId };
+      // It must sort last even if this node's clock is behind.
+      const behindMs = Date.parse((await newestKey(tx, workspaceId))?.createdAt ?? timestamp()) - Date.now();
+      const createdAt = timestamp(Math.max(0, behindMs + 1));
+      await tx
+        .insertInto('dataKeys')
+        .values({ ...place, sealed: wrap(master, bindingOf('dataKeys', place), key), retired: 0, createdAt })
+        .execute();
+    });
+  }
+
+  async seal(table: SealedTable, place: Place, value: Secret<unknown>): Promise<string> {
+    const binding = bindingOf(table, place);
+    const row = await newestKey(this.#db, place.workspaceId);
+    if (!row) throw damaged(binding);
+    const key = this.#dataKeys.get(row.id) ?? (await this.#unwrap(row));
+    return seal(key, binding, new Secret(JSON.stringify(value.reveal())));
+  }
+
+  async unseal<T>(table: SealedTable, row: SealedRow): Promise<Secret<T>> {
+    const binding = bindingOf(table, row);
+    const keyId = keyIdOf(row.sealed);
+    const key = this.#dataKeys.get(keyId) ?? (await this.#load(keyId));
+    if (key) return new Secret(JSON.parse(unseal(key, binding, row.sealed).reveal()) as T);
+    // A rotation may have resealed the row, and deleted its key, since the caller read it.
+    const now = await findSealed(this.#db, table, row.id);
+    if (!now || now.sealed === row.sealed) throw damaged(binding);
+    return this.unseal(table, { ...row, sealed: now.sealed });
+  }
+
+  /** Drops from memory the data keys that a rotation, or the end of their workspace, has deleted. */
+  async forgetDeletedKeys(): Promise<void> {
+    const stored = new Set((await this.#db.selectFrom('dataKeys').select('id').execute()).map(({ id }) => id));
+    for (const id of this.#dataKeys.keys()) if (!stored.has(id)) this.#dataKeys.delete(id);
+  }
+
+  async #load(keyId: string): Promise<Key | undefined> {
+    const row = await findSealed(this.#db, 'dataKeys', keyId);
+    return row && this.#unwrap(row);
+  }
+
+  async #unwrap(row: SealedRow): Promise<Key> {
+    const key = await this.masters.unwrap(bindingOf('dataKeys', row), row.sealed);
+    this.#dataKeys.set(row.id, key);
+    return key;
+  }
+}
+
+/** Whether any master key has been used with this database yet. */
+export async function hasVault(db: Database): Promise<boolean> {
+  return (await db.selectFrom('vault').select('id').executeTakeFirst()) !== undefined;
+}
+
+export function findSealed(db: Database, table: SealedTable, id: string): Promise<SealedRow | undefined> {
+  return db.selectFrom(table).select(['id', 'workspaceId', 'sealed']).where('id', '=', id).executeTakeFirst();
+}
+
+export function bindingOf(table: SealedTable, { id, workspaceId }: Place): Binding {
+  return { workspaceId, purpose: table, rowId: id };
+}
+
+function newestKey(db: Database, workspaceId: string): Promise<Tables['dataKeys'] | undefined> {
+  return db
+    .selectFrom('dataKeys')
+    .selectAll()
+    .where('workspaceId', '=', workspaceId)
+    .orderBy('createdAt', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+}

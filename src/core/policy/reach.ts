@@ -1,0 +1,69 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import type { OutgoingRequest } from '../../contract/traffic.ts';
+import { isActionLink } from './action-link.ts';
+import { type Boundary, boundaryCovers, insideBoundary } from './boundary.ts';
+import { withinPaths } from './paths.ts';
+import { authorityOf, judgeUrlShape, type Target, targetOf } from './url.ts';
+
+/** Where one piece of work may go, and what it may do there. */
+export interface Reach {
+  domains: Boundary;
+  /** Empty except while signing in. */
+  signInOrigins: readonly string[];
+  /** Keeps a page's assets and API calls inside the boundary too. */
+  strict: boolean;
+  access: 'read' | 'act';
+  paths: readonly string[];
+}
+
+/** Decides on one request or redirect hop. Addresses are judged later, by the dialer. */
+export function judgeRequest(reach: Reach, request: OutgoingRequest): KeyporterError | undefined {
+  const { url, kind } = request;
+  const malformed = judgeUrlShape(url);
+  if (malformed) return malformed;
+  if (!insideBoundary(reach.domains, url)) {
+    const tolerated = reach.signInOrigins.includes(url.origin) || (kind !== 'page' && !reach.strict);
+    return tolerated ? undefined : outsideBoundary(url.origin, reach.domains, request.redirected);
+  }
+  if (kind === 'asset') return undefined;
+  if (!withinPaths(reach.paths, url)) {
+    return new KeyporterError(
+      'path_not_granted',
+      `This grant covers only ${reach.paths.join(', ')}. Stay within that, or ask the site's owner to widen it.`,
+    );
+  }
+  return reach.access === 'read' ? judgeReading(request) : undefined;
+}
+
+/** Whether the site itself names the target, which a private host needs before it opens. */
+export function namesTarget(reach: Reach, target: Target): boolean {
+  const authority = authorityOf(target);
+  return (
+    boundaryCovers(reach.domains, target) ||
+    reach.signInOrigins.some((origin) => authorityOf(targetOf(new URL(origin))) === authority)
+  );
+}
+
+export function outsideBoundary(where: string, domains: Boundary, redirected = false): KeyporterError {
+  const step = `Approved: ${domains.join(', ')}. Its owner can approve more with \`keyporter site edit --domains\`.`;
+  return redirected
+    ? new KeyporterError('redirect_outside_boundary', `The page redirects to ${where}, outside this site. ${step}`)
+    : new KeyporterError('outside_boundary', `${where} is outside this site. ${step}`);
+}
+
+export function readOnlyGrant(): KeyporterError {
+  return new KeyporterError(
+    'read_only_grant',
+    "This grant allows reading and following links only. To type or submit, ask the site's owner for " +
+      '`keyporter grant add --access act`, or call request_access.',
+  );
+}
+
+function judgeReading({ method, url, kind }: OutgoingRequest): KeyporterError | undefined {
+  if (method !== 'GET' && kind === 'page') return readOnlyGrant();
+  if (!isActionLink(url)) return undefined;
+  return new KeyporterError(
+    'action_link',
+    'That link signs out or changes something, which a read grant does not allow. Leave it, or ask for `act` access.',
+  );
+}

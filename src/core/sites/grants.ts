@@ -1,0 +1,95 @@
+import type { Grant, GrantInput } from '../../contract/api/agents.ts';
+import type { Named } from '../../contract/api/route.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { timestamp } from '../../contract/time.ts';
+import { visitorWarnings } from '../../features/channels/visitor-warnings.ts';
+import { audit, callerOf } from '../audit/audit.ts';
+import type { Member } from '../identity/members.ts';
+import type { GrantTerms } from '../policy/lease.ts';
+import { parsePathLimit } from '../policy/paths.ts';
+import { atomically, type Database } from '../store/database.ts';
+import { flag, type GrantRow } from '../store/tables.ts';
+import { type SiteRecord, visibleTo } from './sites.ts';
+
+export type GrantColumns = Pick<GrantRow, keyof GrantTerms>;
+export const GRANT_COLUMNS = ['access', 'enabled', 'confirmed', 'paths', 'grants.expiresAt'] as const;
+
+export function readGrant({ access, enabled, confirmed, paths, expiresAt }: GrantColumns): GrantTerms {
+  return { access, enabled: enabled === 1, confirmed: confirmed === 1, paths: JSON.parse(paths), expiresAt };
+}
+
+/** Makes a grant or changes it. What the input leaves out stays, so switching one back on never widens it. */
+export function putGrant(
+  db: Database,
+  member: Member,
+  agent: Named,
+  site: SiteRecord,
+  input: GrantInput,
+): Promise<Grant> {
+  const change = {
+    confirmed: flag(true),
+    ...(input.access && { access: input.access }),
+    ...(input.enabled !== undefined && { enabled: flag(input.enabled) }),
+    ...(input.paths && { paths: JSON.stringify(input.paths.map(parsePathLimit)) }),
+    ...(input.expiresAt !== undefined && { expiresAt: input.expiresAt }),
+  };
+  return atomically(db, async (tx) => {
+    const row = await tx
+      .insertInto('grants')
+      .values({
+        agentId: agent.id,
+        siteId: site.id,
+        access: 'read',
+        enabled: 1,
+        paths: '[]',
+        createdAt: timestamp(),
+        ...change,
+      })
+      .onConflict((conflict) => conflict.columns(['agentId', 'siteId']).doUpdateSet(change))
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    const terms = readGrant(row);
+    await audit(tx, callerOf(member, agent), { action: 'grant.set', site, detail: summarise(terms) });
+    const warnings = (await visitorWarnings(tx, member))({ agentId: agent.id, siteId: site.id });
+    return { agent: { id: agent.id, name: agent.name }, site: { id: site.id, name: site.name }, ...terms, warnings };
+  });
+}
+
+export function removeGrant(db: Database, member: Member, agent: Named, site: SiteRecord): Promise<void> {
+  return atomically(db, async (tx) => {
+    const removal = tx.deleteFrom('grants').where('agentId', '=', agent.id).where('siteId', '=', site.id);
+    if ((await removal.executeTakeFirst()).numDeletedRows === 0n) {
+      throw new KeyporterError('not_found', `${agent.name} has no grant for ${site.name}. See \`keyporter grant ls\`.`);
+    }
+    await audit(tx, callerOf(member, agent), { action: 'grant.remove', site });
+  });
+}
+
+/** Grants on the sites that the member can see. */
+export async function listGrants(
+  db: Database,
+  member: Member,
+  only: { agentId?: string | undefined; siteId?: string | undefined },
+): Promise<Grant[]> {
+  let query = db
+    .selectFrom('sites')
+    .where(visibleTo(member))
+    .innerJoin('grants', 'grants.siteId', 'sites.id')
+    .innerJoin('agents', 'agents.id', 'grants.agentId')
+    .select([...GRANT_COLUMNS, 'agentId', 'siteId', 'agents.name as agentName', 'sites.name as siteName'])
+    .orderBy('agents.nameKey')
+    .orderBy('sites.nameKey');
+  if (only.agentId) query = query.where('agentId', '=', only.agentId);
+  if (only.siteId) query = query.where('siteId', '=', only.siteId);
+  const warningsFor = await visitorWarnings(db, member);
+  return (await query.execute()).map((row) => ({
+    agent: { id: row.agentId, name: row.agentName },
+    site: { id: row.siteId, name: row.siteName },
+    ...readGrant(row),
+    warnings: warningsFor(row),
+  }));
+}
+
+function summarise({ enabled, access, paths, expiresAt }: GrantTerms): string {
+  return [enabled ? access : 'off', ...paths, ...(expiresAt ? [`until ${expiresAt}`] : [])].join(' ');
+}

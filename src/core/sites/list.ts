@@ -1,0 +1,70 @@
+import type { Named } from '../../contract/api/route.ts';
+import type { Site } from '../../contract/api/sites.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { visitorWarnings } from '../../features/channels/visitor-warnings.ts';
+import { type Member, mayEdit } from '../identity/members.ts';
+import type { Database } from '../store/database.ts';
+import { readSite, visibleTo } from './sites.ts';
+
+/** The sites that a member can see, as the API shows them. It reads no sealed column. */
+export async function listSites(db: Database, member: Member, onlyId?: string): Promise<Site[]> {
+  const sites = db
+    .selectFrom('sites')
+    .where(visibleTo(member))
+    .$if(onlyId !== undefined, (query) => query.where('sites.id', '=', onlyId ?? ''));
+  const rows = await sites
+    .leftJoin('logins', 'logins.id', 'sites.id')
+    .leftJoin('sessions', 'sessions.id', 'sites.id')
+    .leftJoin('screenshots', 'screenshots.id', 'sites.id')
+    .selectAll('sites')
+    .select(['logins.id as loginId', 'username', 'provider', 'hasTotp', 'generation', 'screenshots.id as screenshotId'])
+    .orderBy('nameKey')
+    .execute();
+  const grants = await sites
+    .innerJoin('grants', 'grants.siteId', 'sites.id')
+    .innerJoin('agents', 'agents.id', 'grants.agentId')
+    .select(['grants.siteId', 'agents.id', 'agents.name'])
+    .where('grants.enabled', '=', 1)
+    .orderBy('agents.nameKey')
+    .execute();
+  const agents = new Map<string, Named[]>(rows.map((row) => [row.id, []]));
+  for (const { siteId, ...agent } of grants) agents.get(siteId)?.push(agent);
+  const warningsFor = await visitorWarnings(db, member);
+
+  return rows.map((row) => {
+    const site = readSite(row);
+    return {
+      id: site.id,
+      name: site.name,
+      url: site.url,
+      domains: site.domains,
+      signInUrl: site.signInUrl,
+      signInOrigins: site.signInOrigins,
+      engine: site.engine,
+      shared: site.shared,
+      strict: site.strict,
+      requestsPerMinute: site.requestsPerMinute,
+      status: site.status,
+      problem: site.problemCode === null ? null : { code: site.problemCode, detail: site.problemDetail ?? '' },
+      hasLogin: row.loginId !== null,
+      hasTotp: row.hasTotp === 1,
+      hasSession: row.generation !== null,
+      hasScreenshot: row.screenshotId !== null,
+      username: row.username,
+      provider: row.provider,
+      agents: agents.get(site.id) ?? [],
+      editable: mayEdit(member, site),
+      conversationId: site.conversationId,
+      warnings: warningsFor({ siteId: site.id }),
+      checkedAt: site.checkedAt,
+      usedAt: site.usedAt,
+      createdAt: site.createdAt,
+    };
+  });
+}
+
+export async function describeSite(db: Database, member: Member, id: string): Promise<Site> {
+  const [site] = await listSites(db, member, id);
+  if (site) return site;
+  throw new KeyporterError('not_found', 'The site was deleted meanwhile. See `keyporter site ls`.');
+}

@@ -1,0 +1,86 @@
+import { createHash } from 'node:crypto';
+import type { LoginInput } from '../../contract/api/sites.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import type { Keyring } from '../keys/keyring.ts';
+import type { Database } from '../store/database.ts';
+import { flag, type LoginRow } from '../store/tables.ts';
+import type { SiteRecord } from './sites.ts';
+import { parseTotp } from './totp.ts';
+
+/** A stored login, opened. */
+export interface Login extends Omit<LoginRow, 'sealed'> {
+  password: Secret;
+  totpSecret: Secret | null;
+}
+
+interface LoginContent {
+  password: string;
+  totpSecret: string | null;
+}
+
+export async function openLogin(keyring: Keyring, row: LoginRow): Promise<Login> {
+  const { password, totpSecret } = (await keyring.unseal<LoginContent>('logins', row)).reveal();
+  const { sealed: _, ...facts } = row;
+  return { ...facts, password: new Secret(password), totpSecret: totpSecret === null ? null : new Secret(totpSecret) };
+}
+
+export function findLogin(db: Database, siteId: string): Promise<LoginRow | undefined> {
+  return db.selectFrom('logins').selectAll().where('id', '=', siteId).executeTakeFirst();
+}
+
+/**
+ * The row for a login that a person has just entered. It starts unpinned and with no attempts against it.
+ *
+ * @param previous A new password alone keeps the account's username, provider and TOTP seed.
+ */
+export async function sealLogin(
+  keyring: Keyring,
+  site: Pick<SiteRecord, 'id' | 'workspaceId'>,
+  storedBy: string,
+  input: LoginInput,
+  previous: Login | undefined,
+): Promise<LoginRow> {
+  if (input.totpSecret) parseTotp(new Secret(input.totpSecret));
+  const username = input.username === undefined ? (previous?.username ?? null) : input.username || null;
+  // Someone else's seed is not theirs to keep: they could then widen the site and have its codes typed anywhere.
+  const kept = previous?.username === username && previous.storedBy === storedBy ? previous : undefined;
+  const totpSecret = input.totpSecret === undefined ? (kept?.totpSecret?.reveal() ?? null) : input.totpSecret || null;
+  const place = { id: site.id, workspaceId: site.workspaceId };
+  const content: LoginContent = { password: input.password, totpSecret };
+  return {
+    ...place,
+    storedBy,
+    enteredAt: timestamp(),
+    username,
+    provider: input.provider === undefined ? (kept?.provider ?? null) : input.provider,
+    hasTotp: flag(totpSecret !== null),
+    pinnedOrigin: null,
+    basic: 0,
+    openAttempts: 0,
+    rejected: 0,
+    sealed: await keyring.seal('logins', place, new Secret(content)),
+  };
+}
+
+/** Records what became of one entered password. If a person has entered another since, nothing changes. */
+export async function updateLogin(
+  db: Database,
+  login: Pick<LoginRow, 'id' | 'enteredAt'>,
+  facts: Partial<LoginRow>,
+): Promise<void> {
+  await db
+    .updateTable('logins')
+    .set(facts)
+    .where('id', '=', login.id)
+    .where('enteredAt', '=', login.enteredAt)
+    .execute();
+}
+
+/** Names an account, so that two sites which hold the same one share its sign-in lock. */
+export function accountOf(site: SiteRecord, login: Pick<LoginRow, 'provider' | 'username'>): string {
+  const issuer = login.provider ?? new URL(site.url).host.replace(/^www\./, '');
+  return createHash('sha256')
+    .update(JSON.stringify([issuer, login.username?.toLowerCase()]))
+    .digest('hex');
+}

@@ -1,0 +1,38 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import { RETIRED_KEY } from './key-guard.ts';
+
+const RECOVERS = 'The gateway needs no restart.';
+
+/** By SQLite's result codes, PostgreSQL's SQLSTATEs, and what its driver says of a connection. */
+const CAUSES: [sign: RegExp, detail: string][] = [
+  [/^(SQLITE_FULL|53100|ENOSPC|EDQUOT) /, `The database's disk is full. Free some space and try again. ${RECOVERS}`],
+  [
+    /^(SQLITE_(IOERR|CANTOPEN|READONLY)\w*|58030|25006|EIO|EROFS) /,
+    `The database cannot be written. Check that its disk has space and is writable, and try again. ${RECOVERS}`,
+  ],
+  [/^SQLITE_BUSY\w* /, `Another program has the database locked. Close that and try again. ${RECOVERS}`],
+  [
+    /^(SQLITE_(CORRUPT|NOTADB)\w*|XX00[12]) /,
+    'The database is damaged. Stop the gateway, move the database aside and run `keyporter restore <backup>`.',
+  ],
+  [
+    /^(28\w{3}|42501) /,
+    'The database refuses this user. Check KEYPORTER_DATABASE_URL, and that its user owns the database.',
+  ],
+  [
+    /^(08\w{3}|57P0\d|53300|25P03|3D000|ECONNREFUSED) |^(ECONNRESET|EHOSTUNREACH|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN) (connect|read|write|getaddrinfo)|Connection terminated|timeout exceeded when trying to connect|is not queryable/,
+    `The database does not answer. Check that it is running, and try again. ${RECOVERS}`,
+  ],
+];
+
+/** What to tell a user about an error of the database, if it is one that they can act on. */
+export function storageFailure(error: unknown): KeyporterError | undefined {
+  const { code, message } = Object(error) as NodeJS.ErrnoException;
+  const said = `${code} ${message}`;
+  if (said.includes(RETIRED_KEY)) {
+    return new KeyporterError('conflict', 'The keys were rotated meanwhile, and this was not stored. Try again.');
+  }
+  if (code === '40P01') return new KeyporterError('conflict', 'Another change got in the way of this one. Try again.');
+  const detail = CAUSES.find(([sign]) => sign.test(said))?.[1];
+  return detail ? new KeyporterError('storage_unavailable', detail, { cause: error }) : undefined;
+}

@@ -1,0 +1,68 @@
+import { type Migration, Migrator, sql } from 'kysely';
+import { KeyporterError } from '../../contract/errors.ts';
+import { timestamp } from '../../contract/time.ts';
+import { storedTables } from './catalog.ts';
+import type { Database } from './database.ts';
+import { guardSealedTables } from './key-guard.ts';
+import * as access from './migrations/001-access.ts';
+import * as members from './migrations/002-members.ts';
+import * as runner from './migrations/003-runner.ts';
+import * as requests from './migrations/004-requests.ts';
+import * as transcripts from './migrations/005-transcripts.ts';
+import * as personas from './migrations/006-personas.ts';
+import * as operations from './migrations/007-operations.ts';
+import * as nodes from './migrations/008-nodes.ts';
+import * as conversations from './migrations/009-conversations.ts';
+import * as channels from './migrations/010-channels.ts';
+
+/** A released migration is never edited: a change is a new entry. */
+const MIGRATIONS: Record<string, Migration> = {
+  '001-access': access,
+  '002-members': members,
+  '003-runner': runner,
+  '004-requests': requests,
+  '005-transcripts': transcripts,
+  '006-personas': personas,
+  '007-operations': operations,
+  '008-nodes': nodes,
+  '009-conversations': conversations,
+  '010-channels': channels,
+};
+
+/** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */
+export async function migrate(db: Database): Promise<void> {
+  const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
+  const { error } = await migrator.migrateToLatest();
+  if (error instanceof Error && /previously executed migration .* is missing/.test(error.message)) throw tooNew();
+  if (error) throw error;
+  await guardSealedTables(db);
+}
+
+export async function appliedMigrations(db: Database): Promise<string[]> {
+  const { rows } = await sql<{ name: string }>`select name from kysely_migration order by name`.execute(db);
+  return rows.map(({ name }) => name);
+}
+
+export function ensureKnown(migrations: string[]): void {
+  if (!migrations.every((name) => Object.hasOwn(MIGRATIONS, name))) throw tooNew();
+}
+
+/** Drops every table, and makes the empty ones that a version with just these migrations had. Run it in a transaction. */
+export async function rebuildSchema(tx: Database, migrations: string[]): Promise<void> {
+  ensureKnown(migrations);
+  for (const { name } of (await storedTables(tx)).reverse()) await tx.schema.dropTable(name).execute();
+  // The migrator cannot join a transaction, so its record is written here.
+  await sql`drop table if exists kysely_migration`.execute(tx);
+  await sql`create table kysely_migration (name varchar(255) primary key, timestamp varchar(255) not null)`.execute(tx);
+  for (const name of migrations) {
+    await MIGRATIONS[name]?.up(tx);
+    await sql`insert into kysely_migration values (${name}, ${timestamp()})`.execute(tx);
+  }
+}
+
+function tooNew(): KeyporterError {
+  return new KeyporterError(
+    'database_too_new',
+    'This data was written by a newer Keyporter. Upgrade Keyporter, or restore a backup from this version.',
+  );
+}

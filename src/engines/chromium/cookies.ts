@@ -1,0 +1,59 @@
+import type { Protocol } from 'devtools-protocol';
+import type { StoredCookie } from '../../contract/session.ts';
+import { type CdpSession, ProtocolError } from './cdp.ts';
+
+/** The cookies of one browser context. */
+export class CookieStore {
+  readonly #root: CdpSession;
+  readonly #browserContextId: string;
+
+  constructor(root: CdpSession, browserContextId: string) {
+    this.#root = root;
+    this.#browserContextId = browserContextId;
+  }
+
+  async all(): Promise<StoredCookie[]> {
+    const { cookies } = await this.#root.send('Storage.getCookies', { browserContextId: this.#browserContextId });
+    return cookies.filter((cookie) => !cookie.partitionKeyOpaque).map(toStored);
+  }
+
+  /** Chromium refuses a whole list for one malformed cookie, which must not cost the session the others. */
+  async set(cookies: readonly StoredCookie[]): Promise<void> {
+    if (cookies.length === 0) return;
+    try {
+      const browserContextId = this.#browserContextId;
+      await this.#root.send('Storage.setCookies', { browserContextId, cookies: cookies.map(toParam) });
+    } catch (error) {
+      if (!(error instanceof ProtocolError)) throw error;
+      if (cookies.length > 1) await Promise.all(cookies.map((cookie) => this.set([cookie])));
+    }
+  }
+
+  /** Never leaves a moment without cookies, in which a page's request would look signed out. */
+  async replace(cookies: readonly StoredCookie[]): Promise<void> {
+    const kept = new Set(cookies.map(identityOf));
+    const dropped = (await this.all()).filter((cookie) => !kept.has(identityOf(cookie)));
+    await this.set([...dropped.map((cookie) => ({ ...cookie, expires: 1 })), ...cookies]);
+  }
+}
+
+function identityOf({ name, domain, path, partitionKey }: StoredCookie): string {
+  return JSON.stringify([name, domain, path, partitionKey]);
+}
+
+function toStored(cookie: Protocol.Network.Cookie): StoredCookie {
+  const { name, value, domain, path, expires, httpOnly, secure, sameSite, partitionKey } = cookie;
+  return {
+    ...{ name, value, domain, path, expires, httpOnly, secure },
+    ...(sameSite && { sameSite }),
+    ...(partitionKey && { partitionKey: partitionKey.topLevelSite }),
+  };
+}
+
+function toParam({ partitionKey: topLevelSite, expires, ...rest }: StoredCookie): Protocol.Network.CookieParam {
+  const cookie = { ...rest, ...(expires >= 0 && { expires }) };
+  if (!topLevelSite) return cookie;
+  const site = URL.parse(topLevelSite)?.hostname;
+  const hasCrossSiteAncestor = !`.${cookie.domain}`.endsWith(`.${site}`);
+  return { ...cookie, partitionKey: { topLevelSite, hasCrossSiteAncestor } };
+}

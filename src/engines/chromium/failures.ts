@@ -1,0 +1,46 @@
+import { KeyporterError } from '../../contract/errors.ts';
+
+/** The document that a call was meant for has been replaced or closed. A fresh look at the tab may succeed. */
+export class PageGoneError extends KeyporterError {}
+
+export function pageGone(): PageGoneError {
+  return new PageGoneError('action_failed', 'The page changed or closed during the call. Read it again.');
+}
+
+export function browserCrashed(): KeyporterError {
+  return new KeyporterError('browser_crashed', 'The browser stopped unexpectedly. Open the page again.');
+}
+
+export function browserClosed(): KeyporterError {
+  return new KeyporterError('browser_not_open', 'The browser has been closed. Open the page again.');
+}
+
+export function browserTimeout(timeoutMs: number): KeyporterError {
+  return new KeyporterError(
+    'browser_timeout',
+    `The page did not respond within ${timeoutMs / 1000} s and was stopped. Read it again, or open it anew.`,
+  );
+}
+
+export function dialogOpen(): KeyporterError {
+  return new KeyporterError('action_failed', 'A dialog is open on the page. Accept or dismiss it first.');
+}
+
+/** Explains one of Chromium's `net::ERR_…` names. */
+export function loadFailed(host: string, netError: string): KeyporterError {
+  const name = netError.replace('net::', '');
+  if (/CERT|SSL/.test(name)) {
+    return new KeyporterError(
+      'site_tls_error',
+      `The browser has no trusted HTTPS connection to ${host} (${name}). If a private authority signed its ` +
+        'certificate, name that authority in NODE_EXTRA_CA_CERTS and restart the gateway.',
+    );
+  }
+  if (name === 'ERR_TOO_MANY_REDIRECTS') {
+    return new KeyporterError('redirect_loop', `${host} keeps redirecting. Try \`keyporter site reset\`.`);
+  }
+  return new KeyporterError(
+    'site_unreachable',
+    `The browser could not load the page from ${host} (${name}). Check that the site is up, then try again.`,
+  );
+}

@@ -1,0 +1,79 @@
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { KeyporterError } from '../../contract/errors.ts';
+
+const SHELL_NAMES = ['chromium-headless-shell', 'chrome-headless-shell', 'headless_shell'];
+const FULL_NAMES = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome', 'chrome', 'msedge'];
+const MAC_APPS = ['Google Chrome', 'Chromium', 'Google Chrome for Testing', 'Microsoft Edge'];
+const WINDOWS_FOLDERS = ['Google/Chrome/Application', 'Chromium/Application', 'Microsoft/Edge/Application'];
+
+const INSTALL_COMMANDS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: 'brew install --cask google-chrome',
+  win32: 'winget install Google.Chrome',
+};
+
+/**
+ * The path of the Chromium to run. The headless shell is preferred, as it is faster and smaller.
+ *
+ * @param options.setting The value of KEYPORTER_BROWSER, which is read from the environment when left out.
+ * @param options.visible Asks for a browser that can show a window, which the shell cannot.
+ */
+export function findChromium(options: { setting?: string; visible?: boolean } = {}): string {
+  const { setting = process.env.KEYPORTER_BROWSER, visible = false } = options;
+  const folders = searchFolders();
+  if (setting && !(visible && /headless.shell/.test(setting))) {
+    const chosen = [setting, ...programsIn(folders, [setting])].find(isProgram);
+    if (chosen) return chosen;
+    throw new KeyporterError(
+      'browser_missing',
+      `KEYPORTER_BROWSER names ${setting}, which is not a program. Correct it.`,
+    );
+  }
+  const names = visible ? FULL_NAMES : [...SHELL_NAMES, ...FULL_NAMES];
+  const apps = folders.flatMap((folder) => MAC_APPS.map((app) => join(folder, `${app}.app/Contents/MacOS`, app)));
+  const found = [...programsIn(folders, names), ...apps].find(isProgram);
+  if (found) return found;
+  const install = INSTALL_COMMANDS[process.platform] ?? `apt install chromium${visible ? '' : '-headless-shell'}`;
+  throw new KeyporterError(
+    'browser_missing',
+    `No Chromium was found. Install one with \`${install}\` or \`npx playwright install chromium\`, ` +
+      'or set KEYPORTER_BROWSER to its path.',
+  );
+}
+
+function searchFolders(): string[] {
+  const { PATH = '', PROGRAMFILES, LOCALAPPDATA, 'PROGRAMFILES(X86)': programFiles32 } = process.env;
+  const windows = [PROGRAMFILES, programFiles32, LOCALAPPDATA].flatMap((root) =>
+    root ? WINDOWS_FOLDERS.map((folder) => join(root, folder)) : [],
+  );
+  const mac = ['/Applications', join(homedir(), 'Applications')];
+  return [...PATH.split(delimiter).filter(Boolean), ...mac, ...windows, ...playwrightFolders()];
+}
+
+/** Playwright keeps each build in `ms-playwright/chromium-<revision>/<platform>/`. The newest comes first. */
+function playwrightFolders(): string[] {
+  const { PLAYWRIGHT_BROWSERS_PATH, LOCALAPPDATA, XDG_CACHE_HOME = join(homedir(), '.cache') } = process.env;
+  const cache = process.platform === 'darwin' ? join(homedir(), 'Library/Caches') : (LOCALAPPDATA ?? XDG_CACHE_HOME);
+  const builds = foldersIn(PLAYWRIGHT_BROWSERS_PATH ?? join(cache, 'ms-playwright'));
+  return builds.sort((a, b) => b.localeCompare(a, 'en', { numeric: true })).flatMap(foldersIn);
+}
+
+function foldersIn(parent: string): string[] {
+  const entries = existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isDirectory()).map((entry) => join(parent, entry.name));
+}
+
+function programsIn(folders: string[], names: string[]): string[] {
+  const suffix = process.platform === 'win32' ? '.exe' : '';
+  return names.flatMap((name) => folders.map((folder) => join(folder, name + suffix)));
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,32 @@
+import type { LiveFrame } from '../../contract/api/requests.ts';
+import { WORLD_NAME } from './frame.ts';
+import menus from './page/menus.ts?script';
+import type { Tab } from './tab.ts';
+
+/** Chromium draws no more frames than are acknowledged, so this keeps an animation from taking a whole core. */
+const FRAME_MS = 60;
+
+const prepared = new WeakSet<Tab>();
+
+/**
+ * Sends a picture of the tab whenever it changes, with nothing masked.
+ *
+ * @returns What stops it.
+ */
+export function startScreencast(tab: Tab, onFrame: (frame: LiveFrame) => void): () => void {
+  const { session } = tab;
+  if (!prepared.has(tab)) {
+    prepared.add(tab);
+    const source = `(${menus}).drawMenusInPage()`;
+    session.post('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD_NAME, runImmediately: true });
+  }
+  const stopListening = session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
+    onFrame({ jpeg: data, width: Math.round(metadata.deviceWidth), height: Math.round(metadata.deviceHeight) });
+    setTimeout(() => session.post('Page.screencastFrameAck', { sessionId }), FRAME_MS).unref();
+  });
+  session.post('Page.startScreencast', { format: 'jpeg', quality: 80 });
+  return () => {
+    stopListening();
+    session.post('Page.stopScreencast');
+  };
+}

@@ -1,0 +1,141 @@
+import type { Protocol } from 'devtools-protocol';
+import type { StorageItem } from '../../contract/session.ts';
+import type { CdpSession } from './cdp.ts';
+import { VIEWPORT } from './flags.ts';
+import { type Frame, WORLD_NAME } from './frame.ts';
+import { PATIENCE_MS } from './patience.ts';
+import { Recent } from './recent.ts';
+import { Tab, type TabHost } from './tab.ts';
+import type { Tabs } from './tabs.ts';
+import { presenting } from './user-agent.ts';
+import { parseReport, WATCH_NAME, WATCH_SCRIPT } from './watch.ts';
+
+type TargetInfo = Protocol.Target.TargetInfo;
+
+/** A page asked for files. No window opens: whoever takes this fills the input, through `frame.callOnNode`. */
+export interface FileChooser {
+  frame: Frame;
+  backendNodeId: number;
+  multiple: boolean;
+}
+
+export interface TargetHost extends TabHost {
+  tabs: Tabs;
+  onLeaving(origin: string, sessionStorage: StorageItem[]): void;
+  onDocument(frame: Frame, tab: Tab): void;
+}
+
+/** Bodies are never read back, so Chromium need not keep them. */
+const NO_BUFFERS = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1024 };
+
+/** Guards and follows every target of one browser context, each before it runs. */
+export class Targets {
+  readonly fileChoosers = new Recent<FileChooser>();
+  /** The origins that asked for a passkey. */
+  readonly passkeyPrompts = new Recent<string>();
+  readonly #host: TargetHost;
+  readonly #prepared = new WeakMap<Tab, Promise<unknown>>();
+  readonly #documentSessions = new Set<CdpSession>();
+  #hasServiceWorker = false;
+  #userAgent: string;
+
+  constructor(host: TargetHost, userAgent: string) {
+    this.#host = host;
+    this.#userAgent = userAgent;
+  }
+
+  get userAgent(): string {
+    return this.#userAgent;
+  }
+
+  async setUserAgent(userAgent: string): Promise<void> {
+    if (userAgent === this.#userAgent) return;
+    this.#userAgent = userAgent;
+    await Promise.all(
+      this.#host.tabs.all().map((tab) => tab.send('Network.setUserAgentOverride', presenting(userAgent))),
+    );
+  }
+
+  /** Takes a page, a shared worker or a service worker. */
+  adopt(session: CdpSession, target: TargetInfo): void {
+    if (target.type === 'service_worker') this.#bypassServiceWorkers();
+    if (target.type !== 'page') return void this.#prepare(session, target, undefined);
+    const tab = new Tab(target.targetId, session, this.#host.tabs.get(target.openerId), this.#host);
+    session.post('Emulation.setDeviceMetricsOverride', { ...VIEWPORT, deviceScaleFactor: 1, mobile: false });
+    session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
+    this.#prepared.set(tab, this.#prepare(session, target, tab));
+    this.#host.tabs.add(tab);
+  }
+
+  async prepared(tab: Tab): Promise<void> {
+    await this.#prepared.get(tab);
+  }
+
+  async #prepare(session: CdpSession, target: TargetInfo, tab: Tab | undefined): Promise<void> {
+    session.onTimeout ??= () => session.post('Runtime.terminateExecution');
+    tab?.activity.watch(session);
+    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      void this.#prepare(session.child(sessionId), targetInfo, tab);
+    });
+    const guarding = this.#host.guard.watch(session, tab);
+    session.post('Network.enable', NO_BUFFERS);
+    session.post('Network.setUserAgentOverride', presenting(this.#userAgent));
+    session.post('Target.setAutoAttach', {
+      autoAttach: true,
+      waitForDebuggerOnStart: true,
+      flatten: true,
+      filter: [{ type: 'service_worker', exclude: true }, {}],
+    });
+    if (tab && (target.type === 'page' || target.type === 'iframe')) this.#followDocuments(session, target, tab);
+    try {
+      // A dedicated worker or worklet has no Fetch domain: its requests pause at the frame that made it.
+      await guarding.catch((error) => (/^work(er|let)$/.test(target.type) ? undefined : Promise.reject(error)));
+      await session.send('Runtime.runIfWaitingForDebugger');
+    } catch {
+      // A target that cannot be guarded stays paused.
+    }
+  }
+
+  /**
+   * A service worker could answer a navigation itself, and the guard would never see it. Bypassing also turns off the
+   * memory cache, so it begins only when the first one appears, which is then still paused.
+   */
+  #bypassServiceWorkers(sessions: Iterable<CdpSession> = this.#documentSessions): void {
+    this.#hasServiceWorker = true;
+    for (const session of sessions) session.post('Network.setBypassServiceWorker', { bypass: true });
+  }
+
+  #hear(tab: Tab, { origin }: Frame, payload: string): void {
+    const report = parseReport(payload);
+    if (report?.type === 'passkey') this.passkeyPrompts.add(origin);
+    if (report?.type === 'download') tab.activity.expect('download', PATIENCE_MS.slow);
+    if (report?.type === 'leaving') this.#host.onLeaving(origin, report.sessionStorage);
+  }
+
+  #followDocuments(session: CdpSession, target: TargetInfo, tab: Tab): void {
+    tab.tree.watch(session, target);
+    session.on('Page.frameNavigated', ({ frame: { id } }) => {
+      const frame = tab.tree.get(id);
+      if (frame) this.#host.onDocument(frame, tab);
+    });
+    session.on('Page.windowOpen', () => tab.activity.expect('popup'));
+    session.on('Page.fileChooserOpened', ({ frameId, backendNodeId, mode }) => {
+      const frame = tab.tree.get(frameId);
+      if (frame && backendNodeId) this.fileChoosers.add({ frame, backendNodeId, multiple: mode === 'selectMultiple' });
+    });
+    session.on('Runtime.bindingCalled', ({ executionContextId: id, payload }) => {
+      const frame = tab.frames().find((each) => each.session === session && each.worlds.page?.id === id);
+      if (frame) this.#hear(tab, frame, payload);
+    });
+    this.#documentSessions.add(session);
+    session.onEnd(() => this.#documentSessions.delete(session));
+    if (this.#hasServiceWorker) this.#bypassServiceWorkers([session]);
+    session.post('Page.enable', {});
+    session.post('Page.setLifecycleEventsEnabled', { enabled: true });
+    session.post('Page.setInterceptFileChooserDialog', { enabled: true });
+    session.post('Runtime.enable');
+    session.post('Runtime.addBinding', { name: WATCH_NAME });
+    session.post('Page.addScriptToEvaluateOnNewDocument', { source: WATCH_SCRIPT, runImmediately: true });
+    session.post('Page.addScriptToEvaluateOnNewDocument', { source: '', worldName: WORLD_NAME });
+  }
+}

@@ -1,0 +1,86 @@
+import type { Protocol } from 'devtools-protocol';
+import type { KeyporterError } from '../../contract/errors.ts';
+import type { Activity } from './activity.ts';
+import type { CdpSession } from './cdp.ts';
+import { loadFailed } from './failures.ts';
+import type { Guard } from './guard.ts';
+
+/** Chromium's names for a response that came with an error status and no page. */
+const ANSWERED = /ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS/;
+
+/** How the top document of a tab came to be there. It also sees to it that the tab stays at no refused address. */
+export class TopDocument {
+  status = 0;
+  method = 'GET';
+  headers: Record<string, string> = {};
+  failure: KeyporterError | undefined;
+  /** The latest request for a top document. */
+  request: Protocol.Network.Request | undefined;
+  /** Why the guard stopped one since the step began. */
+  refusal: KeyporterError | undefined;
+  readonly #frameId: string;
+  readonly #session: CdpSession;
+  readonly #guard: Guard;
+  readonly #activity: Activity;
+  #response: Protocol.Network.ResponseReceivedEvent | undefined;
+  #netError = '';
+  #allowedUrl = 'about:blank';
+  #retreated = false;
+
+  constructor(frameId: string, session: CdpSession, guard: Guard, activity: Activity) {
+    this.#frameId = frameId;
+    this.#session = session;
+    this.#guard = guard;
+    this.#activity = activity;
+    session.on('Network.responseReceived', (event) => {
+      if (event.type === 'Document' && event.frameId === frameId) this.#response = event;
+    });
+    session.on('Network.loadingFailed', ({ type, errorText, canceled }) => {
+      if (type === 'Document' && !canceled) this.#netError = errorText;
+    });
+    session.on('Page.frameNavigated', ({ frame }) => frame.id === frameId && this.#committed(frame));
+    session.on('Page.navigatedWithinDocument', (event) => event.frameId === frameId && this.#arrived(event.url));
+  }
+
+  beginStep(): void {
+    this.refusal = undefined;
+    this.#retreated = false;
+  }
+
+  judge(url: URL): KeyporterError | undefined {
+    return this.#guard.judge({ url, method: 'GET', kind: 'page', redirected: false });
+  }
+
+  /** Why the latest navigation failed. Nothing if the server did answer, albeit with an error status. */
+  explain(netError: string, asked: string): KeyporterError | undefined {
+    if (ANSWERED.test(netError)) return undefined;
+    const lastHop = new URL(this.request?.url ?? asked);
+    return this.refusal ?? this.#guard.dialFailure(lastHop) ?? loadFailed(lastHop.host, netError);
+  }
+
+  #committed({ loaderId, url, unreachableUrl }: Protocol.Page.Frame): void {
+    const response = this.#response?.loaderId === loaderId ? this.#response.response : undefined;
+    const headers = Object.entries(response?.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
+    this.status = response?.status ?? 0;
+    this.method = (response && this.request?.method) ?? 'GET';
+    this.headers = Object.fromEntries(headers);
+    this.failure = unreachableUrl && !response ? this.explain(this.#netError, unreachableUrl) : undefined;
+    if (url === this.request?.url) this.#allowedUrl = url;
+    else this.#arrived(url);
+  }
+
+  /** A move that made no request, as by `pushState`, cannot be stopped. If refused, the last allowed page is loaded. */
+  #arrived(url: string): void {
+    if (!url.startsWith('http') || url === this.#allowedUrl) return;
+    const refusal = this.judge(new URL(url));
+    if (!refusal) {
+      this.#allowedUrl = url;
+      return;
+    }
+    this.refusal = refusal;
+    // Queued, so that the tab's other listeners have seen this event and do not take it for the retreat.
+    queueMicrotask(() => this.#activity.expectNavigation(this.#frameId));
+    this.#session.post('Page.navigate', { url: this.#retreated ? 'about:blank' : this.#allowedUrl });
+    this.#retreated = true;
+  }
+}

@@ -1,0 +1,159 @@
+import type { Protocol } from 'devtools-protocol';
+import { isEmptyStorage } from '../../contract/capture.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { LIMITS } from '../../contract/limits.ts';
+import type { OriginStorage, StoredCookie } from '../../contract/session.ts';
+import type { CdpSession } from './cdp.ts';
+import { ChromiumProcess } from './chromium-process.ts';
+import { CookieStore } from './cookies.ts';
+import { findChromium } from './find-chromium.ts';
+import { EMPTY_PATH, readFrames, readFromEmptyPage } from './visible-storage.ts';
+
+const FLAGS = [
+  '--remote-debugging-pipe',
+  // This also keeps Chrome running, with its cookies, when the person closes the window.
+  '--no-startup-window',
+  '--no-first-run',
+  '--no-default-browser-check',
+  '--disable-search-engine-choice-screen',
+  '--disable-sync',
+  '--disable-extensions',
+  '--password-store=basic',
+  '--use-mock-keychain',
+  '--ozone-platform-hint=auto',
+  // Sign-in pages turn away a browser that says it is automated. The second flag drops the bar about the first.
+  '--disable-blink-features=AutomationControlled',
+  '--test-type',
+  ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+];
+
+const PREFERENCES = {
+  credentials_enable_service: false,
+  autofill: { profile_enabled: false, credit_card_enabled: false },
+  profile: { cookie_controls_mode: 0, password_manager_leak_detection: false },
+};
+
+/**
+ * A Chrome window for a person to sign in. Nothing is attached to its pages until they are read, and its cookies and
+ * storage live in memory only.
+ */
+export class VisibleWindow {
+  readonly #chromium: ChromiumProcess;
+  readonly #root: CdpSession;
+  readonly #contextId: string;
+  /** The URL of each open tab, the latest to navigate last. */
+  readonly #tabs = new Map<string, string>();
+  /** The last URL that was shown of each origin, the latest last. */
+  readonly #visited = new Map<string, string>();
+  #onClosed: (() => void) | undefined;
+
+  static async launch(): Promise<VisibleWindow> {
+    ensureDisplay();
+    const chromium = await ChromiumProcess.start({
+      executablePath: findChromium({ visible: true }),
+      timeoutMs: LIMITS.responseMs,
+      flags: (folder) => [`--user-data-dir=${folder}`, ...FLAGS],
+      preferences: PREFERENCES,
+      inherits: /^(?!KEYPORTER_)/,
+      visible: true,
+    });
+    const { root } = chromium.connection;
+    const { browserContextId } = await root.send('Target.createBrowserContext', {});
+    await root.send('Target.setDiscoverTargets', { discover: true });
+    return new VisibleWindow(chromium, browserContextId);
+  }
+
+  private constructor(chromium: ChromiumProcess, contextId: string) {
+    this.#chromium = chromium;
+    this.#root = chromium.connection.root;
+    this.#contextId = contextId;
+    this.#root.on('Target.targetCreated', ({ targetInfo }) => this.#note(targetInfo));
+    this.#root.on('Target.targetInfoChanged', ({ targetInfo }) => this.#note(targetInfo));
+    this.#root.on('Target.targetDestroyed', ({ targetId }) => {
+      if (this.#tabs.delete(targetId) && this.#tabs.size === 0) this.#onClosed?.();
+    });
+    this.#root.onEnd(() => this.#onClosed?.());
+  }
+
+  get userAgent(): string {
+    return this.#chromium.userAgent;
+  }
+
+  /** The last page of each origin that the person has seen, the latest first. */
+  get visited(): URL[] {
+    return [...this.#visited.values()].reverse().map((url) => new URL(url));
+  }
+
+  /** Shows a page, and resolves when the person has closed the last tab. */
+  async showUntilClosed(url: string): Promise<void> {
+    await this.#root.send('Target.createTarget', { url, browserContextId: this.#contextId, newWindow: true });
+    return new Promise((resolve) => {
+      this.#onClosed = resolve;
+    });
+  }
+
+  async cookies(): Promise<StoredCookie[]> {
+    if (this.#root.ended)
+      throw new KeyporterError('browser_not_open', 'Chrome was quit, so nothing was saved. Run the command again.');
+    return new CookieStore(this.#root, this.#contextId).all();
+  }
+
+  /** The storage of each wanted origin that was shown. Only an open tab still has its sessionStorage. */
+  async storage(isWanted: (url: URL) => boolean): Promise<OriginStorage[]> {
+    const found = new Map<string, OriginStorage>();
+    const origins = new Set(this.visited.filter(isWanted).map(({ origin }) => origin));
+    for (const [targetId, url] of [...this.#tabs]) {
+      if (!origins.has(URL.parse(url)?.origin ?? '')) continue;
+      for (const stored of await this.#inTab(targetId, readFrames)) found.set(stored.origin, stored);
+    }
+    for (const origin of origins) {
+      if (!found.has(origin)) for (const stored of await this.#readLeft(origin)) found.set(origin, stored);
+    }
+    return [...found.values()].filter((stored) => isWanted(new URL(stored.origin)) && !isEmptyStorage(stored));
+  }
+
+  /** Resolves when the profile is gone too. */
+  close(): Promise<void> {
+    return this.#chromium.close();
+  }
+
+  #note({ type, browserContextId, targetId, url }: Protocol.Target.TargetInfo): void {
+    if (type !== 'page' || browserContextId !== this.#contextId || url.endsWith(EMPTY_PATH)) return;
+    if (this.#tabs.get(targetId) === url) return;
+    this.#tabs.delete(targetId);
+    this.#tabs.set(targetId, url);
+    if (!/^https?:/.test(url)) return;
+    const { origin } = new URL(url);
+    this.#visited.delete(origin);
+    this.#visited.set(origin, url);
+  }
+
+  /** Reads an origin that no tab shows any more. */
+  async #readLeft(origin: string): Promise<OriginStorage[]> {
+    const blank = { url: 'about:blank', browserContextId: this.#contextId, background: true };
+    const { targetId } = await this.#root.send('Target.createTarget', blank);
+    try {
+      return await this.#inTab(targetId, (tab) => readFromEmptyPage(tab, origin));
+    } finally {
+      this.#root.post('Target.closeTarget', { targetId });
+    }
+  }
+
+  async #inTab<Result>(targetId: string, work: (tab: CdpSession) => Promise<Result>): Promise<Result> {
+    const { sessionId } = await this.#root.send('Target.attachToTarget', { targetId, flatten: true });
+    try {
+      return await work(this.#root.child(sessionId));
+    } finally {
+      this.#root.post('Target.detachFromTarget', { sessionId });
+    }
+  }
+}
+
+function ensureDisplay(): void {
+  if (process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY) return;
+  throw new KeyporterError(
+    'browser_missing',
+    'There is no display to show a window on. Run this command on your own computer with --gateway, or connect the ' +
+      'site in the console, with the extension or the live view.',
+  );
+}

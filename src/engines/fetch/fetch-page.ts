@@ -1,0 +1,137 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import { LIMITS } from '../../contract/limits.ts';
+import type { SessionState } from '../../contract/session.ts';
+import type { Access } from '../../core/core.ts';
+import type { Lease } from '../../core/lease/lease.ts';
+import { type HttpReply, headerOf } from '../../core/net/http.ts';
+import { judgeRequest, type Reach } from '../../core/policy/reach.ts';
+import { applySetCookies, cookieHeader } from '../../core/session/jar.ts';
+import { noSignals, type Reading, type ReadMode } from '../readable/document.ts';
+import { readDocument } from '../readable/read.ts';
+import { type Look, placeOf } from '../walls/judge.ts';
+import { askedToPause, LONGEST_WAIT_MS } from './pace.ts';
+
+export interface FetchOptions {
+  /** The cookies to send. Null asks as a stranger would, without the session or a Basic login. */
+  state: SessionState | null;
+  reach: Reach;
+  mode: ReadMode;
+}
+
+/** A GET that has been followed to its end. */
+export interface Fetched {
+  url: URL;
+  reply: HttpReply;
+  /** The session as the replies left it. Nothing has been written back. */
+  state: SessionState;
+  look: Look;
+  /** The page as an agent would get it, or why there is none: a redirect was refused, or the body is unreadable. */
+  reading: Reading | KeyporterError;
+}
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const HEADERS = {
+  accept: 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8',
+  'accept-language': 'en-US,en;q=0.9',
+};
+const DEFAULT_USER_AGENT = 'Mozilla/5.0 (compatible; Keyporter)';
+
+/** The basic engine: one GET with the session's cookies, every hop judged before it is sent (promise 3). */
+export async function fetchPage(access: Access, lease: Lease, asked: URL, options: FetchOptions): Promise<Fetched> {
+  const userAgent = lease.slot.current?.state.userAgent;
+  let state = options.state ?? { cookies: [], origins: [], ...(userAgent && { userAgent }) };
+  let url = asked;
+  for (let hops = 0; ; hops++) {
+    const reply = await getPolitely(access, lease, url, headersFor(lease, url, state, options.state !== null));
+    state = applySetCookies(state, url, [reply.headers['set-cookie'] ?? []].flat());
+    // A page may echo the very cookie that it sets.
+    if (options.state) lease.redactor.addSession(state);
+    const location = REDIRECTS.has(reply.status) ? locationOf(reply) : undefined;
+    const reading = location === undefined ? await read(lease, url, reply, options.mode) : undefined;
+    const target = location ?? (reading && 'signals' in reading ? reading.signals.refresh : undefined);
+    const next = target === undefined ? undefined : URL.parse(target, url.href);
+    if (reading && (!next || next.href === url.href)) {
+      return { url, reply, state, reading, look: lookOf(asked, url, reply, reading) };
+    }
+    const refusal = judgeHop(options.reach, next, hops);
+    if (refusal || !next) {
+      const look = { ...lookOf(asked, next ?? url, reply), blocked: true };
+      return { url: next ?? url, reply, state, reading: refusal ?? badRedirect(), look };
+    }
+    url = next;
+  }
+}
+
+export function isScriptDrawn({ reading }: Fetched): boolean {
+  return 'signals' in reading && reading.signals.scriptDrawn;
+}
+
+/** The name that the site gives a download. */
+function fileNameOf(reply: HttpReply): string | undefined {
+  return /filename\*?=(?:utf-8'[^']*')?"?([^";]+)/i.exec(headerOf(reply.headers, 'content-disposition') ?? '')?.[1];
+}
+
+function judgeHop(reach: Reach, next: URL | null | undefined, hops: number): KeyporterError | undefined {
+  if (hops >= LIMITS.redirects) {
+    return new KeyporterError(
+      'redirect_loop',
+      `The page redirected ${LIMITS.redirects} times without arriving. Check the URL; if it is right, ` +
+        "the site's owner can try `keyporter site reset`.",
+    );
+  }
+  return next ? judgeRequest(reach, { url: next, method: 'GET', kind: 'page', redirected: true }) : undefined;
+}
+
+function badRedirect(): KeyporterError {
+  return new KeyporterError('site_error', 'The site redirects to something that is not a URL. Try another page.');
+}
+
+/** Header bytes arrive one to a character, and browsers read those of a `Location` as UTF-8. */
+function locationOf(reply: HttpReply): string | undefined {
+  const location = headerOf(reply.headers, 'location');
+  return location && Buffer.from(location, 'latin1').toString();
+}
+
+function headersFor({ login }: Lease, url: URL, state: SessionState, withLogin: boolean): Record<string, string> {
+  const headers: Record<string, string> = { ...HEADERS, 'user-agent': state.userAgent ?? DEFAULT_USER_AGENT };
+  const cookie = cookieHeader(state, url);
+  if (cookie) headers.cookie = cookie;
+  if (withLogin && login?.basic && !login.rejected && login.pinnedOrigin === url.origin) {
+    headers.authorization = `Basic ${Buffer.from(`${login.username ?? ''}:${login.password.reveal()}`).toString('base64')}`;
+  }
+  return headers;
+}
+
+/** Keeps to the site's rate, and sits out one short `Retry-After` rather than failing. */
+async function getPolitely(
+  access: Access,
+  lease: Lease,
+  url: URL,
+  headers: Record<string, string>,
+): Promise<HttpReply> {
+  for (let attempt = 0; ; attempt++) {
+    await access.pace.take(lease.site);
+    const reply = await access.http.get(url, headers);
+    const pauseMs = access.pace.heed(lease.site, reply.status, headerOf(reply.headers, 'retry-after'));
+    if (pauseMs === undefined) return reply;
+    if (attempt > 0 || pauseMs > LONGEST_WAIT_MS) throw askedToPause(lease.site, pauseMs);
+  }
+}
+
+async function read(lease: Lease, url: URL, reply: HttpReply, mode: ReadMode): Promise<Reading | KeyporterError> {
+  const contentType = headerOf(reply.headers, 'content-type');
+  const input = { bytes: reply.body, contentType, url: url.href, fileName: fileNameOf(reply), mode };
+  return readDocument({ ...input, redactor: lease.redactor }).catch((error: unknown) => {
+    if (error instanceof KeyporterError) return error;
+    throw error;
+  });
+}
+
+function lookOf(asked: URL, url: URL, { status, headers }: HttpReply, reading?: Reading | KeyporterError): Look {
+  const { loginForm, signInLink, signOutLink, textLength, ...signals } =
+    reading && 'signals' in reading ? reading.signals : noSignals(0);
+  const challenge = signals.challenge || headers['cf-mitigated'] === 'challenge';
+  const place = placeOf(url);
+  const moved = place !== placeOf(asked);
+  return { status, place, moved, blocked: false, loginForm, signInLink, signOutLink, challenge, textLength };
+}

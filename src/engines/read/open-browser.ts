@@ -1,0 +1,135 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Step } from '../../contract/steps.ts';
+import type { Access } from '../../core/core.ts';
+import { hasSameTerms, type Lease } from '../../core/lease/lease.ts';
+import type { Span } from '../../core/redact/span.ts';
+import { pageProblem } from '../session/problems.ts';
+import { SitePage } from '../session/site-page.ts';
+import type { Screenshot } from '../view/screenshot.ts';
+import type { AgentView, PageView } from '../view/view.ts';
+import { isWall, type Look } from '../walls/judge.ts';
+import { AgentPage, type RunDesk } from './agent-page.ts';
+import { arrive, isSignedIn, renewAt, type Seen, type Take } from './arrive.ts';
+
+/** A page as the agent is shown it, with the reason why its steps stopped, if they did. */
+export interface Shown extends Outcome {
+  siteId: string;
+}
+
+interface Outcome extends PageView {
+  done?: number;
+  error?: KeyporterError;
+}
+
+/** The advanced engine: one run's browser on one site. Every call comes with a fresh lease, and one at a time. */
+export class OpenBrowser {
+  readonly #access: Access;
+  readonly #page: SitePage;
+  readonly #agent: AgentPage;
+
+  private constructor(access: Access, page: SitePage, desk: RunDesk) {
+    this.#access = access;
+    this.#page = page;
+    this.#agent = new AgentPage(page, desk);
+  }
+
+  static async start(access: Access, lease: Lease, desk: RunDesk): Promise<OpenBrowser> {
+    if (lease.site.engine === 'basic') {
+      throw new KeyporterError(
+        'needs_browser',
+        `${lease.site.name} is set to the basic engine, which has no browser. Use authenticated_fetch, or ask its ` +
+          `owner for \`keyporter site edit ${lease.site.id} --engine auto\`.`,
+      );
+    }
+    await lease.slot.traffic.choresDone();
+    return new OpenBrowser(access, await SitePage.open(access, lease), desk);
+  }
+
+  /** The lease of the latest call. */
+  get lease(): Lease {
+    return this.#page.lease;
+  }
+
+  get closed(): boolean {
+    return this.#page.browser.closed;
+  }
+
+  /** Whether this browser can go on under a new lease, which then replaces the last. */
+  accept(lease: Lease): boolean {
+    const fits = !this.closed && lease.slot === this.lease.slot && hasSameTerms(this.lease, lease.site, lease.reach);
+    // Signed-out state never gets a new generation but by `agent reset`, which this browser must not outlive.
+    if (!fits || (!lease.signedIn && lease.slot.current?.generation !== this.#page.given?.generation)) return false;
+    this.#page.lease = lease;
+    return true;
+  }
+
+  async open(): Promise<Shown> {
+    await this.#catchUp();
+    return this.#present(await arrive(this.#access, this.#page, this.lease.url, this.#snapshot));
+  }
+
+  read(): Promise<Shown> {
+    return this.#inPage((view) => view.snapshot());
+  }
+
+  async act(steps: Step[], signal: AbortSignal): Promise<Shown> {
+    await this.#access.pace.take(this.lease.site);
+    return this.#inPage((view) => view.act(steps, signal));
+  }
+
+  async screenshot(keptOut?: (text: string) => Span[]): Promise<Screenshot> {
+    return (await this.#agent.take((view) => view.screenshot(keptOut))).value;
+  }
+
+  close(): Promise<void> {
+    return this.#page.browser.close();
+  }
+
+  readonly #snapshot: Take<PageView> = () => this.#agent.take((view) => view.snapshot());
+
+  async #inPage(use: (view: AgentView) => Promise<Outcome>): Promise<Shown> {
+    const page = this.#page;
+    const { browser } = page;
+    const before = new URL(browser.tab.url.startsWith('http') ? browser.tab.url : this.lease.site.url);
+    await this.#catchUp();
+    if (page.browser !== browser)
+      return renewed(this.#present(await arrive(this.#access, page, before, this.#snapshot)), 0);
+    page.beginStep();
+    const { value, state } = await this.#agent.take(use);
+    const look = await page.look();
+    if (await isSignedIn(this.#access, page, look, state)) return shownOn(this.lease, value, look);
+    return renewed(this.#present(await renewAt(this.#access, page, before, this.#snapshot)), value.done);
+  }
+
+  async #catchUp(): Promise<void> {
+    const { slot } = this.lease;
+    await slot.traffic.choresDone();
+    const latest = slot.current;
+    if (latest && latest.generation !== this.#page.given?.generation) await this.#page.adopt(latest);
+    else await this.#page.catchUp();
+  }
+
+  #present({ look, value }: Seen<PageView>): Shown {
+    const { lease } = this;
+    // A signed-out agent that may act and asks for a sign-in page, say to test it, gets that page.
+    const askedForIt = !lease.signedIn && lease.reach.access === 'act' && !look.moved && look.status < 400;
+    // A persona is there to meet such pages as any new user does.
+    const isNewcomer = !lease.signedIn && lease.caller.persona !== undefined && !look.blocked;
+    const unfit = look.challenge || (isWall(look) && !askedForIt && !isNewcomer);
+    const problem = this.#agent.offLimits() ?? (unfit ? pageProblem(lease, look) : undefined);
+    if (problem) throw problem;
+    return shownOn(this.lease, value, look);
+  }
+}
+
+function shownOn({ site }: Lease, outcome: Outcome, { status }: Look): Shown {
+  const notes = status >= 400 ? [`The site answered HTTP ${status}.`, ...outcome.notes] : outcome.notes;
+  return { ...outcome, notes, siteId: site.id };
+}
+
+/** The agent decides whether to send its steps again: the gateway cannot know whether the site acted on them. */
+function renewed(shown: Shown, done: number | undefined): Shown {
+  const steps = done ? 'Your steps were not repeated and may not have taken effect: check, then send them again. ' : '';
+  const detail = `The session had ended and was renewed. ${steps}This is the page as it is now.`;
+  return { ...shown, error: new KeyporterError('session_renewed', detail) };
+}

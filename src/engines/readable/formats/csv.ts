@@ -1,0 +1,51 @@
+import { CsvError, parse } from 'csv-parse/sync';
+import type { Redactor } from '../../../core/redact/redactor.ts';
+import type { Block } from '../document.ts';
+import { Grids, type Row } from './grid.ts';
+
+const DELIMITERS = ['\t', ';', ',', '|'];
+const SAMPLE_LENGTH = 65_536;
+const SAMPLE_LINES = 50;
+
+/** The delimiter that splits the most lines into the same number of fields. Decimal commas lose a tie. */
+function delimiterOf(text: string): string {
+  const unquoted = text.slice(0, SAMPLE_LENGTH).replace(/"[^"]*"/g, '');
+  const lines = unquoted.split(/[\r\n]+/, SAMPLE_LINES);
+  const scores = DELIMITERS.map((delimiter) => {
+    const linesByWidth = new Map<number, number>();
+    for (const width of lines.map((line) => line.split(delimiter).length)) {
+      if (width > 1) linesByWidth.set(width, (linesByWidth.get(width) ?? 0) + 1);
+    }
+    return Math.max(0, ...linesByWidth.values());
+  });
+  const best = Math.max(...scores);
+  // One stray semicolon in a single column is no delimiter.
+  return best * 3 >= lines.length ? (DELIMITERS[scores.indexOf(best)] as string) : ',';
+}
+
+function rowOf(cells: string[]): Row {
+  const row: Row = new Map();
+  for (const [column, cell] of cells.entries()) if (cell.trim() !== '') row.set(column, cell.trim());
+  return row;
+}
+
+/** Separated values as a table. Nothing if a quote is never closed, since every row after it would be misread. */
+export function csvBlocks(written: string, redactor: Redactor): Block[] | undefined {
+  const [hint = '', declared] = /^sep=(.)\r?\n/i.exec(written) ?? [];
+  // Masked whole as well as by cell, because a secret may have the delimiter in it.
+  const text = redactor.text(written.slice(hint.length));
+  try {
+    const records = parse(text, {
+      delimiter: declared ?? delimiterOf(text),
+      record_delimiter: ['\r\n', '\n', '\r'],
+      relax_column_count: true,
+      relax_quotes: true,
+      skip_empty_lines: true,
+      ltrim: true,
+    });
+    return new Grids(redactor).blocks(records.map(rowOf));
+  } catch (error) {
+    if (error instanceof CsvError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,70 @@
+import { KeyporterError } from '../../../contract/errors.ts';
+import { noSignals, type ReadInput, type Reading } from '../document.ts';
+import type { Content } from './content.ts';
+import { type FileType, fileTypeOf, isBinary } from './file-type.ts';
+import { damaged, FORMAT_LIMITS, MB, SAVE_IT } from './limits.ts';
+import { readText } from './read-text.ts';
+
+const LONGEST_TITLE = 300;
+
+function unsupported({ declared, signed, name }: FileType, { redactor }: ReadInput): KeyporterError {
+  const type = (/^$|octet-stream/.test(declared) && signed) || declared || 'binary';
+  const extension = /\.[a-z\d]{1,5}$/i.exec(name)?.[0];
+  const what = redactor.text(extension ? `${type} (${extension})` : type).slice(0, 120);
+  const hint =
+    signed === 'application/x-ole-storage' ? ' It is an old Office file, or one locked with a password.' : '';
+  return new KeyporterError(
+    'unsupported_content',
+    `The file is of type ${what}.${hint} Keyporter reads HTML, text, JSON, CSV, XML, PDF, xlsx, docx, PNG, JPEG, ` +
+      `GIF and WebP. ${SAVE_IT}`,
+  );
+}
+
+function readImage({ bytes }: ReadInput, mimeType: string): Reading {
+  if (bytes.length <= FORMAT_LIMITS.imageBytes) return { kind: 'image', mimeType, bytes };
+  throw new KeyporterError(
+    'response_too_large',
+    `The image is over the limit of ${FORMAT_LIMITS.imageBytes / MB} MB. Ask the site for a smaller one. ${SAVE_IT}`,
+  );
+}
+
+async function readZip(input: ReadInput, type: FileType): Promise<Content> {
+  const { OfficePackage } = await import('./office-package.ts');
+  const file = new OfficePackage(input.bytes);
+  const workbook = file.find(/^xl\/workbook\d*\.xml$/);
+  const document = file.find(/^word\/document\d*\.xml$/);
+  const title = file.title();
+  if (workbook) return { title, blocks: (await import('./xlsx.ts')).xlsxBlocks(file, workbook, input.redactor) };
+  if (document) return { title, blocks: (await import('./docx.ts')).docxBlocks(file, document, input) };
+  throw unsupported(type, input);
+}
+
+async function readContent(input: ReadInput, type: FileType): Promise<Content> {
+  const { signed, declared, head } = type;
+  if (signed === 'application/zip') return readZip(input, type);
+  // A PDF may have stray bytes before its signature.
+  if (signed === 'application/pdf' || (declared === 'application/pdf' && head.includes('%PDF-'))) {
+    return (await import('./pdf.ts')).readPdf(input);
+  }
+  if (!signed && !isBinary(type)) return readText(input, type);
+  throw /^application\/pdf$|^image\/(?:png|jpeg|gif|webp)$/.test(declared)
+    ? damaged(declared)
+    : unsupported(type, input);
+}
+
+/**
+ * Reads a response that is not HTML: an image as it is, and a document as masked blocks. Each format's library is
+ * loaded when it is first needed.
+ *
+ * @throws `unsupported_content` naming the type, `unreadable_content` for a damaged file, or a limit's own code
+ */
+export async function readFormat(input: ReadInput): Promise<Reading> {
+  const type = fileTypeOf(input);
+  if (type.signed?.startsWith('image/')) return readImage(input, type.signed);
+  const { title: own, blocks } = await readContent(input, type);
+  const title = input.redactor
+    .text(own?.trim() || input.fileName || '')
+    .replace(/\s+/g, ' ')
+    .slice(0, LONGEST_TITLE);
+  return { kind: 'text', title, blocks, pruned: false, signals: noSignals(input.bytes.length) };
+}

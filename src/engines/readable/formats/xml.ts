@@ -1,0 +1,50 @@
+import type { Redactor } from '../../../core/redact/redactor.ts';
+import { codeBlock } from '../blocks.ts';
+import type { Block } from '../document.ts';
+import { maskPieces, maskValue } from './masking.ts';
+import { branch, type Outline, outlineLines } from './outline.ts';
+import { childrenOf, type XmlElement } from './xml-tree.ts';
+
+/** Only what would be misread as markup, so that `find` matches `R&D` as it is typed. */
+function escapeText(text: string): string {
+  return text.replace(/&(?=#?\w+;)/g, '&amp;').replaceAll('<', '&lt;');
+}
+
+function textsIn(element: XmlElement, texts: string[] = []): string[] {
+  for (const child of element.children) {
+    if (typeof child === 'string') texts.push(child);
+    else textsIn(child, texts);
+  }
+  return texts;
+}
+
+function openingTag({ tag, attributes }: XmlElement, redactor: Redactor): string {
+  const written = Object.entries(attributes).map(([name, value]) => {
+    const masked = maskValue(name === 'value' ? (attributes.name ?? attributes.key ?? tag) : name, value, redactor);
+    return ` ${name}="${escapeText(masked).replaceAll('"', '&quot;').replace(/\s/g, ' ')}"`;
+  });
+  return `<${tag}${written.join('')}`;
+}
+
+/** Any XML, with a record on each line. A record is an element that has a sibling of the same name. */
+export function xmlBlocks(root: XmlElement, redactor: Redactor): Block[] {
+  const texts = maskPieces(textsIn(root), redactor).values();
+  const partsOf = (parent: XmlElement): Outline[] => {
+    const counts = new Map<string, number>();
+    for (const { tag } of childrenOf(parent)) counts.set(tag, (counts.get(tag) ?? 0) + 1);
+    return parent.children.flatMap((child): Outline[] => {
+      if (typeof child !== 'string') return [outlineOf(child, counts.get(child.tag) !== 1)];
+      const text = texts.next().value ?? '';
+      if (text.trim() === '') return counts.size > 0 && text === ' ' ? [text] : [];
+      return [escapeText(maskValue(parent.name, text, redactor)).replace(/\s+/g, ' ')];
+    });
+  };
+  const outlineOf = (element: XmlElement, isRepeated: boolean): Outline => {
+    const open = openingTag(element, redactor);
+    const parts = partsOf(element);
+    if (parts.length === 0) return `${open}/>`;
+    const isRecord = isRepeated || childrenOf(element).length === 0;
+    return branch({ open: `${open}>`, close: `</${element.tag}>`, separator: '', parts, isRecord });
+  };
+  return [codeBlock(redactor.text(partsOf(root).flatMap(outlineLines).join('\n')), 'xml')];
+}

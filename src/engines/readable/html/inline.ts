@@ -1,0 +1,155 @@
+import type { Redactor } from '../../../core/redact/redactor.ts';
+import { backticksAround } from '../blocks.ts';
+import { escapeInline } from '../escape.ts';
+import { type Child, type Element, findAll, textOf } from './element.ts';
+import { writeField } from './fields.ts';
+import type { Links } from './links.ts';
+import { BLOCK, CELL, FIELD, IMAGE, LINK } from './tags.ts';
+
+const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*', del: '~~', s: '~~', strike: '~~' }));
+const CODE = new Set(['code', 'kbd', 'samp', 'tt']);
+const ICON = /\.(?:svg|ico|gif)(?:$|\?)|icon|avatar|emoji|logo/i;
+const WORD = /[\p{L}\p{N}]/u;
+const LOOSE = / {2}|\n/;
+
+/** Squeezes what `Inline` wrote, and puts `separator` at each of its breaks, other than after a label's colon. */
+export function joinLines(markdown: string, separator: string): string {
+  if (!LOOSE.test(markdown)) return markdown.trim();
+  return markdown
+    .trim()
+    .replace(/\s{2,}|\n/g, (gap: string, at: number, whole: string) =>
+      gap.includes('\n') && (separator === '\n' || whole[at - 1] !== ':') ? separator : ' ',
+    );
+}
+
+/** Writes elements as running Markdown, with a line break for every block inside them. The text is already masked. */
+export class Inline {
+  readonly #links: Links;
+  readonly #redactor: Redactor;
+  readonly #openMarks = new Set<string>();
+  #inLink = false;
+
+  constructor(links: Links, redactor: Redactor) {
+    this.#links = links;
+    this.#redactor = redactor;
+  }
+
+  /** What is inside the element. */
+  content(element: Element): string {
+    let markdown = '';
+    for (const child of element.children) markdown += this.write(child);
+    return markdown;
+  }
+
+  /** What is inside the element on one line, or failing that its name for screen readers. */
+  label(element: Element, separator: string): string {
+    return joinLines(this.content(element), separator) || this.#nameOf(element);
+  }
+
+  write(child: Child): string {
+    if (typeof child === 'string') return escapeInline(child);
+    const markdown = this.#element(child);
+    return child.apart ? ` ${markdown}` : markdown;
+  }
+
+  /** Where a link leads, or nothing when it is not one to follow. */
+  targetOf(link: Element): string | undefined {
+    return this.#inLink ? undefined : this.#links.target(link.href ?? link.get('src'));
+  }
+
+  /** Masks text that comes from an attribute. */
+  mask(value: string): string {
+    return this.#redactor.text(value);
+  }
+
+  #element(element: Element): string {
+    const { name, traits } = element;
+    if (traits & LINK) return this.#link(element);
+    if (traits & CELL) return `${this.label(element, ' ')}${element.parent?.children.at(-1) === element ? '' : '; '}`;
+    if (traits & BLOCK) return `\n${this.content(element)}\n`;
+    if (traits & FIELD) return ` ${writeField(element, this.#redactor)} `;
+    if (traits & IMAGE) return this.#image(element);
+    if (name === 'br') return '\n';
+    if (name === 'button' || name === 'text') return ` ${joinLines(this.content(element), ' ')} `;
+    if (element.children.length === 0) return this.#valueOfEmpty(element);
+    if (CODE.has(name) && !(element.holds & (LINK | BLOCK))) return code(textOf(element));
+    if (name === 'sup' && element.linkText === 0 && /^[-−]?\d+$/.test(textOf(element))) return `^${textOf(element)}`;
+    const mark = MARKS.get(name);
+    return mark && !this.#openMarks.has(mark) ? this.#marked(element, mark) : this.content(element);
+  }
+
+  #marked(element: Element, mark: string): string {
+    this.#openMarks.add(mark);
+    const inner = this.content(element);
+    this.#openMarks.delete(mark);
+    return inner.trim().includes('\n') || !WORD.test(inner) ? inner : around(inner, mark, inner.trim(), mark);
+  }
+
+  #link(link: Element): string {
+    const target = this.targetOf(link);
+    // A heading's link to itself is a sign such as ¶ or #.
+    if (!target) return link.href?.startsWith('#') && /^\s*[¶#§🔗]\s*$/u.test(textOf(link)) ? '' : this.content(link);
+    this.#inLink = true;
+    const inner = this.content(link);
+    this.#inLink = false;
+    const label = joinLines(inner, ' ') || this.#nameOf(link) || unnamedLinkLabel(link);
+    return label === '' ? inner : around(inner, '[', label, `](${target})`);
+  }
+
+  #image(image: Element): string {
+    const description = this.#attribute(image.get('alt') ?? image.get('title'));
+    if (description === '') return '';
+    const source = image.get('src') ?? '';
+    const target = this.#inLink || ICON.test(source) ? '' : (this.#links.target(source) ?? '');
+    return target === '' && standsForWord(image) ? ` ${description} ` : `![${description}](${target})`;
+  }
+
+  /** An empty element may still stand for a value: a date that a script would format, or a labelled icon. */
+  #valueOfEmpty(element: Element): string {
+    const isPicture = element.get('role') === 'img' && element.has('aria-label');
+    return isPicture ? `![${this.#nameOf(element)}]()` : this.#attribute(element.get('datetime'));
+  }
+
+  #nameOf(element: Element): string {
+    return this.#attribute(
+      givenName(element) || element.spoken || findAll(element, (inner) => !!givenName(inner)).map(givenName)[0],
+    );
+  }
+
+  #attribute(value: string | undefined): string {
+    return value ? escapeInline(this.mask(value).replace(/\s+/g, ' ').trim()) : '';
+  }
+}
+
+function givenName(element: Element): string | undefined {
+  return element.get('aria-label') || element.get('title');
+}
+
+/** An icon in a cell is a value, such as "Yes", and one that is all of a label or a button is its name. */
+function standsForWord({ parent }: Element): boolean {
+  if (!parent) return false;
+  return (parent.traits & CELL) !== 0 || (parent.text === 0 && (parent.name === 'label' || parent.name === 'button'));
+}
+
+/** A link with no name is kept where nothing else is likely to lead to its target. */
+function unnamedLinkLabel(link: Element): string {
+  if (link.name === 'iframe' || link.name === 'frame') return 'frame';
+  const hint = /next|prev|download|edit/i.exec(`${link.get('rel')} ${link.className}`)?.[0];
+  return hint?.toLowerCase() ?? (link.parent && link.parent.traits & CELL ? 'link' : '');
+}
+
+/** Wraps `core`, and keeps the spaces at the ends of `inner` outside, where Markdown needs them. */
+function around(inner: string, before: string, core: string, after: string): string {
+  return spaceOf(inner[0]) + before + core + after + spaceOf(inner[inner.length - 1]);
+}
+
+function spaceOf(character: string | undefined): string {
+  return character === ' ' || character === '\n' ? character : '';
+}
+
+function code(text: string): string {
+  const core = joinLines(text, ' ');
+  if (core === '') return text;
+  const ticks = backticksAround(core, 1);
+  return around(text, ticks, ticks.length > 1 ? ` ${core} ` : core, ticks);
+}

@@ -1,0 +1,19 @@
+import { parentPort } from 'node:worker_threads';
+import { KeyporterError } from '../../contract/errors.ts';
+import { Redactor } from '../../core/redact/redactor.ts';
+import { convert } from './convert.ts';
+import type { Job, Outcome } from './workers.ts';
+
+async function perform(job: Job): Promise<Outcome> {
+  try {
+    return { reading: await convert({ ...job, redactor: Redactor.from(job.redactor) }) };
+  } catch (error) {
+    // An error's class does not survive the way back, and any other's message may quote the unmasked document.
+    if (error instanceof KeyporterError) return { code: error.code, detail: error.message };
+    return { code: 'unreadable_content', detail: 'This document could not be read. Ask the site for another format.' };
+  }
+}
+
+// PDF.js looks pages up ahead of time and abandons those that fail, which would end this thread in the middle of a job.
+process.on('unhandledRejection', () => {});
+parentPort?.on('message', async (job: Job) => parentPort?.postMessage(await perform(job)));

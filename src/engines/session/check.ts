@@ -1,0 +1,65 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Access } from '../../core/core.ts';
+import { type Lease, leaseSite } from '../../core/lease/lease.ts';
+import type { Caller } from '../../core/policy/lease.ts';
+import { findLogin, updateLogin } from '../../core/sites/logins.ts';
+import type { SiteRecord } from '../../core/sites/sites.ts';
+import { allowRetry, markActive } from '../../core/sites/status.ts';
+import { trySession } from './probe.ts';
+import { ensureNoObstacle, loginRequired } from './problems.ts';
+import { renewSession } from './renew.ts';
+
+/** `untested` means that no known page looks different signed in, so the session could not be told from none. */
+export type SessionHealth = 'alive' | 'renewed' | 'untested';
+
+/**
+ * Makes sure that the lease's site is signed in: probes the session, and signs in if it has ended.
+ *
+ * @throws Why it is not, and cannot be.
+ */
+export async function ensureSession(access: Access, lease: Lease): Promise<SessionHealth> {
+  const { site, slot } = lease;
+  if (!lease.signedIn) throw loginRequired(site);
+  await slot.traffic.choresDone();
+  return slot.traffic.inTurn(async () => {
+    const session = await slot.reload();
+    const verdict = session ? await trySession(access, lease, session) : 'signed_out';
+    ensureNoObstacle(site, verdict);
+    if (verdict === 'signed_out') {
+      await renewSession(access, lease, { ended: session, url: new URL(session?.probe?.url ?? site.url) });
+      return 'renewed';
+    }
+    await markActive(access.db, site);
+    return verdict ? 'alive' : 'untested';
+  });
+}
+
+/**
+ * A person's check. Unlike an agent's call it tries an expired site again, though never with a rejected password
+ * unless they confirm it (promise 6).
+ */
+export async function checkSite(
+  access: Access,
+  caller: Caller,
+  site: SiteRecord,
+  confirmPassword: boolean,
+): Promise<{ signedIn: boolean; detail: string }> {
+  const login = confirmPassword ? await findLogin(access.db, site.id) : undefined;
+  if (login) await updateLogin(access.db, login, { rejected: 0, openAttempts: 0, basic: 0 });
+  await allowRetry(access.db, site);
+  try {
+    const health = await ensureSession(
+      access,
+      await leaseSite(access, caller, { action: 'site.check', site: site.id }),
+    );
+    return { signedIn: true, detail: describeHealth(site, health) };
+  } catch (error) {
+    if (error instanceof KeyporterError) return { signedIn: false, detail: error.message };
+    throw error;
+  }
+}
+
+export function describeHealth(site: SiteRecord, health: SessionHealth): string {
+  if (health === 'untested') return `${site.name} has a session, but no page is known yet that shows whether it works.`;
+  return health === 'renewed' ? `Signed in to ${site.name}.` : `${site.name} is signed in.`;
+}

@@ -1,0 +1,59 @@
+import { isRendered, isVisible } from '../../view/page/visible.ts';
+import { CAPTCHA, plain } from '../words.ts';
+import { formOf, lineage, wordsOf } from './describe.ts';
+import { type Form, fieldsIn } from './form.ts';
+import { isPassword, isSparse, type Scan } from './scan.ts';
+
+const FRAMES = 'iframe:is([src*=captcha i],[src*="challenges.cloudflare.com"],[src*=arkoselabs],[src*=turnstile])';
+/** Their scripts draw a widget in these, sooner or later. */
+const PLACES = ':is(.g-recaptcha,.h-captcha,.cf-turnstile,.frc-captcha)[data-sitekey]';
+const WIDGETS = `${FRAMES},.g-recaptcha,.h-captcha,.cf-turnstile,[data-sitekey]`;
+const ANSWERS = ':is(textarea,input):is([name$=captcha-response],[name$=turnstile-response],[name$=captcha-solution])';
+const INTERSTITIALS = '#challenge-form,#challenge-running,#challenge-stage,#px-captcha,#cf-challenge-running';
+/** These score the visitor in the background and ask nothing of a person. */
+const INVISIBLE = 'button,input,[data-size=invisible],[src*="size=invisible"],.grecaptcha-badge *';
+const SMALLEST_WIDGET_PX = 10;
+
+/** Whether a form cannot be sent until a person has solved something. */
+export function needsCaptcha(form: Form, scan: Scan): boolean {
+  const owner = formOf(form.anchor);
+  if (openWidgets().some((widget) => (formOf(widget) ?? owner) === owner)) return true;
+  return fieldsIn(form.box, scan).some(
+    (field) => field !== form.username && field !== form.anchor && !isPassword(field) && asksForPicture(field),
+  );
+}
+
+/** Whether the page is a test for robots and little else. */
+export function isChallengePage(scan: Scan): boolean {
+  if (!isSparse(scan) || scan.fields.length > 1) return false;
+  if (document.querySelector(INTERSTITIALS)) return true;
+  if (/^(?:just a moment|attention required)/.test(plain(document.title))) return true;
+  const [field] = scan.fields;
+  if (field) return CAPTCHA.test(wordsOf(field));
+  return openWidgets().length > 0;
+}
+
+function openWidgets(): Element[] {
+  if ([...document.querySelectorAll<HTMLInputElement>(ANSWERS)].some((answer) => answer.value)) return [];
+  const shows = (widget: Element): boolean =>
+    widget.matches(PLACES) ? isRendered(widget) : isVisible(widget) && widget.clientHeight >= SMALLEST_WIDGET_PX;
+  return [...document.querySelectorAll(WIDGETS)].filter((widget) => !widget.matches(INVISIBLE) && shows(widget));
+}
+
+function asksForPicture(field: HTMLInputElement): boolean {
+  if (field.value) return false;
+  const words = wordsOf(field);
+  if (CAPTCHA.test(words)) return true;
+  if (!/code|verif|码|碼|код/.test(words)) return false;
+  const pictures = lineage(field)[2]?.querySelectorAll('img,canvas') ?? [];
+  return [...pictures].some((picture) => {
+    const { width, height } = picture.getBoundingClientRect();
+    const drawn = !(picture instanceof HTMLImageElement) || picture.naturalWidth > 0;
+    return drawn && width > 1.5 * height && height > 20 && Math.abs(middleOf(picture) - middleOf(field)) < 60;
+  });
+}
+
+function middleOf(element: Element): number {
+  const { top, height } = element.getBoundingClientRect();
+  return top + height / 2;
+}

@@ -1,0 +1,89 @@
+import { deepParent, shadowOf } from '../../view/page/deep.ts';
+import { plain } from '../words.ts';
+
+const LONGEST_LABEL = 120;
+const NAMING_ATTRIBUTES = ['name', 'id', 'formcontrolname', 'data-testid', 'data-test', 'data-action', 'data-provider'];
+
+/** Splits identifiers such as `txtUserName` or `user[login]` into plain words. */
+export function identifierWords(identifiers: string): string {
+  return plain(identifiers.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[^\p{L}\d]+/gu, ' '));
+}
+
+/** What a page's authors call an element. These names are mostly English, whatever the page's language. */
+export function namesOf(element: Element): string {
+  return identifierWords(NAMING_ATTRIBUTES.map((name) => element.getAttribute(name) ?? '').join(' '));
+}
+
+/** The ids and classes of a control, and of the menu item that holds nothing else. As written, for speed. */
+export function hooksOf(control: Element): string {
+  const item = control.parentElement?.childElementCount === 1 ? control.parentElement : undefined;
+  return `${control.id} ${control.getAttribute('class') ?? ''} ${item?.id ?? ''} ${item?.getAttribute('class') ?? ''}`;
+}
+
+export function classesOf(element: Element): string {
+  return identifierWords(element.getAttribute('class') ?? '');
+}
+
+/** What a link or button says to a person. */
+export function labelOf(control: Element): string {
+  const label =
+    (control instanceof HTMLInputElement ? control.value : textOf(control)) ||
+    control.getAttribute('aria-label') ||
+    control.getAttribute('title') ||
+    control.getAttribute('alt') ||
+    control.querySelector('[alt]')?.getAttribute('alt');
+  return label ? plain(label.slice(0, LONGEST_LABEL)) : '';
+}
+
+/** Everything that says what a field is for: its names, its label and its placeholder. */
+export function wordsOf(field: HTMLInputElement): string {
+  const root = field.getRootNode() as Document | ShadowRoot;
+  const labelledBy = field.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
+  const labels = [...(field.labels ?? []), ...labelledBy.map((id) => root.getElementById(id))];
+  const host = root instanceof ShadowRoot ? root.host : undefined;
+  const said = [field.placeholder, field.ariaLabel, field.title, host?.getAttribute('label')];
+  const text = [...said, ...labels.map((label) => label?.textContent?.trim().slice(0, LONGEST_LABEL))].join(' ');
+  return `${plain(text.trim() || textBefore(field))} ${namesOf(field)}`.trim();
+}
+
+/** The element and those it is drawn in, innermost first. */
+export function lineage(start: Element): Element[] {
+  const line: Element[] = [];
+  for (let element: Element | null = start; element; element = deepParent(element)) line.push(element);
+  return line;
+}
+
+/** How many levels above `from` the two elements meet. */
+export function levelsApart(from: Element, to: Element): number {
+  const above = new Set(lineage(to));
+  return lineage(from).findIndex((element) => above.has(element));
+}
+
+/** The form that an element belongs to, even from inside a shadow root. */
+export function formOf(element: Element): HTMLFormElement | undefined {
+  return (element as HTMLInputElement).form ?? lineage(element).find((above) => above instanceof HTMLFormElement);
+}
+
+/** Older pages label a field only by the cell or the words in front of it. */
+function textBefore(field: Element): string {
+  for (const start of lineage(field).slice(0, 3)) {
+    for (let node = start.previousSibling; node; node = node.previousSibling) {
+      if (node instanceof Element && (node.matches('input,script,style') || node.querySelector('input'))) return '';
+      const text = node instanceof Comment ? '' : (node.textContent?.trim() ?? '');
+      if (text) return text.length > LONGEST_LABEL ? '' : text;
+    }
+  }
+  return '';
+}
+
+/** The text of a component's button is in its host, and the other way round. */
+function textOf(control: Element): string | undefined {
+  const own = control.textContent?.trim();
+  if (own) return own;
+  const slotted = control.firstElementChild && control.querySelector('slot')?.assignedNodes({ flatten: true });
+  const drawn = slotted ?? shadowOf(control)?.querySelectorAll(':not(style)') ?? [];
+  return [...drawn]
+    .map((node) => node.textContent)
+    .join(' ')
+    .trim();
+}

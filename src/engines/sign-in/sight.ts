@@ -1,0 +1,103 @@
+import type { Frame } from '../chromium/frame.ts';
+import type { Tab } from '../chromium/tab.ts';
+import { withClosedRoots } from '../view/closed-roots.ts';
+import { inEachFrame, isFrameShown, signInScript } from './frames.ts';
+import { asksForBasic, combine, type PageFacts } from './inspect.ts';
+import type { SignInTask } from './task.ts';
+import type { ControlView, Expected, FormView, FrameView, Line, Purpose } from './view.ts';
+import { plain } from './words.ts';
+
+export interface SeenForm extends FormView {
+  frame: Frame;
+  expected: Expected;
+}
+
+export interface SeenControl extends ControlView {
+  frame: Frame;
+  documentId: number;
+}
+
+/** One look at a tab and all its frames. */
+export interface Sight
+  extends PageFacts,
+    Pick<FrameView, 'documentId' | 'signOut' | 'sparse' | 'lively' | 'hasPassword'> {
+  url: URL;
+  status: number;
+  /** Of the request that brought the document. */
+  method: string;
+  basic: boolean;
+  /** The likeliest form. One whose frame may receive the password comes before any other. */
+  form?: SeenForm;
+  controls: SeenControl[];
+  lines: Line[];
+  /** The same lines in plain form, for matching words. */
+  text: string;
+}
+
+type Surveyed = { frame: Frame; view: FrameView };
+
+/** Looks at a tab. Gives nothing if its document was replaced meanwhile. */
+export async function lookAt(tab: Tab, task: SignInTask): Promise<Sight | undefined> {
+  const { top, embedded } = await inEachFrame(tab, (frame) => surveyFrame(frame, task));
+  if (!top) return undefined;
+  const own = [top, ...embedded.filter(({ frame }) => isTrusted(frame.origin, task))];
+  const lines = own.flatMap(({ view }) => view.lines);
+  const { documentId, sparse, lively } = top.view;
+  return {
+    ...combine(
+      tab,
+      top.view,
+      own.slice(1).map(({ view }) => view),
+    ),
+    url: new URL(tab.url),
+    status: tab.status,
+    method: tab.method,
+    basic: asksForBasic(tab),
+    documentId,
+    sparse,
+    lively,
+    signOut: own.find(({ view }) => view.signOut !== 'none')?.view.signOut ?? 'none',
+    hasPassword: own.some(({ view }) => view.hasPassword),
+    form: bestForm(own) ?? bestForm(embedded.filter(({ view }) => view.loginForm)),
+    controls: [top, ...embedded].flatMap((each) => controlsOf(each, own.includes(each))),
+    lines,
+    text: plain(lines.map((line) => line.text).join(' ')),
+  };
+}
+
+/** Whether an origin is the site's, or one where it signs in. */
+export function isTrusted(origin: string, task: SignInTask): boolean {
+  const url = URL.parse(origin);
+  return url !== null && (task.inside(url) || task.signInOrigins.includes(origin) || task.maySendPassword(origin));
+}
+
+export function controlsFor(sight: Sight, ...purposes: Purpose[]): SeenControl[] {
+  return purposes.flatMap((purpose) => sight.controls.filter((control) => control.purpose === purpose));
+}
+
+/** The lines of `after` that `before` did not have. */
+export function newLines(before: Sight, after: Sight): Line[] {
+  const known = new Set(before.lines.map((line) => line.text));
+  return after.lines.filter((line) => !known.has(line.text));
+}
+
+async function surveyFrame(frame: Frame, task: SignInTask): Promise<Surveyed | undefined> {
+  const username = isTrusted(frame.origin, task) ? (task.login.username ?? '') : '';
+  const view = await withClosedRoots(frame, signInScript, () => frame.call(signInScript, 'survey', username));
+  return (await isFrameShown(frame)) ? { frame, view } : undefined;
+}
+
+function bestForm(frames: Surveyed[]): SeenForm | undefined {
+  const forms = frames.flatMap(({ frame, view: { form, documentId, origin } }) =>
+    form ? [{ ...form, frame, expected: { documentId, origin, kind: form.kind, action: form.action } }] : [],
+  );
+  const rank = (form: SeenForm): number => form.score + (form.doubtful ? 0 : 100) + (form.kind === 'password' ? 50 : 0);
+  return forms.sort((a, b) => rank(b) - rank(a))[0];
+}
+
+/** Other people's frames draw cookie banners and providers' buttons. Nothing else in them is pressed. */
+function controlsOf({ frame, view }: Surveyed, trusted: boolean): SeenControl[] {
+  return view.controls
+    .filter(({ purpose }) => trusted || purpose === 'cookies' || purpose === 'provider')
+    .map((control) => ({ ...control, frame, documentId: view.documentId }));
+}

@@ -1,0 +1,76 @@
+import type { Secret } from '../../contract/secret.ts';
+import type { SiteBrowser } from '../chromium/site-browser.ts';
+import { maskedScreenshot } from '../view/screenshot.ts';
+import { passwordGuard } from './password-guard.ts';
+import { sendBasic, sendPassword } from './send-password.ts';
+import type { Sight } from './sight.ts';
+import type { Failure, NotSignedIn, SignedIn, SignInResult, SignInTask } from './task.ts';
+import { Visit } from './visit.ts';
+import { type Question, WayIn } from './way-in.ts';
+import { WayOn } from './way-on.ts';
+
+const LONGEST_DETAIL = 200;
+
+/**
+ * Signs in, starting from whatever page the tab shows. The password is submitted at most once.
+ *
+ * On success the tab shows `task.url`. When a person is needed, it stays where they can go on. Either way the
+ * password is no longer in the page.
+ */
+export async function signIn(browser: SiteBrowser, task: SignInTask): Promise<SignInResult> {
+  if (task.login.password) task.redactor.add(task.login.password, 'password');
+  const visit = new Visit(browser, task);
+  try {
+    const result = await attempt(visit);
+    return result.outcome === 'signed_in' ? result : await report(visit, result);
+  } finally {
+    visit.close();
+  }
+}
+
+async function attempt(visit: Visit): Promise<SignedIn | Failure> {
+  const signedOut = await visit.look();
+  const arrival = await new WayIn(visit, signedOut).find();
+  if ('outcome' in arrival) return arrival;
+  if (arrival.at === 'signed_in') return { outcome: 'signed_in', basic: false };
+  const { sight } = arrival;
+  visit.formUrl = sight.url;
+  // What went wrong on the way here is no reason for what happens from here on.
+  visit.refusals.length = 0;
+
+  const { password } = visit.task.login;
+  const endGuard = password && visit.browser.guardSecret(passwordGuard(password, visit.task.maySendPassword));
+  try {
+    const basic = arrival.at === 'basic';
+    const form = arrival.at === 'password' ? arrival.form : undefined;
+    const passwordOrigin = basic ? sight.url.origin : form?.expected.origin;
+    const answer = await answerWith(password, visit, arrival);
+    const end = 'outcome' in answer ? answer : await new WayOn(visit, signedOut, sight).finish(answer);
+    if (end !== 'signed_in') return { ...end, passwordOrigin };
+    return {
+      outcome: 'signed_in',
+      basic,
+      passwordOrigin,
+      signInUrl: visit.task.redactor.url(sight.url.href),
+      blockedOrigin: visit.refusals.find(({ secret }) => secret)?.origin,
+    };
+  } finally {
+    await visit.clear('clearTyped');
+    endGuard?.();
+  }
+}
+
+/** Gives the page that follows the password, or the same page if it asks for something else. */
+async function answerWith(password: Secret | undefined, visit: Visit, question: Question): Promise<Sight | Failure> {
+  if (password && question.at === 'password') return sendPassword(visit, question.sight, question.form, password);
+  return password && question.at === 'basic' ? sendBasic(visit, question.sight, password) : question.sight;
+}
+
+async function report(visit: Visit, failure: Failure): Promise<NotSignedIn> {
+  const { browser, task, submitted } = visit;
+  await visit.clear('clearPasswords');
+  const detail = failure.detail && task.redactor.text(failure.detail).slice(0, LONGEST_DETAIL);
+  // The reason matters more than the picture of it.
+  const screenshot = await maskedScreenshot(browser.tab, task.redactor).catch(() => undefined);
+  return { ...failure, detail, submitted, screenshot };
+}

@@ -1,0 +1,66 @@
+import type { Mail } from '../../contract/api/mail.ts';
+import type { Secret } from '../../contract/secret.ts';
+import type { Provider } from '../../core/policy/password.ts';
+import type { Redactor } from '../../core/redact/redactor.ts';
+
+/** Everything that one sign-in may know and do. Policy stays with the caller. */
+export interface SignInTask {
+  /** The page that is wanted once signed in. The tab has already been sent there. */
+  url: URL;
+  siteUrl: URL;
+  signInUrl?: URL;
+  /** Without a password it signs in by mail alone. */
+  login: { username?: string; password?: Secret; provider?: Provider };
+  /** Whether a URL is inside the site's boundary. */
+  inside(url: URL): boolean;
+  /** The extra origins that the site's owner approved for signing in. */
+  signInOrigins: readonly string[];
+  /** Whether the password may be typed into a frame of this origin. */
+  mayReceivePassword(origin: string): boolean;
+  /** Whether a request to this origin may carry the password. */
+  maySendPassword(origin: string): boolean;
+  /** Records the attempt. Awaited before the password can reach the site, which happens at most once. */
+  beforeSubmit(origin: string): Promise<void>;
+  /** A fresh one-time code, asked for just before it is typed. */
+  nextCode?(hint: { digits?: number }): Promise<Secret | undefined>;
+  /** The site's own inbox. `next` waits for a message from `since` on in which `find` finds something. */
+  mail?: { next<Found>(since: string, find: (mail: Mail) => Found | undefined): Promise<Found | undefined> };
+  redactor: Redactor;
+  signal: AbortSignal;
+}
+
+export interface SignedIn {
+  outcome: 'signed_in';
+  /** Absent if no password was needed. */
+  passwordOrigin?: string;
+  basic: boolean;
+  /** Where the form was. */
+  signInUrl?: string;
+  /** Where the page also tried to send the password, which was blocked. For the site's owner to know. */
+  blockedOrigin?: string;
+}
+
+export interface NotSignedIn {
+  outcome:
+    | 'wrong_password'
+    | 'code_needed'
+    | 'captcha'
+    | 'passkey'
+    | 'unapproved_origin'
+    | 'no_form_found'
+    | 'sign_in_unverified';
+  /** The origin that was not approved. */
+  origin?: string;
+  /** The site's own words about the failure, masked. */
+  detail?: string;
+  /** Where the password was asked for, if the sign-in got that far. */
+  passwordOrigin?: string;
+  /** Whether the password may have reached the site. */
+  submitted: boolean;
+  screenshot?: { mimeType: string; bytes: Uint8Array };
+}
+
+/** Why a sign-in ended, before the facts that every failure shares are added. */
+export type Failure = Pick<NotSignedIn, 'outcome' | 'origin' | 'detail' | 'passwordOrigin'>;
+
+export type SignInResult = SignedIn | NotSignedIn;

@@ -1,0 +1,41 @@
+import type { Redactor } from '../../core/redact/redactor.ts';
+import { escapeInline } from '../readable/escape.ts';
+import type { Control } from './outline.ts';
+
+const OPTIONS_SHOWN = 25;
+
+/** Text on one line, with single spaces. */
+export function oneLine(text: string): string {
+  return (/[^\S ]| {2}/.test(text) ? text.replace(/\s+/g, ' ') : text).trim();
+}
+
+/** The first few of a list of masked texts, and how many are left out. */
+export function firstFew(texts: string[], shown: number, separator = ', '): string {
+  const more = texts.length > shown ? `${separator}and ${texts.length - shown} more` : '';
+  return texts.slice(0, shown).join(separator) + more;
+}
+
+/** Masked text, cut short and quoted for a message. */
+export function excerpt(text: string, length = 80): string {
+  const line = oneLine(text);
+  return JSON.stringify(line.length > length ? `${line.slice(0, length)}…` : line);
+}
+
+/**
+ * A control as an agent reads it. A link needs no role, as it looks like one.
+ *
+ * @example '[Orders](e3)', '[Status](e7 select "Paid" required: New, Paid, Shipped)'
+ */
+export function controlText(control: Control, name: string, ref: string, redactor: Redactor): string {
+  const { role, value, field = '', states, options } = control;
+  let details = role === 'link' ? '' : ` ${role}`;
+  if (value) details += ` ${JSON.stringify(redactor.field(field, value))}`;
+  if (states) details += ` ${states}`;
+  if (options) {
+    const labels = options.map((label, place) =>
+      place < OPTIONS_SHOWN ? escapeInline(oneLine(redactor.text(label))) : '',
+    );
+    details += `: ${firstFew(labels, OPTIONS_SHOWN, labels.some((label) => label.includes(',')) ? '; ' : ', ')}`;
+  }
+  return `[${escapeInline(name)}](${ref}${details})`;
+}

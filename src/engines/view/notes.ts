@@ -1,0 +1,90 @@
+import type { KeyporterError } from '../../contract/errors.ts';
+import type { Redactor } from '../../core/redact/redactor.ts';
+import { type Dialog, type DialogAnswer, declineDialog } from '../chromium/dialogs.ts';
+import { Recent } from '../chromium/recent.ts';
+import type { SiteBrowser } from '../chromium/site-browser.ts';
+import type { Tab } from '../chromium/tab.ts';
+import { excerpt, firstFew } from './control-text.ts';
+
+const MOST_NOTES = 20;
+const LONGEST_MESSAGE = 500;
+const LONGEST_URL = 120;
+const ORIGINS_SHOWN = 3;
+
+function quote({ message }: Dialog, redactor: Redactor): string {
+  return excerpt(redactor.text(message), LONGEST_MESSAGE);
+}
+
+function answeredNote(dialog: Dialog, redactor: Redactor): string {
+  if (dialog.type === 'beforeunload') return 'The page warned of unsaved changes as it was left.';
+  return `${dialog.type === 'alert' ? 'Alert' : `A ${dialog.type} dialog was dismissed`}: ${quote(dialog, redactor)}`;
+}
+
+/** What happens around a page, until an agent is told. It is masked only then, when the most secrets are known. */
+export class Notes {
+  /** While steps run, a question from the page waits for the agent. At other times nobody is there to answer it. */
+  holdsQuestions = false;
+  readonly #browser: SiteBrowser;
+  readonly #notes = new Recent<string>();
+  readonly #answered = new Recent<Dialog>();
+  /** Blocked assets are told of once, or every result of a page with trackers would repeat them. */
+  #toldOrigins = new Set<string>();
+  #sawAlert = false;
+
+  constructor(browser: SiteBrowser) {
+    this.#browser = browser;
+    browser.onDialog = (dialog) => this.#answer(dialog);
+  }
+
+  add(note: string): void {
+    this.#notes.add(note);
+  }
+
+  /** Whether an alert has come and gone, for a step that was planned to accept it. */
+  takeAlert(): boolean {
+    const saw = this.#sawAlert;
+    this.#sawAlert = false;
+    return saw;
+  }
+
+  /** Notes what the guard has blocked. A blocked page is returned instead, as it fails the step that asked for it. */
+  takeBlockedPage(): KeyporterError | undefined {
+    const refusals = this.#browser.takeRefusals();
+    const assets = refusals.filter(({ kind }) => kind !== 'page');
+    const untold = assets.find(({ origin }) => !this.#toldOrigins.has(origin));
+    if (untold) {
+      this.#toldOrigins = new Set(assets.map(({ origin }) => origin));
+      this.add(`Requests to ${firstFew([...this.#toldOrigins], ORIGINS_SHOWN)} were blocked: ${untold.error.message}`);
+    }
+    return refusals.find(({ kind }) => kind === 'page')?.error;
+  }
+
+  /** Notes what the guard has blocked that no step asked for. */
+  noteBlocked(): void {
+    const blockedPage = this.takeBlockedPage();
+    if (blockedPage) this.add(blockedPage.message);
+  }
+
+  /** Everything since the last call, and what still holds. */
+  take(redactor: Redactor): string[] {
+    const { tabs, tab } = this.#browser;
+    this.noteBlocked();
+    if (this.#browser.takeFileChoosers().length > 0) this.add('That asks for a file. Use upload on it.');
+    const answered = this.#answered.take().map((dialog) => answeredNote(dialog, redactor));
+    const events = [...answered, ...this.#notes.take().map((note) => redactor.url(note))];
+    const notes = [...new Set(events)].slice(-MOST_NOTES);
+    const nameOf = (each: Tab): string => (each === tab ? '(this one)' : excerpt(redactor.url(each.url), LONGEST_URL));
+    if (tabs.length > 1) notes.push(`Tabs: ${tabs.map((each, place) => `${place + 1} ${nameOf(each)}`).join(', ')}.`);
+    const { open } = tab.dialogs;
+    if (open) notes.push(`The page waits on a ${open.type} dialog: ${quote(open, redactor)}. Use accept or dismiss.`);
+    return notes;
+  }
+
+  #answer(dialog: Dialog): DialogAnswer | undefined {
+    const isQuestion = dialog.type === 'confirm' || dialog.type === 'prompt';
+    if (isQuestion && this.holdsQuestions) return undefined;
+    this.#answered.add(dialog);
+    this.#sawAlert = !isQuestion;
+    return declineDialog(dialog);
+  }
+}

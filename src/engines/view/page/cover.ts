@@ -1,0 +1,127 @@
+import type { Span } from '../../../core/redact/span.ts';
+import { eachChild } from './deep.ts';
+import { notePossibleHost } from './embedded.ts';
+import { Labels } from './names.ts';
+import { painted } from './pointer.ts';
+import { isSecretField } from './secret-fields.ts';
+
+/** Every text that a document may draw. The gateway looks for secrets in it and answers with places only. */
+export interface Drawn {
+  pieces: string[];
+  /** Field names, by the place of their values in `pieces`. */
+  fields: Record<number, string>;
+}
+
+const HIGHLIGHT = 'keyporter-cover';
+/** A selection is painted over a highlight, so it must not bring a colour of its own. */
+const RULES = `::highlight(${HIGHLIGHT}) { color: #000 !important; background: #000 !important; text-shadow: none !important }
+  ::selection, ::target-text { color: currentColor !important; background: transparent !important }`;
+const BLACK: Keyframe = { filter: 'brightness(0)', backgroundColor: '#000', color: '#000' };
+
+let sources: (Node | undefined)[] = [];
+let secretFields: Element[] = [];
+let undo: (() => void)[] = [];
+let covered = new Set<Node>();
+
+function attributeTexts(element: Element): string[] {
+  if (element instanceof HTMLSelectElement) return Array.from(element.options, (option) => option.label);
+  const texts = [element.getAttribute('placeholder'), element.getAttribute('alt')];
+  const mayGenerate = element.getAttributeNames().some((name) => /^(?:data-|title|aria-label|style|href)/.test(name));
+  if (mayGenerate) for (const pseudo of ['::before', '::after']) texts.push(getComputedStyle(element, pseudo).content);
+  return texts.filter((text): text is string => Boolean(text) && text !== 'none');
+}
+
+/** Lists what the document draws. It errs towards too much: covering what nobody sees costs nothing. */
+export function listDrawn(): Drawn {
+  const drawn: Drawn = { pieces: [], fields: {} };
+  const labels = new Labels();
+  const apart: [Element, string][] = [];
+  [sources, secretFields] = [[], []];
+  const add = (source: Node | undefined, text: string): void => {
+    sources.push(source);
+    drawn.pieces.push(text);
+  };
+  const visit = (node: Node): void => {
+    if (node instanceof Text) add(node, node.data);
+    if (!(node instanceof Element)) return;
+    const { display } = getComputedStyle(node);
+    if (display === 'none') return;
+    notePossibleHost(node);
+    for (const text of attributeTexts(node)) apart.push([node, text]);
+    const breaks = node.localName === 'br' || !/^(?:inline|contents)/.test(display);
+    if (breaks) add(undefined, '\n');
+    if (isSecretField(node, labels)) secretFields.push(node);
+    else if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) {
+      drawn.fields[sources.length] = node.name;
+      add(node, node.value);
+    } else eachChild(node, visit);
+    if (breaks) add(undefined, '\n');
+  };
+  visit(document.documentElement);
+  for (const [element, text] of apart) add(element, ` ${text} `);
+  return drawn;
+}
+
+function blacken(element: Element): void {
+  // An animation overrides styles without touching the DOM, so the page has nothing to react to.
+  const animation = element.animate([BLACK, BLACK], { duration: Number.POSITIVE_INFINITY });
+  undo.push(() => animation.cancel());
+  if (element instanceof SVGElement || getComputedStyle(element).filter !== BLACK.filter) {
+    const hiding = element.animate(
+      { opacity: [0, 0], visibility: ['hidden', 'hidden'] },
+      { duration: Number.POSITIVE_INFINITY },
+    );
+    undo.push(() => hiding.cancel());
+  }
+}
+
+function adoptRules(roots: Set<Document | ShadowRoot>): void {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(RULES);
+  for (const root of roots) {
+    root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+    undo.push(() => {
+      root.adoptedStyleSheets = root.adoptedStyleSheets.filter((each) => each !== sheet);
+    });
+  }
+}
+
+/** Covers the secret fields and the given stretches of the last `listDrawn`. The covers move with the text. */
+export async function cover(places: [piece: number, spans: Span[]][]): Promise<void> {
+  const highlight = new Highlight();
+  highlight.priority = 2 ** 31 - 1;
+  const roots = new Set<Document | ShadowRoot>();
+  for (const field of secretFields) blacken(field);
+  covered = new Set(secretFields);
+  for (const [piece, spans] of places) {
+    const source = sources[piece];
+    if (!source?.isConnected) continue;
+    covered.add(source);
+    if (source instanceof Element) blacken(source);
+    else if (source.parentElement instanceof SVGElement) blacken(source.parentElement);
+    else {
+      roots.add(source.getRootNode() as Document | ShadowRoot);
+      for (const { start, end } of spans)
+        highlight.add(
+          new StaticRange({ startContainer: source, startOffset: start, endContainer: source, endOffset: end }),
+        );
+    }
+  }
+  if (highlight.size > 0) {
+    adoptRules(roots.add(document));
+    CSS.highlights.set(HIGHLIGHT, highlight);
+    undo.push(() => CSS.highlights.delete(HIGHLIGHT));
+  }
+  // A screenshot waits for the top frame to be painted, but not for one in another process.
+  if (covered.size > 0 && window !== top) await painted();
+}
+
+/** Whether the secret fields and the given pieces of the last `listDrawn` are all nodes that were covered. */
+export function isCovered(pieces: number[]): boolean {
+  return [...secretFields, ...pieces.map((piece) => sources[piece])].every((node) => !node || covered.has(node));
+}
+
+export function uncover(): void {
+  for (const step of undo) step();
+  [undo, sources, secretFields, covered] = [[], [], [], new Set()];
+}

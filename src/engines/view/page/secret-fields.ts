@@ -1,0 +1,53 @@
+import { kindOfName } from '../../../core/redact/token-shape.ts';
+import { fieldName, type Labels } from './names.ts';
+
+const TEXT_TYPES = new Set(['text', 'tel', 'number']);
+const SECRET_AUTOCOMPLETE = /password|one-time-code/i;
+const FEWEST_CODE_BOXES = 4;
+
+/** "Show password" changes a field's type, or puts a text field with the same value in its place. */
+const everSecret = new WeakSet<Element>();
+const passwordFields = new Set<HTMLInputElement>();
+
+new MutationObserver((changes) => {
+  for (const { target, oldValue } of changes)
+    if (oldValue?.toLowerCase() === 'password') everSecret.add(target as Element);
+}).observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
+
+/** One of a row of boxes that take a character each. */
+export function isCodeBox(field: HTMLInputElement): boolean {
+  if (field.maxLength !== 1) return false;
+  const group = field.closest('form, fieldset') ?? (field.getRootNode() as ParentNode);
+  return group.querySelectorAll('input[maxlength="1"]').length >= FEWEST_CODE_BOXES;
+}
+
+function looksSecret(field: HTMLInputElement, labels: Labels): boolean {
+  if (field.type === 'password') return true;
+  if (!TEXT_TYPES.has(field.type)) return false;
+  if (SECRET_AUTOCOMPLETE.test(field.getAttribute('autocomplete') ?? '') || isCodeBox(field)) return true;
+  if ([field.name, field.id, fieldName(field, labels.of(field))].some((name) => kindOfName(name) === 'password'))
+    return true;
+  return field.value !== '' && getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none';
+}
+
+/** Only a field that has taken a password field's place counts: comparing with any other would test guesses. */
+function standsInForPassword(field: HTMLInputElement): boolean {
+  const { value } = field;
+  if (value === '' || field.type !== 'text') return false;
+  const twins = [
+    ...passwordFields,
+    ...(field.parentElement?.querySelectorAll<HTMLInputElement>(':scope > [type=password]') ?? []),
+  ];
+  return twins.some((twin) => twin.value === value && !twin.checkVisibility() && !typedInto.has(field));
+}
+
+/** Fields whose value is the agent's own. */
+export const typedInto = new WeakSet<Element>();
+
+/** Whether a field is, or once was, for a password or a one-time code. Its value never leaves the page. */
+export function isSecretField(field: Element, labels: Labels): boolean {
+  if (!(field instanceof HTMLInputElement)) return false;
+  if (field.type === 'password') passwordFields.add(field);
+  if (!everSecret.has(field) && (looksSecret(field, labels) || standsInForPassword(field))) everSecret.add(field);
+  return everSecret.has(field);
+}

@@ -1,0 +1,62 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Secret } from '../../contract/secret.ts';
+import type { SecretGuard } from '../chromium/secret-guard.ts';
+import type { SiteBrowser } from '../chromium/site-browser.ts';
+import { framesAround, inPage } from './page-calls.ts';
+import type { Target } from './refs.ts';
+import type { Stage } from './stage.ts';
+
+/** What a model gives as the text of a `type` step, to have the password typed for it. */
+export const PASSWORD_PLACEHOLDER = '{{password}}';
+
+/** A password that the gateway types for an agent who may not see it. */
+export interface BlindPassword {
+  secret: Secret;
+  guard: SecretGuard;
+  /** Why it may not be typed into a frame of this origin. */
+  judge(origin: string): KeyporterError | undefined;
+}
+
+const guarded = new WeakSet<SiteBrowser>();
+
+export function wantsPassword(text: string): boolean {
+  return /\{\{\s*password\s*\}\}/i.test(text);
+}
+
+/** Types the password into a password field, with the page held (promise 4). */
+export async function typePassword(stage: Stage, target: Target, text: string, password: BlindPassword): Promise<void> {
+  const { browser } = stage.parts;
+  const { frame, address } = target;
+  const { origin } = frame;
+  const refusal = /^\s*\{\{[^{}]+\}\}\s*$/.test(text) ? password.judge(origin) : notAlone();
+  if (refusal) throw refusal;
+  // The agent sends the form in a later step, and the page may keep a copy, so the guard lasts as long as the browser.
+  if (!guarded.has(browser)) browser.guardSecret(password.guard);
+  guarded.add(browser);
+  const hold = browser.hold();
+  try {
+    const outcome = await stage.ask(() =>
+      frame.call(inPage, 'typePassword', address, origin, password.secret.reveal()),
+    );
+    if (outcome !== 'typed') throw new KeyporterError('action_failed', REASONS[outcome]);
+    await stage.tab.settle();
+    if (!hold.attempts.some(({ frameId }) => framesAround(frame).some(({ id }) => id === frameId))) return;
+    await frame.call(inPage, 'emptyField', address);
+    throw new KeyporterError('action_failed', REASONS.changed);
+  } finally {
+    hold.release();
+  }
+}
+
+const REASONS = {
+  no_password_field: `${PASSWORD_PLACEHOLDER} goes only into a password field that hides its text. Choose that field.`,
+  too_short: 'The field is too short for the password, so it was not typed. Report that as an obstacle.',
+  changed: 'The page changed, or tried to leave, while the password was typed, so typing stopped. Read it again.',
+};
+
+function notAlone(): KeyporterError {
+  return new KeyporterError(
+    'invalid_request',
+    `Give ${PASSWORD_PLACEHOLDER} as the whole text, with nothing around it.`,
+  );
+}

@@ -1,0 +1,44 @@
+import type { Action, Step } from '../../contract/steps.ts';
+import { dialogOpen } from '../chromium/failures.ts';
+import { select, upload } from './choosing.ts';
+import { answerDialog, back, closeTab, switchTab, wait } from './moving.ts';
+import { check, click, drag, hover, scroll } from './pointing.ts';
+import type { Stage } from './stage.ts';
+import { press, type } from './typing.ts';
+
+interface Performer {
+  run(stage: Stage, step: Step): Promise<void>;
+  /** Allowed under a `read` grant. Whatever does not say so is refused there. */
+  reads?: true;
+  /** Possible while a dialog blocks the page. */
+  overDialog?: true;
+}
+
+const PERFORMERS: Record<Action, Performer> = {
+  click: { run: click, reads: true }, // It asks the grant itself, once it knows whether it is aimed at a link.
+  dblclick: { run: click },
+  type: { run: type },
+  select: { run: select },
+  check: { run: check },
+  uncheck: { run: check },
+  press: { run: press },
+  hover: { run: hover, reads: true },
+  scroll: { run: scroll, reads: true },
+  drag: { run: drag },
+  upload: { run: upload },
+  wait: { run: wait, reads: true },
+  back: { run: back, reads: true },
+  tab: { run: switchTab, reads: true, overDialog: true },
+  close_tab: { run: closeTab, reads: true, overDialog: true },
+  accept: { run: answerDialog, overDialog: true },
+  dismiss: { run: answerDialog, reads: true, overDialog: true },
+};
+
+/** Carries out one step, without waiting for what it sets off. */
+export async function perform(stage: Stage, step: Step): Promise<void> {
+  const { run, reads, overDialog } = PERFORMERS[step.action];
+  const refusal = reads ? undefined : stage.parts.permit({ kind: 'interact' });
+  if (refusal) throw refusal;
+  if (stage.tab.dialogs.open && !overDialog) throw dialogOpen();
+  await run(stage, step);
+}

@@ -1,0 +1,69 @@
+import type { Redactor } from '../../core/redact/redactor.ts';
+import type { Block } from '../readable/document.ts';
+import { escapeInline } from '../readable/escape.ts';
+import { BlockWriter } from './block-writer.ts';
+import { controlText, oneLine } from './control-text.ts';
+import { maskPieces } from './masking.ts';
+import { type Control, type Item, Mark } from './outline.ts';
+
+/** A control with its masked name. */
+export interface NamedControl {
+  ref: string;
+  name: string;
+  control: Control;
+}
+
+/** One document, masked. Whatever an agent can search or match is taken from here, never from the page. */
+export interface Rendered {
+  blocks: Block[];
+  controls: NamedControl[];
+  /** The masked text of each item. */
+  pieces: string[];
+}
+
+export interface RenderOptions {
+  redactor: Redactor;
+  refOf(id: number): string;
+  blocksOfFrame(slot: number): Block[];
+}
+
+/** Blocks and cells end a word. Inline tags, and boxes that stand side by side, may split one. */
+function pieceOf(item: Item): string {
+  if (typeof item === 'string') return item;
+  return typeof item === 'number' && item !== Mark.gap && item !== Mark.nameEnd ? '\n' : '';
+}
+
+/** Masks an outline, and only then escapes it and turns it into blocks. */
+export function render(items: Item[], { redactor, refOf, blocksOfFrame }: RenderOptions): Rendered {
+  const pieces = maskPieces(items.map(pieceOf), redactor);
+  const controls: NamedControl[] = [];
+  const writer = new BlockWriter();
+  let open: Control | undefined;
+  let text = '';
+  const endName = (control: Control): void => {
+    const name = oneLine(control.label ? redactor.text(control.label) : text) || oneLine(text);
+    const ref = refOf(control.id);
+    controls.push({ ref, name, control });
+    writer.writeControl(controlText(control, name, ref, redactor) + (text.endsWith(' ') ? ' ' : ''));
+  };
+  for (const [place, item] of items.entries()) {
+    if (typeof item === 'string') text += pieces[place];
+    else if (open && item === Mark.gap) text += ' ';
+    else if (open && item === Mark.nameEnd) {
+      endName(open);
+      [open, text] = [undefined, ''];
+    } else {
+      if (!open && text !== '') {
+        writer.write(
+          writer.isPreformatted ? text : escapeInline(text.includes('  ') ? text.replace(/ +/g, ' ') : text),
+        );
+        text = '';
+      }
+      if (typeof item === 'number') writer.mark(item);
+      else if ('frame' in item) writer.embed(blocksOfFrame(item.frame));
+      else open = item;
+    }
+  }
+  writer.write(escapeInline(text));
+  return { blocks: writer.finish(), controls, pieces };
+}

@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Redactor } from '../../core/redact/redactor.ts';
+import type { TypedTexts } from '../../core/redact/typed-texts.ts';
+import type { SiteBrowser } from '../chromium/site-browser.ts';
+import type { Tab } from '../chromium/tab.ts';
+import { targetNamed } from './naming.ts';
+import type { Notes } from './notes.ts';
+import { answerTo, explain, isObstacle, staleRef } from './obstacles.ts';
+import type { Obstacle, Traits } from './outline.ts';
+import { inPage } from './page-calls.ts';
+import type { BlindPassword } from './password.ts';
+import type { Refs, Target } from './refs.ts';
+import type { RunFiles } from './run-files.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+
+/** What a step is about to do, for the grant to allow or refuse. */
+export type Intent = { kind: 'follow'; url: URL } | { kind: 'interact' };
+
+export interface StageParts {
+  browser: SiteBrowser;
+  redactor: Redactor;
+  files: RunFiles;
+  refs: Refs;
+  typed?: TypedTexts;
+  /** Typed in the place of its placeholder. Without it the placeholder is text like any other. */
+  password?: BlindPassword | undefined;
+  /** Teaches the redactor the cookies and tokens that the page has been given since. */
+  learnSecrets?(): Promise<void>;
+  permit(intent: Intent): KeyporterError | undefined;
+}
+
+/** A backdrop fades, or a button is enabled, a moment after the page has come to rest. */
+const PASSING_OBSTACLE_MS = 1000;
+const PASSING = new Set<Obstacle['problem']>(['covered', 'hidden', 'disabled']);
+const RETRY_MS = 50;
+
+/** What the steps of one call work with. */
+export class Stage {
+  readonly parts: StageParts;
+  readonly notes: Notes;
+  readonly signal: AbortSignal | undefined;
+
+  constructor(parts: StageParts, notes: Notes, signal?: AbortSignal) {
+    this.parts = parts;
+    this.notes = notes;
+    this.signal = signal;
+  }
+
+  get tab(): Tab {
+    return this.parts.browser.tab;
+  }
+
+  /** The redactor, once it knows what the last step brought. Storage cannot be read behind a dialog. */
+  async redactor(): Promise<Redactor> {
+    await this.parts.learnSecrets?.().catch((error) => {
+      if (!this.tab.dialogs.open) throw error;
+    });
+    return this.parts.redactor;
+  }
+
+  snapshot(): Promise<Snapshot> {
+    return takeSnapshot(this.tab, this.redactor(), this.parts.refs);
+  }
+
+  /** The element with this ref or visible name. */
+  async target(ref: string | undefined, fits?: RegExp): Promise<Target> {
+    if (!ref?.trim())
+      throw new KeyporterError('invalid_request', 'This action needs an element. Give its ref or name.');
+    const given = /^@?(e\d+)$/.exec(ref.trim())?.[1];
+    const target = given
+      ? this.parts.refs.targetOf(given, this.tab.frames())
+      : await targetNamed(await this.snapshot(), ref, fits);
+    if (target) return target;
+    throw given
+      ? staleRef()
+      : new KeyporterError(
+          'action_failed',
+          'Nothing visible has exactly that name. Search the page for it, and use its ref.',
+        );
+  }
+
+  /** Asks a page about an element, and throws for what stays in the way. The page has done nothing by then. */
+  async ask<Value>(call: () => Promise<Value>): Promise<Exclude<Value, Obstacle>> {
+    const deadline = performance.now() + PASSING_OBSTACLE_MS;
+    for (;;) {
+      const answer = await answerTo(call());
+      if (!isObstacle(answer)) return answer as Exclude<Value, Obstacle>;
+      if (!PASSING.has(answer.problem) || performance.now() > deadline) throw explain(answer, await this.redactor());
+      await this.pause(RETRY_MS);
+    }
+  }
+
+  inspect({ frame, address }: Target): Promise<Traits> {
+    return this.ask(() => frame.call(inPage, 'inspect', address));
+  }
+
+  async pause(ms: number): Promise<void> {
+    await sleep(ms);
+    this.signal?.throwIfAborted();
+  }
+}

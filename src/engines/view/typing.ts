@@ -1,0 +1,108 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Step } from '../../contract/steps.ts';
+import { parseChord } from '../chromium/keys.ts';
+import { answerTo, isObstacle } from './obstacles.ts';
+import type { Obstacle } from './outline.ts';
+import type { Entry } from './page/editing.ts';
+import { inPage, unlessFrameFails } from './page-calls.ts';
+import { typePassword, wantsPassword } from './password.ts';
+import { clickOn } from './pointing.ts';
+import type { Target } from './refs.ts';
+import type { Stage } from './stage.ts';
+
+const TYPED_INTO = /text|editor|password|combobox|number|date|time|month|week|color|range/;
+
+/** The text of a step that cannot do without. */
+export function textOf({ action, text }: Step): string {
+  if (text === undefined) throw new KeyporterError('invalid_request', `The action ${action} needs text.`);
+  return text;
+}
+
+/** The element that keys would go to, in whichever frame it is. */
+export async function focusedTarget(stage: Stage): Promise<Target | undefined> {
+  for (const { frame, document } of (await stage.snapshot()).frames) {
+    const id = await frame.call(inPage, 'idOfFocused');
+    if (id !== undefined) return { frame, address: { document, id } };
+  }
+  return undefined;
+}
+
+/** A code editor or a custom list keeps its real field out of sight, and focuses it when it is clicked. */
+async function fieldBehind(stage: Stage, target: Target): Promise<Target> {
+  const { isCommand, options } = await stage.inspect(target);
+  if (isCommand || options) return target;
+  await clickOn(stage, target);
+  await stage.tab.settle();
+  return (await focusedTarget(stage)) ?? target;
+}
+
+/** Most of a text goes in at once. It ends with a real key, for pages that listen for keys and not for input. */
+function keystrokes(entry: Entry, text: string): [pasted: string, keys: string[]] {
+  if (text === '') return ['', ['Delete']];
+  if (entry === 'keys') return ['', [...text]];
+  // Chromium miscounts paragraphs and hidden text when it places an editor's caret.
+  if (entry === 'selectAll') return [text, ['Control+End']];
+  return /[a-z\d]$/i.test(text) ? [text.slice(0, -1), [text.slice(-1)]] : [text, ['End']];
+}
+
+/** Replaces a field's value. */
+export async function typeInto(stage: Stage, target: Target, text: string): Promise<void> {
+  const { input } = stage.tab;
+  const begin = ({ frame, address }: Target): Promise<Entry | Obstacle> => frame.call(inPage, 'type', address, text);
+  let entry = await answerTo(begin(target));
+  if (isObstacle(entry)) {
+    const field = entry.problem === 'unsuitable' ? await fieldBehind(stage, target) : target;
+    entry = await stage.ask(() => begin(field));
+  }
+  stage.parts.typed?.note(text, entry === 'secret' || entry === 'keys' ? 'secret' : 'plain');
+  if (entry === 'set') return;
+  if (entry === 'selectAll') await input.press('Control+a');
+  const [pasted, keys] = keystrokes(entry, text);
+  if (pasted) await input.insertText(pasted);
+  for (const key of keys) await input.press(key);
+}
+
+export async function type(stage: Stage, step: Step): Promise<void> {
+  const text = textOf(step);
+  const focused = step.ref ? undefined : await focusedTarget(stage);
+  const target = focused ?? (await stage.target(step.ref, TYPED_INTO));
+  const { password } = stage.parts;
+  await (password && wantsPassword(text) ? typePassword(stage, target, text, password) : typeInto(stage, target, text));
+}
+
+/** The clipboard is shared by every browser of the gateway, and would carry text past the masking. */
+function usesClipboard({ modifiers, key: { key } }: ReturnType<typeof parseChord>): boolean {
+  if (modifiers.length === 0) return false;
+  if (key === 'Insert' || (key === 'Delete' && modifiers.includes('Shift'))) return true;
+  return /^[cxv]$/i.test(key) && (modifiers.includes('Control') || modifiers.includes('Meta'));
+}
+
+/** A secret that has lost or gained one character is no longer recognised, so no key may edit one. */
+async function editsSecret(stage: Stage, key: string): Promise<boolean> {
+  if (key === 'Escape') return false;
+  const fields = await Promise.all(
+    stage.tab.frames().map((frame) => unlessFrameFails(frame.call(inPage, 'focusedField'))),
+  );
+  const redactor = await stage.redactor();
+  return fields.some((field) => {
+    if (!field || (!field.takesLines && (key === 'Enter' || key === 'Tab'))) return false;
+    return field.value === undefined || redactor.field(field.name, field.value) !== field.value;
+  });
+}
+
+export async function press(stage: Stage, step: Step): Promise<void> {
+  const text = textOf(step);
+  const chord = parseChord(text);
+  if (usesClipboard(chord)) throw new KeyporterError('action_failed', 'Agents have no clipboard. Use type.');
+  if (step.ref) {
+    const { frame, address } = await stage.target(step.ref, TYPED_INTO);
+    await stage.ask(() => frame.call(inPage, 'focus', address));
+  }
+  if (await editsSecret(stage, chord.key.key)) {
+    throw new KeyporterError(
+      'action_failed',
+      'The focused field holds a secret, which keys may not edit. Use type to replace it.',
+    );
+  }
+  await stage.tab.input.press(text);
+}

@@ -1,0 +1,165 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Step } from '../../contract/steps.ts';
+import type { Span } from '../../core/redact/span.ts';
+import { PageGoneError } from '../chromium/failures.ts';
+import type { Block } from '../readable/document.ts';
+import { changesBetween, REMOVED_SHOWN } from './changes.ts';
+import { excerpt, firstFew } from './control-text.ts';
+import { keepDownload } from './downloaded.ts';
+import { Notes } from './notes.ts';
+import { pageHtml } from './page-html.ts';
+import { perform } from './perform.ts';
+import { Refs } from './refs.ts';
+import { maskedScreenshot, type Screenshot } from './screenshot.ts';
+import type { Snapshot } from './snapshot.ts';
+import { Stage, type StageParts } from './stage.ts';
+
+/** What an agent is shown. All of it is masked. */
+export interface PageView {
+  url: string;
+  title: string;
+  /** The page or its changes, then the text of any download. */
+  blocks: Block[];
+  /** Dialogs, tabs, downloads, blocked requests and lines that went away. */
+  notes: string[];
+  /** False when `blocks` holds only what changed. */
+  whole: boolean;
+}
+
+export interface ActResult extends PageView {
+  /** How many steps were carried out. */
+  done: number;
+  /** Why it stopped. */
+  error?: KeyporterError;
+}
+
+/** What an agent sees of one site browser, and does in it. Make one call at a time. */
+export class AgentView {
+  readonly #parts: StageParts;
+  readonly #notes: Notes;
+  /** What the agent was last shown, against which changes are told. */
+  #shown: Omit<Snapshot, 'frames'> | undefined;
+  #downloaded: Block[][] = [];
+
+  /** Give every view of a run the same `refs` and `files`. */
+  constructor({ refs = new Refs(), ...parts }: Omit<StageParts, 'refs'> & { refs?: Refs }) {
+    this.#parts = { ...parts, refs };
+    this.#notes = new Notes(parts.browser);
+  }
+
+  /** The whole page, once it has come to rest. */
+  async snapshot(): Promise<PageView> {
+    const stage = new Stage(this.#parts, this.#notes);
+    await this.#settle(stage);
+    return this.#show(stage, true);
+  }
+
+  /** Carries out steps until one fails, none of them twice, and tells what changed. */
+  async act(steps: Step[], signal?: AbortSignal): Promise<ActResult> {
+    const stage = new Stage(this.#parts, this.#notes, signal);
+    const { done, error } = await this.#run(stage, steps);
+    let failure = error;
+    // The steps have run, so the agent must learn of that even when the page cannot be read.
+    const view = await this.#show(stage, error?.code === 'stale_ref').catch((unreadable) => {
+      failure ??= asFailure(unreadable);
+      return this.#view([], false);
+    });
+    if (!failure) return { ...view, done };
+    const detail = this.#parts.redactor.url(failure.message);
+    return { ...view, done, error: new KeyporterError(failure.code, detail, { cause: failure.cause }) };
+  }
+
+  /** @param keptOut For a picture that will be stored, and so is a JPEG: finds what to cover besides secrets. */
+  async screenshot(keptOut?: (text: string) => Span[]): Promise<Screenshot> {
+    const stage = new Stage(this.#parts, this.#notes);
+    const redactor = await stage.redactor();
+    if (!keptOut) return maskedScreenshot(stage.tab, redactor);
+    const spans = (text: string): Span[] => [...redactor.spans(text), ...keptOut(text)];
+    return maskedScreenshot(stage.tab, { spans, field: (name, value) => redactor.field(name, value) }, 'jpeg');
+  }
+
+  /** See `pageHtml`. It is not masked, but the redactor is ready for it. */
+  async html(): Promise<string> {
+    const stage = new Stage(this.#parts, this.#notes);
+    const [html] = await Promise.all([pageHtml(stage.tab), stage.redactor()]);
+    return html;
+  }
+
+  async #run(stage: Stage, steps: Step[]): Promise<Pick<ActResult, 'done' | 'error'>> {
+    let done = 0;
+    this.#notes.noteBlocked();
+    this.#notes.holdsQuestions = true;
+    try {
+      for (const step of steps) {
+        stage.signal?.throwIfAborted();
+        await perform(stage, step);
+        done++;
+        await this.#settle(stage);
+        const blocked = this.#notes.takeBlockedPage();
+        if (blocked) throw blocked;
+      }
+      return { done };
+    } catch (error) {
+      this.#notes.takeBlockedPage();
+      const failure = asFailure(error);
+      if (/^browser_(?:timeout|crashed)$/.test(failure.code) && done < steps.length) {
+        this.#notes.add(`Step ${done + 1} may have taken effect. Check before repeating it.`);
+      }
+      return { done, error: failure };
+    } finally {
+      this.#notes.holdsQuestions = false;
+    }
+  }
+
+  /** Waits for what a step set off, follows a popup as a person's eyes would, and takes in downloads. */
+  async #settle(stage: Stage): Promise<void> {
+    const { browser } = this.#parts;
+    const isAtRest = await stage.tab.settle().catch((error) => {
+      if (!(error instanceof PageGoneError)) throw error;
+      return stage.tab.settle();
+    });
+    if (!isAtRest) this.#notes.add('The page is still busy. Wait for a text if something is missing.');
+    const popup = browser.takePopups().at(-1);
+    if (popup) {
+      browser.switchTo(popup);
+      this.#notes.add('A new tab opened, and this is it.');
+    }
+    for (const download of browser.takeDownloads()) this.#downloaded.push(await keepDownload(stage, download));
+  }
+
+  async #show(stage: Stage, wantsWhole: boolean): Promise<PageView> {
+    const before = this.#shown;
+    const snapshot = await stage.snapshot().catch(async (error) => {
+      if (!stage.tab.dialogs.open) throw error;
+      await stage.redactor();
+    });
+    // A page behind a dialog can neither be read nor change.
+    if (!snapshot) return this.#view(wantsWhole ? (before?.blocks ?? []) : [], wantsWhole);
+    const { title, blocks, page } = snapshot;
+    this.#shown = { title, blocks, page };
+    const changes = !wantsWhole && before?.page === page ? changesBetween(before.blocks, blocks) : undefined;
+    if (!changes || changes.isMostlyNew) return this.#view(blocks, true);
+    const removed = changes.removed.map((line, place) => (place < REMOVED_SHOWN ? excerpt(line) : ''));
+    if (removed.length > 0) this.#notes.add(`No longer shown: ${firstFew(removed, REMOVED_SHOWN)}.`);
+    return this.#view(changes.blocks, false);
+  }
+
+  #view(blocks: Block[], whole: boolean): PageView {
+    const { browser, redactor } = this.#parts;
+    return {
+      url: redactor.url(browser.tab.url),
+      title: this.#shown?.title ?? '',
+      blocks: [blocks, ...this.#downloaded.splice(0)].flat(),
+      notes: this.#notes.take(redactor),
+      whole,
+    };
+  }
+}
+
+function asFailure(error: unknown): KeyporterError {
+  if (error instanceof KeyporterError) return error;
+  if (error instanceof DOMException) {
+    return new KeyporterError('browser_timeout', 'The call ran out of time. Read the page, then send the other steps.');
+  }
+  return new KeyporterError('action_failed', 'The browser failed at that step. Read the page again.', { cause: error });
+}

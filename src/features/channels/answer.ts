@@ -1,0 +1,87 @@
+import type { Reply } from '../../contract/api/conversations.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Database } from '../../core/store/database.ts';
+import type { Conversations } from '../chat/conversations.ts';
+import { readConversation, updateConversation } from '../chat/records.ts';
+import type { ConversationRow } from '../chat/tables.ts';
+import { answerLinkCode, findIdentity, linkCodeIn, voidLinkCode } from './links.ts';
+import type { Incoming } from './messages.ts';
+import { agentOf } from './records.ts';
+import type { ChannelRow } from './tables.ts';
+
+export interface Desk {
+  db: Database;
+  conversations: Conversations;
+  signal: AbortSignal;
+}
+
+export const NOTICES = {
+  excess: 'That is too many messages for now. Please write again in 15 minutes.',
+  notText: 'I can read only text. Please type your message.',
+  unavailable: 'I cannot answer just now. Please try again later.',
+  fresh: 'Your next message starts a new conversation.',
+  full: 'This conversation is full. Send your message again to start a new one.',
+  codeInPublic:
+    'Others can read this, so that code no longer works. Get a new one, and send it to me in a direct message.',
+  badCode: 'That code is wrong, used or too old. Get a new one from Keyporter.',
+};
+
+const START_AGAIN = /^new chat[.!]?$/i;
+const LOOK_MS = 10_000;
+
+/** What to say to a message, as Markdown. It may be asked again after a restart, and the agent still gets one turn. */
+export async function answer(desk: Desk, channel: ChannelRow, message: Incoming): Promise<string> {
+  const code = linkCodeIn(message.text);
+  if (code) return answerCode(desk.db, channel, message, code);
+  if (!message.text) return NOTICES.notText;
+  const memberId = await principalOf(desk.db, channel, message);
+  const conversation = await desk.conversations.open({
+    agent: await agentOf(desk.db, channel),
+    channel: channel.kind,
+    memberId,
+    key: JSON.stringify([channel.id, message.place, message.thread, message.sender]),
+  });
+  const text = await converse(desk, conversation, message);
+  // What a member's logins brought is not for a chat that was unlinked meanwhile.
+  return memberId === null || memberId === (await principalOf(desk.db, channel, message)) ? text : '';
+}
+
+/** Where others read or write, everyone is a visitor. */
+async function principalOf(db: Database, channel: ChannelRow, message: Incoming): Promise<string | null> {
+  return (message.direct && (await findIdentity(db, channel.id, message))?.memberId) || null;
+}
+
+async function answerCode(db: Database, channel: ChannelRow, message: Incoming, code: string): Promise<string> {
+  if (!message.direct) return voidLinkCode(db, code).then(() => NOTICES.codeInPublic);
+  const second = await answerLinkCode(db, channel.id, code, message);
+  if (!second) return NOTICES.badCode;
+  return `To finish linking, enter \`${second.reveal()}\` in Keyporter, where you got the first code. If someone else gave you that code, stop here, and tell nobody this one.`;
+}
+
+async function converse(
+  desk: Desk,
+  conversation: ConversationRow,
+  { text, event, forwarded }: Incoming,
+): Promise<string> {
+  const { db, conversations, signal } = desk;
+  const { id } = conversation;
+  /** It is kept, but the chat no longer finds it. */
+  const retire = (notice: string): Promise<string> => updateConversation(db, id, { key: id }).then(() => notice);
+  if (START_AGAIN.test(text)) return retire(NOTICES.fresh);
+  try {
+    const position = await conversations.send(conversation, { text, key: event, forwarded });
+    while (await readConversation(db, id)) {
+      const reply = await conversations.reply(id, position, { timeoutMs: LOOK_MS, signal });
+      signal.throwIfAborted();
+      if (reply) return replyText(reply);
+    }
+    return '';
+  } catch (error) {
+    if (error instanceof KeyporterError && error.code === 'limit_reached') return retire(NOTICES.full);
+    throw error;
+  }
+}
+
+export function replyText({ text, problem }: Reply): string {
+  return [text, problem?.detail].filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,75 @@
+import { type channelRoutes, MESSAGE_LENGTH } from '../../contract/api/channels.ts';
+import { Secret } from '../../contract/secret.ts';
+import { countAttempt } from '../../core/identity/attempts.ts';
+import type { Handlers } from '../handler.ts';
+import { eventStream } from '../http/event-stream.ts';
+import { describeLink, finishLink, startLink, unlink } from './links.ts';
+import { addChannel, changeChannel, describeChannel, findChannel, listChannels, removeChannel } from './records.ts';
+import { openWidget, sendAsVisitor, visitorEvents } from './widget.ts';
+import { findVisitor } from './widget-visitors.ts';
+
+const LINK_WARNING =
+  "In that private chat the agent will act for you, with the private logins that you granted it. Whoever holds your account there, or the credentials of the channel's app, can then do the same.";
+
+export const channelHandlers: Handlers<typeof channelRoutes> = {
+  'GET /api/v1/channels': async ({ member }, { db, access }) =>
+    Promise.all((await listChannels(db, member)).map((channel) => describeChannel(access, member, channel))),
+
+  'POST /api/v1/channels': async ({ member, body }, { access }) =>
+    describeChannel(access, member, await addChannel(access, member, body)),
+
+  'GET /api/v1/channels/{id}': async ({ member, params }, { db, access }) =>
+    describeChannel(access, member, await findChannel(db, member, params.id)),
+
+  'PATCH /api/v1/channels/{id}': async ({ member, params, body }, { db, access }) =>
+    describeChannel(
+      access,
+      member,
+      await changeChannel(access, member, await findChannel(db, member, params.id), body),
+    ),
+
+  'DELETE /api/v1/channels/{id}': async ({ member, params }, { db }) =>
+    removeChannel(db, member, await findChannel(db, member, params.id)),
+
+  'GET /api/v1/channel-links': async ({ member }, { db }) => {
+    const channels = (await listChannels(db, member)).filter(({ kind }) => kind !== 'widget');
+    return Promise.all(channels.map((channel) => describeLink(db, member, channel)));
+  },
+
+  'POST /api/v1/channels/{id}/link': async ({ member, params }, { db }) => {
+    const { code, expiresAt } = await startLink(db, member, await findChannel(db, member, params.id));
+    return { message: code.reveal(), expiresAt, warning: LINK_WARNING };
+  },
+
+  'PUT /api/v1/channels/{id}/link': async ({ member, params, body }, { db }) => {
+    const channel = await findChannel(db, member, params.id);
+    await finishLink(db, member, channel, body.code);
+    return describeLink(db, member, channel);
+  },
+
+  'DELETE /api/v1/channels/{id}/link': async ({ member, params }, { db }) =>
+    unlink(db, member, await findChannel(db, member, params.id)),
+
+  'GET /channels/{id}/webhook': ({ params, request }, { relay }) => relay.take(params.id, request),
+
+  'POST /channels/{id}/webhook': ({ params, request, body }, { relay }) =>
+    relay.take(params.id, request, new TextDecoder().decode(body)),
+
+  'GET /widget.js': async ({ request }) => (await import('./widget-script.ts')).widgetScript(request),
+
+  'GET /channels/{id}/widget': async ({ params, request }, { db }) => {
+    const { name, greeting } = await openWidget(db, params.id, request);
+    return { title: name, greeting, messageLength: MESSAGE_LENGTH };
+  },
+
+  'POST /channels/{id}/widget/messages': async ({ params, request, body, remoteAddress }, parts) => {
+    const channel = await openWidget(parts.db, params.id, request);
+    return { token: (await sendAsVisitor(parts, channel, { ...body, remoteAddress })).reveal() };
+  },
+
+  'POST /channels/{id}/widget/events': async ({ params, request, body }, parts) => {
+    const { id } = await findVisitor(parts.db, await openWidget(parts.db, params.id, request), new Secret(body.token));
+    await countAttempt(parts.db, ['streamsOfVisitor', id]);
+    return eventStream(visitorEvents(parts, id, body.after, request.signal));
+  },
+};

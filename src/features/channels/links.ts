@@ -1,0 +1,131 @@
+import { randomBytes } from 'node:crypto';
+import type { ChannelLink } from '../../contract/api/channels.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { newId } from '../../contract/ids.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import { audit, callerOf } from '../../core/audit/audit.ts';
+import type { Member } from '../../core/identity/members.ts';
+import { atomically, type Database } from '../../core/store/database.ts';
+import { hashToken } from '../../core/vault/token.ts';
+import type { ChannelIdentityRow, ChannelRow } from './tables.ts';
+
+/**
+ * Linking takes two codes. The member carries the first from the gateway to the chat, and the second, which only that
+ * chat is told, back. So a stranger gains nothing by seeing the first, or by getting a member to open or enter something.
+ */
+const LIFE_MS = 10 * 60_000;
+const FIRST_CODE = /kplink-[0-9a-f]{20}/i;
+
+type Speaker = Pick<ChannelIdentityRow, 'sender' | 'place'>;
+
+const hashOf = (code: string): string => hashToken(new Secret(code.trim().toLowerCase()));
+
+/** Replaces the member's earlier code for this channel. */
+export async function startLink(
+  db: Database,
+  member: Member,
+  channel: ChannelRow,
+): Promise<{ code: Secret; expiresAt: string }> {
+  if (channel.kind === 'widget') {
+    throw new KeyporterError('invalid_request', "A widget's visitors are always anonymous. Use the console's chat.");
+  }
+  const code = `kplink-${randomBytes(10).toString('hex')}`;
+  const fresh = { codeHash: hashOf(code), sender: null, place: null, answerHash: null, expiresAt: timestamp(LIFE_MS) };
+  await db
+    .insertInto('channelLinkCodes')
+    .values({ channelId: channel.id, memberId: member.id, ...fresh })
+    .onConflict((conflict) => conflict.columns(['memberId', 'channelId']).doUpdateSet(fresh))
+    .execute();
+  return { code: new Secret(code), expiresAt: fresh.expiresAt };
+}
+
+export function linkCodeIn(text: string): string | undefined {
+  return FIRST_CODE.exec(text)?.[0];
+}
+
+/** Gives the second code to the first speaker who brings a good first one. */
+export async function answerLinkCode(
+  db: Database,
+  channelId: string,
+  code: string,
+  { sender, place }: Speaker,
+): Promise<Secret | undefined> {
+  const answer = randomBytes(4).toString('hex');
+  const taken = await db
+    .updateTable('channelLinkCodes')
+    .set({ sender, place, answerHash: hashOf(answer) })
+    .where((eb) => eb.and({ channelId, codeHash: hashOf(code) }))
+    .where('sender', 'is', null)
+    .where('expiresAt', '>', timestamp())
+    .returning('memberId')
+    .executeTakeFirst();
+  return taken && new Secret(answer);
+}
+
+export async function voidLinkCode(db: Database, code: string): Promise<void> {
+  await db.deleteFrom('channelLinkCodes').where('codeHash', '=', hashOf(code)).execute();
+}
+
+/** The identity replaces the member's earlier one, and is no longer anyone else's. */
+export function finishLink(db: Database, member: Member, channel: ChannelRow, answer: string): Promise<void> {
+  const ours = { channelId: channel.id, memberId: member.id };
+  return atomically(db, async (tx) => {
+    const { sender, place } =
+      (await tx
+        .deleteFrom('channelLinkCodes')
+        .where((eb) => eb.and({ ...ours, answerHash: hashOf(answer) }))
+        .where('expiresAt', '>', timestamp())
+        .returning(['sender', 'place'])
+        .executeTakeFirst()) ?? {};
+    if (!sender || !place) {
+      throw new KeyporterError('link_expired', 'That code is wrong or has expired. Check it, or start linking again.');
+    }
+    await tx
+      .deleteFrom('channelIdentities')
+      .where('channelId', '=', channel.id)
+      .where((eb) => eb.or({ memberId: member.id, sender }))
+      .execute();
+    await tx
+      .insertInto('channelIdentities')
+      .values({ id: newId('identity'), ...ours, sender, place, createdAt: timestamp() })
+      .execute();
+    await audit(tx, callerOf(member), { action: 'channel.link', detail: channel.name });
+  });
+}
+
+export function unlink(db: Database, member: Member, channel: ChannelRow): Promise<void> {
+  return atomically(db, async (tx) => {
+    const ours = { channelId: channel.id, memberId: member.id };
+    const removal = tx.deleteFrom('channelIdentities').where((eb) => eb.and(ours));
+    if ((await removal.executeTakeFirst()).numDeletedRows === 0n) {
+      throw new KeyporterError(
+        'not_found',
+        `You have no identity on ${channel.name}. See \`keyporter channel links\`.`,
+      );
+    }
+    await audit(tx, callerOf(member), { action: 'channel.unlink', detail: channel.name });
+  });
+}
+
+/** A link holds only in the private chat where it was made. */
+export function findIdentity(
+  db: Database,
+  channelId: string,
+  { sender, place }: Speaker,
+): Promise<ChannelIdentityRow | undefined> {
+  return db
+    .selectFrom('channelIdentities')
+    .selectAll()
+    .where((eb) => eb.and({ channelId, sender, place }))
+    .executeTakeFirst();
+}
+
+export async function describeLink(db: Database, member: Member, { id, name, kind }: ChannelRow): Promise<ChannelLink> {
+  const identity = await db
+    .selectFrom('channelIdentities')
+    .select(['sender', 'createdAt as linkedAt'])
+    .where((eb) => eb.and({ channelId: id, memberId: member.id }))
+    .executeTakeFirst();
+  return { channel: { id, name, kind }, identity: identity ?? null };
+}

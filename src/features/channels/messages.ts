@@ -1,0 +1,122 @@
+import { createHash } from 'node:crypto';
+import { KeyporterError } from '../../contract/errors.ts';
+import { newId } from '../../contract/ids.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import { countAttempt } from '../../core/identity/attempts.ts';
+import type { SealedStore } from '../../core/keys/sealed-store.ts';
+import { atomically, type Database } from '../../core/store/database.ts';
+import { flag } from '../../core/store/tables.ts';
+import { countMessage } from './records.ts';
+import type { ChannelMessageRow, ChannelRow } from './tables.ts';
+
+/** Meta retries a delivery for seven days. An older message is not taken, as its receipt may be gone. */
+export const OLDEST_MS = 8 * 86_400_000;
+export const CLAIM_MS = 30_000;
+
+/** A person's message on Slack or WhatsApp. */
+export interface Incoming {
+  /** The same in every delivery of the message. */
+  event: string;
+  sender: string;
+  /** The chat that it was written in, and the thread there if any. The reply goes to the same. */
+  place: string;
+  thread?: string | undefined;
+  /** Nobody but the sender and the agent reads or writes there. */
+  direct: boolean;
+  /** Empty if it held only what an agent cannot read, such as a picture. */
+  text: string;
+  /** It holds words or addresses that the sender may not have chosen, so it names no site. */
+  forwarded: boolean;
+}
+
+function digest(...parts: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+}
+
+/**
+ * Stores a message for an answer, unless any node has had it before. Of a sender's messages over a rate limit, only the
+ * first is kept.
+ *
+ * @returns Its thread, if it was stored.
+ */
+export async function receive(
+  { db, keyring }: SealedStore,
+  channel: ChannelRow,
+  message: Incoming,
+): Promise<string | undefined> {
+  const place = { id: newId('message'), workspaceId: channel.workspaceId };
+  const sealed = await keyring.seal('channelMessages', place, new Secret(message));
+  const thread = digest(channel.id, message.place, message.thread);
+  return atomically(db, async (tx) => {
+    const receipt = await tx
+      .insertInto('channelReceipts')
+      .values({ channelId: channel.id, event: digest(message.event), createdAt: timestamp() })
+      .onConflict((conflict) => conflict.doNothing())
+      .returning('id')
+      .executeTakeFirst();
+    if (!receipt) return undefined;
+    const excess = await isRefused(countMessage(tx, channel, message.sender));
+    if (excess && (await isRefused(countAttempt(tx, ['limitNotices', channel.id, message.sender])))) return undefined;
+    await tx
+      .insertInto('channelMessages')
+      .values({
+        ...place,
+        channelId: channel.id,
+        thread,
+        position: receipt.id,
+        excess: flag(excess),
+        posted: 0,
+        sealed,
+      })
+      .execute();
+    return thread;
+  });
+}
+
+function isRefused(counting: Promise<void>): Promise<boolean> {
+  return counting.then(
+    () => false,
+    (error) => error instanceof KeyporterError || Promise.reject(error),
+  );
+}
+
+/** Takes a thread's oldest message, unless a node is answering one of that thread. */
+export function claimNext(db: Database, thread: string): Promise<ChannelMessageRow | undefined> {
+  const ofThread = db.selectFrom('channelMessages').select('id').where('thread', '=', thread);
+  return db
+    .updateTable('channelMessages')
+    .set({ claimedUntil: timestamp(CLAIM_MS) })
+    .where('id', '=', ofThread.orderBy('position').limit(1))
+    .where((eb) => eb('claimedUntil', 'is', null).or('claimedUntil', '<', timestamp()))
+    .where((eb) => eb.not(eb.exists(ofThread.where('claimedUntil', '>=', timestamp()))))
+    .returningAll()
+    .executeTakeFirst();
+}
+
+export async function noteProgress(
+  db: Database,
+  id: string,
+  progress: Partial<Pick<ChannelMessageRow, 'claimedUntil' | 'posted'>>,
+): Promise<void> {
+  await db.updateTable('channelMessages').set(progress).where('id', '=', id).execute();
+}
+
+export async function dropMessage(db: Database, id: string): Promise<void> {
+  await db.deleteFrom('channelMessages').where('id', '=', id).execute();
+}
+
+/** The threads that have messages and no node at work on them. */
+export async function unattendedThreads(db: Database): Promise<string[]> {
+  const rows = await db
+    .selectFrom('channelMessages')
+    .select('thread')
+    .groupBy('thread')
+    .having((eb) => eb(eb.fn.coalesce(eb.fn.max('claimedUntil'), eb.val('')), '<', timestamp()))
+    .execute();
+  return rows.map(({ thread }) => thread);
+}
+
+export async function dropOldReceipts(db: Database): Promise<void> {
+  await db.deleteFrom('channelReceipts').where('createdAt', '<', timestamp(-OLDEST_MS)).execute();
+}

@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Incoming } from './messages.ts';
+
+export type Fetch = (address: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** Slack or WhatsApp, with one channel's credentials. */
+export interface Messenger {
+  /** Checks a webhook request's signature, and gives the people's messages in it and what to answer the service. */
+  read(request: Request, body: string): Promise<{ messages: Incoming[]; reply: string }>;
+  /** Markdown as the service writes it, in parts that each fit in one message. */
+  format(markdown: string): string[];
+  post(to: Incoming, part: string): Promise<void>;
+}
+
+export function badSignature(): KeyporterError {
+  return new KeyporterError(
+    'forbidden',
+    "The request's signature or token is wrong or too old. Check the channel's credentials and the gateway's clock.",
+  );
+}
+
+export function notDelivered(service: string, cause: unknown): KeyporterError {
+  const code = String(cause).replace(/\W/g, '').slice(0, 50);
+  return new KeyporterError('site_error', `${service} refused a reply (${code}). Check the channel's credentials.`);
+}
+
+const WAITS_MS = [1000, 6000, 20_000, 60_000];
+const LONGEST_WAIT_MS = 120_000;
+const REQUEST_MS = 20_000;
+
+/**
+ * A `fetch` that waits and tries again while the service says that it did not take the request. One that may have
+ * arrived, such as a timeout, is not repeated: the person would get the reply twice.
+ */
+export function patient(fetch: Fetch, signal: AbortSignal, throttled?: (body: string) => boolean): Fetch {
+  return async (address, init) => {
+    for (let tries = 0; ; tries++) {
+      const response = await fetch(address, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
+      const body = await response.text();
+      const waitMs = WAITS_MS[tries];
+      const later = response.status === 429 || response.status === 503 || throttled?.(body);
+      if (!later || waitMs === undefined) return new Response(body || null, response);
+      const askedMs = Number(response.headers.get('retry-after')) * 1000;
+      await sleep(Math.min(askedMs || waitMs, LONGEST_WAIT_MS), undefined, { signal });
+    }
+  };
+}

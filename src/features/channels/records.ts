@@ -1,0 +1,161 @@
+import {
+  type Channel,
+  type ChannelChange,
+  type NewChannel,
+  SlackCredentials,
+  WhatsAppCredentials,
+} from '../../contract/api/channels.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { newId } from '../../contract/ids.ts';
+import { parseInput } from '../../contract/parse.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import { audit, callerOf } from '../../core/audit/audit.ts';
+import { findAgent } from '../../core/identity/agents.ts';
+import { countAttempt, MOST_TRIES } from '../../core/identity/attempts.ts';
+import type { Member } from '../../core/identity/members.ts';
+import type { SealedStore } from '../../core/keys/sealed-store.ts';
+import { atomically, type Database } from '../../core/store/database.ts';
+import { nameKey, nameTaken } from '../../core/store/names.ts';
+import type { AgentRow } from '../../core/store/tables.ts';
+import { flag } from '../../core/store/tables.ts';
+import { findDefinition } from '../runner/definitions.ts';
+import type { ChannelRow } from './tables.ts';
+import { serverWarnings, visitorWarnings } from './visitor-warnings.ts';
+
+const CREDENTIALS = { slack: SlackCredentials, whatsapp: WhatsAppCredentials };
+
+export async function addChannel({ db, keyring }: SealedStore, admin: Member, input: NewChannel): Promise<ChannelRow> {
+  const agent = await findAgent(db, admin, input.agent);
+  await findDefinition(db, agent);
+  const place = { id: newId('channel'), workspaceId: admin.workspaceId };
+  const {
+    origins = [],
+    greeting = '',
+    credentials = {},
+  } = input as Pick<ChannelChange, 'origins' | 'greeting' | 'credentials'>;
+  const row: ChannelRow = {
+    ...place,
+    agentId: agent.id,
+    kind: input.kind,
+    name: input.name,
+    nameKey: nameKey(input.name),
+    enabled: 1,
+    messageLimit: input.messageLimit ?? MOST_TRIES.messagesOnChannel,
+    origins: JSON.stringify(origins),
+    greeting,
+    problem: null,
+    sealed: await keyring.seal('channels', place, new Secret(credentials)),
+    createdAt: timestamp(),
+  };
+  return atomically(db, async (tx) => {
+    const insertion = tx
+      .insertInto('channels')
+      .values(row)
+      .onConflict((conflict) => conflict.doNothing());
+    if (!(await insertion.returning('id').executeTakeFirst())) throw nameTaken('channel', row.name);
+    await audit(tx, callerOf(admin, agent), { action: 'channel.add', detail: `${row.name} (${row.kind})` });
+    return row;
+  });
+}
+
+export function listChannels(db: Database, { workspaceId }: Member): Promise<ChannelRow[]> {
+  return db.selectFrom('channels').selectAll().where('workspaceId', '=', workspaceId).orderBy('nameKey').execute();
+}
+
+export async function findChannel(db: Database, member: Member, nameOrId: string): Promise<ChannelRow> {
+  const all = await listChannels(db, member);
+  const channel = all.find(({ id }) => id === nameOrId) ?? all.find((row) => row.nameKey === nameKey(nameOrId));
+  if (channel) return channel;
+  throw new KeyporterError('not_found', `There is no channel "${nameOrId}". See \`keyporter channel ls\`.`);
+}
+
+/** A channel as the outside world finds it: by id, and only while it is switched on. */
+export function openChannel(db: Database, id: string): Promise<ChannelRow | undefined> {
+  return db.selectFrom('channels').selectAll().where('id', '=', id).where('enabled', '=', 1).executeTakeFirst();
+}
+
+/** New credentials may be another app's, whose holder could speak as anyone, so no link outlives the old ones. */
+export async function changeChannel(
+  { db, keyring }: SealedStore,
+  admin: Member,
+  channel: ChannelRow,
+  change: ChannelChange,
+): Promise<ChannelRow> {
+  const { name = channel.name, enabled, messageLimit, origins, greeting } = change;
+  const credentials = checkAgainstKind(channel, change);
+  const sealed = credentials && (await keyring.seal('channels', channel, credentials));
+  return atomically(db, async (tx) => {
+    const others = (await listChannels(tx, admin)).filter(({ id }) => id !== channel.id);
+    if (others.some((other) => other.nameKey === nameKey(name))) throw nameTaken('channel', name);
+    if (sealed) {
+      await tx.deleteFrom('channelIdentities').where('channelId', '=', channel.id).execute();
+      await tx.deleteFrom('channelLinkCodes').where('channelId', '=', channel.id).execute();
+    }
+    await audit(tx, callerOf(admin), { action: 'channel.edit', detail: `${name}: ${Object.keys(change).join(', ')}` });
+    return tx
+      .updateTable('channels')
+      .set({ name, nameKey: nameKey(name), messageLimit, greeting, origins: origins && JSON.stringify(origins) })
+      .set({ ...(enabled !== undefined && { enabled: flag(enabled) }), ...(sealed && { sealed, problem: null }) })
+      .where('id', '=', channel.id)
+      .returningAll()
+      .executeTakeFirstOrThrow();
+  });
+}
+
+/** Refuses settings of another kind of channel, and gives the new credentials if there are any. */
+function checkAgainstKind({ kind }: ChannelRow, change: ChannelChange): Secret<unknown> | undefined {
+  const foreign = (kind === 'widget' ? ['credentials'] : ['origins', 'greeting']).find((field) => field in change);
+  if (foreign) throw new KeyporterError('invalid_request', `A ${kind} channel has no ${foreign}. Leave that out.`);
+  if (kind === 'widget' || !change.credentials) return undefined;
+  return new Secret(parseInput(CREDENTIALS[kind], change.credentials, 'credentials'));
+}
+
+export function agentOf(db: Database, { agentId }: ChannelRow): Promise<AgentRow> {
+  return db.selectFrom('agents').selectAll().where('id', '=', agentId).executeTakeFirstOrThrow();
+}
+
+/** Refuses a message over a rate limit. The visitor's comes first, so that one of them cannot use up the channel's. */
+export async function countMessage(db: Database, channel: ChannelRow, visitor: string): Promise<void> {
+  await countAttempt(db, ['messagesFromVisitor', channel.id, visitor]);
+  await countAttempt(db, ['messagesOnChannel', channel.id], channel.messageLimit);
+}
+
+export async function noteProblem(db: Database, channel: ChannelRow, problem: string | null): Promise<void> {
+  if (problem !== channel.problem)
+    await db.updateTable('channels').set({ problem }).where('id', '=', channel.id).execute();
+}
+
+export function removeChannel(db: Database, admin: Member, channel: ChannelRow): Promise<void> {
+  return atomically(db, async (tx) => {
+    await tx.deleteFrom('channels').where('id', '=', channel.id).execute();
+    await audit(tx, callerOf(admin), { action: 'channel.remove', detail: channel.name });
+  });
+}
+
+export async function describeChannel(
+  { db, publicUrl }: { db: Database; publicUrl(): URL },
+  admin: Member,
+  row: ChannelRow,
+): Promise<Channel> {
+  const { id, name, kind, messageLimit, greeting, problem, createdAt } = row;
+  const agent = await agentOf(db, row);
+  const warnings = [...(await visitorWarnings(db, admin))({ channelId: id }), ...(await serverWarnings(db, id))];
+  return {
+    id,
+    name,
+    kind,
+    agent: { id: agent.id, name: agent.name },
+    enabled: row.enabled === 1,
+    messageLimit,
+    origins: JSON.parse(row.origins),
+    greeting,
+    install:
+      kind === 'widget'
+        ? `<script src="${publicUrl().origin}/widget.js" data-channel="${id}" async></script>`
+        : `${publicUrl().origin}/channels/${id}/webhook`,
+    problem,
+    warnings,
+    createdAt,
+  };
+}

@@ -1,0 +1,33 @@
+import type { Channel, WebsiteMode } from '../../contract/api/conversations.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+
+export interface AddingTerms {
+  /** `off` too where the installation's owner has not turned the feature on. */
+  mode: WebsiteMode;
+  /** Absent for a run that is no conversation. */
+  channel: Channel | undefined;
+  /** The principal, if they are an admin of the agent. */
+  admin: object | undefined;
+}
+
+/** How a built-in agent may come by a site that its definition does not list: at once, by a card, or not at all. */
+export function judgeAdding({ mode, channel, admin }: AddingTerms, named: boolean): 'add' | 'ask' | KeyporterError {
+  if (mode === 'off' || !channel) {
+    return new KeyporterError(
+      'site_not_listed',
+      "This agent's definition does not list that site. Tell the user, who can add it in the console.",
+    );
+  }
+  if (!admin) {
+    return new KeyporterError('forbidden', 'Only an admin of this agent can add a site to it. Use the listed sites.');
+  }
+  if (mode === 'automatic' && named) return 'add';
+  return channel === 'console' ? 'ask' : noCardsHere();
+}
+
+export function noCardsHere(): KeyporterError {
+  return new KeyporterError(
+    'forbidden',
+    "That takes a card or a form, which only the console's chat shows. Tell the user to go on there.",
+  );
+}

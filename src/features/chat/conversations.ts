@@ -1,0 +1,101 @@
+import { type ConversationEvent, type Draft, LONGEST_MESSAGE, type Reply } from '../../contract/api/conversations.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import type { AgentRow } from '../../core/store/tables.ts';
+import { findDefinition } from '../runner/definitions.ts';
+import { findModel } from '../runner/endpoints.ts';
+import type { Workshop } from '../runner/equip.ts';
+import { addEntry, openPositions, type Place, readEntries, readReply, readWhole } from './entries.ts';
+import { Host } from './host.ts';
+import { type ConversationStart, openConversation, readConversation, updateConversation } from './records.ts';
+import { withoutTypedSecrets } from './secret-talk.ts';
+import type { ConversationRow } from './tables.ts';
+
+/** Proxies drop a connection that is silent for much longer. */
+const QUIET_MS = 15_000;
+const ENTRIES_AT_ONCE = 100;
+
+export interface Message {
+  text: string;
+  /** The channel's own id for it, so that one that is delivered again counts once. */
+  key?: string | undefined;
+  /** Someone else's words, which name no site. */
+  forwarded?: boolean | undefined;
+}
+
+/** What every channel talks to agents through, from any node. The channel checks who is speaking. */
+export class Conversations {
+  readonly #shop: Workshop;
+  readonly #host: Host;
+
+  constructor(shop: Workshop) {
+    this.#shop = shop;
+    this.#host = new Host(shop);
+  }
+
+  /** Finds a conversation, or starts it. Another principal with the same key gets another conversation. */
+  async open(start: ConversationStart & { agent: AgentRow }): Promise<ConversationRow> {
+    const { db } = this.#shop.access;
+    await findModel(db, start.agent.workspaceId, (await findDefinition(db, start.agent)).model);
+    return openConversation(db, start);
+  }
+
+  /**
+   * Stores a person's message. It gets a turn of its own, after those before it, and exactly one reply.
+   *
+   * @returns Its position.
+   */
+  async send(conversation: Place, { text, key, forwarded = false }: Message): Promise<number> {
+    if (!text.trim() || text.length > LONGEST_MESSAGE) {
+      throw new KeyporterError(
+        'invalid_request',
+        `A message has 1 to ${LONGEST_MESSAGE} characters. Send it in parts.`,
+      );
+    }
+    const message = { kind: 'message', text: withoutTypedSecrets(text), forwarded } as const;
+    const position = await addEntry(this.#shop.access, conversation, message, key);
+    this.#host.attend(conversation.id);
+    return position;
+  }
+
+  /** The reply to the message at a position, or nothing if the wait ends first. */
+  reply(id: string, position: number, wait: { timeoutMs: number; signal?: AbortSignal }): Promise<Reply | undefined> {
+    const { access } = this.#shop;
+    return access.signals.until(id, () => readReply(access, id, position), wait);
+  }
+
+  /** The entries after a position and the drafts between them, until the signal aborts or the conversation is gone. */
+  async *follow(id: string, start: number, signal: AbortSignal): AsyncGenerator<ConversationEvent> {
+    const { access } = this.#shop;
+    let after = start;
+    let shown = '';
+    const look = async (): Promise<ConversationEvent[] | undefined> => {
+      const entries = await readEntries(access, id, { after, limit: ENTRIES_AT_ONCE });
+      if (entries.length > 0) return entries.map((data) => ({ event: 'entry', id: data.position, data }));
+      const draft = await readWhole<Draft>(access, 'conversationDrafts', id);
+      const data = { text: '', step: null, ...draft, busy: (await openPositions(access.db, id)).length > 0 };
+      return JSON.stringify(data) === shown ? undefined : [{ event: 'draft', data }];
+    };
+    while (!signal.aborted && !this.#host.isClosing && (await readConversation(access.db, id))) {
+      const events = await access.signals.until(id, look, { timeoutMs: QUIET_MS, signal });
+      shown = '';
+      for (const event of events ?? []) {
+        if (event.event === 'entry') after = event.id;
+        else shown = JSON.stringify(event.data);
+        yield event;
+      }
+    }
+  }
+
+  /** Stops the turn that is under way, on whichever node. Later messages still get theirs. */
+  async stop(id: string): Promise<void> {
+    const { db } = this.#shop.access;
+    const [stopped = null] = await openPositions(db, id);
+    await updateConversation(db, id, { stopped, waitsFor: null });
+    this.#host.stop(id, stopped);
+  }
+
+  /** Turns under way end as interrupted. Messages that wait are answered when a gateway is back. */
+  close(): Promise<void> {
+    return this.#host.close();
+  }
+}

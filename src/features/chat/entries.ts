@@ -1,0 +1,125 @@
+import type { ConversationEntry, Reply, Said } from '../../contract/api/conversations.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { newId } from '../../contract/ids.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import type { Keyring } from '../../core/keys/keyring.ts';
+import type { Database } from '../../core/store/database.ts';
+import type { Signals } from '../../core/store/signals.ts';
+import { flag } from '../../core/store/tables.ts';
+import { hashToken } from '../../core/vault/token.ts';
+import type { ConversationRow, EntryRow } from './tables.ts';
+
+export type Store = { db: Database; keyring: Keyring; signals: Signals };
+export type Place = Pick<ConversationRow, 'id' | 'workspaceId'>;
+type WholeTable = 'conversationMemories' | 'conversationDrafts';
+
+export const MESSAGE_LIMITS = { waiting: 20, inAMinute: 60, entries: 10_000 };
+
+/**
+ * Adds an entry, and wakes whoever follows the conversation. A reply closes its message and its turn in the same commit.
+ *
+ * @param given Tells a message from others. One that is there already is not added again.
+ * @returns Its position.
+ */
+export async function addEntry(store: Store, place: Place, said: Said, given?: string): Promise<number> {
+  const { id: conversationId, workspaceId } = place;
+  const row = { id: newId('entry'), workspaceId, conversationId, createdAt: timestamp() };
+  const sealed = await store.keyring.seal('conversationEntries', row, new Secret(said));
+  const key = said.kind === 'message' ? hashToken(new Secret(given ?? row.id)) : null;
+  const position = await store.db.transaction().execute(async (tx) => {
+    const conversation = tx.updateTable('conversations').where('id', '=', conversationId);
+    // This also makes the conversation's writers take turns, on PostgreSQL too.
+    const last = await conversation.set({ activeAt: row.createdAt }).returning('position').executeTakeFirst();
+    if (!last) throw new KeyporterError('not_found', 'The conversation was deleted. Start a new one.');
+    const earlier = key && (await admitMessage(tx, conversationId, key, last.position));
+    if (earlier) return earlier;
+    const position = last.position + 1;
+    const open = flag(said.kind === 'message' || said.kind === 'resume');
+    const replyTo = said.kind === 'reply' ? said.to : null;
+    await tx
+      .insertInto('conversationEntries')
+      .values({ ...row, position, open, key, replyTo, sealed })
+      .execute();
+    await conversation.set({ position, ...(replyTo && { turn: null }) }).execute();
+    if (replyTo) await closeMessage(tx, conversationId, replyTo);
+    if (!open) await tx.deleteFrom('conversationDrafts').where('id', '=', conversationId).execute();
+    return position;
+  });
+  store.signals.notify(conversationId);
+  return position;
+}
+
+/** Refuses a message that is past a limit. Gives the position of one that was sent before. */
+async function admitMessage(tx: Database, id: string, key: string, last: number): Promise<number | undefined> {
+  const entries = tx.selectFrom('conversationEntries').select('position').where('conversationId', '=', id);
+  const earlier = await entries.where('key', '=', key).executeTakeFirst();
+  if (earlier) return earlier.position;
+  if (last >= MESSAGE_LIMITS.entries) {
+    throw new KeyporterError('limit_reached', 'This conversation is as long as one can be. Start a new one.');
+  }
+  const recent = await entries.where('key', 'is not', null).where('createdAt', '>', timestamp(-60_000)).execute();
+  const waiting = await openPositions(tx, id);
+  if (recent.length < MESSAGE_LIMITS.inAMinute && waiting.length < MESSAGE_LIMITS.waiting) return undefined;
+  throw new KeyporterError('too_many_requests', 'Messages are coming faster than they are answered. Wait for a reply.');
+}
+
+async function closeMessage(tx: Database, conversationId: string, position: number): Promise<void> {
+  const entries = tx.updateTable('conversationEntries').set({ open: 0 });
+  await entries.where((eb) => eb.and({ conversationId, position })).execute();
+}
+
+/** The positions of the messages that have no reply yet, oldest first. */
+export async function openPositions(db: Database, conversationId: string): Promise<number[]> {
+  const entries = db.selectFrom('conversationEntries').select('position');
+  const rows = await entries.where((eb) => eb.and({ open: 1, conversationId })).execute();
+  return rows.map(({ position }) => position).sort((a, b) => a - b);
+}
+
+export async function readEntries(
+  { db, keyring }: Store,
+  conversationId: string,
+  { after, limit }: { after: number; limit: number },
+): Promise<ConversationEntry[]> {
+  const rows = await db
+    .selectFrom('conversationEntries')
+    .selectAll()
+    .where('conversationId', '=', conversationId)
+    .where('position', '>', after)
+    .orderBy('position')
+    .limit(limit)
+    .execute();
+  return Promise.all(
+    rows.map(async (row) => ({ position: row.position, at: row.createdAt, ...(await openEntry<Said>(keyring, row)) })),
+  );
+}
+
+export async function readReply(store: Store, conversationId: string, replyTo: number): Promise<Reply | undefined> {
+  const entries = store.db.selectFrom('conversationEntries').selectAll();
+  const row = await entries.where((eb) => eb.and({ conversationId, replyTo })).executeTakeFirst();
+  return row && openEntry<Reply>(store.keyring, row);
+}
+
+async function openEntry<T extends Said>(keyring: Keyring, row: EntryRow): Promise<T> {
+  return (await keyring.unseal<T>('conversationEntries', row)).reveal();
+}
+
+/** Replaces a value of which a conversation has one. */
+export async function putWhole(
+  store: Store,
+  table: WholeTable,
+  { id, workspaceId }: Place,
+  value: object,
+): Promise<void> {
+  const sealed = await store.keyring.seal(table, { id, workspaceId }, new Secret(value));
+  await store.db
+    .insertInto(table)
+    .values({ id, workspaceId, sealed })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet({ sealed }))
+    .execute();
+}
+
+export async function readWhole<T>({ db, keyring }: Store, table: WholeTable, id: string): Promise<T | undefined> {
+  const row = await db.selectFrom(table).selectAll().where('id', '=', id).executeTakeFirst();
+  return row && (await keyring.unseal<T>(table, row)).reveal();
+}

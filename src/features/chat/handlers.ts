@@ -1,0 +1,72 @@
+import type { ConversationEvent, conversationRoutes } from '../../contract/api/conversations.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { findAgent, findEditableAgent } from '../../core/identity/agents.ts';
+import { tokenStands } from '../../core/identity/tokens.ts';
+import type { Handlers } from '../handler.ts';
+import { eventStream } from '../http/event-stream.ts';
+import { readEntries } from './entries.ts';
+import { describeConversation, findConversation, listConversations, removeConversation } from './records.ts';
+import { describeWebsiteAccess, listSwitches, setMode, setSwitch } from './website-access.ts';
+
+export const conversationHandlers: Handlers<typeof conversationRoutes> = {
+  'GET /api/v1/conversations': async ({ member, query }, { db, access }) => {
+    const agent = query.agent === undefined ? undefined : await findAgent(db, member, query.agent);
+    return listConversations(access, member, { ...query, agentId: agent?.id });
+  },
+
+  'POST /api/v1/conversations': async ({ member, body }, { db, access, conversations }) => {
+    const agent = await findAgent(db, member, body.agent);
+    if (body.visitor && (member.role !== 'admin' || body.channel !== 'api')) {
+      throw new KeyporterError('forbidden', 'Only an admin can speak for a visitor, and only on the channel `api`.');
+    }
+    const start = { agent, channel: body.channel, key: body.key, memberId: body.visitor ? null : member.id };
+    return describeConversation(access, await conversations.open(start));
+  },
+
+  'GET /api/v1/conversations/{id}': async ({ member, params }, { db, access }) =>
+    describeConversation(access, await findConversation(db, member, params.id)),
+
+  'DELETE /api/v1/conversations/{id}': async ({ member, params }, { db }) =>
+    removeConversation(db, member, (await findConversation(db, member, params.id)).id),
+
+  'POST /api/v1/conversations/{id}/messages': async ({ member, params, body, request }, { db, conversations }) => {
+    const conversation = await findConversation(db, member, params.id);
+    if (conversation.channel !== 'console' && conversation.channel !== 'api') {
+      throw new KeyporterError('forbidden', `This conversation is held on ${conversation.channel}. Write there.`);
+    }
+    const position = await conversations.send(conversation, body);
+    const wait = { timeoutMs: body.wait * 1000, signal: request.signal };
+    return { position, reply: (await conversations.reply(conversation.id, position, wait)) ?? null };
+  },
+
+  'GET /api/v1/conversations/{id}/entries': async ({ member, params, query }, { db, access }) =>
+    readEntries(access, (await findConversation(db, member, params.id)).id, query),
+
+  'GET /api/v1/conversations/{id}/events': async ({ member, tokenId, params, query, request }, parts) => {
+    const { id } = await findConversation(parts.db, member, params.id);
+    const after = Math.max(query.after, Number.parseInt(request.headers.get('last-event-id') ?? '', 10) || 0);
+    async function* whileSignedIn(): AsyncGenerator<ConversationEvent> {
+      for await (const event of parts.conversations.follow(id, after, request.signal)) {
+        if (!(await tokenStands(parts.db, tokenId))) return;
+        yield event;
+      }
+    }
+    return eventStream(whileSignedIn());
+  },
+
+  'POST /api/v1/conversations/{id}/stop': async ({ member, params }, { db, conversations }) =>
+    conversations.stop((await findConversation(db, member, params.id)).id),
+
+  'GET /api/v1/agents/{id}/website-access': async ({ member, params }, { db }) =>
+    describeWebsiteAccess(db, member, await findAgent(db, member, params.id)),
+
+  'PUT /api/v1/agents/{id}/website-access': async ({ member, params, body }, { db }) => {
+    const agent = await findEditableAgent(db, member, params.id);
+    await setMode(db, member, agent, body.mode);
+    return describeWebsiteAccess(db, member, agent);
+  },
+
+  'GET /api/v1/website-switches': (_call, { db }) => listSwitches(db),
+
+  'PUT /api/v1/website-switches/{id}': ({ member, params, body }, { db }) => setSwitch(db, member, params.id, body.on),
+};

@@ -1,0 +1,117 @@
+import type { Channel, Conversation } from '../../contract/api/conversations.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { newId } from '../../contract/ids.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import { audit, callerOf } from '../../core/audit/audit.ts';
+import type { Member } from '../../core/identity/members.ts';
+import { atomically, type Database } from '../../core/store/database.ts';
+import { hashToken } from '../../core/vault/token.ts';
+import { readEntries, type Store } from './entries.ts';
+import type { ConversationRow } from './tables.ts';
+
+const HOUR = 3_600_000;
+const KEPT_DAYS = { member: 90, visitor: 30 };
+/** With one agent: by one member, or by all its visitors together. */
+const STARTS_AN_HOUR = 1000;
+const TITLE_LENGTH = 80;
+
+export interface ConversationStart {
+  agent: { id: string; workspaceId: string };
+  channel: Channel;
+  /** Null for an anonymous visitor. */
+  memberId: string | null;
+  /** What the channel knows it by, such as a thread. Without one, the conversation is always a new one. */
+  key?: string | undefined;
+}
+
+/** Finds the conversation with this agent, channel, principal and key, or starts it. */
+export async function openConversation(db: Database, start: ConversationStart): Promise<ConversationRow> {
+  const { agent, channel, memberId } = start;
+  const id = newId('conv');
+  const key = hashToken(new Secret(JSON.stringify([agent.id, channel, memberId, start.key ?? id])));
+  const same = db.selectFrom('conversations').selectAll().where('key', '=', key);
+  const found = await same.executeTakeFirst();
+  if (found) return found;
+  await ensureRoom(db, start);
+  const times = { createdAt: timestamp(), activeAt: timestamp() };
+  await db
+    .insertInto('conversations')
+    .values({ id, workspaceId: agent.workspaceId, agentId: agent.id, memberId, channel, key, position: 0, ...times })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  return same.executeTakeFirstOrThrow();
+}
+
+async function ensureRoom(db: Database, { agent, memberId }: ConversationStart): Promise<void> {
+  const { count } = await db
+    .selectFrom('conversations')
+    .select((eb) => eb.fn.countAll().as('count'))
+    .where((eb) => eb.and({ agentId: agent.id, memberId }))
+    .where('createdAt', '>', timestamp(-HOUR))
+    .executeTakeFirstOrThrow();
+  if (Number(count) < STARTS_AN_HOUR) return;
+  throw new KeyporterError(
+    'too_many_requests',
+    `${STARTS_AN_HOUR} conversations were started with this agent within an hour. Try again later.`,
+  );
+}
+
+export function readConversation(db: Database, id: string): Promise<ConversationRow | undefined> {
+  return db.selectFrom('conversations').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
+/** A member's conversation exists for them alone, and a visitor's for the workspace's admins. */
+export async function findConversation(db: Database, member: Member, id: string): Promise<ConversationRow> {
+  const row = await readConversation(db, id);
+  const isSeen = row?.memberId === null ? member.role === 'admin' : row?.memberId === member.id;
+  if (isSeen && row?.workspaceId === member.workspaceId) return row;
+  throw new KeyporterError('not_found', 'There is no such conversation, or it is no longer kept. Start a new one.');
+}
+
+export async function listConversations(
+  store: Store,
+  member: Member,
+  only: { agentId?: string | undefined; visitors?: boolean | undefined; before?: string | undefined; limit: number },
+): Promise<Conversation[]> {
+  if (only.visitors && member.role !== 'admin') return [];
+  let query = store.db
+    .selectFrom('conversations')
+    .selectAll()
+    .where((eb) => eb.and({ workspaceId: member.workspaceId, memberId: only.visitors ? null : member.id }));
+  if (only.agentId) query = query.where('agentId', '=', only.agentId);
+  if (only.before) query = query.where('activeAt', '<', only.before);
+  const rows = await query.orderBy('activeAt', 'desc').limit(only.limit).execute();
+  return Promise.all(rows.map((row) => describeConversation(store, row)));
+}
+
+export async function describeConversation(store: Store, row: ConversationRow): Promise<Conversation> {
+  const { id, agentId, channel, memberId, runId, createdAt, activeAt } = row;
+  const agents = store.db.selectFrom('agents').select(['id', 'name']);
+  const agent = await agents.where('id', '=', agentId).executeTakeFirstOrThrow();
+  const [first] = await readEntries(store, id, { after: 0, limit: 1 });
+  const title = first?.kind === 'message' ? [...first.text.replace(/\s+/g, ' ')].slice(0, TITLE_LENGTH).join('') : null;
+  return { id, agent, channel, visitor: memberId === null, title, runId, createdAt, activeAt };
+}
+
+export async function updateConversation(db: Database, id: string, change: Partial<ConversationRow>): Promise<void> {
+  await db.updateTable('conversations').set(change).where('id', '=', id).execute();
+}
+
+/** Its runs go with it, as their transcripts repeat it. The node that has one notices, and stops. */
+export function removeConversation(db: Database, member: Member, id: string): Promise<void> {
+  return atomically(db, async (tx) => {
+    await tx.deleteFrom('runs').where('conversationId', '=', id).execute();
+    await tx.deleteFrom('conversations').where('id', '=', id).execute();
+    await audit(tx, callerOf(member), { action: 'conversation.remove', detail: id });
+  });
+}
+
+export async function deleteOldConversations(db: Database): Promise<void> {
+  const since = (days: number): string => timestamp(-days * 24 * HOUR);
+  await db
+    .deleteFrom('conversations')
+    .where('activeAt', '<', since(KEPT_DAYS.visitor))
+    .where((eb) => eb('memberId', 'is', null).or('activeAt', '<', since(KEPT_DAYS.member)))
+    .execute();
+}

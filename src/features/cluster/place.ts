@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import type { Named } from '../../contract/api/route.ts';
+import type { routes } from '../../contract/api/routes.ts';
+import { findAgent } from '../../core/identity/agents.ts';
+import type { Bearer } from '../../core/identity/tokens.ts';
+import { accountOf, findLogin } from '../../core/sites/logins.ts';
+import { findEditableSite } from '../../core/sites/sites.ts';
+import { withAccountLock } from '../../engines/session/account-lock.ts';
+import type { GatewayParts } from '../../server/gateway-parts.ts';
+import { TOOLS } from '../../tools/list.ts';
+import { runInput } from '../../tools/offer.ts';
+import { nodeOfCursor } from '../../tools/page-copies.ts';
+import { findLiveView } from '../live-view/records.ts';
+
+export type PlacedCall = Bearer & { params: Record<string, string | undefined>; body: unknown };
+
+/** Finds the node in whose memory a call's browser, page copy or live view is. Nothing if any node will do. */
+export type Placer = (call: PlacedCall, parts: GatewayParts) => Promise<string | null | undefined>;
+
+/** The tools that leave nothing in a node's memory but page copies, which their cursors lead back to. */
+const ON_ANY_NODE = new Set(['authenticated_fetch', 'list_sites', 'sign_in', 'request_access']);
+
+const Arguments = z.object({ run: runInput.run.nullable(), cursor: z.string().nullish() }).nullish();
+const McpToolCall = z.object({
+  method: z.literal('tools/call'),
+  params: z.object({ name: z.string(), arguments: z.unknown().optional() }),
+});
+
+const TOOL_PLACERS: Partial<Record<keyof typeof routes, Placer>> = {
+  'POST /api/v1/tools/{tool}': (call, parts) =>
+    placeTool(parts, call, call.agent as Named, `${call.params.tool}`, call.body),
+
+  'POST /api/v1/agents/{id}/tools/{tool}': async (call, parts) =>
+    placeTool(
+      parts,
+      call,
+      await findAgent(parts.db, call.member, `${call.params.id}`),
+      `${call.params.tool}`,
+      call.body,
+    ),
+};
+
+/** How to place a route's calls, if it matters which node answers them. */
+export function placerOf(key: string): Placer | undefined {
+  if (key.includes('/live-views/{id}')) return placeInLiveView;
+  return key === 'POST /api/v1/sites/{id}/live-view' ? placeOpening : TOOL_PLACERS[key as keyof typeof routes];
+}
+
+/** A batch, which only the oldest revision of MCP has, goes where its first call that needs a node does. */
+export const placeMcp: Placer = async (call, parts) => {
+  for (const message of [call.body].flat()) {
+    const params = McpToolCall.safeParse(message).data?.params;
+    const node = params && (await placeTool(parts, call, call.agent as Named, params.name, params.arguments));
+    if (node) return node;
+  }
+  return undefined;
+};
+
+/** A call that cannot be read is left for this node to refuse. */
+async function placeTool(
+  { runs }: GatewayParts,
+  bearer: Bearer,
+  agent: Named,
+  name: string,
+  input: unknown,
+): Promise<string | null> {
+  const { success, data } = Arguments.safeParse(input);
+  if (!success || !TOOLS.some((tool) => tool.name === name)) return null;
+  const node = await runs.locate(bearer, agent, data?.run ?? null, !ON_ANY_NODE.has(name));
+  return nodeOfCursor(data?.cursor ?? '') ?? node;
+}
+
+const placeInLiveView: Placer = async ({ member, params }, { db }) =>
+  (await findLiveView(db, { id: `${params.id}`, memberId: member.id }))?.nodeId;
+
+const placeOpening: Placer = async ({ member, params }, { db }) => {
+  const site = await findEditableSite(db, member, `${params.id}`);
+  const login = await findLogin(db, site.id);
+  const look = async (): Promise<string | null | undefined> =>
+    (await findLiveView(db, { siteId: site.id, memberId: member.id }))?.nodeId;
+  // A sign-in that is under way ends first, as it may leave its page for this very person.
+  return withAccountLock(db, login ? accountOf(site, login) : site.id, look);
+};

@@ -1,0 +1,145 @@
+import { CsvError, parse } from 'csv-parse/sync';
+import { Secret } from '../../../contract/secret.ts';
+import { webUrl } from './exported-cookie.ts';
+import { importText, invalidImport, requireUtf8 } from './import-text.ts';
+
+/** One website login from a password manager's export. */
+export interface ExportedLogin {
+  /** The line of the file that its row starts on. */
+  line: number;
+  /** The entry's title, or else the host. */
+  name: string;
+  url: string;
+  username: string;
+  password: Secret;
+  /** A base32 seed or an otpauth:// URI. */
+  totpSecret?: Secret;
+}
+
+/** What the managers call each column, in lower case and with letters only. */
+const COLUMNS = {
+  name: ['name', 'title'],
+  url: ['url', 'loginuri', 'website', 'urls', 'loginurl'],
+  username: ['username', 'loginusername'],
+  password: ['password', 'loginpassword'],
+  totp: ['logintotp', 'otpauth', 'totp', 'onetimepassword'],
+  type: ['type'],
+  archived: ['archived'],
+};
+type Column = keyof typeof COLUMNS;
+
+const LINES_SEARCHED_FOR_HEADER = 100;
+/** The file is parsed on the gateway's main thread, and a large vault has a tenth of this. */
+const LARGEST = { megabytes: 20, lines: 50_000 };
+/** What a spreadsheet leaves of a password that it took for a formula or a long number. */
+const SPREADSHEET_DAMAGE = /^(?:#(?:NAME\?|VALUE!|REF!|DIV\/0!|ERROR!)|\d[.,]\d+E\+\d\d)$/;
+
+interface Header {
+  line: number;
+  delimiter: string[];
+  names: string[];
+}
+
+interface Row {
+  line: number;
+  cells: string[];
+}
+
+function findHeader(lines: string[]): Header {
+  for (const [index, line] of lines.slice(0, LINES_SEARCHED_FOR_HEADER).entries()) {
+    for (const delimiter of [',', ';', '\t', '|']) {
+      const names = line.split(delimiter).map((name) => name.toLowerCase().replace(/[^a-z]/g, ''));
+      const has = (column: Column): boolean => COLUMNS[column].some((name) => names.includes(name));
+      if (has('url') && has('password') && has('username')) {
+        const isPadded = line.split(delimiter).every((name, column) => column === 0 || name.startsWith(' '));
+        return { line: index + 1, delimiter: isPadded ? [`${delimiter} `, delimiter] : [delimiter], names };
+      }
+    }
+  }
+  throw invalidImport(
+    'No line names a URL, a username and a password column. Export the logins as CSV from Chrome, Firefox, ' +
+      'Bitwarden or 1Password, and keep the header row.',
+  );
+}
+
+function rowsAfter(header: Header, lines: string[]): Row[] {
+  const rows: Row[] = [];
+  let line = header.line + 1;
+  try {
+    parse(lines.slice(header.line).join('\n'), {
+      delimiter: header.delimiter,
+      record_delimiter: '\n',
+      relax_column_count: true,
+      on_record(cells: string[], info) {
+        rows.push({ line, cells });
+        line = header.line + info.lines + 1;
+        return null;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    // The library's message quotes the field.
+    throw invalidImport(
+      `The row on line ${line} has a quote that is misplaced or never closed. Export the logins again.`,
+    );
+  }
+  return rows;
+}
+
+/** Bitwarden lists several addresses in one cell, and people type them without a scheme. */
+function websiteIn(cell: string): URL | undefined {
+  const addresses = cell.split(/\n|,\s*(?=[a-z]+:\/\/)|,(?<=^[^/]*)/i).map((address) => address.trim());
+  const withScheme = (address: string): string =>
+    /^(?:localhost|[\p{L}\d-]+(?:\.[\p{L}\d-]+)+)(?::\d+)?(?:\/|$)/u.test(address) ? `https://${address}` : address;
+  // LastPass marks notes with this address, and they keep it when they move to another manager.
+  const url = addresses.map((address) => webUrl(withScheme(address))).find((found) => found && found.host !== 'sn');
+  return url && Object.assign(url, { username: '', password: '' });
+}
+
+function loginIn({ line, cells }: Row, { names }: Header): ExportedLogin[] {
+  const raw = (column: Column): string => cells[names.findIndex((name) => COLUMNS[column].includes(name))] ?? '';
+  const cell = (column: Column): string => raw(column).trim();
+  if (cells.slice(names.length).some((extra) => extra.trim() !== '')) {
+    throw invalidImport(
+      `Line ${line} has more fields than the header. Put quotes around a field with a separator in it.`,
+    );
+  }
+  const url = websiteIn(cell('url').slice(0, 8192));
+  const password = raw('password');
+  if (!url || !password || !/^(?:login|password|)$/i.test(cell('type')) || /^true$/i.test(cell('archived'))) return [];
+  requireUtf8(cell('name') + cell('url') + cell('username') + password, `Line ${line}`);
+  if (SPREADSHEET_DAMAGE.test(password)) {
+    throw invalidImport(`A spreadsheet has overwritten the password on line ${line}. Use the file as it was exported.`);
+  }
+  const login = {
+    line,
+    name: cell('name').replace(/\p{Cc}+/gu, ' ') || url.hostname,
+    url: url.href,
+    username: cell('username'),
+  };
+  return [{ ...login, password: new Secret(password), ...(cell('totp') && { totpSecret: new Secret(cell('totp')) }) }];
+}
+
+function tooLarge(): Error {
+  return invalidImport(
+    `The file has over ${LARGEST.lines} lines or ${LARGEST.megabytes} MB. Export one folder at a time.`,
+  );
+}
+
+/**
+ * Reads the CSV export of Chrome, Firefox, Bitwarden or 1Password. Rows that are no website login are skipped:
+ * notes, cards, archived entries, apps, and rows without a web address or a password.
+ *
+ * @throws `invalid_import`, with the line and the cause and nothing from the file
+ */
+export function parseLogins(bytes: Uint8Array): ExportedLogin[] {
+  if (bytes.length > LARGEST.megabytes * 2 ** 20) throw tooLarge();
+  const lines = importText(bytes).split('\n', LARGEST.lines + 1);
+  if (lines.length > LARGEST.lines) throw tooLarge();
+  const header = findHeader(lines);
+  const logins = rowsAfter(header, lines).flatMap((row) => loginIn(row, header));
+  if (logins.length > 0) return logins;
+  throw invalidImport(
+    `No row after line ${header.line} has both a web address and a password. Export the logins again.`,
+  );
+}

@@ -1,0 +1,166 @@
+import pLimit from 'p-limit';
+import type { LiveInput, LiveState } from '../../contract/api/requests.ts';
+import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
+import { newId } from '../../contract/ids.ts';
+import { timestamp } from '../../contract/time.ts';
+import type { Access } from '../../core/core.ts';
+import type { Lease } from '../../core/lease/lease.ts';
+import { parseWebUrl } from '../../core/policy/url.ts';
+import { accountOf } from '../../core/sites/logins.ts';
+import { wholeSite } from '../../core/sites/reach.ts';
+import type { SiteRecord } from '../../core/sites/sites.ts';
+import { applyInput } from '../../engines/chromium/person-input.ts';
+import type { Tab } from '../../engines/chromium/tab.ts';
+import type { SitePage } from '../../engines/session/site-page.ts';
+import { LIVE_LIMITS } from './limits.ts';
+import { Pictures } from './pictures.ts';
+import { keepLiveView } from './records.ts';
+
+/** Approving the origin ends these refusals. */
+const UNAPPROVED: ErrorCode[] = ['outside_boundary', 'redirect_outside_boundary', 'private_address'];
+const BLOCKED_NAMED = 5;
+const NO_PASSKEYS =
+  "The page asked for a passkey, which cannot reach the gateway's browser. Choose another way on the page, or " +
+  'connect the site with the extension.';
+
+/** A guarded browser that one member works in by hand. No agent has any way to it. */
+export class LiveView {
+  readonly id = newId('live');
+  readonly expiresAt = timestamp(LIVE_LIMITS.longestMs);
+  readonly page: SitePage;
+  readonly pictures = new Pictures();
+  /** The page that an agent wanted, if this is its sign-in that is held. */
+  readonly wanted: URL | undefined;
+  /** When its member last had it on screen. */
+  watchedAt: number | undefined;
+  /** Set while its member changes the site from here, which would otherwise end it. */
+  changingSite = false;
+  readonly #access: Access;
+  readonly #inTurn = pLimit(1);
+  readonly #blocked = new Set<string>();
+  readonly #sized = new WeakMap<Tab, LiveInput>();
+  #size: LiveInput | undefined;
+  #notice: string | null = null;
+  #busy = false;
+
+  /** @param lease The member's own. */
+  constructor(access: Access, page: SitePage, lease: Lease, wanted?: URL) {
+    this.#access = access;
+    this.page = page;
+    this.wanted = wanted;
+    this.adopt(lease);
+    page.browser.onDialog = ({ type }) => (type === 'beforeunload' ? { accept: true } : undefined);
+    page.browser.onChallenge = undefined;
+  }
+
+  get site(): SiteRecord {
+    return this.page.lease.site;
+  }
+
+  get memberId(): string {
+    return `${this.page.lease.caller.memberId}`;
+  }
+
+  get closed(): boolean {
+    return this.page.browser.closed;
+  }
+
+  /** Goes on under the terms of a new lease. */
+  adopt(lease: Lease): void {
+    const { site, login } = lease;
+    const signInOrigins = [...site.signInOrigins, ...(login?.provider ? this.#access.providers[login.provider] : [])];
+    this.page.lease = lease;
+    this.page.reach = { ...wholeSite(site), signInOrigins };
+    for (const origin of signInOrigins) this.#blocked.delete(origin);
+  }
+
+  /** Tells every node that it is open. */
+  announce(): Promise<void> {
+    const { id, memberId, site } = this;
+    const { login } = this.page.lease;
+    const place = {
+      workspaceId: site.workspaceId,
+      siteId: site.id,
+      siteEpoch: site.epoch,
+      nodeId: this.#access.nodeId,
+    };
+    return keepLiveView(this.#access.db, { id, memberId, ...place, account: login && accountOf(site, login) });
+  }
+
+  /** Catches up with the page, and says how it stands. */
+  state(): LiveState {
+    if (!this.#busy) this.#follow();
+    const { id, site, expiresAt, page } = this;
+    const { tab } = page.browser;
+    return {
+      ...{ id, expiresAt, busy: this.#busy, notice: this.#notice, blocked: [...this.#blocked] },
+      site: { id: site.id, name: site.name },
+      origin: tab.url.startsWith('http') ? new URL(tab.url).origin : null,
+      popup: tab.opener !== undefined,
+      loading: tab.activity.loading,
+      dialog: tab.dialogs.open
+        ? { ...tab.dialogs.open, message: page.lease.redactor.text(tab.dialogs.open.message) }
+        : null,
+      login: page.lease.login ? (page.lease.login.storedBy === this.memberId ? 'own' : 'other') : 'none',
+    };
+  }
+
+  /** Input that was aimed at a page which the gateway is changing is dropped. None of it is kept or logged. */
+  async input(events: LiveInput[]): Promise<void> {
+    this.#size = events.findLast(({ type }) => type === 'resize') ?? this.#size;
+    if (this.#busy) return;
+    await this.#inTurn(async () => {
+      for (const event of events) await this.#apply(event).catch((error: unknown) => this.#explain(error));
+    });
+  }
+
+  /** Loads the page where the site's sign-in begins. */
+  start(): Promise<void> {
+    return this.input([{ type: 'open', url: this.site.signInUrl ?? this.site.url }]);
+  }
+
+  /** The gateway's own turn in the page. The person neither sees nor touches it meanwhile (promises 1 and 4). */
+  work<T>(task: () => Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      this.#busy = true;
+      this.pictures.show(undefined);
+      try {
+        await this.page.browser.tab.dialogs.answer({ accept: false });
+        return await task();
+      } finally {
+        this.#busy = false;
+      }
+    });
+  }
+
+  async #apply(event: LiveInput): Promise<void> {
+    const { tab } = this.page.browser;
+    if (event.type === 'open' || event.type === 'back' || event.type === 'reload') this.#notice = null;
+    if (event.type === 'open') return tab.goto(parseWebUrl(event.url));
+    if (event.type === 'resize' && !tab.dialogs.open) this.#sized.set(tab, event);
+    return applyInput(tab, event);
+  }
+
+  /** Chromium's own refusals are of input that came too late for its page, and are no news to anyone. */
+  #explain(error: unknown): void {
+    const isNews =
+      error instanceof KeyporterError && !UNAPPROVED.includes(error.code) && error.code !== 'invalid_request';
+    if (isNews) this.#notice = error.message;
+  }
+
+  #follow(): void {
+    const { browser } = this.page;
+    const popup = browser.takePopups().at(-1);
+    if (popup) browser.switchTo(popup);
+    const size = this.#size;
+    if (size && this.#sized.get(browser.tab) !== size && !browser.tab.dialogs.open) {
+      this.#sized.set(browser.tab, size);
+      void this.input([size]);
+    }
+    if (browser.takePasskeyPrompts().length > 0) this.#notice = NO_PASSKEYS;
+    for (const { error, origin } of browser.takeRefusals()) {
+      if (UNAPPROVED.includes(error.code)) this.#blocked.add(origin);
+    }
+    for (const origin of [...this.#blocked].slice(0, -BLOCKED_NAMED)) this.#blocked.delete(origin);
+  }
+}

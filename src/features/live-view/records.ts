@@ -1,0 +1,50 @@
+import type { SelectQueryBuilder } from 'kysely';
+import { timestamp } from '../../contract/time.ts';
+import type { Database } from '../../core/store/database.ts';
+import type { Tables } from '../../core/store/tables.ts';
+import type { LiveViewRow } from '../requests/tables.ts';
+
+const ALIVE_MS = 15_000;
+
+/** Says that a live view is open, or still is. */
+export async function keepLiveView(db: Database, view: Omit<LiveViewRow, 'aliveUntil'>): Promise<void> {
+  const row = { ...view, aliveUntil: timestamp(ALIVE_MS) };
+  await db
+    .insertInto('liveViews')
+    .values(row)
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+    .execute();
+}
+
+/** Also clears away the views of gateways that were killed. */
+export async function dropLiveView(db: Database, id: string): Promise<void> {
+  await db
+    .deleteFrom('liveViews')
+    .where((eb) => eb('id', '=', id).or('aliveUntil', '<', timestamp()))
+    .execute();
+}
+
+type Like = { id: string; memberId?: string } | { account: string } | { siteId: string; memberId: string };
+
+/** Such a view, if any node has one open. */
+export function findLiveView(db: Database, like: Like): Promise<Pick<LiveViewRow, 'nodeId'> | undefined> {
+  return openViews(db, like).executeTakeFirst();
+}
+
+/** Whether any node has such a view open. One whose site a person has changed since is about to close. */
+export async function hasLiveView(db: Database, like: Like): Promise<boolean> {
+  const found = await openViews(db, like)
+    .where('siteEpoch', '=', (eb) =>
+      eb.selectFrom('sites').select('epoch').whereRef('sites.id', '=', 'liveViews.siteId'),
+    )
+    .executeTakeFirst();
+  return found !== undefined;
+}
+
+function openViews(db: Database, like: Like): SelectQueryBuilder<Tables, 'liveViews', Pick<LiveViewRow, 'nodeId'>> {
+  return db
+    .selectFrom('liveViews')
+    .select('nodeId')
+    .where((eb) => eb.and(like))
+    .where('aliveUntil', '>', timestamp());
+}

@@ -1,0 +1,53 @@
+import { randomBytes } from 'node:crypto';
+import { Secret } from '../../contract/secret.ts';
+import type { SealedStore } from '../../core/keys/sealed-store.ts';
+import type { Database } from '../../core/store/database.ts';
+import { hashToken } from '../../core/vault/token.ts';
+import type { InboxRow } from '../personas/tables.ts';
+
+export type Inbox = Pick<InboxRow, 'id' | 'workspaceId'>;
+export type Holder = Inbox & ({ runId: string } | { personaId: string } | { siteId: string; keeperId: string });
+
+/** 96 random bits. Some sites take the part before the @ as a username, so it is short and starts with a letter. */
+function newLocalPart(): string {
+  return `k${randomBytes(12).toString('hex')}`;
+}
+
+/** The holder's address, which is made on first use. */
+export async function ensureAddress(store: SealedStore, holder: Holder, domain: string): Promise<string> {
+  const { db, keyring } = store;
+  const address = new Secret(`${newLocalPart()}@${domain}`);
+  await db
+    .insertInto('inboxes')
+    .values({ ...holder, hash: hashToken(address), sealed: await keyring.seal('inboxes', holder, address) })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  return addressOf(
+    store,
+    await db.selectFrom('inboxes').selectAll().where('id', '=', holder.id).executeTakeFirstOrThrow(),
+  );
+}
+
+export function findInbox(db: Database, holderId: string): Promise<InboxRow | undefined> {
+  return db.selectFrom('inboxes').selectAll().where('id', '=', holderId).executeTakeFirst();
+}
+
+export async function addressOf({ keyring }: SealedStore, inbox: InboxRow): Promise<string> {
+  return (await keyring.unseal<string>('inboxes', inbox)).reveal();
+}
+
+/** The inbox that takes mail for this recipient. Case and a `+tag` make no difference. */
+export function inboxFor(db: Database, recipient: string): Promise<Inbox | undefined> {
+  const [localPart = '', ...domain] = recipient.trim().toLowerCase().split('@');
+  const address = new Secret([localPart.split('+')[0], ...domain].join('@'));
+  return db
+    .selectFrom('inboxes')
+    .select(['id', 'workspaceId'])
+    .where('hash', '=', hashToken(address))
+    .executeTakeFirst();
+}
+
+/** Its mail goes with it. */
+export async function removeInbox(db: Database, holderId: string): Promise<void> {
+  await db.deleteFrom('inboxes').where('id', '=', holderId).execute();
+}

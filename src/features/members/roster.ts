@@ -1,0 +1,119 @@
+import type { Role } from '../../contract/api/account.ts';
+import type { ListedMember } from '../../contract/api/members.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { audit, callerOf } from '../../core/audit/audit.ts';
+import { findOwner, type Member } from '../../core/identity/members.ts';
+import { atomically, type Database } from '../../core/store/database.ts';
+import { nameKey } from '../../core/store/names.ts';
+import { dropUnattachedPeople } from './people.ts';
+import type { MemberRow } from './tables.ts';
+
+export type RosterEntry = MemberRow & { email: string | null };
+
+/** The members of one workspace, or of all, oldest first. */
+export function readRoster(db: Database, workspaceId?: string): Promise<RosterEntry[]> {
+  return db
+    .selectFrom('members')
+    .innerJoin('people', 'people.id', 'members.personId')
+    .selectAll('members')
+    .select('email')
+    .$if(workspaceId !== undefined, (query) => query.where('workspaceId', '=', workspaceId ?? ''))
+    .orderBy('createdAt')
+    .execute();
+}
+
+export function describeEntry({ id, name, email, role, owner, createdAt }: RosterEntry): ListedMember {
+  return { id, name, email, role, owner: owner === 1, createdAt };
+}
+
+/** Finds a member by id, then by e-mail address, then by name. People choose their names, so those come last. */
+export function pickMember(roster: RosterEntry[], given: string): RosterEntry {
+  const key = nameKey(given);
+  const exact = roster.find(({ id, email }) => id === given || email === key);
+  const [member, ...others] = exact ? [exact] : roster.filter(({ name }) => nameKey(name) === key);
+  if (!member) throw new KeyporterError('not_found', `There is no member "${given}". See \`keyporter member ls\`.`);
+  if (others.every(({ personId }) => personId === member.personId)) return member;
+  throw new KeyporterError('conflict', `Several members are named "${given}". Use an e-mail address or an id.`);
+}
+
+export function setRole(db: Database, admin: Member, given: string, role: Role): Promise<RosterEntry> {
+  return changeRoster(db, admin, async (tx, roster) => {
+    const member = pickMember(roster, given);
+    if (role === 'member') {
+      if (member.owner) throw new KeyporterError('forbidden', "The installation's owner is always an admin.");
+      anotherAdmin(roster, member);
+      // Or they could come back as an admin through a link of their own.
+      await tx.deleteFrom('links').where('makerId', '=', member.id).execute();
+    }
+    await tx.updateTable('members').set({ role }).where('id', '=', member.id).execute();
+    await audit(tx, callerOf(admin), { action: 'member.role', detail: `${member.name}: ${role}` });
+    return { ...member, role };
+  });
+}
+
+/** Removes a member with their tokens and all that was private to them. What they shared passes to an admin. */
+export function removeMember(db: Database, by: Member, given: string): Promise<void> {
+  return changeRoster(db, by, async (tx, roster) => {
+    const member = pickMember(roster, given);
+    const leaving = member.id === by.id;
+    if (!leaving && by.role !== 'admin') {
+      throw new KeyporterError('forbidden', 'Only an admin of the workspace can remove someone else. Ask one.');
+    }
+    if (member.owner && (!leaving || member.id === (await findOwner(tx))?.id)) {
+      throw new KeyporterError(
+        'forbidden',
+        "The installation's owner cannot be removed, nor leave their first workspace.",
+      );
+    }
+    await dropPrivateThings(tx, member);
+    await passOn(tx, member, leaving ? anotherAdmin(roster, member) : by);
+    await tx.deleteFrom('members').where('id', '=', member.id).execute();
+    await dropUnattachedPeople(tx);
+    await audit(tx, callerOf(by), { action: 'member.remove', detail: member.name });
+  });
+}
+
+/** One change at a time per workspace, so that two admins cannot remove each other at once. */
+function changeRoster<T>(
+  db: Database,
+  by: Member,
+  work: (tx: Database, roster: RosterEntry[]) => Promise<T>,
+): Promise<T> {
+  return atomically(db, async (tx) => {
+    const lock = tx.updateTable('workspaces').set((eb) => ({ name: eb.ref('name') }));
+    await lock.where('id', '=', by.workspaceId).execute();
+    const roster = await readRoster(tx, by.workspaceId);
+    if (roster.some(({ id, role }) => id === by.id && role === by.role)) return work(tx, roster);
+    throw new KeyporterError('forbidden', 'Your own role has just changed. Ask an admin.');
+  });
+}
+
+function anotherAdmin(roster: RosterEntry[], member: Member): Member {
+  const admin = roster.find(({ id, role }) => role === 'admin' && id !== member.id);
+  if (admin) return admin;
+  throw new KeyporterError('last_admin', `${member.name} is the only admin. Make someone else an admin first.`);
+}
+
+async function dropPrivateThings(db: Database, { id, workspaceId }: Member): Promise<void> {
+  await db.deleteFrom('sites').where('creatorId', '=', id).where('shared', '=', 0).execute();
+  await db.deleteFrom('sessions').where('workspaceId', '=', workspaceId).where('id', 'like', `%/${id}`).execute();
+  await db
+    .deleteFrom('runs')
+    .where('workspaceId', '=', workspaceId)
+    .where('memberId', '=', id)
+    .where('endedAt', 'is not', null)
+    .execute();
+}
+
+/** A site whose name the heir already uses keeps its old creator. Admins can still change and delete it. */
+async function passOn(db: Database, member: Member, heir: Member): Promise<void> {
+  const namesTaken = db.selectFrom('sites').select('nameKey').where('creatorId', '=', heir.id);
+  const handOver = { creatorId: heir.id };
+  await db.updateTable('agents').set(handOver).where('creatorId', '=', member.id).execute();
+  await db
+    .updateTable('sites')
+    .set(handOver)
+    .where('creatorId', '=', member.id)
+    .where('nameKey', 'not in', namesTaken)
+    .execute();
+}

@@ -1,0 +1,64 @@
+import type { Workspace } from '../../contract/api/members.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { audit, callerOf } from '../../core/audit/audit.ts';
+import { addWorkspace, findOwner, type Member } from '../../core/identity/members.ts';
+import type { Keyring } from '../../core/keys/keyring.ts';
+import { atomically, type Database } from '../../core/store/database.ts';
+import { nameKey } from '../../core/store/names.ts';
+import { dropUnattachedPeople, personOf } from './people.ts';
+
+export async function listWorkspaces(db: Database): Promise<Workspace[]> {
+  const rows = await db
+    .selectFrom('workspaces')
+    .innerJoin('members', 'members.workspaceId', 'workspaces.id')
+    .select(['workspaces.id', 'workspaces.name', 'workspaces.createdAt', (eb) => eb.fn.countAll().as('members')])
+    .groupBy('workspaces.id')
+    .orderBy('workspaces.createdAt')
+    .execute();
+  return rows.map((row) => ({ ...row, members: Number(row.members) }));
+}
+
+export async function findWorkspace(db: Database, nameOrId: string): Promise<Workspace> {
+  const all = await listWorkspaces(db);
+  const found = all.find(({ id }) => id === nameOrId) ?? all.find(({ name }) => nameKey(name) === nameKey(nameOrId));
+  if (found) return found;
+  throw new KeyporterError('not_found', `There is no workspace "${nameOrId}". See \`keyporter workspace ls\`.`);
+}
+
+export function createWorkspace(db: Database, keyring: Keyring, owner: Member, name: string): Promise<Workspace> {
+  return atomically(db, async (tx) => {
+    await ensureNameFree(tx, name);
+    const personId = (await personOf(tx, owner.id)).id;
+    const { workspaceId } = await addWorkspace(tx, keyring, name, { name: owner.name, owner: true, personId });
+    await audit(tx, callerOf(owner), { action: 'workspace.add', detail: name });
+    return findWorkspace(tx, workspaceId);
+  });
+}
+
+export function renameWorkspace(db: Database, owner: Member, workspace: Workspace, name: string): Promise<Workspace> {
+  return atomically(db, async (tx) => {
+    if (nameKey(name) !== nameKey(workspace.name)) await ensureNameFree(tx, name);
+    await tx.updateTable('workspaces').set({ name }).where('id', '=', workspace.id).execute();
+    await audit(tx, callerOf(owner), { action: 'workspace.rename', detail: `${workspace.name} to ${name}` });
+    return { ...workspace, name };
+  });
+}
+
+/** Deletes a workspace and every row of it. Its data key goes too, so a stray copy of a sealed value opens no more. */
+export async function removeWorkspace(db: Database, owner: Member, { id, name }: Workspace): Promise<void> {
+  await atomically(db, async (tx) => {
+    const first = await findOwner(tx);
+    if (!first || first.workspaceId === id) {
+      throw new KeyporterError('conflict', "The installation's first workspace stays. Rename it, or delete its sites.");
+    }
+    await tx.deleteFrom('workspaces').where('id', '=', id).execute();
+    await dropUnattachedPeople(tx);
+    await audit(tx, callerOf(owner.workspaceId === id ? first : owner), { action: 'workspace.remove', detail: name });
+  });
+}
+
+async function ensureNameFree(db: Database, name: string): Promise<void> {
+  if ((await listWorkspaces(db)).some((other) => nameKey(other.name) === nameKey(name))) {
+    throw new KeyporterError('name_taken', `The workspace name "${name}" is taken. Choose another.`);
+  }
+}

@@ -1,0 +1,158 @@
+import type { NewPersona, Persona, PersonaChange } from '../../contract/api/personas.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { newId } from '../../contract/ids.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import { audit, callerOf } from '../../core/audit/audit.ts';
+import { type Member, mayEdit } from '../../core/identity/members.ts';
+import type { Keyring } from '../../core/keys/keyring.ts';
+import type { SealedStore } from '../../core/keys/sealed-store.ts';
+import { atomically, type Database } from '../../core/store/database.ts';
+import { nameKey, nameTaken } from '../../core/store/names.ts';
+import { flag } from '../../core/store/tables.ts';
+import { madeUpDetails } from './made-up-details.ts';
+import type { PersonaRow } from './tables.ts';
+
+export type PersonaRecord = Omit<PersonaRow, 'persistent'> & { persistent: boolean };
+
+/** What a persona's row seals. */
+export type Character = Pick<Persona, 'profile' | 'goal' | 'details'>;
+
+export async function addPersona({ db, keyring }: SealedStore, member: Member, input: NewPersona): Promise<string> {
+  const { name, profile = '', goal, persistent = false } = input;
+  const place = { id: newId('persona'), workspaceId: member.workspaceId };
+  const character: Character = { profile, goal, details: withChanges(madeUpDetails(), input.details) };
+  const sealed = await keyring.seal('personas', place, new Secret(character));
+  const row = { ...place, creatorId: member.id, name, nameKey: nameKey(name), sealed, createdAt: timestamp() };
+  return atomically(db, async (tx) => {
+    await ensureNameFree(tx, place, name);
+    await tx
+      .insertInto('personas')
+      .values({ ...row, persistent: flag(persistent) })
+      .execute();
+    await audit(tx, callerOf(member), { action: 'persona.add', detail: name });
+    return place.id;
+  });
+}
+
+export async function editPersona(
+  { db, keyring }: SealedStore,
+  member: Member,
+  persona: PersonaRecord,
+  change: PersonaChange,
+): Promise<void> {
+  const before = await openCharacter(keyring, persona);
+  const { name = persona.name, profile = before.profile, goal = before.goal, persistent = persona.persistent } = change;
+  const character: Character = { profile, goal, details: withChanges(before.details, change.details) };
+  const sealed = await keyring.seal('personas', persona, new Secret(character));
+  await atomically(db, async (tx) => {
+    await ensureNameFree(tx, persona, name);
+    await tx
+      .updateTable('personas')
+      .set({ name, nameKey: nameKey(name), persistent: flag(persistent), sealed })
+      .where('id', '=', persona.id)
+      .execute();
+    await audit(tx, callerOf(member), { action: 'persona.edit', detail: name });
+  });
+}
+
+/** Drops all that a persistent persona keeps. Its next run has a new address and signs up anew. */
+export function resetPersona(db: Database, member: Member, persona: PersonaRecord): Promise<void> {
+  return atomically(db, async (tx) => {
+    await dropSessions(tx, persona);
+    await tx.deleteFrom('personaAccounts').where('personaId', '=', persona.id).execute();
+    await tx.deleteFrom('inboxes').where('id', '=', persona.id).execute();
+    await audit(tx, callerOf(member), { action: 'persona.reset', detail: persona.name });
+  });
+}
+
+export function removePersona(db: Database, member: Member, persona: PersonaRecord): Promise<void> {
+  return atomically(db, async (tx) => {
+    await dropSessions(tx, persona);
+    await tx.deleteFrom('personas').where('id', '=', persona.id).execute();
+    await audit(tx, callerOf(member), { action: 'persona.remove', detail: persona.name });
+  });
+}
+
+export async function listPersonas(db: Database, { workspaceId }: Member): Promise<PersonaRecord[]> {
+  const all = db.selectFrom('personas').selectAll().where('workspaceId', '=', workspaceId);
+  return (await all.orderBy('nameKey').execute()).map(readPersona);
+}
+
+export async function findPersona(
+  db: Database,
+  { workspaceId }: Pick<Member, 'workspaceId'>,
+  nameOrId: string,
+): Promise<PersonaRecord> {
+  const found = await db
+    .selectFrom('personas')
+    .selectAll()
+    .where('workspaceId', '=', workspaceId)
+    .where((eb) => eb('id', '=', nameOrId).or('nameKey', '=', nameKey(nameOrId)))
+    .execute();
+  const row = found.find(({ id }) => id === nameOrId) ?? found[0];
+  if (row) return readPersona(row);
+  throw new KeyporterError(
+    'not_found',
+    `There is no persona "${nameOrId}". See \`keyporter persona ls\`, or make it with \`keyporter persona add\`.`,
+  );
+}
+
+export async function findEditablePersona(db: Database, member: Member, nameOrId: string): Promise<PersonaRecord> {
+  const persona = await findPersona(db, member, nameOrId);
+  if (mayEdit(member, persona)) return persona;
+  throw new KeyporterError('forbidden', `Only its creator or an admin can change the persona ${persona.name}.`);
+}
+
+/** A persona that this member may send on a run. Whoever plays a persistent one gets its accounts and its mail. */
+export async function findPlayablePersona(db: Database, member: Member, nameOrId: string): Promise<PersonaRecord> {
+  const persona = await findPersona(db, member, nameOrId);
+  if (!persona.persistent || mayEdit(member, persona)) return persona;
+  throw new KeyporterError(
+    'forbidden',
+    `${persona.name} keeps its accounts, so only its creator or an admin can run it. Add a persona of your own.`,
+  );
+}
+
+export async function openCharacter(keyring: Keyring, persona: PersonaRecord): Promise<Character> {
+  return (await keyring.unseal<Character>('personas', persona)).reveal();
+}
+
+export async function describePersona(
+  { db, keyring }: SealedStore,
+  member: Member,
+  persona: PersonaRecord,
+): Promise<Persona> {
+  const { id, name, persistent, createdAt } = persona;
+  const editable = mayEdit(member, persona);
+  const hosts = db.selectFrom('personaAccounts').select('host').where('personaId', '=', id).orderBy('host');
+  // A host may be that of someone's private site.
+  const accounts = persona.creatorId === member.id ? (await hosts.execute()).map(({ host }) => host) : [];
+  return { id, name, ...(await openCharacter(keyring, persona)), persistent, accounts, editable, createdAt };
+}
+
+function readPersona(row: PersonaRow): PersonaRecord {
+  return { ...row, persistent: row.persistent === 1 };
+}
+
+/** `first_name` and `First name` both replace `firstName`, so that a persona never has two. */
+function withChanges(details: Character['details'], changes: Character['details'] = {}): Character['details'] {
+  const entries = [...Object.entries(details), ...Object.entries(changes)];
+  const latest = new Map(entries.map((entry) => [nameKey(entry[0]).replace(/[ _-]/g, ''), entry]));
+  return Object.fromEntries([...latest.values()].filter(([, value]) => value !== ''));
+}
+
+async function ensureNameFree(db: Database, place: { id: string; workspaceId: string }, name: string): Promise<void> {
+  const other = await db
+    .selectFrom('personas')
+    .select('id')
+    .where('workspaceId', '=', place.workspaceId)
+    .where('nameKey', '=', nameKey(name))
+    .where('id', '!=', place.id)
+    .executeTakeFirst();
+  if (other) throw nameTaken('persona', name);
+}
+
+async function dropSessions(db: Database, { id, workspaceId }: PersonaRecord): Promise<void> {
+  await db.deleteFrom('sessions').where('workspaceId', '=', workspaceId).where('id', 'like', `%/${id}`).execute();
+}

@@ -1,0 +1,91 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import { timestamp } from '../../contract/time.ts';
+import type { Access } from '../../core/core.ts';
+import type { SiteRecord } from '../../core/sites/sites.ts';
+import type { Database } from '../../core/store/database.ts';
+import { noCardsHere } from '../chat/adding-rules.ts';
+import { type Asker, findNeed } from './need.ts';
+import { latestRequest, type Need, openRequest } from './records.ts';
+import type { RequestRow } from './tables.ts';
+
+const HOUR = 3_600_000;
+/** What one agent may put before one member. */
+const MOST_OPEN = 10;
+const MOST_IN_AN_HOUR = 30;
+const LONGEST_REASON = 300;
+
+/**
+ * Asks a person for whatever stands between an agent and a URL, or says how the earlier request for it stands.
+ * Asking changes no site and no grant. Gives nothing if nothing is missing.
+ */
+export async function askFor(
+  access: Access,
+  caller: Asker['caller'],
+  url: URL,
+  reason: string | null,
+): Promise<RequestRow | undefined> {
+  const { db } = access;
+  const member = await db.selectFrom('members').selectAll().where('id', '=', caller.memberId).executeTakeFirst();
+  if (!member) {
+    throw new KeyporterError(
+      'forbidden',
+      'This run acts for a visitor, who cannot allow anything. Use the listed sites.',
+    );
+  }
+  const { need, usable } = await findNeed(access, { caller, member }, url);
+  if (need && caller.conversation && caller.conversation.channel !== 'console') throw noCardsHere();
+  const earlier = need && (await latestRequest(db, need));
+  if (earlier?.status === 'open') return earlier;
+  const answered = usable && (await untriedAnswer(db, caller, usable));
+  if (answered || !need) return answered;
+  if (earlier?.status === 'declined' && `${earlier.closedAt}` > timestamp(-HOUR)) return earlier;
+  return openRequest(db, caller, need, {
+    reason: reason && plainLine(reason),
+    admit: (tx) => ensureRoom(tx, caller, need),
+  });
+}
+
+/** An agent that asks again without having tried the site wants to hear the answer, and not to ask for more. */
+async function untriedAnswer(db: Database, caller: Asker['caller'], site: SiteRecord): Promise<RequestRow | undefined> {
+  const theirs = { workspaceId: caller.workspaceId, siteId: site.id, agentId: caller.agent.id };
+  const answered = await db
+    .selectFrom('requests')
+    .selectAll()
+    .where((eb) => eb.and({ ...theirs, status: 'done' }))
+    .orderBy('closedAt', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  if (!answered) return undefined;
+  const tried = await db
+    .selectFrom('audit')
+    .select('id')
+    .where((eb) => eb.and(theirs))
+    .where('runId', 'is not', null)
+    .where('at', '>=', answered.closedAt)
+    .limit(1)
+    .executeTakeFirst();
+  return tried ? undefined : answered;
+}
+
+async function ensureRoom(db: Database, { agent }: Asker['caller'], { memberId }: Need): Promise<void> {
+  const [now, hourAgo] = [timestamp(), timestamp(-HOUR)];
+  const unexpired = await db
+    .selectFrom('requests')
+    .select(['status', 'createdAt'])
+    .where((eb) => eb.and({ memberId, agentId: agent.id }))
+    .where('expiresAt', '>', now)
+    .execute();
+  const open = unexpired.filter(({ status }) => status === 'open');
+  const recent = unexpired.filter(({ createdAt }) => createdAt > hourAgo);
+  if (open.length < MOST_OPEN && recent.length < MOST_IN_AN_HOUR) return;
+  throw new KeyporterError(
+    'too_many_requests',
+    `An agent may have ${MOST_OPEN} requests open, and make ${MOST_IN_AN_HOUR} an hour. Wait for those to be answered.`,
+  );
+}
+
+/** One short line, without the invisible characters that could reorder or hide what stands around it. */
+function plainLine(reason: string): string {
+  const line = reason.replace(/\p{Cf}/gu, '').replace(/[\p{Cc}\s]+/gu, ' ');
+  return [...line.trim()].slice(0, LONGEST_REASON).join('');
+}

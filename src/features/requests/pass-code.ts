@@ -1,0 +1,43 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import { LIMITS } from '../../contract/limits.ts';
+import type { Secret } from '../../contract/secret.ts';
+import type { Access } from '../../core/core.ts';
+import { hasLiveView } from '../live-view/records.ts';
+import { readRequest } from './records.ts';
+import type { RequestRow } from './tables.ts';
+
+const PAGE_GONE = 'The sign-in that asked for this code is no longer waiting. Sign in through the live view instead.';
+
+/**
+ * Hands a one-time code, sealed, to whichever node holds the page of the sign-in, and waits for what comes of it.
+ *
+ * @throws Why the site is not signed in.
+ */
+export async function passCode(access: Access, request: RequestRow, code: Secret): Promise<void> {
+  const { db, keyring, signals } = access;
+  const { id, workspaceId, memberId } = request;
+  const outcome = async (): Promise<'done' | KeyporterError | undefined> => {
+    // In this order, since a sign-in that gets in ends its view and its request in one step.
+    const held = await hasLiveView(db, { siteId: `${request.siteId}`, memberId });
+    const now = await readRequest(db, id);
+    if (now?.status === 'done') return 'done';
+    const setback = now?.setback ?? (held ? undefined : PAGE_GONE);
+    return setback ? new KeyporterError('code_needed', setback) : undefined;
+  };
+  const sealed = await keyring.seal('requestCodes', { id, workspaceId }, code);
+  try {
+    await db.insertInto('requestCodes').values({ id, workspaceId, sealed }).execute();
+    signals.notify(id);
+    const end = await signals.until(id, outcome, { timeoutMs: LIMITS.signInMs });
+    if (end !== 'done')
+      throw end ?? new KeyporterError('site_timeout', 'The site is slow to answer. See the live view.');
+  } finally {
+    await db.deleteFrom('requestCodes').where('id', '=', id).execute();
+  }
+}
+
+/** Takes the code that a person has entered for a request, if there is one. It can be taken once. */
+export async function takeCode({ db, keyring }: Access, requestId: string): Promise<Secret | undefined> {
+  const row = await db.deleteFrom('requestCodes').where('id', '=', requestId).returningAll().executeTakeFirst();
+  return row && keyring.unseal<string>('requestCodes', row);
+}

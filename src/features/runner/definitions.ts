@@ -1,0 +1,102 @@
+import type { Definition, RunLimits } from '../../contract/api/definitions.ts';
+import type { Named } from '../../contract/api/route.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { timestamp } from '../../contract/time.ts';
+import { type Member, mayEdit } from '../../core/identity/members.ts';
+import { listGrants } from '../../core/sites/grants.ts';
+import { visibleTo } from '../../core/sites/sites.ts';
+import type { Database } from '../../core/store/database.ts';
+import type { AgentRow, GrantRow } from '../../core/store/tables.ts';
+import { allowedInConversations } from '../chat/website-access.ts';
+import { chooseModel, listEndpoints } from './endpoints.ts';
+import type { DefinitionRow, McpServerRow } from './tables.ts';
+
+export type DefinitionRecord = Omit<DefinitionRow, 'limits'> & { limits: RunLimits; mcpServers: McpServerRow[] };
+
+export async function readDefinition(db: Database, agentId: string): Promise<DefinitionRecord | undefined> {
+  const row = await db.selectFrom('definitions').selectAll().where('id', '=', agentId).executeTakeFirst();
+  if (!row) return undefined;
+  const mcpServers = await db
+    .selectFrom('mcpServers')
+    .innerJoin('agentMcpServers', 'serverId', 'id')
+    .selectAll('mcpServers')
+    .where('agentId', '=', agentId)
+    .orderBy('nameKey')
+    .execute();
+  return { ...row, limits: JSON.parse(row.limits), mcpServers };
+}
+
+export async function findDefinition(db: Database, agent: Named): Promise<DefinitionRecord> {
+  const definition = await readDefinition(db, agent.id);
+  if (definition) return definition;
+  throw new KeyporterError(
+    'not_found',
+    `${agent.name} has no definition, so Keyporter cannot run it. Give it one with \`keyporter agent apply FILE\`.`,
+  );
+}
+
+/** The listed sites that the member can see. The others do not exist for them. */
+export async function listConnections(db: Database, member: Member, agent: Named): Promise<Definition['connections']> {
+  const rows = await db
+    .selectFrom('sites')
+    .where(visibleTo(member))
+    .innerJoin('connections', 'connections.siteId', 'sites.id')
+    .leftJoin('grants', (join) => join.onRef('grants.siteId', '=', 'sites.id').on('grants.agentId', '=', agent.id))
+    .select(['sites.id', 'name', 'access', 'enabled', 'confirmed', 'grants.expiresAt'])
+    .where('connections.agentId', '=', agent.id)
+    .orderBy('nameKey')
+    .execute();
+  return rows.map(({ id, name, ...grant }) => ({ site: { id, name }, grant: stateOf(grant) }));
+}
+
+/** Lists a site for an agent. That grants nothing. */
+export async function addConnection(db: Database, agent: Named, site: { id: string }): Promise<void> {
+  await db
+    .insertInto('connections')
+    .values({ agentId: agent.id, siteId: site.id })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+export async function describeDefinition(db: Database, member: Member, agent: AgentRow): Promise<Definition> {
+  const { instructions, model, limits, mcpServers, updatedAt } = await findDefinition(db, agent);
+  const chosen = chooseModel(await listEndpoints(db, 'modelProviders', member.workspaceId), model);
+  const connections = await listConnections(db, member, agent);
+  const inConversations = await allowedInConversations(db, member, agent);
+  const listedIds = new Set([...connections.map(({ site }) => site), ...inConversations].map(({ id }) => id));
+  const granted = await listGrants(db, member, { agentId: agent.id });
+  return {
+    agent: { id: agent.id, name: agent.name },
+    instructions,
+    model,
+    modelProblem: chosen instanceof KeyporterError ? chosen.message : null,
+    limits,
+    connections,
+    unlisted: granted.map(({ site }) => site).filter(({ id }) => !listedIds.has(id)),
+    mcpServers: mcpServers.map(({ id, name }) => ({ id, name })),
+    editable: mayEdit(member, agent),
+    updatedAt,
+  };
+}
+
+/** The agents that can be given a task. Those that the gateway made for playing personas are left out. */
+export async function listDefinitions(db: Database, member: Member): Promise<Definition[]> {
+  const agents = await db
+    .selectFrom('agents')
+    .innerJoin('definitions', 'definitions.id', 'agents.id')
+    .selectAll('agents')
+    .where('agents.workspaceId', '=', member.workspaceId)
+    .where('playsFor', 'is', null)
+    .orderBy('nameKey')
+    .execute();
+  return Promise.all(agents.map((agent) => describeDefinition(db, member, agent)));
+}
+
+type GrantIfAny = { [Key in 'access' | 'enabled' | 'confirmed' | 'expiresAt']: GrantRow[Key] | null };
+
+function stateOf({ access, enabled, confirmed, expiresAt }: GrantIfAny): Definition['connections'][number]['grant'] {
+  if (access === null) return 'missing';
+  if (!enabled) return 'off';
+  if (expiresAt !== null && expiresAt <= timestamp()) return 'expired';
+  return confirmed ? access : 'unconfirmed';
+}

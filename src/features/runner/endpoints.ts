@@ -1,0 +1,129 @@
+import type { McpServer, McpServerInput, ModelProvider, ProviderInput } from '../../contract/api/definitions.ts';
+import { Name } from '../../contract/api/route.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { newId } from '../../contract/ids.ts';
+import { parseInput } from '../../contract/parse.ts';
+import { Secret } from '../../contract/secret.ts';
+import { audit, callerOf } from '../../core/audit/audit.ts';
+import type { Member } from '../../core/identity/members.ts';
+import type { Keyring } from '../../core/keys/keyring.ts';
+import { atomically, type Database } from '../../core/store/database.ts';
+import { nameKey } from '../../core/store/names.ts';
+import { flag, type Tables } from '../../core/store/tables.ts';
+import type { EndpointRow, McpServerRow, ProviderRow } from './tables.ts';
+
+/** Model providers and remote MCP servers are both an address with sealed credentials, which an admin connects. */
+const KINDS = {
+  modelProviders: { noun: 'model provider', command: 'model' },
+  mcpServers: { noun: 'MCP server', command: 'mcp-server' },
+} as const;
+
+type EndpointTable = keyof typeof KINDS;
+type Store = { db: Database; keyring: Keyring };
+
+/** A slash would run into the model's name in `provider/model`. */
+const EndpointName = Name.regex(/^[^/]*$/, 'must not hold a slash');
+
+export async function listEndpoints<Table extends EndpointTable>(
+  db: Database,
+  table: Table,
+  workspaceId: string,
+): Promise<Tables[Table][]> {
+  const all = db.selectFrom(table as EndpointTable).selectAll();
+  return (await all.where('workspaceId', '=', workspaceId).orderBy('nameKey').execute()) as Tables[Table][];
+}
+
+export async function findEndpoint<Table extends EndpointTable>(
+  db: Database,
+  table: Table,
+  workspaceId: string,
+  nameOrId: string,
+): Promise<Tables[Table]> {
+  const found = named(await listEndpoints(db, table, workspaceId), nameOrId);
+  if (found) return found;
+  const { noun, command } = KINDS[table];
+  throw new KeyporterError('not_found', `There is no ${noun} "${nameOrId}". See \`keyporter ${command} ls\`.`);
+}
+
+export async function removeEndpoint(db: Database, table: EndpointTable, admin: Member, name: string): Promise<void> {
+  const found = await findEndpoint(db, table, admin.workspaceId, name);
+  await atomically(db, async (tx) => {
+    await tx.deleteFrom(table).where('id', '=', found.id).execute();
+    await audit(tx, callerOf(admin), { action: `${KINDS[table].command}.remove`, detail: found.name });
+  });
+}
+
+export function putProvider(
+  store: Store,
+  admin: Member,
+  name: string,
+  { kind, url, apiKey, model }: ProviderInput & { url: string },
+): Promise<ProviderRow> {
+  const columns = { name, url, kind, model, hasKey: flag(apiKey !== undefined) };
+  return putEndpoint(store, 'modelProviders', admin, columns, new Secret(apiKey ?? ''));
+}
+
+/** Some servers take a key in their address, so only its origin is kept in clear. */
+export function putMcpServer(store: Store, admin: Member, name: string, input: McpServerInput): Promise<McpServerRow> {
+  const columns = { name, url: new URL(input.url).origin, headerNames: JSON.stringify(Object.keys(input.headers)) };
+  return putEndpoint(store, 'mcpServers', admin, columns, new Secret(input));
+}
+
+export function describeProvider({ id, name, url, kind, model, hasKey }: ProviderRow): ModelProvider {
+  return { id, name, url, kind, model, hasKey: hasKey === 1 };
+}
+
+export function describeMcpServer({ id, name, url, headerNames }: McpServerRow): McpServer {
+  return { id, name, origin: url, headerNames: JSON.parse(headerNames) };
+}
+
+/**
+ * The provider and model that `provider` or `provider/model` names. A name that fits nothing never falls back to
+ * another provider: pages meant for a local model must not go to a hosted one.
+ */
+export function chooseModel(providers: ProviderRow[], model: string | null): ProviderRow | KeyporterError {
+  const [name = '', ...rest] = model?.split('/') ?? [];
+  const provider = model === null ? (providers.length === 1 ? providers[0] : undefined) : named(providers, name);
+  if (provider) return { ...provider, model: rest.join('/').trim() || provider.model };
+  const cause = model === null ? 'No model is named' : `There is no model provider "${name}"`;
+  const advice =
+    providers.length === 0
+      ? 'An admin can add a provider with `keyporter model add`.'
+      : `Give \`model\` as PROVIDER or PROVIDER/MODEL, with one of: ${providers.map((row) => row.name).join(', ')}.`;
+  return new KeyporterError('model_missing', `${cause}. ${advice}`);
+}
+
+export async function findModel(db: Database, workspaceId: string, model: string | null): Promise<ProviderRow> {
+  const chosen = chooseModel(await listEndpoints(db, 'modelProviders', workspaceId), model);
+  if (chosen instanceof KeyporterError) throw chosen;
+  return chosen;
+}
+
+function named<Row extends EndpointRow>(rows: Row[], nameOrId: string): Row | undefined {
+  return rows.find(({ id }) => id === nameOrId) ?? rows.find((row) => row.nameKey === nameKey(nameOrId));
+}
+
+/** The credentials are always replaced with the address, so that a stored one cannot be sent somewhere new. */
+async function putEndpoint<Table extends EndpointTable>(
+  { db, keyring }: Store,
+  table: Table,
+  admin: Member,
+  columns: Omit<Tables[Table], keyof EndpointRow> & Pick<EndpointRow, 'name' | 'url'>,
+  credentials: Secret<unknown>,
+): Promise<Tables[Table]> {
+  const { workspaceId } = admin;
+  const { command } = KINDS[table];
+  const given = parseInput(EndpointName, columns.name, 'name');
+  const { id = newId(command), name = given } = named(await listEndpoints(db, table, workspaceId), given) ?? {};
+  const sealed = await keyring.seal(table as EndpointTable, { id, workspaceId }, credentials);
+  const row = { ...columns, id, workspaceId, name, nameKey: nameKey(name), sealed } as Tables[Table];
+  await atomically(db, async (tx) => {
+    await tx
+      .insertInto(table as EndpointTable)
+      .values(row)
+      .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+      .execute();
+    await audit(tx, callerOf(admin), { action: `${command}.set`, detail: `${name} at ${new URL(row.url).origin}` });
+  });
+  return row;
+}

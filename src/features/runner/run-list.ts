@@ -1,0 +1,89 @@
+import type { RunOutcome, RunStatus, RunSummary } from '../../contract/api/runs.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Member } from '../../core/identity/members.ts';
+import type { Keyring } from '../../core/keys/keyring.ts';
+import type { Database } from '../../core/store/database.ts';
+import { openTask, type Task } from './tasks.ts';
+
+type Store = { db: Database; keyring: Keyring };
+
+export interface RunFilter {
+  id?: string;
+  agentId?: string | undefined;
+  scheduleId?: string | undefined;
+  status?: RunStatus | undefined;
+  before?: string | undefined;
+  limit: number;
+}
+
+export function runCancelled(): KeyporterError {
+  return new KeyporterError('run_cancelled', 'The run was cancelled. What it had done on sites stays done.');
+}
+
+export function runInterrupted(): KeyporterError {
+  return new KeyporterError(
+    'run_interrupted',
+    'The gateway stopped during this run. It is not repeated by itself, as it may have acted on a site: ' +
+      'check its transcript, then start it again.',
+  );
+}
+
+/** The outcome of a run that did not get to its end. */
+export function failedOutcome({ code, message }: KeyporterError, { persona }: Task): RunOutcome {
+  const goal = persona ? (['run_cancelled', 'run_interrupted'].includes(code) ? 'unknown' : 'blocked') : null;
+  return { answer: null, problem: { code, detail: message }, goal, obstacles: goal === 'blocked' ? [message] : [] };
+}
+
+/**
+ * A member's own runs, and for an admin those of anonymous visitors too.
+ *
+ * @param viewer Null when the gateway itself asks.
+ */
+export async function listRuns({ db, keyring }: Store, viewer: Member | null, only: RunFilter): Promise<RunSummary[]> {
+  let query = db
+    .selectFrom('runs')
+    .innerJoin('agents', 'agents.id', 'runs.agentId')
+    .leftJoin('tasks', 'tasks.id', 'runs.id')
+    .select(['runs.id', 'runs.workspaceId', 'agentId', 'agents.name', 'memberId', 'label', 'status', 'scheduleId'])
+    .select(['steps', 'tokens', 'startedAt', 'endedAt', 'sealed'])
+    .orderBy('startedAt', 'desc')
+    .limit(only.limit);
+  if (viewer) {
+    query = query.where('runs.workspaceId', '=', viewer.workspaceId).where((eb) => {
+      const own = eb('memberId', '=', viewer.id);
+      return viewer.role === 'admin' ? own.or('memberId', 'is', null) : own;
+    });
+  }
+  if (only.id !== undefined) query = query.where('runs.id', '=', only.id);
+  if (only.agentId) query = query.where('agentId', '=', only.agentId);
+  if (only.scheduleId) query = query.where('scheduleId', '=', only.scheduleId);
+  if (only.status) query = query.where('status', '=', only.status);
+  if (only.before) query = query.where('startedAt', '<', only.before);
+  return Promise.all(
+    (await query.execute()).map(async ({ agentId, name, workspaceId, sealed, ...run }) => {
+      const task = sealed === null ? undefined : await openTask(keyring, { id: run.id, workspaceId, sealed });
+      return { ...run, agent: { id: agentId, name }, ...describeTask(run.status, task) };
+    }),
+  );
+}
+
+export async function findRun(store: Store, viewer: Member | null, id: string): Promise<RunSummary> {
+  const [run] = await listRuns(store, viewer, { id, limit: 1 });
+  if (run) return run;
+  throw new KeyporterError('not_found', 'There is no such run. See `keyporter run ls`.');
+}
+
+function describeTask(status: RunStatus, task?: Task): Pick<RunSummary, 'task' | 'target' | 'persona' | 'outcome'> {
+  if (!task) return { task: null, target: null, persona: null, outcome: null };
+  const { text, target = null, persona } = task;
+  const named = persona ? { id: persona.id, name: persona.name } : null;
+  return { task: text, target, persona: named, outcome: outcomeOf(status, task) };
+}
+
+/** A run that was cancelled in the queue, or whose gateway was killed, had nobody to write its outcome. */
+function outcomeOf(status: RunStatus, task: Task): RunOutcome | null {
+  if (status === 'succeeded') return task.outcome ?? null;
+  if (status !== 'failed' && status !== 'cancelled') return null;
+  if (task.outcome?.problem) return task.outcome;
+  return failedOutcome(status === 'failed' ? runInterrupted() : runCancelled(), task);
+}

@@ -1,0 +1,74 @@
+import { KeyporterError } from '../../contract/errors.ts';
+import { timestamp } from '../../contract/time.ts';
+import { audit, callerOf } from '../../core/audit/audit.ts';
+import type { Member } from '../../core/identity/members.ts';
+import { atomically, type Database } from '../../core/store/database.ts';
+import type { Runner } from '../runner/runner.ts';
+import type { ScheduleRow } from '../transcripts/tables.ts';
+import { changedMeanwhile } from './edit.ts';
+import { type FiringRecord, insertFiring, isUnderWay, moveFiring } from './firings.ts';
+import { openOrder, readSchedule, swapSchedule } from './records.ts';
+import { reckon } from './times.ts';
+
+function stillUnderWay(): KeyporterError {
+  return new KeyporterError(
+    'conflict',
+    "The schedule's previous run is not over, and two never overlap. Wait for it, or cancel it.",
+  );
+}
+
+export function storedProblem({ code, message }: KeyporterError): string {
+  return JSON.stringify({ code, detail: message });
+}
+
+/**
+ * Takes a schedule's due time, unless another node has. The next time is worked out from now, so all the times that
+ * were missed come to this one firing.
+ */
+export function claimDueTime(db: Database, schedule: ScheduleRow): Promise<FiringRecord | undefined> {
+  return atomically(db, async (tx) => {
+    if (!(await swapSchedule(tx, schedule, reckon(schedule)))) return undefined;
+    const problem = (await isUnderWay(tx, schedule.id)) ? storedProblem(stillUnderWay()) : null;
+    return insertFiring(tx, schedule, {
+      dueAt: schedule.nextAt ?? timestamp(),
+      status: problem ? 'skipped' : 'due',
+      problem,
+    });
+  });
+}
+
+/** A firing that a member asks for. The schedule's own times stay as they are. */
+export function claimNow(db: Database, member: Member, schedule: ScheduleRow): Promise<FiringRecord> {
+  return atomically(db, async (tx) => {
+    if (!(await swapSchedule(tx, schedule, {}))) throw changedMeanwhile();
+    if (await isUnderWay(tx, schedule.id)) throw stillUnderWay();
+    await audit(tx, callerOf(member), { action: 'schedule.run', detail: schedule.name });
+    return insertFiring(tx, schedule, { dueAt: timestamp(), status: 'due', problem: null });
+  });
+}
+
+/** Submits a due firing's runs exactly as its editor would by hand. It does nothing if another node was first. */
+export async function startFiring(runner: Runner, id: number): Promise<FiringRecord | undefined> {
+  const { db, keyring, log } = runner.shop.access;
+  const firing = await moveFiring(db, id, { status: 'due' }, { status: 'starting' });
+  const schedule = firing && (await readSchedule(db, firing.scheduleId));
+  if (!schedule) return undefined;
+  const { memberId } = schedule;
+  try {
+    const member = await db.selectFrom('members').selectAll().where('id', '=', memberId).executeTakeFirstOrThrow();
+    const { run, agentId } = await openOrder(keyring, schedule);
+    const input = { label: schedule.name, ...run, agent: agentId };
+    const runs = await runner.submit(member, input, { scheduleId: schedule.id });
+    const runIds = JSON.stringify(runs.map((started) => started.id));
+    return await moveFiring(db, id, { status: 'starting' }, { status: 'running', memberId, runIds });
+  } catch (error) {
+    if (!(error instanceof KeyporterError))
+      log.error({ err: error, scheduleId: schedule.id }, 'starting a schedule failed');
+    const problem = storedProblem(error instanceof KeyporterError ? error : notStarted());
+    return moveFiring(db, id, { status: 'starting' }, { status: 'failed', memberId, problem, delivery: 'pending' });
+  }
+}
+
+function notStarted(): KeyporterError {
+  return new KeyporterError('internal', "The run could not be started. The gateway's log has the cause.");
+}

@@ -1,0 +1,109 @@
+import type { SelectQueryBuilder, Updateable } from 'kysely';
+import type { RunInput } from '../../contract/api/runs.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import type { Member } from '../../core/identity/members.ts';
+import type { Keyring } from '../../core/keys/keyring.ts';
+import type { Database } from '../../core/store/database.ts';
+import { nameKey, nameTaken } from '../../core/store/names.ts';
+import type { SealedRow, Tables } from '../../core/store/tables.ts';
+import type { ScheduleRow } from '../transcripts/tables.ts';
+
+const MOST_PER_MEMBER = 1000;
+
+/** What a schedule's row seals. */
+export interface Order {
+  run: RunInput;
+  /** The agent that `run` named when it was saved. Another that takes the name later is not run in its place. */
+  agentId: string | undefined;
+  webhook: { url: string; secret: string } | null;
+}
+
+export function sealOrder(keyring: Keyring, place: Omit<SealedRow, 'sealed'>, order: Order): Promise<string> {
+  return keyring.seal('schedules', place, new Secret(order));
+}
+
+export async function openOrder(keyring: Keyring, row: ScheduleRow): Promise<Order> {
+  return (await keyring.unseal<Order>('schedules', row)).reveal();
+}
+
+function visibleTo(db: Database, member: Member): SelectQueryBuilder<Tables, 'schedules', ScheduleRow> {
+  const all = db.selectFrom('schedules').selectAll().where('workspaceId', '=', member.workspaceId);
+  return member.role === 'admin' ? all : all.where('memberId', '=', member.id);
+}
+
+export function listSchedules(db: Database, member: Member): Promise<ScheduleRow[]> {
+  return visibleTo(db, member).orderBy('nameKey').execute();
+}
+
+/** Names are each member's own, so an admin reaches someone else's schedule by its id. */
+export async function findSchedule(db: Database, member: Member, name: string): Promise<ScheduleRow> {
+  const found = await visibleTo(db, member)
+    .where((eb) => eb('id', '=', name).or(eb('nameKey', '=', nameKey(name)).and('memberId', '=', member.id)))
+    .executeTakeFirst();
+  if (found) return found;
+  throw new KeyporterError('not_found', 'There is no such schedule. See `keyporter schedule ls`.');
+}
+
+/** For whatever would start a run, since that acts with the last editor's logins. */
+export async function findOwnSchedule(db: Database, member: Member, name: string): Promise<ScheduleRow> {
+  const schedule = await findSchedule(db, member, name);
+  if (schedule.memberId !== member.id) throw someoneElses();
+  return schedule;
+}
+
+export function someoneElses(): KeyporterError {
+  return new KeyporterError(
+    'forbidden',
+    'This schedule acts for another member. You can pause or remove it, or take it over by editing it with a task of your own.',
+  );
+}
+
+export function readSchedule(db: Database, id: string): Promise<ScheduleRow | undefined> {
+  return db.selectFrom('schedules').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
+/** Refuses a name that the member uses for another schedule, and one schedule too many. */
+export async function ensureRoomFor(db: Database, row: ScheduleRow): Promise<void> {
+  const others = await db
+    .selectFrom('schedules')
+    .select('nameKey')
+    .where('memberId', '=', row.memberId)
+    .where('id', '!=', row.id)
+    .execute();
+  if (others.some((other) => other.nameKey === row.nameKey)) throw nameTaken('schedule', row.name);
+  if (others.length < MOST_PER_MEMBER) return;
+  throw new KeyporterError('too_many_requests', `You have ${MOST_PER_MEMBER} schedules. Remove one first.`);
+}
+
+/** Changes the row only if nobody has since it was read. Of several nodes that try, one is told true. */
+export async function swapSchedule(db: Database, seen: ScheduleRow, change: Updateable<ScheduleRow>): Promise<boolean> {
+  const { numUpdatedRows } = await db
+    .updateTable('schedules')
+    .set({ ...change, version: seen.version + 1 })
+    .where('id', '=', seen.id)
+    .where('version', '=', seen.version)
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0;
+}
+
+export function dueSchedules(db: Database, limit: number): Promise<ScheduleRow[]> {
+  return db
+    .selectFrom('schedules')
+    .selectAll()
+    .where('nextAt', '<=', timestamp())
+    .orderBy('nextAt')
+    .limit(limit)
+    .execute();
+}
+
+/** Those whose next time was worked out by a clock that was this far ahead of the present one. */
+export function schedulesAhead(db: Database, byMs: number): Promise<ScheduleRow[]> {
+  return db
+    .selectFrom('schedules')
+    .selectAll()
+    .where('reckonedAt', '>', timestamp(byMs))
+    .where('paused', '=', 0)
+    .execute();
+}

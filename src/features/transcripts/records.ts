@@ -1,0 +1,125 @@
+import { promisify } from 'node:util';
+import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
+import type { ToolResult } from '../../contract/api/tools.ts';
+import type { TranscriptStep } from '../../contract/api/transcripts.ts';
+import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/time.ts';
+import type { Keyring } from '../../core/keys/keyring.ts';
+import type { Database } from '../../core/store/database.ts';
+import { idList } from '../../core/store/id-list.ts';
+import type { PictureRow, TranscriptPartRow } from './tables.ts';
+
+type Store = { db: Database; keyring: Keyring };
+type OfRun = { runId: string; workspaceId: string };
+export type Picture = NonNullable<ToolResult['image']>;
+
+/** Steps in a row, sealed, with their pictures. */
+export interface SealedSteps {
+  part: TranscriptPartRow;
+  pictures: PictureRow[];
+}
+
+const FASTEST = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
+/** So that one deletion never holds the store for long. */
+const DELETED_AT_ONCE = 200;
+
+/** The steps are masked already. They are compressed off the main thread, as pages of one site repeat each other. */
+export async function sealSteps(
+  keyring: Keyring,
+  run: OfRun,
+  steps: TranscriptStep[],
+  pictures: Map<number, Picture>,
+): Promise<SealedSteps> {
+  const sealAt = async (
+    table: 'transcriptParts' | 'pictures',
+    position: number,
+    value: unknown,
+  ): Promise<PictureRow> => {
+    const row = { ...run, id: `${run.runId}:${position}`, createdAt: timestamp() };
+    return { ...row, sealed: await keyring.seal(table, row, new Secret(value)) };
+  };
+  const [firstPosition, lastPosition] = [steps[0]?.position ?? 0, steps.at(-1)?.position ?? 0];
+  const packed = await promisify(brotliCompress)(JSON.stringify(steps), FASTEST);
+  return {
+    part: {
+      ...(await sealAt('transcriptParts', firstPosition, packed.toString('base64'))),
+      firstPosition,
+      lastPosition,
+    },
+    pictures: await Promise.all([...pictures].map(([position, picture]) => sealAt('pictures', position, picture))),
+  };
+}
+
+/** Writes them in one commit, but for those whose run was deleted meanwhile. */
+export async function insertSteps(db: Database, batch: SealedSteps[]): Promise<void> {
+  await db.transaction().execute(async (tx) => {
+    const runIds = batch.map(({ part }) => part.runId);
+    const runs = new Set(
+      (await tx.selectFrom('runs').select('id').where('id', 'in', idList(runIds)).execute()).map(({ id }) => id),
+    );
+    for (const { part, pictures } of batch.filter(({ part }) => runs.has(part.runId))) {
+      await tx.insertInto('transcriptParts').values(part).execute();
+      for (const picture of pictures) await tx.insertInto('pictures').values(picture).execute();
+    }
+  });
+}
+
+/** The steps after a position, of those written since a time. */
+export async function readSteps(
+  { db, keyring }: Store,
+  runId: string,
+  { after, limit, since }: { after: number; limit: number; since: string },
+): Promise<TranscriptStep[]> {
+  const later = db
+    .selectFrom('transcriptParts')
+    .where('runId', '=', runId)
+    .where('lastPosition', '>', after)
+    .where('createdAt', '>', since)
+    .orderBy('lastPosition');
+  const first = await later.select('firstPosition').limit(1).executeTakeFirst();
+  if (!first) return [];
+  const end = Math.max(first.firstPosition, after + 1) + limit;
+  const steps: TranscriptStep[] = [];
+  for (const row of await later.selectAll().where('firstPosition', '<', end).limit(limit).execute()) {
+    const packed = Buffer.from((await keyring.unseal<string>('transcriptParts', row)).reveal(), 'base64');
+    steps.push(...JSON.parse((await promisify(brotliDecompress)(packed)).toString()));
+  }
+  return steps.filter(({ position }) => position > after && position < end);
+}
+
+export async function readPicture(
+  { db, keyring }: Store,
+  runId: string,
+  { position, since }: { position: number; since: string },
+): Promise<Picture | undefined> {
+  const row = await db
+    .selectFrom('pictures')
+    .selectAll()
+    .where('id', '=', `${runId}:${position}`)
+    .where('createdAt', '>', since)
+    .executeTakeFirst();
+  return row && (await keyring.unseal<Picture>('pictures', row)).reveal();
+}
+
+/** Deletes some of the steps and pictures written before one time, and of the tasks of runs that ended before another. */
+export async function deleteSomeOld(db: Database, before: { steps: string; tasks: string }): Promise<boolean> {
+  const old = {
+    pictures: db.selectFrom('pictures').select('id').where('createdAt', '<=', before.steps).limit(DELETED_AT_ONCE),
+    transcriptParts: db
+      .selectFrom('transcriptParts')
+      .select('id')
+      .where('createdAt', '<=', before.steps)
+      .limit(DELETED_AT_ONCE),
+    tasks: db
+      .selectFrom('tasks')
+      .innerJoin('runs', 'runs.id', 'tasks.id')
+      .select('tasks.id')
+      .where('endedAt', '<=', before.tasks)
+      .limit(DELETED_AT_ONCE),
+  };
+  let deleted = 0n;
+  for (const table of ['pictures', 'transcriptParts', 'tasks'] as const) {
+    deleted += (await db.deleteFrom(table).where('id', 'in', old[table]).executeTakeFirstOrThrow()).numDeletedRows;
+  }
+  return deleted > 0;
+}

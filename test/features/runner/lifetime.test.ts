@@ -1,0 +1,110 @@
+import { expect, test, vi } from 'vitest';
+import { sealTask } from '../../../src/features/runner/tasks.ts';
+import { endAbandonedRuns, insertRun } from '../../../src/tools/runs/records.ts';
+import { temporaryFolder } from '../../cli/command.ts';
+import { codeOf, useGateway, using } from '../../support/fixtures.ts';
+import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
+import { call, type ScriptedModel } from '../../support/model.ts';
+import { ended, grant, scriptedAgent, signedInSite, silence } from './support.ts';
+
+const gateway = useGateway();
+const asked = (model: ScriptedModel, times = 1) => vi.waitFor(() => expect(model.prompts).toHaveLength(times), 20_000);
+const cancel = ({ owner }: TestGateway, { id }: { id: string }) => owner.call('POST /api/v1/runs/{id}/cancel', { id });
+
+/** A row as a gateway leaves it when it is killed. */
+async function leftBehind({ owner, parts }: TestGateway, agent: { id: string }, status: 'queued' | 'running') {
+  const { member, workspace } = await owner.call('GET /api/v1/me');
+  const place = { id: `run_${Math.random()}`, workspaceId: workspace.id };
+  await insertRun(parts.db, { ...place, agentId: agent.id, memberId: member.id, status });
+  await parts.db
+    .insertInto('tasks')
+    .values(await sealTask(parts.access.keyring, place, { text: 'Go.' }))
+    .execute();
+  return place;
+}
+
+test('a run is cancelled from another node, and its request to the model is dropped', async () => {
+  const other = await using(startTestGateway({ KEYPORTER_HOME: gateway.home }));
+  const { model, start } = await scriptedAgent(gateway, silence);
+  const run = await start();
+  await asked(model);
+  await cancel(other, run);
+  expect(await ended(other.owner, run)).toMatchObject({
+    status: 'cancelled',
+    outcome: { problem: { code: 'run_cancelled' } },
+  });
+  await vi.waitFor(
+    async () => expect(await new Promise((done) => model.server.getConnections((_, count) => done(count)))).toBe(0),
+    10_000,
+  );
+});
+
+test('cancelling does not wait for a slow page, and makes no further call', async () => {
+  const { portal, site } = await signedInSite(gateway, { pages: { '/slow': silence } });
+  const calls = ['/slow', '/next'].map((path) => ({ name: 'authenticated_fetch', input: { url: portal.url + path } }));
+  const { agent, start } = await scriptedAgent(gateway, [{ calls }], { connections: [site.id] });
+  await grant(gateway.owner, agent, site);
+  const run = await start();
+  await vi.waitFor(() => expect(portal.seen.at(-1)?.url).toBe('/slow'), 20_000);
+  expect((await cancel(gateway, run)).status).toBe('cancelled');
+  expect(portal.seen.at(-1)?.url).toBe('/slow');
+});
+
+test('a job that comes twice starts one run, and a cancelled one none', async () => {
+  const { agent, model } = await scriptedAgent(gateway, ['Once.']);
+  const [cancelled, doubled] = [await leftBehind(gateway, agent, 'queued'), await leftBehind(gateway, agent, 'queued')];
+  await cancel(gateway, cancelled);
+  await Promise.all([cancelled, doubled, doubled].map(({ id }) => gateway.parts.access.queue.send('run', id)));
+  expect((await ended(gateway.owner, doubled)).status).toBe('succeeded');
+  expect((await cancel(gateway, doubled)).status).toBe('succeeded');
+  expect((await ended(gateway.owner, cancelled)).outcome?.problem?.code).toBe('run_cancelled');
+  expect(model.prompts).toHaveLength(1);
+});
+
+test('after a stop or a kill, runs under way have failed and queued ones start', async () => {
+  const env = { KEYPORTER_HOME: temporaryFolder() };
+  const first = await startTestGateway(env);
+  const { agent, model, start } = await scriptedAgent(first, silence);
+  const stopped = await start();
+  await asked(model);
+  const [killed, queued] = [await leftBehind(first, agent, 'running'), await leftBehind(first, agent, 'queued')];
+  await first.close();
+
+  model.play(['Late.']);
+  const { owner, parts } = await using(startTestGateway(env));
+  expect((await ended(owner, queued)).outcome?.answer).toBe('Late.');
+  await endAbandonedRuns(parts.db, 0);
+  for (const run of [stopped, killed]) {
+    expect(await ended(owner, run)).toMatchObject({
+      status: 'failed',
+      outcome: { problem: { code: 'run_interrupted' } },
+    });
+  }
+  expect(model.prompts).toHaveLength(2);
+});
+
+test("a run is its principal's alone, and gets no private login of another", async () => {
+  const member = await gateway.addPerson('member');
+  const { portal, site } = await signedInSite(gateway);
+  const { agent, run } = await scriptedAgent(gateway, [call('authenticated_fetch', { url: portal.url })], {
+    connections: [site.id],
+  });
+  await grant(gateway.owner, agent, site);
+  const { id, outcome } = await run('Read it.', member.client);
+  expect(outcome?.problem?.code).toBe('login_required');
+  expect(await codeOf(gateway.owner.call('GET /api/v1/runs/{id}', { id }))).toBe('not_found');
+  expect(await codeOf(cancel(gateway, { id }))).toBe('not_found');
+  expect(await gateway.owner.call('GET /api/v1/runs', { query: { agent: agent.name } })).toEqual([]);
+});
+
+test("an outside agent's run can be cancelled too, but not started", async () => {
+  const { id, client } = await gateway.addAgent();
+  await client.tool('list_sites');
+  const runs = await gateway.owner.call('GET /api/v1/runs', { query: { agent: id } });
+  expect(await Promise.all(runs.map((run) => cancel(gateway, run)))).toMatchObject([
+    { status: 'cancelled', outcome: null },
+  ]);
+  await expect(gateway.owner.call('POST /api/v1/runs', { body: { agent: id, task: 'Go.' } })).rejects.toThrow(
+    'no definition',
+  );
+});
