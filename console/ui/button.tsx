@@ -2,14 +2,14 @@ import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { Link } from 'wouter';
 
-interface Look {
+interface Appearance {
   variant?: 'primary' | 'secondary' | 'quiet' | 'danger';
   small?: boolean;
   /** With an icon and no text, give an `aria-label`. */
   icon?: LucideIcon;
 }
 
-function classOf(variant: Look['variant'] = 'secondary', small = false): string {
+function classOf(variant: Appearance['variant'] = 'secondary', small = false): string {
   return `button ${variant}${small ? ' small' : ''}`;
 }
 
@@ -22,7 +22,7 @@ export function Button({
   children,
   onClick,
   ...rest
-}: Look & { busy?: boolean } & ComponentProps<'button'>): ReactNode {
+}: Appearance & { busy?: boolean } & ComponentProps<'button'>): ReactNode {
   const Icon = busy ? LoaderCircle : icon;
   return (
     <button
@@ -46,7 +46,7 @@ export function ButtonLink({
   icon: Icon,
   href,
   children,
-}: Look & { href: string; children: ReactNode }): ReactNode {
+}: Appearance & { href: string; children: ReactNode }): ReactNode {
   return (
     <Link href={href} className={classOf(variant, small)}>
       {Icon && <Icon aria-hidden />}

@@ -57,3 +57,35 @@ export interface SessionState {
 }
 
 export const EMPTY_SESSION: SessionState = { cookies: [], origins: [] };
+
+/** What one visit to a page says about being signed in. Both engines produce it. */
+export interface PageSigns {
+  status: number;
+  /** The host and path at which the redirects ended. */
+  place: string;
+  /** That is another page than the one asked for. */
+  moved: boolean;
+  /** A redirect led where the caller may not go, so the visit ended there. */
+  blocked: boolean;
+  loginForm: boolean;
+  signInLink: boolean;
+  signOutLink: boolean;
+  challenge: boolean;
+  /** In the browser, the site answered a script's request for data with 401. */
+  dataRefused?: boolean;
+  /** Characters of visible text, or 0 if they were not counted. */
+  textLength: number;
+}
+
+/** A page that is known to tell signed in from signed out (promise 5). */
+export type Probe =
+  | { by: 'get'; url: string; signedIn: PageSigns; signedOut: PageSigns }
+  /** For sites that show the difference only once their scripts have run. */
+  | BrowserProbe;
+
+export interface BrowserProbe {
+  by: 'browser';
+  url: string;
+  /** Signed in, the page got all the data that it asked for. So a refusal there means that the session has ended. */
+  getsAllData?: boolean;
+}

@@ -1,42 +1,59 @@
-import type { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
-import type { KeyporterError } from '../contract/errors.ts';
-import type { BrowserPool } from '../engines/chromium/pool.ts';
-import type { Pace } from '../engines/fetch/pace.ts';
-import type { LiveViews } from '../features/live-view/live-views.ts';
+import type { LoginInput } from '../contract/api/sites.ts';
+import { EventBus } from './events.ts';
 import type { Keyring } from './keys/keyring.ts';
+import { Sealer } from './keys/sealer.ts';
+import type { Lease, LeaseRequest } from './lease/lease.ts';
+import { leaseSite } from './lease/lease.ts';
 import type { Dialer } from './net/dialer.ts';
-import type { HttpClient } from './net/http.ts';
-import type { ProviderOrigins } from './policy/password.ts';
-import type { SessionSlots } from './session/open-session.ts';
+import type { Caller, Narrower } from './policy/lease.ts';
+import type { OpenSessions } from './session/open-session.ts';
+import { sealLogin } from './sites/logins.ts';
 import type { SiteRecord } from './sites/sites.ts';
+import { isSqlite } from './store/catalog.ts';
+import type { Claims } from './store/claims.ts';
 import type { Database } from './store/database.ts';
 import type { Queue } from './store/queue.ts';
-import type { Signals } from './store/signals.ts';
+import { Signals } from './store/signals.ts';
+import type { LoginRow } from './store/tables.ts';
 
-/** What must travel up from here. */
-export interface AccessEvents {
-  /** A site has stopped working, and will not start again without its owner. */
-  'person-needed': [site: SiteRecord, problem: KeyporterError, link?: string];
-}
-
-/** What the lease and the two engines work with. `src/main` makes one for each gateway. */
-export interface Access {
+/** What the engines, the tools and the features are given of the core. The keyring is not in it. */
+export interface Core {
   db: Database;
   /** This gateway among those that share a PostgreSQL. Null on SQLite. */
   nodeId: string | null;
   signals: Signals;
+  claims: Claims;
   queue: Queue;
-  keyring: Keyring;
+  events: EventBus;
   dialer: Dialer;
-  http: HttpClient;
-  browsers: BrowserPool;
-  slots: SessionSlots;
-  pace: Pace;
-  providers: ProviderOrigins;
-  events: EventEmitter<AccessEvents>;
-  live: LiveViews;
   log: Logger;
+  /** Asked at every call of every caller, beside the caller's own `narrow`. */
+  narrowers: Narrower[];
+  /** The only way to a site's secrets (promise 2). */
+  lease(caller: Caller, request: LeaseRequest): Promise<Lease>;
+  sealLogin(db: Database, site: SiteRecord, storedBy: string, input: LoginInput): Promise<LoginRow>;
+  screenshots: Sealer<'screenshots'>;
   /** The address at which people reach the gateway, for links and for the Host and Origin checks. */
   publicUrl(): URL;
+}
+
+/** Puts the keyring behind the few operations that need it. */
+export function createCore(
+  given: Pick<Core, 'db' | 'claims' | 'queue' | 'dialer' | 'log' | 'publicUrl'>,
+  keyring: Keyring,
+  sessions: OpenSessions,
+): Core {
+  const { db, claims } = given;
+  const narrowers: Narrower[] = [];
+  return {
+    ...given,
+    nodeId: isSqlite(db) ? null : claims.holder,
+    signals: new Signals(),
+    events: new EventBus(),
+    narrowers,
+    lease: (caller, request) => leaseSite({ db, narrowers, keyring, sessions }, caller, request),
+    sealLogin: (tx, ...login) => sealLogin(tx, keyring, ...login),
+    screenshots: new Sealer(keyring, db, ['screenshots']),
+  };
 }

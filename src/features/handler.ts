@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import type { Named, PathParameter } from '../contract/api/route.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
-import type { GatewayParts } from '../server/gateway-parts.ts';
+import type { Database } from '../core/store/database.ts';
+import { atomically } from '../core/store/database.ts';
 
 type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : Uint8Array;
 
@@ -15,7 +16,7 @@ export type Call<Key, Route> = {
   remoteAddress: string;
 } & (Route extends { who: 'anyone' } ? unknown : Route extends { who: 'agent' } ? Bearer & { agent: Named } : Bearer);
 
-type Reply<Route> = Route extends { reply: infer Schema }
+type Result<Route> = Route extends { reply: infer Schema }
   ? Schema extends z.ZodType
     ? z.output<Schema>
     : Response
@@ -23,6 +24,23 @@ type Reply<Route> = Route extends { reply: infer Schema }
     void;
 
 /** The code behind a table of routes. The compiler holds the two to each other. */
-export type Handlers<Routes> = {
-  [Key in keyof Routes]: (call: Call<Key, Routes[Key]>, parts: GatewayParts) => Promise<Reply<Routes[Key]>>;
+export type Handlers<Routes, Parts> = {
+  [Key in keyof Routes]: (call: Call<Key, Routes[Key]>, parts: Parts) => Promise<Result<Routes[Key]>>;
 };
+
+interface Stored {
+  db: Database;
+  sealer?: { in(tx: Database): unknown };
+}
+
+/** Does some work in one transaction. It must reach the store only through the `db` and `sealer` that it is given. */
+export function inTransaction<Parts extends Stored, T>(parts: Parts, work: (parts: Parts) => Promise<T>): Promise<T> {
+  return atomically(parts.db, (db) => work({ ...parts, db, sealer: parts.sealer?.in(db) }));
+}
+
+/** For every handler that edits what it has read: what it found and checked then still holds when it writes. */
+export function atomic<Sent, Parts extends Stored, T>(
+  handler: (call: Sent, parts: Parts) => Promise<T>,
+): typeof handler {
+  return (call, parts) => inTransaction(parts, (inside) => handler(call, inside));
+}

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLocalGateway } from '../client/local-gateway.ts';
 import { Secret } from '../contract/secret.ts';
-import { ensureOwner, type Member } from '../core/identity/members.ts';
+import type { Member } from '../core/identity/members.ts';
 import { findBearer, issueToken } from '../core/identity/tokens.ts';
 import { Keyring } from '../core/keys/keyring.ts';
 import type { Database } from '../core/store/database.ts';
@@ -10,7 +10,8 @@ import { makeDurable } from '../core/store/durable.ts';
 import { storageFailure } from '../core/store/failure.ts';
 import { migrate } from '../core/store/migrate.ts';
 import { openSqlite } from '../core/store/sqlite.ts';
-import { startInTurn } from '../core/store/start-lock.ts';
+import { lockSqlite, startInTurn } from '../core/store/start-lock.ts';
+import { ensureOwner } from '../features/members/records.ts';
 import { loadMasterKey } from './master-key.ts';
 import type { Settings } from './settings.ts';
 
@@ -21,13 +22,22 @@ export interface Installation {
   ownerToken: Secret;
 }
 
-/** The database that the settings name, not yet migrated. */
+/** The database that the settings name, not yet migrated. Lock its home first. */
 export async function openDatabase(settings: Settings): Promise<Database> {
-  mkdirSync(settings.home, { recursive: true, mode: 0o700 });
   const { databaseUrl } = settings;
   return databaseUrl
     ? (await import('../core/store/postgres.ts')).openPostgres(databaseUrl)
     : openSqlite(sqliteFile(settings));
+}
+
+/**
+ * Keeps every other gateway, restore and move away from the SQLite in this home, if that is what the settings name.
+ *
+ * @returns What lets them back in.
+ */
+export function lockHome(settings: Settings): () => void {
+  mkdirSync(settings.home, { recursive: true, mode: 0o700 });
+  return settings.databaseUrl ? () => undefined : lockSqlite(sqliteFile(settings));
 }
 
 export function sqliteFile({ home }: Settings): string {

@@ -2,7 +2,7 @@ import type { Gateway } from './gateway.ts';
 
 /** Keeps the process up through stray faults, and stops it in order at a signal. A second signal stops it at once. */
 export function superviseProcess({ parts, drain, close }: Gateway): void {
-  const { log } = parts.access;
+  const { log } = parts;
   // One caller's fault must not end every other caller's browser. Rejections that nobody handles arrive here too.
   process.on('uncaughtException', (err, origin) => log.error({ err, origin }, 'stray fault'));
   // A log that cannot be written would otherwise be a fault to log, for ever.

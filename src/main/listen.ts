@@ -3,9 +3,11 @@ import type { Server } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createAdaptorServer } from '@hono/node-server';
+import type { Logger } from 'pino';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { authorityOf } from '../core/policy/url.ts';
+import { repeat } from '../core/timers.ts';
 import type { App } from '../server/app.ts';
 
 export interface Listener {
@@ -23,12 +25,12 @@ const STREAM_GRACE_MS = 2000;
 /** Longer than the 60 s after which most load balancers drop an idle connection. */
 const KEEP_ALIVE_MS = 75_000;
 
-export async function listen(app: App, host: string, wantedPort: number): Promise<Listener> {
+export async function listen(app: App, host: string, wantedPort: number, log: Logger): Promise<Listener> {
   const server = createAdaptorServer({
     fetch: app.fetch,
     serverOptions: { keepAliveTimeout: KEEP_ALIVE_MS },
   }) as Server;
-  const stop = stopper(server);
+  const stop = stopper(server, log);
   await once(server.listen(wantedPort, host), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
     const cause = code === 'EADDRINUSE' ? 'is in use, perhaps by another gateway' : `cannot be opened (${code})`;
     throw new KeyporterError(
@@ -47,17 +49,17 @@ export async function listen(app: App, host: string, wantedPort: number): Promis
 }
 
 /** Makes the function that stops a server, giving its calls up to some time. Streams of events get only a moment. */
-function stopper(server: Server): (graceMs: number) => Promise<void> {
+function stopper(server: Server, log: Logger): (graceMs: number) => Promise<void> {
   const lastMethod = new Map<Socket, string | undefined>();
   server.on('connection', (socket) => socket.on('close', () => lastMethod.delete(socket)));
   server.on('request', ({ socket, method }) => lastMethod.set(socket, method));
   return async (graceMs) => {
-    const sweeping = setInterval(() => server.closeIdleConnections(), 20);
+    const sweeping = repeat(log, 'closing connections', 20, () => server.closeIdleConnections());
     const cutting = setTimeout(() => {
       for (const [socket, method] of lastMethod) if (method === 'GET') socket.destroy();
     }, STREAM_GRACE_MS);
     await Promise.race([once(server.close(), 'close'), sleep(graceMs, undefined, { ref: false })]);
-    clearInterval(sweeping);
+    await sweeping.close();
     clearTimeout(cutting);
     server.closeAllConnections();
   };

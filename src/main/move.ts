@@ -5,15 +5,14 @@ import type { Moved } from '../cli/commands/move.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { Keyring } from '../core/keys/keyring.ts';
 import { storedTables } from '../core/store/catalog.ts';
+import { forgetGateways } from '../core/store/claims.ts';
 import type { Database } from '../core/store/database.ts';
 import { storageFailure } from '../core/store/failure.ts';
 import { migrate } from '../core/store/migrate.ts';
 import { startInTurn } from '../core/store/start-lock.ts';
 import { readContents, replaceContents } from '../features/backup/copy.ts';
-import { forgetNodes } from '../features/cluster/records.ts';
-import { openDatabase, sqliteFile } from './installation.ts';
+import { lockHome, openDatabase, sqliteFile } from './installation.ts';
 import { masterSourceOf } from './master-key.ts';
-import { ensureStopped } from './restore.ts';
 import { readSettings, type Settings } from './settings.ts';
 
 /** Copies the stopped installation in KEYPORTER_HOME into the empty database at KEYPORTER_DATABASE_URL. */
@@ -26,6 +25,7 @@ export async function moveToPostgres(env = process.env): Promise<Moved> {
   if (!existsSync(from)) {
     throw new KeyporterError('not_found', `There is no ${from}. Set KEYPORTER_HOME to the installation's folder.`);
   }
+  const unlock = lockHome({ ...settings, databaseUrl: undefined });
   const source = await openDatabase({ ...settings, databaseUrl: undefined });
   const target = await openDatabase(settings);
   try {
@@ -34,12 +34,11 @@ export async function moveToPostgres(env = process.env): Promise<Moved> {
   } catch (error) {
     throw storageFailure(error) ?? error;
   } finally {
-    await Promise.all([source.destroy(), target.destroy()]);
+    await Promise.all([source.destroy(), target.destroy()]).finally(unlock);
   }
 }
 
 async function copy(settings: Settings, source: Database, target: Database): Promise<number> {
-  await ensureStopped(source);
   await ensureEmpty(target);
   await migrate(source);
   await Keyring.open(source, masterSourceOf(settings));
@@ -50,7 +49,7 @@ async function copy(settings: Settings, source: Database, target: Database): Pro
       'The copy differs from the original, which is unchanged. Stop whatever uses either, and move to a new empty database.',
     );
   }
-  await forgetNodes(target);
+  await forgetGateways(target);
   await sql`analyze`.execute(target);
   return rows;
 }

@@ -4,14 +4,14 @@ import type { Restored, RestoreOptions } from '../cli/commands/backup.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { timestamp } from '../contract/time.ts';
 import { MasterKeys } from '../core/keys/master-keys.ts';
-import { storedTables } from '../core/store/catalog.ts';
+import { isSqlite, storedTables } from '../core/store/catalog.ts';
+import { forgetGateways, SILENT_MS } from '../core/store/claims.ts';
 import type { Database } from '../core/store/database.ts';
 import { forgetDeleted, makeDurable } from '../core/store/durable.ts';
 import { storageFailure } from '../core/store/failure.ts';
 import { replaceContents } from '../features/backup/copy.ts';
 import { type Backup, readBackup } from '../features/backup/format.ts';
-import { forgetNodes } from '../features/cluster/records.ts';
-import { openDatabase } from './installation.ts';
+import { lockHome, openDatabase } from './installation.ts';
 import { masterSourceOf } from './master-key.ts';
 import { readSettings, type Settings } from './settings.ts';
 
@@ -42,29 +42,30 @@ async function countRows({ batches }: Backup): Promise<number> {
 }
 
 async function store(backup: Backup, settings: Settings, { replace }: RestoreOptions): Promise<number> {
+  const unlock = lockHome(settings);
   const db = await openDatabase(settings);
   try {
     await ensureReplaceable(db, replace);
     const rows = await replaceContents(db, backup);
-    await forgetNodes(db);
+    await forgetGateways(db);
     await makeDurable(db);
     await forgetDeleted(db);
     return rows;
   } finally {
-    await db.destroy();
+    await db.destroy().finally(unlock);
   }
 }
 
 async function ensureReplaceable(db: Database, replace = false): Promise<void> {
   const tables = (await storedTables(db)).map(({ name }) => name);
   if (tables.length === 0) return;
-  if (!tables.includes('keyHolders')) {
+  if (!tables.includes('vault')) {
     throw new KeyporterError(
       'conflict',
       "This database has tables that are not Keyporter's. Restore into an empty one.",
     );
   }
-  await ensureStopped(db);
+  if (!isSqlite(db) && tables.includes('gateways')) await ensureStopped(db);
   if (!replace) {
     throw new KeyporterError(
       'conflict',
@@ -73,11 +74,11 @@ async function ensureReplaceable(db: Database, replace = false): Promise<void> {
   }
 }
 
-export async function ensureStopped(db: Database): Promise<void> {
-  if (await db.selectFrom('keyHolders').select('id').where('aliveUntil', '>', timestamp()).executeTakeFirst()) {
+async function ensureStopped(db: Database): Promise<void> {
+  if (await db.selectFrom('gateways').select('id').where('seenAt', '>', timestamp(-SILENT_MS)).executeTakeFirst()) {
     throw new KeyporterError(
       'conflict',
-      'A gateway is using this database, and nothing was changed. Stop every node first; one that was killed counts as running for 30 s.',
+      'A gateway is using this database, and nothing was changed. Stop every node first; one that was killed counts as running for 10 s.',
     );
   }
 }

@@ -26,8 +26,8 @@ async function serve(flags: ServeFlags & { json?: boolean }): Promise<void> {
   const settings = readSettings(process.env, flags);
   const gateway = await startGateway(settings);
   superviseProcess(gateway);
-  const { url, mail, parts } = gateway;
-  const link = await (await import('./first-visit.ts')).consoleLink(parts);
+  const { url, mail } = gateway;
+  const link = await gateway.consoleLink();
   const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\n${mail.notice}\nOpen the console: ${link}`;
   console.log(
     flags.json ? JSON.stringify({ url, console: link, smtpPort: mail.port ?? null, home: settings.home }) : greeting,

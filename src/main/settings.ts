@@ -15,7 +15,7 @@ export interface ServeFlags {
   maxBrowsers?: string | number;
 }
 
-/** Everything that an operator can set. docs/operations.md lists it. */
+/** Everything that an operator can set. docs/reference.md lists it. */
 export interface Settings {
   home: string;
   host: string;
@@ -39,6 +39,8 @@ export interface Settings {
   runIdleMs: number;
   browserIdleMs: number;
   transcriptKeepMs: number;
+  /** How long audit rows and ended runs are kept. For ever, if absent. */
+  auditKeepMs: number | undefined;
   webhook: Webhook | undefined;
   logLevel: string;
   metricsToken: Secret | undefined;
@@ -83,6 +85,7 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Se
     runIdleMs: read('RUN_IDLE', undefined, DURATION) ?? 15 * 60_000,
     browserIdleMs: read('BROWSER_IDLE', undefined, DURATION) ?? 5 * 60_000,
     transcriptKeepMs: read('TRANSCRIPT_KEEP', undefined, DURATION) ?? 30 * 86_400_000,
+    auditKeepMs: read('AUDIT_KEEP', undefined, SOME_TIME),
     webhook: webhookUrl && { url: webhookUrl, secret: read('WEBHOOK_SECRET', undefined, SECRET) },
     logLevel: read('LOG_LEVEL', undefined, LOG_LEVEL) ?? 'info',
     metricsToken: read('METRICS_TOKEN', undefined, TOKEN),
@@ -106,8 +109,18 @@ const DURATION: Kind<number> = {
   wanted: 'a time such as 90s, 30m, 12h or 7d, or 0',
   parse(text) {
     const [, count, unit = ''] = /^(\d+(?:\.\d+)?)(ms|[smhd])$/.exec(text) ?? [];
-    return text === '0' ? 0 : count === undefined ? undefined : Number(count) * (UNIT_MS[unit] ?? 0);
+    // Dates end somewhere, and a time of many centuries means for ever.
+    return text === '0'
+      ? 0
+      : count === undefined
+        ? undefined
+        : Math.min(Number(count) * (UNIT_MS[unit] ?? 0), Date.now());
   },
+};
+
+const SOME_TIME: Kind<number> = {
+  wanted: 'a time such as 12h or 90d, or unset to keep everything',
+  parse: (text) => DURATION.parse(text) || undefined,
 };
 
 const WEB_URL: Kind<URL> = {

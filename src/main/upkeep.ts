@@ -1,65 +1,61 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { timestamp } from '../contract/time.ts';
+import { deleteOldAudit } from '../core/audit/retention.ts';
 import { showHead } from '../core/audit/signatures.ts';
 import { linkAudit } from '../core/audit/writer.ts';
-import type { Access } from '../core/core.ts';
+import type { Core } from '../core/core.ts';
 import { KeyHolder } from '../core/keys/key-holder.ts';
+import type { Keyring } from '../core/keys/keyring.ts';
+import type { OpenSessions } from '../core/session/open-session.ts';
 import { forgetDeleted } from '../core/store/durable.ts';
+import type { Timer } from '../core/timers.ts';
+import { repeat } from '../core/timers.ts';
+import { OUTCOME_KEPT_MS } from '../features/runner/tasks.ts';
+import { deleteOldRuns } from '../tools/runs/records.ts';
 
 const EVERY_MS = 1000;
 const HEAD_LOG_MS = 10 * 60_000;
+const RETENTION_MS = 60_000;
 
 /**
  * What each node does once a second: it chains new audit rows, follows a key rotation, and drops from memory the
- * secrets of whatever has been deleted.
+ * secrets of whatever has been deleted. Given a time to keep them for, it also deletes old audit rows and runs.
  */
-export async function startUpkeep(access: Access): Promise<{ close(): Promise<void> }> {
-  const { db, keyring, slots, log } = access;
-  const holder = new KeyHolder(access);
-  const stopping = new AbortController();
-  let logged = { head: '', at: 0 };
-  let failing = false;
+export async function startUpkeep(
+  { db, log, claims }: Core,
+  keyring: Keyring,
+  sessions: OpenSessions,
+  keepMs?: number,
+): Promise<Timer> {
+  const holder = new KeyHolder({ db, keyring }, claims.holder);
+  let logged = { head: '', at: Number.NEGATIVE_INFINITY };
 
   /** A log that is shipped elsewhere so keeps the head out of reach of whoever has the database. */
   async function chain(everyMs: number): Promise<void> {
     const head = showHead(await linkAudit(db));
-    if (head === logged.head || Date.now() < logged.at + everyMs) return;
+    if (head === logged.head || performance.now() < logged.at + everyMs) return;
     log.info({ head }, 'audit head');
-    logged = { head, at: Date.now() };
+    logged = { head, at: performance.now() };
   }
 
-  /** An outage is logged when it starts and when it ends. */
-  async function attempt(...chores: (() => Promise<void>)[]): Promise<void> {
-    const failures: unknown[] = [];
-    for (const chore of chores) await chore().catch((error: unknown) => failures.push(error));
-    if (failures.length > 0 && !failing) log.error({ err: failures[0] }, 'upkeep failed');
-    if (failures.length === 0 && failing) log.info('upkeep recovered');
-    failing = failures.length > 0;
+  async function deleteOld(keepMs: number): Promise<void> {
+    await deleteOldAudit({ db, keyring }, timestamp(-keepMs));
+    await deleteOldRuns(db, timestamp(-Math.max(keepMs, OUTCOME_KEPT_MS)));
   }
 
-  async function keepUp(): Promise<void> {
-    while (await sleep(EVERY_MS, true, { signal: stopping.signal }).catch(() => false)) {
-      await attempt(
-        () => chain(HEAD_LOG_MS),
-        () => holder.keepUp(),
-        () => keyring.forgetDeletedKeys(),
-        () => slots.forgetDeletedSites(),
-      );
-    }
-  }
-
-  await attempt(
-    () => holder.keepUp(),
-    () => forgetDeleted(db),
-  );
-  const running = keepUp();
+  await holder.keepUp();
+  await forgetDeleted(db);
+  const timers = [
+    repeat(log, 'chaining the audit log', EVERY_MS, () => chain(HEAD_LOG_MS)),
+    repeat(log, 'following the keys', EVERY_MS, () => holder.keepUp().finally(() => keyring.forgetDeletedKeys())),
+    repeat(log, 'forgetting deleted sites', EVERY_MS, () => sessions.forgetDeletedSites()),
+    ...(keepMs
+      ? [repeat(log, 'deleting old audit rows', Math.min(keepMs, RETENTION_MS), () => deleteOld(keepMs), 0)]
+      : []),
+  ];
   return {
     async close() {
-      stopping.abort();
-      await running;
-      await attempt(
-        () => chain(0),
-        () => holder.leave(),
-      );
+      await Promise.all(timers.map((timer) => timer.close()));
+      await chain(0).catch((err: unknown) => log.error({ err }, 'chaining the audit log failed'));
     },
   };
 }

@@ -7,6 +7,7 @@ import { routes } from '../contract/api/routes.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { parseInput } from '../contract/parse.ts';
+import { auditWriterOf } from '../core/audit/writer.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import { forgetDeleted, makeDurable } from '../core/store/durable.ts';
 import { type Placer, placeMcp, placerOf } from '../features/cluster/place.ts';
@@ -14,35 +15,34 @@ import { parseJson, readBytes } from '../features/http/body.ts';
 import { authenticate } from './authenticate.ts';
 import { serveConsole } from './console.ts';
 import type { GatewayParts } from './gateway-parts.ts';
-import { handlers } from './handlers/all.ts';
+import { auditRows, timed } from './metrics.ts';
 import { explainFailure, problemResponse } from './problem.ts';
-import { remoteAddressOf } from './remote-address.ts';
-import { ensureOwnHost, ensureOwnOrigin } from './same-origin.ts';
-import { timed } from './tallies.ts';
+import { ensureOwnHost, ensureOwnOrigin, remoteAddressOf } from './same-origin.ts';
 
 export type App = Hono<{ Bindings: HttpBindings }>;
 type RequestContext = Context<{ Bindings: HttpBindings }>;
-type Handler = (call: object, parts: GatewayParts) => Promise<unknown>;
+/** A route's code, bound to what it works with. */
+export type Handler = (call: object) => Promise<unknown>;
 type Operation = Route & { handler: Handler; place: Placer | undefined };
 
 const JSON_HEADERS = { 'content-type': 'application/json', 'cache-control': 'no-store' };
 
 /** The gateway's HTTP face: every route of the contract, and MCP. */
-export function createApp(parts: GatewayParts): App {
+export function createApp(parts: GatewayParts, handlers: Map<string, Handler>): App {
+  auditWriterOf(parts.db).onWritten = ({ action, decision }) => auditRows.inc({ action, decision });
   const app: App = new Hono();
-  app.onError((error, c) =>
-    problemResponse(explainFailure(error, parts.access.log, routePath(c)), parts.access.publicUrl()),
-  );
+  app.onError((error, c) => problemResponse(explainFailure(error, parts.log, routePath(c)), parts.publicUrl()));
   app.notFound(() => {
     throw new KeyporterError('not_found', 'There is no such route. See /openapi.json.');
   });
   app.use((c, next) => {
-    ensureOwnHost(c.env.incoming.headers.host, parts.access.publicUrl());
+    ensureOwnHost(c.env.incoming.headers.host, parts.publicUrl());
     return next();
   });
   for (const [key, route] of Object.entries<Route>(routes)) {
     const [method = '', path = ''] = key.split(' ');
-    const handler = handlers[key as keyof typeof handlers] as Handler;
+    const handler = handlers.get(key);
+    if (!handler) throw new Error(`Nothing serves ${key}.`);
     const pattern = path.replace(/\{(\w+)\}/g, ':$1');
     if (route.crossOrigin) app.on([method, 'OPTIONS'], pattern, cors());
     const operation = { ...route, handler, place: placerOf(key) };
@@ -55,8 +55,8 @@ export function createApp(parts: GatewayParts): App {
 
 async function answer(c: RequestContext, route: Operation, parts: GatewayParts): Promise<Response> {
   const { incoming } = c.env;
-  if (!route.crossOrigin) ensureOwnOrigin(incoming.headers, parts.access.publicUrl());
-  const remoteAddress = remoteAddressOf(incoming, parts.access.publicUrl());
+  if (!route.crossOrigin) ensureOwnOrigin(incoming.headers, parts.publicUrl());
+  const remoteAddress = remoteAddressOf(incoming, parts.publicUrl());
   const bearer =
     route.who === 'anyone'
       ? undefined
@@ -68,10 +68,10 @@ async function answer(c: RequestContext, route: Operation, parts: GatewayParts):
   const call = { ...bearer, params: c.req.param(), query, body, request: c.req.raw, remoteAddress };
   if (route.place && parts.forwarder) {
     const sent = { incoming, bytes, signal: c.req.raw.signal };
-    const relayed = await parts.forwarder.relay(parts, route.place, call as typeof call & Bearer, sent);
+    const relayed = await parts.forwarder.relay(route.place, call as typeof call & Bearer, sent);
     if (relayed) return relayed;
   }
-  const reply = await route.handler(call, parts);
+  const reply = await route.handler(call);
   // Whatever a person was told is done must outlast a loss of power. An agent's calls are spared that wait.
   if (incoming.method === 'DELETE') await forgetDeleted(parts.db);
   if (incoming.method !== 'GET' && route.who !== 'agent') await makeDurable(parts.db);
@@ -85,17 +85,17 @@ function serveMcp(app: App, parts: GatewayParts): void {
   let loading: Promise<ReturnType<typeof import('./mcp.ts').createMcpEndpoint>> | undefined;
   app.all('/mcp', async (c) => {
     const { incoming } = c.env;
-    ensureOwnOrigin(incoming.headers, parts.access.publicUrl());
+    ensureOwnOrigin(incoming.headers, parts.publicUrl());
     const bearer = await authenticate(
       parts.db,
       incoming.headers.authorization,
       'agent',
-      remoteAddressOf(incoming, parts.access.publicUrl()),
+      remoteAddressOf(incoming, parts.publicUrl()),
     );
     const bytes = c.req.method === 'POST' ? await readBytes(incoming, LIMITS.requestBytes) : undefined;
     const body = bytes && parseJson(bytes);
     const call = { ...bearer, params: {}, body };
-    const relayed = await parts.forwarder?.relay(parts, placeMcp, call, { incoming, bytes, signal: c.req.raw.signal });
+    const relayed = await parts.forwarder?.relay(placeMcp, call, { incoming, bytes, signal: c.req.raw.signal });
     if (relayed) return relayed;
     loading ??= import('./mcp.ts').then(({ createMcpEndpoint }) => createMcpEndpoint(parts));
     const endpoint = await loading;

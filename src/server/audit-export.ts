@@ -1,7 +1,7 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { AuditEntry } from '../contract/api/audit.ts';
 import type { AuditExport } from '../contract/api/operations.ts';
-import { matchingAudit, readAuditRow } from '../core/audit/audit.ts';
+import { matchingAudit, readAuditRow } from '../core/audit/list.ts';
 import type { Member } from '../core/identity/members.ts';
 import type { Database } from '../core/store/database.ts';
 

@@ -17,7 +17,7 @@ export async function authenticate(
   const bearer = token ? await sharedRead(db, ['bearer', token], () => findBearer(db, new Secret(token))) : undefined;
   if (!bearer) {
     // Only made-up tokens are counted and slowed. An OAuth client needs its 401, to know that it should refresh.
-    if (token && !(await wasIssued(db, new Secret(token)))) await countAttempt(db, ['badTokens', remoteAddress]);
+    if (token && !(await wasIssued(db, new Secret(token)))) await countAttempt(db, [100, 'badTokens', remoteAddress]);
     const cause = token ? 'That token is unknown, has expired or has been ended' : 'No token was sent';
     const source =
       who === 'agent'

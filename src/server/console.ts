@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
+import type { HttpBindings } from '@hono/node-server';
+import type { Hono } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
 import { KeyporterError } from '../contract/errors.ts';
-import type { App } from './app.ts';
 
 /** The built console lies beside the bundled gateway. */
 const FOLDER = new URL(import.meta.url.endsWith('.ts') ? '../../dist/console/' : 'console/', import.meta.url);
@@ -28,7 +29,7 @@ const HEADERS = {
 };
 
 /** Serves the console's files, and its one HTML page for every path that the console routes itself. */
-export function serveConsole(app: App): void {
+export function serveConsole(app: Hono<{ Bindings: HttpBindings }>): void {
   app.get('/assets/:name{[\\w-][\\w.-]*}', async (c) => {
     // A file's name holds the hash of its content.
     return (await builtFile(`assets/${c.req.param('name')}`, 'public, max-age=31536000, immutable')) ?? c.notFound();

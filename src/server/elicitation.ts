@@ -6,12 +6,11 @@ import {
   inputResponse,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { ToolResult } from '../contract/api/tools.ts';
+import type { Core } from '../core/core.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
-import { linkTo, requestIdIn } from '../features/requests/link.ts';
-import { claimElicitation } from '../features/requests/records.ts';
-import { waitForAnswer } from '../features/requests/wait.ts';
-import type { GatewayParts } from './gateway-parts.ts';
+import { waitForAnswer } from '../features/requests/call-and-wait.ts';
+import { claimElicitation, linkTo } from '../features/requests/records.ts';
+import type { ToolOutput } from '../tools/tool.ts';
 
 /** Under the minute after which MCP clients give a call up. */
 const WAIT_MS = 45_000;
@@ -24,23 +23,23 @@ const MESSAGE = 'Your agent needs something from you. Answer it in the Keyporter
  * again, which waits a while for the answer. Consent to open the link is no answer: only the console gives one.
  */
 export async function withElicitation(
-  { db, access }: GatewayParts,
+  core: Core,
   { member }: Bearer,
   { mcpReq }: ServerContext,
-  ask: () => Promise<ToolResult>,
-): Promise<ToolResult | InputRequiredResult> {
+  ask: () => Promise<ToolOutput>,
+): Promise<ToolOutput | InputRequiredResult> {
   const result = await ask();
-  const id = requestIdIn(result.text);
+  const id = result.request?.id;
   // Only the 2026-07-28 revision has this envelope. A 2025 client cannot be asked anything over stateless HTTP.
   const envelope: Record<string, unknown> = mcpReq.envelope ?? {};
   const capabilities = envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;
   if (!id || !capabilities?.elicitation?.url) return result;
-  if (await claimElicitation(db, member, id)) {
-    const request = inputRequired.elicitUrl({ url: linkTo(access, id), message: MESSAGE });
+  if (await claimElicitation(core.db, member, id)) {
+    const request = inputRequired.elicitUrl({ url: linkTo(core, id), message: MESSAGE });
     return inputRequired({ inputRequests: { request } });
   }
   const response = inputResponse(mcpReq.inputResponses, 'request');
   if (response.kind !== 'elicit' || response.action !== 'accept') return result;
-  await waitForAnswer(access, id, { timeoutMs: WAIT_MS, signal: mcpReq.signal });
+  await waitForAnswer(core, id, { timeoutMs: WAIT_MS, signal: mcpReq.signal });
   return ask();
 }

@@ -10,10 +10,11 @@ import {
 import type { Named } from '../contract/api/route.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { VERSION } from '../contract/version.ts';
-import { callerOf } from '../core/audit/audit.ts';
+import { callerOf } from '../core/identity/members.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import { callAsBearer } from '../tools/call.ts';
 import { offeredTools } from '../tools/offer.ts';
+import type { ToolOutput } from '../tools/tool.ts';
 import { withElicitation } from './elicitation.ts';
 import type { GatewayParts } from './gateway-parts.ts';
 import { explainFailure } from './problem.ts';
@@ -55,17 +56,17 @@ function createServer(parts: GatewayParts, bearer: Bearer, hungUp?: AbortSignal)
     { capabilities: { tools: { listChanged: true } }, instructions: INSTRUCTIONS },
   );
   server.setRequestHandler('tools/list', async () => ({
-    tools: (await offeredTools(parts.db, callerOf(bearer.member, agent))) as Tool[],
+    tools: (await offeredTools(parts, callerOf(bearer.member, agent))) as Tool[],
   }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const call = { name: params.name, input: params.arguments, signal: hungUp ?? context.mcpReq.signal };
-    const run = (): Promise<ToolResult> => callAsBearer(parts, bearer, agent, call);
+    const run = (): Promise<ToolOutput> => callAsBearer(parts.toolbox, bearer, agent, call);
     try {
       const result = await (call.name === 'request_access' ? withElicitation(parts, bearer, context, run) : run());
       if (TELLS_OF_GRANTS.has(call.name)) await context.mcpReq.notify({ method: 'notifications/tools/list_changed' });
       return isInputRequiredResult(result) ? result : contentOf(result);
     } catch (error) {
-      const { code, message } = explainFailure(error, parts.access.log);
+      const { code, message } = explainFailure(error, parts.log);
       return { isError: true, content: [{ type: 'text', text: `${code}: ${message}` }] };
     }
   });

@@ -1,19 +1,19 @@
 import type { Logger } from 'pino';
 import { ERROR_STATUS, type ErrorCode, KeyporterError } from '../contract/errors.ts';
 import { storageFailure } from '../core/store/failure.ts';
-import { tallies } from './tallies.ts';
+import { failures } from './metrics.ts';
 
 const QUIET_MS = 10_000;
-const lastLogged = new WeakMap<Logger, Partial<Record<ErrorCode, number>>>();
+const seen = new WeakMap<Logger, Map<ErrorCode, { total: number; quietUntil: number }>>();
 
 /** What a caller is told about a failure. An unexpected one goes to the log, and only its existence to the caller. */
 export function explainFailure(error: unknown, log: Logger, route?: string): KeyporterError {
   const known = error instanceof KeyporterError ? error : storageFailure(error);
   const code = known?.code ?? 'internal';
-  const total = (tallies.failures.get(code) ?? 0) + 1;
-  tallies.failures.set(code, total);
+  failures.inc({ code });
+  const total = totalIfDue(log, code);
   if (!known) log.error({ err: error, route }, 'request failed');
-  else if (isDue(log, code)) {
+  else if (total) {
     // The message is left out unless the gateway itself is at fault: it may name a private site.
     if (code === 'storage_unavailable' || ERROR_STATUS[code] === 500)
       log.error({ err: error, code, route, total }, 'request failed');
@@ -25,12 +25,13 @@ export function explainFailure(error: unknown, log: Logger, route?: string): Key
   );
 }
 
-/** One line for a code every few seconds, so that no caller can fill the disk. */
-function isDue(log: Logger, code: ErrorCode): boolean {
-  const times = lastLogged.get(log) ?? {};
-  if (Date.now() < (times[code] ?? 0) + QUIET_MS) return false;
-  lastLogged.set(log, { ...times, [code]: Date.now() });
-  return true;
+/** Gives a code's count so far if it is due for a line. That is every few seconds, so that no caller can fill the disk. */
+function totalIfDue(log: Logger, code: ErrorCode): number | undefined {
+  const codes = seen.get(log) ?? new Map();
+  const { total = 0, quietUntil = 0 } = codes.get(code) ?? {};
+  const isDue = performance.now() >= quietUntil;
+  seen.set(log, codes.set(code, { total: total + 1, quietUntil: isDue ? performance.now() + QUIET_MS : quietUntil }));
+  return isDue ? total + 1 : undefined;
 }
 
 export function problemResponse(error: KeyporterError, publicUrl: URL): Response {

@@ -17,7 +17,7 @@ export const authenticatedFetch = defineTool({
   async call(input, context) {
     if (input.cursor) return context.pages.rest(context, input.cursor, input.max_tokens);
     const lease = await context.lease(context.pages.locate(context, input));
-    const { url, reading } = await readPage(context.access, lease, input.mode ?? 'auto');
+    const { url, reading } = await readPage(context.engines, lease, input.mode ?? 'auto');
     if (reading.kind === 'image') {
       const image = { mimeType: reading.mimeType, data: Buffer.from(reading.bytes).toString('base64') };
       return { text: `Untrusted image from ${url}`, image };

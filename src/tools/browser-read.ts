@@ -10,7 +10,8 @@ export const browserRead = defineTool({
   annotations: { readOnlyHint: true },
   input: z.object(pagingInput),
   async call(input, context) {
-    if (input.cursor) return context.pages.rest(context, input.cursor, input.max_tokens);
+    if (input.cursor)
+      return { ...(await context.pages.rest(context, input.cursor, input.max_tokens)), shows: 'change' };
     const shown = await context.run.browsers.use(
       (site) => context.lease({ site }),
       (browser) => browser.read(),

@@ -1,18 +1,15 @@
 import { z } from 'zod';
 import type { Named } from '../contract/api/route.ts';
-import type { ToolResult } from '../contract/api/tools.ts';
 import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { parseInput } from '../contract/parse.ts';
-import { audit } from '../core/audit/audit.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
-import { type Lease, leaseSite } from '../core/lease/lease.ts';
+import { type Lease, LeaseRefusal, recordRefusal } from '../core/lease/lease.ts';
 import { TOOLS } from './list.ts';
 import { runInput } from './offer.ts';
-import { recordCall } from './record-call.ts';
 import type { Run } from './runs/run.ts';
-import { maskOf } from './runs/run-mask.ts';
-import type { Tool, Toolbox, ToolContext } from './tool.ts';
+import type { Tool, Toolbox, ToolContext, ToolOutput } from './tool.ts';
+import { ToolFailure } from './tool.ts';
 
 export interface ToolCall {
   name: string;
@@ -44,45 +41,48 @@ export async function callAsBearer(
   bearer: Bearer,
   agent: Named,
   call: ToolCall,
-): Promise<ToolResult> {
+): Promise<ToolOutput> {
   findTool(call.name);
   const { run: label = null } = parseInput(RunLabel, withoutNulls(call.input), 'arguments');
   return callTool(toolbox, await toolbox.runs.join(bearer, agent, label), call);
 }
 
-/** Every tool call passes here, and goes into its run's transcript however it ends. */
-export function callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolResult> {
+/** Every tool call passes here, and is recorded however it ends. */
+export function callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolOutput> {
   const leases: Lease[] = [];
-  return recordCall(toolbox.transcripts, run, { ...call, leases }, () => callMasked(toolbox, run, call, leases));
+  return toolbox.record(run, { ...call, leases }, () => callMasked(toolbox, run, call, leases));
 }
 
 /** The one place where a result or an error leaves (promise 1). It adds the call's leases to `leases`. */
-async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Lease[]): Promise<ToolResult> {
-  const { access } = toolbox;
+async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Lease[]): Promise<ToolOutput> {
+  const { engines } = toolbox;
   const tool = findTool(call.name);
   const input = parseInput(tool.input, withoutNulls(call.input), `arguments of ${tool.name}`);
-  const mask = (text: string): string => maskOf(run).secrets(text, leases);
+  const mask = (text: string): string => run.mask.secrets(text, leases);
   const lease: ToolContext['lease'] = async (request) => {
-    const given = await leaseSite(access, run.caller, { ...request, action: tool.name });
+    // The URLs of a run with an account of its own may hold its details, which are never written in clear.
+    const secretUrl = request.secretUrl || run.account !== undefined;
+    const given = await engines.lease(run.caller, { ...request, secretUrl, action: tool.name });
+    if (run.account) given.redactor.add(run.account.password, 'password');
     leases.push(given);
-    maskOf(run).learn(given);
+    run.mask.learn(given);
     return given;
   };
   try {
-    const work = (signal: AbortSignal): Promise<ToolResult> => tool.call(input, { ...toolbox, run, signal, lease });
+    const work = (signal: AbortSignal): Promise<ToolOutput> => tool.call(input, { ...toolbox, run, signal, lease });
     const result = await run.busyWith(() => withinDeadline(call.signal, work));
     return { ...result, text: mask(result.text) };
   } catch (error) {
     if (!(error instanceof KeyporterError)) throw maskedFault(error, mask);
     const site = leases.at(-1)?.site;
-    const refusal = new KeyporterError(error.code, mask(error.message));
+    const siteId = error instanceof LeaseRefusal ? error.siteId : site?.id;
+    const refusal = new ToolFailure(error.code, mask(error.message), {
+      siteId,
+      ...(error instanceof ToolFailure && error.about),
+    });
     if (site && LATE_REFUSALS.has(error.code)) {
-      await audit(access.db, run.caller, {
-        action: tool.name,
-        site,
-        refusal,
-        detail: refusal.message.split('. ', 1)[0],
-      });
+      const detail = refusal.message.split('. ', 1)[0];
+      await recordRefusal(engines.db, run.caller, { action: tool.name, site, refusal, detail });
     }
     throw refusal;
   }

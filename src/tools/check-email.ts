@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { maskMail, showMail } from '../features/mail/show.ts';
-import { maskOf } from './runs/run-mask.ts';
+import { maskMail, showMail } from './show-mail.ts';
 import { defineTool } from './tool.ts';
 
 /** Under the minute after which many MCP clients give up on a call. */
@@ -13,10 +12,10 @@ export const checkEmail = defineTool({
   needs: 'site',
   annotations: { readOnlyHint: true },
   input: z.object({ seconds: z.number().min(0).max(MOST_SECONDS).optional() }),
-  async call({ seconds = DEFAULT_SECONDS }, { inboxes, run, signal, transcripts }) {
-    const inbox = await inboxes.of(run, transcripts);
+  async call({ seconds = DEFAULT_SECONDS }, { inboxOf, run, signal }) {
+    const inbox = await inboxOf(run);
     const mail = await inbox.next({ timeoutMs: seconds * 1000, signal });
     if (!mail) return { text: `No new mail came to ${inbox.address} in ${seconds} s. Call again to wait longer.` };
-    return { text: showMail(maskMail(mail, (text) => run.redactor.url(maskOf(run).secrets(text)))) };
+    return { text: showMail(maskMail(mail, (text) => run.mask.redactor.url(run.mask.secrets(text)))) };
   },
 });

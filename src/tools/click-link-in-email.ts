@@ -12,7 +12,7 @@ export const clickLinkInEmail = defineTool({
   annotations: { readOnlyHint: false, destructiveHint: false },
   input: z.object({ link: z.coerce.number<number>(), site: z.string().optional() }),
   async call({ link, site }, context) {
-    const { latest } = await context.inboxes.of(context.run, context.transcripts);
+    const { latest } = await context.inboxOf(context.run);
     const url = urlOf(latest, link);
     const lease = await context.lease({ url, site, secretUrl: true });
     const opener = lease.site.engine === 'basic' ? authenticatedFetch : browserOpen;

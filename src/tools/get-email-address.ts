@@ -7,5 +7,5 @@ export const getEmailAddress = defineTool({
   needs: 'site',
   annotations: { readOnlyHint: true },
   input: z.object({}),
-  call: async (_input, { inboxes, run, transcripts }) => ({ text: (await inboxes.of(run, transcripts)).address }),
+  call: async (_input, { inboxOf, run }) => ({ text: (await inboxOf(run)).address }),
 });

@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import type { ToolListing } from '../contract/api/tools.ts';
-import { mayBrowse, usableStandings } from '../core/lease/find.ts';
+import type { Core } from '../core/core.ts';
+import { mayBrowse, usableSites, withScope } from '../core/lease/find.ts';
 import type { Caller } from '../core/policy/lease.ts';
-import type { Database } from '../core/store/database.ts';
-import { judgeAdding } from '../features/chat/adding-rules.ts';
-import { addingTermsOf } from '../features/chat/website-access.ts';
 import { TOOLS } from './list.ts';
+import type { RunOptions } from './runs/run.ts';
 import type { Tool } from './tool.ts';
 
 /** Every tool also takes this: a label that keeps one caller's parallel tasks apart. */
@@ -17,13 +16,18 @@ const SITES_NAMED = 5;
 const schemas = new Map<string, ToolListing['inputSchema']>();
 
 /** The tools that an agent's grants can use now. */
-export async function offeredTools(db: Database, caller: Caller): Promise<ToolListing[]> {
-  const standings = await usableStandings(db, caller, SITES_NAMED + 1);
+export async function offeredTools(
+  core: Core,
+  asking: Caller,
+  { builtIn = false, conversation }: Partial<RunOptions> = {},
+): Promise<ToolListing[]> {
+  const { db } = core;
+  const caller = await withScope(core, asking);
+  const usable = await usableSites(db, caller, SITES_NAMED + 1);
   // In a conversation that may add sites, opening one is how it is added.
-  const mayAdd =
-    caller.conversation !== undefined && typeof judgeAdding(await addingTermsOf(db, caller), true) === 'string';
-  const met = { nothing: true, site: mayAdd || standings.length > 0, browser: mayAdd || (await mayBrowse(db, caller)) };
-  const sites = standings.map(({ site }, index) =>
+  const mayAdd = conversation !== undefined && !(await conversation.judgeAdding(true));
+  const met = { nothing: true, site: mayAdd || usable.length > 0, browser: mayAdd || (await mayBrowse(db, caller)) };
+  const sites = usable.map(({ site }, index) =>
     index < SITES_NAMED ? `${site.name} (${site.id}: ${site.domains.slice(0, 3).join(' ')})` : 'more in list_sites',
   );
   return TOOLS.filter(({ needs }) => met[needs]).map((tool) => ({
@@ -32,12 +36,12 @@ export async function offeredTools(db: Database, caller: Caller): Promise<ToolLi
       tool.name === 'authenticated_fetch'
         ? `${tool.description} Sites: ${sites.join(', ') || 'none yet'}.`
         : tool.description,
-    inputSchema: schemaFor(caller, tool),
+    inputSchema: schemaFor(builtIn, tool),
     annotations: tool.annotations,
   }));
 }
 
-function schemaFor({ builtIn = false }: Caller, { name, input }: Tool): ToolListing['inputSchema'] {
+function schemaFor(builtIn: boolean, { name, input }: Tool): ToolListing['inputSchema'] {
   const key = `${name} ${builtIn}`;
   const schema = schemas.get(key) ?? inputSchemaOf(builtIn ? input : input.extend(runInput));
   schemas.set(key, schema);

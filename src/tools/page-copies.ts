@@ -4,11 +4,12 @@ import { z } from 'zod';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
+import type { Lease, LeaseRequest } from '../core/lease/lease.ts';
 import { isPath } from '../core/policy/url.ts';
 import type { Block } from '../engines/readable/document.ts';
 import { paginate } from '../engines/readable/paging.ts';
 import { estimateTokens } from '../engines/readable/tokens.ts';
-import type { ToolContext } from './tool.ts';
+import type { Run } from './runs/run.ts';
 
 /** The arguments of every tool that returns a page. */
 export const pagingInput = {
@@ -30,6 +31,13 @@ export interface PageCopy {
   blocks: Block[];
   /** The gateway's own words about the page. */
   notes: string[];
+}
+
+/** What paging needs of a call. */
+interface Paged {
+  run: Run;
+  engines: { nodeId: string | null };
+  lease(request: Omit<LeaseRequest, 'action'>): Promise<Lease>;
 }
 
 /** Where a tool is told to go. */
@@ -65,17 +73,22 @@ export class PageCopies {
   readonly #lastByRun = new WeakMap<object, Pick<PageCopy, 'siteId' | 'url'>>();
 
   /** Results give links within an origin as paths. Unless another site is named, a path belongs to the last page. */
-  locate({ run }: ToolContext, { url, site }: Address): Address {
+  locate({ run }: Paged, { url, site }: Address): Address {
     const last = this.#lastByRun.get(run);
     const origin = last && URL.parse(last.url)?.origin;
     const followsLast = origin?.startsWith('http') && isPath(url) && (site === undefined || site === last?.siteId);
     return followsLast ? { url: origin + url, site: last?.siteId } : { url, site };
   }
 
-  first({ run, access }: ToolContext, copy: PageCopy, { find, max_tokens }: Paging, leasedUrl?: string): ToolResult {
+  first(
+    { run, engines: { nodeId } }: Paged,
+    copy: PageCopy,
+    { find, max_tokens }: Paging,
+    leasedUrl?: string,
+  ): ToolResult {
     // One node of several cannot know that its page was the run's last, so there a path needs `site`.
-    if (!access.nodeId) this.#lastByRun.set(run, { siteId: copy.siteId, url: copy.url });
-    const id = (access.nodeId ?? '') + randomBytes(4).toString('hex');
+    if (!nodeId) this.#lastByRun.set(run, { siteId: copy.siteId, url: copy.url });
+    const id = (nodeId ?? '') + randomBytes(4).toString('hex');
     const kept = { ...copy, runId: run.id, leasedUrl, find };
     const result = cut(id, kept, 0, max_tokens);
     if (!result.next) return result;
@@ -87,7 +100,7 @@ export class PageCopies {
   }
 
   /** The page that a cursor points at. The grant is checked again, so a revocation also ends paging. */
-  async rest(context: ToolContext, cursor: string, maxTokens: number | undefined): Promise<ToolResult> {
+  async rest(context: Paged, cursor: string, maxTokens: number | undefined): Promise<ToolResult> {
     const [, id = '', position = ''] = /^([\da-f]+)-(\d{1,12})$/.exec(cursor.trim()) ?? [];
     const kept = this.#kept.get(id);
     if (kept?.runId !== context.run.id) {

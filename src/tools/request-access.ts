@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import type { RequestKind } from '../contract/api/requests.ts';
 import { parseWebUrl } from '../core/policy/url.ts';
-import { askFor } from '../features/requests/ask.ts';
-import { linkTo } from '../features/requests/link.ts';
-import type { RequestRow } from '../features/requests/tables.ts';
+import type { Asked } from './tool.ts';
 import { defineTool } from './tool.ts';
 
 const ASKED: Record<RequestKind, string> = {
@@ -21,15 +19,16 @@ export const requestAccess = defineTool({
   needs: 'nothing',
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
   input: z.object({ url: z.string(), reason: z.string().max(10_000) }),
-  async call({ url, reason }, { access, run }) {
-    const request = await askFor(access, run.caller, parseWebUrl(url), reason);
-    if (!request) return { text: 'Nothing is missing: you can read and act there, signed in.' };
-    return { text: describe(request, linkTo(access, request.id), request.memberId === run.caller.memberId) };
+  async call({ url, reason }, { askPerson, run }) {
+    const request = await askPerson(run, parseWebUrl(url), reason);
+    return request
+      ? { text: describe(request), request }
+      : { text: 'Nothing is missing: you can read and act there, signed in.' };
   },
 });
 
-function describe({ kind, status, origin }: RequestRow, link: string, forUser: boolean): string {
-  const asked = `${forUser ? 'The user' : "The site's owner"} was asked to ${ASKED[kind]} ${new URL(origin).host}`;
+function describe({ kind, status, host, link, forUser }: Asked): string {
+  const asked = `${forUser ? 'The user' : "The site's owner"} was asked to ${ASKED[kind]} ${host}`;
   if (status === 'done') return `Done. ${asked}, and did (${link}). Go on, and ask again if you are refused.`;
   if (status === 'declined') return `Declined. ${asked}, and said no (${link}). Go on without it.`;
   return `Waiting. ${asked}. Show the user this link: ${link}\nNever ask for a password or code yourself.`;

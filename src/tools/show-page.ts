@@ -1,16 +1,16 @@
-import type { ToolResult } from '../contract/api/tools.ts';
-import { KeyporterError } from '../contract/errors.ts';
 import type { Shown } from '../engines/read/open-browser.ts';
 import type { Paging } from './page-copies.ts';
-import type { ToolContext } from './tool.ts';
+import type { ToolContext, ToolOutput } from './tool.ts';
+import { ToolFailure } from './tool.ts';
 
 /** Turns what a browser shows into a result. A failed step is an error that still carries the page, to go on from. */
-export function showPage(context: ToolContext, shown: Shown, paging: Paging = {}): ToolResult {
+export function showPage(context: ToolContext, shown: Shown, paging: Paging = {}): ToolOutput {
   const { siteId, url, title, blocks, whole, done, error } = shown;
   const scope = whole ? [] : [blocks.length > 0 ? 'Only what changed is shown.' : 'Nothing new is shown.'];
   const copy = { siteId, url, title: whole ? title : '', blocks, notes: [...shown.notes, ...scope] };
   const result = context.pages.first(context, copy, paging);
-  if (!error) return result;
+  const shows = whole && !paging.find ? 'page' : 'change';
+  if (!error) return { ...result, shows };
   const progress = done === undefined ? '' : ` Steps carried out: ${done}.`;
-  throw new KeyporterError(error.code, `${error.message}${progress}\n\n${result.text}`);
+  throw new ToolFailure(error.code, `${error.message}${progress}\n\n${result.text}`, { shows });
 }

@@ -10,6 +10,6 @@ export const signIn = defineTool({
   input: z.object({ site: z.string() }),
   async call({ site }, context) {
     const lease = await context.lease({ site });
-    return { text: describeHealth(lease.site, await ensureSession(context.access, lease)) };
+    return { text: describeHealth(lease.site, await ensureSession(context.engines, lease)) };
   },
 });

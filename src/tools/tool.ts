@@ -1,20 +1,25 @@
 import type { z } from 'zod';
+import type { Mail } from '../contract/api/mail.ts';
+import type { RequestKind, RequestStatus } from '../contract/api/requests.ts';
 import type { ToolListing, ToolResult } from '../contract/api/tools.ts';
-import type { Access } from '../core/core.ts';
+import type { ErrorCode } from '../contract/errors.ts';
+import { KeyporterError } from '../contract/errors.ts';
 import type { Lease, LeaseRequest } from '../core/lease/lease.ts';
-import type { Inboxes } from '../features/mail/inboxes.ts';
-import type { Transcripts } from '../features/transcripts/transcripts.ts';
+import type { Engines } from '../engines/engines.ts';
 import type { PageCopies } from './page-copies.ts';
 import type { Run } from './runs/run.ts';
 import type { Runs } from './runs/runs.ts';
 
-/** What every tool call works with. `src/main` makes one for each gateway. */
+/** What every tool call works with. `src/main` makes one for each gateway, and has features supply its functions. */
 export interface Toolbox {
-  access: Access;
+  engines: Engines;
   runs: Runs;
   pages: PageCopies;
-  transcripts: Transcripts;
-  inboxes: Inboxes;
+  /** Makes a call, and keeps a record of it however it ends. */
+  record(run: Run, sent: SentCall, call: () => Promise<ToolOutput>): Promise<ToolOutput>;
+  inboxOf(run: Run): Promise<RunInbox>;
+  /** Asks for whatever stands between the run and a URL. Gives nothing if nothing does. */
+  askPerson(run: Run, url: URL, reason: string): Promise<Asked | undefined>;
 }
 
 /** What a tool works with during one call. */
@@ -34,9 +39,52 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   needs: 'nothing' | 'site' | 'browser';
   annotations: ToolListing['annotations'];
   input: Input;
-  call(input: z.output<Input>, context: ToolContext): Promise<ToolResult>;
+  call(input: z.output<Input>, context: ToolContext): Promise<ToolOutput>;
 }
 
 export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
   return tool;
+}
+
+/** A tool's result, with what the gateway's own code needs to know of it. Outside callers get only `ToolResult`. */
+export interface ToolOutput extends ToolResult {
+  /** It shows the browser's page: all of it, or something that builds on the last time that all of it was shown. */
+  shows?: 'page' | 'change' | undefined;
+  request?: Asked;
+}
+
+/** A call that failed, with the same. */
+export class ToolFailure extends KeyporterError {
+  readonly about: { siteId?: string | undefined; shows?: ToolOutput['shows'] };
+
+  constructor(code: ErrorCode, detail: string, about: ToolFailure['about']) {
+    super(code, detail);
+    this.about = about;
+  }
+}
+
+/** What a person has been asked for. */
+export interface Asked {
+  id: string;
+  kind: RequestKind;
+  status: RequestStatus;
+  host: string;
+  link: string;
+  /** It went to the run's own principal. */
+  forUser: boolean;
+}
+
+export interface RunInbox {
+  address: string;
+  /** The message that `next` gave last. */
+  latest?: Mail;
+  /** Waits for the oldest message that the run has not been given yet. */
+  next(waiting: { timeoutMs: number; signal?: AbortSignal }): Promise<Mail | undefined>;
+}
+
+export interface SentCall {
+  name: string;
+  input: unknown;
+  /** Those that the call took, by the time that it ends. */
+  leases?: Lease[];
 }

@@ -13,13 +13,13 @@ async function expectSignUp(url: string, script: Move[]) {
   const { goal, results, address, prompt } = await visit(url, script);
   expect(goal, results.join('\n---\n')).toBe('reached');
 
-  const { db, access } = gateway.parts;
+  const { db, keyring } = gateway.parts;
   const row = await db
     .selectFrom('personaAccounts')
     .selectAll()
     .where('personaId', '=', persona.id)
     .executeTakeFirstOrThrow();
-  const { password } = (await access.keyring.unseal<{ password: string }>('personaAccounts', row)).reveal();
+  const { password } = (await keyring.unseal<{ password: string }>('personaAccounts', row)).reveal();
   expect(model.sentText()).not.toContain(password);
   for (const planted of [password, address, detail(prompt, 'username')])
     expect(gateway.storedText()).not.toContain(planted);

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, statSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readSettings } from '../../src/main/settings.ts';
-import { temporaryFolder } from '../cli/command.ts';
+import { keyporter, temporaryFolder } from '../cli/command.ts';
 import { codeOf, using } from '../support/fixtures.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { startPortal } from '../support/portal.ts';
@@ -61,4 +61,12 @@ test.each([
   [{}, { publicUrl: 'https://example.com/keyporter' }, /--public-url must be/],
 ])('a bad setting is named: %j %j', (env, flags, message) => {
   expect(() => readSettings(env, flags)).toThrow(message);
+});
+
+test('a second gateway on one SQLite home is refused, and leaves the first its command line', async () => {
+  const env = { KEYPORTER_HOME: temporaryFolder(), KEYPORTER_DATABASE_URL: '' };
+  await using(startTestGateway(env));
+  const second = await keyporter(['serve', '--port', '0', '--smtp-port', '0'], env);
+  expect([second.status, second.stderr]).toEqual([1, expect.stringContaining('A gateway is using')]);
+  expect((await keyporter(['site', 'ls'], env)).status).toBe(0);
 });

@@ -48,7 +48,7 @@ test('the log has the start, refusals by code without a flood, and faults withou
   const err = Object.assign(new Error('at postgres://me:hunter2@db/ and https://a.test/x?code=hunter2'), {
     detail: 'hunter2',
   });
-  gateway.parts.access.log.error({ err }, 'fault');
+  gateway.parts.log.error({ err }, 'fault');
   expect(gateway.logged.map((line) => JSON.parse(line)).filter(({ msg }) => msg !== 'audit head')).toMatchObject([
     { msg: 'started', url: gateway.url },
     { msg: 'request refused', code: 'unauthenticated', route: '/api/v1/sites/:id' },

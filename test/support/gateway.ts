@@ -5,8 +5,8 @@ import { Client as McpClient, StreamableHTTPClientTransport } from '@modelcontex
 import { pino } from 'pino';
 import { Client, type Input } from '../../src/client/client.ts';
 import type { GrantInput } from '../../src/contract/api/agents.ts';
-import { addMember, addWorkspace } from '../../src/core/identity/members.ts';
 import { issueToken } from '../../src/core/identity/tokens.ts';
+import { addMember, addWorkspace } from '../../src/features/members/records.ts';
 import { type Surroundings, startGateway } from '../../src/main/gateway.ts';
 import { readSettings } from '../../src/main/settings.ts';
 import { createDatabase } from './postgres.ts';
@@ -46,7 +46,7 @@ export async function startTestGateway(env: Record<string, string> = {}, surroun
     log,
     ...surroundings,
   });
-  const { db, access } = gateway.parts;
+  const { db, keyring } = gateway.parts;
   const clientFor = (token?: string) => new Client({ url: gateway.url, token });
   const owner = clientFor(gateway.ownerToken.reveal());
   let count = 0;
@@ -80,7 +80,7 @@ export async function startTestGateway(env: Record<string, string> = {}, surroun
       const name = `${role}-${++count}`;
       const member =
         role === 'outsider'
-          ? await addWorkspace(db, access.keyring, name, { name, owner: false })
+          ? await addWorkspace(db, keyring, name, { name, owner: false })
           : await addMember(db, (await owner.call('GET /api/v1/me')).workspace.id, { name, role });
       const token = (await issueToken(db, { memberId: member.id, name })).token.reveal();
       return { ...member, token, client: clientFor(token) };

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
-import type { Extension } from '../../../src/contract/api/capture.ts';
+import type { Extension } from '../../../src/contract/api/imports.ts';
 import { type Captured, whyNotSaved } from '../../../src/contract/capture.ts';
 import { call } from '../../api/call.ts';
 import { useRead, useTask } from '../../api/hooks.ts';

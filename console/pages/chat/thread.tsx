@@ -1,7 +1,7 @@
 import { Check, CircleAlert, Globe, LoaderCircle } from 'lucide-react';
 import { memo, type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
-import type { Conversation, ConversationEntry, Reply, ToolStep } from '../../../src/contract/api/conversations.ts';
+import type { ChatReply, Conversation, ConversationEntry, ToolStep } from '../../../src/contract/api/conversations.ts';
 import { call } from '../../api/call.ts';
 import { Loading } from '../../ui/loaded.tsx';
 import { ErrorNote, Notice, Sentence } from '../../ui/notice.tsx';
@@ -89,7 +89,7 @@ const Entry = memo(function Entry({ entry }: { entry: ConversationEntry }): Reac
   }
 });
 
-function Answer({ text, problem }: Reply): ReactNode {
+function Answer({ text, problem }: ChatReply): ReactNode {
   return (
     <>
       {text && <Markdown text={text} />}

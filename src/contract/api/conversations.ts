@@ -24,13 +24,13 @@ const text = z.string();
 const ToolStep = z.object({ tool: z.string(), subject: z.string().nullable().describe('Its URL or site') });
 export type ToolStep = z.output<typeof ToolStep>;
 
-const Reply = z.object({
+const ChatReply = z.object({
   kind: z.literal('reply'),
   to: z.int().describe('The position of the message that it answers'),
   text,
   problem: z.object({ code: z.string(), detail: z.string() }).nullable().describe('Why the turn ended early'),
 });
-export type Reply = z.output<typeof Reply>;
+export type ChatReply = z.output<typeof ChatReply>;
 
 /** Each `message` and `resume` gets one turn, which ends with one `reply`. */
 export const Said = z.discriminatedUnion('kind', [
@@ -40,7 +40,7 @@ export const Said = z.discriminatedUnion('kind', [
   ToolStep.extend({ kind: z.literal('tool'), error: z.string().nullable().describe("The error's code") }),
   z.object({ kind: z.literal('site'), site: Named.describe('Added because the person named it') }),
   z.object({ kind: z.literal('request'), requestId: z.string() }),
-  Reply,
+  ChatReply,
 ]);
 export type Said = z.output<typeof Said>;
 
@@ -114,7 +114,7 @@ export const conversationRoutes = {
       forwarded: z.boolean().optional().describe("Someone else's words, which name no site"),
       wait: z.number().min(0).max(300).default(0).describe('Seconds'),
     }),
-    reply: z.object({ position: z.int(), reply: Reply.nullable() }),
+    reply: z.object({ position: z.int(), reply: ChatReply.nullable() }),
   },
   'GET /api/v1/conversations/{id}/entries': {
     summary: "Read a conversation's messages, steps and replies, oldest first",

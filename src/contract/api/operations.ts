@@ -33,6 +33,9 @@ export const Verification = z
     rows: z.number(),
     head: z.string().describe('Keep it outside the gateway, and pass it to the next verification'),
     deletedWorkspaces: z.array(z.string()).describe('Their rows went with them'),
+    deletedBefore: Time.nullable().describe(
+      'Rows from before this time may have been deleted under KEYPORTER_AUDIT_KEEP',
+    ),
     problemCount: z.number(),
     problems: z.array(z.string()).describe('The first 100'),
   })
@@ -64,7 +67,6 @@ export const operationRoutes = {
     body: RotationInput,
     reply: Rotation,
   },
-  'GET /api/v1/backup': { summary: 'A backup of everything, sealed under the master key', who: 'owner', reply: 'raw' },
   'GET /api/v1/audit/verify': {
     summary: 'Check that no audit row was edited, removed or inserted',
     who: 'owner',
@@ -77,4 +79,8 @@ export const operationRoutes = {
     query: AuditExport,
     reply: 'raw',
   },
+} satisfies Routes;
+
+export const backupRoutes = {
+  'GET /api/v1/backup': { summary: 'A backup of everything, sealed under the master key', who: 'owner', reply: 'raw' },
 } satisfies Routes;

@@ -123,6 +123,9 @@ export const requestRoutes = {
     body: Answer,
     reply: AccessRequest,
   },
+} satisfies Routes;
+
+export const liveViewRoutes = {
   'POST /api/v1/sites/{id}/live-view': {
     summary:
       "Open the gateway's browser on a site's sign-in, or return to the page that is open or held for the caller",

@@ -47,3 +47,11 @@ export const VisitorWarnings = z
   .describe("What a channel's visitors can read and do with a shared login");
 
 export const PageSize = z.coerce.number<number>().int().min(1).max(1000).default(100);
+
+export const AfterPosition = z.coerce
+  .number<number>()
+  .int()
+  .min(0)
+  .max(1e9)
+  .default(0)
+  .describe('The last position already seen');

@@ -1,15 +1,15 @@
 import { agentRoutes } from './agents.ts';
 import { auditRoutes } from './audit.ts';
-import { captureRoutes } from './capture.ts';
 import { channelRoutes } from './channels.ts';
 import { conversationRoutes } from './conversations.ts';
 import { definitionRoutes } from './definitions.ts';
+import { importRoutes } from './imports.ts';
 import { mailRoutes } from './mail.ts';
 import { memberRoutes } from './members.ts';
 import { oauthRoutes } from './oauth.ts';
-import { operationRoutes } from './operations.ts';
+import { backupRoutes, operationRoutes } from './operations.ts';
 import { personaRoutes } from './personas.ts';
-import { requestRoutes } from './requests.ts';
+import { liveViewRoutes, requestRoutes } from './requests.ts';
 import { runRoutes } from './runs.ts';
 import { scheduleRoutes } from './schedules.ts';
 import { siteRoutes } from './sites.ts';
@@ -29,8 +29,10 @@ export const routes = {
   ...memberRoutes,
   ...oauthRoutes,
   ...usageRoutes,
-  ...captureRoutes,
+  ...importRoutes,
   ...requestRoutes,
+  ...liveViewRoutes,
+  ...backupRoutes,
   ...definitionRoutes,
   ...transcriptRoutes,
   ...scheduleRoutes,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ModelName } from './definitions.ts';
-import { Name, Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
+import { AfterPosition, Name, Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
 
 export const RunStatus = z
   .enum(['queued', 'running', 'succeeded', 'failed', 'cancelled', 'ended'])
@@ -88,4 +88,10 @@ export const runRoutes = {
     reply: RunSummary,
   },
   'POST /api/v1/runs/{id}/cancel': { summary: 'Stop a run', who: 'member', reply: RunSummary },
+  'GET /api/v1/runs/{id}/events': {
+    summary: 'Follow a run as server-sent events: `run` now and then, each `step`, and `end` with the run',
+    who: 'member',
+    query: z.object({ after: AfterPosition }),
+    reply: 'raw',
+  },
 } satisfies Routes;

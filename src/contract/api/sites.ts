@@ -117,13 +117,6 @@ export const siteRoutes = {
   'PATCH /api/v1/sites/{id}': { summary: 'Edit a site', who: 'member', body: SiteChange, reply: Site },
   'DELETE /api/v1/sites/{id}': { summary: 'Delete a site with its secrets and grants', who: 'member' },
   'PUT /api/v1/sites/{id}/login': { summary: 'Store a login', who: 'member', body: LoginInput, reply: Site },
-  'PUT /api/v1/sites/{id}/session': {
-    summary: 'Import a session from an exported cookie or storage-state file, and try it',
-    who: 'member',
-    query: z.object({ url: z.string().optional().describe('A page that only a signed-in visitor sees') }),
-    body: 'bytes',
-    reply: ImportReport,
-  },
   'POST /api/v1/sites/{id}/check': {
     summary: 'Try the session now, and sign in if it has ended',
     who: 'member',
@@ -140,19 +133,6 @@ export const siteRoutes = {
     summary: 'The masked picture of the last failed sign-in',
     who: 'member',
     reply: 'raw',
-  },
-  'POST /api/v1/login-imports': {
-    summary: "List the logins in a password manager's CSV export, and add the picked ones as sites",
-    who: 'member',
-    query: z.object({
-      lines: z
-        .string()
-        .regex(/^\d+(,\d+)*$/)
-        .optional()
-        .describe('The lines to add, separated by commas'),
-    }),
-    body: 'bytes',
-    reply: LoginsReport,
   },
   'POST /api/v1/files': {
     summary: "Download a file behind a site's login, for a member",

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { PageSize, type Routes, Time } from './route.ts';
+import { AfterPosition, PageSize, type Routes, Time } from './route.ts';
 import { RunOutcome, RunStatus } from './runs.ts';
 
 const text = z.string();
@@ -28,20 +28,12 @@ export const TranscriptStep = z
   .meta({ id: 'TranscriptStep' });
 export type TranscriptStep = z.output<typeof TranscriptStep>;
 
-const after = z.coerce.number<number>().int().min(0).max(1e9).default(0).describe('The last position already seen');
-
 export const transcriptRoutes = {
   'GET /api/v1/runs/{id}/transcript': {
     summary: "Read a run's steps, oldest first",
     who: 'member',
-    query: z.object({ after, limit: PageSize }),
+    query: z.object({ after: AfterPosition, limit: PageSize }),
     reply: z.array(TranscriptStep),
-  },
-  'GET /api/v1/runs/{id}/events': {
-    summary: 'Follow a run as server-sent events: `run` now and then, each `step`, and `end` with the run',
-    who: 'member',
-    query: z.object({ after }),
-    reply: 'raw',
   },
   'GET /api/v1/runs/{id}/pictures/{position}': {
     summary: "Get a step's masked screenshot",

@@ -2,7 +2,7 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { lockVault } from '../keys/vault-row.ts';
 import type { Database } from '../store/database.ts';
 import type { Key } from '../vault/key.ts';
-import { digestOf, EMPTY_CHAIN, type Head, signLink } from './signatures.ts';
+import { digestOf, EMPTY_CHAIN, type Head, readMark, signLink } from './signatures.ts';
 
 const LINK_ROWS = 1000;
 
@@ -56,8 +56,9 @@ async function addLink(
     count: rows.length,
     digest: digestOf(rows),
   };
+  const oldestHead = Math.min(...rows.map(({ mark }) => readMark(mark).position));
   await tx
     .insertInto('auditLinks')
-    .values({ ...link, signature: signLink(key, previous, link) })
+    .values({ ...link, oldestHead, signature: signLink(key, previous, link) })
     .execute();
 }

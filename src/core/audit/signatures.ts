@@ -1,6 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import type { AuditLinkRow } from '../store/operations.ts';
-import type { AuditRow } from '../store/tables.ts';
+import type { AuditLinkRow, AuditRow } from '../store/tables.ts';
 import type { Key } from '../vault/key.ts';
 import { sign } from '../vault/sign.ts';
 
@@ -48,7 +47,7 @@ export function digestOf(rows: { id: number; mark: string | null }[]): string {
   return createHash('sha256').update(lines.join('\n')).digest('base64url');
 }
 
-export function signLink(key: Key, previous: Head, link: Omit<AuditLinkRow, 'signature'>): string {
+export function signLink(key: Key, previous: Head, link: Omit<AuditLinkRow, 'signature' | 'oldestHead'>): string {
   const { position, workspaceId, firstId, lastId, count, digest } = link;
   return sign(key, 'audit link 1', [previous.signature, position, workspaceId, firstId, lastId, count, digest]);
 }
@@ -56,4 +55,20 @@ export function signLink(key: Key, previous: Head, link: Omit<AuditLinkRow, 'sig
 /** The form in which an operator keeps it. */
 export function showHead({ position, signature }: Head): string {
   return `${position}:${signature}`;
+}
+
+/** Where the log starts: the rows of every link up to this one were deleted, all of them older than `before`. */
+export interface Start extends Head {
+  before: string;
+}
+
+export function writeStart(key: Key, { position, signature, before }: Start): string {
+  return [position, signature, before, sign(key, 'audit start 1', [position, signature, before])].join(' ');
+}
+
+/** Nothing unless the gateway wrote it, so that nobody else can pass a deletion off as retention. */
+export function readStart(key: Key, stored: string | null): Start | undefined {
+  const [position, signature = '', before = ''] = stored?.split(' ') ?? [];
+  const start = { position: Number(position), signature, before };
+  return writeStart(key, start) === stored ? start : undefined;
 }

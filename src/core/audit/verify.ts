@@ -1,13 +1,14 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Selectable } from 'kysely';
+import { type Expression, expressionBuilder, type SqlBool } from 'kysely';
 import type { Verification } from '../../contract/api/operations.ts';
-import type { SealedStore } from '../keys/sealed-store.ts';
+import type { KeyedStore } from '../keys/keyring.ts';
+import { readVault } from '../keys/vault-row.ts';
 import type { Database } from '../store/database.ts';
-import type { AuditLinkRow } from '../store/operations.ts';
 import { openSnapshot } from '../store/snapshot.ts';
-import type { AuditRow } from '../store/tables.ts';
+import type { AuditLinkRow, AuditRow, Tables } from '../store/tables.ts';
 import type { Key } from '../vault/key.ts';
-import { digestOf, EMPTY_CHAIN, type Head, markOf, readMark, showHead, signLink } from './signatures.ts';
+import { digestOf, EMPTY_CHAIN, type Head, markOf, readMark, readStart, showHead, signLink } from './signatures.ts';
 import { linkAudit } from './writer.ts';
 
 const PAGE_ROWS = 500;
@@ -21,7 +22,7 @@ interface Check {
 }
 
 /** Checks every row against its mark and every link against its rows, in all workspaces. */
-export async function verifyAudit({ db, keyring }: SealedStore, keptHead?: string): Promise<Verification> {
+export async function verifyAudit({ db, keyring }: KeyedStore, keptHead?: string): Promise<Verification> {
   const key = await keyring.auditKey();
   await linkAudit(db);
   const snapshot = await openSnapshot(db);
@@ -31,7 +32,11 @@ export async function verifyAudit({ db, keyring }: SealedStore, keptHead?: strin
     const report = (problem: string): void => void (problemCount++ < LISTED_PROBLEMS && problems.push(problem));
     const workspaces = new Set((await snapshot.db.selectFrom('workspaces').select('id').execute()).map(({ id }) => id));
     const check: Check = { db: snapshot.db, key, workspaces, report };
-    const chain = await checkChain(check, keptHead);
+    const start = readStart(key, (await readVault(snapshot.db)).auditStart);
+    const chain = {
+      ...(await checkChain(check, start ?? EMPTY_CHAIN, keptHead)),
+      deletedBefore: start?.before ?? null,
+    };
     let rows = 0;
     for (const workspaceId of workspaces) rows += await checkRows(check, workspaceId);
     return { ok: problemCount === 0, rows, ...chain, problemCount, problems };
@@ -40,12 +45,16 @@ export async function verifyAudit({ db, keyring }: SealedStore, keptHead?: strin
   }
 }
 
-async function checkChain(check: Check, keptHead?: string): Promise<Pick<Verification, 'head' | 'deletedWorkspaces'>> {
+async function checkChain(
+  check: Check,
+  start: Head,
+  keptHead?: string,
+): Promise<Pick<Verification, 'head' | 'deletedWorkspaces'>> {
   const { db, key, workspaces, report } = check;
   const deleted = new Set<string>();
-  let head = EMPTY_CHAIN;
-  let keptFound = !keptHead || keptHead === showHead(head);
-  for await (const link of linksOf(db)) {
+  let head = start;
+  let keptFound = !keptHead || keptHead === showHead(head) || Number.parseInt(keptHead, 10) < start.position;
+  for await (const link of linksAfter(db, start)) {
     if (link.signature !== signLink(key, head, link)) {
       report(`Link ${link.position} of the chain was changed, or links before it were removed.`);
     } else if (workspaces.has(link.workspaceId)) await checkLink(check, link);
@@ -58,9 +67,9 @@ async function checkChain(check: Check, keptHead?: string): Promise<Pick<Verific
   return { head: showHead(head), deletedWorkspaces: [...deleted] };
 }
 
-async function* linksOf(db: Database): AsyncGenerator<AuditLinkRow> {
+async function* linksAfter(db: Database, start: Head): AsyncGenerator<AuditLinkRow> {
   const links = db.selectFrom('auditLinks').selectAll().orderBy('position').limit(PAGE_ROWS);
-  for (let after: number | undefined = 0; after !== undefined; ) {
+  for (let after: number | undefined = start.position; after !== undefined; ) {
     const page: AuditLinkRow[] = await links.where('position', '>', after).execute();
     yield* page;
     after = page.at(-1)?.position;
@@ -68,13 +77,8 @@ async function* linksOf(db: Database): AsyncGenerator<AuditLinkRow> {
 }
 
 async function checkLink({ db, report }: Check, link: AuditLinkRow): Promise<void> {
-  const { position, firstId, lastId, count } = link;
-  const rows = await db
-    .selectFrom('audit')
-    .select(['id', 'mark'])
-    .where((eb) => eb.between('id', firstId, lastId))
-    .where('link', '=', position)
-    .execute();
+  const { firstId, lastId, count } = link;
+  const rows = await db.selectFrom('audit').select(['id', 'mark']).where(coveredBy(link)).execute();
   await yieldTurn();
   if (digestOf(rows) === link.digest) return;
   const what = rows.length < count ? `${count - rows.length} removed` : 'some added, moved or replaced';
@@ -85,13 +89,11 @@ async function checkRows({ db, key, report }: Check, workspaceId: string): Promi
   let count = 0;
   let moment = { at: '', marks: new Set<string | null>() };
   for await (const page of pagesByTime(db, workspaceId)) {
-    const heads = await headsAt(db, [...new Set(page.map(({ mark }) => readMark(mark).position))]);
+    const isSigned = await markChecker(db, key, page);
     for (const row of page) {
-      const { position, nonce } = readMark(row.mark);
-      const head = heads.get(position) ?? EMPTY_CHAIN;
       // A copy has the time of its original, so it comes right beside it.
       if (row.at !== moment.at) moment = { at: row.at, marks: new Set() };
-      if (row.mark !== markOf(key, head, row, nonce)) {
+      if (!isSigned(row)) {
         report(`Row ${row.id} was edited or inserted, or the chain before it was made anew.`);
       } else if (moment.marks.has(row.mark)) report(`Row ${row.id} is a copy of another.`);
       moment.marks.add(row.mark);
@@ -112,11 +114,22 @@ async function* pagesByTime(db: Database, workspaceId: string): AsyncGenerator<S
   }
 }
 
-async function headsAt(db: Database, positions: number[]): Promise<Map<number, Head>> {
-  const links = await db
-    .selectFrom('auditLinks')
-    .select(['position', 'signature'])
-    .where('position', 'in', positions)
-    .execute();
-  return new Map(links.map((link) => [link.position, link]));
+export function coveredBy({ position, firstId, lastId }: AuditLinkRow): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables, 'audit'>();
+  return eb.between('id', firstId, lastId).and('link', '=', position);
+}
+
+/** Gives the function that says, of any of these rows, whether its mark is the gateway's. */
+export async function markChecker(
+  db: Database,
+  key: Key,
+  rows: Selectable<AuditRow>[],
+): Promise<(row: Selectable<AuditRow>) => boolean> {
+  const positions = [...new Set(rows.map(({ mark }) => readMark(mark).position))];
+  const links = db.selectFrom('auditLinks').select(['position', 'signature']).where('position', 'in', positions);
+  const heads = new Map((await links.execute()).map((link) => [link.position, link]));
+  return (row) => {
+    const { position, nonce } = readMark(row.mark);
+    return row.mark === markOf(key, heads.get(position) ?? EMPTY_CHAIN, row, nonce);
+  };
 }

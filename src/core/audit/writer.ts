@@ -13,8 +13,7 @@ interface Waiting {
 
 /** Signs the audit rows of one store and writes them. */
 class AuditWriter {
-  /** Rows written since the start, by `<action> <decision>`. */
-  readonly counts = new Map<string, number>();
+  onWritten: ((row: AuditContent) => void) | undefined;
   key: Key | undefined;
   head = EMPTY_CHAIN;
   #waiting: Waiting[] = [];
@@ -27,8 +26,7 @@ class AuditWriter {
       : new Promise((settle) => {
           if (this.#waiting.push({ row, settle }) === 1) setImmediate(() => this.#flush(db));
         }));
-    const kind = `${row.action} ${row.decision}`;
-    this.counts.set(kind, (this.counts.get(kind) ?? 0) + 1);
+    this.onWritten?.(row);
   }
 
   #flush(db: Database): void {

@@ -2,14 +2,18 @@ import type { Agent } from '../../contract/api/agents.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { timestamp } from '../../contract/time.ts';
-import { setFirstMode } from '../../features/chat/website-access.ts';
-import { audit, callerOf } from '../audit/audit.ts';
+import { audit } from '../audit/audit.ts';
+import type { Core } from '../core.ts';
 import { atomically, type Database } from '../store/database.ts';
 import { nameKey, nameTaken } from '../store/names.ts';
 import type { AgentRow } from '../store/tables.ts';
-import { type Member, mayEdit } from './members.ts';
+import { callerOf, type Member, mayEdit } from './members.ts';
 
-export async function addAgent(db: Database, member: Member, name: string): Promise<AgentRow> {
+export async function addAgent(
+  { db, events }: Pick<Core, 'db' | 'events'>,
+  member: Member,
+  name: string,
+): Promise<AgentRow> {
   const { workspaceId, id: creatorId } = member;
   const agent = { id: newId('agent'), workspaceId, creatorId, name, nameKey: nameKey(name), createdAt: timestamp() };
   const added = await db
@@ -19,7 +23,7 @@ export async function addAgent(db: Database, member: Member, name: string): Prom
     .returning('id')
     .executeTakeFirst();
   if (!added) throw nameTaken('agent', name);
-  await setFirstMode(db, agent);
+  await events.emit('agent-added', db, agent);
   await audit(db, callerOf(member, agent), { action: 'agent.add' });
   return agent;
 }
@@ -58,4 +62,8 @@ export function removeAgent(db: Database, member: Member, agent: AgentRow): Prom
 
 export function describeAgent(member: Member, agent: AgentRow): Agent {
   return { id: agent.id, name: agent.name, editable: mayEdit(member, agent), createdAt: agent.createdAt };
+}
+
+export function readAgent(db: Database, id: string): Promise<AgentRow> {
+  return db.selectFrom('agents').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
 }

@@ -3,31 +3,16 @@ import ipaddr from 'ipaddr.js';
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/time.ts';
 import type { Database } from '../store/database.ts';
+import { hasPassed } from '../store/database.ts';
 
 const WINDOW_MS = 15 * 60_000;
 
-/** How many tries are allowed in one window. docs/members.md and docs/channels.md list them. */
-export const MOST_TRIES = {
-  passwordsFromAddress: 50,
-  passwordsForAccountFromAddress: 10,
-  passwordsForAccount: 100,
-  badLinks: 20,
-  badTokens: 100,
-  registrations: 100,
-  clientDocuments: 100,
-  messagesFromVisitor: 30,
-  messagesFromAddress: 100,
-  messagesOnChannel: 1000,
-  limitNotices: 1,
-  streamsOfVisitor: 200,
-} as const;
-
-/** A limit, and whom or what it is counted for. */
-export type Tally = [limit: keyof typeof MOST_TRIES, ...subject: string[]];
+/** A limit on the tries in one window, with its name and whom or what it is counted for. */
+export type Tally = [most: number, name: string, ...subject: string[]];
 
 /** Counts one try for all nodes, and refuses it if it is over the limit. A refused try does not prolong the wait. */
-export async function countAttempt(db: Database, tally: Tally, most: number = MOST_TRIES[tally[0]]): Promise<void> {
-  await db.deleteFrom('attempts').where('until', '<=', timestamp()).execute();
+export async function countAttempt(db: Database, tally: Tally): Promise<void> {
+  await db.deleteFrom('attempts').where(hasPassed('until', WINDOW_MS)).execute();
   const counted = await db
     .insertInto('attempts')
     .values({ id: idOf(tally), count: 1, until: timestamp(WINDOW_MS) })
@@ -35,7 +20,7 @@ export async function countAttempt(db: Database, tally: Tally, most: number = MO
       conflict
         .column('id')
         .doUpdateSet((eb) => ({ count: eb('attempts.count', '+', 1) }))
-        .where('attempts.count', '<', most),
+        .where('attempts.count', '<', tally[0]),
     )
     .returning('id')
     .executeTakeFirst();
@@ -53,7 +38,7 @@ export async function forgiveAttempt(db: Database, tally: Tally): Promise<void> 
 }
 
 /** One subscriber has a whole IPv6 /64, so that counts as one address. */
-function idOf(tally: Tally): string {
+function idOf([, ...tally]: Tally): string {
   const parts = tally.map((part) =>
     ipaddr.IPv6.isValid(part) ? ipaddr.process(part).toByteArray().slice(0, 8).join('.') : part,
   );

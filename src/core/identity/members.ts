@@ -1,74 +1,21 @@
-import type { Identity } from '../../contract/api/system.ts';
-import { newId } from '../../contract/ids.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { MemberRow } from '../../features/members/tables.ts';
-import type { Keyring } from '../keys/keyring.ts';
-import { atomically, type Database } from '../store/database.ts';
-import { flag } from '../store/tables.ts';
+import type { Named } from '../../contract/api/route.ts';
+import type { Caller } from '../policy/lease.ts';
+import type { Database } from '../store/database.ts';
+import type { MemberRow } from '../store/tables.ts';
 
 /** A person in one workspace. */
 export type Member = Pick<MemberRow, 'id' | 'workspaceId' | 'name' | 'role' | 'owner'>;
 
-/** Without `personId` it is a new person, who has no address or password yet. */
-interface Newcomer {
-  name: string;
-  owner?: boolean;
-  personId?: string;
-}
-
-/** Makes a workspace with its data key and its first admin. */
-export function addWorkspace(db: Database, keyring: Keyring, name: string, admin: Newcomer): Promise<Member> {
-  return atomically(db, async (tx) => {
-    const workspaceId = newId('ws');
-    await tx.insertInto('workspaces').values({ id: workspaceId, name, createdAt: timestamp() }).execute();
-    await keyring.addDataKey(tx, workspaceId);
-    return addMember(tx, workspaceId, { ...admin, role: 'admin' });
-  });
-}
-
-export async function addMember(
-  db: Database,
-  workspaceId: string,
-  { name, role, owner = false, personId }: Newcomer & Pick<Member, 'role'>,
-): Promise<Member> {
-  const member = { id: newId('member'), workspaceId, name, role, owner: flag(owner) };
-  await db
-    .insertInto('members')
-    .values({ ...member, personId: personId ?? (await addPerson(db)), createdAt: timestamp() })
-    .execute();
-  return member;
-}
-
-async function addPerson(db: Database): Promise<string> {
-  const id = newId('person');
-  await db.insertInto('people').values({ id }).execute();
-  return id;
-}
-
-/** The installation's owner. First start makes one, with a workspace. */
-export function ensureOwner(db: Database, keyring: Keyring): Promise<{ owner: Member; firstStart: boolean }> {
-  return atomically(db, async (tx) => {
-    const found = await findOwner(tx);
-    const owner = found ?? (await addWorkspace(tx, keyring, 'Default', { name: 'Owner', owner: true }));
-    return { owner, firstStart: !found };
-  });
-}
-
-/** The owner in the installation's first workspace, which is where the gateway's own command line acts. */
-export function findOwner(db: Database): Promise<Member | undefined> {
-  return db.selectFrom('members').selectAll().where('owner', '=', 1).orderBy('createdAt').executeTakeFirst();
-}
-
-export async function describeMember(db: Database, { id, name, role, owner, workspaceId }: Member): Promise<Identity> {
-  const workspace = await db
-    .selectFrom('workspaces')
-    .select(['id', 'name'])
-    .where('id', '=', workspaceId)
-    .executeTakeFirstOrThrow();
-  return { member: { id, name, role, owner: owner === 1 }, workspace };
-}
-
 /** Whether a member may edit a thing that they can see. */
 export function mayEdit(member: Member, thing: { creatorId: string }): boolean {
   return thing.creatorId === member.id || member.role === 'admin';
+}
+
+/** A member doing something themselves, to an agent or not. */
+export function callerOf(member: Member, agent: Named | null = null): Caller {
+  return { workspaceId: member.workspaceId, memberId: member.id, agent, runId: null };
+}
+
+export function readMember(db: Database, id: string | null): Promise<Member | undefined> {
+  return db.selectFrom('members').selectAll().where('id', '=', id).executeTakeFirst();
 }

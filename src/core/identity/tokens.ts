@@ -4,12 +4,11 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import type { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import type { TokenRow } from '../../features/members/tables.ts';
-import { audit, callerOf } from '../audit/audit.ts';
+import { audit } from '../audit/audit.ts';
 import { atomically, type Database } from '../store/database.ts';
-import type { AgentRow } from '../store/tables.ts';
+import type { AgentRow, TokenRow } from '../store/tables.ts';
 import { generateToken, hashToken } from '../vault/token.ts';
-import { type Member, mayEdit } from './members.ts';
+import { callerOf, type Member, mayEdit } from './members.ts';
 
 const DAY_MS = 86_400_000;
 const CONSOLE_MS = 30 * DAY_MS;

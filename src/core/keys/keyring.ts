@@ -3,22 +3,14 @@ import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
 import { signAuditWith } from '../audit/writer.ts';
 import { atomically, type Database } from '../store/database.ts';
-import type { SealedRow, Tables } from '../store/tables.ts';
+import type { RowKey, SealedRow, SealedTable, Tables } from '../store/tables.ts';
+import type { MasterSource } from '../vault/key.ts';
 import { generateKey, type Key } from '../vault/key.ts';
-import type { MasterSource } from '../vault/master-key.ts';
 import { type Binding, damaged, keyIdOf, seal, unseal } from '../vault/seal.ts';
 import { MasterKeys, wrap } from './master-keys.ts';
 import { lockVault, readVault, VAULT_BINDING } from './vault-row.ts';
 
-/** The tables that hold sealed values. */
-export type SealedTable = { [Name in keyof Tables]: Tables[Name] extends SealedRow ? Name : never }[keyof Tables];
-type Place = Omit<SealedRow, 'sealed'>;
-
-/**
- * Seals and opens stored values with their workspace's data key.
- *
- * It may read the store, so call it before or after a transaction, never inside one.
- */
+/** Seals and opens stored values with their workspace's data key. Inside a transaction, give it that as `db`. */
 export class Keyring {
   readonly masters: MasterKeys;
   readonly #db: Database;
@@ -55,7 +47,7 @@ export class Keyring {
   /** Stores a fresh data key, which seals the workspace's values from now on. It may join a transaction. */
   addDataKey(db: Database, workspaceId: string): Promise<void> {
     return atomically(db, async (tx) => {
-      const master = await this.masters.keyFor((await lockVault(tx)).sealed);
+      await lockVault(tx);
       const key = generateKey(newId('key'));
       const place = { id: key.id, workspaceId };
       // It must sort last even if this node's clock is behind.
@@ -63,28 +55,33 @@ export class Keyring {
       const createdAt = timestamp(Math.max(0, behindMs + 1));
       await tx
         .insertInto('dataKeys')
-        .values({ ...place, sealed: wrap(master, bindingOf('dataKeys', place), key), retired: 0, createdAt })
+        .values({ ...place, sealed: await this.wrapKey(tx, bindingOf('dataKeys', place), key), retired: 0, createdAt })
         .execute();
     });
   }
 
-  async seal(table: SealedTable, place: Place, value: Secret<unknown>): Promise<string> {
+  /** Seals a key under the master key that opens this store, or this snapshot of it. */
+  async wrapKey(db: Database, binding: Binding, key: Key): Promise<string> {
+    return wrap(await this.masters.keyFor((await readVault(db)).sealed), binding, key);
+  }
+
+  async seal(table: SealedTable, place: RowKey, value: Secret<unknown>, db = this.#db): Promise<string> {
     const binding = bindingOf(table, place);
-    const row = await newestKey(this.#db, place.workspaceId);
+    const row = await newestKey(db, place.workspaceId);
     if (!row) throw damaged(binding);
     const key = this.#dataKeys.get(row.id) ?? (await this.#unwrap(row));
     return seal(key, binding, new Secret(JSON.stringify(value.reveal())));
   }
 
-  async unseal<T>(table: SealedTable, row: SealedRow): Promise<Secret<T>> {
+  async unseal<T>(table: SealedTable, row: SealedRow, db = this.#db): Promise<Secret<T>> {
     const binding = bindingOf(table, row);
     const keyId = keyIdOf(row.sealed);
-    const key = this.#dataKeys.get(keyId) ?? (await this.#load(keyId));
+    const key = this.#dataKeys.get(keyId) ?? (await this.#load(db, keyId));
     if (key) return new Secret(JSON.parse(unseal(key, binding, row.sealed).reveal()) as T);
     // A rotation may have resealed the row, and deleted its key, since the caller read it.
-    const now = await findSealed(this.#db, table, row.id);
+    const now = await findSealed(db, table, row.id);
     if (!now || now.sealed === row.sealed) throw damaged(binding);
-    return this.unseal(table, { ...row, sealed: now.sealed });
+    return this.unseal(table, { ...row, sealed: now.sealed }, db);
   }
 
   /** Drops from memory the data keys that a rotation, or the end of their workspace, has deleted. */
@@ -93,8 +90,8 @@ export class Keyring {
     for (const id of this.#dataKeys.keys()) if (!stored.has(id)) this.#dataKeys.delete(id);
   }
 
-  async #load(keyId: string): Promise<Key | undefined> {
-    const row = await findSealed(this.#db, 'dataKeys', keyId);
+  async #load(db: Database, keyId: string): Promise<Key | undefined> {
+    const row = await findSealed(db, 'dataKeys', keyId);
     return row && this.#unwrap(row);
   }
 
@@ -114,7 +111,7 @@ export function findSealed(db: Database, table: SealedTable, id: string): Promis
   return db.selectFrom(table).select(['id', 'workspaceId', 'sealed']).where('id', '=', id).executeTakeFirst();
 }
 
-export function bindingOf(table: SealedTable, { id, workspaceId }: Place): Binding {
+export function bindingOf(table: SealedTable, { id, workspaceId }: RowKey): Binding {
   return { workspaceId, purpose: table, rowId: id };
 }
 
@@ -126,4 +123,10 @@ function newestKey(db: Database, workspaceId: string): Promise<Tables['dataKeys'
     .orderBy('createdAt', 'desc')
     .limit(1)
     .executeTakeFirst();
+}
+
+/** For the operations on the keys themselves. */
+export interface KeyedStore {
+  db: Database;
+  keyring: Keyring;
 }

@@ -2,9 +2,10 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
 import { sealedTables } from '../store/catalog.ts';
 import { keyIdIn } from '../store/key-guard.ts';
+import type { SealedTable } from '../store/tables.ts';
 import { keyIdOf } from '../vault/seal.ts';
-import { findSealed, type SealedTable } from './keyring.ts';
-import type { SealedStore } from './sealed-store.ts';
+import type { KeyedStore } from './keyring.ts';
+import { findSealed } from './keyring.ts';
 
 const PAGE_ROWS = 200;
 
@@ -18,7 +19,7 @@ export interface Resealing {
  * Gives every workspace a new data key, moves each value under it, and deletes the old keys. Every step leaves the
  * store whole, so it can be cut off anywhere; the next rotation clears away what this one left.
  */
-export async function rotateDataKeys(store: SealedStore): Promise<Resealing> {
+export async function rotateDataKeys(store: KeyedStore): Promise<Resealing> {
   const { db, keyring } = store;
   const old = await db.selectFrom('dataKeys').select(['id', 'workspaceId']).execute();
   const oldIds = new Set(old.map(({ id }) => id));
@@ -33,7 +34,7 @@ export async function rotateDataKeys(store: SealedStore): Promise<Resealing> {
   return { resealed: first.resealed + second.resealed, damaged: second.damaged };
 }
 
-async function resealAll(store: SealedStore, oldIds: Set<string>): Promise<Resealing> {
+async function resealAll(store: KeyedStore, oldIds: Set<string>): Promise<Resealing> {
   const result: Resealing = { resealed: 0, damaged: [] };
   for (const table of (await sealedTables(store.db)) as SealedTable[]) {
     for await (const id of rowsUnder(store, table, oldIds)) {
@@ -49,7 +50,7 @@ async function resealAll(store: SealedStore, oldIds: Set<string>): Promise<Resea
   return result;
 }
 
-async function* rowsUnder({ db }: SealedStore, table: SealedTable, keyIds: Set<string>): AsyncGenerator<string> {
+async function* rowsUnder({ db }: KeyedStore, table: SealedTable, keyIds: Set<string>): AsyncGenerator<string> {
   const query = db.selectFrom(table).select(['id', keyIdIn('sealed').as('keyId')]);
   for (let after: string | undefined = ''; after !== undefined; await yieldTurn()) {
     const page: { id: string; keyId: string }[] = await query
@@ -64,7 +65,7 @@ async function* rowsUnder({ db }: SealedStore, table: SealedTable, keyIds: Set<s
 
 /** By compare-and-swap, so that it never undoes a write-back. */
 async function reseal(
-  { db, keyring }: SealedStore,
+  { db, keyring }: KeyedStore,
   table: SealedTable,
   id: string,
   oldIds: Set<string>,

@@ -6,12 +6,11 @@ import { isSqlite } from '../store/catalog.ts';
 import type { Database } from '../store/database.ts';
 import { makeDurable } from '../store/durable.ts';
 import type { Key } from '../vault/key.ts';
-import { generateMasterKey } from '../vault/master-key.ts';
+import { generateMasterKey } from '../vault/key.ts';
 import { keyIdOf } from '../vault/seal.ts';
-import { nodesWithout } from './key-holder.ts';
+import type { KeyedStore } from './keyring.ts';
 import { bindingOf } from './keyring.ts';
 import { wrap } from './master-keys.ts';
-import type { SealedStore } from './sealed-store.ts';
 import { lockVault, readVault, VAULT_BINDING } from './vault-row.ts';
 
 const NODES_WAIT_MS = 8000;
@@ -23,7 +22,7 @@ const POLL_MS = 100;
  *
  * @returns Whether there was a new key.
  */
-export async function rotateMasterKey(store: SealedStore): Promise<boolean> {
+export async function rotateMasterKey(store: KeyedStore): Promise<boolean> {
   const { db, keyring } = store;
   const { masters } = keyring;
   const inUse = await masters.keyFor((await readVault(db)).sealed);
@@ -37,7 +36,7 @@ export async function rotateMasterKey(store: SealedStore): Promise<boolean> {
   return true;
 }
 
-export async function describeKeys({ db, keyring: { masters } }: SealedStore): Promise<KeyStatus> {
+export async function describeKeys({ db, keyring: { masters } }: KeyedStore): Promise<KeyStatus> {
   const inUse = keyIdOf((await readVault(db)).sealed);
   const { name, write } = masters.source;
   const offered = (await masters.read()).map(({ id }) => id);
@@ -51,11 +50,12 @@ export async function describeKeys({ db, keyring: { masters } }: SealedStore): P
 
 async function ensureEveryNodeHas(db: Database, key: Key): Promise<void> {
   await db.updateTable('vault').set({ askedAt: timestamp() }).execute();
-  const deadline = Date.now() + NODES_WAIT_MS;
+  const deadline = performance.now() + NODES_WAIT_MS;
   for (;;) {
-    const count = await nodesWithout(db, key.id);
+    const nodes = await db.selectFrom('gateways').select('keyIds').execute();
+    const count = nodes.filter(({ keyIds }) => !keyIds.includes(key.id)).length;
     if (count === 0) return;
-    if (Date.now() > deadline) {
+    if (performance.now() > deadline) {
       throw new KeyporterError(
         'conflict',
         `The new master key ${key.id} is missing on ${count} of the nodes, and nothing was changed. Give both keys ` +
@@ -66,7 +66,7 @@ async function ensureEveryNodeHas(db: Database, key: Key): Promise<void> {
   }
 }
 
-function rewrap({ db, keyring: { masters } }: SealedStore, next: Key): Promise<void> {
+function rewrap({ db, keyring: { masters } }: KeyedStore, next: Key): Promise<void> {
   return db.transaction().execute(async (tx) => {
     const auditKey = await masters.unwrap(VAULT_BINDING, (await lockVault(tx)).sealed);
     await tx

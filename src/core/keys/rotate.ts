@@ -1,18 +1,19 @@
 import pLimit from 'p-limit';
 import type { Rotation, RotationInput } from '../../contract/api/operations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { audit, callerOf } from '../audit/audit.ts';
+import { audit } from '../audit/audit.ts';
 import type { Member } from '../identity/members.ts';
+import { callerOf } from '../identity/members.ts';
 import { forgetDeleted } from '../store/durable.ts';
+import type { KeyedStore } from './keyring.ts';
 import { rotateDataKeys } from './rotate-data.ts';
 import { describeKeys, rotateMasterKey } from './rotate-master.ts';
-import type { SealedStore } from './sealed-store.ts';
 
 /** Two at once could each take the other's key out of the master key's file. */
 const inTurn = pLimit(1);
 
 /** The master key goes first, so that the new data keys are never stored under the old one. */
-export function rotateKeys(store: SealedStore, owner: Member, { only }: RotationInput): Promise<Rotation> {
+export function rotateKeys(store: KeyedStore, owner: Member, { only }: RotationInput): Promise<Rotation> {
   const record = (detail: string): Promise<void> => audit(store.db, callerOf(owner), { action: 'key.rotate', detail });
   return inTurn(async () => {
     const masterRotated = only !== 'data' && (await rotateMasterKey(store));

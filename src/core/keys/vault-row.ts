@@ -1,5 +1,5 @@
 import type { Database } from '../store/database.ts';
-import type { VaultRow } from '../store/operations.ts';
+import type { VaultRow } from '../store/tables.ts';
 import type { Binding } from '../vault/seal.ts';
 
 export const VAULT_BINDING: Binding = { workspaceId: '', purpose: 'vault', rowId: 'audit' };

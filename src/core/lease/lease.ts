@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { EMPTY_SESSION } from '../../contract/session.ts';
 import { timestamp } from '../../contract/time.ts';
-import { changedMeanwhile } from '../../engines/session/problems.ts';
+import type { AuditEvent } from '../audit/audit.ts';
 import { audit } from '../audit/audit.ts';
-import type { Access } from '../core.ts';
+import { mayEdit, readMember } from '../identity/members.ts';
+import type { KeyedStore } from '../keys/keyring.ts';
+import type { Narrower, ScopedCaller } from '../policy/lease.ts';
 import {
   type Caller,
   chooseSite,
@@ -17,13 +19,16 @@ import {
 import type { Reach } from '../policy/reach.ts';
 import { isPath, parseWebUrl } from '../policy/url.ts';
 import type { Redactor } from '../redact/redactor.ts';
-import type { SessionSlot, SessionStamp } from '../session/open-session.ts';
+import type { OpenSession, OpenSessions, SessionStamp } from '../session/open-session.ts';
+import { stampOf } from '../session/open-session.ts';
+import { markUsed, SiteChanged } from '../sites/change.ts';
+import { updateLastCall } from '../sites/grants.ts';
 import { findLogin, type Login, openLogin } from '../sites/logins.ts';
 import type { SiteRecord } from '../sites/sites.ts';
-import { markUsed } from '../sites/status.ts';
+import { notEditable } from '../sites/sites.ts';
 import type { Database } from '../store/database.ts';
 import { sharedRead } from '../store/shared-read.ts';
-import { isKnownUrl, type SiteStanding, standingsByName, standingsByUrl } from './find.ts';
+import { type SiteWithGrant, sitesByName, sitesByUrl, withScope } from './find.ts';
 
 export interface LeaseRequest {
   /** What the audit row will say was asked: a tool's name, or a member's action. */
@@ -36,11 +41,11 @@ export interface LeaseRequest {
   detail?: string;
   /** The URL may be a key in itself, as a link in a message is, so the audit row gets only its origin. */
   secretUrl?: boolean;
-  /** For the person who is reconnecting the site: its own session slot is leased, whatever its status. */
+  /** For the person who is reconnecting the site: its own session is leased, whatever its status. */
   reconnecting?: boolean;
 }
 
-/** Permission for one call to use one site, with the secrets that it needs. Only `src/access` reads those. */
+/** Permission for one call to use one site, with the secrets that it needs. */
 export interface Lease {
   caller: Caller;
   site: SiteRecord;
@@ -49,51 +54,89 @@ export interface Lease {
   reach: Reach;
   /** Knows every secret that this lease can meet. Everything that the call returns passes through it. */
   redactor: Redactor;
-  /** Whether the slot is the site's own session. If not, the caller browses signed out. */
+  /** Whether the session is the site's own. If not, the caller browses signed out. */
   signedIn: boolean;
-  slot: SessionSlot;
+  session: OpenSession;
   login: Login | null;
 }
 
+/** A lease that was refused for a site that was found. */
+export class LeaseRefusal extends KeyporterError {
+  readonly siteId: string;
+
+  constructor({ code, message }: KeyporterError, site: SiteRecord) {
+    super(code, message);
+    this.siteId = site.id;
+  }
+}
+
+interface Checking {
+  db: Database;
+  narrowers: Narrower[];
+}
+
+interface Opening extends KeyedStore {
+  sessions: OpenSessions;
+}
+
 /** The only way to a site's secrets (promise 2): it checks, then decrypts, and writes one audit row either way. */
-export async function leaseSite(access: Access, caller: Caller, request: LeaseRequest): Promise<Lease> {
-  const { db } = access;
-  const { action } = request;
+export async function leaseSite(parts: Checking & Opening, asking: Caller, request: LeaseRequest): Promise<Lease> {
+  const { db } = parts;
+  const { action, reconnecting = false } = request;
+  const caller = await withScope(parts, asking);
   let url: URL | undefined;
-  let standing: SiteStanding | undefined;
+  let found: SiteWithGrant | undefined;
   let lease: Lease;
   try {
     const path = request.site !== undefined && isPath(request.url ?? '') ? request.url : undefined;
     url = request.url === undefined || path ? undefined : parseWebUrl(request.url);
-    standing = await findStanding(db, caller, request.site, url);
-    if (path) url = parseWebUrl(new URL(standing.site.url).origin + path);
-    const judged = request.reconnecting
-      ? { ...standing, site: { ...standing.site, status: 'new' as const } }
-      : standing;
-    const refusal = judgeLease(caller, judged, url, timestamp());
-    if (refusal) throw refusal;
-    lease = await unseal(access, caller, standing, url, request.reconnecting);
+    found = await findOne(db, caller, request.site, url);
+    if (path) url = parseWebUrl(new URL(found.site.url).origin + path);
+    const judged = reconnecting ? { ...found, site: { ...found.site, status: 'new' as const } } : found;
+    const refusal = (await judgeEditor(db, caller, found.site)) ?? judgeLease(caller, judged, url, timestamp());
+    if (refusal) throw new LeaseRefusal(refusal, found.site);
+    const secrets = await unseal(parts, caller, found.site, reconnecting);
+    lease = {
+      caller: asking,
+      site: found.site,
+      url: url ?? new URL(found.site.url),
+      reach: reachOf(found),
+      ...secrets,
+    };
   } catch (refusal) {
     // Nothing was decrypted, so there is no redactor yet: the row gets the origin and no more of the URL.
     if (refusal instanceof KeyporterError)
-      await audit(db, caller, { action, site: standing?.site, detail: url?.origin, refusal });
+      await recordRefusal(db, caller, { action, site: found?.site, detail: url?.origin, refusal });
     throw refusal;
   }
-  await audit(db, caller, { action, site: lease.site, detail: url ? auditedUrl(lease, request) : request.detail });
-  if (caller.agent) await markUsed(db, lease.site);
+  const detail = url && (request.secretUrl ? url.origin : lease.redactor.url(url.href));
+  await audit(db, caller, { action, site: lease.site, detail: detail ?? request.detail });
+  if (caller.agent) await noteCall(db, caller.agent, found);
   return lease;
 }
 
-/** Whether a lease would still be given, on the same terms. It decrypts nothing and writes no audit row. */
-export async function judgeStillStands(db: Database, lease: Lease): Promise<KeyporterError | undefined> {
-  const [standing] = await standingsByName(db, lease.caller, lease.site.id);
-  if (!standing) return grantMissing();
-  const refusal = judgeLease(lease.caller, standing, undefined, timestamp());
-  return refusal ?? (hasSameTerms(lease, standing.site, reachOf(standing)) ? undefined : changedMeanwhile(lease.site));
+/** Audits a refusal, and keeps it with the grant as what the agent last met on that site. */
+export async function recordRefusal(
+  db: Database,
+  caller: Caller,
+  event: AuditEvent & { refusal: KeyporterError },
+): Promise<void> {
+  await audit(db, caller, event);
+  const met = { calledAt: timestamp(), refusal: event.refusal.code, refusedAt: timestamp() };
+  if (caller.agent && event.site) await updateLastCall(db, caller.agent.id, event.site.id, met);
 }
 
-export async function ensureStillStands(db: Database, lease: Lease): Promise<void> {
-  const refusal = await judgeStillStands(db, lease);
+/** Why a lease would no longer be given on the same terms. It decrypts nothing and writes no audit row. */
+export async function judgeAgain(parts: Checking, lease: Lease): Promise<KeyporterError | undefined> {
+  const caller = await withScope(parts, lease.caller);
+  const [found] = await sitesByName(parts.db, caller, lease.site.id);
+  if (!found) return grantMissing();
+  const isSame = hasSameTerms(lease, found.site, reachOf(found)) && (!lease.signedIn || isEntitled(caller, found.site));
+  return judgeLease(caller, found, undefined, timestamp()) ?? (isSame ? undefined : new SiteChanged(lease.site));
+}
+
+export async function ensureStillValid(parts: Checking, lease: Lease): Promise<void> {
+  const refusal = await judgeAgain(parts, lease);
   if (refusal) throw refusal;
 }
 
@@ -102,24 +145,19 @@ export function hasSameTerms(lease: Lease, site: SiteRecord, reach: Reach): bool
   return site.epoch === lease.site.epoch && isDeepStrictEqual(reach, lease.reach);
 }
 
-/** A persona's URLs may hold its details, which are never written in clear. */
-function auditedUrl({ url, caller, redactor }: Lease, { secretUrl }: LeaseRequest): string {
-  return secretUrl || caller.persona ? url.origin : redactor.url(url.href);
-}
-
-async function findStanding(db: Database, caller: Caller, name?: string, url?: URL): Promise<SiteStanding> {
+async function findOne(db: Database, caller: ScopedCaller, name?: string, url?: URL): Promise<SiteWithGrant> {
   const byUrl = name === undefined ? url : undefined;
-  const found = await sharedRead(db, ['standings', { ...caller, runId: null }, name, byUrl?.origin], () =>
-    byUrl ? standingsByUrl(db, caller, byUrl) : standingsByName(db, caller, name ?? ''),
+  const all = await sharedRead(db, ['sites', { ...caller, runId: null }, name, byUrl?.origin], () =>
+    byUrl ? sitesByUrl(db, caller, byUrl) : sitesByName(db, caller, name ?? ''),
   );
-  const candidates = byUrl ? chooseSite(caller, found, byUrl, timestamp()) : found;
-  const [standing, other] = candidates;
+  const candidates = byUrl ? chooseSite(caller, all, byUrl, timestamp()) : all;
+  const [found, other] = candidates;
   if (other) {
     const choices = candidates.slice(0, 10).map(({ site }) => `${site.name} (${site.id})`);
     throw new KeyporterError('site_ambiguous', `Several sites fit: ${choices.join(', ')}. Pass one as \`site\`.`);
   }
-  if (standing) return standing;
-  if (!byUrl || (await isKnownUrl(db, caller, byUrl))) throw grantMissing();
+  if (found) return found;
+  if (!byUrl || (await sitesByUrl(db, { ...caller, agent: null, scope: {} }, byUrl)).length > 0) throw grantMissing();
   throw new KeyporterError(
     'outside_boundary',
     `${byUrl.origin} is not among the approved domains of any site granted to this agent. list_sites shows those; ` +
@@ -127,46 +165,45 @@ async function findStanding(db: Database, caller: Caller, name?: string, url?: U
   );
 }
 
-async function unseal(
-  access: Access,
-  caller: Caller,
-  standing: SiteStanding,
-  url?: URL,
-  reconnecting = false,
-): Promise<Lease> {
-  const { db, slots } = access;
-  const { site } = standing;
-  const { login = null, stamp } = isEntitled(caller, site) ? await storedFor(access, site.id) : {};
-  const signedIn = reconnecting || login !== null || stamp !== undefined;
-  const slot = signedIn ? slots.ofSite(site) : slots.ofAgent(site, caller.agent?.id ?? null, stateHolderOf(caller));
-  await (signedIn ? slot.sync(stamp) : openSignedOut(db, slot));
-  const { redactor } = slot;
-  if (login) redactor.add(login.password, 'password');
-  if (caller.persona?.account) redactor.add(caller.persona.account.password, 'password');
-  if (login?.totpSecret) redactor.add(login.totpSecret, 'token');
-  return { caller, site, url: url ?? new URL(site.url), reach: reachOf(standing), redactor, signedIn, slot, login };
+/** Without an agent there is no grant, so it takes someone who could give one. */
+async function judgeEditor(
+  db: Database,
+  { agent, memberId }: Caller,
+  site: SiteRecord,
+): Promise<KeyporterError | undefined> {
+  if (agent || site.creatorId === memberId) return undefined;
+  const member = await readMember(db, memberId);
+  return member && mayEdit(member, site) ? undefined : notEditable(site);
 }
 
-function storedFor({ db, keyring }: Access, siteId: string): Promise<{ login?: Login; stamp?: SessionStamp }> {
+async function unseal(
+  parts: Opening,
+  caller: ScopedCaller,
+  site: SiteRecord,
+  reconnecting: boolean,
+): Promise<Pick<Lease, 'redactor' | 'signedIn' | 'session' | 'login'>> {
+  const { login = null, stamp } = isEntitled(caller, site) ? await storedFor(parts, site.id) : {};
+  const signedIn = reconnecting || login !== null || stamp !== undefined;
+  const session = signedIn
+    ? parts.sessions.ofSite(site)
+    : parts.sessions.ofAgent(site, caller.agent?.id ?? null, stateHolderOf(caller));
+  await (signedIn ? session.sync(stamp) : session.ensureStored());
+  const { redactor } = session;
+  if (login) redactor.add(login.password, 'password');
+  if (login?.totpSecret) redactor.add(login.totpSecret, 'token');
+  return { redactor, signedIn, session, login };
+}
+
+function storedFor({ db, keyring }: KeyedStore, siteId: string): Promise<{ login?: Login; stamp?: SessionStamp }> {
   return sharedRead(db, ['stored', siteId], async () => {
     const row = await findLogin(db, siteId);
-    return { login: row && (await openLogin(keyring, row)), stamp: await stampOf(db, siteId) };
+    return { login: row && (await openLogin(db, keyring, row)), stamp: await stampOf(db, siteId) };
   });
 }
 
-/** The row exists before it is used, so that write-back only ever updates, and cannot undo an `agent reset`. */
-async function openSignedOut(db: Database, slot: SessionSlot): Promise<void> {
-  const stamp = await stampOf(db, slot.address.id);
-  if (stamp) return slot.sync(stamp);
-  const row = await slot.newRow({ state: EMPTY_SESSION, probe: null }, null);
-  await db
-    .insertInto('sessions')
-    .values(row)
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
-  await slot.reload();
-}
-
-function stampOf(db: Database, id: string): Promise<SessionStamp | undefined> {
-  return db.selectFrom('sessions').select(['generation', 'version']).where('id', '=', id).executeTakeFirst();
+/** To the minute, so that most reads write nothing here. */
+async function noteCall(db: Database, agent: Named, { site, calledAt }: SiteWithGrant): Promise<void> {
+  if (calledAt && Math.abs(Date.now() - Date.parse(calledAt)) < 60_000) return;
+  await updateLastCall(db, agent.id, site.id, { calledAt: timestamp() });
+  await markUsed(db, site);
 }

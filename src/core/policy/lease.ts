@@ -1,10 +1,10 @@
-import type { Channel } from '../../contract/api/conversations.ts';
 import type { Named } from '../../contract/api/route.ts';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
-import type { Secret } from '../../contract/secret.ts';
 import { type Boundary, boundaryFit } from './boundary.ts';
 import { withinPaths } from './paths.ts';
 import { judgeRequest, type Reach } from './reach.ts';
+import type { Scope } from './scope.ts';
+import { leaves } from './scope.ts';
 import { targetOf } from './url.ts';
 
 /** Who wants to use a site. */
@@ -15,23 +15,15 @@ export interface Caller {
   /** Null when a member works on a site that they may edit, or the gateway checks it for them. */
   agent: Named | null;
   runId: string | null;
-  /** Keyporter runs the agent from its definition, so a site must be listed there as well as granted. */
-  builtIn?: boolean;
-  persona?: PlayedPersona | undefined;
-  /** Such a run may also open the sites that its member allowed in conversations. */
-  conversation?: { id: string; channel: Channel } | undefined;
+  narrow?: Narrower | undefined;
 }
 
-/** The persona that a run plays. */
-export interface PlayedPersona extends Named {
-  /** It keeps its account, address and session between runs. */
-  persistent: boolean;
-  /** The only sites that the run may open. All of them cover its target. */
-  siteIds: string[];
-  /** Those among them whose login it may use. */
-  loginSiteIds: string[];
-  /** Set as its play is prepared: the password that the gateway types for it, and the boundary that it was made for. */
-  account?: { password: Secret; domains: Boundary };
+/** Works out a caller's scope as it is now. It is asked at every call, so a change counts from the next. */
+export type Narrower = (caller: Caller) => Promise<Scope>;
+
+/** A caller during one call. */
+export interface ScopedCaller extends Caller {
+  scope: Scope;
 }
 
 export interface GrantTerms {
@@ -56,45 +48,45 @@ export interface SiteTerms extends Named {
 }
 
 /** A site together with the caller's grant for it. */
-export interface Standing {
+export interface Terms {
   site: SiteTerms;
   grant: GrantTerms | null;
-  /** The caller is built in, and its definition does not list the site. */
-  unlisted?: boolean;
 }
 
+/** An expired site whose fault may pass by itself is tried again after this long. */
+export const RETRY_MS = 60_000;
+
 /** Whether this caller's runs get the site's login and session. The others browse signed out. */
-export function isEntitled(caller: Caller, site: SiteTerms): boolean {
-  const isNamed = caller.persona?.loginSiteIds.includes(site.id) ?? true;
-  return isNamed && (site.shared || site.creatorId === caller.memberId);
+export function isEntitled(caller: ScopedCaller, site: SiteTerms): boolean {
+  return leaves(caller.scope.logins, site) && (site.shared || site.creatorId === caller.memberId);
 }
 
 /** Whose state a caller's signed-out browsing uses. State that a run holds starts empty, and goes when it ends. */
-export function stateHolderOf({ persona, memberId, runId }: Caller): string {
-  if (persona) return persona.persistent ? persona.id : `${runId}`;
-  return memberId ?? `${runId}`;
+export function stateHolderOf({ scope, memberId, runId }: ScopedCaller): string {
+  return scope.stateHolder ?? memberId ?? `${runId}`;
 }
 
 /** The checks of promise 2, in its order. Returns the first reason to refuse. */
 export function judgeLease(
-  caller: Caller,
-  standing: Standing,
+  caller: ScopedCaller,
+  terms: Terms,
   url: URL | undefined,
   now: string,
 ): KeyporterError | undefined {
-  const { site, grant } = standing;
+  const { site, grant } = terms;
   const entitled = isEntitled(caller, site);
   // An ungranted agent learns nothing about a site: not its state, and not whether it exists.
-  if (site.workspaceId !== caller.workspaceId || (caller.agent ? !grant : !entitled)) return grantMissing();
-  if (standing.unlisted) return notListed(site);
+  const exists = site.workspaceId === caller.workspaceId && leaves(caller.scope.sites, site);
+  if (!exists || (caller.agent ? !grant : !entitled)) return grantMissing();
+  if (!leaves(caller.scope.listed, site)) return notListed(site);
   return (
     judgeStatus(site, entitled, now) ??
     (grant ? judgeGrant(site, grant, now) : undefined) ??
-    (url && judgeRequest(reachOf(standing), { url, method: 'GET', kind: 'page', redirected: false }))
+    (url && judgeRequest(reachOf(terms), { url, method: 'GET', kind: 'page', redirected: false }))
   );
 }
 
-export function reachOf({ site, grant }: Standing): Reach {
+export function reachOf({ site, grant }: Terms): Reach {
   const { access = 'read', paths = [] } = grant ?? {};
   return { domains: site.domains, signInOrigins: [], strict: site.strict, access, paths };
 }
@@ -133,12 +125,12 @@ export function howToReconnect(site: Named): string {
  * Picks the site that a URL means, among those whose boundary covers it. A site's status plays no part: falling back
  * from an expired account to another one would return the wrong person's data.
  */
-export function chooseSite<T extends Standing>(caller: Caller, candidates: T[], url: URL, now: string): T[] {
+export function chooseSite<T extends Terms>(caller: ScopedCaller, candidates: T[], url: URL, now: string): T[] {
   const narrow = (list: T[], keep: (candidate: T) => boolean): T[] => (list.some(keep) ? list.filter(keep) : list);
   const target = targetOf(url);
   const usable = narrow(
     candidates,
-    ({ site, grant, unlisted }) => !unlisted && !(grant && judgeGrant(site, grant, now)),
+    ({ site, grant }) => leaves(caller.scope.listed, site) && !(grant && judgeGrant(site, grant, now)),
   );
   const permitted = narrow(usable, ({ grant }) => withinPaths(grant?.paths ?? [], url));
   const bestFit = Math.max(...permitted.map(({ site }) => boundaryFit(site.domains, target)));
@@ -159,7 +151,9 @@ function judgeStatus(site: SiteTerms, entitled: boolean, now: string): Keyporter
   if (site.status === 'revoked') {
     return new KeyporterError('site_revoked', `Access to ${site.name} was revoked. ${howToReconnect(site)}`);
   }
-  const mayRetry = site.retryAt !== null && site.retryAt <= now;
+  // A wait that is longer than any that is set means that the clock was set back.
+  const waitMs = Date.parse(site.retryAt ?? '') - Date.parse(now);
+  const mayRetry = waitMs <= 0 || waitMs > 2 * RETRY_MS;
   if (site.status !== 'expired' || !entitled || mayRetry) return undefined;
   return new KeyporterError(
     (site.problemCode ?? 'site_expired') as ErrorCode,

@@ -4,9 +4,8 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { Secret } from '../../contract/secret.ts';
-import type { SessionState } from '../../contract/session.ts';
-import { ReadTraffic } from '../../engines/session/traffic.ts';
-import type { Probe } from '../../engines/walls/judge.ts';
+import type { Probe, SessionState } from '../../contract/session.ts';
+import { EMPTY_SESSION } from '../../contract/session.ts';
 import type { Keyring } from '../keys/keyring.ts';
 import { Redactor } from '../redact/redactor.ts';
 import type { Database } from '../store/database.ts';
@@ -20,31 +19,30 @@ export interface SessionContent {
 }
 
 export type SessionStamp = Pick<SessionRow, 'generation' | 'version'>;
-export type HeldSession = SessionContent & SessionStamp;
+export type StoredSession = SessionContent & SessionStamp;
 
 /** Where a session is stored. A site's own has the site's id. */
-export type SlotAddress = Pick<SessionRow, 'id' | 'workspaceId' | 'siteId' | 'agentId'>;
+export type SessionAddress = Pick<SessionRow, 'id' | 'workspaceId' | 'siteId' | 'agentId'>;
 
 /** Other nodes may win a compare-and-swap this often in a row before a write-back is given up. */
 const WRITE_ATTEMPTS = 100;
 
 /** One stored session, kept open in memory while it is in use, with the redactor that knows its secrets. */
-export class SessionSlot {
-  readonly address: SlotAddress;
+export class OpenSession {
+  readonly address: SessionAddress;
   readonly redactor = new Redactor();
-  readonly traffic = new ReadTraffic();
-  #current: HeldSession | undefined;
+  #current: StoredSession | undefined;
   readonly #db: Database;
   readonly #keyring: Keyring;
   readonly #inOrder = pLimit(1);
 
-  constructor(db: Database, keyring: Keyring, address: SlotAddress) {
+  constructor(db: Database, keyring: Keyring, address: SessionAddress) {
     this.#db = db;
     this.#keyring = keyring;
     this.address = address;
   }
 
-  get current(): HeldSession | undefined {
+  get current(): StoredSession | undefined {
     return this.#current;
   }
 
@@ -54,7 +52,20 @@ export class SessionSlot {
     if (current?.generation !== stored?.generation || current?.version !== stored?.version) await this.reload();
   }
 
-  reload(): Promise<HeldSession | undefined> {
+  /** Signed-out state has its row before it is used, so that write-back only ever updates, and cannot undo a reset. */
+  async ensureStored(): Promise<void> {
+    const stamp = await stampOf(this.#db, this.address.id);
+    if (stamp) return this.sync(stamp);
+    const row = await this.newRow({ state: EMPTY_SESSION, probe: null }, null);
+    await this.#db
+      .insertInto('sessions')
+      .values(row)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    await this.reload();
+  }
+
+  reload(): Promise<StoredSession | undefined> {
     return this.#inOrder(() => this.#load());
   }
 
@@ -67,16 +78,16 @@ export class SessionSlot {
    * Saves what a signed-in run changed in the session that it was given. It is dropped if that session has been reset
    * or replaced since (promise 5).
    */
-  async writeBack(given: HeldSession, mine: SessionState): Promise<void> {
+  async writeBack(given: StoredSession, mine: SessionState): Promise<void> {
     if (mine === given.state) return;
     await this.#amend(given, (held) => ({ state: mergeSessions(given.state, mine, held.state), probe: held.probe }));
   }
 
-  saveProbe(given: HeldSession, probe: Probe): Promise<void> {
+  saveProbe(given: StoredSession, probe: Probe): Promise<void> {
     return this.#amend(given, ({ state }) => ({ state, probe }));
   }
 
-  #amend(given: HeldSession, change: (held: HeldSession) => SessionContent): Promise<void> {
+  #amend(given: StoredSession, change: (held: StoredSession) => SessionContent): Promise<void> {
     return this.#inOrder(async () => {
       for (let attempt = 0; attempt < WRITE_ATTEMPTS; attempt++) {
         const held = attempt === 0 ? this.#current : await this.#load();
@@ -88,7 +99,7 @@ export class SessionSlot {
     });
   }
 
-  async #swap({ generation, version }: HeldSession, content: SessionContent): Promise<boolean> {
+  async #swap({ generation, version }: StoredSession, content: SessionContent): Promise<boolean> {
     const { numUpdatedRows } = await this.#db
       .updateTable('sessions')
       .set({ version: version + 1, sealed: await this.#seal(content) })
@@ -100,7 +111,7 @@ export class SessionSlot {
     return numUpdatedRows > 0n;
   }
 
-  async #load(): Promise<HeldSession | undefined> {
+  async #load(): Promise<StoredSession | undefined> {
     const row = await this.#db.selectFrom('sessions').selectAll().where('id', '=', this.address.id).executeTakeFirst();
     if (!row) return this.#hold(undefined);
     const { generation, version } = row;
@@ -109,7 +120,7 @@ export class SessionSlot {
     return this.#hold({ ...content.reveal(), generation, version });
   }
 
-  #hold(session: HeldSession | undefined): HeldSession | undefined {
+  #hold(session: StoredSession | undefined): StoredSession | undefined {
     if (session) this.redactor.addSession(session.state);
     this.#current = session;
     return session;
@@ -125,35 +136,35 @@ export class SessionSlot {
   }
 }
 
-/** The slots in use. One that has been idle for a while is dropped, and its secrets leave memory with it. */
-export class SessionSlots {
+/** The sessions in use. One that has been idle for a while is dropped, and its secrets leave memory with it. */
+export class OpenSessions {
   readonly #db: Database;
-  readonly #slots: LRUCache<string, SessionSlot, SlotAddress>;
+  readonly #open: LRUCache<string, OpenSession, SessionAddress>;
 
   constructor(db: Database, keyring: Keyring) {
     this.#db = db;
-    this.#slots = new LRUCache({
+    this.#open = new LRUCache({
       max: 2000,
       ttl: 20 * 60_000,
       ttlAutopurge: true,
       updateAgeOnGet: true,
-      memoMethod: (_id, _stale, { context }) => new SessionSlot(db, keyring, context),
+      memoMethod: (_id, _stale, { context }) => new OpenSession(db, keyring, context),
     });
   }
 
   /** The site's own session. */
-  ofSite(site: { id: string; workspaceId: string }): SessionSlot {
+  ofSite(site: { id: string; workspaceId: string }): OpenSession {
     return this.#at({ id: site.id, workspaceId: site.workspaceId, siteId: site.id, agentId: null });
   }
 
   /** What one agent's signed-out browsing keeps for one holder: a member, or a run that keeps nothing afterwards. */
-  ofAgent(site: { id: string; workspaceId: string }, agentId: string | null, holder: string): SessionSlot {
+  ofAgent(site: { id: string; workspaceId: string }, agentId: string | null, holder: string): OpenSession {
     return this.#at({ id: `${site.id}/${agentId}/${holder}`, workspaceId: site.workspaceId, siteId: site.id, agentId });
   }
 
-  /** Drops the slots, and with them the secrets, of the sites that any node has deleted. */
+  /** Drops the sessions, and with them the secrets, of the sites that any node has deleted. */
   async forgetDeletedSites(): Promise<void> {
-    const held = [...this.#slots.values()].map(({ address }) => address);
+    const held = [...this.#open.values()].map(({ address }) => address);
     if (held.length === 0) return;
     const rows = await this.#db
       .selectFrom('sites')
@@ -161,18 +172,27 @@ export class SessionSlots {
       .where('id', 'in', [...new Set(held.map(({ siteId }) => siteId))])
       .execute();
     const alive = new Set(rows.map(({ id }) => id));
-    for (const { id, siteId } of held) if (!alive.has(siteId)) this.#slots.delete(id);
+    for (const { id, siteId } of held) if (!alive.has(siteId)) this.#open.delete(id);
   }
 
-  #at(address: SlotAddress): SessionSlot {
-    return this.#slots.memo(address.id, { context: address });
+  #at(address: SessionAddress): OpenSession {
+    return this.#open.memo(address.id, { context: address });
   }
 }
 
-export async function putSession(db: Database, row: SessionRow): Promise<void> {
+export function stampOf(db: Database, id: string): Promise<SessionStamp | undefined> {
+  return db.selectFrom('sessions').select(['generation', 'version']).where('id', '=', id).executeTakeFirst();
+}
+
+/** Drops the signed-out state that is kept under a member's id, a run's, or any other `stateHolder`. */
+export async function dropHeldState(
+  db: Database,
+  where: { workspaceId: string } | { agentId: string },
+  holder: string,
+): Promise<void> {
   await db
-    .insertInto('sessions')
-    .values(row)
-    .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+    .deleteFrom('sessions')
+    .where((eb) => eb.and(where))
+    .where('id', 'like', `%/${holder}`)
     .execute();
 }

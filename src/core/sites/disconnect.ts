@@ -1,28 +1,51 @@
 import type { Named } from '../../contract/api/route.ts';
-import { audit, callerOf } from '../audit/audit.ts';
-import { type Member, mayEdit } from '../identity/members.ts';
+import { audit } from '../audit/audit.ts';
+import type { Core } from '../core.ts';
+import { callerOf, type Member, mayEdit } from '../identity/members.ts';
 import { atomically, type Database } from '../store/database.ts';
+import type { SiteRow } from '../store/tables.ts';
+import { changeSite, nextEpoch } from './change.ts';
 import { readSite, type SiteRecord, visibleTo } from './sites.ts';
-import { startEpoch } from './status.ts';
 
 /** Drops the session, so that the next use signs in anew. It lifts neither a revocation nor a rejected password. */
-export function resetSite(db: Database, member: Member, site: SiteRecord): Promise<void> {
-  return atomically(db, async (tx) => {
+export function resetSite(db: Database, member: Member, seen: SiteRecord): Promise<SiteRecord> {
+  return changeSite(db, seen, async (tx, site) => {
     await tx.deleteFrom('sessions').where('id', '=', site.id).execute();
-    await startEpoch(tx, site, 'new', { keep: ['revoked', 'wrong_password'] });
     await audit(tx, callerOf(member), { action: 'site.reset', site });
+    return nextEpoch(site, 'new', ['revoked', 'wrong_password']);
   });
 }
 
 /** Deletes every secret of the site, and refuses every agent until a person connects it again. */
-export function revokeSite(db: Database, member: Member, site: SiteRecord): Promise<void> {
-  return atomically(db, async (tx) => {
+export function revokeSite({ db, events }: Core, member: Member, seen: SiteRecord): Promise<SiteRecord> {
+  return changeSite(db, seen, async (tx, site) => {
     await tx.deleteFrom('sessions').where('siteId', '=', site.id).execute();
     await tx.deleteFrom('logins').where('id', '=', site.id).execute();
-    await tx.deleteFrom('mail').where('inboxId', '=', site.id).execute();
-    await startEpoch(tx, site, 'revoked');
+    await events.emit('site-revoked', tx, site);
     await audit(tx, callerOf(member), { action: 'site.revoke', site });
+    return nextEpoch(site, 'revoked');
   });
+}
+
+export async function removeSite(db: Database, member: Member, seen: SiteRecord): Promise<void> {
+  await changeSite(db, seen, (tx, site) =>
+    audit(tx, callerOf(member), { action: 'site.remove', site }).then(() => 'delete'),
+  );
+}
+
+/**
+ * Deletes the private sites of a member who goes, and passes the shared ones on. One whose name the heir already uses
+ * keeps its old creator, and admins can still change and delete it.
+ */
+export async function passSitesOn(tx: Database, member: Member, heir: Member): Promise<void> {
+  const ownedBy = ({ id }: Member): Promise<SiteRow[]> =>
+    tx.selectFrom('sites').selectAll().where('creatorId', '=', id).execute();
+  const taken = new Set((await ownedBy(heir)).map(({ nameKey }) => nameKey));
+  for (const site of (await ownedBy(member)).map(readSite)) {
+    await changeSite(tx, site, () =>
+      !site.shared ? 'delete' : taken.has(site.nameKey) ? undefined : { creatorId: heir.id },
+    );
+  }
 }
 
 /**
@@ -45,9 +68,4 @@ export function resetAgent(db: Database, member: Member, agent: Named): Promise<
     await audit(tx, callerOf(member, agent), { action: 'agent.reset' });
     return sites.map(({ id, name }) => ({ id, name }));
   });
-}
-
-/** Drops the state of a run that keeps none, such as a visitor's. */
-export async function dropRunState(db: Database, agentId: string, runId: string): Promise<void> {
-  await db.deleteFrom('sessions').where('agentId', '=', agentId).where('id', 'like', `%/${runId}`).execute();
 }

@@ -2,9 +2,9 @@ import type { Grant, GrantInput } from '../../contract/api/agents.ts';
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/time.ts';
-import { visitorWarnings } from '../../features/channels/visitor-warnings.ts';
-import { audit, callerOf } from '../audit/audit.ts';
+import { audit } from '../audit/audit.ts';
 import type { Member } from '../identity/members.ts';
+import { callerOf } from '../identity/members.ts';
 import type { GrantTerms } from '../policy/lease.ts';
 import { parsePathLimit } from '../policy/paths.ts';
 import { atomically, type Database } from '../store/database.ts';
@@ -12,6 +12,9 @@ import { flag, type GrantRow } from '../store/tables.ts';
 import { type SiteRecord, visibleTo } from './sites.ts';
 
 export type GrantColumns = Pick<GrantRow, keyof GrantTerms>;
+export type StoredGrant = Omit<Grant, 'warnings'>;
+type LastCall = Pick<GrantRow, 'calledAt' | 'refusal' | 'refusedAt'>;
+
 export const GRANT_COLUMNS = ['access', 'enabled', 'confirmed', 'paths', 'grants.expiresAt'] as const;
 
 export function readGrant({ access, enabled, confirmed, paths, expiresAt }: GrantColumns): GrantTerms {
@@ -25,7 +28,7 @@ export function putGrant(
   agent: Named,
   site: SiteRecord,
   input: GrantInput,
-): Promise<Grant> {
+): Promise<StoredGrant> {
   const change = {
     confirmed: flag(true),
     ...(input.access && { access: input.access }),
@@ -50,8 +53,7 @@ export function putGrant(
       .executeTakeFirstOrThrow();
     const terms = readGrant(row);
     await audit(tx, callerOf(member, agent), { action: 'grant.set', site, detail: summarise(terms) });
-    const warnings = (await visitorWarnings(tx, member))({ agentId: agent.id, siteId: site.id });
-    return { agent: { id: agent.id, name: agent.name }, site: { id: site.id, name: site.name }, ...terms, warnings };
+    return { agent: { id: agent.id, name: agent.name }, site: { id: site.id, name: site.name }, ...terms };
   });
 }
 
@@ -70,7 +72,7 @@ export async function listGrants(
   db: Database,
   member: Member,
   only: { agentId?: string | undefined; siteId?: string | undefined },
-): Promise<Grant[]> {
+): Promise<StoredGrant[]> {
   let query = db
     .selectFrom('sites')
     .where(visibleTo(member))
@@ -81,13 +83,32 @@ export async function listGrants(
     .orderBy('sites.nameKey');
   if (only.agentId) query = query.where('agentId', '=', only.agentId);
   if (only.siteId) query = query.where('siteId', '=', only.siteId);
-  const warningsFor = await visitorWarnings(db, member);
   return (await query.execute()).map((row) => ({
     agent: { id: row.agentId, name: row.agentName },
     site: { id: row.siteId, name: row.siteName },
     ...readGrant(row),
-    warnings: warningsFor(row),
   }));
+}
+
+export function findGrant(db: Database, agentId: string, siteId: string): Promise<GrantRow | undefined> {
+  return db
+    .selectFrom('grants')
+    .selectAll()
+    .where((eb) => eb.and({ agentId, siteId }))
+    .executeTakeFirst();
+}
+
+export async function updateLastCall(
+  db: Database,
+  agentId: string,
+  siteId: string,
+  call: Partial<LastCall>,
+): Promise<void> {
+  await db
+    .updateTable('grants')
+    .set(call)
+    .where((eb) => eb.and({ agentId, siteId }))
+    .execute();
 }
 
 function summarise({ enabled, access, paths, expiresAt }: GrantTerms): string {

@@ -1,13 +1,14 @@
 import type { Named } from '../../contract/api/route.ts';
 import type { Site } from '../../contract/api/sites.ts';
-import { KeyporterError } from '../../contract/errors.ts';
-import { visitorWarnings } from '../../features/channels/visitor-warnings.ts';
 import { type Member, mayEdit } from '../identity/members.ts';
 import type { Database } from '../store/database.ts';
+import type { SiteRow } from '../store/tables.ts';
 import { readSite, visibleTo } from './sites.ts';
 
+export type StoredSite = Omit<Site, 'warnings' | 'conversationId'> & Pick<SiteRow, 'addedIn'>;
+
 /** The sites that a member can see, as the API shows them. It reads no sealed column. */
-export async function listSites(db: Database, member: Member, onlyId?: string): Promise<Site[]> {
+export async function listSites(db: Database, member: Member, onlyId?: string): Promise<StoredSite[]> {
   const sites = db
     .selectFrom('sites')
     .where(visibleTo(member))
@@ -29,7 +30,6 @@ export async function listSites(db: Database, member: Member, onlyId?: string): 
     .execute();
   const agents = new Map<string, Named[]>(rows.map((row) => [row.id, []]));
   for (const { siteId, ...agent } of grants) agents.get(siteId)?.push(agent);
-  const warningsFor = await visitorWarnings(db, member);
 
   return rows.map((row) => {
     const site = readSite(row);
@@ -54,17 +54,10 @@ export async function listSites(db: Database, member: Member, onlyId?: string): 
       provider: row.provider,
       agents: agents.get(site.id) ?? [],
       editable: mayEdit(member, site),
-      conversationId: site.conversationId,
-      warnings: warningsFor({ siteId: site.id }),
+      addedIn: site.addedIn,
       checkedAt: site.checkedAt,
       usedAt: site.usedAt,
       createdAt: site.createdAt,
     };
   });
-}
-
-export async function describeSite(db: Database, member: Member, id: string): Promise<Site> {
-  const [site] = await listSites(db, member, id);
-  if (site) return site;
-  throw new KeyporterError('not_found', 'The site was deleted meanwhile. See `keyporter site ls`.');
 }

@@ -4,6 +4,7 @@ import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
 import type { Keyring } from '../keys/keyring.ts';
 import type { Database } from '../store/database.ts';
+import type { RowKey } from '../store/tables.ts';
 import { flag, type LoginRow } from '../store/tables.ts';
 import type { SiteRecord } from './sites.ts';
 import { parseTotp } from './totp.ts';
@@ -11,6 +12,8 @@ import { parseTotp } from './totp.ts';
 /** A stored login, opened. */
 export interface Login extends Omit<LoginRow, 'sealed'> {
   password: Secret;
+  /** A login that signs in by mail alone is stored with an empty password. */
+  hasPassword: boolean;
   totpSecret: Secret | null;
 }
 
@@ -19,10 +22,17 @@ interface LoginContent {
   totpSecret: string | null;
 }
 
-export async function openLogin(keyring: Keyring, row: LoginRow): Promise<Login> {
-  const { password, totpSecret } = (await keyring.unseal<LoginContent>('logins', row)).reveal();
+export async function openLogin(db: Database, keyring: Keyring, row: LoginRow): Promise<Login> {
+  const { password, totpSecret } = (await keyring.unseal<LoginContent>('logins', row, db)).reveal();
   const { sealed: _, ...facts } = row;
-  return { ...facts, password: new Secret(password), totpSecret: totpSecret === null ? null : new Secret(totpSecret) };
+  const seed = totpSecret === null ? null : new Secret(totpSecret);
+  return { ...facts, password: new Secret(password), hasPassword: password !== '', totpSecret: seed };
+}
+
+/** The login in clear, for a request to the one origin that has taken it by HTTP Basic. */
+export function basicLoginFor(login: Login | null, url: URL): { username: string; password: string } | undefined {
+  if (!login?.basic || login.rejected || login.pinnedOrigin !== url.origin) return undefined;
+  return { username: login.username ?? '', password: login.password.reveal() };
 }
 
 export function findLogin(db: Database, siteId: string): Promise<LoginRow | undefined> {
@@ -30,22 +40,25 @@ export function findLogin(db: Database, siteId: string): Promise<LoginRow | unde
 }
 
 /**
- * The row for a login that a person has just entered. It starts unpinned and with no attempts against it.
- *
- * @param previous A new password alone keeps the account's username, provider and TOTP seed.
+ * The row for a login that a person has just entered. It starts unpinned and with no attempts against it. A new
+ * password alone keeps the account's username, provider and TOTP seed.
  */
 export async function sealLogin(
+  db: Database,
   keyring: Keyring,
-  site: Pick<SiteRecord, 'id' | 'workspaceId'>,
+  site: RowKey,
   storedBy: string,
   input: LoginInput,
-  previous: Login | undefined,
 ): Promise<LoginRow> {
+  const previous = await findLogin(db, site.id);
   if (input.totpSecret) parseTotp(new Secret(input.totpSecret));
   const username = input.username === undefined ? (previous?.username ?? null) : input.username || null;
   // Someone else's seed is not theirs to keep: they could then widen the site and have its codes typed anywhere.
   const kept = previous?.username === username && previous.storedBy === storedBy ? previous : undefined;
-  const totpSecret = input.totpSecret === undefined ? (kept?.totpSecret?.reveal() ?? null) : input.totpSecret || null;
+  const keepsSeed = kept?.hasTotp && input.totpSecret === undefined;
+  // A login that no longer opens is what the person is replacing, so that is no reason to stop them.
+  const opened = keepsSeed ? await openLogin(db, keyring, kept).catch(() => undefined) : undefined;
+  const totpSecret = opened?.totpSecret?.reveal() ?? (input.totpSecret || null);
   const place = { id: site.id, workspaceId: site.workspaceId };
   const content: LoginContent = { password: input.password, totpSecret };
   return {
@@ -59,7 +72,7 @@ export async function sealLogin(
     basic: 0,
     openAttempts: 0,
     rejected: 0,
-    sealed: await keyring.seal('logins', place, new Secret(content)),
+    sealed: await keyring.seal('logins', place, new Secret(content), db),
   };
 }
 
@@ -83,4 +96,11 @@ export function accountOf(site: SiteRecord, login: Pick<LoginRow, 'provider' | '
   return createHash('sha256')
     .update(JSON.stringify([issuer, login.username?.toLowerCase()]))
     .digest('hex');
+}
+
+/** Whether a site has a login or a session. */
+export async function holdsSecrets(db: Database, siteId: string): Promise<boolean> {
+  const login = db.selectFrom('logins').select('id').where('id', '=', siteId);
+  const session = db.selectFrom('sessions').select('id').where('id', '=', siteId);
+  return (await login.union(session).executeTakeFirst()) !== undefined;
 }

@@ -13,6 +13,6 @@ export function ownPart(site: SiteRecord, state: SessionState): ScopedSession {
 }
 
 /** For the gateway's own visits, whose pages no agent sees. A grant's path limits do not apply to them. */
-export function wholeSite(site: SiteRecord): Reach {
-  return { domains: site.domains, signInOrigins: [], strict: site.strict, access: 'act', paths: [] };
+export function wholeSite(site: SiteRecord, signInOrigins: string[] = []): Reach {
+  return { domains: site.domains, signInOrigins, strict: site.strict, access: 'act', paths: [] };
 }

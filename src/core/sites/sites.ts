@@ -1,12 +1,15 @@
 import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
+import type { Named } from '../../contract/api/route.ts';
 import type { NewSite, SiteChange } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { newId } from '../../contract/ids.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../audit/audit.ts';
-import { type Member, mayEdit } from '../identity/members.ts';
+import { audit } from '../audit/audit.ts';
+import { callerOf, type Member, mayEdit } from '../identity/members.ts';
 import { resolveSettings, type SiteSettings } from '../policy/site-settings.ts';
 import { atomically, type Database } from '../store/database.ts';
 import { nameKey, nameTaken } from '../store/names.ts';
+import type { RowKey } from '../store/tables.ts';
 import { flag, type SiteRow, type Tables } from '../store/tables.ts';
 
 /** A site's row, with its lists and flags read. */
@@ -24,7 +27,7 @@ export function readSite(row: SiteRow): SiteRecord {
 }
 
 /** A private site does not exist for anyone but its creator, not even for an admin. */
-export function visibleTo(member: Member): (eb: ExpressionBuilder<Tables, 'sites'>) => Expression<SqlBool> {
+export function visibleTo(member: RowKey): (eb: ExpressionBuilder<Tables, 'sites'>) => Expression<SqlBool> {
   return (eb) =>
     eb('sites.workspaceId', '=', member.workspaceId).and(
       eb('sites.shared', '=', 1).or('sites.creatorId', '=', member.id),
@@ -53,57 +56,54 @@ export async function findSite(db: Database, member: Member, nameOrId: string): 
 export async function findEditableSite(db: Database, member: Member, nameOrId: string): Promise<SiteRecord> {
   const site = await findSite(db, member, nameOrId);
   if (mayEdit(member, site)) return site;
-  throw new KeyporterError('forbidden', `Only its creator or an admin can change or grant ${site.name}. Ask them.`);
+  throw notEditable(site);
 }
 
-export function addSite(db: Database, member: Member, id: string, input: NewSite): Promise<SiteRecord> {
+export function notEditable(site: Named): KeyporterError {
+  return new KeyporterError('forbidden', `Only its creator or an admin can change or grant ${site.name}. Ask them.`);
+}
+
+export async function siteById(db: Database, id: string): Promise<SiteRecord | undefined> {
+  const row = await db.selectFrom('sites').selectAll().where('id', '=', id).executeTakeFirst();
+  return row && readSite(row);
+}
+
+/** @param addedIn Makes it provisional: see `SiteRow`. */
+export function addSite(
+  db: Database,
+  member: Member,
+  input: NewSite,
+  addedIn: string | null = null,
+): Promise<SiteRecord> {
   const settings = resolveSettings(input);
   return atomically(db, async (tx) => {
     if (input.name) await ensureNameFree(tx, member, input.name);
     const name = input.name ?? (await freeName(tx, member, new URL(settings.url).host.replace(/^www\./, '')));
-    const row = await tx
-      .insertInto('sites')
-      .values({
-        ...columnsOf(name, settings),
-        id,
-        workspaceId: member.workspaceId,
-        creatorId: member.id,
-        browserPages: '[]',
-        status: 'new',
-        epoch: 0,
-        createdAt: timestamp(),
-      })
-      .returningAll()
-      .executeTakeFirstOrThrow();
-    return indexHosts(tx, readSite(row));
+    const owned = { id: newId('site'), workspaceId: member.workspaceId, creatorId: member.id, addedIn };
+    const fresh = { browserPages: '[]', status: 'new' as const, epoch: 0, createdAt: timestamp() };
+    const insertion = tx.insertInto('sites').values({ ...columnsOf(name, settings), ...owned, ...fresh });
+    const site = readSite(await insertion.returningAll().executeTakeFirstOrThrow());
+    await indexHosts(tx, site, site.domains);
+    await audit(tx, callerOf(member), { action: 'site.add', site, detail: site.domains.join(', ') });
+    return site;
   });
 }
 
-/** Saves new settings. Whether the member may widen the site is the caller's to check first. */
-export function updateSite(db: Database, member: Member, site: SiteRecord, change: SiteChange): Promise<SiteRecord> {
+/** The columns for new settings, for `changeSite`. Whether the member may widen the site is the caller's to check. */
+export async function applySettings(
+  tx: Database,
+  member: Member,
+  site: SiteRecord,
+  change: SiteChange,
+): Promise<Partial<SiteRow>> {
   const settings = resolveSettings(change, site);
   const name = change.name ?? site.name;
   if (settings.shared !== site.shared && site.creatorId !== member.id) {
     throw new KeyporterError('forbidden', `Only the creator of ${site.name} decides whether it is shared. Ask them.`);
   }
-  return atomically(db, async (tx) => {
-    if (nameKey(name) !== site.nameKey) await ensureNameFree(tx, member, name);
-    const row = await tx
-      .updateTable('sites')
-      .set({ ...columnsOf(name, settings), ...(change.engine && { browserPages: '[]' }) })
-      .where('id', '=', site.id)
-      .returningAll()
-      .executeTakeFirstOrThrow();
-    await tx.deleteFrom('siteHosts').where('siteId', '=', site.id).execute();
-    return indexHosts(tx, readSite(row));
-  });
-}
-
-export function removeSite(db: Database, member: Member, site: SiteRecord): Promise<void> {
-  return atomically(db, async (tx) => {
-    await tx.deleteFrom('sites').where('id', '=', site.id).execute();
-    await audit(tx, callerOf(member), { action: 'site.remove', site });
-  });
+  if (nameKey(name) !== site.nameKey) await ensureNameFree(tx, member, name);
+  await indexHosts(tx, site, settings.domains);
+  return { ...columnsOf(name, settings), ...(change.engine && { browserPages: '[]' }) };
 }
 
 type SettingColumns = Pick<SiteRow, keyof SiteSettings | 'name' | 'nameKey'>;
@@ -120,10 +120,12 @@ function columnsOf(name: string, settings: SiteSettings): SettingColumns {
   };
 }
 
-async function indexHosts(db: Database, site: SiteRecord): Promise<SiteRecord> {
-  const rows = site.domains.map((host) => ({ workspaceId: site.workspaceId, host, siteId: site.id }));
-  await db.insertInto('siteHosts').values(rows).execute();
-  return site;
+async function indexHosts(db: Database, { id: siteId, workspaceId }: SiteRecord, domains: string[]): Promise<void> {
+  await db.deleteFrom('siteHosts').where('siteId', '=', siteId).execute();
+  await db
+    .insertInto('siteHosts')
+    .values(domains.map((host) => ({ workspaceId, host, siteId })))
+    .execute();
 }
 
 async function nameIsFree(db: Database, member: Member, name: string): Promise<boolean> {

@@ -14,6 +14,7 @@ import * as operations from './migrations/007-operations.ts';
 import * as nodes from './migrations/008-nodes.ts';
 import * as conversations from './migrations/009-conversations.ts';
 import * as channels from './migrations/010-channels.ts';
+import * as claims from './migrations/011-claims.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -27,6 +28,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '008-nodes': nodes,
   '009-conversations': conversations,
   '010-channels': channels,
+  '011-claims': claims,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

@@ -19,18 +19,18 @@ export class Signals {
     options: { timeoutMs: number; signal?: AbortSignal },
   ): Promise<T | undefined> {
     const { timeoutMs, signal } = options;
-    const deadline = Date.now() + timeoutMs;
+    const deadline = performance.now() + timeoutMs;
     for (;;) {
       let wake = (): void => undefined;
       const woken = new Promise<void>((resolve) => {
         wake = resolve;
       });
-      const timer = setTimeout(wake, Math.max(0, Math.min(POLL_MS, deadline - Date.now())));
+      const timer = setTimeout(wake, Math.max(0, Math.min(POLL_MS, deadline - performance.now())));
       this.#changes.on(key, wake);
       signal?.addEventListener('abort', wake);
       try {
         const found = await look();
-        if (found !== undefined || signal?.aborted || Date.now() >= deadline) return found;
+        if (found !== undefined || signal?.aborted || performance.now() >= deadline) return found;
         await woken;
       } finally {
         clearTimeout(timer);

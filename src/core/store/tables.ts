@@ -1,13 +1,4 @@
 import type { Generated } from 'kysely';
-import type { ChannelTables } from '../../features/channels/tables.ts';
-import type { ConversationTables } from '../../features/chat/tables.ts';
-import type { NodeTables } from '../../features/cluster/tables.ts';
-import type { MemberTables } from '../../features/members/tables.ts';
-import type { PersonaTables } from '../../features/personas/tables.ts';
-import type { RequestTables } from '../../features/requests/tables.ts';
-import type { RunnerTables } from '../../features/runner/tables.ts';
-import type { TranscriptTables } from '../../features/transcripts/tables.ts';
-import type { OperationTables } from './operations.ts';
 
 /**
  * Column types that SQLite and PostgreSQL treat alike: times are ISO 8601 text, flags are 0 or 1, lists are JSON text.
@@ -16,9 +7,12 @@ import type { OperationTables } from './operations.ts';
  */
 export type Flag = 0 | 1;
 
-export interface SealedRow {
+export interface RowKey {
   id: string;
   workspaceId: string;
+}
+
+export interface SealedRow extends RowKey {
   sealed: string;
 }
 
@@ -69,8 +63,8 @@ export interface SiteRow {
   epoch: number;
   checkedAt: string | null;
   usedAt: string | null;
-  /** The conversation that added it, until a person makes it a regular entry. */
-  conversationId: string | null;
+  /** Set on a provisional site, which nobody has set up and only its creator's runs can find: where it was added. */
+  addedIn: string | null;
   createdAt: string;
 }
 
@@ -99,8 +93,6 @@ export interface LoginRow extends SealedRow {
 /** One account on one website, which several sites may use. */
 export interface AccountRow {
   id: string;
-  lockHolder: string | null;
-  lockedUntil: string | null;
   totpStep: number | null;
 }
 
@@ -125,6 +117,11 @@ export interface GrantRow {
   confirmed: Flag;
   paths: string;
   expiresAt: string | null;
+  /** About when the agent last called for the site. */
+  calledAt: string | null;
+  /** The code of the last refusal that the agent met there. */
+  refusal: string | null;
+  refusedAt: string | null;
   createdAt: string;
 }
 
@@ -151,18 +148,83 @@ export interface AuditRow {
   link: number | null;
 }
 
-export interface Tables
-  extends MemberTables,
-    ChannelTables,
-    ConversationTables,
-    NodeTables,
-    OperationTables,
-    RunnerTables,
-    RequestTables,
-    TranscriptTables,
-    PersonaTables {
+/** The one row that shows which master key is in use. Whoever wraps a key locks it first. */
+export interface VaultRow {
+  id: 'audit';
+  /** The key that signs the audit log, sealed under the master key. */
+  sealed: string;
+  /** When a rotation last asked every node to read its master keys again. */
+  askedAt: string | null;
+  /** Where the audit log starts, once old rows have been deleted. It is signed. */
+  auditStart: string | null;
+}
+
+/** Vouches for some audit rows of one workspace, and for the link before it. It outlives the workspace. */
+export interface AuditLinkRow {
+  position: number;
+  workspaceId: string;
+  firstId: number;
+  lastId: number;
+  count: number;
+  /** Of the rows' ids and marks. */
+  digest: string;
+  signature: string;
+  /** The earliest position that its rows' marks name. That link must be kept for as long as they are. */
+  oldestHead: number;
+}
+
+export interface MemberRow {
+  id: string;
+  workspaceId: string;
+  personId: string;
+  name: string;
+  role: 'admin' | 'member';
+  /** Owns the installation. */
+  owner: 0 | 1;
+  createdAt: string;
+}
+
+/** A member's own token, or with `agentId` an agent's token that acts for that member. */
+export interface TokenRow {
+  id: string;
+  hash: string;
+  kind: 'console' | 'key' | 'agent' | 'oauth';
+  memberId: string;
+  agentId: string | null;
+  name: string;
+  createdAt: string;
+  expiresAt: string | null;
+  /** When its holder must swap the secret for a new one. The row, and so its run, lasts until `expiresAt`. */
+  renewAt: string | null;
+  usedAt: string | null;
+}
+
+/** How often something has been tried in one window of time. `id` is a hash of what is counted. */
+export interface AttemptRow {
+  id: string;
+  count: number;
+  until: string;
+}
+
+/** A gateway that is running, or was until a moment ago. */
+export interface GatewayRow {
+  id: string;
+  /** Changes at every beat. */
+  seenAt: string;
+  /** The master keys that it has, so that no rotation locks it out. */
+  keyIds: string;
+}
+
+/** The core's tables. Every folder above adds its own to this interface, in its `tables.ts`. */
+export interface Tables {
+  vault: VaultRow;
   workspaces: WorkspaceRow;
   dataKeys: DataKeyRow;
+  gateways: GatewayRow;
+  claims: { id: string; holder: string };
+  members: MemberRow;
+  tokens: TokenRow;
+  attempts: AttemptRow;
   agents: AgentRow;
   sites: SiteRow;
   siteHosts: SiteHostRow;
@@ -173,8 +235,12 @@ export interface Tables
   screenshots: SealedRow;
   grants: GrantRow;
   audit: AuditRow;
+  auditLinks: AuditLinkRow;
 }
 
 export function flag(value: boolean): Flag {
   return value ? 1 : 0;
 }
+
+/** The tables that hold sealed values. */
+export type SealedTable = { [Name in keyof Tables]: Tables[Name] extends SealedRow ? Name : never }[keyof Tables];

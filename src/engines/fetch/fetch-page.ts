@@ -1,15 +1,22 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
-import type { SessionState } from '../../contract/session.ts';
-import type { Access } from '../../core/core.ts';
+import type { PageSigns, SessionState } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
+import type { HttpClient } from '../../core/net/http.ts';
 import { type HttpReply, headerOf } from '../../core/net/http.ts';
 import { judgeRequest, type Reach } from '../../core/policy/reach.ts';
 import { applySetCookies, cookieHeader } from '../../core/session/jar.ts';
+import { basicLoginFor } from '../../core/sites/logins.ts';
 import { noSignals, type Reading, type ReadMode } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
-import { type Look, placeOf } from '../walls/judge.ts';
+import { placeOf } from '../walls/judge.ts';
+import type { Pace } from './pace.ts';
 import { askedToPause, LONGEST_WAIT_MS } from './pace.ts';
+
+export interface FetchParts {
+  http: HttpClient;
+  pace: Pace;
+}
 
 export interface FetchOptions {
   /** The cookies to send. Null asks as a stranger would, without the session or a Basic login. */
@@ -24,7 +31,7 @@ export interface Fetched {
   reply: HttpReply;
   /** The session as the replies left it. Nothing has been written back. */
   state: SessionState;
-  look: Look;
+  signs: PageSigns;
   /** The page as an agent would get it, or why there is none: a redirect was refused, or the body is unreadable. */
   reading: Reading | KeyporterError;
 }
@@ -37,12 +44,12 @@ const HEADERS = {
 const DEFAULT_USER_AGENT = 'Mozilla/5.0 (compatible; Keyporter)';
 
 /** The basic engine: one GET with the session's cookies, every hop judged before it is sent (promise 3). */
-export async function fetchPage(access: Access, lease: Lease, asked: URL, options: FetchOptions): Promise<Fetched> {
-  const userAgent = lease.slot.current?.state.userAgent;
+export async function fetchPage(parts: FetchParts, lease: Lease, asked: URL, options: FetchOptions): Promise<Fetched> {
+  const userAgent = lease.session.current?.state.userAgent;
   let state = options.state ?? { cookies: [], origins: [], ...(userAgent && { userAgent }) };
   let url = asked;
   for (let hops = 0; ; hops++) {
-    const reply = await getPolitely(access, lease, url, headersFor(lease, url, state, options.state !== null));
+    const reply = await getPolitely(parts, lease, url, headersFor(lease, url, state, options.state !== null));
     state = applySetCookies(state, url, [reply.headers['set-cookie'] ?? []].flat());
     // A page may echo the very cookie that it sets.
     if (options.state) lease.redactor.addSession(state);
@@ -51,12 +58,12 @@ export async function fetchPage(access: Access, lease: Lease, asked: URL, option
     const target = location ?? (reading && 'signals' in reading ? reading.signals.refresh : undefined);
     const next = target === undefined ? undefined : URL.parse(target, url.href);
     if (reading && (!next || next.href === url.href)) {
-      return { url, reply, state, reading, look: lookOf(asked, url, reply, reading) };
+      return { url, reply, state, reading, signs: signsOf(asked, url, reply, reading) };
     }
     const refusal = judgeHop(options.reach, next, hops);
     if (refusal || !next) {
-      const look = { ...lookOf(asked, next ?? url, reply), blocked: true };
-      return { url: next ?? url, reply, state, reading: refusal ?? badRedirect(), look };
+      const signs = { ...signsOf(asked, next ?? url, reply), blocked: true };
+      return { url: next ?? url, reply, state, reading: refusal ?? badRedirect(), signs };
     }
     url = next;
   }
@@ -96,23 +103,22 @@ function headersFor({ login }: Lease, url: URL, state: SessionState, withLogin: 
   const headers: Record<string, string> = { ...HEADERS, 'user-agent': state.userAgent ?? DEFAULT_USER_AGENT };
   const cookie = cookieHeader(state, url);
   if (cookie) headers.cookie = cookie;
-  if (withLogin && login?.basic && !login.rejected && login.pinnedOrigin === url.origin) {
-    headers.authorization = `Basic ${Buffer.from(`${login.username ?? ''}:${login.password.reveal()}`).toString('base64')}`;
-  }
+  const basic = withLogin && basicLoginFor(login, url);
+  if (basic) headers.authorization = `Basic ${Buffer.from(`${basic.username}:${basic.password}`).toString('base64')}`;
   return headers;
 }
 
 /** Keeps to the site's rate, and sits out one short `Retry-After` rather than failing. */
 async function getPolitely(
-  access: Access,
+  parts: FetchParts,
   lease: Lease,
   url: URL,
   headers: Record<string, string>,
 ): Promise<HttpReply> {
   for (let attempt = 0; ; attempt++) {
-    await access.pace.take(lease.site);
-    const reply = await access.http.get(url, headers);
-    const pauseMs = access.pace.heed(lease.site, reply.status, headerOf(reply.headers, 'retry-after'));
+    await parts.pace.take(lease.site);
+    const reply = await parts.http.get(url, headers);
+    const pauseMs = parts.pace.heed(lease.site, reply.status, headerOf(reply.headers, 'retry-after'));
     if (pauseMs === undefined) return reply;
     if (attempt > 0 || pauseMs > LONGEST_WAIT_MS) throw askedToPause(lease.site, pauseMs);
   }
@@ -127,7 +133,7 @@ async function read(lease: Lease, url: URL, reply: HttpReply, mode: ReadMode): P
   });
 }
 
-function lookOf(asked: URL, url: URL, { status, headers }: HttpReply, reading?: Reading | KeyporterError): Look {
+function signsOf(asked: URL, url: URL, { status, headers }: HttpReply, reading?: Reading | KeyporterError): PageSigns {
   const { loginForm, signInLink, signOutLink, textLength, ...signals } =
     reading && 'signals' in reading ? reading.signals : noSignals(0);
   const challenge = signals.challenge || headers['cf-mitigated'] === 'challenge';

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
+import { retryAfterMs } from '../../core/net/retry-after.ts';
 import { targetOf } from '../../core/policy/url.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 
@@ -12,7 +13,8 @@ export const LONGEST_WAIT_MS = 3000;
 const DEFAULT_PAUSE_MS = 30_000;
 const LONGEST_PAUSE_MS = 24 * 3_600_000;
 
-type Pause = [siteId: string, until: number];
+/** It says how long it still lasts, since no two nodes share a monotonic clock. */
+type Pause = [siteId: string, leftMs: number];
 
 interface Bucket {
   tokens: number;
@@ -25,7 +27,7 @@ export class Pace {
   readonly #dialer: Dialer;
   readonly #buckets = new LRUCache<string, Bucket>({
     max: 50_000,
-    memoMethod: () => ({ tokens: Number.POSITIVE_INFINITY, filledAt: Date.now(), pausedUntil: 0 }),
+    memoMethod: () => ({ tokens: Number.POSITIVE_INFINITY, filledAt: performance.now(), pausedUntil: 0 }),
   });
   readonly #asked = new LRUCache<string, number>({ max: 1000 });
 
@@ -38,7 +40,7 @@ export class Pace {
     const opened = this.#dialer.isOpened(targetOf(new URL(site.url)));
     const perMinute = site.requestsPerMinute ?? DEFAULT_PER_MINUTE[opened ? 'opened' : 'public'];
     const bucket = this.#buckets.memo(site.id);
-    const now = Date.now();
+    const now = performance.now();
     bucket.tokens = Math.min(perMinute, bucket.tokens + ((now - bucket.filledAt) * perMinute) / 60_000);
     bucket.filledAt = now;
     const pauseMs = bucket.pausedUntil - now;
@@ -62,25 +64,24 @@ export class Pace {
    */
   heed(site: SiteRecord, status: number, retryAfter: string | undefined): number | undefined {
     if (status !== 429 && !(status === 503 && retryAfter)) return undefined;
-    const asked = /^\s*\d+\s*$/.test(retryAfter ?? '')
-      ? Number(retryAfter) * 1000
-      : Date.parse(retryAfter ?? '') - Date.now();
-    const pauseMs = Number.isNaN(asked) ? DEFAULT_PAUSE_MS : Math.min(Math.max(asked, 0), LONGEST_PAUSE_MS);
-    const until = Date.now() + pauseMs;
-    this.keepPauses([[site.id, until]]);
-    this.#asked.set(site.id, until);
+    const pauseMs = Math.min(retryAfterMs(retryAfter) ?? DEFAULT_PAUSE_MS, LONGEST_PAUSE_MS);
+    this.keepPauses([[site.id, pauseMs]]);
+    this.#asked.set(site.id, performance.now() + pauseMs);
     return pauseMs;
   }
 
   /** The pauses that sites have asked of this node and that still last, for the other nodes to keep too. */
   askedPauses(): Pause[] {
-    return [...this.#asked.entries()].filter(([, until]) => until > Date.now());
+    const now = performance.now();
+    return [...this.#asked.entries()].flatMap(([siteId, until]): Pause[] =>
+      until > now ? [[siteId, until - now]] : [],
+    );
   }
 
   keepPauses(pauses: Pause[]): void {
-    for (const [siteId, until] of pauses) {
+    for (const [siteId, leftMs] of pauses) {
       const bucket = this.#buckets.memo(siteId);
-      bucket.pausedUntil = Math.max(bucket.pausedUntil, until);
+      bucket.pausedUntil = Math.max(bucket.pausedUntil, performance.now() + leftMs);
     }
   }
 }

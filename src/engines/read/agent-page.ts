@@ -8,25 +8,27 @@ import { Refs } from '../view/refs.ts';
 import { RunFiles } from '../view/run-files.ts';
 import type { Intent } from '../view/stage.ts';
 import { AgentView } from '../view/view.ts';
-import { personaPassword } from './own-password.ts';
+import type { OwnAccount } from './own-password.ts';
+import { ownPassword } from './own-password.ts';
 
 /** What all of one run's browsers share: refs never repeat across them, and a download can be uploaded in any. */
-export class RunDesk {
+export class RunMemory {
   readonly refs = new Refs();
   readonly files = new RunFiles();
   readonly typed = new TypedTexts();
+  account: OwnAccount | undefined;
 }
 
 /** An agent's eyes and hands in a site's page, within its grant. */
 export class AgentPage {
   readonly #page: SitePage;
-  readonly #desk: RunDesk;
+  readonly memory: RunMemory;
   readonly #views = new WeakMap<SiteBrowser, AgentView>();
   #captured: SessionState | undefined;
 
-  constructor(page: SitePage, desk: RunDesk = new RunDesk()) {
+  constructor(page: SitePage, memory: RunMemory = new RunMemory()) {
     this.#page = page;
-    this.#desk = desk;
+    this.memory = memory;
   }
 
   /** Uses the view, and gives the state that the browser was in when the result was masked. */
@@ -49,10 +51,10 @@ export class AgentPage {
     const view =
       this.#views.get(browser) ??
       new AgentView({
-        ...this.#desk,
+        ...this.memory,
         browser,
         redactor: lease.redactor,
-        password: personaPassword(lease),
+        password: this.memory.account && ownPassword(lease, this.memory.account),
         permit: (intent) => this.#permit(intent),
         learnSecrets: async () => {
           this.#captured = await this.#page.capture();

@@ -1,14 +1,16 @@
 import { KeyporterError } from '../../contract/errors.ts';
+import type { PageSigns } from '../../contract/session.ts';
 import type { Step } from '../../contract/steps.ts';
-import type { Access } from '../../core/core.ts';
 import { hasSameTerms, type Lease } from '../../core/lease/lease.ts';
 import type { Span } from '../../core/redact/span.ts';
+import type { Engines } from '../engines.ts';
 import { pageProblem } from '../session/problems.ts';
 import { SitePage } from '../session/site-page.ts';
+import { trafficOf } from '../session/traffic.ts';
 import type { Screenshot } from '../view/screenshot.ts';
 import type { AgentView, PageView } from '../view/view.ts';
-import { isWall, type Look } from '../walls/judge.ts';
-import { AgentPage, type RunDesk } from './agent-page.ts';
+import { isWall } from '../walls/judge.ts';
+import { AgentPage, type RunMemory } from './agent-page.ts';
 import { arrive, isSignedIn, renewAt, type Seen, type Take } from './arrive.ts';
 
 /** A page as the agent is shown it, with the reason why its steps stopped, if they did. */
@@ -23,17 +25,17 @@ interface Outcome extends PageView {
 
 /** The advanced engine: one run's browser on one site. Every call comes with a fresh lease, and one at a time. */
 export class OpenBrowser {
-  readonly #access: Access;
+  readonly #engines: Engines;
   readonly #page: SitePage;
   readonly #agent: AgentPage;
 
-  private constructor(access: Access, page: SitePage, desk: RunDesk) {
-    this.#access = access;
+  private constructor(engines: Engines, page: SitePage, memory: RunMemory) {
+    this.#engines = engines;
     this.#page = page;
-    this.#agent = new AgentPage(page, desk);
+    this.#agent = new AgentPage(page, memory);
   }
 
-  static async start(access: Access, lease: Lease, desk: RunDesk): Promise<OpenBrowser> {
+  static async start(engines: Engines, lease: Lease, memory: RunMemory): Promise<OpenBrowser> {
     if (lease.site.engine === 'basic') {
       throw new KeyporterError(
         'needs_browser',
@@ -41,8 +43,8 @@ export class OpenBrowser {
           `owner for \`keyporter site edit ${lease.site.id} --engine auto\`.`,
       );
     }
-    await lease.slot.traffic.choresDone();
-    return new OpenBrowser(access, await SitePage.open(access, lease), desk);
+    await trafficOf(lease).choresDone();
+    return new OpenBrowser(engines, await SitePage.open(engines, lease, 'agent'), memory);
   }
 
   /** The lease of the latest call. */
@@ -56,16 +58,17 @@ export class OpenBrowser {
 
   /** Whether this browser can go on under a new lease, which then replaces the last. */
   accept(lease: Lease): boolean {
-    const fits = !this.closed && lease.slot === this.lease.slot && hasSameTerms(this.lease, lease.site, lease.reach);
+    const fits =
+      !this.closed && lease.session === this.lease.session && hasSameTerms(this.lease, lease.site, lease.reach);
     // Signed-out state never gets a new generation but by `agent reset`, which this browser must not outlive.
-    if (!fits || (!lease.signedIn && lease.slot.current?.generation !== this.#page.given?.generation)) return false;
-    this.#page.lease = lease;
+    if (!fits || (!lease.signedIn && lease.session.current?.generation !== this.#page.given?.generation)) return false;
+    this.#page.continueUnder(lease);
     return true;
   }
 
   async open(): Promise<Shown> {
     await this.#catchUp();
-    return this.#present(await arrive(this.#access, this.#page, this.lease.url, this.#snapshot));
+    return this.#present(await arrive(this.#engines, this.#page, this.lease.url, this.#snapshot));
   }
 
   read(): Promise<Shown> {
@@ -73,7 +76,7 @@ export class OpenBrowser {
   }
 
   async act(steps: Step[], signal: AbortSignal): Promise<Shown> {
-    await this.#access.pace.take(this.lease.site);
+    await this.#engines.pace.take(this.lease.site);
     return this.#inPage((view) => view.act(steps, signal));
   }
 
@@ -93,36 +96,35 @@ export class OpenBrowser {
     const before = new URL(browser.tab.url.startsWith('http') ? browser.tab.url : this.lease.site.url);
     await this.#catchUp();
     if (page.browser !== browser)
-      return renewed(this.#present(await arrive(this.#access, page, before, this.#snapshot)), 0);
+      return renewed(this.#present(await arrive(this.#engines, page, before, this.#snapshot)), 0);
     page.beginStep();
     const { value, state } = await this.#agent.take(use);
-    const look = await page.look();
-    if (await isSignedIn(this.#access, page, look, state)) return shownOn(this.lease, value, look);
-    return renewed(this.#present(await renewAt(this.#access, page, before, this.#snapshot)), value.done);
+    const signs = await page.signs();
+    if (await isSignedIn(this.#engines, page, signs, state)) return shownOn(this.lease, value, signs);
+    return renewed(this.#present(await renewAt(this.#engines, page, before, this.#snapshot)), value.done);
   }
 
   async #catchUp(): Promise<void> {
-    const { slot } = this.lease;
-    await slot.traffic.choresDone();
-    const latest = slot.current;
+    await trafficOf(this.lease).choresDone();
+    const latest = this.lease.session.current;
     if (latest && latest.generation !== this.#page.given?.generation) await this.#page.adopt(latest);
     else await this.#page.catchUp();
   }
 
-  #present({ look, value }: Seen<PageView>): Shown {
+  #present({ signs, value }: Seen<PageView>): Shown {
     const { lease } = this;
     // A signed-out agent that may act and asks for a sign-in page, say to test it, gets that page.
-    const askedForIt = !lease.signedIn && lease.reach.access === 'act' && !look.moved && look.status < 400;
-    // A persona is there to meet such pages as any new user does.
-    const isNewcomer = !lease.signedIn && lease.caller.persona !== undefined && !look.blocked;
-    const unfit = look.challenge || (isWall(look) && !askedForIt && !isNewcomer);
-    const problem = this.#agent.offLimits() ?? (unfit ? pageProblem(lease, look) : undefined);
+    const askedForIt = !lease.signedIn && lease.reach.access === 'act' && !signs.moved && signs.status < 400;
+    // A run with an account of its own is there to meet such pages as any new user does.
+    const isNewcomer = !lease.signedIn && this.#agent.memory.account !== undefined && !signs.blocked;
+    const unfit = signs.challenge || (isWall(signs) && !askedForIt && !isNewcomer);
+    const problem = this.#agent.offLimits() ?? (unfit ? pageProblem(lease, signs) : undefined);
     if (problem) throw problem;
-    return shownOn(this.lease, value, look);
+    return shownOn(this.lease, value, signs);
   }
 }
 
-function shownOn({ site }: Lease, outcome: Outcome, { status }: Look): Shown {
+function shownOn({ site }: Lease, outcome: Outcome, { status }: PageSigns): Shown {
   const notes = status >= 400 ? [`The site answered HTTP ${status}.`, ...outcome.notes] : outcome.notes;
   return { ...outcome, notes, siteId: site.id };
 }

@@ -1,12 +1,14 @@
+import { isUtf8 } from 'node:buffer';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Access } from '../../core/core.ts';
 import type { Lease } from '../../core/lease/lease.ts';
-import { rememberBrowserPage } from '../../core/sites/status.ts';
+import { rememberBrowserPage } from '../../core/sites/change.ts';
+import type { Engines } from '../engines.ts';
 import { type Fetched, isScriptDrawn } from '../fetch/fetch-page.ts';
 import type { Reading, ReadMode } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
 import { pageProblem } from '../session/problems.ts';
 import { SitePage } from '../session/site-page.ts';
+import { trafficOf } from '../session/traffic.ts';
 import { isWall, suspicionOf } from '../walls/judge.ts';
 import { AgentPage } from './agent-page.ts';
 import { arrive } from './arrive.ts';
@@ -24,29 +26,29 @@ const EMPTY_SHELL_LENGTH = 200;
 const SHOWN_IN_A_VIEWER = /^(?:image\/|application\/pdf)/i;
 
 /** Reads the lease's URL with the engine that the site, or under `auto` the page, calls for. */
-export async function readPage(access: Access, lease: Lease, mode: ReadMode): Promise<PageRead> {
-  const { site, slot } = lease;
-  await slot.traffic.choresDone();
+export async function readPage(engines: Engines, lease: Lease, mode: ReadMode): Promise<PageRead> {
+  const { site, session } = lease;
+  await trafficOf(lease).choresDone();
   const kind = kindOf(lease.url);
   if (site.engine === 'advanced' || (site.engine === 'auto' && site.browserPages.includes(kind))) {
-    return readInBrowser(access, lease, mode);
+    return readInBrowser(engines, lease, mode);
   }
   const wantsBrowser = (fetched: Fetched): boolean => site.engine === 'auto' && needsBrowser(lease, fetched);
-  const fetched = await readByGet(access, lease, mode, wantsBrowser);
+  const fetched = await readByGet(engines, lease, mode, wantsBrowser);
   if (!wantsBrowser(fetched)) return pageOf(lease, fetched);
 
-  const generation = slot.current?.generation;
-  const drawn = await readInBrowser(access, lease, mode);
+  const generation = session.current?.generation;
+  const drawn = await readInBrowser(engines, lease, mode);
   // A GET that failed only because the session had ended says nothing against GETs.
-  const hasSameSession = slot.current?.generation === generation;
-  const gained = isWall(fetched.look) || fetched.look.blocked || lengthOf(drawn.reading) !== fetched.look.textLength;
-  if (hasSameSession && gained) await rememberBrowserPage(access.db, site, kind);
+  const hasSameSession = session.current?.generation === generation;
+  const gained = isWall(fetched.signs) || fetched.signs.blocked || lengthOf(drawn.reading) !== fetched.signs.textLength;
+  if (hasSameSession && gained) await rememberBrowserPage(engines.db, site, kind);
   return drawn;
 }
 
 /** Throws unless a GET brought a page that can be given to the caller. */
-export function ensureContent(lease: Lease, { look, reading }: Fetched): void {
-  const problem = look.blocked && reading instanceof KeyporterError ? reading : pageProblem(lease, look);
+export function ensureContent(lease: Lease, { signs, reading }: Fetched): void {
+  const problem = signs.blocked && reading instanceof KeyporterError ? reading : pageProblem(lease, signs);
   if (problem) throw problem;
 }
 
@@ -56,9 +58,9 @@ function pageOf(lease: Lease, fetched: Fetched): PageRead {
 
 function contentOf(lease: Lease, fetched: Fetched): Reading {
   ensureContent(lease, fetched);
-  const { reading, look } = fetched;
+  const { reading, signs } = fetched;
   if (reading instanceof KeyporterError) throw reading;
-  if (!isScriptDrawn(fetched) || look.textLength >= EMPTY_SHELL_LENGTH) return reading;
+  if (!isScriptDrawn(fetched) || signs.textLength >= EMPTY_SHELL_LENGTH) return reading;
   throw new KeyporterError(
     'needs_browser',
     `A script draws this page, and ${lease.site.name} is set to the basic engine. Its owner can run ` +
@@ -67,25 +69,25 @@ function contentOf(lease: Lease, fetched: Fetched): Reading {
 }
 
 function needsBrowser(lease: Lease, fetched: Fetched): boolean {
-  const { look } = fetched;
-  if (look.challenge || (look.status < 300 && !look.blocked && isScriptDrawn(fetched))) return true;
-  // Nobody has chosen an engine for a site that a conversation added, and some servers turn away all but browsers.
-  if (lease.site.conversationId && !lease.signedIn && (look.status === 403 || look.status >= 500)) return true;
+  const { signs } = fetched;
+  if (signs.challenge || (signs.status < 300 && !signs.blocked && isScriptDrawn(fetched))) return true;
+  // Nobody has chosen an engine for a provisional site, and some servers turn away all but browsers.
+  if (lease.site.addedIn && !lease.signedIn && (signs.status === 403 || signs.status >= 500)) return true;
   // Where only the browser can tell signed in from signed out, the login lives in storage that a GET does not carry.
-  const probe = lease.slot.current?.probe;
-  return probe?.by === 'browser' && suspicionOf(look, probe) === 'strong';
+  const probe = lease.session.current?.probe;
+  return probe?.by === 'browser' && suspicionOf(signs, probe) === 'strong';
 }
 
-function readInBrowser(access: Access, lease: Lease, mode: ReadMode): Promise<PageRead> {
-  return SitePage.during(SitePage.open(access, lease), async (page) => {
+function readInBrowser(engines: Engines, lease: Lease, mode: ReadMode): Promise<PageRead> {
+  return SitePage.during(SitePage.open(engines, lease, 'agent'), async (page) => {
     const view = new AgentPage(page);
-    const { look, value: html } = await arrive(access, page, lease.url, () => view.take((agent) => agent.html()));
+    const { signs, value: html } = await arrive(engines, page, lease.url, () => view.take((agent) => agent.html()));
     const [download] = page.browser.takeDownloads();
-    const problem = download ? download.error : (view.offLimits() ?? pageProblem(lease, look));
+    const problem = download ? download.error : (view.offLimits() ?? pageProblem(lease, signs));
     if (problem) throw problem;
     if (!download && SHOWN_IN_A_VIEWER.test(page.browser.tab.headers['content-type'] ?? '')) {
-      await lease.slot.traffic.choresDone();
-      return pageOf(lease, await readByGet(access, lease, mode, () => false));
+      await trafficOf(lease).choresDone();
+      return pageOf(lease, await readByGet(engines, lease, mode, () => false));
     }
     const url = download?.url ?? page.browser.tab.url;
     const body = download?.bytes
@@ -105,4 +107,13 @@ function kindOf(url: URL): string {
 
 function lengthOf(reading: Reading): number {
   return reading.kind === 'text' ? reading.signals.textLength : 0;
+}
+
+/** The bytes behind the lease's URL, for a member to save. Secrets that they spell out are masked even so. */
+export async function readFile(engines: Engines, lease: Lease): Promise<Buffer> {
+  const fetched = await readByGet(engines, lease, 'full', () => false);
+  ensureContent(lease, fetched);
+  const file = Buffer.from(fetched.reply.body);
+  const encoding = isUtf8(file) ? 'utf8' : 'latin1';
+  return Buffer.from(lease.redactor.text(file.toString(encoding)), encoding);
 }

@@ -1,18 +1,20 @@
 import type { ImportReport } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { SessionState } from '../../contract/session.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
-import type { Access } from '../../core/core.ts';
+import type { Probe, SessionState } from '../../contract/session.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Member } from '../../core/identity/members.ts';
-import { type Lease, leaseSite } from '../../core/lease/lease.ts';
-import { putSession, type SessionContent } from '../../core/session/open-session.ts';
+import { callerOf } from '../../core/identity/members.ts';
+import type { Lease } from '../../core/lease/lease.ts';
+import type { SessionContent } from '../../core/session/open-session.ts';
+import { storeSession } from '../../core/sites/connect.ts';
 import { ownPart } from '../../core/sites/reach.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
-import { startEpoch } from '../../core/sites/status.ts';
+import type { Engines } from '../engines.ts';
 import { type Fetched, isScriptDrawn } from '../fetch/fetch-page.ts';
-import { isOpen, isWall, type Probe, turnedAway, type Verdict } from '../walls/judge.ts';
+import { isOpen, isWall, turnedAway, type Verdict } from '../walls/judge.ts';
 import { learnProbe, runProbe } from './probe.ts';
 import { ensureNoObstacle } from './problems.ts';
+import { trafficOf } from './traffic.ts';
 
 export type Adoption = Pick<ImportReport, 'kept' | 'dropped' | 'verified'>;
 
@@ -23,7 +25,7 @@ export type Adoption = Pick<ImportReport, 'kept' | 'dropped' | 'verified'>;
  * @param testUrl A page that only a signed-in visitor sees, if the person knows one.
  */
 export async function adoptSession(
-  access: Access,
+  engines: Engines,
   member: Member,
   site: SiteRecord,
   brought: SessionState,
@@ -40,37 +42,35 @@ export async function adoptSession(
   }
   const request = { action: 'site.import', site: site.id, url: testUrl, reconnecting: true };
   // A Basic login would open every page, whatever the session is worth.
-  const lease = { ...(await leaseSite(access, callerOf(member), request)), login: null };
+  const lease = { ...(await engines.lease(callerOf(member), request)), login: null };
   lease.redactor.addSession(state);
-  const content = await tryOut(access, lease, state, testUrl && lease.url.pathname).catch(async (refusal: unknown) => {
+  try {
+    const content = await tryOut(engines, lease, state, testUrl && lease.url.pathname);
+    await storeSession(engines, site, await lease.session.newRow(content, member.id), 'person');
+    trafficOf(lease).triedAsProbe.clear();
+    return { kept, dropped, verified: content.probe !== null };
+  } catch (refusal) {
     if (refusal instanceof KeyporterError)
-      await audit(access.db, lease.caller, { action: 'site.import', site, refusal });
+      await audit(engines.db, lease.caller, { action: 'site.import', site, refusal });
     throw refusal;
-  });
-  const row = await lease.slot.newRow(content, member.id);
-  await access.db.transaction().execute(async (tx) => {
-    await putSession(tx, row);
-    await startEpoch(tx, site, 'active');
-  });
-  lease.slot.traffic.triedAsProbe.clear();
-  return { kept, dropped, verified: content.probe !== null };
+  }
 }
 
 /** @param privatePath A page that is said to need the sign-in, so a form there is evidence too. */
 async function tryOut(
-  access: Access,
+  engines: Engines,
   lease: Lease,
   brought: SessionState,
   privatePath: string | undefined,
 ): Promise<SessionContent> {
-  const known = lease.slot.current?.probe;
-  const { probe, state, seen } = await learnProbe(access, lease, brought, [lease.url.href, known?.url]);
+  const known = lease.session.current?.probe;
+  const { probe, state, seen } = await learnProbe(engines, lease, brought, [lease.url.href, known?.url]);
   if (probe) return { state, probe };
   const drawn = known?.by === 'browser' || state.origins.length > 0 || seen.some(isScriptDrawn);
   const inBrowser: Probe = known?.by === 'browser' ? known : { by: 'browser', url: known?.url ?? lease.url.href };
   const decisive = drawn && lease.site.engine !== 'basic' ? inBrowser : known;
   if (decisive) {
-    const tried = await runProbe(access, lease, decisive, state);
+    const tried = await runProbe(engines, lease, decisive, state);
     ensureSignedIn(lease, tried.verdict ?? judgeWithoutProbe(seen, privatePath));
     const learnt = decisive.by === 'browser' ? { ...decisive, getsAllData: !tried.dataRefused } : decisive;
     return { state: tried.state, probe: tried.verdict ? learnt : null };
@@ -81,11 +81,11 @@ async function tryOut(
 
 /** A session that no page speaks against gets the benefit of the doubt. */
 function judgeWithoutProbe(seen: Fetched[], privatePath: string | undefined): Verdict {
-  const looks = seen.map(({ look }) => look);
-  if (looks.every(({ status }) => status >= 500)) return 'unavailable';
-  if (looks.some(({ challenge }) => challenge) && !looks.some(isOpen)) return 'challenged';
-  const isRefused = seen.some(({ url, look }) => turnedAway(look) || (url.pathname === privatePath && isWall(look)));
-  return isRefused || looks.every((look) => isWall(look) || look.blocked) ? 'signed_out' : 'signed_in';
+  const pages = seen.map(({ signs }) => signs);
+  if (pages.every(({ status }) => status >= 500)) return 'unavailable';
+  if (pages.some(({ challenge }) => challenge) && !pages.some(isOpen)) return 'challenged';
+  const isRefused = seen.some(({ url, signs }) => turnedAway(signs) || (url.pathname === privatePath && isWall(signs)));
+  return isRefused || pages.every((signs) => isWall(signs) || signs.blocked) ? 'signed_out' : 'signed_in';
 }
 
 function ensureSignedIn({ site }: Lease, verdict: Verdict): void {

@@ -1,5 +1,8 @@
 import type { KeyporterError } from '../../contract/errors.ts';
-import { updateLogin } from '../../core/sites/logins.ts';
+import type { Lease } from '../../core/lease/lease.ts';
+import { SiteChanged } from '../../core/sites/change.ts';
+import type { Login } from '../../core/sites/logins.ts';
+import { findLogin, updateLogin } from '../../core/sites/logins.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import { flag, type LoginRow } from '../../core/store/tables.ts';
@@ -40,4 +43,11 @@ function factsOf(login: Tried, result: SignInResult): Partial<LoginRow> | undefi
     default:
       return undefined;
   }
+}
+
+/** The lease's login, with what attempts have shown about it since. */
+export async function currentLogin(db: Database, { site, login }: Lease): Promise<Login> {
+  const { sealed: _, ...facts } = (await findLogin(db, site.id)) ?? {};
+  if (login && 'enteredAt' in facts && facts.enteredAt === login.enteredAt) return { ...login, ...facts };
+  throw new SiteChanged(site);
 }

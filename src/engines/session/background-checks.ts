@@ -1,7 +1,16 @@
+import type { SelectQueryBuilder } from 'kysely';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Access } from '../../core/core.ts';
-import { leaseSite } from '../../core/lease/lease.ts';
-import { claimCheck, nextDueCheck } from '../../core/sites/status.ts';
+import { timestamp } from '../../contract/time.ts';
+import { RETRY_MS } from '../../core/policy/lease.ts';
+import { changeSite } from '../../core/sites/change.ts';
+import type { SiteRecord } from '../../core/sites/sites.ts';
+import { readSite } from '../../core/sites/sites.ts';
+import type { Database } from '../../core/store/database.ts';
+import { atomically, hasPassed } from '../../core/store/database.ts';
+import type { SiteRow, Tables } from '../../core/store/tables.ts';
+import type { Timer } from '../../core/timers.ts';
+import { repeat } from '../../core/timers.ts';
+import type { Engines } from '../engines.ts';
 import { ensureSession } from './check.ts';
 
 const JOB = 'session-check';
@@ -11,30 +20,43 @@ const LONGEST_IDLE_MS = 10_000;
  * Probes each site's session once an interval, one site at a time on each node, and signs in again where it has ended.
  * So an agent seldom waits for a sign-in, and an owner hears of an expired site before an agent meets it.
  */
-export async function startSessionChecks(access: Access, intervalMs: number): Promise<{ close(): void }> {
-  const { db, queue, log } = access;
+export async function startSessionChecks(engines: Engines, intervalMs: number): Promise<Timer> {
+  const { db, queue, log } = engines;
   const sendNext = async (): Promise<void> => {
-    const siteId = await nextDueCheck(db, intervalMs);
-    if (siteId) await queue.send(JOB, siteId);
+    const next = await dueSites(db, intervalMs).orderBy('checkedAt').limit(1).executeTakeFirst();
+    if (next) await queue.send(JOB, next.id);
   };
   await queue.work(JOB, 1, async (siteId) => {
-    if (await check(access, siteId, intervalMs)) await sendNext();
+    if (await check(engines, siteId, intervalMs)) await sendNext();
   });
-  const look = (): Promise<void> => sendNext().catch((err: unknown) => log.error({ err }, 'session check failed'));
-  const looking = setInterval(look, Math.min(intervalMs / 4, LONGEST_IDLE_MS)).unref();
-  await look();
-  return { close: () => clearInterval(looking) };
+  return repeat(log, 'checking sessions', Math.min(intervalMs / 4, LONGEST_IDLE_MS), sendNext, 0);
 }
 
-async function check(access: Access, siteId: string, intervalMs: number): Promise<boolean> {
-  const site = await claimCheck(access.db, siteId, intervalMs);
+async function check(engines: Engines, siteId: string, intervalMs: number): Promise<boolean> {
+  const site = await claimCheck(engines.db, siteId, intervalMs);
   if (!site) return false;
   const caller = { workspaceId: site.workspaceId, memberId: site.creatorId, agent: null, runId: null };
   try {
-    await ensureSession(access, await leaseSite(access, caller, { action: 'site.background-check', site: site.id }));
+    await ensureSession(engines, await engines.lease(caller, { action: 'site.background-check', site: site.id }));
   } catch (error) {
     if (!(error instanceof KeyporterError)) throw error;
-    access.log.info({ site: site.id, code: error.code }, 'session is not usable');
+    engines.log.info({ site: site.id, code: error.code }, 'session is not usable');
   }
   return true;
+}
+
+/** Takes a check that is due. No two nodes get the same one. */
+function claimCheck(db: Database, id: string, intervalMs: number): Promise<SiteRecord | undefined> {
+  return atomically(db, async (tx) => {
+    const due = await dueSites(tx, intervalMs).where('id', '=', id).executeTakeFirst();
+    return due && changeSite(tx, readSite(due), () => ({ checkedAt: timestamp() }));
+  });
+}
+
+function dueSites(db: Database, intervalMs: number): SelectQueryBuilder<Tables, 'sites', SiteRow> {
+  return db
+    .selectFrom('sites')
+    .selectAll()
+    .where('checkedAt', '<', timestamp(-intervalMs))
+    .where((eb) => eb('status', '=', 'active').or(hasPassed('retryAt', RETRY_MS)));
 }

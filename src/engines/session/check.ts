@@ -1,13 +1,15 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Access } from '../../core/core.ts';
-import { type Lease, leaseSite } from '../../core/lease/lease.ts';
+import { timestamp } from '../../contract/time.ts';
+import type { Lease } from '../../core/lease/lease.ts';
 import type { Caller } from '../../core/policy/lease.ts';
+import { changeSite, withStatus } from '../../core/sites/change.ts';
 import { findLogin, updateLogin } from '../../core/sites/logins.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
-import { allowRetry, markActive } from '../../core/sites/status.ts';
+import type { Engines } from '../engines.ts';
 import { trySession } from './probe.ts';
 import { ensureNoObstacle, loginRequired } from './problems.ts';
 import { renewSession } from './renew.ts';
+import { trafficOf } from './traffic.ts';
 
 /** `untested` means that no known page looks different signed in, so the session could not be told from none. */
 export type SessionHealth = 'alive' | 'renewed' | 'untested';
@@ -17,19 +19,19 @@ export type SessionHealth = 'alive' | 'renewed' | 'untested';
  *
  * @throws Why it is not, and cannot be.
  */
-export async function ensureSession(access: Access, lease: Lease): Promise<SessionHealth> {
-  const { site, slot } = lease;
+export async function ensureSession(engines: Engines, lease: Lease): Promise<SessionHealth> {
+  const { site } = lease;
   if (!lease.signedIn) throw loginRequired(site);
-  await slot.traffic.choresDone();
-  return slot.traffic.inTurn(async () => {
-    const session = await slot.reload();
-    const verdict = session ? await trySession(access, lease, session) : 'signed_out';
+  await trafficOf(lease).choresDone();
+  return trafficOf(lease).inTurn(async () => {
+    const session = await lease.session.reload();
+    const verdict = session ? await trySession(engines, lease, session) : 'signed_out';
     ensureNoObstacle(site, verdict);
     if (verdict === 'signed_out') {
-      await renewSession(access, lease, { ended: session, url: new URL(session?.probe?.url ?? site.url) });
+      await renewSession(engines, lease, { ended: session, url: new URL(session?.probe?.url ?? site.url) });
       return 'renewed';
     }
-    await markActive(access.db, site);
+    await changeSite(engines.db, site, () => withStatus('active'));
     return verdict ? 'alive' : 'untested';
   });
 }
@@ -39,19 +41,18 @@ export async function ensureSession(access: Access, lease: Lease): Promise<Sessi
  * unless they confirm it (promise 6).
  */
 export async function checkSite(
-  access: Access,
+  engines: Engines,
   caller: Caller,
   site: SiteRecord,
   confirmPassword: boolean,
 ): Promise<{ signedIn: boolean; detail: string }> {
-  const login = confirmPassword ? await findLogin(access.db, site.id) : undefined;
-  if (login) await updateLogin(access.db, login, { rejected: 0, openAttempts: 0, basic: 0 });
-  await allowRetry(access.db, site);
+  await changeSite(engines.db, site, async (tx, { status }) => {
+    const login = confirmPassword ? await findLogin(tx, site.id) : undefined;
+    if (login) await updateLogin(tx, login, { rejected: 0, openAttempts: 0, basic: 0 });
+    return status === 'expired' ? { retryAt: timestamp() } : undefined;
+  });
   try {
-    const health = await ensureSession(
-      access,
-      await leaseSite(access, caller, { action: 'site.check', site: site.id }),
-    );
+    const health = await ensureSession(engines, await engines.lease(caller, { action: 'site.check', site: site.id }));
     return { signedIn: true, detail: describeHealth(site, health) };
   } catch (error) {
     if (error instanceof KeyporterError) return { signedIn: false, detail: error.message };

@@ -2,59 +2,60 @@ import type { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Access } from '../../core/core.ts';
 import type { Lease } from '../../core/lease/lease.ts';
+import { RETRY_MS } from '../../core/policy/lease.ts';
+import { changeSite, unlessChanged } from '../../core/sites/change.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
-import { markExpired } from '../../core/sites/status.ts';
+import type { Database } from '../../core/store/database.ts';
+import type { Engines, Takeover } from '../engines.ts';
+import type { NotSignedIn } from '../sign-in/task.ts';
 
-export interface Picture {
-  mimeType: string;
-  bytes: Uint8Array;
-}
-
-interface StoredPicture {
+/** The masked picture of a site's last failed sign-in, as it is sealed. */
+export interface StoredScreenshot {
   mimeType: string;
   base64: string;
+}
+
+interface Circumstances {
+  /** The fault may pass by itself, so the site is tried again unattended. */
+  mayPass?: boolean;
+  screenshot?: NotSignedIn['screenshot'];
+  takeover?: Takeover | undefined;
 }
 
 /**
  * Marks a site as needing its owner, and tells them.
  *
- * @param options.retryInMs For a fault that may pass by itself: how long until it is tried again unattended.
- * @param options.link Of the request in which they can take over.
  * @returns The problem, for the caller to throw.
  */
 export async function expireSite(
-  access: Access,
+  { db, events, screenshots }: Engines,
   { site, caller }: Lease,
   problem: KeyporterError,
-  options: { retryInMs?: number | undefined; screenshot?: Picture | undefined; link?: string | undefined } = {},
+  { mayPass, screenshot, takeover }: Circumstances = {},
 ): Promise<KeyporterError> {
-  const { retryInMs, screenshot, link } = options;
-  if (!(await markExpired(access.db, site, problem, retryInMs === undefined ? null : timestamp(retryInMs))))
-    return problem;
-  if (screenshot) await saveScreenshot(access, site, screenshot);
-  await audit(access.db, caller, { action: 'site.expire', site, refusal: problem });
-  const isNews = site.problemCode !== problem.code || (link && !site.problemDetail?.includes(link));
-  if (isNews) access.events.emit('person-needed', site, problem, link);
+  const expired = await changeSite(db, site, async (tx) => {
+    if (screenshot) await saveScreenshot(tx, screenshots.in(tx), site, screenshot);
+    await audit(tx, caller, { action: 'site.expire', site, refusal: problem });
+    const retryAt = mayPass ? timestamp(RETRY_MS) : null;
+    return { status: 'expired', problemCode: problem.code, problemDetail: problem.message, retryAt };
+  }).catch(unlessChanged);
+  const isNews = site.problemCode !== problem.code || takeover?.isNew;
+  if (expired && isNews) await events.emit('person-needed', site, problem, takeover?.link);
   return problem;
 }
 
-/** The masked picture of the site's last failed sign-in. */
-export async function openScreenshot({ db, keyring }: Access, site: SiteRecord): Promise<Picture | undefined> {
-  const row = await db.selectFrom('screenshots').selectAll().where('id', '=', site.id).executeTakeFirst();
-  if (!row) return undefined;
-  const { mimeType, base64 } = (await keyring.unseal<StoredPicture>('screenshots', row)).reveal();
-  return { mimeType, bytes: Buffer.from(base64, 'base64') };
-}
-
-async function saveScreenshot({ db, keyring }: Access, site: SiteRecord, { mimeType, bytes }: Picture): Promise<void> {
-  const place = { id: site.id, workspaceId: site.workspaceId };
-  const picture: StoredPicture = { mimeType, base64: Buffer.from(bytes).toString('base64') };
-  const sealed = await keyring.seal('screenshots', place, new Secret(picture));
-  await db
+async function saveScreenshot(
+  tx: Database,
+  sealer: Engines['screenshots'],
+  { id, workspaceId }: SiteRecord,
+  { mimeType, bytes }: NonNullable<NotSignedIn['screenshot']>,
+): Promise<void> {
+  const picture: StoredScreenshot = { mimeType, base64: Buffer.from(bytes).toString('base64') };
+  const sealed = await sealer.seal('screenshots', { id, workspaceId }, new Secret(picture));
+  await tx
     .insertInto('screenshots')
-    .values({ ...place, sealed })
+    .values({ id, workspaceId, sealed })
     .onConflict((conflict) => conflict.column('id').doUpdateSet({ sealed }))
     .execute();
 }

@@ -1,14 +1,15 @@
 import { KeyporterError } from '../../contract/errors.ts';
+import type { PageSigns } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { howToReconnect } from '../../core/policy/lease.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { NotSignedIn } from '../sign-in/task.ts';
-import { isWall, type Look, type Verdict } from '../walls/judge.ts';
+import { isWall, type Verdict } from '../walls/judge.ts';
 
 /** Why a page that was reached cannot be given to the agent, once it is known that the session is not to blame. */
-export function pageProblem({ site, signedIn }: Lease, look: Look): KeyporterError | undefined {
-  if (look.challenge) return challenged(site);
-  if (isWall(look)) {
+export function pageProblem({ site, signedIn }: Lease, signs: PageSigns): KeyporterError | undefined {
+  if (signs.challenge) return challenged(site);
+  if (isWall(signs)) {
     if (!signedIn) return loginRequired(site);
     return new KeyporterError(
       'page_forbidden',
@@ -16,16 +17,16 @@ export function pageProblem({ site, signedIn }: Lease, look: Look): KeyporterErr
     );
   }
   const state = signedIn ? 'The session is fine' : 'This run is signed out, which may be why';
-  if (look.status === 403) {
+  if (signs.status === 403) {
     return new KeyporterError('page_forbidden', `${site.name} forbids this page (403). ${state}; use another page.`);
   }
-  if (look.status === 404 || look.status === 410) {
+  if (signs.status === 404 || signs.status === 410) {
     return new KeyporterError(
       'page_not_found',
-      `${site.name} has no such page (${look.status}). ${state}; check the URL.`,
+      `${site.name} has no such page (${signs.status}). ${state}; check the URL.`,
     );
   }
-  return look.status >= 400 ? siteError(site, `answered with HTTP ${look.status}`) : undefined;
+  return signs.status >= 400 ? siteError(site, `answered with HTTP ${signs.status}`) : undefined;
 }
 
 /** Throws if a bot check or an outage kept a session from being tried. */
@@ -61,10 +62,6 @@ export function sessionEnded(site: SiteRecord): KeyporterError {
   );
 }
 
-export function changedMeanwhile(site: SiteRecord): KeyporterError {
-  return new KeyporterError('conflict', `${site.name} was reset or changed during this call. Call again.`);
-}
-
 export function signInPaused(site: SiteRecord): KeyporterError {
   return new KeyporterError(
     'sign_in_paused',
@@ -78,14 +75,6 @@ export function sessionsDoNotLast(site: SiteRecord): KeyporterError {
     'sign_in_paused',
     `Every session of ${site.name} has ended right after its sign-in, so signing in is held to once a minute to keep ` +
       'the account from being locked. Try again then, with browser_open, which stays in the browser that signs in.',
-  );
-}
-
-export function personInControl(site: SiteRecord, link: string | undefined): KeyporterError {
-  return new KeyporterError(
-    'person_in_control',
-    `A sign-in to the account of ${site.name} is in a person's hands${link ? ` (${link})` : ''}, so no other is ` +
-      'started. Call again when they have finished it or closed its live view.',
   );
 }
 

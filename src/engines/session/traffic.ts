@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
-import type { Look } from '../walls/judge.ts';
+import type { PageSigns } from '../../contract/session.ts';
+import type { Lease } from '../../core/lease/lease.ts';
+import type { OpenSession } from '../../core/session/open-session.ts';
 
 /** How long a doubtful read waits for the reads beside it, one of which may be bringing a rotated cookie. */
 const LONGEST_DRAIN_MS = 2000;
@@ -13,7 +15,7 @@ const MOST_VAIN_SIGN_INS = 5;
 const VAIN_PAUSE_MS = 60_000;
 
 /** How the callers that share one session keep out of each other's way, and what they have found out about it. */
-export class ReadTraffic {
+class Traffic {
   /** Doubts are settled one at a time, so that one probe or one fresh cookie serves everyone who is waiting. */
   readonly inTurn = pLimit(1);
   /** Callers on this node queue here, so that only one of them polls the account's lock. */
@@ -26,7 +28,7 @@ export class ReadTraffic {
   readonly #chores = new Set<Promise<unknown>>();
   #harmless: LRUCache<string, number> | undefined;
   #vainSignIns = 0;
-  #signedInAt = 0;
+  #signedInAt = Number.NEGATIVE_INFINITY;
 
   /** Runs a read alongside the others. */
   track<T>(read: Promise<T>): Promise<T> {
@@ -52,7 +54,7 @@ export class ReadTraffic {
   /** A sign-in counts as vain until its stored session has opened a page. */
   noteSignIn(): void {
     this.#vainSignIns++;
-    this.#signedInAt = Date.now();
+    this.#signedInAt = performance.now();
   }
 
   noteSessionLasted(): void {
@@ -61,23 +63,31 @@ export class ReadTraffic {
 
   /** Sites lock accounts for too many good sign-ins as well. */
   get signsInTooOften(): boolean {
-    return this.#vainSignIns >= MOST_VAIN_SIGN_INS && Date.now() - this.#signedInAt < VAIN_PAUSE_MS;
+    return this.#vainSignIns >= MOST_VAIN_SIGN_INS && performance.now() - this.#signedInAt < VAIN_PAUSE_MS;
   }
 
   /** The probe found the session alive when this page looked like this. */
-  noteHarmless(url: URL, look: Look): void {
+  noteHarmless(url: URL, signs: PageSigns): void {
     this.noteSessionLasted();
     this.#harmless ??= new LRUCache({ max: 500, ttl: HARMLESS_FOR_MS });
-    this.#harmless.set(harmlessKey(url, look), look.textLength);
+    this.#harmless.set(harmlessKey(url, signs), signs.textLength);
   }
 
-  isHarmless(url: URL, look: Look): boolean {
-    const length = this.#harmless?.get(harmlessKey(url, look));
-    return length !== undefined && Math.abs(length - look.textLength) <= length * LENGTH_TOLERANCE;
+  isHarmless(url: URL, signs: PageSigns): boolean {
+    const length = this.#harmless?.get(harmlessKey(url, signs));
+    return length !== undefined && Math.abs(length - signs.textLength) <= length * LENGTH_TOLERANCE;
   }
 }
 
-function harmlessKey(url: URL, { loginForm, signInLink, dataRefused }: Look): string {
+const bySession = new WeakMap<OpenSession, Traffic>();
+
+export function trafficOf({ session }: Lease): Traffic {
+  const traffic = bySession.get(session) ?? new Traffic();
+  bySession.set(session, traffic);
+  return traffic;
+}
+
+function harmlessKey(url: URL, { loginForm, signInLink, dataRefused }: PageSigns): string {
   return `${loginForm} ${signInLink} ${dataRefused} ${url.href}`;
 }
 

@@ -6,9 +6,8 @@ import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
 import { VERSION } from '../../contract/version.ts';
-import { type MasterKeys, wrap } from '../../core/keys/master-keys.ts';
-import type { SealedStore } from '../../core/keys/sealed-store.ts';
-import { readVault } from '../../core/keys/vault-row.ts';
+import type { Core } from '../../core/core.ts';
+import type { Database } from '../../core/store/database.ts';
 import { ensureKnown } from '../../core/store/migrate.ts';
 import { openSnapshot } from '../../core/store/snapshot.ts';
 import { generateKey, type Key } from '../../core/vault/key.ts';
@@ -33,20 +32,33 @@ type Header = z.output<typeof Header>;
 
 export type Backup = Contents & Pick<Header, 'version' | 'createdAt'>;
 
+export interface BackupParts extends Core {
+  /** Puts a key under the master key. Nothing here can take one out. */
+  wrapKey(db: Database, binding: Binding, key: Key): Promise<string>;
+}
+
+/** Whoever restores has the master key. */
+interface Unwrapper {
+  keyFor(wrapped: string): Promise<unknown>;
+  unwrap(binding: Binding, wrapped: string): Promise<Key>;
+}
+
 /** One moment of the whole store, while the gateway goes on serving. */
-export async function* writeBackup({ db, keyring }: SealedStore): AsyncGenerator<string> {
+export async function* writeBackup({ db, wrapKey }: BackupParts): AsyncGenerator<string> {
   const snapshot = await openSnapshot(db);
   try {
-    const master = await keyring.masters.keyFor((await readVault(snapshot.db)).sealed);
-    yield* backupLines(master, await readContents(snapshot.db));
+    yield* backupLines((binding, key) => wrapKey(snapshot.db, binding, key), await readContents(snapshot.db));
   } finally {
     await snapshot.close();
   }
 }
 
-export async function* backupLines(master: Key, { migrations, batches }: Contents): AsyncGenerator<string> {
+export async function* backupLines(
+  wrap: (binding: Binding, key: Key) => Promise<string> | string,
+  { migrations, batches }: Contents,
+): AsyncGenerator<string> {
   const key = generateKey(newId('backup'));
-  const wrapped = wrap(master, keyBinding(key.id), key);
+  const wrapped = await wrap(keyBinding(key.id), key);
   const facts: Header = {
     keyporterBackup: FORMAT,
     version: VERSION,
@@ -67,7 +79,7 @@ export async function* backupLines(master: Key, { migrations, batches }: Content
 }
 
 /** Refuses at once what is no backup, too new, or under another master key. Damage is thrown by `batches`. */
-export async function readBackup(lines: AsyncIterator<string>, masters: MasterKeys): Promise<Backup> {
+export async function readBackup(lines: AsyncIterator<string>, masters: Unwrapper): Promise<Backup> {
   const header: string = (await lines.next()).value ?? '';
   const { version, createdAt, migrations, keyId, key: wrapped } = parseHeader(header);
   await masters.keyFor(wrapped);

@@ -1,15 +1,15 @@
-import type { Reply } from '../../contract/api/conversations.ts';
+import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { readAgent } from '../../core/identity/agents.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { Conversations } from '../chat/conversations.ts';
 import { readConversation, updateConversation } from '../chat/records.ts';
 import type { ConversationRow } from '../chat/tables.ts';
 import { answerLinkCode, findIdentity, linkCodeIn, voidLinkCode } from './links.ts';
 import type { Incoming } from './messages.ts';
-import { agentOf } from './records.ts';
 import type { ChannelRow } from './tables.ts';
 
-export interface Desk {
+export interface Answering {
   db: Database;
   conversations: Conversations;
   signal: AbortSignal;
@@ -30,20 +30,20 @@ const START_AGAIN = /^new chat[.!]?$/i;
 const LOOK_MS = 10_000;
 
 /** What to say to a message, as Markdown. It may be asked again after a restart, and the agent still gets one turn. */
-export async function answer(desk: Desk, channel: ChannelRow, message: Incoming): Promise<string> {
+export async function answer(parts: Answering, channel: ChannelRow, message: Incoming): Promise<string> {
   const code = linkCodeIn(message.text);
-  if (code) return answerCode(desk.db, channel, message, code);
+  if (code) return answerCode(parts.db, channel, message, code);
   if (!message.text) return NOTICES.notText;
-  const memberId = await principalOf(desk.db, channel, message);
-  const conversation = await desk.conversations.open({
-    agent: await agentOf(desk.db, channel),
+  const memberId = await principalOf(parts.db, channel, message);
+  const conversation = await parts.conversations.open({
+    agent: await readAgent(parts.db, channel.agentId),
     channel: channel.kind,
     memberId,
     key: JSON.stringify([channel.id, message.place, message.thread, message.sender]),
   });
-  const text = await converse(desk, conversation, message);
+  const text = await converse(parts, conversation, message);
   // What a member's logins brought is not for a chat that was unlinked meanwhile.
-  return memberId === null || memberId === (await principalOf(desk.db, channel, message)) ? text : '';
+  return memberId === null || memberId === (await principalOf(parts.db, channel, message)) ? text : '';
 }
 
 /** Where others read or write, everyone is a visitor. */
@@ -59,11 +59,11 @@ async function answerCode(db: Database, channel: ChannelRow, message: Incoming, 
 }
 
 async function converse(
-  desk: Desk,
+  parts: Answering,
   conversation: ConversationRow,
   { text, event, forwarded }: Incoming,
 ): Promise<string> {
-  const { db, conversations, signal } = desk;
+  const { db, conversations, signal } = parts;
   const { id } = conversation;
   /** It is kept, but the chat no longer finds it. */
   const retire = (notice: string): Promise<string> => updateConversation(db, id, { key: id }).then(() => notice);
@@ -82,6 +82,6 @@ async function converse(
   }
 }
 
-export function replyText({ text, problem }: Reply): string {
+export function replyText({ text, problem }: ChatReply): string {
   return [text, problem?.detail].filter(Boolean).join('\n\n');
 }

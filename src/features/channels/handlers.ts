@@ -2,38 +2,38 @@ import { type channelRoutes, MESSAGE_LENGTH } from '../../contract/api/channels.
 import { Secret } from '../../contract/secret.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import type { Handlers } from '../handler.ts';
+import { atomic } from '../handler.ts';
 import { eventStream } from '../http/event-stream.ts';
-import { describeLink, finishLink, startLink, unlink } from './links.ts';
+import { describeChannelLink, finishLink, startLink, unlink } from './links.ts';
 import { addChannel, changeChannel, describeChannel, findChannel, listChannels, removeChannel } from './records.ts';
-import { openWidget, sendAsVisitor, visitorEvents } from './widget.ts';
-import { findVisitor } from './widget-visitors.ts';
+import type { Relay } from './relay.ts';
+import type { ChannelParts } from './tables.ts';
+import { findVisitor, openWidget, sendAsVisitor, visitorEvents } from './widget.ts';
 
 const LINK_WARNING =
   "In that private chat the agent will act for you, with the private logins that you granted it. Whoever holds your account there, or the credentials of the channel's app, can then do the same.";
 
-export const channelHandlers: Handlers<typeof channelRoutes> = {
-  'GET /api/v1/channels': async ({ member }, { db, access }) =>
-    Promise.all((await listChannels(db, member)).map((channel) => describeChannel(access, member, channel))),
+export const channelHandlers: Handlers<typeof channelRoutes, ChannelParts & { relay: Relay }> = {
+  'GET /api/v1/channels': async ({ member }, parts) =>
+    Promise.all((await listChannels(parts.db, member)).map((channel) => describeChannel(parts, member, channel))),
 
-  'POST /api/v1/channels': async ({ member, body }, { access }) =>
-    describeChannel(access, member, await addChannel(access, member, body)),
+  'POST /api/v1/channels': async ({ member, body }, parts) =>
+    describeChannel(parts, member, await addChannel(parts, member, body)),
 
-  'GET /api/v1/channels/{id}': async ({ member, params }, { db, access }) =>
-    describeChannel(access, member, await findChannel(db, member, params.id)),
+  'GET /api/v1/channels/{id}': async ({ member, params }, parts) =>
+    describeChannel(parts, member, await findChannel(parts.db, member, params.id)),
 
-  'PATCH /api/v1/channels/{id}': async ({ member, params, body }, { db, access }) =>
-    describeChannel(
-      access,
-      member,
-      await changeChannel(access, member, await findChannel(db, member, params.id), body),
-    ),
+  'PATCH /api/v1/channels/{id}': atomic(async ({ member, params, body }, parts) => {
+    const channel = await findChannel(parts.db, member, params.id);
+    return describeChannel(parts, member, await changeChannel(parts, member, channel, body));
+  }),
 
   'DELETE /api/v1/channels/{id}': async ({ member, params }, { db }) =>
     removeChannel(db, member, await findChannel(db, member, params.id)),
 
   'GET /api/v1/channel-links': async ({ member }, { db }) => {
     const channels = (await listChannels(db, member)).filter(({ kind }) => kind !== 'widget');
-    return Promise.all(channels.map((channel) => describeLink(db, member, channel)));
+    return Promise.all(channels.map((channel) => describeChannelLink(db, member, channel)));
   },
 
   'POST /api/v1/channels/{id}/link': async ({ member, params }, { db }) => {
@@ -44,7 +44,7 @@ export const channelHandlers: Handlers<typeof channelRoutes> = {
   'PUT /api/v1/channels/{id}/link': async ({ member, params, body }, { db }) => {
     const channel = await findChannel(db, member, params.id);
     await finishLink(db, member, channel, body.code);
-    return describeLink(db, member, channel);
+    return describeChannelLink(db, member, channel);
   },
 
   'DELETE /api/v1/channels/{id}/link': async ({ member, params }, { db }) =>
@@ -69,7 +69,7 @@ export const channelHandlers: Handlers<typeof channelRoutes> = {
 
   'POST /channels/{id}/widget/events': async ({ params, request, body }, parts) => {
     const { id } = await findVisitor(parts.db, await openWidget(parts.db, params.id, request), new Secret(body.token));
-    await countAttempt(parts.db, ['streamsOfVisitor', id]);
+    await countAttempt(parts.db, [200, 'streamsOfVisitor', id]);
     return eventStream(visitorEvents(parts, id, body.after, request.signal));
   },
 };

@@ -4,8 +4,9 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Member } from '../../core/identity/members.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import type { ChannelIdentityRow, ChannelRow } from './tables.ts';
@@ -121,7 +122,11 @@ export function findIdentity(
     .executeTakeFirst();
 }
 
-export async function describeLink(db: Database, member: Member, { id, name, kind }: ChannelRow): Promise<ChannelLink> {
+export async function describeChannelLink(
+  db: Database,
+  member: Member,
+  { id, name, kind }: ChannelRow,
+): Promise<ChannelLink> {
   const identity = await db
     .selectFrom('channelIdentities')
     .select(['sender', 'createdAt as linkedAt'])

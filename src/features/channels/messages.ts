@@ -3,16 +3,15 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
+import type { Core } from '../../core/core.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
-import type { SealedStore } from '../../core/keys/sealed-store.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { flag } from '../../core/store/tables.ts';
 import { countMessage } from './records.ts';
-import type { ChannelMessageRow, ChannelRow } from './tables.ts';
+import type { ChannelMessageRow, ChannelParts, ChannelRow } from './tables.ts';
 
 /** Meta retries a delivery for seven days. An older message is not taken, as its receipt may be gone. */
 export const OLDEST_MS = 8 * 86_400_000;
-export const CLAIM_MS = 30_000;
 
 /** A person's message on Slack or WhatsApp. */
 export interface Incoming {
@@ -41,12 +40,12 @@ function digest(...parts: unknown[]): string {
  * @returns Its thread, if it was stored.
  */
 export async function receive(
-  { db, keyring }: SealedStore,
+  { db, sealer }: ChannelParts,
   channel: ChannelRow,
   message: Incoming,
 ): Promise<string | undefined> {
   const place = { id: newId('message'), workspaceId: channel.workspaceId };
-  const sealed = await keyring.seal('channelMessages', place, new Secret(message));
+  const sealed = await sealer.seal('channelMessages', place, new Secret(message));
   const thread = digest(channel.id, message.place, message.thread);
   return atomically(db, async (tx) => {
     const receipt = await tx
@@ -57,7 +56,8 @@ export async function receive(
       .executeTakeFirst();
     if (!receipt) return undefined;
     const excess = await isRefused(countMessage(tx, channel, message.sender));
-    if (excess && (await isRefused(countAttempt(tx, ['limitNotices', channel.id, message.sender])))) return undefined;
+    if (excess && (await isRefused(countAttempt(tx, [1, 'limitNotices', channel.id, message.sender]))))
+      return undefined;
     await tx
       .insertInto('channelMessages')
       .values({
@@ -81,38 +81,31 @@ function isRefused(counting: Promise<void>): Promise<boolean> {
   );
 }
 
-/** Takes a thread's oldest message, unless a node is answering one of that thread. */
-export function claimNext(db: Database, thread: string): Promise<ChannelMessageRow | undefined> {
-  const ofThread = db.selectFrom('channelMessages').select('id').where('thread', '=', thread);
+export function oldestMessage(db: Database, thread: string): Promise<ChannelMessageRow | undefined> {
   return db
-    .updateTable('channelMessages')
-    .set({ claimedUntil: timestamp(CLAIM_MS) })
-    .where('id', '=', ofThread.orderBy('position').limit(1))
-    .where((eb) => eb('claimedUntil', 'is', null).or('claimedUntil', '<', timestamp()))
-    .where((eb) => eb.not(eb.exists(ofThread.where('claimedUntil', '>=', timestamp()))))
-    .returningAll()
+    .selectFrom('channelMessages')
+    .selectAll()
+    .where('thread', '=', thread)
+    .orderBy('position')
+    .limit(1)
     .executeTakeFirst();
 }
 
-export async function noteProgress(
-  db: Database,
-  id: string,
-  progress: Partial<Pick<ChannelMessageRow, 'claimedUntil' | 'posted'>>,
-): Promise<void> {
-  await db.updateTable('channelMessages').set(progress).where('id', '=', id).execute();
+export async function notePosted(db: Database, id: string, posted: number): Promise<void> {
+  await db.updateTable('channelMessages').set({ posted }).where('id', '=', id).execute();
 }
 
 export async function dropMessage(db: Database, id: string): Promise<void> {
   await db.deleteFrom('channelMessages').where('id', '=', id).execute();
 }
 
-/** The threads that have messages and no node at work on them. */
-export async function unattendedThreads(db: Database): Promise<string[]> {
+/** The threads that have messages and no other node at work on them. */
+export async function unattendedThreads({ db, claims }: Core): Promise<string[]> {
   const rows = await db
     .selectFrom('channelMessages')
     .select('thread')
-    .groupBy('thread')
-    .having((eb) => eb(eb.fn.coalesce(eb.fn.max('claimedUntil'), eb.val('')), '<', timestamp()))
+    .distinct()
+    .where('thread', 'not in', claims.ofOthers())
     .execute();
   return rows.map(({ thread }) => thread);
 }

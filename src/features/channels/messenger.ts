@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
+import { retryAfterMs } from '../../core/net/retry-after.ts';
 import type { Incoming } from './messages.ts';
 
 export type Fetch = (address: string | URL | Request, init?: RequestInit) => Promise<Response>;
@@ -33,7 +34,7 @@ const REQUEST_MS = 20_000;
  * A `fetch` that waits and tries again while the service says that it did not take the request. One that may have
  * arrived, such as a timeout, is not repeated: the person would get the reply twice.
  */
-export function patient(fetch: Fetch, signal: AbortSignal, throttled?: (body: string) => boolean): Fetch {
+export function retrying(fetch: Fetch, signal: AbortSignal, throttled?: (body: string) => boolean): Fetch {
   return async (address, init) => {
     for (let tries = 0; ; tries++) {
       const response = await fetch(address, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
@@ -41,7 +42,7 @@ export function patient(fetch: Fetch, signal: AbortSignal, throttled?: (body: st
       const waitMs = WAITS_MS[tries];
       const later = response.status === 429 || response.status === 503 || throttled?.(body);
       if (!later || waitMs === undefined) return new Response(body || null, response);
-      const askedMs = Number(response.headers.get('retry-after')) * 1000;
+      const askedMs = retryAfterMs(response.headers.get('retry-after'));
       await sleep(Math.min(askedMs || waitMs, LONGEST_WAIT_MS), undefined, { signal });
     }
   };

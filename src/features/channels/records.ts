@@ -10,22 +10,23 @@ import { newId } from '../../contract/ids.ts';
 import { parseInput } from '../../contract/parse.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
-import { findAgent } from '../../core/identity/agents.ts';
-import { countAttempt, MOST_TRIES } from '../../core/identity/attempts.ts';
+import { audit } from '../../core/audit/audit.ts';
+import type { Core } from '../../core/core.ts';
+import { findAgent, readAgent } from '../../core/identity/agents.ts';
+import { countAttempt } from '../../core/identity/attempts.ts';
 import type { Member } from '../../core/identity/members.ts';
-import type { SealedStore } from '../../core/keys/sealed-store.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { nameKey, nameTaken } from '../../core/store/names.ts';
-import type { AgentRow } from '../../core/store/tables.ts';
 import { flag } from '../../core/store/tables.ts';
 import { findDefinition } from '../runner/definitions.ts';
-import type { ChannelRow } from './tables.ts';
+import type { ChannelParts, ChannelRow } from './tables.ts';
 import { serverWarnings, visitorWarnings } from './visitor-warnings.ts';
 
+const DEFAULT_MESSAGE_LIMIT = 1000;
 const CREDENTIALS = { slack: SlackCredentials, whatsapp: WhatsAppCredentials };
 
-export async function addChannel({ db, keyring }: SealedStore, admin: Member, input: NewChannel): Promise<ChannelRow> {
+export async function addChannel({ db, sealer }: ChannelParts, admin: Member, input: NewChannel): Promise<ChannelRow> {
   const agent = await findAgent(db, admin, input.agent);
   await findDefinition(db, agent);
   const place = { id: newId('channel'), workspaceId: admin.workspaceId };
@@ -41,11 +42,11 @@ export async function addChannel({ db, keyring }: SealedStore, admin: Member, in
     name: input.name,
     nameKey: nameKey(input.name),
     enabled: 1,
-    messageLimit: input.messageLimit ?? MOST_TRIES.messagesOnChannel,
+    messageLimit: input.messageLimit ?? DEFAULT_MESSAGE_LIMIT,
     origins: JSON.stringify(origins),
     greeting,
     problem: null,
-    sealed: await keyring.seal('channels', place, new Secret(credentials)),
+    sealed: await sealer.seal('channels', place, new Secret(credentials)),
     createdAt: timestamp(),
   };
   return atomically(db, async (tx) => {
@@ -77,14 +78,14 @@ export function openChannel(db: Database, id: string): Promise<ChannelRow | unde
 
 /** New credentials may be another app's, whose holder could speak as anyone, so no link outlives the old ones. */
 export async function changeChannel(
-  { db, keyring }: SealedStore,
+  { db, sealer }: ChannelParts,
   admin: Member,
   channel: ChannelRow,
   change: ChannelChange,
 ): Promise<ChannelRow> {
   const { name = channel.name, enabled, messageLimit, origins, greeting } = change;
   const credentials = checkAgainstKind(channel, change);
-  const sealed = credentials && (await keyring.seal('channels', channel, credentials));
+  const sealed = credentials && (await sealer.seal('channels', channel, credentials));
   return atomically(db, async (tx) => {
     const others = (await listChannels(tx, admin)).filter(({ id }) => id !== channel.id);
     if (others.some((other) => other.nameKey === nameKey(name))) throw nameTaken('channel', name);
@@ -111,14 +112,10 @@ function checkAgainstKind({ kind }: ChannelRow, change: ChannelChange): Secret<u
   return new Secret(parseInput(CREDENTIALS[kind], change.credentials, 'credentials'));
 }
 
-export function agentOf(db: Database, { agentId }: ChannelRow): Promise<AgentRow> {
-  return db.selectFrom('agents').selectAll().where('id', '=', agentId).executeTakeFirstOrThrow();
-}
-
 /** Refuses a message over a rate limit. The visitor's comes first, so that one of them cannot use up the channel's. */
 export async function countMessage(db: Database, channel: ChannelRow, visitor: string): Promise<void> {
-  await countAttempt(db, ['messagesFromVisitor', channel.id, visitor]);
-  await countAttempt(db, ['messagesOnChannel', channel.id], channel.messageLimit);
+  await countAttempt(db, [30, 'messagesFromVisitor', channel.id, visitor]);
+  await countAttempt(db, [channel.messageLimit, 'messagesOnChannel', channel.id]);
 }
 
 export async function noteProblem(db: Database, channel: ChannelRow, problem: string | null): Promise<void> {
@@ -133,13 +130,9 @@ export function removeChannel(db: Database, admin: Member, channel: ChannelRow):
   });
 }
 
-export async function describeChannel(
-  { db, publicUrl }: { db: Database; publicUrl(): URL },
-  admin: Member,
-  row: ChannelRow,
-): Promise<Channel> {
+export async function describeChannel({ db, publicUrl }: Core, admin: Member, row: ChannelRow): Promise<Channel> {
   const { id, name, kind, messageLimit, greeting, problem, createdAt } = row;
-  const agent = await agentOf(db, row);
+  const agent = await readAgent(db, row.agentId);
   const warnings = [...(await visitorWarnings(db, admin))({ channelId: id }), ...(await serverWarnings(db, id))];
   return {
     id,

@@ -6,7 +6,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import { chatText } from './chat-text.ts';
 import type { Incoming } from './messages.ts';
-import { badSignature, type Fetch, type Messenger, notDelivered, patient } from './messenger.ts';
+import { badSignature, type Fetch, type Messenger, notDelivered, retrying } from './messenger.ts';
 
 /** Every other subtype is an edit, a deletion, a bot or a notice. */
 const FROM_A_PERSON = new Set<unknown>([undefined, 'file_share', 'thread_broadcast']);
@@ -29,7 +29,7 @@ export function slack(credentials: Secret<SlackCredentials>, fetch: Fetch, signa
       const { ok, error } = await callSlackApi(
         'chat.postMessage',
         { channel: place, thread_ts: thread, text, ...ONLY_TEXT },
-        { token, apiUrl: apiUrl?.replace(/\/?$/, '/'), contentType: 'json', fetch: patient(fetch, signal) },
+        { token, apiUrl: apiUrl?.replace(/\/?$/, '/'), contentType: 'json', fetch: retrying(fetch, signal) },
       ).catch((failure) =>
         failure instanceof SlackApiError ? { ok: false, error: failure.status } : Promise.reject(failure),
       );

@@ -1,6 +1,8 @@
 import type { Generated } from 'kysely';
 import type { ChannelKind } from '../../contract/api/channels.ts';
 import type { Flag, SealedRow } from '../../core/store/tables.ts';
+import type { Conversations } from '../chat/conversations.ts';
+import type { FeatureCore } from '../feature.ts';
 
 /** Sealed: the service's credentials and the address that they go to. */
 export interface ChannelRow extends SealedRow {
@@ -31,8 +33,6 @@ export interface ChannelMessageRow extends SealedRow {
   /** A hash. One thread's messages are answered in turn. */
   thread: string;
   position: number;
-  /** A node renews this while it answers. */
-  claimedUntil: string | null;
   /** It came over a rate limit, so it gets a notice and does not reach the agent. */
   excess: Flag;
   /** How many parts of the reply have been posted. */
@@ -60,12 +60,19 @@ export interface ChannelLinkCodeRow {
   expiresAt: string;
 }
 
-export interface ChannelTables {
-  channels: ChannelRow;
-  channelReceipts: ChannelReceiptRow;
-  channelMessages: ChannelMessageRow;
-  channelIdentities: ChannelIdentityRow;
-  channelLinkCodes: ChannelLinkCodeRow;
-  /** The token by which a browser holds its conversation in a widget. */
-  widgetVisitors: { tokenHash: string; channelId: string; conversationId: string };
+declare module '../../core/store/tables.ts' {
+  interface Tables {
+    channels: ChannelRow;
+    channelReceipts: ChannelReceiptRow;
+    channelMessages: ChannelMessageRow;
+    channelIdentities: ChannelIdentityRow;
+    channelLinkCodes: ChannelLinkCodeRow;
+    /** The token by which a browser holds its conversation in a widget. */
+    widgetVisitors: { tokenHash: string; channelId: string; conversationId: string };
+  }
+}
+
+export interface ChannelParts extends FeatureCore<'channels' | 'channelMessages'> {
+  conversations: Conversations;
+  fetch: typeof globalThis.fetch;
 }

@@ -5,7 +5,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import { chatText } from './chat-text.ts';
 import { type Incoming, OLDEST_MS } from './messages.ts';
-import { badSignature, type Fetch, type Messenger, notDelivered, patient } from './messenger.ts';
+import { badSignature, type Fetch, type Messenger, notDelivered, retrying } from './messenger.ts';
 
 type Inbound = Parameters<WhatsAppAdapter['handleInboundMessage']>[0] & { group_id?: string };
 
@@ -14,7 +14,7 @@ const THROTTLED = /"code":\s*(130429|131056)\b/;
 const UNANSWERED = new Set(['reaction', 'request_welcome']);
 
 export function whatsApp(credentials: Secret<WhatsAppCredentials>, fetch: Fetch, signal: AbortSignal): Messenger {
-  const send = patient(fetch, signal, (body) => THROTTLED.test(body));
+  const send = retrying(fetch, signal, (body) => THROTTLED.test(body));
   const connect = (): Adapter => new Adapter(credentials.reveal(), send);
   return {
     async read({ url, method, headers }, body) {

@@ -1,16 +1,14 @@
 import type { WidgetEvent } from '../../contract/api/channels.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
+import { readAgent } from '../../core/identity/agents.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import type { Database } from '../../core/store/database.ts';
-import { generateToken } from '../../core/vault/token.ts';
-import type { GatewayParts } from '../../server/gateway-parts.ts';
-import { readEntries } from '../chat/entries.ts';
+import { generateToken, hashToken } from '../../core/vault/token.ts';
 import type { ConversationRow } from '../chat/tables.ts';
 import { NOTICES, replyText } from './answer.ts';
-import { agentOf, countMessage, noteProblem, openChannel } from './records.ts';
-import type { ChannelRow } from './tables.ts';
-import { addVisitor, findVisitor } from './widget-visitors.ts';
+import { countMessage, noteProblem, openChannel } from './records.ts';
+import type { ChannelParts, ChannelRow } from './tables.ts';
 
 /** A browser cannot lie about its page's origin. Any other program can, and the rate limits are there for those. */
 export async function openWidget(db: Database, id: string, request: Request): Promise<ChannelRow> {
@@ -27,14 +25,14 @@ export async function openWidget(db: Database, id: string, request: Request): Pr
 
 /** Gives the visitor's token: the one that came, or that of a new conversation. */
 export async function sendAsVisitor(
-  parts: GatewayParts,
+  parts: ChannelParts,
   channel: ChannelRow,
   { token, text, remoteAddress }: { token?: string | undefined; text: string; remoteAddress: string },
 ): Promise<Secret> {
   const { db, conversations } = parts;
   const held = token === undefined ? generateToken() : new Secret(token);
   const known = token === undefined ? undefined : await findVisitor(db, channel, held);
-  await countAttempt(db, ['messagesFromAddress', channel.id, remoteAddress]);
+  await countAttempt(db, [100, 'messagesFromAddress', channel.id, remoteAddress]);
   await countMessage(db, channel, held.reveal());
   await conversations.send(known ?? (await start(parts, channel, held)), { text });
   return held;
@@ -42,13 +40,13 @@ export async function sendAsVisitor(
 
 /** Why an agent cannot answer is for the channel's admins, as it names their models and settings. */
 async function start(
-  { db, conversations }: GatewayParts,
+  { db, conversations }: ChannelParts,
   channel: ChannelRow,
   token: Secret,
 ): Promise<ConversationRow> {
   try {
     const conversation = await conversations.open({
-      agent: await agentOf(db, channel),
+      agent: await readAgent(db, channel.agentId),
       channel: 'widget',
       memberId: null,
     });
@@ -64,7 +62,7 @@ async function start(
 
 /** Messages and replies, and nothing of the agent's steps. It ends once no reply is due, so an idle page holds no connection. */
 export async function* visitorEvents(
-  { access, conversations }: GatewayParts,
+  { conversations }: ChannelParts,
   id: string,
   start: number,
   signal: AbortSignal,
@@ -80,8 +78,27 @@ export async function* visitorEvents(
       if (data.kind === 'reply') yield { event: 'reply', id: after, data: { text: replyText(data) } };
     } else if (data.busy) {
       yield { event: 'draft', data: { text: data.text || said } };
-    } else if ((await readEntries(access, id, { after, limit: 1 })).length === 0) {
+    } else if (!(await conversations.hasEntryAfter(id, after))) {
       return yield { event: 'end', data: {} };
     }
   }
+}
+
+async function addVisitor(db: Database, channel: ChannelRow, token: Secret, { id }: ConversationRow): Promise<void> {
+  await db
+    .insertInto('widgetVisitors')
+    .values({ tokenHash: hashToken(token), channelId: channel.id, conversationId: id })
+    .execute();
+}
+
+/** The conversation that a visitor's token holds on this widget. */
+export async function findVisitor(db: Database, channel: ChannelRow, token: Secret): Promise<ConversationRow> {
+  const conversation = await db
+    .selectFrom('widgetVisitors')
+    .innerJoin('conversations', 'conversations.id', 'conversationId')
+    .selectAll('conversations')
+    .where((eb) => eb.and({ tokenHash: hashToken(token), channelId: channel.id }))
+    .executeTakeFirst();
+  if (conversation) return conversation;
+  throw new KeyporterError('link_expired', 'This conversation is no longer kept. Send a message to start a new one.');
 }

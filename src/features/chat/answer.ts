@@ -1,20 +1,20 @@
-import type { Reply } from '../../contract/api/conversations.ts';
+import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { saveUsage } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { findDefinition } from '../runner/definitions.ts';
-import { equip, type Workshop } from '../runner/equip.ts';
 import { type Turn, takeTurn } from '../runner/loop.ts';
+import { prepareTurn } from '../runner/prepare.ts';
+import { saveUsage } from '../runner/run-queue.ts';
 import { explain } from '../runner/work.ts';
 import { briefing } from './briefing.ts';
 import { callInChat } from './call-in-chat.ts';
-import type { Chat } from './chat.ts';
 import { readEntries } from './entries.ts';
 import { recall, remember } from './memory.ts';
 import { namedHosts } from './named-sites.ts';
+import { TurnOutput } from './output.ts';
+import type { ChatParts, ChatTurn } from './parts.ts';
 import { readConversation } from './records.ts';
 import type { ConversationRow } from './tables.ts';
-import { Voice } from './voice.ts';
 
 interface Occasion {
   conversation: ConversationRow;
@@ -28,60 +28,60 @@ const RESUMED = '[From Keyporter: the person has granted your request. Go on wit
 const TOLD_TO_VISITORS = 'The assistant could not finish its answer. Please try again.';
 
 /** Takes the turn for one message, and writes its reply however the turn ends. */
-export async function answer(shop: Workshop, { conversation, run, position, signal }: Occasion): Promise<void> {
-  const { access, transcripts } = shop;
-  const voice = new Voice(access, conversation, run);
+export async function answer(parts: ChatParts, { conversation, run, position, signal }: Occasion): Promise<void> {
+  const { transcripts } = parts.runner;
+  const output = new TurnOutput(parts, conversation, run);
   let text: string | undefined;
-  let problem: Reply['problem'] = null;
+  let problem: ChatReply['problem'] = null;
   try {
     signal.throwIfAborted();
-    const memory = await recall(access, conversation.id);
-    const [entry] = await readEntries(access, conversation.id, { after: position - 1, limit: 1 });
+    const memory = await recall(parts, conversation.id);
+    const [entry] = await readEntries(parts, conversation.id, { after: position - 1, limit: 1 });
     const said = entry?.kind === 'message' ? entry.text : RESUMED;
     if (entry?.kind === 'message' && !entry.forwarded) memory.named.push(...namedHosts(said));
     memory.history.push({ role: 'user', text: said });
     transcripts.add(run, { kind: 'task', text: said });
-    await remember(access, conversation, memory);
-    text = await converse({ shop, conversation, run, memory, voice }, signal).finally(() =>
-      remember(access, conversation, memory),
+    await remember(parts, conversation, memory);
+    text = await converse({ parts, conversation, run, memory, output }, signal).finally(() =>
+      remember(parts, conversation, memory),
     );
     if (!text) throw new KeyporterError('model_error', 'The model ended without an answer. Reword your message.');
   } catch (error) {
-    if (!(await readConversation(access.db, conversation.id))) return;
-    const { code, message } = explain(access, run, error);
+    if (!(await readConversation(parts.db, conversation.id))) return;
+    const { code, message } = explain(parts, run, error);
     transcripts.add(run, { kind: 'note', text: message });
     // The cause may name a provider, a server or a site, which are the workspace's business.
-    problem = { code, detail: conversation.memberId ? transcripts.mask(run, message) : TOLD_TO_VISITORS };
+    problem = { code, detail: conversation.memberId ? run.mask.kept(message) : TOLD_TO_VISITORS };
   }
-  await voice.reply(position, text, problem);
+  await output.reply(position, text, problem);
 }
 
 /** The definition is read anew for each turn, and its limits bound that turn. */
-async function converse(chat: Chat, signal: AbortSignal): Promise<string> {
-  const { shop, run, memory, voice } = chat;
-  const { db } = shop.access;
+async function converse(chat: ChatTurn, signal: AbortSignal): Promise<string> {
+  const { parts, run, memory, output } = chat;
+  const { db } = parts;
   const before = await db.selectFrom('runs').select(['steps', 'tokens']).where('id', '=', run.id).executeTakeFirst();
   const usage = { steps: 0, tokens: 0 };
   const closers: (() => unknown)[] = [];
   try {
     const definition = await findDefinition(db, run.caller.agent);
-    const equipment = await equip(shop, run, definition, signal, (close) => closers.push(close));
+    const prepared = await prepareTurn(parts.runner, run, definition, signal, (close) => closers.push(close));
     const turn: Turn = {
-      ...equipment,
-      system: `${equipment.system}\n\n${await briefing(shop.access, run.caller)}`,
-      extraTools: equipment.extraTools.map((tool) => ({
+      ...prepared,
+      system: `${prepared.system}\n\n${await briefing(parts, chat.conversation)}`,
+      extraTools: prepared.extraTools.map((tool) => ({
         ...tool,
-        call: (input, signal) => voice.step(tool.name, null, () => tool.call(input, signal)),
+        call: (input, signal) => output.step(tool.name, null, () => tool.call(input, signal)),
       })),
       history: memory.history,
       usage,
       signal,
-      onText: (text) => voice.hear(text),
-      callTool: (_toolbox, _run, call) => voice.step(call.name, call.input, () => callInChat(chat, call)),
+      onText: (text) => output.hear(text),
+      callTool: (_toolbox, _run, call) => output.step(call.name, call.input, () => callInChat(chat, call)),
       // A person is at hand, so the model tells them of a refusal.
       stopsAt: () => false,
     };
-    return await takeTurn(shop, run, turn);
+    return await takeTurn(parts.runner, run, turn);
   } finally {
     await Promise.allSettled(closers.map((close) => close()));
     const { steps = 0, tokens = 0 } = before ?? {};

@@ -1,6 +1,6 @@
-import type { Access } from '../../core/core.ts';
-import type { AgentCaller } from '../../tools/runs/run.ts';
+import type { Talk } from './adding-rules.ts';
 import { judgeAdding } from './adding-rules.ts';
+import type { ChatStore } from './tables.ts';
 import { addingTermsOf } from './website-access.ts';
 
 const ALWAYS = `You are in a conversation with a person.
@@ -13,18 +13,18 @@ const ADDING = {
 };
 
 /** What the model is told of the conversation, beside its definition. None of it is relied on. */
-export async function briefing({ db, publicUrl }: Access, caller: AgentCaller): Promise<string> {
-  const terms = await addingTermsOf(db, caller);
+export async function briefing({ db, publicUrl }: ChatStore, conversation: Talk): Promise<string> {
+  const terms = await addingTermsOf(db, conversation);
   const hasCards = terms.channel === 'console';
-  const verdict = judgeAdding(terms, !hasCards);
-  const lines = [ALWAYS, ADDING[typeof verdict === 'string' ? verdict : 'refuse']];
+  const way = judgeAdding(terms, !hasCards);
+  const lines = [ALWAYS, ADDING[typeof way === 'string' ? way : 'refuse']];
   if (hasCards) {
     lines.push(
       'When a site wants a sign-in, or you need to type or submit, a form or card opens in this chat and your call ' +
         'waits for it. request_access opens one too. "Website access", above the chat, sets how sites are added.',
     );
   }
-  if (caller.memberId) {
+  if (conversation.memberId) {
     const sites = new URL('/sites', publicUrl()).href;
     lines.push(
       `To help set up a site: the main button at ${sites} takes its address. On its page, ${sites}/SITE_ID, "Connect" ` +

@@ -1,14 +1,19 @@
-import { type ConversationEvent, type Draft, LONGEST_MESSAGE, type Reply } from '../../contract/api/conversations.ts';
+import {
+  type ChatReply,
+  type ConversationEvent,
+  type Draft,
+  LONGEST_MESSAGE,
+} from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { AgentRow } from '../../core/store/tables.ts';
+import type { AgentRow, RowKey } from '../../core/store/tables.ts';
 import { findDefinition } from '../runner/definitions.ts';
 import { findModel } from '../runner/endpoints.ts';
-import type { Workshop } from '../runner/equip.ts';
-import { addEntry, openPositions, type Place, readEntries, readReply, readWhole } from './entries.ts';
-import { Host } from './host.ts';
+import { addEntry, openPositions, readEntries, readReply, readWhole } from './entries.ts';
+import type { ChatParts } from './parts.ts';
 import { type ConversationStart, openConversation, readConversation, updateConversation } from './records.ts';
 import { withoutTypedSecrets } from './secret-talk.ts';
 import type { ConversationRow } from './tables.ts';
+import { Turns } from './turns.ts';
 
 /** Proxies drop a connection that is silent for much longer. */
 const QUIET_MS = 15_000;
@@ -24,17 +29,17 @@ export interface Message {
 
 /** What every channel talks to agents through, from any node. The channel checks who is speaking. */
 export class Conversations {
-  readonly #shop: Workshop;
-  readonly #host: Host;
+  readonly #parts: ChatParts;
+  readonly #turns: Turns;
 
-  constructor(shop: Workshop) {
-    this.#shop = shop;
-    this.#host = new Host(shop);
+  constructor(parts: ChatParts) {
+    this.#parts = parts;
+    this.#turns = new Turns(parts);
   }
 
   /** Finds a conversation, or starts it. Another principal with the same key gets another conversation. */
   async open(start: ConversationStart & { agent: AgentRow }): Promise<ConversationRow> {
-    const { db } = this.#shop.access;
+    const { db } = this.#parts;
     await findModel(db, start.agent.workspaceId, (await findDefinition(db, start.agent)).model);
     return openConversation(db, start);
   }
@@ -44,7 +49,7 @@ export class Conversations {
    *
    * @returns Its position.
    */
-  async send(conversation: Place, { text, key, forwarded = false }: Message): Promise<number> {
+  async send(conversation: RowKey, { text, key, forwarded = false }: Message): Promise<number> {
     if (!text.trim() || text.length > LONGEST_MESSAGE) {
       throw new KeyporterError(
         'invalid_request',
@@ -52,31 +57,35 @@ export class Conversations {
       );
     }
     const message = { kind: 'message', text: withoutTypedSecrets(text), forwarded } as const;
-    const position = await addEntry(this.#shop.access, conversation, message, key);
-    this.#host.attend(conversation.id);
+    const position = await addEntry(this.#parts, conversation, message, key);
+    this.#turns.attend(conversation.id);
     return position;
   }
 
   /** The reply to the message at a position, or nothing if the wait ends first. */
-  reply(id: string, position: number, wait: { timeoutMs: number; signal?: AbortSignal }): Promise<Reply | undefined> {
-    const { access } = this.#shop;
-    return access.signals.until(id, () => readReply(access, id, position), wait);
+  reply(
+    id: string,
+    position: number,
+    wait: { timeoutMs: number; signal?: AbortSignal },
+  ): Promise<ChatReply | undefined> {
+    const parts = this.#parts;
+    return parts.signals.until(id, () => readReply(parts, id, position), wait);
   }
 
   /** The entries after a position and the drafts between them, until the signal aborts or the conversation is gone. */
   async *follow(id: string, start: number, signal: AbortSignal): AsyncGenerator<ConversationEvent> {
-    const { access } = this.#shop;
+    const parts = this.#parts;
     let after = start;
     let shown = '';
     const look = async (): Promise<ConversationEvent[] | undefined> => {
-      const entries = await readEntries(access, id, { after, limit: ENTRIES_AT_ONCE });
+      const entries = await readEntries(parts, id, { after, limit: ENTRIES_AT_ONCE });
       if (entries.length > 0) return entries.map((data) => ({ event: 'entry', id: data.position, data }));
-      const draft = await readWhole<Draft>(access, 'conversationDrafts', id);
-      const data = { text: '', step: null, ...draft, busy: (await openPositions(access.db, id)).length > 0 };
+      const draft = await readWhole<Draft>(parts, 'conversationDrafts', id);
+      const data = { text: '', step: null, ...draft, busy: (await openPositions(parts.db, id)).length > 0 };
       return JSON.stringify(data) === shown ? undefined : [{ event: 'draft', data }];
     };
-    while (!signal.aborted && !this.#host.isClosing && (await readConversation(access.db, id))) {
-      const events = await access.signals.until(id, look, { timeoutMs: QUIET_MS, signal });
+    while (!signal.aborted && !this.#turns.isClosing && (await readConversation(parts.db, id))) {
+      const events = await parts.signals.until(id, look, { timeoutMs: QUIET_MS, signal });
       shown = '';
       for (const event of events ?? []) {
         if (event.event === 'entry') after = event.id;
@@ -86,16 +95,20 @@ export class Conversations {
     }
   }
 
+  async hasEntryAfter(id: string, position: number): Promise<boolean> {
+    return ((await readConversation(this.#parts.db, id))?.position ?? 0) > position;
+  }
+
   /** Stops the turn that is under way, on whichever node. Later messages still get theirs. */
   async stop(id: string): Promise<void> {
-    const { db } = this.#shop.access;
+    const { db } = this.#parts;
     const [stopped = null] = await openPositions(db, id);
     await updateConversation(db, id, { stopped, waitsFor: null });
-    this.#host.stop(id, stopped);
+    this.#turns.stop(id, stopped);
   }
 
   /** Turns under way end as interrupted. Messages that wait are answered when a gateway is back. */
   close(): Promise<void> {
-    return this.#host.close();
+    return this.#turns.close();
   }
 }

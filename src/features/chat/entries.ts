@@ -1,17 +1,14 @@
-import type { ConversationEntry, Reply, Said } from '../../contract/api/conversations.ts';
+import type { ChatReply, ConversationEntry, Said } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
 import type { Database } from '../../core/store/database.ts';
-import type { Signals } from '../../core/store/signals.ts';
+import type { RowKey } from '../../core/store/tables.ts';
 import { flag } from '../../core/store/tables.ts';
 import { hashToken } from '../../core/vault/token.ts';
-import type { ConversationRow, EntryRow } from './tables.ts';
+import type { ChatStore, EntryRow } from './tables.ts';
 
-export type Store = { db: Database; keyring: Keyring; signals: Signals };
-export type Place = Pick<ConversationRow, 'id' | 'workspaceId'>;
 type WholeTable = 'conversationMemories' | 'conversationDrafts';
 
 export const MESSAGE_LIMITS = { waiting: 20, inAMinute: 60, entries: 10_000 };
@@ -22,10 +19,10 @@ export const MESSAGE_LIMITS = { waiting: 20, inAMinute: 60, entries: 10_000 };
  * @param given Tells a message from others. One that is there already is not added again.
  * @returns Its position.
  */
-export async function addEntry(store: Store, place: Place, said: Said, given?: string): Promise<number> {
+export async function addEntry(store: ChatStore, place: RowKey, said: Said, given?: string): Promise<number> {
   const { id: conversationId, workspaceId } = place;
   const row = { id: newId('entry'), workspaceId, conversationId, createdAt: timestamp() };
-  const sealed = await store.keyring.seal('conversationEntries', row, new Secret(said));
+  const sealed = await store.sealer.seal('conversationEntries', row, new Secret(said));
   const key = said.kind === 'message' ? hashToken(new Secret(given ?? row.id)) : null;
   const position = await store.db.transaction().execute(async (tx) => {
     const conversation = tx.updateTable('conversations').where('id', '=', conversationId);
@@ -58,7 +55,10 @@ async function admitMessage(tx: Database, id: string, key: string, last: number)
   if (last >= MESSAGE_LIMITS.entries) {
     throw new KeyporterError('limit_reached', 'This conversation is as long as one can be. Start a new one.');
   }
-  const recent = await entries.where('key', 'is not', null).where('createdAt', '>', timestamp(-60_000)).execute();
+  const recent = await entries
+    .where('key', 'is not', null)
+    .where((eb) => eb.between('createdAt', timestamp(-60_000), timestamp(60_000)))
+    .execute();
   const waiting = await openPositions(tx, id);
   if (recent.length < MESSAGE_LIMITS.inAMinute && waiting.length < MESSAGE_LIMITS.waiting) return undefined;
   throw new KeyporterError('too_many_requests', 'Messages are coming faster than they are answered. Wait for a reply.');
@@ -77,7 +77,7 @@ export async function openPositions(db: Database, conversationId: string): Promi
 }
 
 export async function readEntries(
-  { db, keyring }: Store,
+  { db, sealer }: ChatStore,
   conversationId: string,
   { after, limit }: { after: number; limit: number },
 ): Promise<ConversationEntry[]> {
@@ -90,28 +90,32 @@ export async function readEntries(
     .limit(limit)
     .execute();
   return Promise.all(
-    rows.map(async (row) => ({ position: row.position, at: row.createdAt, ...(await openEntry<Said>(keyring, row)) })),
+    rows.map(async (row) => ({ position: row.position, at: row.createdAt, ...(await openEntry<Said>(sealer, row)) })),
   );
 }
 
-export async function readReply(store: Store, conversationId: string, replyTo: number): Promise<Reply | undefined> {
+export async function readReply(
+  store: ChatStore,
+  conversationId: string,
+  replyTo: number,
+): Promise<ChatReply | undefined> {
   const entries = store.db.selectFrom('conversationEntries').selectAll();
   const row = await entries.where((eb) => eb.and({ conversationId, replyTo })).executeTakeFirst();
-  return row && openEntry<Reply>(store.keyring, row);
+  return row && openEntry<ChatReply>(store.sealer, row);
 }
 
-async function openEntry<T extends Said>(keyring: Keyring, row: EntryRow): Promise<T> {
-  return (await keyring.unseal<T>('conversationEntries', row)).reveal();
+async function openEntry<T extends Said>(sealer: ChatStore['sealer'], row: EntryRow): Promise<T> {
+  return (await sealer.unseal<T>('conversationEntries', row)).reveal();
 }
 
 /** Replaces a value of which a conversation has one. */
 export async function putWhole(
-  store: Store,
+  store: ChatStore,
   table: WholeTable,
-  { id, workspaceId }: Place,
+  { id, workspaceId }: RowKey,
   value: object,
 ): Promise<void> {
-  const sealed = await store.keyring.seal(table, { id, workspaceId }, new Secret(value));
+  const sealed = await store.sealer.seal(table, { id, workspaceId }, new Secret(value));
   await store.db
     .insertInto(table)
     .values({ id, workspaceId, sealed })
@@ -119,7 +123,7 @@ export async function putWhole(
     .execute();
 }
 
-export async function readWhole<T>({ db, keyring }: Store, table: WholeTable, id: string): Promise<T | undefined> {
+export async function readWhole<T>({ db, sealer }: ChatStore, table: WholeTable, id: string): Promise<T | undefined> {
   const row = await db.selectFrom(table).selectAll().where('id', '=', id).executeTakeFirst();
-  return row && (await keyring.unseal<T>(table, row)).reveal();
+  return row && (await sealer.unseal<T>(table, row)).reveal();
 }

@@ -3,28 +3,30 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { findAgent, findEditableAgent } from '../../core/identity/agents.ts';
 import { tokenStands } from '../../core/identity/tokens.ts';
 import type { Handlers } from '../handler.ts';
-import { eventStream } from '../http/event-stream.ts';
+import { eventStream, resumePosition } from '../http/event-stream.ts';
+import type { Conversations } from './conversations.ts';
 import { readEntries } from './entries.ts';
 import { describeConversation, findConversation, listConversations, removeConversation } from './records.ts';
+import type { ChatStore } from './tables.ts';
 import { describeWebsiteAccess, listSwitches, setMode, setSwitch } from './website-access.ts';
 
-export const conversationHandlers: Handlers<typeof conversationRoutes> = {
-  'GET /api/v1/conversations': async ({ member, query }, { db, access }) => {
-    const agent = query.agent === undefined ? undefined : await findAgent(db, member, query.agent);
-    return listConversations(access, member, { ...query, agentId: agent?.id });
+export const conversationHandlers: Handlers<typeof conversationRoutes, ChatStore & { conversations: Conversations }> = {
+  'GET /api/v1/conversations': async ({ member, query }, parts) => {
+    const agent = query.agent === undefined ? undefined : await findAgent(parts.db, member, query.agent);
+    return listConversations(parts, member, { ...query, agentId: agent?.id });
   },
 
-  'POST /api/v1/conversations': async ({ member, body }, { db, access, conversations }) => {
-    const agent = await findAgent(db, member, body.agent);
+  'POST /api/v1/conversations': async ({ member, body }, parts) => {
+    const agent = await findAgent(parts.db, member, body.agent);
     if (body.visitor && (member.role !== 'admin' || body.channel !== 'api')) {
       throw new KeyporterError('forbidden', 'Only an admin can speak for a visitor, and only on the channel `api`.');
     }
     const start = { agent, channel: body.channel, key: body.key, memberId: body.visitor ? null : member.id };
-    return describeConversation(access, await conversations.open(start));
+    return describeConversation(parts, await parts.conversations.open(start));
   },
 
-  'GET /api/v1/conversations/{id}': async ({ member, params }, { db, access }) =>
-    describeConversation(access, await findConversation(db, member, params.id)),
+  'GET /api/v1/conversations/{id}': async ({ member, params }, parts) =>
+    describeConversation(parts, await findConversation(parts.db, member, params.id)),
 
   'DELETE /api/v1/conversations/{id}': async ({ member, params }, { db }) =>
     removeConversation(db, member, (await findConversation(db, member, params.id)).id),
@@ -39,12 +41,12 @@ export const conversationHandlers: Handlers<typeof conversationRoutes> = {
     return { position, reply: (await conversations.reply(conversation.id, position, wait)) ?? null };
   },
 
-  'GET /api/v1/conversations/{id}/entries': async ({ member, params, query }, { db, access }) =>
-    readEntries(access, (await findConversation(db, member, params.id)).id, query),
+  'GET /api/v1/conversations/{id}/entries': async ({ member, params, query }, parts) =>
+    readEntries(parts, (await findConversation(parts.db, member, params.id)).id, query),
 
   'GET /api/v1/conversations/{id}/events': async ({ member, tokenId, params, query, request }, parts) => {
     const { id } = await findConversation(parts.db, member, params.id);
-    const after = Math.max(query.after, Number.parseInt(request.headers.get('last-event-id') ?? '', 10) || 0);
+    const after = resumePosition({ query, request });
     async function* whileSignedIn(): AsyncGenerator<ConversationEvent> {
       for await (const event of parts.conversations.follow(id, after, request.signal)) {
         if (!(await tokenStands(parts.db, tokenId))) return;

@@ -1,5 +1,7 @@
+import type { RowKey } from '../../core/store/tables.ts';
 import type { History } from '../runner/history.ts';
-import { type Place, putWhole, readWhole, type Store } from './entries.ts';
+import { putWhole, readWhole } from './entries.ts';
+import type { ChatStore } from './tables.ts';
 
 /** What a conversation carries from one turn to the next. */
 export interface Memory {
@@ -12,12 +14,12 @@ export interface Memory {
 const HISTORY_CHARACTERS = 600_000;
 const NAMES_KEPT = 1000;
 
-export async function recall(store: Store, id: string): Promise<Memory> {
+export async function recall(store: ChatStore, id: string): Promise<Memory> {
   return (await readWhole<Memory>(store, 'conversationMemories', id)) ?? { history: [], named: [] };
 }
 
 /** Stores it without pictures, and without the oldest turns once it is too long. */
-export function remember(store: Store, place: Place, memory: Memory): Promise<void> {
+export function remember(store: ChatStore, place: RowKey, memory: Memory): Promise<void> {
   const history = memory.history.map((entry) =>
     entry.role === 'tool' ? { ...entry, results: entry.results.map(({ image: _, ...result }) => result) } : entry,
   );

@@ -3,12 +3,13 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Member } from '../../core/identity/members.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
-import { readEntries, type Store } from './entries.ts';
-import type { ConversationRow } from './tables.ts';
+import { readEntries } from './entries.ts';
+import type { ChatStore, ConversationRow } from './tables.ts';
 
 const HOUR = 3_600_000;
 const KEPT_DAYS = { member: 90, visitor: 30 };
@@ -70,7 +71,7 @@ export async function findConversation(db: Database, member: Member, id: string)
 }
 
 export async function listConversations(
-  store: Store,
+  store: ChatStore,
   member: Member,
   only: { agentId?: string | undefined; visitors?: boolean | undefined; before?: string | undefined; limit: number },
 ): Promise<Conversation[]> {
@@ -85,7 +86,7 @@ export async function listConversations(
   return Promise.all(rows.map((row) => describeConversation(store, row)));
 }
 
-export async function describeConversation(store: Store, row: ConversationRow): Promise<Conversation> {
+export async function describeConversation(store: ChatStore, row: ConversationRow): Promise<Conversation> {
   const { id, agentId, channel, memberId, runId, createdAt, activeAt } = row;
   const agents = store.db.selectFrom('agents').select(['id', 'name']);
   const agent = await agents.where('id', '=', agentId).executeTakeFirstOrThrow();

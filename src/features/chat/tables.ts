@@ -1,5 +1,6 @@
 import type { Channel, WebsiteMode } from '../../contract/api/conversations.ts';
 import type { Flag, SealedRow } from '../../core/store/tables.ts';
+import type { FeatureCore } from '../feature.ts';
 
 export interface ConversationRow {
   id: string;
@@ -19,9 +20,6 @@ export interface ConversationRow {
   stopped: number | null;
   /** The request whose answer it goes on after. */
   waitsFor: string | null;
-  /** The node that has its run, for as long as that renews `heldUntil`. */
-  holder: string | null;
-  heldUntil: string | null;
   createdAt: string;
   activeAt: string;
 }
@@ -37,17 +35,21 @@ export interface EntryRow extends SealedRow {
   createdAt: string;
 }
 
-export interface ConversationTables {
-  conversations: ConversationRow;
-  conversationEntries: EntryRow;
-  /** What the model remembers. `id` is the conversation's. */
-  conversationMemories: SealedRow;
-  /** The turn under way, for any node to stream. `id` is the conversation's. */
-  conversationDrafts: SealedRow;
-  /** Sites that an agent may open in one member's conversations, though its definition does not list them. */
-  conversationSites: { agentId: string; siteId: string; memberId: string };
-  /** Where the owner has turned websites from conversations on. `id` is a workspace's or an agent's. */
-  websiteSwitches: { id: string; workspaceId: string };
-  /** `id` is the agent's. Without a row it is off. */
-  websiteModes: { id: string; workspaceId: string; mode: WebsiteMode };
+declare module '../../core/store/tables.ts' {
+  interface Tables {
+    conversations: ConversationRow;
+    conversationEntries: EntryRow;
+    /** What the model remembers. `id` is the conversation's. */
+    conversationMemories: SealedRow;
+    /** The turn under way, for any node to stream. `id` is the conversation's. */
+    conversationDrafts: SealedRow;
+    /** Sites that an agent may open in one member's conversations, though its definition does not list them. */
+    conversationSites: { agentId: string; siteId: string; memberId: string };
+    /** Where the owner has turned websites from conversations on. `id` is a workspace's or an agent's. */
+    websiteSwitches: { id: string; workspaceId: string };
+    /** `id` is the agent's. Without a row it is off. */
+    websiteModes: { id: string; workspaceId: string; mode: WebsiteMode };
+  }
 }
+
+export type ChatStore = FeatureCore<'conversationEntries' | 'conversationMemories' | 'conversationDrafts'>;

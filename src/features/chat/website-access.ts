@@ -1,28 +1,27 @@
 import type { WebsiteAccess, WebsiteMode, WebsiteSwitches } from '../../contract/api/conversations.ts';
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
-import { type Member, mayEdit } from '../../core/identity/members.ts';
-import { defaultBoundary } from '../../core/policy/boundary.ts';
-import type { Caller } from '../../core/policy/lease.ts';
-import { readSite, type SiteRecord, visibleTo } from '../../core/sites/sites.ts';
+import { audit } from '../../core/audit/audit.ts';
+import { callerOf, type Member, mayEdit, readMember } from '../../core/identity/members.ts';
+import { type SiteRecord, visibleTo } from '../../core/sites/sites.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
-import type { AgentRow } from '../../core/store/tables.ts';
-import type { AddingTerms } from './adding-rules.ts';
+import type { AgentRow, RowKey } from '../../core/store/tables.ts';
+import { addConnection, listedIn } from '../runner/definitions.ts';
+import type { AddingTerms, Talk } from './adding-rules.ts';
+import { judgeAdding } from './adding-rules.ts';
+import type { ConversationRow } from './tables.ts';
 
-type OfWorkspace = Pick<AgentRow, 'id' | 'workspaceId'>;
-
-async function isSwitchedOn(db: Database, { id, workspaceId }: OfWorkspace): Promise<boolean> {
+async function isSwitchedOn(db: Database, { id, workspaceId }: RowKey): Promise<boolean> {
   const switches = db.selectFrom('websiteSwitches').select('id').where('id', 'in', [id, workspaceId]);
   return (await switches.executeTakeFirst()) !== undefined;
 }
 
-async function modeOf(db: Database, agent: OfWorkspace): Promise<WebsiteMode> {
+async function modeOf(db: Database, agent: RowKey): Promise<WebsiteMode> {
   const row = await db.selectFrom('websiteModes').select('mode').where('id', '=', agent.id).executeTakeFirst();
   return row && (await isSwitchedOn(db, agent)) ? row.mode : 'off';
 }
 
-async function putMode(db: Database, { id, workspaceId }: OfWorkspace, mode: WebsiteMode): Promise<void> {
+async function putMode(db: Database, { id, workspaceId }: RowKey, mode: WebsiteMode): Promise<void> {
   await db
     .insertInto('websiteModes')
     .values({ id, workspaceId, mode })
@@ -31,7 +30,7 @@ async function putMode(db: Database, { id, workspaceId }: OfWorkspace, mode: Web
 }
 
 /** An agent that is made while the feature is on starts on Automatic. */
-export async function setFirstMode(db: Database, agent: OfWorkspace): Promise<void> {
+export async function setFirstMode(db: Database, agent: RowKey): Promise<void> {
   if (await isSwitchedOn(db, agent)) await putMode(db, agent, 'automatic');
 }
 
@@ -52,13 +51,50 @@ export function setMode(db: Database, member: Member, agent: AgentRow, mode: Web
 /** As they stand now, so that a changed mode or role counts from the next call. */
 export async function addingTermsOf(
   db: Database,
-  { agent, memberId, conversation }: Caller,
+  { agentId, memberId, channel }: Talk,
 ): Promise<AddingTerms & { admin: Member | undefined }> {
-  if (!agent || !conversation) return { mode: 'off', channel: undefined, admin: undefined };
-  const row = await db.selectFrom('agents').selectAll().where('id', '=', agent.id).executeTakeFirst();
-  const member = await db.selectFrom('members').selectAll().where('id', '=', memberId).executeTakeFirst();
-  const admin = row && member && mayEdit(member, row) ? member : undefined;
-  return { mode: row ? await modeOf(db, row) : 'off', channel: conversation.channel, admin };
+  const agent = await db.selectFrom('agents').selectAll().where('id', '=', agentId).executeTakeFirst();
+  const member = await readMember(db, memberId);
+  const admin = agent && member && mayEdit(member, agent) ? member : undefined;
+  return { mode: agent ? await modeOf(db, agent) : 'off', channel, admin };
+}
+
+/** While the agent's mode is not off, a member's conversations count the sites that they allowed there as listed. */
+export async function listedFor(db: Database, { agentId, memberId, workspaceId }: ConversationRow): Promise<string[]> {
+  const listed = await listedIn(db, agentId);
+  if (!memberId || (await modeOf(db, { id: agentId, workspaceId })) === 'off') return listed;
+  const allowed = db
+    .selectFrom('conversationSites')
+    .select('siteId')
+    .where((eb) => eb.and({ agentId, memberId }));
+  return [...listed, ...(await allowed.execute()).map(({ siteId }) => siteId)];
+}
+
+/** The mode or the member's role may have changed since the card was shown. */
+export async function allowInConversations(
+  tx: Database,
+  member: Member,
+  agent: AgentRow,
+  site: SiteRecord,
+): Promise<void> {
+  if ((await listedIn(tx, agent.id)).includes(site.id)) return;
+  const terms = await addingTermsOf(tx, { agentId: agent.id, memberId: member.id, channel: 'console' });
+  if (judgeAdding(terms, false) instanceof KeyporterError) {
+    throw new KeyporterError('forbidden', `You can no longer add sites to ${agent.name} here. See its Website access.`);
+  }
+  const allowed = { agentId: agent.id, siteId: site.id, memberId: member.id };
+  await tx
+    .insertInto('conversationSites')
+    .values(allowed)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** The agents that had a site in conversations list it once it is a regular one. */
+export async function listKeptSite(tx: Database, site: SiteRecord): Promise<void> {
+  const allowed = tx.deleteFrom('conversationSites').where('siteId', '=', site.id);
+  for (const { agentId } of await allowed.returning('agentId').execute())
+    await addConnection(tx, { id: agentId }, site);
 }
 
 /** The sites that the member has allowed an agent in conversations. */
@@ -107,33 +143,5 @@ export function setSwitch(db: Database, owner: Member, id: string, on: boolean):
     if (on) await tx.insertInto('websiteSwitches').values({ id, workspaceId }).execute();
     const event = { action: 'website-access.switch', detail: on ? 'on' : 'off' };
     await audit(tx, { ...callerOf(owner, agent), workspaceId }, event);
-  });
-}
-
-/** The member's site that was added in a conversation for the same website, if there is one. */
-export async function conversationSiteAt(db: Database, member: Member, url: URL): Promise<SiteRecord | undefined> {
-  const row = await db
-    .selectFrom('sites')
-    .selectAll()
-    .where((eb) => eb.and({ workspaceId: member.workspaceId, creatorId: member.id }))
-    .where('conversationId', 'is not', null)
-    .where('domains', '=', JSON.stringify(defaultBoundary(url)))
-    .executeTakeFirst();
-  return row && readSite(row);
-}
-
-/** Makes a site that was added in a conversation a regular one, which the agents that had it now list. */
-export async function convertSite(db: Database, site: SiteRecord): Promise<void> {
-  if (site.conversationId === null) return;
-  await atomically(db, async (tx) => {
-    await tx.updateTable('sites').set({ conversationId: null }).where('id', '=', site.id).execute();
-    const allowed = tx.deleteFrom('conversationSites').where('siteId', '=', site.id);
-    for (const connection of await allowed.returning(['agentId', 'siteId']).execute()) {
-      await tx
-        .insertInto('connections')
-        .values(connection)
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
-    }
   });
 }

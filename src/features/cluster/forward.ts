@@ -3,15 +3,15 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import type { Logger } from 'pino';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { bareHost } from '../../core/policy/url.ts';
-import type { Key } from '../../core/vault/key.ts';
-import { sign } from '../../core/vault/sign.ts';
+import type { Database } from '../../core/store/database.ts';
+import { repeat } from '../../core/timers.ts';
 import { hashToken } from '../../core/vault/token.ts';
-import type { GatewayParts } from '../../server/gateway-parts.ts';
 import type { PlacedCall, Placer } from './place.ts';
-import { findNodeUrl } from './records.ts';
+import type { ClusterParts } from './tables.ts';
 
 const SIGNATURE = 'keyporter-node';
 const SIGNATURE_MS = 60_000;
@@ -31,16 +31,17 @@ interface Sent {
  * there, and with a signature that only a holder of the master key can make and that only that node accepts.
  */
 export class Forwarder {
+  readonly #parts: ClusterParts;
   readonly #nodeId: string;
-  readonly #key: Key;
 
-  constructor(nodeId: string, key: Key) {
-    this.#nodeId = nodeId;
-    this.#key = key;
+  constructor(parts: ClusterParts) {
+    this.#parts = parts;
+    this.#nodeId = parts.claims.holder;
   }
 
   /** The other node's reply, or nothing if this node is to answer. A call makes one hop at most, and is sent once. */
-  async relay(parts: GatewayParts, place: Placer, call: PlacedCall, sent: Sent): Promise<Response | undefined> {
+  async relay(place: Placer, call: PlacedCall, sent: Sent): Promise<Response | undefined> {
+    const parts = this.#parts;
     const wasForwarded = this.#wasForwarded(sent);
     const nodeId = await place(call, parts);
     if (!nodeId || nodeId === this.#nodeId) return undefined;
@@ -50,8 +51,8 @@ export class Forwarder {
     if (!url) return undefined;
     const stamp = this.#stamp(nodeId, Date.now(), sent);
     const isGone = async (): Promise<boolean> => !(await findNodeUrl(parts.db, nodeId));
-    return send(sent, { url: new URL(url), stamp, isGone }).catch((err: Error) => {
-      if (!sent.signal.aborted) parts.access.log.warn({ err, node: url }, 'forwarding failed');
+    return send(sent, { url: new URL(url), stamp, isGone }, parts.log).catch((err: Error) => {
+      if (!sent.signal.aborted) parts.log.warn({ err, node: url }, 'forwarding failed');
       throw new KeyporterError(
         'node_unreachable',
         'The node that has this browser does not answer, and the call was not repeated. In a few seconds, open the page again and check whether it took effect.',
@@ -77,7 +78,7 @@ export class Forwarder {
     const digest = createHash('sha256')
       .update(bytes ?? '')
       .digest('hex');
-    return `${time}.${sign(this.#key, 'forward', [nodeId, time, method, url, headers.authorization ?? '', digest])}`;
+    return `${time}.${this.#parts.sign([nodeId, time, method, url, headers.authorization ?? '', digest])}`;
   }
 }
 
@@ -88,7 +89,7 @@ interface Hop {
   isGone(): Promise<boolean>;
 }
 
-async function send({ incoming, bytes, signal }: Sent, { url, stamp, isGone }: Hop): Promise<Response> {
+async function send({ incoming, bytes, signal }: Sent, { url, stamp, isGone }: Hop, log: Logger): Promise<Response> {
   const request = url.protocol === 'https:' ? (await import('node:https')).request : httpRequest;
   const reply = await new Promise<IncomingMessage>((resolve, reject) => {
     const outgoing = request(url, {
@@ -99,10 +100,10 @@ async function send({ incoming, bytes, signal }: Sent, { url, stamp, isGone }: H
       servername: isIP(bareHost(url.hostname)) ? '' : url.hostname,
       signal,
     });
-    const watching = setInterval(async () => {
-      if (await isGone().catch(() => false)) outgoing.destroy(new Error('The node is gone'));
-    }, WATCH_MS).unref();
-    outgoing.on('close', () => clearInterval(watching));
+    const watching = repeat(log, 'watching a node', WATCH_MS, async () => {
+      if (await isGone()) outgoing.destroy(new Error('The node is gone'));
+    });
+    outgoing.on('close', watching.close);
     outgoing.on('response', resolve).on('error', reject).end(bytes);
   });
   const init = { status: reply.statusCode ?? 502, headers: headersOf(reply, PASSED_BACK) };
@@ -117,4 +118,8 @@ function headersOf({ headers }: IncomingMessage, wanted: RegExp): Record<string,
   return Object.fromEntries(
     Object.entries(headers).flatMap(([name, text]) => (wanted.test(name) ? [[name, `${text}`]] : [])),
   );
+}
+
+async function findNodeUrl(db: Database, id: string): Promise<string | undefined> {
+  return (await db.selectFrom('nodes').select('url').where('id', '=', id).executeTakeFirst())?.url;
 }

@@ -3,19 +3,19 @@ import type { Named } from '../../contract/api/route.ts';
 import type { routes } from '../../contract/api/routes.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import type { Bearer } from '../../core/identity/tokens.ts';
+import { withAccountLock } from '../../core/sites/account-lock.ts';
 import { accountOf, findLogin } from '../../core/sites/logins.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
-import { withAccountLock } from '../../engines/session/account-lock.ts';
-import type { GatewayParts } from '../../server/gateway-parts.ts';
 import { TOOLS } from '../../tools/list.ts';
 import { runInput } from '../../tools/offer.ts';
 import { nodeOfCursor } from '../../tools/page-copies.ts';
 import { findLiveView } from '../live-view/records.ts';
+import type { ClusterParts } from './tables.ts';
 
 export type PlacedCall = Bearer & { params: Record<string, string | undefined>; body: unknown };
 
 /** Finds the node in whose memory a call's browser, page copy or live view is. Nothing if any node will do. */
-export type Placer = (call: PlacedCall, parts: GatewayParts) => Promise<string | null | undefined>;
+export type Placer = (call: PlacedCall, parts: ClusterParts) => Promise<string | null | undefined>;
 
 /** The tools that leave nothing in a node's memory but page copies, which their cursors lead back to. */
 const ON_ANY_NODE = new Set(['authenticated_fetch', 'list_sites', 'sign_in', 'request_access']);
@@ -58,7 +58,7 @@ export const placeMcp: Placer = async (call, parts) => {
 
 /** A call that cannot be read is left for this node to refuse. */
 async function placeTool(
-  { runs }: GatewayParts,
+  { runs }: ClusterParts,
   bearer: Bearer,
   agent: Named,
   name: string,
@@ -73,11 +73,11 @@ async function placeTool(
 const placeInLiveView: Placer = async ({ member, params }, { db }) =>
   (await findLiveView(db, { id: `${params.id}`, memberId: member.id }))?.nodeId;
 
-const placeOpening: Placer = async ({ member, params }, { db }) => {
+const placeOpening: Placer = async ({ member, params }, { db, claims }) => {
   const site = await findEditableSite(db, member, `${params.id}`);
   const login = await findLogin(db, site.id);
   const look = async (): Promise<string | null | undefined> =>
     (await findLiveView(db, { siteId: site.id, memberId: member.id }))?.nodeId;
   // A sign-in that is under way ends first, as it may leave its page for this very person.
-  return withAccountLock(db, login ? accountOf(site, login) : site.id, look);
+  return withAccountLock(claims, login ? accountOf(site, login) : site.id, look);
 };

@@ -11,7 +11,10 @@ type Job = PgBoss.Job<{ id: string }>;
 /** A few at a time, so that a burst of jobs spreads over the nodes. */
 const TAKEN_AT_ONCE = 4;
 
-/** The queue that the nodes of one PostgreSQL share. pg-boss keeps it in a schema of its own. */
+/**
+ * The queue that the nodes of one PostgreSQL share. pg-boss keeps it in a schema of its own, and hands each job to one
+ * node. Its retries are off: what a job did to a site may not be repeatable, and a lost job is sent again from its row.
+ */
 export async function sharedQueue(db: Database, url: Secret, onFailure: (error: unknown) => void): Promise<Queue> {
   const boss = new PgBoss({ ...(connectionTo(url) as PgBoss.DatabaseOptions), max: 2, schedule: false, retryLimit: 0 });
   boss.on('error', onFailure);

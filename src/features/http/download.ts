@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { explainFailure } from '../../server/problem.ts';
+import { KeyporterError } from '../../contract/errors.ts';
 
 /** A reader that stalls for this long is cut off, as it may be holding a snapshot of the store. */
 const STALL_MS = 5 * 60_000;
@@ -14,7 +14,7 @@ export async function download(pieces: AsyncGenerator<string>, contentType: stri
   const end = async (): Promise<void> => {
     wasCut = true;
     clearTimeout(stalled);
-    await pieces.return(undefined).catch((error: unknown) => explainFailure(error, log));
+    await pieces.return(undefined).catch((error: unknown) => log.error({ err: error }, 'ending a download failed'));
   };
   const stalled = setTimeout(end, STALL_MS).unref();
   const body = new ReadableStream<Uint8Array>(
@@ -28,7 +28,8 @@ export async function download(pieces: AsyncGenerator<string>, contentType: stri
           if (!done) return stream.enqueue(Buffer.from(value));
           stream.close();
         } catch (error) {
-          stream.error(explainFailure(error, log));
+          log.error({ err: error }, 'a download failed');
+          stream.error(new KeyporterError('internal', "The download was cut off. The gateway's log has the cause."));
         }
         clearTimeout(stalled);
       },

@@ -26,3 +26,8 @@ export function eventStream(events: AsyncGenerator<OutgoingEvent>): Response {
   };
   return new Response(body, { headers });
 }
+
+/** Where a stream goes on: after the position in its query, or after the last event that the client got. */
+export function resumePosition({ query, request }: { query: { after: number }; request: Request }): number {
+  return Math.max(query.after, Number.parseInt(request.headers.get('last-event-id') ?? '', 10) || 0);
+}

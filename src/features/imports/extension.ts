@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
-import type { Extension } from '../../contract/api/capture.ts';
+import type { Extension } from '../../contract/api/imports.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { VERSION } from '../../contract/version.ts';
 import { targetOf } from '../../core/policy/url.ts';

@@ -1,7 +1,7 @@
 import { Name } from '../../contract/api/route.ts';
 import type { LoginsReport } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Access } from '../../core/core.ts';
+import type { Core } from '../../core/core.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { connectSite } from '../../core/sites/connect.ts';
 import { listSites } from '../../core/sites/list.ts';
@@ -12,7 +12,7 @@ type Row = LoginsReport['logins'][number];
 
 /** Lists the logins of a password manager's export, and adds those on the picked lines as private sites. */
 export async function importLogins(
-  access: Access,
+  core: Core,
   member: Member,
   file: Uint8Array,
   lines: number[],
@@ -28,7 +28,7 @@ export async function importLogins(
       `Line ${unknown} holds no website login. List the file, then pick again.`,
     );
   }
-  const sites = await listSites(access.db, member);
+  const sites = await listSites(core.db, member);
   const accounts = new Map(sites.map((site) => [accountKey(site), site.id]));
   const names = new Set(sites.map(({ name }) => nameKey(name)));
   const rows: Row[] = [];
@@ -40,7 +40,7 @@ export async function importLogins(
     if (siteId) rows.push({ ...row, outcome: 'exists', siteId });
     else if (!picked.has(login.line)) rows.push({ ...row, outcome: 'listed' });
     else {
-      const outcome = await add(access, member, login, row.url, names);
+      const outcome = await add(core, member, login, row.url, names);
       if (outcome.siteId) accounts.set(accountKey(row), outcome.siteId);
       rows.push({ ...row, ...outcome });
     }
@@ -49,7 +49,7 @@ export async function importLogins(
 }
 
 async function add(
-  access: Access,
+  core: Core,
   member: Member,
   { name: title, username, password, totpSecret }: ExportedLogin,
   url: string,
@@ -58,7 +58,7 @@ async function add(
   const name = takenNames.has(nameKey(title)) ? undefined : Name.safeParse(title).data;
   const login = { username, password: password.reveal(), totpSecret: totpSecret?.reveal() };
   try {
-    const site = await connectSite(access, member, { url, name, login });
+    const site = await connectSite(core, member, { url, name, login });
     takenNames.add(site.nameKey);
     return { outcome: 'added', siteId: site.id };
   } catch (error) {

@@ -1,68 +1,74 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { EMPTY_SESSION } from '../../contract/session.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
-import type { Access } from '../../core/core.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Member } from '../../core/identity/members.ts';
-import { type Lease, leaseSite } from '../../core/lease/lease.ts';
+import { callerOf } from '../../core/identity/members.ts';
+import type { Lease } from '../../core/lease/lease.ts';
 import { insideBoundary, parseOrigin } from '../../core/policy/boundary.ts';
+import { withAccountLock } from '../../core/sites/account-lock.ts';
+import { SiteChanged } from '../../core/sites/change.ts';
 import { editSite } from '../../core/sites/connect.ts';
-import { accountOf, findLogin, openLogin } from '../../core/sites/logins.ts';
+import { accountOf } from '../../core/sites/logins.ts';
 import { findEditableSite, type SiteRecord } from '../../core/sites/sites.ts';
-import { withAccountLock } from '../../engines/session/account-lock.ts';
 import { type Adoption, adoptSession } from '../../engines/session/adopt.ts';
-import { countOutcome, judgeAttempt } from '../../engines/session/attempts.ts';
-import { changedMeanwhile, signInProblem } from '../../engines/session/problems.ts';
+import { countOutcome, currentLogin, judgeAttempt } from '../../engines/session/attempts.ts';
+import { signInProblem } from '../../engines/session/problems.ts';
 import { SitePage } from '../../engines/session/site-page.ts';
 import { submitLogin } from '../../engines/session/submit-login.ts';
 import { codeForm } from '../../engines/sign-in/code.ts';
-import { closedAs, latestRequest, signInNeed, updateSignInRequest } from '../requests/records.ts';
+import { inTransaction } from '../handler.ts';
+import { openSignInRequests, signInRequestOf, updateOpenRequest } from '../requests/records.ts';
 import { lookInto } from './enter-code.ts';
 import { LiveView } from './live-view.ts';
+import type { LiveParts } from './live-views.ts';
 
 /** The page that is open or held for the member on this site, or else a fresh one at its sign-in. */
-export async function openLiveView(access: Access, member: Member, site: SiteRecord): Promise<LiveView> {
-  const lease = await leaseByHand(access, member.id, site, 'site.live-view');
+export async function openLiveView(parts: LiveParts, member: Member, site: SiteRecord): Promise<LiveView> {
+  const lease = await leaseByHand(parts, member.id, site, 'site.live-view');
   // A sign-in that is under way ends first, and may leave its page for this very person.
-  return withAccountLock(access.db, lease.login ? accountOf(site, lease.login) : site.id, async () => {
-    const open = access.live.onSite(member.id, site.id);
+  return withAccountLock(parts.claims, lease.login ? accountOf(site, lease.login) : site.id, async () => {
+    const open = parts.live.onSite(member.id, site.id);
     if (open?.site.epoch === site.epoch) return open;
-    if (open) await access.live.end(open);
-    const asked = await latestRequest(access.db, signInNeed(site, 'takeover', null));
+    if (open) await parts.live.end(open);
+    const asked = await signInRequestOf(parts.db, site);
     // A bot check is passed within the session that met it. For anything else the person starts signed out.
     const resumes = asked?.status === 'open' && asked.cause === 'challenged' && asked.memberId === member.id;
-    const page = await SitePage.open(access, lease, resumes ? {} : { state: EMPTY_SESSION });
-    const view = new LiveView(access, page, lease);
-    await access.live.add(access, view);
+    const page = await SitePage.open(parts, lease, 'sign-in', resumes ? undefined : EMPTY_SESSION);
+    const view = new LiveView(page, lease);
+    await parts.live.add(parts, view);
     void view.start();
     return view;
   });
 }
 
 /** A member's own lease on a site that they are reconnecting. */
-export function leaseByHand(access: Access, memberId: string, site: SiteRecord, action: string): Promise<Lease> {
+export function leaseByHand(parts: LiveParts, memberId: string, site: SiteRecord, action: string): Promise<Lease> {
   const caller = { workspaceId: site.workspaceId, memberId, agent: null, runId: null };
-  return leaseSite(access, caller, { action, site: site.id, reconnecting: true });
+  return parts.lease(caller, { action, site: site.id, reconnecting: true });
 }
 
 /** Approves a sign-in origin by the rules of any other edit (promise 4), and lets the view go there. */
-export async function approveOrigin(access: Access, member: Member, view: LiveView, origin: string): Promise<void> {
-  await changeSite(access, member, view, async (site) => {
-    // This edit is a step of the sign-in that a request waits for, and must not pass for its answer.
-    await updateSignInRequest(access.db, site.id, { siteEpoch: site.epoch + 1 });
-    try {
-      await editSite(access, member, site, { signInOrigins: [...site.signInOrigins, parseOrigin(origin)] });
-      view.adopt(await leaseByHand(access, member.id, site, 'site.live-view'));
-      await view.announce();
-    } finally {
-      await updateSignInRequest(access.db, site.id, { siteEpoch: view.site.epoch });
-    }
+export async function approveOrigin(parts: LiveParts, member: Member, view: LiveView, origin: string): Promise<void> {
+  await changeFromView(parts, member, view, async (site) => {
+    const edited = await inTransaction(parts, async (inside) => {
+      const after = await editSite(inside, member, site, {
+        signInOrigins: [...site.signInOrigins, parseOrigin(origin)],
+      });
+      // This edit is a step of the sign-in that a request waits for, and must not pass for its answer.
+      for (const { id } of await openSignInRequests(inside.db, site.id))
+        await updateOpenRequest(inside.db, id, { siteEpoch: after.epoch });
+      return after;
+    });
+    // As edited, so that any change since then still ends the view.
+    view.adopt({ ...(await leaseByHand(parts, member.id, site, 'site.live-view')), site: edited });
+    await view.announce(parts);
   });
   if (!view.page.browser.tab.url.startsWith('http')) await view.start();
 }
 
 /** Makes the view's session the site's own if the site accepts it, which answers a request for its sign-in. */
-export async function saveSession(access: Access, member: Member, view: LiveView): Promise<Adoption> {
-  const adoption = await changeSite(access, member, view, async (site) => {
+export async function saveSession(parts: LiveParts, member: Member, view: LiveView): Promise<Adoption> {
+  const adoption = await changeFromView(parts, member, view, async (site) => {
     const sight = await lookInto(view);
     const proven = sight?.signOutLink && insideBoundary(site.domains, sight.url) ? sight.url : undefined;
     // Half way through, a session opens pages that strangers do not get, and a probe could take it for signed in.
@@ -70,47 +76,45 @@ export async function saveSession(access: Access, member: Member, view: LiveView
     const page = view.wanted ?? proven;
     // A query may hold what the person typed, and the address goes into the audit log.
     const hint = page && page.origin + page.pathname;
-    return adoptSession(access, member, site, await view.page.browser.state(), hint).catch((error: KeyporterError) => {
+    return adoptSession(parts, member, site, await view.page.browser.state(), hint).catch((error: KeyporterError) => {
       throw error.code === 'session_rejected' || error.code === 'invalid_import' ? notSignedIn(site) : error;
     });
   });
-  await updateSignInRequest(access.db, view.site.id, closedAs('done'));
-  await audit(access.db, callerOf(member), { action: 'site.sign-in', site: view.site, detail: 'by hand' });
-  await access.live.end(view);
+  await audit(parts.db, callerOf(member), { action: 'site.sign-in', site: view.site, detail: 'by hand' });
+  await parts.live.end(view);
   return adoption;
 }
 
 /** Types the stored login for a person who has solved a CAPTCHA. It counts as any other attempt (promise 6). */
-export function typeStoredLogin(access: Access, view: LiveView): Promise<void> {
-  const { db, keyring } = access;
+export function typeStoredLogin(parts: LiveParts, view: LiveView): Promise<void> {
+  const { db } = parts;
   return view.work(async () => {
     const { page, site } = view;
     // Pictures are not masked, so whoever steers the page could bring it to show the password (promise 1).
     if (page.lease.login?.storedBy !== view.memberId) {
       throw new KeyporterError('forbidden', `You have stored no login for ${site.name}. Type one into the page.`);
     }
-    await withAccountLock(db, accountOf(site, page.lease.login), async () => {
-      const row = await findLogin(db, site.id);
-      if (!row) throw changedMeanwhile(site);
-      const refusal = judgeAttempt(site, row);
+    await withAccountLock(parts.claims, accountOf(site, page.lease.login), async (lost) => {
+      const login = await currentLogin(db, page.lease);
+      const refusal = judgeAttempt(site, login);
       if (refusal) throw refusal;
-      const result = await submitLogin(access, page, await openLogin(keyring, row), view.wanted ?? new URL(site.url));
+      const result = await submitLogin(parts, page, login, view.wanted ?? new URL(site.url), lost);
       page.browser.onChallenge = undefined;
-      await countOutcome(db, row, result);
+      await countOutcome(db, login, result);
       if (result.outcome !== 'signed_in') throw signInProblem(site, result, 'Go on by hand in this page.');
     });
   });
 }
 
-function changeSite<T>(
-  access: Access,
+function changeFromView<T>(
+  parts: LiveParts,
   member: Member,
   view: LiveView,
   change: (site: SiteRecord) => Promise<T>,
 ): Promise<T> {
   return view.work(async () => {
-    const site = await findEditableSite(access.db, member, view.site.id);
-    if (site.epoch !== view.site.epoch) throw changedMeanwhile(site);
+    const site = await findEditableSite(parts.db, member, view.site.id);
+    if (site.epoch !== view.site.epoch) throw new SiteChanged(site);
     view.changingSite = true;
     try {
       return await change(site);

@@ -43,7 +43,7 @@ function taskOf({ page, site, wanted }: LiveView): SignInTask {
     siteUrl: new URL(site.url),
     login: { password: new Secret('') },
     inside: (url) => insideBoundary(site.domains, url),
-    signInOrigins: page.reach.signInOrigins,
+    signInOrigins: page.signInOrigins,
     mayReceivePassword: () => false,
     maySendPassword: () => false,
     beforeSubmit: async () => undefined,

@@ -1,8 +1,10 @@
+import { PERSON_WAIT_MS } from '../requests/call-and-wait.ts';
+
 const MINUTE = 60_000;
 
 export const LIVE_LIMITS = {
-  /** How long a page that nobody watches stays open. A person may be fetching a code on the same phone. */
-  heldMs: 10 * MINUTE,
+  /** How long a page that nobody watches stays open. */
+  heldMs: PERSON_WAIT_MS,
   longestMs: 30 * MINUTE,
   perMember: 3,
   /** Leaves most of the pool's browsers to the agents. */

@@ -3,18 +3,16 @@ import type { LiveInput, LiveState } from '../../contract/api/requests.ts';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { timestamp } from '../../contract/time.ts';
-import type { Access } from '../../core/core.ts';
+import type { Core } from '../../core/core.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { parseWebUrl } from '../../core/policy/url.ts';
 import { accountOf } from '../../core/sites/logins.ts';
-import { wholeSite } from '../../core/sites/reach.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import { applyInput } from '../../engines/chromium/person-input.ts';
 import type { Tab } from '../../engines/chromium/tab.ts';
 import type { SitePage } from '../../engines/session/site-page.ts';
 import { LIVE_LIMITS } from './limits.ts';
 import { Pictures } from './pictures.ts';
-import { keepLiveView } from './records.ts';
 
 /** Approving the origin ends these refusals. */
 const UNAPPROVED: ErrorCode[] = ['outside_boundary', 'redirect_outside_boundary', 'private_address'];
@@ -35,7 +33,6 @@ export class LiveView {
   watchedAt: number | undefined;
   /** Set while its member changes the site from here, which would otherwise end it. */
   changingSite = false;
-  readonly #access: Access;
   readonly #inTurn = pLimit(1);
   readonly #blocked = new Set<string>();
   readonly #sized = new WeakMap<Tab, LiveInput>();
@@ -44,8 +41,7 @@ export class LiveView {
   #busy = false;
 
   /** @param lease The member's own. */
-  constructor(access: Access, page: SitePage, lease: Lease, wanted?: URL) {
-    this.#access = access;
+  constructor(page: SitePage, lease: Lease, wanted?: URL) {
     this.page = page;
     this.wanted = wanted;
     this.adopt(lease);
@@ -67,24 +63,21 @@ export class LiveView {
 
   /** Goes on under the terms of a new lease. */
   adopt(lease: Lease): void {
-    const { site, login } = lease;
-    const signInOrigins = [...site.signInOrigins, ...(login?.provider ? this.#access.providers[login.provider] : [])];
-    this.page.lease = lease;
-    this.page.reach = { ...wholeSite(site), signInOrigins };
-    for (const origin of signInOrigins) this.#blocked.delete(origin);
+    this.page.continueUnder(lease);
+    for (const origin of this.page.signInOrigins) this.#blocked.delete(origin);
   }
 
-  /** Tells every node that it is open. */
-  announce(): Promise<void> {
+  /** Tells every node that it is open, on the terms of its present lease. */
+  async announce({ db, claims }: Core): Promise<void> {
     const { id, memberId, site } = this;
     const { login } = this.page.lease;
-    const place = {
-      workspaceId: site.workspaceId,
-      siteId: site.id,
-      siteEpoch: site.epoch,
-      nodeId: this.#access.nodeId,
-    };
-    return keepLiveView(this.#access.db, { id, memberId, ...place, account: login && accountOf(site, login) });
+    const place = { workspaceId: site.workspaceId, siteId: site.id, siteEpoch: site.epoch, nodeId: claims.holder };
+    const row = { id, memberId, ...place, account: login && accountOf(site, login) };
+    await db
+      .insertInto('liveViews')
+      .values(row)
+      .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+      .execute();
   }
 
   /** Catches up with the page, and says how it stands. */

@@ -1,15 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Site } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Access } from '../../core/core.ts';
-import { type Member, mayEdit } from '../../core/identity/members.ts';
+import type { Core } from '../../core/core.ts';
+import { type Member, mayEdit, readMember } from '../../core/identity/members.ts';
+import type { Database } from '../../core/store/database.ts';
+import type { Engines } from '../../engines/engines.ts';
+import type { RequestParts } from '../requests/tables.ts';
 import { LIVE_LIMITS } from './limits.ts';
 import type { LiveView } from './live-view.ts';
-import { dropLiveView, hasLiveView } from './records.ts';
+import { hasLiveView } from './records.ts';
 
 /** Twice within the two seconds in which a revocation must close a browser. */
 const WATCH_MS = 750;
-const ANNOUNCE_MS = 5000;
+
+export interface LiveParts extends Engines {
+  live: LiveViews;
+  requests: RequestParts;
+  showSite(db: Database, member: Member, id: string): Promise<Site>;
+}
 
 /** The live views on this node, and the pages that are held for a person. */
 export class LiveViews {
@@ -28,16 +36,17 @@ export class LiveViews {
   }
 
   /** Takes a view in, and closes it when its time or its member's right is up. Closes it at once if there is no room. */
-  async add(access: Access, view: LiveView): Promise<void> {
+  async add(parts: Core, view: LiveView): Promise<void> {
     const { browser } = view.page;
     try {
       this.#makeRoom(view.memberId);
-      const announced = view.announce();
+      const claim = parts.claims.take(view.id);
+      const announced = claim.then(() => view.announce(parts));
       const ended = announced
-        .then(() => keepOpen(access, view))
+        .then(() => keepOpen(parts, view))
         .finally(() => browser.close())
-        .finally(() => dropLiveView(access.db, view.id))
-        .catch((error: unknown) => access.log.warn({ err: error, site: view.site.id }, 'live view failed'))
+        .finally(async () => (await claim)?.release())
+        .catch((error: unknown) => parts.log.warn({ err: error, site: view.site.id }, 'live view failed'))
         .finally(() => this.#open.delete(view));
       this.#open.set(view, ended);
       await announced;
@@ -76,23 +85,19 @@ export class LiveViews {
   }
 }
 
-async function keepOpen(access: Access, view: LiveView): Promise<void> {
-  const openedAt = Date.now();
-  let announcedAt = openedAt;
+async function keepOpen(parts: Core, view: LiveView): Promise<void> {
+  const openedAt = performance.now();
   for (;;) {
     await Promise.race([view.page.browser.whenClosed, sleep(WATCH_MS, undefined, { ref: false })]);
-    const now = Date.now();
-    const isOver = view.expiresAt <= timestamp() || now - (view.watchedAt ?? openedAt) > LIVE_LIMITS.heldMs;
-    if (view.closed || isOver || !(await stands(access, view))) return;
-    if (now - announcedAt < ANNOUNCE_MS) continue;
-    announcedAt = now;
-    await view.announce();
+    const now = performance.now();
+    const isOver = now - openedAt > LIVE_LIMITS.longestMs || now - (view.watchedAt ?? openedAt) > LIVE_LIMITS.heldMs;
+    if (view.closed || isOver || !(await mayStayOpen(parts, view))) return;
   }
 }
 
 /** Any change to the site ends a view, but for those that the view is making itself. */
-async function stands({ db }: Access, view: LiveView): Promise<boolean> {
-  const member = await db.selectFrom('members').selectAll().where('id', '=', view.memberId).executeTakeFirst();
+async function mayStayOpen({ db }: Core, view: LiveView): Promise<boolean> {
+  const member = await readMember(db, view.memberId);
   if (!member || !mayEdit(member, view.site)) return false;
   return view.changingSite || hasLiveView(db, { id: view.id });
 }

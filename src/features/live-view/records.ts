@@ -1,30 +1,10 @@
 import type { SelectQueryBuilder } from 'kysely';
-import { timestamp } from '../../contract/time.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { Tables } from '../../core/store/tables.ts';
-import type { LiveViewRow } from '../requests/tables.ts';
+import type { LiveViewRow } from './tables.ts';
 
-const ALIVE_MS = 15_000;
-
-/** Says that a live view is open, or still is. */
-export async function keepLiveView(db: Database, view: Omit<LiveViewRow, 'aliveUntil'>): Promise<void> {
-  const row = { ...view, aliveUntil: timestamp(ALIVE_MS) };
-  await db
-    .insertInto('liveViews')
-    .values(row)
-    .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
-    .execute();
-}
-
-/** Also clears away the views of gateways that were killed. */
-export async function dropLiveView(db: Database, id: string): Promise<void> {
-  await db
-    .deleteFrom('liveViews')
-    .where((eb) => eb('id', '=', id).or('aliveUntil', '<', timestamp()))
-    .execute();
-}
-
-type Like = { id: string; memberId?: string } | { account: string } | { siteId: string; memberId: string };
+type Like =
+  { id: string; memberId?: string } | { account: string; workspaceId: string } | { siteId: string; memberId: string };
 
 /** Such a view, if any node has one open. */
 export function findLiveView(db: Database, like: Like): Promise<Pick<LiveViewRow, 'nodeId'> | undefined> {
@@ -45,6 +25,5 @@ function openViews(db: Database, like: Like): SelectQueryBuilder<Tables, 'liveVi
   return db
     .selectFrom('liveViews')
     .select('nodeId')
-    .where((eb) => eb.and(like))
-    .where('aliveUntil', '>', timestamp());
+    .where((eb) => eb.and(like));
 }

@@ -4,7 +4,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { LIVE_LIMITS } from './limits.ts';
 import type { LiveView } from './live-view.ts';
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 const CHECK_MS = 1000;
 /** Proxies hang up on a stream that says nothing. */
 const REPEAT_MS = 15_000;
@@ -22,11 +22,11 @@ export function watch(view: LiveView, mayGoOn: () => Promise<boolean>): AsyncGen
 async function* eventsOf(view: LiveView, mayGoOn: () => Promise<boolean>): AsyncGenerator<LiveEvent> {
   const { pictures } = view;
   const sent: { state?: LiveState; frame?: LiveFrame; at: number } = { at: 0 };
-  let checkedAt = 0;
+  let checkedAt = Number.NEGATIVE_INFINITY;
   pictures.watchers++;
   try {
     while (!view.closed) {
-      const now = Date.now();
+      const now = performance.now();
       if (now - checkedAt >= CHECK_MS) {
         if (!(await mayGoOn())) return;
         view.watchedAt = checkedAt = now;
@@ -40,7 +40,7 @@ async function* eventsOf(view: LiveView, mayGoOn: () => Promise<boolean>): Async
       } else if (frame && frame !== sent.frame) {
         sent.frame = frame;
         yield { event: 'frame', data: frame };
-      } else await pictures.next(LOOK_MS);
+      } else await pictures.next(POLL_MS);
     }
     yield { event: 'closed', data: {} };
   } finally {

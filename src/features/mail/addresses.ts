@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { Secret } from '../../contract/secret.ts';
-import type { SealedStore } from '../../core/keys/sealed-store.ts';
 import type { Database } from '../../core/store/database.ts';
+import type { RowKey } from '../../core/store/tables.ts';
 import { hashToken } from '../../core/vault/token.ts';
-import type { InboxRow } from '../personas/tables.ts';
+import type { InboxRow, MailStore } from './tables.ts';
 
-export type Inbox = Pick<InboxRow, 'id' | 'workspaceId'>;
+export type Inbox = RowKey;
 export type Holder = Inbox & ({ runId: string } | { personaId: string } | { siteId: string; keeperId: string });
 
 /** 96 random bits. Some sites take the part before the @ as a username, so it is short and starts with a letter. */
@@ -14,12 +14,12 @@ function newLocalPart(): string {
 }
 
 /** The holder's address, which is made on first use. */
-export async function ensureAddress(store: SealedStore, holder: Holder, domain: string): Promise<string> {
-  const { db, keyring } = store;
+export async function ensureAddress(store: MailStore, holder: Holder, domain: string): Promise<string> {
+  const { db, sealer } = store;
   const address = new Secret(`${newLocalPart()}@${domain}`);
   await db
     .insertInto('inboxes')
-    .values({ ...holder, hash: hashToken(address), sealed: await keyring.seal('inboxes', holder, address) })
+    .values({ ...holder, hash: hashToken(address), sealed: await sealer.seal('inboxes', holder, address) })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
   return addressOf(
@@ -32,8 +32,8 @@ export function findInbox(db: Database, holderId: string): Promise<InboxRow | un
   return db.selectFrom('inboxes').selectAll().where('id', '=', holderId).executeTakeFirst();
 }
 
-export async function addressOf({ keyring }: SealedStore, inbox: InboxRow): Promise<string> {
-  return (await keyring.unseal<string>('inboxes', inbox)).reveal();
+export async function addressOf({ sealer }: MailStore, inbox: InboxRow): Promise<string> {
+  return (await sealer.unseal<string>('inboxes', inbox)).reveal();
 }
 
 /** The inbox that takes mail for this recipient. Case and a `+tag` make no difference. */

@@ -2,8 +2,9 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/time.ts';
 import { type Inbox, inboxFor } from './addresses.ts';
 import { MAIL_LIMITS } from './limits.ts';
-import { ensureRoom, type MailStore, putMail } from './mailbox.ts';
+import { ensureRoom, putMail } from './mailbox.ts';
 import { parseMail } from './parse.ts';
+import type { MailStore } from './tables.ts';
 
 export interface Envelope {
   /** Without them, those that the message itself names. */

@@ -1,8 +1,13 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import type { Settings } from '../../main/settings.ts';
-import type { GatewayParts } from '../../server/gateway-parts.ts';
 import { MAIL_LIMITS } from './limits.ts';
+import type { MailStore } from './tables.ts';
+
+export interface MailSettings {
+  smtpHost: string;
+  smtpPort: number;
+  inboxDomain: string;
+}
 
 export interface MailServer {
   /** Nothing if it could not listen. */
@@ -13,15 +18,15 @@ export interface MailServer {
 }
 
 /** Listens for SMTP. The mail libraries are loaded at the first connection, as most gateways never get one. */
-export async function startMailServer(settings: Settings, { access }: GatewayParts): Promise<MailServer> {
+export async function startMailServer(store: MailStore, settings: MailSettings): Promise<MailServer> {
   const { smtpHost, smtpPort, inboxDomain } = settings;
-  const logFault = (error: unknown): void => access.log.error({ err: error }, 'receiving mail failed');
+  const logFault = (error: unknown): void => store.log.error({ err: error }, 'receiving mail failed');
   const sockets = new Set<Socket>();
   let receiver: Promise<(socket: Socket) => void> | undefined;
   const server = createServer((socket) => {
     sockets.add(socket);
     socket.on('close', () => sockets.delete(socket)).on('error', () => socket.destroy());
-    receiver ??= import('./smtp.ts').then(({ smtpReceiver }) => smtpReceiver(access, inboxDomain, logFault));
+    receiver ??= import('./smtp.ts').then(({ smtpReceiver }) => smtpReceiver(store, inboxDomain, logFault));
     receiver.then((receive) => socket.destroyed || receive(socket)).catch(logFault);
   });
   server.maxConnections = MAIL_LIMITS.connections;
@@ -39,5 +44,6 @@ export async function startMailServer(settings: Settings, { access }: GatewayPar
   }
   server.on('error', logFault);
   const { port } = server.address() as AddressInfo;
+  store.dialer.ownPorts.add(port);
   return { port, notice: `Mail for @${inboxDomain} is taken on SMTP port ${port} of ${smtpHost}.`, close };
 }

@@ -3,17 +3,10 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import type { SealedStore } from '../../core/keys/sealed-store.ts';
 import type { Database } from '../../core/store/database.ts';
-import type { Signals } from '../../core/store/signals.ts';
-import type { MailRow } from '../personas/tables.ts';
 import type { Inbox } from './addresses.ts';
 import { MAIL_LIMITS } from './limits.ts';
-
-/** Mail waits in the store, so the node that receives it need not be the one that wants it. */
-export interface MailStore extends SealedStore {
-  signals: Signals;
-}
+import type { MailRow, MailStore } from './tables.ts';
 
 export interface Waiting {
   timeoutMs: number;
@@ -26,7 +19,7 @@ export async function ensureRoom(db: Database, inbox: Inbox): Promise<void> {
     .selectFrom('mail')
     .select((eb) => eb.fn.countAll().as('count'))
     .where('inboxId', '=', inbox.id)
-    .where('receivedAt', '>', timestamp(-60_000))
+    .where((eb) => eb.between('receivedAt', timestamp(-60_000), timestamp(60_000)))
     .executeTakeFirstOrThrow();
   if (Number(count) < MAIL_LIMITS.perMinute) return;
   throw new KeyporterError(
@@ -36,9 +29,9 @@ export async function ensureRoom(db: Database, inbox: Inbox): Promise<void> {
 }
 
 /** Seals a message into an inbox. A full one drops its oldest, as the newest is the one that a sign-in waits for. */
-export async function putMail({ db, keyring, signals }: MailStore, inbox: Inbox, mail: Mail): Promise<void> {
+export async function putMail({ db, sealer, signals }: MailStore, inbox: Inbox, mail: Mail): Promise<void> {
   const place = { id: newId('mail'), workspaceId: inbox.workspaceId };
-  const sealed = await keyring.seal('mail', place, new Secret(mail));
+  const sealed = await sealer.seal('mail', place, new Secret(mail));
   await db
     .insertInto('mail')
     .values({ ...place, inboxId: inbox.id, receivedAt: mail.receivedAt, taken: 0, sealed })
@@ -93,7 +86,7 @@ export function useUpMail<Found>(
 }
 
 /** Newest first. */
-export async function listMail(store: SealedStore, inboxId: string, limit: number): Promise<Mail[]> {
+export async function listMail(store: MailStore, inboxId: string, limit: number): Promise<Mail[]> {
   const all = store.db.selectFrom('mail').selectAll().where('inboxId', '=', inboxId);
   return Promise.all(
     (await all.orderBy('receivedAt', 'desc').limit(limit).execute()).map((row) => openMail(store, row)),
@@ -117,6 +110,6 @@ export async function sweepMail(db: Database): Promise<void> {
     .execute();
 }
 
-async function openMail({ keyring }: SealedStore, row: MailRow): Promise<Mail> {
-  return (await keyring.unseal<Mail>('mail', row)).reveal();
+async function openMail({ sealer }: MailStore, row: MailRow): Promise<Mail> {
+  return (await sealer.unseal<Mail>('mail', row)).reveal();
 }

@@ -6,7 +6,8 @@ import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import { inboxFor } from './addresses.ts';
 import { deliverMail, unknownRecipient } from './deliver.ts';
 import { MAIL_LIMITS, mailTooLarge } from './limits.ts';
-import { ensureRoom, type MailStore } from './mailbox.ts';
+import { ensureRoom } from './mailbox.ts';
+import type { MailStore } from './tables.ts';
 
 /** A sender tries again after a 4xx reply, and gives up after a 5xx. */
 const REPLY_CODES: Partial<Record<ErrorCode, number>> = {

@@ -1,11 +1,12 @@
 import type { accountRoutes } from '../../contract/api/account.ts';
 import { Secret } from '../../contract/secret.ts';
+import type { Core } from '../../core/core.ts';
 import { endToken, issueApiKey, listTokens } from '../../core/identity/tokens.ts';
 import type { Handlers } from '../handler.ts';
 import { describeLink, findLink, joinAs, useLink } from './link-use.ts';
 import { changeAccount, describeAccount, ensureSpeaksForPerson, personOf, signIn, switchWorkspace } from './people.ts';
 
-export const accountHandlers: Handlers<typeof accountRoutes> = {
+export const accountHandlers: Handlers<typeof accountRoutes, Core> = {
   'POST /api/v1/sign-in': ({ body, remoteAddress }, { db }) =>
     signIn(db, body.email, new Secret(body.password), remoteAddress),
 

@@ -2,22 +2,23 @@ import type { LinkAnswer, LinkOffer, SignedIn } from '../../contract/api/account
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
+import { audit } from '../../core/audit/audit.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
-import { addMember, type Member } from '../../core/identity/members.ts';
+import { callerOf, type Member, readMember } from '../../core/identity/members.ts';
 import { issueConsoleToken } from '../../core/identity/tokens.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import { ensureMayReset } from './links.ts';
 import { hashPassword } from './password.ts';
 import { findPerson, membershipsOf, personOf, provePassword, setSignIn } from './people.ts';
+import { addMember } from './records.ts';
 import type { LinkRow } from './tables.ts';
 
 /** Only links that do not work count towards the limit, so a stranger cannot keep anyone from a good one. */
 export async function findLink(db: Database, secret: Secret, from: string): Promise<LinkRow> {
   const link = await db.selectFrom('links').selectAll().where('hash', '=', hashToken(secret)).executeTakeFirst();
   if (link && link.expiresAt > timestamp()) return link;
-  await countAttempt(db, ['badLinks', from]);
+  await countAttempt(db, [20, 'badLinks', from]);
   throw linkExpired();
 }
 
@@ -91,7 +92,7 @@ function spend(db: Database, link: LinkRow, work: (tx: Database) => Promise<Memb
 }
 
 async function memberById(db: Database, id: string): Promise<Member> {
-  return db.selectFrom('members').selectAll().where('id', '=', id).executeTakeFirstOrThrow(linkExpired);
+  return (await readMember(db, id)) ?? Promise.reject(linkExpired());
 }
 
 function linkExpired(): KeyporterError {

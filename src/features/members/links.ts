@@ -3,8 +3,9 @@ import type { Invitation, IssuedLink } from '../../contract/api/members.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Member } from '../../core/identity/members.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
 import { membershipsOf, personOf } from './people.ts';
@@ -77,7 +78,7 @@ export async function ensureMayReset(db: Database, maker: Member, member: Member
   }
   if (maker.role !== 'admin') throw new KeyporterError('forbidden', 'Only an admin can reset a password. Ask one.');
   const elsewhere = (await membershipsOf(db, (await personOf(db, member.id)).id)).length > 1;
-  if (member.owner || elsewhere || (await holdsSecrets(db, member))) {
+  if (member.owner || elsewhere || (await hasStoredSecrets(db, member))) {
     throw new KeyporterError(
       'forbidden',
       `A link for ${member.name} would open more than an admin may see. Ask the installation's owner to make it.`,
@@ -85,7 +86,7 @@ export async function ensureMayReset(db: Database, maker: Member, member: Member
   }
 }
 
-async function holdsSecrets(db: Database, { id }: Member): Promise<boolean> {
+async function hasStoredSecrets(db: Database, { id }: Member): Promise<boolean> {
   const held = db
     .selectFrom('sites')
     .select('id')

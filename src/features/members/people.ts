@@ -1,12 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Account, AccountChange, SignedIn } from '../../contract/api/account.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
+import { audit } from '../../core/audit/audit.ts';
 import { countAttempt, forgiveAttempt, type Tally } from '../../core/identity/attempts.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { type Bearer, endToken, issueConsoleToken } from '../../core/identity/tokens.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
+import type { MemberRow } from '../../core/store/tables.ts';
 import { hashPassword, passwordMatches } from './password.ts';
-import type { MemberRow, PersonRow } from './tables.ts';
+import type { PersonRow } from './tables.ts';
+
+const PASSWORDS_FROM_ADDRESS = 50;
 
 type Membership = MemberRow & { workspace: string };
 
@@ -51,9 +56,9 @@ export function ensureSpeaksForPerson(bearer: Bearer): void {
  */
 export async function provePassword(db: Database, email: string, password: Secret, from: string): Promise<PersonRow> {
   const tallies: Tally[] = [
-    ['passwordsForAccountFromAddress', email, from],
-    ['passwordsFromAddress', from],
-    ['passwordsForAccount', email],
+    [10, 'passwordsForAccountFromAddress', email, from],
+    [PASSWORDS_FROM_ADDRESS, 'passwordsFromAddress', from],
+    [100, 'passwordsForAccount', email],
   ];
   for (const tally of tallies) await countAttempt(db, tally);
   const person = await findPerson(db, email);
@@ -101,8 +106,12 @@ export async function changeAccount(db: Database, bearer: Bearer, change: Accoun
   const changesSignIn = password !== undefined || email !== person.email;
   if (changesSignIn && person.email) await provePassword(db, person.email, new Secret(currentPassword), from);
   const passwordHash = password === undefined ? person.passwordHash : await hashPassword(new Secret(password));
-  if (email !== person.email) await countAttempt(db, ['passwordsFromAddress', from]);
+  if (email !== person.email) await countAttempt(db, [PASSWORDS_FROM_ADDRESS, 'passwordsFromAddress', from]);
   await atomically(db, async (tx) => {
+    // Proving and hashing a password take too long for a transaction, so what they rested on is checked here.
+    if (changesSignIn && !isDeepStrictEqual(await personOf(tx, bearer.member.id), person)) {
+      throw new KeyporterError('conflict', 'Your address or password was changed at the same moment. Try again.');
+    }
     if (name) await tx.updateTable('members').set({ name }).where('personId', '=', person.id).execute();
     if (changesSignIn) await setSignIn(tx, { id: person.id, email, passwordHash }, bearer.tokenId);
     await audit(tx, callerOf(bearer.member), { action: 'account.edit', detail: Object.keys(wanted).join(', ') });

@@ -1,12 +1,15 @@
 import type { Role } from '../../contract/api/account.ts';
 import type { ListedMember } from '../../contract/api/members.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
-import { findOwner, type Member } from '../../core/identity/members.ts';
+import { audit } from '../../core/audit/audit.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
+import { dropHeldState } from '../../core/session/open-session.ts';
+import { passSitesOn } from '../../core/sites/disconnect.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
+import type { MemberRow } from '../../core/store/tables.ts';
 import { dropUnattachedPeople } from './people.ts';
-import type { MemberRow } from './tables.ts';
+import { findOwner } from './records.ts';
 
 export type RosterEntry = MemberRow & { email: string | null };
 
@@ -65,23 +68,23 @@ export function removeMember(db: Database, by: Member, given: string): Promise<v
         "The installation's owner cannot be removed, nor leave their first workspace.",
       );
     }
-    await dropPrivateThings(tx, member);
-    await passOn(tx, member, leaving ? anotherAdmin(roster, member) : by);
+    const heir = leaving ? anotherAdmin(roster, member) : by;
+    await dropOwnTraces(tx, member);
+    await passSitesOn(tx, member, heir);
+    await tx.updateTable('agents').set({ creatorId: heir.id }).where('creatorId', '=', member.id).execute();
     await tx.deleteFrom('members').where('id', '=', member.id).execute();
     await dropUnattachedPeople(tx);
     await audit(tx, callerOf(by), { action: 'member.remove', detail: member.name });
   });
 }
 
-/** One change at a time per workspace, so that two admins cannot remove each other at once. */
+/** The caller's role is checked again in the transaction, so that two admins cannot remove each other at once. */
 function changeRoster<T>(
   db: Database,
   by: Member,
   work: (tx: Database, roster: RosterEntry[]) => Promise<T>,
 ): Promise<T> {
   return atomically(db, async (tx) => {
-    const lock = tx.updateTable('workspaces').set((eb) => ({ name: eb.ref('name') }));
-    await lock.where('id', '=', by.workspaceId).execute();
     const roster = await readRoster(tx, by.workspaceId);
     if (roster.some(({ id, role }) => id === by.id && role === by.role)) return work(tx, roster);
     throw new KeyporterError('forbidden', 'Your own role has just changed. Ask an admin.');
@@ -94,26 +97,12 @@ function anotherAdmin(roster: RosterEntry[], member: Member): Member {
   throw new KeyporterError('last_admin', `${member.name} is the only admin. Make someone else an admin first.`);
 }
 
-async function dropPrivateThings(db: Database, { id, workspaceId }: Member): Promise<void> {
-  await db.deleteFrom('sites').where('creatorId', '=', id).where('shared', '=', 0).execute();
-  await db.deleteFrom('sessions').where('workspaceId', '=', workspaceId).where('id', 'like', `%/${id}`).execute();
+async function dropOwnTraces(db: Database, { id, workspaceId }: Member): Promise<void> {
+  await dropHeldState(db, { workspaceId }, id);
   await db
     .deleteFrom('runs')
     .where('workspaceId', '=', workspaceId)
     .where('memberId', '=', id)
     .where('endedAt', 'is not', null)
-    .execute();
-}
-
-/** A site whose name the heir already uses keeps its old creator. Admins can still change and delete it. */
-async function passOn(db: Database, member: Member, heir: Member): Promise<void> {
-  const namesTaken = db.selectFrom('sites').select('nameKey').where('creatorId', '=', heir.id);
-  const handOver = { creatorId: heir.id };
-  await db.updateTable('agents').set(handOver).where('creatorId', '=', member.id).execute();
-  await db
-    .updateTable('sites')
-    .set(handOver)
-    .where('creatorId', '=', member.id)
-    .where('nameKey', 'not in', namesTaken)
     .execute();
 }

@@ -1,11 +1,12 @@
 import type { Workspace } from '../../contract/api/members.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
-import { addWorkspace, findOwner, type Member } from '../../core/identity/members.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
+import { audit } from '../../core/audit/audit.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import { dropUnattachedPeople, personOf } from './people.ts';
+import type { DataKeys } from './records.ts';
+import { addWorkspace, findOwner } from './records.ts';
 
 export async function listWorkspaces(db: Database): Promise<Workspace[]> {
   const rows = await db
@@ -25,11 +26,11 @@ export async function findWorkspace(db: Database, nameOrId: string): Promise<Wor
   throw new KeyporterError('not_found', `There is no workspace "${nameOrId}". See \`keyporter workspace ls\`.`);
 }
 
-export function createWorkspace(db: Database, keyring: Keyring, owner: Member, name: string): Promise<Workspace> {
+export function createWorkspace(db: Database, keys: DataKeys, owner: Member, name: string): Promise<Workspace> {
   return atomically(db, async (tx) => {
     await ensureNameFree(tx, name);
     const personId = (await personOf(tx, owner.id)).id;
-    const { workspaceId } = await addWorkspace(tx, keyring, name, { name: owner.name, owner: true, personId });
+    const { workspaceId } = await addWorkspace(tx, keys, name, { name: owner.name, owner: true, personId });
     await audit(tx, callerOf(owner), { action: 'workspace.add', detail: name });
     return findWorkspace(tx, workspaceId);
   });

@@ -3,14 +3,16 @@ import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Member } from '../../core/identity/members.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { issueToken } from '../../core/identity/tokens.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
+import type { TokenRow } from '../../core/store/tables.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
-import type { AuthorizationRow, TokenRow } from '../members/tables.ts';
 import type { OAuthClient } from './clients.ts';
 import { familyOf, nextRefreshToken, pairOf, type TokenPair } from './refresh-token.ts';
+import type { AuthorizationRow } from './tables.ts';
 
 export const ACCESS_SECONDS = 3600;
 const CODE_MS = 5 * 60_000;

@@ -1,6 +1,6 @@
 import type { Consent } from '../../contract/api/oauth.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Access } from '../../core/core.ts';
+import type { Core } from '../../core/core.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { CodeTerms } from './authorizations.ts';
@@ -17,7 +17,7 @@ export interface AuthorizationRequest extends CodeTerms {
  * Checks an authorization request. A faulty one is shown to the member and never redirected: anyone can register a
  * client, so an error redirect would make the gateway an open redirector.
  */
-export async function readRequest(access: Access, member: Member, query: string): Promise<AuthorizationRequest> {
+export async function readAuthorization(core: Core, member: Member, query: string): Promise<AuthorizationRequest> {
   const parameters = new URLSearchParams(query);
   const challenge = parameters.get('code_challenge') ?? '';
   if (repeatsParameter(parameters)) throw faulty('repeats a parameter');
@@ -25,17 +25,17 @@ export async function readRequest(access: Access, member: Member, query: string)
   if (parameters.get('code_challenge_method') !== 'S256' || !/^[\w-]{43}$/.test(challenge)) {
     throw faulty('must use PKCE with S256');
   }
-  if (!isForThisGateway(parameters, access.publicUrl())) {
-    throw faulty(`is for a server other than ${access.publicUrl().origin}/mcp`);
+  if (!isForThisGateway(parameters, core.publicUrl())) {
+    throw faulty(`is for a server other than ${core.publicUrl().origin}/mcp`);
   }
-  const client = await findClient(access, member, parameters.get('client_id') ?? '');
+  const client = await findClient(core, member, parameters.get('client_id') ?? '');
   const onlyUri = client.redirectUris.length === 1 ? client.redirectUris[0] : undefined;
   const redirectUri = parameters.get('redirect_uri') ?? onlyUri ?? '';
   if (!isRegisteredUri(client.redirectUris, redirectUri)) throw faulty('has a redirect URI that it did not register');
   return { client, redirectUri, challenge, state: parameters.get('state') };
 }
 
-export function describeRequest({ client, redirectUri }: AuthorizationRequest): Consent {
+export function describeAuthorization({ client, redirectUri }: AuthorizationRequest): Consent {
   const publishedBy = isDocumentUrl(client.id) ? new URL(client.id).host : null;
   return { clientName: client.name, publishedBy, redirectUri, loopback: isLoopbackUri(redirectUri) };
 }
@@ -50,9 +50,9 @@ export function answerUrl(
   return `${redirectUri}${redirectUri.includes('?') ? '&' : '?'}${parameters}`;
 }
 
-async function findClient({ db, dialer }: Access, member: Member, id: string): Promise<OAuthClient> {
+async function findClient({ db, dialer }: Core, member: Member, id: string): Promise<OAuthClient> {
   if (isDocumentUrl(id)) {
-    await countAttempt(db, ['clientDocuments', member.id]);
+    await countAttempt(db, [100, 'clientDocuments', member.id]);
     return fetchClientDocument(dialer, id);
   }
   const client = await findOAuthClient(db, id);

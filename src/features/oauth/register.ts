@@ -16,7 +16,7 @@ export async function registerClient(db: Database, body: Uint8Array, from: strin
       'A redirect URI must be https://, or http:// on loopback, with no fragment.',
     );
   }
-  await countAttempt(db, ['registrations', from]);
+  await countAttempt(db, [100, 'registrations', from]);
   // The reply says which method the client got, as RFC 7591 allows.
   const method = AUTH_METHODS.find((known) => known === asked) ?? 'none';
   const secret = method === 'none' ? undefined : generateToken();

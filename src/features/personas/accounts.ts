@@ -2,16 +2,14 @@ import { randomInt } from 'node:crypto';
 import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import type { SealedStore } from '../../core/keys/sealed-store.ts';
 import { type Boundary, defaultBoundary } from '../../core/policy/boundary.ts';
+import type { OwnAccount } from '../../engines/read/own-password.ts';
 import type { PersonaRecord } from './records.ts';
+import type { PersonaStore } from './tables.ts';
 
 /** What a persona signs up and signs in with on one website. */
-export interface PersonaAccount {
+export interface PersonaAccount extends OwnAccount {
   username: string;
-  password: Secret;
-  /** The boundary that the password was made for. Widening a site later does not widen this. */
-  domains: Boundary;
   /** When an earlier run was first given it. */
   since?: string;
 }
@@ -28,7 +26,7 @@ const PASSWORD_LENGTH = 16;
 
 /** A new account for a persona that keeps nothing, or else the one that it has on this website. */
 export async function accountFor(
-  { db, keyring }: SealedStore,
+  { db, sealer }: PersonaStore,
   persona: PersonaRecord,
   target: URL,
   domains: Boundary,
@@ -37,7 +35,7 @@ export async function accountFor(
   if (!persona.persistent) return opened(fresh);
   const place = { id: newId('account'), workspaceId: persona.workspaceId };
   const host = defaultBoundary(target).join();
-  const sealed = await keyring.seal('personaAccounts', place, new Secret(fresh));
+  const sealed = await sealer.seal('personaAccounts', place, new Secret(fresh));
   // Stored before it is typed, so that a crash cannot leave an account whose password nobody has.
   await db
     .insertInto('personaAccounts')
@@ -51,7 +49,7 @@ export async function accountFor(
     .where('host', '=', host)
     .executeTakeFirstOrThrow();
   if (row.id === place.id) return opened(fresh);
-  return { ...opened((await keyring.unseal<Stored>('personaAccounts', row)).reveal()), since: row.createdAt };
+  return { ...opened((await sealer.unseal<Stored>('personaAccounts', row)).reveal()), since: row.createdAt };
 }
 
 function opened(stored: Stored): PersonaAccount {

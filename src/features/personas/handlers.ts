@@ -1,7 +1,7 @@
 import type { Persona, personaRoutes } from '../../contract/api/personas.ts';
-import type { Access } from '../../core/core.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Handlers } from '../handler.ts';
+import { atomic } from '../handler.ts';
 import {
   addPersona,
   describePersona,
@@ -12,32 +12,33 @@ import {
   removePersona,
   resetPersona,
 } from './records.ts';
+import type { PersonaStore } from './tables.ts';
 
-export const personaHandlers: Handlers<typeof personaRoutes> = {
-  'GET /api/v1/personas': async ({ member }, { db, access }) =>
-    Promise.all((await listPersonas(db, member)).map((persona) => describePersona(access, member, persona))),
+export const personaHandlers: Handlers<typeof personaRoutes, PersonaStore> = {
+  'GET /api/v1/personas': async ({ member }, store) =>
+    Promise.all((await listPersonas(store.db, member)).map((persona) => describePersona(store, member, persona))),
 
-  'POST /api/v1/personas': async ({ member, body }, { access }) =>
-    show(access, member, await addPersona(access, member, body)),
+  'POST /api/v1/personas': async ({ member, body }, store) =>
+    show(store, member, await addPersona(store, member, body)),
 
-  'GET /api/v1/personas/{id}': ({ member, params }, { access }) => show(access, member, params.id),
+  'GET /api/v1/personas/{id}': ({ member, params }, store) => show(store, member, params.id),
 
-  'PATCH /api/v1/personas/{id}': async ({ member, params, body }, { db, access }) => {
-    const persona = await findEditablePersona(db, member, params.id);
-    await editPersona(access, member, persona, body);
-    return show(access, member, persona.id);
-  },
+  'PATCH /api/v1/personas/{id}': atomic(async ({ member, params, body }, store) => {
+    const persona = await findEditablePersona(store.db, member, params.id);
+    await editPersona(store, member, persona, body);
+    return show(store, member, persona.id);
+  }),
 
   'DELETE /api/v1/personas/{id}': async ({ member, params }, { db }) =>
     removePersona(db, member, await findEditablePersona(db, member, params.id)),
 
-  'POST /api/v1/personas/{id}/reset': async ({ member, params }, { db, access }) => {
-    const persona = await findEditablePersona(db, member, params.id);
-    await resetPersona(db, member, persona);
-    return describePersona(access, member, persona);
+  'POST /api/v1/personas/{id}/reset': async ({ member, params }, store) => {
+    const persona = await findEditablePersona(store.db, member, params.id);
+    await resetPersona(store.db, member, persona);
+    return describePersona(store, member, persona);
   },
 };
 
-async function show(access: Access, member: Member, nameOrId: string): Promise<Persona> {
-  return describePersona(access, member, await findPersona(access.db, member, nameOrId));
+async function show(store: PersonaStore, member: Member, nameOrId: string): Promise<Persona> {
+  return describePersona(store, member, await findPersona(store.db, member, nameOrId));
 }

@@ -1,15 +1,22 @@
+import { LRUCache } from 'lru-cache';
 import type { Named } from '../../contract/api/route.ts';
 import { DEFAULT_RUN_LIMITS } from '../../contract/run-limits.ts';
 import { timestamp } from '../../contract/time.ts';
+import type { Core } from '../../core/core.ts';
 import { addAgent, listAgents } from '../../core/identity/agents.ts';
 import type { Member } from '../../core/identity/members.ts';
+import type { Narrower } from '../../core/policy/lease.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
+import { readDefinition } from '../runner/definitions.ts';
 
 const INSTRUCTIONS =
   'You try out a website as the person described below. Behave as they would, and use only what the pages show you.';
 
 /** The agent that plays a member's personas when they name none, if it has been made yet. */
-export function readPlayer(db: Database, member: Member): Promise<(Named & { model: string | null }) | undefined> {
+export function readPersonaAgent(
+  db: Database,
+  member: Member,
+): Promise<(Named & { model: string | null }) | undefined> {
   return db
     .selectFrom('definitions')
     .innerJoin('agents', 'agents.id', 'definitions.id')
@@ -19,14 +26,14 @@ export function readPlayer(db: Database, member: Member): Promise<(Named & { mod
 }
 
 /** It is an ordinary agent, so its model, limits and grants are changed as any other's. */
-export function ensurePlayer(db: Database, member: Member): Promise<Named> {
+export function ensurePersonaAgent({ db, events }: Core, member: Member): Promise<Named> {
   return atomically(db, async (tx) => {
-    const found = await readPlayer(tx, member);
+    const found = await readPersonaAgent(tx, member);
     if (found) return found;
     const taken = new Set((await listAgents(tx, member)).map(({ nameKey }) => nameKey));
     let name = 'personas';
     for (let count = 2; taken.has(name); count++) name = `personas-${count}`;
-    const agent = await addAgent(tx, member, name);
+    const agent = await addAgent({ db: tx, events }, member, name);
     const definition = {
       instructions: INSTRUCTIONS,
       limits: JSON.stringify(DEFAULT_RUN_LIMITS),
@@ -38,4 +45,20 @@ export function ensurePlayer(db: Database, member: Member): Promise<Named> {
       .execute();
     return agent;
   });
+}
+
+/**
+ * The gateway grants sites to that agent by itself, so they serve nothing but its member's personas.
+ *
+ * @param playing The runs of personas on this node.
+ */
+export function keepToPersonas(db: Database, playing: Set<string | null>): Narrower {
+  // Whom an agent plays for is settled when it is made.
+  const known = new LRUCache<string, string>({ max: 10_000 });
+  return async ({ agent, memberId, runId }) => {
+    if (!agent) return {};
+    const playsFor = known.get(agent.id) ?? (await readDefinition(db, agent.id))?.playsFor ?? '';
+    known.set(agent.id, playsFor);
+    return playsFor === '' || (playsFor === memberId && playing.has(runId)) ? {} : { sites: [] };
+  };
 }

@@ -1,27 +1,45 @@
+import { z } from 'zod';
+import type { RunOutcome } from '../../contract/api/runs.ts';
+import { Goal } from '../../contract/api/runs.ts';
+import type { KeyporterError } from '../../contract/errors.ts';
+import { parseInput } from '../../contract/parse.ts';
 import type { Boundary } from '../../core/policy/boundary.ts';
-import type { PlayedPersona } from '../../core/policy/lease.ts';
 import { readSite } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import { PASSWORD_PLACEHOLDER } from '../../engines/view/password.ts';
-import type { PersonalDetail, Run } from '../../tools/runs/run.ts';
-import type { Toolbox } from '../../tools/tool.ts';
+import { inputSchemaOf } from '../../tools/offer.ts';
+import type { Run } from '../../tools/runs/run.ts';
+import type { PersonalDetail } from '../../tools/runs/run-mask.ts';
+import type { Inboxes } from '../mail/inboxes.ts';
+import type { ExtraTool, Turn } from '../runner/loop.ts';
+import { takeTurn } from '../runner/loop.ts';
+import type { RunnerParts } from '../runner/parts.ts';
+import type { PlayedPersona, Task } from '../runner/tasks.ts';
 import { accountFor, type PersonaAccount } from './accounts.ts';
 import { type Character, findPersona, openCharacter } from './records.ts';
+import type { PersonaStore } from './tables.ts';
+
+type PersonaParts = PersonaStore & { inboxes: Inboxes };
 
 /** These single nobody out, and masking them would spoil the pages in a transcript. */
 const IMPERSONAL = /^(?:state|country|age|gender|language)$/i;
 
 /** Gives a run its persona's address and account, and returns what the model is told about who it is. */
-export async function preparePlay({ access, inboxes, transcripts }: Toolbox, run: Run, target: URL): Promise<string> {
-  const played = run.persona as PlayedPersona;
-  const persona = { ...(await findPersona(access.db, run.caller, played.id)), persistent: played.persistent };
-  const character = await openCharacter(access.keyring, persona);
-  const account = await accountFor(access, persona, target, await boundaryOf(access.db, played.siteIds));
-  const { address } = await inboxes.of(run, transcripts);
+async function preparePlay(store: PersonaParts, run: Run, task: Task): Promise<string> {
+  const played = task.persona as PlayedPersona;
+  const persona = { ...(await findPersona(store.db, run.caller, played.id)), persistent: played.persistent };
+  const character = await openCharacter(store.sealer, persona);
+  const account = await accountFor(
+    store,
+    persona,
+    new URL(`${task.target}`),
+    await boundaryOf(store.db, played.siteIds),
+  );
+  const { id, workspaceId } = persona;
+  const { address } = await store.inboxes.of(run, persona.persistent ? { id, workspaceId, personaId: id } : undefined);
   const details = Object.entries({ username: account.username, ...character.details });
-  played.account = account;
-  run.redactor.add(account.password, 'password');
-  run.details.push(...details.flatMap(personalDetail));
+  run.giveAccount(account);
+  run.mask.details.push(...details.flatMap(personalDetail));
   return [
     introduce(character),
     ['Your details, for forms:', `- email: ${address}`, ...details.map(([key, value]) => `- ${key}: ${value}`)].join(
@@ -38,11 +56,11 @@ function introduce({ profile, goal }: Character): string {
 }
 
 function explainAccount({ since }: PersonaAccount): string {
-  const standing = since
+  const history = since
     ? 'You have been to this site before. If you are signed out, try to sign in before you think of signing up.'
     : 'You have no account on this site yet.';
   return (
-    `${standing} You have a password but never see it: wherever a page asks you to choose, repeat or enter it, ` +
+    `${history} You have a password but never see it: wherever a page asks you to choose, repeat or enter it, ` +
     `give exactly ${PASSWORD_PLACEHOLDER} as the text of a type step. Do not make one up.`
   );
 }
@@ -54,4 +72,50 @@ function personalDetail([key, value]: [string, string]): PersonalDetail[] {
 async function boundaryOf(db: Database, siteIds: string[]): Promise<Boundary> {
   const rows = await db.selectFrom('sites').selectAll().where('id', 'in', siteIds).execute();
   return rows.flatMap((row) => readSite(row).domains);
+}
+
+const Report = z.object({
+  goal: Goal,
+  summary: z.string().max(20_000).describe('What you did, and where you ended up'),
+  obstacles: z.array(z.string().max(2000)).max(100).default([]).describe('Each thing that confused or stopped you'),
+});
+
+export async function play(
+  personas: PersonaParts,
+  parts: RunnerParts,
+  run: Run,
+  task: Task,
+  base: Turn,
+): Promise<RunOutcome> {
+  const reports: z.output<typeof Report>[] = [];
+  const reportOutcome: ExtraTool = {
+    name: 'report_outcome',
+    description: 'End your visit, and say how it went.',
+    inputSchema: inputSchemaOf(Report),
+    endsTurn: true,
+    async call(input) {
+      reports.push(parseInput(Report, input, 'arguments of report_outcome'));
+      return { text: 'Noted.' };
+    },
+  };
+  const system = `${base.system}\n\n${await preparePlay(personas, run, task)}`;
+  const turn = { ...base, system, extraTools: [...base.extraTools, reportOutcome] };
+  const started = performance.now();
+  const said = await takeTurn(parts, run, turn);
+  if (reports.length === 0) await remind(parts, run, turn, performance.now() - started);
+  const { goal = 'unknown', summary = said, obstacles = [] } = reports[0] ?? {};
+  return { answer: summary, problem: null, goal, obstacles };
+}
+
+/** A model that only talked gets one more step to report in. Its words stand if it does not. */
+async function remind(parts: RunnerParts, run: Run, turn: Turn, spentMs: number): Promise<void> {
+  turn.history.push({ role: 'user', text: 'Call report_outcome now.' });
+  const limits = {
+    ...turn.limits,
+    steps: Math.min(turn.limits.steps, turn.usage.steps + 1),
+    seconds: turn.limits.seconds - spentMs / 1000,
+  };
+  await takeTurn(parts, run, { ...turn, limits }).catch((error: unknown) => {
+    if ((error as KeyporterError).code !== 'limit_reached') throw error;
+  });
 }

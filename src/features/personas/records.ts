@@ -3,26 +3,26 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
-import { type Member, mayEdit } from '../../core/identity/members.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
-import type { SealedStore } from '../../core/keys/sealed-store.ts';
+import { audit } from '../../core/audit/audit.ts';
+import { callerOf, type Member, mayEdit } from '../../core/identity/members.ts';
+import { dropHeldState } from '../../core/session/open-session.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { nameKey, nameTaken } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
+import { removeInbox } from '../mail/addresses.ts';
 import { madeUpDetails } from './made-up-details.ts';
-import type { PersonaRow } from './tables.ts';
+import type { PersonaRow, PersonaStore } from './tables.ts';
 
 export type PersonaRecord = Omit<PersonaRow, 'persistent'> & { persistent: boolean };
 
 /** What a persona's row seals. */
 export type Character = Pick<Persona, 'profile' | 'goal' | 'details'>;
 
-export async function addPersona({ db, keyring }: SealedStore, member: Member, input: NewPersona): Promise<string> {
+export async function addPersona({ db, sealer }: PersonaStore, member: Member, input: NewPersona): Promise<string> {
   const { name, profile = '', goal, persistent = false } = input;
   const place = { id: newId('persona'), workspaceId: member.workspaceId };
   const character: Character = { profile, goal, details: withChanges(madeUpDetails(), input.details) };
-  const sealed = await keyring.seal('personas', place, new Secret(character));
+  const sealed = await sealer.seal('personas', place, new Secret(character));
   const row = { ...place, creatorId: member.id, name, nameKey: nameKey(name), sealed, createdAt: timestamp() };
   return atomically(db, async (tx) => {
     await ensureNameFree(tx, place, name);
@@ -36,15 +36,15 @@ export async function addPersona({ db, keyring }: SealedStore, member: Member, i
 }
 
 export async function editPersona(
-  { db, keyring }: SealedStore,
+  { db, sealer }: PersonaStore,
   member: Member,
   persona: PersonaRecord,
   change: PersonaChange,
 ): Promise<void> {
-  const before = await openCharacter(keyring, persona);
+  const before = await openCharacter(sealer, persona);
   const { name = persona.name, profile = before.profile, goal = before.goal, persistent = persona.persistent } = change;
   const character: Character = { profile, goal, details: withChanges(before.details, change.details) };
-  const sealed = await keyring.seal('personas', persona, new Secret(character));
+  const sealed = await sealer.seal('personas', persona, new Secret(character));
   await atomically(db, async (tx) => {
     await ensureNameFree(tx, persona, name);
     await tx
@@ -59,16 +59,16 @@ export async function editPersona(
 /** Drops all that a persistent persona keeps. Its next run has a new address and signs up anew. */
 export function resetPersona(db: Database, member: Member, persona: PersonaRecord): Promise<void> {
   return atomically(db, async (tx) => {
-    await dropSessions(tx, persona);
+    await dropHeldState(tx, { workspaceId: persona.workspaceId }, persona.id);
     await tx.deleteFrom('personaAccounts').where('personaId', '=', persona.id).execute();
-    await tx.deleteFrom('inboxes').where('id', '=', persona.id).execute();
+    await removeInbox(tx, persona.id);
     await audit(tx, callerOf(member), { action: 'persona.reset', detail: persona.name });
   });
 }
 
 export function removePersona(db: Database, member: Member, persona: PersonaRecord): Promise<void> {
   return atomically(db, async (tx) => {
-    await dropSessions(tx, persona);
+    await dropHeldState(tx, { workspaceId: persona.workspaceId }, persona.id);
     await tx.deleteFrom('personas').where('id', '=', persona.id).execute();
     await audit(tx, callerOf(member), { action: 'persona.remove', detail: persona.name });
   });
@@ -114,12 +114,12 @@ export async function findPlayablePersona(db: Database, member: Member, nameOrId
   );
 }
 
-export async function openCharacter(keyring: Keyring, persona: PersonaRecord): Promise<Character> {
-  return (await keyring.unseal<Character>('personas', persona)).reveal();
+export async function openCharacter(sealer: PersonaStore['sealer'], persona: PersonaRecord): Promise<Character> {
+  return (await sealer.unseal<Character>('personas', persona)).reveal();
 }
 
 export async function describePersona(
-  { db, keyring }: SealedStore,
+  { db, sealer }: PersonaStore,
   member: Member,
   persona: PersonaRecord,
 ): Promise<Persona> {
@@ -128,7 +128,7 @@ export async function describePersona(
   const hosts = db.selectFrom('personaAccounts').select('host').where('personaId', '=', id).orderBy('host');
   // A host may be that of someone's private site.
   const accounts = persona.creatorId === member.id ? (await hosts.execute()).map(({ host }) => host) : [];
-  return { id, name, ...(await openCharacter(keyring, persona)), persistent, accounts, editable, createdAt };
+  return { id, name, ...(await openCharacter(sealer, persona)), persistent, accounts, editable, createdAt };
 }
 
 function readPersona(row: PersonaRow): PersonaRecord {
@@ -151,8 +151,4 @@ async function ensureNameFree(db: Database, place: { id: string; workspaceId: st
     .where('id', '!=', place.id)
     .executeTakeFirst();
   if (other) throw nameTaken('persona', name);
-}
-
-async function dropSessions(db: Database, { id, workspaceId }: PersonaRecord): Promise<void> {
-  await db.deleteFrom('sessions').where('workspaceId', '=', workspaceId).where('id', 'like', `%/${id}`).execute();
 }

@@ -1,4 +1,5 @@
 import type { Flag, SealedRow } from '../../core/store/tables.ts';
+import type { FeatureCore } from '../feature.ts';
 
 /** Its profile, goal and details are sealed. */
 export interface PersonaRow extends SealedRow {
@@ -16,26 +17,11 @@ export interface PersonaAccountRow extends SealedRow {
   createdAt: string;
 }
 
-/** An address, sealed, with the hash by which mail finds it. `id` is its holder's: a run's, a site's or a persona's. */
-export interface InboxRow extends SealedRow {
-  hash: string;
-  runId: string | null;
-  siteId: string | null;
-  personaId: string | null;
-  /** For a site: the only member who may read its mail, and whose login it completes. */
-  keeperId: string | null;
+declare module '../../core/store/tables.ts' {
+  interface Tables {
+    personas: PersonaRow;
+    personaAccounts: PersonaAccountRow;
+  }
 }
 
-export interface MailRow extends SealedRow {
-  inboxId: string;
-  receivedAt: string;
-  /** A run has been given it. */
-  taken: Flag;
-}
-
-export interface PersonaTables {
-  personas: PersonaRow;
-  personaAccounts: PersonaAccountRow;
-  inboxes: InboxRow;
-  mail: MailRow;
-}
+export type PersonaStore = FeatureCore<'personas' | 'personaAccounts'>;

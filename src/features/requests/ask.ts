@@ -1,11 +1,15 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/time.ts';
-import type { Access } from '../../core/core.ts';
+import type { Core } from '../../core/core.ts';
+import { readMember } from '../../core/identity/members.ts';
+import { withScope } from '../../core/lease/find.ts';
+import { findGrant } from '../../core/sites/grants.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
-import { noCardsHere } from '../chat/adding-rules.ts';
+import type { Run } from '../../tools/runs/run.ts';
+import type { Asked } from '../../tools/tool.ts';
 import { type Asker, findNeed } from './need.ts';
-import { latestRequest, type Need, openRequest } from './records.ts';
+import { latestRequest, linkTo, type Need, openRequest } from './records.ts';
 import type { RequestRow } from './tables.ts';
 
 const HOUR = 3_600_000;
@@ -18,22 +22,33 @@ const LONGEST_REASON = 300;
  * Asks a person for whatever stands between an agent and a URL, or says how the earlier request for it stands.
  * Asking changes no site and no grant. Gives nothing if nothing is missing.
  */
-export async function askFor(
-  access: Access,
-  caller: Asker['caller'],
-  url: URL,
-  reason: string | null,
-): Promise<RequestRow | undefined> {
-  const { db } = access;
-  const member = await db.selectFrom('members').selectAll().where('id', '=', caller.memberId).executeTakeFirst();
+export async function askFor(core: Core, run: Run, url: URL, reason: string | null): Promise<Asked | undefined> {
+  const request = await findOrOpen(core, run, url, reason);
+  if (!request) return undefined;
+  const { id, kind, status, origin, memberId } = request;
+  return {
+    id,
+    kind,
+    status,
+    host: new URL(origin).host,
+    link: linkTo(core, id),
+    forUser: memberId === run.caller.memberId,
+  };
+}
+
+async function findOrOpen(core: Core, run: Run, url: URL, reason: string | null): Promise<RequestRow | undefined> {
+  const { db } = core;
+  const { conversation } = run.options;
+  const caller = { ...(await withScope(core, run.caller)), agent: run.caller.agent };
+  const member = await readMember(db, caller.memberId);
   if (!member) {
     throw new KeyporterError(
       'forbidden',
       'This run acts for a visitor, who cannot allow anything. Use the listed sites.',
     );
   }
-  const { need, usable } = await findNeed(access, { caller, member }, url);
-  if (need && caller.conversation && caller.conversation.channel !== 'console') throw noCardsHere();
+  const { need, usable } = await findNeed(core, { caller, member, conversation }, url);
+  if (need && conversation?.noForms) throw conversation.noForms;
   const earlier = need && (await latestRequest(db, need));
   if (earlier?.status === 'open') return earlier;
   const answered = usable && (await untriedAnswer(db, caller, usable));
@@ -41,6 +56,7 @@ export async function askFor(
   if (earlier?.status === 'declined' && `${earlier.closedAt}` > timestamp(-HOUR)) return earlier;
   return openRequest(db, caller, need, {
     reason: reason && plainLine(reason),
+    conversationId: conversation?.id,
     admit: (tx) => ensureRoom(tx, caller, need),
   });
 }
@@ -48,23 +64,14 @@ export async function askFor(
 /** An agent that asks again without having tried the site wants to hear the answer, and not to ask for more. */
 async function untriedAnswer(db: Database, caller: Asker['caller'], site: SiteRecord): Promise<RequestRow | undefined> {
   const theirs = { workspaceId: caller.workspaceId, siteId: site.id, agentId: caller.agent.id };
-  const answered = await db
+  if ((await findGrant(db, caller.agent.id, site.id))?.calledAt) return undefined;
+  return db
     .selectFrom('requests')
     .selectAll()
     .where((eb) => eb.and({ ...theirs, status: 'done' }))
     .orderBy('closedAt', 'desc')
     .limit(1)
     .executeTakeFirst();
-  if (!answered) return undefined;
-  const tried = await db
-    .selectFrom('audit')
-    .select('id')
-    .where((eb) => eb.and(theirs))
-    .where('runId', 'is not', null)
-    .where('at', '>=', answered.closedAt)
-    .limit(1)
-    .executeTakeFirst();
-  return tried ? undefined : answered;
 }
 
 async function ensureRoom(db: Database, { agent }: Asker['caller'], { memberId }: Need): Promise<void> {

@@ -1,12 +1,16 @@
-import type { ToolResult } from '../../contract/api/tools.ts';
+import type { RequestStatus } from '../../contract/api/requests.ts';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
+import type { Core } from '../../core/core.ts';
+import { siteById } from '../../core/sites/sites.ts';
+import type { Database } from '../../core/store/database.ts';
 import { callTool, type ToolCall } from '../../tools/call.ts';
 import type { Run } from '../../tools/runs/run.ts';
-import type { Toolbox } from '../../tools/tool.ts';
-import { LIVE_LIMITS } from '../live-view/limits.ts';
-import { requestIdIn } from './link.ts';
-import { waitForAnswer } from './wait.ts';
+import type { Toolbox, ToolOutput } from '../../tools/tool.ts';
+import { ToolFailure } from '../../tools/tool.ts';
+import { readRequest, signInRequestOf } from './records.ts';
 
+/** How long a run waits for a person, and a page is held for them. They may be fetching a code on the same phone. */
+export const PERSON_WAIT_MS = 10 * 60_000;
 const NEEDS_PERSON: ErrorCode[] = ['captcha', 'code_needed', 'passkey', 'person_in_control'];
 
 /**
@@ -22,25 +26,49 @@ export async function callAndWait(
   run: Run,
   call: ToolCall,
   onWait?: (requestId: string) => unknown,
-): Promise<ToolResult> {
+): Promise<ToolOutput> {
   const first = callTool(toolbox, run, call);
-  const requestId = await awaitedRequest(call, first);
+  const requestId = await awaitedRequest(toolbox.engines.db, first);
   if (!requestId) return first;
   await onWait?.(requestId);
-  const limits = { timeoutMs: LIVE_LIMITS.heldMs, signal: call.signal };
-  const status = await run.busyWith(() => waitForAnswer(toolbox.access, requestId, limits));
+  const limits = { timeoutMs: PERSON_WAIT_MS, signal: call.signal };
+  const status = await run.busyWith(() => waitForAnswer(toolbox.engines, requestId, limits));
   if (status === 'declined') throw requestDeclined();
   return status === 'done' ? callTool(toolbox, run, call) : first;
 }
 
 /** The request that a call has put before a person, if it has. */
-export function awaitedRequest({ name }: ToolCall, attempt: Promise<ToolResult>): Promise<string | undefined> {
-  return attempt.then(
-    ({ text }) => (name === 'request_access' && text.startsWith('Waiting') ? requestIdIn(text) : undefined),
-    (error: KeyporterError) => (NEEDS_PERSON.includes(error.code) ? requestIdIn(error.message) : undefined),
-  );
+export async function awaitedRequest(db: Database, attempt: Promise<ToolOutput>): Promise<string | undefined> {
+  try {
+    const { request } = await attempt;
+    return request?.status === 'open' ? request.id : undefined;
+  } catch (error) {
+    if (!(error instanceof ToolFailure && NEEDS_PERSON.includes(error.code))) return undefined;
+    const site = await siteById(db, error.about.siteId ?? '');
+    const request = site && (await signInRequestOf(db, site));
+    // A person who has opened a live view unasked is answering no request.
+    return request?.status === 'open' || error.code !== 'person_in_control' ? request?.id : undefined;
+  }
 }
 
 export function requestDeclined(): KeyporterError {
   return new KeyporterError('request_declined', 'A person was asked, and said no. Go on without it.');
+}
+
+/**
+ * Waits until a request is answered, on any node. Gives `open` if the time is up or the signal is aborted first.
+ *
+ * @example if ((await waitForAnswer(parts, id, { timeoutMs: 600_000, signal })) === 'done') await callAgain();
+ */
+export async function waitForAnswer(
+  { db, signals }: Core,
+  requestId: string,
+  options: { timeoutMs: number; signal?: AbortSignal },
+): Promise<RequestStatus> {
+  const look = async (): Promise<RequestStatus | undefined> => {
+    // A request goes with its site or its agent.
+    const status = (await readRequest(db, requestId))?.status ?? 'expired';
+    return status === 'open' ? undefined : status;
+  };
+  return (await signals.until(requestId, look, options)) ?? 'open';
 }

@@ -1,10 +1,8 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Secret } from '../../contract/secret.ts';
-import type { Access } from '../../core/core.ts';
-import { hasLiveView } from '../live-view/records.ts';
 import { readRequest } from './records.ts';
-import type { RequestRow } from './tables.ts';
+import type { RequestParts, RequestRow } from './tables.ts';
 
 const PAGE_GONE = 'The sign-in that asked for this code is no longer waiting. Sign in through the live view instead.';
 
@@ -13,18 +11,18 @@ const PAGE_GONE = 'The sign-in that asked for this code is no longer waiting. Si
  *
  * @throws Why the site is not signed in.
  */
-export async function passCode(access: Access, request: RequestRow, code: Secret): Promise<void> {
-  const { db, keyring, signals } = access;
+export async function passCode(parts: RequestParts, request: RequestRow, code: Secret): Promise<void> {
+  const { db, sealer, signals } = parts;
   const { id, workspaceId, memberId } = request;
   const outcome = async (): Promise<'done' | KeyporterError | undefined> => {
     // In this order, since a sign-in that gets in ends its view and its request in one step.
-    const held = await hasLiveView(db, { siteId: `${request.siteId}`, memberId });
+    const held = await parts.isHeld(db, { siteId: `${request.siteId}`, memberId });
     const now = await readRequest(db, id);
     if (now?.status === 'done') return 'done';
     const setback = now?.setback ?? (held ? undefined : PAGE_GONE);
     return setback ? new KeyporterError('code_needed', setback) : undefined;
   };
-  const sealed = await keyring.seal('requestCodes', { id, workspaceId }, code);
+  const sealed = await sealer.seal('requestCodes', { id, workspaceId }, code);
   try {
     await db.insertInto('requestCodes').values({ id, workspaceId, sealed }).execute();
     signals.notify(id);
@@ -37,7 +35,7 @@ export async function passCode(access: Access, request: RequestRow, code: Secret
 }
 
 /** Takes the code that a person has entered for a request, if there is one. It can be taken once. */
-export async function takeCode({ db, keyring }: Access, requestId: string): Promise<Secret | undefined> {
+export async function takeCode({ db, sealer }: RequestParts, requestId: string): Promise<Secret | undefined> {
   const row = await db.deleteFrom('requestCodes').where('id', '=', requestId).returningAll().executeTakeFirst();
-  return row && keyring.unseal<string>('requestCodes', row);
+  return row && sealer.unseal<string>('requestCodes', row);
 }

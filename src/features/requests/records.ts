@@ -3,8 +3,10 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { timestamp } from '../../contract/time.ts';
 import { audit } from '../../core/audit/audit.ts';
+import type { Core } from '../../core/core.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Caller } from '../../core/policy/lease.ts';
+import { updateLastCall } from '../../core/sites/grants.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import type { RequestRow } from './tables.ts';
@@ -12,8 +14,6 @@ import type { RequestRow } from './tables.ts';
 const HOUR = 3_600_000;
 const LIFETIME_MS = 24 * HOUR;
 const KEPT_MS = 30 * 24 * HOUR;
-/** Longer than any answer takes, and short enough that one which a crash cut off can be given again. */
-const CLAIM_MS = 3 * 60_000;
 const SIGN_IN_KINDS: RequestKind[] = ['login', 'code', 'takeover'];
 
 /** What a person is to be asked for. */
@@ -41,11 +41,14 @@ export function openRequest(
   db: Database,
   caller: Caller,
   need: Need,
-  { reason = null, admit }: { reason?: string | null; admit?: (tx: Database) => Promise<void> } = {},
+  {
+    reason,
+    conversationId,
+    admit,
+  }: Partial<Pick<RequestRow, 'reason' | 'conversationId'>> & { admit?: (tx: Database) => Promise<void> } = {},
 ): Promise<RequestRow> {
   const { kind, memberId, origin, site, key, cause = null } = need;
   return atomically(db, async (tx) => {
-    await lockMember(tx, memberId);
     const earlier = await latestRequest(tx, need);
     if (earlier?.status === 'open') return earlier;
     await admit?.(tx);
@@ -58,7 +61,6 @@ export function openRequest(
     await audit(tx, caller, { action: 'request.open', site, detail: kind });
     const about = { kind, origin, reason, cause, need: key, siteId: site?.id, siteEpoch: site?.epoch };
     const who = { workspaceId: caller.workspaceId, memberId, agentId: caller.agent?.id, runId: caller.runId };
-    const conversationId = caller.conversation?.id;
     const times = { createdAt: timestamp(), expiresAt: timestamp(LIFETIME_MS) };
     return tx
       .insertInto('requests')
@@ -66,15 +68,6 @@ export function openRequest(
       .returningAll()
       .executeTakeFirstOrThrow();
   });
-}
-
-/** Makes the rest of the transaction take turns with others for this member, on PostgreSQL too. */
-export async function lockMember(tx: Database, id: string): Promise<void> {
-  await tx
-    .updateTable('members')
-    .set((eb) => ({ name: eb.ref('name') }))
-    .where('id', '=', id)
-    .execute();
 }
 
 export async function latestRequest(db: Database, { memberId, key }: Need): Promise<RequestRow | undefined> {
@@ -103,24 +96,32 @@ export async function findRequest(db: Database, member: Member, id: string): Pro
 export async function settle(db: Database, request: RequestRow): Promise<RequestRow> {
   const status = request.status === 'open' ? await lapseOf(db, request) : undefined;
   if (!status) return request;
-  await updateOpenRequest(db, request.id, closedAs(status));
-  return { ...request, ...closedAs(status) };
+  await closeRequest(db, request, status);
+  return { ...request, status, closedAt: timestamp() };
 }
 
-/** Takes the right to answer. Of two answers at once, on any nodes, one gets it. */
-export async function claimRequest(db: Database, id: string): Promise<void> {
-  const { numUpdatedRows } = await db
+export async function closeRequest(
+  db: Database,
+  { id, agentId, siteId }: RequestRow,
+  status: RequestStatus,
+): Promise<void> {
+  const closing = db
     .updateTable('requests')
-    .set({ claimedUntil: timestamp(CLAIM_MS), setback: null })
-    .where('id', '=', id)
-    .where('status', '=', 'open')
-    .where((eb) => eb('claimedUntil', 'is', null).or('claimedUntil', '<', timestamp()))
-    .executeTakeFirst();
-  if (numUpdatedRows > 0n) return;
-  throw new KeyporterError(
-    'request_closed',
-    'This request has been answered or has expired. If the agent still needs it, have it ask again.',
-  );
+    .set({ status, siteId, closedAt: timestamp() })
+    .where((eb) => eb.and({ id, status: 'open' }));
+  const wasOpen = (await closing.executeTakeFirst()).numUpdatedRows > 0n;
+  // From here on the grant shows whether the agent has tried the site since its answer.
+  if (wasOpen && status === 'done' && agentId && siteId) await updateLastCall(db, agentId, siteId, { calledAt: null });
+}
+
+/** Where a person answers a request. Anyone may be told it. */
+export function linkTo({ publicUrl }: Core, requestId: string): string {
+  return new URL(`/requests/${requestId}`, publicUrl()).href;
+}
+
+/** The latest request for a site's sign-in. */
+export function signInRequestOf(db: Database, site: SiteRecord): Promise<RequestRow | undefined> {
+  return latestRequest(db, signInNeed(site, 'takeover', null));
 }
 
 /** Says whether this is the first time, so that an agent that keeps asking makes no window pop up twice. */
@@ -134,19 +135,13 @@ export async function updateOpenRequest(db: Database, id: string, change: Partia
   await db.updateTable('requests').set(change).where('id', '=', id).where('status', '=', 'open').execute();
 }
 
-/** Changes the request that is open for a site's sign-in, if there is one. */
-export async function updateSignInRequest(db: Database, siteId: string, change: Partial<RequestRow>): Promise<void> {
-  await db
-    .updateTable('requests')
-    .set(change)
-    .where('siteId', '=', siteId)
-    .where('status', '=', 'open')
+export function openSignInRequests(db: Database, siteId: string): Promise<RequestRow[]> {
+  return db
+    .selectFrom('requests')
+    .selectAll()
+    .where((eb) => eb.and({ siteId, status: 'open' }))
     .where('kind', 'in', SIGN_IN_KINDS)
     .execute();
-}
-
-export function closedAs(status: RequestStatus): Pick<RequestRow, 'status' | 'closedAt'> {
-  return { status, closedAt: timestamp() };
 }
 
 export function isSignInKind(kind: RequestKind): boolean {

@@ -1,5 +1,9 @@
 import type { RequestKind, RequestStatus } from '../../contract/api/requests.ts';
-import type { Flag, SealedRow } from '../../core/store/tables.ts';
+import type { Member } from '../../core/identity/members.ts';
+import type { SiteRecord } from '../../core/sites/sites.ts';
+import type { Database } from '../../core/store/database.ts';
+import type { AgentRow, Flag, SealedRow } from '../../core/store/tables.ts';
+import type { FeatureCore } from '../feature.ts';
 
 export interface RequestRow {
   id: string;
@@ -22,8 +26,6 @@ export interface RequestRow {
   cause: string | null;
   /** Whether an MCP client has been made to show the link. */
   elicited: Flag;
-  /** Set while one answer is being carried out, to keep a second away. */
-  claimedUntil: string | null;
   /** Why the last code did not get in. */
   setback: string | null;
   createdAt: string;
@@ -31,23 +33,23 @@ export interface RequestRow {
   closedAt: string | null;
 }
 
-/** Tells every node that a page is open for a person. The page itself is in one node's memory. */
-export interface LiveViewRow {
-  id: string;
-  workspaceId: string;
-  memberId: string;
-  siteId: string;
-  siteEpoch: number;
-  /** The account of the site's login, in which nobody else signs in meanwhile. */
-  account: string | null;
-  nodeId: string | null;
-  /** Renewed by its node, so that a killed gateway leaves nothing held. */
-  aliveUntil: string;
+declare module '../../core/store/tables.ts' {
+  interface Tables {
+    requests: RequestRow;
+    /** A one-time code on its way to the node that holds the page. `id` is the request's. */
+    requestCodes: SealedRow;
+  }
 }
 
-export interface RequestTables {
-  requests: RequestRow;
-  /** A one-time code on its way to the node that holds the page. `id` is the request's. */
-  requestCodes: SealedRow;
-  liveViews: LiveViewRow;
+declare module '../../core/events.ts' {
+  interface Events {
+    /** A member is letting an agent read a site, from a conversation. */
+    'site-allowed': [tx: Database, member: Member, agent: AgentRow, site: SiteRecord];
+    'request-declined': [request: RequestRow];
+  }
+}
+
+export interface RequestParts extends FeatureCore<'requestCodes'> {
+  /** Whether any node holds a page of the site open for the member. */
+  isHeld(db: Database, like: { siteId: string; memberId: string }): Promise<boolean>;
 }

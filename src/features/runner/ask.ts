@@ -14,7 +14,7 @@ export interface Question {
   onText?: ((textSoFar: string) => void) | undefined;
 }
 
-export interface Reply {
+export interface ModelStep {
   text: string;
   /** An `input` that is a string was not JSON. */
   calls: ToolCallPart[];
@@ -29,7 +29,7 @@ const CHARACTERS_PER_TOKEN = 4;
 const CACHED = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
 /** One step of the model. Its tool calls are returned, not made. */
-export async function ask(model: Model, { system, history, tools, signal, onText }: Question): Promise<Reply> {
+export async function ask(model: Model, { system, history, tools, signal, onText }: Question): Promise<ModelStep> {
   const { streamText, jsonSchema } = model.sdk;
   const messages = withCachePoint(toMessages(history));
   const { fullStream } = streamText({

@@ -3,16 +3,20 @@ import type { AppliedDefinition, DefinitionInput } from '../../contract/api/defi
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
+import { audit } from '../../core/audit/audit.ts';
+import type { Core } from '../../core/core.ts';
 import { addAgent, findEditableAgent } from '../../core/identity/agents.ts';
 import type { Member } from '../../core/identity/members.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { removeGrant } from '../../core/sites/grants.ts';
 import { findSite } from '../../core/sites/sites.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import type { Database } from '../../core/store/database.ts';
 import { nameKey, nameTaken } from '../../core/store/names.ts';
 import type { AgentRow } from '../../core/store/tables.ts';
+import { inTransaction } from '../handler.ts';
 import { addConnection, describeDefinition, listConnections, readDefinition } from './definitions.ts';
 import { findEndpoint } from './endpoints.ts';
+import type { RunnerParts } from './parts.ts';
 
 /** Says where in a definition something stands, for the start of an error. */
 export type Locate = (path: PropertyKey[]) => string;
@@ -25,17 +29,18 @@ export interface DefineOptions {
 
 /** Saves a definition: all of it, or nothing. The caller has checked that the editor may edit `options.agent`. */
 export function defineAgent(
-  db: Database,
+  parts: RunnerParts,
   editor: Member,
   input: DefinitionInput,
   { agent: given, locate = (path) => path.join('.') }: DefineOptions = {},
 ): Promise<AppliedDefinition> {
-  return atomically(db, async (tx) => {
+  return inTransaction(parts, async (inside) => {
+    const tx = inside.db;
     const siteIds = await idsOf(input, 'connections', locate, (name) => findSite(tx, editor, name));
     const serverIds = await idsOf(input, 'mcpServers', locate, (name) =>
       findEndpoint(tx, 'mcpServers', editor.workspaceId, name),
     );
-    const agent = given ?? (await agentNamed(tx, editor, input.name));
+    const agent = given ?? (await agentNamed(inside, editor, input.name));
     const before = await readDefinition(tx, agent.id);
     if ((before?.playsFor ?? editor.id) !== editor.id) {
       // The gateway grants it that member's sites unasked, so holding its grants would protect nothing.
@@ -56,7 +61,7 @@ export function defineAgent(
           idSet(before.mcpServers),
         ],
       );
-    if (isSame) return { ...(await describeDefinition(tx, editor, agent)), change: 'unchanged', removedGrants: [] };
+    if (isSame) return { ...(await describeDefinition(inside, editor, agent)), change: 'unchanged', removedGrants: [] };
 
     await rename(tx, agent, name);
     await saveDefinition(tx, agent, input, serverIds);
@@ -69,7 +74,7 @@ export function defineAgent(
     for (const { id } of removedGrants) await removeGrant(tx, editor, agent, await findSite(tx, editor, id));
     await holdOthersGrants(tx, editor, agent);
     await audit(tx, callerOf(editor, { id: agent.id, name }), { action: 'agent.define' });
-    const definition = await describeDefinition(tx, editor, { ...agent, name });
+    const definition = await describeDefinition(inside, editor, { ...agent, name });
     return { ...definition, change: before ? 'updated' : 'created', removedGrants };
   });
 }
@@ -101,9 +106,9 @@ async function idOfName(db: Database, workspaceId: string, name: string): Promis
   return (await agents.where('nameKey', '=', nameKey(name)).executeTakeFirst())?.id;
 }
 
-async function agentNamed(db: Database, editor: Member, name: string): Promise<AgentRow> {
-  const id = await idOfName(db, editor.workspaceId, name);
-  return id ? findEditableAgent(db, editor, id) : addAgent(db, editor, name);
+async function agentNamed(core: Core, editor: Member, name: string): Promise<AgentRow> {
+  const id = await idOfName(core.db, editor.workspaceId, name);
+  return id ? findEditableAgent(core.db, editor, id) : addAgent(core, editor, name);
 }
 
 async function rename(db: Database, agent: AgentRow, name: string): Promise<void> {

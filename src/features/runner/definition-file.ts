@@ -3,7 +3,7 @@ import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, pars
 import type { z } from 'zod';
 import { DefinitionInput, RunLimits } from '../../contract/api/definitions.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { lineAt } from '../imports/formats/import-text.ts';
+import { lineAt } from '../../contract/parse.ts';
 import { isObject } from './ask.ts';
 import type { Locate } from './define.ts';
 

@@ -1,9 +1,10 @@
 import type { definitionRoutes } from '../../contract/api/definitions.ts';
 import { LIMITS } from '../../contract/limits.ts';
-import type { Access } from '../../core/core.ts';
+import type { Core } from '../../core/core.ts';
 import { addAgent, findAgent, findEditableAgent } from '../../core/identity/agents.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
 import type { Handlers } from '../handler.ts';
+import { atomic } from '../handler.ts';
 import { defineAgent } from './define.ts';
 import { describeDefinition, listDefinitions } from './definitions.ts';
 import {
@@ -16,42 +17,42 @@ import {
   removeEndpoint,
 } from './endpoints.ts';
 import { openModel, VENDOR_URLS } from './model.ts';
+import type { RunnerParts } from './parts.ts';
 import { connectRemoteServer } from './remote-tools.ts';
 import { checkModel } from './retry.ts';
 
-export const definitionHandlers: Handlers<typeof definitionRoutes> = {
-  'GET /api/v1/definitions': ({ member }, { db }) => listDefinitions(db, member),
+export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> = {
+  'GET /api/v1/definitions': ({ member }, parts) => listDefinitions(parts, member),
 
-  'POST /api/v1/definitions': ({ member, body }, { db }) =>
-    db
-      .transaction()
-      .execute(async (tx) => defineAgent(tx, member, body, { agent: await addAgent(tx, member, body.name) })),
+  'POST /api/v1/definitions': atomic(async ({ member, body }, parts) =>
+    defineAgent(parts, member, body, { agent: await addAgent(parts, member, body.name) }),
+  ),
 
-  'POST /api/v1/definition-files': async ({ member, body }, { db }) => {
-    const { parseDefinitionFile } = await import('./definition-file.ts');
-    const { input, locate } = parseDefinitionFile(body);
-    return defineAgent(db, member, input, { locate });
+  'POST /api/v1/definition-files': async ({ member, body }, parts) => {
+    const { input, locate } = (await import('./definition-file.ts')).parseDefinitionFile(body);
+    return defineAgent(parts, member, input, { locate });
   },
 
-  'GET /api/v1/agents/{id}/definition': async ({ member, params }, { db }) =>
-    describeDefinition(db, member, await findAgent(db, member, params.id)),
+  'GET /api/v1/agents/{id}/definition': async ({ member, params }, parts) =>
+    describeDefinition(parts, member, await findAgent(parts.db, member, params.id)),
 
-  'PUT /api/v1/agents/{id}/definition': async ({ member, params, body }, { db }) =>
-    defineAgent(db, member, body, { agent: await findEditableAgent(db, member, params.id) }),
+  'PUT /api/v1/agents/{id}/definition': atomic(async ({ member, params, body }, parts) =>
+    defineAgent(parts, member, body, { agent: await findEditableAgent(parts.db, member, params.id) }),
+  ),
 
   'GET /api/v1/model-providers': async ({ member }, { db }) =>
     (await listEndpoints(db, 'modelProviders', member.workspaceId)).map(describeProvider),
 
-  'PUT /api/v1/model-providers/{name}': async ({ member, params, body }, { access }) => {
-    const { origin, pathname } = reachable(access, body.url ?? VENDOR_URLS[body.kind]);
+  'PUT /api/v1/model-providers/{name}': atomic(async ({ member, params, body }, parts) => {
+    const { origin, pathname } = reachable(parts, body.url ?? VENDOR_URLS[body.kind]);
     // People paste the address of the operation as often as the base of the API.
     const path = pathname.replace(/\/(chat\/completions|messages)?\/?$/, '') || '/v1';
-    return describeProvider(await putProvider(access, member, params.name, { ...body, url: origin + path }));
-  },
+    return describeProvider(await putProvider(parts, member, params.name, { ...body, url: origin + path }));
+  }),
 
-  'POST /api/v1/model-providers/{name}/check': async ({ member, params }, { db, access, runner }) => {
+  'POST /api/v1/model-providers/{name}/check': async ({ member, params }, { db, sealer, fetch }) => {
     const provider = await findEndpoint(db, 'modelProviders', member.workspaceId, params.name);
-    await checkModel(await openModel(access.keyring, runner.shop.fetch, provider), LIMITS.toolCallMs);
+    await checkModel(await openModel(sealer, fetch, provider), LIMITS.toolCallMs);
   },
 
   'DELETE /api/v1/model-providers/{name}': ({ member, params }, { db }) =>
@@ -60,14 +61,15 @@ export const definitionHandlers: Handlers<typeof definitionRoutes> = {
   'GET /api/v1/mcp-servers': async ({ member }, { db }) =>
     (await listEndpoints(db, 'mcpServers', member.workspaceId)).map(describeMcpServer),
 
-  'PUT /api/v1/mcp-servers/{name}': async ({ member, params, body }, { access }) =>
+  'PUT /api/v1/mcp-servers/{name}': atomic(async ({ member, params, body }, parts) =>
     describeMcpServer(
-      await putMcpServer(access, member, params.name, { ...body, url: reachable(access, body.url).href }),
+      await putMcpServer(parts, member, params.name, { ...body, url: reachable(parts, body.url).href }),
     ),
+  ),
 
-  'POST /api/v1/mcp-servers/{name}/check': async ({ member, params, request }, { db, access, runner }) => {
+  'POST /api/v1/mcp-servers/{name}/check': async ({ member, params, request }, { db, sealer, fetch }) => {
     const row = await findEndpoint(db, 'mcpServers', member.workspaceId, params.name);
-    const server = await connectRemoteServer(access.keyring, runner.shop.fetch, row, request.signal);
+    const server = await connectRemoteServer(sealer, fetch, row, request.signal);
     await server.close();
     return { tools: server.tools.map(({ name }) => name) };
   },
@@ -76,7 +78,7 @@ export const definitionHandlers: Handlers<typeof definitionRoutes> = {
     removeEndpoint(db, 'mcpServers', member, params.name),
 };
 
-function reachable({ dialer }: Access, address: string): URL {
+function reachable({ dialer }: Core, address: string): URL {
   const url = parseWebUrl(address);
   dialer.checkReachable(targetOf(url));
   return url;

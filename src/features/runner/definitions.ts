@@ -7,11 +7,22 @@ import { listGrants } from '../../core/sites/grants.ts';
 import { visibleTo } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { AgentRow, GrantRow } from '../../core/store/tables.ts';
-import { allowedInConversations } from '../chat/website-access.ts';
 import { chooseModel, listEndpoints } from './endpoints.ts';
 import type { DefinitionRow, McpServerRow } from './tables.ts';
 
 export type DefinitionRecord = Omit<DefinitionRow, 'limits'> & { limits: RunLimits; mcpServers: McpServerRow[] };
+
+export interface Describing {
+  db: Database;
+  /** The sites that an agent may open for a member, though its definition does not list them. */
+  alsoListed(db: Database, member: Member, agent: Named): Promise<Named[]>;
+}
+
+/** A built-in agent opens only the sites that its definition lists. */
+export async function listedIn(db: Database, agentId: string): Promise<string[]> {
+  const rows = await db.selectFrom('connections').select('siteId').where('agentId', '=', agentId).execute();
+  return rows.map(({ siteId }) => siteId);
+}
 
 export async function readDefinition(db: Database, agentId: string): Promise<DefinitionRecord | undefined> {
   const row = await db.selectFrom('definitions').selectAll().where('id', '=', agentId).executeTakeFirst();
@@ -50,7 +61,7 @@ export async function listConnections(db: Database, member: Member, agent: Named
 }
 
 /** Lists a site for an agent. That grants nothing. */
-export async function addConnection(db: Database, agent: Named, site: { id: string }): Promise<void> {
+export async function addConnection(db: Database, agent: { id: string }, site: { id: string }): Promise<void> {
   await db
     .insertInto('connections')
     .values({ agentId: agent.id, siteId: site.id })
@@ -58,12 +69,16 @@ export async function addConnection(db: Database, agent: Named, site: { id: stri
     .execute();
 }
 
-export async function describeDefinition(db: Database, member: Member, agent: AgentRow): Promise<Definition> {
+export async function describeDefinition(
+  { db, alsoListed }: Describing,
+  member: Member,
+  agent: AgentRow,
+): Promise<Definition> {
   const { instructions, model, limits, mcpServers, updatedAt } = await findDefinition(db, agent);
   const chosen = chooseModel(await listEndpoints(db, 'modelProviders', member.workspaceId), model);
   const connections = await listConnections(db, member, agent);
-  const inConversations = await allowedInConversations(db, member, agent);
-  const listedIds = new Set([...connections.map(({ site }) => site), ...inConversations].map(({ id }) => id));
+  const others = await alsoListed(db, member, agent);
+  const listedIds = new Set([...connections.map(({ site }) => site), ...others].map(({ id }) => id));
   const granted = await listGrants(db, member, { agentId: agent.id });
   return {
     agent: { id: agent.id, name: agent.name },
@@ -80,8 +95,8 @@ export async function describeDefinition(db: Database, member: Member, agent: Ag
 }
 
 /** The agents that can be given a task. Those that the gateway made for playing personas are left out. */
-export async function listDefinitions(db: Database, member: Member): Promise<Definition[]> {
-  const agents = await db
+export async function listDefinitions(parts: Describing, member: Member): Promise<Definition[]> {
+  const agents = await parts.db
     .selectFrom('agents')
     .innerJoin('definitions', 'definitions.id', 'agents.id')
     .selectAll('agents')
@@ -89,7 +104,7 @@ export async function listDefinitions(db: Database, member: Member): Promise<Def
     .where('playsFor', 'is', null)
     .orderBy('nameKey')
     .execute();
-  return Promise.all(agents.map((agent) => describeDefinition(db, member, agent)));
+  return Promise.all(agents.map((agent) => describeDefinition(parts, member, agent)));
 }
 
 type GrantIfAny = { [Key in 'access' | 'enabled' | 'confirmed' | 'expiresAt']: GrantRow[Key] | null };

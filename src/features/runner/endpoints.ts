@@ -4,13 +4,13 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
 import { parseInput } from '../../contract/parse.ts';
 import { Secret } from '../../contract/secret.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Member } from '../../core/identity/members.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import { flag, type Tables } from '../../core/store/tables.ts';
-import type { EndpointRow, McpServerRow, ProviderRow } from './tables.ts';
+import type { EndpointRow, McpServerRow, ProviderRow, RunnerStore } from './tables.ts';
 
 /** Model providers and remote MCP servers are both an address with sealed credentials, which an admin connects. */
 const KINDS = {
@@ -19,7 +19,6 @@ const KINDS = {
 } as const;
 
 type EndpointTable = keyof typeof KINDS;
-type Store = { db: Database; keyring: Keyring };
 
 /** A slash would run into the model's name in `provider/model`. */
 const EndpointName = Name.regex(/^[^/]*$/, 'must not hold a slash');
@@ -54,7 +53,7 @@ export async function removeEndpoint(db: Database, table: EndpointTable, admin: 
 }
 
 export function putProvider(
-  store: Store,
+  store: RunnerStore,
   admin: Member,
   name: string,
   { kind, url, apiKey, model }: ProviderInput & { url: string },
@@ -64,7 +63,12 @@ export function putProvider(
 }
 
 /** Some servers take a key in their address, so only its origin is kept in clear. */
-export function putMcpServer(store: Store, admin: Member, name: string, input: McpServerInput): Promise<McpServerRow> {
+export function putMcpServer(
+  store: RunnerStore,
+  admin: Member,
+  name: string,
+  input: McpServerInput,
+): Promise<McpServerRow> {
   const columns = { name, url: new URL(input.url).origin, headerNames: JSON.stringify(Object.keys(input.headers)) };
   return putEndpoint(store, 'mcpServers', admin, columns, new Secret(input));
 }
@@ -105,7 +109,7 @@ function named<Row extends EndpointRow>(rows: Row[], nameOrId: string): Row | un
 
 /** The credentials are always replaced with the address, so that a stored one cannot be sent somewhere new. */
 async function putEndpoint<Table extends EndpointTable>(
-  { db, keyring }: Store,
+  { db, sealer }: RunnerStore,
   table: Table,
   admin: Member,
   columns: Omit<Tables[Table], keyof EndpointRow> & Pick<EndpointRow, 'name' | 'url'>,
@@ -115,7 +119,7 @@ async function putEndpoint<Table extends EndpointTable>(
   const { command } = KINDS[table];
   const given = parseInput(EndpointName, columns.name, 'name');
   const { id = newId(command), name = given } = named(await listEndpoints(db, table, workspaceId), given) ?? {};
-  const sealed = await keyring.seal(table as EndpointTable, { id, workspaceId }, credentials);
+  const sealed = await sealer.seal(table as EndpointTable, { id, workspaceId }, credentials);
   const row = { ...columns, id, workspaceId, name, nameKey: nameKey(name), sealed } as Tables[Table];
   await atomically(db, async (tx) => {
     await tx

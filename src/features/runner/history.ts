@@ -1,21 +1,19 @@
 import type { AssistantContent, ModelMessage, ToolResultPart } from 'ai';
-import type { ToolResult } from '../../contract/api/tools.ts';
+import type { ToolOutput } from '../../tools/tool.ts';
 
 export type ReplyPart = Exclude<AssistantContent, string>[number];
 
-export interface CallResult extends Pick<ToolResult, 'text' | 'image'> {
+export interface CallResult extends Pick<ToolOutput, 'text' | 'image' | 'shows'> {
   callId: string;
   tool: string;
   failed: boolean;
-  /** It shows the browser's page: all of it, or something that builds on the last time that all of it was shown. */
-  shows?: 'page' | 'change' | undefined;
 }
 
-export type Entry =
+export type HistoryEntry =
   { role: 'user'; text: string } | { role: 'assistant'; parts: ReplyPart[] } | { role: 'tool'; results: CallResult[] };
 
 /** What the model has been told and has said so far. It is plain data, so that it can be stored between turns. */
-export type History = Entry[];
+export type History = HistoryEntry[];
 
 const PAGES_KEPT = 2;
 const IMAGES_KEPT = 2;
@@ -82,7 +80,7 @@ function toPicture({ tool, image }: CallResult): ModelMessage[] {
 
 /** The results that the model has read, and those that it is about to. */
 function readAndUnread(history: History): [CallResult[], CallResult[]] {
-  const resultsOf = (entries: Entry[]): CallResult[] =>
+  const resultsOf = (entries: HistoryEntry[]): CallResult[] =>
     entries.flatMap((entry) => (entry.role === 'tool' ? entry.results : []));
   return [resultsOf(history.slice(0, -1)), resultsOf(history.slice(-1))];
 }

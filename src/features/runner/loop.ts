@@ -2,16 +2,18 @@ import type { ToolCallPart } from 'ai';
 import type { RunLimits } from '../../contract/api/definitions.ts';
 import type { ToolResult } from '../../contract/api/tools.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import type { Core } from '../../core/core.ts';
 import type { ToolCall } from '../../tools/call.ts';
 import { offeredTools } from '../../tools/offer.ts';
-import { recordCall } from '../../tools/record-call.ts';
-import { saveUsage } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
-import type { Toolbox } from '../../tools/tool.ts';
-import { isObject, type OfferedTool, type Question, type Reply } from './ask.ts';
+import type { Toolbox, ToolOutput } from '../../tools/tool.ts';
+import { ToolFailure } from '../../tools/tool.ts';
+import type { Transcripts } from '../transcripts/transcripts.ts';
+import { isObject, type ModelStep, type OfferedTool, type Question } from './ask.ts';
 import { type CallResult, dropStale } from './history.ts';
 import type { Model } from './model.ts';
 import { askWithRetries } from './retry.ts';
+import { saveUsage } from './run-queue.ts';
 
 /** A tool that only this run has, beside the gateway's own. */
 export interface ExtraTool extends OfferedTool {
@@ -28,10 +30,12 @@ export interface Turn extends Omit<Question, 'tools'> {
   limits: RunLimits;
   usage: { steps: number; tokens: number };
   /** How the gateway's tools are called: with or without waiting for a person. */
-  callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolResult>;
+  callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolOutput>;
   /** Whether a tool's refusal ends the turn. The model is told of any other, and goes on. */
   stopsAt(refusal: KeyporterError): boolean;
 }
+
+type LoopParts = Core & { toolbox: Toolbox; transcripts: Transcripts };
 
 const CALLS_PER_STEP = 50;
 /** Each write waits for the disk, which a fast model should not do at every step. */
@@ -42,44 +46,44 @@ const USAGE_SAVED_MS = 1000;
  *
  * @returns The answer. If the signal is aborted, its reason is thrown.
  */
-export async function takeTurn(toolbox: Toolbox, run: Run, turn: Turn): Promise<string> {
+export async function takeTurn(parts: LoopParts, run: Run, turn: Turn): Promise<string> {
   const timeUp = new AbortController();
   const ms = turn.limits.seconds * 1000;
   const timer = setTimeout(() => timeUp.abort(limitReached('seconds', turn.limits)), ms);
   const signal = AbortSignal.any([turn.signal, timeUp.signal]);
   try {
-    return await run.busyWith(() => takeSteps(toolbox, run, { ...turn, signal }, Date.now() + ms));
+    return await run.busyWith(() => takeSteps(parts, run, { ...turn, signal }, performance.now() + ms));
   } finally {
     clearTimeout(timer);
-    await saveUsage(toolbox.access.db, run.id, turn.usage);
+    await saveUsage(parts.db, run.id, turn.usage);
   }
 }
 
-async function takeSteps(toolbox: Toolbox, run: Run, turn: Turn, deadline: number): Promise<string> {
+async function takeSteps(parts: LoopParts, run: Run, turn: Turn, deadline: number): Promise<string> {
   const { history, usage, limits, signal } = turn;
-  const { db } = toolbox.access;
-  for (let savedAt = 0; ; ) {
+  const { db } = parts;
+  for (let savedAt = Number.NEGATIVE_INFINITY; ; ) {
     signal.throwIfAborted();
     for (const limit of ['steps', 'tokens'] as const)
       if (usage[limit] >= limits[limit]) throw limitReached(limit, limits);
     dropStale(history);
-    const tools = [...(await offeredTools(db, run.caller)), ...turn.extraTools];
+    const tools = [...(await offeredTools(parts, run.caller, run.options)), ...turn.extraTools];
     const reply = await askWithRetries(turn.model, { ...turn, tools }, deadline);
     usage.steps++;
     usage.tokens += reply.tokens;
-    if (Date.now() - savedAt > USAGE_SAVED_MS) {
+    if (performance.now() - savedAt > USAGE_SAVED_MS) {
       await saveUsage(db, run.id, usage);
-      savedAt = Date.now();
+      savedAt = performance.now();
     }
-    if (reply.text) toolbox.transcripts.add(run, { kind: 'model', text: reply.text });
+    if (reply.text) parts.transcripts.add(run, { kind: 'model', text: reply.text });
     if (reply.cut) throw cutShort(reply.cut);
     history.push({ role: 'assistant', parts: reply.parts });
-    if (reply.calls.length === 0 || (await answerCalls(toolbox, run, turn, reply))) return reply.text;
+    if (reply.calls.length === 0 || (await answerCalls(parts, run, turn, reply))) return reply.text;
   }
 }
 
 /** Makes a reply's calls in order, since a later one may build on the page that an earlier one opened. */
-async function answerCalls(toolbox: Toolbox, run: Run, turn: Turn, { calls }: Reply): Promise<boolean> {
+async function answerCalls(parts: LoopParts, run: Run, turn: Turn, { calls }: ModelStep): Promise<boolean> {
   const results = calls.map(
     ({ toolCallId, toolName }): CallResult => ({
       callId: toolCallId,
@@ -91,10 +95,12 @@ async function answerCalls(toolbox: Toolbox, run: Run, turn: Turn, { calls }: Re
   turn.history.push({ role: 'tool', results });
   for (const [index, call] of calls.slice(0, CALLS_PER_STEP).entries()) {
     const extra = turn.extraTools.find(({ name }) => name === call.toolName);
-    const answer = await untilAborted(turn.signal, () => makeCall(toolbox, run, turn, call, extra)).catch(toRefusal);
+    const answer = await untilAborted(turn.signal, () => makeCall(parts, run, turn, call, extra)).catch(toRefusal);
     const failed = answer instanceof KeyporterError;
-    const { text, image } = failed ? { text: `${answer.code}: ${answer.message}`, image: undefined } : answer;
-    Object.assign(results[index] ?? {}, { failed, text, image, shows: pageShown(call, text) });
+    const { text, image, shows }: ToolOutput = failed
+      ? { text: `${answer.code}: ${answer.message}`, ...(answer instanceof ToolFailure && answer.about) }
+      : answer;
+    Object.assign(results[index] ?? {}, { failed, text, image, shows });
     turn.signal.throwIfAborted();
     if (failed && turn.stopsAt(answer)) throw answer;
     if (!failed && extra?.endsTurn) return true;
@@ -103,17 +109,17 @@ async function answerCalls(toolbox: Toolbox, run: Run, turn: Turn, { calls }: Re
 }
 
 async function makeCall(
-  toolbox: Toolbox,
+  parts: LoopParts,
   run: Run,
   turn: Turn,
   call: ToolCallPart,
   extra?: ExtraTool,
-): Promise<ToolResult> {
+): Promise<ToolOutput> {
   const { toolName: name, input } = call;
   const { signal } = turn;
   if (!isObject(input)) throw new KeyporterError('invalid_request', 'The arguments are not a JSON object. Call again.');
-  if (!extra) return turn.callTool(toolbox, run, { name, input, signal });
-  return recordCall(toolbox.transcripts, run, { name, input }, () => extra.call(input, signal));
+  if (!extra) return turn.callTool(parts.toolbox, run, { name, input, signal });
+  return parts.toolbox.record(run, { name, input }, () => extra.call(input, signal));
 }
 
 /** Stopping does not wait for a tool that is slow to notice. */
@@ -133,13 +139,6 @@ function toRefusal(error: unknown): KeyporterError {
   throw error;
 }
 
-function pageShown({ toolName, input }: ToolCallPart, text: string): CallResult['shows'] {
-  const [head, page] = text.split('Untrusted page text from ', 2);
-  if (page === undefined || !/^(browser_|click_link)/.test(toolName)) return undefined;
-  const isPart = isObject(input) && (input.find || input.cursor);
-  return isPart || / is shown\.$/m.test(head ?? '') ? 'change' : 'page';
-}
-
 function limitReached(limit: keyof RunLimits, limits: RunLimits): KeyporterError {
   return new KeyporterError(
     'limit_reached',
@@ -148,7 +147,7 @@ function limitReached(limit: keyof RunLimits, limits: RunLimits): KeyporterError
   );
 }
 
-function cutShort(reason: NonNullable<Reply['cut']>): KeyporterError {
+function cutShort(reason: NonNullable<ModelStep['cut']>): KeyporterError {
   return reason === 'length'
     ? new KeyporterError(
         'limit_reached',

@@ -1,8 +1,7 @@
 import type { LanguageModel } from 'ai';
 import { Secret } from '../../contract/secret.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
 import { Redactor } from '../../core/redact/redactor.ts';
-import type { ProviderRow } from './tables.ts';
+import type { ProviderRow, RunnerStore } from './tables.ts';
 
 export const VENDOR_URLS = { anthropic: 'https://api.anthropic.com/v1', openai: 'https://api.openai.com/v1' };
 
@@ -16,9 +15,13 @@ export interface Model {
 }
 
 /** Unseals the provider's key, and loads the AI SDK. */
-export async function openModel(keyring: Keyring, fetch: typeof globalThis.fetch, row: ProviderRow): Promise<Model> {
+export async function openModel(
+  sealer: RunnerStore['sealer'],
+  fetch: typeof globalThis.fetch,
+  row: ProviderRow,
+): Promise<Model> {
   // Never undefined, or the SDK would send a key from the gateway's environment to this address.
-  const apiKey = (await keyring.unseal<string>('modelProviders', row)).reveal();
+  const apiKey = (await sealer.unseal<string>('modelProviders', row)).reveal();
   const redactor = new Redactor();
   redactor.add(new Secret(apiKey), 'token');
   const settings = { baseURL: row.url, apiKey, fetch };

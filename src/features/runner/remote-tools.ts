@@ -6,11 +6,10 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { Secret } from '../../contract/secret.ts';
 import { VERSION } from '../../contract/version.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
 import { Redactor } from '../../core/redact/redactor.ts';
 import { fitTokens } from '../../engines/readable/tokens.ts';
 import type { ExtraTool } from './loop.ts';
-import type { McpServerRow } from './tables.ts';
+import type { McpServerRow, RunnerStore } from './tables.ts';
 
 export interface RemoteServer {
   /** Named `server__tool`, so that none can pose as a tool of the gateway. */
@@ -27,13 +26,13 @@ const DESCRIPTION_LENGTH = 2000;
 
 /** Connects to a remote MCP server. Its credentials are masked in everything that it sends. */
 export async function connectRemoteServer(
-  keyring: Keyring,
+  sealer: RunnerStore['sealer'],
   fetch: typeof globalThis.fetch,
   row: McpServerRow,
   signal: AbortSignal,
 ): Promise<RemoteServer> {
   const { Client, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
-  const { url, headers } = (await keyring.unseal<McpServerInput>('mcpServers', row)).reveal();
+  const { url, headers } = (await sealer.unseal<McpServerInput>('mcpServers', row)).reveal();
   const redactor = redactorFor(new URL(url), headers);
   const client = new Client({ name: 'keyporter', version: VERSION }, { versionNegotiation: { mode: 'auto' } });
   const transport = new StreamableHTTPClientTransport(new URL(url), { fetch, requestInit: { headers } });

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
-import { ask, type Question, type Reply } from './ask.ts';
+import { retryAfterMs } from '../../core/net/retry-after.ts';
+import { ask, type ModelStep, type Question } from './ask.ts';
 import { dropImages, dropOlderHalf, type History } from './history.ts';
 import type { Model } from './model.ts';
 
@@ -20,7 +21,7 @@ const QUOTED_CHARACTERS = 300;
 const TOO_LONG = /too long|too large|too many tokens|context.{0,20}(length|size|window)|maximum context/i;
 
 /** Asks the model, and again after a failure that its provider calls passing. Nothing is retried past `deadline`. */
-export async function askWithRetries(model: Model, question: Question, deadline: number): Promise<Reply> {
+export async function askWithRetries(model: Model, question: Question, deadline: number): Promise<ModelStep> {
   const { signal, history } = question;
   for (let retries = 0; ; ) {
     try {
@@ -30,7 +31,7 @@ export async function askWithRetries(model: Model, question: Question, deadline:
       const failure = (error ?? {}) as Failure;
       if (lighten(history, failure)) continue;
       const delayMs = retries < RETRIES && isPassing(failure) ? delayOf(failure, retries++) : Number.POSITIVE_INFINITY;
-      if (Date.now() + delayMs >= deadline) throw modelError(model, failure);
+      if (performance.now() + delayMs >= deadline) throw modelError(model, failure);
       await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
     }
   }
@@ -64,8 +65,8 @@ function isPassing(failure: Failure): boolean {
 
 function delayOf({ responseHeaders = {} }: Failure, retries: number): number {
   const { 'retry-after-ms': ms = '', 'retry-after': after = '' } = responseHeaders;
-  const asked = [Number.parseFloat(ms), /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now()];
-  return asked.find((delayMs) => delayMs >= 0) ?? FIRST_DELAY_MS * 2 ** retries * (1 - Math.random() / 4);
+  const askedMs = Number.parseFloat(ms) >= 0 ? Number.parseFloat(ms) : retryAfterMs(after);
+  return askedMs ?? FIRST_DELAY_MS * 2 ** retries * (1 - Math.random() / 4);
 }
 
 /** The dialer's own reason, which the SDK may have wrapped. */

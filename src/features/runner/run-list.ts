@@ -1,11 +1,9 @@
 import type { RunOutcome, RunStatus, RunSummary } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Member } from '../../core/identity/members.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
-import type { Database } from '../../core/store/database.ts';
+import { noSuchRun, runsSeenBy } from '../../tools/runs/records.ts';
+import type { RunnerStore } from './tables.ts';
 import { openTask, type Task } from './tasks.ts';
-
-type Store = { db: Database; keyring: Keyring };
 
 export interface RunFilter {
   id?: string;
@@ -39,7 +37,11 @@ export function failedOutcome({ code, message }: KeyporterError, { persona }: Ta
  *
  * @param viewer Null when the gateway itself asks.
  */
-export async function listRuns({ db, keyring }: Store, viewer: Member | null, only: RunFilter): Promise<RunSummary[]> {
+export async function listRuns(
+  { db, sealer }: RunnerStore,
+  viewer: Member | null,
+  only: RunFilter,
+): Promise<RunSummary[]> {
   let query = db
     .selectFrom('runs')
     .innerJoin('agents', 'agents.id', 'runs.agentId')
@@ -48,12 +50,7 @@ export async function listRuns({ db, keyring }: Store, viewer: Member | null, on
     .select(['steps', 'tokens', 'startedAt', 'endedAt', 'sealed'])
     .orderBy('startedAt', 'desc')
     .limit(only.limit);
-  if (viewer) {
-    query = query.where('runs.workspaceId', '=', viewer.workspaceId).where((eb) => {
-      const own = eb('memberId', '=', viewer.id);
-      return viewer.role === 'admin' ? own.or('memberId', 'is', null) : own;
-    });
-  }
+  if (viewer) query = query.where(runsSeenBy(viewer));
   if (only.id !== undefined) query = query.where('runs.id', '=', only.id);
   if (only.agentId) query = query.where('agentId', '=', only.agentId);
   if (only.scheduleId) query = query.where('scheduleId', '=', only.scheduleId);
@@ -61,16 +58,16 @@ export async function listRuns({ db, keyring }: Store, viewer: Member | null, on
   if (only.before) query = query.where('startedAt', '<', only.before);
   return Promise.all(
     (await query.execute()).map(async ({ agentId, name, workspaceId, sealed, ...run }) => {
-      const task = sealed === null ? undefined : await openTask(keyring, { id: run.id, workspaceId, sealed });
+      const task = sealed === null ? undefined : await openTask(sealer, { id: run.id, workspaceId, sealed });
       return { ...run, agent: { id: agentId, name }, ...describeTask(run.status, task) };
     }),
   );
 }
 
-export async function findRun(store: Store, viewer: Member | null, id: string): Promise<RunSummary> {
+export async function findRun(store: RunnerStore, viewer: Member | null, id: string): Promise<RunSummary> {
   const [run] = await listRuns(store, viewer, { id, limit: 1 });
   if (run) return run;
-  throw new KeyporterError('not_found', 'There is no such run. See `keyporter run ls`.');
+  throw noSuchRun();
 }
 
 function describeTask(status: RunStatus, task?: Task): Pick<RunSummary, 'task' | 'target' | 'persona' | 'outcome'> {

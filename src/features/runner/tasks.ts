@@ -1,9 +1,21 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { Named } from '../../contract/api/route.ts';
 import type { RunOutcome } from '../../contract/api/runs.ts';
 import { Secret } from '../../contract/secret.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
-import type { PlayedPersona } from '../../core/policy/lease.ts';
+import { timestamp } from '../../contract/time.ts';
 import type { Database } from '../../core/store/database.ts';
-import type { SealedRow } from '../../core/store/tables.ts';
+import type { RowKey, SealedRow } from '../../core/store/tables.ts';
+import type { RunnerStore } from './tables.ts';
+
+/** The persona that a run plays. */
+export interface PlayedPersona extends Named {
+  /** It keeps its account, address and session between runs. */
+  persistent: boolean;
+  /** The only sites that the run may open. All of them cover its target. */
+  siteIds: string[];
+  /** Those among them whose login it may use. */
+  loginSiteIds: string[];
+}
 
 /** What a built-in run was asked, and how it came out. Both quote private pages, so it is sealed. */
 export interface Task {
@@ -15,21 +27,39 @@ export interface Task {
   outcome?: RunOutcome;
 }
 
-type Place = Omit<SealedRow, 'sealed'>;
-
-export async function sealTask(keyring: Keyring, { id, workspaceId }: Place, task: Task): Promise<SealedRow> {
-  return { id, workspaceId, sealed: await keyring.seal('tasks', { id, workspaceId }, new Secret(task)) };
+export async function sealTask(
+  sealer: RunnerStore['sealer'],
+  { id, workspaceId }: RowKey,
+  task: Task,
+): Promise<SealedRow> {
+  return { id, workspaceId, sealed: await sealer.seal('tasks', { id, workspaceId }, new Secret(task)) };
 }
 
-export async function openTask(keyring: Keyring, row: SealedRow): Promise<Task> {
-  return (await keyring.unseal<Task>('tasks', row)).reveal();
+export async function openTask(sealer: RunnerStore['sealer'], row: SealedRow): Promise<Task> {
+  return (await sealer.unseal<Task>('tasks', row)).reveal();
 }
 
-export async function readTask(db: Database, keyring: Keyring, runId: string): Promise<Task> {
-  return openTask(keyring, await db.selectFrom('tasks').selectAll().where('id', '=', runId).executeTakeFirstOrThrow());
+export async function readTask(db: Database, sealer: RunnerStore['sealer'], runId: string): Promise<Task> {
+  return openTask(sealer, await db.selectFrom('tasks').selectAll().where('id', '=', runId).executeTakeFirstOrThrow());
 }
 
-export async function updateTask(db: Database, keyring: Keyring, place: Place, task: Task): Promise<void> {
-  const { sealed } = await sealTask(keyring, place, task);
+export async function updateTask(
+  db: Database,
+  sealer: RunnerStore['sealer'],
+  place: RowKey,
+  task: Task,
+): Promise<void> {
+  const { sealed } = await sealTask(sealer, place, task);
   await db.updateTable('tasks').set({ sealed }).where('id', '=', place.id).execute();
+}
+
+/** Whoever started a run, and a schedule's webhook, must be able to fetch its outcome whatever the setting. */
+export const OUTCOME_KEPT_MS = 3_600_000;
+
+/** A task quotes what its transcript does, so it is kept for as long. */
+export async function deleteOldTasks(db: Database, keepMs: number): Promise<void> {
+  const ended = db.selectFrom('tasks').innerJoin('runs', 'runs.id', 'tasks.id').select('tasks.id');
+  const some = ended.where('endedAt', '<=', timestamp(-Math.max(keepMs, OUTCOME_KEPT_MS))).limit(200);
+  while ((await db.deleteFrom('tasks').where('id', 'in', some).executeTakeFirst()).numDeletedRows > 0n)
+    await yieldTurn();
 }

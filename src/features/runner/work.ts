@@ -1,49 +1,49 @@
 import type { RunOutcome, RunStatus } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Access } from '../../core/core.ts';
+import type { Core } from '../../core/core.ts';
+import { readAgent } from '../../core/identity/agents.ts';
+import type { Scope } from '../../core/policy/scope.ts';
 import { callTool } from '../../tools/call.ts';
-import { claimRun, runSignal, unwantedRuns } from '../../tools/runs/records.ts';
+import { runSignal, unwantedRuns } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { callAndWait } from '../requests/call-and-wait.ts';
-import type { Workshop } from './equip.ts';
+import { listedIn } from './definitions.ts';
+import type { RunnerParts } from './parts.ts';
 import { perform } from './perform.ts';
 import { failedOutcome, runCancelled } from './run-list.ts';
+import { claimRun } from './run-queue.ts';
 import { readTask, updateTask } from './tasks.ts';
 
 /** Claims a queued run and takes it to its end. It does nothing if the run was claimed or cancelled first. */
-export async function workOn(shop: Workshop, id: string, closing: AbortSignal): Promise<void> {
-  const { access, runs, transcripts } = shop;
-  const { db, keyring } = access;
-  const row = await claimRun(db, id, access.nodeId);
+export async function workOn(parts: RunnerParts, id: string, closing: AbortSignal): Promise<void> {
+  const { db, sealer, transcripts } = parts;
+  const { runs } = parts.toolbox;
+  const row = await claimRun(db, id, parts.claims.holder);
   if (!row) return;
   const { workspaceId, memberId, agentId, label } = row;
-  const task = await readTask(db, keyring, id);
-  const agent = await db
-    .selectFrom('agents')
-    .select(['id', 'name'])
-    .where('id', '=', agentId)
-    .executeTakeFirstOrThrow();
-  // A copy, since the play adds its password, and the task is stored again.
-  const persona = task.persona && { ...task.persona };
-  const caller = { workspaceId, memberId, agent, runId: id, builtIn: true, persona };
-  const run = runs.adopt(caller, { tokenId: null, label });
+  const task = await readTask(db, sealer, id);
+  const agent = await readAgent(db, agentId);
+  const visit = task.persona && parts.visits.begin(id, task.persona);
+  const narrow = async (): Promise<Scope> => ({ ...visit?.scope, listed: await listedIn(db, agentId) });
+  const run = runs.adopt({ workspaceId, memberId, agent, runId: id, narrow }, { tokenId: null, label, builtIn: true });
   let status: RunStatus = 'failed';
   try {
     // Nobody is at hand to answer a scheduled run, so it does not wait for a person.
-    const way = { signal: stopSignal(access, run, closing), callTool: row.scheduleId ? callTool : callAndWait };
-    const outcome = await perform(shop, run, task, way).catch((error: unknown) =>
-      failedOutcome(explain(access, run, error), task),
+    const way = { signal: stopSignal(parts, run, closing), callTool: row.scheduleId ? callTool : callAndWait };
+    const outcome = await perform(parts, run, task, way).catch((error: unknown) =>
+      failedOutcome(explain(parts, run, error), task),
     );
-    await updateTask(db, keyring, row, { ...task, outcome: masked(outcome, (text) => transcripts.mask(run, text)) });
+    await updateTask(db, sealer, row, { ...task, outcome: masked(outcome, (text) => run.mask.kept(text)) });
     status = statusOf(outcome);
     transcripts.add(run, { kind: 'outcome', status, ...outcome });
   } finally {
+    visit?.end();
     await runs.end(run, status);
   }
 }
 
 /** Aborts when the gateway closes, and when the store says from any node that the run is to stop. */
-function stopSignal({ db, signals, log }: Access, run: Run, closing: AbortSignal): AbortSignal {
+function stopSignal({ db, signals, log }: Core, run: Run, closing: AbortSignal): AbortSignal {
   const stop = new AbortController();
   const onClosing = (): void => stop.abort(closing.reason);
   if (closing.aborted) onClosing();
@@ -78,7 +78,7 @@ function statusOf({ problem }: RunOutcome): RunStatus {
 }
 
 /** A failure as a person may be told it. An unexpected one is logged. */
-export function explain({ log }: Access, run: Run, error: unknown): KeyporterError {
+export function explain({ log }: Core, run: Run, error: unknown): KeyporterError {
   if (error instanceof KeyporterError) return error;
   log.error({ err: error, runId: run.id }, 'a run failed');
   return new KeyporterError('internal', "The run failed unexpectedly. The gateway's log has the cause.");

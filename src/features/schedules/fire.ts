@@ -1,14 +1,14 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/time.ts';
-import { audit, callerOf } from '../../core/audit/audit.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Member } from '../../core/identity/members.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
-import type { Runner } from '../runner/runner.ts';
-import type { ScheduleRow } from '../transcripts/tables.ts';
-import { changedMeanwhile } from './edit.ts';
+import { scheduleChanged } from './edit.ts';
 import { type FiringRecord, insertFiring, isUnderWay, moveFiring } from './firings.ts';
 import { openOrder, readSchedule, swapSchedule } from './records.ts';
-import { reckon } from './times.ts';
+import type { ScheduleParts, ScheduleRow } from './tables.ts';
+import { nextTimeOf } from './times.ts';
 
 function stillUnderWay(): KeyporterError {
   return new KeyporterError(
@@ -27,7 +27,7 @@ export function storedProblem({ code, message }: KeyporterError): string {
  */
 export function claimDueTime(db: Database, schedule: ScheduleRow): Promise<FiringRecord | undefined> {
   return atomically(db, async (tx) => {
-    if (!(await swapSchedule(tx, schedule, reckon(schedule)))) return undefined;
+    if (!(await swapSchedule(tx, schedule, nextTimeOf(schedule)))) return undefined;
     const problem = (await isUnderWay(tx, schedule.id)) ? storedProblem(stillUnderWay()) : null;
     return insertFiring(tx, schedule, {
       dueAt: schedule.nextAt ?? timestamp(),
@@ -40,7 +40,7 @@ export function claimDueTime(db: Database, schedule: ScheduleRow): Promise<Firin
 /** A firing that a member asks for. The schedule's own times stay as they are. */
 export function claimNow(db: Database, member: Member, schedule: ScheduleRow): Promise<FiringRecord> {
   return atomically(db, async (tx) => {
-    if (!(await swapSchedule(tx, schedule, {}))) throw changedMeanwhile();
+    if (!(await swapSchedule(tx, schedule, {}))) throw scheduleChanged();
     if (await isUnderWay(tx, schedule.id)) throw stillUnderWay();
     await audit(tx, callerOf(member), { action: 'schedule.run', detail: schedule.name });
     return insertFiring(tx, schedule, { dueAt: timestamp(), status: 'due', problem: null });
@@ -48,15 +48,17 @@ export function claimNow(db: Database, member: Member, schedule: ScheduleRow): P
 }
 
 /** Submits a due firing's runs exactly as its editor would by hand. It does nothing if another node was first. */
-export async function startFiring(runner: Runner, id: number): Promise<FiringRecord | undefined> {
-  const { db, keyring, log } = runner.shop.access;
+export async function startFiring(
+  { db, sealer, log, runner }: ScheduleParts,
+  id: number,
+): Promise<FiringRecord | undefined> {
   const firing = await moveFiring(db, id, { status: 'due' }, { status: 'starting' });
   const schedule = firing && (await readSchedule(db, firing.scheduleId));
   if (!schedule) return undefined;
   const { memberId } = schedule;
   try {
     const member = await db.selectFrom('members').selectAll().where('id', '=', memberId).executeTakeFirstOrThrow();
-    const { run, agentId } = await openOrder(keyring, schedule);
+    const { run, agentId } = await openOrder(sealer, schedule);
     const input = { label: schedule.name, ...run, agent: agentId };
     const runs = await runner.submit(member, input, { scheduleId: schedule.id });
     const runIds = JSON.stringify(runs.map((started) => started.id));

@@ -1,10 +1,9 @@
 import type { Selectable, Updateable } from 'kysely';
 import type { Firing, FiringStatus } from '../../contract/api/schedules.ts';
 import { timestamp } from '../../contract/time.ts';
-import type { SealedStore } from '../../core/keys/sealed-store.ts';
 import type { Database } from '../../core/store/database.ts';
 import { listRuns } from '../runner/run-list.ts';
-import type { FiringRow, ScheduleRow } from '../transcripts/tables.ts';
+import type { FiringRow, ScheduleParts, ScheduleRow } from './tables.ts';
 
 export type FiringRecord = Selectable<FiringRow>;
 
@@ -69,7 +68,7 @@ export function openFirings(db: Database): Promise<FiringRecord[]> {
 }
 
 /** What a schedule did for its present editor, newest first. */
-export async function listFirings(store: SealedStore, schedule: ScheduleRow, limit: number): Promise<Firing[]> {
+export async function listFirings(store: ScheduleParts, schedule: ScheduleRow, limit: number): Promise<Firing[]> {
   const rows = await store.db
     .selectFrom('firings')
     .selectAll()
@@ -82,9 +81,9 @@ export async function listFirings(store: SealedStore, schedule: ScheduleRow, lim
 }
 
 /** A firing is over as soon as its runs are, though its row may say so only a moment later. */
-export async function describeFiring(store: SealedStore, row: FiringRecord): Promise<Firing> {
+export async function describeFiring(store: ScheduleParts, row: FiringRecord): Promise<Firing> {
   const runIds: string[] = JSON.parse(row.runIds);
-  const runs = (await Promise.all(runIds.map((id) => listRuns(store, null, { id, limit: 1 })))).flat();
+  const runs = (await Promise.all(runIds.map((id) => listRuns(store.runner.parts, null, { id, limit: 1 })))).flat();
   const status = row.status === 'running' ? statusOf(runs) : row.status;
   const ofRuns = status === 'running' ? undefined : runs.find(({ outcome }) => outcome?.problem)?.outcome?.problem;
   const problem = row.problem === null ? (ofRuns ?? null) : JSON.parse(row.problem);

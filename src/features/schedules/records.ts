@@ -4,11 +4,10 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
 import type { Member } from '../../core/identity/members.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
 import type { Database } from '../../core/store/database.ts';
 import { nameKey, nameTaken } from '../../core/store/names.ts';
-import type { SealedRow, Tables } from '../../core/store/tables.ts';
-import type { ScheduleRow } from '../transcripts/tables.ts';
+import type { RowKey, Tables } from '../../core/store/tables.ts';
+import type { ScheduleParts, ScheduleRow } from './tables.ts';
 
 const MOST_PER_MEMBER = 1000;
 
@@ -20,12 +19,12 @@ export interface Order {
   webhook: { url: string; secret: string } | null;
 }
 
-export function sealOrder(keyring: Keyring, place: Omit<SealedRow, 'sealed'>, order: Order): Promise<string> {
-  return keyring.seal('schedules', place, new Secret(order));
+export function sealOrder(sealer: ScheduleParts['sealer'], place: RowKey, order: Order): Promise<string> {
+  return sealer.seal('schedules', place, new Secret(order));
 }
 
-export async function openOrder(keyring: Keyring, row: ScheduleRow): Promise<Order> {
-  return (await keyring.unseal<Order>('schedules', row)).reveal();
+export async function openOrder(sealer: ScheduleParts['sealer'], row: ScheduleRow): Promise<Order> {
+  return (await sealer.unseal<Order>('schedules', row)).reveal();
 }
 
 function visibleTo(db: Database, member: Member): SelectQueryBuilder<Tables, 'schedules', ScheduleRow> {

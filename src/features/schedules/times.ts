@@ -17,7 +17,7 @@ export function timesAfter(timing: Timing, after: Date, count: number): string[]
 }
 
 /** The columns of a schedule that is to fire from now on. */
-export function reckon(timing: Timing): { nextAt: string | null; reckonedAt: string } {
+export function nextTimeOf(timing: Timing): { nextAt: string | null; reckonedAt: string } {
   const now = new Date();
   return { nextAt: timesAfter(timing, now, 1)[0] ?? null, reckonedAt: now.toISOString() };
 }
@@ -36,7 +36,7 @@ export function ensureFires(timing: Timing): void {
       'There is no such time zone. Give a name such as Europe/Berlin or UTC.',
     );
   }
-  if (reckon(timing).nextAt === null) throw badCron('No date fits it');
+  if (nextTimeOf(timing).nextAt === null) throw badCron('No date fits it');
 }
 
 function read({ cron, timeZone }: Timing): Cron {

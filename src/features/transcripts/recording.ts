@@ -2,7 +2,6 @@ import type { Happening, TranscriptStep } from '../../contract/api/transcripts.t
 import { timestamp } from '../../contract/time.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Run } from '../../tools/runs/run.ts';
-import { maskOf } from '../../tools/runs/run-mask.ts';
 import type { Picture } from './records.ts';
 
 export const TRANSCRIPT_LIMITS = {
@@ -36,20 +35,20 @@ export interface Taken {
   pictures: Map<number, Picture>;
 }
 
-interface Entry {
+interface PendingStep {
   happening: Happening;
   at: string;
   size: number;
   leases: Lease[] | undefined;
   picture?: Picture | undefined;
   /** Until its picture is there, it and the steps after it wait. */
-  developing?: Promise<void> | undefined;
+  picturing?: Promise<void> | undefined;
 }
 
 /** The steps of one run that wait to be written. They are masked only then, with all that is known by then. */
 export class Recording {
   readonly run: Run;
-  readonly #waiting: Entry[] = [];
+  readonly #waiting: PendingStep[] = [];
   readonly #used = { steps: 0, characters: 0, pictures: 0, waiting: 0 };
   #position = 0;
 
@@ -65,28 +64,28 @@ export class Recording {
     const happening = this.#withinLimits(given);
     if (!happening) return;
     const size = happening.kind === 'tool' ? happening.text.length + happening.arguments.length : 0;
-    const entry: Entry = { happening, at: timestamp(), size, leases };
+    const entry: PendingStep = { happening, at: timestamp(), size, leases };
     this.#used.characters += Math.min(size, 2 * TRANSCRIPT_LIMITS.stepCharacters);
     this.#used.waiting += size;
     this.#waiting.push(entry);
     if (!takePicture || ++this.#used.pictures > TRANSCRIPT_LIMITS.runPictures) return;
     // A step is worth keeping without its picture, which fails for a page that has closed or is behind a dialog.
-    entry.developing = takePicture()
+    entry.picturing = takePicture()
       .catch(() => undefined)
-      .then((picture) => void Object.assign(entry, { picture, developing: undefined }));
+      .then((picture) => void Object.assign(entry, { picture, picturing: undefined }));
   }
 
   /** Resolves once every step added so far can be taken. */
-  async developed(): Promise<void> {
-    await Promise.all(this.#waiting.map(({ developing }) => developing));
+  async pictured(): Promise<void> {
+    await Promise.all(this.#waiting.map(({ picturing }) => picturing));
   }
 
   /** The next steps that are ready, masked and numbered. */
   take(): Taken {
     const steps: TranscriptStep[] = [];
     const pictures = new Map<number, Picture>();
-    for (const { happening, at, size, leases, picture, developing } of this.#waiting.slice(0, STEPS_PER_PART)) {
-      if (developing) break;
+    for (const { happening, at, size, leases, picture, picturing } of this.#waiting.slice(0, STEPS_PER_PART)) {
+      if (picturing) break;
       const position = ++this.#position;
       steps.push({ position, at, hasPicture: picture !== undefined, ...this.#masked(happening, leases) });
       if (picture) pictures.set(position, picture);
@@ -98,7 +97,7 @@ export class Recording {
 
   /** Masking a link twice would take the bracket or quote after it too, so arguments and pages are spared that. */
   #masked(happening: Happening, leases: Lease[] = []): Happening {
-    const mask = maskOf(this.run);
+    const mask = this.run.mask;
     const hasMaskedLinks = (key: string): boolean => key === 'arguments' || leases.length > 0;
     return mapTexts(happening, (text, key) =>
       cut(hasMaskedLinks(key) ? mask.impersonal(text, leases) : mask.kept(text)),

@@ -4,12 +4,10 @@ import type { ToolResult } from '../../contract/api/tools.ts';
 import type { TranscriptStep } from '../../contract/api/transcripts.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/time.ts';
-import type { Keyring } from '../../core/keys/keyring.ts';
 import type { Database } from '../../core/store/database.ts';
-import { idList } from '../../core/store/id-list.ts';
-import type { PictureRow, TranscriptPartRow } from './tables.ts';
+import { idList } from '../../core/store/database.ts';
+import type { PictureRow, TranscriptPartRow, TranscriptStore } from './tables.ts';
 
-type Store = { db: Database; keyring: Keyring };
 type OfRun = { runId: string; workspaceId: string };
 export type Picture = NonNullable<ToolResult['image']>;
 
@@ -25,7 +23,7 @@ const DELETED_AT_ONCE = 200;
 
 /** The steps are masked already. They are compressed off the main thread, as pages of one site repeat each other. */
 export async function sealSteps(
-  keyring: Keyring,
+  { sealer }: TranscriptStore,
   run: OfRun,
   steps: TranscriptStep[],
   pictures: Map<number, Picture>,
@@ -36,7 +34,7 @@ export async function sealSteps(
     value: unknown,
   ): Promise<PictureRow> => {
     const row = { ...run, id: `${run.runId}:${position}`, createdAt: timestamp() };
-    return { ...row, sealed: await keyring.seal(table, row, new Secret(value)) };
+    return { ...row, sealed: await sealer.seal(table, row, new Secret(value)) };
   };
   const [firstPosition, lastPosition] = [steps[0]?.position ?? 0, steps.at(-1)?.position ?? 0];
   const packed = await promisify(brotliCompress)(JSON.stringify(steps), FASTEST);
@@ -66,7 +64,7 @@ export async function insertSteps(db: Database, batch: SealedSteps[]): Promise<v
 
 /** The steps after a position, of those written since a time. */
 export async function readSteps(
-  { db, keyring }: Store,
+  { db, sealer }: TranscriptStore,
   runId: string,
   { after, limit, since }: { after: number; limit: number; since: string },
 ): Promise<TranscriptStep[]> {
@@ -81,14 +79,14 @@ export async function readSteps(
   const end = Math.max(first.firstPosition, after + 1) + limit;
   const steps: TranscriptStep[] = [];
   for (const row of await later.selectAll().where('firstPosition', '<', end).limit(limit).execute()) {
-    const packed = Buffer.from((await keyring.unseal<string>('transcriptParts', row)).reveal(), 'base64');
+    const packed = Buffer.from((await sealer.unseal<string>('transcriptParts', row)).reveal(), 'base64');
     steps.push(...JSON.parse((await promisify(brotliDecompress)(packed)).toString()));
   }
   return steps.filter(({ position }) => position > after && position < end);
 }
 
 export async function readPicture(
-  { db, keyring }: Store,
+  { db, sealer }: TranscriptStore,
   runId: string,
   { position, since }: { position: number; since: string },
 ): Promise<Picture | undefined> {
@@ -98,28 +96,15 @@ export async function readPicture(
     .where('id', '=', `${runId}:${position}`)
     .where('createdAt', '>', since)
     .executeTakeFirst();
-  return row && (await keyring.unseal<Picture>('pictures', row)).reveal();
+  return row && (await sealer.unseal<Picture>('pictures', row)).reveal();
 }
 
-/** Deletes some of the steps and pictures written before one time, and of the tasks of runs that ended before another. */
-export async function deleteSomeOld(db: Database, before: { steps: string; tasks: string }): Promise<boolean> {
-  const old = {
-    pictures: db.selectFrom('pictures').select('id').where('createdAt', '<=', before.steps).limit(DELETED_AT_ONCE),
-    transcriptParts: db
-      .selectFrom('transcriptParts')
-      .select('id')
-      .where('createdAt', '<=', before.steps)
-      .limit(DELETED_AT_ONCE),
-    tasks: db
-      .selectFrom('tasks')
-      .innerJoin('runs', 'runs.id', 'tasks.id')
-      .select('tasks.id')
-      .where('endedAt', '<=', before.tasks)
-      .limit(DELETED_AT_ONCE),
-  };
+/** Deletes some of the steps and pictures written before a time. Says whether there were any. */
+export async function deleteSomeOld(db: Database, before: string): Promise<boolean> {
   let deleted = 0n;
-  for (const table of ['pictures', 'transcriptParts', 'tasks'] as const) {
-    deleted += (await db.deleteFrom(table).where('id', 'in', old[table]).executeTakeFirstOrThrow()).numDeletedRows;
+  for (const table of ['pictures', 'transcriptParts'] as const) {
+    const old = db.selectFrom(table).select('id').where('createdAt', '<=', before).limit(DELETED_AT_ONCE);
+    deleted += (await db.deleteFrom(table).where('id', 'in', old).executeTakeFirstOrThrow()).numDeletedRows;
   }
   return deleted > 0;
 }

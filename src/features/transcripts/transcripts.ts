@@ -2,10 +2,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Happening, TranscriptStep } from '../../contract/api/transcripts.ts';
 import { timestamp } from '../../contract/time.ts';
-import type { Access } from '../../core/core.ts';
+import type { Timer } from '../../core/timers.ts';
+import { repeat } from '../../core/timers.ts';
 import { runSignal } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
-import { maskOf } from '../../tools/runs/run-mask.ts';
 import { reservePositions } from '../../tools/runs/shared-runs.ts';
 import { Recording, renumber, type StepExtras, type Taken } from './recording.ts';
 import {
@@ -17,16 +17,15 @@ import {
   type SealedSteps,
   sealSteps,
 } from './records.ts';
+import type { TranscriptStore } from './tables.ts';
 
 /** Steps gather for this long, so that a busy gateway commits them a hundred at a time. */
 const GATHER_MS = 100;
 const SWEEP_MS = 60_000;
-/** Whoever started a run, and a schedule's webhook, must be able to fetch its outcome whatever the setting. */
-const OUTCOME_KEPT_MS = 3_600_000;
 
 /** Records what happens in this node's runs, and reads any node's back. The caller checks who may read. */
 export class Transcripts {
-  readonly #access: Access;
+  readonly #store: TranscriptStore;
   readonly #keepMs: number;
   readonly #recordings = new WeakMap<Run, Recording>();
   /** Those with steps that wait, by run id. */
@@ -34,14 +33,13 @@ export class Transcripts {
   /** The runs that will flush before they end. */
   readonly #watched = new WeakSet<Run>();
   readonly #inTurn = pLimit(1);
-  readonly #sweeping: NodeJS.Timeout;
+  readonly #sweeping: Timer;
   #gathering: NodeJS.Timeout | undefined;
 
-  constructor(access: Access, { transcriptKeepMs }: { transcriptKeepMs: number }) {
-    this.#access = access;
-    // Dates end somewhere, and a setting of many centuries means for ever.
-    this.#keepMs = Math.min(transcriptKeepMs, Date.now());
-    this.#sweeping = setInterval(() => this.sweep().catch(this.#logFailure), SWEEP_MS).unref();
+  constructor(store: TranscriptStore, { transcriptKeepMs }: { transcriptKeepMs: number }) {
+    this.#store = store;
+    this.#keepMs = transcriptKeepMs;
+    this.#sweeping = repeat(store.log, 'deleting old transcripts', SWEEP_MS, () => this.sweep());
   }
 
   /** Adds a step and returns at once. Give it unmasked and uncut: both happen as it is written. */
@@ -61,35 +59,30 @@ export class Transcripts {
     });
   }
 
-  /** A text of the run without secrets and personal details, for whatever else stores one. */
-  mask(run: Run, text: string): string {
-    return maskOf(run).kept(text);
-  }
-
   /** Resolves once the steps that this node has of a run are in the store. */
   async flush(runId: string): Promise<void> {
-    await this.#unwritten.get(runId)?.developed();
+    await this.#unwritten.get(runId)?.pictured();
     await this.#write();
   }
 
   /** The steps after a position that are in the store, and not due for deletion. */
   read(runId: string, page: { after: number; limit: number }): Promise<TranscriptStep[]> {
-    return readSteps(this.#access, runId, { ...page, since: timestamp(-this.#keepMs) });
+    return readSteps(this.#store, runId, { ...page, since: timestamp(-this.#keepMs) });
   }
 
   picture(runId: string, position: number): Promise<Picture | undefined> {
-    return readPicture(this.#access, runId, { position, since: timestamp(-this.#keepMs) });
+    return readPicture(this.#store, runId, { position, since: timestamp(-this.#keepMs) });
   }
 
   /** Deletes what has been kept for long enough. */
   async sweep(): Promise<void> {
-    const before = { steps: timestamp(-this.#keepMs), tasks: timestamp(-Math.max(this.#keepMs, OUTCOME_KEPT_MS)) };
-    while (await deleteSomeOld(this.#access.db, before)) await nextTurn();
+    const before = timestamp(-this.#keepMs);
+    while (await deleteSomeOld(this.#store.db, before)) await nextTurn();
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#sweeping);
-    await Promise.all([...this.#unwritten.values()].map((recording) => recording.developed()));
+    await this.#sweeping.close();
+    await Promise.all([...this.#unwritten.values()].map((recording) => recording.pictured()));
     await this.#write();
     clearTimeout(this.#gathering);
   }
@@ -103,7 +96,7 @@ export class Transcripts {
   }
 
   #write(): Promise<void> {
-    const { db, signals } = this.#access;
+    const { db, signals } = this.#store;
     return this.#inTurn(async () => {
       const sealing = [...this.#unwritten.values()].flatMap((recording) => this.#seal(recording));
       // A workspace that was just deleted has no key, which must not cost the others their steps.
@@ -127,13 +120,13 @@ export class Transcripts {
   }
 
   /** Several nodes may add to an outside caller's transcript, so there the store hands out the positions. */
-  async #sealPart({ id: runId, tokenId, caller }: Run, taken: Taken): Promise<SealedSteps> {
-    const { db, keyring, nodeId } = this.#access;
+  async #sealPart({ id: runId, options, caller }: Run, taken: Taken): Promise<SealedSteps> {
+    const { db, nodeId } = this.#store;
     const { steps, pictures } =
-      nodeId && tokenId ? renumber(taken, await reservePositions(db, runId, taken.steps.length)) : taken;
-    return sealSteps(keyring, { runId, workspaceId: caller.workspaceId }, steps, pictures);
+      nodeId && options.tokenId ? renumber(taken, await reservePositions(db, runId, taken.steps.length)) : taken;
+    return sealSteps(this.#store, { runId, workspaceId: caller.workspaceId }, steps, pictures);
   }
 
   readonly #logFailure = (error: unknown): undefined =>
-    void this.#access.log.error({ err: error }, 'keeping transcripts failed');
+    void this.#store.log.error({ err: error }, 'keeping transcripts failed');
 }

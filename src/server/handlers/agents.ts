@@ -1,4 +1,4 @@
-import type { agentRoutes } from '../../contract/api/agents.ts';
+import type { agentRoutes, Grant } from '../../contract/api/agents.ts';
 import {
   addAgent,
   describeAgent,
@@ -7,23 +7,28 @@ import {
   listAgents,
   removeAgent,
 } from '../../core/identity/agents.ts';
+import type { Member } from '../../core/identity/members.ts';
 import { mayEdit } from '../../core/identity/members.ts';
 import { endToken, issueAgentToken } from '../../core/identity/tokens.ts';
 import { resetAgent } from '../../core/sites/disconnect.ts';
+import type { StoredGrant } from '../../core/sites/grants.ts';
 import { listGrants, putGrant, removeGrant } from '../../core/sites/grants.ts';
 import { findEditableSite, findSite } from '../../core/sites/sites.ts';
+import type { Database } from '../../core/store/database.ts';
+import { visitorWarnings } from '../../features/channels/visitor-warnings.ts';
 import type { Handlers } from '../../features/handler.ts';
+import { atomic } from '../../features/handler.ts';
+import type { GatewayParts } from '../gateway-parts.ts';
 
-export const agentHandlers: Handlers<typeof agentRoutes> = {
+export const agentHandlers: Handlers<typeof agentRoutes, GatewayParts> = {
   'GET /api/v1/agents': async ({ member }, { db }) =>
     (await listAgents(db, member)).map((agent) => describeAgent(member, agent)),
 
-  'POST /api/v1/agents': ({ member, body }, { db }) =>
-    db.transaction().execute(async (tx) => {
-      const agent = await addAgent(tx, member, body.name);
-      const { token } = await issueAgentToken(tx, member, agent, {});
-      return { ...describeAgent(member, agent), token: token.reveal() };
-    }),
+  'POST /api/v1/agents': atomic(async ({ member, body }, parts) => {
+    const agent = await addAgent(parts, member, body.name);
+    const { token } = await issueAgentToken(parts.db, member, agent, {});
+    return { ...describeAgent(member, agent), token: token.reveal() };
+  }),
 
   'GET /api/v1/agents/{id}': async ({ member, params }, { db }) =>
     describeAgent(member, await findAgent(db, member, params.id)),
@@ -42,16 +47,17 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
 
   'DELETE /api/v1/tokens/{id}': ({ member, params }, { db }) => endToken(db, member, params.id),
 
-  'GET /api/v1/grants': async ({ member, query }, { db }) =>
-    listGrants(db, member, {
-      agentId: query.agent && (await findAgent(db, member, query.agent)).id,
-      siteId: query.site && (await findSite(db, member, query.site)).id,
-    }),
-
-  'PUT /api/v1/agents/{id}/grants/{siteId}': async ({ member, params, body }, { db }) => {
-    const agent = await findAgent(db, member, params.id);
-    return putGrant(db, member, agent, await findEditableSite(db, member, params.siteId), body);
+  'GET /api/v1/grants': async ({ member, query }, { db }) => {
+    const agentId = query.agent && (await findAgent(db, member, query.agent)).id;
+    const siteId = query.site && (await findSite(db, member, query.site)).id;
+    return (await listGrants(db, member, { agentId, siteId })).map(await grantWarner(db, member));
   },
+
+  'PUT /api/v1/agents/{id}/grants/{siteId}': atomic(async ({ member, params, body }, { db }) => {
+    const agent = await findAgent(db, member, params.id);
+    const grant = await putGrant(db, member, agent, await findEditableSite(db, member, params.siteId), body);
+    return (await grantWarner(db, member))(grant);
+  }),
 
   'DELETE /api/v1/agents/{id}/grants/{siteId}': async ({ member, params }, { db }) => {
     const agent = await findAgent(db, member, params.id);
@@ -60,3 +66,8 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     await removeGrant(db, member, agent, site);
   },
 };
+
+async function grantWarner(db: Database, member: Member): Promise<(grant: StoredGrant) => Grant> {
+  const warningsFor = await visitorWarnings(db, member);
+  return (grant) => ({ ...grant, warnings: warningsFor({ agentId: grant.agent.id, siteId: grant.site.id }) });
+}

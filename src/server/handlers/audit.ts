@@ -1,13 +1,18 @@
 import type { AuditFilter, auditRoutes } from '../../contract/api/audit.ts';
-import { listAudit } from '../../core/audit/audit.ts';
+import type { usageRoutes } from '../../contract/api/usage.ts';
+import { listAudit } from '../../core/audit/list.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { findSite } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { Handlers } from '../../features/handler.ts';
+import type { GatewayParts } from '../gateway-parts.ts';
+import { countUsage } from '../usage.ts';
 
-export const auditHandlers: Handlers<typeof auditRoutes> = {
+export const auditHandlers: Handlers<typeof auditRoutes & typeof usageRoutes, GatewayParts> = {
   'GET /api/v1/audit': async ({ member, query }, { db }) => listAudit(db, member, await withIds(db, member, query)),
+
+  'GET /api/v1/usage': ({ member, query }, { db }) => countUsage(db, member, query),
 };
 
 /** The filter, with its site and agent as ids. */

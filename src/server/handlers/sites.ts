@@ -1,92 +1,95 @@
 import type { Site, siteRoutes } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { callerOf } from '../../core/audit/audit.ts';
+import type { Core } from '../../core/core.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import type { Member } from '../../core/identity/members.ts';
-import { leaseSite } from '../../core/lease/lease.ts';
-import { connectSite, editSite, setLogin } from '../../core/sites/connect.ts';
-import { resetSite, revokeSite } from '../../core/sites/disconnect.ts';
-import { describeSite, listSites } from '../../core/sites/list.ts';
-import { findEditableSite, findSite, removeSite, type SiteRecord } from '../../core/sites/sites.ts';
+import { callerOf } from '../../core/identity/members.ts';
+import { connectSite, editSite, keepSite, setLogin } from '../../core/sites/connect.ts';
+import { removeSite, resetSite, revokeSite } from '../../core/sites/disconnect.ts';
+import { listSites } from '../../core/sites/list.ts';
+import { findEditableSite, findSite, type SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import { forgetDeleted } from '../../core/store/durable.ts';
-import { readFile } from '../../engines/read/read-file.ts';
-import { adoptSession } from '../../engines/session/adopt.ts';
+import { readFile } from '../../engines/read/read-page.ts';
 import { checkSite } from '../../engines/session/check.ts';
-import { openScreenshot } from '../../engines/session/expire.ts';
-import { convertSite } from '../../features/chat/website-access.ts';
+import type { StoredScreenshot } from '../../engines/session/expire.ts';
+import { visitorWarnings } from '../../features/channels/visitor-warnings.ts';
 import type { Handlers } from '../../features/handler.ts';
+import { atomic, inTransaction } from '../../features/handler.ts';
 import { fileResponse } from '../../features/http/file-response.ts';
-import { importLogins } from '../../features/imports/logins.ts';
+import type { GatewayParts } from '../gateway-parts.ts';
 
-export const siteHandlers: Handlers<typeof siteRoutes> = {
-  'GET /api/v1/sites': ({ member }, { db }) => listSites(db, member),
+export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
+  'GET /api/v1/sites': ({ member }, { db }) => showSites(db, member),
 
-  'POST /api/v1/sites': async ({ member, body }, { db, access }) =>
-    describeSite(db, member, (await connectSite(access, member, body)).id),
+  'POST /api/v1/sites': async ({ member, body }, parts) =>
+    showSite(parts.db, member, (await connectSite(parts, member, body)).id),
 
   'GET /api/v1/sites/{id}': async ({ member, params }, { db }) =>
-    describeSite(db, member, (await findSite(db, member, params.id)).id),
+    showSite(db, member, (await findSite(db, member, params.id)).id),
 
-  'PATCH /api/v1/sites/{id}': ({ member, params, body }, { db, access }) =>
-    change(db, member, params.id, (site) => editSite(access, member, site, body).then(() => convertSite(db, site))),
+  'PATCH /api/v1/sites/{id}': (call, parts) =>
+    change(call, parts, async (core, site) => keepSite(core, await editSite(core, call.member, site, call.body))),
 
-  'DELETE /api/v1/sites/{id}': async ({ member, params }, { db }) =>
+  'DELETE /api/v1/sites/{id}': atomic(async ({ member, params }, { db }) =>
     removeSite(db, member, await findEditableSite(db, member, params.id)),
+  ),
 
-  'PUT /api/v1/sites/{id}/login': ({ member, params, body }, { db, access }) =>
-    change(db, member, params.id, (site) => setLogin(access, member, site, body)),
+  'PUT /api/v1/sites/{id}/login': (call, parts) =>
+    change(call, parts, (core, site) => setLogin(core, call.member, site, call.body)),
 
-  'PUT /api/v1/sites/{id}/session': async ({ member, params, query, body }, { db, access }) => {
-    const site = await findEditableSite(db, member, params.id);
-    const { parseSession } = await import('../../features/imports/formats/parse-session.ts');
-    const { state, format } = parseSession(body, new URL(site.url));
-    const adoption = await adoptSession(access, member, site, state, query.url);
-    return { ...adoption, format, site: await describeSite(db, member, site.id) };
+  'POST /api/v1/sites/{id}/check': async ({ member, params, query }, parts) => {
+    const site = await findEditableSite(parts.db, member, params.id);
+    const outcome = await checkSite(parts, callerOf(member), site, query.confirmPassword ?? false);
+    return { ...outcome, site: await showSite(parts.db, member, site.id) };
   },
 
-  'POST /api/v1/sites/{id}/check': async ({ member, params, query }, { db, access }) => {
-    const site = await findEditableSite(db, member, params.id);
-    const outcome = await checkSite(access, callerOf(member), site, query.confirmPassword ?? false);
-    return { ...outcome, site: await describeSite(db, member, site.id) };
-  },
+  'POST /api/v1/sites/{id}/reset': (call, parts) =>
+    change(call, parts, ({ db }, site) => resetSite(db, call.member, site)),
 
-  'POST /api/v1/sites/{id}/reset': ({ member, params }, { db }) =>
-    change(db, member, params.id, (site) => resetSite(db, member, site)),
+  'POST /api/v1/sites/{id}/revoke': (call, parts) =>
+    change(call, parts, (core, site) => revokeSite(core, call.member, site)).finally(() => forgetDeleted(parts.db)),
 
-  'POST /api/v1/sites/{id}/revoke': ({ member, params }, { db }) =>
-    change(db, member, params.id, (site) => revokeSite(db, member, site).then(() => forgetDeleted(db))),
-
-  'GET /api/v1/sites/{id}/screenshot': async ({ member, params }, { db, access }) => {
-    const picture = await openScreenshot(access, await findEditableSite(db, member, params.id));
-    if (!picture)
+  'GET /api/v1/sites/{id}/screenshot': async ({ member, params }, { db, screenshots }) => {
+    const { id } = await findEditableSite(db, member, params.id);
+    const row = await db.selectFrom('screenshots').selectAll().where('id', '=', id).executeTakeFirst();
+    if (!row)
       throw new KeyporterError('not_found', 'There is no picture: one is kept only while a sign-in is failing.');
-    return fileResponse(picture.bytes, picture.mimeType);
+    const { mimeType, base64 } = (await screenshots.unseal<StoredScreenshot>('screenshots', row)).reveal();
+    return fileResponse(Buffer.from(base64, 'base64'), mimeType);
   },
 
-  'POST /api/v1/login-imports': ({ member, query, body }, { access }) =>
-    importLogins(access, member, body, query.lines?.split(',').map(Number) ?? []),
-
-  'POST /api/v1/files': async ({ member, body }, { db, access }) => {
-    const agent = body.agent === undefined ? null : await findAgent(db, member, body.agent);
-    const lease = await leaseSite(access, callerOf(member, agent), {
-      action: 'file.save',
-      url: body.url,
-      site: body.site,
-    });
-    // Without an agent there is no grant, so it takes someone who could give one.
-    if (!agent) await findEditableSite(db, member, lease.site.id);
-    return fileResponse(await readFile(access, lease));
+  'POST /api/v1/files': async ({ member, body }, parts) => {
+    const agent = body.agent === undefined ? null : await findAgent(parts.db, member, body.agent);
+    const lease = await parts.lease(callerOf(member, agent), { action: 'file.save', url: body.url, site: body.site });
+    return fileResponse(await readFile(parts, lease));
   },
 };
 
-async function change(
-  db: Database,
-  member: Member,
-  id: string,
-  work: (site: SiteRecord) => Promise<void>,
+export async function showSite(db: Database, member: Member, id: string): Promise<Site> {
+  const [site] = await showSites(db, member, id);
+  if (site) return site;
+  throw new KeyporterError('not_found', 'The site was deleted meanwhile. See `keyporter site ls`.');
+}
+
+async function showSites(db: Database, member: Member, onlyId?: string): Promise<Site[]> {
+  const warningsFor = await visitorWarnings(db, member);
+  const sites = await listSites(db, member, onlyId);
+  return sites.map(({ addedIn, ...site }) => ({
+    ...site,
+    conversationId: addedIn,
+    warnings: warningsFor({ siteId: site.id }),
+  }));
+}
+
+/** The site is found inside the transaction, so that changes which come at once all hold, one after the other. */
+function change(
+  { member, params }: { member: Member; params: { id: string } },
+  parts: Core,
+  work: (core: Core, site: SiteRecord) => Promise<SiteRecord>,
 ): Promise<Site> {
-  const site = await findEditableSite(db, member, id);
-  await work(site);
-  return describeSite(db, member, site.id);
+  return inTransaction(parts, async (core) => {
+    const { id } = await work(core, await findEditableSite(core.db, member, params.id));
+    return showSite(core.db, member, id);
+  });
 }

@@ -1,12 +1,12 @@
 import type { systemRoutes } from '../../contract/api/system.ts';
 import { VERSION } from '../../contract/version.ts';
-import { describeMember } from '../../core/identity/members.ts';
 import type { Handlers } from '../../features/handler.ts';
-import { diagnose } from '../diagnose.ts';
+import { describeMember } from '../../features/members/records.ts';
+import type { GatewayParts } from '../gateway-parts.ts';
 
 let document: Promise<Record<string, unknown>> | undefined;
 
-export const systemHandlers: Handlers<typeof systemRoutes> = {
+export const systemHandlers: Handlers<Omit<typeof systemRoutes, 'GET /api/v1/doctor'>, GatewayParts> = {
   'GET /healthz': async () => ({ ok: true, version: VERSION }),
 
   'GET /openapi.json': () => {
@@ -15,6 +15,4 @@ export const systemHandlers: Handlers<typeof systemRoutes> = {
   },
 
   'GET /api/v1/me': ({ member }, { db }) => describeMember(db, member),
-
-  'GET /api/v1/doctor': (_call, { access }) => diagnose(access),
 };

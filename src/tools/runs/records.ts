@@ -1,10 +1,14 @@
-import type { Insertable, Selectable, UpdateQueryBuilder, UpdateResult } from 'kysely';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { Insertable } from 'kysely';
+import { type Expression, expressionBuilder, type SqlBool } from 'kysely';
 import type { RunStatus } from '../../contract/api/runs.ts';
+import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/time.ts';
+import type { Member } from '../../core/identity/members.ts';
 import type { Database } from '../../core/store/database.ts';
-import { idList } from '../../core/store/id-list.ts';
+import { idList } from '../../core/store/database.ts';
 import type { Tables } from '../../core/store/tables.ts';
-import type { RunRow } from '../../features/runner/tables.ts';
+import type { RunRow } from './tables.ts';
 
 export type NewRun = Omit<Insertable<RunRow>, 'startedAt' | 'activeAt'>;
 
@@ -21,39 +25,6 @@ export async function insertRun(db: Database, run: NewRun): Promise<void> {
     .execute();
 }
 
-/** Takes a queued run for this node. Of all who try, one gets the row. */
-export function claimRun(db: Database, id: string, nodeId: string | null): Promise<Selectable<RunRow> | undefined> {
-  return db
-    .updateTable('runs')
-    .set({ status: 'running', nodeId, activeAt: timestamp() })
-    .where('id', '=', id)
-    .where('status', '=', 'queued')
-    .returningAll()
-    .executeTakeFirst();
-}
-
-/** The queued runs that nobody has sent a job for in this long. */
-export async function takeWaitingRuns(db: Database, waitingForMs: number): Promise<string[]> {
-  const rows = await db
-    .updateTable('runs')
-    .set({ activeAt: timestamp() })
-    .where('status', '=', 'queued')
-    .where('activeAt', '<=', timestamp(-waitingForMs))
-    .returning(['id', 'startedAt'])
-    .execute();
-  return rows.sort((a, b) => a.startedAt.localeCompare(b.startedAt)).map(({ id }) => id);
-}
-
-/** Shows that these runs' gateway is still alive. */
-export async function touchRuns(db: Database, ids: string[]): Promise<void> {
-  if (ids.length > 0)
-    await db.updateTable('runs').set({ activeAt: timestamp() }).where('id', 'in', idList(ids)).execute();
-}
-
-export async function saveUsage(db: Database, id: string, usage: { steps: number; tokens: number }): Promise<void> {
-  await db.updateTable('runs').set(usage).where('id', '=', id).execute();
-}
-
 /** A run ends once: a later call changes nothing. */
 export async function endRun(db: Database, id: string, status: RunStatus, from: RunStatus = 'running'): Promise<void> {
   await db
@@ -61,17 +32,6 @@ export async function endRun(db: Database, id: string, status: RunStatus, from: 
     .set({ status, endedAt: timestamp() })
     .where('id', '=', id)
     .where('status', '=', from)
-    .execute();
-}
-
-/** Ends a queued run, and marks a running one for its node to stop. */
-export async function cancelRun(db: Database, id: string): Promise<void> {
-  await endRun(db, id, 'cancelled', 'queued');
-  await db
-    .updateTable('runs')
-    .set({ cancelledAt: timestamp() })
-    .where('id', '=', id)
-    .where('status', '=', 'running')
     .execute();
 }
 
@@ -90,36 +50,46 @@ export async function unwantedRuns(db: Database, ids: string[]): Promise<string[
   return ids.filter((id) => !wanted.has(id));
 }
 
-export async function countQueuedRuns(db: Database, memberId: string): Promise<number> {
-  const { count } = await db
-    .selectFrom('runs')
-    .select((eb) => eb.fn.countAll().as('count'))
-    .where('status', '=', 'queued')
-    .where('memberId', '=', memberId)
-    .executeTakeFirstOrThrow();
-  return Number(count);
-}
-
-/** Ends the runs that a killed gateway left behind. */
-export async function endAbandonedRuns(db: Database, silentForMs: number): Promise<void> {
-  await endLost(db).where('activeAt', '<', timestamp(-silentForMs)).execute();
-}
-
-export async function endRunsOfDeadNodes(db: Database): Promise<void> {
-  await endLost(db)
-    .where('nodeId', 'not in', db.selectFrom('nodes').select('id'))
-    .where('nodeId', 'is not', null)
+/**
+ * Ends the runs whose gateway is gone, and those of no one node that nobody has called for in this long. One that had a
+ * task to finish has failed, and is not started again.
+ */
+export async function endLostRuns(db: Database, idleMs: number): Promise<void> {
+  await db
+    .updateTable('runs')
+    .set((eb) => {
+      const hadTask = eb.and({ tokenId: null, conversationId: null });
+      return {
+        status: eb.case().when(hadTask).then<RunStatus>('failed').else<RunStatus>('ended').end(),
+        endedAt: timestamp(),
+      };
+    })
+    .where('status', '=', 'running')
+    .where((eb) =>
+      eb.or([
+        eb('nodeId', 'is not', null).and('nodeId', 'not in', db.selectFrom('gateways').select('id')),
+        eb('nodeId', 'is', null).and('calledAt', '<', timestamp(-idleMs)),
+      ]),
+    )
     .execute();
 }
 
-/** Those with a task have failed, and are not started again. */
-function endLost(db: Database): UpdateQueryBuilder<Tables, 'runs', 'runs', UpdateResult> {
-  return db
-    .updateTable('runs')
-    .set((eb) => {
-      const hasTask = eb.exists(eb.selectFrom('tasks').select('tasks.id').whereRef('tasks.id', '=', 'runs.id'));
-      const status = eb.case().when(hasTask).then<RunStatus>('failed').else<RunStatus>('ended').end();
-      return { status, endedAt: eb.ref('activeAt') };
-    })
-    .where('status', '=', 'running');
+/** Deletes the runs that ended before a time, with all that belongs to them, a few at once. */
+export async function deleteOldRuns(db: Database, before: string): Promise<void> {
+  const some = db.selectFrom('runs').select('id').where('endedAt', '<', before).limit(20);
+  while ((await db.deleteFrom('runs').where('id', 'in', some).executeTakeFirst()).numDeletedRows > 0n)
+    await yieldTurn();
+}
+
+/** A member sees their own runs, and an admin those of anonymous visitors too. */
+export function runsSeenBy(viewer: Member): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables, 'runs'>();
+  const own = eb('runs.memberId', '=', viewer.id);
+  return eb('runs.workspaceId', '=', viewer.workspaceId).and(
+    viewer.role === 'admin' ? own.or('runs.memberId', 'is', null) : own,
+  );
+}
+
+export function noSuchRun(): KeyporterError {
+  return new KeyporterError('not_found', 'There is no such run. See `keyporter run ls`.');
 }

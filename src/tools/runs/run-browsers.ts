@@ -1,10 +1,9 @@
 import pLimit from 'p-limit';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Access } from '../../core/core.ts';
-import { judgeStillStands, type Lease } from '../../core/lease/lease.ts';
+import { judgeAgain, type Lease } from '../../core/lease/lease.ts';
 import type { Span } from '../../core/redact/span.ts';
-import type { TypedTexts } from '../../core/redact/typed-texts.ts';
-import { RunDesk } from '../../engines/read/agent-page.ts';
+import type { Engines } from '../../engines/engines.ts';
+import { RunMemory } from '../../engines/read/agent-page.ts';
 import { OpenBrowser, type Shown } from '../../engines/read/open-browser.ts';
 import type { Screenshot } from '../../engines/view/screenshot.ts';
 
@@ -13,15 +12,15 @@ const MOST_PER_RUN = 5;
 
 /** A run's browsers, one for each site. Their calls take turns, and go to the site that was opened last. */
 export class RunBrowsers {
-  readonly #access: Access;
-  readonly #desk = new RunDesk();
+  readonly #engines: Engines;
+  readonly memory = new RunMemory();
   /** By site id, the current one last. */
   readonly #open = new Map<string, OpenBrowser>();
   readonly #inTurn = pLimit(1);
   #currentSiteId: string | undefined;
 
-  constructor(access: Access) {
-    this.#access = access;
+  constructor(engines: Engines) {
+    this.#engines = engines;
   }
 
   get size(): number {
@@ -32,10 +31,6 @@ export class RunBrowsers {
   get siteUrl(): URL | undefined {
     const site = this.#open.get(this.#currentSiteId ?? '')?.lease.site;
     return site && new URL(site.url);
-  }
-
-  get typed(): TypedTexts {
-    return this.#desk.typed;
   }
 
   /** Opens the lease's URL, in the site's browser if this run has one. */
@@ -87,7 +82,7 @@ export class RunBrowsers {
   /** Closes the browsers whose lease would no longer be given (promise 2). */
   async closeRevoked(): Promise<void> {
     for (const [siteId, browser] of this.#open) {
-      const isOver = browser.closed || (await judgeStillStands(this.#access.db, browser.lease));
+      const isOver = browser.closed || (await judgeAgain(this.#engines, browser.lease));
       if (isOver && this.#open.get(siteId) === browser) this.#close(siteId);
     }
   }
@@ -99,7 +94,7 @@ export class RunBrowsers {
   #start(lease: Lease): Promise<OpenBrowser> {
     const [oldest] = this.#open.keys();
     if (oldest !== undefined && this.#open.size >= MOST_PER_RUN) this.#close(oldest);
-    return OpenBrowser.start(this.#access, lease, this.#desk);
+    return OpenBrowser.start(this.#engines, lease, this.memory);
   }
 
   #close(siteId: string): void {

@@ -1,50 +1,66 @@
+import type { Logger } from 'pino';
 import type { Named } from '../../contract/api/route.ts';
-import type { Access } from '../../core/core.ts';
-import type { Caller, PlayedPersona } from '../../core/policy/lease.ts';
-import { Redactor } from '../../core/redact/redactor.ts';
+import type { KeyporterError } from '../../contract/errors.ts';
+import type { Caller } from '../../core/policy/lease.ts';
+import type { Engines } from '../../engines/engines.ts';
+import type { OwnAccount } from '../../engines/read/own-password.ts';
 import { RunBrowsers } from './run-browsers.ts';
+import { RunMask } from './run-mask.ts';
 
 export type AgentCaller = Caller & { agent: Named; runId: string };
 
-/** Something about a persona that the model may know, and that a transcript may not keep. */
-export interface PersonalDetail {
-  kind: 'email' | 'phone' | 'other';
-  value: string;
+/** The conversation that a run answers in. Its person may let the run have sites that its scope lacks. */
+export interface RunConversation {
+  id: string;
+  /** Why the run cannot come by such a site now. `named` says that the person wrote its address. */
+  judgeAdding(named: boolean): Promise<KeyporterError | undefined>;
+  /** Set where no form can be shown to the person. */
+  noForms?: KeyporterError | undefined;
+}
+
+export interface RunOptions {
+  /** The token whose calls join it. It ends when that does. */
+  tokenId: string | null;
+  label: string | null;
+  /** Keyporter itself drives its model. */
+  builtIn?: boolean | undefined;
+  conversation?: RunConversation | undefined;
 }
 
 /** One task or conversation, while it lasts. Its principal never changes. */
 export class Run {
   readonly caller: AgentCaller;
-  /** The token whose calls join it. It ends when that does. */
-  readonly tokenId: string | null;
-  readonly label: string | null;
+  readonly options: RunOptions;
   readonly browsers: RunBrowsers;
-  /** The run's own secrets, such as a persona's password. A site's are known to its lease. */
-  readonly redactor = new Redactor();
-  readonly details: PersonalDetail[] = [];
-  readonly #access: Access;
+  readonly mask: RunMask;
+  readonly #log: Logger;
   readonly #endings: (() => unknown)[] = [];
   #calls = 0;
-  #activeAt = Date.now();
+  #activeAt = performance.now();
 
-  constructor(access: Access, caller: AgentCaller, { tokenId, label }: Pick<Run, 'tokenId' | 'label'>) {
+  constructor(engines: Engines, caller: AgentCaller, options: RunOptions) {
     this.caller = caller;
-    this.tokenId = tokenId;
-    this.label = label;
-    this.browsers = new RunBrowsers(access);
-    this.#access = access;
+    this.options = options;
+    this.browsers = new RunBrowsers(engines);
+    this.mask = new RunMask(this.browsers.memory.typed);
+    this.#log = engines.log;
   }
 
   get id(): string {
     return this.caller.runId;
   }
 
-  get persona(): PlayedPersona | undefined {
-    return this.caller.persona;
+  get account(): OwnAccount | undefined {
+    return this.browsers.memory.account;
+  }
+
+  giveAccount(account: OwnAccount): void {
+    this.browsers.memory.account = account;
+    this.mask.redactor.add(account.password, 'password');
   }
 
   get idleMs(): number {
-    return this.#calls > 0 ? 0 : Date.now() - this.#activeAt;
+    return this.#calls > 0 ? 0 : performance.now() - this.#activeAt;
   }
 
   /** The run is not idle while this lasts. */
@@ -54,7 +70,7 @@ export class Run {
       return await work();
     } finally {
       this.#calls--;
-      this.#activeAt = Date.now();
+      this.#activeAt = performance.now();
     }
   }
 
@@ -69,7 +85,7 @@ export class Run {
       try {
         await callback();
       } catch (error) {
-        this.#access.log.error({ err: error, runId: this.id }, 'ending a run failed');
+        this.#log.error({ err: error, runId: this.id }, 'ending a run failed');
       }
     }
     this.browsers.closeAll();

@@ -2,12 +2,15 @@ import type { Named } from '../../contract/api/route.ts';
 import type { RunStatus } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/ids.ts';
-import { callerOf } from '../../core/audit/audit.ts';
-import type { Access } from '../../core/core.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { type Bearer, tokenStands } from '../../core/identity/tokens.ts';
-import { stateHolderOf } from '../../core/policy/lease.ts';
-import { dropRunState } from '../../core/sites/disconnect.ts';
-import { endAbandonedRuns, endRun, insertRun, runSignal, touchRuns, unwantedRuns } from './records.ts';
+import { dropHeldState } from '../../core/session/open-session.ts';
+import { SILENT_MS } from '../../core/store/claims.ts';
+import type { Timer } from '../../core/timers.ts';
+import { repeat } from '../../core/timers.ts';
+import type { Engines } from '../../engines/engines.ts';
+import { endLostRuns, endRun, insertRun, runSignal, unwantedRuns } from './records.ts';
+import type { RunOptions } from './run.ts';
 import { type AgentCaller, Run } from './run.ts';
 import { endSharedRun, ensureSharedRun, findSharedRun, markCalled } from './shared-runs.ts';
 
@@ -17,38 +20,34 @@ export interface RunTimes {
   browserIdleMs: number;
 }
 
-export interface RunStart {
-  workspaceId: string;
-  agent: Named;
-  memberId: string | null;
-  tokenId: string | null;
-  label: string | null;
-  builtIn?: boolean;
-  conversation?: AgentCaller['conversation'];
-}
-
 /** Twice within the two seconds in which a revocation must close a browser, on whichever node it was made. */
 const WATCH_MS = 750;
 /** For this long after a call, a node goes on telling the others that its run is in use. */
 const MARKED_MS = 2 * WATCH_MS;
-const HEARTBEAT_MS = 20_000;
+const SWEEP_MS = 2000;
 const MOST_RUNS = 5000;
 
 /** The runs that are under way on this node. */
 export class Runs {
-  readonly #access: Access;
+  readonly #engines: Engines;
   readonly #times: RunTimes;
   readonly #running = new Set<Run>();
   /** Outside callers' runs, by token, agent and label. */
   readonly #joined = new Map<string, Promise<Run>>();
   /** Those that `locate` found, by id. One that is not `here` has no node of its own, or has another. */
   readonly #shared = new Map<string, { run: Run; here: boolean }>();
-  readonly #timers: NodeJS.Timeout[];
+  readonly #timers: Timer[];
 
-  constructor(access: Access, times: RunTimes) {
-    this.#access = access;
+  constructor(engines: Engines, times: RunTimes) {
+    this.#engines = engines;
     this.#times = times;
-    this.#timers = [this.#every(WATCH_MS, () => this.#watch()), this.#every(HEARTBEAT_MS, () => this.#heartbeat())];
+    const { db, log, nodeId } = engines;
+    const sweep = (): Promise<void> => endLostRuns(db, times.runIdleMs + SILENT_MS);
+    // On SQLite a run is lost only when the gateway was killed, and the first sweep finds it.
+    this.#timers = [
+      repeat(log, 'watching runs', WATCH_MS, () => this.#watch()),
+      repeat(log, 'ending lost runs', nodeId ? SWEEP_MS : times.runIdleMs + SILENT_MS, sweep, 0),
+    ];
   }
 
   /** The token's current run for this agent, or the one that it labelled. A new one starts if there is none. */
@@ -76,7 +75,7 @@ export class Runs {
     label: string | null,
     settle: boolean,
   ): Promise<string | null> {
-    const { db, nodeId } = this.#access;
+    const { db, nodeId } = this.#engines;
     const key = joinKey(tokenId, agent.id, label);
     const joined = await this.#joined.get(key);
     if (joined && this.#shared.get(joined.id)?.here) return nodeId;
@@ -92,53 +91,39 @@ export class Runs {
     return place.nodeId;
   }
 
-  async start({ workspaceId, agent, memberId, tokenId, label, builtIn, conversation }: RunStart): Promise<Run> {
+  async start({ workspaceId, agent, memberId, narrow, ...options }: RunStart): Promise<Run> {
     this.#ensureRoom();
+    const { db, claims } = this.#engines;
+    const { tokenId, label, conversation } = options;
     const id = newId('run');
-    await insertRun(this.#access.db, {
-      id,
-      workspaceId,
-      agentId: agent.id,
-      memberId,
-      tokenId,
-      label,
-      conversationId: conversation?.id,
-      nodeId: this.#access.nodeId,
-      status: 'running',
-    });
-    const caller = {
-      workspaceId,
-      memberId,
-      agent: { id: agent.id, name: agent.name },
-      runId: id,
-      builtIn,
-      conversation,
-    };
-    return this.adopt(caller, { tokenId, label });
+    const origin = { workspaceId, agentId: agent.id, memberId, tokenId, label, conversationId: conversation?.id };
+    await insertRun(db, { id, ...origin, nodeId: claims.holder, status: 'running' });
+    return this.adopt({ workspaceId, memberId, agent: { id: agent.id, name: agent.name }, runId: id, narrow }, options);
   }
 
   /** Looks after a run whose row already says that it is running. */
-  adopt(caller: AgentCaller, origin: Pick<Run, 'tokenId' | 'label'>): Run {
-    const run = new Run(this.#access, caller, origin);
+  adopt(caller: AgentCaller, options: RunOptions): Run {
+    const run = new Run(this.#engines, caller, options);
     this.#running.add(run);
     return run;
   }
 
   async end(run: Run, status: RunStatus = 'ended'): Promise<void> {
     if (!this.#running.delete(run)) return;
-    const { db, signals } = this.#access;
+    const { db, signals } = this.#engines;
     const { agent } = run.caller;
     const isOthersToo = this.#isOthersToo(run);
     this.#shared.delete(run.id);
-    if (run.tokenId) this.#joined.delete(joinKey(run.tokenId, agent.id, run.label));
+    const { tokenId, label } = run.options;
+    if (tokenId) this.#joined.delete(joinKey(tokenId, agent.id, label));
     await run.release();
-    if (stateHolderOf(run.caller) === run.id) await dropRunState(db, agent.id, run.id);
+    if (!tokenId) await dropHeldState(db, { agentId: agent.id }, run.id);
     await (isOthersToo ? endSharedRun(db, run.id, status, this.#times.runIdleMs) : endRun(db, run.id, status));
     signals.notify(runSignal(run.id));
   }
 
   async close(): Promise<void> {
-    for (const timer of this.#timers) clearInterval(timer);
+    for (const timer of this.#timers) await timer.close();
     for (const run of this.#running) await this.end(run);
   }
 
@@ -159,37 +144,26 @@ export class Runs {
   }
 
   async #watch(): Promise<void> {
-    const outsideIds = [...this.#running].filter(({ tokenId }) => tokenId).map(({ id }) => id);
-    const unwanted = new Set(outsideIds.length > 0 ? await unwantedRuns(this.#access.db, outsideIds) : []);
+    const outsideIds = [...this.#running].filter(({ options }) => options.tokenId).map(({ id }) => id);
+    const unwanted = new Set(outsideIds.length > 0 ? await unwantedRuns(this.#engines.db, outsideIds) : []);
     for (const run of this.#running) {
       if (unwanted.has(run.id)) await this.end(run, 'cancelled');
-      else if (run.tokenId && run.idleMs > this.#idleLimit(run)) await this.end(run);
+      else if (run.options.tokenId && run.idleMs > this.#idleLimit(run)) await this.end(run);
       else if (run.browsers.size === 0) continue;
       else if (run.idleMs > this.#times.browserIdleMs) run.browsers.closeAll();
-      else if (run.tokenId && !(await tokenStands(this.#access.db, run.tokenId))) await this.end(run);
+      else if (run.options.tokenId && !(await tokenStands(this.#engines.db, run.options.tokenId))) await this.end(run);
       else await run.browsers.closeRevoked();
     }
     const called = [...this.#shared.values()].filter(({ run, here }) => !here && run.idleMs < MARKED_MS);
     await markCalled(
-      this.#access.db,
+      this.#engines.db,
       called.map(({ run }) => run.id),
     );
-  }
-
-  async #heartbeat(): Promise<void> {
-    await touchRuns(
-      this.#access.db,
-      [...this.#running].map(({ id }) => id),
-    );
-    await endAbandonedRuns(this.#access.db, 3 * HEARTBEAT_MS);
-  }
-
-  #every(intervalMs: number, chore: () => Promise<void>): NodeJS.Timeout {
-    const logFailure = (error: unknown): void => this.#access.log.error({ err: error }, 'looking after runs failed');
-    return setInterval(() => chore().catch(logFailure), intervalMs).unref();
   }
 }
 
 function joinKey(tokenId: string, agentId: string, label: string | null): string {
   return JSON.stringify([tokenId, agentId, label]);
 }
+
+export type RunStart = Omit<AgentCaller, 'runId'> & RunOptions;

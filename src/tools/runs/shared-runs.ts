@@ -1,10 +1,9 @@
 import type { RunStatus } from '../../contract/api/runs.ts';
 import { newId } from '../../contract/ids.ts';
 import { timestamp } from '../../contract/time.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
-import { idList } from '../../core/store/id-list.ts';
-import type { RunRow } from '../../features/runner/tables.ts';
+import { atomically, type Database, idList } from '../../core/store/database.ts';
 import { insertRun } from './records.ts';
+import type { RunRow } from './tables.ts';
 
 /** What makes an outside caller's calls one run, on whichever nodes they land. */
 export type RunOrigin = Pick<RunRow, 'workspaceId' | 'agentId' | 'memberId' | 'label'> & { tokenId: string };

@@ -35,7 +35,7 @@ test.each(['DELETE /api/v1/sites/{id}', 'POST /api/v1/sites/{id}/revoke'] as con
 
 test('a deleted workspace leaves the disk with its key, and its sessions leave memory', async () => {
   const { gateway, person, site, left, traces } = await usedSite();
-  const { db, access } = gateway.parts;
+  const { db, keyring } = gateway.parts;
   const { workspaceId } = person;
   const key = await db
     .selectFrom('dataKeys')
@@ -44,12 +44,12 @@ test('a deleted workspace leaves the disk with its key, and its sessions leave m
     .executeTakeFirstOrThrow();
   traces.add(key.sealed.slice(-24));
   const login = await db.selectFrom('logins').selectAll().executeTakeFirstOrThrow();
-  const held = () => access.slots.ofSite({ id: site.id, workspaceId }).current;
+  const held = () => gateway.parts.sessions.ofSite({ id: site.id, workspaceId }).current;
   expect(held()).toBeDefined();
   await gateway.owner.call('DELETE /api/v1/workspaces/{id}', { id: workspaceId });
   expect(left()).toEqual([]);
   await vi.waitFor(() => expect(held()).toBeUndefined(), SOON);
-  await vi.waitFor(() => expect(access.keyring.unseal('logins', login)).rejects.toThrow(/does not open/), SOON);
+  await vi.waitFor(() => expect(keyring.unseal('logins', login)).rejects.toThrow(/does not open/), SOON);
 });
 
 test('what is deleted during a backup leaves the disk after it', async () => {

@@ -41,7 +41,7 @@ test('the master key is rotated only once every node has it', async () => {
   expect(await rotate(one)).toMatchObject({ masterRotated: true });
   for (const { file } of [one, two]) writeFileSync(file, next);
   expect(await openEverything(two)).toEqual(opened);
-  await vi.waitFor(() => expect(two.parts.access.keyring.masters.heldIds).toHaveLength(1), { timeout: 20_000 });
+  await vi.waitFor(() => expect(two.parts.keyring.masters.heldIds).toHaveLength(1), { timeout: 20_000 });
 });
 
 test('both nodes rotate, write back and extend the audit chain at once, and nothing is lost', async () => {

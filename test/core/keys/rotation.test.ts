@@ -54,23 +54,23 @@ test('write-backs that race with rotations are never undone', async () => {
 
 test('a value sealed before a rotation is refused after it, and one read before it still opens', async () => {
   const gateway = await using(startTestGateway());
-  const { db, access } = gateway.parts;
+  const { db, keyring } = gateway.parts;
   await connectPortal(gateway);
   const row = await db.selectFrom('logins').selectAll().executeTakeFirstOrThrow();
-  const late = await access.keyring.seal('logins', row, new Secret({ password: 'late' }));
+  const late = await keyring.seal('logins', row, new Secret({ password: 'late' }));
   await rotate(gateway, 'data');
   const failure = await db.updateTable('logins').set({ sealed: late }).execute().catch(storageFailure);
   expect(failure).toMatchObject({ code: 'conflict' });
-  expect((await access.keyring.unseal('logins', row)).reveal()).toHaveProperty('password');
+  expect((await keyring.unseal('logins', row)).reveal()).toHaveProperty('password');
 });
 
 test('a value stored under the old key behind the first pass is caught by the second', async () => {
   const gateway = await using(startTestGateway());
-  const { db, access } = gateway.parts;
+  const { db, keyring } = gateway.parts;
   await connectPortal(gateway);
   const { sealed, id } = await db.selectFrom('logins').selectAll().executeTakeFirstOrThrow();
-  const seal = access.keyring.seal.bind(access.keyring);
-  vi.spyOn(access.keyring, 'seal').mockImplementation(async (table, ...rest) => {
+  const seal = keyring.seal.bind(keyring);
+  vi.spyOn(keyring, 'seal').mockImplementation(async (table, ...rest) => {
     if (table === 'sessions') await db.updateTable('logins').set({ sealed }).execute();
     return seal(table, ...rest);
   });
@@ -97,7 +97,7 @@ test.each([1, 2])(
     const gateway = await startTestGateway(env);
     await connectPortal(gateway);
     const opened = await openEverything(gateway);
-    const { source } = gateway.parts.access.keyring.masters;
+    const { source } = gateway.parts.keyring.masters;
     const { write } = source;
     let writes = 0;
     source.write = (keys) => {

@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { sql } from 'kysely';
-import type { SealedTable } from '../../../src/core/keys/keyring.ts';
 import { sealedTables } from '../../../src/core/store/catalog.ts';
 import { openSqlite } from '../../../src/core/store/sqlite.ts';
+import type { SealedTable } from '../../../src/core/store/tables.ts';
 import { using } from '../../support/fixtures.ts';
 import type { TestGateway } from '../../support/gateway.ts';
 import { LOGIN, sessionOf, signedInPage, startPortal } from '../../support/portal.ts';
@@ -45,7 +45,7 @@ export async function sealedRows({ parts: { db } }: TestGateway) {
 export async function openEverything(gateway: TestGateway) {
   const opened: Record<string, unknown> = {};
   for (const row of await sealedRows(gateway)) {
-    opened[`${row.table}/${row.id}`] = (await gateway.parts.access.keyring.unseal(row.table, row)).reveal();
+    opened[`${row.table}/${row.id}`] = (await gateway.parts.keyring.unseal(row.table, row)).reveal();
   }
   return opened;
 }

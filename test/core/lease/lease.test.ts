@@ -1,5 +1,6 @@
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { GrantInput } from '../../../src/contract/api/agents.ts';
+import type { Scope } from '../../../src/core/policy/scope.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { LOGIN, type Portal, signedInPage, startPortal } from '../../support/portal.ts';
 
@@ -20,14 +21,17 @@ test('each refusal has its own code and one audit row, and comes before anything
   const { site, agent, read, grant, rows } = await connect(portal);
   await gateway.owner.call('PUT /api/v1/sites/{id}/login', { id: site.id, body: LOGIN });
   const ids = { id: agent.id, siteId: site.id };
+  // A real revocation deletes the secrets, which would leave nothing to decrypt even without the check.
+  const setStatus = (status: 'revoked' | 'active') =>
+    gateway.parts.db.updateTable('sites').set({ status }).where('id', '=', site.id).execute();
   const changes: [string, () => Promise<unknown>][] = [
-    ['path_not_granted', () => grant({ paths: ['/other'] })],
+    ['site_revoked', () => setStatus('revoked')],
+    ['path_not_granted', () => setStatus('active').then(() => grant({ paths: ['/other'] }))],
     ['grant_expired', () => grant({ expiresAt: '2020-01-01T00:00:00+02:00' })],
     ['grant_disabled', () => grant({ enabled: false })],
-    ['site_revoked', () => gateway.owner.call('POST /api/v1/sites/{id}/revoke', { id: site.id })],
     ['grant_missing', () => gateway.owner.call('DELETE /api/v1/agents/{id}/grants/{siteId}', ids)],
   ];
-  const unseal = vi.spyOn(gateway.parts.access.keyring, 'unseal');
+  const unseal = vi.spyOn(gateway.parts.keyring, 'unseal');
   portal.seen.length = 0;
   for (const [code, change] of changes) {
     await change();
@@ -38,6 +42,61 @@ test('each refusal has its own code and one audit row, and comes before anything
   expect((await rows()).reverse().map(({ decision, reason }) => [decision, reason])).toEqual(
     changes.map(([code]) => ['refused', code]),
   );
+
+  await grant({});
+  expect(await read(`${portal.url}/a`)).toContain('Private text');
+  expect(unseal).toHaveBeenCalled();
+  unseal.mockRestore();
+});
+
+test('a member who may not edit a site is refused its files before anything is decrypted, and the row says so', async () => {
+  const portal = await using(startPortal());
+  const { site } = await connect(portal, { shared: true });
+  onTestFinished(() => gateway.owner.call('DELETE /api/v1/sites/{id}', site));
+  await gateway.owner.call('PUT /api/v1/sites/{id}/login', { id: site.id, body: LOGIN });
+  const [member, admin] = [await gateway.addPerson('member'), await gateway.addPerson('admin')];
+  const save = ({ client }: typeof member) =>
+    codeOf(client.call('POST /api/v1/files', { body: { url: `${portal.url}/a` } }));
+  const unseal = vi.spyOn(gateway.parts.keyring, 'unseal');
+  expect(await save(member)).toBe('forbidden');
+  expect(unseal).not.toHaveBeenCalled();
+  unseal.mockRestore();
+  expect(await save(admin)).toBe('not refused');
+  const rows = await gateway.owner.call('GET /api/v1/audit', { query: { site: site.id, action: 'file.save' } });
+  expect(rows.map(({ decision, memberId }) => [decision, memberId])).toEqual([
+    ['allowed', admin.id],
+    ['refused', member.id],
+  ]);
+});
+
+test("showing a site's address opens its login only under a lease", async () => {
+  const { site } = await gateway.connect({ url: 'https://address.test' });
+  await gateway.owner.call('PUT /api/v1/sites/{id}/address', { id: site.id, body: { passwordless: true } });
+  const leases = () =>
+    gateway.owner.call('GET /api/v1/audit', { query: { site: site.id, action: 'site.read-address' } });
+  const before = (await leases()).length;
+  expect((await gateway.owner.call('GET /api/v1/sites/{id}/address', site)).passwordless).toBe(true);
+  expect(await leases()).toHaveLength(before + 1);
+});
+
+test('a scope is worked out at every call, and closes a browser that it no longer covers', async () => {
+  const portal = await using(startPortal());
+  const { site, agent, read, tool } = await connect(portal);
+  let scope: Scope = {};
+  gateway.parts.narrowers.push(async (caller) => (caller.agent?.id === agent.id ? scope : {}));
+  const outcomes: [Scope, string][] = [
+    [{ sites: [] }, 'grant_missing'],
+    [{ listed: [] }, 'site_not_listed'],
+    [{ logins: [] }, 'login_required'],
+    [{ sites: [site.id], listed: [site.id], logins: [site.id] }, 'not refused'],
+  ];
+  for (const [next, code] of outcomes) {
+    scope = next;
+    expect(await codeOf(read(portal.url))).toBe(code);
+  }
+  await tool('browser_open', { url: portal.url });
+  scope = { logins: [] };
+  await vi.waitFor(() => expect(gateway.parts.browsers.counts.open).toBe(0), { timeout: 20_000 });
 });
 
 test('path limits cover redirects, and a revocation ends paging', async () => {

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { sql } from 'kysely';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Secret } from '../../../src/contract/secret.ts';
-import { addMember } from '../../../src/core/identity/members.ts';
 import { issueToken } from '../../../src/core/identity/tokens.ts';
 import { findLink, joinAs } from '../../../src/features/members/link-use.ts';
 import { personOf } from '../../../src/features/members/people.ts';
+import { addMember } from '../../../src/features/members/records.ts';
 import { answer, ask, eventually } from '../../features/live-view/support.ts';
 import { codeOf, using } from '../../support/fixtures.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
@@ -156,13 +156,13 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
   test('a job is done once, and no more run at a time than a node has room for', async () => {
     const done: string[] = [];
     const running = { now: 0, most: 0 };
-    await a.parts.access.queue.work('test', 2, async (id) => {
+    await a.parts.queue.work('test', 2, async (id) => {
       running.most = Math.max(running.most, ++running.now);
       await eventually(() => expect(running.most).toBeGreaterThan(1));
       running.now--;
       done.push(id);
     });
-    for (const id of '123456') await b.parts.access.queue.send('test', id);
+    for (const id of '123456') await b.parts.queue.send('test', id);
     await eventually(() => expect(done.sort().join('')).toBe('123456'));
     expect(running.most).toBe(2);
   });

@@ -7,7 +7,7 @@ import { LOGIN, signedInPage, startPortal } from '../../support/portal.ts';
 
 const gateway = useGateway();
 const click = (ref: string) => ({ steps: [{ action: 'click', ref }] });
-const openBrowsers = (on = gateway) => on.parts.access.browsers.counts.open;
+const openBrowsers = (on = gateway) => on.parts.browsers.counts.open;
 
 const PAGES = {
   '/form': (_, response) =>
@@ -174,6 +174,6 @@ test("after single sign-on the provider's cookies are gone, and its origin is sh
   expect((await tool('browser_open', { url: site.url })).text).toContain('Inside');
   expect(await codeOf(tool('browser_act', click('Profile')))).toBe('outside_boundary');
   expect(
-    gateway.parts.access.slots.ofSite({ id: added.id, workspaceId: '' }).current?.state.cookies.map(({ name }) => name),
+    gateway.parts.sessions.ofSite({ id: added.id, workspaceId: '' }).current?.state.cookies.map(({ name }) => name),
   ).toEqual(['app']);
 });

@@ -4,10 +4,11 @@ import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { Secret } from '../../../src/contract/secret.ts';
+import { wrap } from '../../../src/core/keys/master-keys.ts';
 import { storedTables } from '../../../src/core/store/catalog.ts';
 import { appliedMigrations } from '../../../src/core/store/migrate.ts';
 import { openSqlite } from '../../../src/core/store/sqlite.ts';
-import { importMasterKeys } from '../../../src/core/vault/master-key.ts';
+import { importMasterKeys } from '../../../src/core/vault/key.ts';
 import type { Batch } from '../../../src/features/backup/copy.ts';
 import { backupLines, writeBackup } from '../../../src/features/backup/format.ts';
 import { restore } from '../../../src/main/restore.ts';
@@ -28,7 +29,8 @@ async function madeUpBackup(migrations: string[], ...given: Batch[]) {
   const batches = (async function* () {
     yield* given;
   })();
-  return saved(await buffer(backupLines(importMasterKeys(new Secret(KEY))[0] as never, { migrations, batches })));
+  const [master] = importMasterKeys(new Secret(KEY));
+  return saved(await buffer(backupLines((binding, key) => wrap(master, binding, key), { migrations, batches })));
 }
 
 test('the commands save a running gateway, and restore it elsewhere with its tokens and its audit chain', async () => {
@@ -58,7 +60,7 @@ test('a backup is of one moment, whatever is changed or rotated while it is read
   const gateway = await using(startTestGateway(freshHome()));
   const { site } = await connectPortal(gateway);
   const opened = await openEverything(gateway);
-  const lines = writeBackup(gateway.parts.access);
+  const lines = writeBackup({ ...gateway.parts, wrapKey: (...wrapping) => gateway.parts.keyring.wrapKey(...wrapping) });
   const start = [(await lines.next()).value, (await lines.next()).value].join('');
   await gateway.owner.call('POST /api/v1/keys/rotate', { body: {} });
   await gateway.owner.call('DELETE /api/v1/sites/{id}', { id: site.id });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { NOTICES } from '../../../src/features/channels/answer.ts';
-import { temporaryFolder } from '../../cli/command.ts';
 import { useGateway, using } from '../../support/fixtures.ts';
 import { startTestGateway } from '../../support/gateway.ts';
+import { startNodes } from '../../support/nodes.ts';
 import { scriptedAgent } from '../runner/support.ts';
 import { echo, SLACK, settled, startSlack, startWhatsApp, WHATSAPP } from './services.ts';
 
@@ -139,10 +139,10 @@ describe('Slack', () => {
   });
 
   test('two nodes answer once between them, and a restart loses and repeats nothing', async () => {
-    const env = { KEYPORTER_HOME: temporaryFolder() };
-    const first = await using(startTestGateway(env));
+    const nodes = await startNodes(2);
+    const { env } = nodes;
+    const [first, second] = nodes;
     const slack = await onSlack(echo, {}, first);
-    const second = await using(startTestGateway(env));
     const event = slack.event('one');
     await Promise.all([first, second].map(({ url }) => slack.deliver(event, { to: url })));
     await settled(first);
@@ -213,12 +213,12 @@ test.each([
   const { agent } = await scriptedAgent(gateway, echo);
   const service = await start(gateway, agent);
   const port = Number(new URL(service.url).port);
-  gateway.parts.access.dialer.ownPorts.add(port);
+  gateway.parts.dialer.ownPorts.add(port);
   await service.deliver(
     start === startSlack ? service.event('hello') : service.event({ messages: [service.message('hello')] }),
   );
   await settled(gateway);
-  gateway.parts.access.dialer.ownPorts.delete(port);
+  gateway.parts.dialer.ownPorts.delete(port);
   expect(service.seen).toEqual([]);
   expect((await show(service.channel)).problem).toBeTruthy();
 });

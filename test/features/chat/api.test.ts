@@ -78,7 +78,7 @@ test('another node sends, follows and stops a conversation that this one holds',
   const { agent, model } = await scriptedAgent(gateway, ['First', silence]);
   const { id } = await start(gateway.owner, agent);
   await send(gateway.owner, { id }, 'One');
-  const other = await using(Promise.resolve(new Conversations(gateway.parts.runner.shop)));
+  const other = await using(Promise.resolve(new Conversations(gateway.parts.chat)));
   const { workspace } = await gateway.owner.call('GET /api/v1/me');
   const position = await other.send({ id, workspaceId: workspace.id }, { text: 'Two' });
   await eventually(() => expect(model.prompts).toHaveLength(2));
@@ -124,11 +124,11 @@ test('after a restart the history is there, a turn is not repeated, and waiting 
 
 test('a turn that a killed node began is not taken again', async () => {
   const { agent, model } = await scriptedAgent(gateway, ['Fresh']);
-  const { db, access } = gateway.parts;
+  const { db, chat } = gateway.parts;
   const person = await gateway.addPerson('member');
   const row = await findConversation(db, person, (await start(person.client, agent)).id);
-  await updateConversation(db, row.id, { turn: 1, holder: 'killed', heldUntil: timestamp(-1) });
-  await addEntry(access, row, { kind: 'message', text: 'Pay', forwarded: false });
+  await updateConversation(db, row.id, { turn: 1 });
+  await addEntry(chat, row, { kind: 'message', text: 'Pay', forwarded: false });
   await send(person.client, row, 'Hello?');
   expect([await repliesOf(person.client, row), model.prompts.length]).toEqual([['run_interrupted', 'Fresh'], 1]);
 });

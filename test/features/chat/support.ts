@@ -33,10 +33,10 @@ export async function talk(
   memberId: string | null,
   channel: Channel = 'console',
 ) {
-  const { db, access, conversations } = gateway.parts;
+  const { db, conversations } = gateway.parts.chat;
   const agent = await db.selectFrom('agents').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
   const row = await conversations.open({ agent, channel, memberId });
-  const entries = () => readEntries(access, row.id, { after: 0, limit: 1000 });
+  const entries = () => readEntries(gateway.parts.chat, row.id, { after: 0, limit: 1000 });
   const cards = async () => (await entries()).flatMap((entry) => (entry.kind === 'request' ? [entry.requestId] : []));
   const replyTo = (position: number) => conversations.reply(row.id, position, { timeoutMs: 60_000 });
   return {

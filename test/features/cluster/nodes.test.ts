@@ -118,11 +118,12 @@ test('a call that only claims to come from a node is refused', async () => {
 
 test("a node whose address leads to another is not served in that one's place, and makes no loop", async () => {
   const { agent, onA } = await connect();
-  await stored(`insert into nodes values ('0badf00d', '${a.url}', '[]', '[]', '[]', '9999')`);
+  await stored(`insert into gateways values ('0badf00d', '', '')`);
+  await stored(`insert into nodes values ('0badf00d', '${a.url}', '[]', '[]', '[]')`);
   await onA.tool('list_sites', {});
   await stored(`update runs set "nodeId" = '0badf00d' where "agentId" = '${agent.id}'`);
   await expect(onA.tool('browser_read', {})).rejects.toThrow('KEYPORTER_NODE_URL');
-  await stored(`delete from nodes where id = '0badf00d'`);
+  await stored(`delete from gateways where id = '0badf00d'`);
 });
 
 test('mail that one node receives ends a wait on the other', async () => {

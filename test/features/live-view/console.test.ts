@@ -200,5 +200,5 @@ test('the wheel, a drag, a finger and dialogs reach the page, and its picture co
   await page.keyboard.press('Escape');
   expect(await page.evaluate(() => document.activeElement?.ariaLabel)).toBe('Type in the page');
   await page.getByRole('button', { name: 'Close' }).click();
-  await eventually(() => expect(gateway.parts.access.browsers.counts.open).toBe(0));
+  await eventually(() => expect(gateway.parts.browsers.counts.open).toBe(0));
 });

@@ -88,7 +88,7 @@ test('views are bounded in number, and a held page that nobody came to gives way
   for (let count = 0; count < LIVE_LIMITS.perMember; count++) await openOn(portal.url);
   expect(await codeOf(openOn(portal.url))).toBe('browser_busy');
   await eventually(async () => expect(await show(gateway.owner, id)).toMatchObject({ status: 'open', held: false }));
-  await eventually(() => expect(gateway.parts.access.browsers.counts.open).toBe(LIVE_LIMITS.perMember));
+  await eventually(() => expect(gateway.parts.browsers.counts.open).toBe(LIVE_LIMITS.perMember));
 });
 
 test.each([
@@ -97,10 +97,9 @@ test.each([
 ])('a view is bounded in time when %s', async (_name, watched, limitMs) => {
   const { id } = await openOn((await using(startPortal())).url);
   if (watched) await watch(id);
-  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + limitMs + 1000 });
-  onTestFinished(() => void vi.useRealTimers());
-  // Keeps the view's row alive in the new time, so that only the limit can end it.
-  await gateway.parts.db.updateTable('liveViews').set({ aliveUntil: '9999' }).execute();
+  const now = performance.now.bind(performance);
+  const later = vi.spyOn(performance, 'now').mockImplementation(() => now() + limitMs + 1000);
+  onTestFinished(() => later.mockRestore());
   await eventually(async () => expect(await codeOf(send(id))).toBe('not_found'));
 });
 
@@ -110,8 +109,17 @@ test('what a person copies does not reach the clipboard that agents share', asyn
   const keys = (...all: string[]) => all.map((key) => ({ type: 'key' as const, key }));
   await send(id, [...keys('Tab'), { type: 'text', text: 'private words' }, ...keys('Control+a', 'Control+c')]);
   const { member } = await gateway.owner.call('GET /api/v1/me');
-  const { tab } = gateway.parts.access.live.find({ ...member, workspaceId: '', owner: 1 }, id).page.browser;
+  const { tab } = gateway.parts.live.find({ ...member, workspaceId: '', owner: 1 }, id).page.browser;
   await tab.input.press('End');
   await tab.input.press('Control+v');
   expect(await evaluate(tab.mainFrame, 'document.forms[0].user.value')).toBe('private words');
+});
+
+test("a view in another workspace, on a site with the same username, does not hold up this one's sign-in", async () => {
+  const portal = await using(startPortal());
+  const url = `${portal.url}/home`;
+  const outsider = await gateway.addPerson('outsider');
+  await openOn(url, outsider.client, { login: { ...LOGIN, password: 'a guess' } });
+  const { read } = await gateway.connect({ url, login: LOGIN });
+  expect(await read(url)).toContain('Private text');
 });

@@ -2,14 +2,13 @@ import type { Page } from 'playwright-core';
 import { expect, onTestFinished, vi } from 'vitest';
 import type { Client } from '../../../src/client/client.ts';
 import type { Answer } from '../../../src/contract/api/requests.ts';
-import { requestIdIn } from '../../../src/features/requests/link.ts';
 import { evaluate } from '../../support/browser.ts';
 import type { TestGateway } from '../../support/gateway.ts';
 
 export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 30_000, interval: 50 });
 
 export function idIn(text: string) {
-  const id = requestIdIn(text);
+  const id = /\/requests\/(req_[\da-f]+)/.exec(text)?.[1];
   if (!id) throw new Error(`No link in: ${text}`);
   return id;
 }
@@ -36,7 +35,7 @@ export async function refusalOf(call: Promise<unknown>) {
 
 /** Closes the current test's live views when it ends, since a member may have only a few. */
 export function closeViewsAfter(gateway: TestGateway) {
-  onTestFinished(() => gateway.parts.access.live.close());
+  onTestFinished(() => gateway.parts.live.close());
 }
 
 /**
@@ -47,7 +46,7 @@ export async function personAt(page: Page, gateway: TestGateway, siteId: string)
   const { member } = await gateway.owner.call('GET /api/v1/me');
   const canvas = page.getByRole('img', { name: "The page in the gateway's browser" });
   const see = (expression: string) => {
-    const view = gateway.parts.access.live.onSite(member.id, siteId);
+    const view = gateway.parts.live.onSite(member.id, siteId);
     if (!view) throw new Error('No live view is open');
     return evaluate(view.page.browser.tab.mainFrame, expression);
   };

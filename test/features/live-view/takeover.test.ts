@@ -1,9 +1,9 @@
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { callAndWait } from '../../../src/features/requests/call-and-wait.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
-import { startTestGateway } from '../../support/gateway.ts';
 import { serve } from '../../support/http.ts';
 import { call as use } from '../../support/model.ts';
+import { startNodes } from '../../support/nodes.ts';
 import { LOGIN, signedInPage } from '../../support/portal.ts';
 import { ended, grant, scriptedAgent } from '../runner/support.ts';
 import { CODE, startGuardedSite } from './site.ts';
@@ -24,17 +24,17 @@ const openView = (siteId: string) => gateway.owner.call('POST /api/v1/sites/{id}
 /** Gives a way to make calls that wait for a person: each returns once it is waiting. */
 async function builtInRun(agent: { id: string; name: string }) {
   const { member, workspace } = await gateway.owner.call('GET /api/v1/me');
-  const run = await gateway.parts.runs.start({
+  const run = await gateway.parts.toolbox.runs.start({
     workspaceId: workspace.id,
     agent,
     memberId: member.id,
     tokenId: null,
     label: null,
   });
-  onTestFinished(() => gateway.parts.runs.end(run));
+  onTestFinished(() => gateway.parts.toolbox.runs.end(run));
   return (name: string, input: object, signal = new AbortController().signal) =>
     new Promise<{ id: string; result: ReturnType<typeof callAndWait> }>((resolve, reject) => {
-      const result = callAndWait(gateway.parts, run, { name, input, signal }, (id) => resolve({ id, result }));
+      const result = callAndWait(gateway.parts.toolbox, run, { name, input, signal }, (id) => resolve({ id, result }));
       result.then(reject, reject);
     });
 }
@@ -42,7 +42,7 @@ async function builtInRun(agent: { id: string; name: string }) {
 test('an outside agent gets the link at once, and its next call works with the password sent once', async () => {
   const { server, url, site, agent, read, tool } = await connect('code');
   const links: unknown[] = [];
-  gateway.parts.access.events.on('person-needed', ({ id }, _problem, link) => id === site.id && links.push(link));
+  gateway.parts.events.on('person-needed', ({ id }, _problem, link) => id === site.id && links.push(link));
   const refusals = await Promise.all([refusalOf(tool('browser_open', { url })), refusalOf(read(url))]);
   const [{ id }] = refusals;
   expect(refusals).toMatchObject(Array(2).fill({ code: 'code_needed', id }));
@@ -60,10 +60,11 @@ test('an outside agent gets the link at once, and its next call works with the p
 });
 
 test('a code reaches the page from another gateway on the same store', async () => {
-  const { url, read } = await connect('code');
+  const [holder, other] = await startNodes(2);
+  const url = `${(await using(startGuardedSite('code'))).url}/home`;
+  const { read } = await holder.connect({ url, login: LOGIN });
   const { id } = await refusalOf(read(url));
-  const other = await using(startTestGateway({ KEYPORTER_HOME: gateway.home }));
-  expect((await sendCode(id, CODE, other.clientFor(gateway.ownerToken.reveal()))).status).toBe('done');
+  expect((await sendCode(id, CODE, other.owner)).status).toBe('done');
   expect(await read(url)).toContain('Private text');
 });
 
@@ -145,7 +146,7 @@ test("a built-in run's request_access gives the answer itself", async () => {
 test('when the held page is gone a code is refused, and a fresh view goes on from the stored login', async () => {
   const { url, site, read } = await connect('code');
   const { id } = await refusalOf(read(url));
-  await gateway.parts.access.live.close();
+  await gateway.parts.live.close();
   expect((await show(gateway.owner, id)).held).toBe(false);
   await expect(sendCode(id)).rejects.toThrow('no longer waiting');
   expect(await gateway.parts.db.selectFrom('requestCodes').select('id').execute()).toEqual([]);

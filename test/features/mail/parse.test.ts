@@ -4,7 +4,7 @@ import { estimateTokens } from '../../../src/engines/readable/tokens.ts';
 import { readBody } from '../../../src/features/mail/body.ts';
 import { MAIL_LIMITS } from '../../../src/features/mail/limits.ts';
 import { parseMail } from '../../../src/features/mail/parse.ts';
-import { showMail } from '../../../src/features/mail/show.ts';
+import { showMail } from '../../../src/tools/show-mail.ts';
 
 const read = async (headers: string[], body: string | Buffer) => {
   const head = ['From: Shop <shop@example.test>', ...headers, '', ''].join('\r\n');

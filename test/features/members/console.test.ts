@@ -2,7 +2,6 @@ import type { OAuthClientProvider } from '@modelcontextprotocol/client';
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from '@modelcontextprotocol/client';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
-import { consoleLink } from '../../../src/main/first-visit.ts';
 import { expectAccessible, useConsole } from '../../support/console.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { serve } from '../../support/http.ts';
@@ -22,7 +21,7 @@ async function signIn(page: Page, email: string, password = PASSWORD) {
 }
 
 test('a single user comes in by the link, with no cookie, account or workspace', async () => {
-  const link = await consoleLink(gateway.parts);
+  const link = await gateway.consoleLink();
   const page = await open(link, { token: null });
   await page.getByRole('heading', { name: 'Website access' }).waitFor();
   expect(page.url()).toBe(`${gateway.url}/sites`);

@@ -1,11 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { consoleLink } from '../../../src/main/first-visit.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { HOUR, later, linkFor, newcomer, PASSWORD, secretOf, signIn, useLink } from './people.ts';
 
 const gateway = useGateway();
-const firstVisit = async () => ({ url: await consoleLink(gateway.parts) });
+const firstVisit = async () => ({ url: await gateway.consoleLink() });
 
 describe('the link that serve prints', () => {
   test('signs the owner in once, however many come at once, and is not stored', async () => {
@@ -126,7 +125,7 @@ describe('rate limits', () => {
     expect(await from(address, 'me', undefined, proxied.ownerToken.reveal())).toBe(200);
     expect(await from(address, 'me')).toBe(401);
     expect(tally(await times(22, (index) => from(address, 'links/use', { secret: `kp_${index}` })), 429)).toBe(2);
-    expect(await from(address, 'links/use', { secret: secretOf({ url: await consoleLink(proxied.parts) }) })).toBe(200);
+    expect(await from(address, 'links/use', { secret: secretOf({ url: await proxied.consoleLink() }) })).toBe(200);
   });
 
   test('do not believe X-Forwarded-For without a proxy', async () => {

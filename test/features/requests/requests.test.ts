@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { timestamp } from '../../../src/contract/time.ts';
-import { waitForAnswer } from '../../../src/features/requests/wait.ts';
+import { waitForAnswer } from '../../../src/features/requests/call-and-wait.ts';
 import { callTool } from '../../../src/tools/call.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { serve } from '../../support/http.ts';
@@ -77,7 +77,7 @@ test('a request expires, and can then be made anew', async () => {
     .where('id', '=', id)
     .execute();
   expect(await codeOf(answer(gateway.owner, id))).toBe('request_closed');
-  expect(await waitForAnswer(gateway.parts.access, id, { timeoutMs: 30_000 })).toBe('expired');
+  expect(await waitForAnswer(gateway.parts, id, { timeoutMs: 30_000 })).toBe('expired');
   expect((await ask(agent, 'https://late.test')).id).not.toBe(id);
 });
 
@@ -191,16 +191,32 @@ test("a visitor, and a member who is not the agent's admin, cannot ask for a sit
   expect(await codeOf(ask({ client: gateway.clientFor(token) }, 'no.test'))).toBe('forbidden');
   const start = { workspaceId: member.workspaceId, agent, memberId: null, tokenId: null, label: null };
   const call = { name: 'request_access', input: { url: 'no.test', reason: '' }, signal: new AbortController().signal };
-  expect(await codeOf(callTool(gateway.parts, await gateway.parts.runs.start(start), call))).toBe('forbidden');
+  expect(await codeOf(callTool(gateway.parts.toolbox, await gateway.parts.toolbox.runs.start(start), call))).toBe(
+    'forbidden',
+  );
 });
 
 test('a login that is stored some other way settles its request', async () => {
   const { site, agent } = await gateway.connect({ url: 'https://elsewhere.test' });
   const { id } = await ask(agent, 'elsewhere.test');
-  const waiting = waitForAnswer(gateway.parts.access, id, { timeoutMs: 30_000 });
+  const waiting = waitForAnswer(gateway.parts, id, { timeoutMs: 30_000 });
   await gateway.owner.call('PUT /api/v1/sites/{id}/login', { id: site.id, body: LOGIN });
   expect(await waiting).toBe('done');
   await eventually(async () =>
     expect(await gateway.owner.call('GET /api/v1/requests', { query: { site: site.id } })).toEqual([]),
   );
+});
+
+test('what is asked for does not depend on the audit log', async () => {
+  const server = await using(serve((_request, response) => response.end('<p>Open text</p>')));
+  const { site, agent, read } = await gateway.connect({ url: server.url });
+  const forget = () => gateway.parts.db.deleteFrom('audit').where('siteId', '=', site.id).execute();
+  expect(await codeOf(read(`${server.url}/logout`))).toBe('action_link');
+  await forget();
+  const act = await ask(agent, server.url);
+  expect(await answer(gateway.owner, act.id)).toMatchObject({ kind: 'act' });
+  expect(await ask(agent, server.url)).toMatchObject({ id: act.id, text: expect.stringMatching(/^Done/) });
+  await read(server.url);
+  await forget();
+  expect((await show(gateway.owner, (await ask(agent, server.url)).id)).kind).toBe('login');
 });

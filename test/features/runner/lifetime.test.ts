@@ -1,10 +1,11 @@
 import { expect, test, vi } from 'vitest';
 import { sealTask } from '../../../src/features/runner/tasks.ts';
-import { endAbandonedRuns, insertRun } from '../../../src/tools/runs/records.ts';
+import { insertRun } from '../../../src/tools/runs/records.ts';
 import { temporaryFolder } from '../../cli/command.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
 import { call, type ScriptedModel } from '../../support/model.ts';
+import { startNodes } from '../../support/nodes.ts';
 import { ended, grant, scriptedAgent, signedInSite, silence } from './support.ts';
 
 const gateway = useGateway();
@@ -15,19 +16,27 @@ const cancel = ({ owner }: TestGateway, { id }: { id: string }) => owner.call('P
 async function leftBehind({ owner, parts }: TestGateway, agent: { id: string }, status: 'queued' | 'running') {
   const { member, workspace } = await owner.call('GET /api/v1/me');
   const place = { id: `run_${Math.random()}`, workspaceId: workspace.id };
-  await insertRun(parts.db, { ...place, agentId: agent.id, memberId: member.id, status });
+  await insertRun(parts.db, {
+    ...place,
+    agentId: agent.id,
+    memberId: member.id,
+    status,
+    nodeId: status === 'running' ? 'killed' : null,
+  });
   await parts.db
     .insertInto('tasks')
-    .values(await sealTask(parts.access.keyring, place, { text: 'Go.' }))
+    .values(await sealTask(parts.runner.sealer, place, { text: 'Go.' }))
     .execute();
   return place;
 }
 
 test('a run is cancelled from another node, and its request to the model is dropped', async () => {
-  const other = await using(startTestGateway({ KEYPORTER_HOME: gateway.home }));
-  const { model, start } = await scriptedAgent(gateway, silence);
+  const nodes = await startNodes(2);
+  const { model, start } = await scriptedAgent(nodes[0], silence);
   const run = await start();
   await asked(model);
+  const { nodeId } = await nodes[0].parts.db.selectFrom('runs').select('nodeId').executeTakeFirstOrThrow();
+  const other = nodes.find(({ parts }) => parts.nodeId !== nodeId);
   await cancel(other, run);
   expect(await ended(other.owner, run)).toMatchObject({
     status: 'cancelled',
@@ -54,7 +63,7 @@ test('a job that comes twice starts one run, and a cancelled one none', async ()
   const { agent, model } = await scriptedAgent(gateway, ['Once.']);
   const [cancelled, doubled] = [await leftBehind(gateway, agent, 'queued'), await leftBehind(gateway, agent, 'queued')];
   await cancel(gateway, cancelled);
-  await Promise.all([cancelled, doubled, doubled].map(({ id }) => gateway.parts.access.queue.send('run', id)));
+  await Promise.all([cancelled, doubled, doubled].map(({ id }) => gateway.parts.queue.send('run', id)));
   expect((await ended(gateway.owner, doubled)).status).toBe('succeeded');
   expect((await cancel(gateway, doubled)).status).toBe('succeeded');
   expect((await ended(gateway.owner, cancelled)).outcome?.problem?.code).toBe('run_cancelled');
@@ -71,9 +80,8 @@ test('after a stop or a kill, runs under way have failed and queued ones start',
   await first.close();
 
   model.play(['Late.']);
-  const { owner, parts } = await using(startTestGateway(env));
+  const { owner } = await using(startTestGateway(env));
   expect((await ended(owner, queued)).outcome?.answer).toBe('Late.');
-  await endAbandonedRuns(parts.db, 0);
   for (const run of [stopped, killed]) {
     expect(await ended(owner, run)).toMatchObject({
       status: 'failed',

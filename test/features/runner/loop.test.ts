@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { findDefinition } from '../../../src/features/runner/definitions.ts';
-import { equip } from '../../../src/features/runner/equip.ts';
 import { type Turn, takeTurn } from '../../../src/features/runner/loop.ts';
+import { prepareTurn } from '../../../src/features/runner/prepare.ts';
 import { callTool } from '../../../src/tools/call.ts';
 import { useGateway } from '../../support/fixtures.ts';
 import { call, MODEL_KEY, type Prompt, type Reply } from '../../support/model.ts';
@@ -222,14 +222,15 @@ test('the loop goes turn by turn for an anonymous visitor, and streams its text'
   const script = ['Hello there', fetchPage(portal.url), ({ last }: Prompt) => `${last.split(':')[0]}`];
   const { agent } = await scriptedAgent(gateway, script, { connections: [site.id] });
   await grant(gateway.owner, agent, site);
-  const { db, runs, runner } = gateway.parts;
+  const { db, runner } = gateway.parts;
+  const { runs } = runner.toolbox;
   const definition = await findDefinition(db, agent);
   const { workspaceId } = definition;
   const run = await runs.start({ workspaceId, agent, memberId: null, tokenId: null, label: null, builtIn: true });
   const { signal } = new AbortController();
   const streamed: string[] = [];
   const turn: Turn = {
-    ...(await equip(runner.shop, run, definition, signal)),
+    ...(await prepareTurn(runner, run, definition, signal)),
     signal,
     callTool,
     history: [{ role: 'user', text: 'Hi' }],
@@ -237,8 +238,8 @@ test('the loop goes turn by turn for an anonymous visitor, and streams its text'
     stopsAt: () => false,
     onText: (text) => streamed.push(text),
   };
-  await takeTurn(runner.shop, run, turn);
+  await takeTurn(runner, run, turn);
   expect(streamed).toEqual(['Hello', 'Hello there']);
   const history = JSON.parse(JSON.stringify([...turn.history, { role: 'user', text: 'Read it' }]));
-  expect(await takeTurn(runner.shop, run, { ...turn, history })).toBe('login_required');
+  expect(await takeTurn(runner, run, { ...turn, history })).toBe('login_required');
 });

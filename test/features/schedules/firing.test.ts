@@ -26,7 +26,7 @@ async function daily(script: Script = ['Done.'], given = {}) {
 test('it fires at its time and not before, once among three schedulers on one store', async () => {
   const { gateway, model, schedule, dueTimes } = await daily();
   const rival = async () => ({
-    parts: { scheduler: await using(Scheduler.start(gateway.parts, gateway.parts.runner)) },
+    parts: { schedules: { scheduler: await using(Scheduler.start(gateway.parts.schedules)) } },
   });
   const nodes = [gateway, await rival(), await rival()];
   await moveClock(day(1, '07:59'), ...nodes);

@@ -27,7 +27,7 @@ export const firingsOf = (by: Client, { id }: { id: string }) => by.call('GET /a
 /** The latest firing, once it is over and its webhook was tried. */
 export function settled(gateway: TestGateway, schedule: { id: string }, by = gateway.owner) {
   return vi.waitFor(async () => {
-    await gateway.parts.scheduler.tick();
+    await gateway.parts.schedules.scheduler.tick();
     const rows = await gateway.parts.db
       .selectFrom('firings')
       .selectAll()
@@ -41,7 +41,7 @@ export function settled(gateway: TestGateway, schedule: { id: string }, by = gat
 /** Sets the clock, which then stands still, and lets the schedulers look at it. */
 export async function moveClock(time: string, ...nodes: { parts: Pick<TestGateway['parts'], 'scheduler'> }[]) {
   vi.setSystemTime(time);
-  await Promise.all(nodes.map(({ parts }) => parts.scheduler.tick()));
+  await Promise.all(nodes.map(({ parts }) => parts.schedules.scheduler.tick()));
 }
 
 /** A receiver that checks signatures as Standard Webhooks describes. It answers with `statuses` in turn, then 200. */

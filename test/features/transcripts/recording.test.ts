@@ -1,6 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { followRun } from '../../../src/client/follow-run.ts';
 import { Secret } from '../../../src/contract/secret.ts';
+import { deleteOldTasks } from '../../../src/features/runner/tasks.ts';
 import { TRANSCRIPT_LIMITS } from '../../../src/features/transcripts/recording.ts';
 import { callTool } from '../../../src/tools/call.ts';
 import { temporaryFolder } from '../../cli/command.ts';
@@ -51,7 +52,7 @@ test("an outside agent's calls and refusals are kept in order, sealed and withou
   const kept = await everythingKept(gateway);
   for (const secret of [cookie, 'hunter2x', 'abc123def456']) expect(kept).not.toContain(secret);
   const [row] = await gateway.parts.db.selectFrom('transcriptParts').selectAll().execute();
-  const moved = row && gateway.parts.access.keyring.unseal('transcriptParts', { ...row, id: 'run_other:1' });
+  const moved = row && gateway.parts.keyring.unseal('transcriptParts', { ...row, id: 'run_other:1' });
   await expect(moved).rejects.toThrow();
   expect(gateway.storedText()).not.toContain('Private text of');
 });
@@ -61,8 +62,8 @@ test("a run's own secrets are masked in what a tool returns", async () => {
   const { owner } = gateway;
   const site = await owner.call('POST /api/v1/sites', { body: { url: 'https://shop.test', name: 'planted-secret' } });
   await grant(owner, run.caller.agent, site);
-  run.redactor.add(new Secret('planted-secret'), 'password');
-  const { text } = await callTool(gateway.parts, run, {
+  run.mask.redactor.add(new Secret('planted-secret'), 'password');
+  const { text } = await callTool(gateway.parts.toolbox, run, {
     name: 'list_sites',
     input: {},
     signal: new AbortController().signal,
@@ -73,7 +74,7 @@ test("a run's own secrets are masked in what a tool returns", async () => {
 test('personal details are masked in every kind of step, before a long text is cut', async () => {
   const { run, say } = await openRun(gateway);
   const email = 'k7planted@inbox.test';
-  run.details.push(
+  run.mask.details.push(
     { kind: 'email', value: email },
     { kind: 'phone', value: '+1 202-555-0142' },
     { kind: 'other', value: 'Ida' },
@@ -174,13 +175,14 @@ test('steps, task and outcome are deleted after the set time', async () => {
         (['transcriptParts', 'tasks'] as const).map((table) => db.selectFrom(table).select('id').execute()),
       )
     ).flat();
+  const sweep = () => Promise.all([transcripts.sweep(), deleteOldTasks(db, 2 * DAY_MS)]);
   vi.setSystemTime(Date.now() + DAY_MS);
-  await transcripts.sweep();
+  await sweep();
   expect((await stepsOf(brief.owner, run)).at(-1)).toMatchObject({ kind: 'outcome', answer: 'Answered.' });
 
   vi.setSystemTime(Date.now() + DAY_MS + 1000);
   expect(await stepsOf(brief.owner, run)).toEqual([]);
-  await transcripts.sweep();
+  await sweep();
   expect(await rows()).toEqual([]);
   expect(await brief.owner.call('GET /api/v1/runs/{id}', run)).toMatchObject({ status: 'succeeded', outcome: null });
 });

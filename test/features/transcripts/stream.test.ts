@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { Client } from '../../../src/client/client.ts';
 import { followRun } from '../../../src/client/follow-run.ts';
-import { useGateway, using } from '../../support/fixtures.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { useGateway } from '../../support/fixtures.ts';
+import { startNodes } from '../../support/nodes.ts';
 import { openRun } from './support.ts';
 
 const gateway = useGateway();
@@ -14,8 +14,8 @@ async function gistOf(events: ReturnType<typeof followRun>) {
 }
 
 test('another node streams steps as they happen, up to those added as the run ends', async () => {
-  const other = await using(startTestGateway({ KEYPORTER_HOME: gateway.home }));
-  const { run, id, say, end } = await openRun(gateway);
+  const [own, other] = await startNodes(2);
+  const { run, id, say, end } = await openRun(own);
   const events = followRun(other.owner, id);
   expect((await events.next()).value).toMatchObject({ event: 'run', data: { status: 'running' } });
   say('one\n\nevent: end');

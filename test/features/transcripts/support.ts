@@ -21,9 +21,12 @@ export async function pictureOf(by: Client, { id }: { id: string }, position: nu
 export async function openRun(gateway: TestGateway, memberId?: string | null) {
   const { member, workspace } = await gateway.owner.call('GET /api/v1/me');
   const start = { workspaceId: workspace.id, agent: await gateway.addAgent(), tokenId: null, label: null };
-  const run = await gateway.parts.runs.start({ ...start, memberId: memberId === undefined ? member.id : memberId });
+  const run = await gateway.parts.toolbox.runs.start({
+    ...start,
+    memberId: memberId === undefined ? member.id : memberId,
+  });
   const say = (text: string) => gateway.parts.transcripts.add(run, { kind: 'model', text });
-  return { run, id: run.id, say, end: () => gateway.parts.runs.end(run) };
+  return { run, id: run.id, say, end: () => gateway.parts.toolbox.runs.end(run) };
 }
 
 /** Every stored and logged byte, and the owner's runs and transcripts once they are unsealed. */

@@ -3,7 +3,7 @@ import { readEvents } from '../../../client/events.ts';
 import type { channelRoutes, WidgetEvent } from '../../../contract/api/channels.ts';
 import type { Problem } from '../../../contract/errors.ts';
 
-export type Look = z.output<(typeof channelRoutes)['GET /channels/{id}/widget']['reply']>;
+export type Appearance = z.output<(typeof channelRoutes)['GET /channels/{id}/widget']['reply']>;
 
 const RETRIES_MS = [500, 2000, 5000, 15_000];
 
@@ -21,7 +21,7 @@ export class Line {
     this.#token = withStorage((storage) => storage.getItem(url)) ?? undefined;
   }
 
-  async look(): Promise<Look> {
+  async look(): Promise<Appearance> {
     return (await this.#call('')).json();
   }
 

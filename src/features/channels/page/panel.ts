@@ -1,6 +1,6 @@
 import type { WidgetEvent } from '../../../contract/api/channels.ts';
 import { element, iconButton } from './element.ts';
-import { type Line, type Look, Refusal } from './line.ts';
+import { type Appearance, type Line, Refusal } from './line.ts';
 import { renderMarkdown } from './markdown.ts';
 import { STYLES } from './styles.ts';
 
@@ -22,7 +22,7 @@ export class Panel {
   readonly #dialog: HTMLDialogElement;
   #following = new AbortController();
 
-  constructor(line: Line, { title, greeting, messageLength }: Look) {
+  constructor(line: Line, { title, greeting, messageLength }: Appearance) {
     this.#line = line;
     this.#greeting = greeting;
     this.#input.maxLength = messageLength;

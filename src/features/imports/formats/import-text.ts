@@ -6,13 +6,6 @@ export function invalidImport(detail: string): KeyporterError {
   return new KeyporterError('invalid_import', detail);
 }
 
-/** The line, from 1, that a position lies in. */
-export function lineAt(text: string, position: number): number {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at !== -1 && at < position; at = text.indexOf('\n', at + 1)) line++;
-  return line;
-}
-
 /** An exported file as text with `\n` line ends. A wrongly decoded password would be rejected, so nothing is guessed. */
 export function importText(bytes: Uint8Array): string {
   const text = legacyHookDecode(bytes, 'utf-8').replace(/\r{1,2}\n|\r/g, '\n');

@@ -1,4 +1,5 @@
-import { invalidImport, lineAt } from './import-text.ts';
+import { lineAt } from '../../../contract/parse.ts';
+import { invalidImport } from './import-text.ts';
 
 /** V8 gives either the position of the fault, or the ten characters on each side of it. */
 function faultPosition(text: string, message: string): number {

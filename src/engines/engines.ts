@@ -1,0 +1,27 @@
+import type { Core } from '../core/core.ts';
+import type { Login } from '../core/sites/logins.ts';
+import type { SiteRecord } from '../core/sites/sites.ts';
+import type { FetchParts } from './fetch/fetch-page.ts';
+import type { PageParts, SitePage } from './session/site-page.ts';
+import type { NotSignedIn, SignInTask } from './sign-in/task.ts';
+
+/** What a sign-in gets from outside the browser. */
+export interface SignInHelp {
+  /** The site's own inbox, if this login may use it. */
+  mailFor(site: SiteRecord, login: Login, signal: AbortSignal): Promise<SignInTask['mail']>;
+  /** Throws while a person is signing in to the account by hand. */
+  ensureNobodySignsIn(site: SiteRecord, login: Login): Promise<void>;
+  /** Asks a person to finish a sign-in. The page is left with a blank browser. */
+  askForTakeover(page: SitePage, wanted: URL, cause: NotSignedIn['outcome']): Promise<Takeover>;
+}
+
+export interface Takeover {
+  link: string;
+  /** The person had not been asked yet. */
+  isNew: boolean;
+}
+
+/** What the two engines work with. `src/main` makes one for each gateway. */
+export interface Engines extends Core, FetchParts, PageParts {
+  help: SignInHelp;
+}

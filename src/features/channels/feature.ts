@@ -1,0 +1,14 @@
+import type { FeatureCore } from '../feature.ts';
+import { defineFeature } from '../feature.ts';
+import { channelHandlers } from './handlers.ts';
+import { Relay } from './relay.ts';
+import type { ChannelParts } from './tables.ts';
+
+export const channelsFeature = defineFeature({
+  sealed: ['channels', 'channelMessages'],
+  start(core: FeatureCore<'channels' | 'channelMessages'>, needs: Pick<ChannelParts, 'conversations' | 'fetch'>) {
+    const parts: ChannelParts = { ...core, ...needs };
+    return { ...parts, relay: core.closing(new Relay(parts)) };
+  },
+  handlers: channelHandlers,
+});

@@ -1,0 +1,19 @@
+import type { FeatureCore } from '../feature.ts';
+import { defineFeature } from '../feature.ts';
+import { isSignInKind } from '../requests/records.ts';
+import { liveViewHandlers } from './handlers.ts';
+import type { LiveParts } from './live-views.ts';
+import { LiveViews } from './live-views.ts';
+
+export const liveViewFeature = defineFeature({
+  sealed: [],
+  start(core: FeatureCore, needs: Omit<LiveParts, 'live'>): LiveParts {
+    const live = core.closing(new LiveViews());
+    core.events.on('request-declined', ({ kind, memberId, siteId }) => {
+      const view = isSignInKind(kind) && live.onSite(memberId, `${siteId}`);
+      return view && live.end(view);
+    });
+    return { ...needs, live };
+  },
+  handlers: liveViewHandlers,
+});

@@ -1,0 +1,71 @@
+import type { Identity } from '../../contract/api/system.ts';
+import { newId } from '../../contract/ids.ts';
+import { timestamp } from '../../contract/time.ts';
+import type { Member } from '../../core/identity/members.ts';
+import type { Database } from '../../core/store/database.ts';
+import { atomically } from '../../core/store/database.ts';
+import { flag } from '../../core/store/tables.ts';
+
+export interface DataKeys {
+  /** Gives a new workspace its key, within the caller's transaction. */
+  addDataKey(db: Database, workspaceId: string): Promise<void>;
+}
+
+/** Without `personId` it is a new person, who has no address or password yet. */
+interface Newcomer {
+  name: string;
+  owner?: boolean;
+  personId?: string;
+}
+
+/** Makes a workspace with its data key and its first admin. */
+export function addWorkspace(db: Database, keys: DataKeys, name: string, admin: Newcomer): Promise<Member> {
+  return atomically(db, async (tx) => {
+    const workspaceId = newId('ws');
+    await tx.insertInto('workspaces').values({ id: workspaceId, name, createdAt: timestamp() }).execute();
+    await keys.addDataKey(tx, workspaceId);
+    return addMember(tx, workspaceId, { ...admin, role: 'admin' });
+  });
+}
+
+export async function addMember(
+  db: Database,
+  workspaceId: string,
+  { name, role, owner = false, personId }: Newcomer & Pick<Member, 'role'>,
+): Promise<Member> {
+  const member = { id: newId('member'), workspaceId, name, role, owner: flag(owner) };
+  await db
+    .insertInto('members')
+    .values({ ...member, personId: personId ?? (await addPerson(db)), createdAt: timestamp() })
+    .execute();
+  return member;
+}
+
+async function addPerson(db: Database): Promise<string> {
+  const id = newId('person');
+  await db.insertInto('people').values({ id }).execute();
+  return id;
+}
+
+/** The installation's owner. First start makes one, with a workspace. */
+export function ensureOwner(db: Database, keys: DataKeys): Promise<{ owner: Member; firstStart: boolean }> {
+  return atomically(db, async (tx) => {
+    const found = await findOwner(tx);
+    const owner = found ?? (await addWorkspace(tx, keys, 'Default', { name: 'Owner', owner: true }));
+    return { owner, firstStart: !found };
+  });
+}
+
+/** The owner in the installation's first workspace, which is where the gateway's own command line acts. */
+export function findOwner(db: Database): Promise<Member | undefined> {
+  return db.selectFrom('members').selectAll().where('owner', '=', 1).orderBy('createdAt').executeTakeFirst();
+}
+
+export async function describeMember(db: Database, { id, name, role, owner, workspaceId }: Member): Promise<Identity> {
+  const workspace = await db
+    .selectFrom('workspaces')
+    .select(['id', 'name'])
+    .where('id', '=', workspaceId)
+    .executeTakeFirstOrThrow();
+  return { member: { id, name, role, owner: owner === 1 }, workspace };
+}

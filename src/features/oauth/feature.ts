@@ -1,0 +1,5 @@
+import type { FeatureCore } from '../feature.ts';
+import { defineFeature } from '../feature.ts';
+import { oauthHandlers } from './handlers.ts';
+
+export const oauthFeature = defineFeature({ sealed: [], start: (core: FeatureCore) => core, handlers: oauthHandlers });

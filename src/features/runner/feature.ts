@@ -1,0 +1,23 @@
+import { repeat } from '../../core/timers.ts';
+import { defineFeature } from '../feature.ts';
+import { definitionHandlers } from './definition-handlers.ts';
+import { DialedFetch } from './dialed-fetch.ts';
+import { runHandlers } from './handlers.ts';
+import type { RunnerParts } from './parts.ts';
+import { Runner } from './runner.ts';
+import type { RunnerStore } from './tables.ts';
+import { deleteOldTasks } from './tasks.ts';
+
+const SWEEP_MS = 60_000;
+
+type Needs = Pick<RunnerParts, 'toolbox' | 'transcripts' | 'visits' | 'alsoListed'> & { transcriptKeepMs: number };
+
+export const runnerFeature = defineFeature({
+  sealed: ['tasks', 'modelProviders', 'mcpServers'],
+  async start(core: RunnerStore, { transcriptKeepMs, ...needs }: Needs) {
+    const parts: RunnerParts = { ...core, ...needs, fetch: core.closing(new DialedFetch(core.dialer)).fetch };
+    core.closing(repeat(core.log, 'deleting old tasks', SWEEP_MS, () => deleteOldTasks(core.db, transcriptKeepMs)));
+    return { ...parts, runner: core.closing(await Runner.start(parts)) };
+  },
+  handlers: { ...runHandlers, ...definitionHandlers },
+});

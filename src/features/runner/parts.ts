@@ -1,0 +1,32 @@
+import type { Named } from '../../contract/api/route.ts';
+import type { RunInput, RunOutcome } from '../../contract/api/runs.ts';
+import type { Member } from '../../core/identity/members.ts';
+import type { Scope } from '../../core/policy/scope.ts';
+import type { Run } from '../../tools/runs/run.ts';
+import type { Toolbox } from '../../tools/tool.ts';
+import type { Transcripts } from '../transcripts/transcripts.ts';
+import type { Describing } from './definitions.ts';
+import type { Turn } from './loop.ts';
+import type { RunnerStore } from './tables.ts';
+import type { PlayedPersona, Task } from './tasks.ts';
+
+/** What the runner works with. */
+export interface RunnerParts extends RunnerStore, Describing {
+  toolbox: Toolbox;
+  transcripts: Transcripts;
+  /** The way out to providers and MCP servers. */
+  fetch: typeof globalThis.fetch;
+  visits: Visits;
+}
+
+/** A request for runs that has passed its checks. Calling it makes what is still missing, such as the target's site. */
+export type Plan = () => Promise<{ agent: Named; tasks: Task[] }>;
+
+/** Runs in which personas visit a target. */
+export interface Visits {
+  /** Checks a request for them, and changes nothing. */
+  plan(member: Member, input: RunInput, agent: Named | undefined): Promise<Plan>;
+  /** Gives what such a run is narrowed to, and what to call when it has ended. */
+  begin(runId: string, persona: PlayedPersona): { scope: Scope; end(): void };
+  play(parts: RunnerParts, run: Run, task: Task, turn: Turn): Promise<RunOutcome>;
+}

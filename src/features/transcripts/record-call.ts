@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import type { ToolResult } from '../../contract/api/tools.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { type Step, stepSchema } from '../../contract/steps.ts';
+import type { Lease } from '../../core/lease/lease.ts';
+import { MASK } from '../../core/redact/redactor.ts';
+import { PASSWORD_PLACEHOLDER } from '../../engines/view/password.ts';
+import { browserAct } from '../../tools/browser-act.ts';
+import type { Run } from '../../tools/runs/run.ts';
+import type { SentCall, ToolOutput } from '../../tools/tool.ts';
+import type { Picture } from './records.ts';
+import type { Transcripts } from './transcripts.ts';
+
+const SentStep = stepSchema.extend({ ref: z.string().nullish(), text: z.string().nullish() });
+const SentSteps = z.object({ steps: z.array(SentStep) });
+const UNREADABLE = '[not kept: the arguments could not be read]';
+
+/** Makes a tool call, the gateway's own or any other, and adds it to the run's transcript. */
+export async function recordCall(
+  transcripts: Transcripts,
+  run: Run,
+  sent: SentCall,
+  call: () => Promise<ToolOutput>,
+): Promise<ToolOutput> {
+  const { name, leases = [] } = sent;
+  const started = performance.now();
+  const record = ({ text, image }: ToolResult, error: string | null): void => {
+    const ms = Math.round(performance.now() - started);
+    const step = { kind: 'tool', tool: name, arguments: keptArguments(run, sent), text, error, ms } as const;
+    transcripts.add(run, step, { leases, takePicture: pictureTaker(run, leases.at(-1), image) });
+  };
+  const result = await call().catch((error: unknown) => {
+    if (error instanceof KeyporterError) record({ text: error.message }, error.code);
+    else record({ text: "The call failed unexpectedly. The gateway's log has the cause." }, 'internal');
+    throw error;
+  });
+  record(result, null);
+  return result;
+}
+
+/**
+ * A built-in run is pictured after each call in its browser, while its model thinks. An outside agent's next call would
+ * have to wait for that, so it is pictured only when it asks. A picture without a lease is not ours, and not masked.
+ */
+function pictureTaker(
+  run: Run,
+  lease: Lease | undefined,
+  image: Picture | undefined,
+): (() => Promise<Picture>) | undefined {
+  const mask = run.mask;
+  if (!lease || !(image || run.options.builtIn) || !run.browsers.wasUsedUnder(lease)) return undefined;
+  if (image && !mask.hidesMoreThanLeases) return async () => image;
+  return async () => {
+    const { mimeType, bytes } = await run.browsers.picture(lease, (text) => mask.spans(text));
+    return { mimeType, data: Buffer.from(bytes).toString('base64') };
+  };
+}
+
+/** Each text is masked by itself, so that what is left is still JSON. */
+function keptArguments(run: Run, { name, input = {}, leases }: SentCall): string {
+  const mask = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' ? run.mask.kept(value, leases) : value;
+  try {
+    return JSON.stringify(name === browserAct.name ? withoutPasswords(run, input) : input, mask);
+  } catch {
+    // Steps of another shape may hold a password anywhere, and other arguments may be nested too deeply to write.
+    return UNREADABLE;
+  }
+}
+
+/** Typed text is kept only if it went into an ordinary field. Single keys could spell a password anywhere. */
+function withoutPasswords(run: Run, input: unknown): object {
+  const isKept = (action: Step['action'], text: string): boolean => {
+    if (action === 'press') return !/^(?:Shift\+)?(?:.|Key[A-Z]|Digit\d)$/iu.test(text);
+    return action !== 'type' || text === PASSWORD_PLACEHOLDER || run.browsers.memory.typed.isPlain(text);
+  };
+  const { steps } = SentSteps.parse(input);
+  return {
+    steps: steps.map((step) => (!step.text || isKept(step.action, step.text) ? step : { ...step, text: MASK })),
+  };
+}

@@ -1,0 +1,130 @@
+import type { Core } from '../core/core.ts';
+import type { Keyring } from '../core/keys/keyring.ts';
+import { Sealer } from '../core/keys/sealer.ts';
+import type { SealedTable } from '../core/store/tables.ts';
+import { sign } from '../core/vault/sign.ts';
+import type { Engines, SignInHelp } from '../engines/engines.ts';
+import { backupFeature } from '../features/backup/feature.ts';
+import { channelsFeature } from '../features/channels/feature.ts';
+import type { Conversations } from '../features/chat/conversations.ts';
+import { chatFeature } from '../features/chat/feature.ts';
+import type { ChatParts } from '../features/chat/parts.ts';
+import { allowedInConversations } from '../features/chat/website-access.ts';
+import type { Cluster } from '../features/cluster/feature.ts';
+import { clusterFeature } from '../features/cluster/feature.ts';
+import type { Feature, FeatureCore } from '../features/feature.ts';
+import { importsFeature } from '../features/imports/feature.ts';
+import { liveViewFeature } from '../features/live-view/feature.ts';
+import type { LiveViews } from '../features/live-view/live-views.ts';
+import { hasLiveView } from '../features/live-view/records.ts';
+import { askForTakeover, ensureNobodySignsIn } from '../features/live-view/takeover.ts';
+import { mailFeature } from '../features/mail/feature.ts';
+import type { MailServer } from '../features/mail/listen.ts';
+import { signInMail } from '../features/mail/site-mail.ts';
+import { membersFeature } from '../features/members/feature.ts';
+import { oauthFeature } from '../features/oauth/feature.ts';
+import { personasFeature } from '../features/personas/feature.ts';
+import { askFor } from '../features/requests/ask.ts';
+import { requestsFeature } from '../features/requests/feature.ts';
+import { runnerFeature } from '../features/runner/feature.ts';
+import type { RunnerParts } from '../features/runner/parts.ts';
+import { schedulesFeature } from '../features/schedules/feature.ts';
+import type { Scheduler } from '../features/schedules/scheduler.ts';
+import type { ScheduleParts } from '../features/schedules/tables.ts';
+import { transcriptsFeature } from '../features/transcripts/feature.ts';
+import { recordCall } from '../features/transcripts/record-call.ts';
+import type { Transcripts } from '../features/transcripts/transcripts.ts';
+import { webhooksFeature } from '../features/webhooks/feature.ts';
+import { showSite } from '../server/handlers/sites.ts';
+import { PageCopies } from '../tools/page-copies.ts';
+import { Runs } from '../tools/runs/runs.ts';
+import type { Toolbox } from '../tools/tool.ts';
+import type { Settings } from './settings.ts';
+
+export interface Wiring {
+  core: Core;
+  keyring: Keyring;
+  settings: Settings;
+  closing: FeatureCore['closing'];
+  /** Serves some routes. */
+  serve<Parts>(handlers: Record<string, (call: never, parts: Parts) => Promise<unknown>>, parts: Parts): void;
+}
+
+export interface Features {
+  toolbox: Toolbox;
+  transcripts: Transcripts;
+  mail: { server: MailServer };
+  live: LiveViews;
+  runner: RunnerParts;
+  chat: ChatParts & { conversations: Conversations };
+  schedules: ScheduleParts & { scheduler: Scheduler };
+  cluster: Cluster | undefined;
+}
+
+/**
+ * Starts the features, each after those that it needs, and between them the engines and the tools, which are given
+ * what they need of features as plain functions.
+ */
+export async function startFeatures(
+  { core, keyring, settings, closing, serve }: Wiring,
+  outside: Omit<Engines, keyof Core | 'help'>,
+): Promise<Features> {
+  async function start<Table extends SealedTable, Needs, Parts>(
+    feature: Feature<Table, Needs, Parts>,
+    needs: NoInfer<Needs>,
+  ): Promise<Parts> {
+    const parts = await feature.start(
+      { ...core, closing, sealer: new Sealer(keyring, core.db, feature.sealed) },
+      needs,
+    );
+    serve(feature.handlers, parts);
+    return parts;
+  }
+
+  const { webhook, smtpHost, smtpPort, inboxDomain, transcriptKeepMs } = settings;
+  await start(webhooksFeature, { webhook });
+  await start(membersFeature, { addDataKey: (db, id) => keyring.addDataKey(db, id) });
+  await start(oauthFeature, undefined);
+  await start(backupFeature, { wrapKey: (...wrapping) => keyring.wrapKey(...wrapping) });
+  const { transcripts } = await start(transcriptsFeature, { transcriptKeepMs });
+  const mail = await start(mailFeature, { transcripts, smtpHost, smtpPort, inboxDomain });
+  const requests = await start(requestsFeature, { isHeld: hasLiveView });
+
+  const help: SignInHelp = {
+    mailFor: (...signIn) => signInMail(mail, ...signIn),
+    ensureNobodySignsIn: (...account) => ensureNobodySignsIn(core, ...account),
+    askForTakeover: (...stopped) => askForTakeover(liveViews, ...stopped),
+  };
+  const engines: Engines = { ...core, ...outside, help };
+  const liveViews = await start(liveViewFeature, { ...engines, requests, showSite });
+  await start(importsFeature, { ...engines, showSite });
+
+  const { visits } = await start(personasFeature, { inboxes: mail.inboxes });
+  const toolbox: Toolbox = {
+    engines,
+    runs: closing(new Runs(engines, settings)),
+    pages: new PageCopies(),
+    record: (...call) => recordCall(transcripts, ...call),
+    inboxOf: (run) => mail.inboxes.of(run),
+    askPerson: (...wanted) => askFor(core, ...wanted),
+  };
+  const runner = await start(runnerFeature, {
+    toolbox,
+    transcripts,
+    visits,
+    alsoListed: allowedInConversations,
+    transcriptKeepMs,
+  });
+  const chat = await start(chatFeature, { runner });
+  await start(channelsFeature, { conversations: chat.conversations, fetch: runner.fetch });
+  const schedules = await start(schedulesFeature, { runner: runner.runner, http: engines.http });
+  const key = core.nodeId === null ? undefined : await keyring.auditKey();
+  const cluster =
+    key &&
+    (await start(clusterFeature, {
+      runs: toolbox.runs,
+      pace: engines.pace,
+      sign: (values) => sign(key, 'forward', values),
+    }));
+  return { toolbox, transcripts, mail, live: liveViews.live, runner, chat, schedules, cluster };
+}
