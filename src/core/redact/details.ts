@@ -1,5 +1,5 @@
 import { findUnderEscapes } from './escapes.ts';
-import { joinSpans, type Span } from './span.ts';
+import { joinSpans, replaceSpans, type Span } from './span.ts';
 
 export interface Detail {
   kind: 'email' | 'phone' | 'other';
@@ -56,14 +56,10 @@ export class Details {
   }
 
   text(text: string): string {
-    return this.#patterns.reduce((whole, [kind, pattern]) => {
-      let [masked, from] = ['', 0];
-      for (const { start, end } of spansOf(pattern, whole)) {
-        masked += whole.slice(from, start) + STAND_INS[kind];
-        from = end;
-      }
-      return masked + whole.slice(from);
-    }, text);
+    return this.#patterns.reduce(
+      (whole, [kind, pattern]) => replaceSpans(whole, spansOf(pattern, whole), () => STAND_INS[kind]),
+      text,
+    );
   }
 }
 

@@ -4,7 +4,7 @@ import { findUnderEscapes } from './escapes.ts';
 import { SHORTEST_NEEDLE } from './needle.ts';
 import { NeedleIndex } from './needle-index.ts';
 import { SHORTEST_TOKEN, sessionTokens } from './session-tokens.ts';
-import { joinSpans, type Span } from './span.ts';
+import { joinSpans, replaceSpans, type Span } from './span.ts';
 import { kindOfName } from './token-shape.ts';
 import { isOAuthField, urlSecrets } from './url-secrets.ts';
 
@@ -22,15 +22,7 @@ const KEPT: Record<Source, number> = { password: 10_000, code: 100, token: 10_00
 /** A redactor's secrets in clear, for a worker thread and nothing else. */
 export type ExportedRedactor = Record<Source, string[]>;
 
-function masked(text: string, spans: Span[]): string {
-  let result = '';
-  let from = 0;
-  for (const { start, end } of spans) {
-    result += text.slice(from, start) + MASK;
-    from = end;
-  }
-  return result + text.slice(from);
-}
+const mask = (): string => MASK;
 
 /**
  * Masks known secrets in text: as typed, HTML-, JSON-, URL- and form-encoded, in base64 and in hex.
@@ -88,12 +80,12 @@ export class Redactor {
 
   /** The text with every known secret masked. */
   text(text: string): string {
-    return masked(text, this.spans(text));
+    return replaceSpans(text, this.spans(text), mask);
   }
 
   /** Like `text`, and also masks OAuth codes and tokens that Keyporter never held. */
   url(url: string): string {
-    return masked(url, joinSpans([...this.spans(url), ...findUnderEscapes(url, urlSecrets)]));
+    return replaceSpans(url, joinSpans([...this.spans(url), ...findUnderEscapes(url, urlSecrets)]), mask);
   }
 
   /**

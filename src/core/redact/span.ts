@@ -14,3 +14,14 @@ export function joinSpans(spans: Span[]): Span[] {
   }
   return joined;
 }
+
+/** The text with something else in the place of each span. The spans are in order and do not overlap. */
+export function replaceSpans<Each extends Span>(text: string, spans: Each[], by: (span: Each) => string): string {
+  let result = '';
+  let from = 0;
+  for (const span of spans) {
+    result += text.slice(from, span.start) + by(span);
+    from = span.end;
+  }
+  return result + text.slice(from);
+}

@@ -1,8 +1,8 @@
 import { KeyporterError } from '../../contract/errors.ts';
+import { maskPieces } from '../../core/redact/pieces.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import { PageGoneError } from '../chromium/failures.ts';
 import { excerpt } from './control-text.ts';
-import { maskPieces } from './masking.ts';
 import type { Obstacle } from './outline.ts';
 
 export function staleRef(): KeyporterError {

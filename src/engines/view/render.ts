@@ -1,9 +1,9 @@
+import { maskPieces, type Piece } from '../../core/redact/pieces.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Block } from '../readable/document.ts';
 import { escapeInline } from '../readable/escape.ts';
 import { BlockWriter } from './block-writer.ts';
 import { controlText, oneLine } from './control-text.ts';
-import { maskPieces } from './masking.ts';
 import { type Control, type Item, Mark } from './outline.ts';
 
 /** A control with its masked name. */
@@ -28,14 +28,14 @@ export interface RenderOptions {
 }
 
 /** Blocks and cells end a word. Inline tags, and boxes that stand side by side, may split one. */
-function pieceOf(item: Item): string {
+function pieceOf(item: Item): Piece {
   if (typeof item === 'string') return item;
-  return typeof item === 'number' && item !== Mark.gap && item !== Mark.nameEnd ? '\n' : '';
+  return typeof item === 'number' && item !== Mark.gap && item !== Mark.nameEnd ? null : '';
 }
 
 /** Masks an outline, and only then escapes it and turns it into blocks. */
 export function render(items: Item[], { redactor, refOf, blocksOfFrame }: RenderOptions): Rendered {
-  const pieces = maskPieces(items.map(pieceOf), redactor);
+  const pieces = maskPieces(items.map(pieceOf), redactor).map((piece) => piece ?? '');
   const controls: NamedControl[] = [];
   const writer = new BlockWriter();
   let open: Control | undefined;

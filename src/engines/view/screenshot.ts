@@ -1,10 +1,10 @@
 import { KeyporterError } from '../../contract/errors.ts';
+import { spansByPiece } from '../../core/redact/pieces.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Span } from '../../core/redact/span.ts';
 import type { Frame } from '../chromium/frame.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { withClosedRoots } from './closed-roots.ts';
-import { secretStretches } from './masking.ts';
 import { despiteNavigation, inPage, unlessFrameFails } from './page-calls.ts';
 
 const ATTEMPTS = 3;
@@ -21,7 +21,7 @@ type Places = [piece: number, spans: Span[]][];
 /** The text comes to the gateway and only places go back, so no frame learns a secret that it did not have. */
 async function secretPlaces(frame: Frame, redactor: Finder): Promise<Places> {
   const { pieces, fields } = await withClosedRoots(frame, inPage, () => frame.call(inPage, 'drawn'));
-  const places = new Map<number, Span[]>(secretStretches(pieces, redactor));
+  const places = new Map<number, Span[]>(spansByPiece(pieces, redactor));
   for (const [piece, name] of Object.entries(fields)) {
     const value = pieces[Number(piece)] ?? '';
     if (redactor.field(name, value) !== value) places.set(Number(piece), []);

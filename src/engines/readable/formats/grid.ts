@@ -4,7 +4,7 @@ import type { Block } from '../document.ts';
 import { escapeInline, escapeMarkdown } from '../escape.ts';
 import { tooComplex } from '../limits.ts';
 import { FORMAT_LIMITS } from './limits.ts';
-import { maskValue } from './masking.ts';
+import { maskValue } from './mask-value.ts';
 
 /** A row's filled cells, by column. A sheet may use column 16,384 and none before it. */
 export type Row = Map<number, string>;

@@ -2,7 +2,7 @@ import type { Redactor } from '../../../core/redact/redactor.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { checkNesting } from './limits.ts';
-import { maskValue } from './masking.ts';
+import { maskValue } from './mask-value.ts';
 import { branch, type Outline, outlineLines } from './outline.ts';
 
 /** What some APIs put first, so that their JSON cannot be loaded as a script. */

@@ -1,5 +1,6 @@
 import { getDocumentProxy } from 'unpdf';
 import { KeyporterError } from '../../../contract/errors.ts';
+import { maskLines } from '../../../core/redact/pieces.ts';
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { headingBlock, listBlock, textBlock } from '../blocks.ts';
 import type { Block, ReadInput } from '../document.ts';
@@ -8,7 +9,6 @@ import { tooComplex } from '../limits.ts';
 import type { Content } from './content.ts';
 import { damaged, FORMAT_LIMITS, SAVE_IT } from './limits.ts';
 import { linkerFor } from './link.ts';
-import { maskLines } from './masking.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 type PdfPage = Awaited<ReturnType<Pdf['getPage']>>;

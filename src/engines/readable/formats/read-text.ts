@@ -1,10 +1,10 @@
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
+import { maskLines } from '../../../core/redact/pieces.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block, ReadInput } from '../document.ts';
 import type { Content } from './content.ts';
 import { type FileType, textFormatOf } from './file-type.ts';
 import { jsonBlocks } from './json.ts';
-import { maskLines } from './masking.ts';
 
 function decode(bytes: Uint8Array, { charset, head }: FileType): string {
   const label = charset ?? /^<\?xml\s[^>]*encoding=["'](?!utf-16)([\w-]+)/i.exec(head)?.[1] ?? '';

@@ -1,7 +1,8 @@
+import { maskPieces } from '../../../core/redact/pieces.ts';
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
-import { maskPieces, maskValue } from './masking.ts';
+import { maskValue } from './mask-value.ts';
 import { branch, type Outline, outlineLines } from './outline.ts';
 import { childrenOf, type XmlElement } from './xml-tree.ts';
 

@@ -1,15 +1,17 @@
+import { maskPieces, type Piece } from '../../../core/redact/pieces.ts';
 import { headingBlock, textBlock } from '../blocks.ts';
 import type { Block, ReadInput, Reading } from '../document.ts';
 import { escapeMarkdown } from '../escape.ts';
 import { GrowthLimit } from '../limits.ts';
+import type { Element } from './element.ts';
 import { Inline } from './inline.ts';
 import { Links, resolve } from './links.ts';
 import { selectContent } from './main-content.ts';
 import { writeBlocks } from './markdown.ts';
-import { maskText } from './mask.ts';
 import { listed, type Metadata, readMetadata } from './metadata.ts';
 import { parsePage } from './parse.ts';
 import { readSignals } from './signals.ts';
+import { BLOCK } from './tags.ts';
 
 const LONGEST_TITLE = 300;
 /** The base is parsed again for every link. */
@@ -27,7 +29,9 @@ export function readHtml(
   const base = resolve(redactor.url(declaredBase?.href ?? ''), address) ?? address;
   const metadata = readMetadata(page, address);
   const signals = readSignals(page, metadata.title.slice(0, LONGEST_TITLE), base);
-  maskText(page.root, redactor);
+  const pieces = piecesOf(page.root, []);
+  const masked = maskPieces(pieces, redactor, 'at breaks');
+  if (masked !== pieces) replaceTexts(page.root, masked.filter((piece) => piece !== null).values());
   const { parts, pruned } = selectContent(page, mode, metadata, signals);
   const growth = new GrowthLimit(html.length);
   const blocks = writeBlocks(parts, new Inline(new Links(address, base, redactor, growth), redactor), growth);
@@ -40,6 +44,27 @@ export function readHtml(
     pruned,
     signals,
   };
+}
+
+/** The texts inside an element in order, with a break wherever a reader sees a gap. */
+function piecesOf({ children }: Element, pieces: Piece[]): Piece[] {
+  for (const child of children) {
+    if (typeof child === 'string') pieces.push(child);
+    else {
+      const isBlock = (child.traits & BLOCK) !== 0 || child.name === 'br' || child.name === 'option';
+      if ((isBlock || child.apart) && pieces.at(-1) !== null) pieces.push(null);
+      piecesOf(child, pieces);
+      if (isBlock && pieces.at(-1) !== null) pieces.push(null);
+    }
+  }
+  return pieces;
+}
+
+function replaceTexts({ children }: Element, texts: Iterator<string>): void {
+  for (const [at, child] of children.entries()) {
+    if (typeof child === 'string') children[at] = texts.next().value;
+    else replaceTexts(child, texts);
+  }
 }
 
 function withByline(blocks: Block[], { title, author, date }: Metadata, show: (text: string) => string): Block[] {

@@ -1,3 +1,4 @@
+import type { Piece } from '../../../core/redact/pieces.ts';
 import type { Span } from '../../../core/redact/span.ts';
 import { eachChild } from './deep.ts';
 import { notePossibleHost } from './embedded.ts';
@@ -7,7 +8,7 @@ import { isSecretField } from './secret-fields.ts';
 
 /** Every text that a document may draw. The gateway looks for secrets in it and answers with places only. */
 export interface Drawn {
-  pieces: string[];
+  pieces: Piece[];
   /** Field names, by the place of their values in `pieces`. */
   fields: Record<number, string>;
 }
@@ -37,7 +38,7 @@ export function listDrawn(): Drawn {
   const labels = new Labels();
   const apart: [Element, string][] = [];
   [sources, secretFields] = [[], []];
-  const add = (source: Node | undefined, text: string): void => {
+  const add = (source: Node | undefined, text: Piece): void => {
     sources.push(source);
     drawn.pieces.push(text);
   };
@@ -49,13 +50,13 @@ export function listDrawn(): Drawn {
     notePossibleHost(node);
     for (const text of attributeTexts(node)) apart.push([node, text]);
     const breaks = node.localName === 'br' || !/^(?:inline|contents)/.test(display);
-    if (breaks) add(undefined, '\n');
+    if (breaks) add(undefined, null);
     if (isSecretField(node, labels)) secretFields.push(node);
     else if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) {
       drawn.fields[sources.length] = node.name;
       add(node, node.value);
     } else eachChild(node, visit);
-    if (breaks) add(undefined, '\n');
+    if (breaks) add(undefined, null);
   };
   visit(document.documentElement);
   for (const [element, text] of apart) add(element, ` ${text} `);

@@ -1,0 +1,67 @@
+import { MASK, type Redactor } from './redactor.ts';
+import { joinSpans, replaceSpans, type Span } from './span.ts';
+
+/** Some of a text, or `null` for a break in it, such as the edge of a block or of a cell. */
+export type Piece = string | null;
+
+/** Where a reader may see a gap. Only a caller that has marked every gap as a break can rule out the other places. */
+export type Gaps = 'at breaks' | 'between any pieces';
+
+/** A span within one piece. A secret that is split begins in one piece and continues in the following ones. */
+export interface PieceSpan extends Span {
+  continues: boolean;
+}
+
+type Finder = Pick<Redactor, 'spans'>;
+
+/** Searches `written`, which has an entry for each piece, and gives spans of the pieces run together. */
+function search(pieces: Piece[], written: Piece[], separator: string, finder: Finder): Span[] {
+  let [piece, writtenStart, start] = [0, 0, 0];
+  const width = (): number => (written[piece]?.length ?? 0) + separator.length;
+  const back = (position: number): number => {
+    for (; position > writtenStart + width(); start += pieces[piece++]?.length ?? 0) writtenStart += width();
+    return start + Math.min(position - writtenStart, pieces[piece]?.length ?? 0);
+  };
+  const spans = joinSpans(finder.spans(written.join(separator)));
+  return spans.map((span) => ({ start: back(span.start), end: back(span.end) }));
+}
+
+/**
+ * Where secrets stand in the pieces of a text, by piece. The text is searched run together, for a secret that tags or
+ * lines have split, and with its gaps, for one that has a space in it or counts only as a whole word.
+ */
+export function spansByPiece(pieces: Piece[], finder: Finder, gaps?: Gaps): Map<number, PieceSpan[]> {
+  const spaced = pieces.includes(null) && pieces.map((piece) => piece ?? ' ');
+  const spans = joinSpans([
+    ...search(pieces, pieces, '', finder),
+    ...(spaced ? search(pieces, spaced, '', finder) : []),
+    ...(gaps === 'at breaks' ? [] : search(pieces, pieces, ' ', finder)),
+  ]);
+  const byPiece = new Map<number, PieceSpan[]>();
+  let [piece, at] = [0, 0];
+  for (const { start, end } of spans) {
+    for (let from = start; from < end; ) {
+      while (at + (pieces[piece]?.length ?? 0) <= from) at += pieces[piece++]?.length ?? 0;
+      const to = Math.min(end, at + (pieces[piece] as string).length);
+      if (!byPiece.has(piece)) byPiece.set(piece, []);
+      byPiece.get(piece)?.push({ start: from - at, end: to - at, continues: from > start });
+      from = to;
+    }
+  }
+  return byPiece;
+}
+
+/** The pieces with every secret masked in the piece where it begins. It is the same array if they hold none. */
+export function maskPieces<Given extends Piece>(pieces: Given[], finder: Finder, gaps?: Gaps): (Given | string)[] {
+  const byPiece = spansByPiece(pieces, finder, gaps);
+  if (byPiece.size === 0) return pieces;
+  return pieces.map((piece, at) => {
+    const spans = byPiece.get(at);
+    return spans && piece ? replaceSpans(piece, spans, ({ continues }) => (continues ? '' : MASK)) : piece;
+  });
+}
+
+/** The masked lines of a text, in which a long secret may have been wrapped. */
+export function maskLines(text: string, finder: Finder): string[] {
+  return maskPieces(text.split(/\r\n?|\n/), finder);
+}
