@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { oneLine } from './output.ts';
 
 const EXIT_INTERRUPTED = 130;
@@ -22,6 +23,11 @@ export function askMany<Value extends string | number>(message: string, labels: 
   return ask((prompts) =>
     prompts.autocompleteMultiselect<unknown>({ output: process.stderr, message, options }),
   ) as Promise<Value[]>;
+}
+
+/** Gives a command that calls `confirm` the option to skip the question. */
+export function withConfirm(command: Command): Command {
+  return command.option('-y, --yes', 'do not ask first');
 }
 
 /** Ends the command unless the person agrees. A script has nobody to ask, and means what it says. */

@@ -12,21 +12,29 @@ export interface ServerEvent {
  * @example for await (const { data } of readEvents(await call('GET /api/v1/runs/{id}/events', { id, signal }))) …
  */
 export async function* readEvents({ body }: RawReply): AsyncGenerator<ServerEvent> {
-  const decoder = new TextDecoder();
-  let rest = '';
-  for await (const chunk of body) {
-    const blocks = (rest + decoder.decode(chunk, { stream: true })).split('\n\n');
-    rest = blocks.pop() ?? '';
-    for (const lines of blocks.map((block) => block.split('\n'))) {
-      const data = valuesOf('data', lines);
-      const event = valuesOf('event', lines).pop() ?? 'message';
-      if (data.length > 0) yield { event, data: data.join('\n'), id: valuesOf('id', lines).pop() };
-    }
+  let [event, data, id]: [string, string[], string?] = ['message', []];
+  for await (const line of linesOf(body)) {
+    const [, field, value = ''] = /^(event|data|id): ?(.*)/s.exec(line) ?? [];
+    if (field === 'event') event = value;
+    if (field === 'data') data.push(value);
+    if (field === 'id') id = value;
+    if (line !== '') continue;
+    if (data.length > 0) yield { event, data: data.join('\n'), id };
+    [event, data, id] = ['message', [], undefined];
   }
 }
 
-function valuesOf(field: string, lines: string[]): string[] {
-  return lines
-    .filter((line) => line.startsWith(`${field}:`))
-    .map((line) => line.slice(field.length + 1).replace(/^ /, ''));
+/** The lines of a text stream. Unlike `readline`, it never breaks at U+2028, which JSON strings may hold. */
+export async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let unfinished = '';
+  for await (const chunk of chunks) {
+    const [first, ...rest] = decoder.decode(chunk, { stream: true }).split('\n');
+    unfinished += first;
+    for (const next of rest) {
+      yield unfinished.endsWith('\r') ? unfinished.slice(0, -1) : unfinished;
+      unfinished = next;
+    }
+  }
+  if (unfinished) yield unfinished;
 }

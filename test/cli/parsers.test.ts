@@ -2,11 +2,11 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { checkNode } from '../../src/cli/commands/doctor.ts';
-import { splitSecrets } from '../../src/cli/login-input.ts';
-import { jsonTextsOf, linesOf } from '../../src/cli/mcp/lines.ts';
-import { parseMessages, protocolHeaders } from '../../src/cli/mcp/messages.ts';
+import { splitSecrets } from '../../src/cli/commands/site-login.ts';
+import { jsonTextsOf, parseMessages, protocolHeaders } from '../../src/cli/mcp/messages.ts';
 import { oneLine, toJson } from '../../src/cli/output.ts';
 import { expiry, list, since, wholeNumber } from '../../src/cli/values.ts';
+import { linesOf } from '../../src/client/events.ts';
 
 const anyText = fc.string({
   unit: fc.oneof(fc.constantFrom(...'\x1b\x9b\x07\r\n\u2028 '), fc.string({ unit: 'binary' })),

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { action, type Context } from '../action.ts';
 import { clientSettings } from '../mcp/client-settings.ts';
 import { shellWord, table } from '../output.ts';
-import { confirm } from '../prompts.ts';
+import { confirm, withConfirm } from '../prompts.ts';
 import { expiry } from '../values.ts';
 import { addDefinitionCommands } from './agent-apply.ts';
 import { addModeCommand } from './website-access.ts';
@@ -17,10 +17,8 @@ export function addAgentCommands(program: Command): void {
   const agent = program.command('agent').description('add agents and manage their tokens');
   agent.command('add <name>').description('add an agent, and show how to connect it').action(action(add));
   agent.command('ls').description('list agents').action(action(listAgents));
-  agent
-    .command('rm <agent>')
+  withConfirm(agent.command('rm <agent>'))
     .description('delete an agent with its tokens and grants')
-    .option('-y, --yes', 'do not ask first')
     .action(action(remove));
   agent
     .command('reset <agent>')

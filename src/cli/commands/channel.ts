@@ -4,11 +4,11 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { action, type Context } from '../action.ts';
 import { readInput } from '../files.ts';
 import { columns, shellWord, table, withWarnings } from '../output.ts';
-import { askSecret, confirm, hasTerminal } from '../prompts.ts';
+import { askSecret, confirm, hasTerminal, withConfirm } from '../prompts.ts';
 import { list } from '../values.ts';
 
-type Settings = Pick<ChannelChange, 'origins' | 'greeting' | 'messageLimit'> & { credentialsStdin?: boolean };
-type EditOptions = Settings & { name?: string; on?: boolean; off?: boolean; credentials?: boolean };
+type ChannelOptions = Pick<ChannelChange, 'origins' | 'greeting' | 'messageLimit'> & { credentialsStdin?: boolean };
+type EditOptions = ChannelOptions & { name?: string; on?: boolean; off?: boolean; credentials?: boolean };
 
 const ASKED = {
   slack: { botToken: 'Bot user OAuth token', signingSecret: 'Signing secret' },
@@ -40,11 +40,7 @@ export function addChannelCommands(program: Command): void {
     .option('--off', 'switch it off')
     .option('--credentials', 'ask for new credentials, which unlinks every identity')
     .action(action(edit));
-  channel
-    .command('rm <channel>')
-    .description('delete a channel')
-    .option('-y, --yes', 'do not ask first')
-    .action(action(remove));
+  withConfirm(channel.command('rm <channel>')).description('delete a channel').action(action(remove));
   channel
     .command('link <channel> [code]')
     .description('link your Slack or WhatsApp identity; run it again with the code that the agent answers')
@@ -62,7 +58,7 @@ function withSettings(command: Command): Command {
 }
 
 async function add(
-  { client, options, show }: Context<Settings & { agent: string }>,
+  { client, options, show }: Context<ChannelOptions & { agent: string }>,
   kind: ChannelKind,
   name: string,
 ): Promise<void> {
@@ -93,7 +89,7 @@ async function edit({ client, options, show }: Context<EditOptions>, id: string)
 /** They are never taken from the command line. The JSON parser's message is dropped, as it quotes them. */
 async function readCredentials(
   kind: ChannelKind,
-  { credentialsStdin }: Settings,
+  { credentialsStdin }: ChannelOptions,
 ): Promise<ChannelChange['credentials']> {
   if (kind === 'widget') return undefined;
   if (hasTerminal()) {

@@ -12,17 +12,17 @@ import { columns, shellWord } from '../output.ts';
 const OTHER_USERS = 0o077;
 
 /** Says what it found, or throws what is wrong. */
-type Check = () => string | Promise<string>;
+type Diagnosis = () => string | Promise<string>;
 
 /** @param findChromium Looks for Chromium on this machine, for when no gateway is there to try it. */
-export function addDoctorCommand(program: Command, findChromium: Check): void {
+export function addDoctorCommand(program: Command, findChromium: Diagnosis): void {
   program
     .command('doctor')
     .description('check this installation, and say how to fix what is wrong')
     .action(action((context) => doctor(context, findChromium)));
 }
 
-async function doctor(context: Context, findChromium: Check): Promise<void> {
+async function doctor(context: Context, findChromium: Diagnosis): Promise<void> {
   const isLocal = context.options.gateway === undefined;
   const findings = [await examine('node', () => checkNode(process.versions.node))];
   if (isLocal) findings.push(await examine('home', () => checkHome(keyporterHome(process.env))));
@@ -34,7 +34,7 @@ async function doctor(context: Context, findChromium: Check): Promise<void> {
   if (!findings.every(({ ok }) => ok)) process.exitCode = 1;
 }
 
-async function examine(name: string, check: Check): Promise<Finding> {
+async function examine(name: string, check: Diagnosis): Promise<Finding> {
   try {
     return { name, ok: true, detail: await check() };
   } catch (error) {

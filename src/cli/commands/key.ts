@@ -2,16 +2,14 @@ import { type Command, Option } from 'commander';
 import type { KeyStatus, Rotation, RotationInput } from '../../contract/api/operations.ts';
 import { action, type Context } from '../action.ts';
 import { table } from '../output.ts';
-import { confirm } from '../prompts.ts';
+import { confirm, withConfirm } from '../prompts.ts';
 
 export function addKeyCommands(program: Command): void {
   const key = program.command('key').description("the keys that seal stored secrets (for the installation's owner)");
   key.command('show').description('show which keys are in use, by fingerprint').action(action(showKeys));
-  key
-    .command('rotate')
+  withConfirm(key.command('rotate'))
     .description('replace the master key and the data keys, while the gateway runs')
     .addOption(new Option('--only <keys>', 'only these').choices(['master', 'data']))
-    .option('-y, --yes', 'do not ask first')
     .action(action(rotate));
 }
 

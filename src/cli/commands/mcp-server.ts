@@ -4,7 +4,7 @@ import type { McpServer } from '../../contract/api/definitions.ts';
 import { action, type Context } from '../action.ts';
 import { readInput } from '../files.ts';
 import { shellWord, table } from '../output.ts';
-import { askSecret, confirm, hasTerminal } from '../prompts.ts';
+import { askSecret, confirm, hasTerminal, withConfirm } from '../prompts.ts';
 
 export function addMcpServerCommands(program: Command): void {
   const server = program.command('mcp-server').description('connect remote MCP servers for built-in agents');
@@ -15,11 +15,7 @@ export function addMcpServerCommands(program: Command): void {
     .action(action(add));
   server.command('ls').description('list remote MCP servers').action(action(listServers));
   server.command('check <name>').description('list its tools').action(action(check));
-  server
-    .command('rm <name>')
-    .description('delete a server')
-    .option('-y, --yes', 'do not ask first')
-    .action(action(remove));
+  withConfirm(server.command('rm <name>')).description('delete a server').action(action(remove));
 }
 
 async function add(

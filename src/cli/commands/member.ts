@@ -3,7 +3,7 @@ import type { Role } from '../../contract/api/account.ts';
 import type { IssuedLink } from '../../contract/api/members.ts';
 import { action, type Context } from '../action.ts';
 import { table } from '../output.ts';
-import { confirm } from '../prompts.ts';
+import { confirm, withConfirm } from '../prompts.ts';
 import { addApiKeyCommands } from './api-key.ts';
 import { addWorkspaceCommands } from './workspace.ts';
 
@@ -18,10 +18,8 @@ export function addMemberCommands(program: Command): void {
     .description('make a link that lets one person join')
     .addOption(new Option('--role <role>', 'what they will be').choices(ROLES).default('member'))
     .action(action(invite));
-  member
-    .command('rm <member>')
+  withConfirm(member.command('rm <member>'))
     .description('remove a member with their tokens and private sites, or withdraw an invitation by its id')
-    .option('-y, --yes', 'do not ask first')
     .action(action(remove));
   member
     .command('role <member>')

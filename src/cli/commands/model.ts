@@ -4,7 +4,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { action, type Context } from '../action.ts';
 import { readInput } from '../files.ts';
 import { shellWord, table } from '../output.ts';
-import { askSecret, confirm, hasTerminal } from '../prompts.ts';
+import { askSecret, confirm, hasTerminal, withConfirm } from '../prompts.ts';
 
 type AddOptions = Pick<ProviderInput, 'url' | 'model'> &
   Partial<Pick<ProviderInput, 'kind'>> & { keyStdin?: boolean; key: boolean };
@@ -27,11 +27,7 @@ export function addModelCommands(program: Command): void {
     .action(action(add));
   model.command('ls').description('list model providers').action(action(listProviders));
   model.command('check <name>').description('ask the model for one short reply').action(action(check));
-  model
-    .command('rm <name>')
-    .description('delete a model provider')
-    .option('-y, --yes', 'do not ask first')
-    .action(action(remove));
+  withConfirm(model.command('rm <name>')).description('delete a model provider').action(action(remove));
 }
 
 async function add({ client, options, show }: Context<AddOptions>, name: string): Promise<void> {

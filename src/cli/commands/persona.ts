@@ -2,10 +2,10 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { Persona, PersonaChange } from '../../contract/api/personas.ts';
 import { action, type Context } from '../action.ts';
 import { columns, shellWord, table } from '../output.ts';
-import { confirm } from '../prompts.ts';
+import { confirm, withConfirm } from '../prompts.ts';
 
-type Details = Record<string, string>;
-type FieldOptions = Omit<PersonaChange, 'details'> & { detail?: Details };
+type DetailOptions = Record<string, string>;
+type FieldOptions = Omit<PersonaChange, 'details'> & { detail?: DetailOptions };
 
 const GOAL_SHOWN = 60;
 
@@ -21,15 +21,11 @@ export function addPersonaCommands(program: Command): void {
     .action(action(edit));
   persona.command('ls').description('list personas').action(action(listPersonas));
   persona.command('show <persona>').description('show a persona').action(action(showPersona));
-  persona
-    .command('reset <persona>')
+  withConfirm(persona.command('reset <persona>'))
     .description("drop a persistent persona's passwords, address and sessions")
-    .option('-y, --yes', 'do not ask first')
     .action(action(reset));
-  persona
-    .command('rm <persona>')
+  withConfirm(persona.command('rm <persona>'))
     .description('delete a persona with all that it keeps')
-    .option('-y, --yes', 'do not ask first')
     .action(action(remove));
 }
 
@@ -44,7 +40,7 @@ function withFields(command: Command): Command {
     .option('--persistent', 'keep its account, address and session between runs');
 }
 
-function detail(text: string, earlier: Details | undefined): Details {
+function detail(text: string, earlier: DetailOptions | undefined): DetailOptions {
   const equals = text.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('Write it as name=value, such as city=Exampleville.');
   return { ...earlier, [text.slice(0, equals)]: text.slice(equals + 1) };

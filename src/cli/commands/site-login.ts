@@ -1,8 +1,18 @@
 import { type Command, Option } from 'commander';
+import type { LoginInput } from '../../contract/api/sites.ts';
+import { KeyporterError } from '../../contract/errors.ts';
 import { action, type Context } from '../action.ts';
-import { type LoginOptions, readLogin } from '../login-input.ts';
+import { readInput } from '../files.ts';
 import { shellWord } from '../output.ts';
-import { confirm } from '../prompts.ts';
+import { askSecret, askText, confirm, hasTerminal, withConfirm } from '../prompts.ts';
+
+interface LoginOptions extends Pick<LoginInput, 'username' | 'provider'> {
+  passwordStdin?: boolean;
+  totp?: boolean;
+  totpStdin?: boolean;
+}
+
+type Secrets = Pick<LoginInput, 'password' | 'totpSecret'>;
 
 export function addLoginCommands(site: Command): void {
   const provider = new Option('--provider <provider>', "the password is this provider's, for its sign-in pages only");
@@ -21,10 +31,8 @@ export function addLoginCommands(site: Command): void {
     .option('--confirm-password', 'try a rejected password once more')
     .action(action(check));
   site.command('reset <site>').description('drop the session, so the next use signs in anew').action(action(reset));
-  site
-    .command('revoke <site>')
+  withConfirm(site.command('revoke <site>'))
     .description('delete the login and the session, and refuse every agent')
-    .option('-y, --yes', 'do not ask first')
     .action(action(revoke));
 }
 
@@ -33,6 +41,41 @@ async function setLogin({ client, options, show }: Context<LoginOptions>, nameOr
   const { id } = await client.call('GET /api/v1/sites/{id}', { id: nameOrId });
   const site = await client.call('PUT /api/v1/sites/{id}/login', { id, body: await readLogin(options) });
   show(site, `Stored the login for ${site.name}. Try it with \`keyporter site check ${shellWord(site.name)}\`.`);
+}
+
+/** A login from hidden prompts or from standard input. It is never taken from the command line. */
+async function readLogin(options: LoginOptions): Promise<LoginInput> {
+  const { username, provider, passwordStdin, totpStdin } = options;
+  const withTotp = Boolean(options.totp || totpStdin);
+  if (hasTerminal()) {
+    return {
+      provider,
+      username: username ?? ((await askText('Username (none if the site asks only for a password)')) || undefined),
+      password: await askSecret('Password'),
+      totpSecret: withTotp ? await askSecret('TOTP seed or otpauth:// URI') : undefined,
+    };
+  }
+  if (!passwordStdin && !totpStdin) {
+    throw new KeyporterError(
+      'invalid_request',
+      'There is no terminal to ask in. Pipe the password to --password-stdin.',
+    );
+  }
+  return { username, provider, ...splitSecrets((await readInput('-')).toString(), withTotp) };
+}
+
+/** Spaces may be part of a password, so only the line end that `echo` or an editor adds is dropped. */
+export function splitSecrets(piped: string, withTotp: boolean): Secrets {
+  const text = piped.replace(/\r?\n$/, '');
+  const [password, ...rest] = withTotp ? text.split(/\r?\n/) : [text];
+  if (!password) throw new KeyporterError('invalid_request', 'Standard input held no password. Pipe one in.');
+  if (!withTotp) return { password };
+  const totpSecret = rest.join('\n').trim();
+  if (totpSecret) return { password, totpSecret };
+  throw new KeyporterError(
+    'invalid_request',
+    'Standard input held no TOTP seed. Put it on the line after the password.',
+  );
 }
 
 async function check({ client, options, show }: Context<{ confirmPassword?: boolean }>, id: string): Promise<void> {

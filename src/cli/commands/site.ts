@@ -3,7 +3,7 @@ import type { Site } from '../../contract/api/sites.ts';
 import { action, type Context } from '../action.ts';
 import { saveFile } from '../files.ts';
 import { columns, note, shellWord, table, withWarnings } from '../output.ts';
-import { confirm } from '../prompts.ts';
+import { confirm, withConfirm } from '../prompts.ts';
 import { list } from '../values.ts';
 import { addCaptureCommand, type OpenWindow } from './site-capture.ts';
 import { addImportCommands } from './site-import.ts';
@@ -28,10 +28,8 @@ export function addSiteCommands(program: Command, openWindow: OpenWindow): void 
     .option('--no-strict', "let its pages' assets and API calls reach public hosts")
     .option('--url <url>', "the site's address")
     .action(action(edit));
-  site
-    .command('rm <site>')
+  withConfirm(site.command('rm <site>'))
     .description('delete a site with its login, session and grants')
-    .option('-y, --yes', 'do not ask first')
     .action(action(remove));
   site.command('ls').description('list sites').action(action(listSites));
   site

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Workspace } from '../../contract/api/members.ts';
 import { action, type Context } from '../action.ts';
 import { table } from '../output.ts';
-import { confirm } from '../prompts.ts';
+import { confirm, withConfirm } from '../prompts.ts';
 import { addSwitchCommand } from './website-access.ts';
 
 export function addWorkspaceCommands(program: Command): void {
@@ -10,10 +10,8 @@ export function addWorkspaceCommands(program: Command): void {
   workspace.command('add <name>').description('make a workspace, with you as its admin').action(action(add));
   workspace.command('ls').description('list workspaces').action(action(listWorkspaces));
   workspace.command('rename <workspace> <name>').description('rename a workspace').action(action(rename));
-  workspace
-    .command('rm <workspace>')
+  withConfirm(workspace.command('rm <workspace>'))
     .description('delete a workspace with all its sites, secrets and records')
-    .option('-y, --yes', 'do not ask first')
     .action(action(remove));
   addSwitchCommand(workspace);
 }

@@ -1,16 +1,17 @@
 import type { RawReply } from '../../client/client.ts';
+import { linesOf } from '../../client/events.ts';
 import { KeyporterError, type Problem } from '../../contract/errors.ts';
 import type { Connection } from '../connection.ts';
 import { explain, replyCutOff } from '../failure.ts';
 import { httpTransport } from '../http-transport.ts';
-import { jsonTextsOf, linesOf } from './lines.ts';
 import {
   errorReply,
-  type Message,
+  jsonTextsOf,
   parseErrorReply,
   parseMessages,
   protocolHeaders,
   type RequestId,
+  type RpcMessage,
   rpcError,
 } from './messages.ts';
 
@@ -22,8 +23,8 @@ export interface Upstream {
 }
 
 /** One POST to the gateway. */
-interface Exchange {
-  messages: Message[];
+interface Post {
+  messages: RpcMessage[];
   unanswered: Set<RequestId>;
   abort: AbortController;
 }
@@ -35,7 +36,7 @@ interface Exchange {
 export class Bridge {
   readonly #upstream: Upstream;
   readonly #write: (line: string) => void;
-  readonly #exchanges = new Map<Exchange, Promise<void>>();
+  readonly #posts = new Map<Post, Promise<void>>();
   #agreedVersion: string | undefined;
 
   constructor(upstream: Upstream, write: (line: string) => void) {
@@ -49,7 +50,7 @@ export class Bridge {
       if (line.trim()) this.#accept(line);
     }
     this.#abortWhere(({ messages }) => messages[0]?.method === 'subscriptions/listen');
-    await Promise.all(this.#exchanges.values());
+    await Promise.all(this.#posts.values());
   }
 
   #accept(line: string): void {
@@ -61,29 +62,29 @@ export class Bridge {
     else this.#abortWhere(({ unanswered }) => unanswered.has(first.params?.requestId ?? Number.NaN));
   }
 
-  #abortWhere(test: (exchange: Exchange) => boolean): void {
-    for (const exchange of this.#exchanges.keys()) {
-      if (test(exchange)) exchange.abort.abort();
+  #abortWhere(test: (post: Post) => boolean): void {
+    for (const post of this.#posts.keys()) {
+      if (test(post)) post.abort.abort();
     }
   }
 
-  #start(line: string, messages: Message[]): void {
+  #start(line: string, messages: RpcMessage[]): void {
     const ids = messages.flatMap(({ id, method }) => (method === undefined ? [] : (id ?? [])));
-    const exchange = { messages, unanswered: new Set(ids), abort: new AbortController() };
-    const done = this.#send(line, exchange)
-      .catch((error: unknown) => this.#fail(exchange, rpcError(explain(error))))
-      .finally(() => this.#exchanges.delete(exchange));
-    this.#exchanges.set(exchange, done);
+    const post = { messages, unanswered: new Set(ids), abort: new AbortController() };
+    const done = this.#send(line, post)
+      .catch((error: unknown) => this.#fail(post, rpcError(explain(error))))
+      .finally(() => this.#posts.delete(post));
+    this.#posts.set(post, done);
   }
 
-  async #send(line: string, exchange: Exchange): Promise<void> {
-    const reply = await this.#post(line, exchange);
-    if (reply.status >= 300) return this.#fail(exchange, await refusalIn(reply));
-    for await (const text of jsonTextsOf(reply.contentType, reply.body)) this.#deliver(text, exchange);
-    if (exchange.unanswered.size > 0) throw replyCutOff();
+  async #send(line: string, post: Post): Promise<void> {
+    const reply = await this.#post(line, post);
+    if (reply.status >= 300) return this.#fail(post, await refusalIn(reply));
+    for await (const text of jsonTextsOf(reply.contentType, reply.body)) this.#deliver(text, post);
+    if (post.unanswered.size > 0) throw replyCutOff();
   }
 
-  async #post(body: string, { messages, abort }: Exchange): ReturnType<typeof httpTransport> {
+  async #post(body: string, { messages, abort }: Post): ReturnType<typeof httpTransport> {
     const { url, token } = await this.#upstream.connection();
     const headers = {
       authorization: `Bearer ${token}`,
@@ -100,7 +101,7 @@ export class Bridge {
     });
   }
 
-  #deliver(text: string, { messages: [request], unanswered }: Exchange): void {
+  #deliver(text: string, { messages: [request], unanswered }: Post): void {
     const replies = parseMessages(text);
     for (const { id, method, result } of replies) {
       if (method !== undefined || !unanswered.delete(id ?? Number.NaN)) continue;
@@ -109,7 +110,7 @@ export class Bridge {
     if (replies.length > 0) this.#write(text);
   }
 
-  #fail({ unanswered, abort }: Exchange, error: unknown): void {
+  #fail({ unanswered, abort }: Post, error: unknown): void {
     if (abort.signal.aborted) return;
     for (const id of unanswered) this.#write(errorReply(id, error));
   }
@@ -117,7 +118,7 @@ export class Bridge {
 
 /** The JSON-RPC error for an HTTP refusal, whether MCP, the gateway or a proxy in front of it made it. */
 async function refusalIn({ status, contentType, body }: RawReply & { status: number }): Promise<unknown> {
-  let refusal: (Message & Partial<Problem>) | undefined;
+  let refusal: (RpcMessage & Partial<Problem>) | undefined;
   for await (const text of jsonTextsOf(contentType, body)) [refusal] = parseMessages(text);
   if (typeof refusal?.error === 'object') return refusal.error;
   const { code = 'gateway_unreachable', detail = `The Keyporter gateway answered ${status}. Check its address.` } =

@@ -1,3 +1,4 @@
+import { linesOf, readEvents } from '../../client/events.ts';
 import type { KeyporterError } from '../../contract/errors.ts';
 
 const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
@@ -7,7 +8,7 @@ const SERVER_ERROR = -32_000;
 export type RequestId = string | number;
 
 /** What the bridge looks at in a JSON-RPC message. The gateway checks the rest. */
-export interface Message {
+export interface RpcMessage {
   id?: RequestId | null;
   method?: string;
   params?: { name?: unknown; uri?: unknown; requestId?: RequestId; _meta?: Record<string, unknown> };
@@ -15,8 +16,19 @@ export interface Message {
   error?: unknown;
 }
 
+/** The JSON texts of a reply, each on one line: the data of each server-sent event, or else the whole body. */
+export async function* jsonTextsOf(contentType: string, body: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  if (contentType.startsWith('text/event-stream')) {
+    for await (const { data } of readEvents({ contentType, body })) if (data) yield data.replaceAll('\n', '');
+    return;
+  }
+  let text = '';
+  for await (const line of linesOf(body)) text += line;
+  if (text) yield text;
+}
+
 /** The message in a JSON text, or those of a batch. Empty if it holds none. */
-export function parseMessages(text: string): Message[] {
+export function parseMessages(text: string): RpcMessage[] {
   try {
     return [JSON.parse(text)].flat().filter((value) => typeof value === 'object' && value !== null);
   } catch {
@@ -29,7 +41,7 @@ export function parseMessages(text: string): Message[] {
  * version, and the headers repeat the body; before it, `initialize` agrees on a version for all that follows.
  */
 export function protocolHeaders(
-  { method, params }: Message,
+  { method, params }: RpcMessage,
   agreedVersion: string | undefined,
 ): Record<string, string> {
   const version = params?._meta?.[VERSION_KEY];

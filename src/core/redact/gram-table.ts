@@ -22,7 +22,7 @@ function hashAt(text: string, at: number): number {
   return Math.imul(gram, 0x9e3779b1) >>> 2;
 }
 
-function slotOf(hash: number): number {
+function bucketOf(hash: number): number {
   return hash >>> (30 - FILTER_BITS);
 }
 
@@ -49,7 +49,7 @@ export class GramTable {
     for (let offset = first; offset < first + this.#stride; offset++) {
       const hash = hashAt(needle.text, offset);
       this.#anchors.set(hash, { needle, offset, next: this.#anchors.get(hash) });
-      this.#load[slotOf(hash)] = this.#loadAt(needle.text, offset) + 1;
+      this.#load[bucketOf(hash)] = this.#loadAt(needle.text, offset) + 1;
     }
   }
 
@@ -60,7 +60,7 @@ export class GramTable {
     const load = this.#load;
     for (let at = stride - 1, last = text.length - GRAM; at <= last; at += stride) {
       const hash = hashAt(text, at);
-      if (load[slotOf(hash)] === 0) continue;
+      if (load[bucketOf(hash)] === 0) continue;
       for (let anchor = this.#anchors.get(hash); anchor; anchor = anchor.next) {
         const span = matchAt(text, at - anchor.offset, anchor.needle);
         if (span) spans.push(span);
@@ -69,7 +69,7 @@ export class GramTable {
   }
 
   #loadAt(text: string, offset: number): number {
-    return this.#load[slotOf(hashAt(text, offset))] as number;
+    return this.#load[bucketOf(hashAt(text, offset))] as number;
   }
 
   /** Tokens of one site share long parts. Filing them all under such a part would make the scan quadratic. */

@@ -1,13 +1,13 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from './cdp.ts';
-import { PATIENCE_MS, Patience } from './patience.ts';
+import { RequestWaits, WAIT_LIMIT_MS } from './wait-limits.ts';
 
 /** What a page has said that it will do, before the thing has an id of its own. */
 export type Announcement = 'popup' | 'download' | `navigation ${string}`;
 
 interface Work {
   since: number;
-  patienceMs: number;
+  limitMs: number;
   /** How long instead, if the page shows itself to be loading. */
   slowMs?: number;
   /** The frame whose next document makes this work pointless. */
@@ -23,10 +23,10 @@ interface Work {
 export class Activity {
   /** Counts the work ever begun, so that a caller can tell whether any came and went. */
   begun = 0;
-  readonly patience = new Patience();
+  readonly requestWaits = new RequestWaits();
   readonly #mainFrameId: string;
   readonly #work = new Map<string, Work>();
-  readonly #sleepers = new Set<() => void>();
+  readonly #waiters = new Set<() => void>();
 
   constructor(mainFrameId: string) {
     this.#mainFrameId = mainFrameId;
@@ -41,14 +41,14 @@ export class Activity {
     this.#watchNavigations(session);
     this.#watchSockets(session);
     session.on('Network.requestWillBeSent', (event) => {
-      const { ms, ...details } = this.patience.of(event) ?? {};
+      const { ms, ...details } = this.requestWaits.of(event) ?? {};
       if (ms !== undefined)
         this.begin(event.requestId, ms, { frameId: event.frameId ?? this.#mainFrameId, ...details });
     });
     session.on('Network.responseReceived', ({ requestId, type, frameId, response }) => {
       if (response.mimeType === 'text/event-stream') this.#expectMessage(requestId);
       // Until its document commits, a response may yet turn out to be a download.
-      if (type === 'Document' && response.status === 200) this.begin('download', PATIENCE_MS.frame, { frameId });
+      if (type === 'Document' && response.status === 200) this.begin('download', WAIT_LIMIT_MS.frame, { frameId });
     });
     session.on('Network.loadingFinished', ({ requestId }) => this.end(requestId));
     session.on('Network.loadingFailed', ({ requestId, canceled }) => {
@@ -57,23 +57,23 @@ export class Activity {
     });
   }
 
-  expect(announcement: Announcement, patienceMs: number = PATIENCE_MS.announced): void {
-    this.begin(announcement, patienceMs);
+  expect(announcement: Announcement, limitMs: number = WAIT_LIMIT_MS.announced): void {
+    this.begin(announcement, limitMs);
   }
 
   expectNavigation(frameId: string, delayMs = 0): void {
-    this.begin(`navigation ${frameId}`, delayMs + PATIENCE_MS.announced, { frameId });
+    this.begin(`navigation ${frameId}`, delayMs + WAIT_LIMIT_MS.announced, { frameId });
   }
 
-  begin(id: string, patienceMs: number, details?: Partial<Work>): void {
-    if (patienceMs > 0) this.begun++;
-    this.#work.set(id, { since: performance.now(), patienceMs, ...details });
+  begin(id: string, limitMs: number, details?: Partial<Work>): void {
+    if (limitMs > 0) this.begun++;
+    this.#work.set(id, { since: performance.now(), limitMs, ...details });
   }
 
   end(id: string): void {
     const work = this.#work.get(id);
     if (!work) return;
-    if (work.shape) this.patience.noteEnd(work.shape, this.remainingMs(id) === 0);
+    if (work.shape) this.requestWaits.noteEnd(work.shape, this.remainingMs(id) === 0);
     this.#work.delete(id);
     this.#wake();
   }
@@ -86,7 +86,7 @@ export class Activity {
   /** How much longer one piece of work, or all of it, is worth waiting for. */
   remainingMs(id?: string): number {
     const some = id === undefined ? this.#work.values() : [this.#work.get(id) ?? []].flat();
-    return timeLeft(some, (work) => work.patienceMs);
+    return timeLeft(some, (work) => work.limitMs);
   }
 
   /** How much longer the reads that are overdue would be worth waiting for, if the page showed that it is loading. */
@@ -99,11 +99,11 @@ export class Activity {
     return new Promise((resolve) => {
       const wake = (): void => {
         clearTimeout(timer);
-        this.#sleepers.delete(wake);
+        this.#waiters.delete(wake);
         resolve();
       };
       const timer = setTimeout(wake, withinMs);
-      this.#sleepers.add(wake);
+      this.#waiters.add(wake);
     });
   }
 
@@ -139,12 +139,12 @@ export class Activity {
 
   /** A socket or an event stream stays open for good, so only a page that says it is loading waits on one. */
   #expectMessage(requestId: string): void {
-    this.begin(requestId, 0, { frameId: this.#mainFrameId, slowMs: PATIENCE_MS.message });
+    this.begin(requestId, 0, { frameId: this.#mainFrameId, slowMs: WAIT_LIMIT_MS.message });
     this.#wake();
   }
 
   #navigating(frameId: string, details: Partial<Work>): void {
-    this.begin(frameId, frameId === this.#mainFrameId ? PATIENCE_MS.page : PATIENCE_MS.frame, details);
+    this.begin(frameId, frameId === this.#mainFrameId ? WAIT_LIMIT_MS.page : WAIT_LIMIT_MS.frame, details);
     this.end(`navigation ${frameId}`);
   }
 
@@ -154,8 +154,8 @@ export class Activity {
     // A document can commit while the one that will replace it is already on its way.
     if (awaited?.requested && awaited.loaderId !== loaderId) return;
     this.#dropFrame(id);
-    if (isMain) this.patience.forget();
-    this.begin(id, isMain ? PATIENCE_MS.code : PATIENCE_MS.frame, { loaderId });
+    if (isMain) this.requestWaits.forget();
+    this.begin(id, isMain ? WAIT_LIMIT_MS.code : WAIT_LIMIT_MS.frame, { loaderId });
   }
 
   #dropFrame(frameId: string): void {
@@ -168,12 +168,12 @@ export class Activity {
   }
 
   #wake(): void {
-    for (const wake of this.#sleepers) wake();
+    for (const wake of this.#waiters) wake();
   }
 }
 
-function timeLeft(some: Iterable<Work>, patienceOf: (work: Work) => number): number {
+function timeLeft(some: Iterable<Work>, limitOf: (work: Work) => number): number {
   let until = 0;
-  for (const work of some) until = Math.max(until, work.since + patienceOf(work));
+  for (const work of some) until = Math.max(until, work.since + limitOf(work));
   return Math.max(0, until - performance.now());
 }

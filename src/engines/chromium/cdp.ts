@@ -17,7 +17,7 @@ export class ProtocolError extends Error {
   override readonly name = 'ProtocolError';
 }
 
-interface Message {
+interface CdpMessage {
   id?: number;
   sessionId?: string;
   method?: string;
@@ -35,7 +35,7 @@ export class CdpSession {
   readonly #connection: CdpConnection;
   readonly #id: string | undefined;
   readonly #events = new EventEmitter().setMaxListeners(0);
-  readonly #waiting = new Map<number, (reply: Message | Error) => void>();
+  readonly #waiting = new Map<number, (reply: CdpMessage | Error) => void>();
   readonly #children = new Set<CdpSession>();
   #ended: Error | undefined;
 
@@ -95,7 +95,7 @@ export class CdpSession {
     return child;
   }
 
-  receive(message: Message): void {
+  receive(message: CdpMessage): void {
     if (message.method) this.#events.emit(message.method, message.params);
     else if (message.id) this.#waiting.get(message.id)?.(message);
   }
@@ -151,7 +151,7 @@ export class CdpConnection {
     for (const part of parts) this.#route(JSON.parse(part));
   }
 
-  #route(message: Message): void {
+  #route(message: CdpMessage): void {
     if (message.method === 'Target.detachedFromTarget') {
       this.#sessions.get(message.params?.sessionId ?? '')?.end(pageGone());
     }

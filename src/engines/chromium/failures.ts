@@ -1,6 +1,6 @@
 import { KeyporterError } from '../../contract/errors.ts';
 
-/** The document that a call was meant for has been replaced or closed. A fresh look at the tab may succeed. */
+/** The document that a call was meant for has been replaced or closed. Reading the tab again may succeed. */
 export class PageGoneError extends KeyporterError {}
 
 export function pageGone(): PageGoneError {
@@ -13,6 +13,11 @@ export function browserCrashed(): KeyporterError {
 
 export function browserClosed(): KeyporterError {
   return new KeyporterError('browser_not_open', 'The browser has been closed. Open the page again.');
+}
+
+export function browserBusy(count: number): KeyporterError {
+  const detail = `All ${count} browsers are in use. Close one with browser_close, or try again shortly.`;
+  return new KeyporterError('browser_busy', detail);
 }
 
 export function browserTimeout(timeoutMs: number): KeyporterError {
@@ -43,4 +48,12 @@ export function loadFailed(host: string, netError: string): KeyporterError {
     'site_unreachable',
     `The browser could not load the page from ${host} (${name}). Check that the site is up, then try again.`,
   );
+}
+
+/** Gives nothing if the work fails or takes too long, as it may in an embedded frame that has gone or hangs. */
+export function unlessFails<Value>(work: Promise<Value>, withinMs: number): Promise<Value | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, withinMs, undefined);
+    work.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
+  });
 }

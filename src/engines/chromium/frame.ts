@@ -22,7 +22,7 @@ type Result<Export> = Export extends (...args: never) => infer Value ? Awaited<V
 let scriptCount = 0;
 
 /** What each bundle does on a sample page, so that a spare browser has compiled it before anyone waits for it. */
-export const rehearsals: ((frame: Frame) => Promise<unknown>)[] = [];
+export const warmUps: ((frame: Frame) => Promise<unknown>)[] = [];
 
 /**
  * Declares a bundle for `Frame.call`. Do it once, at the top of a module.
@@ -31,11 +31,11 @@ export const rehearsals: ((frame: Frame) => Promise<unknown>)[] = [];
  */
 export function pageScript<Exports>(
   source: string,
-  rehearse?: (frame: Frame, script: PageScript<Exports>) => Promise<unknown>,
+  warmUp?: (frame: Frame, script: PageScript<Exports>) => Promise<unknown>,
 ): PageScript<Exports> {
   const key = `keyporter${++scriptCount}`;
   const script = { key, source: `void(globalThis.${key}??=${source})` };
-  if (rehearse) rehearsals.push((frame) => rehearse(frame, script));
+  if (warmUp) warmUps.push((frame) => warmUp(frame, script));
   return script;
 }
 

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from './cdp.ts';
 import type { Point } from './frame.ts';
-import { type Key, keyNamed, MODIFIER_BITS, type Modifier, parseChord } from './keys.ts';
+import { type KeyDefinition, keyNamed, MODIFIER_BITS, type Modifier, parseChord } from './keys.ts';
 
 const DRAG_STEPS = 5;
 
@@ -19,7 +19,7 @@ export interface ClickOptions {
 type Deliver = (events: () => Promise<unknown>) => Promise<void>;
 
 /** A tab's mouse and keyboard. Events are trusted ones, and points are in the tab's viewport. */
-export class Input {
+export class TabInput {
   readonly #session: CdpSession;
   readonly #deliver: Deliver;
 
@@ -103,7 +103,7 @@ export class Input {
     return this.#session.send('Input.dispatchMouseEvent', { type, x, y, ...details });
   }
 
-  #key(type: 'keyDown' | 'keyUp', key: Key, held: Modifier[], commands?: string[]): Promise<void> {
+  #key(type: 'keyDown' | 'keyUp', key: KeyDefinition, held: Modifier[], commands?: string[]): Promise<void> {
     return this.#session.send('Input.dispatchKeyEvent', { type, ...key, modifiers: bitsOf(held), commands });
   }
 }

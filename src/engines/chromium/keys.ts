@@ -1,6 +1,6 @@
 import { KeyporterError } from '../../contract/errors.ts';
 
-export interface Key {
+export interface KeyDefinition {
   key: string;
   code: string;
   windowsVirtualKeyCode: number;
@@ -35,7 +35,7 @@ const SYMBOL_KEYS: [string, string, number][] = [
 ];
 
 /** Reads `Enter`, `a` or `Control+Shift+K`. Names are taken in any case, and with their usual short forms. */
-export function parseChord(chord: string): { modifiers: Modifier[]; key: Key } {
+export function parseChord(chord: string): { modifiers: Modifier[]; key: KeyDefinition } {
   const names = chord.split(/(?<=[^+])\+(?=.)/s).map((name) => ALIASES.get(name.toLowerCase()) ?? name);
   const last = names.pop() ?? '';
   const modifiers = names.filter((name): name is Modifier => Object.hasOwn(MODIFIER_BITS, name));
@@ -44,7 +44,7 @@ export function parseChord(chord: string): { modifiers: Modifier[]; key: Key } {
   return { modifiers, key: keyNamed(modifiers.includes('Shift') ? last.toUpperCase() : last.toLowerCase()) };
 }
 
-export function keyNamed(key: string): Key {
+export function keyNamed(key: string): KeyDefinition {
   if (Object.hasOwn(NAMED_KEYS, key)) {
     const code = key in MODIFIER_BITS ? `${key}Left` : key;
     return { key, code, windowsVirtualKeyCode: NAMED_KEYS[key] ?? 0, text: key === 'Enter' ? '\r' : undefined };

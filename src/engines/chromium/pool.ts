@@ -1,15 +1,15 @@
 import { LIMITS } from '../../contract/limits.ts';
+import { Semaphore } from '../semaphore.ts';
 import { Chromium } from './chromium.ts';
-import { browserClosed } from './failures.ts';
+import { browserBusy, browserClosed } from './failures.ts';
 import { findChromium } from './find-chromium.ts';
 import { SiteBrowser, type SiteRules } from './site-browser.ts';
-import { Slots } from './slots.ts';
 
 export interface PoolOptions {
   /** Found by `findChromium` at the first launch when left out. */
   executablePath?: string;
   maxBrowsers?: number;
-  /** How long `open` waits for a place before it throws `browser_busy`. */
+  /** How long `open` waits for its turn before it throws `browser_busy`. */
   queueMs?: number;
   /** The deadline of each call to a page. */
   timeoutMs?: number;
@@ -22,12 +22,12 @@ export interface PoolOptions {
 const DEFAULTS = { maxBrowsers: 32, queueMs: 30_000, timeoutMs: LIMITS.responseMs, idleMs: 15 * 60_000 };
 
 /** The next spare is made once Chromium has had no command for this long, so that it slows no call down. */
-const LULL_MS = 150;
+const QUIET_MS = 150;
 
 /** Hands out isolated browsers from one Chromium, which it launches when needed and again after a crash. */
 export class BrowserPool {
   readonly #options: PoolOptions;
-  readonly #slots: Slots;
+  readonly #browsers: Semaphore;
   readonly #closing = new AbortController();
   #launching: Promise<Chromium> | undefined;
   #running: Chromium | undefined;
@@ -38,18 +38,20 @@ export class BrowserPool {
 
   constructor(options: PoolOptions = {}) {
     this.#options = options;
-    this.#slots = new Slots(options.maxBrowsers ?? DEFAULTS.maxBrowsers, options.queueMs ?? DEFAULTS.queueMs);
+    this.#browsers = new Semaphore(options.maxBrowsers ?? DEFAULTS.maxBrowsers);
   }
 
   /** For metrics. `pid` is the process group of the running Chromium. */
   get counts(): { open: number; waiting: number; launches: number; pid: number | undefined } {
-    return { open: this.#slots.taken, waiting: this.#slots.waiting, launches: this.#launches, pid: this.#running?.pid };
+    const { held, waiting } = this.#browsers;
+    return { open: held, waiting, launches: this.#launches, pid: this.#running?.pid };
   }
 
   /** A browser that holds `state` and shows a blank tab. The caller closes it; `signal` only ends the wait for it. */
   async open({ signal, ...rules }: SiteRules & { signal?: AbortSignal }): Promise<SiteBrowser> {
     const wanted = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
-    await this.#slots.take(wanted);
+    const { queueMs = DEFAULTS.queueMs } = this.#options;
+    await this.#browsers.acquire(wanted, { ms: queueMs, error: () => browserBusy(this.#browsers.size) });
     clearTimeout(this.#idleTimer);
     const browser = await this.#takeSpare().catch((error) => {
       this.#release();
@@ -63,14 +65,14 @@ export class BrowserPool {
       await browser.close();
       throw error;
     }
-    this.#refillInLull();
+    this.#refillWhenQuiet();
     return browser;
   }
 
   /** Launches Chromium and readies a browser, so that the next `open` takes a millisecond or two. */
   async warm(): Promise<void> {
     if (this.#spare) return void (await this.#spare);
-    const creating = this.#create().then((browser) => browser.rehearse().then(() => browser));
+    const creating = this.#create().then((browser) => browser.warmUp().then(() => browser));
     this.#spare = creating.catch(() => undefined);
     await creating;
     this.#closeWhenIdle();
@@ -111,13 +113,13 @@ export class BrowserPool {
     return chromium;
   }
 
-  #refillInLull(): void {
+  #refillWhenQuiet(): void {
     clearTimeout(this.#refillTimer);
     const commands = this.#running?.commandCount;
     this.#refillTimer = setTimeout(() => {
       if (this.#running?.commandCount === commands) this.#refill();
-      else this.#refillInLull();
-    }, LULL_MS).unref();
+      else this.#refillWhenQuiet();
+    }, QUIET_MS).unref();
   }
 
   #refill(): void {
@@ -125,15 +127,15 @@ export class BrowserPool {
   }
 
   #release(): void {
-    this.#slots.release();
-    if (this.#slots.taken === 0) this.#refill();
+    this.#browsers.release();
+    if (this.#browsers.held === 0) this.#refill();
     this.#closeWhenIdle();
   }
 
   #closeWhenIdle(): void {
     clearTimeout(this.#idleTimer);
     const { idleMs = DEFAULTS.idleMs } = this.#options;
-    if (this.#slots.taken === 0) this.#idleTimer = setTimeout(() => void this.#stopChromium(), idleMs).unref();
+    if (this.#browsers.held === 0) this.#idleTimer = setTimeout(() => void this.#stopChromium(), idleMs).unref();
   }
 
   async #stopChromium(): Promise<void> {

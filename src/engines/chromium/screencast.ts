@@ -1,4 +1,3 @@
-import type { LiveFrame } from '../../contract/api/requests.ts';
 import { WORLD_NAME } from './frame.ts';
 import menus from './page/menus.ts?script';
 import type { Tab } from './tab.ts';
@@ -9,11 +8,14 @@ const FRAME_MS = 60;
 const prepared = new WeakSet<Tab>();
 
 /**
- * Sends a picture of the tab whenever it changes, with nothing masked.
+ * Sends a picture of the tab whenever it changes, with nothing masked. It is in base64, and sized in CSS pixels.
  *
  * @returns What stops it.
  */
-export function startScreencast(tab: Tab, onFrame: (frame: LiveFrame) => void): () => void {
+export function startScreencast(
+  tab: Tab,
+  onFrame: (frame: { jpeg: string; width: number; height: number }) => void,
+): () => void {
   const { session } = tab;
   if (!prepared.has(tab)) {
     prepared.add(tab);

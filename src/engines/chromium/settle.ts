@@ -1,9 +1,9 @@
 import type { Activity } from './activity.ts';
 import { ProtocolError } from './cdp.ts';
-import { browserTimeout, PageGoneError } from './failures.ts';
+import { browserTimeout, PageGoneError, unlessFails } from './failures.ts';
 import type { Frame } from './frame.ts';
 import type { Watch } from './page/watch.ts';
-import { PATIENCE_MS } from './patience.ts';
+import { WAIT_LIMIT_MS } from './wait-limits.ts';
 import { WATCH_NAME } from './watch.ts';
 
 /** A page that is still busy this long after its document arrived is returned as it stands. */
@@ -53,15 +53,10 @@ async function checkPage(activity: Activity, frames: Frame[], withinMs: number):
 }
 
 /** An embedded frame that hangs or has crashed in its own process does not hold up the page around it. */
-function askWatch(frame: Frame, question: keyof Watch, withinMs: number = PATIENCE_MS.frame): Promise<unknown> {
+function askWatch(frame: Frame, question: keyof Watch, withinMs: number = WAIT_LIMIT_MS.frame): Promise<unknown> {
   if (!frame.parent) return evaluateWatch(frame, question, withinMs);
-  const limitMs = Math.min(withinMs, PATIENCE_MS.frame);
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, limitMs);
-    evaluateWatch(frame, question, limitMs)
-      .then(resolve, () => resolve(undefined))
-      .finally(() => clearTimeout(timer));
-  });
+  const limitMs = Math.min(withinMs, WAIT_LIMIT_MS.frame);
+  return unlessFails(evaluateWatch(frame, question, limitMs), limitMs);
 }
 
 async function evaluateWatch({ session, worlds }: Frame, question: keyof Watch, withinMs: number): Promise<unknown> {

@@ -8,9 +8,9 @@ import { type DialogHandler, declineDialog } from './dialogs.ts';
 import { type Download, Downloads } from './downloads.ts';
 import type { Exchange } from './exchanges.ts';
 import { browserClosed, browserCrashed } from './failures.ts';
-import { type Frame, pageScript, rehearsals } from './frame.ts';
+import { type Frame, pageScript, warmUps } from './frame.ts';
 import { type ChallengeHandler, Guard, type Hold, type Refusal } from './guard.ts';
-import rehearsalSource from './page/rehearsal.ts?script';
+import samplePagesSource from './page/sample-pages.ts?script';
 import type { SecretGuard } from './secret-guard.ts';
 import { SiteStorage } from './storage.ts';
 import type { Tab } from './tab.ts';
@@ -23,7 +23,7 @@ export interface SiteRules {
   dial: Dial;
 }
 
-const rehearsal = pageScript<typeof import('./page/rehearsal.ts')>(rehearsalSource);
+const samplePages = pageScript<typeof import('./page/sample-pages.ts')>(samplePagesSource);
 
 /** One isolated browser context for one site, with everything that it sends under guard. */
 export class SiteBrowser {
@@ -97,13 +97,13 @@ export class SiteBrowser {
   }
 
   /** Takes the cost of a first page now, while nobody waits. */
-  async rehearse(): Promise<void> {
+  async warmUp(): Promise<void> {
     const { mainFrame } = this.tab;
     for (const sample of ['signIn', 'table'] as const) {
-      await mainFrame.call(rehearsal, 'show', sample);
-      for (const rehearse of rehearsals) await rehearse(mainFrame);
+      await mainFrame.call(samplePages, 'show', sample);
+      for (const warmUp of warmUps) await warmUp(mainFrame);
     }
-    await mainFrame.call(rehearsal, 'show', 'nothing');
+    await mainFrame.call(samplePages, 'show', 'nothing');
   }
 
   /** The pool calls this once, as it hands the browser out. */

@@ -7,8 +7,7 @@ import { browserCrashed, dialogOpen, PageGoneError } from './failures.ts';
 import type { Frame } from './frame.ts';
 import { FrameTree } from './frame-tree.ts';
 import type { Guard } from './guard.ts';
-import { Input } from './input.ts';
-import { RefusedData } from './refused-data.ts';
+import { TabInput } from './input.ts';
 import { settle, untilParsed } from './settle.ts';
 import { TopDocument } from './top-document.ts';
 
@@ -27,11 +26,11 @@ export class Tab {
   /** Sends a raw command to the top document's target. */
   readonly send: Send;
   readonly opener: Tab | undefined;
-  readonly input: Input;
+  readonly input: TabInput;
   readonly dialogs: Dialogs;
   readonly tree: FrameTree;
   readonly activity: Activity;
-  readonly refusedData: RefusedData;
+  readonly refusedData: TopDocument['refusedData'];
   /** While set, documents are empty pages that never reach the network: a way into an origin's storage. */
   offline = false;
   readonly #host: TabHost;
@@ -46,9 +45,9 @@ export class Tab {
     this.dialogs = new Dialogs(session, (dialog) => host.onDialog(dialog));
     this.tree = new FrameTree(id, session, this.dialogs);
     this.activity = new Activity(id);
-    this.refusedData = new RefusedData(id, session);
-    this.input = new Input(session, (events) => this.#deliver(events));
+    this.input = new TabInput(session, (events) => this.#deliver(events));
     this.#document = new TopDocument(id, session, host.guard, this.activity);
+    this.refusedData = this.#document.refusedData;
     session.onTimeout = () => this.#stop();
     session.onEnd(() => this.activity.clear());
     session.on('Inspector.targetCrashed', () => this.activity.clear());
@@ -87,7 +86,7 @@ export class Tab {
   }
 
   /** Whether it was sent somewhere and got no document, as after a refusal or a download. */
-  get stillborn(): boolean {
+  get gotNoDocument(): boolean {
     return this.url === 'about:blank' && this.#document.request !== undefined;
   }
 
@@ -165,7 +164,7 @@ export class Tab {
 
   #beginStep(): void {
     this.#document.beginStep();
-    this.activity.patience.forget();
+    this.activity.requestWaits.forget();
   }
 
   async #deliver(events: () => Promise<unknown>): Promise<void> {

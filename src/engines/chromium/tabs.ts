@@ -55,7 +55,7 @@ export class Tabs {
     opener.activity.end('popup');
     popup.activity.expectNavigation(popup.id);
     await popup.settle().catch(() => undefined);
-    if (popup.stillborn) await popup.close();
+    if (popup.gotNoDocument) await popup.close();
     opener.activity.end(popup.id);
   }
 

@@ -3,11 +3,11 @@ import type { StorageItem } from '../../contract/session.ts';
 import type { CdpSession } from './cdp.ts';
 import { VIEWPORT } from './flags.ts';
 import { type Frame, WORLD_NAME } from './frame.ts';
-import { PATIENCE_MS } from './patience.ts';
 import { Recent } from './recent.ts';
 import { Tab, type TabHost } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 import { presenting } from './user-agent.ts';
+import { WAIT_LIMIT_MS } from './wait-limits.ts';
 import { parseReport, WATCH_NAME, WATCH_SCRIPT } from './watch.ts';
 
 type TargetInfo = Protocol.Target.TargetInfo;
@@ -108,7 +108,7 @@ export class Targets {
   #hear(tab: Tab, { origin }: Frame, payload: string): void {
     const report = parseReport(payload);
     if (report?.type === 'passkey') this.passkeyPrompts.add(origin);
-    if (report?.type === 'download') tab.activity.expect('download', PATIENCE_MS.slow);
+    if (report?.type === 'download') tab.activity.expect('download', WAIT_LIMIT_MS.slow);
     if (report?.type === 'leaving') this.#host.onLeaving(origin, report.sessionStorage);
   }
 

@@ -7,6 +7,7 @@ import type { Guard } from './guard.ts';
 
 /** Chromium's names for a response that came with an error status and no page. */
 const ANSWERED = /ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS/;
+const MOST_REFUSED_KEPT = 100;
 
 /** How the top document of a tab came to be there. It also sees to it that the tab stays at no refused address. */
 export class TopDocument {
@@ -18,6 +19,8 @@ export class TopDocument {
   request: Protocol.Network.Request | undefined;
   /** Why the guard stopped one since the step began. */
   refusal: KeyporterError | undefined;
+  /** The requests for data that it has had answered with 401, and has not repeated with success. */
+  readonly refusedData = { urls: new Set<string>() };
   readonly #frameId: string;
   readonly #session: CdpSession;
   readonly #guard: Guard;
@@ -25,7 +28,7 @@ export class TopDocument {
   #response: Protocol.Network.ResponseReceivedEvent | undefined;
   #netError = '';
   #allowedUrl = 'about:blank';
-  #retreated = false;
+  #sentBack = false;
 
   constructor(frameId: string, session: CdpSession, guard: Guard, activity: Activity) {
     this.#frameId = frameId;
@@ -34,6 +37,7 @@ export class TopDocument {
     this.#activity = activity;
     session.on('Network.responseReceived', (event) => {
       if (event.type === 'Document' && event.frameId === frameId) this.#response = event;
+      if (event.type === 'XHR' || event.type === 'Fetch') this.#dataAnswered(event.response);
     });
     session.on('Network.loadingFailed', ({ type, errorText, canceled }) => {
       if (type === 'Document' && !canceled) this.#netError = errorText;
@@ -44,7 +48,7 @@ export class TopDocument {
 
   beginStep(): void {
     this.refusal = undefined;
-    this.#retreated = false;
+    this.#sentBack = false;
   }
 
   judge(url: URL): KeyporterError | undefined {
@@ -58,7 +62,15 @@ export class TopDocument {
     return this.refusal ?? this.#guard.dialFailure(lastHop) ?? loadFailed(lastHop.host, netError);
   }
 
+  #dataAnswered({ url, status }: Protocol.Network.Response): void {
+    const { urls } = this.refusedData;
+    const [address = url] = url.split('?', 1);
+    if (status < 400) urls.delete(address);
+    else if (status === 401 && urls.size < MOST_REFUSED_KEPT) urls.add(address);
+  }
+
   #committed({ loaderId, url, unreachableUrl }: Protocol.Page.Frame): void {
+    this.refusedData.urls.clear();
     const response = this.#response?.loaderId === loaderId ? this.#response.response : undefined;
     const headers = Object.entries(response?.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
     this.status = response?.status ?? 0;
@@ -78,9 +90,9 @@ export class TopDocument {
       return;
     }
     this.refusal = refusal;
-    // Queued, so that the tab's other listeners have seen this event and do not take it for the retreat.
+    // Queued, so that the tab's other listeners have seen this event and do not take it for the way back.
     queueMicrotask(() => this.#activity.expectNavigation(this.#frameId));
-    this.#session.post('Page.navigate', { url: this.#retreated ? 'about:blank' : this.#allowedUrl });
-    this.#retreated = true;
+    this.#session.post('Page.navigate', { url: this.#sentBack ? 'about:blank' : this.#allowedUrl });
+    this.#sentBack = true;
   }
 }

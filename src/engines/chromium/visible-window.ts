@@ -3,11 +3,11 @@ import { isEmptyStorage } from '../../contract/capture.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { OriginStorage, StoredCookie } from '../../contract/session.ts';
-import type { CdpSession } from './cdp.ts';
+import { type CdpSession, ProtocolError } from './cdp.ts';
 import { ChromiumProcess } from './chromium-process.ts';
 import { CookieStore } from './cookies.ts';
 import { findChromium } from './find-chromium.ts';
-import { EMPTY_PATH, readFrames, readFromEmptyPage } from './visible-storage.ts';
+import source from './page/storage.ts?script';
 
 const FLAGS = [
   '--remote-debugging-pipe',
@@ -32,6 +32,11 @@ const PREFERENCES = {
   autofill: { profile_enabled: false, credit_card_enabled: false },
   profile: { cookie_controls_mode: 0, password_manager_leak_detection: false },
 };
+
+/** Where the empty page seems to be. */
+const EMPTY_PATH = '/keyporter-reads-storage';
+
+const EMPTY_PAGE = { responseCode: 200, responseHeaders: [{ name: 'content-type', value: 'text/html' }], body: '' };
 
 /**
  * A Chrome window for a person to sign in. Nothing is attached to its pages until they are read, and its cookies and
@@ -154,6 +159,40 @@ function ensureDisplay(): void {
   throw new KeyporterError(
     'browser_missing',
     'There is no display to show a window on. Run this command on your own computer with --gateway, or connect the ' +
-      'site in the console, with the extension or the live view.',
+      'site in the console.',
   );
+}
+
+/** The storage of a person's tab and of the same site's frames in it. */
+async function readFrames(tab: CdpSession): Promise<OriginStorage[]> {
+  const { frameTree } = await tab.send('Page.getFrameTree');
+  const frames = await Promise.all(idsIn(frameTree).map((frameId) => readFrame(tab, frameId)));
+  return frames.flatMap((stored) => stored ?? []);
+}
+
+/** Reads an origin's storage in a new tab, without a request to the site. */
+async function readFromEmptyPage(tab: CdpSession, origin: string): Promise<OriginStorage[]> {
+  tab.on('Fetch.requestPaused', ({ requestId }) => tab.post('Fetch.fulfillRequest', { requestId, ...EMPTY_PAGE }));
+  await tab.send('Network.enable');
+  await tab.send('Network.setBypassServiceWorker', { bypass: true });
+  await tab.send('Fetch.enable');
+  await tab.send('Page.navigate', { url: origin + EMPTY_PATH });
+  return readFrames(tab);
+}
+
+function idsIn({ frame, childFrames = [] }: Protocol.Page.FrameTree): string[] {
+  return [frame.id, ...childFrames.flatMap(idsIn)];
+}
+
+/** A frame that has just gone, or may not use storage, gives nothing. */
+async function readFrame(tab: CdpSession, frameId: string): Promise<OriginStorage | undefined> {
+  try {
+    const { executionContextId: contextId } = await tab.send('Page.createIsolatedWorld', { frameId });
+    const call = { expression: `${source}.read()`, contextId, awaitPromise: true, returnByValue: true };
+    const { result, exceptionDetails } = await tab.send('Runtime.evaluate', call);
+    return exceptionDetails ? undefined : result.value;
+  } catch (error) {
+    if (error instanceof ProtocolError) return undefined;
+    throw error;
+  }
 }

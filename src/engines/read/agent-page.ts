@@ -6,7 +6,7 @@ import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { SitePage } from '../session/site-page.ts';
 import { Refs } from '../view/refs.ts';
 import { RunFiles } from '../view/run-files.ts';
-import type { Intent } from '../view/stage.ts';
+import type { Intent } from '../view/step-context.ts';
 import { AgentView } from '../view/view.ts';
 import { personaPassword } from './own-password.ts';
 

@@ -1,6 +1,8 @@
+import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import sniffEncoding from 'html-encoding-sniffer';
 import type { ReadInput, Reading } from './document.ts';
 import { type FileType, fileTypeOf } from './formats/file-type.ts';
-import { decodePage } from './html/decode.ts';
 import { readHtml } from './html/read-html.ts';
 
 const UNDECLARED = /^$|^(?:unknown|application)\/unknown$|^\*\/\*$/;
@@ -15,6 +17,12 @@ export function isHtml({ declared, signed, head }: FileType): boolean {
     declared === 'application/xhtml+xml' ||
     (UNDECLARED.test(declared) && HTML_START.test(head))
   );
+}
+
+/** Decodes a page as a browser does: by its byte order mark, then the header's charset, then its `<meta>`. */
+function decodePage(bytes: Uint8Array, { charset }: FileType): string {
+  const defaultEncoding = isUtf8(bytes) ? 'UTF-8' : 'windows-1252';
+  return legacyHookDecode(bytes, sniffEncoding(bytes, { transportLayerEncodingLabel: charset, defaultEncoding }));
 }
 
 /** Reads a document of any type on the calling thread. */

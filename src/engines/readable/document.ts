@@ -38,6 +38,12 @@ export interface PageSignals {
   textLength: number;
 }
 
+/** What the reader of one format gives. The blocks are masked; `readFormat` masks the title. */
+export interface Content {
+  title?: string;
+  blocks: Block[];
+}
+
 /** A document as an agent gets it. The title and the blocks are already masked. */
 export type Reading =
   | { kind: 'text'; title: string; blocks: Block[]; pruned: boolean; signals: PageSignals }

@@ -18,3 +18,8 @@ export function escapeLineStart(line: string): string {
 export function escapeMarkdown(text: string): string {
   return escapeInline(text).split('\n').map(escapeLineStart).join('\n');
 }
+
+/** Text on one line, with single spaces. */
+export function oneLine(text: string): string {
+  return (/[^\S ]| {2}/.test(text) ? text.replace(/\s+/g, ' ') : text).trim();
+}

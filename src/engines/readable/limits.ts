@@ -1,13 +1,29 @@
 import { KeyporterError } from '../../contract/errors.ts';
 
+export const MB = 2 ** 20;
 /** The largest HTML page that is read. */
-export const MAX_HTML_BYTES = 32 * 2 ** 20;
+export const MAX_HTML_BYTES = 32 * MB;
+export const LONGEST_TITLE = 300;
 /** Up to this size a document takes a few milliseconds, which is less than starting a worker would. */
 export const QUICK_BYTES = { html: 512 * 2 ** 10, other: 64 * 2 ** 10 };
 /** What a page may cost on the calling thread. An element costs 32 and its depth. */
 export const QUICK_WORK = 1_000_000;
 /** How many documents are read and wait at once, and what each may take. */
 export const WORKER_LIMITS = { threads: 4, waiting: 64, deadlineMs: 30_000, memoryMb: 1024 };
+
+/** Limits on files, beyond the size of the response. */
+export const FORMAT_LIMITS = {
+  /** What model APIs accept. */
+  imageBytes: 5 * MB,
+  unpackedBytes: 200 * MB,
+  nesting: 512,
+  /** Rows times columns, in all the tables of a file. */
+  cells: 10_000_000,
+  cellCharacters: 100_000_000,
+  pdfPages: 5000,
+} as const;
+
+export const SAVE_IT = 'A member can save the file with `keyporter read -o FILE`.';
 
 /** Says that a page is too dense or too deep to be read on the calling thread. */
 export class NotQuick extends Error {}
@@ -22,11 +38,21 @@ export class GrowthLimit {
   #left: number;
 
   constructor(sourceLength: number) {
-    this.#left = 2 ** 20 + 4 * sourceLength;
+    this.#left = MB + 4 * sourceLength;
   }
 
   spend(characters: number): void {
     this.#left -= characters;
     if (this.#left < 0) throw tooComplex('The spans or links of this page make it many times larger than its source.');
   }
+}
+
+/** Refuses nesting that no real document has, before it can exhaust the stack. */
+export function checkNesting(depth: number): void {
+  if (depth > FORMAT_LIMITS.nesting) throw tooComplex(`The file has over ${FORMAT_LIMITS.nesting} levels of nesting.`);
+}
+
+/** For a file that is not what it claims to be. The parser's own message could quote it, so it is left out. */
+export function damaged(format: string): KeyporterError {
+  return new KeyporterError('unreadable_content', `The ${format} is damaged or incomplete. Try again. ${SAVE_IT}`);
 }

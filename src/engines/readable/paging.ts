@@ -10,7 +10,7 @@ export interface PageOptions {
   find?: string;
 }
 
-export interface Page {
+export interface ResultPage {
   text: string;
   /** Where the next page starts; absent on the last. */
   next?: number;
@@ -24,19 +24,19 @@ export interface Page {
  *
  * @example const { text, next } = paginate(blocks, { maxTokens: 5000, find: 'overdue' });
  */
-export function paginate(blocks: Block[], { from = 0, maxTokens, find }: PageOptions): Page {
+export function paginate(blocks: Block[], { from = 0, maxTokens, find }: PageOptions): ResultPage {
   if (!find?.trim()) return fill(partsOf(blocks, from), from, maxTokens);
   const { parts, matches } = findParts(blocks, find.trim());
   const rest = parts.filter((part) => part.position + part.text.length >= from);
   return { ...fill(rest, from, maxTokens), matches };
 }
 
-function fill(parts: Iterable<Part>, from: number, maxTokens: number): Page {
+function fill(parts: Iterable<Part>, from: number, maxTokens: number): ResultPage {
   let text = '';
   let left = maxTokens;
   let open: Block | undefined;
   /** The page as it would end here. It is not moved past a heading, which belongs with what follows it. */
-  let page: Page | undefined;
+  let page: ResultPage | undefined;
   for (const part of parts) {
     const { block, position } = part;
     if (open && open.kind !== 'heading') page = { text: text + closing(open), next: position };

@@ -1,7 +1,7 @@
 import { convert, isHtml } from './convert.ts';
 import type { ReadInput, Reading } from './document.ts';
 import { type FileType, fileTypeOf } from './formats/file-type.ts';
-import { MAX_HTML_BYTES, NotQuick, QUICK_BYTES, QUICK_WORK, tooComplex } from './limits.ts';
+import { MAX_HTML_BYTES, MB, NotQuick, QUICK_BYTES, QUICK_WORK, tooComplex } from './limits.ts';
 import { Workers } from './workers.ts';
 
 const workers = new Workers();
@@ -18,8 +18,7 @@ export async function readDocument(input: ReadInput): Promise<Reading> {
   input.signal?.throwIfAborted();
   const type = fileTypeOf(input);
   const size = input.bytes.length;
-  if (isHtml(type) && size > MAX_HTML_BYTES)
-    throw tooComplex(`This page has over ${MAX_HTML_BYTES / 2 ** 20} MB of HTML.`);
+  if (isHtml(type) && size > MAX_HTML_BYTES) throw tooComplex(`This page has over ${MAX_HTML_BYTES / MB} MB of HTML.`);
   if (!isQuick(type, size)) return workers.read(input);
   try {
     return await convert(input, type, QUICK_WORK);

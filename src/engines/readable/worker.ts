@@ -2,9 +2,9 @@ import { parentPort } from 'node:worker_threads';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Redactor } from '../../core/redact/redactor.ts';
 import { convert } from './convert.ts';
-import type { Job, Outcome } from './workers.ts';
+import type { ReadJob, ReadOutcome } from './workers.ts';
 
-async function perform(job: Job): Promise<Outcome> {
+async function perform(job: ReadJob): Promise<ReadOutcome> {
   try {
     return { reading: await convert({ ...job, redactor: Redactor.from(job.redactor) }) };
   } catch (error) {
@@ -16,4 +16,4 @@ async function perform(job: Job): Promise<Outcome> {
 
 // PDF.js looks pages up ahead of time and abandons those that fail, which would end this thread in the middle of a job.
 process.on('unhandledRejection', () => {});
-parentPort?.on('message', async (job: Job) => parentPort?.postMessage(await perform(job)));
+parentPort?.on('message', async (job: ReadJob) => parentPort?.postMessage(await perform(job)));

@@ -3,11 +3,12 @@ import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import type { ExportedRedactor } from '../../core/redact/redactor.ts';
+import { Semaphore } from '../semaphore.ts';
 import type { ReadInput, Reading } from './document.ts';
 import { tooComplex, WORKER_LIMITS } from './limits.ts';
 
-export type Job = Omit<ReadInput, 'redactor' | 'signal'> & { redactor: ExportedRedactor };
-export type Outcome = { reading: Reading } | { code: ErrorCode; detail: string };
+export type ReadJob = Omit<ReadInput, 'redactor' | 'signal'> & { redactor: ExportedRedactor };
+export type ReadOutcome = { reading: Reading } | { code: ErrorCode; detail: string };
 
 /** A worker stays for the next document, but not for so long that an idle gateway pays for its memory. */
 const IDLE_MS = 5000;
@@ -15,54 +16,30 @@ const IDLE_MS = 5000;
 /** Threads that read documents, each one at a time. A thread that is late, too large or not wanted is ended. */
 export class Workers {
   readonly #limits: typeof WORKER_LIMITS;
-  readonly #waiting = new Set<() => void>();
+  readonly #threads: Semaphore;
   #idle: { worker: Worker; timer: NodeJS.Timeout } | undefined;
-  #busy = 0;
 
   constructor(limits = WORKER_LIMITS) {
     this.#limits = limits;
+    this.#threads = new Semaphore(limits.threads);
   }
 
   async read({ signal, redactor, ...input }: ReadInput): Promise<Reading> {
-    await this.#takeTurn(signal);
+    const { held, size, waiting } = this.#threads;
+    if (held === size && waiting >= this.#limits.waiting) {
+      throw new KeyporterError('too_many_requests', 'Too many large documents are being read. Try again in a minute.');
+    }
+    await this.#threads.acquire(signal);
     try {
       const outcome = await this.#run({ ...input, redactor: redactor.export() }, signal);
       if ('reading' in outcome) return outcome.reading;
       throw new KeyporterError(outcome.code, outcome.detail);
     } finally {
-      this.#passTurn();
+      this.#threads.release();
     }
   }
 
-  async #takeTurn(signal: AbortSignal | undefined): Promise<void> {
-    if (this.#busy < this.#limits.threads) {
-      this.#busy++;
-      return;
-    }
-    if (this.#waiting.size >= this.#limits.waiting) {
-      throw new KeyporterError('too_many_requests', 'Too many large documents are being read. Try again in a minute.');
-    }
-    await new Promise<void>((resolve, reject) => {
-      const leave = (): void => {
-        this.#waiting.delete(start);
-        reject(signal?.reason);
-      };
-      const start = (): void => {
-        signal?.removeEventListener('abort', leave);
-        resolve();
-      };
-      this.#waiting.add(start);
-      signal?.addEventListener('abort', leave, { once: true });
-    });
-  }
-
-  #passTurn(): void {
-    const [start] = this.#waiting;
-    if (!start) this.#busy--;
-    else if (this.#waiting.delete(start)) start();
-  }
-
-  async #run(job: Job, signal: AbortSignal | undefined): Promise<Outcome> {
+  async #run(job: ReadJob, signal: AbortSignal | undefined): Promise<ReadOutcome> {
     const { deadlineMs, memoryMb } = this.#limits;
     const worker = this.#wake() ?? startWorker(memoryMb);
     const deadline = setTimeout(

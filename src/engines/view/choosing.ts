@@ -1,13 +1,14 @@
 import { getMimeType } from 'hono/utils/mime';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
-import { excerpt, firstFew, oneLine } from './control-text.ts';
+import { oneLine } from '../readable/escape.ts';
+import { excerpt, firstFew } from './control-text.ts';
 import { named, targetNamed } from './naming.ts';
 import { inPage } from './page-calls.ts';
 import { clickOn } from './pointing.ts';
-import type { Target } from './refs.ts';
-import type { Snapshot } from './snapshot.ts';
-import type { Stage } from './stage.ts';
+import type { StepTarget } from './refs.ts';
+import type { PageSnapshot } from './snapshot.ts';
+import type { StepContext } from './step-context.ts';
 import { focusedTarget, textOf, typeInto } from './typing.ts';
 
 const OPTIONS_SUGGESTED = 20;
@@ -32,7 +33,7 @@ function placeOf(options: Option[], wanted: string): number {
 }
 
 /** What opening a list has brought. A link elsewhere on the page may have an option's name, and must not be clicked. */
-function broughtSince(before: Snapshot, after: Snapshot): Snapshot {
+function broughtSince(before: PageSnapshot, after: PageSnapshot): PageSnapshot {
   const refs = new Set(before.frames.flatMap(({ controls }) => controls.map(({ ref }) => ref)));
   const texts = new Set(before.frames.flatMap(({ pieces }) => pieces));
   const frames = after.frames.map((frame) => ({
@@ -44,32 +45,32 @@ function broughtSince(before: Snapshot, after: Snapshot): Snapshot {
 }
 
 /** A list that a page draws itself is opened, and searched if it offers that. Then its option is clicked. */
-async function pickFromWidget(stage: Stage, widget: Target, wanted: string): Promise<void> {
-  const before = await stage.snapshot();
-  const findOption = async (): Promise<Target | undefined> => {
-    await stage.tab.settle();
-    return targetNamed(broughtSince(before, await stage.snapshot()), wanted, OPTIONS);
+async function pickFromWidget(context: StepContext, widget: StepTarget, wanted: string): Promise<void> {
+  const before = await context.snapshot();
+  const findOption = async (): Promise<StepTarget | undefined> => {
+    await context.tab.settle();
+    return targetNamed(broughtSince(before, await context.snapshot()), wanted, OPTIONS);
   };
-  await clickOn(stage, widget);
+  await clickOn(context, widget);
   let option = await findOption();
-  const search = option ? undefined : await focusedTarget(stage);
-  if (search && (await stage.inspect(search)).isTextInput) {
-    await typeInto(stage, search, wanted);
+  const search = option ? undefined : await focusedTarget(context);
+  if (search && (await context.inspect(search)).isTextInput) {
+    await typeInto(context, search, wanted);
     option = await findOption();
   }
   if (!option)
     throw new KeyporterError('action_failed', 'The list shows no option of that name. Click one by its ref.');
-  await clickOn(stage, option);
+  await clickOn(context, option);
 }
 
-export async function select(stage: Stage, step: Step): Promise<void> {
+export async function select(context: StepContext, step: Step): Promise<void> {
   const text = textOf(step);
-  const target = await stage.target(step.ref, LISTS);
+  const target = await context.target(step.ref, LISTS);
   const { frame, address } = target;
-  const { options, isCommand } = await stage.inspect(target);
+  const { options, isCommand } = await context.inspect(target);
   if (isCommand) throw new KeyporterError('action_failed', 'The element is no list. Use click.');
-  if (!options) return pickFromWidget(stage, target, text);
-  const redactor = await stage.redactor();
+  if (!options) return pickFromWidget(context, target, text);
+  const redactor = await context.redactor();
   const masked = options.map(({ label, value }, place) => ({
     place,
     label: oneLine(redactor.text(label)),
@@ -79,12 +80,12 @@ export async function select(stage: Stage, step: Step): Promise<void> {
     .trim()
     .split('\n')
     .map((wanted) => placeOf(masked, wanted));
-  await stage.ask(() => frame.call(inPage, 'choose', address, places));
+  await context.ask(() => frame.call(inPage, 'choose', address, places));
 }
 
 /** Gives the run's own downloads to a file input, to the chooser that a button opens, or to a drop zone. */
-export async function upload(stage: Stage, step: Step): Promise<void> {
-  const { browser, files } = stage.parts;
+export async function upload(context: StepContext, step: Step): Promise<void> {
+  const { browser, files } = context.options;
   const sent = textOf(step)
     .trim()
     .split(/[\s,]+/)
@@ -96,13 +97,13 @@ export async function upload(stage: Stage, step: Step): Promise<void> {
         base64: Buffer.from(bytes).toString('base64'),
       };
     });
-  const target = await stage.target(step.ref, /file/);
+  const target = await context.target(step.ref, /file/);
   const { frame, address } = target;
-  if (!(await stage.inspect(target)).isFileInput) {
-    await clickOn(stage, target);
-    await stage.tab.settle();
+  if (!(await context.inspect(target)).isFileInput) {
+    await clickOn(context, target);
+    await context.tab.settle();
     const chooser = browser.takeFileChoosers().at(-1);
-    if (chooser) return stage.ask(() => chooser.frame.callOnNode(chooser.backendNodeId, inPage, 'attachFiles', sent));
+    if (chooser) return context.ask(() => chooser.frame.callOnNode(chooser.backendNodeId, inPage, 'attachFiles', sent));
   }
-  await stage.ask(() => frame.call(inPage, 'attach', address, sent));
+  await context.ask(() => frame.call(inPage, 'attach', address, sent));
 }

@@ -1,13 +1,8 @@
 import type { Redactor } from '../../core/redact/redactor.ts';
-import { escapeInline } from '../readable/escape.ts';
+import { escapeInline, oneLine } from '../readable/escape.ts';
 import type { Control } from './outline.ts';
 
 const OPTIONS_SHOWN = 25;
-
-/** Text on one line, with single spaces. */
-export function oneLine(text: string): string {
-  return (/[^\S ]| {2}/.test(text) ? text.replace(/\s+/g, ' ') : text).trim();
-}
 
 /** The first few of a list of masked texts, and how many are left out. */
 export function firstFew(texts: string[], shown: number, separator = ', '): string {

@@ -2,20 +2,20 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Tab } from '../chromium/tab.ts';
-import { oneLine } from './control-text.ts';
-import type { Snapshot } from './snapshot.ts';
-import type { Stage } from './stage.ts';
+import { oneLine } from '../readable/escape.ts';
+import type { PageSnapshot } from './snapshot.ts';
+import type { StepContext } from './step-context.ts';
 
 const WAIT_MS = 15_000;
-const LOOK_AGAIN_MS = 100;
+const POLL_MS = 100;
 
-export async function back(stage: Stage): Promise<void> {
-  if (!(await stage.tab.back()))
+export async function back(context: StepContext): Promise<void> {
+  if (!(await context.tab.back()))
     throw new KeyporterError('action_failed', 'This tab has no earlier page. Open one by its address.');
 }
 
 /** It looks at masked text only, so waiting for a part of a secret tells nothing about it. */
-function shows({ title, frames }: Snapshot, text: string, redactor: Redactor): boolean {
+function shows({ title, frames }: PageSnapshot, text: string, redactor: Redactor): boolean {
   const controls = frames.flatMap((frame) => frame.controls);
   const values = controls.map(({ name, control: { field = '', value = '' } }) => name + redactor.field(field, value));
   const texts = [...frames.map(({ pieces }) => pieces.join('')), ...values];
@@ -24,40 +24,40 @@ function shows({ title, frames }: Snapshot, text: string, redactor: Redactor): b
 }
 
 /** Waits for a text. Without one it only lets the page come to rest, as every step does. */
-export async function wait(stage: Stage, { text = '' }: Step): Promise<void> {
+export async function wait(context: StepContext, { text = '' }: Step): Promise<void> {
   const deadline = performance.now() + WAIT_MS;
-  while (oneLine(text) !== '' && !shows(await stage.snapshot(), text, stage.parts.redactor)) {
+  while (oneLine(text) !== '' && !shows(await context.snapshot(), text, context.options.redactor)) {
     if (performance.now() > deadline) {
       throw new KeyporterError(
         'action_failed',
         `The text did not appear within ${WAIT_MS / 1000} s. Read the page, or wait again.`,
       );
     }
-    await stage.pause(LOOK_AGAIN_MS);
+    await context.pause(POLL_MS);
   }
 }
 
-function tabNumbered(stage: Stage, number: string | undefined): Tab {
-  const { tabs } = stage.parts.browser;
+function tabNumbered(context: StepContext, number: string | undefined): Tab {
+  const { tabs } = context.options.browser;
   const tab = tabs[Number(number) - 1];
   if (!tab) throw new KeyporterError('invalid_request', `Give a tab's number as text, from 1 to ${tabs.length}.`);
   return tab;
 }
 
-export async function switchTab(stage: Stage, { text }: Step): Promise<void> {
-  stage.parts.browser.switchTo(tabNumbered(stage, text));
+export async function switchTab(context: StepContext, { text }: Step): Promise<void> {
+  context.options.browser.switchTo(tabNumbered(context, text));
 }
 
-export async function closeTab(stage: Stage, { text }: Step): Promise<void> {
-  if (stage.parts.browser.tabs.length === 1)
+export async function closeTab(context: StepContext, { text }: Step): Promise<void> {
+  if (context.options.browser.tabs.length === 1)
     throw new KeyporterError('action_failed', 'This is the last tab. Close the browser instead.');
-  await (text ? tabNumbered(stage, text) : stage.tab).close();
+  await (text ? tabNumbered(context, text) : context.tab).close();
 }
 
-export async function answerDialog(stage: Stage, { action, text }: Step): Promise<void> {
-  const { dialogs } = stage.tab;
+export async function answerDialog(context: StepContext, { action, text }: Step): Promise<void> {
+  const { dialogs } = context.tab;
   if (dialogs.open) await dialogs.answer({ accept: action === 'accept', text });
-  else if (!stage.notes.takeAlert()) {
+  else if (!context.notes.takeAlert()) {
     throw new KeyporterError(
       'action_failed',
       'No browser dialog is open. For a dialog drawn in the page, click its button.',

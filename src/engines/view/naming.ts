@@ -1,9 +1,10 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import { firstFew, oneLine } from './control-text.ts';
+import { oneLine } from '../readable/escape.ts';
+import { firstFew } from './control-text.ts';
 import { inPage } from './page-calls.ts';
-import type { Target } from './refs.ts';
+import type { StepTarget } from './refs.ts';
 import type { NamedControl } from './render.ts';
-import type { RenderedFrame, Snapshot } from './snapshot.ts';
+import type { PageSnapshot, RenderedFrame } from './snapshot.ts';
 
 const CANDIDATES_SHOWN = 10;
 
@@ -26,7 +27,7 @@ export function named<Candidate>(
 
 type Candidate = NamedControl & { owner: RenderedFrame };
 
-function onlyControl([first, ...others]: [Candidate, ...Candidate[]]): Target {
+function onlyControl([first, ...others]: [Candidate, ...Candidate[]]): StepTarget {
   const { owner, control } = first;
   const leadsToSame = (other: Candidate): boolean =>
     control.destination !== undefined && other.owner === owner && other.control.destination === control.destination;
@@ -39,7 +40,7 @@ function onlyControl([first, ...others]: [Candidate, ...Candidate[]]): Target {
 }
 
 /** Markup need not say that something can be clicked, so any piece of text is a name too. */
-async function onlyText({ frames }: Snapshot, name: string): Promise<Target | undefined> {
+async function onlyText({ frames }: PageSnapshot, name: string): Promise<StepTarget | undefined> {
   const pieces = frames.flatMap((owner) => owner.pieces.map((text, place) => ({ owner, text, place })));
   const [found, ...others] = named(pieces, ({ text }) => text.trim(), name);
   if (others.length > 0) {
@@ -60,7 +61,11 @@ async function onlyText({ frames }: Snapshot, name: string): Promise<Target | un
  *
  * @param fits the roles that suit the action, which win over others of the same name
  */
-export async function targetNamed(snapshot: Snapshot, name: string, fits?: RegExp): Promise<Target | undefined> {
+export async function targetNamed(
+  snapshot: PageSnapshot,
+  name: string,
+  fits?: RegExp,
+): Promise<StepTarget | undefined> {
   const controls = snapshot.frames.flatMap((owner) => owner.controls.map((control) => ({ ...control, owner })));
   const fitting = controls.filter(({ control }) => fits?.test(control.role));
   for (const candidates of [fitting, controls]) {

@@ -37,12 +37,12 @@ export interface Control {
   destination?: number;
 }
 
-export interface FrameSlot {
+export interface FramePlaceholder {
   frame: number;
 }
 
 /** Strings are text as the page has it, and numbers are marks. A flat list is the cheapest thing to send. */
-export type Item = string | number | Control | FrameSlot;
+export type Item = string | number | Control | FramePlaceholder;
 
 /** What one document shows. */
 export interface Outline {
@@ -53,7 +53,7 @@ export interface Outline {
 }
 
 /** An element, as its document knows it. */
-export interface Address {
+export interface ElementAddress {
   document: string;
   id: number;
 }

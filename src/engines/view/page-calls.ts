@@ -1,4 +1,4 @@
-import { PageGoneError } from '../chromium/failures.ts';
+import { PageGoneError, unlessFails } from '../chromium/failures.ts';
 import { type Frame, pageScript } from '../chromium/frame.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { type Pass, withClosedRoots } from './closed-roots.ts';
@@ -9,16 +9,16 @@ import source from './page/main.ts?script';
 export const inPage = pageScript<typeof InPage>(source, (frame, script) => frame.call(script, 'outline'));
 
 /** An advertisement that hangs must not hold up the page around it. */
-const FRAME_PATIENCE_MS = 5000;
+const FRAME_TIMEOUT_MS = 5000;
 const READ_ATTEMPTS = 4;
 
-const slots = new WeakMap<Frame, number>();
+const ownerIds = new WeakMap<Frame, number>();
 
-/** The number by which a frame's parent document knows it. */
-export async function slotOf(frame: Frame): Promise<number> {
-  const slot = slots.get(frame) ?? (await frame.callOnOwner(inPage, 'slotOf'));
-  slots.set(frame, slot);
-  return slot;
+/** The number by which the parent document knows a frame's owner: its `<iframe>` element. */
+export async function ownerIdOf(frame: Frame): Promise<number> {
+  const ownerId = ownerIds.get(frame) ?? (await frame.callOnOwner(inPage, 'ownerIdOf'));
+  ownerIds.set(frame, ownerId);
+  return ownerId;
 }
 
 /** A frame and those around it, innermost first. */
@@ -26,7 +26,7 @@ export function framesAround(frame: Frame): Frame[] {
   return frame.parent ? [frame, ...framesAround(frame.parent)] : [frame];
 }
 
-/** What was read from a frame, and from the visible frames in it by slot. */
+/** What was read from a frame, and from the visible frames in it by owner id. */
 export interface FrameReading<Found> {
   frame: Frame;
   found: Found;
@@ -35,25 +35,22 @@ export interface FrameReading<Found> {
 
 export interface FrameReader<Found> {
   read(frame: Frame): Promise<Pass<Found>>;
-  slotsIn(found: Found): number[];
+  ownerIdsIn(found: Found): number[];
 }
 
 /** Waits for work on an embedded frame, and gives nothing if the frame has gone or hangs. */
 export function unlessFrameFails<Value>(work: Promise<Value>): Promise<Value | undefined> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, FRAME_PATIENCE_MS, undefined);
-    work.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
-  });
+  return unlessFails(work, FRAME_TIMEOUT_MS);
 }
 
 async function readFrame<Found>(tab: Tab, frame: Frame, reader: FrameReader<Found>): Promise<FrameReading<Found>> {
   const found = await withClosedRoots(frame, inPage, () => reader.read(frame));
   const children = new Map<number, FrameReading<Found>>();
   const embedded = tab.frames().filter((each) => each.parent === frame);
-  const visible = embedded.length > 0 ? reader.slotsIn(found) : [];
+  const visible = embedded.length > 0 ? reader.ownerIdsIn(found) : [];
   const readChild = async (child: Frame): Promise<void> => {
-    const slot = await slotOf(child);
-    if (visible.includes(slot)) children.set(slot, await readFrame(tab, child, reader));
+    const ownerId = await ownerIdOf(child);
+    if (visible.includes(ownerId)) children.set(ownerId, await readFrame(tab, child, reader));
   };
   if (visible.length > 0) await Promise.all(embedded.map((child) => unlessFrameFails(readChild(child))));
   return { frame, found, children };

@@ -1,21 +1,11 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Secret } from '../../contract/secret.ts';
-import type { SecretGuard } from '../chromium/secret-guard.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import { framesAround, inPage } from './page-calls.ts';
-import type { Target } from './refs.ts';
-import type { Stage } from './stage.ts';
+import type { StepTarget } from './refs.ts';
+import type { BlindPassword, StepContext } from './step-context.ts';
 
 /** What a model gives as the text of a `type` step, to have the password typed for it. */
 export const PASSWORD_PLACEHOLDER = '{{password}}';
-
-/** A password that the gateway types for an agent who may not see it. */
-export interface BlindPassword {
-  secret: Secret;
-  guard: SecretGuard;
-  /** Why it may not be typed into a frame of this origin. */
-  judge(origin: string): KeyporterError | undefined;
-}
 
 const guarded = new WeakSet<SiteBrowser>();
 
@@ -24,8 +14,13 @@ export function wantsPassword(text: string): boolean {
 }
 
 /** Types the password into a password field, with the page held (promise 4). */
-export async function typePassword(stage: Stage, target: Target, text: string, password: BlindPassword): Promise<void> {
-  const { browser } = stage.parts;
+export async function typePassword(
+  context: StepContext,
+  target: StepTarget,
+  text: string,
+  password: BlindPassword,
+): Promise<void> {
+  const { browser } = context.options;
   const { frame, address } = target;
   const { origin } = frame;
   const refusal = /^\s*\{\{[^{}]+\}\}\s*$/.test(text) ? password.judge(origin) : notAlone();
@@ -35,11 +30,11 @@ export async function typePassword(stage: Stage, target: Target, text: string, p
   guarded.add(browser);
   const hold = browser.hold();
   try {
-    const outcome = await stage.ask(() =>
+    const outcome = await context.ask(() =>
       frame.call(inPage, 'typePassword', address, origin, password.secret.reveal()),
     );
     if (outcome !== 'typed') throw new KeyporterError('action_failed', REASONS[outcome]);
-    await stage.tab.settle();
+    await context.tab.settle();
     if (!hold.attempts.some(({ frameId }) => framesAround(frame).some(({ id }) => id === frameId))) return;
     await frame.call(inPage, 'emptyField', address);
     throw new KeyporterError('action_failed', REASONS.changed);

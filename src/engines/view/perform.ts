@@ -3,11 +3,11 @@ import { dialogOpen } from '../chromium/failures.ts';
 import { select, upload } from './choosing.ts';
 import { answerDialog, back, closeTab, switchTab, wait } from './moving.ts';
 import { check, click, drag, hover, scroll } from './pointing.ts';
-import type { Stage } from './stage.ts';
+import type { StepContext } from './step-context.ts';
 import { press, type } from './typing.ts';
 
 interface Performer {
-  run(stage: Stage, step: Step): Promise<void>;
+  run(context: StepContext, step: Step): Promise<void>;
   /** Allowed under a `read` grant. Whatever does not say so is refused there. */
   reads?: true;
   /** Possible while a dialog blocks the page. */
@@ -35,10 +35,10 @@ const PERFORMERS: Record<Action, Performer> = {
 };
 
 /** Carries out one step, without waiting for what it sets off. */
-export async function perform(stage: Stage, step: Step): Promise<void> {
+export async function perform(context: StepContext, step: Step): Promise<void> {
   const { run, reads, overDialog } = PERFORMERS[step.action];
-  const refusal = reads ? undefined : stage.parts.permit({ kind: 'interact' });
+  const refusal = reads ? undefined : context.options.permit({ kind: 'interact' });
   if (refusal) throw refusal;
-  if (stage.tab.dialogs.open && !overDialog) throw dialogOpen();
-  await run(stage, step);
+  if (context.tab.dialogs.open && !overDialog) throw dialogOpen();
+  await run(context, step);
 }

@@ -1,11 +1,11 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import type { Frame, Point } from '../chromium/frame.ts';
-import type { Purpose } from './page/main.ts';
+import type { AimPurpose } from './page/main.ts';
 import type { Direction } from './page/scrolling.ts';
-import { inPage, slotOf } from './page-calls.ts';
-import type { Target } from './refs.ts';
-import type { Stage } from './stage.ts';
+import { framesAround, inPage, ownerIdOf } from './page-calls.ts';
+import type { StepTarget } from './refs.ts';
+import type { StepContext } from './step-context.ts';
 
 const PRESS_ATTEMPTS = 5;
 const MOVING_PAGE_MS = 100;
@@ -13,17 +13,13 @@ const DIRECTIONS: Direction[] = ['up', 'down', 'left', 'right', 'top', 'bottom']
 const PRESSED = /link|button|tab|option|item|clickable/;
 const CHECKED = /checkbox|radio|switch/;
 
-function withAncestors(frame: Frame): Frame[] {
-  return frame.parent ? [frame, ...withAncestors(frame.parent)] : [frame];
-}
-
 /** A point of the tab's viewport that reaches the element, checked in each frame on the way. */
-async function aim(stage: Stage, { frame, address }: Target, purpose: Purpose): Promise<Point> {
-  let point = await stage.ask(() => frame.call(inPage, 'aim', address, purpose));
-  for (const child of withAncestors(frame)) {
+async function aim(context: StepContext, { frame, address }: StepTarget, purpose: AimPurpose): Promise<Point> {
+  let point = await context.ask(() => frame.call(inPage, 'aim', address, purpose));
+  for (const child of framesAround(frame)) {
     const { parent } = child;
     if (parent)
-      point = await stage.ask(async () => parent.call(inPage, 'aimThrough', await slotOf(child), point, purpose));
+      point = await context.ask(async () => parent.call(inPage, 'aimThrough', await ownerIdOf(child), point, purpose));
   }
   return point;
 }
@@ -37,12 +33,12 @@ async function pressMissed(frame: Frame): Promise<boolean> {
 }
 
 /** Clicks an element. It aims again only after a press that the page never saw, so nothing happens twice. */
-export async function clickOn(stage: Stage, target: Target, count = 1): Promise<void> {
-  const frames = withAncestors(target.frame);
+export async function clickOn(context: StepContext, target: StepTarget, count = 1): Promise<void> {
+  const frames = framesAround(target.frame);
   for (let attempt = 0; attempt < PRESS_ATTEMPTS; attempt++) {
-    await stage.tab.input.click(await aim(stage, target, 'press'), { count });
+    await context.tab.input.click(await aim(context, target, 'press'), { count });
     if (!(await Promise.all(frames.map(pressMissed))).includes(true)) return;
-    await stage.pause(MOVING_PAGE_MS);
+    await context.pause(MOVING_PAGE_MS);
   }
   throw new KeyporterError(
     'action_failed',
@@ -51,43 +47,43 @@ export async function clickOn(stage: Stage, target: Target, count = 1): Promise<
 }
 
 /** Where the grant allows no input, a link is followed by its address, so that none of the page's handlers runs. */
-export async function click(stage: Stage, { action, ref }: Step): Promise<void> {
-  const target = await stage.target(ref, PRESSED);
-  const refusal = stage.parts.permit({ kind: 'interact' });
-  if (!refusal) return clickOn(stage, target, action === 'dblclick' ? 2 : 1);
-  const { href } = await stage.inspect(target);
+export async function click(context: StepContext, { action, ref }: Step): Promise<void> {
+  const target = await context.target(ref, PRESSED);
+  const refusal = context.options.permit({ kind: 'interact' });
+  if (!refusal) return clickOn(context, target, action === 'dblclick' ? 2 : 1);
+  const { href } = await context.inspect(target);
   if (!href) throw refusal;
   const url = new URL(href);
-  const linkRefusal = stage.parts.permit({ kind: 'follow', url });
+  const linkRefusal = context.options.permit({ kind: 'follow', url });
   if (linkRefusal) throw linkRefusal;
-  await stage.tab.goto(url);
+  await context.tab.goto(url);
 }
 
-export async function check(stage: Stage, { action, ref }: Step): Promise<void> {
-  const target = await stage.target(ref, CHECKED);
-  const { checked, isRadio } = await stage.inspect(target);
+export async function check(context: StepContext, { action, ref }: Step): Promise<void> {
+  const target = await context.target(ref, CHECKED);
+  const { checked, isRadio } = await context.inspect(target);
   if (checked === undefined)
     throw new KeyporterError('action_failed', 'The element is no checkbox, radio button or switch. Use click.');
   if (checked === (action === 'check')) return;
   if (checked && isRadio)
     throw new KeyporterError('action_failed', 'A radio button cannot be unchecked. Check another one.');
-  await clickOn(stage, target);
+  await clickOn(context, target);
 }
 
-export async function hover(stage: Stage, { ref }: Step): Promise<void> {
-  await stage.tab.input.move(await aim(stage, await stage.target(ref), 'point'));
+export async function hover(context: StepContext, { ref }: Step): Promise<void> {
+  await context.tab.input.move(await aim(context, await context.target(ref), 'point'));
 }
 
-export async function drag(stage: Stage, { ref, text }: Step): Promise<void> {
-  const [source, destination] = [await stage.target(ref), await stage.target(text)];
+export async function drag(context: StepContext, { ref, text }: Step): Promise<void> {
+  const [source, destination] = [await context.target(ref), await context.target(text)];
   await source.frame.call(inPage, 'clearSelection');
   // Aiming at one end may scroll the other away, so both are aimed at until they hold still.
-  let to = await aim(stage, destination, 'point');
+  let to = await aim(context, destination, 'point');
   for (let attempt = 0; attempt < 2; attempt++) {
-    const [from, before] = [await aim(stage, source, 'point'), to];
-    to = await aim(stage, destination, 'point');
-    const again = await aim(stage, source, 'point');
-    if (again.y === from.y && again.x === from.x && to.y === before.y) return stage.tab.input.drag(from, to);
+    const [from, before] = [await aim(context, source, 'point'), to];
+    to = await aim(context, destination, 'point');
+    const again = await aim(context, source, 'point');
+    if (again.y === from.y && again.x === from.x && to.y === before.y) return context.tab.input.drag(from, to);
   }
   throw new KeyporterError(
     'action_failed',
@@ -95,13 +91,13 @@ export async function drag(stage: Stage, { ref, text }: Step): Promise<void> {
   );
 }
 
-export async function scroll(stage: Stage, { ref, text }: Step): Promise<void> {
-  const target = ref ? await stage.target(ref) : undefined;
-  if (target && !text) return stage.ask(() => target.frame.call(inPage, 'scrollTo', target.address));
+export async function scroll(context: StepContext, { ref, text }: Step): Promise<void> {
+  const target = ref ? await context.target(ref) : undefined;
+  if (target && !text) return context.ask(() => target.frame.call(inPage, 'scrollTo', target.address));
   const direction = DIRECTIONS.find((each) => each === (text?.trim().toLowerCase() || 'bottom'));
   if (!direction) throw new KeyporterError('invalid_request', `Scroll takes one of ${DIRECTIONS.join(', ')}.`);
   const moved = target
-    ? await stage.ask(() => target.frame.call(inPage, 'scrollAround', target.address, direction))
-    : await stage.tab.mainFrame.call(inPage, 'scrollPage', direction);
-  if (!moved) stage.notes.add('It scrolls no further that way.');
+    ? await context.ask(() => target.frame.call(inPage, 'scrollAround', target.address, direction))
+    : await context.tab.mainFrame.call(inPage, 'scrollPage', direction);
+  if (!moved) context.notes.add('It scrolls no further that way.');
 }

@@ -1,10 +1,10 @@
 import type { Frame } from '../chromium/frame.ts';
-import type { Address } from './outline.ts';
+import type { ElementAddress } from './outline.ts';
 
 /** An element that a step is aimed at. */
-export interface Target {
+export interface StepTarget {
   frame: Frame;
-  address: Address;
+  address: ElementAddress;
 }
 
 interface KnownDocument {
@@ -19,7 +19,7 @@ export class Refs {
   #count = 0;
 
   /** The ref of an element, which is the same every time. */
-  refOf({ frame, address: { document, id } }: Target): string {
+  refOf({ frame, address: { document, id } }: StepTarget): string {
     let known = this.#documents.get(frame);
     if (known?.document !== document) {
       known = { document, refById: new Map(), idByRef: new Map() };
@@ -35,7 +35,7 @@ export class Refs {
   }
 
   /** What a ref was given to in one of these frames. Only the page can tell whether it is still there. */
-  targetOf(ref: string, frames: Frame[]): Target | undefined {
+  targetOf(ref: string, frames: Frame[]): StepTarget | undefined {
     for (const frame of frames) {
       const known = this.#documents.get(frame);
       const id = known?.idByRef.get(ref);

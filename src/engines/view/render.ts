@@ -1,9 +1,9 @@
 import { maskPieces, type Piece } from '../../core/redact/pieces.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Block } from '../readable/document.ts';
-import { escapeInline } from '../readable/escape.ts';
+import { escapeInline, oneLine } from '../readable/escape.ts';
 import { BlockWriter } from './block-writer.ts';
-import { controlText, oneLine } from './control-text.ts';
+import { controlText } from './control-text.ts';
 import { type Control, type Item, Mark } from './outline.ts';
 
 /** A control with its masked name. */
@@ -24,7 +24,7 @@ export interface Rendered {
 export interface RenderOptions {
   redactor: Redactor;
   refOf(id: number): string;
-  blocksOfFrame(slot: number): Block[];
+  blocksOfFrame(ownerId: number): Block[];
 }
 
 /** Blocks and cells end a word. Inline tags, and boxes that stand side by side, may split one. */

@@ -3,12 +3,12 @@ import type { Step } from '../../contract/steps.ts';
 import { parseChord } from '../chromium/keys.ts';
 import { answerTo, isObstacle } from './obstacles.ts';
 import type { Obstacle } from './outline.ts';
-import type { Entry } from './page/editing.ts';
+import type { TypingMethod } from './page/editing.ts';
 import { inPage, unlessFrameFails } from './page-calls.ts';
 import { typePassword, wantsPassword } from './password.ts';
 import { clickOn } from './pointing.ts';
-import type { Target } from './refs.ts';
-import type { Stage } from './stage.ts';
+import type { StepTarget } from './refs.ts';
+import type { StepContext } from './step-context.ts';
 
 const TYPED_INTO = /text|editor|password|combobox|number|date|time|month|week|color|range/;
 
@@ -19,8 +19,8 @@ export function textOf({ action, text }: Step): string {
 }
 
 /** The element that keys would go to, in whichever frame it is. */
-export async function focusedTarget(stage: Stage): Promise<Target | undefined> {
-  for (const { frame, document } of (await stage.snapshot()).frames) {
+export async function focusedTarget(context: StepContext): Promise<StepTarget | undefined> {
+  for (const { frame, document } of (await context.snapshot()).frames) {
     const id = await frame.call(inPage, 'idOfFocused');
     if (id !== undefined) return { frame, address: { document, id } };
   }
@@ -28,46 +28,49 @@ export async function focusedTarget(stage: Stage): Promise<Target | undefined> {
 }
 
 /** A code editor or a custom list keeps its real field out of sight, and focuses it when it is clicked. */
-async function fieldBehind(stage: Stage, target: Target): Promise<Target> {
-  const { isCommand, options } = await stage.inspect(target);
+async function fieldBehind(context: StepContext, target: StepTarget): Promise<StepTarget> {
+  const { isCommand, options } = await context.inspect(target);
   if (isCommand || options) return target;
-  await clickOn(stage, target);
-  await stage.tab.settle();
-  return (await focusedTarget(stage)) ?? target;
+  await clickOn(context, target);
+  await context.tab.settle();
+  return (await focusedTarget(context)) ?? target;
 }
 
 /** Most of a text goes in at once. It ends with a real key, for pages that listen for keys and not for input. */
-function keystrokes(entry: Entry, text: string): [pasted: string, keys: string[]] {
+function keystrokes(method: TypingMethod, text: string): [pasted: string, keys: string[]] {
   if (text === '') return ['', ['Delete']];
-  if (entry === 'keys') return ['', [...text]];
+  if (method === 'keys') return ['', [...text]];
   // Chromium miscounts paragraphs and hidden text when it places an editor's caret.
-  if (entry === 'selectAll') return [text, ['Control+End']];
+  if (method === 'selectAll') return [text, ['Control+End']];
   return /[a-z\d]$/i.test(text) ? [text.slice(0, -1), [text.slice(-1)]] : [text, ['End']];
 }
 
 /** Replaces a field's value. */
-export async function typeInto(stage: Stage, target: Target, text: string): Promise<void> {
-  const { input } = stage.tab;
-  const begin = ({ frame, address }: Target): Promise<Entry | Obstacle> => frame.call(inPage, 'type', address, text);
-  let entry = await answerTo(begin(target));
-  if (isObstacle(entry)) {
-    const field = entry.problem === 'unsuitable' ? await fieldBehind(stage, target) : target;
-    entry = await stage.ask(() => begin(field));
+export async function typeInto(context: StepContext, target: StepTarget, text: string): Promise<void> {
+  const { input } = context.tab;
+  const begin = ({ frame, address }: StepTarget): Promise<TypingMethod | Obstacle> =>
+    frame.call(inPage, 'type', address, text);
+  let method = await answerTo(begin(target));
+  if (isObstacle(method)) {
+    const field = method.problem === 'unsuitable' ? await fieldBehind(context, target) : target;
+    method = await context.ask(() => begin(field));
   }
-  stage.parts.typed?.note(text, entry === 'secret' || entry === 'keys' ? 'secret' : 'plain');
-  if (entry === 'set') return;
-  if (entry === 'selectAll') await input.press('Control+a');
-  const [pasted, keys] = keystrokes(entry, text);
+  context.options.typed?.note(text, method === 'secret' || method === 'keys' ? 'secret' : 'plain');
+  if (method === 'set') return;
+  if (method === 'selectAll') await input.press('Control+a');
+  const [pasted, keys] = keystrokes(method, text);
   if (pasted) await input.insertText(pasted);
   for (const key of keys) await input.press(key);
 }
 
-export async function type(stage: Stage, step: Step): Promise<void> {
+export async function type(context: StepContext, step: Step): Promise<void> {
   const text = textOf(step);
-  const focused = step.ref ? undefined : await focusedTarget(stage);
-  const target = focused ?? (await stage.target(step.ref, TYPED_INTO));
-  const { password } = stage.parts;
-  await (password && wantsPassword(text) ? typePassword(stage, target, text, password) : typeInto(stage, target, text));
+  const focused = step.ref ? undefined : await focusedTarget(context);
+  const target = focused ?? (await context.target(step.ref, TYPED_INTO));
+  const { password } = context.options;
+  await (password && wantsPassword(text)
+    ? typePassword(context, target, text, password)
+    : typeInto(context, target, text));
 }
 
 /** The clipboard is shared by every browser of the gateway, and would carry text past the masking. */
@@ -78,31 +81,31 @@ function usesClipboard({ modifiers, key: { key } }: ReturnType<typeof parseChord
 }
 
 /** A secret that has lost or gained one character is no longer recognised, so no key may edit one. */
-async function editsSecret(stage: Stage, key: string): Promise<boolean> {
+async function editsSecret(context: StepContext, key: string): Promise<boolean> {
   if (key === 'Escape') return false;
   const fields = await Promise.all(
-    stage.tab.frames().map((frame) => unlessFrameFails(frame.call(inPage, 'focusedField'))),
+    context.tab.frames().map((frame) => unlessFrameFails(frame.call(inPage, 'focusedField'))),
   );
-  const redactor = await stage.redactor();
+  const redactor = await context.redactor();
   return fields.some((field) => {
     if (!field || (!field.takesLines && (key === 'Enter' || key === 'Tab'))) return false;
     return field.value === undefined || redactor.field(field.name, field.value) !== field.value;
   });
 }
 
-export async function press(stage: Stage, step: Step): Promise<void> {
+export async function press(context: StepContext, step: Step): Promise<void> {
   const text = textOf(step);
   const chord = parseChord(text);
   if (usesClipboard(chord)) throw new KeyporterError('action_failed', 'Agents have no clipboard. Use type.');
   if (step.ref) {
-    const { frame, address } = await stage.target(step.ref, TYPED_INTO);
-    await stage.ask(() => frame.call(inPage, 'focus', address));
+    const { frame, address } = await context.target(step.ref, TYPED_INTO);
+    await context.ask(() => frame.call(inPage, 'focus', address));
   }
-  if (await editsSecret(stage, chord.key.key)) {
+  if (await editsSecret(context, chord.key.key)) {
     throw new KeyporterError(
       'action_failed',
       'The focused field holds a secret, which keys may not edit. Use type to replace it.',
     );
   }
-  await stage.tab.input.press(text);
+  await context.tab.input.press(text);
 }

@@ -1,18 +1,19 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import type { Span } from '../../core/redact/span.ts';
+import type { Download } from '../chromium/downloads.ts';
 import { PageGoneError } from '../chromium/failures.ts';
+import { headingBlock } from '../readable/blocks.ts';
 import type { Block } from '../readable/document.ts';
+import { readDocument } from '../readable/read.ts';
 import { changesBetween, REMOVED_SHOWN } from './changes.ts';
 import { excerpt, firstFew } from './control-text.ts';
-import { keepDownload } from './downloaded.ts';
 import { Notes } from './notes.ts';
-import { pageHtml } from './page-html.ts';
 import { perform } from './perform.ts';
 import { Refs } from './refs.ts';
 import { maskedScreenshot, type Screenshot } from './screenshot.ts';
-import type { Snapshot } from './snapshot.ts';
-import { Stage, type StageParts } from './stage.ts';
+import { type PageSnapshot, pageHtml } from './snapshot.ts';
+import { StepContext, type ViewOptions } from './step-context.ts';
 
 /** What an agent is shown. All of it is masked. */
 export interface PageView {
@@ -35,66 +36,66 @@ export interface ActResult extends PageView {
 
 /** What an agent sees of one site browser, and does in it. Make one call at a time. */
 export class AgentView {
-  readonly #parts: StageParts;
+  readonly #options: ViewOptions;
   readonly #notes: Notes;
   /** What the agent was last shown, against which changes are told. */
-  #shown: Omit<Snapshot, 'frames'> | undefined;
+  #shown: Omit<PageSnapshot, 'frames'> | undefined;
   #downloaded: Block[][] = [];
 
   /** Give every view of a run the same `refs` and `files`. */
-  constructor({ refs = new Refs(), ...parts }: Omit<StageParts, 'refs'> & { refs?: Refs }) {
-    this.#parts = { ...parts, refs };
-    this.#notes = new Notes(parts.browser);
+  constructor({ refs = new Refs(), ...options }: Omit<ViewOptions, 'refs'> & { refs?: Refs }) {
+    this.#options = { ...options, refs };
+    this.#notes = new Notes(options.browser);
   }
 
   /** The whole page, once it has come to rest. */
   async snapshot(): Promise<PageView> {
-    const stage = new Stage(this.#parts, this.#notes);
-    await this.#settle(stage);
-    return this.#show(stage, true);
+    const context = new StepContext(this.#options, this.#notes);
+    await this.#settle(context);
+    return this.#show(context, true);
   }
 
   /** Carries out steps until one fails, none of them twice, and tells what changed. */
   async act(steps: Step[], signal?: AbortSignal): Promise<ActResult> {
-    const stage = new Stage(this.#parts, this.#notes, signal);
-    const { done, error } = await this.#run(stage, steps);
+    const context = new StepContext(this.#options, this.#notes, signal);
+    const { done, error } = await this.#run(context, steps);
     let failure = error;
     // The steps have run, so the agent must learn of that even when the page cannot be read.
-    const view = await this.#show(stage, error?.code === 'stale_ref').catch((unreadable) => {
+    const view = await this.#show(context, error?.code === 'stale_ref').catch((unreadable) => {
       failure ??= asFailure(unreadable);
       return this.#view([], false);
     });
     if (!failure) return { ...view, done };
-    const detail = this.#parts.redactor.url(failure.message);
+    const detail = this.#options.redactor.url(failure.message);
     return { ...view, done, error: new KeyporterError(failure.code, detail, { cause: failure.cause }) };
   }
 
   /** @param keptOut For a picture that will be stored, and so is a JPEG: finds what to cover besides secrets. */
   async screenshot(keptOut?: (text: string) => Span[]): Promise<Screenshot> {
-    const stage = new Stage(this.#parts, this.#notes);
-    const redactor = await stage.redactor();
-    if (!keptOut) return maskedScreenshot(stage.tab, redactor);
+    const context = new StepContext(this.#options, this.#notes);
+    const redactor = await context.redactor();
+    if (!keptOut) return maskedScreenshot(context.tab, redactor);
     const spans = (text: string): Span[] => [...redactor.spans(text), ...keptOut(text)];
-    return maskedScreenshot(stage.tab, { spans, field: (name, value) => redactor.field(name, value) }, 'jpeg');
+    return maskedScreenshot(context.tab, { spans, field: (name, value) => redactor.field(name, value) }, 'jpeg');
   }
 
   /** See `pageHtml`. It is not masked, but the redactor is ready for it. */
   async html(): Promise<string> {
-    const stage = new Stage(this.#parts, this.#notes);
-    const [html] = await Promise.all([pageHtml(stage.tab), stage.redactor()]);
+    const context = new StepContext(this.#options, this.#notes);
+    const [html] = await Promise.all([pageHtml(context.tab), context.redactor()]);
     return html;
   }
 
-  async #run(stage: Stage, steps: Step[]): Promise<Pick<ActResult, 'done' | 'error'>> {
+  async #run(context: StepContext, steps: Step[]): Promise<Pick<ActResult, 'done' | 'error'>> {
     let done = 0;
     this.#notes.noteBlocked();
     this.#notes.holdsQuestions = true;
     try {
       for (const step of steps) {
-        stage.signal?.throwIfAborted();
-        await perform(stage, step);
+        context.signal?.throwIfAborted();
+        await perform(context, step);
         done++;
-        await this.#settle(stage);
+        await this.#settle(context);
         const blocked = this.#notes.takeBlockedPage();
         if (blocked) throw blocked;
       }
@@ -112,11 +113,11 @@ export class AgentView {
   }
 
   /** Waits for what a step set off, follows a popup as a person's eyes would, and takes in downloads. */
-  async #settle(stage: Stage): Promise<void> {
-    const { browser } = this.#parts;
-    const isAtRest = await stage.tab.settle().catch((error) => {
+  async #settle(context: StepContext): Promise<void> {
+    const { browser } = this.#options;
+    const isAtRest = await context.tab.settle().catch((error) => {
       if (!(error instanceof PageGoneError)) throw error;
-      return stage.tab.settle();
+      return context.tab.settle();
     });
     if (!isAtRest) this.#notes.add('The page is still busy. Wait for a text if something is missing.');
     const popup = browser.takePopups().at(-1);
@@ -124,14 +125,14 @@ export class AgentView {
       browser.switchTo(popup);
       this.#notes.add('A new tab opened, and this is it.');
     }
-    for (const download of browser.takeDownloads()) this.#downloaded.push(await keepDownload(stage, download));
+    for (const download of browser.takeDownloads()) this.#downloaded.push(await keepDownload(context, download));
   }
 
-  async #show(stage: Stage, wantsWhole: boolean): Promise<PageView> {
+  async #show(context: StepContext, wantsWhole: boolean): Promise<PageView> {
     const before = this.#shown;
-    const snapshot = await stage.snapshot().catch(async (error) => {
-      if (!stage.tab.dialogs.open) throw error;
-      await stage.redactor();
+    const snapshot = await context.snapshot().catch(async (error) => {
+      if (!context.tab.dialogs.open) throw error;
+      await context.redactor();
     });
     // A page behind a dialog can neither be read nor change.
     if (!snapshot) return this.#view(wantsWhole ? (before?.blocks ?? []) : [], wantsWhole);
@@ -145,7 +146,7 @@ export class AgentView {
   }
 
   #view(blocks: Block[], whole: boolean): PageView {
-    const { browser, redactor } = this.#parts;
+    const { browser, redactor } = this.#options;
     return {
       url: redactor.url(browser.tab.url),
       title: this.#shown?.title ?? '',
@@ -153,6 +154,36 @@ export class AgentView {
       notes: this.#notes.take(redactor),
       whole,
     };
+  }
+}
+
+/** Keeps a download in the run's files, notes its handle, and gives its text if it has any. */
+async function keepDownload(context: StepContext, download: Download): Promise<Block[]> {
+  const { options, notes, signal } = context;
+  const redactor = await context.redactor();
+  const { name, url, bytes, error } = download;
+  const shownName = excerpt(redactor.text(name));
+  if (error) {
+    notes.add(`${shownName} was not downloaded. ${error.message}`);
+    return [];
+  }
+  const handle = options.files.add({ name, bytes });
+  notes.add(`Downloaded ${shownName} (${bytes.length} bytes) as ${handle}.`);
+  try {
+    const reading = await readDocument({
+      bytes,
+      contentType: undefined,
+      url,
+      fileName: name,
+      mode: 'full',
+      redactor,
+      signal,
+    });
+    return reading.kind === 'text' ? [headingBlock(1, `Download ${handle}`), ...reading.blocks] : [];
+  } catch (failure) {
+    if (!(failure instanceof KeyporterError)) throw failure;
+    notes.add(`${handle} can be uploaded, but not read. ${failure.message}`);
+    return [];
   }
 }
 

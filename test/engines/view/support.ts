@@ -5,7 +5,7 @@ import type { Step } from '../../../src/contract/steps.ts';
 import { Redactor } from '../../../src/core/redact/redactor.ts';
 import { paginate } from '../../../src/engines/readable/paging.ts';
 import { RunFiles } from '../../../src/engines/view/run-files.ts';
-import type { StageParts } from '../../../src/engines/view/stage.ts';
+import type { ViewOptions } from '../../../src/engines/view/step-context.ts';
 import { AgentView, type PageView } from '../../../src/engines/view/view.ts';
 import { evaluate, useBrowsers } from '../../support/browser.ts';
 import { type SeenRequest, serve } from '../../support/http.ts';
@@ -29,7 +29,7 @@ export function refIn(text: string, name: string) {
 /** One Chromium for a test file. `visit` serves pages, with `OTHER` standing for a second site, and opens the first. */
 export function usePages() {
   const browsers = useBrowsers();
-  return async function visit(pages: string | Record<string, Route>, permit: StageParts['permit'] = () => undefined) {
+  return async function visit(pages: string | Record<string, Route>, permit: ViewOptions['permit'] = () => undefined) {
     const routes = typeof pages === 'string' ? { '/': pages } : pages;
     const site = await serve((request, response) => {
       const route = routes[request.url.split('?')[0]] ?? 'Not found';

@@ -10,7 +10,7 @@ const LATENESS_MS = 500;
 
 const now = performance.now.bind(performance);
 
-type Schedule = (callback: unknown, ...rest: unknown[]) => number;
+type SetTimer = (callback: unknown, ...rest: unknown[]) => number;
 
 const waiting = new Map<string, { shape: string; awaitedUntil: number }>();
 const spent = new Map<string, number>();
@@ -38,8 +38,8 @@ export function timersDrained(done: () => void): void {
 }
 
 function track(set: string, clear: string, costOf: (delay: unknown) => number): void {
-  const scope = globalThis as unknown as Record<string, Schedule>;
-  scope[set] = new Proxy(scope[set] as Schedule, {
+  const scope = globalThis as unknown as Record<string, SetTimer>;
+  scope[set] = new Proxy(scope[set] as SetTimer, {
     apply(schedule, self, [callback, ...rest]): number {
       const cost = costOf(rest[0]);
       if (typeof callback !== 'function' || cost > LONGEST_WAIT_MS) return schedule.call(self, callback, ...rest);
@@ -58,7 +58,7 @@ function track(set: string, clear: string, costOf: (delay: unknown) => number): 
   });
   // A timeout can also be cleared as an interval.
   for (const name of new Set([clear, clear.replace('Timeout', 'Interval')])) {
-    scope[name] = new Proxy(scope[name] as Schedule, {
+    scope[name] = new Proxy(scope[name] as SetTimer, {
       apply(cancel, self, [id]): number {
         finish(set + id);
         return cancel.call(self, id);

@@ -4,7 +4,7 @@ import { itemsOf } from './storage.ts';
 import { trackTimers } from './timers.ts';
 
 /** What a document tells the gateway unasked. The page could forge it, so nothing rests on it but the page's own fate. */
-export type Report = { type: 'passkey' | 'download' } | { type: 'leaving'; sessionStorage: StorageItem[] };
+export type WatchReport = { type: 'passkey' | 'download' } | { type: 'leaving'; sessionStorage: StorageItem[] };
 
 const watch = { quiet, looksLoading };
 export type Watch = typeof watch;
@@ -18,7 +18,7 @@ export function install(name: string): void {
   trackTimers();
   trackIntersections();
   const { stringify } = JSON;
-  const report = (message: Report): void => binding?.(stringify(message));
+  const report = (message: WatchReport): void => binding?.(stringify(message));
   cancelPasskeys(report);
   // A link with `download` starts no navigation that the protocol would announce.
   navigation.addEventListener('navigate', (event) => event.downloadRequest !== null && report({ type: 'download' }));
@@ -29,7 +29,7 @@ export function install(name: string): void {
 }
 
 /** Nobody is there to touch a key, so a passkey prompt ends as if a person had cancelled it. */
-function cancelPasskeys(report: (report: Report) => void): void {
+function cancelPasskeys(report: (report: WatchReport) => void): void {
   if (!globalThis.CredentialsContainer) return;
   const { prototype } = CredentialsContainer;
   for (const method of ['get', 'create'] as const) {

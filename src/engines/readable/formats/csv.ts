@@ -1,7 +1,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import type { Block } from '../document.ts';
-import { Grids, type Row } from './grid.ts';
+import { type GridRow, Grids } from './grid.ts';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
 const SAMPLE_LENGTH = 65_536;
@@ -23,8 +23,8 @@ function delimiterOf(text: string): string {
   return best * 3 >= lines.length ? (DELIMITERS[scores.indexOf(best)] as string) : ',';
 }
 
-function rowOf(cells: string[]): Row {
-  const row: Row = new Map();
+function rowOf(cells: string[]): GridRow {
+  const row: GridRow = new Map();
   for (const [column, cell] of cells.entries()) if (cell.trim() !== '') row.set(column, cell.trim());
   return row;
 }

@@ -8,7 +8,7 @@ import { type Linker, linkerFor } from './link.ts';
 import type { OfficePackage } from './office-package.ts';
 import { attributeOf, childAt, childrenOf, textOf, type XmlElement } from './xml-tree.ts';
 
-interface Part {
+interface PackagePart {
   redactor: Redactor;
   link: Linker;
   styles: DocxStyles;
@@ -16,7 +16,7 @@ interface Part {
 }
 
 /** A stretch of a paragraph, with the target of the link that it lies in. */
-interface Piece {
+interface TextRun {
   text: string;
   target: string | undefined;
 }
@@ -41,7 +41,7 @@ function ownText(element: XmlElement): string {
   return CHARACTERS.get(name) ?? '';
 }
 
-function collect(parent: XmlElement, target: string | undefined, part: Part, pieces: Piece[]): Piece[] {
+function collect(parent: XmlElement, target: string | undefined, part: PackagePart, pieces: TextRun[]): TextRun[] {
   for (const child of childrenOf(parent).filter((element) => !isHidden(element))) {
     const text = ownText(child);
     const last = pieces.at(-1);
@@ -53,7 +53,7 @@ function collect(parent: XmlElement, target: string | undefined, part: Part, pie
 }
 
 /** The Markdown of a paragraph or cell. Word splits text into runs anywhere, so they are joined before masking. */
-function inline(element: XmlElement, part: Part, fieldName = ''): string {
+function inline(element: XmlElement, part: PackagePart, fieldName = ''): string {
   const { redactor, link } = part;
   const pieces = collect(element, undefined, part, []);
   const texts = pieces.map((piece) => piece.text);
@@ -74,7 +74,7 @@ function blanks(count: number): string[] {
   return Array.from({ length: Math.min(count, MAX_COLUMNS) }, () => '');
 }
 
-function table(element: XmlElement, part: Part): Block {
+function table(element: XmlElement, part: PackagePart): Block {
   const rows: string[][] = [];
   for (const row of within(element, 'tr').filter((candidate) => !childAt(candidate, 'trPr', 'del'))) {
     const cells = blanks(Number(settingAt(row, 'trPr', 'gridBefore')));
@@ -89,7 +89,7 @@ function table(element: XmlElement, part: Part): Block {
   return tableBlock(rows[0] ?? [], rows.slice(1));
 }
 
-function blocksIn(parent: XmlElement, part: Part): Block[] {
+function blocksIn(parent: XmlElement, part: PackagePart): Block[] {
   const blocks: Block[] = [];
   for (const element of within(parent, 'p', 'tbl')) {
     if (element.name === 'tbl') blocks.push(table(element, part));
@@ -111,7 +111,7 @@ function blocksIn(parent: XmlElement, part: Part): Block[] {
 export function docxBlocks(file: OfficePackage, path: string, input: ReadInput): Block[] {
   const styles = new DocxStyles(file);
   const link = linkerFor(input);
-  const partAt = (at: string): Part => ({ redactor: input.redactor, link, styles, targets: file.targetsOf(at) });
+  const partAt = (at: string): PackagePart => ({ redactor: input.redactor, link, styles, targets: file.targetsOf(at) });
   const main = partAt(path);
   const body = childrenOf(file.take(path), 'body').flatMap((element) => blocksIn(element, main));
   const extras = [...main.targets.values()].sort().flatMap((target) => {

@@ -1,8 +1,8 @@
+import { escapeUTF8 } from 'entities/escape';
 import { headingBlock, textBlock } from '../blocks.ts';
-import type { Block, ReadInput } from '../document.ts';
-import { escapeInline, escapeMarkdown } from '../escape.ts';
+import type { Block, Content, ReadInput } from '../document.ts';
+import { escapeInline, escapeMarkdown, oneLine } from '../escape.ts';
 import { readHtml } from '../html/read-html.ts';
-import type { Content } from './content.ts';
 import { type Linker, linkerFor } from './link.ts';
 import { childAt, childrenOf, textOf, type XmlElement, type XmlNode } from './xml-tree.ts';
 
@@ -10,13 +10,9 @@ const BODY = ['encoded', 'content', 'description', 'summary', 'subtitle'];
 const DATE = ['pubDate', 'published', 'date', 'updated'];
 const ENTRY_LEVEL = 2;
 
-function escapeHtml(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;');
-}
-
 function markupOf(node: XmlNode): string {
-  if (typeof node === 'string') return escapeHtml(node);
-  const attributes = Object.entries(node.attributes).map(([name, value]) => ` ${name}="${escapeHtml(value)}"`);
+  if (typeof node === 'string') return escapeUTF8(node);
+  const attributes = Object.entries(node.attributes).map(([name, value]) => ` ${name}="${escapeUTF8(value)}"`);
   const end = node.name === 'br' ? '' : `</${node.name}>`;
   return `<${node.name}${attributes.join('')}>${node.children.map(markupOf).join('')}${end}`;
 }
@@ -45,7 +41,7 @@ function linkTarget(parent: XmlElement, relation: string): string | undefined {
 }
 
 function entryBlocks(entry: XmlElement, input: ReadInput, link: Linker): Block[] {
-  const line = (element?: XmlElement): string => input.redactor.text(textOf(element)).replace(/\s+/g, ' ').trim();
+  const line = (element?: XmlElement): string => oneLine(input.redactor.text(textOf(element)));
   const author = firstOf(entry, ['creator', 'author']);
   const categories = childrenOf(entry, 'category').map(
     (tag) => line(tag) || input.redactor.text(tag.attributes.term ?? ''),

@@ -2,12 +2,11 @@ import type { Redactor } from '../../../core/redact/redactor.ts';
 import { tableBlock, textBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { escapeInline, escapeMarkdown } from '../escape.ts';
-import { tooComplex } from '../limits.ts';
-import { FORMAT_LIMITS } from './limits.ts';
+import { FORMAT_LIMITS, tooComplex } from '../limits.ts';
 import { maskValue } from './mask-value.ts';
 
 /** A row's filled cells, by column. A sheet may use column 16,384 and none before it. */
-export type Row = Map<number, string>;
+export type GridRow = Map<number, string>;
 
 const MAX_TITLE_ROWS = 10;
 
@@ -22,13 +21,13 @@ export class Grids {
   }
 
   /** A table without its empty rows and columns. Titles above the header become paragraphs. */
-  blocks(allRows: Row[]): Block[] {
+  blocks(allRows: GridRow[]): Block[] {
     const rows = allRows.filter((row) => row.size > 0);
     if (rows.length === 0) return [];
     const titles = rows.splice(0, countTitles(rows)).flatMap((row) => [...row.values()]);
     const columns = this.#columnsOf(rows);
-    const cellsOf = (row: Row): string[] => columns.map((column) => row.get(column) ?? '');
-    const names = cellsOf(rows[0] as Row);
+    const cellsOf = (row: GridRow): string[] => columns.map((column) => row.get(column) ?? '');
+    const names = cellsOf(rows[0] as GridRow);
     // A sheet of names and values has its labels on the left.
     const show = (cell: string, column: number, cells: string[]): string =>
       cell && escapeInline(this.#mask(cell, names[column] as string, cells[column - 1]));
@@ -44,7 +43,7 @@ export class Grids {
     return left && masked === cell && /pass|pwd|secret|pin/i.test(left) ? this.#redactor.field(left, cell) : masked;
   }
 
-  #columnsOf(rows: Row[]): number[] {
+  #columnsOf(rows: GridRow[]): number[] {
     const used = new Set<number>();
     for (const row of rows) for (const column of row.keys()) used.add(column);
     this.#cells += used.size * rows.length;
@@ -54,7 +53,7 @@ export class Grids {
 }
 
 /** Leading rows of a single cell, above a wider one. */
-function countTitles(rows: Row[]): number {
+function countTitles(rows: GridRow[]): number {
   return Math.max(
     0,
     rows.slice(0, MAX_TITLE_ROWS + 1).findIndex((row) => row.size > 1),

@@ -1,9 +1,9 @@
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
-import { checkNesting } from './limits.ts';
+import { checkNesting } from '../limits.ts';
 import { maskValue } from './mask-value.ts';
-import { branch, type Outline, outlineLines } from './outline.ts';
+import { branch, type NestedValue, nestedLines } from './nested-value.ts';
 
 /** What some APIs put first, so that their JSON cannot be loaded as a script. */
 const SCRIPT_GUARD = /^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);)/;
@@ -33,7 +33,7 @@ class JsonWalk {
   }
 
   /** @param label the key as it is shown, or nothing for an element of an array */
-  value(name: string, label: string, depth: number, isRecord: boolean): Outline {
+  value(name: string, label: string, depth: number, isRecord: boolean): NestedValue {
     const first = this.#peek();
     if (first === '{' || first === '[') return this.#container(name, label, depth, isRecord);
     const value = first === '"' ? this.#string() : this.#take(LITERAL);
@@ -41,11 +41,11 @@ class JsonWalk {
     return label + (first === '"' || masked !== value ? JSON.stringify(masked) : value);
   }
 
-  #container(name: string, label: string, depth: number, isRecord: boolean): Outline {
+  #container(name: string, label: string, depth: number, isRecord: boolean): NestedValue {
     checkNesting(depth);
     const open = this.#text.charAt(this.#at++);
     const close = open === '{' ? '}' : ']';
-    const parts: Outline[] = [];
+    const parts: NestedValue[] = [];
     while (this.#peek() !== close) {
       const key = open === '{' ? this.#string() : undefined;
       parts.push(this.value(key ?? name, key === undefined ? '' : this.#label(key), depth + 1, key === undefined));
@@ -94,7 +94,7 @@ export function jsonBlocks(written: string, redactor: Redactor): Block[] | undef
   const isWhole = isJson(text);
   const documents = isWhole ? [text] : text.split('\n').filter((line) => line.trim() !== '');
   if (!isWhole && !documents.every(isJson)) return undefined;
-  const lines = documents.flatMap((json) => outlineLines(new JsonWalk(json, redactor).value('', '', 1, !isWhole)));
+  const lines = documents.flatMap((json) => nestedLines(new JsonWalk(json, redactor).value('', '', 1, !isWhole)));
   // A secret that is itself JSON, as some cookies are, only shows in the whole.
   return [codeBlock(redactor.text(lines.join('\n')), 'json')];
 }

@@ -1,8 +1,7 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Unzip, UnzipInflate } from 'fflate';
 import { KeyporterError } from '../../../contract/errors.ts';
-import { tooComplex } from '../limits.ts';
-import { damaged, FORMAT_LIMITS, MB } from './limits.ts';
+import { damaged, FORMAT_LIMITS, MB, tooComplex } from '../limits.ts';
 import { childAt, childrenOf, parseXml, textOf, type XmlElement } from './xml-tree.ts';
 
 /** Deflate expands at most a thousandfold, so one step cannot run far past a limit. */

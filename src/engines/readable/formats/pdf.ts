@@ -3,11 +3,9 @@ import { KeyporterError } from '../../../contract/errors.ts';
 import { maskLines } from '../../../core/redact/pieces.ts';
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { headingBlock, listBlock, textBlock } from '../blocks.ts';
-import type { Block, ReadInput } from '../document.ts';
+import type { Block, Content, ReadInput } from '../document.ts';
 import { escapeInline, escapeMarkdown } from '../escape.ts';
-import { tooComplex } from '../limits.ts';
-import type { Content } from './content.ts';
-import { damaged, FORMAT_LIMITS, SAVE_IT } from './limits.ts';
+import { damaged, FORMAT_LIMITS, SAVE_IT, tooComplex } from '../limits.ts';
 import { linkerFor } from './link.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;

@@ -1,11 +1,12 @@
+import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { KeyporterError } from '../../../contract/errors.ts';
-import { noSignals, type ReadInput, type Reading } from '../document.ts';
-import type { Content } from './content.ts';
-import { type FileType, fileTypeOf, isBinary } from './file-type.ts';
-import { damaged, FORMAT_LIMITS, MB, SAVE_IT } from './limits.ts';
-import { readText } from './read-text.ts';
-
-const LONGEST_TITLE = 300;
+import { maskLines } from '../../../core/redact/pieces.ts';
+import { codeBlock } from '../blocks.ts';
+import { type Block, type Content, noSignals, type ReadInput, type Reading } from '../document.ts';
+import { oneLine } from '../escape.ts';
+import { damaged, FORMAT_LIMITS, LONGEST_TITLE, MB, SAVE_IT } from '../limits.ts';
+import { type FileType, fileTypeOf, isBinary, textFormatOf } from './file-type.ts';
+import { jsonBlocks } from './json.ts';
 
 function unsupported({ declared, signed, name }: FileType, { redactor }: ReadInput): KeyporterError {
   const type = (/^$|octet-stream/.test(declared) && signed) || declared || 'binary';
@@ -26,6 +27,34 @@ function readImage({ bytes }: ReadInput, mimeType: string): Reading {
     'response_too_large',
     `The image is over the limit of ${FORMAT_LIMITS.imageBytes / MB} MB. Ask the site for a smaller one. ${SAVE_IT}`,
   );
+}
+
+function decode(bytes: Uint8Array, { charset, head }: FileType): string {
+  const label = charset ?? /^<\?xml\s[^>]*encoding=["'](?!utf-16)([\w-]+)/i.exec(head)?.[1] ?? '';
+  return legacyHookDecode(bytes, normalizeEncoding(label) ?? 'utf-8');
+}
+
+async function readXml(text: string, input: ReadInput): Promise<Content> {
+  const [{ parseXml }, { readFeed }, { xmlBlocks }] = await Promise.all([
+    import('./xml-tree.ts'),
+    import('./feed.ts'),
+    import('./xml.ts'),
+  ]);
+  const root = parseXml(text);
+  return readFeed(root, input) ?? { blocks: xmlBlocks(root, input.redactor) };
+}
+
+/** Reads a file of text. One that is not the JSON or CSV that it claims to be is shown as it is, so nothing is lost. */
+async function readText(input: ReadInput, type: FileType): Promise<Content> {
+  const { redactor } = input;
+  const text = decode(input.bytes, type);
+  if (text.trim() === '') return { blocks: [] };
+  const format = textFormatOf(type, text);
+  if (format === 'xml') return readXml(text, input);
+  let blocks: Block[] | undefined;
+  if (format === 'json') blocks = jsonBlocks(text, redactor);
+  if (format === 'csv') blocks = (await import('./csv.ts')).csvBlocks(text, redactor);
+  return { blocks: blocks ?? [codeBlock(maskLines(text, redactor).join('\n').trimEnd())] };
 }
 
 async function readZip(input: ReadInput, type: FileType): Promise<Content> {
@@ -62,9 +91,6 @@ export async function readFormat(input: ReadInput): Promise<Reading> {
   const type = fileTypeOf(input);
   if (type.signed?.startsWith('image/')) return readImage(input, type.signed);
   const { title: own, blocks } = await readContent(input, type);
-  const title = input.redactor
-    .text(own?.trim() || input.fileName || '')
-    .replace(/\s+/g, ' ')
-    .slice(0, LONGEST_TITLE);
+  const title = oneLine(input.redactor.text(own?.trim() || input.fileName || '')).slice(0, LONGEST_TITLE);
   return { kind: 'text', title, blocks, pruned: false, signals: noSignals(input.bytes.length) };
 }

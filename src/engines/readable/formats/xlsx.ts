@@ -2,8 +2,8 @@ import type { Redactor } from '../../../core/redact/redactor.ts';
 import { headingBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { escapeInline } from '../escape.ts';
-import { Grids, type Row } from './grid.ts';
-import { damaged } from './limits.ts';
+import { damaged } from '../limits.ts';
+import { type GridRow, Grids } from './grid.ts';
 import type { OfficePackage } from './office-package.ts';
 import { type NumberStyle, numberStyles, plainNumber } from './xlsx-number.ts';
 import { attributeOf, childAt, childrenOf, textOf, type XmlElement } from './xml-tree.ts';
@@ -41,8 +41,8 @@ function columnOf(reference: string): number {
   return column;
 }
 
-function rowOf(element: XmlElement, workbook: Workbook): Row {
-  const row: Row = new Map();
+function rowOf(element: XmlElement, workbook: Workbook): GridRow {
+  const row: GridRow = new Map();
   let column = 0;
   for (const cell of childrenOf(element, 'c')) {
     column = columnOf(cell.attributes.r ?? '') || column + 1;

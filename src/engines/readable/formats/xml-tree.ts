@@ -1,5 +1,5 @@
 import { Parser } from 'htmlparser2';
-import { checkNesting } from './limits.ts';
+import { checkNesting } from '../limits.ts';
 
 export interface XmlElement {
   /** As written, with its prefix. */

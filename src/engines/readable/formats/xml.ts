@@ -3,7 +3,7 @@ import type { Redactor } from '../../../core/redact/redactor.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { maskValue } from './mask-value.ts';
-import { branch, type Outline, outlineLines } from './outline.ts';
+import { branch, type NestedValue, nestedLines } from './nested-value.ts';
 import { childrenOf, type XmlElement } from './xml-tree.ts';
 
 /** Only what would be misread as markup, so that `find` matches `R&D` as it is typed. */
@@ -30,22 +30,22 @@ function openingTag({ tag, attributes }: XmlElement, redactor: Redactor): string
 /** Any XML, with a record on each line. A record is an element that has a sibling of the same name. */
 export function xmlBlocks(root: XmlElement, redactor: Redactor): Block[] {
   const texts = maskPieces(textsIn(root), redactor).values();
-  const partsOf = (parent: XmlElement): Outline[] => {
+  const partsOf = (parent: XmlElement): NestedValue[] => {
     const counts = new Map<string, number>();
     for (const { tag } of childrenOf(parent)) counts.set(tag, (counts.get(tag) ?? 0) + 1);
-    return parent.children.flatMap((child): Outline[] => {
-      if (typeof child !== 'string') return [outlineOf(child, counts.get(child.tag) !== 1)];
+    return parent.children.flatMap((child): NestedValue[] => {
+      if (typeof child !== 'string') return [nestedValueOf(child, counts.get(child.tag) !== 1)];
       const text = texts.next().value ?? '';
       if (text.trim() === '') return counts.size > 0 && text === ' ' ? [text] : [];
       return [escapeText(maskValue(parent.name, text, redactor)).replace(/\s+/g, ' ')];
     });
   };
-  const outlineOf = (element: XmlElement, isRepeated: boolean): Outline => {
+  const nestedValueOf = (element: XmlElement, isRepeated: boolean): NestedValue => {
     const open = openingTag(element, redactor);
     const parts = partsOf(element);
     if (parts.length === 0) return `${open}/>`;
     const isRecord = isRepeated || childrenOf(element).length === 0;
     return branch({ open: `${open}>`, close: `</${element.tag}>`, separator: '', parts, isRecord });
   };
-  return [codeBlock(redactor.text(partsOf(root).flatMap(outlineLines).join('\n')), 'xml')];
+  return [codeBlock(redactor.text(partsOf(root).flatMap(nestedLines).join('\n')), 'xml')];
 }

@@ -30,7 +30,7 @@ export function dropClutter(root: Element, regions: Regions, isArticle: boolean,
     for (const [inner, region] of findClutter(box, regions, sparedInside)) clutter.set(inner, region);
   };
   for (const box of misnamedAmong(clutter, root)) open(box, spared);
-  for (let outer = price; outer; outer = outer.parent) if (clutter.get(outer) !== 'frame') clutter.delete(outer);
+  for (let outer = price; outer; outer = outer.parent) if (clutter.get(outer) !== 'boilerplate') clutter.delete(outer);
   if (!isArticle) {
     const content = [...named(clutter, 'aside').filter(isFactBox), ...named(clutter, 'extra').filter(isText)];
     for (const element of [...content, ...cardsAmong(clutter, root)]) clutter.delete(element);
@@ -122,7 +122,7 @@ function cardsAmong(clutter: Clutter, root: Element): Element[] {
     if (kind) kind.push(box);
     else if (box.kind !== '') kinds.set(box.kind, [box]);
   }
-  const content = root.text - total(named(clutter, 'frame'), 'text');
+  const content = root.text - total(named(clutter, 'boilerplate'), 'text');
   const areCards = (boxes: Element[]): boolean => boxes.length > 3 && total(boxes, 'text') > content / 4;
   const areTitles = (boxes: Element[]): boolean => boxes.length >= FEWEST_TITLES && boxes.every(isTitle);
   return [...kinds.values()].filter((boxes) => areCards(boxes) || areTitles(boxes)).flat();

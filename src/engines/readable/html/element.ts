@@ -1,3 +1,4 @@
+import { oneLine } from '../escape.ts';
 import { BLOCK, HEADING, LINK, PREFORMATTED } from './tags.ts';
 
 /** The attributes that reading uses, apart from `class`, `id` and `href`. The parser skips all others. */
@@ -128,7 +129,7 @@ export function textOf(element: Element): string {
 
 /** The text inside an element, on one line. */
 export function lineOf(element: Element): string {
-  return textOf(element).replace(/\s+/g, ' ').trim();
+  return oneLine(textOf(element));
 }
 
 /** The outermost elements inside `element` that pass the test, in order. */

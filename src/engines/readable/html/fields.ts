@@ -1,5 +1,5 @@
 import type { Redactor } from '../../../core/redact/redactor.ts';
-import { escapeInline } from '../escape.ts';
+import { escapeInline, oneLine } from '../escape.ts';
 import { closest, type Element, findAll, lineOf, textOf } from './element.ts';
 
 export const UNCHECKED = '[ ]';
@@ -15,7 +15,7 @@ export function isButton(input: Element): boolean {
 
 /** A form field as a person sees it: `[x]`, `[Paid]`, or `[Search: boots]` when nothing else names it. */
 export function writeField(field: Element, redactor: Redactor): string {
-  const show = (text: string): string => escapeInline(redactor.text(text).replace(/\s+/g, ' ').trim());
+  const show = (text: string): string => escapeInline(oneLine(redactor.text(text)));
   const type = field.keyword('type');
   if (type === 'checkbox' || type === 'radio') return field.has('checked') ? '[x]' : UNCHECKED;
   if (isButton(field)) return show(field.get('value') ?? field.get('alt') ?? '');

@@ -1,9 +1,9 @@
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { backticksAround } from '../blocks.ts';
-import { escapeInline } from '../escape.ts';
+import { escapeInline, oneLine } from '../escape.ts';
 import { type Child, type Element, findAll, textOf } from './element.ts';
 import { writeField } from './fields.ts';
-import type { Links } from './links.ts';
+import type { LinkWriter } from './links.ts';
 import { BLOCK, CELL, FIELD, IMAGE, LINK } from './tags.ts';
 
 const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*', del: '~~', s: '~~', strike: '~~' }));
@@ -24,12 +24,12 @@ export function joinLines(markdown: string, separator: string): string {
 
 /** Writes elements as running Markdown, with a line break for every block inside them. The text is already masked. */
 export class Inline {
-  readonly #links: Links;
+  readonly #links: LinkWriter;
   readonly #redactor: Redactor;
   readonly #openMarks = new Set<string>();
   #inLink = false;
 
-  constructor(links: Links, redactor: Redactor) {
+  constructor(links: LinkWriter, redactor: Redactor) {
     this.#links = links;
     this.#redactor = redactor;
   }
@@ -117,7 +117,7 @@ export class Inline {
   }
 
   #attribute(value: string | undefined): string {
-    return value ? escapeInline(this.mask(value).replace(/\s+/g, ' ').trim()) : '';
+    return value ? escapeInline(oneLine(this.mask(value))) : '';
   }
 }
 

@@ -12,7 +12,7 @@ export function resolve(href: string, base: URL | undefined): URL | undefined {
 }
 
 /** Writes a page's addresses in few tokens: a path for its own origin, and a whole URL for any other. */
-export class Links {
+export class LinkWriter {
   readonly #origin: string | undefined;
   readonly #base: URL | undefined;
   readonly #keepsPaths: boolean;

@@ -1,32 +1,43 @@
 import type { PageSignals, ReadMode } from '../document.ts';
-import { dropFrame } from './application.ts';
-import { type Element, findAll, total } from './element.ts';
+import { type Element, findAll, textOf, total } from './element.ts';
 import type { Metadata } from './metadata.ts';
-import { lostPageLinks } from './next-page.ts';
+import { isNextLink, lostPageLinks } from './next-page.ts';
 import { ownPrice } from './prices.ts';
+import { dropAll } from './prune.ts';
 import { findPublished } from './publication.ts';
 import { Regions } from './regions.ts';
+import { BLOCK, CORE } from './tags.ts';
 import type { Page } from './tree.ts';
+import { isValues } from './values.ts';
 
 /** So much prose makes a text for reading out of a page that does not describe itself. */
 const LONG_TEXT = 4000;
 const SHORT_TEXT = 400;
 
-export interface Content {
+const CONTENT = new Set(['main', 'article', 'section', 'form', 'table', 'li', 'dl', 'details']);
+const LANDMARKS = new Set(['nav', 'header', 'footer']);
+/** A whole name, because `card-footer` and `menu-item` are content. */
+const BOILERPLATE_NAME =
+  /^(?:site|page|main|global|top|side|app)?[-_]?(?:nav|navbar|navigation|menu|header|footer|bar|breadcrumbs?|masthead)$/i;
+const NOTICE = /alert|status|flash|notice|error|warning/i;
+/** A menu is mostly links. With more text than this besides them, it has something to say. */
+const MOST_MENU_TEXT = 200;
+
+export interface MainContent {
   parts: Element[];
   /** Some visible text was left out. */
   pruned: boolean;
 }
 
 /** Chooses what to show of a page, and may take the rest out of its tree. */
-export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, signals: PageSignals): Content {
+export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, signals: PageSignals): MainContent {
   const { root } = page;
   if (mode === 'full') return { parts: [root], pruned: false };
   const whole = root.text;
   const regions = new Regions();
   const claim = mode === 'article' ? 'firm' : metadata.claim;
   const isPublished = claim === 'firm' || looksPublished(root, metadata, signals);
-  if (!isPublished) dropFrame(root, regions);
+  if (!isPublished) dropBoilerplate(root, regions);
   const price = isPublished && metadata.isProduct ? ownPrice(root) : undefined;
   const parts = isPublished ? findPublished(root, regions, claim, price) : [root];
   const pruned = total(parts, 'text') < whole;
@@ -39,4 +50,39 @@ function looksPublished(root: Element, { published }: Metadata, { signOutLink, s
   if (published || root.prose > LONG_TEXT) return true;
   if (root.prose < SHORT_TEXT) return false;
   return signInLink || findAll(root, ({ name, prose }) => name === 'article' && prose > root.prose / 2).length > 0;
+}
+
+/**
+ * Takes only the boilerplate from an application's page: its banner, menus and footer. Whatever is inside the
+ * content stays, and so does any boilerplate that holds values, a notice or the way to the next page.
+ */
+function dropBoilerplate(root: Element, regions: Regions): void {
+  const dropped = new Set<Element>();
+  findAll(root, (element) => {
+    if (CONTENT.has(element.name) || !((element.traits | element.holds) & BLOCK)) return true;
+    if (regions.of(element) === 'pager') return true;
+    if (!isBoilerplate(element, root) || matters(element, regions)) return false;
+    dropped.add(element);
+    return true;
+  });
+  if (total([...dropped], 'text') < root.text) dropAll(root, dropped);
+}
+
+function isBoilerplate(element: Element, root: Element): boolean {
+  const { name, text, linkText, parent = root } = element;
+  if (name === 'nav') return parent.text > root.text / 2 || parent.linkText > parent.text * 0.7;
+  const isNamed = LANDMARKS.has(name) || BOILERPLATE_NAME.test(element.kind) || BOILERPLATE_NAME.test(element.id);
+  // The header or footer of one card among many is a small part of a small parent.
+  if (!isNamed || parent.text <= root.text / 2 || text - linkText > MOST_MENU_TEXT) return false;
+  if (linkText > text / 2) return true;
+  return /footer/i.test(name + element.kind + element.id) && /©|copyright|^\D*$/i.test(textOf(element));
+}
+
+function matters(box: Element, regions: Regions): boolean {
+  if (box.holds & CORE || box.text - box.linkText > MOST_MENU_TEXT) return true;
+  const isNotice = (element: Element): boolean =>
+    element.text > 0 && NOTICE.test(`${element.get('role')} ${element.className}`);
+  const isWanted = (inner: Element): boolean =>
+    regions.of(inner) === 'pager' || isNextLink(inner) || isNotice(inner) || isValues(inner);
+  return findAll(box, isWanted).length > 0;
 }

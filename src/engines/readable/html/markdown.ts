@@ -14,7 +14,7 @@ const LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#-]{1,20}
 
 /** Writes the parts of a page as Markdown blocks. */
 export function writeBlocks(parts: Child[], inline: Inline, growth: GrowthLimit): Block[] {
-  const writer = new BlockWriter(inline, growth);
+  const writer = new MarkdownWriter(inline, growth);
   for (const part of parts) {
     writer.write(part);
     writer.flow.endParagraph();
@@ -22,7 +22,7 @@ export function writeBlocks(parts: Child[], inline: Inline, growth: GrowthLimit)
   return writer.flow.blocks;
 }
 
-class BlockWriter {
+class MarkdownWriter {
   readonly flow = new Flow();
   readonly #inline: Inline;
   readonly #growth: GrowthLimit;

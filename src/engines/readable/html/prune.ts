@@ -2,20 +2,20 @@ import type { Child, Element } from './element.ts';
 import { BLOCK } from './tags.ts';
 
 /** `drop` takes an element out, `keep` leaves all of it, and `enter` goes on to judge its children. */
-export type Verdict = 'drop' | 'keep' | 'enter';
+export type PruneAction = 'drop' | 'keep' | 'enter';
 
 /** Takes elements out of the tree and out of its totals. */
-export function prune(element: Element, judge: (inner: Element) => Verdict): void {
+export function prune(element: Element, judge: (inner: Element) => PruneAction): void {
   const { children } = element;
   for (let at = 0; at < children.length; at++) {
     const child = children[at] as Child;
     if (typeof child === 'string') continue;
-    const verdict = judge(child);
-    if (verdict === 'keep') continue;
+    const action = judge(child);
+    if (action === 'keep') continue;
     element.text -= child.text;
     element.linkText -= child.linkText;
     element.prose -= child.prose;
-    if (verdict === 'drop') {
+    if (action === 'drop') {
       children[at] = child.traits & BLOCK ? '\n\n' : ' ';
       continue;
     }

@@ -1,11 +1,11 @@
 import { dropCarousels, dropClutter } from './clutter.ts';
-import { type Child, contains, type Element, findAll, total, totalBefore } from './element.ts';
+import { type Child, contains, type Element, findAll, lineOf, total, totalBefore } from './element.ts';
 import type { Claim } from './metadata.ts';
 import { priceTags } from './prices.ts';
+import { dropAll, type PruneAction, prune } from './prune.ts';
 import type { Regions } from './regions.ts';
-import { BLOCK, CORE, IMAGE, LIST, TABLE } from './tags.ts';
-import { trimBody } from './trim-body.ts';
-import { isValues } from './values.ts';
+import { BLOCK, CORE, FIELD, HEADING, IMAGE, LIST, PREFORMATTED, TABLE } from './tags.ts';
+import { holdsValues, isValues } from './values.ts';
 
 const LONGEST_LEAD = 1000;
 const MOST_HEADLINES = 5;
@@ -18,6 +18,10 @@ const BODY_SHARE = { firm: 0.1, weak: 0.3, none: 0.5 };
 const MAIN_SHARE = 0.3;
 /** What a character of a label, and a character of a link on top of that, costs a body; one of prose earns 1. */
 const COST = { label: 0.6, link: 1 };
+
+const LONGEST_CAPTION = 400;
+const LONGEST_ADVERT_LABEL = 20;
+const ADVERT_LABEL = /^\W*(?:ad|advert(?:isement)?|sponsored|anzeige|werbung|publici(?:dade?|té)|реклама)\W*$/i;
 
 /**
  * The content of a published page: its body of prose where it has one, and else all that is not clutter, as on a
@@ -130,4 +134,37 @@ function withSiblings(body: Element, main: Element): Element {
     if (kind !== '' && parent.children.filter(isLike).length >= FEWEST_SIBLINGS) whole = parent;
   }
   return whole;
+}
+
+/** Takes from a body of prose what interrupts it: captions and galleries, and in an article lists of links too. */
+function trimBody(body: Element, regions: Regions, isArticle: boolean): void {
+  const isRunningText = isArticle && body.prose > body.text / 2;
+  const longestCaption = LONGEST_CAPTION + (isArticle ? body.prose / 3 : 0);
+  prune(body, (element): PruneAction => {
+    if (isAdvertLabel(element)) return 'drop';
+    const isCaption = element.text > 0 && element.prose < longestCaption && regions.of(element) === 'caption';
+    if (isCaption && !holdsValues(element)) return 'drop';
+    if (!((element.traits | element.holds) & BLOCK)) return 'keep';
+    if (element.traits & (TABLE | HEADING | PREFORMATTED) || element.name === 'li') return 'keep';
+    return isRunningText && isLinks(element) ? 'drop' : 'enter';
+  });
+  if (!isRunningText) return;
+  const trailer = body.children.slice(body.children.findLastIndex(isPartOfText) + 1);
+  dropAll(body, new Set(trailer.filter((child) => typeof child !== 'string')));
+}
+
+function isAdvertLabel(element: Element): boolean {
+  const { traits, text, ownText } = element;
+  return (traits & BLOCK) !== 0 && ownText > 0 && text < LONGEST_ADVERT_LABEL && ADVERT_LABEL.test(lineOf(element));
+}
+
+function isLinks({ prose, text, linkText, holds }: Element): boolean {
+  return prose === 0 && linkText > text * 0.85 && !(holds & TABLE);
+}
+
+/** What follows the last of these is the remains of an article's surroundings, such as the heading of a dropped box. */
+function isPartOfText(child: Child): boolean {
+  if (typeof child === 'string') return child.trim() !== '';
+  if (child.prose > 0 || child.name === 'p' || !(child.traits & BLOCK)) return true;
+  return ((child.traits | child.holds) & (LIST | TABLE | FIELD)) !== 0;
 }

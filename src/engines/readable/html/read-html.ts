@@ -1,11 +1,11 @@
 import { maskPieces, type Piece } from '../../../core/redact/pieces.ts';
 import { headingBlock, textBlock } from '../blocks.ts';
 import type { Block, ReadInput, Reading } from '../document.ts';
-import { escapeMarkdown } from '../escape.ts';
-import { GrowthLimit } from '../limits.ts';
+import { escapeMarkdown, oneLine } from '../escape.ts';
+import { GrowthLimit, LONGEST_TITLE } from '../limits.ts';
 import type { Element } from './element.ts';
 import { Inline } from './inline.ts';
-import { Links, resolve } from './links.ts';
+import { LinkWriter, resolve } from './links.ts';
 import { selectContent } from './main-content.ts';
 import { writeBlocks } from './markdown.ts';
 import { listed, type Metadata, readMetadata } from './metadata.ts';
@@ -13,7 +13,6 @@ import { parsePage } from './parse.ts';
 import { readSignals } from './signals.ts';
 import { BLOCK } from './tags.ts';
 
-const LONGEST_TITLE = 300;
 /** The base is parsed again for every link. */
 const LONGEST_BASE = 2048;
 
@@ -34,8 +33,8 @@ export function readHtml(
   if (masked !== pieces) replaceTexts(page.root, masked.filter((piece) => piece !== null).values());
   const { parts, pruned } = selectContent(page, mode, metadata, signals);
   const growth = new GrowthLimit(html.length);
-  const blocks = writeBlocks(parts, new Inline(new Links(address, base, redactor, growth), redactor), growth);
-  const show = (text: string): string => redactor.text(text).replace(/\s+/g, ' ').trim().slice(0, LONGEST_TITLE);
+  const blocks = writeBlocks(parts, new Inline(new LinkWriter(address, base, redactor, growth), redactor), growth);
+  const show = (text: string): string => oneLine(redactor.text(text)).slice(0, LONGEST_TITLE);
   const title = show(metadata.title);
   return {
     kind: 'text',

@@ -3,16 +3,17 @@ import { HEADING } from './tags.ts';
 import { holdsValues } from './values.ts';
 
 /**
- * What an element's tag, role, class and id say that it is. The `frame` is the site's banner, menus and footer; an
- * `extra` is any box that a page has besides its content; a `credit` says who wrote something and when.
+ * What an element's tag, role, class and id say that it is. `boilerplate` is the site's banner, menus and footer;
+ * an `extra` is any box that a page has besides its content; a `credit` says who wrote something and when.
  */
-export type Region = 'pager' | 'frame' | 'comments' | 'reviews' | 'aside' | 'extra' | 'credit' | 'caption' | 'unknown';
+export type Region =
+  'pager' | 'boilerplate' | 'comments' | 'reviews' | 'aside' | 'extra' | 'credit' | 'caption' | 'unknown';
 
 /** In order of precedence. */
 const WORDS: [Region, string][] = [
   ['pager', 'pagination paginator paginate pager paging page-?nav[a-z]* page-?numbers page-?links'],
   [
-    'frame',
+    'boilerplate',
     `nav navbar navigation (?:main|top|sub|mega|site)?menu (?:top|side|main|sub|site)nav masthead topbar skip
     (?:site|global|main)[-_]*header (?:site|page|global)?footer breadcrumbs? cookies?(?:banner|bar|consent|notice)? consent gdpr onetrust`,
   ],
@@ -46,9 +47,9 @@ const LONGEST_NAMES = 200;
 const LONGEST_ID = 30;
 
 const BY_TAG = new Map<string, Region>([
-  ['nav', 'frame'],
-  ['footer', 'frame'],
-  ['search', 'frame'],
+  ['nav', 'boilerplate'],
+  ['footer', 'boilerplate'],
+  ['search', 'boilerplate'],
   ['aside', 'aside'],
   ['button', 'extra'],
   ['figcaption', 'caption'],
@@ -57,7 +58,7 @@ const HAS_OWN_HEADER = new Set(['main', 'article', 'section', 'li']);
 const LONGEST_CARD_HEADER = 200;
 /** With more text than this beside its links, it holds the list that it pages. */
 const LONGEST_PAGER = 300;
-const FRAME_ROLES = new Set(['banner', 'contentinfo', 'search', 'menu', 'menubar']);
+const BOILERPLATE_ROLES = new Set(['banner', 'contentinfo', 'search', 'menu', 'menubar']);
 
 /** Names the regions of one page, which uses the same few class lists over and over. */
 export class Regions {
@@ -69,10 +70,10 @@ export class Regions {
     if (named === 'pager') return element.text - element.linkText > LONGEST_PAGER ? 'unknown' : named;
     if (element.name === 'nav' && /pagina|pages/i.test(element.get('aria-label') ?? '')) return 'pager';
     if (element.name === 'form' && isInvitation(element)) return 'extra';
-    if (isBanner(element)) return 'frame';
+    if (isBanner(element)) return 'boilerplate';
     const role = element.get('role');
     if (role === 'dialog') return 'extra';
-    return role && FRAME_ROLES.has(role) ? 'frame' : (BY_TAG.get(element.name) ?? named);
+    return role && BOILERPLATE_ROLES.has(role) ? 'boilerplate' : (BY_TAG.get(element.name) ?? named);
   }
 
   #named(names: string): Region {

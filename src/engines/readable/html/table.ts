@@ -16,12 +16,12 @@ const LONGEST_COLUMN_NAME = 300;
 const MOST_HEADER_ROWS = 3;
 
 export interface Table {
-  rows: Row[];
+  rows: TableRow[];
   /** The caption, and anything else that is in no cell. Browsers show it above the table. */
   strays: Child[];
 }
 
-interface Row {
+interface TableRow {
   cells: Element[];
   inHead: boolean;
 }
@@ -29,7 +29,7 @@ interface Row {
 /** The rows of a table, through any forms or other elements that wrap them. */
 export function collectTable(element: Element): Table {
   const table: Table = { rows: [], strays: [] };
-  let row: Row | undefined;
+  let row: TableRow | undefined;
   const visit = (outer: Element, inHead: boolean): void => {
     for (const child of outer.children) {
       if (typeof child === 'string' || child.traits & TABLE || !((child.traits | child.holds) & TABLE_PART)) {
@@ -60,12 +60,12 @@ export function holdsData(element: Element, { rows }: Table = collectTable(eleme
 }
 
 /** Older applications put a titled frame around a list, and the list is what has the rows. */
-function wrapsTable(element: Element, rows: Row[]): boolean {
+function wrapsTable(element: Element, rows: TableRow[]): boolean {
   if (!(element.holds & TABLE) || rows.some((row) => row.cells.filter(isHeaderCell).length > 1)) return false;
   return rows.some((row) => row.cells.some((cell) => cell.holds & TABLE && cell.text > element.text * 0.8));
 }
 
-function holdsOnePanel(element: Element, rows: Row[]): boolean {
+function holdsOnePanel(element: Element, rows: TableRow[]): boolean {
   return rows.some((row) => row.cells.some((cell) => cell.text > element.text / 2));
 }
 
@@ -94,8 +94,8 @@ function isBlank(cell: string | undefined): boolean {
   return !cell || cell === UNCHECKED;
 }
 
-function countHeaderRows(rows: Row[]): number {
-  const isHeader = ({ cells, inHead }: Row): boolean =>
+function countHeaderRows(rows: TableRow[]): number {
+  const isHeader = ({ cells, inHead }: TableRow): boolean =>
     inHead || (cells.some(isHeaderCell) && cells.every((cell) => isHeaderCell(cell) || isCorner(cell, cells)));
   const count = rows.findIndex((row) => !isHeader(row) || row.cells.some(({ text }) => text > LONGEST_COLUMN_NAME));
   return count < 0 || count > MOST_HEADER_ROWS ? 1 : count;
@@ -110,7 +110,7 @@ function spanOf(cell: Element, attribute: 'colspan' | 'rowspan', most: number): 
   return span > 0 ? Math.min(span, most) : span === 0 && attribute === 'rowspan' ? most : 1;
 }
 
-function layOut(rows: Row[], headerRows: number, inline: Inline, growth: GrowthLimit): string[][] {
+function layOut(rows: TableRow[], headerRows: number, inline: Inline, growth: GrowthLimit): string[][] {
   const grid = rows.map(({ cells }) => new Array<string | undefined>(cells.length));
   rows.forEach(({ cells }, top) => {
     const line = grid[top] as (string | undefined)[];

@@ -2,6 +2,7 @@ import type { Obstacle, Traits } from '../outline.ts';
 import { editorText, isDisabled, isEditor, optionsOf } from './controls.ts';
 import { deepActiveElement } from './deep.ts';
 import { Labels } from './names.ts';
+import { empty, typeInto } from './paste.ts';
 import { isCodeBox, isSecretField, typedInto } from './secret-fields.ts';
 
 /** Inputs that take keys in a form that depends on the locale, with an example of the value that they hold. */
@@ -17,14 +18,16 @@ const PICKERS: Record<string, string> = {
 const TYPED = new Set(['text', 'search', 'email', 'url', 'tel', 'password', 'number']);
 
 /** How the text gets in: it is set already, replaces the selection (of a `secret` field or another), replaces all of an editor, or goes key by key. */
-export type Entry = 'set' | 'replace' | 'secret' | 'selectAll' | 'keys';
+export type TypingMethod = 'set' | 'replace' | 'secret' | 'selectAll' | 'keys';
+
+export type PasswordResult = 'typed' | 'no_password_field' | 'too_short' | 'changed';
 
 function announce(field: Element): void {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-function pick(input: HTMLInputElement, text: string, example: string): Entry | Obstacle {
+function pick(input: HTMLInputElement, text: string, example: string): TypingMethod | Obstacle {
   const trial = input.cloneNode() as HTMLInputElement;
   trial.value = text;
   const isExact =
@@ -41,7 +44,7 @@ function pick(input: HTMLInputElement, text: string, example: string): Entry | O
 }
 
 /** Focuses a field and gets it ready for the text that will replace its value. */
-export function beginTyping(field: Element, text: string): Entry | Obstacle {
+export function beginTyping(field: Element, text: string): TypingMethod | Obstacle {
   const isInput = field instanceof HTMLInputElement;
   const example = isInput ? PICKERS[field.type] : undefined;
   if (!(isInput ? example || TYPED.has(field.type) : field instanceof HTMLTextAreaElement || isEditor(field)))
@@ -58,6 +61,29 @@ export function beginTyping(field: Element, text: string): Entry | Obstacle {
   field.select();
   if (isCodeBox(field)) return 'keys';
   return isSecretField(field, new Labels()) ? 'secret' : 'replace';
+}
+
+function isPasswordField(field: Element): field is HTMLInputElement {
+  return field instanceof HTMLInputElement && field.type === 'password';
+}
+
+/** Types a password that the agent may not see, if this is still a password field of the origin that was checked. */
+export function enterPassword(field: Element, checkedOrigin: string, password: string): PasswordResult | Obstacle {
+  if (origin !== checkedOrigin) return 'changed';
+  if (isDisabled(field)) return { problem: 'disabled' };
+  if (!field.checkVisibility()) return { problem: 'hidden' };
+  // Some are plain text until they get the focus.
+  (field as HTMLElement).focus();
+  if (!isPasswordField(field)) return 'no_password_field';
+  // A password that was cut short would no longer be recognised in an echo.
+  if (field.maxLength >= 0 && field.maxLength < password.length) return 'too_short';
+  // The value is not the agent's own now, so no key of the agent's may edit it.
+  typedInto.delete(field);
+  return typeInto(field, password, () => isPasswordField(field)) ? 'typed' : 'changed';
+}
+
+export function emptyPassword(field: Element): void {
+  if (field instanceof HTMLInputElement) empty(field);
 }
 
 /** The labels and values of a list's options; undefined if the element is no native list. */

@@ -2,21 +2,21 @@ import { shadowOf } from './deep.ts';
 
 const MAY_HOST = /-|^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 
-const slots = new WeakMap<Element, number>();
+const ownerIds = new WeakMap<Element, number>();
 const owners = new Map<number, WeakRef<Element>>();
 const asked = new WeakSet<Element>();
 const suspects: Element[] = [];
 
 /** The number by which this document knows a frame's element. */
-export function slotOf(owner: Element): number {
-  const slot = slots.get(owner) ?? owners.size;
-  slots.set(owner, slot);
-  owners.set(slot, new WeakRef(owner));
-  return slot;
+export function ownerIdOf(owner: Element): number {
+  const ownerId = ownerIds.get(owner) ?? owners.size;
+  ownerIds.set(owner, ownerId);
+  owners.set(ownerId, new WeakRef(owner));
+  return ownerId;
 }
 
-export function ownerOf(slot: number): Element | undefined {
-  return owners.get(slot)?.deref();
+export function ownerById(ownerId: number): Element | undefined {
+  return owners.get(ownerId)?.deref();
 }
 
 /** Notes an element that could have a closed shadow root. */

@@ -1,12 +1,11 @@
 import type { Point } from '../../chromium/frame.ts';
 import type { Pass } from '../closed-roots.ts';
-import type { Address, FrameSlot, Obstacle, Outline, Traits } from '../outline.ts';
+import type { ElementAddress, FramePlaceholder, Obstacle, Outline, Traits } from '../outline.ts';
 import { isChecked } from './controls.ts';
 import { type Drawn, listDrawn } from './cover.ts';
 import { deepActiveElement, deepClosest, deepParent } from './deep.ts';
-import { attachFiles, beginTyping, chooseOptions, listOptions } from './editing.ts';
-import { hasSuspects, ownerOf } from './embedded.ts';
-import { emptyPassword, enterPassword } from './password.ts';
+import { attachFiles, beginTyping, chooseOptions, emptyPassword, enterPassword, listOptions } from './editing.ts';
+import { hasSuspects, ownerById } from './embedded.ts';
 import { aimAt, aimInto, expectPress, painted } from './pointer.ts';
 import { destinationOf, documentId, elementAt, forgetRemoved, idOf } from './registry.ts';
 import { type Direction, scrollPane } from './scrolling.ts';
@@ -16,11 +15,11 @@ import { Walk } from './walk.ts';
 export { cover, isCovered, uncover } from './cover.ts';
 export { adoptRoot } from './deep.ts';
 export { attachFiles, focusedField } from './editing.ts';
-export { slotOf, takeSuspects } from './embedded.ts';
+export { ownerIdOf, takeSuspects } from './embedded.ts';
 export { pressMissed } from './pointer.ts';
 
 /** What the pointer is aimed for. Only a press needs the element to be enabled. */
-export type Purpose = 'press' | 'point';
+export type AimPurpose = 'press' | 'point';
 
 const COMMAND =
   'a[href], button, [role=button], [role=link], input:is([type=submit], [type=button], [type=image], [type=reset], [type=checkbox], [type=radio], [type=file])';
@@ -31,7 +30,7 @@ let lastWalk: Walk | undefined;
 /** Makes a function of an element callable with its address. */
 function addressed<Rest extends unknown[], Result>(
   work: (element: Element, ...rest: Rest) => Result,
-): (address: Address, ...rest: Rest) => Result | Obstacle {
+): (address: ElementAddress, ...rest: Rest) => Result | Obstacle {
   return (address, ...rest) => {
     const element = elementAt(address);
     return element ? work(element, ...rest) : STALE;
@@ -50,7 +49,7 @@ export function outline(): Pass<Outline> {
   return { document: documentId, title: document.title, items: lastWalk.items, hasSuspects: hasSuspects() };
 }
 
-export function html(): Pass<{ title: string; parts: (string | FrameSlot)[] }> {
+export function html(): Pass<{ title: string; parts: (string | FramePlaceholder)[] }> {
   const start = root();
   return { title: document.title, parts: start ? serialise(start) : [], hasSuspects: hasSuspects() };
 }
@@ -86,14 +85,14 @@ export const inspect = addressed((element): Traits => {
   };
 });
 
-export const aim = addressed((element, purpose: Purpose) => {
+export const aim = addressed((element, purpose: AimPurpose) => {
   const point = aimAt(element, purpose === 'press');
   if (purpose === 'press' && !('problem' in point)) expectPress(element);
   return point;
 });
 
-export async function aimThrough(slot: number, inner: Point, purpose: Purpose): Promise<Point | Obstacle> {
-  const owner = ownerOf(slot);
+export async function aimThrough(ownerId: number, inner: Point, purpose: AimPurpose): Promise<Point | Obstacle> {
+  const owner = ownerById(ownerId);
   if (!owner) return STALE;
   const point = await aimInto(owner, inner);
   if (purpose === 'press' && !('problem' in point)) expectPress(owner);

@@ -1,5 +1,5 @@
 import { eachChild } from './deep.ts';
-import { presenceOf } from './look.ts';
+import { presenceOf } from './layout.ts';
 
 const HOLDS_A_VALUE = new Set(['select', 'textarea']);
 const NAMING_ATTRIBUTES = [

@@ -2,7 +2,7 @@ import type { Point } from '../../chromium/frame.ts';
 import type { Obstacle } from '../outline.ts';
 import { isDisabled } from './controls.ts';
 import { deepClosest, deepElementAt } from './deep.ts';
-import { takesRoom } from './look.ts';
+import { takesRoom } from './layout.ts';
 import { piecesOf } from './names.ts';
 
 const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];

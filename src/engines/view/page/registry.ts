@@ -1,4 +1,4 @@
-import type { Address } from '../outline.ts';
+import type { ElementAddress } from '../outline.ts';
 import { deepClosest, deepParent } from './deep.ts';
 
 const ROW = 'tr, li, [role=row], [role=listitem]';
@@ -8,14 +8,14 @@ const TEXTS_COMPARED = 80;
 /** `crypto.randomUUID` is missing on plain HTTP. */
 export const documentId = crypto.getRandomValues(new Uint32Array(3)).join('-');
 
-interface Entry {
+interface KnownElement {
   id: number;
   element: Element;
   meaning: string;
 }
 
-const byElement = new WeakMap<Element, Entry>();
-const byId = new Map<number, Entry>();
+const byElement = new WeakMap<Element, KnownElement>();
+const byId = new Map<number, KnownElement>();
 let lastId = 0;
 
 /** The address that a link leads to, unless only a script gives it a meaning. */
@@ -87,7 +87,7 @@ export function idOf(element: Element): number {
 }
 
 /** The element at an address, unless it is gone or has come to mean something else. */
-export function elementAt({ document, id }: Address): Element | undefined {
+export function elementAt({ document, id }: ElementAddress): Element | undefined {
   const entry = document === documentId ? byId.get(id) : undefined;
   return entry?.element.isConnected && meaningOf(entry.element) === entry.meaning ? entry.element : undefined;
 }

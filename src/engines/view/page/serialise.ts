@@ -1,7 +1,7 @@
-import type { FrameSlot } from '../outline.ts';
+import type { FramePlaceholder } from '../outline.ts';
 import { eachChild } from './deep.ts';
-import { noteHost, slotOf } from './embedded.ts';
-import { hidesOwnText, isOutOfSight, type Look, lookOf, presenceOf } from './look.ts';
+import { noteHost, ownerIdOf } from './embedded.ts';
+import { hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf } from './layout.ts';
 import { Labels } from './names.ts';
 import { isSecretField } from './secret-fields.ts';
 
@@ -14,42 +14,42 @@ function escaped(text: string): string {
   return text.replace(/[&<"]/g, (sign) => ENTITIES[sign] as string);
 }
 
-/** What a document shows, as HTML with a slot in the place of each frame. */
+/** What a document shows, as HTML with a placeholder for each frame. */
 class Serialiser {
-  readonly parts: (string | FrameSlot)[] = [];
+  readonly parts: (string | FramePlaceholder)[] = [];
   readonly #labels = new Labels();
   html = '';
 
-  visit(element: Element, parent?: Look): void {
+  visit(element: Element, parent?: Layout): void {
     const presence = presenceOf(element);
     if (presence === 'hidden') return;
-    const look = lookOf(element, parent);
-    if (look.needsMeasuring && isOutOfSight(element)) return;
-    if (presence === 'ghost') this.#children(element, look, false);
+    const layout = layoutOf(element, parent);
+    if (layout.needsMeasuring && isOutOfSight(element)) return;
+    if (presence === 'invisible') this.#children(element, layout, false);
     else if (element.matches('iframe, frame')) this.#frame(element);
-    else this.#element(element, look);
+    else this.#element(element, layout);
   }
 
   #frame(owner: Element): void {
-    this.parts.push(this.html, { frame: slotOf(owner) });
+    this.parts.push(this.html, { frame: ownerIdOf(owner) });
     this.html = '';
   }
 
-  #element(element: Element, look: Look): void {
+  #element(element: Element, layout: Layout): void {
     noteHost(element);
-    const tag = tagFor(element, look);
+    const tag = tagFor(element, layout);
     this.html += `<${tag}${this.#attributes(element)}>`;
     if (VOID.has(tag)) return;
     if (element instanceof HTMLTextAreaElement) this.html += escaped(element.value);
     else if (element instanceof HTMLSelectElement) this.#options(element);
-    else this.#children(element, look, true);
+    else this.#children(element, layout, true);
     this.html += `</${tag}>`;
   }
 
-  #children(element: Element, look: Look, isShown: boolean): void {
-    const readsText = isShown && !look.hasTinyText && !hidesOwnText(element);
+  #children(element: Element, layout: Layout, isShown: boolean): void {
+    const readsText = isShown && !layout.hasTinyText && !hidesOwnText(element);
     eachChild(element, (child) => {
-      if (child instanceof Element) this.visit(child, look);
+      if (child instanceof Element) this.visit(child, layout);
       else if (child instanceof Text && readsText) this.html += escaped(child.data);
     });
   }
@@ -75,15 +75,15 @@ class Serialiser {
 }
 
 /** A reader of HTML knows no styles, so an element that says nothing by its tag gets one that says how it flows. */
-function tagFor(element: Element, look: Look): string {
+function tagFor(element: Element, layout: Layout): string {
   const tag = element.localName;
   if (element instanceof SVGElement) return tag === 'text' ? 'div' : 'span';
   if (tag === 'body' || tag === 'frameset') return 'div';
   if (tag !== 'span' && tag !== 'slot' && !tag.includes('-')) return tag;
-  return look.flow === 'block' && !element.parentElement?.closest('p') ? 'div' : 'span';
+  return layout.flow === 'block' && !element.parentElement?.closest('p') ? 'div' : 'span';
 }
 
-export function serialise(root: Element): (string | FrameSlot)[] {
+export function serialise(root: Element): (string | FramePlaceholder)[] {
   const serialiser = new Serialiser();
   serialiser.visit(root);
   return [...serialiser.parts, serialiser.html];

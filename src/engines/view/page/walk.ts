@@ -1,8 +1,8 @@
 import { type Control, type Item, Mark } from '../outline.ts';
 import { describeControl, describeField, isField, roleOf } from './controls.ts';
 import { eachChild } from './deep.ts';
-import { noteHost, slotOf } from './embedded.ts';
-import { hidesOwnText, isOutOfSight, type Look, lookOf, presenceOf, takesRoom } from './look.ts';
+import { noteHost, ownerIdOf } from './embedded.ts';
+import { hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf, takesRoom } from './layout.ts';
 import { iconName, Labels } from './names.ts';
 import { destinationOf } from './registry.ts';
 import { cellMark, isDataTable, TableGrid } from './table-grid.ts';
@@ -45,73 +45,73 @@ export class Walk {
   /** Inside a label, whose words are given as the name of its field. */
   #inLabel = false;
 
-  visit(element: Element, parent?: Look): void {
+  visit(element: Element, parent?: Layout): void {
     const presence = presenceOf(element);
     if (presence === 'hidden') return;
-    const look = lookOf(element, parent);
-    if (look.needsMeasuring && isOutOfSight(element)) return;
-    const edge = look.flow === 'inline' ? undefined : look.flow === 'box' || parent?.isRow ? Mark.gap : Mark.line;
+    const layout = layoutOf(element, parent);
+    if (layout.needsMeasuring && isOutOfSight(element)) return;
+    const edge = layout.flow === 'inline' ? undefined : layout.flow === 'box' || parent?.isRow ? Mark.gap : Mark.line;
     if (edge !== undefined) this.#mark(edge);
-    if (presence === 'ghost') this.#children(element, look, false);
+    if (presence === 'invisible') this.#children(element, layout, false);
     else if (isField(element)) this.#field(element);
-    else this.#structure(element, look, parent);
+    else this.#structure(element, layout, parent);
     if (edge !== undefined) this.#mark(edge);
   }
 
-  #structure(element: Element, look: Look, parent: Look | undefined): void {
+  #structure(element: Element, layout: Layout, parent: Layout | undefined): void {
     const tag = element.localName;
     const role = element.getAttribute('role');
     const grid = this.#inCell ? undefined : this.#grid;
     const cell = grid && cellMark(element, role);
     if (grid && (tag === 'tr' || role === 'row')) this.#row(grid);
-    if (grid && cell) this.#cell(element, look, parent, grid, cell);
+    if (grid && cell) this.#cell(element, layout, parent, grid, cell);
     else if (tag === 'br') this.#mark(Mark.wrap);
     else if (tag === 'iframe' || tag === 'frame') this.#frame(element);
-    else if (tag === 'label') this.#label(element as HTMLLabelElement, look, parent);
-    else if (this.#grid || this.#inCode || (this.#name && !this.#name.isCard)) this.#content(element, look, parent);
-    else if ((tag === 'table' || role) && isDataTable(element, role)) this.#table(element, look);
-    else this.#section(element, look, parent, marksAround(tag, role, look.flow === 'block' && !parent?.isRow));
+    else if (tag === 'label') this.#label(element as HTMLLabelElement, layout, parent);
+    else if (this.#grid || this.#inCode || (this.#name && !this.#name.isCard)) this.#content(element, layout, parent);
+    else if ((tag === 'table' || role) && isDataTable(element, role)) this.#table(element, layout);
+    else this.#section(element, layout, parent, marksAround(tag, role, layout.flow === 'block' && !parent?.isRow));
   }
 
-  #section(element: Element, look: Look, parent: Look | undefined, marks: [number, number] | undefined): void {
+  #section(element: Element, layout: Layout, parent: Layout | undefined, marks: [number, number] | undefined): void {
     if (marks) this.#mark(marks[0]);
     this.#inCode = marks?.[0] === Mark.preformatted;
-    this.#content(element, look, parent);
+    this.#content(element, layout, parent);
     this.#inCode = false;
     if (marks) this.#mark(marks[1]);
   }
 
-  #content(element: Element, look: Look, parent: Look | undefined): void {
+  #content(element: Element, layout: Layout, parent: Layout | undefined): void {
     noteHost(element);
     const invitesClick =
-      look.cursor !== parent?.cursor && ACTIVE_CURSORS.has(look.cursor) && !this.#inControl && !this.#inLabel;
+      layout.cursor !== parent?.cursor && ACTIVE_CURSORS.has(layout.cursor) && !this.#inControl && !this.#inLabel;
     const role = roleOf(element) ?? (invitesClick ? 'clickable' : undefined);
-    if (role === undefined) this.#children(element, look, true);
-    else this.#control(element, look, role);
+    if (role === undefined) this.#children(element, layout, true);
+    else this.#control(element, layout, role);
   }
 
-  #control(element: Element, look: Look, role: string): void {
+  #control(element: Element, layout: Layout, role: string): void {
     const [inControl, inLabel] = [this.#inControl, this.#inLabel];
     this.#startName(element, role);
     [this.#inControl, this.#inLabel] = [true, false];
-    this.#children(element, look, true);
+    this.#children(element, layout, true);
     [this.#inControl, this.#inLabel] = [inControl, inLabel];
     this.#endName();
   }
 
-  #children(element: Element, look: Look, isShown: boolean): void {
+  #children(element: Element, layout: Layout, isShown: boolean): void {
     if (element.localName === 'img' && isShown) this.#image(element);
-    const readsText = isShown && !look.hasTinyText && !this.#inLabel && !hidesOwnText(element);
+    const readsText = isShown && !layout.hasTinyText && !this.#inLabel && !hidesOwnText(element);
     eachChild(element, (child) => {
       const type = child.nodeType;
-      if (type === Node.ELEMENT_NODE) this.visit(child as Element, look);
-      else if (type === Node.TEXT_NODE && readsText) this.#text(child as Text, look);
+      if (type === Node.ELEMENT_NODE) this.visit(child as Element, layout);
+      else if (type === Node.TEXT_NODE && readsText) this.#text(child as Text, layout);
     });
   }
 
-  #text(node: Text, look: Look): void {
+  #text(node: Text, layout: Layout): void {
     const { data } = node;
-    if (!look.keepsLines && BLANK.test(data)) {
+    if (!layout.keepsLines && BLANK.test(data)) {
       if (data !== '' && typeof this.items.at(-1) === 'string') this.items.push(' ');
       else if (data !== '') this.#mark(Mark.gap);
       return;
@@ -119,7 +119,7 @@ export class Walk {
     if (this.#name && HAS_WORDS.test(data)) this.#name.hasWords = true;
     this.sources[this.items.length] = node;
     if (this.#inCode) this.items.push(data);
-    else if (!look.keepsLines) this.items.push(data.replace(/\s{2,}|[\t-\r]/g, ' '));
+    else if (!layout.keepsLines) this.items.push(data.replace(/\s{2,}|[\t-\r]/g, ' '));
     else {
       for (const [place, line] of data.split('\n').entries()) {
         if (place > 0) this.#mark(Mark.wrap);
@@ -182,7 +182,7 @@ export class Walk {
     this.items.push(describeField(field, this.#labels), Mark.nameEnd);
   }
 
-  #label(label: HTMLLabelElement, look: Look, parent: Look | undefined): void {
+  #label(label: HTMLLabelElement, layout: Layout, parent: Layout | undefined): void {
     const field = label.control;
     const isNamed = field !== null && isField(field) && this.#labels.of(field) === label;
     const isShown = isNamed && presenceOf(field) === 'shown' && takesRoom(field);
@@ -190,7 +190,7 @@ export class Walk {
     if (standsIn) this.#field(field);
     const inLabel = this.#inLabel;
     this.#inLabel ||= isShown || standsIn;
-    this.#content(label, look, parent);
+    this.#content(label, layout, parent);
     this.#inLabel = inLabel;
   }
 
@@ -201,14 +201,14 @@ export class Walk {
 
   #frame(owner: Element): void {
     this.#endName();
-    this.items.push({ frame: slotOf(owner) });
+    this.items.push({ frame: ownerIdOf(owner) });
   }
 
-  #table(table: Element, look: Look): void {
+  #table(table: Element, layout: Layout): void {
     this.#endName();
     this.items.push(Mark.table);
     this.#grid = new TableGrid();
-    this.#children(table, look, true);
+    this.#children(table, layout, true);
     this.#grid = undefined;
     this.items.push(Mark.tableEnd);
   }
@@ -218,11 +218,11 @@ export class Walk {
     this.#mark(Mark.row);
   }
 
-  #cell(cell: Element, look: Look, parent: Look | undefined, grid: TableGrid, mark: number): void {
+  #cell(cell: Element, layout: Layout, parent: Layout | undefined, grid: TableGrid, mark: number): void {
     for (let padding = grid.place(cell); padding > 0; padding--) this.#mark(mark);
     this.#mark(mark);
     this.#inCell = true;
-    this.#content(cell, look, parent);
+    this.#content(cell, layout, parent);
     this.#inCell = false;
   }
 }

@@ -51,13 +51,14 @@ export function cookiesInHeader(header: string, url: URL, place: string): Guesse
       .filter((pair) => pair.trim() !== '')
       .map((pair) => checkedCookie({ ...splitPair(pair), ...scope, guessed: true as const }, place))
       // Of two cookies with one name the first is the more specific, and the later one in a session wins.
-      .filter(firstOfEachName())
+      .filter(firstOfEach(({ name }) => name))
   );
 }
 
-function firstOfEachName(): (cookie: StoredCookie) => boolean {
+/** A filter that lets the first cookie with each key through. */
+export function firstOfEach(keyOf: (cookie: StoredCookie) => string): (cookie: StoredCookie) => boolean {
   const seen = new Set<string>();
-  return ({ name }) => !seen.has(name) && Boolean(seen.add(name));
+  return (cookie) => !seen.has(keyOf(cookie)) && Boolean(seen.add(keyOf(cookie)));
 }
 
 /** A web address, or nothing for any other text. */

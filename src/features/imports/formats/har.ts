@@ -1,7 +1,7 @@
 import { EMPTY_SESSION, type SessionState, type StoredCookie } from '../../../contract/session.ts';
 import { cookieKey, type GuessedCookie } from '../../../core/session/cookie.ts';
 import { applySetCookies } from '../../../core/session/jar.ts';
-import { cookiesInHeader, webUrl } from './exported-cookie.ts';
+import { cookiesInHeader, firstOfEach, webUrl } from './exported-cookie.ts';
 import { invalidImport } from './import-text.ts';
 import { cookieFromJson, propertiesOf } from './json-cookie.ts';
 
@@ -47,11 +47,7 @@ export function parseHar(log: unknown): SessionState {
   let state = EMPTY_SESSION;
   let userAgent: string | undefined;
   // A request that was already under way when a cookie rotated still carries the old value, and must not restore it.
-  const seen = new Set<string>();
-  const isNew = ({ name, value, domain }: StoredCookie): boolean => {
-    const id = `${domain};${name};${value}`;
-    return !seen.has(id) && Boolean(seen.add(id));
-  };
+  const isNew = firstOfEach(({ name, value, domain }) => `${domain};${name};${value}`);
   for (const [index, entry] of listIn(log, 'entries').entries()) {
     const parts = propertiesOf(entry);
     const request = parts.get('request');

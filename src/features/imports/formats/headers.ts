@@ -2,7 +2,6 @@ import type { SessionState } from '../../../contract/session.ts';
 import { cookiesInHeader } from './exported-cookie.ts';
 import { invalidImport } from './import-text.ts';
 
-const COOKIE_HEADER = /^cookie(?::|\t|$)\s*/i;
 const PAIRS = /^[^\s=;:,<]+ ?=/;
 
 /** The value of a header among `Name: value` lines. Developer tools put it on the line after its name. */
@@ -20,7 +19,7 @@ export function userAgentIn(lines: string[]): string | undefined {
 
 /** The values of the `Cookie` headers among header lines. */
 export function cookieHeadersIn(lines: string[]): { value: string; line: number }[] {
-  return headerIn(lines, COOKIE_HEADER);
+  return headerIn(lines, /^cookie(?::|\t|$)\s*/i);
 }
 
 /** A bare `a=1; b=2`, perhaps in quotes, or with one cookie on each line. */

@@ -26,7 +26,7 @@ const COLUMNS = {
   type: ['type'],
   archived: ['archived'],
 };
-type Column = keyof typeof COLUMNS;
+type LoginColumn = keyof typeof COLUMNS;
 
 const LINES_SEARCHED_FOR_HEADER = 100;
 /** The file is parsed on the gateway's main thread, and a large vault has a tenth of this. */
@@ -34,22 +34,22 @@ const LARGEST = { megabytes: 20, lines: 50_000 };
 /** What a spreadsheet leaves of a password that it took for a formula or a long number. */
 const SPREADSHEET_DAMAGE = /^(?:#(?:NAME\?|VALUE!|REF!|DIV\/0!|ERROR!)|\d[.,]\d+E\+\d\d)$/;
 
-interface Header {
+interface CsvHeader {
   line: number;
   delimiter: string[];
   names: string[];
 }
 
-interface Row {
+interface CsvRow {
   line: number;
   cells: string[];
 }
 
-function findHeader(lines: string[]): Header {
+function findHeader(lines: string[]): CsvHeader {
   for (const [index, line] of lines.slice(0, LINES_SEARCHED_FOR_HEADER).entries()) {
     for (const delimiter of [',', ';', '\t', '|']) {
       const names = line.split(delimiter).map((name) => name.toLowerCase().replace(/[^a-z]/g, ''));
-      const has = (column: Column): boolean => COLUMNS[column].some((name) => names.includes(name));
+      const has = (column: LoginColumn): boolean => COLUMNS[column].some((name) => names.includes(name));
       if (has('url') && has('password') && has('username')) {
         const isPadded = line.split(delimiter).every((name, column) => column === 0 || name.startsWith(' '));
         return { line: index + 1, delimiter: isPadded ? [`${delimiter} `, delimiter] : [delimiter], names };
@@ -62,8 +62,8 @@ function findHeader(lines: string[]): Header {
   );
 }
 
-function rowsAfter(header: Header, lines: string[]): Row[] {
-  const rows: Row[] = [];
+function rowsAfter(header: CsvHeader, lines: string[]): CsvRow[] {
+  const rows: CsvRow[] = [];
   let line = header.line + 1;
   try {
     parse(lines.slice(header.line).join('\n'), {
@@ -96,9 +96,9 @@ function websiteIn(cell: string): URL | undefined {
   return url && Object.assign(url, { username: '', password: '' });
 }
 
-function loginIn({ line, cells }: Row, { names }: Header): ExportedLogin[] {
-  const raw = (column: Column): string => cells[names.findIndex((name) => COLUMNS[column].includes(name))] ?? '';
-  const cell = (column: Column): string => raw(column).trim();
+function loginIn({ line, cells }: CsvRow, { names }: CsvHeader): ExportedLogin[] {
+  const raw = (column: LoginColumn): string => cells[names.findIndex((name) => COLUMNS[column].includes(name))] ?? '';
+  const cell = (column: LoginColumn): string => raw(column).trim();
   if (cells.slice(names.length).some((extra) => extra.trim() !== '')) {
     throw invalidImport(
       `Line ${line} has more fields than the header. Put quotes around a field with a separator in it.`,

@@ -3,15 +3,38 @@ import { cookieKey, isExpired } from '../../../core/session/cookie.ts';
 import { isCurl, parseCurl } from './curl.ts';
 import { parseHar } from './har.ts';
 import { parseHeaders } from './headers.ts';
-import { importText, invalidImport } from './import-text.ts';
+import { importText, invalidImport, lineAt } from './import-text.ts';
 import { propertiesOf } from './json-cookie.ts';
 import { isNetscape, parseNetscape } from './netscape.ts';
-import { parseJson } from './parse-json.ts';
 import { parseStorageState } from './storage-state.ts';
 
 export interface ParsedSession {
   state: SessionState;
   format: 'storage-state' | 'cookie-json' | 'cookies.txt' | 'har' | 'cookie-header' | 'curl';
+}
+
+/** V8 gives either the position of the fault, or the ten characters on each side of it. */
+function faultPosition(text: string, message: string): number {
+  const position = /in JSON at position (\d+)|after JSON at position (\d+)/.exec(message);
+  if (position) return Number(position[1] ?? position[2]);
+  const [, token = '', cut, excerpt] =
+    /^Unexpected token '(.+?)', (\.\.\.)?"(.*)"(?:\.\.\.)? is not/s.exec(message) ?? [];
+  if (excerpt === undefined) return text.trimEnd().length;
+  return text.indexOf(excerpt) + (cut ? 10 : excerpt.indexOf(token));
+}
+
+/** `JSON.parse`, with an error that names the line. V8's own message quotes the text, and so must not get out. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const position = faultPosition(text, (error as Error).message);
+    const cause =
+      position >= text.trimEnd().length
+        ? 'it ends too early, as if it was cut off'
+        : 'look for a stray or missing comma, quote or bracket';
+    throw invalidImport(`The JSON is broken on line ${lineAt(text, position)}: ${cause}. Export the session again.`);
+  }
 }
 
 function parseText(text: string, siteUrl: URL): ParsedSession {

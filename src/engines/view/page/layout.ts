@@ -1,7 +1,7 @@
 import { isOffPage, isRendered } from './visible.ts';
 
 /** What an element's style means for reading it. */
-export interface Look {
+export interface Layout {
   flow: 'inline' | 'box' | 'block';
   /** Its children stand side by side, although each is styled as a block. */
   isRow: boolean;
@@ -10,17 +10,17 @@ export interface Look {
   hasTinyText: boolean;
   /** It is positioned or clips its content, so only its box tells whether it can be seen. */
   needsMeasuring: boolean;
-  /** Looks of children by tag and class, where elements that agree in those are taken to agree in style. */
-  children?: Map<string, Look>;
+  /** Layouts of children by tag and class, where elements that agree in those are taken to agree in style. */
+  children?: Map<string, Layout>;
 }
 
-/** `ghost`: its own text cannot be seen, but a descendant may be. */
-export type Presence = 'shown' | 'ghost' | 'hidden';
+/** `invisible`: its own text cannot be seen, but a descendant may be. */
+export type Presence = 'shown' | 'invisible' | 'hidden';
 
 const NEVER_READ = new Set(['script', 'style', 'noscript', 'template', 'head', 'defs', 'symbol', 'datalist']);
 const WITH_OPACITY = { visibilityProperty: true, opacityProperty: true };
 
-function computeLook(element: Element): Look {
+function computeLayout(element: Element): Layout {
   const style = getComputedStyle(element);
   const { display, position } = style;
   const isBox =
@@ -42,23 +42,23 @@ function computeLook(element: Element): Look {
 }
 
 /** Reading styles is most of the cost of a large table, so inside a table body each kind of element is read once. */
-export function lookOf(element: Element, parent: Look | undefined): Look {
+export function layoutOf(element: Element, parent: Layout | undefined): Layout {
   const known = parent?.children;
   if (!known || element.hasAttribute('style')) {
-    const look = computeLook(element);
-    if (known || element.localName === 'tbody') look.children = new Map();
-    return look;
+    const layout = computeLayout(element);
+    if (known || element.localName === 'tbody') layout.children = new Map();
+    return layout;
   }
   const { localName } = element;
   const kind = element.hasAttributes()
     ? `${localName}.${element.getAttribute('class')}.${element.getAttributeNames()}`
     : localName;
-  let look = known.get(kind);
-  if (!look) {
-    look = { ...computeLook(element), children: new Map() };
-    known.set(kind, look);
+  let layout = known.get(kind);
+  if (!layout) {
+    layout = { ...computeLayout(element), children: new Map() };
+    known.set(kind, layout);
   }
-  return look;
+  return layout;
 }
 
 /** Sites draw their own checkboxes and pickers under a transparent real one. */
@@ -73,7 +73,7 @@ export function presenceOf(element: Element): Presence {
   if (style.display !== 'contents' && !element.checkVisibility()) return 'hidden';
   const isFadingIn = (): boolean => element.getAnimations().some((animation) => animation.playState === 'running');
   if (style.opacity === '0' && !isTransparentControl(element) && !isFadingIn()) return 'hidden';
-  return style.visibility === 'visible' ? 'shown' : 'ghost';
+  return style.visibility === 'visible' ? 'shown' : 'invisible';
 }
 
 /** Whether an element is clipped to nothing or parked off the page. Nothing is written, so layout runs once. */

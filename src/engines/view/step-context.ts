@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
+import type { Secret } from '../../contract/secret.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { TypedTexts } from '../../core/redact/typed-texts.ts';
+import type { SecretGuard } from '../chromium/secret-guard.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { targetNamed } from './naming.ts';
@@ -9,15 +11,22 @@ import type { Notes } from './notes.ts';
 import { answerTo, explain, isObstacle, staleRef } from './obstacles.ts';
 import type { Obstacle, Traits } from './outline.ts';
 import { inPage } from './page-calls.ts';
-import type { BlindPassword } from './password.ts';
-import type { Refs, Target } from './refs.ts';
+import type { Refs, StepTarget } from './refs.ts';
 import type { RunFiles } from './run-files.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import { type PageSnapshot, takeSnapshot } from './snapshot.ts';
 
 /** What a step is about to do, for the grant to allow or refuse. */
 export type Intent = { kind: 'follow'; url: URL } | { kind: 'interact' };
 
-export interface StageParts {
+/** A password that the gateway types for an agent who may not see it. */
+export interface BlindPassword {
+  secret: Secret;
+  guard: SecretGuard;
+  /** Why it may not be typed into a frame of this origin. */
+  judge(origin: string): KeyporterError | undefined;
+}
+
+export interface ViewOptions {
   browser: SiteBrowser;
   redactor: Redactor;
   files: RunFiles;
@@ -36,40 +45,40 @@ const PASSING = new Set<Obstacle['problem']>(['covered', 'hidden', 'disabled']);
 const RETRY_MS = 50;
 
 /** What the steps of one call work with. */
-export class Stage {
-  readonly parts: StageParts;
+export class StepContext {
+  readonly options: ViewOptions;
   readonly notes: Notes;
   readonly signal: AbortSignal | undefined;
 
-  constructor(parts: StageParts, notes: Notes, signal?: AbortSignal) {
-    this.parts = parts;
+  constructor(options: ViewOptions, notes: Notes, signal?: AbortSignal) {
+    this.options = options;
     this.notes = notes;
     this.signal = signal;
   }
 
   get tab(): Tab {
-    return this.parts.browser.tab;
+    return this.options.browser.tab;
   }
 
   /** The redactor, once it knows what the last step brought. Storage cannot be read behind a dialog. */
   async redactor(): Promise<Redactor> {
-    await this.parts.learnSecrets?.().catch((error) => {
+    await this.options.learnSecrets?.().catch((error) => {
       if (!this.tab.dialogs.open) throw error;
     });
-    return this.parts.redactor;
+    return this.options.redactor;
   }
 
-  snapshot(): Promise<Snapshot> {
-    return takeSnapshot(this.tab, this.redactor(), this.parts.refs);
+  snapshot(): Promise<PageSnapshot> {
+    return takeSnapshot(this.tab, this.redactor(), this.options.refs);
   }
 
   /** The element with this ref or visible name. */
-  async target(ref: string | undefined, fits?: RegExp): Promise<Target> {
+  async target(ref: string | undefined, fits?: RegExp): Promise<StepTarget> {
     if (!ref?.trim())
       throw new KeyporterError('invalid_request', 'This action needs an element. Give its ref or name.');
     const given = /^@?(e\d+)$/.exec(ref.trim())?.[1];
     const target = given
-      ? this.parts.refs.targetOf(given, this.tab.frames())
+      ? this.options.refs.targetOf(given, this.tab.frames())
       : await targetNamed(await this.snapshot(), ref, fits);
     if (target) return target;
     throw given
@@ -91,7 +100,7 @@ export class Stage {
     }
   }
 
-  inspect({ frame, address }: Target): Promise<Traits> {
+  inspect({ frame, address }: StepTarget): Promise<Traits> {
     return this.ask(() => frame.call(inPage, 'inspect', address));
   }
 

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 
 /** How long each kind of work is waited for. Past that the page is returned without it. */
-export const PATIENCE_MS = {
+export const WAIT_LIMIT_MS = {
   /** Something that a page said it would do, and may yet call off. */
   announced: 500,
   likelyPoll: 600,
@@ -25,7 +25,7 @@ const POLL_WORDS = /poll|comet|socket|sockjs|signalr|subscribe|listen|\b(wait|wa
 /** A page that makes the same request this often in a row, unasked, is polling. */
 const POLL_ROUNDS = 3;
 
-export interface RequestPatience {
+export interface RequestWait {
   ms: number;
   /** How long instead, if the page shows itself to be loading. */
   slowMs?: number;
@@ -33,22 +33,22 @@ export interface RequestPatience {
   shape?: string;
 }
 
-const READ: RequestPatience = { ms: PATIENCE_MS.read, slowMs: PATIENCE_MS.slow };
+const READ: RequestWait = { ms: WAIT_LIMIT_MS.read, slowMs: WAIT_LIMIT_MS.slow };
 
 /** Tells the requests that bring a page its content from those that go on for ever. */
-export class Patience {
+export class RequestWaits {
   readonly #rounds = new Map<string, number>();
 
   /** Nothing for images, fonts, beacons and the like. */
-  of({ type, request, loaderId }: Protocol.Network.RequestWillBeSentEvent): RequestPatience | undefined {
+  of({ type, request, loaderId }: Protocol.Network.RequestWillBeSentEvent): RequestWait | undefined {
     // A worker's script has no loader, and its end is reported to the worker.
-    if (type === 'Script') return loaderId ? { ms: PATIENCE_MS.code } : undefined;
+    if (type === 'Script') return loaderId ? { ms: WAIT_LIMIT_MS.code } : undefined;
     if (type === 'Stylesheet') return READ;
     if (type !== 'XHR' && type !== 'Fetch') return undefined;
     const shape = `${request.url} ${request.postData ?? ''}`.replace(/\d+/g, '0');
     if ((this.#rounds.get(shape) ?? 0) >= POLL_ROUNDS) return { ms: 0, shape };
-    if (POLL_WORDS.test(request.url.replace(/^\w+:\/\/[^/]+/, ''))) return { ms: PATIENCE_MS.likelyPoll, shape };
-    return request.method === 'GET' ? { ...READ, shape } : { ms: PATIENCE_MS.write, shape };
+    if (POLL_WORDS.test(request.url.replace(/^\w+:\/\/[^/]+/, ''))) return { ms: WAIT_LIMIT_MS.likelyPoll, shape };
+    return request.method === 'GET' ? { ...READ, shape } : { ms: WAIT_LIMIT_MS.write, shape };
   }
 
   noteEnd(shape: string, outlasted: boolean): void {

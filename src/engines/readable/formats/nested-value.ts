@@ -1,12 +1,12 @@
 /** A nested value of JSON or XML, with its text ready to show. A string is a value without parts. */
-export type Outline = string | Branch;
+export type NestedValue = string | Branch;
 
 export interface Branch {
   open: string;
   close: string;
   /** Goes between parts. */
   separator: string;
-  parts: Outline[];
+  parts: NestedValue[];
   /** Characters, when written on one line. */
   length: number;
   /** One of a series, such as an element of an array. */
@@ -25,24 +25,24 @@ export function branch(shape: Omit<Branch, 'length'>): Branch {
   return { open, close, separator, parts, isRecord, length };
 }
 
-function oneLine(outline: Outline): string {
-  if (typeof outline === 'string') return outline;
-  return outline.open + outline.parts.map(oneLine).join(outline.separator) + outline.close;
+function oneLine(value: NestedValue): string {
+  if (typeof value === 'string') return value;
+  return value.open + value.parts.map(oneLine).join(value.separator) + value.close;
 }
 
 /** Lays a value out with each record on a line of its own, so that `find` and paging keep records whole. */
-export function outlineLines(root: Outline): string[] {
+export function nestedLines(root: NestedValue): string[] {
   const lines: string[] = [];
-  const write = (outline: Outline, depth: number, end: string): void => {
+  const write = (value: NestedValue, depth: number, end: string): void => {
     const indent = ' '.repeat(Math.min(depth, DEEPEST_INDENT));
-    if (typeof outline === 'string' || outline.length <= (outline.isRecord ? LONGEST_RECORD : LONGEST_LINE)) {
-      lines.push(indent + oneLine(outline) + end);
+    if (typeof value === 'string' || value.length <= (value.isRecord ? LONGEST_RECORD : LONGEST_LINE)) {
+      lines.push(indent + oneLine(value) + end);
       return;
     }
-    lines.push(indent + outline.open);
-    const last = outline.parts.length - 1;
-    for (const [index, part] of outline.parts.entries()) write(part, depth + 1, index < last ? outline.separator : '');
-    lines.push(indent + outline.close + end);
+    lines.push(indent + value.open);
+    const last = value.parts.length - 1;
+    for (const [index, part] of value.parts.entries()) write(part, depth + 1, index < last ? value.separator : '');
+    lines.push(indent + value.close + end);
   };
   write(root, 0, '');
   return lines;
