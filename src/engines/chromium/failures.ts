@@ -7,6 +7,11 @@ export function pageGone(): PageGoneError {
   return new PageGoneError('action_failed', 'The page changed or closed during the call. Read it again.');
 }
 
+/** @param detail says why a step did not take, and what to do instead */
+export function actionFailed(detail: string): KeyporterError {
+  return new KeyporterError('action_failed', detail);
+}
+
 export function browserCrashed(): KeyporterError {
   return new KeyporterError('browser_crashed', 'The browser stopped unexpectedly. Open the page again.');
 }
@@ -28,7 +33,7 @@ export function browserTimeout(timeoutMs: number): KeyporterError {
 }
 
 export function dialogOpen(): KeyporterError {
-  return new KeyporterError('action_failed', 'A dialog is open on the page. Accept or dismiss it first.');
+  return actionFailed('A dialog is open on the page. Accept or dismiss it first.');
 }
 
 /** Explains one of Chromium's `net::ERR_…` names. */

@@ -51,19 +51,12 @@ const NO_WAY_OUT = [
 ];
 
 const QUIET = [
-  '--no-first-run',
-  '--no-startup-window',
-  '--no-default-browser-check',
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-component-extensions-with-background-pages',
   '--disable-default-apps',
-  '--disable-extensions',
-  '--disable-sync',
   '--disable-breakpad',
   '--disable-field-trial-config',
-  '--password-store=basic',
-  '--use-mock-keychain',
   '--mute-audio',
   '--deny-permission-prompts',
 ];
@@ -80,23 +73,39 @@ const FAST = [
   '--hide-scrollbars',
 ];
 
+/** What every Chromium is started with, be it headless or a window for a person. */
+export function commonFlags(profile: string): string[] {
+  return [
+    '--remote-debugging-pipe',
+    `--user-data-dir=${profile}`,
+    // This also keeps Chrome running, with its cookies, when a person closes its last window.
+    '--no-startup-window',
+    '--no-first-run',
+    '--no-default-browser-check',
+    '--disable-sync',
+    '--disable-extensions',
+    '--password-store=basic',
+    '--use-mock-keychain',
+    // Sign-in pages turn away a browser that says it is automated.
+    '--disable-blink-features=AutomationControlled',
+    // Chromium refuses to start its sandbox as root.
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+  ];
+}
+
 /** Chromium's command line, for the headless shell and the full browser alike. */
 export function chromiumFlags(profile: string): string[] {
   return [
     '--headless',
-    '--remote-debugging-pipe',
-    `--user-data-dir=${profile}`,
+    ...commonFlags(profile),
     `--window-size=${VIEWPORT.width},${VIEWPORT.height}`,
     `--disable-features=${[...UNGUARDED_FEATURES, ...COSTLY_FEATURES].join(',')}`,
     `--enable-features=${NO_PREFETCH}`,
-    '--disable-blink-features=AutomationControlled',
     '--disable-popup-blocking',
     // The shell would let another site's frame share a process with the signed-in page.
     '--site-per-process',
     ...NO_WAY_OUT,
     ...QUIET,
     ...FAST,
-    // Chromium refuses to start its sandbox as root.
-    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
   ];
 }

@@ -7,25 +7,11 @@ import { type CdpSession, ProtocolError } from './cdp.ts';
 import { ChromiumProcess } from './chromium-process.ts';
 import { CookieStore } from './cookies.ts';
 import { findChromium } from './find-chromium.ts';
+import { commonFlags } from './flags.ts';
 import source from './page/storage.ts?script';
 
-const FLAGS = [
-  '--remote-debugging-pipe',
-  // This also keeps Chrome running, with its cookies, when the person closes the window.
-  '--no-startup-window',
-  '--no-first-run',
-  '--no-default-browser-check',
-  '--disable-search-engine-choice-screen',
-  '--disable-sync',
-  '--disable-extensions',
-  '--password-store=basic',
-  '--use-mock-keychain',
-  '--ozone-platform-hint=auto',
-  // Sign-in pages turn away a browser that says it is automated. The second flag drops the bar about the first.
-  '--disable-blink-features=AutomationControlled',
-  '--test-type',
-  ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-];
+/** The last drops the bar that warns of an unsupported flag. */
+const FLAGS = ['--disable-search-engine-choice-screen', '--ozone-platform-hint=auto', '--test-type'];
 
 const PREFERENCES = {
   credentials_enable_service: false,
@@ -57,7 +43,7 @@ export class VisibleWindow {
     const chromium = await ChromiumProcess.start({
       executablePath: findChromium({ visible: true }),
       timeoutMs: LIMITS.responseMs,
-      flags: (folder) => [`--user-data-dir=${folder}`, ...FLAGS],
+      flags: (folder) => [...commonFlags(folder), ...FLAGS],
       preferences: PREFERENCES,
       inherits: /^(?!KEYPORTER_)/,
       visible: true,

@@ -1,6 +1,6 @@
 import { getMimeType } from 'hono/utils/mime';
-import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import { oneLine } from '../readable/escape.ts';
 import { excerpt, firstFew } from './control-text.ts';
 import { named, targetNamed } from './naming.ts';
@@ -26,10 +26,7 @@ function placeOf(options: Option[], wanted: string): number {
   if (found) return found.place;
   const similar = options.filter(({ label }) => label.toLowerCase().includes(wanted.toLowerCase()));
   const labels = (similar.length > 0 ? similar : options).map(({ label }) => excerpt(label));
-  throw new KeyporterError(
-    'action_failed',
-    `The list has no such option. Use one of: ${firstFew(labels, OPTIONS_SUGGESTED)}.`,
-  );
+  throw actionFailed(`The list has no such option. Use one of: ${firstFew(labels, OPTIONS_SUGGESTED)}.`);
 }
 
 /** What opening a list has brought. A link elsewhere on the page may have an option's name, and must not be clicked. */
@@ -58,8 +55,7 @@ async function pickFromWidget(context: StepContext, widget: StepTarget, wanted: 
     await typeInto(context, search, wanted);
     option = await findOption();
   }
-  if (!option)
-    throw new KeyporterError('action_failed', 'The list shows no option of that name. Click one by its ref.');
+  if (!option) throw actionFailed('The list shows no option of that name. Click one by its ref.');
   await clickOn(context, option);
 }
 
@@ -68,7 +64,7 @@ export async function select(context: StepContext, step: Step): Promise<void> {
   const target = await context.target(step.ref, LISTS);
   const { frame, address } = target;
   const { options, isCommand } = await context.inspect(target);
-  if (isCommand) throw new KeyporterError('action_failed', 'The element is no list. Use click.');
+  if (isCommand) throw actionFailed('The element is no list. Use click.');
   if (!options) return pickFromWidget(context, target, text);
   const redactor = await context.redactor();
   const masked = options.map(({ label, value }, place) => ({

@@ -1,6 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { oneLine } from '../readable/escape.ts';
 import type { PageSnapshot } from './snapshot.ts';
@@ -10,8 +11,7 @@ const WAIT_MS = 15_000;
 const POLL_MS = 100;
 
 export async function back(context: StepContext): Promise<void> {
-  if (!(await context.tab.back()))
-    throw new KeyporterError('action_failed', 'This tab has no earlier page. Open one by its address.');
+  if (!(await context.tab.back())) throw actionFailed('This tab has no earlier page. Open one by its address.');
 }
 
 /** It looks at masked text only, so waiting for a part of a secret tells nothing about it. */
@@ -28,10 +28,7 @@ export async function wait(context: StepContext, { text = '' }: Step): Promise<v
   const deadline = performance.now() + WAIT_MS;
   while (oneLine(text) !== '' && !shows(await context.snapshot(), text, context.options.redactor)) {
     if (performance.now() > deadline) {
-      throw new KeyporterError(
-        'action_failed',
-        `The text did not appear within ${WAIT_MS / 1000} s. Read the page, or wait again.`,
-      );
+      throw actionFailed(`The text did not appear within ${WAIT_MS / 1000} s. Read the page, or wait again.`);
     }
     await context.pause(POLL_MS);
   }
@@ -49,8 +46,7 @@ export async function switchTab(context: StepContext, { text }: Step): Promise<v
 }
 
 export async function closeTab(context: StepContext, { text }: Step): Promise<void> {
-  if (context.options.browser.tabs.length === 1)
-    throw new KeyporterError('action_failed', 'This is the last tab. Close the browser instead.');
+  if (context.options.browser.tabs.length === 1) throw actionFailed('This is the last tab. Close the browser instead.');
   await (text ? tabNumbered(context, text) : context.tab).close();
 }
 
@@ -58,9 +54,6 @@ export async function answerDialog(context: StepContext, { action, text }: Step)
   const { dialogs } = context.tab;
   if (dialogs.open) await dialogs.answer({ accept: action === 'accept', text });
   else if (!context.notes.takeAlert()) {
-    throw new KeyporterError(
-      'action_failed',
-      'No browser dialog is open. For a dialog drawn in the page, click its button.',
-    );
+    throw actionFailed('No browser dialog is open. For a dialog drawn in the page, click its button.');
   }
 }

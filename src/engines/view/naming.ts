@@ -1,4 +1,4 @@
-import { KeyporterError } from '../../contract/errors.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import { oneLine } from '../readable/escape.ts';
 import { firstFew } from './control-text.ts';
 import { inPage } from './page-calls.ts';
@@ -33,10 +33,7 @@ function onlyControl([first, ...others]: [Candidate, ...Candidate[]]): StepTarge
     control.destination !== undefined && other.owner === owner && other.control.destination === control.destination;
   if (others.every(leadsToSame)) return { frame: owner.frame, address: { document: owner.document, id: control.id } };
   const refs = [first, ...others].map((each) => `${each.ref} ${each.control.role}`);
-  throw new KeyporterError(
-    'action_failed',
-    `${refs.length} elements have that name (${firstFew(refs, CANDIDATES_SHOWN)}). Use a ref.`,
-  );
+  throw actionFailed(`${refs.length} elements have that name (${firstFew(refs, CANDIDATES_SHOWN)}). Use a ref.`);
 }
 
 /** Markup need not say that something can be clicked, so any piece of text is a name too. */
@@ -44,10 +41,7 @@ async function onlyText({ frames }: PageSnapshot, name: string): Promise<StepTar
   const pieces = frames.flatMap((owner) => owner.pieces.map((text, place) => ({ owner, text, place })));
   const [found, ...others] = named(pieces, ({ text }) => text.trim(), name);
   if (others.length > 0) {
-    throw new KeyporterError(
-      'action_failed',
-      `That text is in ${others.length + 1} places, and is no control's name. Use a ref.`,
-    );
+    throw actionFailed(`That text is in ${others.length + 1} places, and is no control's name. Use a ref.`);
   }
   const id = await found?.owner.frame.call(inPage, 'idOfText', found.place);
   return found && id !== undefined

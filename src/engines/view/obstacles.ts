@@ -1,7 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { maskPieces } from '../../core/redact/pieces.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
-import { PageGoneError } from '../chromium/failures.ts';
+import { actionFailed, PageGoneError } from '../chromium/failures.ts';
 import { excerpt } from './control-text.ts';
 import type { Obstacle } from './outline.ts';
 
@@ -35,13 +35,10 @@ const REASONS = {
 export function explain(obstacle: Obstacle, redactor: Redactor): KeyporterError {
   if (obstacle.problem === 'stale') return staleRef();
   if (obstacle.problem === 'format') {
-    return new KeyporterError(
-      'action_failed',
-      `The field does not take that value. Write it like ${obstacle.example}.`,
-    );
+    return actionFailed(`The field does not take that value. Write it like ${obstacle.example}.`);
   }
-  if (obstacle.problem !== 'covered') return new KeyporterError('action_failed', REASONS[obstacle.problem]);
+  if (obstacle.problem !== 'covered') return actionFailed(REASONS[obstacle.problem]);
   const text = maskPieces(obstacle.cover, redactor).join(' ').trim();
   const cover = text ? `something that reads ${excerpt(text)}` : 'a layer without text';
-  return new KeyporterError('action_failed', `The element is covered by ${cover}. Close that, or wait for it to go.`);
+  return actionFailed(`The element is covered by ${cover}. Close that, or wait for it to go.`);
 }

@@ -1,4 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import { framesAround, inPage } from './page-calls.ts';
 import type { StepTarget } from './refs.ts';
@@ -23,7 +24,8 @@ export async function typePassword(
   const { browser } = context.options;
   const { frame, address } = target;
   const { origin } = frame;
-  const refusal = /^\s*\{\{[^{}]+\}\}\s*$/.test(text) ? password.judge(origin) : notAlone();
+  if (!/^\s*\{\{[^{}]+\}\}\s*$/.test(text)) throw new KeyporterError('invalid_request', REASONS.not_alone);
+  const refusal = password.judge(origin);
   if (refusal) throw refusal;
   // The agent sends the form in a later step, and the page may keep a copy, so the guard lasts as long as the browser.
   if (!guarded.has(browser)) browser.guardSecret(password.guard);
@@ -33,25 +35,19 @@ export async function typePassword(
     const outcome = await context.ask(() =>
       frame.call(inPage, 'typePassword', address, origin, password.secret.reveal()),
     );
-    if (outcome !== 'typed') throw new KeyporterError('action_failed', REASONS[outcome]);
+    if (outcome !== 'typed') throw actionFailed(REASONS[outcome]);
     await context.tab.settle();
     if (!hold.attempts.some(({ frameId }) => framesAround(frame).some(({ id }) => id === frameId))) return;
     await frame.call(inPage, 'emptyField', address);
-    throw new KeyporterError('action_failed', REASONS.changed);
+    throw actionFailed(REASONS.changed);
   } finally {
     hold.release();
   }
 }
 
 const REASONS = {
+  not_alone: `Give ${PASSWORD_PLACEHOLDER} as the whole text, with nothing around it.`,
   no_password_field: `${PASSWORD_PLACEHOLDER} goes only into a password field that hides its text. Choose that field.`,
   too_short: 'The field is too short for the password, so it was not typed. Report that as an obstacle.',
   changed: 'The page changed, or tried to leave, while the password was typed, so typing stopped. Read it again.',
 };
-
-function notAlone(): KeyporterError {
-  return new KeyporterError(
-    'invalid_request',
-    `Give ${PASSWORD_PLACEHOLDER} as the whole text, with nothing around it.`,
-  );
-}

@@ -1,5 +1,6 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import type { Frame, Point } from '../chromium/frame.ts';
 import type { AimPurpose } from './page/main.ts';
 import type { Direction } from './page/scrolling.ts';
@@ -40,10 +41,7 @@ export async function clickOn(context: StepContext, target: StepTarget, count = 
     if (!(await Promise.all(frames.map(pressMissed))).includes(true)) return;
     await context.pause(MOVING_PAGE_MS);
   }
-  throw new KeyporterError(
-    'action_failed',
-    'The element kept moving from under the pointer, so nothing was clicked. Wait, then try again.',
-  );
+  throw actionFailed('The element kept moving from under the pointer, so nothing was clicked. Wait, then try again.');
 }
 
 /** Where the grant allows no input, a link is followed by its address, so that none of the page's handlers runs. */
@@ -62,11 +60,9 @@ export async function click(context: StepContext, { action, ref }: Step): Promis
 export async function check(context: StepContext, { action, ref }: Step): Promise<void> {
   const target = await context.target(ref, CHECKED);
   const { checked, isRadio } = await context.inspect(target);
-  if (checked === undefined)
-    throw new KeyporterError('action_failed', 'The element is no checkbox, radio button or switch. Use click.');
+  if (checked === undefined) throw actionFailed('The element is no checkbox, radio button or switch. Use click.');
   if (checked === (action === 'check')) return;
-  if (checked && isRadio)
-    throw new KeyporterError('action_failed', 'A radio button cannot be unchecked. Check another one.');
+  if (checked && isRadio) throw actionFailed('A radio button cannot be unchecked. Check another one.');
   await clickOn(context, target);
 }
 
@@ -85,10 +81,7 @@ export async function drag(context: StepContext, { ref, text }: Step): Promise<v
     const again = await aim(context, source, 'point');
     if (again.y === from.y && again.x === from.x && to.y === before.y) return context.tab.input.drag(from, to);
   }
-  throw new KeyporterError(
-    'action_failed',
-    'Both ends of a drag must fit on the screen together. Drag in shorter steps.',
-  );
+  throw actionFailed('Both ends of a drag must fit on the screen together. Drag in shorter steps.');
 }
 
 export async function scroll(context: StepContext, { ref, text }: Step): Promise<void> {

@@ -1,7 +1,7 @@
-import { KeyporterError } from '../../contract/errors.ts';
 import { spansByPiece } from '../../core/redact/pieces.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Span } from '../../core/redact/span.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import type { Frame } from '../chromium/frame.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { withClosedRoots } from './closed-roots.ts';
@@ -61,8 +61,5 @@ export async function maskedScreenshot(tab: Tab, redactor: Finder, format: Forma
     const bytes = await despiteNavigation(tab, () => attempt(tab, redactor, format));
     if (bytes) return { mimeType: `image/${format}`, bytes };
   }
-  throw new KeyporterError(
-    'action_failed',
-    'The page keeps redrawing a secret, so no safe screenshot can be taken. Read the page instead.',
-  );
+  throw actionFailed('The page keeps redrawing a secret, so no safe screenshot can be taken. Read the page instead.');
 }

@@ -3,6 +3,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { TypedTexts } from '../../core/redact/typed-texts.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import type { SecretGuard } from '../chromium/secret-guard.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { Tab } from '../chromium/tab.ts';
@@ -83,10 +84,7 @@ export class StepContext {
     if (target) return target;
     throw given
       ? staleRef()
-      : new KeyporterError(
-          'action_failed',
-          'Nothing visible has exactly that name. Search the page for it, and use its ref.',
-        );
+      : actionFailed('Nothing visible has exactly that name. Search the page for it, and use its ref.');
   }
 
   /** Asks a page about an element, and throws for what stays in the way. The page has done nothing by then. */

@@ -1,5 +1,6 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import { parseChord } from '../chromium/keys.ts';
 import { answerTo, isObstacle } from './obstacles.ts';
 import type { Obstacle } from './outline.ts';
@@ -96,16 +97,13 @@ async function editsSecret(context: StepContext, key: string): Promise<boolean> 
 export async function press(context: StepContext, step: Step): Promise<void> {
   const text = textOf(step);
   const chord = parseChord(text);
-  if (usesClipboard(chord)) throw new KeyporterError('action_failed', 'Agents have no clipboard. Use type.');
+  if (usesClipboard(chord)) throw actionFailed('Agents have no clipboard. Use type.');
   if (step.ref) {
     const { frame, address } = await context.target(step.ref, TYPED_INTO);
     await context.ask(() => frame.call(inPage, 'focus', address));
   }
   if (await editsSecret(context, chord.key.key)) {
-    throw new KeyporterError(
-      'action_failed',
-      'The focused field holds a secret, which keys may not edit. Use type to replace it.',
-    );
+    throw actionFailed('The focused field holds a secret, which keys may not edit. Use type to replace it.');
   }
   await context.tab.input.press(text);
 }

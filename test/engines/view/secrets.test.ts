@@ -48,6 +48,12 @@ test('echoed secrets are masked wherever they stand', async () => {
   expect(output).toContain('redacted');
 });
 
+test('a secret that is split over blocks is masked', async () => {
+  const { first } = await visit(`<p>Before ${ECHO.slice(0, 4)}</p><p>${ECHO.slice(4)} after</p>`);
+  expect(first).not.toMatch(LEAK);
+  expect(first).toMatch(/Before \[redacted\]\s+after/);
+});
+
 test('names, options and waiting answer a right guess as they do a wrong one', async () => {
   const { view } = await visit(
     `<p>${SPLIT}</p><button>${ECHO}</button><select aria-label="List"><option>${ECHO}</select>`,

@@ -1,7 +1,6 @@
 import type { PageSignals, ReadMode } from '../document.ts';
-import { type Element, findAll, textOf, total } from './element.ts';
-import type { Metadata } from './metadata.ts';
-import { isNextLink, lostPageLinks } from './next-page.ts';
+import { type Element, findAll, lineOf, textOf, total } from './element.ts';
+import { isShown, listed, type Metadata } from './metadata.ts';
 import { ownPrice } from './prices.ts';
 import { dropAll } from './prune.ts';
 import { findPublished } from './publication.ts';
@@ -22,6 +21,11 @@ const BOILERPLATE_NAME =
 const NOTICE = /alert|status|flash|notice|error|warning/i;
 /** A menu is mostly links. With more text than this besides them, it has something to say. */
 const MOST_MENU_TEXT = 200;
+
+const PAGED_ADDRESS = /[?&](?:p|pg|\w{0,9}page\w{0,4}|start|offset|skip|from|cursor|after|before)=|\/page[/-]?\d/i;
+const NEXT =
+  /^\W*(?:next|older|(?:load |show )?more|weiter|nächste|suivant|siguiente|próxim|successiv|volgende|далее|次|下一|다음)|^[›»>→]$/i;
+const LONGEST_LABEL = 30;
 
 export interface MainContent {
   parts: Element[];
@@ -85,4 +89,22 @@ function matters(box: Element, regions: Regions): boolean {
   const isWanted = (inner: Element): boolean =>
     regions.of(inner) === 'pager' || isNextLink(inner) || isNotice(inner) || isValues(inner);
   return findAll(box, isWanted).length > 0;
+}
+
+/** Whether an element is a link that says "next". */
+function isNextLink(link: Element): boolean {
+  if (link.href === undefined || link.text > LONGEST_LABEL) return false;
+  return link.keyword('rel') === 'next' || NEXT.test(lineOf(link) || link.get('aria-label') || link.spoken);
+}
+
+/** The links to further pages of the same list or text that are not among `parts`: "next", or else the numbers. */
+function lostPageLinks(page: Page, parts: Element[]): Element[] {
+  const paged = listed(page, 'a').filter(
+    (link) => link.text < LONGEST_LABEL && isShown(link) && PAGED_ADDRESS.test(link.href ?? ''),
+  );
+  const next = paged.filter(isNextLink);
+  const wanted = new Set(next.length > 0 ? next : paged.filter((link) => /^\d+$/.test(lineOf(link))));
+  if (wanted.size === 0) return [];
+  const kept = new Set(parts.flatMap((part) => findAll(part, (inner) => wanted.has(inner))).map(({ href }) => href));
+  return [...wanted].filter(({ href }) => !kept.has(href) && kept.add(href));
 }
