@@ -14,16 +14,25 @@ export interface PieceSpan extends Span {
 
 type Finder = Pick<Redactor, 'spans'>;
 
-/** Searches `written`, which has an entry for each piece, and gives spans of the pieces run together. */
-function search(pieces: Piece[], written: Piece[], separator: string, finder: Finder): Span[] {
-  let [piece, writtenStart, start] = [0, 0, 0];
-  const width = (): number => (written[piece]?.length ?? 0) + separator.length;
-  const back = (position: number): number => {
-    for (; position > writtenStart + width(); start += pieces[piece++]?.length ?? 0) writtenStart += width();
-    return start + Math.min(position - writtenStart, pieces[piece]?.length ?? 0);
+/** Searches the pieces with `gap` between them, and gives spans of the pieces run together. */
+function search(pieces: Piece[], gap: string, finder: Finder): Span[] {
+  let [piece, start] = [0, 0];
+  const withoutGaps = (position: number): number => {
+    while (position > start + (pieces[piece]?.length ?? 0)) start += (pieces[piece++]?.length ?? 0) + gap.length;
+    return position - piece * gap.length;
   };
-  const spans = joinSpans(finder.spans(written.join(separator)));
-  return spans.map((span) => ({ start: back(span.start), end: back(span.end) }));
+  const spans = joinSpans(finder.spans(pieces.join(gap)));
+  return spans.map((span) => ({ start: withoutGaps(span.start), end: withoutGaps(span.end) }));
+}
+
+/** The text from each break to the next. */
+function betweenBreaks(pieces: Piece[]): string[] {
+  const texts = [''];
+  for (const piece of pieces) {
+    if (piece === null) texts.push('');
+    else texts[texts.length - 1] += piece;
+  }
+  return texts;
 }
 
 /**
@@ -31,11 +40,11 @@ function search(pieces: Piece[], written: Piece[], separator: string, finder: Fi
  * lines have split, and with its gaps, for one that has a space in it or counts only as a whole word.
  */
 export function spansByPiece(pieces: Piece[], finder: Finder, gaps?: Gaps): Map<number, PieceSpan[]> {
-  const spaced = pieces.includes(null) && pieces.map((piece) => piece ?? ' ');
+  const texts = betweenBreaks(pieces);
   const spans = joinSpans([
-    ...search(pieces, pieces, '', finder),
-    ...(spaced ? search(pieces, spaced, '', finder) : []),
-    ...(gaps === 'at breaks' ? [] : search(pieces, pieces, ' ', finder)),
+    ...search(texts, '', finder),
+    ...(texts.length > 1 ? search(texts, ' ', finder) : []),
+    ...(gaps === 'at breaks' ? [] : search(pieces, ' ', finder)),
   ]);
   const byPiece = new Map<number, PieceSpan[]>();
   let [piece, at] = [0, 0];
