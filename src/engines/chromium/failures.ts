@@ -1,10 +1,15 @@
 import { KeyporterError } from '../../contract/errors.ts';
 
-/** The document that a call was meant for has been replaced or closed. A fresh look at the tab may succeed. */
+/** The document that a call was meant for has been replaced or closed. Reading the tab again may succeed. */
 export class PageGoneError extends KeyporterError {}
 
 export function pageGone(): PageGoneError {
   return new PageGoneError('action_failed', 'The page changed or closed during the call. Read it again.');
+}
+
+/** @param detail says why a step did not take, and what to do instead */
+export function actionFailed(detail: string): KeyporterError {
+  return new KeyporterError('action_failed', detail);
 }
 
 export function browserCrashed(): KeyporterError {
@@ -15,6 +20,11 @@ export function browserClosed(): KeyporterError {
   return new KeyporterError('browser_not_open', 'The browser has been closed. Open the page again.');
 }
 
+export function browserBusy(count: number): KeyporterError {
+  const detail = `All ${count} browsers are in use. Close one with browser_close, or try again shortly.`;
+  return new KeyporterError('browser_busy', detail);
+}
+
 export function browserTimeout(timeoutMs: number): KeyporterError {
   return new KeyporterError(
     'browser_timeout',
@@ -23,7 +33,7 @@ export function browserTimeout(timeoutMs: number): KeyporterError {
 }
 
 export function dialogOpen(): KeyporterError {
-  return new KeyporterError('action_failed', 'A dialog is open on the page. Accept or dismiss it first.');
+  return actionFailed('A dialog is open on the page. Accept or dismiss it first.');
 }
 
 /** Explains one of Chromium's `net::ERR_…` names. */
@@ -43,4 +53,12 @@ export function loadFailed(host: string, netError: string): KeyporterError {
     'site_unreachable',
     `The browser could not load the page from ${host} (${name}). Check that the site is up, then try again.`,
   );
+}
+
+/** Gives nothing if the work fails or takes too long, as it may in an embedded frame that has gone or hangs. */
+export function unlessFails<Value>(work: Promise<Value>, withinMs: number): Promise<Value | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, withinMs, undefined);
+    work.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
+  });
 }

@@ -3,35 +3,26 @@ import { isEmptyStorage } from '../../contract/capture.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { OriginStorage, StoredCookie } from '../../contract/session.ts';
-import type { CdpSession } from './cdp.ts';
+import { type CdpSession, ProtocolError } from './cdp.ts';
 import { ChromiumProcess } from './chromium-process.ts';
 import { CookieStore } from './cookies.ts';
 import { findChromium } from './find-chromium.ts';
-import { EMPTY_PATH, readFrames, readFromEmptyPage } from './visible-storage.ts';
+import { commonFlags } from './flags.ts';
+import source from './page/storage.ts?script';
 
-const FLAGS = [
-  '--remote-debugging-pipe',
-  // This also keeps Chrome running, with its cookies, when the person closes the window.
-  '--no-startup-window',
-  '--no-first-run',
-  '--no-default-browser-check',
-  '--disable-search-engine-choice-screen',
-  '--disable-sync',
-  '--disable-extensions',
-  '--password-store=basic',
-  '--use-mock-keychain',
-  '--ozone-platform-hint=auto',
-  // Sign-in pages turn away a browser that says it is automated. The second flag drops the bar about the first.
-  '--disable-blink-features=AutomationControlled',
-  '--test-type',
-  ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-];
+/** The last drops the bar that warns of an unsupported flag. */
+const FLAGS = ['--disable-search-engine-choice-screen', '--ozone-platform-hint=auto', '--test-type'];
 
 const PREFERENCES = {
   credentials_enable_service: false,
   autofill: { profile_enabled: false, credit_card_enabled: false },
   profile: { cookie_controls_mode: 0, password_manager_leak_detection: false },
 };
+
+/** Where the empty page seems to be. */
+const EMPTY_PATH = '/keyporter-reads-storage';
+
+const EMPTY_PAGE = { responseCode: 200, responseHeaders: [{ name: 'content-type', value: 'text/html' }], body: '' };
 
 /**
  * A Chrome window for a person to sign in. Nothing is attached to its pages until they are read, and its cookies and
@@ -52,7 +43,7 @@ export class VisibleWindow {
     const chromium = await ChromiumProcess.start({
       executablePath: findChromium({ visible: true }),
       timeoutMs: LIMITS.responseMs,
-      flags: (folder) => [`--user-data-dir=${folder}`, ...FLAGS],
+      flags: (folder) => [...commonFlags(folder), ...FLAGS],
       preferences: PREFERENCES,
       inherits: /^(?!KEYPORTER_)/,
       visible: true,
@@ -154,6 +145,40 @@ function ensureDisplay(): void {
   throw new KeyporterError(
     'browser_missing',
     'There is no display to show a window on. Run this command on your own computer with --gateway, or connect the ' +
-      'site in the console, with the extension or the live view.',
+      'site in the console.',
   );
+}
+
+/** The storage of a person's tab and of the same site's frames in it. */
+async function readFrames(tab: CdpSession): Promise<OriginStorage[]> {
+  const { frameTree } = await tab.send('Page.getFrameTree');
+  const frames = await Promise.all(idsIn(frameTree).map((frameId) => readFrame(tab, frameId)));
+  return frames.flatMap((stored) => stored ?? []);
+}
+
+/** Reads an origin's storage in a new tab, without a request to the site. */
+async function readFromEmptyPage(tab: CdpSession, origin: string): Promise<OriginStorage[]> {
+  tab.on('Fetch.requestPaused', ({ requestId }) => tab.post('Fetch.fulfillRequest', { requestId, ...EMPTY_PAGE }));
+  await tab.send('Network.enable');
+  await tab.send('Network.setBypassServiceWorker', { bypass: true });
+  await tab.send('Fetch.enable');
+  await tab.send('Page.navigate', { url: origin + EMPTY_PATH });
+  return readFrames(tab);
+}
+
+function idsIn({ frame, childFrames = [] }: Protocol.Page.FrameTree): string[] {
+  return [frame.id, ...childFrames.flatMap(idsIn)];
+}
+
+/** A frame that has just gone, or may not use storage, gives nothing. */
+async function readFrame(tab: CdpSession, frameId: string): Promise<OriginStorage | undefined> {
+  try {
+    const { executionContextId: contextId } = await tab.send('Page.createIsolatedWorld', { frameId });
+    const call = { expression: `${source}.read()`, contextId, awaitPromise: true, returnByValue: true };
+    const { result, exceptionDetails } = await tab.send('Runtime.evaluate', call);
+    return exceptionDetails ? undefined : result.value;
+  } catch (error) {
+    if (error instanceof ProtocolError) return undefined;
+    throw error;
+  }
 }

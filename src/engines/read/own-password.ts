@@ -4,7 +4,7 @@ import type { Lease } from '../../core/lease/lease.ts';
 import type { Boundary } from '../../core/policy/boundary.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import { passwordGuard } from '../sign-in/password-guard.ts';
-import type { BlindPassword } from '../view/password.ts';
+import type { BlindPassword } from '../view/step-context.ts';
 
 /** That password, with the rules for where it may go (promise 4). */
 export function ownPassword({ site, signedIn }: Lease, account: OwnAccount): BlindPassword {

@@ -1,9 +1,10 @@
-import { KeyporterError } from '../../contract/errors.ts';
-import { firstFew, oneLine } from './control-text.ts';
+import { actionFailed } from '../chromium/failures.ts';
+import { oneLine } from '../readable/escape.ts';
+import { firstFew } from './control-text.ts';
 import { inPage } from './page-calls.ts';
-import type { Target } from './refs.ts';
+import type { StepTarget } from './refs.ts';
 import type { NamedControl } from './render.ts';
-import type { RenderedFrame, Snapshot } from './snapshot.ts';
+import type { PageSnapshot, RenderedFrame } from './snapshot.ts';
 
 const CANDIDATES_SHOWN = 10;
 
@@ -26,27 +27,21 @@ export function named<Candidate>(
 
 type Candidate = NamedControl & { owner: RenderedFrame };
 
-function onlyControl([first, ...others]: [Candidate, ...Candidate[]]): Target {
+function onlyControl([first, ...others]: [Candidate, ...Candidate[]]): StepTarget {
   const { owner, control } = first;
   const leadsToSame = (other: Candidate): boolean =>
     control.destination !== undefined && other.owner === owner && other.control.destination === control.destination;
   if (others.every(leadsToSame)) return { frame: owner.frame, address: { document: owner.document, id: control.id } };
   const refs = [first, ...others].map((each) => `${each.ref} ${each.control.role}`);
-  throw new KeyporterError(
-    'action_failed',
-    `${refs.length} elements have that name (${firstFew(refs, CANDIDATES_SHOWN)}). Use a ref.`,
-  );
+  throw actionFailed(`${refs.length} elements have that name (${firstFew(refs, CANDIDATES_SHOWN)}). Use a ref.`);
 }
 
 /** Markup need not say that something can be clicked, so any piece of text is a name too. */
-async function onlyText({ frames }: Snapshot, name: string): Promise<Target | undefined> {
+async function onlyText({ frames }: PageSnapshot, name: string): Promise<StepTarget | undefined> {
   const pieces = frames.flatMap((owner) => owner.pieces.map((text, place) => ({ owner, text, place })));
   const [found, ...others] = named(pieces, ({ text }) => text.trim(), name);
   if (others.length > 0) {
-    throw new KeyporterError(
-      'action_failed',
-      `That text is in ${others.length + 1} places, and is no control's name. Use a ref.`,
-    );
+    throw actionFailed(`That text is in ${others.length + 1} places, and is no control's name. Use a ref.`);
   }
   const id = await found?.owner.frame.call(inPage, 'idOfText', found.place);
   return found && id !== undefined
@@ -60,7 +55,11 @@ async function onlyText({ frames }: Snapshot, name: string): Promise<Target | un
  *
  * @param fits the roles that suit the action, which win over others of the same name
  */
-export async function targetNamed(snapshot: Snapshot, name: string, fits?: RegExp): Promise<Target | undefined> {
+export async function targetNamed(
+  snapshot: PageSnapshot,
+  name: string,
+  fits?: RegExp,
+): Promise<StepTarget | undefined> {
   const controls = snapshot.frames.flatMap((owner) => owner.controls.map((control) => ({ ...control, owner })));
   const fitting = controls.filter(({ control }) => fits?.test(control.role));
   for (const candidates of [fitting, controls]) {
