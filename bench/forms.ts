@@ -33,7 +33,7 @@ interface Sample {
 }
 
 /** One page on loopback, in a browser that can reach nothing else. */
-interface Stage {
+interface Sandbox {
   browser: SiteBrowser;
   url: URL;
   show(html: string): Promise<void>;
@@ -41,10 +41,10 @@ interface Stage {
   close(): Promise<unknown>;
 }
 
-async function openStage(): Promise<Stage> {
+async function openSandbox(): Promise<Sandbox> {
   let page = '';
   const server = await serve(({ url, body }, response) => {
-    if (url === '/filling') stage.onFilling?.(JSON.parse(body));
+    if (url === '/filling') sandbox.onFilling?.(JSON.parse(body));
     response.end(url === '/' ? page : '');
   });
   const url = new URL(server.url);
@@ -62,20 +62,20 @@ async function openStage(): Promise<Stage> {
     page = `<!doctype html>${html}`;
     return browser.tab.goto(url);
   };
-  const stage: Stage = { browser, url, show, close: () => Promise.all([pool.close(), server.close()]) };
-  return stage;
+  const sandbox: Sandbox = { browser, url, show, close: () => Promise.all([pool.close(), server.close()]) };
+  return sandbox;
 }
 
 /** Runs a whole sign-in, up to the press that would send the form. */
-async function fill(stage: Stage, sample: Sample): Promise<Filling & { captcha: boolean }> {
-  const { browser, url } = stage;
+async function fill(sandbox: Sandbox, sample: Sample): Promise<Filling & { captcha: boolean }> {
+  const { browser, url } = sandbox;
   const stop = new AbortController();
   let filling: Filling = {};
-  stage.onFilling = (told) => {
+  sandbox.onFilling = (told) => {
     filling = { ...filling, ...told };
     if (told.pressed) stop.abort();
   };
-  await stage.show(`<script>(${recorderSource}).record('${PASSWORD}')</script>${sample.html}`);
+  await sandbox.show(`<script>(${recorderSource}).record('${PASSWORD}')</script>${sample.html}`);
   const result = await signIn(browser, {
     url,
     siteUrl: url,
@@ -103,7 +103,7 @@ function isRight(sample: Sample, { username, password, pressed, captcha }: Filli
   );
 }
 
-async function printForms(stage: Stage, parts: Record<string, Sample[]>): Promise<void> {
+async function printForms(sandbox: Sandbox, parts: Record<string, Sample[]>): Promise<void> {
   const missed: string[] = [];
   console.log(
     '| Forms | Count | Keyporter | Of those, stopped at a CAPTCHA | Password in another kind of field | First boxes |',
@@ -112,9 +112,9 @@ async function printForms(stage: Stage, parts: Record<string, Sample[]>): Promis
   for (const [name, samples] of Object.entries(parts)) {
     const count = { right: 0, captcha: 0, exposed: 0, naive: 0 };
     for (const sample of samples) {
-      await stage.show(sample.html);
-      count.naive += Number(isRight(sample, await stage.browser.tab.mainFrame.call(recorder, 'fillNaively')));
-      const filling = await fill(stage, sample);
+      await sandbox.show(sample.html);
+      count.naive += Number(isRight(sample, await sandbox.browser.tab.mainFrame.call(recorder, 'fillNaively')));
+      const filling = await fill(sandbox, sample);
       const right = isRight(sample, filling);
       count.right += Number(right);
       count.captcha += Number(right && filling.captcha);
@@ -129,7 +129,7 @@ async function printForms(stage: Stage, parts: Record<string, Sample[]>): Promis
   console.log(`\nMissed: ${missed.join(', ') || 'none'}\n`);
 }
 
-async function printInspection(stage: Stage): Promise<void> {
+async function printInspection(sandbox: Sandbox): Promise<void> {
   const row = (n: number): string =>
     `<tr><td><a href="/orders/${n}">Order ${n}</a><td>Customer ${n}<td>Paid<td>${n}.00`;
   const median = (times: number[]): string => (times.sort((a, b) => a - b)[times.length >> 1] ?? 0).toFixed(1);
@@ -137,13 +137,13 @@ async function printInspection(stage: Stage): Promise<void> {
   for (const rows of [200, 2000]) {
     const times: [number[], number[]] = [[], []];
     for (let round = 0; round < 15; round++) {
-      await stage.show(
+      await sandbox.show(
         `<a href="/logout">Log out</a><table>${Array.from({ length: rows }, (_, n) => row(n)).join('')}</table>`,
       );
-      await stage.browser.tab.settle();
+      await sandbox.browser.tab.settle();
       for (const list of times) {
         const start = performance.now();
-        await inspectPage(stage.browser);
+        await inspectPage(sandbox.browser);
         list.push(performance.now() - start);
       }
     }
@@ -154,18 +154,18 @@ async function printInspection(stage: Stage): Promise<void> {
 /** Measures how many real sign-in forms are filled correctly. `data` holds `login-forms/forms.json.gz`. */
 export async function run({ data }: { data?: string }): Promise<void> {
   const file = data && join(data, 'login-forms', 'forms.json.gz');
-  const stage = await openStage();
+  const sandbox = await openSandbox();
   try {
     if (file && existsSync(file)) {
       const samples: Sample[] = JSON.parse(gunzipSync(readFileSync(file)).toString());
-      await printForms(stage, {
+      await printForms(sandbox, {
         'Used for tuning': samples.filter((_, index) => index % 3 !== 2),
         'Kept aside': samples.filter((_, index) => index % 3 === 2),
       });
     } else console.log('No labelled forms were given, so filling is skipped.');
-    await printInspection(stage);
+    await printInspection(sandbox);
   } finally {
-    await stage.close();
+    await sandbox.close();
   }
 }
 

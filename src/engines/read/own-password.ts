@@ -1,7 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
-import { passwordGuard } from '../sign-in/password-guard.ts';
+import { passwordGuard } from '../sign-in/secrets.ts';
 import type { BlindPassword } from '../view/password.ts';
 
 /** The password of the persona that a lease's run plays, with the rules for where it may go (promise 4). */

@@ -1,10 +1,10 @@
 import { Secret } from '../../contract/secret.ts';
+import { AUTHENTICATOR, plain } from '../walls/words.ts';
 import { MAIL, MAIL_SENT, PHONE } from './mail-words.ts';
 import { codeIn, keysOf, linkIn } from './read-mail.ts';
 import { isTrusted, newLines, type SeenForm, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';
 import type { Visit } from './visit.ts';
-import { AUTHENTICATOR, plain } from './words.ts';
 
 /** Whether the page has just said that it sent a message which this sign-in can read. */
 export function saysMailWasSent({ mail }: SignInTask, before: Sight, after: Sight): boolean {

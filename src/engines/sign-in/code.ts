@@ -1,8 +1,8 @@
 import type { Secret } from '../../contract/secret.ts';
-import { signInScript, unlessGone } from './frames.ts';
+import { AUTHENTICATOR, CODE, OTHER_CODE } from '../walls/words.ts';
+import { typeSecret } from './secrets.ts';
 import { isTrusted, newLines, type SeenForm, type Sight } from './sight.ts';
 import type { Visit } from './visit.ts';
-import { AUTHENTICATOR, CODE, OTHER_CODE } from './words.ts';
 
 /** The form in which a page asks for a second factor. A signed-in page may have a field for some other code. */
 export function codeForm({ form, signOutLink, sparse, text }: Sight): SeenForm | undefined {
@@ -20,16 +20,13 @@ export function wantsSentCode({ text, controls }: Sight): boolean {
 }
 
 /** Types the code that was mailed, or else a fresh one. Says whether there was one. */
-export async function enterCode(
-  { task }: Visit,
-  { frame, expected, digits }: SeenForm,
-  mailed?: Secret,
-): Promise<boolean> {
+export async function enterCode({ task }: Visit, form: SeenForm, mailed?: Secret): Promise<boolean> {
+  const { expected, digits } = form;
   if (!isTrusted(expected.origin, task) || !isTrusted(expected.action, task)) return false;
   const code = mailed ?? (await task.nextCode?.({ digits }));
   if (!code) return false;
   task.redactor.add(code, 'code');
-  await unlessGone(frame.call(signInScript, 'fillCode', expected, code.reveal()));
+  await typeSecret(form, 'fillCode', code);
   return true;
 }
 

@@ -1,4 +1,4 @@
-import { anyOf } from './words.ts';
+import { anyOf } from '../walls/words.ts';
 
 const MAIL_NOUN =
   'e-?mail|inbox|mailbox|postfach|courriel|boîte|correo|bandeja|caixa de entrada|posta|почт|メール|邮|이메일';

@@ -1,6 +1,6 @@
+import { PROVIDER_NAMES, REMEMBER, SOCIAL } from '../walls/words.ts';
 import { controlsFor, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';
-import { PROVIDER_NAMES, REMEMBER, SOCIAL } from './words.ts';
 
 /** A menu of thirty providers, or a page of icons, is not tried to its end. */
 const MOST_GUESSES = 4;

@@ -1,7 +1,7 @@
 import type { Mail } from '../../contract/api/mail.ts';
 import { isActionLink } from '../../core/policy/action-link.ts';
+import { CODE, plain, SIGN_IN } from '../walls/words.ts';
 import { CODE_NOUN, LETS_IN, NOT_THE_WAY_IN, OTHER_NUMBER } from './mail-words.ts';
-import { CODE, plain, SIGN_IN } from './words.ts';
 
 /** A sign-in's message says its piece at the start. */
 const TEXT_READ = 10_000;

@@ -1,7 +1,3 @@
-import { controlsFor, newLines, type Sight } from './sight.ts';
-import type { Failure } from './task.ts';
-import type { Line } from './view.ts';
-import type { Visit } from './visit.ts';
 import {
   APPROVE_ELSEWHERE,
   BACKUP_CODE,
@@ -12,7 +8,11 @@ import {
   plain,
   REJECTED,
   USERNAME,
-} from './words.ts';
+} from '../walls/words.ts';
+import { controlsFor, newLines, type Sight } from './sight.ts';
+import type { Failure } from './task.ts';
+import type { Line } from './view.ts';
+import type { Visit } from './visit.ts';
 
 /** A longer line is prose, and no message about this sign-in. */
 const LONGEST_MESSAGE = 400;

@@ -2,7 +2,7 @@ import type { Secret } from '../../contract/secret.ts';
 import type { Hold } from '../chromium/guard.ts';
 import { framesAround } from '../view/page-calls.ts';
 import { enterCode } from './code.ts';
-import { signInScript, unlessGone } from './frames.ts';
+import { answerChallenge, typeSecret } from './secrets.ts';
 import { isTrusted, type SeenForm, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import type { Visit } from './visit.ts';
@@ -36,11 +36,7 @@ export async function sendPassword(
 export async function sendBasic(visit: Visit, { url }: Sight, password: Secret): Promise<Sight | Failure> {
   const { browser, task } = visit;
   await task.beforeSubmit(url.origin);
-  browser.onChallenge = (challenge) => {
-    if (visit.submitted || challenge.url.origin !== url.origin) return undefined;
-    visit.submitted = true;
-    return { username: task.login.username ?? '', password: password.reveal() };
-  };
+  answerChallenge(visit, url.origin, password);
   try {
     return (await visit.open(url)) ?? (await visit.look());
   } finally {
@@ -51,7 +47,7 @@ export async function sendBasic(visit: Visit, { url }: Sight, password: Secret):
 async function typeWhileHeld(visit: Visit, form: SeenForm, password: Secret): Promise<Failure | undefined> {
   const hold = visit.browser.hold();
   try {
-    const typed = await unlessGone(form.frame.call(signInScript, 'fillPassword', form.expected, password.reveal()));
+    const typed = await typeSecret(form, 'fillPassword', password);
     await visit.settle();
     if (typed && !attemptToLeave(hold, form)) return undefined;
     await visit.clear('clearPasswords');

@@ -1,11 +1,12 @@
 import type { Frame } from '../chromium/frame.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { withClosedRoots } from '../view/closed-roots.ts';
+import type { PageFacts } from '../walls/facts.ts';
+import { plain } from '../walls/words.ts';
 import { inEachFrame, isFrameShown, signInScript } from './frames.ts';
-import { asksForBasic, combine, type PageFacts } from './inspect.ts';
+import { asksForBasic, combine } from './inspect.ts';
 import type { SignInTask } from './task.ts';
 import type { ControlView, Expected, FormView, FrameView, Line, Purpose } from './view.ts';
-import { plain } from './words.ts';
 
 export interface SeenForm extends FormView {
   frame: Frame;

@@ -1,7 +1,7 @@
 import type { Secret } from '../../contract/secret.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import { maskedScreenshot } from '../view/screenshot.ts';
-import { passwordGuard } from './password-guard.ts';
+import { passwordGuard } from './secrets.ts';
 import { sendBasic, sendPassword } from './send-password.ts';
 import type { Sight } from './sight.ts';
 import type { Failure, NotSignedIn, SignedIn, SignInResult, SignInTask } from './task.ts';

@@ -1,12 +1,13 @@
+import { SIGN_IN_ADDRESS } from '../walls/links.ts';
+import { BUSY } from '../walls/words.ts';
 import { codeForm } from './code.ts';
 import { asksForPerson } from './reasons.ts';
 import type { Sight } from './sight.ts';
 import type { Visit } from './visit.ts';
-import { BUSY, SIGN_IN_ADDRESS } from './words.ts';
 
 const FEW_LINES = 4;
 
-export interface Verdict {
+export interface Verification {
   signedIn: boolean;
   /** What the site showed when asked for the wanted page. */
   page?: Sight;
@@ -17,7 +18,7 @@ export interface Verdict {
  *
  * `signedOut` is that page as it was before, and `landing` is where the sign-in has led.
  */
-export async function verify(visit: Visit, signedOut: Sight, landing: Sight): Promise<Verdict> {
+export async function verify(visit: Visit, signedOut: Sight, landing: Sight): Promise<Verification> {
   const wanted = wantedPage(visit, landing);
   const page =
     samePage(landing.url, wanted) && isProof(visit, signedOut, landing) ? landing : await openDrawn(visit, wanted);

@@ -1,14 +1,7 @@
 /** What the code in a page tells the gateway about one frame. No field of it holds a typed password or code. */
 
-/** The cheap facts, asked for after every navigation and action. */
-export interface Glance {
-  loginForm: boolean;
-  signInLink: boolean;
-  signOutLink: boolean;
-  challenge: boolean;
-}
-
-export type SignOut = 'shown' | 'hidden' | 'none';
+import type { PageFacts } from '../walls/facts.ts';
+import type { SignOut } from '../walls/links.ts';
 
 export interface FormView {
   /** `username` is the first of two steps, and `code` a second factor. */
@@ -55,7 +48,7 @@ export interface Line {
   error: boolean;
 }
 
-export interface FrameView extends Glance {
+export interface FrameView extends PageFacts {
   origin: string;
   /** Differs for every document, so that a reload can be told from a page that stayed. */
   documentId: number;

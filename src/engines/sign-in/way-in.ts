@@ -1,7 +1,7 @@
 import { saysMailWasSent } from './by-mail.ts';
+import { signInScript, unlessGone } from './frames.ts';
 import { preferredProviders, Tried, waysToForm, waysToPassword } from './moves.ts';
-import { asksForPerson } from './reasons.ts';
-import { fillUsername, sendUsername } from './send-username.ts';
+import { asksForPerson, judgeAnswer } from './reasons.ts';
 import { controlsFor, isTrusted, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import { verify } from './verify.ts';
@@ -18,8 +18,8 @@ const MOST_STEPS = 30;
 /** Of a username and a password with nothing to say what they are for. A sign-up form may look like that. */
 const NEUTRAL_SCORE = 4;
 /** For all the pages of one search that may yet draw a form. */
-const PATIENCE_MS = 3 * LATE_MS;
-const FIRST_PAGE_PATIENCE_MS = 5000;
+const TOTAL_WAIT_MS = 3 * LATE_MS;
+const FIRST_PAGE_WAIT_MS = 5000;
 
 /** Walks from any page of a site to where its password is asked for, and fills in the username on the way. */
 export class WayIn {
@@ -28,7 +28,7 @@ export class WayIn {
   readonly #tried = new Tried();
   /** Pages to go to from a dead end, the next one last. */
   readonly #ahead: URL[];
-  #patienceMs = PATIENCE_MS;
+  #waitLeftMs = TOTAL_WAIT_MS;
   #usernameSent = false;
   #providerPressed = false;
   /** The page on which the site was last asked for something that it may answer by mail. */
@@ -182,7 +182,7 @@ export class WayIn {
     const refused = this.#visit.refusals.some(({ kind }) => kind === 'page');
     const knowsWhy = this.#unapproved || (refused && (sight.loginForm || sight.signInLink));
     return (
-      sight.lively && !knowsWhy && this.#patienceMs > 0 && this.#tried.add(sight, `wait ${sight.text.slice(0, 40)}`)
+      sight.lively && !knowsWhy && this.#waitLeftMs > 0 && this.#tried.add(sight, `wait ${sight.text.slice(0, 40)}`)
     );
   }
 
@@ -193,9 +193,9 @@ export class WayIn {
       now.signOutLink !== sight.signOutLink ||
       now.form?.kind !== sight.form?.kind ||
       waysToForm(now, this.#visit.task).some((control) => !this.#tried.has(now, control));
-    const withinMs = Math.min(this.#patienceMs, sight === this.#signedOut ? FIRST_PAGE_PATIENCE_MS : LATE_MS);
+    const withinMs = Math.min(this.#waitLeftMs, sight === this.#signedOut ? FIRST_PAGE_WAIT_MS : LATE_MS);
     const after = await this.#visit.lookUntil(sight, offersMore, withinMs);
-    this.#patienceMs -= performance.now() - start;
+    this.#waitLeftMs -= performance.now() - start;
     return after;
   }
 
@@ -217,4 +217,31 @@ export class WayIn {
     const failing = [this.#signedOut, last].find(({ status }) => status >= 500 || status === 429);
     return { outcome: 'no_form_found', detail: failing ? `HTTP ${failing.status}` : this.#unreachable };
   }
+}
+
+/** Types the username and ticks "remember me". Gives the kind of step that the page shows then. */
+function fillUsername({ task }: Visit, { frame, expected }: SeenForm): Promise<SeenForm['kind'] | undefined> {
+  return unlessGone(frame.call(signInScript, 'fillUsername', expected, task.login.username ?? ''));
+}
+
+/** Sends the first step of a sign-in that asks for the password afterwards. Gives the page that answers. */
+async function sendUsername(visit: Visit, sight: Sight, form: SeenForm): Promise<Sight | Failure> {
+  visit.beginStep();
+  if ((await fillUsername(visit, form)) !== 'username') return visit.look();
+  if (!(await visit.outwait(sight))) return { outcome: 'captcha' };
+  // With no password to follow, this is the attempt.
+  if (!visit.task.login.password) await visit.task.beforeSubmit(form.expected.origin);
+  const refusals = visit.refusals.length;
+  const sent = (await visit.submit(form)) ?? (await visit.look());
+  const asksAgain = (now: Sight): boolean =>
+    now.form?.kind === 'username' &&
+    now.form.doubtful === form.doubtful &&
+    !visit.passkeyAsked &&
+    !saysMailWasSent(visit.task, sight, now);
+  const answered = (now: Sight): boolean => visit.refusals.length > refusals || !!judgeAnswer(visit, sight, now);
+  const after = await visit.lookUntil(
+    sent,
+    (now) => !asksAgain(now) || now.url.href !== sight.url.href || answered(now),
+  );
+  return (asksAgain(after) && judgeAnswer(visit, sight, after)) || after;
 }

@@ -1,3 +1,4 @@
+import { BUSY, HINDERED, OFFER, PASSKEY, plain } from '../walls/words.ts';
 import { awaitMail, codeComesByMail, saysMailWasSent } from './by-mail.ts';
 import { codeForm, sendCode, wantsSentCode } from './code.ts';
 import { consents, Tried } from './moves.ts';
@@ -6,7 +7,6 @@ import { controlsFor, newLines, type SeenControl, type SeenForm, type Sight } fr
 import type { Failure } from './task.ts';
 import { isUnderWay, samePage, verify } from './verify.ts';
 import type { Visit } from './visit.ts';
-import { BUSY, HINDERED, OFFER, PASSKEY, plain } from './words.ts';
 
 const MOST_STEPS = 15;
 /** A right code is refused when someone else has just used it. A second refusal means a wrong seed. */

@@ -1,71 +1,82 @@
-import { PASSWORD_CARE_WORDS, SIGN_IN_ADDRESS, SIGN_IN_WORDS, SIGN_UP_WORDS } from '../../walls/words.ts';
-import { closest, type Element, findAll, lineOf } from './element.ts';
+import * as rules from '../../walls/forms.ts';
+import { ASIDE, identifierWords, plain } from '../../walls/words.ts';
+import { closest, type Element, findAll, textOf } from './element.ts';
 import { isButton } from './fields.ts';
 import { isShown, listed } from './metadata.ts';
 import type { Page } from './tree.ts';
 
-const TEXT_TYPES = new Set(['', 'text', 'email', 'tel', 'number', 'url']);
-const USERNAME = /user|login|e-?mail|identifier|account/i;
-const NEW_PASSWORD = /new|confirm|repeat|retype|again|old/i;
-/** A company or a one-time code may come with the username. A form that asks for more is about something else. */
-const MOST_TEXT_FIELDS = 3;
+const TYPED = new Set(['', 'text', 'email', 'tel', 'number', 'search', 'password']);
 
 /** Whether a visible form asks for an existing password, or is plainly the username step of a sign-in. */
-export function hasLoginForm(page: Page, title: string): boolean {
-  const forms = new Map<Element, Element[]>();
-  for (const input of listed(page, 'input').filter(isShown)) {
-    if (!isPassword(input) && !isTextField(input)) continue;
-    const form = closest(input, 'form') ?? page.root;
-    const inputs = forms.get(form);
-    if (inputs) inputs.push(input);
-    else forms.set(form, [input]);
-  }
-  return [...forms].some(([form, inputs]) =>
-    inputs.some(isPassword) ? asksForPassword(form, inputs) : asksForUsername(form, inputs, title),
-  );
+export function hasLoginForm(page: Page, signedIn: boolean, sparse: boolean, isAboutSignIn: () => boolean): boolean {
+  const inputs = shownFields(page);
+  const asksForPassword = (input: Element): boolean => {
+    const step = stepAround(input, page);
+    const username = step.others.find((other) => rules.rateUsername(other) >= 0);
+    const others = step.others.filter((other) => other !== username);
+    const { score, doubtful } = rules.ratePasswordStep({ ...step, others }, !!username, signedIn);
+    return score >= 0 && !doubtful;
+  };
+  const asksForUsername = (input: Element): boolean =>
+    rules.rateUsername(fieldOf(input)) >= 0 &&
+    !rules.rateUsernameStep(stepAround(input, page), {
+      isAboutSignIn: isAboutSignIn(),
+      hasHiddenPassword: listed(page, 'input').some((other) => other.hidden && isPassword(other)),
+      hasNothingElse: sparse && inputs.length === 1,
+      inFooter: !!closest(input, 'footer'),
+      hasTextArea: findAll(closest(input, 'form') ?? input, ({ name }) => name === 'textarea').length > 0,
+    }).doubtful;
+  if (inputs.filter(isPassword).slice(0, rules.MOST_CANDIDATES).some(asksForPassword)) return true;
+  return !signedIn && inputs.slice(0, rules.MOST_CANDIDATES).some(asksForUsername);
+}
+
+export function shownFields(page: Page): Element[] {
+  return listed(page, 'input').filter((input) => isShown(input) && isField(input));
+}
+
+export function fieldOf(input: Element): rules.Field {
+  const said = plain(`${input.get('placeholder') ?? ''} ${input.get('aria-label') ?? ''}`);
+  const [name, words] = [input.get('name') || input.id, `${said} ${identifierWords(namesOf(input))}`.trim()];
+  return { type: input.keyword('type'), name, words, autocomplete: input.keyword('autocomplete'), trap: 0 };
+}
+
+export function labelOf(control: Element): string {
+  const text = control.text > 0 ? textOf(control).trim() : '';
+  return text || control.get('aria-label') || control.get('title') || control.get('value') || control.spoken;
+}
+
+function isField(element: Element): boolean {
+  return element.name === 'input' && TYPED.has(element.keyword('type'));
 }
 
 function isPassword(input: Element): boolean {
   return input.keyword('type') === 'password';
 }
 
-function isTextField(input: Element): boolean {
-  return TEXT_TYPES.has(input.keyword('type'));
+function namesOf(element: Element | undefined): string {
+  return element ? `${element.get('name') ?? ''} ${element.id}` : '';
 }
 
-function nameOf(input: Element): string {
-  return `${input.get('name') ?? ''} ${input.id}`;
+function maySend(element: Element): boolean {
+  const { name, href = '#' } = element;
+  if (name === 'a' ? !/^(?:#|javascript:)/.test(href) : name !== 'button' && !(name === 'input' && isButton(element)))
+    return false;
+  return element.keyword('type') !== 'reset' && labelOf(element) !== '' && !ASIDE.test(plain(labelOf(element)));
 }
 
-/** The labels of a form's buttons. */
-function buttonsOf(form: Element): string[] {
-  const buttons = findAll(form, (inner) => inner.name === 'button' || (inner.name === 'input' && isButton(inner)));
-  return buttons.map((button) => `${button.get('value') ?? ''} ${lineOf(button)}`);
-}
-
-function asksForPassword(form: Element, inputs: Element[]): boolean {
-  const passwords = inputs.filter(isPassword);
-  const buttons = buttonsOf(form);
-  const signsIn = buttons.some((label) => SIGN_IN_WORDS.test(label));
-  const existing = passwords.filter((input) => !NEW_PASSWORD.test(nameOf(input).replace(/holder/gi, '')));
-  // Some sites put the sign-in and the sign-up into one form, or mark the sign-in as new to stop autofill.
-  if (signsIn) return existing.length > 0;
-  if (passwords.length > 1 || existing.length === 0 || inputs.length - 1 > MOST_TEXT_FIELDS) return false;
-  const isForSomethingElse = (text: string): boolean => SIGN_UP_WORDS.test(text) || PASSWORD_CARE_WORDS.test(text);
-  const action = form.get('action')?.split('?')[0] ?? '';
-  if (buttons.length > 0 && buttons.every(isForSomethingElse)) return false;
-  if (SIGN_IN_ADDRESS.test(action)) return true;
-  return !isForSomethingElse(action) && !existing[0]?.keyword('autocomplete').includes('new-password');
-}
-
-function asksForUsername(form: Element, [input, ...others]: Element[], title: string): boolean {
-  if (!input || others.length > 0 || /search|query/i.test(nameOf(input))) return false;
-  const purpose = input.keyword('autocomplete');
-  if (!USERNAME.test(`${nameOf(input)} ${purpose} ${input.keyword('type')}`)) return false;
-  const buttons = buttonsOf(form);
-  const action = form.get('action')?.split('?')[0] ?? '';
-  if (PASSWORD_CARE_WORDS.test(`${action} ${buttons[0]}`)) return false;
-  if (SIGN_IN_ADDRESS.test(action) || SIGN_IN_WORDS.test(form.id) || buttons.some((label) => SIGN_IN_WORDS.test(label)))
-    return form.name === 'form' || SIGN_IN_WORDS.test(title);
-  return SIGN_IN_WORDS.test(title) && !SIGN_UP_WORDS.test(buttons[0] ?? '');
+/** One form may hold a sign-in and a sign-up. With no layout to go by, a step is a run of fields and the buttons after it. */
+function stepAround(input: Element, page: Page): rules.Step {
+  const form = closest(input, 'form');
+  // Without a form, buttons from further away belong to something else.
+  const box = form ?? input.parent?.parent?.parent?.parent ?? page.root;
+  const parts = findAll(box, (part) => isField(part) || maySend(part));
+  const at = parts.indexOf(input);
+  const start = parts.findLastIndex((part, index) => index < at && !isField(part)) + 1;
+  const next = parts.findIndex((part, index) => index > at && isField(part) && !isField(parts[index - 1] ?? part));
+  const run = parts.slice(start, next < 0 ? undefined : next);
+  const labels = run.filter((part) => !isField(part)).map((part) => plain(labelOf(part)));
+  const others = run.filter((part) => part !== input && isField(part)).slice(0, rules.MOST_CANDIDATES);
+  const names = `${namesOf(input)} ${namesOf(form)} ${form?.className ?? ''} ${form?.get('action')?.split('?')[0] ?? ''}`;
+  const button = rules.best(labels, rules.rateButtonLabel) ?? '';
+  return { field: fieldOf(input), others: others.map(fieldOf), button, names: identifierWords(names) };
 }

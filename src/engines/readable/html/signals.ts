@@ -1,15 +1,19 @@
-import { SIGN_IN_ADDRESS, SIGN_IN_LABEL, SIGN_OUT_ADDRESS, SIGN_OUT_LABEL } from '../../walls/words.ts';
+import { type BotCheck, INTERSTITIAL_ID, readFacts, WIDGET_CLASSES } from '../../walls/facts.ts';
+import { isAboutSignIn } from '../../walls/forms.ts';
+import { type Link, LONGEST_LINK, mayBeWay } from '../../walls/links.ts';
+import { LOADING, plain } from '../../walls/words.ts';
 import type { PageSignals } from '../document.ts';
-import { type Element, findAll, lineOf, textOf } from './element.ts';
+import { closest, type Element, findAll, lineOf, textOf } from './element.ts';
 import { isButton } from './fields.ts';
 import { resolve } from './links.ts';
-import { hasLoginForm } from './login-form.ts';
+import { fieldOf, hasLoginForm, labelOf, shownFields } from './login-form.ts';
 import { isShown, listed } from './metadata.ts';
 import { CELL, FIELD, TABLE } from './tags.ts';
 import type { Page } from './tree.ts';
 import { asksForScripts } from './visibility.ts';
 
-const LONGEST_LABEL = 40;
+/** A form's address is read again for each of its buttons. */
+const LONGEST_ADDRESS = 500;
 /** With less text than this outside its links, a page says nothing of its own. */
 const EMPTY_PAGE = 80;
 /** An interstitial, a shell or a redirect has less text than this. */
@@ -17,13 +21,10 @@ const SPARSE_PAGE = 1500;
 /** Any page may have this many links that only open a menu or skip ahead. */
 const FEW_DEAD_LINKS = 4;
 
-const CHALLENGE_WORDS =
-  /just a moment|checking (?:your browser|if the site)|attention required|(?:verify|verifying|confirm|prove)(?: that)? you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot)|are you a (?:robot|human)|sure you.re not a (?:ro)?bot|unusual traffic|pardon our interruption|press (?:&|and) hold|ddos.guard|human verification|robot check|enable javascript and cookies to continue/i;
 /** Only the interstitials of these services load these. Cloudflare's `/scripts/jsd/` is on ordinary pages too. */
 const CHALLENGE_SCRIPT =
   /_cf_chl_opt|challenge-platform\/h\/\w\/orchestrate|captcha-delivery\.com|px-captcha|\/captcha\/captcha\.js|awswaf\.com\/.{0,200}\/(?:challenge|captcha)\.js|anubis_challenge|\/_sec\/cp_challenge|sucuri_cloudproxy_js/;
-const LOADING =
-  /^\W*(?:loading|please wait|redirecting|laden|wird geladen|chargement|cargando|carregando|caricamento|загрузка|読み込み中|加载中)(?: [\p{L} ]{1,30})?[\s.…]*$/iu;
+const ONLY_LOADING = new RegExp(`^\\W*(?:${LOADING.source})(?: [\\p{L} ]{1,30})?[\\s.]*$`, 'u');
 const SCRIPT_REDIRECT = /location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(|\.submit\(\)/;
 const MOUNT_POINT = /^(?:root|app|__next|__nuxt|svelte|ember-app|(?:react|vue|app|main)[-_]?(?:app|root))$/i;
 const FILLED_BY_SCRIPT = /\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get)|\baxios\b|\bajax\s*:/;
@@ -35,53 +36,61 @@ const LONGEST_REFRESH_DELAY = 2;
 /** Reads the signals from the whole page. Call it before masking and pruning. */
 export function readSignals(page: Page, title: string, base: URL | undefined): PageSignals {
   const controls = [...listed(page, 'a'), ...listed(page, 'button'), ...listed(page, 'input').filter(isButton)];
-  const labels = controls.map(labelOf);
-  const leadsTo = (address: RegExp, label: RegExp, counts: (element: Element) => boolean): boolean =>
-    controls.some(
-      (control, at) => counts(control) && (label.test(labels[at] ?? '') || address.test(targetOf(control))),
-    );
-  const loginForm = hasLoginForm(page, title);
-  const scripts = listed(page, 'script').filter((script) => !/json|template|html/.test(script.keyword('type')));
+  const isAbout = (): boolean =>
+    isAboutSignIn(base?.pathname ?? '', [title, ...listed(page, 'h1').slice(0, 5).map(lineOf)]);
+  const { facts } = readFacts({
+    links: controls.filter(isWorthReading).map(linkOf),
+    linkCount: controls.length,
+    actions: listed(page, 'form').map((form) => form.get('action') ?? ''),
+    isAboutSignIn: isAbout,
+    asksToSignIn: (signedIn, sparse) => hasLoginForm(page, signedIn, sparse, isAbout),
+    botCheck: () => describeBotCheck(page, title),
+  });
   const refresh = refreshOf(page, base);
   return {
-    loginForm,
-    signInLink: leadsTo(SIGN_IN_ADDRESS, SIGN_IN_LABEL, isShown),
-    // The way out usually waits in a closed menu, so hidden ones count.
-    signOutLink:
-      leadsTo(SIGN_OUT_ADDRESS, SIGN_OUT_LABEL, () => true) ||
-      listed(page, 'form').some((form) => SIGN_OUT_ADDRESS.test(targetOf(form))),
-    challenge: !loginForm && isChallenge(page, title),
-    scriptDrawn: scripts.length > 0 && isScriptDrawn(page, scripts),
+    ...facts,
+    scriptDrawn: isScriptDrawn(page),
     ...(refresh && { refresh }),
     textLength: page.root.text,
   };
 }
 
-function labelOf(control: Element): string {
-  if (control.text > LONGEST_LABEL) return '';
-  const text = control.text > 0 ? textOf(control).trim() : '';
-  return text || control.get('aria-label') || control.get('title') || control.get('value') || control.spoken;
+function isWorthReading(control: Element): boolean {
+  const label = control.text > LONGEST_LINK ? '' : labelOf(control);
+  return mayBeWay(label, addressOf(control), control.className, control.id);
 }
 
-/** Without the address to come back to, which on a sign-in link may itself be a sign-out, and the other way round. */
-function targetOf(element: Element): string {
-  const target = element.href ?? element.get('action') ?? element.get('formaction') ?? '';
-  return target.includes('?') ? target.replace(/[?&](?:next|return|redirect|continue)\w{0,9}=[^&]*/gi, '') : target;
+function addressOf(control: Element): string {
+  const address =
+    control.name === 'a' ? control.href : (control.get('formaction') ?? closest(control, 'form')?.get('action'));
+  return address?.slice(0, LONGEST_ADDRESS) ?? '';
 }
 
-function codeOf(script: Element): string {
-  return script.get('src') ?? textOf(script);
+function linkOf(control: Element): Link {
+  return {
+    label: plain(labelOf(control)),
+    address: addressOf(control),
+    hooks: `${control.id} ${control.className}`,
+    hasHref: control.href !== undefined,
+    isVisible: () => isShown(control),
+    isInMenu: () => ['header', 'nav', 'li'].some((name) => closest(control, name)) && !closest(control, 'form'),
+  };
 }
 
-function isChallenge(page: Page, title: string): boolean {
+function describeBotCheck(page: Page, title: string): BotCheck | undefined {
   const { root } = page;
-  if (root.text > SPARSE_PAGE || root.holds & TABLE) return false;
-  if (listed(page, 'script').some((script) => CHALLENGE_SCRIPT.test(codeOf(script))) && root.linkText < EMPTY_PAGE)
-    return true;
-  const asksForMore = listed(page, 'input').filter((input) => isShown(input) && !isButton(input)).length > 1;
-  if (asksForMore || root.linkText > 2 * EMPTY_PAGE) return false;
-  const hasCheck = page.listed.has('script') || page.listed.has('form') || page.listed.has('noscript');
-  return hasCheck && CHALLENGE_WORDS.test(`${title} ${lineOf(root)}`);
+  if (root.text > SPARSE_PAGE || root.holds & TABLE) return undefined;
+  const holds = (test: (element: Element) => boolean): boolean => findAll(root, test).length > 0;
+  const isLoaded = listed(page, 'script').some((script) => CHALLENGE_SCRIPT.test(script.get('src') ?? textOf(script)));
+  const isWidget = ({ name, className }: Element): boolean =>
+    name === 'div' && className.split(' ').some((each) => WIDGET_CLASSES.includes(each));
+  return {
+    title,
+    text: ['script', 'form', 'noscript'].some((name) => page.listed.has(name)) ? lineOf(root) || title : '',
+    fields: shownFields(page).slice(0, 2).map(fieldOf),
+    interstitial: (isLoaded && root.linkText < EMPTY_PAGE) || holds(({ id }) => INTERSTITIAL_ID.test(id)),
+    widget: !(root.holds & FIELD) && holds(isWidget) ? 'open' : 'none',
+  };
 }
 
 /** A page that asks for scripts, with only empty cells and mostly dead links, is the toolbar of what they draw. */
@@ -93,18 +102,20 @@ function isToolbar(page: Page): boolean {
   return dead > Math.max(FEW_DEAD_LINKS, links.length / 2);
 }
 
-function isScriptDrawn(page: Page, scripts: Element[]): boolean {
+function isScriptDrawn(page: Page): boolean {
   const { root } = page;
-  if (page.templated) return true;
   const [main = root] = listed(page, 'main').filter(isShown);
   const ownText = main.text - main.linkText;
-  if (ownText > SPARSE_PAGE) return false;
+  if (ownText > SPARSE_PAGE && !page.templated) return false;
+  const scripts = listed(page, 'script').filter((script) => !/json|template|html/.test(script.keyword('type')));
+  if (scripts.length === 0) return false;
+  if (page.templated) return true;
   if (ownText <= 0 && main.linkText === 0 && !(main.holds & FIELD)) return true;
   const isTemplate = (text: string): boolean => (text.match(TEMPLATE)?.length ?? 0) > (ownText < EMPTY_PAGE ? 0 : 1);
   const prose = findAll(root, (inner) => inner.ownText > 0 && !(inner.holds & TABLE) && inner.ownText === inner.text);
   if (isTemplate(prose.filter(isNotCode).map(textOf).join(' '))) return true;
   if (findAll(main, (inner) => isPlaceholder(inner, ownText)).length > 0) return true;
-  if (ownText < EMPTY_PAGE && LOADING.test(lineOf(root))) return true;
+  if (ownText < EMPTY_PAGE && ONLY_LOADING.test(plain(lineOf(root)))) return true;
   if (isToolbar(page)) return true;
   const runs = (pattern: RegExp): boolean => scripts.some((script) => pattern.test(textOf(script)));
   if (findAll(main, isEmptyBody).length > 0 && runs(FILLED_BY_SCRIPT)) return true;
@@ -122,10 +133,10 @@ function isNotCode(element: Element): boolean {
 function isPlaceholder(element: Element, pageText: number): boolean {
   if (element.text === 0)
     return !(element.holds & FIELD) && (MOUNT_POINT.test(element.id) || element.name === 'app-root');
-  if (element.text > LONGEST_LABEL || element.ownText === 0 || pageText > SPARSE_PAGE / 3) return false;
-  const text = lineOf(element);
+  if (element.text > LONGEST_LINK || element.ownText === 0 || pageText > SPARSE_PAGE / 3) return false;
+  const text = plain(lineOf(element));
   // "Loading dock" is a value; a placeholder trails off.
-  return LOADING.test(text) && (/[.…]$/.test(text) || !(text.includes(' ') || element.traits & CELL));
+  return ONLY_LOADING.test(text) && (text.endsWith('.') || !(text.includes(' ') || element.traits & CELL));
 }
 
 function isEmptyBody({ name, holds }: Element): boolean {

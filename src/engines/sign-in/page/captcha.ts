@@ -1,15 +1,16 @@
 import { isRendered, isVisible } from '../../view/page/visible.ts';
-import { CAPTCHA, plain } from '../words.ts';
-import { formOf, lineage, wordsOf } from './describe.ts';
+import { type BotCheck, INTERSTITIAL_ID, WIDGET_CLASSES } from '../../walls/facts.ts';
+import { CAPTCHA } from '../../walls/words.ts';
+import { fieldOf, formOf, lineage, wordsOf } from './describe.ts';
 import { type Form, fieldsIn } from './form.ts';
-import { isPassword, isSparse, type Scan } from './scan.ts';
+import { isPassword, type Scan } from './scan.ts';
 
 const FRAMES = 'iframe:is([src*=captcha i],[src*="challenges.cloudflare.com"],[src*=arkoselabs],[src*=turnstile])';
+const BOXES = WIDGET_CLASSES.map((name) => `.${name}`).join();
 /** Their scripts draw a widget in these, sooner or later. */
-const PLACES = ':is(.g-recaptcha,.h-captcha,.cf-turnstile,.frc-captcha)[data-sitekey]';
-const WIDGETS = `${FRAMES},.g-recaptcha,.h-captcha,.cf-turnstile,[data-sitekey]`;
+const PLACES = `:is(${BOXES})[data-sitekey]`;
+const WIDGETS = `${FRAMES},${BOXES},[data-sitekey]`;
 const ANSWERS = ':is(textarea,input):is([name$=captcha-response],[name$=turnstile-response],[name$=captcha-solution])';
-const INTERSTITIALS = '#challenge-form,#challenge-running,#challenge-stage,#px-captcha,#cf-challenge-running';
 /** These score the visitor in the background and ask nothing of a person. */
 const INVISIBLE = 'button,input,[data-size=invisible],[src*="size=invisible"],.grecaptcha-badge *';
 const SMALLEST_WIDGET_PX = 10;
@@ -23,18 +24,23 @@ export function needsCaptcha(form: Form, scan: Scan): boolean {
   );
 }
 
-/** Whether the page is a test for robots and little else. */
-export function isChallengePage(scan: Scan): boolean {
-  if (!isSparse(scan) || scan.fields.length > 1) return false;
-  if (document.querySelector(INTERSTITIALS)) return true;
-  if (/^(?:just a moment|attention required)/.test(plain(document.title))) return true;
-  const [field] = scan.fields;
-  if (field) return CAPTCHA.test(wordsOf(field));
-  return openWidgets().length > 0;
+export function describeBotCheck({ fields, elements }: Scan): BotCheck {
+  return {
+    title: document.title,
+    // biome-ignore lint/performance/useDomNodeTextContent: what is hidden must not count
+    text: document.querySelector('script,form,noscript') ? (document.body?.innerText ?? '') : '',
+    fields: fields.slice(0, 2).map(fieldOf),
+    interstitial: elements.some((element) => INTERSTITIAL_ID.test(element.id)),
+    widget: isSolved() ? 'solved' : openWidgets().length > 0 ? 'open' : 'none',
+  };
+}
+
+function isSolved(): boolean {
+  return [...document.querySelectorAll<HTMLInputElement>(ANSWERS)].some((answer) => answer.value);
 }
 
 function openWidgets(): Element[] {
-  if ([...document.querySelectorAll<HTMLInputElement>(ANSWERS)].some((answer) => answer.value)) return [];
+  if (isSolved()) return [];
   const shows = (widget: Element): boolean =>
     widget.matches(PLACES) ? isRendered(widget) : isVisible(widget) && widget.clientHeight >= SMALLEST_WIDGET_PX;
   return [...document.querySelectorAll(WIDGETS)].filter((widget) => !widget.matches(INVISIBLE) && shows(widget));

@@ -1,35 +1,22 @@
-import { BACKUP_CODE, CODE, PASSWORD, SEARCH, USERNAME } from '../words.ts';
-import { levelsApart, wordsOf } from './describe.ts';
-import { boxAround, type Form, rateTrap } from './form.ts';
-import { isPassword, type Scan } from './scan.ts';
+import { isCodeField } from '../../walls/forms.ts';
+import { BACKUP_CODE, NOT_A_FACTOR, PASSWORD, SEARCH } from '../../walls/words.ts';
+import { fieldOf, levelsApart, wordsOf } from './describe.ts';
+import { boxAround, type Form } from './form.ts';
+import type { Scan } from './scan.ts';
 import { findSubmit } from './submit-button.ts';
 
 const BOXES = { least: 4, most: 10, widestPx: 80 };
-const MASKED_CODE = /\bt?otp|one.time|2 ?fa|mfa|factor|(?:verification|authentication) code/;
-const NOT_A_FACTOR =
-  /captcha|zip|post(?:al)? ?code|promo|coupon|discount|voucher|gift|invit|referr|country|area|product|cv[cv]/;
 
 /** A form for a one-time code, in one field or a row of boxes. */
 export function findCodeForm(scan: Scan): Form | undefined {
   const fields = scan.fields.slice(0, 50).filter((field) => !field.readOnly);
-  const certain = findBoxes(fields, scan) ?? fields.filter(isCodeField).slice(0, 1);
+  const certain = findBoxes(fields, scan) ?? fields.filter((field) => isCodeField(fieldOf(field))).slice(0, 1);
   const code = certain.length > 0 ? certain : loneField(fields);
   const anchor = code.at(-1);
   if (!anchor) return undefined;
   const submit = findSubmit(anchor, scan);
   const box = boxAround(anchor, code[0], submit);
   return { kind: 'code', anchor, code, submit, box, score: 1, doubtful: certain.length === 0 };
-}
-
-/** Whether a field says that it takes a one-time code. Some are masked like passwords. */
-export function isCodeField(field: HTMLInputElement): boolean {
-  const words = wordsOf(field);
-  if (NOT_A_FACTOR.test(words) || (BACKUP_CODE.test(words) && !/otp|authenticat|\bor\b/.test(words))) return false;
-  // "Password or OTP" is still the place for the password.
-  if (isPassword(field)) return MASKED_CODE.test(words) && !/^pass(?:word|wd)?$/i.test(field.name);
-  // Sites also put this attribute on usernames, to keep autofill away.
-  if (field.getAttribute('autocomplete') === 'one-time-code' && !USERNAME.test(words)) return true;
-  return CODE.test(words) && field.type !== 'email';
 }
 
 /** How many digits a code's fields take, if they say. */
@@ -60,7 +47,7 @@ function findBoxes(fields: HTMLInputElement[], scan: Scan): HTMLInputElement[] |
 /** A page's only field may take a code, if it is short or numeric or called something like one. */
 function loneField(fields: HTMLInputElement[]): HTMLInputElement[] {
   const [field, ...others] = fields.filter(
-    (each) => !rateTrap(each) && each.type !== 'search' && !SEARCH.test(wordsOf(each)),
+    (each) => !fieldOf(each).trap && each.type !== 'search' && !SEARCH.test(wordsOf(each)),
   );
   if (!field || others.length > 0 || field.type === 'email') return [];
   const words = wordsOf(field);

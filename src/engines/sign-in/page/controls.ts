@@ -1,11 +1,11 @@
 import { isVisible } from '../../view/page/visible.ts';
+import { best } from '../../walls/forms.ts';
+import { isSignIn, isSignOut, type Link } from '../../walls/links.ts';
+import * as words from '../../walls/words.ts';
 import { BY_MAIL } from '../mail-words.ts';
 import type { Purpose } from '../view.ts';
-import * as words from '../words.ts';
-import { classesOf, hooksOf, identifierWords, labelOf, lineage, namesOf } from './describe.ts';
-import { type Form, isSignInPage, SIGN_IN_NAME } from './form.ts';
-import { addressOf, isSignIn, isSignOut } from './links.ts';
-import { best } from './rank.ts';
+import { classesOf, labelOf, lineage, linkOf, namesOf } from './describe.ts';
+import { type Form, isSignInPage } from './form.ts';
 import type { Scan } from './scan.ts';
 import { submitsForm } from './submit-button.ts';
 
@@ -26,26 +26,28 @@ export function findControls(candidates: Element[], scan: Scan, form: Form | und
   const controls: Control[] = [];
   for (const element of candidates) {
     if (element === form?.submit || banner.has(element) || element.matches(':disabled')) continue;
-    const label = labelOf(element);
+    const link = linkOf(element);
+    if (isSignOut(link)) continue;
     const names =
-      `${namesOf(element)} ${identifierWords(addressOf(element).replace(/^\w+:\/\/[^/]+|\?.*/g, ''))}`.trim();
-    const purpose = purposeOf(element, label, names, username) ?? guessPurpose(element, label, names, scan);
+      `${namesOf(element)} ${words.identifierWords(link.address.replace(/^\w+:\/\/[^/]+|\?.*/g, ''))}`.trim();
+    const purpose = purposeOf(element, link, names, username) ?? guessPurpose(element, link, names, scan);
     // A closed menu hides its link to the sign-in page, which works all the same.
-    const usable = purpose && (isVisible(element) || (purpose === 'sign_in' && element.hasAttribute('href')));
-    if (usable && controls.length < MOST_CONTROLS) controls.push({ element, purpose, words: `${label} ${names}` });
+    const usable = purpose && (isVisible(element) || (purpose === 'sign_in' && link.hasHref));
+    if (usable && controls.length < MOST_CONTROLS) controls.push({ element, purpose, words: `${link.label} ${names}` });
   }
   const dismiss = best(banner, rateBannerButton, 0);
   return dismiss ? [...controls, { element: dismiss, purpose: 'cookies', words: labelOf(dismiss) }] : controls;
 }
 
-function purposeOf(element: Element, label: string, names: string, username: string): Purpose | undefined {
-  if (isSignOut(element, label) || /^(?:mailto|tel):/.test(addressOf(element))) return undefined;
+function purposeOf(element: Element, link: Link, names: string, username: string): Purpose | undefined {
+  const { label } = link;
+  if (/^(?:mailto|tel):/.test(link.address)) return undefined;
   if (words.OTHER_ACCOUNT.test(label)) return 'other_account';
   if (words.OTHER_WAY.test(label)) return 'other_way';
   if (words.SKIP.test(label) && !/skip (?:to|nav)|content|inhalt/.test(label)) return 'skip';
   if (BY_MAIL.test(label) && ![words.RECOVER, words.SIGN_UP, words.ASIDE].some((not) => not.test(label)))
     return 'use_mail';
-  if (isSignIn(element, label)) return 'sign_in';
+  if (isSignIn(link)) return 'sign_in';
   if ([words.RECOVER, words.SIGN_UP, words.SAVE, words.PASSKEY].some((unwanted) => unwanted.test(label)))
     return undefined;
   if (namesAccount(element, username)) return 'own_account';
@@ -58,7 +60,7 @@ function purposeOf(element: Element, label: string, names: string, username: str
   if (words.THROUGH.test(label)) return LOCAL_ACCOUNT.test(label) ? 'use_password' : 'provider';
   if (
     words.SOCIAL.test(`${label} ${names}`) &&
-    (SIGN_IN_NAME.test(names) || (element.matches('button') && isSignInPage()))
+    (words.SIGN_IN_NAME.test(names) || (element.matches('button') && isSignInPage()))
   )
     return 'provider';
   if (label.search(words.AGREE) === 0 && !words.REFUSE.test(label)) return 'agree';
@@ -66,10 +68,9 @@ function purposeOf(element: Element, label: string, names: string, username: str
 }
 
 /** For labels in a language that is not listed, and for icons. */
-function guessPurpose(element: Element, label: string, names: string, scan: Scan): Purpose | undefined {
+function guessPurpose(element: Element, { label, hooks }: Link, names: string, scan: Scan): Purpose | undefined {
   if ([words.RECOVER, words.SIGN_UP, words.SAVE, words.REFUSE].some((unwanted) => unwanted.test(label)))
     return undefined;
-  if (isSignOut(element, label)) return undefined;
   if (submitsForm(element)) {
     const asksSomething = scan.fields.some((field) => field.form === element.form);
     const answer = `${namesOf(element)} ${element.value}`;
@@ -77,11 +78,15 @@ function guessPurpose(element: Element, label: string, names: string, scan: Scan
     if (/\b(?:allow|accept|approve|authori[sz]e|granted true|yes)\b/.test(answer)) return 'agree';
     if (PROVIDER_ADDRESS.test(names) && !asksSomething) return 'provider';
     if (asksSomething) return undefined;
-    if (/\bprimary\b/.test(classesOf(element)) && !SIGN_IN_NAME.test(namesOf(element)) && !words.SIGN_IN.test(label))
+    if (
+      /\bprimary\b/.test(classesOf(element)) &&
+      !words.SIGN_IN_NAME.test(namesOf(element)) &&
+      !words.SIGN_IN.test(label)
+    )
       return 'agree';
   }
   const named = /log ?(?:in|on)\b|sign ?(?:in|on)\b|\bauth\b|\b(?:my )?account$/.test(
-    `${identifierWords(hooksOf(element))} ${names}`,
+    `${words.identifierWords(hooks)} ${names}`,
   );
   const said = (words.SIGN_IN.test(label) && label.length < 60) || /^(?:my |your )?account$/.test(label);
   return named || said || opensHiddenForm(element, scan) ? 'maybe_sign_in' : undefined;
@@ -123,8 +128,8 @@ function bannerButtons(candidates: Element[]): Element[] {
     const text = box.textContent?.slice(0, 2000) ?? '';
     return /cookie|куки|クッキー|쿠키/i.test(text) && (floats || BANNER.test(`${namesOf(box)} ${classesOf(box)}`));
   };
-  const verdicts = new Map<Element, boolean>();
-  const cached = (box: Element): boolean => verdicts.get(box) ?? verdicts.set(box, isBanner(box)).get(box) === true;
+  const known = new Map<Element, boolean>();
+  const cached = (box: Element): boolean => known.get(box) ?? known.set(box, isBanner(box)).get(box) === true;
   return candidates.filter(
     (button) =>
       /^(?:#|javascript:|$)/.test(button.getAttribute('href') ?? '') &&

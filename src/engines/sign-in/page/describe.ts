@@ -1,23 +1,41 @@
 import { deepParent, shadowOf } from '../../view/page/deep.ts';
-import { plain } from '../words.ts';
+import { isVisible } from '../../view/page/visible.ts';
+import type { Field } from '../../walls/forms.ts';
+import type { Link } from '../../walls/links.ts';
+import { identifierWords, plain } from '../../walls/words.ts';
 
 const LONGEST_LABEL = 120;
 const NAMING_ATTRIBUTES = ['name', 'id', 'formcontrolname', 'data-testid', 'data-test', 'data-action', 'data-provider'];
-
-/** Splits identifiers such as `txtUserName` or `user[login]` into plain words. */
-export function identifierWords(identifiers: string): string {
-  return plain(identifiers.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[^\p{L}\d]+/gu, ' '));
-}
 
 /** What a page's authors call an element. These names are mostly English, whatever the page's language. */
 export function namesOf(element: Element): string {
   return identifierWords(NAMING_ATTRIBUTES.map((name) => element.getAttribute(name) ?? '').join(' '));
 }
 
-/** The ids and classes of a control, and of the menu item that holds nothing else. As written, for speed. */
-export function hooksOf(control: Element): string {
+export function linkOf(control: Element): Link {
   const item = control.parentElement?.childElementCount === 1 ? control.parentElement : undefined;
-  return `${control.id} ${control.getAttribute('class') ?? ''} ${item?.id ?? ''} ${item?.getAttribute('class') ?? ''}`;
+  const { form } = control as HTMLButtonElement;
+  return {
+    label: labelOf(control),
+    address: control.getAttribute('href') ?? control.getAttribute('formaction') ?? form?.getAttribute('action') ?? '',
+    hooks: `${control.id} ${control.getAttribute('class') ?? ''} ${item?.id ?? ''} ${item?.getAttribute('class') ?? ''}`,
+    hasHref: control.hasAttribute('href'),
+    isVisible: () => isVisible(control),
+    isInMenu: () => !!control.closest('header,nav,li') && !control.closest('form'),
+  };
+}
+
+export function fieldOf(input: HTMLInputElement): Field {
+  const words = wordsOf(input);
+  const named = /fake|dummy|decoy|honey|\bhp\b|\btrap|leave .{0,12}(?:blank|empty)/.test(words);
+  const hidden = /\b(?:hidden|hide|d none|sr only)\b/.test(classesOf(input)) || input.ariaHidden === 'true';
+  return {
+    type: input.matches('[role=searchbox],[role=search] :not([type=password])') ? 'search' : input.type,
+    name: input.name || input.id,
+    words,
+    autocomplete: input.getAttribute('autocomplete') ?? '',
+    trap: (named ? 6 : 0) + (hidden ? 3 : 0) + (input.tabIndex < 0 ? 3 : 0),
+  };
 }
 
 export function classesOf(element: Element): string {

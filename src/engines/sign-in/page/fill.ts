@@ -1,10 +1,9 @@
-import { deepElements } from '../../view/page/deep.ts';
+import { deepElementAt, deepElements } from '../../view/page/deep.ts';
 import { empty, typeInto } from '../../view/page/paste.ts';
+import { PASSWORD, plain, REMEMBER, USERNAME } from '../../walls/words.ts';
 import type { Expected, Press } from '../view.ts';
-import { PASSWORD, plain, REMEMBER, USERNAME } from '../words.ts';
 import { formOf, lineage, wordsOf } from './describe.ts';
 import { type Form, fieldsIn } from './form.ts';
-import { aimAt } from './press.ts';
 import { isPassword, scanPage } from './scan.ts';
 import { actionOf, controlAt, currentForm, documentId } from './survey.ts';
 
@@ -121,4 +120,26 @@ function tickRemember({ anchor, box }: Form): void {
 /** Lets the page's framework redraw. */
 function nextTask(delayMs = 0): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, delayMs));
+}
+
+/** Gives the point for a real click. Where the mouse cannot reach the element, it is clicked from here. */
+function aimAt(element: Element): Press {
+  if (window === top) {
+    element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+    const box = element.getBoundingClientRect();
+    const point = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+    const hit = deepElementAt(point.x, point.y);
+    if (hit && lineage(hit).includes(element) && !isMoving(element)) return point;
+  }
+  const how = { bubbles: true, composed: true, cancelable: true, view: window };
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
+    element.dispatchEvent(type.startsWith('mouse') ? new MouseEvent(type, how) : new PointerEvent(type, how));
+  }
+  return 'done';
+}
+
+function isMoving(element: Element): boolean {
+  return lineage(element)
+    .slice(1)
+    .some((above) => above.getAnimations().length > 0);
 }

@@ -1,12 +1,12 @@
 import { deepElements } from '../../view/page/deep.ts';
 import { isVisible } from '../../view/page/visible.ts';
+import { SPARSE_LINKS } from '../../walls/facts.ts';
 import { lineage } from './describe.ts';
 
 const TEXT_TYPES = new Set(['text', 'email', 'tel', 'number', 'search']);
 const CLICKABLE =
   'a,button,summary,input:is([type=submit],[type=button],[type=image]),[onclick],' +
   '[role=button],[role=link],[role=menuitem],[role=tab],[role=option]';
-const SPARSE_CLICKABLES = 25;
 const SMALLEST_FIELD_PX = 5;
 
 /** One pass over a document and its shadow roots. Every list is in document order. */
@@ -36,7 +36,7 @@ export function isPassword(field: HTMLInputElement): boolean {
 
 /** Whether the page has few links and buttons, like a step of a sign-in and unlike a page of an application. */
 export function isSparse(scan: Scan): boolean {
-  return scan.clickables.length <= SPARSE_CLICKABLES;
+  return scan.clickables.length <= SPARSE_LINKS;
 }
 
 /** Elements that only their pointer cursor or class shows to be buttons. Too slow to look for on every page. */

@@ -1,7 +1,7 @@
 import { isVisible } from '../../view/page/visible.ts';
-import { ASIDE, NEXT, PASSKEY, RECOVER, SEND, SIGN_IN, SIGN_OUT, SIGN_UP, SOCIAL, THROUGH } from '../words.ts';
+import { best, rateButtonLabel } from '../../walls/forms.ts';
+import { ASIDE, RECOVER, SIGN_IN, SOCIAL } from '../../walls/words.ts';
 import { classesOf, formOf, labelOf, levelsApart, lineage, namesOf } from './describe.ts';
-import { best } from './rank.ts';
 import { type Scan, styledButtons } from './scan.ts';
 
 /** How many links and buttons on either side of a field can be its form's. */
@@ -31,7 +31,7 @@ function rateButton(button: Element, field: HTMLInputElement, follows: boolean):
   if (ownForm && ownForm !== form) return 0;
   const label = labelOf(button);
   const names = `${namesOf(button)} ${classesOf(button)}`;
-  let score = rateLabel(label) + (follows ? 1 : -3) - Math.min(levelsApart(field, button), 10) / 5;
+  let score = rateButtonLabel(label) + (follows ? 1 : -3) - Math.min(levelsApart(field, button), 10) / 5;
   if (submitsForm(button)) score += button.hasAttribute('type') ? 4 : 3;
   else if (button.matches('button,input,[role=button]')) score += 1.5;
   else if (!button.matches('a')) score += 0.75;
@@ -50,15 +50,4 @@ function rateButton(button: Element, field: HTMLInputElement, follows: boolean):
     score -= 2;
   }
   return button.matches('[role=tab],[aria-pressed],[aria-haspopup=menu]') ? score - 5 : score;
-}
-
-function rateLabel(label: string): number {
-  if (RECOVER.test(label) || SIGN_OUT.test(label) || PASSKEY.test(label)) return -8;
-  if (SOCIAL.test(label) && (THROUGH.test(label) || !SIGN_IN.test(label))) return -8;
-  if (THROUGH.test(label)) return -1;
-  if (SIGN_IN.test(label)) return label.length < 30 ? 4 : 2;
-  if (ASIDE.test(label)) return -6;
-  // Still worth finding when it is the only one: it tells that the form is for signing up.
-  if (SIGN_UP.test(label)) return -2;
-  return NEXT.test(label) || SEND.test(label) ? 2.5 : 0;
 }

@@ -1,27 +1,30 @@
-import { deepElementAt } from '../../view/page/deep.ts';
+import { deepElementAt, eachChild } from '../../view/page/deep.ts';
 import { hasSuspects, noteHost } from '../../view/page/embedded.ts';
-import type { FormView, FrameView, Glance, SignOut } from '../view.ts';
-import { plain } from '../words.ts';
-import { isChallengePage, needsCaptcha } from './captcha.ts';
+import { type PageFacts, readFacts } from '../../walls/facts.ts';
+import { rateUsername } from '../../walls/forms.ts';
+import type { SignOut } from '../../walls/links.ts';
+import { plain } from '../../walls/words.ts';
+import type { FormView, FrameView, Line } from '../view.ts';
+import { describeBotCheck, needsCaptcha } from './captcha.ts';
 import { digitsOf, findCodeForm } from './code-form.ts';
 import { type Control, findControls } from './controls.ts';
-import { formOf, lineage } from './describe.ts';
-import { type Form, isSignInPage, rateUsername } from './form.ts';
-import { readLines } from './lines.ts';
-import { findLinks } from './links.ts';
-import { findPasswordForm } from './password-form.ts';
+import { fieldOf, formOf, lineage, linkOf } from './describe.ts';
+import { type Form, isSignInPage } from './form.ts';
+import { findPasswordForm, findUsernameForm } from './login-form.ts';
 import { isPassword, isSparse, type Scan, scanPage, styledButtons } from './scan.ts';
 import { submitsForm } from './submit-button.ts';
-import { findUsernameForm } from './username-form.ts';
 
 type Suspects = { hasSuspects: boolean };
 
 const MOST_BUTTONS = 10;
+const MOST_LINES = 300;
+const INLINE = /^(?:a|b|i|u|em|strong|span|code|small|font|mark|slot)$/;
+const ERROR = /err(?:or)?\b|error|danger|invalid|fail|negative|warn/i;
 export const documentId = Math.random();
 let surveyed: Control[] = [];
 
 /** Says whether this frame asks to sign in, as cheaply as possible. */
-export function glance(): Glance & Suspects {
+export function glance(): PageFacts & Suspects {
   const scan = scanPage();
   const { facts } = look(scan);
   return { ...facts, ...noteSuspects(scan, facts) };
@@ -70,20 +73,24 @@ export function actionOf(form: Form): string {
   return url?.protocol.startsWith('http') ? url.origin : origin;
 }
 
-function look(scan: Scan): { facts: Glance; signOut: SignOut; form?: Form } {
-  const { signInLink, signOut, chooser } = findLinks(scan.clickables);
-  // Around a form that asks to sign in, a hidden sign-out link is part of a frame that every page shares.
-  const signedIn = signOut === 'shown' || (signOut === 'hidden' && !signInLink && !isSparse(scan) && !isSignInPage());
-  const form = findPasswordForm(scan, signedIn) ?? findFirstOrLastStep(scan, signedIn);
-  const asks = !!form && form.kind !== 'code' && !form.doubtful;
-  const loginForm = asks || (chooser && !signedIn && isSparse(scan));
-  const signOutLink = signOut === 'shown' || (signOut === 'hidden' && !signInLink && !asks);
-  const challenge = !asks && !signOutLink && isChallengePage(scan);
-  return { facts: { loginForm, signInLink, signOutLink, challenge }, signOut, form };
+function look(scan: Scan): { facts: PageFacts; signOut: SignOut; form?: Form } {
+  let form: Form | undefined;
+  const found = readFacts({
+    links: scan.clickables.map(linkOf),
+    actions: [...document.querySelectorAll('form[action]')].map((each) => each.getAttribute('action') ?? ''),
+    linkCount: scan.clickables.length,
+    isAboutSignIn: isSignInPage,
+    asksToSignIn(signedIn) {
+      form = findPasswordForm(scan, signedIn) ?? findFirstOrLastStep(scan, signedIn);
+      return !!form && form.kind !== 'code' && !form.doubtful;
+    },
+    botCheck: () => describeBotCheck(scan),
+  });
+  return { ...found, form };
 }
 
 /** Closed shadow roots cost a round trip, so they are looked for only when the rest of the page tells nothing. */
-function noteSuspects(scan: Scan, { loginForm, signOutLink }: Glance): Suspects {
+function noteSuspects(scan: Scan, { loginForm, signOutLink }: PageFacts): Suspects {
   if (!loginForm && !signOutLink) scan.elements.forEach(noteHost);
   return { hasSuspects: hasSuspects() };
 }
@@ -92,7 +99,8 @@ function findFirstOrLastStep(scan: Scan, signedIn: boolean): Form | undefined {
   const code = findCodeForm(scan);
   const username = signedIn ? undefined : findUsernameForm(scan);
   if (!code || !username) return code ?? username;
-  if (code.code.includes(username.anchor)) return code.doubtful && rateUsername(username.anchor) > 0 ? username : code;
+  if (code.code.includes(username.anchor))
+    return code.doubtful && rateUsername(fieldOf(username.anchor)) > 0 ? username : code;
   const comesFirst = scan.fields.indexOf(username.anchor) < scan.fields.indexOf(code.anchor);
   return comesFirst && !username.anchor.value ? username : code;
 }
@@ -118,4 +126,33 @@ function isCovered({ anchor, box }: Form): boolean {
   const { x, y, width, height } = anchor.getBoundingClientRect();
   const top = deepElementAt(x + width / 2, y + height / 2);
   return !!top && !lineage(top).includes(box);
+}
+
+/** The start of the visible text, a block to a line. */
+function readLines(): Line[] {
+  const lines: Line[] = [];
+  let open: Line | undefined;
+  const visit = (node: Node, error: boolean): void => {
+    if (node instanceof Text) {
+      if (!open && node.data.trim()) {
+        open = { text: '', error };
+        lines.push(open);
+      }
+      if (open) Object.assign(open, { text: open.text + node.data, error: open.error || error });
+    }
+    if (!(node instanceof Element) || lines.length > MOST_LINES || !isDrawn(node)) return;
+    const inline = INLINE.test(node.localName);
+    if (!inline) open = undefined;
+    // A form that has an error somewhere is not itself the message.
+    const marked =
+      ERROR.test(`${node.getAttribute('class')} ${node.getAttribute('id')}`) && !node.querySelector('input');
+    eachChild(node, (child) => visit(child, error || marked));
+    if (!inline) open = undefined;
+  };
+  if (document.body) visit(document.body, false);
+  return lines.map(({ text, error }) => ({ text: text.replace(/\s+/g, ' ').trim(), error }));
+}
+
+function isDrawn(element: Element): boolean {
+  return element.checkVisibility() || getComputedStyle(element).display === 'contents';
 }
