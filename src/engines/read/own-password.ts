@@ -3,8 +3,8 @@ import type { Secret } from '../../contract/secret.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Boundary } from '../../core/policy/boundary.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
-import { passwordGuard } from '../sign-in/password-guard.ts';
 import type { BlindPassword } from '../view/step-context.ts';
+import { passwordGuard } from '../sign-in/secrets.ts';
 
 /** That password, with the rules for where it may go (promise 4). */
 export function ownPassword({ site, signedIn }: Lease, account: OwnAccount): BlindPassword {
