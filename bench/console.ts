@@ -2,7 +2,7 @@
 import { register } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
-import { timestamp } from '../src/contract/time.ts';
+import { timestamp } from '../src/contract/stamps.ts';
 import { launchChromium, newConsolePage } from '../test/support/console-browser.ts';
 import type { TestGateway } from '../test/support/gateway.ts';
 import { inTurns, printTable, timed } from './measure.ts';

@@ -6,7 +6,7 @@ import { defaultBoundary, insideBoundary, parseDomain, widens } from '../../src/
 import { parsePathLimit, withinPaths } from '../../src/core/policy/paths.ts';
 import { parseWebUrl } from '../../src/core/policy/url.ts';
 import { Redactor } from '../../src/core/redact/redactor.ts';
-import { cookieHeader } from '../../src/core/session/jar.ts';
+import { cookieHeader } from '../../src/engines/fetch/jar.ts';
 import { convert } from '../../src/engines/readable/convert.ts';
 import type { Block, ReadMode } from '../../src/engines/readable/document.ts';
 import { paginate } from '../../src/engines/readable/paging.ts';

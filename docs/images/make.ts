@@ -3,7 +3,7 @@
 import { register } from 'node:module';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { timestamp } from '../../src/contract/time.ts';
+import { timestamp } from '../../src/contract/stamps.ts';
 import { startShop } from '../../src/main/demo/shop.ts';
 import { launchChromium, newConsolePage } from '../../test/support/console-browser.ts';
 

@@ -3,8 +3,7 @@ import type { LoginInput } from '../contract/api/sites.ts';
 import { EventBus } from './events.ts';
 import type { Keyring } from './keys/keyring.ts';
 import { Sealer } from './keys/sealer.ts';
-import type { Lease, LeaseRequest } from './lease/lease.ts';
-import { leaseSite } from './lease/lease.ts';
+import { type Lease, type LeaseRequest, leaseSite } from './lease/lease.ts';
 import type { Dialer } from './net/dialer.ts';
 import type { Caller, Narrower } from './policy/lease.ts';
 import type { OpenSessions } from './session/open-session.ts';
@@ -13,7 +12,6 @@ import type { SiteRecord } from './sites/sites.ts';
 import { isSqlite } from './store/catalog.ts';
 import type { Claims } from './store/claims.ts';
 import type { Database } from './store/database.ts';
-import type { Queue } from './store/queue.ts';
 import { Signals } from './store/signals.ts';
 import type { LoginRow } from './store/tables.ts';
 
@@ -24,7 +22,8 @@ export interface Core {
   nodeId: string | null;
   signals: Signals;
   claims: Claims;
-  queue: Queue;
+  /** Aborts when the gateway begins to stop. It takes on no more work of its own accord then. */
+  stopping: AbortSignal;
   events: EventBus;
   dialer: Dialer;
   log: Logger;
@@ -40,7 +39,7 @@ export interface Core {
 
 /** Puts the keyring behind the few operations that need it. */
 export function createCore(
-  given: Pick<Core, 'db' | 'claims' | 'queue' | 'dialer' | 'log' | 'publicUrl'>,
+  given: Pick<Core, 'db' | 'claims' | 'stopping' | 'dialer' | 'log' | 'publicUrl'>,
   keyring: Keyring,
   sessions: OpenSessions,
 ): Core {

@@ -1,8 +1,7 @@
 import type { z } from 'zod';
 import type { Named, PathParameter } from '../contract/api/route.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
-import type { Database } from '../core/store/database.ts';
-import { atomically } from '../core/store/database.ts';
+import { atomically, type Database } from '../core/store/database.ts';
 
 type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : Uint8Array;
 

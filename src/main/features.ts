@@ -6,16 +6,12 @@ import { sign } from '../core/vault/sign.ts';
 import type { Engines, SignInHelp } from '../engines/engines.ts';
 import { backupFeature } from '../features/backup/feature.ts';
 import { channelsFeature } from '../features/channels/feature.ts';
-import type { Conversations } from '../features/chat/conversations.ts';
 import { chatFeature } from '../features/chat/feature.ts';
-import type { ChatParts } from '../features/chat/parts.ts';
 import { allowedInConversations } from '../features/chat/website-access.ts';
-import type { Cluster } from '../features/cluster/feature.ts';
-import { clusterFeature } from '../features/cluster/feature.ts';
+import { type Cluster, clusterFeature } from '../features/cluster/feature.ts';
 import type { Feature, FeatureCore } from '../features/feature.ts';
 import { importsFeature } from '../features/imports/feature.ts';
 import { liveViewFeature } from '../features/live-view/feature.ts';
-import type { LiveViews } from '../features/live-view/live-views.ts';
 import { hasLiveView } from '../features/live-view/records.ts';
 import { askForTakeover, ensureNobodySignsIn } from '../features/live-view/takeover.ts';
 import { mailFeature } from '../features/mail/feature.ts';
@@ -27,13 +23,9 @@ import { personasFeature } from '../features/personas/feature.ts';
 import { askFor } from '../features/requests/ask.ts';
 import { requestsFeature } from '../features/requests/feature.ts';
 import { runnerFeature } from '../features/runner/feature.ts';
-import type { RunnerParts } from '../features/runner/parts.ts';
 import { schedulesFeature } from '../features/schedules/feature.ts';
-import type { Scheduler } from '../features/schedules/scheduler.ts';
-import type { ScheduleParts } from '../features/schedules/tables.ts';
 import { transcriptsFeature } from '../features/transcripts/feature.ts';
 import { recordCall } from '../features/transcripts/record-call.ts';
-import type { Transcripts } from '../features/transcripts/transcripts.ts';
 import { webhooksFeature } from '../features/webhooks/feature.ts';
 import { showSite } from '../server/handlers/sites.ts';
 import { PageCopies } from '../tools/page-copies.ts';
@@ -52,13 +44,10 @@ export interface Wiring {
 
 export interface Features {
   toolbox: Toolbox;
-  transcripts: Transcripts;
-  mail: { server: MailServer };
-  live: LiveViews;
-  runner: RunnerParts;
-  chat: ChatParts & { conversations: Conversations };
-  schedules: ScheduleParts & { scheduler: Scheduler };
+  mail: MailServer;
   cluster: Cluster | undefined;
+  /** For tests that work a feature from inside. */
+  byName: Record<string, unknown>;
 }
 
 /**
@@ -126,5 +115,10 @@ export async function startFeatures(
       pace: engines.pace,
       sign: (values) => sign(key, 'forward', values),
     }));
-  return { toolbox, transcripts, mail, live: liveViews.live, runner, chat, schedules, cluster };
+  return {
+    toolbox,
+    mail: mail.server,
+    cluster,
+    byName: { transcripts, live: liveViews.live, runner, chat, schedules },
+  };
 }

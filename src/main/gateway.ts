@@ -10,21 +10,21 @@ import { HttpClient } from '../core/net/http.ts';
 import { PROVIDER_ORIGINS, type ProviderOrigins } from '../core/policy/password.ts';
 import { OpenSessions } from '../core/session/open-session.ts';
 import { Claims } from '../core/store/claims.ts';
-import type { Database } from '../core/store/database.ts';
-import { localQueue, type Queue } from '../core/store/queue.ts';
 import { BrowserPool } from '../engines/chromium/pool.ts';
 import { Pace } from '../engines/fetch/pace.ts';
 import { startSessionChecks } from '../engines/session/background-checks.ts';
 import { defaultNodeUrl } from '../features/cluster/membership.ts';
 import type { MailServer } from '../features/mail/listen.ts';
 import { issueMemberLink } from '../features/members/links.ts';
-import type { Handler } from '../server/app.ts';
-import { createApp } from '../server/app.ts';
+import { createApp, type Handler } from '../server/app.ts';
 import type { GatewayParts } from '../server/gateway-parts.ts';
-import { coreHandlers } from '../server/handlers/all.ts';
+import { agentHandlers } from '../server/handlers/agents.ts';
+import { auditHandlers } from '../server/handlers/audit.ts';
 import { operationHandlers } from '../server/handlers/operations.ts';
-import type { Features, Wiring } from './features.ts';
-import { startFeatures } from './features.ts';
+import { siteHandlers } from '../server/handlers/sites.ts';
+import { systemHandlers } from '../server/handlers/system.ts';
+import { toolHandlers } from '../server/handlers/tools.ts';
+import { type Features, startFeatures, type Wiring } from './features.ts';
 import { lockHome, openInstallation } from './installation.ts';
 import { listen } from './listen.ts';
 import { createLog } from './log.ts';
@@ -35,7 +35,7 @@ import { startUpkeep } from './upkeep.ts';
 export interface Gateway {
   url: string;
   ownerToken: Secret;
-  parts: GatewayParts & Features & KeyedStore & { sessions: OpenSessions };
+  parts: GatewayParts & Features['byName'] & KeyedStore & { sessions: OpenSessions };
   mail: MailServer;
   /** A link that signs the owner in to the console, once. */
   consoleLink(): Promise<string>;
@@ -74,28 +74,36 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     const log = createLog(settings.logLevel, surroundings.log);
     const dialer = new Dialer({ openings: settings.openings, resolve, connect });
     const claims = closing(await Claims.open(db, log));
-    const queue = closing(await openQueue(settings, db, (error) => log.error({ err: error }, 'job failed')));
+    const stopping = new AbortController();
     const sessions = new OpenSessions(db, keyring);
     let publicUrl = settings.publicUrl ?? new URL(`http://127.0.0.1:${settings.port}`);
-    const core = createCore({ db, claims, queue, dialer, log, publicUrl: () => publicUrl }, keyring, sessions);
+    const core = createCore(
+      { db, claims, stopping: stopping.signal, dialer, log, publicUrl: () => publicUrl },
+      keyring,
+      sessions,
+    );
     closing(await startUpkeep(core, keyring, sessions, settings.auditKeepMs));
 
     const { browser: executablePath, maxBrowsers } = settings;
     const browsers = closing(new BrowserPool({ executablePath, maxBrowsers, timeoutMs: responseMs }));
     const outside = { providers, browsers, http: closing(new HttpClient(dialer, responseMs)), pace: new Pace(dialer) };
     const features = await startFeatures({ core, keyring, settings, closing, serve }, outside);
-    closers.push(() => queue.drain());
+    closers.push(() => stopping.abort());
 
     const { toolbox, cluster } = features;
-    const health = { stopping: false, metricsToken: settings.metricsToken };
-    const parts: GatewayParts = { ...toolbox.engines, toolbox, health, forwarder: cluster?.forwarder };
-    serve(coreHandlers, parts);
+    const parts: GatewayParts = {
+      ...toolbox.engines,
+      toolbox,
+      metricsToken: settings.metricsToken,
+      forwarder: cluster?.forwarder,
+    };
+    serve({ ...systemHandlers, ...siteHandlers, ...agentHandlers, ...toolHandlers, ...auditHandlers }, parts);
     serve(operationHandlers, { ...parts, keyring });
     const listener = closing(await listen(createApp(parts, handlers), settings.host, settings.port, log));
     publicUrl = settings.publicUrl ?? new URL(listener.url);
     dialer.ownPorts.add(listener.port);
     await cluster?.join(settings.nodeUrl ?? defaultNodeUrl(settings.host, listener));
-    if (settings.checkIntervalMs > 0) closing(await startSessionChecks(parts, settings.checkIntervalMs));
+    if (settings.checkIntervalMs > 0) closing(startSessionChecks(parts, settings.checkIntervalMs));
 
     const local: LocalGateway = { url: listener.url, token: ownerToken.reveal(), pid: process.pid };
     writePrivateFile(localGatewayFile(settings.home), JSON.stringify(local));
@@ -103,12 +111,12 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     return {
       url: listener.url,
       ownerToken,
-      parts: { ...parts, ...features, keyring, sessions },
-      mail: features.mail.server,
+      parts: { ...features.byName, ...parts, keyring, sessions },
+      mail: features.mail,
       consoleLink: async () => (await issueMemberLink(db, publicUrl, owner, owner, 'sign_in')).url,
       async drain() {
-        health.stopping = true;
-        await Promise.all([queue.drain(), sleep(settings.drainMs)]);
+        stopping.abort();
+        await sleep(settings.drainMs);
         await listener.drain();
       },
       close,
@@ -117,9 +125,4 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     await close();
     throw error;
   }
-}
-
-async function openQueue({ databaseUrl }: Settings, db: Database, onFailure: (error: unknown) => void): Promise<Queue> {
-  if (!databaseUrl) return localQueue(onFailure);
-  return (await import('../features/cluster/shared-queue.ts')).sharedQueue(db, databaseUrl, onFailure);
 }

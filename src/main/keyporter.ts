@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import type { Command } from 'commander';
+import { action } from '../cli/action.ts';
 import { addAgentCommands } from '../cli/commands/agent.ts';
 import { addAuditCommands } from '../cli/commands/audit.ts';
 import { addBackupCommands } from '../cli/commands/backup.ts';
@@ -20,7 +22,6 @@ import { addSiteCommands } from '../cli/commands/site.ts';
 import { addToolCommand } from '../cli/commands/tool.ts';
 import { addTranscriptCommand } from '../cli/commands/transcript.ts';
 import { createProgram, runProgram } from '../cli/program.ts';
-import { addDemoCommand } from './demo/command.ts';
 import { addServeCommand } from './serve.ts';
 
 // Every command pays for what is imported here, so anything heavy is imported where it is used.
@@ -48,3 +49,10 @@ addBackupCommands(program, async (file, options) => (await import('./restore.ts'
 addMoveCommand(program, async () => (await import('./move.ts')).moveToPostgres());
 addDoctorCommand(program, async () => (await import('../engines/chromium/find-chromium.ts')).findChromium());
 void runProgram(program);
+
+function addDemoCommand(program: Command): void {
+  program
+    .command('demo')
+    .description('watch an agent read a bundled shop behind its login; touches none of your data')
+    .action(action(async (context) => (await import('./demo/demo.ts')).demo(context)));
+}

@@ -6,8 +6,7 @@ import { KeyporterError } from '../contract/errors.ts';
 import { Secret } from '../contract/secret.ts';
 import { hasVault } from '../core/keys/keyring.ts';
 import type { Database } from '../core/store/database.ts';
-import type { MasterSource } from '../core/vault/key.ts';
-import { exportKey, generateMasterKey, importMasterKeys, type Key } from '../core/vault/key.ts';
+import { exportKey, generateMasterKey, importMasterKeys, type Key, type MasterSource } from '../core/vault/key.ts';
 import { removeDrafts, writePrivateFile } from './private-file.ts';
 import type { Settings } from './settings.ts';
 

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Restored, RestoreOptions } from '../cli/commands/backup.ts';
 import { KeyporterError } from '../contract/errors.ts';
-import { timestamp } from '../contract/time.ts';
+import { timestamp } from '../contract/stamps.ts';
 import { MasterKeys } from '../core/keys/master-keys.ts';
 import { isSqlite, storedTables } from '../core/store/catalog.ts';
 import { forgetGateways, SILENT_MS } from '../core/store/claims.ts';

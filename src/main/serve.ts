@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { superviseProcess } from './lifetime.ts';
+import type { Gateway } from './gateway.ts';
 import type { ServeFlags } from './settings.ts';
 
 /** Declares `keyporter serve`. The gateway's code is loaded only when it runs, so other commands start quickly. */
@@ -32,4 +32,27 @@ async function serve(flags: ServeFlags & { json?: boolean }): Promise<void> {
   console.log(
     flags.json ? JSON.stringify({ url, console: link, smtpPort: mail.port ?? null, home: settings.home }) : greeting,
   );
+}
+
+/** Keeps the process up through stray faults, and stops it in order at a signal. A second signal stops it at once. */
+function superviseProcess({ parts, drain, close }: Gateway): void {
+  const { log } = parts;
+  // One caller's fault must not end every other caller's browser. Rejections that nobody handles arrive here too.
+  process.on('uncaughtException', (err, origin) => log.error({ err, origin }, 'stray fault'));
+  // A log that cannot be written would otherwise be a fault to log, for ever.
+  process.stderr.on('error', () => undefined);
+  const stop = async (signal: NodeJS.Signals): Promise<void> => {
+    if (parts.stopping.aborted) process.exit(1);
+    log.info({ signal }, 'stopping');
+    try {
+      await drain();
+      await close();
+      log.info('stopped');
+    } catch (err) {
+      log.error({ err }, 'stopping failed');
+      process.exitCode = 1;
+    }
+    process.exit();
+  };
+  process.on('SIGINT', stop).on('SIGTERM', stop);
 }

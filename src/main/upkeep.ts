@@ -1,4 +1,4 @@
-import { timestamp } from '../contract/time.ts';
+import { timestamp } from '../contract/stamps.ts';
 import { deleteOldAudit } from '../core/audit/retention.ts';
 import { showHead } from '../core/audit/signatures.ts';
 import { linkAudit } from '../core/audit/writer.ts';
@@ -7,8 +7,7 @@ import { KeyHolder } from '../core/keys/key-holder.ts';
 import type { Keyring } from '../core/keys/keyring.ts';
 import type { OpenSessions } from '../core/session/open-session.ts';
 import { forgetDeleted } from '../core/store/durable.ts';
-import type { Timer } from '../core/timers.ts';
-import { repeat } from '../core/timers.ts';
+import { repeat, type Timer } from '../core/timers.ts';
 import { OUTCOME_KEPT_MS } from '../features/runner/tasks.ts';
 import { deleteOldRuns } from '../tools/runs/records.ts';
 

@@ -8,5 +8,5 @@ export interface GatewayParts extends Engines {
   toolbox: Toolbox;
   /** Only where there can be other nodes. */
   forwarder: Forwarder | undefined;
-  health: { stopping: boolean; metricsToken: Secret | undefined };
+  metricsToken: Secret | undefined;
 }

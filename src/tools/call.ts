@@ -5,11 +5,11 @@ import { LIMITS } from '../contract/limits.ts';
 import { parseInput } from '../contract/parse.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import { type Lease, LeaseRefusal, recordRefusal } from '../core/lease/lease.ts';
+import { untilAborted } from '../core/timers.ts';
 import { TOOLS } from './list.ts';
 import { runInput } from './offer.ts';
 import type { Run } from './runs/run.ts';
-import type { Tool, Toolbox, ToolContext, ToolOutput } from './tool.ts';
-import { ToolFailure } from './tool.ts';
+import { type Tool, type Toolbox, type ToolContext, ToolFailure, type ToolOutput } from './tool.ts';
 
 export interface ToolCall {
   name: string;
@@ -105,26 +105,15 @@ function withoutNulls(input: unknown): unknown {
   return Object.fromEntries(given.map(([key, value]) => [key, key === 'steps' ? withoutNulls(value) : value]));
 }
 
-function withinDeadline<T>(cancelled: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const ended = new AbortController();
+async function withinDeadline<T>(cancelled: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const [ended, timeUp] = [new AbortController(), new AbortController()];
   const cancel = (): void => ended.abort();
-  cancelled.addEventListener('abort', cancel);
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => {
-      cancel();
-      reject(
-        new KeyporterError(
-          'site_timeout',
-          `The call took over ${LIMITS.toolCallMs / 1000} s. Check its effect before repeating it.`,
-        ),
-      );
-    }, LIMITS.toolCallMs);
-    work(ended.signal)
-      .then(resolve, reject)
-      .finally(() => {
-        clearTimeout(timer);
-        cancelled.removeEventListener('abort', cancel);
-      });
+  const detail = `The call took over ${LIMITS.toolCallMs / 1000} s. Check its effect before repeating it.`;
+  const timer = setTimeout(() => timeUp.abort(new KeyporterError('site_timeout', detail)), LIMITS.toolCallMs);
+  for (const signal of [cancelled, timeUp.signal]) signal.addEventListener('abort', cancel);
+  return untilAborted(timeUp.signal, () => work(ended.signal)).finally(() => {
+    clearTimeout(timer);
+    cancelled.removeEventListener('abort', cancel);
   });
 }
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { type SiteWithGrant, usableSites, withScope } from '../core/lease/find.ts';
-import type { ScopedCaller } from '../core/policy/lease.ts';
-import { howToReconnect, isEntitled } from '../core/policy/lease.ts';
+import { howToReconnect, isEntitled, type ScopedCaller } from '../core/policy/lease.ts';
 import { defineTool } from './tool.ts';
 
 const MOST_LISTED = 200;

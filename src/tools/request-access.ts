@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { RequestKind } from '../contract/api/requests.ts';
 import { parseWebUrl } from '../core/policy/url.ts';
-import type { Asked } from './tool.ts';
-import { defineTool } from './tool.ts';
+import { type Asked, defineTool } from './tool.ts';
 
 const ASKED: Record<RequestKind, string> = {
   site: 'allow you to read',

@@ -1,7 +1,6 @@
 import type { Shown } from '../engines/read/open-browser.ts';
 import type { Paging } from './page-copies.ts';
-import type { ToolContext, ToolOutput } from './tool.ts';
-import { ToolFailure } from './tool.ts';
+import { type ToolContext, ToolFailure, type ToolOutput } from './tool.ts';
 
 /** Turns what a browser shows into a result. A failed step is an error that still carries the page, to go on from. */
 export function showPage(context: ToolContext, shown: Shown, paging: Paging = {}): ToolOutput {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { timestamp } from '../../src/contract/time.ts';
+import { timestamp } from '../../src/contract/stamps.ts';
 import { expectAccessible } from '../support/console.ts';
 import { codeOf, using } from '../support/fixtures.ts';
 import { serve } from '../support/http.ts';

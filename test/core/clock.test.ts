@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { timestamp } from '../../src/contract/time.ts';
+import { timestamp } from '../../src/contract/stamps.ts';
 import { countAttempt } from '../../src/core/identity/attempts.ts';
 import { RETRY_MS } from '../../src/core/policy/lease.ts';
 import { codeOf, useGateway, using } from '../support/fixtures.ts';

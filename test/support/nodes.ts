@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { using } from './fixtures.ts';
-import type { TestGateway } from './gateway.ts';
-import { startTestGateway } from './gateway.ts';
+import { startTestGateway, type TestGateway } from './gateway.ts';
 import { startPostgres } from './postgres.ts';
 
 /** Gateways that share a PostgreSQL of the current test's own. */

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Grant, GrantInput } from '../../contract/api/agents.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { action, type Context } from '../action.ts';
 import { table, withWarnings } from '../output.ts';
 import { expiry, list } from '../values.ts';

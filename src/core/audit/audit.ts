@@ -1,6 +1,6 @@
 import type { Named } from '../../contract/api/route.ts';
 import type { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Caller } from '../policy/lease.ts';
 import type { Database } from '../store/database.ts';
 import { auditWriterOf } from './writer.ts';

@@ -1,6 +1,6 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { lockVault } from '../keys/vault-row.ts';
-import type { Database } from '../store/database.ts';
+import { type Database, insertRow } from '../store/database.ts';
 import type { Key } from '../vault/key.ts';
 import { digestOf, EMPTY_CHAIN, type Head, readMark, signLink } from './signatures.ts';
 
@@ -57,8 +57,5 @@ async function addLink(
     digest: digestOf(rows),
   };
   const oldestHead = Math.min(...rows.map(({ mark }) => readMark(mark).position));
-  await tx
-    .insertInto('auditLinks')
-    .values({ ...link, oldestHead, signature: signLink(key, previous, link) })
-    .execute();
+  await insertRow(tx, 'auditLinks', { ...link, oldestHead, signature: signLink(key, previous, link) });
 }

@@ -4,8 +4,7 @@ import { lockVault } from '../keys/vault-row.ts';
 import type { Database } from '../store/database.ts';
 import type { AuditLinkRow } from '../store/tables.ts';
 import type { Key } from '../vault/key.ts';
-import type { Head, Start } from './signatures.ts';
-import { digestOf, EMPTY_CHAIN, readStart, signLink, writeStart } from './signatures.ts';
+import { digestOf, EMPTY_CHAIN, type Head, readStart, type Start, signLink, writeStart } from './signatures.ts';
 import { coveredBy, markChecker } from './verify.ts';
 import { linkAudit } from './writer.ts';
 

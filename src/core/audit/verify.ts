@@ -1,6 +1,5 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import type { Selectable } from 'kysely';
-import { type Expression, expressionBuilder, type SqlBool } from 'kysely';
+import { type Expression, expressionBuilder, type Selectable, type SqlBool } from 'kysely';
 import type { Verification } from '../../contract/api/operations.ts';
 import type { KeyedStore } from '../keys/keyring.ts';
 import { readVault } from '../keys/vault-row.ts';

@@ -1,11 +1,10 @@
 import type { Agent } from '../../contract/api/agents.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../audit/audit.ts';
 import type { Core } from '../core.ts';
-import { atomically, type Database } from '../store/database.ts';
-import { nameKey, nameTaken } from '../store/names.ts';
+import { atomically, type Database, deleteRows, insertIfNew } from '../store/database.ts';
+import { findNamed, nameKey, nameTaken } from '../store/names.ts';
 import type { AgentRow } from '../store/tables.ts';
 import { callerOf, type Member, mayEdit } from './members.ts';
 
@@ -16,30 +15,14 @@ export async function addAgent(
 ): Promise<AgentRow> {
   const { workspaceId, id: creatorId } = member;
   const agent = { id: newId('agent'), workspaceId, creatorId, name, nameKey: nameKey(name), createdAt: timestamp() };
-  const added = await db
-    .insertInto('agents')
-    .values(agent)
-    .onConflict((conflict) => conflict.doNothing())
-    .returning('id')
-    .executeTakeFirst();
-  if (!added) throw nameTaken('agent', name);
+  if (!(await insertIfNew(db, 'agents', agent))) throw nameTaken('agent', name);
   await events.emit('agent-added', db, agent);
   await audit(db, callerOf(member, agent), { action: 'agent.add' });
   return agent;
 }
 
-export function listAgents(db: Database, member: Member): Promise<AgentRow[]> {
-  return db.selectFrom('agents').selectAll().where('workspaceId', '=', member.workspaceId).orderBy('nameKey').execute();
-}
-
 export async function findAgent(db: Database, member: Member, nameOrId: string): Promise<AgentRow> {
-  const found = await db
-    .selectFrom('agents')
-    .selectAll()
-    .where('workspaceId', '=', member.workspaceId)
-    .where((eb) => eb('id', '=', nameOrId).or('nameKey', '=', nameKey(nameOrId)))
-    .execute();
-  const agent = found.find(({ id }) => id === nameOrId) ?? found[0];
+  const agent = await findNamed(db, 'agents', member.workspaceId, nameOrId);
   if (agent) return agent;
   throw new KeyporterError(
     'not_found',
@@ -55,15 +38,11 @@ export async function findEditableAgent(db: Database, member: Member, nameOrId: 
 
 export function removeAgent(db: Database, member: Member, agent: AgentRow): Promise<void> {
   return atomically(db, async (tx) => {
-    await tx.deleteFrom('agents').where('id', '=', agent.id).execute();
+    await deleteRows(tx, 'agents', { id: agent.id });
     await audit(tx, callerOf(member, agent), { action: 'agent.remove' });
   });
 }
 
 export function describeAgent(member: Member, agent: AgentRow): Agent {
   return { id: agent.id, name: agent.name, editable: mayEdit(member, agent), createdAt: agent.createdAt };
-}
-
-export function readAgent(db: Database, id: string): Promise<AgentRow> {
-  return db.selectFrom('agents').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
 }

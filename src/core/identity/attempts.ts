@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import ipaddr from 'ipaddr.js';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Database } from '../store/database.ts';
-import { hasPassed } from '../store/database.ts';
+import { timestamp } from '../../contract/stamps.ts';
+import { type Database, hasPassed } from '../store/database.ts';
 
 const WINDOW_MS = 15 * 60_000;
 

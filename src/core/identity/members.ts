@@ -1,6 +1,6 @@
 import type { Named } from '../../contract/api/route.ts';
 import type { Caller } from '../policy/lease.ts';
-import type { Database } from '../store/database.ts';
+import { type Database, findRow } from '../store/database.ts';
 import type { MemberRow } from '../store/tables.ts';
 
 /** A person in one workspace. */
@@ -17,5 +17,5 @@ export function callerOf(member: Member, agent: Named | null = null): Caller {
 }
 
 export function readMember(db: Database, id: string | null): Promise<Member | undefined> {
-  return db.selectFrom('members').selectAll().where('id', '=', id).executeTakeFirst();
+  return findRow(db, 'members', { id: id ?? '' });
 }

@@ -1,18 +1,14 @@
-import type { SignedIn, Token } from '../../contract/api/account.ts';
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import type { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../audit/audit.ts';
-import { atomically, type Database } from '../store/database.ts';
+import { atomically, type Database, insertRow, updateRows } from '../store/database.ts';
 import type { AgentRow, TokenRow } from '../store/tables.ts';
 import { generateToken, hashToken } from '../vault/token.ts';
 import { callerOf, type Member, mayEdit } from './members.ts';
 
 const DAY_MS = 86_400_000;
-const CONSOLE_MS = 30 * DAY_MS;
-const KEY_MS = 90 * DAY_MS;
 const USE_PRECISION_MS = 300_000;
 
 /** Whoever presented a token: a member, or an agent acting for one. */
@@ -38,10 +34,16 @@ export async function issueToken(db: Database, wanted: NewToken): Promise<{ id: 
   const { kind = agentId ? 'agent' : 'key' } = wanted;
   const id = newId('token');
   await db.deleteFrom('tokens').where('memberId', '=', memberId).where('expiresAt', '<', timestamp(-DAY_MS)).execute();
-  await db
-    .insertInto('tokens')
-    .values({ id, hash: hashToken(token), kind, memberId, agentId, name, expiresAt, createdAt: timestamp() })
-    .execute();
+  await insertRow(db, 'tokens', {
+    id,
+    hash: hashToken(token),
+    kind,
+    memberId,
+    agentId,
+    name,
+    expiresAt,
+    createdAt: timestamp(),
+  });
   return { id, token };
 }
 
@@ -59,7 +61,7 @@ export async function findBearer(db: Database, token: Secret): Promise<Bearer | 
   const { tokenId, tokenKind, expiresAt, renewAt, usedAt, agentId, agentName, ...member } = row;
   if (hasExpired(expiresAt) || hasExpired(renewAt)) return undefined;
   if ((usedAt ?? '') < timestamp(-USE_PRECISION_MS)) {
-    await db.updateTable('tokens').set({ usedAt: timestamp() }).where('id', '=', tokenId).execute();
+    await updateRows(db, 'tokens', { id: tokenId }, { usedAt: timestamp() });
   }
   return { tokenId, tokenKind, member, agent: agentId === null ? null : { id: agentId, name: agentName ?? '' } };
 }
@@ -73,25 +75,6 @@ export async function wasIssued(db: Database, token: Secret): Promise<boolean> {
 export async function tokenStands(db: Database, tokenId: string): Promise<boolean> {
   const row = await db.selectFrom('tokens').select('expiresAt').where('id', '=', tokenId).executeTakeFirst();
   return row !== undefined && !hasExpired(row.expiresAt);
-}
-
-/** The member's tokens that still work, newest first. */
-export async function listTokens(db: Database, { member, tokenId }: Bearer): Promise<Token[]> {
-  const rows = await db
-    .selectFrom('tokens')
-    .leftJoin('agents', 'agents.id', 'tokens.agentId')
-    .select(['tokens.id', 'tokens.kind', 'tokens.name', 'tokens.createdAt', 'tokens.expiresAt', 'tokens.usedAt'])
-    .select(['agentId', 'agents.name as agentName'])
-    .where('tokens.memberId', '=', member.id)
-    .orderBy('tokens.createdAt', 'desc')
-    .execute();
-  return rows
-    .filter(({ expiresAt }) => !hasExpired(expiresAt))
-    .map(({ agentId, agentName, ...token }) => ({
-      ...token,
-      agent: agentId === null ? null : { id: agentId, name: agentName ?? '' },
-      current: token.id === tokenId,
-    }));
 }
 
 export function endToken(db: Database, member: Member, tokenId: string, action = 'token.end'): Promise<void> {
@@ -118,28 +101,6 @@ export function issueAgentToken(
   });
 }
 
-export function issueApiKey(
-  db: Database,
-  member: Member,
-  { name, expiresAt = timestamp(KEY_MS) }: { name: string; expiresAt?: string | null },
-): Promise<{ id: string; token: Secret; expiresAt: string | null }> {
-  if (hasExpired(expiresAt)) throw new KeyporterError('invalid_request', 'That time has passed. Give one to come.');
-  return atomically(db, async (tx) => {
-    await audit(tx, callerOf(member), { action: 'token.add', detail: name });
-    return { ...(await issueToken(tx, { memberId: member.id, name, expiresAt })), expiresAt };
-  });
-}
-
-/** Signs a member in to the console, once the caller has made sure who they are. */
-export function issueConsoleToken(db: Database, member: Member, how: string): Promise<SignedIn> {
-  const expiresAt = timestamp(CONSOLE_MS);
-  return atomically(db, async (tx) => {
-    await audit(tx, callerOf(member), { action: 'member.sign_in', detail: how });
-    const { token } = await issueToken(tx, { memberId: member.id, kind: 'console', name: how, expiresAt });
-    return { token: token.reveal(), expiresAt };
-  });
-}
-
-function hasExpired(expiresAt: string | null): boolean {
+export function hasExpired(expiresAt: string | null): boolean {
   return expiresAt !== null && expiresAt <= timestamp();
 }

@@ -1,11 +1,9 @@
-import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { signAuditWith } from '../audit/writer.ts';
-import { atomically, type Database } from '../store/database.ts';
+import { atomically, type Database, insertIfNew, insertRow } from '../store/database.ts';
 import type { RowKey, SealedRow, SealedTable, Tables } from '../store/tables.ts';
-import type { MasterSource } from '../vault/key.ts';
-import { generateKey, type Key } from '../vault/key.ts';
+import { generateKey, type Key, type MasterSource } from '../vault/key.ts';
 import { type Binding, damaged, keyIdOf, seal, unseal } from '../vault/seal.ts';
 import { MasterKeys, wrap } from './master-keys.ts';
 import { lockVault, readVault, VAULT_BINDING } from './vault-row.ts';
@@ -26,11 +24,7 @@ export class Keyring {
     const keyring = new Keyring(db, source);
     const [first] = await keyring.masters.read();
     if (!(await hasVault(db))) {
-      await db
-        .insertInto('vault')
-        .values({ id: 'audit', sealed: wrap(first, VAULT_BINDING, generateKey('audit')) })
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
+      await insertIfNew(db, 'vault', { id: 'audit', sealed: wrap(first, VAULT_BINDING, generateKey('audit')) });
     }
     await signAuditWith(db, await keyring.auditKey());
     return keyring;
@@ -53,10 +47,12 @@ export class Keyring {
       // It must sort last even if this node's clock is behind.
       const behindMs = Date.parse((await newestKey(tx, workspaceId))?.createdAt ?? timestamp()) - Date.now();
       const createdAt = timestamp(Math.max(0, behindMs + 1));
-      await tx
-        .insertInto('dataKeys')
-        .values({ ...place, sealed: await this.wrapKey(tx, bindingOf('dataKeys', place), key), retired: 0, createdAt })
-        .execute();
+      await insertRow(tx, 'dataKeys', {
+        ...place,
+        sealed: await this.wrapKey(tx, bindingOf('dataKeys', place), key),
+        retired: 0,
+        createdAt,
+      });
     });
   }
 

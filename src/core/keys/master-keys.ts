@@ -1,6 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import type { MasterSource } from '../vault/key.ts';
-import { exportKey, importKey, type Key } from '../vault/key.ts';
+import { exportKey, importKey, type Key, type MasterSource } from '../vault/key.ts';
 import { type Binding, keyIdOf, seal, unseal } from '../vault/seal.ts';
 
 /** The master keys that this process has read. It holds more than one only during a rotation. */

@@ -1,11 +1,11 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
 import { sealedTables } from '../store/catalog.ts';
+import { deleteRows, updateRows } from '../store/database.ts';
 import { keyIdIn } from '../store/key-guard.ts';
 import type { SealedTable } from '../store/tables.ts';
 import { keyIdOf } from '../vault/seal.ts';
-import type { KeyedStore } from './keyring.ts';
-import { findSealed } from './keyring.ts';
+import { findSealed, type KeyedStore } from './keyring.ts';
 
 const PAGE_ROWS = 200;
 
@@ -27,9 +27,9 @@ export async function rotateDataKeys(store: KeyedStore): Promise<Resealing> {
   const first = await resealAll(store, oldIds);
   // A writer may have sealed before the new key came and stored after its row was passed. Retiring the keys ends that,
   // so the second pass misses nothing.
-  for (const id of oldIds) await db.updateTable('dataKeys').set({ retired: 1 }).where('id', '=', id).execute();
+  for (const id of oldIds) await updateRows(db, 'dataKeys', { id }, { retired: 1 });
   const second = await resealAll(store, oldIds);
-  for (const id of oldIds) await db.deleteFrom('dataKeys').where('id', '=', id).execute();
+  for (const id of oldIds) await deleteRows(db, 'dataKeys', { id });
   await keyring.forgetDeletedKeys();
   return { resealed: first.resealed + second.resealed, damaged: second.damaged };
 }
@@ -73,11 +73,5 @@ async function reseal(
   const row = await findSealed(db, table, id);
   if (!row || !oldIds.has(keyIdOf(row.sealed))) return false;
   const sealed = await keyring.seal(table, row, await keyring.unseal(table, row));
-  const { numUpdatedRows } = await db
-    .updateTable(table)
-    .set({ sealed })
-    .where('id', '=', id)
-    .where('sealed', '=', row.sealed)
-    .executeTakeFirst();
-  return numUpdatedRows > 0n;
+  return updateRows(db, table, { id, sealed: row.sealed }, { sealed });
 }

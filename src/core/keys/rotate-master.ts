@@ -1,15 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KeyStatus } from '../../contract/api/operations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { isSqlite } from '../store/catalog.ts';
-import type { Database } from '../store/database.ts';
+import { type Database, updateRows } from '../store/database.ts';
 import { makeDurable } from '../store/durable.ts';
-import type { Key } from '../vault/key.ts';
-import { generateMasterKey } from '../vault/key.ts';
+import { generateMasterKey, type Key } from '../vault/key.ts';
 import { keyIdOf } from '../vault/seal.ts';
-import type { KeyedStore } from './keyring.ts';
-import { bindingOf } from './keyring.ts';
+import { bindingOf, type KeyedStore } from './keyring.ts';
 import { wrap } from './master-keys.ts';
 import { lockVault, readVault, VAULT_BINDING } from './vault-row.ts';
 
@@ -76,7 +74,7 @@ function rewrap({ db, keyring: { masters } }: KeyedStore, next: Key): Promise<vo
     for (const row of await tx.selectFrom('dataKeys').selectAll().execute()) {
       const binding = bindingOf('dataKeys', row);
       const sealed = wrap(next, binding, await masters.unwrap(binding, row.sealed));
-      await tx.updateTable('dataKeys').set({ sealed }).where('id', '=', row.id).execute();
+      await updateRows(tx, 'dataKeys', { id: row.id }, { sealed });
     }
   });
 }

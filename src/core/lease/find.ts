@@ -1,12 +1,11 @@
 import type { SelectQueryBuilder } from 'kysely';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { entriesCovering, insideBoundary } from '../policy/boundary.ts';
 import type { Caller, Narrower, ScopedCaller, Terms } from '../policy/lease.ts';
 import { narrowest } from '../policy/scope.ts';
 import { GRANT_COLUMNS, type GrantColumns, readGrant } from '../sites/grants.ts';
 import { readSite, type SiteRecord, visibleTo } from '../sites/sites.ts';
-import type { Database } from '../store/database.ts';
-import { idList } from '../store/database.ts';
+import { type Database, idList } from '../store/database.ts';
 import { nameKey } from '../store/names.ts';
 import type { GrantRow, SiteRow, Tables } from '../store/tables.ts';
 

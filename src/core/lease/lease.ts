@@ -1,31 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { AuditEvent } from '../audit/audit.ts';
-import { audit } from '../audit/audit.ts';
+import { timestamp } from '../../contract/stamps.ts';
+import { type AuditEvent, audit } from '../audit/audit.ts';
 import { mayEdit, readMember } from '../identity/members.ts';
 import type { KeyedStore } from '../keys/keyring.ts';
-import type { Narrower, ScopedCaller } from '../policy/lease.ts';
 import {
   type Caller,
   chooseSite,
   grantMissing,
   isEntitled,
   judgeLease,
+  type Narrower,
   reachOf,
+  type ScopedCaller,
   stateHolderOf,
 } from '../policy/lease.ts';
 import type { Reach } from '../policy/reach.ts';
 import { isPath, parseWebUrl } from '../policy/url.ts';
 import type { Redactor } from '../redact/redactor.ts';
-import type { OpenSession, OpenSessions, SessionStamp } from '../session/open-session.ts';
-import { stampOf } from '../session/open-session.ts';
+import { type OpenSession, type OpenSessions, type SessionStamp, stampOf } from '../session/open-session.ts';
 import { markUsed, SiteChanged } from '../sites/change.ts';
 import { updateLastCall } from '../sites/grants.ts';
 import { findLogin, type Login, openLogin } from '../sites/logins.ts';
-import type { SiteRecord } from '../sites/sites.ts';
-import { notEditable } from '../sites/sites.ts';
+import { notEditable, type SiteRecord } from '../sites/sites.ts';
 import type { Database } from '../store/database.ts';
 import { sharedRead } from '../store/shared-read.ts';
 import { type SiteWithGrant, sitesByName, sitesByUrl, withScope } from './find.ts';

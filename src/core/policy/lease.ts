@@ -3,8 +3,7 @@ import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import { type Boundary, boundaryFit } from './boundary.ts';
 import { withinPaths } from './paths.ts';
 import { judgeRequest, type Reach } from './reach.ts';
-import type { Scope } from './scope.ts';
-import { leaves } from './scope.ts';
+import { leaves, type Scope } from './scope.ts';
 import { targetOf } from './url.ts';
 
 /** Who wants to use a site. */

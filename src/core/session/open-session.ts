@@ -1,14 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { Secret } from '../../contract/secret.ts';
-import type { Probe, SessionState } from '../../contract/session.ts';
-import { EMPTY_SESSION } from '../../contract/session.ts';
+import { EMPTY_SESSION, type Probe, type SessionState } from '../../contract/session.ts';
+import { newId } from '../../contract/stamps.ts';
 import type { Keyring } from '../keys/keyring.ts';
 import { Redactor } from '../redact/redactor.ts';
-import type { Database } from '../store/database.ts';
+import { type Database, findRow, insertIfNew, updateRows } from '../store/database.ts';
 import type { SessionRow } from '../store/tables.ts';
 import { mergeSessions } from './merge.ts';
 
@@ -57,11 +56,7 @@ export class OpenSession {
     const stamp = await stampOf(this.#db, this.address.id);
     if (stamp) return this.sync(stamp);
     const row = await this.newRow({ state: EMPTY_SESSION, probe: null }, null);
-    await this.#db
-      .insertInto('sessions')
-      .values(row)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+    await insertIfNew(this.#db, 'sessions', row);
     await this.reload();
   }
 
@@ -100,19 +95,14 @@ export class OpenSession {
   }
 
   async #swap({ generation, version }: StoredSession, content: SessionContent): Promise<boolean> {
-    const { numUpdatedRows } = await this.#db
-      .updateTable('sessions')
-      .set({ version: version + 1, sealed: await this.#seal(content) })
-      .where('id', '=', this.address.id)
-      .where('generation', '=', generation)
-      .where('version', '=', version)
-      .executeTakeFirst();
-    if (numUpdatedRows > 0n) this.#hold({ ...content, generation, version: version + 1 });
-    return numUpdatedRows > 0n;
+    const next = { version: version + 1, sealed: await this.#seal(content) };
+    const isSwapped = await updateRows(this.#db, 'sessions', { id: this.address.id, generation, version }, next);
+    if (isSwapped) this.#hold({ ...content, generation, version: next.version });
+    return isSwapped;
   }
 
   async #load(): Promise<StoredSession | undefined> {
-    const row = await this.#db.selectFrom('sessions').selectAll().where('id', '=', this.address.id).executeTakeFirst();
+    const row = await findRow(this.#db, 'sessions', { id: this.address.id });
     if (!row) return this.#hold(undefined);
     const { generation, version } = row;
     if (this.#current?.generation === generation && this.#current.version === version) return this.#current;

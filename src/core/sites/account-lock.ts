@@ -2,9 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Secret } from '../../contract/secret.ts';
-import type { Claims } from '../store/claims.ts';
-import { SILENT_MS } from '../store/claims.ts';
-import type { Database } from '../store/database.ts';
+import { type Claims, SILENT_MS } from '../store/claims.ts';
+import { type Database, putRow } from '../store/database.ts';
 import { nextTotp } from './totp.ts';
 
 const POLL_MS = 50;
@@ -34,10 +33,6 @@ export async function withAccountLock<T>(
 export async function freshCode(db: Database, id: string, seed: Secret, signal: AbortSignal): Promise<Secret> {
   const last = await db.selectFrom('accounts').select('totpStep').where('id', '=', id).executeTakeFirst();
   const { code, step: totpStep } = await nextTotp(seed, last?.totpStep ?? undefined, signal);
-  await db
-    .insertInto('accounts')
-    .values({ id, totpStep })
-    .onConflict((conflict) => conflict.column('id').doUpdateSet({ totpStep }))
-    .execute();
+  await putRow(db, 'accounts', { id, totpStep });
   return code;
 }

@@ -1,11 +1,9 @@
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Database } from '../store/database.ts';
-import { atomically } from '../store/database.ts';
+import { timestamp } from '../../contract/stamps.ts';
+import { atomically, type Database, deleteRows, updateRows } from '../store/database.ts';
 import type { SiteRow } from '../store/tables.ts';
-import type { SiteRecord } from './sites.ts';
-import { readSite, siteById } from './sites.ts';
+import { readSite, type SiteRecord, siteById } from './sites.ts';
 
 const BROWSER_PAGES_KEPT = 100;
 const NO_PROBLEM = { problemCode: null, problemDetail: null, retryAt: null };
@@ -37,9 +35,9 @@ export function changeSite(
     const site = await siteById(tx, seen.id);
     if (site?.epoch !== seen.epoch) throw new SiteChanged(seen);
     const values = await change(tx, site);
-    if (values === 'delete') await tx.deleteFrom('sites').where('id', '=', site.id).execute();
+    if (values === 'delete') await deleteRows(tx, 'sites', { id: site.id });
     if (values === 'delete' || !values) return site;
-    if (values.problemCode === null) await tx.deleteFrom('screenshots').where('id', '=', site.id).execute();
+    if (values.problemCode === null) await deleteRows(tx, 'screenshots', { id: site.id });
     const update = tx.updateTable('sites').set(values).where('id', '=', site.id);
     return readSite(await update.returningAll().executeTakeFirstOrThrow());
   });
@@ -73,5 +71,5 @@ export async function rememberBrowserPage(db: Database, seen: SiteRecord, page: 
 
 /** Nothing depends on this time, so a read does not wait for a transaction to note it. */
 export async function markUsed(db: Database, site: SiteRecord): Promise<void> {
-  await db.updateTable('sites').set({ usedAt: timestamp() }).where('id', '=', site.id).execute();
+  await updateRows(db, 'sites', { id: site.id }, { usedAt: timestamp() });
 }

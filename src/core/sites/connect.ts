@@ -3,13 +3,11 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { audit } from '../audit/audit.ts';
 import type { Core } from '../core.ts';
 import { findAgent } from '../identity/agents.ts';
-import type { Member } from '../identity/members.ts';
-import { callerOf } from '../identity/members.ts';
+import { callerOf, type Member } from '../identity/members.ts';
 import { defaultBoundary } from '../policy/boundary.ts';
 import { addsSignInOrigin, resolveSettings, type SiteSettings, widensSite } from '../policy/site-settings.ts';
 import { parseWebUrl, targetOf } from '../policy/url.ts';
-import type { Database } from '../store/database.ts';
-import { atomically } from '../store/database.ts';
+import { atomically, type Database, deleteRows, putRow } from '../store/database.ts';
 import type { LoginRow, SessionRow } from '../store/tables.ts';
 import { changeSite, nextEpoch, withStatus } from './change.ts';
 import { putGrant } from './grants.ts';
@@ -38,15 +36,11 @@ export function setLogin(core: Core, member: Member, seen: SiteRecord, input: Lo
   return changeSite(core.db, seen, async (tx, site) => {
     const previous = await findLogin(tx, site.id);
     const row = await core.sealLogin(tx, site, member.id, input);
-    await tx
-      .insertInto('logins')
-      .values(row)
-      .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
-      .execute();
+    await putRow(tx, 'logins', row);
     // A working session outlives a new password, but not a change of account.
     const keepsSession =
       site.status === 'active' && (!previous || (previous.username === row.username && !previous.basic));
-    if (!keepsSession) await tx.deleteFrom('sessions').where('id', '=', site.id).execute();
+    if (!keepsSession) await deleteRows(tx, 'sessions', { id: site.id });
     await audit(tx, callerOf(member), { action: 'site.set-login', site });
     return nextEpoch(site, keepsSession ? 'active' : 'new');
   });
@@ -60,11 +54,7 @@ export function storeSession(
   by: 'sign-in' | 'person',
 ): Promise<SiteRecord> {
   return changeSite(db, seen, async (tx, site) => {
-    await tx
-      .insertInto('sessions')
-      .values(row)
-      .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
-      .execute();
+    await putRow(tx, 'sessions', row);
     await events.emit('site-signed-in', tx, site);
     return by === 'person' ? nextEpoch(site, 'active') : withStatus('active');
   });

@@ -2,7 +2,7 @@ import type { Named } from '../../contract/api/route.ts';
 import { audit } from '../audit/audit.ts';
 import type { Core } from '../core.ts';
 import { callerOf, type Member, mayEdit } from '../identity/members.ts';
-import { atomically, type Database } from '../store/database.ts';
+import { atomically, type Database, deleteRows } from '../store/database.ts';
 import type { SiteRow } from '../store/tables.ts';
 import { changeSite, nextEpoch } from './change.ts';
 import { readSite, type SiteRecord, visibleTo } from './sites.ts';
@@ -10,7 +10,7 @@ import { readSite, type SiteRecord, visibleTo } from './sites.ts';
 /** Drops the session, so that the next use signs in anew. It lifts neither a revocation nor a rejected password. */
 export function resetSite(db: Database, member: Member, seen: SiteRecord): Promise<SiteRecord> {
   return changeSite(db, seen, async (tx, site) => {
-    await tx.deleteFrom('sessions').where('id', '=', site.id).execute();
+    await deleteRows(tx, 'sessions', { id: site.id });
     await audit(tx, callerOf(member), { action: 'site.reset', site });
     return nextEpoch(site, 'new', ['revoked', 'wrong_password']);
   });
@@ -19,8 +19,8 @@ export function resetSite(db: Database, member: Member, seen: SiteRecord): Promi
 /** Deletes every secret of the site, and refuses every agent until a person connects it again. */
 export function revokeSite({ db, events }: Core, member: Member, seen: SiteRecord): Promise<SiteRecord> {
   return changeSite(db, seen, async (tx, site) => {
-    await tx.deleteFrom('sessions').where('siteId', '=', site.id).execute();
-    await tx.deleteFrom('logins').where('id', '=', site.id).execute();
+    await deleteRows(tx, 'sessions', { siteId: site.id });
+    await deleteRows(tx, 'logins', { id: site.id });
     await events.emit('site-revoked', tx, site);
     await audit(tx, callerOf(member), { action: 'site.revoke', site });
     return nextEpoch(site, 'revoked');
@@ -54,7 +54,7 @@ export async function passSitesOn(tx: Database, member: Member, heir: Member): P
  */
 export function resetAgent(db: Database, member: Member, agent: Named): Promise<Named[]> {
   return atomically(db, async (tx) => {
-    await tx.deleteFrom('sessions').where('agentId', '=', agent.id).execute();
+    await deleteRows(tx, 'sessions', { agentId: agent.id });
     const rows = await tx
       .selectFrom('sites')
       .where(visibleTo(member))

@@ -1,13 +1,12 @@
 import type { Grant, GrantInput } from '../../contract/api/agents.ts';
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../audit/audit.ts';
-import type { Member } from '../identity/members.ts';
-import { callerOf } from '../identity/members.ts';
+import { callerOf, type Member } from '../identity/members.ts';
 import type { GrantTerms } from '../policy/lease.ts';
 import { parsePathLimit } from '../policy/paths.ts';
-import { atomically, type Database } from '../store/database.ts';
+import { atomically, type Database, deleteRows, findRow, updateRows } from '../store/database.ts';
 import { flag, type GrantRow } from '../store/tables.ts';
 import { type SiteRecord, visibleTo } from './sites.ts';
 
@@ -59,8 +58,7 @@ export function putGrant(
 
 export function removeGrant(db: Database, member: Member, agent: Named, site: SiteRecord): Promise<void> {
   return atomically(db, async (tx) => {
-    const removal = tx.deleteFrom('grants').where('agentId', '=', agent.id).where('siteId', '=', site.id);
-    if ((await removal.executeTakeFirst()).numDeletedRows === 0n) {
+    if (!(await deleteRows(tx, 'grants', { agentId: agent.id, siteId: site.id }))) {
       throw new KeyporterError('not_found', `${agent.name} has no grant for ${site.name}. See \`keyporter grant ls\`.`);
     }
     await audit(tx, callerOf(member, agent), { action: 'grant.remove', site });
@@ -91,11 +89,7 @@ export async function listGrants(
 }
 
 export function findGrant(db: Database, agentId: string, siteId: string): Promise<GrantRow | undefined> {
-  return db
-    .selectFrom('grants')
-    .selectAll()
-    .where((eb) => eb.and({ agentId, siteId }))
-    .executeTakeFirst();
+  return findRow(db, 'grants', { agentId, siteId });
 }
 
 export async function updateLastCall(
@@ -104,11 +98,7 @@ export async function updateLastCall(
   siteId: string,
   call: Partial<LastCall>,
 ): Promise<void> {
-  await db
-    .updateTable('grants')
-    .set(call)
-    .where((eb) => eb.and({ agentId, siteId }))
-    .execute();
+  await updateRows(db, 'grants', { agentId, siteId }, call);
 }
 
 function summarise({ enabled, access, paths, expiresAt }: GrantTerms): string {

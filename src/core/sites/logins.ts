@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { LoginInput } from '../../contract/api/sites.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Keyring } from '../keys/keyring.ts';
-import type { Database } from '../store/database.ts';
-import type { RowKey } from '../store/tables.ts';
-import { flag, type LoginRow } from '../store/tables.ts';
+import { type Database, findRow, updateRows } from '../store/database.ts';
+import { flag, type LoginRow, type RowKey } from '../store/tables.ts';
 import type { SiteRecord } from './sites.ts';
 import { parseTotp } from './totp.ts';
 
@@ -36,7 +35,7 @@ export function basicLoginFor(login: Login | null, url: URL): { username: string
 }
 
 export function findLogin(db: Database, siteId: string): Promise<LoginRow | undefined> {
-  return db.selectFrom('logins').selectAll().where('id', '=', siteId).executeTakeFirst();
+  return findRow(db, 'logins', { id: siteId });
 }
 
 /**
@@ -82,12 +81,7 @@ export async function updateLogin(
   login: Pick<LoginRow, 'id' | 'enteredAt'>,
   facts: Partial<LoginRow>,
 ): Promise<void> {
-  await db
-    .updateTable('logins')
-    .set(facts)
-    .where('id', '=', login.id)
-    .where('enteredAt', '=', login.enteredAt)
-    .execute();
+  await updateRows(db, 'logins', { id: login.id, enteredAt: login.enteredAt }, facts);
 }
 
 /** Names an account, so that two sites which hold the same one share its sign-in lock. */

@@ -1,15 +1,19 @@
 import type { SessionState } from '../../contract/session.ts';
 import { cookieInsideBoundary, insideBoundary } from '../policy/boundary.ts';
 import type { Reach } from '../policy/reach.ts';
-import { keepInside, type ScopedSession } from '../session/scope.ts';
 import type { SiteRecord } from './sites.ts';
 
-/** The part of a browser's state that is this site's. A sign-in provider's cookies, above all, are not. */
-export function ownPart(site: SiteRecord, state: SessionState): ScopedSession {
-  return keepInside(state, {
-    cookie: ({ domain }) => cookieInsideBoundary(site.domains, domain),
-    origin: (origin) => URL.canParse(origin) && insideBoundary(site.domains, new URL(origin)),
-  });
+/** The part of a browser's state that is this site's, which is the same object if all is. A sign-in provider's cookies, above all, are not. */
+export function ownPart(
+  { domains }: SiteRecord,
+  state: SessionState,
+): { state: SessionState; dropped: { cookies: number; origins: number } } {
+  const cookies = state.cookies.filter(({ domain }) => cookieInsideBoundary(domains, domain));
+  const origins = state.origins.filter(
+    ({ origin }) => URL.canParse(origin) && insideBoundary(domains, new URL(origin)),
+  );
+  const dropped = { cookies: state.cookies.length - cookies.length, origins: state.origins.length - origins.length };
+  return { state: dropped.cookies + dropped.origins === 0 ? state : { ...state, cookies, origins }, dropped };
 }
 
 /** For the gateway's own visits, whose pages no agent sees. A grant's path limits do not apply to them. */

@@ -2,15 +2,13 @@ import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import type { Named } from '../../contract/api/route.ts';
 import type { NewSite, SiteChange } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../audit/audit.ts';
 import { callerOf, type Member, mayEdit } from '../identity/members.ts';
 import { resolveSettings, type SiteSettings } from '../policy/site-settings.ts';
-import { atomically, type Database } from '../store/database.ts';
+import { atomically, type Database, deleteRows, findRow } from '../store/database.ts';
 import { nameKey, nameTaken } from '../store/names.ts';
-import type { RowKey } from '../store/tables.ts';
-import { flag, type SiteRow, type Tables } from '../store/tables.ts';
+import { flag, type RowKey, type SiteRow, type Tables } from '../store/tables.ts';
 
 /** A site's row, with its lists and flags read. */
 export type SiteRecord = Omit<SiteRow, keyof SiteSettings | 'browserPages'> & SiteSettings & { browserPages: string[] };
@@ -64,7 +62,7 @@ export function notEditable(site: Named): KeyporterError {
 }
 
 export async function siteById(db: Database, id: string): Promise<SiteRecord | undefined> {
-  const row = await db.selectFrom('sites').selectAll().where('id', '=', id).executeTakeFirst();
+  const row = await findRow(db, 'sites', { id });
   return row && readSite(row);
 }
 
@@ -121,7 +119,7 @@ function columnsOf(name: string, settings: SiteSettings): SettingColumns {
 }
 
 async function indexHosts(db: Database, { id: siteId, workspaceId }: SiteRecord, domains: string[]): Promise<void> {
-  await db.deleteFrom('siteHosts').where('siteId', '=', siteId).execute();
+  await deleteRows(db, 'siteHosts', { siteId });
   await db
     .insertInto('siteHosts')
     .values(domains.map((host) => ({ workspaceId, host, siteId })))

@@ -2,11 +2,10 @@ import { randomBytes } from 'node:crypto';
 import type { SelectQueryBuilder } from 'kysely';
 import type { Logger } from 'pino';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Timer } from '../timers.ts';
-import { repeat } from '../timers.ts';
+import { timestamp } from '../../contract/stamps.ts';
+import { repeat, type Timer } from '../timers.ts';
 import { isSqlite } from './catalog.ts';
-import type { Database } from './database.ts';
+import { type Database, deleteRows, insertIfNew } from './database.ts';
 import type { Tables } from './tables.ts';
 
 const BEAT_MS = 1000;
@@ -89,11 +88,7 @@ export class Claims {
     await this.#timer?.close();
     clearTimeout(this.#givingUp);
     // If the store is away, the row expires.
-    await this.#db
-      .deleteFrom('gateways')
-      .where('id', '=', this.holder)
-      .execute()
-      .catch(() => undefined);
+    await deleteRows(this.#db, 'gateways', { id: this.holder }).catch(() => undefined);
   }
 
   async #keepUp(): Promise<void> {
@@ -103,11 +98,7 @@ export class Claims {
 
   async #list(): Promise<void> {
     const row = { id: this.holder, seenAt: timestamp(), keyIds: '' };
-    await this.#db
-      .insertInto('gateways')
-      .values(row)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+    await insertIfNew(this.#db, 'gateways', row);
   }
 
   async #beat(): Promise<void> {
@@ -137,11 +128,7 @@ export class Claims {
       const earlier = known.get(id);
       const since = earlier?.seenAt === seenAt ? earlier.since : performance.now();
       if (now - since < SILENT_MS) this.#others.set(id, { seenAt, since });
-      else
-        await this.#db
-          .deleteFrom('gateways')
-          .where((eb) => eb.and({ id, seenAt }))
-          .execute();
+      else await deleteRows(this.#db, 'gateways', { id, seenAt });
     }
   }
 
@@ -151,10 +138,7 @@ export class Claims {
   }
 
   async #delete(id: string): Promise<void> {
-    await this.#db
-      .deleteFrom('claims')
-      .where((eb) => eb.and({ id, holder: this.holder }))
-      .execute();
+    await deleteRows(this.#db, 'claims', { id, holder: this.holder });
     this.#unreleased.delete(id);
     this.#held.delete(id);
   }

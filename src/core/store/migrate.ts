@@ -1,6 +1,6 @@
 import { type Migration, Migrator, sql } from 'kysely';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { storedTables } from './catalog.ts';
 import type { Database } from './database.ts';
 import { guardSealedTables } from './key-guard.ts';

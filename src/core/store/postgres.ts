@@ -50,7 +50,7 @@ export function openPostgres(url: Secret): Database {
   return new Kysely({ dialect: new Dialect({ pool: adapt(pool) }) });
 }
 
-export function connectionTo(url: Secret): pg.PoolConfig & { connectionString: string } {
+function connectionTo(url: Secret): pg.PoolConfig & { connectionString: string } {
   return {
     connectionString: url.reveal(),
     application_name: 'keyporter',

@@ -2,16 +2,14 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { PageSigns, SessionState } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
-import type { HttpClient } from '../../core/net/http.ts';
-import { type HttpReply, headerOf } from '../../core/net/http.ts';
+import { type HttpClient, type HttpReply, headerOf } from '../../core/net/http.ts';
 import { judgeRequest, type Reach } from '../../core/policy/reach.ts';
-import { applySetCookies, cookieHeader } from '../../core/session/jar.ts';
 import { basicLoginFor } from '../../core/sites/logins.ts';
 import { noSignals, type Reading, type ReadMode } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
 import { placeOf } from '../walls/judge.ts';
-import type { Pace } from './pace.ts';
-import { askedToPause, LONGEST_WAIT_MS } from './pace.ts';
+import { applySetCookies, cookieHeader } from './jar.ts';
+import { askedToPause, LONGEST_WAIT_MS, type Pace } from './pace.ts';
 
 export interface FetchParts {
   http: HttpClient;

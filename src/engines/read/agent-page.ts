@@ -1,15 +1,14 @@
 import type { KeyporterError } from '../../contract/errors.ts';
 import type { SessionState } from '../../contract/session.ts';
 import { judgeRequest, readOnlyGrant } from '../../core/policy/reach.ts';
-import { TypedTexts } from '../../core/redact/typed-texts.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { SitePage } from '../session/site-page.ts';
 import { Refs } from '../view/refs.ts';
 import { RunFiles } from '../view/run-files.ts';
 import type { Intent } from '../view/step-context.ts';
+import { TypedTexts } from '../view/typed-texts.ts';
 import { AgentView } from '../view/view.ts';
-import type { OwnAccount } from './own-password.ts';
-import { ownPassword } from './own-password.ts';
+import { type OwnAccount, ownPassword } from './own-password.ts';
 
 /** What all of one run's browsers share: refs never repeat across them, and a download can be uploaded in any. */
 export class RunMemory {

@@ -1,10 +1,9 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import type { Lease } from '../../core/lease/lease.ts';
-import type { Boundary } from '../../core/policy/boundary.ts';
-import { insideBoundary } from '../../core/policy/boundary.ts';
-import type { BlindPassword } from '../view/step-context.ts';
+import { type Boundary, insideBoundary } from '../../core/policy/boundary.ts';
 import { passwordGuard } from '../sign-in/secrets.ts';
+import type { BlindPassword } from '../view/step-context.ts';
 
 /** That password, with the rules for where it may go (promise 4). */
 export function ownPassword({ site, signedIn }: Lease, account: OwnAccount): BlindPassword {

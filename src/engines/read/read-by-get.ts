@@ -1,10 +1,10 @@
 import { ensureStillValid, type Lease } from '../../core/lease/lease.ts';
-import { cookieHeader } from '../../core/session/jar.ts';
 import type { StoredSession } from '../../core/session/open-session.ts';
 import { SiteChanged } from '../../core/sites/change.ts';
 import { ownPart } from '../../core/sites/reach.ts';
 import type { Engines } from '../engines.ts';
 import { type Fetched, fetchPage } from '../fetch/fetch-page.ts';
+import { cookieHeader } from '../fetch/jar.ts';
 import type { ReadMode } from '../readable/document.ts';
 import { learnFromRead, settleDoubt } from '../session/probe.ts';
 import { ensureNoObstacle, signInProblem } from '../session/problems.ts';

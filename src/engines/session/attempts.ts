@@ -1,8 +1,7 @@
 import type { KeyporterError } from '../../contract/errors.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { SiteChanged } from '../../core/sites/change.ts';
-import type { Login } from '../../core/sites/logins.ts';
-import { findLogin, updateLogin } from '../../core/sites/logins.ts';
+import { findLogin, type Login, updateLogin } from '../../core/sites/logins.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import { flag, type LoginRow } from '../../core/store/tables.ts';

@@ -1,5 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Caller } from '../../core/policy/lease.ts';
 import { changeSite, withStatus } from '../../core/sites/change.ts';

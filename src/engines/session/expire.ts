@@ -1,12 +1,12 @@
 import type { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { RETRY_MS } from '../../core/policy/lease.ts';
 import { changeSite, unlessChanged } from '../../core/sites/change.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
-import type { Database } from '../../core/store/database.ts';
+import { type Database, putRow } from '../../core/store/database.ts';
 import type { Engines, Takeover } from '../engines.ts';
 import type { NotSignedIn } from '../sign-in/task.ts';
 
@@ -53,9 +53,5 @@ async function saveScreenshot(
 ): Promise<void> {
   const picture: StoredScreenshot = { mimeType, base64: Buffer.from(bytes).toString('base64') };
   const sealed = await sealer.seal('screenshots', { id, workspaceId }, new Secret(picture));
-  await tx
-    .insertInto('screenshots')
-    .values({ id, workspaceId, sealed })
-    .onConflict((conflict) => conflict.column('id').doUpdateSet({ sealed }))
-    .execute();
+  await putRow(tx, 'screenshots', { id, workspaceId, sealed });
 }

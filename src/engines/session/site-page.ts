@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KeyporterError } from '../../contract/errors.ts';
-import type { PageSigns } from '../../contract/session.ts';
-import { EMPTY_SESSION, type SessionState } from '../../contract/session.ts';
+import { EMPTY_SESSION, type PageSigns, type SessionState } from '../../contract/session.ts';
 import type { OutgoingRequest } from '../../contract/traffic.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
@@ -14,8 +13,7 @@ import { basicLoginFor } from '../../core/sites/logins.ts';
 import { ownPart, wholeSite } from '../../core/sites/reach.ts';
 import type { BrowserPool } from '../chromium/pool.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
-import type { Pace } from '../fetch/pace.ts';
-import { askedToPause } from '../fetch/pace.ts';
+import { askedToPause, type Pace } from '../fetch/pace.ts';
 import { inspectPage } from '../sign-in/inspect.ts';
 import { placeOf } from '../walls/judge.ts';
 import { trafficOf } from './traffic.ts';

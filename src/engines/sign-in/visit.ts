@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { declineDialog } from '../chromium/dialogs.ts';
 import type { Exchange } from '../chromium/exchanges.ts';
 import { pageGone } from '../chromium/failures.ts';

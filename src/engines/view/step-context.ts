@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
-import type { TypedTexts } from '../../core/redact/typed-texts.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import type { SecretGuard } from '../chromium/secret-guard.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
@@ -15,6 +14,7 @@ import { inPage } from './page-calls.ts';
 import type { Refs, StepTarget } from './refs.ts';
 import type { RunFiles } from './run-files.ts';
 import { type PageSnapshot, takeSnapshot } from './snapshot.ts';
+import type { TypedTexts } from './typed-texts.ts';
 
 /** What a step is about to do, for the grant to allow or refuse. */
 export type Intent = { kind: 'follow'; url: URL } | { kind: 'interact' };

@@ -3,7 +3,6 @@ import { type RawBuilder, sql } from 'kysely';
 import { isSqlite, type StoredTable, storedTables } from '../../core/store/catalog.ts';
 import type { Database } from '../../core/store/database.ts';
 import { appliedMigrations, migrate, rebuildSchema } from '../../core/store/migrate.ts';
-import { openSnapshot } from '../../core/store/snapshot.ts';
 
 type Value = string | number | null;
 
@@ -22,20 +21,6 @@ export interface Contents {
 
 const BATCH_ROWS = 500;
 const BATCH_CHARACTERS = 2 ** 20;
-
-/**
- * Copies one moment of `source` over whatever `target` holds, all or nothing. Sealed values stay sealed.
- *
- * @returns How many rows were copied.
- */
-export async function copyStore(source: Database, target: Database): Promise<number> {
-  const snapshot = await openSnapshot(source);
-  try {
-    return await replaceContents(target, await readContents(snapshot.db));
-  } finally {
-    await snapshot.close();
-  }
-}
 
 /** Give it a snapshot, or the rows may not fit together. */
 export async function readContents(db: Database): Promise<Contents> {

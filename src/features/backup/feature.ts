@@ -1,5 +1,4 @@
-import type { FeatureCore } from '../feature.ts';
-import { defineFeature } from '../feature.ts';
+import { defineFeature, type FeatureCore } from '../feature.ts';
 import type { BackupParts } from './format.ts';
 import { backupHandlers } from './handlers.ts';
 

@@ -3,8 +3,7 @@ import { audit } from '../../core/audit/audit.ts';
 import { callerOf } from '../../core/identity/members.ts';
 import type { Handlers } from '../handler.ts';
 import { download } from '../http/download.ts';
-import type { BackupParts } from './format.ts';
-import { writeBackup } from './format.ts';
+import { type BackupParts, writeBackup } from './format.ts';
 
 export const backupHandlers: Handlers<typeof backupRoutes, BackupParts> = {
   'GET /api/v1/backup': async ({ member }, parts) => {

@@ -1,7 +1,6 @@
 import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { readAgent } from '../../core/identity/agents.ts';
-import type { Database } from '../../core/store/database.ts';
+import { type Database, getRow } from '../../core/store/database.ts';
 import type { Conversations } from '../chat/conversations.ts';
 import { readConversation, updateConversation } from '../chat/records.ts';
 import type { ConversationRow } from '../chat/tables.ts';
@@ -36,7 +35,7 @@ export async function answer(parts: Answering, channel: ChannelRow, message: Inc
   if (!message.text) return NOTICES.notText;
   const memberId = await principalOf(parts.db, channel, message);
   const conversation = await parts.conversations.open({
-    agent: await readAgent(parts.db, channel.agentId),
+    agent: await getRow(parts.db, 'agents', { id: channel.agentId }),
     channel: channel.kind,
     memberId,
     key: JSON.stringify([channel.id, message.place, message.thread, message.sender]),

@@ -1,5 +1,4 @@
-import type { FeatureCore } from '../feature.ts';
-import { defineFeature } from '../feature.ts';
+import { defineFeature, type FeatureCore } from '../feature.ts';
 import { channelHandlers } from './handlers.ts';
 import { Relay } from './relay.ts';
 import type { ChannelParts } from './tables.ts';

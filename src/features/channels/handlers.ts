@@ -1,11 +1,11 @@
 import { type channelRoutes, MESSAGE_LENGTH } from '../../contract/api/channels.ts';
 import { Secret } from '../../contract/secret.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
-import type { Handlers } from '../handler.ts';
-import { atomic } from '../handler.ts';
+import { listNamed } from '../../core/store/names.ts';
+import { atomic, type Handlers } from '../handler.ts';
 import { eventStream } from '../http/event-stream.ts';
 import { describeChannelLink, finishLink, startLink, unlink } from './links.ts';
-import { addChannel, changeChannel, describeChannel, findChannel, listChannels, removeChannel } from './records.ts';
+import { addChannel, changeChannel, describeChannel, findChannel, removeChannel } from './records.ts';
 import type { Relay } from './relay.ts';
 import type { ChannelParts } from './tables.ts';
 import { findVisitor, openWidget, sendAsVisitor, visitorEvents } from './widget.ts';
@@ -15,7 +15,11 @@ const LINK_WARNING =
 
 export const channelHandlers: Handlers<typeof channelRoutes, ChannelParts & { relay: Relay }> = {
   'GET /api/v1/channels': async ({ member }, parts) =>
-    Promise.all((await listChannels(parts.db, member)).map((channel) => describeChannel(parts, member, channel))),
+    Promise.all(
+      (await listNamed(parts.db, 'channels', member.workspaceId)).map((channel) =>
+        describeChannel(parts, member, channel),
+      ),
+    ),
 
   'POST /api/v1/channels': async ({ member, body }, parts) =>
     describeChannel(parts, member, await addChannel(parts, member, body)),
@@ -32,7 +36,7 @@ export const channelHandlers: Handlers<typeof channelRoutes, ChannelParts & { re
     removeChannel(db, member, await findChannel(db, member, params.id)),
 
   'GET /api/v1/channel-links': async ({ member }, { db }) => {
-    const channels = (await listChannels(db, member)).filter(({ kind }) => kind !== 'widget');
+    const channels = (await listNamed(db, 'channels', member.workspaceId)).filter(({ kind }) => kind !== 'widget');
     return Promise.all(channels.map((channel) => describeChannelLink(db, member, channel)));
   },
 

@@ -1,13 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import type { ChannelLink } from '../../contract/api/channels.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
+import { atomically, type Database, deleteRows, findRow, insertRow } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import type { ChannelIdentityRow, ChannelRow } from './tables.ts';
 
@@ -65,7 +63,7 @@ export async function answerLinkCode(
 }
 
 export async function voidLinkCode(db: Database, code: string): Promise<void> {
-  await db.deleteFrom('channelLinkCodes').where('codeHash', '=', hashOf(code)).execute();
+  await deleteRows(db, 'channelLinkCodes', { codeHash: hashOf(code) });
 }
 
 /** The identity replaces the member's earlier one, and is no longer anyone else's. */
@@ -87,10 +85,7 @@ export function finishLink(db: Database, member: Member, channel: ChannelRow, an
       .where('channelId', '=', channel.id)
       .where((eb) => eb.or({ memberId: member.id, sender }))
       .execute();
-    await tx
-      .insertInto('channelIdentities')
-      .values({ id: newId('identity'), ...ours, sender, place, createdAt: timestamp() })
-      .execute();
+    await insertRow(tx, 'channelIdentities', { id: newId('identity'), ...ours, sender, place, createdAt: timestamp() });
     await audit(tx, callerOf(member), { action: 'channel.link', detail: channel.name });
   });
 }
@@ -98,8 +93,7 @@ export function finishLink(db: Database, member: Member, channel: ChannelRow, an
 export function unlink(db: Database, member: Member, channel: ChannelRow): Promise<void> {
   return atomically(db, async (tx) => {
     const ours = { channelId: channel.id, memberId: member.id };
-    const removal = tx.deleteFrom('channelIdentities').where((eb) => eb.and(ours));
-    if ((await removal.executeTakeFirst()).numDeletedRows === 0n) {
+    if (!(await deleteRows(tx, 'channelIdentities', ours))) {
       throw new KeyporterError(
         'not_found',
         `You have no identity on ${channel.name}. See \`keyporter channel links\`.`,
@@ -115,11 +109,7 @@ export function findIdentity(
   channelId: string,
   { sender, place }: Speaker,
 ): Promise<ChannelIdentityRow | undefined> {
-  return db
-    .selectFrom('channelIdentities')
-    .selectAll()
-    .where((eb) => eb.and({ channelId, sender, place }))
-    .executeTakeFirst();
+  return findRow(db, 'channelIdentities', { channelId, sender, place });
 }
 
 export async function describeChannelLink(

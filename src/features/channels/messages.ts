@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import type { Core } from '../../core/core.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { atomically, type Database, deleteRows, insertRow, updateRows } from '../../core/store/database.ts';
 import { flag } from '../../core/store/tables.ts';
 import { countMessage } from './records.ts';
 import type { ChannelMessageRow, ChannelParts, ChannelRow } from './tables.ts';
@@ -58,18 +57,15 @@ export async function receive(
     const excess = await isRefused(countMessage(tx, channel, message.sender));
     if (excess && (await isRefused(countAttempt(tx, [1, 'limitNotices', channel.id, message.sender]))))
       return undefined;
-    await tx
-      .insertInto('channelMessages')
-      .values({
-        ...place,
-        channelId: channel.id,
-        thread,
-        position: receipt.id,
-        excess: flag(excess),
-        posted: 0,
-        sealed,
-      })
-      .execute();
+    await insertRow(tx, 'channelMessages', {
+      ...place,
+      channelId: channel.id,
+      thread,
+      position: receipt.id,
+      excess: flag(excess),
+      posted: 0,
+      sealed,
+    });
     return thread;
   });
 }
@@ -92,11 +88,11 @@ export function oldestMessage(db: Database, thread: string): Promise<ChannelMess
 }
 
 export async function notePosted(db: Database, id: string, posted: number): Promise<void> {
-  await db.updateTable('channelMessages').set({ posted }).where('id', '=', id).execute();
+  await updateRows(db, 'channelMessages', { id }, { posted });
 }
 
 export async function dropMessage(db: Database, id: string): Promise<void> {
-  await db.deleteFrom('channelMessages').where('id', '=', id).execute();
+  await deleteRows(db, 'channelMessages', { id });
 }
 
 /** The threads that have messages and no other node at work on them. */

@@ -6,18 +6,24 @@ import {
   WhatsAppCredentials,
 } from '../../contract/api/channels.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import { parseInput } from '../../contract/parse.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import type { Core } from '../../core/core.ts';
-import { findAgent, readAgent } from '../../core/identity/agents.ts';
+import { findAgent } from '../../core/identity/agents.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
-import { nameKey, nameTaken } from '../../core/store/names.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
+import {
+  atomically,
+  type Database,
+  deleteRows,
+  findRow,
+  getRow,
+  insertIfNew,
+  updateRows,
+} from '../../core/store/database.ts';
+import { ensureNameFree, findNamed, nameKey, nameTaken } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { findDefinition } from '../runner/definitions.ts';
 import type { ChannelParts, ChannelRow } from './tables.ts';
@@ -50,30 +56,21 @@ export async function addChannel({ db, sealer }: ChannelParts, admin: Member, in
     createdAt: timestamp(),
   };
   return atomically(db, async (tx) => {
-    const insertion = tx
-      .insertInto('channels')
-      .values(row)
-      .onConflict((conflict) => conflict.doNothing());
-    if (!(await insertion.returning('id').executeTakeFirst())) throw nameTaken('channel', row.name);
+    if (!(await insertIfNew(tx, 'channels', row))) throw nameTaken('channel', row.name);
     await audit(tx, callerOf(admin, agent), { action: 'channel.add', detail: `${row.name} (${row.kind})` });
     return row;
   });
 }
 
-export function listChannels(db: Database, { workspaceId }: Member): Promise<ChannelRow[]> {
-  return db.selectFrom('channels').selectAll().where('workspaceId', '=', workspaceId).orderBy('nameKey').execute();
-}
-
 export async function findChannel(db: Database, member: Member, nameOrId: string): Promise<ChannelRow> {
-  const all = await listChannels(db, member);
-  const channel = all.find(({ id }) => id === nameOrId) ?? all.find((row) => row.nameKey === nameKey(nameOrId));
+  const channel = await findNamed(db, 'channels', member.workspaceId, nameOrId);
   if (channel) return channel;
   throw new KeyporterError('not_found', `There is no channel "${nameOrId}". See \`keyporter channel ls\`.`);
 }
 
 /** A channel as the outside world finds it: by id, and only while it is switched on. */
 export function openChannel(db: Database, id: string): Promise<ChannelRow | undefined> {
-  return db.selectFrom('channels').selectAll().where('id', '=', id).where('enabled', '=', 1).executeTakeFirst();
+  return findRow(db, 'channels', { id, enabled: 1 });
 }
 
 /** New credentials may be another app's, whose holder could speak as anyone, so no link outlives the old ones. */
@@ -87,11 +84,10 @@ export async function changeChannel(
   const credentials = checkAgainstKind(channel, change);
   const sealed = credentials && (await sealer.seal('channels', channel, credentials));
   return atomically(db, async (tx) => {
-    const others = (await listChannels(tx, admin)).filter(({ id }) => id !== channel.id);
-    if (others.some((other) => other.nameKey === nameKey(name))) throw nameTaken('channel', name);
+    await ensureNameFree(tx, 'channels', 'channel', channel, name);
     if (sealed) {
-      await tx.deleteFrom('channelIdentities').where('channelId', '=', channel.id).execute();
-      await tx.deleteFrom('channelLinkCodes').where('channelId', '=', channel.id).execute();
+      await deleteRows(tx, 'channelIdentities', { channelId: channel.id });
+      await deleteRows(tx, 'channelLinkCodes', { channelId: channel.id });
     }
     await audit(tx, callerOf(admin), { action: 'channel.edit', detail: `${name}: ${Object.keys(change).join(', ')}` });
     return tx
@@ -119,20 +115,19 @@ export async function countMessage(db: Database, channel: ChannelRow, visitor: s
 }
 
 export async function noteProblem(db: Database, channel: ChannelRow, problem: string | null): Promise<void> {
-  if (problem !== channel.problem)
-    await db.updateTable('channels').set({ problem }).where('id', '=', channel.id).execute();
+  if (problem !== channel.problem) await updateRows(db, 'channels', { id: channel.id }, { problem });
 }
 
 export function removeChannel(db: Database, admin: Member, channel: ChannelRow): Promise<void> {
   return atomically(db, async (tx) => {
-    await tx.deleteFrom('channels').where('id', '=', channel.id).execute();
+    await deleteRows(tx, 'channels', { id: channel.id });
     await audit(tx, callerOf(admin), { action: 'channel.remove', detail: channel.name });
   });
 }
 
 export async function describeChannel({ db, publicUrl }: Core, admin: Member, row: ChannelRow): Promise<Channel> {
   const { id, name, kind, messageLimit, greeting, problem, createdAt } = row;
-  const agent = await readAgent(db, row.agentId);
+  const agent = await getRow(db, 'agents', { id: row.agentId });
   const warnings = [...(await visitorWarnings(db, admin))({ channelId: id }), ...(await serverWarnings(db, id))];
   return {
     id,

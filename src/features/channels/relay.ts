@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Timer } from '../../core/timers.ts';
-import { repeat } from '../../core/timers.ts';
+import { repeat, type Timer } from '../../core/timers.ts';
 import { answer, NOTICES } from './answer.ts';
 import {
   dropMessage,

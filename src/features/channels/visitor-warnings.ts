@@ -1,5 +1,5 @@
 import type { ChannelKind } from '../../contract/api/channels.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { GrantRow } from '../../core/store/tables.ts';

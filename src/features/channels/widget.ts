@@ -1,9 +1,8 @@
 import type { WidgetEvent } from '../../contract/api/channels.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
-import { readAgent } from '../../core/identity/agents.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
-import type { Database } from '../../core/store/database.ts';
+import { type Database, getRow, insertRow } from '../../core/store/database.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
 import type { ConversationRow } from '../chat/tables.ts';
 import { NOTICES, replyText } from './answer.ts';
@@ -46,7 +45,7 @@ async function start(
 ): Promise<ConversationRow> {
   try {
     const conversation = await conversations.open({
-      agent: await readAgent(db, channel.agentId),
+      agent: await getRow(db, 'agents', { id: channel.agentId }),
       channel: 'widget',
       memberId: null,
     });
@@ -85,10 +84,7 @@ export async function* visitorEvents(
 }
 
 async function addVisitor(db: Database, channel: ChannelRow, token: Secret, { id }: ConversationRow): Promise<void> {
-  await db
-    .insertInto('widgetVisitors')
-    .values({ tokenHash: hashToken(token), channelId: channel.id, conversationId: id })
-    .execute();
+  await insertRow(db, 'widgetVisitors', { tokenHash: hashToken(token), channelId: channel.id, conversationId: id });
 }
 
 /** The conversation that a visitor's token holds on this widget. */

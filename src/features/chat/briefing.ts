@@ -1,5 +1,4 @@
-import type { Talk } from './adding-rules.ts';
-import { judgeAdding } from './adding-rules.ts';
+import { judgeAdding, type Talk } from './adding-rules.ts';
 import type { ChatStore } from './tables.ts';
 import { addingTermsOf } from './website-access.ts';
 

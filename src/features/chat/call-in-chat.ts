@@ -1,9 +1,8 @@
 import type { RequestStatus } from '../../contract/api/requests.ts';
 import type { ErrorCode, KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { sitesByName, sitesByUrl, withScope } from '../../core/lease/find.ts';
-import type { Terms } from '../../core/policy/lease.ts';
-import { judgeLease } from '../../core/policy/lease.ts';
+import { judgeLease, type Terms } from '../../core/policy/lease.ts';
 import { leaves } from '../../core/policy/scope.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
 import { callTool, type ToolCall } from '../../tools/call.ts';

@@ -1,11 +1,9 @@
 import type { ChatReply, ConversationEntry, Said } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Database } from '../../core/store/database.ts';
-import type { RowKey } from '../../core/store/tables.ts';
-import { flag } from '../../core/store/tables.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
+import { type Database, deleteRows, findRow, insertRow, putRow } from '../../core/store/database.ts';
+import { flag, type RowKey } from '../../core/store/tables.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import type { ChatStore, EntryRow } from './tables.ts';
 
@@ -34,13 +32,10 @@ export async function addEntry(store: ChatStore, place: RowKey, said: Said, give
     const position = last.position + 1;
     const open = flag(said.kind === 'message' || said.kind === 'resume');
     const replyTo = said.kind === 'reply' ? said.to : null;
-    await tx
-      .insertInto('conversationEntries')
-      .values({ ...row, position, open, key, replyTo, sealed })
-      .execute();
+    await insertRow(tx, 'conversationEntries', { ...row, position, open, key, replyTo, sealed });
     await conversation.set({ position, ...(replyTo && { turn: null }) }).execute();
     if (replyTo) await closeMessage(tx, conversationId, replyTo);
-    if (!open) await tx.deleteFrom('conversationDrafts').where('id', '=', conversationId).execute();
+    if (!open) await deleteRows(tx, 'conversationDrafts', { id: conversationId });
     return position;
   });
   store.signals.notify(conversationId);
@@ -116,14 +111,10 @@ export async function putWhole(
   value: object,
 ): Promise<void> {
   const sealed = await store.sealer.seal(table, { id, workspaceId }, new Secret(value));
-  await store.db
-    .insertInto(table)
-    .values({ id, workspaceId, sealed })
-    .onConflict((conflict) => conflict.column('id').doUpdateSet({ sealed }))
-    .execute();
+  await putRow(store.db, table, { id, workspaceId, sealed });
 }
 
 export async function readWhole<T>({ db, sealer }: ChatStore, table: WholeTable, id: string): Promise<T | undefined> {
-  const row = await db.selectFrom(table).selectAll().where('id', '=', id).executeTakeFirst();
+  const row = await findRow(db, table, { id });
   return row && (await sealer.unseal<T>(table, row)).reveal();
 }

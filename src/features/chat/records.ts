@@ -1,12 +1,18 @@
 import type { Channel, Conversation } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
+import {
+  atomically,
+  countRows,
+  type Database,
+  deleteRows,
+  findRow,
+  insertIfNew,
+  updateRows,
+} from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import { readEntries } from './entries.ts';
 import type { ChatStore, ConversationRow } from './tables.ts';
@@ -36,22 +42,22 @@ export async function openConversation(db: Database, start: ConversationStart): 
   if (found) return found;
   await ensureRoom(db, start);
   const times = { createdAt: timestamp(), activeAt: timestamp() };
-  await db
-    .insertInto('conversations')
-    .values({ id, workspaceId: agent.workspaceId, agentId: agent.id, memberId, channel, key, position: 0, ...times })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await insertIfNew(db, 'conversations', {
+    id,
+    workspaceId: agent.workspaceId,
+    agentId: agent.id,
+    memberId,
+    channel,
+    key,
+    position: 0,
+    ...times,
+  });
   return same.executeTakeFirstOrThrow();
 }
 
 async function ensureRoom(db: Database, { agent, memberId }: ConversationStart): Promise<void> {
-  const { count } = await db
-    .selectFrom('conversations')
-    .select((eb) => eb.fn.countAll().as('count'))
-    .where((eb) => eb.and({ agentId: agent.id, memberId }))
-    .where('createdAt', '>', timestamp(-HOUR))
-    .executeTakeFirstOrThrow();
-  if (Number(count) < STARTS_AN_HOUR) return;
+  const theirs = db.selectFrom('conversations').where((eb) => eb.and({ agentId: agent.id, memberId }));
+  if ((await countRows(theirs.where('createdAt', '>', timestamp(-HOUR)))) < STARTS_AN_HOUR) return;
   throw new KeyporterError(
     'too_many_requests',
     `${STARTS_AN_HOUR} conversations were started with this agent within an hour. Try again later.`,
@@ -59,7 +65,7 @@ async function ensureRoom(db: Database, { agent, memberId }: ConversationStart):
 }
 
 export function readConversation(db: Database, id: string): Promise<ConversationRow | undefined> {
-  return db.selectFrom('conversations').selectAll().where('id', '=', id).executeTakeFirst();
+  return findRow(db, 'conversations', { id });
 }
 
 /** A member's conversation exists for them alone, and a visitor's for the workspace's admins. */
@@ -96,14 +102,14 @@ export async function describeConversation(store: ChatStore, row: ConversationRo
 }
 
 export async function updateConversation(db: Database, id: string, change: Partial<ConversationRow>): Promise<void> {
-  await db.updateTable('conversations').set(change).where('id', '=', id).execute();
+  await updateRows(db, 'conversations', { id }, change);
 }
 
 /** Its runs go with it, as their transcripts repeat it. The node that has one notices, and stops. */
 export function removeConversation(db: Database, member: Member, id: string): Promise<void> {
   return atomically(db, async (tx) => {
-    await tx.deleteFrom('runs').where('conversationId', '=', id).execute();
-    await tx.deleteFrom('conversations').where('id', '=', id).execute();
+    await deleteRows(tx, 'runs', { conversationId: id });
+    await deleteRows(tx, 'conversations', { id });
     await audit(tx, callerOf(member), { action: 'conversation.remove', detail: id });
   });
 }

@@ -1,11 +1,8 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
-import { readAgent } from '../../core/identity/agents.ts';
 import type { Claim } from '../../core/store/claims.ts';
-import type { Database } from '../../core/store/database.ts';
-import { idList } from '../../core/store/database.ts';
-import type { Timer } from '../../core/timers.ts';
-import { repeat } from '../../core/timers.ts';
+import { type Database, getRow, idList } from '../../core/store/database.ts';
+import { repeat, type Timer } from '../../core/timers.ts';
 import { unwantedRuns } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { runCancelled, runInterrupted } from '../runner/run-list.ts';
@@ -111,7 +108,7 @@ export class Turns {
       ...{
         workspaceId,
         memberId,
-        agent: await readAgent(db, agentId),
+        agent: await getRow(db, 'agents', { id: agentId }),
         tokenId: null,
         label: 'Conversation',
         builtIn: true,

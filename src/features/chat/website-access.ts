@@ -4,11 +4,18 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member, mayEdit, readMember } from '../../core/identity/members.ts';
 import { type SiteRecord, visibleTo } from '../../core/sites/sites.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import {
+  atomically,
+  type Database,
+  deleteRows,
+  findRow,
+  insertIfNew,
+  insertRow,
+  putRow,
+} from '../../core/store/database.ts';
 import type { AgentRow, RowKey } from '../../core/store/tables.ts';
 import { addConnection, listedIn } from '../runner/definitions.ts';
-import type { AddingTerms, Talk } from './adding-rules.ts';
-import { judgeAdding } from './adding-rules.ts';
+import { type AddingTerms, judgeAdding, type Talk } from './adding-rules.ts';
 import type { ConversationRow } from './tables.ts';
 
 async function isSwitchedOn(db: Database, { id, workspaceId }: RowKey): Promise<boolean> {
@@ -22,11 +29,7 @@ async function modeOf(db: Database, agent: RowKey): Promise<WebsiteMode> {
 }
 
 async function putMode(db: Database, { id, workspaceId }: RowKey, mode: WebsiteMode): Promise<void> {
-  await db
-    .insertInto('websiteModes')
-    .values({ id, workspaceId, mode })
-    .onConflict((conflict) => conflict.column('id').doUpdateSet({ mode }))
-    .execute();
+  await putRow(db, 'websiteModes', { id, workspaceId, mode });
 }
 
 /** An agent that is made while the feature is on starts on Automatic. */
@@ -53,7 +56,7 @@ export async function addingTermsOf(
   db: Database,
   { agentId, memberId, channel }: Talk,
 ): Promise<AddingTerms & { admin: Member | undefined }> {
-  const agent = await db.selectFrom('agents').selectAll().where('id', '=', agentId).executeTakeFirst();
+  const agent = await findRow(db, 'agents', { id: agentId });
   const member = await readMember(db, memberId);
   const admin = agent && member && mayEdit(member, agent) ? member : undefined;
   return { mode: agent ? await modeOf(db, agent) : 'off', channel, admin };
@@ -83,11 +86,7 @@ export async function allowInConversations(
     throw new KeyporterError('forbidden', `You can no longer add sites to ${agent.name} here. See its Website access.`);
   }
   const allowed = { agentId: agent.id, siteId: site.id, memberId: member.id };
-  await tx
-    .insertInto('conversationSites')
-    .values(allowed)
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await insertIfNew(tx, 'conversationSites', allowed);
 }
 
 /** The agents that had a site in conversations list it once it is a regular one. */
@@ -134,13 +133,13 @@ export async function listSwitches(db: Database): Promise<WebsiteSwitches> {
 /** @param id A workspace's or an agent's. */
 export function setSwitch(db: Database, owner: Member, id: string, on: boolean): Promise<void> {
   return atomically(db, async (tx) => {
-    const agent = await tx.selectFrom('agents').selectAll().where('id', '=', id).executeTakeFirst();
+    const agent = await findRow(tx, 'agents', { id });
     const workspaceId = agent?.workspaceId ?? id;
     if (!(await tx.selectFrom('workspaces').select('id').where('id', '=', workspaceId).executeTakeFirst())) {
       throw new KeyporterError('not_found', 'No workspace or agent has that id. See `keyporter workspace ls`.');
     }
-    await tx.deleteFrom('websiteSwitches').where('id', '=', id).execute();
-    if (on) await tx.insertInto('websiteSwitches').values({ id, workspaceId }).execute();
+    await deleteRows(tx, 'websiteSwitches', { id });
+    if (on) await insertRow(tx, 'websiteSwitches', { id, workspaceId });
     const event = { action: 'website-access.switch', detail: on ? 'on' : 'off' };
     await audit(tx, { ...callerOf(owner, agent), workspaceId }, event);
   });

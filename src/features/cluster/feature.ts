@@ -1,6 +1,5 @@
 import type { Timer } from '../../core/timers.ts';
-import type { FeatureCore } from '../feature.ts';
-import { defineFeature } from '../feature.ts';
+import { defineFeature, type FeatureCore } from '../feature.ts';
 import { Forwarder } from './forward.ts';
 import { joinNodes } from './membership.ts';
 import type { ClusterParts } from './tables.ts';

@@ -1,8 +1,8 @@
 import { lookup } from 'node:dns/promises';
 import { networkInterfaces } from 'node:os';
 import { authorityOf, bareHost } from '../../core/policy/url.ts';
-import type { Timer } from '../../core/timers.ts';
-import { repeat } from '../../core/timers.ts';
+import { putRow } from '../../core/store/database.ts';
+import { repeat, type Timer } from '../../core/timers.ts';
 import type { ClusterParts } from './tables.ts';
 
 const EXCHANGE_MS = 1000;
@@ -15,11 +15,7 @@ export async function joinNodes({ db, claims, dialer, pace, log }: ClusterParts,
 
   async function exchange(): Promise<void> {
     const row = { ...own, pauses: JSON.stringify(pace.askedPauses()) };
-    await db
-      .insertInto('nodes')
-      .values(row)
-      .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
-      .execute();
+    await putRow(db, 'nodes', row);
     const others = await db.selectFrom('nodes').selectAll().where('id', '!=', own.id).execute();
     dialer.setOtherNodes(
       others.map((node) => ({ ports: JSON.parse(node.ports), addresses: JSON.parse(node.addresses) })),

@@ -1,7 +1,5 @@
-import type { FeatureCore } from '../feature.ts';
-import { defineFeature } from '../feature.ts';
-import type { ImportParts } from './handlers.ts';
-import { importHandlers } from './handlers.ts';
+import { defineFeature, type FeatureCore } from '../feature.ts';
+import { type ImportParts, importHandlers } from './handlers.ts';
 
 export const importsFeature = defineFeature({
   sealed: [],

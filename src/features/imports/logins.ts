@@ -4,8 +4,8 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { connectSite } from '../../core/sites/connect.ts';
-import { listSites } from '../../core/sites/list.ts';
 import { nameKey } from '../../core/store/names.ts';
+import { listSites } from '../../server/site-list.ts';
 import type { ExportedLogin } from './formats/parse-logins.ts';
 
 type Row = LoginsReport['logins'][number];

@@ -1,8 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { EMPTY_SESSION } from '../../contract/session.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { insideBoundary, parseOrigin } from '../../core/policy/boundary.ts';
 import { withAccountLock } from '../../core/sites/account-lock.ts';

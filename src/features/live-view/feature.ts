@@ -1,9 +1,7 @@
-import type { FeatureCore } from '../feature.ts';
-import { defineFeature } from '../feature.ts';
+import { defineFeature, type FeatureCore } from '../feature.ts';
 import { isSignInKind } from '../requests/records.ts';
 import { liveViewHandlers } from './handlers.ts';
-import type { LiveParts } from './live-views.ts';
-import { LiveViews } from './live-views.ts';
+import { type LiveParts, LiveViews } from './live-views.ts';
 
 export const liveViewFeature = defineFeature({
   sealed: [],

@@ -1,13 +1,13 @@
 import pLimit from 'p-limit';
 import type { LiveInput, LiveState } from '../../contract/api/requests.ts';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import type { Core } from '../../core/core.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { parseWebUrl } from '../../core/policy/url.ts';
 import { accountOf } from '../../core/sites/logins.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
+import { putRow } from '../../core/store/database.ts';
 import { applyInput } from '../../engines/chromium/person-input.ts';
 import type { Tab } from '../../engines/chromium/tab.ts';
 import type { SitePage } from '../../engines/session/site-page.ts';
@@ -73,11 +73,7 @@ export class LiveView {
     const { login } = this.page.lease;
     const place = { workspaceId: site.workspaceId, siteId: site.id, siteEpoch: site.epoch, nodeId: claims.holder };
     const row = { id, memberId, ...place, account: login && accountOf(site, login) };
-    await db
-      .insertInto('liveViews')
-      .values(row)
-      .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
-      .execute();
+    await putRow(db, 'liveViews', row);
   }
 
   /** Catches up with the page, and says how it stands. */

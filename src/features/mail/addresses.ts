@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Secret } from '../../contract/secret.ts';
-import type { Database } from '../../core/store/database.ts';
+import { type Database, deleteRows, findRow, getRow, insertIfNew } from '../../core/store/database.ts';
 import type { RowKey } from '../../core/store/tables.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import type { InboxRow, MailStore } from './tables.ts';
@@ -17,19 +17,16 @@ function newLocalPart(): string {
 export async function ensureAddress(store: MailStore, holder: Holder, domain: string): Promise<string> {
   const { db, sealer } = store;
   const address = new Secret(`${newLocalPart()}@${domain}`);
-  await db
-    .insertInto('inboxes')
-    .values({ ...holder, hash: hashToken(address), sealed: await sealer.seal('inboxes', holder, address) })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
-  return addressOf(
-    store,
-    await db.selectFrom('inboxes').selectAll().where('id', '=', holder.id).executeTakeFirstOrThrow(),
-  );
+  await insertIfNew(db, 'inboxes', {
+    ...holder,
+    hash: hashToken(address),
+    sealed: await sealer.seal('inboxes', holder, address),
+  });
+  return addressOf(store, await getRow(db, 'inboxes', { id: holder.id }));
 }
 
 export function findInbox(db: Database, holderId: string): Promise<InboxRow | undefined> {
-  return db.selectFrom('inboxes').selectAll().where('id', '=', holderId).executeTakeFirst();
+  return findRow(db, 'inboxes', { id: holderId });
 }
 
 export async function addressOf({ sealer }: MailStore, inbox: InboxRow): Promise<string> {
@@ -49,5 +46,5 @@ export function inboxFor(db: Database, recipient: string): Promise<Inbox | undef
 
 /** Its mail goes with it. */
 export async function removeInbox(db: Database, holderId: string): Promise<void> {
-  await db.deleteFrom('inboxes').where('id', '=', holderId).execute();
+  await deleteRows(db, 'inboxes', { id: holderId });
 }

@@ -1,5 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { type Inbox, inboxFor } from './addresses.ts';
 import { MAIL_LIMITS } from './limits.ts';
 import { ensureRoom, putMail } from './mailbox.ts';

@@ -1,7 +1,6 @@
 import type { mailRoutes } from '../../contract/api/mail.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
-import type { Handlers } from '../handler.ts';
-import { inTransaction } from '../handler.ts';
+import { type Handlers, inTransaction } from '../handler.ts';
 import type { Inboxes } from './inboxes.ts';
 import { describeAddress, giveAddress, readSiteMail, removeAddress } from './site-mail.ts';
 import type { MailStore } from './tables.ts';

@@ -1,9 +1,8 @@
 import type { Mail } from '../../contract/api/mail.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Database } from '../../core/store/database.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
+import { countRows, type Database, deleteRows, insertRow } from '../../core/store/database.ts';
 import type { Inbox } from './addresses.ts';
 import { MAIL_LIMITS } from './limits.ts';
 import type { MailRow, MailStore } from './tables.ts';
@@ -15,13 +14,9 @@ export interface Waiting {
 
 /** Refuses while an inbox has had its fill for this minute. */
 export async function ensureRoom(db: Database, inbox: Inbox): Promise<void> {
-  const { count } = await db
-    .selectFrom('mail')
-    .select((eb) => eb.fn.countAll().as('count'))
-    .where('inboxId', '=', inbox.id)
-    .where((eb) => eb.between('receivedAt', timestamp(-60_000), timestamp(60_000)))
-    .executeTakeFirstOrThrow();
-  if (Number(count) < MAIL_LIMITS.perMinute) return;
+  const mail = db.selectFrom('mail').where('inboxId', '=', inbox.id);
+  const count = await countRows(mail.where((eb) => eb.between('receivedAt', timestamp(-60_000), timestamp(60_000))));
+  if (count < MAIL_LIMITS.perMinute) return;
   throw new KeyporterError(
     'too_many_requests',
     `This address takes ${MAIL_LIMITS.perMinute} messages a minute. Try again later.`,
@@ -32,10 +27,7 @@ export async function ensureRoom(db: Database, inbox: Inbox): Promise<void> {
 export async function putMail({ db, sealer, signals }: MailStore, inbox: Inbox, mail: Mail): Promise<void> {
   const place = { id: newId('mail'), workspaceId: inbox.workspaceId };
   const sealed = await sealer.seal('mail', place, new Secret(mail));
-  await db
-    .insertInto('mail')
-    .values({ ...place, inboxId: inbox.id, receivedAt: mail.receivedAt, taken: 0, sealed })
-    .execute();
+  await insertRow(db, 'mail', { ...place, inboxId: inbox.id, receivedAt: mail.receivedAt, taken: 0, sealed });
   const kept = db.selectFrom('mail').select('id').where('inboxId', '=', inbox.id).orderBy('receivedAt', 'desc');
   await db
     .deleteFrom('mail')
@@ -77,7 +69,7 @@ export function useUpMail<Found>(
     for (const row of await recent.orderBy('receivedAt', 'desc').execute()) {
       const found = find(await openMail(store, row));
       if (found === undefined) continue;
-      await db.deleteFrom('mail').where('id', '=', row.id).execute();
+      await deleteRows(db, 'mail', { id: row.id });
       return found;
     }
     return undefined;

@@ -1,11 +1,9 @@
 import type { Mail, SiteAddress, SiteAddressInput } from '../../contract/api/mail.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import { setLogin } from '../../core/sites/connect.ts';
-import type { Login } from '../../core/sites/logins.ts';
-import { findLogin } from '../../core/sites/logins.ts';
+import { findLogin, type Login } from '../../core/sites/logins.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 import type { SignInTask } from '../../engines/sign-in/task.ts';

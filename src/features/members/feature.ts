@@ -1,5 +1,4 @@
-import type { FeatureCore } from '../feature.ts';
-import { defineFeature } from '../feature.ts';
+import { defineFeature, type FeatureCore } from '../feature.ts';
 import { memberHandlers } from './handlers.ts';
 import type { DataKeys } from './records.ts';
 

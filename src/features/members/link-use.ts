@@ -1,14 +1,14 @@
 import type { LinkAnswer, LinkOffer, SignedIn } from '../../contract/api/account.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import { callerOf, type Member, readMember } from '../../core/identity/members.ts';
-import { issueConsoleToken } from '../../core/identity/tokens.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { atomically, type Database, deleteRows, findRow } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import { ensureMayReset } from './links.ts';
+import { issueConsoleToken } from './own-tokens.ts';
 import { hashPassword } from './password.ts';
 import { findPerson, membershipsOf, personOf, provePassword, setSignIn } from './people.ts';
 import { addMember } from './records.ts';
@@ -16,7 +16,7 @@ import type { LinkRow } from './tables.ts';
 
 /** Only links that do not work count towards the limit, so a stranger cannot keep anyone from a good one. */
 export async function findLink(db: Database, secret: Secret, from: string): Promise<LinkRow> {
-  const link = await db.selectFrom('links').selectAll().where('hash', '=', hashToken(secret)).executeTakeFirst();
+  const link = await findRow(db, 'links', { hash: hashToken(secret) });
   if (link && link.expiresAt > timestamp()) return link;
   await countAttempt(db, [20, 'badLinks', from]);
   throw linkExpired();
@@ -81,8 +81,7 @@ async function resetPassword(db: Database, link: LinkRow, member: Member, answer
 /** Deleting the row is the claim: of several who come at once, one gets it. */
 function spend(db: Database, link: LinkRow, work: (tx: Database) => Promise<Member>): Promise<SignedIn> {
   return atomically(db, async (tx) => {
-    const { numDeletedRows } = await tx.deleteFrom('links').where('id', '=', link.id).executeTakeFirst();
-    if (numDeletedRows === 0n) throw linkExpired();
+    if (!(await deleteRows(tx, 'links', { id: link.id }))) throw linkExpired();
     const member = await work(tx);
     const action = link.kind === 'invitation' ? 'member.join' : 'member.reset';
     if (link.kind !== 'sign_in')

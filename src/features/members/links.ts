@@ -1,12 +1,10 @@
 import type { Role } from '../../contract/api/account.ts';
 import type { Invitation, IssuedLink } from '../../contract/api/members.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
+import { atomically, type Database, deleteRows, insertRow } from '../../core/store/database.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
 import { membershipsOf, personOf } from './people.ts';
 import type { LinkRow } from './tables.ts';
@@ -31,7 +29,7 @@ export function issueMemberLink(
   const { id: memberId, workspaceId, name, role } = member;
   return atomically(db, async (tx) => {
     if (kind === 'reset') await ensureMayReset(tx, maker, member);
-    await tx.deleteFrom('links').where('memberId', '=', memberId).where('kind', '=', kind).execute();
+    await deleteRows(tx, 'links', { memberId, kind });
     return issueLink(tx, publicUrl, maker, { kind, workspaceId, memberId, name, role });
   });
 }
@@ -114,7 +112,7 @@ function issueLink(
   };
   return atomically(db, async (tx) => {
     await tx.deleteFrom('links').where('expiresAt', '<=', timestamp()).execute();
-    await tx.insertInto('links').values(link).execute();
+    await insertRow(tx, 'links', link);
     await audit(
       tx,
       { ...callerOf(maker), workspaceId: link.workspaceId },

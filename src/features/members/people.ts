@@ -5,9 +5,10 @@ import { Secret } from '../../contract/secret.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { countAttempt, forgiveAttempt, type Tally } from '../../core/identity/attempts.ts';
 import { callerOf } from '../../core/identity/members.ts';
-import { type Bearer, endToken, issueConsoleToken } from '../../core/identity/tokens.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { type Bearer, endToken } from '../../core/identity/tokens.ts';
+import { atomically, type Database, findRow, updateRows } from '../../core/store/database.ts';
 import type { MemberRow } from '../../core/store/tables.ts';
+import { issueConsoleToken } from './own-tokens.ts';
 import { hashPassword, passwordMatches } from './password.ts';
 import type { PersonRow } from './tables.ts';
 
@@ -25,7 +26,7 @@ export function personOf(db: Database, memberId: string): Promise<PersonRow> {
 }
 
 export function findPerson(db: Database, email: string): Promise<PersonRow | undefined> {
-  return db.selectFrom('people').selectAll().where('email', '=', email).executeTakeFirst();
+  return findRow(db, 'people', { email });
 }
 
 /** A person's memberships, oldest first. There is always one: a person goes with their last. */
@@ -112,7 +113,7 @@ export async function changeAccount(db: Database, bearer: Bearer, change: Accoun
     if (changesSignIn && !isDeepStrictEqual(await personOf(tx, bearer.member.id), person)) {
       throw new KeyporterError('conflict', 'Your address or password was changed at the same moment. Try again.');
     }
-    if (name) await tx.updateTable('members').set({ name }).where('personId', '=', person.id).execute();
+    if (name) await updateRows(tx, 'members', { personId: person.id }, { name });
     if (changesSignIn) await setSignIn(tx, { id: person.id, email, passwordHash }, bearer.tokenId);
     await audit(tx, callerOf(bearer.member), { action: 'account.edit', detail: Object.keys(wanted).join(', ') });
   });
@@ -126,7 +127,7 @@ export async function setSignIn(db: Database, { id, email, passwordHash }: Perso
   if (((await findPerson(db, email))?.id ?? id) !== id) {
     throw new KeyporterError('conflict', 'That e-mail address cannot be used here. Give another.');
   }
-  await db.updateTable('people').set({ email, passwordHash }).where('id', '=', id).execute();
+  await updateRows(db, 'people', { id }, { email, passwordHash });
   const memberships = db.selectFrom('members').select('id').where('personId', '=', id);
   await db.deleteFrom('links').where('memberId', 'in', memberships).execute();
   await db

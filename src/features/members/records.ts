@@ -1,9 +1,7 @@
 import type { Identity } from '../../contract/api/system.ts';
-import { newId } from '../../contract/ids.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
-import type { Database } from '../../core/store/database.ts';
-import { atomically } from '../../core/store/database.ts';
+import { atomically, type Database, insertRow } from '../../core/store/database.ts';
 import { flag } from '../../core/store/tables.ts';
 
 export interface DataKeys {
@@ -22,7 +20,7 @@ interface Newcomer {
 export function addWorkspace(db: Database, keys: DataKeys, name: string, admin: Newcomer): Promise<Member> {
   return atomically(db, async (tx) => {
     const workspaceId = newId('ws');
-    await tx.insertInto('workspaces').values({ id: workspaceId, name, createdAt: timestamp() }).execute();
+    await insertRow(tx, 'workspaces', { id: workspaceId, name, createdAt: timestamp() });
     await keys.addDataKey(tx, workspaceId);
     return addMember(tx, workspaceId, { ...admin, role: 'admin' });
   });
@@ -34,16 +32,13 @@ export async function addMember(
   { name, role, owner = false, personId }: Newcomer & Pick<Member, 'role'>,
 ): Promise<Member> {
   const member = { id: newId('member'), workspaceId, name, role, owner: flag(owner) };
-  await db
-    .insertInto('members')
-    .values({ ...member, personId: personId ?? (await addPerson(db)), createdAt: timestamp() })
-    .execute();
+  await insertRow(db, 'members', { ...member, personId: personId ?? (await addPerson(db)), createdAt: timestamp() });
   return member;
 }
 
 async function addPerson(db: Database): Promise<string> {
   const id = newId('person');
-  await db.insertInto('people').values({ id }).execute();
+  await insertRow(db, 'people', { id });
   return id;
 }
 

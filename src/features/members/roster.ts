@@ -5,7 +5,7 @@ import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import { dropHeldState } from '../../core/session/open-session.ts';
 import { passSitesOn } from '../../core/sites/disconnect.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { atomically, type Database, deleteRows, updateRows } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import type { MemberRow } from '../../core/store/tables.ts';
 import { dropUnattachedPeople } from './people.ts';
@@ -46,9 +46,9 @@ export function setRole(db: Database, admin: Member, given: string, role: Role):
       if (member.owner) throw new KeyporterError('forbidden', "The installation's owner is always an admin.");
       anotherAdmin(roster, member);
       // Or they could come back as an admin through a link of their own.
-      await tx.deleteFrom('links').where('makerId', '=', member.id).execute();
+      await deleteRows(tx, 'links', { makerId: member.id });
     }
-    await tx.updateTable('members').set({ role }).where('id', '=', member.id).execute();
+    await updateRows(tx, 'members', { id: member.id }, { role });
     await audit(tx, callerOf(admin), { action: 'member.role', detail: `${member.name}: ${role}` });
     return { ...member, role };
   });
@@ -71,8 +71,8 @@ export function removeMember(db: Database, by: Member, given: string): Promise<v
     const heir = leaving ? anotherAdmin(roster, member) : by;
     await dropOwnTraces(tx, member);
     await passSitesOn(tx, member, heir);
-    await tx.updateTable('agents').set({ creatorId: heir.id }).where('creatorId', '=', member.id).execute();
-    await tx.deleteFrom('members').where('id', '=', member.id).execute();
+    await updateRows(tx, 'agents', { creatorId: member.id }, { creatorId: heir.id });
+    await deleteRows(tx, 'members', { id: member.id });
     await dropUnattachedPeople(tx);
     await audit(tx, callerOf(by), { action: 'member.remove', detail: member.name });
   });

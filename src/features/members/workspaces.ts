@@ -2,11 +2,10 @@ import type { Workspace } from '../../contract/api/members.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { atomically, type Database, deleteRows, updateRows } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import { dropUnattachedPeople, personOf } from './people.ts';
-import type { DataKeys } from './records.ts';
-import { addWorkspace, findOwner } from './records.ts';
+import { addWorkspace, type DataKeys, findOwner } from './records.ts';
 
 export async function listWorkspaces(db: Database): Promise<Workspace[]> {
   const rows = await db
@@ -39,7 +38,7 @@ export function createWorkspace(db: Database, keys: DataKeys, owner: Member, nam
 export function renameWorkspace(db: Database, owner: Member, workspace: Workspace, name: string): Promise<Workspace> {
   return atomically(db, async (tx) => {
     if (nameKey(name) !== nameKey(workspace.name)) await ensureNameFree(tx, name);
-    await tx.updateTable('workspaces').set({ name }).where('id', '=', workspace.id).execute();
+    await updateRows(tx, 'workspaces', { id: workspace.id }, { name });
     await audit(tx, callerOf(owner), { action: 'workspace.rename', detail: `${workspace.name} to ${name}` });
     return { ...workspace, name };
   });
@@ -52,7 +51,7 @@ export async function removeWorkspace(db: Database, owner: Member, { id, name }:
     if (!first || first.workspaceId === id) {
       throw new KeyporterError('conflict', "The installation's first workspace stays. Rename it, or delete its sites.");
     }
-    await tx.deleteFrom('workspaces').where('id', '=', id).execute();
+    await deleteRows(tx, 'workspaces', { id });
     await dropUnattachedPeople(tx);
     await audit(tx, callerOf(owner.workspaceId === id ? first : owner), { action: 'workspace.remove', detail: name });
   });

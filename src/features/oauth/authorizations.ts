@@ -2,12 +2,11 @@ import { createHash } from 'node:crypto';
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import { issueToken } from '../../core/identity/tokens.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { atomically, type Database, deleteRows, insertRow, updateRows } from '../../core/store/database.ts';
 import type { TokenRow } from '../../core/store/tables.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
 import type { OAuthClient } from './clients.ts';
@@ -48,11 +47,14 @@ export function authorize(db: Database, member: Member, agent: Named, terms: Cod
   return atomically(db, async (tx) => {
     const expiresAt = timestamp(CODE_MS);
     const { id } = await issueToken(tx, { memberId: member.id, agentId: agent.id, kind: 'oauth', name, expiresAt });
-    await tx
-      .insertInto('authorizations')
-      .values({ id, clientId: client.id, redirectUri, challenge, codeHash: hashToken(code) })
-      .execute();
-    await tx.updateTable('oauthClients').set({ allowedAt: timestamp() }).where('id', '=', client.id).execute();
+    await insertRow(tx, 'authorizations', {
+      id,
+      clientId: client.id,
+      redirectUri,
+      challenge,
+      codeHash: hashToken(code),
+    });
+    await updateRows(tx, 'oauthClients', { id: client.id }, { allowedAt: timestamp() });
     await audit(tx, callerOf(member, agent), { action: 'oauth.allow', detail: name });
     return code;
   });
@@ -96,19 +98,11 @@ function rotate(
   const pair = pairOf(nextRefreshToken(last, salt), salt);
   const repeatUntil = found.renewAt && found.renewAt < timestamp(DUE_MS) ? timestamp(REPEAT_MS) : null;
   return atomically(db, async (tx) => {
-    const { numUpdatedRows } = await tx
-      .updateTable('authorizations')
-      .set({ familyHash: hashToken(familyOf(last)), refreshHash: hashToken(pair.refreshToken), salt, repeatUntil })
-      .where('id', '=', found.id)
-      .where('refreshHash', expectedHash === null ? 'is' : '=', expectedHash)
-      .executeTakeFirst();
-    if (numUpdatedRows === 0n) return undefined;
+    const hashes = { familyHash: hashToken(familyOf(last)), refreshHash: hashToken(pair.refreshToken) };
+    const expected = { id: found.id, refreshHash: expectedHash };
+    if (!(await updateRows(tx, 'authorizations', expected, { ...hashes, salt, repeatUntil }))) return undefined;
     const times = { renewAt: timestamp(ACCESS_SECONDS * 1000), expiresAt: timestamp(REFRESH_MS) };
-    await tx
-      .updateTable('tokens')
-      .set({ hash: hashToken(pair.accessToken), ...times })
-      .where('id', '=', found.id)
-      .execute();
+    await updateRows(tx, 'tokens', { id: found.id }, { hash: hashToken(pair.accessToken), ...times });
     return pair;
   });
 }
@@ -127,7 +121,7 @@ async function endForReuse(db: Database, found: Authorization): Promise<undefine
 
 async function end(db: Database, found: Authorization, refusal?: KeyporterError): Promise<void> {
   const { id, workspaceId, memberId, agentId, agentName, name } = found;
-  await db.deleteFrom('tokens').where('id', '=', id).execute();
+  await deleteRows(db, 'tokens', { id });
   const caller = { workspaceId, memberId, agent: { id: agentId, name: agentName }, runId: null };
   await audit(db, caller, { action: refusal ? 'oauth.reuse' : 'oauth.revoke', detail: name, refusal });
 }

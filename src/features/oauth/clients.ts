@@ -1,7 +1,6 @@
-import { newId } from '../../contract/ids.ts';
 import type { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Database } from '../../core/store/database.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
+import { type Database, findRow, insertRow } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 
 /** Anyone may register, so only this many clients are kept that no member has allowed yet. */
@@ -30,14 +29,17 @@ export async function addOAuthClient(
     .limit(MOST_WAITING_CLIENTS - 1);
   await db.deleteFrom('oauthClients').where('allowedAt', 'is', null).where('id', 'not in', newest).execute();
   const secretHash = secret ? hashToken(secret) : null;
-  await db
-    .insertInto('oauthClients')
-    .values({ id, name, redirectUris: JSON.stringify(redirectUris), secretHash, createdAt: timestamp() })
-    .execute();
+  await insertRow(db, 'oauthClients', {
+    id,
+    name,
+    redirectUris: JSON.stringify(redirectUris),
+    secretHash,
+    createdAt: timestamp(),
+  });
   return id;
 }
 
 export async function findOAuthClient(db: Database, id: string): Promise<OAuthClient | undefined> {
-  const row = await db.selectFrom('oauthClients').selectAll().where('id', '=', id).executeTakeFirst();
+  const row = await findRow(db, 'oauthClients', { id });
   return row && { ...row, redirectUris: JSON.parse(row.redirectUris) };
 }

@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
-import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { type Boundary, defaultBoundary } from '../../core/policy/boundary.ts';
+import { getRow, insertIfNew } from '../../core/store/database.ts';
 import type { OwnAccount } from '../../engines/read/own-password.ts';
 import type { PersonaRecord } from './records.ts';
 import type { PersonaStore } from './tables.ts';
@@ -37,17 +37,8 @@ export async function accountFor(
   const host = defaultBoundary(target).join();
   const sealed = await sealer.seal('personaAccounts', place, new Secret(fresh));
   // Stored before it is typed, so that a crash cannot leave an account whose password nobody has.
-  await db
-    .insertInto('personaAccounts')
-    .values({ ...place, personaId: persona.id, host, sealed, createdAt: timestamp() })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
-  const row = await db
-    .selectFrom('personaAccounts')
-    .selectAll()
-    .where('personaId', '=', persona.id)
-    .where('host', '=', host)
-    .executeTakeFirstOrThrow();
+  await insertIfNew(db, 'personaAccounts', { ...place, personaId: persona.id, host, sealed, createdAt: timestamp() });
+  const row = await getRow(db, 'personaAccounts', { personaId: persona.id, host });
   if (row.id === place.id) return opened(fresh);
   return { ...opened((await sealer.unseal<Stored>('personaAccounts', row)).reveal()), since: row.createdAt };
 }

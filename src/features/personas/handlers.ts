@@ -1,7 +1,6 @@
 import type { Persona, personaRoutes } from '../../contract/api/personas.ts';
 import type { Member } from '../../core/identity/members.ts';
-import type { Handlers } from '../handler.ts';
-import { atomic } from '../handler.ts';
+import { atomic, type Handlers } from '../handler.ts';
 import {
   addPersona,
   describePersona,

@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { Named } from '../../contract/api/route.ts';
 import { DEFAULT_RUN_LIMITS } from '../../contract/run-limits.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Core } from '../../core/core.ts';
-import { addAgent, listAgents } from '../../core/identity/agents.ts';
+import { addAgent } from '../../core/identity/agents.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Narrower } from '../../core/policy/lease.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { atomically, type Database, insertRow } from '../../core/store/database.ts';
+import { listNamed } from '../../core/store/names.ts';
 import { readDefinition } from '../runner/definitions.ts';
 
 const INSTRUCTIONS =
@@ -30,7 +31,7 @@ export function ensurePersonaAgent({ db, events }: Core, member: Member): Promis
   return atomically(db, async (tx) => {
     const found = await readPersonaAgent(tx, member);
     if (found) return found;
-    const taken = new Set((await listAgents(tx, member)).map(({ nameKey }) => nameKey));
+    const taken = new Set((await listNamed(tx, 'agents', member.workspaceId)).map(({ nameKey }) => nameKey));
     let name = 'personas';
     for (let count = 2; taken.has(name); count++) name = `personas-${count}`;
     const agent = await addAgent({ db: tx, events }, member, name);
@@ -39,10 +40,12 @@ export function ensurePersonaAgent({ db, events }: Core, member: Member): Promis
       limits: JSON.stringify(DEFAULT_RUN_LIMITS),
       updatedAt: timestamp(),
     };
-    await tx
-      .insertInto('definitions')
-      .values({ ...definition, id: agent.id, workspaceId: member.workspaceId, playsFor: member.id })
-      .execute();
+    await insertRow(tx, 'definitions', {
+      ...definition,
+      id: agent.id,
+      workspaceId: member.workspaceId,
+      playsFor: member.id,
+    });
     return agent;
   });
 }

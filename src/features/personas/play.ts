@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { RunOutcome } from '../../contract/api/runs.ts';
-import { Goal } from '../../contract/api/runs.ts';
+import { Goal, type RunOutcome } from '../../contract/api/runs.ts';
 import type { KeyporterError } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/parse.ts';
 import type { Boundary } from '../../core/policy/boundary.ts';
@@ -11,8 +10,7 @@ import { inputSchemaOf } from '../../tools/offer.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { PersonalDetail } from '../../tools/runs/run-mask.ts';
 import type { Inboxes } from '../mail/inboxes.ts';
-import type { ExtraTool, Turn } from '../runner/loop.ts';
-import { takeTurn } from '../runner/loop.ts';
+import { type ExtraTool, type Turn, takeTurn } from '../runner/loop.ts';
 import type { RunnerParts } from '../runner/parts.ts';
 import type { PlayedPersona, Task } from '../runner/tasks.ts';
 import { accountFor, type PersonaAccount } from './accounts.ts';

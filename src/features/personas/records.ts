@@ -1,13 +1,12 @@
 import type { NewPersona, Persona, PersonaChange } from '../../contract/api/personas.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member, mayEdit } from '../../core/identity/members.ts';
 import { dropHeldState } from '../../core/session/open-session.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
-import { nameKey, nameTaken } from '../../core/store/names.ts';
+import { atomically, type Database, deleteRows, insertRow, updateRows } from '../../core/store/database.ts';
+import { ensureNameFree, findNamed, listNamed, nameKey } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { removeInbox } from '../mail/addresses.ts';
 import { madeUpDetails } from './made-up-details.ts';
@@ -25,11 +24,8 @@ export async function addPersona({ db, sealer }: PersonaStore, member: Member, i
   const sealed = await sealer.seal('personas', place, new Secret(character));
   const row = { ...place, creatorId: member.id, name, nameKey: nameKey(name), sealed, createdAt: timestamp() };
   return atomically(db, async (tx) => {
-    await ensureNameFree(tx, place, name);
-    await tx
-      .insertInto('personas')
-      .values({ ...row, persistent: flag(persistent) })
-      .execute();
+    await ensureNameFree(tx, 'personas', 'persona', place, name);
+    await insertRow(tx, 'personas', { ...row, persistent: flag(persistent) });
     await audit(tx, callerOf(member), { action: 'persona.add', detail: name });
     return place.id;
   });
@@ -46,12 +42,13 @@ export async function editPersona(
   const character: Character = { profile, goal, details: withChanges(before.details, change.details) };
   const sealed = await sealer.seal('personas', persona, new Secret(character));
   await atomically(db, async (tx) => {
-    await ensureNameFree(tx, persona, name);
-    await tx
-      .updateTable('personas')
-      .set({ name, nameKey: nameKey(name), persistent: flag(persistent), sealed })
-      .where('id', '=', persona.id)
-      .execute();
+    await ensureNameFree(tx, 'personas', 'persona', persona, name);
+    await updateRows(
+      tx,
+      'personas',
+      { id: persona.id },
+      { name, nameKey: nameKey(name), persistent: flag(persistent), sealed },
+    );
     await audit(tx, callerOf(member), { action: 'persona.edit', detail: name });
   });
 }
@@ -60,7 +57,7 @@ export async function editPersona(
 export function resetPersona(db: Database, member: Member, persona: PersonaRecord): Promise<void> {
   return atomically(db, async (tx) => {
     await dropHeldState(tx, { workspaceId: persona.workspaceId }, persona.id);
-    await tx.deleteFrom('personaAccounts').where('personaId', '=', persona.id).execute();
+    await deleteRows(tx, 'personaAccounts', { personaId: persona.id });
     await removeInbox(tx, persona.id);
     await audit(tx, callerOf(member), { action: 'persona.reset', detail: persona.name });
   });
@@ -69,14 +66,13 @@ export function resetPersona(db: Database, member: Member, persona: PersonaRecor
 export function removePersona(db: Database, member: Member, persona: PersonaRecord): Promise<void> {
   return atomically(db, async (tx) => {
     await dropHeldState(tx, { workspaceId: persona.workspaceId }, persona.id);
-    await tx.deleteFrom('personas').where('id', '=', persona.id).execute();
+    await deleteRows(tx, 'personas', { id: persona.id });
     await audit(tx, callerOf(member), { action: 'persona.remove', detail: persona.name });
   });
 }
 
 export async function listPersonas(db: Database, { workspaceId }: Member): Promise<PersonaRecord[]> {
-  const all = db.selectFrom('personas').selectAll().where('workspaceId', '=', workspaceId);
-  return (await all.orderBy('nameKey').execute()).map(readPersona);
+  return (await listNamed(db, 'personas', workspaceId)).map(readPersona);
 }
 
 export async function findPersona(
@@ -84,13 +80,7 @@ export async function findPersona(
   { workspaceId }: Pick<Member, 'workspaceId'>,
   nameOrId: string,
 ): Promise<PersonaRecord> {
-  const found = await db
-    .selectFrom('personas')
-    .selectAll()
-    .where('workspaceId', '=', workspaceId)
-    .where((eb) => eb('id', '=', nameOrId).or('nameKey', '=', nameKey(nameOrId)))
-    .execute();
-  const row = found.find(({ id }) => id === nameOrId) ?? found[0];
+  const row = await findNamed(db, 'personas', workspaceId, nameOrId);
   if (row) return readPersona(row);
   throw new KeyporterError(
     'not_found',
@@ -140,15 +130,4 @@ function withChanges(details: Character['details'], changes: Character['details'
   const entries = [...Object.entries(details), ...Object.entries(changes)];
   const latest = new Map(entries.map((entry) => [nameKey(entry[0]).replace(/[ _-]/g, ''), entry]));
   return Object.fromEntries([...latest.values()].filter(([, value]) => value !== ''));
-}
-
-async function ensureNameFree(db: Database, place: { id: string; workspaceId: string }, name: string): Promise<void> {
-  const other = await db
-    .selectFrom('personas')
-    .select('id')
-    .where('workspaceId', '=', place.workspaceId)
-    .where('nameKey', '=', nameKey(name))
-    .where('id', '!=', place.id)
-    .executeTakeFirst();
-  if (other) throw nameTaken('persona', name);
 }

@@ -1,13 +1,11 @@
 import type { Named } from '../../contract/api/route.ts';
 import type { RunInput } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
+import { timestamp } from '../../contract/stamps.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import { sitesByName, sitesByUrl, withScope } from '../../core/lease/find.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
-import type { ScopedCaller, Terms } from '../../core/policy/lease.ts';
-import { chooseSite, judgeGrant, judgeLease } from '../../core/policy/lease.ts';
+import { chooseSite, judgeGrant, judgeLease, type ScopedCaller, type Terms } from '../../core/policy/lease.ts';
 import type { Scope } from '../../core/policy/scope.ts';
 import { resolveSettings } from '../../core/policy/site-settings.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';

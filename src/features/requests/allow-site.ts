@@ -1,8 +1,7 @@
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Core } from '../../core/core.ts';
 import { findAgent, findEditableAgent } from '../../core/identity/agents.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import { judgeGrant } from '../../core/policy/lease.ts';
 import { findGrant, putGrant, readGrant } from '../../core/sites/grants.ts';
 import { addSite, findEditableSite, type SiteRecord } from '../../core/sites/sites.ts';

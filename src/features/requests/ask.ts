@@ -1,5 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Core } from '../../core/core.ts';
 import { readMember } from '../../core/identity/members.ts';
 import { withScope } from '../../core/lease/find.ts';

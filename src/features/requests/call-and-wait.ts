@@ -5,8 +5,7 @@ import { siteById } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import { callTool, type ToolCall } from '../../tools/call.ts';
 import type { Run } from '../../tools/runs/run.ts';
-import type { Toolbox, ToolOutput } from '../../tools/tool.ts';
-import { ToolFailure } from '../../tools/tool.ts';
+import { type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
 import { readRequest, signInRequestOf } from './records.ts';
 
 /** How long a run waits for a person, and a page is held for them. They may be fetching a code on the same phone. */

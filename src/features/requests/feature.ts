@@ -1,5 +1,4 @@
-import type { FeatureCore } from '../feature.ts';
-import { defineFeature } from '../feature.ts';
+import { defineFeature, type FeatureCore } from '../feature.ts';
 import { requestHandlers } from './handlers.ts';
 import { closeRequest, openSignInRequests } from './records.ts';
 import type { RequestParts } from './tables.ts';

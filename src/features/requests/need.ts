@@ -1,12 +1,11 @@
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Core } from '../../core/core.ts';
 import { findEditableAgent } from '../../core/identity/agents.ts';
 import { type Member, mayEdit } from '../../core/identity/members.ts';
 import { defaultBoundary } from '../../core/policy/boundary.ts';
-import type { ScopedCaller } from '../../core/policy/lease.ts';
-import { judgeGrant, reachOf } from '../../core/policy/lease.ts';
+import { judgeGrant, reachOf, type ScopedCaller } from '../../core/policy/lease.ts';
 import { judgeRequest } from '../../core/policy/reach.ts';
 import { leaves } from '../../core/policy/scope.ts';
 import { targetOf } from '../../core/policy/url.ts';

@@ -1,6 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Secret } from '../../contract/secret.ts';
+import { deleteRows, insertRow } from '../../core/store/database.ts';
 import { readRequest } from './records.ts';
 import type { RequestParts, RequestRow } from './tables.ts';
 
@@ -24,13 +25,13 @@ export async function passCode(parts: RequestParts, request: RequestRow, code: S
   };
   const sealed = await sealer.seal('requestCodes', { id, workspaceId }, code);
   try {
-    await db.insertInto('requestCodes').values({ id, workspaceId, sealed }).execute();
+    await insertRow(db, 'requestCodes', { id, workspaceId, sealed });
     signals.notify(id);
     const end = await signals.until(id, outcome, { timeoutMs: LIMITS.signInMs });
     if (end !== 'done')
       throw end ?? new KeyporterError('site_timeout', 'The site is slow to answer. See the live view.');
   } finally {
-    await db.deleteFrom('requestCodes').where('id', '=', id).execute();
+    await deleteRows(db, 'requestCodes', { id });
   }
 }
 

@@ -1,14 +1,13 @@
 import type { RequestKind, RequestStatus } from '../../contract/api/requests.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
-import { timestamp } from '../../contract/time.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import type { Core } from '../../core/core.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Caller } from '../../core/policy/lease.ts';
 import { updateLastCall } from '../../core/sites/grants.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { atomically, type Database, findRow, updateRows } from '../../core/store/database.ts';
 import type { RequestRow } from './tables.ts';
 
 const HOUR = 3_600_000;
@@ -78,7 +77,7 @@ export async function latestRequest(db: Database, { memberId, key }: Need): Prom
 
 /** A request as it stands now, whoever it is for. */
 export async function readRequest(db: Database, id: string): Promise<RequestRow | undefined> {
-  const row = await db.selectFrom('requests').selectAll().where('id', '=', id).executeTakeFirst();
+  const row = await findRow(db, 'requests', { id });
   return row && settle(db, row);
 }
 
@@ -105,11 +104,7 @@ export async function closeRequest(
   { id, agentId, siteId }: RequestRow,
   status: RequestStatus,
 ): Promise<void> {
-  const closing = db
-    .updateTable('requests')
-    .set({ status, siteId, closedAt: timestamp() })
-    .where((eb) => eb.and({ id, status: 'open' }));
-  const wasOpen = (await closing.executeTakeFirst()).numUpdatedRows > 0n;
+  const wasOpen = await updateRows(db, 'requests', { id, status: 'open' }, { status, siteId, closedAt: timestamp() });
   // From here on the grant shows whether the agent has tried the site since its answer.
   if (wasOpen && status === 'done' && agentId && siteId) await updateLastCall(db, agentId, siteId, { calledAt: null });
 }
@@ -126,13 +121,11 @@ export function signInRequestOf(db: Database, site: SiteRecord): Promise<Request
 
 /** Says whether this is the first time, so that an agent that keeps asking makes no window pop up twice. */
 export async function claimElicitation(db: Database, member: Member, id: string): Promise<boolean> {
-  const first = { id, memberId: member.id, status: 'open', elicited: 0 } as const;
-  const update = db.updateTable('requests').set({ elicited: 1 });
-  return (await update.where((eb) => eb.and(first)).executeTakeFirst()).numUpdatedRows > 0n;
+  return updateRows(db, 'requests', { id, memberId: member.id, status: 'open', elicited: 0 }, { elicited: 1 });
 }
 
 export async function updateOpenRequest(db: Database, id: string, change: Partial<RequestRow>): Promise<void> {
-  await db.updateTable('requests').set(change).where('id', '=', id).where('status', '=', 'open').execute();
+  await updateRows(db, 'requests', { id, status: 'open' }, change);
 }
 
 export function openSignInRequests(db: Database, siteId: string): Promise<RequestRow[]> {

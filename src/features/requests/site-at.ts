@@ -1,7 +1,6 @@
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { type SiteWithGrant, sitesByUrl } from '../../core/lease/find.ts';
-import type { ScopedCaller } from '../../core/policy/lease.ts';
-import { chooseSite, isEntitled } from '../../core/policy/lease.ts';
+import { chooseSite, isEntitled, type ScopedCaller } from '../../core/policy/lease.ts';
 import type { Database } from '../../core/store/database.ts';
 
 /** The site at a URL whose login the caller's runs would get: a granted one, or else one that its member can see. */

@@ -2,16 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import type { AppliedDefinition, DefinitionInput } from '../../contract/api/definitions.ts';
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import type { Core } from '../../core/core.ts';
 import { addAgent, findEditableAgent } from '../../core/identity/agents.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import { removeGrant } from '../../core/sites/grants.ts';
 import { findSite } from '../../core/sites/sites.ts';
-import type { Database } from '../../core/store/database.ts';
-import { nameKey, nameTaken } from '../../core/store/names.ts';
+import { type Database, deleteRows, findRow, insertRow, putRow, updateRows } from '../../core/store/database.ts';
+import { ensureNameFree, nameKey } from '../../core/store/names.ts';
 import type { AgentRow } from '../../core/store/tables.ts';
 import { inTransaction } from '../handler.ts';
 import { addConnection, describeDefinition, listConnections, readDefinition } from './definitions.ts';
@@ -63,13 +62,14 @@ export function defineAgent(
       );
     if (isSame) return { ...(await describeDefinition(inside, editor, agent)), change: 'unchanged', removedGrants: [] };
 
-    await rename(tx, agent, name);
+    await ensureNameFree(tx, 'agents', 'agent', agent, name);
+    await updateRows(tx, 'agents', { id: agent.id }, { name, nameKey: nameKey(name) });
     await saveDefinition(tx, agent, input, serverIds);
     for (const id of siteIds) await addConnection(tx, agent, { id });
     const takenOut = listed.filter(({ site }) => !siteIds.has(site.id));
     const removedGrants = takenOut.filter(({ grant }) => grant !== 'missing').map(({ site }) => site);
     for (const { site } of takenOut) {
-      await tx.deleteFrom('connections').where('agentId', '=', agent.id).where('siteId', '=', site.id).execute();
+      await deleteRows(tx, 'connections', { agentId: agent.id, siteId: site.id });
     }
     for (const { id } of removedGrants) await removeGrant(tx, editor, agent, await findSite(tx, editor, id));
     await holdOthersGrants(tx, editor, agent);
@@ -101,23 +101,9 @@ async function idsOf(
   return idSet(found);
 }
 
-async function idOfName(db: Database, workspaceId: string, name: string): Promise<string | undefined> {
-  const agents = db.selectFrom('agents').select('id').where('workspaceId', '=', workspaceId);
-  return (await agents.where('nameKey', '=', nameKey(name)).executeTakeFirst())?.id;
-}
-
 async function agentNamed(core: Core, editor: Member, name: string): Promise<AgentRow> {
-  const id = await idOfName(core.db, editor.workspaceId, name);
-  return id ? findEditableAgent(core.db, editor, id) : addAgent(core, editor, name);
-}
-
-async function rename(db: Database, agent: AgentRow, name: string): Promise<void> {
-  if (((await idOfName(db, agent.workspaceId, name)) ?? agent.id) !== agent.id) throw nameTaken('agent', name);
-  await db
-    .updateTable('agents')
-    .set({ name, nameKey: nameKey(name) })
-    .where('id', '=', agent.id)
-    .execute();
+  const found = await findRow(core.db, 'agents', { workspaceId: editor.workspaceId, nameKey: nameKey(name) });
+  return found ? findEditableAgent(core.db, editor, found.id) : addAgent(core, editor, name);
 }
 
 async function saveDefinition(
@@ -127,13 +113,9 @@ async function saveDefinition(
   serverIds: Set<string>,
 ): Promise<void> {
   const columns = { instructions, model, limits: JSON.stringify(limits), updatedAt: timestamp() };
-  await db
-    .insertInto('definitions')
-    .values({ id, workspaceId, ...columns })
-    .onConflict((conflict) => conflict.column('id').doUpdateSet(columns))
-    .execute();
-  await db.deleteFrom('agentMcpServers').where('agentId', '=', id).execute();
-  for (const serverId of serverIds) await db.insertInto('agentMcpServers').values({ agentId: id, serverId }).execute();
+  await putRow(db, 'definitions', { id, workspaceId, ...columns });
+  await deleteRows(db, 'agentMcpServers', { agentId: id });
+  for (const serverId of serverIds) await insertRow(db, 'agentMcpServers', { agentId: id, serverId });
 }
 
 /** Whoever granted a private site trusted the agent as it was, so the grant waits until they give it again. */

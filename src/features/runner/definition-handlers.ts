@@ -3,15 +3,14 @@ import { LIMITS } from '../../contract/limits.ts';
 import type { Core } from '../../core/core.ts';
 import { addAgent, findAgent, findEditableAgent } from '../../core/identity/agents.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
-import type { Handlers } from '../handler.ts';
-import { atomic } from '../handler.ts';
+import { listNamed } from '../../core/store/names.ts';
+import { atomic, type Handlers } from '../handler.ts';
 import { defineAgent } from './define.ts';
 import { describeDefinition, listDefinitions } from './definitions.ts';
 import {
   describeMcpServer,
   describeProvider,
   findEndpoint,
-  listEndpoints,
   putMcpServer,
   putProvider,
   removeEndpoint,
@@ -41,7 +40,7 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
   ),
 
   'GET /api/v1/model-providers': async ({ member }, { db }) =>
-    (await listEndpoints(db, 'modelProviders', member.workspaceId)).map(describeProvider),
+    (await listNamed(db, 'modelProviders', member.workspaceId)).map(describeProvider),
 
   'PUT /api/v1/model-providers/{name}': atomic(async ({ member, params, body }, parts) => {
     const { origin, pathname } = reachable(parts, body.url ?? VENDOR_URLS[body.kind]);
@@ -59,7 +58,7 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     removeEndpoint(db, 'modelProviders', member, params.name),
 
   'GET /api/v1/mcp-servers': async ({ member }, { db }) =>
-    (await listEndpoints(db, 'mcpServers', member.workspaceId)).map(describeMcpServer),
+    (await listNamed(db, 'mcpServers', member.workspaceId)).map(describeMcpServer),
 
   'PUT /api/v1/mcp-servers/{name}': atomic(async ({ member, params, body }, parts) =>
     describeMcpServer(

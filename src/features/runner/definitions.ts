@@ -1,13 +1,14 @@
 import type { Definition, RunLimits } from '../../contract/api/definitions.ts';
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { type Member, mayEdit } from '../../core/identity/members.ts';
 import { listGrants } from '../../core/sites/grants.ts';
 import { visibleTo } from '../../core/sites/sites.ts';
-import type { Database } from '../../core/store/database.ts';
+import { type Database, findRow, insertIfNew } from '../../core/store/database.ts';
+import { listNamed } from '../../core/store/names.ts';
 import type { AgentRow, GrantRow } from '../../core/store/tables.ts';
-import { chooseModel, listEndpoints } from './endpoints.ts';
+import { chooseModel } from './endpoints.ts';
 import type { DefinitionRow, McpServerRow } from './tables.ts';
 
 export type DefinitionRecord = Omit<DefinitionRow, 'limits'> & { limits: RunLimits; mcpServers: McpServerRow[] };
@@ -25,7 +26,7 @@ export async function listedIn(db: Database, agentId: string): Promise<string[]>
 }
 
 export async function readDefinition(db: Database, agentId: string): Promise<DefinitionRecord | undefined> {
-  const row = await db.selectFrom('definitions').selectAll().where('id', '=', agentId).executeTakeFirst();
+  const row = await findRow(db, 'definitions', { id: agentId });
   if (!row) return undefined;
   const mcpServers = await db
     .selectFrom('mcpServers')
@@ -62,11 +63,7 @@ export async function listConnections(db: Database, member: Member, agent: Named
 
 /** Lists a site for an agent. That grants nothing. */
 export async function addConnection(db: Database, agent: { id: string }, site: { id: string }): Promise<void> {
-  await db
-    .insertInto('connections')
-    .values({ agentId: agent.id, siteId: site.id })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await insertIfNew(db, 'connections', { agentId: agent.id, siteId: site.id });
 }
 
 export async function describeDefinition(
@@ -75,7 +72,7 @@ export async function describeDefinition(
   agent: AgentRow,
 ): Promise<Definition> {
   const { instructions, model, limits, mcpServers, updatedAt } = await findDefinition(db, agent);
-  const chosen = chooseModel(await listEndpoints(db, 'modelProviders', member.workspaceId), model);
+  const chosen = chooseModel(await listNamed(db, 'modelProviders', member.workspaceId), model);
   const connections = await listConnections(db, member, agent);
   const others = await alsoListed(db, member, agent);
   const listedIds = new Set([...connections.map(({ site }) => site), ...others].map(({ id }) => id));

@@ -1,14 +1,13 @@
 import type { McpServer, McpServerInput, ModelProvider, ProviderInput } from '../../contract/api/definitions.ts';
 import { Name } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
 import { parseInput } from '../../contract/parse.ts';
 import { Secret } from '../../contract/secret.ts';
+import { newId } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
-import { nameKey } from '../../core/store/names.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
+import { atomically, type Database, deleteRows, putRow } from '../../core/store/database.ts';
+import { findNamed, listNamed, nameKey } from '../../core/store/names.ts';
 import { flag, type Tables } from '../../core/store/tables.ts';
 import type { EndpointRow, McpServerRow, ProviderRow, RunnerStore } from './tables.ts';
 
@@ -23,22 +22,13 @@ type EndpointTable = keyof typeof KINDS;
 /** A slash would run into the model's name in `provider/model`. */
 const EndpointName = Name.regex(/^[^/]*$/, 'must not hold a slash');
 
-export async function listEndpoints<Table extends EndpointTable>(
-  db: Database,
-  table: Table,
-  workspaceId: string,
-): Promise<Tables[Table][]> {
-  const all = db.selectFrom(table as EndpointTable).selectAll();
-  return (await all.where('workspaceId', '=', workspaceId).orderBy('nameKey').execute()) as Tables[Table][];
-}
-
 export async function findEndpoint<Table extends EndpointTable>(
   db: Database,
   table: Table,
   workspaceId: string,
   nameOrId: string,
 ): Promise<Tables[Table]> {
-  const found = named(await listEndpoints(db, table, workspaceId), nameOrId);
+  const found = await findNamed(db, table, workspaceId, nameOrId);
   if (found) return found;
   const { noun, command } = KINDS[table];
   throw new KeyporterError('not_found', `There is no ${noun} "${nameOrId}". See \`keyporter ${command} ls\`.`);
@@ -47,7 +37,7 @@ export async function findEndpoint<Table extends EndpointTable>(
 export async function removeEndpoint(db: Database, table: EndpointTable, admin: Member, name: string): Promise<void> {
   const found = await findEndpoint(db, table, admin.workspaceId, name);
   await atomically(db, async (tx) => {
-    await tx.deleteFrom(table).where('id', '=', found.id).execute();
+    await deleteRows(tx, table, { id: found.id });
     await audit(tx, callerOf(admin), { action: `${KINDS[table].command}.remove`, detail: found.name });
   });
 }
@@ -98,7 +88,7 @@ export function chooseModel(providers: ProviderRow[], model: string | null): Pro
 }
 
 export async function findModel(db: Database, workspaceId: string, model: string | null): Promise<ProviderRow> {
-  const chosen = chooseModel(await listEndpoints(db, 'modelProviders', workspaceId), model);
+  const chosen = chooseModel(await listNamed(db, 'modelProviders', workspaceId), model);
   if (chosen instanceof KeyporterError) throw chosen;
   return chosen;
 }
@@ -118,15 +108,11 @@ async function putEndpoint<Table extends EndpointTable>(
   const { workspaceId } = admin;
   const { command } = KINDS[table];
   const given = parseInput(EndpointName, columns.name, 'name');
-  const { id = newId(command), name = given } = named(await listEndpoints(db, table, workspaceId), given) ?? {};
+  const { id = newId(command), name = given } = (await findNamed(db, table, workspaceId, given)) ?? {};
   const sealed = await sealer.seal(table as EndpointTable, { id, workspaceId }, credentials);
   const row = { ...columns, id, workspaceId, name, nameKey: nameKey(name), sealed } as Tables[Table];
   await atomically(db, async (tx) => {
-    await tx
-      .insertInto(table as EndpointTable)
-      .values(row)
-      .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
-      .execute();
+    await putRow(tx, table as EndpointTable, row);
     await audit(tx, callerOf(admin), { action: `${command}.set`, detail: `${name} at ${new URL(row.url).origin}` });
   });
   return row;

@@ -14,10 +14,10 @@ type Needs = Pick<RunnerParts, 'toolbox' | 'transcripts' | 'visits' | 'alsoListe
 
 export const runnerFeature = defineFeature({
   sealed: ['tasks', 'modelProviders', 'mcpServers'],
-  async start(core: RunnerStore, { transcriptKeepMs, ...needs }: Needs) {
+  start(core: RunnerStore, { transcriptKeepMs, ...needs }: Needs) {
     const parts: RunnerParts = { ...core, ...needs, fetch: core.closing(new DialedFetch(core.dialer)).fetch };
     core.closing(repeat(core.log, 'deleting old tasks', SWEEP_MS, () => deleteOldTasks(core.db, transcriptKeepMs)));
-    return { ...parts, runner: core.closing(await Runner.start(parts)) };
+    return { ...parts, runner: core.closing(new Runner(parts)) };
   },
   handlers: { ...runHandlers, ...definitionHandlers },
 });

@@ -3,17 +3,17 @@ import type { RunLimits } from '../../contract/api/definitions.ts';
 import type { ToolResult } from '../../contract/api/tools.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
+import { type Database, updateRows } from '../../core/store/database.ts';
+import { untilAborted } from '../../core/timers.ts';
 import type { ToolCall } from '../../tools/call.ts';
 import { offeredTools } from '../../tools/offer.ts';
 import type { Run } from '../../tools/runs/run.ts';
-import type { Toolbox, ToolOutput } from '../../tools/tool.ts';
-import { ToolFailure } from '../../tools/tool.ts';
+import { type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
 import type { Transcripts } from '../transcripts/transcripts.ts';
 import { isObject, type ModelStep, type OfferedTool, type Question } from './ask.ts';
 import { type CallResult, dropStale } from './history.ts';
 import type { Model } from './model.ts';
 import { askWithRetries } from './retry.ts';
-import { saveUsage } from './run-queue.ts';
 
 /** A tool that only this run has, beside the gateway's own. */
 export interface ExtraTool extends OfferedTool {
@@ -122,18 +122,6 @@ async function makeCall(
   return parts.toolbox.record(run, { name, input }, () => extra.call(input, signal));
 }
 
-/** Stopping does not wait for a tool that is slow to notice. */
-function untilAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const stop = (): void => reject(signal.reason);
-    signal.addEventListener('abort', stop);
-    work()
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', stop));
-  });
-}
-
 function toRefusal(error: unknown): KeyporterError {
   if (error instanceof KeyporterError) return error;
   throw error;
@@ -154,4 +142,8 @@ function cutShort(reason: NonNullable<ModelStep['cut']>): KeyporterError {
         "The model's reply was cut off at its length limit. Ask for a shorter answer.",
       )
     : new KeyporterError('model_error', 'The provider withheld the reply as against its rules. Reword the task.');
+}
+
+export async function saveUsage(db: Database, id: string, usage: { steps: number; tokens: number }): Promise<void> {
+  await updateRows(db, 'runs', { id }, usage);
 }

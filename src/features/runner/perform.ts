@@ -1,6 +1,6 @@
 import type { RunOutcome } from '../../contract/api/runs.ts';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Core } from '../../core/core.ts';
 import { listedSites, withScope } from '../../core/lease/find.ts';
 import { judgeLease } from '../../core/policy/lease.ts';

@@ -1,50 +1,42 @@
 import { setMaxListeners } from 'node:events';
+import type { Selectable } from 'kysely';
+import pLimit from 'p-limit';
 import type { Named } from '../../contract/api/route.ts';
-import type { RunInput, RunSummary } from '../../contract/api/runs.ts';
-import { isOver } from '../../contract/api/runs.ts';
+import { isOver, type RunInput, type RunSummary } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { findAgent } from '../../core/identity/agents.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
-import type { Database } from '../../core/store/database.ts';
-import type { Timer } from '../../core/timers.ts';
-import { repeat } from '../../core/timers.ts';
-import { insertRun, runSignal } from '../../tools/runs/records.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
+import { countRows, type Database, insertRow, updateRows } from '../../core/store/database.ts';
+import { repeat, type Timer } from '../../core/timers.ts';
+import { endRun, insertRun, runSignal } from '../../tools/runs/records.ts';
+import type { RunRow } from '../../tools/runs/tables.ts';
 import { findDefinition } from './definitions.ts';
 import { findModel } from './endpoints.ts';
 import type { Plan, RunnerParts } from './parts.ts';
 import { findRun, runInterrupted } from './run-list.ts';
-import { cancelRun, countQueuedRuns, takeWaitingRuns } from './run-queue.ts';
 import { sealTask } from './tasks.ts';
 import { workOn } from './work.ts';
 
-const JOB = 'run';
 const RUNS_AT_ONCE = 32;
 const QUEUED_PER_MEMBER = 1000;
-/** A job is lost when its node stops between taking it and claiming the row. */
-const RESEND_MS = 5 * 60_000;
+/** How soon a node with room takes a run that another has queued. */
+const POLL_MS = 500;
 
 /** Starts and stops the runs of built-in agents. A run is a row, which whichever node is free claims. */
 export class Runner {
   readonly parts: RunnerParts;
   readonly #closing = new AbortController();
   readonly #working = new Set<Promise<void>>();
-  readonly #resending: Timer;
+  readonly #inTurn = pLimit(1);
+  readonly #polling: Timer;
 
-  private constructor(parts: RunnerParts) {
+  /** It starts with the runs that were still queued when the gateway last stopped. */
+  constructor(parts: RunnerParts) {
     this.parts = parts;
-    this.#resending = repeat(parts.log, 'queueing runs', RESEND_MS, () => this.#sendWaiting(RESEND_MS));
+    this.#polling = repeat(parts.log, 'taking queued runs', POLL_MS, () => this.#takeQueued(), 0);
     setMaxListeners(0, this.#closing.signal);
-  }
-
-  /** Also takes up the runs that were still queued when the gateway last stopped. */
-  static async start(parts: RunnerParts): Promise<Runner> {
-    const runner = new Runner(parts);
-    await parts.queue.work(JOB, RUNS_AT_ONCE, (id) => runner.#work(id));
-    await runner.#sendWaiting(0);
-    return runner;
   }
 
   /** Throws what `submit` would refuse with, and changes nothing. */
@@ -56,7 +48,10 @@ export class Runner {
   async submit(member: Member, input: RunInput, origin: { scheduleId?: string } = {}): Promise<RunSummary[]> {
     const { parts } = this;
     const { workspaceId, id: memberId } = member;
-    if ((await countQueuedRuns(parts.db, memberId)) >= QUEUED_PER_MEMBER) {
+    if (
+      (await countRows(parts.db.selectFrom('runs').where((eb) => eb.and({ status: 'queued', memberId })))) >=
+      QUEUED_PER_MEMBER
+    ) {
       throw new KeyporterError(
         'too_many_requests',
         `${QUEUED_PER_MEMBER} of your runs are queued. Wait, or cancel some.`,
@@ -70,12 +65,12 @@ export class Runner {
       const run = { workspaceId, memberId, agentId: agent.id, label: input.label, ...origin };
       for (const row of rows) {
         await insertRun(tx, { ...run, id: row.id, status: 'queued' });
-        await tx.insertInto('tasks').values(row).execute();
+        await insertRow(tx, 'tasks', row);
         await audit(tx, { ...callerOf(member, agent), runId: row.id }, { action: 'run.start' });
       }
     });
     const runs = await Promise.all(rows.map(({ id }) => findRun(parts, member, id)));
-    for (const { id } of rows) await parts.queue.send(JOB, id);
+    this.#takeSoon();
     return runs;
   }
 
@@ -101,26 +96,33 @@ export class Runner {
 
   /** Runs under way fail as interrupted. Queued ones stay queued. */
   async close(): Promise<void> {
-    await this.#resending.close();
     this.#closing.abort(runInterrupted());
-    await Promise.allSettled(this.#working);
+    await this.#polling.close();
+    await this.#inTurn(() => Promise.all(this.#working));
   }
 
-  async #work(id: string): Promise<void> {
-    if (this.#closing.signal.aborted) return;
-    const working = workOn(this.parts, id, this.#closing.signal).finally(() => this.#working.delete(working));
-    this.#working.add(working);
-    await working;
+  /** A failure here is made up for by the next poll. */
+  #takeSoon(): void {
+    this.#takeQueued().catch(() => undefined);
   }
 
-  async #sendWaiting(waitingForMs: number): Promise<void> {
-    const { db, queue } = this.parts;
-    for (const id of await takeWaitingRuns(db, waitingForMs)) await queue.send(JOB, id);
+  #takeQueued(): Promise<void> {
+    const { db, claims, stopping, log } = this.parts;
+    return this.#inTurn(async () => {
+      while (this.#working.size < RUNS_AT_ONCE && !stopping.aborted && !this.#closing.signal.aborted) {
+        const row = await takeQueuedRun(db, claims.holder);
+        if (!row) return;
+        const working = workOn(this.parts, row, this.#closing.signal)
+          .catch((err: unknown) => log.error({ err, runId: row.id }, 'a run failed'))
+          .finally(() => this.#working.delete(working) && this.#takeSoon());
+        this.#working.add(working);
+      }
+    });
   }
 }
 
 /** Checks a request for runs, and changes nothing. */
-export async function planRuns({ db, visits }: RunnerParts, member: Member, input: RunInput): Promise<Plan> {
+async function planRuns({ db, visits }: RunnerParts, member: Member, input: RunInput): Promise<Plan> {
   const { task: text = null, model, personas = [], logins = [] } = input;
   const isVisit = input.target !== undefined;
   const isWhole = isVisit ? personas.length > 0 : input.agent && text && personas.length + logins.length === 0;
@@ -138,4 +140,17 @@ async function findBuiltInAgent(db: Database, member: Member, name: string): Pro
   const agent = await findAgent(db, member, name);
   await findModel(db, member.workspaceId, (await findDefinition(db, agent)).model);
   return agent;
+}
+
+/** Ends a queued run, and marks a running one for its node to stop. */
+async function cancelRun(db: Database, id: string): Promise<void> {
+  await endRun(db, id, 'cancelled', 'queued');
+  await updateRows(db, 'runs', { id, status: 'running' }, { cancelledAt: timestamp() });
+}
+
+/** Takes the run that has been queued for longest. Of all the nodes that try, one gets it. */
+function takeQueuedRun(db: Database, nodeId: string): Promise<Selectable<RunRow> | undefined> {
+  const oldest = db.selectFrom('runs').select('id').where('status', '=', 'queued').orderBy('activeAt').limit(1);
+  const taking = db.updateTable('runs').set({ status: 'running', nodeId, activeAt: timestamp() });
+  return taking.where('id', '=', oldest).where('status', '=', 'queued').returningAll().executeTakeFirst();
 }

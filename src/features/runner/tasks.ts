@@ -2,8 +2,8 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Named } from '../../contract/api/route.ts';
 import type { RunOutcome } from '../../contract/api/runs.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Database } from '../../core/store/database.ts';
+import { timestamp } from '../../contract/stamps.ts';
+import { type Database, getRow, updateRows } from '../../core/store/database.ts';
 import type { RowKey, SealedRow } from '../../core/store/tables.ts';
 import type { RunnerStore } from './tables.ts';
 
@@ -40,7 +40,7 @@ export async function openTask(sealer: RunnerStore['sealer'], row: SealedRow): P
 }
 
 export async function readTask(db: Database, sealer: RunnerStore['sealer'], runId: string): Promise<Task> {
-  return openTask(sealer, await db.selectFrom('tasks').selectAll().where('id', '=', runId).executeTakeFirstOrThrow());
+  return openTask(sealer, await getRow(db, 'tasks', { id: runId }));
 }
 
 export async function updateTask(
@@ -50,7 +50,7 @@ export async function updateTask(
   task: Task,
 ): Promise<void> {
   const { sealed } = await sealTask(sealer, place, task);
-  await db.updateTable('tasks').set({ sealed }).where('id', '=', place.id).execute();
+  await updateRows(db, 'tasks', { id: place.id }, { sealed });
 }
 
 /** Whoever started a run, and a schedule's webhook, must be able to fetch its outcome whatever the setting. */

@@ -1,28 +1,27 @@
+import type { Selectable } from 'kysely';
 import type { RunOutcome, RunStatus } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
-import { readAgent } from '../../core/identity/agents.ts';
 import type { Scope } from '../../core/policy/scope.ts';
+import { getRow } from '../../core/store/database.ts';
 import { callTool } from '../../tools/call.ts';
 import { runSignal, unwantedRuns } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
+import type { RunRow } from '../../tools/runs/tables.ts';
 import { callAndWait } from '../requests/call-and-wait.ts';
 import { listedIn } from './definitions.ts';
 import type { RunnerParts } from './parts.ts';
 import { perform } from './perform.ts';
 import { failedOutcome, runCancelled } from './run-list.ts';
-import { claimRun } from './run-queue.ts';
 import { readTask, updateTask } from './tasks.ts';
 
-/** Claims a queued run and takes it to its end. It does nothing if the run was claimed or cancelled first. */
-export async function workOn(parts: RunnerParts, id: string, closing: AbortSignal): Promise<void> {
+/** Takes a run that this node has taken from the queue to its end. */
+export async function workOn(parts: RunnerParts, row: Selectable<RunRow>, closing: AbortSignal): Promise<void> {
   const { db, sealer, transcripts } = parts;
   const { runs } = parts.toolbox;
-  const row = await claimRun(db, id, parts.claims.holder);
-  if (!row) return;
-  const { workspaceId, memberId, agentId, label } = row;
+  const { id, workspaceId, memberId, agentId, label } = row;
   const task = await readTask(db, sealer, id);
-  const agent = await readAgent(db, agentId);
+  const agent = await getRow(db, 'agents', { id: agentId });
   const visit = task.persona && parts.visits.begin(id, task.persona);
   const narrow = async (): Promise<Scope> => ({ ...visit?.scope, listed: await listedIn(db, agentId) });
   const run = runs.adopt({ workspaceId, memberId, agent, runId: id, narrow }, { tokenId: null, label, builtIn: true });

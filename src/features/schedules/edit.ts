@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { NewSchedule, SavedSchedule, Schedule } from '../../contract/api/schedules.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
+import { newId } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { findAgent } from '../../core/identity/agents.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
-import { atomically } from '../../core/store/database.ts';
+import { atomically, deleteRows, insertRow } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { listFirings } from './firings.ts';
@@ -24,7 +23,7 @@ export async function addSchedule(parts: ScheduleParts, member: Member, input: N
   const row = { ...place, ...terms, ...nextTimeOf(terms), sealed: await sealOrder(parts.sealer, place, order) };
   await atomically(parts.db, async (tx) => {
     await ensureRoomFor(tx, row);
-    await tx.insertInto('schedules').values(row).execute();
+    await insertRow(tx, 'schedules', row);
     await audit(tx, callerOf(member), { action: 'schedule.add', detail: name });
   });
   return { ...(await describeSchedule(parts, member, row)), webhookSecret: order.webhook?.secret ?? null };
@@ -70,7 +69,7 @@ export async function setPaused(
 
 export function removeSchedule({ db }: ScheduleParts, member: Member, { id, name }: ScheduleRow): Promise<void> {
   return atomically(db, async (tx) => {
-    await tx.deleteFrom('schedules').where('id', '=', id).execute();
+    await deleteRows(tx, 'schedules', { id });
     await audit(tx, callerOf(member), { action: 'schedule.remove', detail: name });
   });
 }

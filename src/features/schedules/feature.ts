@@ -1,14 +1,13 @@
-import type { FeatureCore } from '../feature.ts';
-import { defineFeature } from '../feature.ts';
+import { defineFeature, type FeatureCore } from '../feature.ts';
 import { scheduleHandlers } from './handlers.ts';
 import { Scheduler } from './scheduler.ts';
 import type { ScheduleParts } from './tables.ts';
 
 export const schedulesFeature = defineFeature({
   sealed: ['schedules'],
-  async start(core: FeatureCore<'schedules'>, needs: Pick<ScheduleParts, 'runner' | 'http'>) {
+  start(core: FeatureCore<'schedules'>, needs: Pick<ScheduleParts, 'runner' | 'http'>) {
     const parts: ScheduleParts = { ...core, ...needs };
-    return { ...parts, scheduler: core.closing(await Scheduler.start(parts)) };
+    return { ...parts, scheduler: core.closing(new Scheduler(parts)) };
   },
   handlers: scheduleHandlers,
 });

@@ -1,9 +1,9 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
+import { atomically, type Database, getRow, updateRows } from '../../core/store/database.ts';
+import { runInterrupted } from '../runner/run-list.ts';
 import { scheduleChanged } from './edit.ts';
 import { type FiringRecord, insertFiring, isUnderWay, moveFiring } from './firings.ts';
 import { openOrder, readSchedule, swapSchedule } from './records.ts';
@@ -17,7 +17,7 @@ function stillUnderWay(): KeyporterError {
   );
 }
 
-export function storedProblem({ code, message }: KeyporterError): string {
+function storedProblem({ code, message }: KeyporterError): string {
   return JSON.stringify({ code, detail: message });
 }
 
@@ -47,30 +47,35 @@ export function claimNow(db: Database, member: Member, schedule: ScheduleRow): P
   });
 }
 
-/** Submits a due firing's runs exactly as its editor would by hand. It does nothing if another node was first. */
+/** Submits a due firing's runs exactly as its editor would by hand. The caller holds its claim. */
 export async function startFiring(
   { db, sealer, log, runner }: ScheduleParts,
   id: number,
 ): Promise<FiringRecord | undefined> {
+  const fail = (error: KeyporterError): Promise<FiringRecord | undefined> =>
+    moveFiring(
+      db,
+      id,
+      { status: 'starting' },
+      { status: 'failed', problem: storedProblem(error), delivery: 'pending' },
+    );
   const firing = await moveFiring(db, id, { status: 'due' }, { status: 'starting' });
-  const schedule = firing && (await readSchedule(db, firing.scheduleId));
+  // If it is starting though its claim was free, its node is gone, and may have started runs.
+  if (!firing) return fail(runInterrupted());
+  const schedule = await readSchedule(db, firing.scheduleId);
   if (!schedule) return undefined;
   const { memberId } = schedule;
+  if (memberId !== firing.memberId) await updateRows(db, 'firings', { id }, { memberId });
   try {
-    const member = await db.selectFrom('members').selectAll().where('id', '=', memberId).executeTakeFirstOrThrow();
+    const member = await getRow(db, 'members', { id: memberId });
     const { run, agentId } = await openOrder(sealer, schedule);
     const input = { label: schedule.name, ...run, agent: agentId };
     const runs = await runner.submit(member, input, { scheduleId: schedule.id });
     const runIds = JSON.stringify(runs.map((started) => started.id));
-    return await moveFiring(db, id, { status: 'starting' }, { status: 'running', memberId, runIds });
+    return await moveFiring(db, id, { status: 'starting' }, { status: 'running', runIds });
   } catch (error) {
-    if (!(error instanceof KeyporterError))
-      log.error({ err: error, scheduleId: schedule.id }, 'starting a schedule failed');
-    const problem = storedProblem(error instanceof KeyporterError ? error : notStarted());
-    return moveFiring(db, id, { status: 'starting' }, { status: 'failed', memberId, problem, delivery: 'pending' });
+    if (error instanceof KeyporterError) return fail(error);
+    log.error({ err: error, scheduleId: schedule.id }, 'starting a schedule failed');
+    return fail(new KeyporterError('internal', "The run could not be started. The gateway's log has the cause."));
   }
-}
-
-function notStarted(): KeyporterError {
-  return new KeyporterError('internal', "The run could not be started. The gateway's log has the cause.");
 }

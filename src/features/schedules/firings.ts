@@ -1,6 +1,6 @@
 import type { Selectable, Updateable } from 'kysely';
 import type { Firing, FiringStatus } from '../../contract/api/schedules.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Database } from '../../core/store/database.ts';
 import { listRuns } from '../runner/run-list.ts';
 import type { FiringRow, ScheduleParts, ScheduleRow } from './tables.ts';
@@ -58,7 +58,7 @@ export function moveFiring(
     .executeTakeFirst();
 }
 
-/** Those that still wait for their runs, for a job or for their webhook. */
+/** Those that still wait to start, for their runs or for their webhook. */
 export function openFirings(db: Database): Promise<FiringRecord[]> {
   return db
     .selectFrom('firings')

@@ -2,9 +2,9 @@ import type { SelectQueryBuilder, Updateable } from 'kysely';
 import type { RunInput } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
-import type { Database } from '../../core/store/database.ts';
+import { type Database, findRow, updateRows } from '../../core/store/database.ts';
 import { nameKey, nameTaken } from '../../core/store/names.ts';
 import type { RowKey, Tables } from '../../core/store/tables.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
@@ -60,7 +60,7 @@ export function someoneElses(): KeyporterError {
 }
 
 export function readSchedule(db: Database, id: string): Promise<ScheduleRow | undefined> {
-  return db.selectFrom('schedules').selectAll().where('id', '=', id).executeTakeFirst();
+  return findRow(db, 'schedules', { id });
 }
 
 /** Refuses a name that the member uses for another schedule, and one schedule too many. */
@@ -78,13 +78,7 @@ export async function ensureRoomFor(db: Database, row: ScheduleRow): Promise<voi
 
 /** Changes the row only if nobody has since it was read. Of several nodes that try, one is told true. */
 export async function swapSchedule(db: Database, seen: ScheduleRow, change: Updateable<ScheduleRow>): Promise<boolean> {
-  const { numUpdatedRows } = await db
-    .updateTable('schedules')
-    .set({ ...change, version: seen.version + 1 })
-    .where('id', '=', seen.id)
-    .where('version', '=', seen.version)
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows > 0;
+  return updateRows(db, 'schedules', { id: seen.id, version: seen.version }, { ...change, version: seen.version + 1 });
 }
 
 export function dueSchedules(db: Database, limit: number): Promise<ScheduleRow[]> {

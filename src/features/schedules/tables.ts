@@ -32,7 +32,7 @@ export interface FiringRow {
   /** Why it started no run. */
   problem: string | null;
   delivery: Delivery | null;
-  /** When a job for it was last sent or taken. */
+  /** When it last changed. */
   activeAt: string;
 }
 

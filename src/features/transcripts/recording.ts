@@ -1,5 +1,5 @@
 import type { Happening, TranscriptStep } from '../../contract/api/transcripts.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { Picture } from './records.ts';

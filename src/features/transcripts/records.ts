@@ -3,9 +3,8 @@ import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
 import type { ToolResult } from '../../contract/api/tools.ts';
 import type { TranscriptStep } from '../../contract/api/transcripts.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Database } from '../../core/store/database.ts';
-import { idList } from '../../core/store/database.ts';
+import { timestamp } from '../../contract/stamps.ts';
+import { type Database, idList, insertRow } from '../../core/store/database.ts';
 import type { PictureRow, TranscriptPartRow, TranscriptStore } from './tables.ts';
 
 type OfRun = { runId: string; workspaceId: string };
@@ -56,8 +55,8 @@ export async function insertSteps(db: Database, batch: SealedSteps[]): Promise<v
       (await tx.selectFrom('runs').select('id').where('id', 'in', idList(runIds)).execute()).map(({ id }) => id),
     );
     for (const { part, pictures } of batch.filter(({ part }) => runs.has(part.runId))) {
-      await tx.insertInto('transcriptParts').values(part).execute();
-      for (const picture of pictures) await tx.insertInto('pictures').values(picture).execute();
+      await insertRow(tx, 'transcriptParts', part);
+      for (const picture of pictures) await insertRow(tx, 'pictures', picture);
     }
   });
 }

@@ -1,9 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Happening, TranscriptStep } from '../../contract/api/transcripts.ts';
-import { timestamp } from '../../contract/time.ts';
-import type { Timer } from '../../core/timers.ts';
-import { repeat } from '../../core/timers.ts';
+import { timestamp } from '../../contract/stamps.ts';
+import { repeat, type Timer } from '../../core/timers.ts';
 import { runSignal } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { reservePositions } from '../../tools/runs/shared-runs.ts';

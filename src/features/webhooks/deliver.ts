@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { newId } from '../../contract/ids.ts';
 import type { Secret } from '../../contract/secret.ts';
+import { newId } from '../../contract/stamps.ts';
 import type { HttpClient } from '../../core/net/http.ts';
 
 export interface Webhook {

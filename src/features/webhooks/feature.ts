@@ -1,8 +1,7 @@
 import { Dialer } from '../../core/net/dialer.ts';
 import { HttpClient } from '../../core/net/http.ts';
 import { targetOf } from '../../core/policy/url.ts';
-import type { FeatureCore } from '../feature.ts';
-import { defineFeature } from '../feature.ts';
+import { defineFeature, type FeatureCore } from '../feature.ts';
 import { deliver, type Webhook } from './deliver.ts';
 
 /** Calls the operator's webhook whenever a site needs a person. */

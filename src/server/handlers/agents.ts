@@ -1,28 +1,19 @@
 import type { agentRoutes, Grant } from '../../contract/api/agents.ts';
-import {
-  addAgent,
-  describeAgent,
-  findAgent,
-  findEditableAgent,
-  listAgents,
-  removeAgent,
-} from '../../core/identity/agents.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { mayEdit } from '../../core/identity/members.ts';
+import { addAgent, describeAgent, findAgent, findEditableAgent, removeAgent } from '../../core/identity/agents.ts';
+import { type Member, mayEdit } from '../../core/identity/members.ts';
 import { endToken, issueAgentToken } from '../../core/identity/tokens.ts';
 import { resetAgent } from '../../core/sites/disconnect.ts';
-import type { StoredGrant } from '../../core/sites/grants.ts';
-import { listGrants, putGrant, removeGrant } from '../../core/sites/grants.ts';
+import { listGrants, putGrant, removeGrant, type StoredGrant } from '../../core/sites/grants.ts';
 import { findEditableSite, findSite } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
+import { listNamed } from '../../core/store/names.ts';
 import { visitorWarnings } from '../../features/channels/visitor-warnings.ts';
-import type { Handlers } from '../../features/handler.ts';
-import { atomic } from '../../features/handler.ts';
+import { atomic, type Handlers } from '../../features/handler.ts';
 import type { GatewayParts } from '../gateway-parts.ts';
 
 export const agentHandlers: Handlers<typeof agentRoutes, GatewayParts> = {
   'GET /api/v1/agents': async ({ member }, { db }) =>
-    (await listAgents(db, member)).map((agent) => describeAgent(member, agent)),
+    (await listNamed(db, 'agents', member.workspaceId)).map((agent) => describeAgent(member, agent)),
 
   'POST /api/v1/agents': atomic(async ({ member, body }, parts) => {
     const agent = await addAgent(parts, member, body.name);

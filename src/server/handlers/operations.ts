@@ -6,6 +6,7 @@ import { verifyAudit } from '../../core/audit/verify.ts';
 import type { KeyedStore } from '../../core/keys/keyring.ts';
 import { rotateKeys } from '../../core/keys/rotate.ts';
 import { describeKeys } from '../../core/keys/rotate-master.ts';
+import { countRows } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import type { Handlers } from '../../features/handler.ts';
 import { download } from '../../features/http/download.ts';
@@ -21,26 +22,25 @@ type Routes = typeof operationRoutes & Pick<typeof systemRoutes, 'GET /api/v1/do
 
 /** The operator's routes. They are the only ones that are given the keyring. */
 export const operationHandlers: Handlers<Routes, GatewayParts & KeyedStore> = {
-  'GET /readyz': async (_call, { keyring, health }) => {
-    if (health.stopping) throw new KeyporterError('shutting_down', 'This node is stopping. Send calls to another.');
+  'GET /readyz': async (_call, { keyring, stopping }) => {
+    if (stopping.aborted) throw new KeyporterError('shutting_down', 'This node is stopping. Send calls to another.');
     await keyring.verify();
     return { ready: true };
   },
 
-  'GET /metrics': async ({ request, remoteAddress }, { db, health }) => {
+  'GET /metrics': async ({ request, remoteAddress }, { db, metricsToken }) => {
     const header = request.headers.get('authorization') ?? undefined;
     const given = new Secret(header?.replace(/^bearer +/i, '') ?? '');
-    const isScraper = health.metricsToken && hashToken(given) === hashToken(health.metricsToken);
+    const isScraper = metricsToken && hashToken(given) === hashToken(metricsToken);
     if (!isScraper) await authenticate(db, header, 'owner', remoteAddress);
     return metricsResponse(db);
   },
 
   'GET /api/v1/doctor': (_call, { db, keyring, browsers }) => {
-    const sites = db.selectFrom('sites').select((eb) => eb.fn.countAll<number>().as('count'));
     return Promise.all([
       finding(
         'database',
-        sites.executeTakeFirstOrThrow().then(({ count }) => `answers, with ${count} sites`),
+        countRows(db.selectFrom('sites')).then((count) => `answers, with ${count} sites`),
       ),
       finding(
         'vault',

@@ -2,22 +2,20 @@ import type { Site, siteRoutes } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
 import { findAgent } from '../../core/identity/agents.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import { connectSite, editSite, keepSite, setLogin } from '../../core/sites/connect.ts';
 import { removeSite, resetSite, revokeSite } from '../../core/sites/disconnect.ts';
-import { listSites } from '../../core/sites/list.ts';
 import { findEditableSite, findSite, type SiteRecord } from '../../core/sites/sites.ts';
-import type { Database } from '../../core/store/database.ts';
+import { type Database, findRow } from '../../core/store/database.ts';
 import { forgetDeleted } from '../../core/store/durable.ts';
 import { readFile } from '../../engines/read/read-page.ts';
 import { checkSite } from '../../engines/session/check.ts';
 import type { StoredScreenshot } from '../../engines/session/expire.ts';
 import { visitorWarnings } from '../../features/channels/visitor-warnings.ts';
-import type { Handlers } from '../../features/handler.ts';
-import { atomic, inTransaction } from '../../features/handler.ts';
+import { atomic, type Handlers, inTransaction } from '../../features/handler.ts';
 import { fileResponse } from '../../features/http/file-response.ts';
 import type { GatewayParts } from '../gateway-parts.ts';
+import { listSites } from '../site-list.ts';
 
 export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
   'GET /api/v1/sites': ({ member }, { db }) => showSites(db, member),
@@ -52,7 +50,7 @@ export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
 
   'GET /api/v1/sites/{id}/screenshot': async ({ member, params }, { db, screenshots }) => {
     const { id } = await findEditableSite(db, member, params.id);
-    const row = await db.selectFrom('screenshots').selectAll().where('id', '=', id).executeTakeFirst();
+    const row = await findRow(db, 'screenshots', { id });
     if (!row)
       throw new KeyporterError('not_found', 'There is no picture: one is kept only while a sign-in is failing.');
     const { mimeType, base64 } = (await screenshots.unseal<StoredScreenshot>('screenshots', row)).reveal();

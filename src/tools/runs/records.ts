@@ -1,12 +1,10 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import type { Insertable } from 'kysely';
-import { type Expression, expressionBuilder, type SqlBool } from 'kysely';
+import { type Expression, expressionBuilder, type Insertable, type SqlBool } from 'kysely';
 import type { RunStatus } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/time.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
-import type { Database } from '../../core/store/database.ts';
-import { idList } from '../../core/store/database.ts';
+import { type Database, idList, insertRow, updateRows } from '../../core/store/database.ts';
 import type { Tables } from '../../core/store/tables.ts';
 import type { RunRow } from './tables.ts';
 
@@ -19,20 +17,12 @@ export function runSignal(id: string): string {
 
 export async function insertRun(db: Database, run: NewRun): Promise<void> {
   const now = timestamp();
-  await db
-    .insertInto('runs')
-    .values({ ...run, startedAt: now, activeAt: now })
-    .execute();
+  await insertRow(db, 'runs', { ...run, startedAt: now, activeAt: now });
 }
 
 /** A run ends once: a later call changes nothing. */
 export async function endRun(db: Database, id: string, status: RunStatus, from: RunStatus = 'running'): Promise<void> {
-  await db
-    .updateTable('runs')
-    .set({ status, endedAt: timestamp() })
-    .where('id', '=', id)
-    .where('status', '=', from)
-    .execute();
+  await updateRows(db, 'runs', { id, status: from }, { status, endedAt: timestamp() });
 }
 
 /** Those of these runs that must stop: they were cancelled or given up for lost, or their agent or member is gone. */
@@ -51,10 +41,10 @@ export async function unwantedRuns(db: Database, ids: string[]): Promise<string[
 }
 
 /**
- * Ends the runs whose gateway is gone, and those of no one node that nobody has called for in this long. One that had a
+ * Ends the strays, the runs whose gateway is gone, and those of no one node that nobody has called for in this long. One that had a
  * task to finish has failed, and is not started again.
  */
-export async function endLostRuns(db: Database, idleMs: number): Promise<void> {
+export async function endLostRuns(db: Database, idleMs: number, strays: string[]): Promise<void> {
   await db
     .updateTable('runs')
     .set((eb) => {
@@ -69,6 +59,7 @@ export async function endLostRuns(db: Database, idleMs: number): Promise<void> {
       eb.or([
         eb('nodeId', 'is not', null).and('nodeId', 'not in', db.selectFrom('gateways').select('id')),
         eb('nodeId', 'is', null).and('calledAt', '<', timestamp(-idleMs)),
+        eb('id', 'in', idList(strays)),
       ]),
     )
     .execute();

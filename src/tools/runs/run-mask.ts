@@ -1,8 +1,7 @@
 import type { Lease } from '../../core/lease/lease.ts';
-import { Details } from '../../core/redact/details.ts';
-import type { Span } from '../../core/redact/redactor.ts';
-import { Redactor } from '../../core/redact/redactor.ts';
-import type { TypedTexts } from '../../core/redact/typed-texts.ts';
+import { Redactor, type Span } from '../../core/redact/redactor.ts';
+import type { TypedTexts } from '../../engines/view/typed-texts.ts';
+import { Details } from './details.ts';
 
 /** Something about a person that the model may know, and that nothing stored may keep. */
 export interface PersonalDetail {

@@ -1,17 +1,15 @@
 import type { Named } from '../../contract/api/route.ts';
 import type { RunStatus } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { newId } from '../../contract/ids.ts';
+import { newId } from '../../contract/stamps.ts';
 import { callerOf } from '../../core/identity/members.ts';
 import { type Bearer, tokenStands } from '../../core/identity/tokens.ts';
 import { dropHeldState } from '../../core/session/open-session.ts';
 import { SILENT_MS } from '../../core/store/claims.ts';
-import type { Timer } from '../../core/timers.ts';
-import { repeat } from '../../core/timers.ts';
+import { repeat, type Timer } from '../../core/timers.ts';
 import type { Engines } from '../../engines/engines.ts';
 import { endLostRuns, endRun, insertRun, runSignal, unwantedRuns } from './records.ts';
-import type { RunOptions } from './run.ts';
-import { type AgentCaller, Run } from './run.ts';
+import { type AgentCaller, Run, type RunOptions } from './run.ts';
 import { endSharedRun, ensureSharedRun, findSharedRun, markCalled } from './shared-runs.ts';
 
 export interface RunTimes {
@@ -25,6 +23,8 @@ const WATCH_MS = 750;
 /** For this long after a call, a node goes on telling the others that its run is in use. */
 const MARKED_MS = 2 * WATCH_MS;
 const SWEEP_MS = 2000;
+/** Far longer than it takes a run to begin, or to end. */
+const STRAY_MS = 60_000;
 const MOST_RUNS = 5000;
 
 /** The runs that are under way on this node. */
@@ -37,16 +37,15 @@ export class Runs {
   /** Those that `locate` found, by id. One that is not `here` has no node of its own, or has another. */
   readonly #shared = new Map<string, { run: Run; here: boolean }>();
   readonly #timers: Timer[];
+  /** When each run that the store has on this node, and that is not running here, was first seen so. */
+  #strays = new Map<string, number>();
 
   constructor(engines: Engines, times: RunTimes) {
     this.#engines = engines;
     this.#times = times;
-    const { db, log, nodeId } = engines;
-    const sweep = (): Promise<void> => endLostRuns(db, times.runIdleMs + SILENT_MS);
-    // On SQLite a run is lost only when the gateway was killed, and the first sweep finds it.
     this.#timers = [
-      repeat(log, 'watching runs', WATCH_MS, () => this.#watch()),
-      repeat(log, 'ending lost runs', nodeId ? SWEEP_MS : times.runIdleMs + SILENT_MS, sweep, 0),
+      repeat(engines.log, 'watching runs', WATCH_MS, () => this.#watch()),
+      repeat(engines.log, 'ending lost runs', SWEEP_MS, () => this.#sweep(), 0),
     ];
   }
 
@@ -141,6 +140,21 @@ export class Runs {
       'too_many_requests',
       `${MOST_RUNS} runs are open. Reuse a \`run\` label, or try again later.`,
     );
+  }
+
+  /** A stray is a run whose start or end was cut short by a fault, such as an outage of the store. */
+  async #sweep(): Promise<void> {
+    const { db, claims } = this.#engines;
+    const ours = await db
+      .selectFrom('runs')
+      .select('id')
+      .where((eb) => eb.and({ status: 'running', nodeId: claims.holder }))
+      .execute();
+    const running = new Set([...this.#running].map(({ id }) => id));
+    const now = performance.now();
+    this.#strays = new Map(ours.flatMap(({ id }) => (running.has(id) ? [] : [[id, this.#strays.get(id) ?? now]])));
+    const strays = [...this.#strays].flatMap(([id, since]) => (now - since > STRAY_MS ? [id] : []));
+    await endLostRuns(db, this.#times.runIdleMs + SILENT_MS, strays);
   }
 
   async #watch(): Promise<void> {

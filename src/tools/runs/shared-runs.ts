@@ -1,7 +1,6 @@
 import type { RunStatus } from '../../contract/api/runs.ts';
-import { newId } from '../../contract/ids.ts';
-import { timestamp } from '../../contract/time.ts';
-import { atomically, type Database, idList } from '../../core/store/database.ts';
+import { newId, timestamp } from '../../contract/stamps.ts';
+import { atomically, type Database, idList, updateRows } from '../../core/store/database.ts';
 import { insertRun } from './records.ts';
 import type { RunRow } from './tables.ts';
 
@@ -30,7 +29,7 @@ export function ensureSharedRun(db: Database, origin: RunOrigin, nodeId: string 
   return atomically(db, async (tx) => {
     const found = await findSharedRun(tx, origin);
     const place = { id: found?.id ?? newId('run'), nodeId: found?.nodeId ?? nodeId };
-    if (found) await tx.updateTable('runs').set({ nodeId: place.nodeId }).where('id', '=', place.id).execute();
+    if (found) await updateRows(tx, 'runs', { id: place.id }, { nodeId: place.nodeId });
     else await insertRun(tx, { ...origin, ...place, status: 'running', calledAt: timestamp() });
     return place;
   });

@@ -27,7 +27,7 @@ export interface RunRow {
   steps: Generated<number>;
   tokens: Generated<number>;
   startedAt: string;
-  /** When a job for it was last sent. */
+  /** When it was queued, or taken from the queue. */
   activeAt: string;
   /** When someone asked for it to stop. The node that has it does the stopping. */
   cancelledAt: string | null;

@@ -7,8 +7,7 @@ import { restore } from '../../../src/main/restore.ts';
 import { readSettings } from '../../../src/main/settings.ts';
 import { temporaryFolder } from '../../cli/command.ts';
 import { using } from '../../support/fixtures.ts';
-import type { TestGateway } from '../../support/gateway.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
 import { serve } from '../../support/http.ts';
 import { backupOf, runSql } from '../keys/support.ts';
 

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isEntitled, judgeLease } from '../../../src/core/policy/lease.ts';
-import type { Scope } from '../../../src/core/policy/scope.ts';
-import { narrowest } from '../../../src/core/policy/scope.ts';
+import { narrowest, type Scope } from '../../../src/core/policy/scope.ts';
 
 const NOW = '2030-01-01T00:00:00.000Z';
 const ids = fc.option(fc.subarray(['a', 'b', 'c']), { nil: undefined });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { EMPTY_SESSION, type SessionState } from '../../../src/contract/session.ts';
 import { mergeSessions } from '../../../src/core/session/merge.ts';
-import { keepInside } from '../../../src/core/session/scope.ts';
+import { ownPart } from '../../../src/core/sites/reach.ts';
 import { cookie, database, storage, withCookies } from './sessions.ts';
 
 type Values = Record<string, string>;
@@ -80,8 +80,9 @@ it('keeps the user agent when a run reports none', () => {
 
 it('keeps what is inside a scope and counts the rest', () => {
   const state = { ...sessionOf({ a: '1', b: '2', c: '3' }), userAgent: 'Firefox' };
-  expect(keepInside(state, { cookie: ({ name }) => name === 'a', origin: () => false })).toEqual({
-    state: { cookies: [cookie('a', '1')], origins: [], userAgent: 'Firefox' },
+  state.cookies[0].domain = 'own.test';
+  expect(ownPart({ domains: ['own.test'] }, state)).toEqual({
+    state: { cookies: [{ ...cookie('a', '1'), domain: 'own.test' }], origins: [], userAgent: 'Firefox' },
     dropped: { cookies: 2, origins: 1 },
   });
 });

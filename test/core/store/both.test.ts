@@ -7,6 +7,7 @@ import { findLink, joinAs } from '../../../src/features/members/link-use.ts';
 import { personOf } from '../../../src/features/members/people.ts';
 import { addMember } from '../../../src/features/members/records.ts';
 import { answer, ask, eventually } from '../../features/live-view/support.ts';
+import { ended, scriptedAgent } from '../../features/runner/support.ts';
 import { codeOf, using } from '../../support/fixtures.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
 import { signedInPage, startPortal } from '../../support/portal.ts';
@@ -153,17 +154,19 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     await eventually(async () => expect(await runs()).toMatchObject([{ status: 'ended' }]));
   });
 
-  test('a job is done once, and no more run at a time than a node has room for', async () => {
-    const done: string[] = [];
-    const running = { now: 0, most: 0 };
-    await a.parts.queue.work('test', 2, async (id) => {
-      running.most = Math.max(running.most, ++running.now);
-      await eventually(() => expect(running.most).toBeGreaterThan(1));
-      running.now--;
-      done.push(id);
+  test('a queued run is done once, and no more run at a time than the nodes have room for', async () => {
+    const room = 32 * new Set([a, b]).size;
+    let open = () => {};
+    const gate = new Promise<void>((resolve) => {
+      open = resolve;
     });
-    for (const id of '123456') await b.parts.queue.send('test', id);
-    await eventually(() => expect(done.sort().join('')).toBe('123456'));
-    expect(running.most).toBe(2);
+    const { model, start } = await scriptedAgent(a, () => gate.then(() => 'Done.'));
+    const runs = [];
+    while (runs.length < room + 6) runs.push(await start());
+    await eventually(() => expect(model.prompts).toHaveLength(room));
+    expect(await b.owner.call('GET /api/v1/runs', { query: { status: 'queued' } })).toHaveLength(6);
+    open();
+    for (const run of runs) expect((await ended(b.owner, run)).status).toBe('succeeded');
+    expect(model.prompts).toHaveLength(runs.length);
   });
 });

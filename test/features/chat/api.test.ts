@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Client } from '../../../src/client/client.ts';
 import { readEvents } from '../../../src/client/events.ts';
-import { timestamp } from '../../../src/contract/time.ts';
+import { timestamp } from '../../../src/contract/stamps.ts';
 import { Conversations } from '../../../src/features/chat/conversations.ts';
 import { addEntry, MESSAGE_LIMITS } from '../../../src/features/chat/entries.ts';
 import { deleteOldConversations, findConversation, updateConversation } from '../../../src/features/chat/records.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { applySetCookies, cookieHeader } from '../../../src/core/session/jar.ts';
 import { decode } from '../../../src/engines/chromium/page/encoding.ts';
+import { applySetCookies, cookieHeader } from '../../../src/engines/fetch/jar.ts';
 import { parseSession } from '../../../src/features/imports/formats/parse-session.ts';
 import { cookie, database, failure, storage } from '../../core/session/sessions.ts';
 

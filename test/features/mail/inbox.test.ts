@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
-import { timestamp } from '../../../src/contract/time.ts';
+import { timestamp } from '../../../src/contract/stamps.ts';
 import { MAIL_LIMITS } from '../../../src/features/mail/limits.ts';
 import { sweepMail } from '../../../src/features/mail/mailbox.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { timestamp } from '../../../src/contract/time.ts';
+import { timestamp } from '../../../src/contract/stamps.ts';
 import { waitForAnswer } from '../../../src/features/requests/call-and-wait.ts';
 import { callTool } from '../../../src/tools/call.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';

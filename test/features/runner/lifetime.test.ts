@@ -1,6 +1,10 @@
 import { expect, test, vi } from 'vitest';
+import { atomically, insertRow } from '../../../src/core/store/database.ts';
+import { inTransaction } from '../../../src/features/handler.ts';
+import { findOwner } from '../../../src/features/members/records.ts';
+import { Runner } from '../../../src/features/runner/runner.ts';
 import { sealTask } from '../../../src/features/runner/tasks.ts';
-import { insertRun } from '../../../src/tools/runs/records.ts';
+import { endRun, insertRun } from '../../../src/tools/runs/records.ts';
 import { temporaryFolder } from '../../cli/command.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
@@ -13,20 +17,20 @@ const asked = (model: ScriptedModel, times = 1) => vi.waitFor(() => expect(model
 const cancel = ({ owner }: TestGateway, { id }: { id: string }) => owner.call('POST /api/v1/runs/{id}/cancel', { id });
 
 /** A row as a gateway leaves it when it is killed. */
-async function leftBehind({ owner, parts }: TestGateway, agent: { id: string }, status: 'queued' | 'running') {
-  const { member, workspace } = await owner.call('GET /api/v1/me');
-  const place = { id: `run_${Math.random()}`, workspaceId: workspace.id };
-  await insertRun(parts.db, {
-    ...place,
-    agentId: agent.id,
-    memberId: member.id,
-    status,
-    nodeId: status === 'running' ? 'killed' : null,
+async function leftBehind({ parts }, agent: { id: string }, status: 'queued' | 'running') {
+  const { id: memberId, workspaceId } = await findOwner(parts.db);
+  const place = { id: `run_${Math.random()}`, workspaceId };
+  const task = await sealTask(parts.runner.sealer, place, { text: 'Go.' });
+  await atomically(parts.db, async (tx) => {
+    await insertRun(tx, {
+      ...place,
+      agentId: agent.id,
+      memberId,
+      status,
+      nodeId: status === 'running' ? 'killed' : null,
+    });
+    await insertRow(tx, 'tasks', task);
   });
-  await parts.db
-    .insertInto('tasks')
-    .values(await sealTask(parts.runner.sealer, place, { text: 'Go.' }))
-    .execute();
   return place;
 }
 
@@ -59,15 +63,27 @@ test('cancelling does not wait for a slow page, and makes no further call', asyn
   expect(portal.seen.at(-1)?.url).toBe('/slow');
 });
 
-test('a job that comes twice starts one run, and a cancelled one none', async () => {
+test('a run that several runners see is started once, and a cancelled one none', async () => {
   const { agent, model } = await scriptedAgent(gateway, ['Once.']);
-  const [cancelled, doubled] = [await leftBehind(gateway, agent, 'queued'), await leftBehind(gateway, agent, 'queued')];
-  await cancel(gateway, cancelled);
-  await Promise.all([cancelled, doubled, doubled].map(({ id }) => gateway.parts.queue.send('run', id)));
+  for (const _rival of [1, 2]) await using(Promise.resolve(new Runner(gateway.parts.runner)));
+  // In one transaction, so that no runner takes it in between.
+  const cancelled = await inTransaction(gateway.parts.runner, async (runner) => {
+    const run = await leftBehind({ parts: { db: runner.db, runner } }, agent, 'queued');
+    await endRun(runner.db, run.id, 'cancelled', 'queued');
+    return run;
+  });
+  const doubled = await leftBehind(gateway, agent, 'queued');
   expect((await ended(gateway.owner, doubled)).status).toBe('succeeded');
   expect((await cancel(gateway, doubled)).status).toBe('succeeded');
   expect((await ended(gateway.owner, cancelled)).outcome?.problem?.code).toBe('run_cancelled');
   expect(model.prompts).toHaveLength(1);
+});
+
+test('a run that is cancelled in the queue stays cancelled', async () => {
+  const own = await using(startTestGateway());
+  const { agent } = await scriptedAgent(own, ['Never.']);
+  await own.parts.runner.runner.close();
+  expect((await cancel(own, await leftBehind(own, agent, 'queued'))).outcome?.problem?.code).toBe('run_cancelled');
 });
 
 test('after a stop or a kill, runs under way have failed and queued ones start', async () => {
@@ -76,6 +92,7 @@ test('after a stop or a kill, runs under way have failed and queued ones start',
   const { agent, model, start } = await scriptedAgent(first, silence);
   const stopped = await start();
   await asked(model);
+  await first.drain();
   const [killed, queued] = [await leftBehind(first, agent, 'running'), await leftBehind(first, agent, 'queued')];
   await first.close();
 

@@ -26,7 +26,7 @@ async function daily(script: Script = ['Done.'], given = {}) {
 test('it fires at its time and not before, once among three schedulers on one store', async () => {
   const { gateway, model, schedule, dueTimes } = await daily();
   const rival = async () => ({
-    parts: { schedules: { scheduler: await using(Scheduler.start(gateway.parts.schedules)) } },
+    parts: { schedules: { scheduler: await using(Promise.resolve(new Scheduler(gateway.parts.schedules))) } },
   });
   const nodes = [gateway, await rival(), await rival()];
   await moveClock(day(1, '07:59'), ...nodes);

@@ -1,9 +1,11 @@
-import { sql } from 'kysely';
+import { SqliteAdapter, sql } from 'kysely';
 import { addIndex, partOf, primary, required, type Schema, workspaceTable } from './columns.ts';
 
 export async function up(db: Schema): Promise<void> {
   await createClaims(db);
   await dropOwnDeadlines(db);
+  // A job there only named a row, and the rows are now looked for directly.
+  if (!(db.getExecutor().adapter instanceof SqliteAdapter)) await sql`drop schema if exists pgboss cascade`.execute(db);
   await db.schema.alterTable('sites').renameColumn('conversationId', 'addedIn').execute();
   for (const name of ['calledAt', 'refusal', 'refusedAt'])
     await db.schema.alterTable('grants').addColumn(name, 'text').execute();

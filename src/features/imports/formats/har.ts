@@ -1,6 +1,6 @@
 import { EMPTY_SESSION, type SessionState, type StoredCookie } from '../../../contract/session.ts';
 import { cookieKey, type GuessedCookie } from '../../../core/session/cookie.ts';
-import { applySetCookies } from '../../../core/session/jar.ts';
+import { applySetCookies } from '../../../engines/fetch/jar.ts';
 import { cookiesInHeader, firstOfEach, webUrl } from './exported-cookie.ts';
 import { invalidImport } from './import-text.ts';
 import { cookieFromJson, propertiesOf } from './json-cookie.ts';

@@ -1,9 +1,10 @@
+import { lineAt } from '../../../contract/parse.ts';
 import type { SessionState } from '../../../contract/session.ts';
 import { cookieKey, isExpired } from '../../../core/session/cookie.ts';
 import { isCurl, parseCurl } from './curl.ts';
 import { parseHar } from './har.ts';
 import { parseHeaders } from './headers.ts';
-import { importText, invalidImport, lineAt } from './import-text.ts';
+import { importText, invalidImport } from './import-text.ts';
 import { propertiesOf } from './json-cookie.ts';
 import { isNetscape, parseNetscape } from './netscape.ts';
 import { parseStorageState } from './storage-state.ts';

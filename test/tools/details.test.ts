@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Details } from '../../../src/core/redact/details.ts';
+import { Details } from '../../src/tools/runs/details.ts';
 
 const details = new Details([
   { kind: 'email', value: 'ida_k+1@inbox.test' },

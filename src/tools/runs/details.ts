@@ -1,5 +1,5 @@
-import { findUnderEscapes } from './escapes.ts';
-import { joinSpans, replaceSpans, type Span } from './span.ts';
+import { findUnderEscapes } from '../../core/redact/escapes.ts';
+import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
 
 export interface Detail {
   kind: 'email' | 'phone' | 'other';

@@ -1,5 +1,5 @@
 import { Secret } from '../../contract/secret.ts';
-import { Redactor } from './redactor.ts';
+import { Redactor } from '../../core/redact/redactor.ts';
 
 /** Far more than are typed before their steps are written. */
 const PLAIN_KEPT = 1000;

@@ -1,9 +1,9 @@
-import type { Named } from '../../contract/api/route.ts';
-import type { Site } from '../../contract/api/sites.ts';
-import { type Member, mayEdit } from '../identity/members.ts';
-import type { Database } from '../store/database.ts';
-import type { SiteRow } from '../store/tables.ts';
-import { readSite, visibleTo } from './sites.ts';
+import type { Named } from '../contract/api/route.ts';
+import type { Site } from '../contract/api/sites.ts';
+import { type Member, mayEdit } from '../core/identity/members.ts';
+import { readSite, visibleTo } from '../core/sites/sites.ts';
+import type { Database } from '../core/store/database.ts';
+import type { SiteRow } from '../core/store/tables.ts';
 
 export type StoredSite = Omit<Site, 'warnings' | 'conversationId'> & Pick<SiteRow, 'addedIn'>;
 

@@ -2,7 +2,14 @@ import { isUtf8 } from 'node:buffer';
 import { getDomain } from 'tldts';
 import { Cookie, canonicalDomain, defaultPath, domainMatch, pathMatch } from 'tough-cookie';
 import type { SessionState, StoredCookie } from '../../contract/session.ts';
-import { cookieFault, cookieKey, type GuessedCookie, isExpired, sameCookie, sameSiteOf } from './cookie.ts';
+import {
+  cookieFault,
+  cookieKey,
+  type GuessedCookie,
+  isExpired,
+  sameCookie,
+  sameSiteOf,
+} from '../../core/session/cookie.ts';
 
 /** Chromium's limits. */
 const MAX_COOKIES_PER_DOMAIN = 180;

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { CookieJar } from 'tough-cookie';
 import { expect, it } from 'vitest';
 import { EMPTY_SESSION } from '../../../src/contract/session.ts';
-import { applySetCookies, cookieHeader } from '../../../src/core/session/jar.ts';
-import { cookie, withCookies } from './sessions.ts';
+import { applySetCookies, cookieHeader } from '../../../src/engines/fetch/jar.ts';
+import { cookie, withCookies } from '../../core/session/sessions.ts';
 
 const SHOP = new URL('https://shop.example.com/');
 
