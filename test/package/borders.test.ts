@@ -18,7 +18,7 @@ test('the files of the core, the engines and the tools that turn a secret into t
   const listed = [...section.matchAll(/^\| `src\/(.+?)`/gm)].map(([, name]) => name);
   expect(
     under('core', 'engines', 'tools')
-      .filter((name) => /\breveal\b/.test(read(name)))
+      .filter((name) => /\.reveal\b/.test(read(name)))
       .sort(),
   ).toEqual(listed.sort());
   expect(listed.length).toBeLessThanOrEqual(12);
