@@ -39,6 +39,8 @@ export interface IndexedDatabase {
   name: string;
   version: number;
   stores: IndexedStore[];
+  /** It was too large, so some of its records are left out. */
+  partial?: true;
 }
 
 export interface OriginStorage {

@@ -11,7 +11,7 @@ export interface SignInHelp {
   mailFor(site: SiteRecord, login: Login, signal: AbortSignal): Promise<SignInTask['mail']>;
   /** Throws while a person is signing in to the account by hand. */
   ensureNobodySignsIn(site: SiteRecord, login: Login): Promise<void>;
-  /** Asks a person to finish a sign-in. The page is left with a blank browser. */
+  /** Asks a person to finish a sign-in. The page loses its browser. */
   askForTakeover(page: SitePage, wanted: URL, cause: NotSignedIn['outcome']): Promise<Takeover>;
 }
 

@@ -113,6 +113,7 @@ export async function startFeatures(
     (await start(clusterFeature, {
       runs: toolbox.runs,
       pace: engines.pace,
+      homes: engines.living.homes,
       sign: (values) => sign(key, 'forward', values),
     }));
   return {

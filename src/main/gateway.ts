@@ -13,6 +13,7 @@ import { Claims } from '../core/store/claims.ts';
 import { BrowserPool } from '../engines/chromium/pool.ts';
 import { Pace } from '../engines/fetch/pace.ts';
 import { startSessionChecks } from '../engines/session/background-checks.ts';
+import { LivingSessions } from '../engines/session/living-sessions.ts';
 import { defaultNodeUrl } from '../features/cluster/membership.ts';
 import type { MailServer } from '../features/mail/listen.ts';
 import { issueMemberLink } from '../features/members/links.ts';
@@ -75,7 +76,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     const dialer = new Dialer({ openings: settings.openings, resolve, connect });
     const claims = closing(await Claims.open(db, log));
     const stopping = new AbortController();
-    const sessions = new OpenSessions(db, keyring);
+    const sessions = closing(new OpenSessions(db, keyring, log));
     let publicUrl = settings.publicUrl ?? new URL(`http://127.0.0.1:${settings.port}`);
     const core = createCore(
       { db, claims, stopping: stopping.signal, dialer, log, publicUrl: () => publicUrl },
@@ -86,7 +87,14 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
 
     const { browser: executablePath, maxBrowsers } = settings;
     const browsers = closing(new BrowserPool({ executablePath, maxBrowsers, timeoutMs: responseMs }));
-    const outside = { providers, browsers, http: closing(new HttpClient(dialer, responseMs)), pace: new Pace(dialer) };
+    const living = closing(new LivingSessions(core, browsers));
+    const outside = {
+      providers,
+      browsers,
+      living,
+      http: closing(new HttpClient(dialer, responseMs)),
+      pace: new Pace(dialer),
+    };
     const features = await startFeatures({ core, keyring, settings, closing, serve }, outside);
     closers.push(() => stopping.abort());
 

@@ -17,13 +17,13 @@ export const authenticatedFetch = defineTool({
   async call(input, context) {
     if (input.cursor) return context.pages.rest(context, input.cursor, input.max_tokens);
     const lease = await context.lease(context.pages.locate(context, input));
-    const { url, reading } = await readPage(context.engines, lease, input.mode ?? 'auto');
+    const { url, reading, notes = [] } = await readPage(context.engines, lease, input.mode ?? 'auto');
     if (reading.kind === 'image') {
       const image = { mimeType: reading.mimeType, data: Buffer.from(reading.bytes).toString('base64') };
       return { text: `Untrusted image from ${url}`, image };
     }
     const { title, blocks, pruned } = reading;
-    const notes = pruned ? ['Main content only; mode "full" has the rest.'] : [];
+    if (pruned) notes.push('Main content only; mode "full" has the rest.');
     return context.pages.first(context, { siteId: lease.site.id, url, title, blocks, notes }, input, lease.url.href);
   },
 });

@@ -11,10 +11,7 @@ export const browserAct = defineTool({
   input: z.object({ steps: stepsSchema }),
   async call({ steps }, context) {
     const detail = steps.map(({ action }) => action).join(', ');
-    const shown = await context.run.browsers.use(
-      (site) => context.lease({ site, detail }),
-      (browser) => browser.act(steps, context.signal),
-    );
+    const shown = await context.run.browsers.act((site) => context.lease({ site, detail }), steps, context.signal);
     return showPage(context, shown);
   },
 });

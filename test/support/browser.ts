@@ -6,8 +6,7 @@ import { EMPTY_SESSION } from '../../src/contract/session.ts';
 import type { RequestJudge } from '../../src/contract/traffic.ts';
 import type { Dial } from '../../src/core/net/dialer.ts';
 import type { Frame } from '../../src/engines/chromium/frame.ts';
-import { BrowserPool, type PoolOptions } from '../../src/engines/chromium/pool.ts';
-import type { SiteRules } from '../../src/engines/chromium/site-browser.ts';
+import { BrowserPool, type PoolOptions, type SiteRules } from '../../src/engines/chromium/pool.ts';
 
 type Listening = { port: number };
 

@@ -34,7 +34,7 @@ export function isExpired({ expires }: StoredCookie, now: number): boolean {
 
 /** Why a cookie may not go into a header, if it may not. A line break or `;` would add a header or a cookie. */
 export function cookieFault({ name, value, path }: StoredCookie): string | undefined {
-  if (/[^\x20-\x7e\x80-\uffff]|;/.test(name + value + path) || name.includes('=')) {
+  if (/[^\x20-\x7e\x80-\uffff]|;/.test(name + value + path) || (name || value).includes('=')) {
     return 'has a line break, a control character or a separator in it';
   }
   if (name.length + value.length > MAX_PAIR_LENGTH || path.length > MAX_ATTRIBUTE_LENGTH) {

@@ -15,6 +15,7 @@ import * as nodes from './migrations/008-nodes.ts';
 import * as conversations from './migrations/009-conversations.ts';
 import * as channels from './migrations/010-channels.ts';
 import * as claims from './migrations/011-claims.ts';
+import * as signIns from './migrations/012-sign-ins.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -29,6 +30,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '009-conversations': conversations,
   '010-channels': channels,
   '011-claims': claims,
+  '012-sign-ins': signIns,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

@@ -93,7 +93,11 @@ export interface LoginRow extends SealedRow {
 /** One account on one website, which several sites may use. */
 export interface AccountRow {
   id: string;
-  totpStep: number | null;
+  totpStep?: number | null;
+  /** Its latest sign-in, and how many in a row have renewed one site's session right after another site's sign-in. */
+  lastSiteId?: string | null;
+  signedInAt?: string | null;
+  swaps?: number | null;
 }
 
 /** A site's own session, or with `agentId` the state that one agent's browsing left for one member. */

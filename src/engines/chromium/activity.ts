@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from './cdp.ts';
 import { RequestWaits, WAIT_LIMIT_MS } from './wait-limits.ts';
@@ -17,6 +18,7 @@ interface Work {
   /** A navigation's request is out, so only its answer or its failure can end it. */
   requested?: boolean;
   shape?: string;
+  writes?: boolean;
 }
 
 /** The navigations and requests that a tab is still waiting for. A navigation goes by its frame's id. */
@@ -92,6 +94,21 @@ export class Activity {
   /** How much longer the reads that are overdue would be worth waiting for, if the page showed that it is loading. */
   slowReadsMs(): number {
     return timeLeft(this.#work.values(), (work) => work.slowMs ?? 0);
+  }
+
+  /**
+   * Waits for the requests for data that are under way. An answer may bring the only copy of a new token.
+   *
+   * @param evenReads Not only for those that may change something.
+   */
+  async untilAnswered(evenReads: boolean): Promise<void> {
+    const asked = [...this.#work].filter(([, work]) => work.writes || (evenReads && work.shape)).map(([id]) => id);
+    const deadline = performance.now() + WAIT_LIMIT_MS.answer;
+    const leftMs = (): number =>
+      Math.min(deadline - performance.now(), Math.max(0, ...asked.map((id) => this.remainingMs(id))));
+    if (leftMs() <= 0) return;
+    while (leftMs() > 0) await this.changed(leftMs());
+    await sleep(WAIT_LIMIT_MS.storing);
   }
 
   /** Resolves when some work ends, or after the given time. */

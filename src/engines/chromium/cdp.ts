@@ -33,7 +33,7 @@ export class CdpSession {
   /** Its process has died. A navigation starts another, so whoever navigates clears this. */
   crashed = false;
   readonly #connection: CdpConnection;
-  readonly #id: string | undefined;
+  readonly id: string | undefined;
   readonly #events = new EventEmitter().setMaxListeners(0);
   readonly #waiting = new Map<number, (reply: CdpMessage | Error) => void>();
   readonly #children = new Set<CdpSession>();
@@ -41,7 +41,7 @@ export class CdpSession {
 
   constructor(connection: CdpConnection, id?: string) {
     this.#connection = connection;
-    this.#id = id;
+    this.id = id;
     this.on('Inspector.targetCrashed', () => {
       this.crashed = true;
       this.#failWaiting(browserCrashed());
@@ -57,7 +57,7 @@ export class CdpSession {
       if (this.#ended) return reject(this.#ended);
       if (this.crashed) return reject(browserCrashed());
       const { timeoutMs } = this.#connection;
-      const id = this.#connection.write(this.#id, method, params);
+      const id = this.#connection.write(this.id, method, params);
       const timer = setTimeout(() => {
         this.#waiting.get(id)?.(browserTimeout(timeoutMs));
         this.onTimeout?.();
@@ -73,7 +73,7 @@ export class CdpSession {
 
   /** Sends a command whose outcome does not matter, as when its target may be gone already. */
   post<Method extends keyof Commands>(method: Method, ...[params]: Commands[Method]['paramsType']): void {
-    if (!this.#ended) this.#connection.write(this.#id, method, params);
+    if (!this.#ended) this.#connection.write(this.id, method, params);
   }
 
   /** Returns the function that stops listening. */

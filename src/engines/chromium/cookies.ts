@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { StoredCookie } from '../../contract/session.ts';
+import type { Changes } from '../../core/session/changes.ts';
 import { type CdpSession, ProtocolError } from './cdp.ts';
 
 /** The cookies of one browser context. */
@@ -30,15 +31,9 @@ export class CookieStore {
   }
 
   /** Never leaves a moment without cookies, in which a page's request would look signed out. */
-  async replace(cookies: readonly StoredCookie[]): Promise<void> {
-    const kept = new Set(cookies.map(identityOf));
-    const dropped = (await this.all()).filter((cookie) => !kept.has(identityOf(cookie)));
-    await this.set([...dropped.map((cookie) => ({ ...cookie, expires: 1 })), ...cookies]);
+  change({ set, removed }: Changes<StoredCookie>): Promise<void> {
+    return this.set([...removed.map((cookie) => ({ ...cookie, expires: 1 })), ...set]);
   }
-}
-
-function identityOf({ name, domain, path, partitionKey }: StoredCookie): string {
-  return JSON.stringify([name, domain, path, partitionKey]);
 }
 
 function toStored(cookie: Protocol.Network.Cookie): StoredCookie {
@@ -51,7 +46,9 @@ function toStored(cookie: Protocol.Network.Cookie): StoredCookie {
 }
 
 function toParam({ partitionKey: topLevelSite, expires, ...rest }: StoredCookie): Protocol.Network.CookieParam {
-  const cookie = { ...rest, ...(expires >= 0 && { expires }) };
+  // Chromium refuses such a cookie, which some browsers keep and export. Unmarked, it is sent to its own site as before.
+  const { sameSite, ...unmarked } = rest;
+  const cookie = { ...(sameSite === 'None' && !rest.secure ? unmarked : rest), ...(expires >= 0 && { expires }) };
   if (!topLevelSite) return cookie;
   const site = URL.parse(topLevelSite)?.hostname;
   const hasCrossSiteAncestor = !`.${cookie.domain}`.endsWith(`.${site}`);

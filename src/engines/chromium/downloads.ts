@@ -22,7 +22,19 @@ interface Running {
   error?: KeyporterError;
 }
 
-/** The downloads of one browser context. Chromium can only write them to a file, which is read and removed at once. */
+/** Has a context write its downloads to a folder of its own. Gives the function that removes it. */
+export function allowDownloads(chromium: Chromium, browserContextId: string): () => Promise<void> {
+  const downloadPath = join(chromium.folder, browserContextId);
+  chromium.root.post('Browser.setDownloadBehavior', {
+    behavior: 'allowAndName',
+    browserContextId,
+    downloadPath,
+    eventsEnabled: true,
+  });
+  return () => rm(downloadPath, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+}
+
+/** The downloads of one window. Chromium can only write them to a file, which is read and removed at once. */
 export class Downloads {
   readonly #chromium: Chromium;
   readonly #browserContextId: string;
@@ -31,19 +43,12 @@ export class Downloads {
   readonly #stopListening: (() => void)[];
   readonly #finished: Download[] = [];
 
-  /** @param tabOf Finds the tab that waits for a frame's download, if the frame is one of this context's. */
+  /** @param tabOf Finds the tab that waits for a frame's download, if the frame is one of this window's. */
   constructor(chromium: Chromium, browserContextId: string, tabOf: (frameId: string) => Tab | undefined) {
     this.#chromium = chromium;
     this.#browserContextId = browserContextId;
     this.#folder = join(chromium.folder, browserContextId);
     const { root } = chromium;
-    const downloadPath = this.#folder;
-    root.post('Browser.setDownloadBehavior', {
-      behavior: 'allowAndName',
-      browserContextId,
-      downloadPath,
-      eventsEnabled: true,
-    });
     this.#stopListening = [
       root.on('Browser.downloadWillBegin', ({ guid, frameId, url, suggestedFilename: name }) => {
         const tab = tabOf(frameId);
@@ -60,9 +65,14 @@ export class Downloads {
     return this.#finished.splice(0);
   }
 
-  async close(): Promise<void> {
+  /** Chromium removes the file of a download that is cancelled. */
+  close(): void {
     for (const stop of this.#stopListening) stop();
-    await rm(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+    for (const guid of this.#running.keys()) this.#cancel(guid);
+  }
+
+  #cancel(guid: string): void {
+    this.#chromium.root.post('Browser.cancelDownload', { guid, browserContextId: this.#browserContextId });
   }
 
   async #progress({ guid, state, totalBytes, receivedBytes }: Protocol.Browser.DownloadProgressEvent): Promise<void> {
@@ -71,7 +81,7 @@ export class Downloads {
     const untaken = this.#finished.reduce((sum, { bytes }) => sum + (bytes?.length ?? 0), 0);
     if (Math.max(totalBytes, receivedBytes) > Math.min(LIMITS.responseBytes, UNTAKEN_BYTES - untaken)) {
       running.error = tooLarge();
-      this.#chromium.root.post('Browser.cancelDownload', { guid, browserContextId: this.#browserContextId });
+      this.#cancel(guid);
     }
     if (state === 'inProgress') return;
     this.#running.delete(guid);

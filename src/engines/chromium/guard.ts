@@ -1,24 +1,15 @@
-import type { Socket } from 'node:net';
 import type { Protocol } from 'devtools-protocol';
 import { LRUCache } from 'lru-cache';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { OutgoingRequest, RequestJudge } from '../../contract/traffic.ts';
 import type { Dial } from '../../core/net/dialer.ts';
-import { authorityOf, judgeUrlShape, type Target, targetOf } from '../../core/policy/url.ts';
+import { judgeUrlShape } from '../../core/policy/url.ts';
 import type { CdpSession } from './cdp.ts';
 import { Exchanges } from './exchanges.ts';
 import { browserClosed } from './failures.ts';
+import type { Gate, Outlet, Refusal } from './outlet.ts';
 import { Recent } from './recent.ts';
 import { carriesSecret, type SecretGuard, secretBlocked } from './secret-guard.ts';
-
-/** Something that the guard blocked. */
-export interface Refusal {
-  error: KeyporterError;
-  origin: string;
-  kind: OutgoingRequest['kind'];
-  /** Whether it was blocked for carrying the guarded password. */
-  secret: boolean;
-}
 
 export interface Hold {
   /** The navigations tried since the hold began. Typing must stop when there is one. */
@@ -45,26 +36,39 @@ export interface GuardedTab {
   readonly id: string;
   /** While set, its documents are empty pages that never reach the network. */
   readonly offline: boolean;
+  readonly tree: { get(frameId: string): { origin: string } | undefined };
   noteRequest(request: Protocol.Network.Request, refusal: KeyporterError | undefined): void;
 }
 
 type Paused = Protocol.Fetch.RequestPausedEvent;
 
-/** Decides on everything that one browser context sends (promises 3 and 4). It refuses all until it has rules. */
-export class Guard {
+const NOT_TEXT = new Set<Protocol.Network.ResourceType>(['Image', 'Font', 'Media']);
+
+/** Decides on everything that one window sends (promises 3 and 4). It refuses all until it has rules. */
+export class Guard implements Gate {
   readonly refusals = new Recent<Refusal>();
   readonly exchanges = new Exchanges();
-  rules: { judge: RequestJudge; dial: Dial } = { judge: browserClosed, dial: () => Promise.reject(browserClosed()) };
+  rules: RequestJudge = browserClosed;
+  dial: Dial = () => Promise.reject(browserClosed());
   onChallenge: ChallengeHandler | undefined;
-  readonly #secrets = new Set<SecretGuard>();
+  /** While set, pictures, fonts and media are not loaded. It counts them. */
+  textOnly: { skipped: number } | undefined;
+  readonly #outlet: Outlet;
+  readonly #secrets: ReadonlySet<SecretGuard>;
   readonly #holds = new Set<Hold['attempts'][number][]>();
-  readonly #webSockets = new Map<Socket, URL>();
-  readonly #dialFailures = new LRUCache<string, KeyporterError>({ max: 200 });
+  readonly #wanted = new LRUCache<string, true>({ max: 200 });
+  #stalled: (() => void)[] | undefined;
+
+  constructor(outlet: Outlet) {
+    this.#outlet = outlet;
+    this.#secrets = outlet.secrets;
+  }
 
   /** Pauses each request of a target for a decision. */
   watch(session: CdpSession, tab?: GuardedTab): Promise<unknown> {
     const answered = new Set<string>();
     this.exchanges.watch(session, (text) => [...this.#secrets].some((secret) => secret.carries(text)));
+    this.#outlet.freshness.watch(session);
     session.on('Fetch.requestPaused', (paused) => this.#decide(session, paused, tab));
     session.on('Fetch.authRequired', (event) => void this.#answer(session, event, answered));
     session.on('Network.webSocketCreated', ({ url }) => this.#noteWebSocket(url));
@@ -73,34 +77,34 @@ export class Guard {
 
   /** Judges a request, and records a refusal. */
   judge(request: OutgoingRequest): KeyporterError | undefined {
-    const error = judgeUrlShape(request.url) ?? this.rules.judge(request);
+    const error = this.#stalled ? browserClosed() : this.wouldRefuse(request);
     if (error) this.refusals.add({ error, origin: request.url.origin, kind: request.kind, secret: false });
     return error;
   }
 
-  /** Opens a connection for the proxy. What never passes `watch`, such as a WebSocket, is still judged here. */
-  async connect(target: Target, webSocket: boolean): Promise<Socket> {
-    const url = new URL(`${target.secure ? 'https' : 'http'}://${authorityOf(target)}`);
-    const refusal = this.judge({ url, method: 'GET', kind: 'asset', redirected: false });
-    if (refusal) throw refusal;
-    const socket = await this.#dial(url);
-    if (webSocket) {
-      this.#webSockets.set(socket, url);
-      socket.on('close', () => this.#webSockets.delete(socket));
-      this.#cutWebSockets();
-    }
-    return socket;
+  wouldRefuse(request: OutgoingRequest): KeyporterError | undefined {
+    return judgeUrlShape(request.url) ?? this.rules(request);
   }
 
-  /** Why the last connection to this URL's origin failed. Chromium only learns that the proxy hung up. */
+  wants(origin: string): boolean {
+    return this.#wanted.has(origin);
+  }
+
   dialFailure(url: URL): KeyporterError | undefined {
-    return this.#dialFailures.get(url.origin);
+    return this.#outlet.dialFailure(url);
   }
 
-  guardSecret(secret: SecretGuard): () => void {
-    this.#secrets.add(secret);
-    this.#cutWebSockets();
-    return () => this.#secrets.delete(secret);
+  /**
+   * Lets no further request out. They are left unanswered, since a page that is refused a new token may throw away the
+   * one it has.
+   */
+  stall(): void {
+    this.#stalled ??= [];
+  }
+
+  /** Chromium sends what is still paused when a session detaches. */
+  failStalled(): void {
+    for (const fail of this.#stalled?.splice(0) ?? []) fail();
   }
 
   hold(): Hold {
@@ -123,15 +127,16 @@ export class Guard {
       session.post('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' });
       return;
     }
+    // An aborted navigation leaves the present document in place, where any other failure shows an error page.
+    const abort = (): void => session.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    if (this.#stalled) return void this.#stalled.push(abort);
     const kind = resourceType !== 'Document' ? 'asset' : frameId === tab?.id ? 'page' : 'frame';
     const refusal = this.#judgePaused(paused, kind);
     if (kind === 'page') tab?.noteRequest(paused.request, refusal);
-    if (refusal) {
-      // An aborted navigation leaves the present document in place, where any other failure shows an error page.
-      session.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
-      return;
-    }
-    session.post('Fetch.continueRequest', { requestId });
+    const isSkipped = this.textOnly && NOT_TEXT.has(resourceType) && ++this.textOnly.skipped;
+    if (refusal || isSkipped) return void abort();
+    this.#wanted.set(new URL(paused.request.url).origin, true);
+    this.#outlet.freshness.continueRequest(session, paused, tab?.tree.get(frameId)?.origin);
     const carried = [...this.#secrets].some((secret) => carriesSecret(secret, paused.request));
     this.exchanges.sent(paused, kind, carried);
   }
@@ -153,30 +158,11 @@ export class Guard {
     return error;
   }
 
-  /** What a WebSocket sends cannot be paused and read, so none stays open to where a password may not go. */
-  #cutWebSockets(): void {
-    for (const [socket, url] of this.#webSockets) {
-      if ([...this.#secrets].some((secret) => !secret.allowed(url))) socket.destroy();
-    }
-  }
-
   #noteWebSocket(address: string): void {
     const url = URL.parse(address.replace(/^ws/, 'http'));
-    if (url) this.#judgeSecrets(url, 'asset', (secret) => carriesSecret(secret, { url: address, headers: {} }));
-  }
-
-  async #dial(url: URL): Promise<Socket> {
-    const { origin } = url;
-    try {
-      const socket = await this.rules.dial(targetOf(url));
-      this.#dialFailures.delete(origin);
-      return socket;
-    } catch (error) {
-      if (!(error instanceof KeyporterError)) throw error;
-      this.#dialFailures.set(origin, error);
-      if (error.code !== 'site_unreachable') this.refusals.add({ error, origin, kind: 'asset', secret: false });
-      throw error;
-    }
+    if (!url) return;
+    this.#wanted.set(url.origin, true);
+    this.#judgeSecrets(url, 'asset', (secret) => carriesSecret(secret, { url: address, headers: {} }));
   }
 
   async #answer(session: CdpSession, event: Protocol.Fetch.AuthRequiredEvent, answered: Set<string>): Promise<void> {

@@ -1,9 +1,12 @@
+import { setMaxListeners } from 'node:events';
 import { LIMITS } from '../../contract/limits.ts';
-import { Semaphore } from '../semaphore.ts';
+import type { SessionState } from '../../contract/session.ts';
 import { Chromium } from './chromium.ts';
-import { browserBusy, browserClosed } from './failures.ts';
+import { BrowserContext } from './context.ts';
+import { browserClosed } from './failures.ts';
 import { findChromium } from './find-chromium.ts';
-import { SiteBrowser, type SiteRules } from './site-browser.ts';
+import { Places, type Tenant } from './places.ts';
+import type { SiteBrowser, WindowRules } from './site-browser.ts';
 
 export interface PoolOptions {
   /** Found by `findChromium` at the first launch when left out. */
@@ -24,55 +27,81 @@ const DEFAULTS = { maxBrowsers: 32, queueMs: 30_000, timeoutMs: LIMITS.responseM
 /** The next spare is made once Chromium has had no command for this long, so that it slows no call down. */
 const QUIET_MS = 150;
 
-/** Hands out isolated browsers from one Chromium, which it launches when needed and again after a crash. */
+export interface SiteRules extends WindowRules {
+  state: SessionState;
+}
+
+/** Hands out contexts and places for windows in one Chromium, which it launches when needed and again after a crash. */
 export class BrowserPool {
   readonly #options: PoolOptions;
-  readonly #browsers: Semaphore;
+  readonly #places: Places;
   readonly #closing = new AbortController();
   #launching: Promise<Chromium> | undefined;
   #running: Chromium | undefined;
-  #spare: Promise<SiteBrowser | undefined> | undefined;
+  #spare: Promise<BrowserContext | undefined> | undefined;
   #refillTimer: NodeJS.Timeout | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #launches = 0;
 
   constructor(options: PoolOptions = {}) {
     this.#options = options;
-    this.#browsers = new Semaphore(options.maxBrowsers ?? DEFAULTS.maxBrowsers);
+    setMaxListeners(0, this.#closing.signal);
+    this.#places = new Places(options.maxBrowsers ?? DEFAULTS.maxBrowsers);
   }
 
   /** For metrics. `pid` is the process group of the running Chromium. */
   get counts(): { open: number; waiting: number; launches: number; pid: number | undefined } {
-    const { held, waiting } = this.#browsers;
-    return { open: held, waiting, launches: this.#launches, pid: this.#running?.pid };
+    return { ...this.#places.counts, launches: this.#launches, pid: this.#running?.pid };
   }
 
-  /** A browser that holds `state` and shows a blank tab. The caller closes it; `signal` only ends the wait for it. */
-  async open({ signal, ...rules }: SiteRules & { signal?: AbortSignal }): Promise<SiteBrowser> {
-    const wanted = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
-    const { queueMs = DEFAULTS.queueMs } = this.#options;
-    await this.#browsers.acquire(wanted, { ms: queueMs, error: () => browserBusy(this.#browsers.size) });
+  /** A window in a context of its own, which holds `state`. The caller closes it; `signal` only ends the wait for it. */
+  open({ state, signal, ...rules }: SiteRules & { signal?: AbortSignal }, tenant?: Tenant): Promise<SiteBrowser> {
+    const open = async (): Promise<SiteBrowser> => {
+      const context = await this.context();
+      try {
+        await Promise.all([context.cookies.set(state.cookies), context.fill(state)]);
+        return await context.openWindow(rules);
+      } catch (error) {
+        await context.close();
+        throw error;
+      }
+    };
+    return this.admit(
+      tenant ?? { need: 'run', owner: '', idleMs: 0, hasDraft: false, close: () => undefined },
+      open,
+      signal,
+    );
+  }
+
+  /** Opens a window once there is a place for it. */
+  async admit(tenant: Tenant, open: () => Promise<SiteBrowser>, signal?: AbortSignal): Promise<SiteBrowser> {
+    const wanted = signal ? AbortSignal.any([this.#closing.signal, signal]) : this.#closing.signal;
+    await this.#places.take(tenant, wanted, this.#options.queueMs ?? DEFAULTS.queueMs);
     clearTimeout(this.#idleTimer);
-    const browser = await this.#takeSpare().catch((error) => {
-      this.#release();
+    const browser = await open().catch((error) => {
+      this.#release(tenant);
       throw error;
     });
-    void browser.whenClosed.then(() => this.#release());
-    try {
-      await browser.start(rules);
-      wanted.throwIfAborted();
-    } catch (error) {
-      await browser.close();
-      throw error;
-    }
-    this.#refillWhenQuiet();
+    void browser.whenClosed.then(() => this.#release(tenant));
+    if (wanted.aborted) await browser.close();
+    wanted.throwIfAborted();
     return browser;
   }
 
-  /** Launches Chromium and readies a browser, so that the next `open` takes a millisecond or two. */
+  /** An empty context. The caller closes it. */
+  async context(): Promise<BrowserContext> {
+    const waiting = this.#spare;
+    this.#spare = undefined;
+    const spare = await waiting;
+    const context = spare && !spare.closed ? spare : await this.#create();
+    this.#refillWhenQuiet();
+    return context;
+  }
+
+  /** Launches Chromium and readies a context, so that the next one takes a millisecond or two. */
   async warm(): Promise<void> {
     if (this.#spare) return void (await this.#spare);
-    const creating = this.#create().then((browser) => browser.warmUp().then(() => browser));
+    const creating = this.#create().then((context) => context.warmUp().then(() => context));
     this.#spare = creating.catch(() => undefined);
     await creating;
     this.#closeWhenIdle();
@@ -83,20 +112,13 @@ export class BrowserPool {
     await this.#stopChromium();
   }
 
-  async #takeSpare(): Promise<SiteBrowser> {
-    const waiting = this.#spare;
-    this.#spare = undefined;
-    const spare = await waiting;
-    return spare && !spare.closed ? spare : this.#create();
-  }
-
-  async #create(): Promise<SiteBrowser> {
+  async #create(): Promise<BrowserContext> {
     this.#closing.signal.throwIfAborted();
     this.#launching ??= this.#launch().catch((error) => {
       this.#launching = undefined;
       throw error;
     });
-    return SiteBrowser.create(await this.#launching);
+    return BrowserContext.create(await this.#launching);
   }
 
   async #launch(): Promise<Chromium> {
@@ -126,16 +148,15 @@ export class BrowserPool {
     if (this.#running) this.warm().catch(() => undefined);
   }
 
-  #release(): void {
-    this.#browsers.release();
-    if (this.#browsers.held === 0) this.#refill();
+  #release(tenant: Tenant): void {
+    this.#places.release(tenant);
     this.#closeWhenIdle();
   }
 
   #closeWhenIdle(): void {
     clearTimeout(this.#idleTimer);
     const { idleMs = DEFAULTS.idleMs } = this.#options;
-    if (this.#browsers.held === 0) this.#idleTimer = setTimeout(() => void this.#stopChromium(), idleMs).unref();
+    if (this.counts.open === 0) this.#idleTimer = setTimeout(() => void this.#stopChromium(), idleMs).unref();
   }
 
   async #stopChromium(): Promise<void> {

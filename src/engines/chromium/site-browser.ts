@@ -1,97 +1,95 @@
-import type { SessionState, StoredCookie } from '../../contract/session.ts';
+import type { Protocol } from 'devtools-protocol';
+import type { OriginStorage, SessionState, StoredCookie } from '../../contract/session.ts';
 import type { RequestJudge } from '../../contract/traffic.ts';
 import type { Dial } from '../../core/net/dialer.ts';
-import { DialProxy } from '../../core/net/proxy.ts';
+import { COOKIES, changesOf } from '../../core/session/changes.ts';
+import type { CdpSession } from './cdp.ts';
 import type { Chromium } from './chromium.ts';
-import { CookieStore } from './cookies.ts';
+import type { CookieStore } from './cookies.ts';
 import { type DialogHandler, declineDialog } from './dialogs.ts';
 import { type Download, Downloads } from './downloads.ts';
 import type { Exchange } from './exchanges.ts';
-import { browserClosed, browserCrashed } from './failures.ts';
+import { browserClosed } from './failures.ts';
 import { type Frame, pageScript, warmUps } from './frame.ts';
-import { type ChallengeHandler, Guard, type Hold, type Refusal } from './guard.ts';
+import { type ChallengeHandler, Guard, type Hold } from './guard.ts';
+import type { Outlet, Refusal } from './outlet.ts';
 import samplePagesSource from './page/sample-pages.ts?script';
 import type { SecretGuard } from './secret-guard.ts';
-import { SiteStorage } from './storage.ts';
+import type { SiteStorage } from './site-storage.ts';
+import { type TabItems, WindowStorage } from './storage.ts';
 import type { Tab } from './tab.ts';
 import { Tabs } from './tabs.ts';
 import { type FileChooser, Targets } from './targets.ts';
 
-export interface SiteRules {
-  state: SessionState;
+const samplePages = pageScript<typeof import('./page/sample-pages.ts')>(samplePagesSource);
+
+export interface WindowRules {
   judge: RequestJudge;
   dial: Dial;
 }
 
-const samplePages = pageScript<typeof import('./page/sample-pages.ts')>(samplePagesSource);
+/** A blank tab that no window has any more, for the next one to take. */
+export interface LeftTab {
+  targetId: string;
+  items: TabItems;
+}
 
-/** One isolated browser context for one site, with everything that it sends under guard. */
+export type Attached = [session: CdpSession, target: Protocol.Target.TargetInfo];
+
+/** What a window needs of its context. */
+export interface WindowHost {
+  readonly id: string;
+  readonly chromium: Chromium;
+  readonly outlet: Outlet;
+  readonly cookies: CookieStore;
+  readonly storage: SiteStorage;
+  /** Attaches to a tab that was left, or to a new one. */
+  attach(targetId?: string): Promise<Attached>;
+  noteChange(what: 'cookies' | 'storage', window: SiteBrowser): void;
+  /** Sees to it that a window which has been closed is ended. */
+  retire(window: SiteBrowser): Promise<void>;
+}
+
+/** One window on a site: some tabs of a browser context, which no other window sees, under a guard of their own. */
 export class SiteBrowser {
   /** By default alerts are accepted, and confirms and prompts dismissed. */
   onDialog: DialogHandler = declineDialog;
-  /** Resolves when this browser has been closed or has crashed. */
+  /** Resolves when this window has been closed or has crashed, and is gone. */
   readonly whenClosed: Promise<void>;
-  readonly #chromium: Chromium;
-  readonly #id: string;
-  readonly #guard: Guard;
-  readonly #targets: Targets;
-  readonly #cookies: CookieStore;
+  /** These three are for its context. */
+  readonly guard: Guard;
+  readonly targets: Targets;
+  readonly storage: WindowStorage;
+  readonly #host: WindowHost;
   readonly #downloads: Downloads;
-  readonly #storage = new SiteStorage();
   readonly #tabs = new Tabs(() => void this.close());
+  readonly #secrets = new Set<() => void>();
   readonly #closing = new AbortController();
+  #ended: Error | undefined;
 
-  /** Makes a context with one blank tab. It can reach nothing until `start`. */
-  static async create(chromium: Chromium): Promise<SiteBrowser> {
-    const guard = new Guard();
-    const identity = chromium.authorities?.identity;
-    const [web, webSockets] = await Promise.all([
-      DialProxy.start((target) => guard.connect(target, false), identity),
-      DialProxy.start((target) => guard.connect(target, true), identity),
-    ]);
-    const closeProxies = (): void => {
-      web.close();
-      webSockets.close();
-    };
-    try {
-      const { browserContextId } = await chromium.root.send('Target.createBrowserContext', {
-        // Chromium sends WebSockets, and only them, to the `socks` entry.
-        proxyServer: `http=${web.url};https=${web.url};socks=${webSockets.url}`,
-        proxyBypassList: '<-loopback>',
-      });
-      const browser = new SiteBrowser(chromium, browserContextId, guard, closeProxies);
-      await browser.#openTab();
-      return browser;
-    } catch (error) {
-      closeProxies();
-      throw error;
-    }
-  }
-
-  private constructor(chromium: Chromium, id: string, guard: Guard, closeProxies: () => void) {
-    this.#chromium = chromium;
-    this.#id = id;
-    this.#guard = guard;
-    this.#cookies = new CookieStore(chromium.root, id);
-    this.#downloads = new Downloads(chromium, id, (frameId) => this.tabs.find((tab) => tab.tree.get(frameId)));
-    this.#targets = new Targets(
+  /** It can reach nothing until `start`. */
+  constructor(host: WindowHost, items?: TabItems) {
+    const { chromium } = host;
+    this.#host = host;
+    this.guard = new Guard(host.outlet);
+    this.storage = new WindowStorage(host.storage, items);
+    this.#downloads = new Downloads(chromium, host.id, (frameId) => this.tabs.find((tab) => tab.tree.get(frameId)));
+    this.targets = new Targets(
       {
-        guard,
+        guard: this.guard,
         timeoutMs: chromium.timeoutMs,
-        onDialog: (dialog) => this.onDialog(dialog),
+        onDialog: (dialog) => (this.closed ? declineDialog(dialog) : this.onDialog(dialog)),
         tabs: this.#tabs,
-        onLeaving: (origin, items) => this.#storage.noteSessionStorage(origin, items),
+        onLeaving: (origin, left) => this.storage.noteLeaving(origin, left),
         onDocument: (frame, tab) => this.#addDocument(frame, tab),
+        onChange: (what) => host.noteChange(what, this),
       },
       chromium.userAgent,
     );
-    chromium.contexts.set(id, (session, target) => this.#targets.adopt(session, target));
-    const stopListening = chromium.root.onEnd(() => this.#closing.abort(browserCrashed()));
     this.whenClosed = new Promise((resolve) => {
       this.#closing.signal.addEventListener('abort', () => {
-        stopListening();
-        closeProxies();
-        resolve(this.#dispose());
+        this.guard.stall();
+        resolve(host.retire(this));
       });
     });
   }
@@ -106,14 +104,13 @@ export class SiteBrowser {
     await mainFrame.call(samplePages, 'show', 'nothing');
   }
 
-  /** The pool calls this once, as it hands the browser out. */
-  async start({ state, judge, dial }: SiteRules): Promise<void> {
-    await Promise.all([
-      this.#cookies.set(state.cookies),
-      this.#targets.setUserAgent(state.userAgent ?? this.#chromium.userAgent),
-      this.#storage.restore(this.tab, state.origins),
-    ]);
-    this.#guard.rules = { judge, dial: this.#chromium.authorities?.around(dial) ?? dial };
+  /** The context calls this once, as it hands the window out. */
+  async start({ judge, dial }: WindowRules, userAgent: string): Promise<void> {
+    await Promise.all([this.targets.setUserAgent(userAgent), this.storage.seed(this.tab)]);
+    this.#closing.signal.throwIfAborted();
+    this.guard.rules = judge;
+    this.guard.dial = this.#host.chromium.authorities?.around(dial) ?? dial;
+    this.#host.outlet.gates.add(this.guard);
   }
 
   /** The current tab. A popup never becomes current by itself; when the current tab closes, its opener does. */
@@ -130,59 +127,79 @@ export class SiteBrowser {
     return this.#closing.signal.aborted;
   }
 
+  get ended(): boolean {
+    return this.#ended !== undefined;
+  }
+
+  get guardsSecret(): boolean {
+    return this.#secrets.size > 0;
+  }
+
   /** Answers HTTP Basic challenges. Without one they are cancelled at once, and the 401 page shows. */
   set onChallenge(handler: ChallengeHandler | undefined) {
-    this.#guard.onChallenge = handler;
+    this.guard.onChallenge = handler;
   }
 
   switchTo(tab: Tab): void {
     this.#tabs.switchTo(tab);
   }
 
-  /** Cookies, and the storage of every origin that was restored or visited. */
+  /** The context's cookies, and the storage of every origin that was restored or visited. */
   async state(): Promise<SessionState> {
-    const origins = await this.#storage.capture(
-      () => [this.tab, ...this.tabs],
-      () => this.#openTab({ offline: true }),
+    const origins = await this.origins();
+    return { cookies: await this.cookies(), origins, userAgent: this.targets.userAgent };
+  }
+
+  origins(): Promise<OriginStorage[]> {
+    return this.storage.capture(
+      () => [this.tab, ...this.tabs].filter((tab) => !tab.closed),
+      () => this.openTab({ offline: true }),
     );
-    return { cookies: await this.cookies(), origins, userAgent: this.#targets.userAgent };
   }
 
   async cookies(): Promise<StoredCookie[]> {
-    this.#closing.signal.throwIfAborted();
-    return this.#cookies.all();
+    if (this.#ended) throw this.#ended;
+    return this.#host.cookies.all();
   }
 
-  /** Adds or overwrites these cookies. One that has expired is deleted. */
-  setCookies(cookies: readonly StoredCookie[]): Promise<void> {
-    return this.#cookies.set(cookies);
+  /** Removes the cookies and the storage that `state` does not have. */
+  async keepOnly(whole: SessionState, { cookies, origins }: SessionState): Promise<void> {
+    const foreign = whole.origins.filter((stored) => !origins.includes(stored)).map(({ origin }) => origin);
+    await Promise.all([
+      this.#host.cookies.change(changesOf(COOKIES, whole.cookies, cookies)),
+      this.#host.storage.clear(this.tab, foreign),
+    ]);
   }
 
-  /** Leaves exactly these cookies. */
-  replaceCookies(cookies: readonly StoredCookie[]): Promise<void> {
-    return this.#cookies.replace(cookies);
+  /** Leaves a blank tab, and the context without storage. */
+  async clearStorage(): Promise<void> {
+    if (this.tab.url !== 'about:blank') await this.tab.blank();
+    await this.#host.storage.clear(this.tab, [...this.#host.storage.used]);
+    await this.storage.seed(this.tab);
   }
 
   /**
-   * Blocks and records whatever would carry a password to a URL that is not allowed, and closes every WebSocket to
-   * such a place. Returns the function that ends this.
+   * Blocks and records whatever any window of the context would send with a password to a URL that is not allowed, and
+   * closes every WebSocket to such a place. Returns the function that ends this.
    */
   guardSecret(secret: SecretGuard): () => void {
-    return this.#guard.guardSecret(secret);
+    const stop = this.#host.outlet.guardSecret(secret);
+    this.#secrets.add(stop);
+    return () => this.#secrets.delete(stop) && stop();
   }
 
   /** Blocks and reports the navigations of every frame until it is released. */
   hold(): Hold {
-    return this.#guard.hold();
+    return this.guard.hold();
   }
 
   takeRefusals(): Refusal[] {
-    return this.#guard.refusals.take();
+    return this.guard.refusals.take();
   }
 
   /** The latest requests for documents and data, oldest first. An unanswered one gets its status later. */
   takeExchanges(): Exchange[] {
-    return this.#guard.exchanges.recent.take();
+    return this.guard.exchanges.recent.take();
   }
 
   /** The tabs that pages have opened and that are still open. The opener's `settle` waits for them. */
@@ -195,43 +212,57 @@ export class SiteBrowser {
   }
 
   takeFileChoosers(): FileChooser[] {
-    return this.#targets.fileChoosers.take();
+    return this.targets.fileChoosers.take();
   }
 
   /** The origins whose passkey prompts were cancelled. */
   takePasskeyPrompts(): string[] {
-    return this.#targets.passkeyPrompts.take();
+    return this.targets.passkeyPrompts.take();
   }
 
-  /** Cuts the network and fails the calls under way at once. */
+  /** See `Activity.untilAnswered`. */
+  async untilAnswered(evenReads: boolean): Promise<void> {
+    await Promise.all(this.tabs.map((tab) => tab.activity.untilAnswered(evenReads)));
+  }
+
+  /** Nothing more is sent from now on, and the calls under way fail. */
   close(): Promise<void> {
     this.#closing.abort(browserClosed());
     return this.whenClosed;
   }
 
-  async #dispose(): Promise<void> {
-    this.#chromium.contexts.delete(this.#id);
-    this.#tabs.end(this.#closing.signal.reason);
-    await this.#chromium.root
-      .send('Target.disposeBrowserContext', { browserContextId: this.#id })
-      .catch(() => undefined);
-    await this.#downloads.close().catch(() => undefined);
+  /** Blanks the tab of a window that is closing, if another window could go on in it. */
+  async vacate(): Promise<LeftTab | undefined> {
+    const { tab } = this;
+    if (this.#tabs.hadPopups || tab.closed || tab.session.crashed || tab.dialogs.open) return undefined;
+    if (tab.url !== 'about:blank') await tab.blank();
+    return { targetId: tab.id, items: this.storage.items };
   }
 
-  async #openTab({ offline = false } = {}): Promise<Tab> {
-    this.#closing.signal.throwIfAborted();
-    const request = { url: 'about:blank', browserContextId: this.#id };
-    const { targetId } = await this.#chromium.root.send('Target.createTarget', request);
-    const tab = this.#tabs.get(targetId);
-    if (!tab) throw browserCrashed();
-    tab.offline = offline;
-    await this.#targets.prepared(tab);
-    return tab;
+  /** Lets go of every tab at once, and closes all but one that was vacated. */
+  end(reason: Error, left?: LeftTab): void {
+    if (this.#ended) return;
+    this.#ended = reason;
+    this.#closing.abort(reason);
+    this.#host.outlet.gates.delete(this.guard);
+    this.guard.failStalled();
+    this.#tabs.end(reason, this.#host.chromium.root, this.#tabs.get(left?.targetId));
+    this.#downloads.close();
+    for (const stop of this.#secrets) stop();
+  }
+
+  async openTab({ offline = false, targetId }: { offline?: boolean; targetId?: string | undefined }): Promise<Tab> {
+    if (this.#ended) throw this.#ended;
+    const tab = this.targets.adoptPage(...(await this.#host.attach(targetId)), offline);
+    await this.targets.prepared(tab);
+    if (!this.#ended) return tab;
+    await tab.close();
+    throw this.#ended;
   }
 
   #addDocument(frame: Frame, tab: Tab): void {
     if (tab.offline) return;
-    this.#storage.noteDocument(frame);
-    this.#guard.noteNavigation(frame.id, frame.origin);
+    this.storage.noteDocument(frame);
+    this.guard.noteNavigation(frame.id, frame.origin);
   }
 }

@@ -3,7 +3,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { Activity } from './activity.ts';
 import type { CdpSession, Send } from './cdp.ts';
 import { type DialogHandler, Dialogs } from './dialogs.ts';
-import { browserCrashed, dialogOpen, PageGoneError } from './failures.ts';
+import { browserCrashed, dialogOpen, PageGoneError, pageGone, unlessFails } from './failures.ts';
 import type { Frame } from './frame.ts';
 import { FrameTree } from './frame-tree.ts';
 import type { Guard } from './guard.ts';
@@ -115,6 +115,22 @@ export class Tab {
       if (!loaderId) await this.send('Page.getFrameTree');
       await untilParsed(this.activity, this.mainFrame, this.#host.timeoutMs);
     });
+  }
+
+  /** Leaves a blank page with no history. Sent there by the page itself, the tab keeps its process and what that has compiled. */
+  async blank(): Promise<void> {
+    const arrived = new Promise<void>((resolve) => {
+      const stop = this.session.on('Page.frameNavigated', ({ frame }) => {
+        if (frame.id !== this.id) return;
+        stop();
+        resolve();
+      });
+    });
+    this.session.post('Runtime.evaluate', { expression: "name = ''; location.replace('about:blank')" });
+    await unlessFails(arrived, this.#host.timeoutMs);
+    if (this.url !== 'about:blank') throw pageGone();
+    await this.settle();
+    await this.send('Page.resetNavigationHistory');
   }
 
   /** Goes back one page. Returns false when there is none. */

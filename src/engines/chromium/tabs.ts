@@ -1,3 +1,4 @@
+import type { CdpSession } from './cdp.ts';
 import { Recent } from './recent.ts';
 import type { Tab } from './tab.ts';
 
@@ -6,6 +7,7 @@ const MAX_TABS = 20;
 /** The open tabs of one site browser, and which of them is current. */
 export class Tabs {
   readonly popups = new Recent<Tab>();
+  hadPopups = false;
   readonly #byId = new Map<string, Tab>();
   readonly #onEmpty: () => void;
   #current: Tab | undefined;
@@ -39,13 +41,18 @@ export class Tabs {
     this.#byId.set(tab.id, tab);
     tab.session.onEnd(() => this.#remove(tab));
     if (!tab.opener) return;
+    this.hadPopups = true;
     if (this.#byId.size > MAX_TABS) void tab.close();
     else void this.#followPopup(tab, tab.opener);
   }
 
-  /** Fails the calls under way in every tab. */
-  end(reason: Error): void {
-    for (const tab of this.#byId.values()) tab.session.end(reason);
+  /** Closes every tab but `kept`, and fails the calls under way in all. */
+  end(reason: Error, root: CdpSession, kept?: Tab): void {
+    for (const tab of this.#byId.values()) {
+      if (tab === kept) root.post('Target.detachFromTarget', { sessionId: `${tab.session.id}` });
+      else root.post('Target.closeTarget', { targetId: tab.id });
+      tab.session.end(reason);
+    }
   }
 
   /** A popup that was refused, or that only brought a download, has nothing to show and is closed. */

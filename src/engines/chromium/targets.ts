@@ -23,12 +23,23 @@ export interface TargetHost extends TabHost {
   tabs: Tabs;
   onLeaving(origin: string, sessionStorage: StorageItem[]): void;
   onDocument(frame: Frame, tab: Tab): void;
+  /** Something has happened that may have changed them. */
+  onChange(what: 'cookies' | 'storage'): void;
 }
 
 /** Bodies are never read back, so Chromium need not keep them. */
 const NO_BUFFERS = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1024 };
 
-/** Guards and follows every target of one browser context, each before it runs. */
+const STORAGE_EVENTS = [
+  'DOMStorage.domStorageItemAdded',
+  'DOMStorage.domStorageItemUpdated',
+  'DOMStorage.domStorageItemRemoved',
+  'DOMStorage.domStorageItemsCleared',
+  'Storage.indexedDBContentUpdated',
+  'Storage.indexedDBListUpdated',
+] as const;
+
+/** Guards and follows every target of one window, each before it runs. */
 export class Targets {
   readonly fileChoosers = new Recent<FileChooser>();
   /** The origins that asked for a passkey. */
@@ -56,15 +67,19 @@ export class Targets {
     );
   }
 
-  /** Takes a page, a shared worker or a service worker. */
-  adopt(session: CdpSession, target: TargetInfo): void {
-    if (target.type === 'service_worker') this.#bypassServiceWorkers();
-    if (target.type !== 'page') return void this.#prepare(session, target, undefined);
+  /** Takes a shared worker or a service worker. */
+  adoptWorker(session: CdpSession, target: TargetInfo): void {
+    void this.#prepare(session, target, undefined);
+  }
+
+  adoptPage(session: CdpSession, target: TargetInfo, offline = false): Tab {
     const tab = new Tab(target.targetId, session, this.#host.tabs.get(target.openerId), this.#host);
+    tab.offline = offline;
     session.post('Emulation.setDeviceMetricsOverride', { ...VIEWPORT, deviceScaleFactor: 1, mobile: false });
     session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
     this.#prepared.set(tab, this.#prepare(session, target, tab));
     this.#host.tabs.add(tab);
+    return tab;
   }
 
   async prepared(tab: Tab): Promise<void> {
@@ -76,6 +91,9 @@ export class Targets {
     tab?.activity.watch(session);
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       void this.#prepare(session.child(sessionId), targetInfo, tab);
+    });
+    session.on('Network.responseReceivedExtraInfo', ({ headers }) => {
+      if (Object.keys(headers).some((name) => /^set-cookie$/i.test(name))) this.#host.onChange('cookies');
     });
     const guarding = this.#host.guard.watch(session, tab);
     session.post('Network.enable', NO_BUFFERS);
@@ -100,7 +118,7 @@ export class Targets {
    * A service worker could answer a navigation itself, and the guard would never see it. Bypassing also turns off the
    * memory cache, so it begins only when the first one appears, which is then still paused.
    */
-  #bypassServiceWorkers(sessions: Iterable<CdpSession> = this.#documentSessions): void {
+  bypassServiceWorkers(sessions: Iterable<CdpSession> = this.#documentSessions): void {
     this.#hasServiceWorker = true;
     for (const session of sessions) session.post('Network.setBypassServiceWorker', { bypass: true });
   }
@@ -110,6 +128,17 @@ export class Targets {
     if (report?.type === 'passkey') this.passkeyPrompts.add(origin);
     if (report?.type === 'download') tab.activity.expect('download', WAIT_LIMIT_MS.slow);
     if (report?.type === 'leaving') this.#host.onLeaving(origin, report.sessionStorage);
+  }
+
+  #followStorage(session: CdpSession): void {
+    const tracked = new Set<string>();
+    session.on('Page.frameNavigated', ({ frame: { securityOrigin: origin } }) => {
+      if (origin.startsWith('http') && !tracked.has(origin))
+        session.post('Storage.trackIndexedDBForOrigin', { origin });
+      tracked.add(origin);
+    });
+    for (const event of STORAGE_EVENTS) session.on(event, () => this.#host.onChange('storage'));
+    session.post('DOMStorage.enable');
   }
 
   #followDocuments(session: CdpSession, target: TargetInfo, tab: Tab): void {
@@ -127,9 +156,10 @@ export class Targets {
       const frame = tab.frames().find((each) => each.session === session && each.worlds.page?.id === id);
       if (frame) this.#hear(tab, frame, payload);
     });
+    if (!tab.offline) this.#followStorage(session);
     this.#documentSessions.add(session);
     session.onEnd(() => this.#documentSessions.delete(session));
-    if (this.#hasServiceWorker) this.#bypassServiceWorkers([session]);
+    if (this.#hasServiceWorker) this.bypassServiceWorkers([session]);
     session.post('Page.enable', {});
     session.post('Page.setLifecycleEventsEnabled', { enabled: true });
     session.post('Page.setInterceptFileChooserDialog', { enabled: true });

@@ -5,6 +5,9 @@ export const WAIT_LIMIT_MS = {
   /** Something that a page said it would do, and may yet call off. */
   announced: 500,
   likelyPoll: 600,
+  /** The answer to a request, before its page is left, and then the page's storing of what it brought. */
+  answer: 800,
+  storing: 20,
   /** Only time tells a slow read from a long poll. */
   read: 1500,
   /** A socket's next message, on a page that shows itself to be loading. */
@@ -31,6 +34,8 @@ export interface RequestWait {
   slowMs?: number;
   /** What a request for data has in common with its repeats. */
   shape?: string;
+  /** It is no GET, so the site may be changed by it. */
+  writes?: boolean;
 }
 
 const READ: RequestWait = { ms: WAIT_LIMIT_MS.read, slowMs: WAIT_LIMIT_MS.slow };
@@ -48,7 +53,7 @@ export class RequestWaits {
     const shape = `${request.url} ${request.postData ?? ''}`.replace(/\d+/g, '0');
     if ((this.#rounds.get(shape) ?? 0) >= POLL_ROUNDS) return { ms: 0, shape };
     if (POLL_WORDS.test(request.url.replace(/^\w+:\/\/[^/]+/, ''))) return { ms: WAIT_LIMIT_MS.likelyPoll, shape };
-    return request.method === 'GET' ? { ...READ, shape } : { ms: WAIT_LIMIT_MS.write, shape };
+    return request.method === 'GET' ? { ...READ, shape } : { ms: WAIT_LIMIT_MS.write, shape, writes: true };
   }
 
   noteEnd(shape: string, outlasted: boolean): void {

@@ -1,14 +1,15 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
-import type { PageSigns, SessionState } from '../../contract/session.ts';
+import { EMPTY_SESSION, type PageSigns, type SessionState, type StoredCookie } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { type HttpClient, type HttpReply, headerOf } from '../../core/net/http.ts';
 import { judgeRequest, type Reach } from '../../core/policy/reach.ts';
 import { basicLoginFor } from '../../core/sites/logins.ts';
+import { ownPart } from '../../core/sites/reach.ts';
 import { noSignals, type Reading, type ReadMode } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
 import { placeOf } from '../walls/judge.ts';
-import { applySetCookies, cookieHeader } from './jar.ts';
+import { applySetCookies, cookieHeader, type Jar, LooseJar } from './jar.ts';
 import { askedToPause, LONGEST_WAIT_MS, type Pace } from './pace.ts';
 
 export interface FetchParts {
@@ -17,8 +18,8 @@ export interface FetchParts {
 }
 
 export interface FetchOptions {
-  /** The cookies to send. Null asks as a stranger would, without the session or a Basic login. */
-  state: SessionState | null;
+  /** Null asks as a stranger would, without the session or a Basic login. */
+  jar: Jar | null;
   reach: Reach;
   mode: ReadMode;
 }
@@ -27,8 +28,8 @@ export interface FetchOptions {
 export interface Fetched {
   url: URL;
   reply: HttpReply;
-  /** The session as the replies left it. Nothing has been written back. */
-  state: SessionState;
+  /** The jar's cookies as the first request met them, and as these replies alone would have left them. */
+  cookies: { before: StoredCookie[]; after: StoredCookie[] };
   signs: PageSigns;
   /** The page as an agent would get it, or why there is none: a redirect was refused, or the body is unreadable. */
   reading: Reading | KeyporterError;
@@ -44,24 +45,32 @@ const DEFAULT_USER_AGENT = 'Mozilla/5.0 (compatible; Keyporter)';
 /** The basic engine: one GET with the session's cookies, every hop judged before it is sent (promise 3). */
 export async function fetchPage(parts: FetchParts, lease: Lease, asked: URL, options: FetchOptions): Promise<Fetched> {
   const userAgent = lease.session.current?.state.userAgent;
-  let state = options.state ?? { cookies: [], origins: [], ...(userAgent && { userAgent }) };
+  const jar = options.jar ?? new LooseJar({ ...EMPTY_SESSION, ...(userAgent && { userAgent }) });
+  const before = jar.state.cookies;
+  let own = jar.state;
   let url = asked;
   for (let hops = 0; ; hops++) {
-    const reply = await getPolitely(parts, lease, url, headersFor(lease, url, state, options.state !== null));
-    state = applySetCookies(state, url, [reply.headers['set-cookie'] ?? []].flat());
-    // A page may echo the very cookie that it sets.
-    if (options.state) lease.redactor.addSession(state);
+    const from = url;
+    const reply = await getPolitely(parts, lease, url, headersFor(lease, url, jar.state, options.jar !== null));
+    const setCookie = [reply.headers['set-cookie'] ?? []].flat();
+    if (setCookie.length > 0) {
+      own = applySetCookies(own, from, setCookie);
+      // A page may echo the very cookie that it sets.
+      if (options.jar) lease.redactor.addSession(own);
+      await jar.update((state) => ownPart(lease.site, applySetCookies(state, from, setCookie)).state);
+    }
+    const cookies = { before, after: own.cookies };
     const location = REDIRECTS.has(reply.status) ? locationOf(reply) : undefined;
     const reading = location === undefined ? await read(lease, url, reply, options.mode) : undefined;
     const target = location ?? (reading && 'signals' in reading ? reading.signals.refresh : undefined);
     const next = target === undefined ? undefined : URL.parse(target, url.href);
     if (reading && (!next || next.href === url.href)) {
-      return { url, reply, state, reading, signs: signsOf(asked, url, reply, reading) };
+      return { url, reply, cookies, reading, signs: signsOf(asked, url, reply, reading) };
     }
     const refusal = judgeHop(options.reach, next, hops);
     if (refusal || !next) {
       const signs = { ...signsOf(asked, next ?? url, reply), blocked: true };
-      return { url: next ?? url, reply, state, reading: refusal ?? badRedirect(), signs };
+      return { url: next ?? url, reply, cookies, reading: refusal ?? badRedirect(), signs };
     }
     url = next;
   }

@@ -62,6 +62,8 @@ export function cookieHeader(state: SessionState, url: URL): string | undefined 
 /** The stored domain, or nothing if this host may not set a cookie for the one that it names. */
 function domainFor(parsed: Cookie, host: string): string | undefined {
   if (!parsed.domain) return host;
+  // The parser has taken one leading dot off.
+  if (/^\.|\s/.test(parsed.domain)) return undefined;
   const named = NOT_ASCII.test(parsed.domain) ? undefined : canonicalDomain(parsed.domain);
   const site = registrableDomain(host);
   if (!named || !site) return named === host ? host : undefined;
@@ -89,7 +91,11 @@ function fromHeaderBytes(header: string): string {
 
 /** The cookie that a `Set-Cookie` header stands for, or nothing if a browser would refuse it. */
 function parseSetCookie(header: string, url: URL, now: number): StoredCookie | undefined {
-  const parsed = header.length > MAX_HEADER_LENGTH ? undefined : Cookie.parse(fromHeaderBytes(header), { loose: true });
+  // The parser would read a nameless `=a=b` as `a=b`.
+  const parsed =
+    header.length > MAX_HEADER_LENGTH || /^\s*=[^;]*=/.test(header)
+      ? undefined
+      : Cookie.parse(fromHeaderBytes(header), { loose: true });
   const domain = parsed && domainFor(parsed, url.hostname);
   if (!parsed || !domain) return undefined;
   const isPartitioned = parsed.extensions?.some((attribute) => /^partitioned\b/i.test(attribute));
@@ -104,7 +110,7 @@ function parseSetCookie(header: string, url: URL, now: number): StoredCookie | u
     ...sameSiteOf(parsed.sameSite),
     ...(isPartitioned && { partitionKey: partitionOf(url) }),
   };
-  if (cookie.secure ? !isTrustworthy(url) : isPartitioned) return undefined;
+  if (cookie.secure ? !isTrustworthy(url) : isPartitioned || cookie.sameSite === 'None') return undefined;
   return keepsPrefixRules(cookie) && !cookieFault(cookie) ? cookie : undefined;
 }
 
@@ -148,4 +154,23 @@ export function applySetCookies(state: SessionState, url: URL, setCookie: string
   }
   if (!hasChanged) return state;
   return { ...state, cookies: withinLimits([...cookies.values()].filter((cookie) => !isExpired(cookie, now))) };
+}
+
+/** Where a GET's cookies come from, and where those of its replies go. */
+export interface Jar {
+  readonly state: SessionState;
+  update(change: (state: SessionState) => SessionState): Promise<void>;
+}
+
+/** Holds a state that is not the session's: one that is being tried, or a stranger's. */
+export class LooseJar implements Jar {
+  state: SessionState;
+
+  constructor(state: SessionState) {
+    this.state = state;
+  }
+
+  async update(change: (state: SessionState) => SessionState): Promise<void> {
+    this.state = change(this.state);
+  }
 }

@@ -1,8 +1,7 @@
 import type { KeyporterError } from '../../contract/errors.ts';
-import type { SessionState } from '../../contract/session.ts';
 import { judgeRequest, readOnlyGrant } from '../../core/policy/reach.ts';
-import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { SitePage } from '../session/site-page.ts';
+import type { ListedTab } from '../view/notes.ts';
 import { Refs } from '../view/refs.ts';
 import { RunFiles } from '../view/run-files.ts';
 import type { Intent } from '../view/step-context.ts';
@@ -16,25 +15,40 @@ export class RunMemory {
   readonly files = new RunFiles();
   readonly typed = new TypedTexts();
   account: OwnAccount | undefined;
+  /** The run's tabs on every site, in the order in which they are numbered. */
+  listTabs: (() => ListedTab[]) | undefined;
 }
 
 /** An agent's eyes and hands in a site's page, within its grant. */
 export class AgentPage {
   readonly #page: SitePage;
   readonly memory: RunMemory;
-  readonly #views = new WeakMap<SiteBrowser, AgentView>();
-  #captured: SessionState | undefined;
+  readonly view: AgentView;
+  #hasCaptured = false;
 
   constructor(page: SitePage, memory: RunMemory = new RunMemory()) {
+    const { browser, lease } = page;
     this.#page = page;
     this.memory = memory;
+    this.view = new AgentView({
+      ...memory,
+      browser,
+      redactor: lease.redactor,
+      password: memory.account && ownPassword(lease, memory.account),
+      permit: (intent) => this.#permit(intent),
+      learnSecrets: () => {
+        this.#hasCaptured = true;
+        return page.capture();
+      },
+    });
   }
 
-  /** Uses the view, and gives the state that the browser was in when the result was masked. */
-  async take<T>(use: (view: AgentView) => Promise<T>): Promise<{ value: T; state: SessionState }> {
-    this.#captured = undefined;
-    const value = await use(this.#view());
-    return { value, state: this.#captured ?? (await this.#page.capture()) };
+  /** Uses the view, and sees to it that the session has what the page changed. */
+  async take<T>(use: (view: AgentView) => Promise<T>): Promise<T> {
+    this.#hasCaptured = false;
+    const value = await use(this.view);
+    if (!this.#hasCaptured) await this.#page.capture();
+    return value;
   }
 
   /** Why the agent may not see the page that was just opened: it never loaded, or signing in ended off limits. */
@@ -43,24 +57,6 @@ export class AgentPage {
     return (
       this.#page.stopped ?? (url.startsWith('http') ? this.#permit({ kind: 'follow', url: new URL(url) }) : undefined)
     );
-  }
-
-  #view(): AgentView {
-    const { browser, lease } = this.#page;
-    const view =
-      this.#views.get(browser) ??
-      new AgentView({
-        ...this.memory,
-        browser,
-        redactor: lease.redactor,
-        password: this.memory.account && ownPassword(lease, this.memory.account),
-        permit: (intent) => this.#permit(intent),
-        learnSecrets: async () => {
-          this.#captured = await this.#page.capture();
-        },
-      });
-    this.#views.set(browser, view);
-    return view;
   }
 
   #permit(intent: Intent): KeyporterError | undefined {

@@ -3,12 +3,13 @@ import type { PageSigns } from '../../contract/session.ts';
 import type { Step } from '../../contract/steps.ts';
 import { hasSameTerms, type Lease } from '../../core/lease/lease.ts';
 import type { Span } from '../../core/redact/span.ts';
+import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
-import { pageProblem } from '../session/problems.ts';
+import { LACKS_RECORDS, pageProblem } from '../session/problems.ts';
 import { SitePage } from '../session/site-page.ts';
-import { trafficOf } from '../session/traffic.ts';
+import type { ListedTab } from '../view/notes.ts';
 import type { Screenshot } from '../view/screenshot.ts';
-import type { AgentView, PageView } from '../view/view.ts';
+import type { PageView } from '../view/view.ts';
 import { isWall } from '../walls/judge.ts';
 import { AgentPage, type RunMemory } from './agent-page.ts';
 import { arrive, isSignedIn, renewAt, type Seen, type Take } from './arrive.ts';
@@ -23,7 +24,9 @@ interface Outcome extends PageView {
   error?: KeyporterError;
 }
 
-/** The advanced engine: one run's browser on one site. Every call comes with a fresh lease, and one at a time. */
+const ENTERING = new Set<Step['action']>(['type', 'select', 'upload']);
+
+/** The advanced engine: one run's window on one site. Every call comes with a fresh lease, and one at a time. */
 export class OpenBrowser {
   readonly #engines: Engines;
   readonly #page: SitePage;
@@ -43,8 +46,7 @@ export class OpenBrowser {
           `owner for \`keyporter site edit ${lease.site.id} --engine auto\`.`,
       );
     }
-    await trafficOf(lease).choresDone();
-    return new OpenBrowser(engines, await SitePage.open(engines, lease, 'agent'), memory);
+    return new OpenBrowser(engines, await SitePage.open(engines, lease, 'run'), memory);
   }
 
   /** The lease of the latest call. */
@@ -53,7 +55,19 @@ export class OpenBrowser {
   }
 
   get closed(): boolean {
-    return this.#page.browser.closed;
+    return this.#page.closed;
+  }
+
+  get hasDraft(): boolean {
+    return this.#page.hasDraft;
+  }
+
+  get tabs(): ListedTab[] {
+    return this.closed ? [] : this.#page.browser.tabs.map((tab) => ({ tab, url: this.lease.redactor.url(tab.url) }));
+  }
+
+  get tab(): Tab {
+    return this.#page.browser.tab;
   }
 
   /** Whether this browser can go on under a new lease, which then replaces the last. */
@@ -61,54 +75,63 @@ export class OpenBrowser {
     const fits =
       !this.closed && lease.session === this.lease.session && hasSameTerms(this.lease, lease.site, lease.reach);
     // Signed-out state never gets a new generation but by `agent reset`, which this browser must not outlive.
-    if (!fits || (!lease.signedIn && lease.session.current?.generation !== this.#page.given?.generation)) return false;
+    if (!fits || (!lease.signedIn && lease.session.current?.generation !== this.#page.generation)) return false;
     this.#page.continueUnder(lease);
     return true;
   }
 
-  async open(): Promise<Shown> {
-    await this.#catchUp();
-    return this.#present(await arrive(this.#engines, this.#page, this.lease.url, this.#snapshot));
+  /** If it fails, the browser is closed unless it still shows the page that it had: any other may be a wall, or off limits. */
+  open(): Promise<Shown> {
+    const page = this.#page;
+    const { url } = this.lease;
+    const { mainFrame } = page.browser.tab;
+    const had = page.browser.tab.url.startsWith('http') ? mainFrame.documentId : undefined;
+    const goto = (): Promise<void> => this.#agent.view.leaving(() => page.goto(url));
+    return page.busyWith(async () => {
+      try {
+        const shown = this.#present(await arrive(this.#engines, page, url, this.#snapshot, goto));
+        page.hasDraft &&= mainFrame.documentId === had;
+        return page.lacksRecords ? { ...shown, notes: [...shown.notes, LACKS_RECORDS] } : shown;
+      } catch (error) {
+        if (had === undefined || mainFrame.documentId !== had) void this.close();
+        throw error;
+      }
+    });
   }
 
   read(): Promise<Shown> {
-    return this.#inPage((view) => view.snapshot());
+    return this.#inPage(this.#snapshot);
   }
 
-  async act(steps: Step[], signal: AbortSignal): Promise<Shown> {
+  /** @param whole Shows the whole page, not only what changed. */
+  async act(steps: Step[], signal: AbortSignal, whole = false): Promise<Shown> {
+    const page = this.#page;
     await this.#engines.pace.take(this.lease.site);
-    return this.#inPage((view) => view.act(steps, signal));
+    page.hasDraft ||= steps.some(({ action }) => ENTERING.has(action));
+    return this.#inPage(() => page.inTurn(() => this.#agent.take((view) => view.act(steps, signal, whole))));
   }
 
-  async screenshot(keptOut?: (text: string) => Span[]): Promise<Screenshot> {
-    return (await this.#agent.take((view) => view.screenshot(keptOut))).value;
+  screenshot(keptOut?: (text: string) => Span[]): Promise<Screenshot> {
+    return this.#page.busyWith(() => this.#agent.take((view) => view.screenshot(keptOut)));
   }
 
   close(): Promise<void> {
-    return this.#page.browser.close();
+    return this.#page.close();
   }
 
   readonly #snapshot: Take<PageView> = () => this.#agent.take((view) => view.snapshot());
 
-  async #inPage(use: (view: AgentView) => Promise<Outcome>): Promise<Shown> {
+  #inPage(take: Take<Outcome>): Promise<Shown> {
     const page = this.#page;
-    const { browser } = page;
-    const before = new URL(browser.tab.url.startsWith('http') ? browser.tab.url : this.lease.site.url);
-    await this.#catchUp();
-    if (page.browser !== browser)
-      return renewed(this.#present(await arrive(this.#engines, page, before, this.#snapshot)), 0);
-    page.beginStep();
-    const { value, state } = await this.#agent.take(use);
-    const signs = await page.signs();
-    if (await isSignedIn(this.#engines, page, signs, state)) return shownOn(this.lease, value, signs);
-    return renewed(this.#present(await renewAt(this.#engines, page, before, this.#snapshot)), value.done);
-  }
-
-  async #catchUp(): Promise<void> {
-    await trafficOf(this.lease).choresDone();
-    const latest = this.lease.session.current;
-    if (latest && latest.generation !== this.#page.given?.generation) await this.#page.adopt(latest);
-    else await this.#page.catchUp();
+    const { url } = page.browser.tab;
+    const before = new URL(url.startsWith('http') ? url : this.lease.site.url);
+    return page.busyWith(async () => {
+      page.beginStep();
+      const value = await take();
+      const signs = await page.signs();
+      if (await isSignedIn(this.#engines, page, signs)) return shownOn(this.lease, value, signs);
+      return renewed(this.#present(await renewAt(this.#engines, page, before, this.#snapshot)), value.done);
+    });
   }
 
   #present({ signs, value }: Seen<PageView>): Shown {

@@ -6,9 +6,8 @@ import type { Engines } from '../engines.ts';
 import { type Fetched, isScriptDrawn } from '../fetch/fetch-page.ts';
 import type { Reading, ReadMode } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
-import { pageProblem } from '../session/problems.ts';
+import { LACKS_RECORDS, pageProblem } from '../session/problems.ts';
 import { SitePage } from '../session/site-page.ts';
-import { trafficOf } from '../session/traffic.ts';
 import { isWall, suspicionOf } from '../walls/judge.ts';
 import { AgentPage } from './agent-page.ts';
 import { arrive } from './arrive.ts';
@@ -18,6 +17,7 @@ export interface PageRead {
   /** Where the redirects ended, masked. */
   url: string;
   reading: Reading;
+  notes?: string[];
 }
 
 /** With less text than this, a page that a script must draw has nothing to give without the browser. */
@@ -28,7 +28,6 @@ const SHOWN_IN_A_VIEWER = /^(?:image\/|application\/pdf)/i;
 /** Reads the lease's URL with the engine that the site, or under `auto` the page, calls for. */
 export async function readPage(engines: Engines, lease: Lease, mode: ReadMode): Promise<PageRead> {
   const { site, session } = lease;
-  await trafficOf(lease).choresDone();
   const kind = kindOf(lease.url);
   if (site.engine === 'advanced' || (site.engine === 'auto' && site.browserPages.includes(kind))) {
     return readInBrowser(engines, lease, mode);
@@ -79,14 +78,13 @@ function needsBrowser(lease: Lease, fetched: Fetched): boolean {
 }
 
 function readInBrowser(engines: Engines, lease: Lease, mode: ReadMode): Promise<PageRead> {
-  return SitePage.during(SitePage.open(engines, lease, 'agent'), async (page) => {
+  return SitePage.during(SitePage.open(engines, lease, 'read'), async (page) => {
     const view = new AgentPage(page);
     const { signs, value: html } = await arrive(engines, page, lease.url, () => view.take((agent) => agent.html()));
     const [download] = page.browser.takeDownloads();
     const problem = download ? download.error : (view.offLimits() ?? pageProblem(lease, signs));
     if (problem) throw problem;
     if (!download && SHOWN_IN_A_VIEWER.test(page.browser.tab.headers['content-type'] ?? '')) {
-      await trafficOf(lease).choresDone();
       return pageOf(lease, await readByGet(engines, lease, mode, () => false));
     }
     const url = download?.url ?? page.browser.tab.url;
@@ -96,7 +94,7 @@ function readInBrowser(engines: Engines, lease: Lease, mode: ReadMode): Promise<
     const reading = await readDocument({ ...body, url, mode, redactor: lease.redactor });
     // A page that did nothing but try to leave is a redirect by another name.
     if (page.blocked && !download && lengthOf(reading) < EMPTY_SHELL_LENGTH) throw page.blocked.refusal;
-    return { url: lease.redactor.url(url), reading };
+    return { url: lease.redactor.url(url), reading, notes: page.lacksRecords ? [LACKS_RECORDS] : [] };
   });
 }
 

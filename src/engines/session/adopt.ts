@@ -10,6 +10,7 @@ import { ownPart } from '../../core/sites/reach.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Engines } from '../engines.ts';
 import { type Fetched, isScriptDrawn } from '../fetch/fetch-page.ts';
+import { LooseJar } from '../fetch/jar.ts';
 import { isOpen, isWall, turnedAway, type Verdict } from '../walls/judge.ts';
 import { learnProbe, runProbe } from './probe.ts';
 import { ensureNoObstacle } from './problems.ts';
@@ -63,16 +64,18 @@ async function tryOut(
   privatePath: string | undefined,
 ): Promise<SessionContent> {
   const known = lease.session.current?.probe;
-  const { probe, state, seen } = await learnProbe(engines, lease, brought, [lease.url.href, known?.url]);
+  const trial = new LooseJar(brought);
+  const { probe, seen } = await learnProbe(engines, lease, [lease.url.href, known?.url], trial);
+  const { state } = trial;
   if (probe) return { state, probe };
   const drawn = known?.by === 'browser' || state.origins.length > 0 || seen.some(isScriptDrawn);
   const inBrowser: Probe = known?.by === 'browser' ? known : { by: 'browser', url: known?.url ?? lease.url.href };
   const decisive = drawn && lease.site.engine !== 'basic' ? inBrowser : known;
   if (decisive) {
-    const tried = await runProbe(engines, lease, decisive, state);
+    const tried = await runProbe(engines, lease, decisive, trial);
     ensureSignedIn(lease, tried.verdict ?? judgeWithoutProbe(seen, privatePath));
     const learnt = decisive.by === 'browser' ? { ...decisive, getsAllData: !tried.dataRefused } : decisive;
-    return { state: tried.state, probe: tried.verdict ? learnt : null };
+    return { state: trial.state, probe: tried.verdict ? learnt : null };
   }
   ensureSignedIn(lease, judgeWithoutProbe(seen, privatePath));
   return { state, probe: null };

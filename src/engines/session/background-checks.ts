@@ -24,6 +24,8 @@ export function startSessionChecks(engines: Engines, intervalMs: number): { clos
     ) {
       const caller = { workspaceId: site.workspaceId, memberId: site.creatorId, agent: null, runId: null };
       try {
+        // A session that is in use there is being checked by that use.
+        if (await engines.living.homes.elsewhere([site.id])) continue;
         await ensureSession(engines, await engines.lease(caller, { action: 'site.background-check', site: site.id }));
       } catch (error) {
         if (!(error instanceof KeyporterError)) throw error;

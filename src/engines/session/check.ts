@@ -22,13 +22,12 @@ export type SessionHealth = 'alive' | 'renewed' | 'untested';
 export async function ensureSession(engines: Engines, lease: Lease): Promise<SessionHealth> {
   const { site } = lease;
   if (!lease.signedIn) throw loginRequired(site);
-  await trafficOf(lease).choresDone();
   return trafficOf(lease).inTurn(async () => {
     const session = await lease.session.reload();
     const verdict = session ? await trySession(engines, lease, session) : 'signed_out';
     ensureNoObstacle(site, verdict);
     if (verdict === 'signed_out') {
-      await renewSession(engines, lease, { ended: session, url: new URL(session?.probe?.url ?? site.url) });
+      await renewSession(engines, lease, { ended: session?.generation, url: new URL(session?.probe?.url ?? site.url) });
       return 'renewed';
     }
     await changeSite(engines.db, site, () => withStatus('active'));

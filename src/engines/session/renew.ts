@@ -7,7 +7,6 @@ import type { StoredSession } from '../../core/session/open-session.ts';
 import { withAccountLock } from '../../core/sites/account-lock.ts';
 import { storeSession } from '../../core/sites/connect.ts';
 import { accountOf, findLogin, type Login, updateLogin } from '../../core/sites/logins.ts';
-import { ownPart } from '../../core/sites/reach.ts';
 import type { Engines } from '../engines.ts';
 import type { NotSignedIn, SignedIn } from '../sign-in/task.ts';
 import { countOutcome, currentLogin, judgeAttempt } from './attempts.ts';
@@ -15,12 +14,13 @@ import { expireSite } from './expire.ts';
 import { learnProbe } from './probe.ts';
 import { sessionEnded, sessionsDoNotLast, signInProblem, takeoverAdvice } from './problems.ts';
 import { SitePage } from './site-page.ts';
+import { ensureNoStorm, noteSignIn } from './storm.ts';
 import { submitLogin } from './submit-login.ts';
 import { trafficOf } from './traffic.ts';
 
 export interface Renewal {
-  /** The session that was found to have ended, if there was one. */
-  ended: StoredSession | undefined;
+  /** The generation of the session that was found to have ended, if there was one. */
+  ended: string | undefined;
   /** The page that is wanted. */
   url: URL;
   /** A browser that should go on in the page that signs in. Without one, a browser is opened for the sign-in alone. */
@@ -45,13 +45,13 @@ export async function renewSession(engines: Engines, lease: Lease, asked: Renewa
     withAccountLock(engines.claims, accountOf(site, login), async (lost) => {
       await ensureStillValid(engines, lease);
       const latest = await session.reload();
-      if (latest && latest.generation !== renewal.ended?.generation) return latest;
+      if (latest && latest.generation !== renewal.ended) return latest;
       await engines.help.ensureNobodySignsIn(site, login);
       if (renewal.ended && traffic.signsInTooOften) throw sessionsDoNotLast(site);
+      if (renewal.ended) await ensureNoStorm(engines.db, site, login);
       const usable = await usableLogin(engines, lease, renewal);
       const signIn = (page: SitePage): Promise<StoredSession> => signInWith(engines, page, usable, renewal, lost);
-      if (renewal.page) return signIn(renewal.page);
-      return SitePage.during(SitePage.open(engines, lease, 'agent', renewal.ended?.state ?? EMPTY_SESSION), signIn);
+      return renewal.page ? signIn(renewal.page) : SitePage.during(openForSignIn(engines, lease), signIn);
     }),
   );
   await refreshLogin(engines, lease);
@@ -77,10 +77,12 @@ async function signInWith(
   lost: AbortSignal,
 ): Promise<StoredSession> {
   const { lease } = page;
-  const result = await submitLogin(engines, page, login, renewal.url, lost);
-  if (result.outcome !== 'signed_in') throw await fail(engines, page, login, result, renewal.url);
+  const stored = await page.replaceSession(async () => {
+    const result = await submitLogin(engines, page, login, renewal.url, lost);
+    if (result.outcome !== 'signed_in') throw await fail(engines, page, login, result, renewal.url);
+    return store(engines, page, login, result, renewal);
+  });
   const landing = page.browser.tab.url;
-  page.given = await store(engines, page, login, result, renewal.url);
   if (renewal.ended) trafficOf(lease).noteSignIn();
   const learn = (): Promise<void> =>
     improveProbe(engines, lease, [renewal.url.href, landing]).catch((error: unknown) =>
@@ -88,7 +90,7 @@ async function signInWith(
     );
   if (renewal.page) setTimeout(() => trafficOf(lease).inTurn(learn), PROBE_DELAY_MS).unref();
   else await learn();
-  return page.given;
+  return stored;
 }
 
 async function store(
@@ -96,15 +98,11 @@ async function store(
   page: SitePage,
   login: Login,
   result: SignedIn,
-  url: URL,
+  { url, ended }: Renewal,
 ): Promise<StoredSession> {
-  const { lease, browser } = page;
+  const { lease } = page;
   const { site, session } = lease;
-  const whole = await browser.state();
-  lease.redactor.addSession(whole);
-  const { state, dropped } = ownPart(site, whole);
-  // Agents never browse with a sign-in provider's cookies (promise 4).
-  if (dropped.cookies > 0) await browser.replaceCookies(state.cookies);
+  const state = await page.state();
   const content = { state, probe: { by: 'browser' as const, url: url.href, getsAllData: !page.dataRefused } };
   const row = await session.newRow(content, login.storedBy);
   const blocked =
@@ -113,6 +111,7 @@ async function store(
   await engines.db.transaction().execute(async (tx) => {
     await storeSession({ ...engines, db: tx }, site, row, 'sign-in');
     await countOutcome(tx, login, result);
+    await noteSignIn(tx, site, login, ended !== undefined);
     await audit(tx, lease.caller, { action: 'site.sign-in', site, detail });
   });
   trafficOf(lease).triedAsProbe.clear();
@@ -124,9 +123,8 @@ async function improveProbe(engines: Engines, lease: Lease, hints: string[]): Pr
   const session = lease.session.current;
   if (!session || session.probe?.by === 'get' || (await judgeAgain(engines, lease))) return;
   await refreshLogin(engines, lease);
-  const { probe, state } = await learnProbe(engines, lease, session.state, hints);
-  await lease.session.writeBack(session, state);
-  if (probe) await lease.session.saveProbe(session, probe);
+  const { probe } = await learnProbe(engines, lease, hints);
+  if (probe) await lease.session.saveProbe(session.generation, probe);
 }
 
 /** A sign-in teaches where the password belongs, and whether it goes by HTTP Basic. The lease needs to know both. */
@@ -150,4 +148,11 @@ async function fail(
   const problem = signInProblem(lease.site, failure, takeover && takeoverAdvice(takeover.link));
   const mayPass = outcome === 'sign_in_unverified' ? !submitted || login.pinnedOrigin : outcome === 'no_form_found';
   return expireSite(engines, lease, problem, { mayPass: !!mayPass, screenshot, takeover });
+}
+
+/** A browser on another node holds a session that has ended, so it is not waited for. */
+async function openForSignIn(engines: Engines, lease: Lease): Promise<SitePage> {
+  const { address, current } = lease.session;
+  if (await engines.living.homes.take(address.id)) return SitePage.open(engines, lease, 'gateway');
+  return SitePage.apart(engines, lease, 'gateway', current?.state ?? EMPTY_SESSION);
 }

@@ -1,60 +1,70 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { KeyporterError } from '../../contract/errors.ts';
-import { EMPTY_SESSION, type PageSigns, type SessionState } from '../../contract/session.ts';
+import type { PageSigns, SessionState } from '../../contract/session.ts';
 import type { OutgoingRequest } from '../../contract/traffic.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { ProviderOrigins } from '../../core/policy/password.ts';
 import { judgeRequest, namesTarget, type Reach } from '../../core/policy/reach.ts';
-import { mergeSessions } from '../../core/session/merge.ts';
 import type { StoredSession } from '../../core/session/open-session.ts';
 import { basicLoginFor } from '../../core/sites/logins.ts';
 import { ownPart, wholeSite } from '../../core/sites/reach.ts';
+import { actionFailed } from '../chromium/failures.ts';
+import type { Need, Tenant } from '../chromium/places.ts';
 import type { BrowserPool } from '../chromium/pool.ts';
-import type { SiteBrowser } from '../chromium/site-browser.ts';
+import type { SiteBrowser, WindowRules } from '../chromium/site-browser.ts';
 import { askedToPause, type Pace } from '../fetch/pace.ts';
 import { inspectPage } from '../sign-in/inspect.ts';
 import { placeOf } from '../walls/judge.ts';
-import { trafficOf } from './traffic.ts';
+import type { LivingSession } from './living.ts';
+import type { LivingSessions } from './living-sessions.ts';
+import { withinBudget } from './session-browser.ts';
 
 export interface PageParts {
   browsers: BrowserPool;
+  living: LivingSessions;
   dialer: Dialer;
   pace: Pace;
   providers: ProviderOrigins;
 }
 
-/** What a page is open for. Where it may go follows from this and from its lease, and from nothing else. */
-type Purpose = 'agent' | 'probe' | 'sign-in';
-
-/** A browser that holds one lease's session and goes only where that lease may. */
-export class SitePage {
+/** A window that goes only where its lease may. It is in the session's own browser, unless it was opened apart. */
+export class SitePage implements Tenant {
   browser!: SiteBrowser;
-  /** The stored session as this browser last knew it. */
-  given: StoredSession | undefined;
+  /** What the page is open for. Where it may go follows from this and from its lease, and from nothing else. */
+  need: Need;
+  /** The session under which the page was loaded. */
+  generation: string | undefined;
   /** Why the guard stopped a page from loading, since the last `beginStep`. */
   blocked: { url: URL; refusal: KeyporterError } | undefined;
   /** The same, if that kept `goto` from loading anything. */
   stopped: KeyporterError | undefined;
+  hasDraft = false;
   readonly #parts: PageParts;
+  #living: LivingSession | undefined;
   #lease: Lease;
-  #purpose: Purpose;
-  /** The browser's guard asks whichever page has the browser now. */
-  #keeper: { page: SitePage } = { page: this };
+  #isSigningIn = false;
+  #idleSince: number | undefined;
+  /** The page that has this one's window now. */
+  #heir: SitePage | undefined;
 
-  private constructor(parts: PageParts, lease: Lease, purpose: Purpose) {
+  private constructor(parts: PageParts, lease: Lease, need: Need) {
     this.#parts = parts;
     this.#lease = lease;
-    this.#purpose = purpose;
-    this.given = lease.session.current;
+    this.need = need;
+    this.generation = lease.session.current?.generation;
   }
 
-  /** @param state Instead of the stored session: one that is being tried, or none for a sign-in. */
-  static async open(parts: PageParts, lease: Lease, purpose: Purpose, state?: SessionState): Promise<SitePage> {
-    const page = new SitePage(parts, lease, purpose);
-    await page.#launch(state ?? page.given?.state ?? EMPTY_SESSION);
-    return page;
+  static async open(parts: PageParts, lease: Lease, need: Need): Promise<SitePage> {
+    const page = new SitePage(parts, lease, need);
+    page.#living = parts.living.of(lease);
+    return page.#start(await page.#living.openWindow(lease, page, page.#rules()));
+  }
+
+  /** A page in a browser of its own, for a state that is not the session's: one that is being tried, or a person's. */
+  static async apart(parts: PageParts, lease: Lease, need: Need, state: SessionState): Promise<SitePage> {
+    const page = new SitePage(parts, lease, need);
+    return page.#start(await parts.browsers.open({ state, ...page.#rules() }, page));
   }
 
   /** Opens a page for one piece of work. */
@@ -63,12 +73,30 @@ export class SitePage {
     try {
       return await work(page);
     } finally {
-      void page.browser.close();
+      void page.close();
     }
   }
 
   get lease(): Lease {
     return this.#lease;
+  }
+
+  get owner(): string {
+    const { agent, memberId } = this.#lease.caller;
+    return `${agent?.id ?? memberId}`;
+  }
+
+  get idleMs(): number {
+    return this.#idleSince === undefined ? 0 : performance.now() - this.#idleSince;
+  }
+
+  get closed(): boolean {
+    return this.#heir !== undefined || this.browser.closed;
+  }
+
+  /** The site's databases were stored in part, so the page may lack what only the browser had. */
+  get lacksRecords(): boolean {
+    return this.#living?.browser?.lacksRecords ?? false;
   }
 
   /** The origins outside the boundary that a sign-in may visit. */
@@ -77,29 +105,55 @@ export class SitePage {
     return [...site.signInOrigins, ...(login?.provider ? this.#parts.providers[login.provider] : [])];
   }
 
+  /** An application whose token has lapsed may go on looking signed in, and only its calls for data tell. */
+  get dataRefused(): boolean {
+    const { urls } = this.browser.tab.refusedData;
+    return [...urls].some((url) => insideBoundary(this.lease.site.domains, new URL(url)));
+  }
+
   /** Goes on under a later lease on the same site. */
   continueUnder(lease: Lease): void {
     if (lease.site.id !== this.#lease.site.id) throw new Error('A page cannot change its site.');
     this.#lease = lease;
   }
 
-  /** Lets the page go where a sign-in may, for as long as that lasts. */
-  async whileSigningIn<T>(signIn: () => Promise<T>): Promise<T> {
-    const purpose = this.#purpose;
-    this.#purpose = 'sign-in';
+  /** The page is not idle while this lasts. */
+  async busyWith<T>(call: () => Promise<T>): Promise<T> {
+    this.#idleSince = undefined;
     try {
-      return await signIn();
+      return await call();
     } finally {
-      this.#purpose = purpose;
-      this.beginStep();
-      this.#answerBasicChallenges();
+      this.#idleSince = performance.now();
     }
   }
 
-  /** An application whose token has lapsed may go on looking signed in, and only its calls for data tell. */
-  get dataRefused(): boolean {
-    const { urls } = this.browser.tab.refusedData;
-    return [...urls].some((url) => insideBoundary(this.lease.site.domains, new URL(url)));
+  /** Takes the session's turn for a load or for steps. The work ends with `capture`, so that the next has its tokens. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const { browser } = this;
+    const caughtUp = (): Promise<T> => browser.storage.catchUp(browser.tab).then(work);
+    return this.#living?.load('browser', caughtUp) ?? work();
+  }
+
+  /** Makes what `signIn` stores the session of this page's browser. No other load runs meanwhile. */
+  async replaceSession(signIn: () => Promise<StoredSession>): Promise<StoredSession> {
+    const stored = await (this.#living?.signIn(this.browser, signIn) ?? signIn());
+    this.generation = stored.generation;
+    return stored;
+  }
+
+  /** Lets the page go where a sign-in may, for as long as that lasts. It loads pictures too: one may be a CAPTCHA. */
+  async whileSigningIn<T>(signIn: (lacksPictures: boolean) => Promise<T>): Promise<T> {
+    const { guard } = this.browser;
+    const skipped = guard.textOnly?.skipped ?? 0;
+    guard.textOnly = undefined;
+    this.#isSigningIn = true;
+    try {
+      return await signIn(skipped > 0);
+    } finally {
+      this.#isSigningIn = false;
+      this.beginStep();
+      this.#answerBasicChallenges();
+    }
   }
 
   beginStep(): void {
@@ -108,9 +162,11 @@ export class SitePage {
 
   /** Loads a URL and waits for it to settle. A redirect that the guard stops is noted, not thrown: it may be a wall. */
   async goto(url: URL): Promise<void> {
-    const { site } = this.lease;
+    const { site, session } = this.lease;
     await this.#parts.pace.take(site);
+    await this.#living?.untilAnswered([this.browser]);
     this.beginStep();
+    this.generation = session.current?.generation;
     const { tab } = this.browser;
     try {
       await tab.goto(url);
@@ -119,6 +175,7 @@ export class SitePage {
       this.stopped = this.blocked.refusal;
       return;
     }
+    if (tab.dialogs.open?.type === 'beforeunload') throw unsavedChanges();
     await tab.settle();
     const pauseMs = this.#parts.pace.heed(site, tab.status, tab.headers['retry-after']);
     if (pauseMs !== undefined) throw askedToPause(site, pauseMs);
@@ -135,78 +192,63 @@ export class SitePage {
     return { status, place, moved, blocked, loginForm, signInLink, signOutLink, challenge, dataRefused, textLength: 0 };
   }
 
-  /** The site's part of the browser's state. The redactor learns all of it first. */
-  async capture(): Promise<SessionState> {
-    const state = await this.browser.state();
-    this.lease.redactor.addSession(state);
-    return ownPart(this.lease.site, state).state;
+  /** Gives the session what the page has changed, and the redactor its secrets. */
+  async capture(): Promise<void> {
+    const living = this.#living?.browser;
+    if (living?.context.windows.includes(this.browser)) await living.capture(this.browser);
+    else await this.state();
   }
 
-  /** Writes back a state that was captured while signed in. */
-  save(mine: SessionState): Promise<void> {
-    const { given } = this;
-    if (!given) return Promise.resolve();
-    this.given = { ...given, state: mine };
-    return trafficOf(this.lease).defer(this.lease.session.writeBack(given, mine));
+  /** The site's part of the browser's state, which is left with no other. The redactor learns all of it first. */
+  async state(): Promise<SessionState> {
+    const whole = await this.browser.state();
+    this.lease.redactor.addSession(whole);
+    const { state } = ownPart(this.lease.site, whole);
+    // Agents never browse with a sign-in provider's cookies (promise 4).
+    if (state !== whole) await this.browser.keepOnly(whole, state);
+    return { ...state, origins: withinBudget(state.origins) };
   }
 
-  /** Takes in the cookies that fetches and other browsers have been given since. */
-  async catchUp(): Promise<void> {
-    const { given } = this;
-    const latest = this.lease.session.current;
-    if (!given || !latest) return;
-    const theirs = { ...given.state, cookies: latest.state.cookies };
-    if (mergeSessions(given.state, theirs, given.state) === given.state) return;
-    const mine = { ...given.state, cookies: await this.browser.cookies() };
-    await this.browser.replaceCookies(mergeSessions(given.state, theirs, mine).cookies);
-    this.given = { ...latest, state: theirs };
-  }
-
-  /** Switches to a session that someone else has signed in to. Storage cannot be swapped under a live page. */
-  async adopt(session: StoredSession): Promise<void> {
-    const sameStorage = isDeepStrictEqual(session.state.origins, this.given?.state.origins ?? []);
-    this.given = session;
-    if (sameStorage) return this.browser.replaceCookies(session.state.cookies);
-    await this.browser.close();
-    await this.#launch(session.state);
-  }
-
-  /** Starts again with the cookies alone, which may vouch for this device. */
-  async forgetStorage(): Promise<void> {
-    const state = { ...this.given?.state, cookies: await this.browser.cookies(), origins: [] };
-    await this.browser.close();
-    await this.#launch(state);
-  }
-
-  /** Moves the browser, as it stands, to a page for signing in by hand. This one gets a blank browser, and never sees the other again. */
-  async handOver(): Promise<SitePage> {
-    const heir = new SitePage(this.#parts, this.lease, 'sign-in');
+  /** Moves the browser, as it stands, to a page for signing in by hand. Neither this page nor the session sees it again. */
+  handOver(): SitePage {
+    const heir = new SitePage(this.#parts, this.lease, 'person');
     heir.browser = this.browser;
-    heir.#keeper = this.#keeper;
-    await this.#launch(this.given?.state ?? EMPTY_SESSION);
-    heir.#keeper.page = heir;
+    this.#living?.leaveTo(this.browser);
+    this.#heir = heir;
+    this.need = 'person';
     return heir;
+  }
+
+  async close(): Promise<void> {
+    if (!this.#heir) await this.browser.close();
+  }
+
+  #start(browser: SiteBrowser): this {
+    this.browser = browser;
+    if (this.need === 'read' || this.need === 'gateway') browser.guard.textOnly = { skipped: 0 };
+    this.#answerBasicChallenges();
+    return this;
   }
 
   /** A site that took the login by HTTP Basic asks every new browser for it again. */
   #answerBasicChallenges(): void {
-    this.browser.onChallenge = ({ url }) => basicLoginFor(this.lease.login, url);
+    if (!this.#heir) this.browser.onChallenge = ({ url }) => basicLoginFor(this.lease.login, url);
+  }
+
+  #rules(): WindowRules {
+    return {
+      judge: (request) => (this.#heir ?? this).#judge(request),
+      dial: (target) => this.#parts.dialer.dial(target, namesTarget((this.#heir ?? this).#reach(), target)),
+    };
   }
 
   #reach(): Reach {
-    if (this.#purpose === 'agent') return this.#lease.reach;
-    return wholeSite(this.#lease.site, this.#purpose === 'sign-in' ? this.signInOrigins : []);
-  }
-
-  async #launch(state: SessionState): Promise<void> {
-    const keeper: { page: SitePage } = { page: this };
-    this.browser = await this.#parts.browsers.open({
-      state,
-      judge: (request) => keeper.page.#judge(request),
-      dial: (target) => this.#parts.dialer.dial(target, namesTarget(keeper.page.#reach(), target)),
-    });
-    this.#keeper = keeper;
-    this.#answerBasicChallenges();
+    const { site, reach } = this.#lease;
+    if (this.#isSigningIn || this.need === 'person') return wholeSite(site, this.signInOrigins);
+    const own = this.need === 'gateway' ? wholeSite(site) : reach;
+    const signer = this.#living?.browser?.signer;
+    // While another window signs in, the jar may hold a provider's cookies.
+    return signer && signer !== this.browser ? { ...own, strict: true } : own;
   }
 
   #judge(request: OutgoingRequest): KeyporterError | undefined {
@@ -214,4 +256,10 @@ export class SitePage {
     if (refusal && request.kind === 'page') this.blocked = { url: request.url, refusal };
     return refusal;
   }
+}
+
+function unsavedChanges(): KeyporterError {
+  return actionFailed(
+    'The open page warns of unsaved changes, so it was not left. Use the step accept to leave it, or dismiss to stay.',
+  );
 }

@@ -39,10 +39,10 @@ export function submitLogin(
     );
   }
 
-  return page.whileSigningIn(async () => {
-    if (mustLoad) await page.goto(url);
+  return page.whileSigningIn(async (lacksPictures) => {
+    if (mustLoad || lacksPictures) await page.goto(url);
     if (await clingsToLapsedToken(page)) {
-      await page.forgetStorage();
+      await page.browser.clearStorage();
       await page.goto(url);
     }
     return signIn(page.browser, {
@@ -69,5 +69,5 @@ export function submitLogin(
 
 /** Such an application offers no sign-in form for as long as its storage holds the token. */
 async function clingsToLapsedToken(page: SitePage): Promise<boolean> {
-  return !!page.given?.state.origins.length && page.dataRefused && !(await page.signs()).loginForm;
+  return !!page.lease.session.current?.state.origins.length && page.dataRefused && !(await page.signs()).loginForm;
 }

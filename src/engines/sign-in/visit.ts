@@ -4,7 +4,7 @@ import { timestamp } from '../../contract/stamps.ts';
 import { declineDialog } from '../chromium/dialogs.ts';
 import type { Exchange } from '../chromium/exchanges.ts';
 import { pageGone } from '../chromium/failures.ts';
-import type { Refusal } from '../chromium/guard.ts';
+import type { Refusal } from '../chromium/outlet.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { signInScript, unlessGone } from './frames.ts';

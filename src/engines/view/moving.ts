@@ -37,8 +37,12 @@ export async function wait(context: StepContext, { text = '' }: Step): Promise<v
 function tabNumbered(context: StepContext, number: string | undefined): Tab {
   const { tabs } = context.options.browser;
   const tab = tabs[Number(number) - 1];
-  if (!tab) throw new KeyporterError('invalid_request', `Give a tab's number as text, from 1 to ${tabs.length}.`);
+  if (!tab) throw noSuchTab(tabs.length);
   return tab;
+}
+
+export function noSuchTab(count: number): KeyporterError {
+  return new KeyporterError('invalid_request', `Give a tab's number as text, from 1 to ${count}.`);
 }
 
 export async function switchTab(context: StepContext, { text }: Step): Promise<void> {

@@ -20,10 +20,23 @@ function answeredNote(dialog: Dialog, redactor: Redactor): string {
   return `${dialog.type === 'alert' ? 'Alert' : `A ${dialog.type} dialog was dismissed`}: ${quote(dialog, redactor)}`;
 }
 
+export interface ListedTab {
+  tab: Tab;
+  /** Masked. */
+  url: string;
+}
+
+function openNote(dialog: Dialog, redactor: Redactor): string {
+  if (dialog.type === 'beforeunload')
+    return 'The page warns of unsaved changes. Use accept to leave it, or dismiss to stay.';
+  return `The page waits on a ${dialog.type} dialog: ${quote(dialog, redactor)}. Use accept or dismiss.`;
+}
+
 /** What happens around a page, until an agent is told. It is masked only then, when the most secrets are known. */
 export class Notes {
-  /** While steps run, a question from the page waits for the agent. At other times nobody is there to answer it. */
-  holdsQuestions = false;
+  /** What waits for the agent's answer: any question while steps run, and a warning of unsaved changes as it leaves. */
+  holds: 'questions' | 'warnings' | 'nothing' = 'nothing';
+  readonly #listTabs: (() => ListedTab[]) | undefined;
   readonly #browser: SiteBrowser;
   readonly #notes = new Recent<string>();
   readonly #answered = new Recent<Dialog>();
@@ -31,7 +44,8 @@ export class Notes {
   #toldOrigins = new Set<string>();
   #sawAlert = false;
 
-  constructor(browser: SiteBrowser) {
+  constructor(browser: SiteBrowser, listTabs?: () => ListedTab[]) {
+    this.#listTabs = listTabs;
     this.#browser = browser;
     browser.onDialog = (dialog) => this.#answer(dialog);
   }
@@ -67,22 +81,24 @@ export class Notes {
 
   /** Everything since the last call, and what still holds. */
   take(redactor: Redactor): string[] {
-    const { tabs, tab } = this.#browser;
+    const { tab } = this.#browser;
+    const tabs = this.#listTabs?.() ?? this.#browser.tabs.map((each) => ({ tab: each, url: redactor.url(each.url) }));
     this.noteBlocked();
     if (this.#browser.takeFileChoosers().length > 0) this.add('That asks for a file. Use upload on it.');
     const answered = this.#answered.take().map((dialog) => answeredNote(dialog, redactor));
     const events = [...answered, ...this.#notes.take().map((note) => redactor.url(note))];
     const notes = [...new Set(events)].slice(-MOST_NOTES);
-    const nameOf = (each: Tab): string => (each === tab ? '(this one)' : excerpt(redactor.url(each.url), LONGEST_URL));
+    const nameOf = (each: ListedTab): string => (each.tab === tab ? '(this one)' : excerpt(each.url, LONGEST_URL));
     if (tabs.length > 1) notes.push(`Tabs: ${tabs.map((each, place) => `${place + 1} ${nameOf(each)}`).join(', ')}.`);
     const { open } = tab.dialogs;
-    if (open) notes.push(`The page waits on a ${open.type} dialog: ${quote(open, redactor)}. Use accept or dismiss.`);
+    if (open) notes.push(openNote(open, redactor));
     return notes;
   }
 
   #answer(dialog: Dialog): DialogAnswer | undefined {
     const isQuestion = dialog.type === 'confirm' || dialog.type === 'prompt';
-    if (isQuestion && this.holdsQuestions) return undefined;
+    if (dialog.type === 'beforeunload' ? this.holds !== 'nothing' : isQuestion && this.holds === 'questions')
+      return undefined;
     this.#answered.add(dialog);
     this.#sawAlert = !isQuestion;
     return declineDialog(dialog);

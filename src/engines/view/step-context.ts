@@ -7,7 +7,7 @@ import type { SecretGuard } from '../chromium/secret-guard.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { targetNamed } from './naming.ts';
-import type { Notes } from './notes.ts';
+import type { ListedTab, Notes } from './notes.ts';
 import { answerTo, explain, isObstacle, staleRef } from './obstacles.ts';
 import type { Obstacle, Traits } from './outline.ts';
 import { inPage } from './page-calls.ts';
@@ -37,6 +37,8 @@ export interface ViewOptions {
   password?: BlindPassword | undefined;
   /** Teaches the redactor the cookies and tokens that the page has been given since. */
   learnSecrets?(): Promise<void>;
+  /** For a run with tabs on other sites too. */
+  listTabs?: (() => ListedTab[]) | undefined;
   permit(intent: Intent): KeyporterError | undefined;
 }
 

@@ -45,7 +45,7 @@ export class AgentView {
   /** Give every view of a run the same `refs` and `files`. */
   constructor({ refs = new Refs(), ...options }: Omit<ViewOptions, 'refs'> & { refs?: Refs }) {
     this.#options = { ...options, refs };
-    this.#notes = new Notes(options.browser);
+    this.#notes = new Notes(options.browser, options.listTabs);
   }
 
   /** The whole page, once it has come to rest. */
@@ -55,13 +55,21 @@ export class AgentView {
     return this.#show(context, true);
   }
 
-  /** Carries out steps until one fails, none of them twice, and tells what changed. */
-  async act(steps: Step[], signal?: AbortSignal): Promise<ActResult> {
+  /** While the agent asks for another page, a warning of unsaved changes is left open for it to answer. */
+  async leaving(goto: () => Promise<void>): Promise<void> {
+    this.#notes.holds = 'warnings';
+    await goto().finally(() => {
+      this.#notes.holds = 'nothing';
+    });
+  }
+
+  /** Carries out steps until one fails, none of them twice, and tells what changed, or else shows the whole page. */
+  async act(steps: Step[], signal?: AbortSignal, whole = false): Promise<ActResult> {
     const context = new StepContext(this.#options, this.#notes, signal);
     const { done, error } = await this.#run(context, steps);
     let failure = error;
     // The steps have run, so the agent must learn of that even when the page cannot be read.
-    const view = await this.#show(context, error?.code === 'stale_ref').catch((unreadable) => {
+    const view = await this.#show(context, whole || error?.code === 'stale_ref').catch((unreadable) => {
       failure ??= asFailure(unreadable);
       return this.#view([], false);
     });
@@ -89,7 +97,7 @@ export class AgentView {
   async #run(context: StepContext, steps: Step[]): Promise<Pick<ActResult, 'done' | 'error'>> {
     let done = 0;
     this.#notes.noteBlocked();
-    this.#notes.holdsQuestions = true;
+    this.#notes.holds = 'questions';
     try {
       for (const step of steps) {
         context.signal?.throwIfAborted();
@@ -108,7 +116,7 @@ export class AgentView {
       }
       return { done, error: failure };
     } finally {
-      this.#notes.holdsQuestions = false;
+      this.#notes.holds = 'nothing';
     }
   }
 

@@ -13,7 +13,7 @@ export interface Cluster {
 /** Only for gateways that share a PostgreSQL. */
 export const clusterFeature = defineFeature({
   sealed: [],
-  start(core: FeatureCore, needs: Pick<ClusterParts, 'runs' | 'pace' | 'sign'>): Cluster {
+  start(core: FeatureCore, needs: Pick<ClusterParts, 'runs' | 'pace' | 'homes' | 'sign'>): Cluster {
     const parts: ClusterParts = { ...core, ...needs };
     return { forwarder: new Forwarder(parts), join: async (url) => core.closing(await joinNodes(parts, url)) };
   },

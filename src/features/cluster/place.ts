@@ -2,7 +2,11 @@ import { z } from 'zod';
 import type { Named } from '../../contract/api/route.ts';
 import type { routes } from '../../contract/api/routes.ts';
 import { findAgent } from '../../core/identity/agents.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import type { Bearer } from '../../core/identity/tokens.ts';
+import { sitesByName, sitesByUrl } from '../../core/lease/find.ts';
+import type { Caller } from '../../core/policy/lease.ts';
+import { heldStateId } from '../../core/session/open-session.ts';
 import { withAccountLock } from '../../core/sites/account-lock.ts';
 import { accountOf, findLogin } from '../../core/sites/logins.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
@@ -20,7 +24,14 @@ export type Placer = (call: PlacedCall, parts: ClusterParts) => Promise<string |
 /** The tools that leave nothing in a node's memory but page copies, which their cursors lead back to. */
 const ON_ANY_NODE = new Set(['authenticated_fetch', 'list_sites', 'sign_in', 'request_access']);
 
-const Arguments = z.object({ run: runInput.run.nullable(), cursor: z.string().nullish() }).nullish();
+const Arguments = z
+  .object({
+    run: runInput.run.nullable(),
+    cursor: z.string().nullish(),
+    url: z.string().nullish(),
+    site: z.string().nullish(),
+  })
+  .nullish();
 const McpToolCall = z.object({
   method: z.literal('tools/call'),
   params: z.object({ name: z.string(), arguments: z.unknown().optional() }),
@@ -58,7 +69,7 @@ export const placeMcp: Placer = async (call, parts) => {
 
 /** A call that cannot be read is left for this node to refuse. */
 async function placeTool(
-  { runs }: ClusterParts,
+  parts: ClusterParts,
   bearer: Bearer,
   agent: Named,
   name: string,
@@ -66,8 +77,33 @@ async function placeTool(
 ): Promise<string | null> {
   const { success, data } = Arguments.safeParse(input);
   if (!success || !TOOLS.some((tool) => tool.name === name)) return null;
-  const node = await runs.locate(bearer, agent, data?.run ?? null, !ON_ANY_NODE.has(name));
-  return nodeOfCursor(data?.cursor ?? '') ?? node;
+  const label = data?.run ?? null;
+  const settles = !ON_ANY_NODE.has(name);
+  const settled = await parts.runs.locate(bearer, agent, label, null);
+  const node = nodeOfCursor(data?.cursor ?? '') ?? settled;
+  if (node) return node;
+  const home = await homeOf(parts, callerOf(bearer.member, agent), data ?? {}, settles);
+  return settles ? parts.runs.locate(bearer, agent, label, home ?? parts.claims.holder) : (home ?? null);
+}
+
+/**
+ * The other node that has the browser of the session that a call names.
+ *
+ * @param reserves If none has, this node becomes its home now, so that calls which come at once do not part ways.
+ */
+async function homeOf(
+  { db, homes }: ClusterParts,
+  caller: Caller,
+  { url, site }: { url?: string | null | undefined; site?: string | null | undefined },
+  reserves: boolean,
+): Promise<string | undefined> {
+  const address = URL.parse(url ?? '');
+  const scoped = { ...caller, scope: {} };
+  const [found] = site ? await sitesByName(db, scoped, site) : address ? await sitesByUrl(db, scoped, address) : [];
+  if (!found) return undefined;
+  const { id } = found.site;
+  const ids = [id, heldStateId(id, caller.agent?.id ?? null, `${caller.memberId}`)];
+  return (await homes.elsewhere(ids)) ?? (reserves && !(await homes.take(id)) ? homes.elsewhere(ids) : undefined);
 }
 
 const placeInLiveView: Placer = async ({ member, params }, { db }) =>

@@ -1,5 +1,6 @@
 import type { Core } from '../../core/core.ts';
 import type { Pace } from '../../engines/fetch/pace.ts';
+import type { Homes } from '../../engines/session/homes.ts';
 import type { Runs } from '../../tools/runs/runs.ts';
 
 /** Where one of the gateways that share a PostgreSQL listens. `id` is the gateway's, and the row goes with it. */
@@ -23,6 +24,7 @@ declare module '../../core/store/tables.ts' {
 export interface ClusterParts extends Core {
   runs: Runs;
   pace: Pace;
+  homes: Homes;
   /** Signs with a key that only holders of the master key have. */
   sign(values: (string | number)[]): string;
 }

@@ -32,7 +32,12 @@ export async function openLiveView(parts: LiveParts, member: Member, site: SiteR
     const asked = await signInRequestOf(parts.db, site);
     // A bot check is passed within the session that met it. For anything else the person starts signed out.
     const resumes = asked?.status === 'open' && asked.cause === 'challenged' && asked.memberId === member.id;
-    const page = await SitePage.open(parts, lease, 'sign-in', resumes ? undefined : EMPTY_SESSION);
+    const page = await SitePage.apart(
+      parts,
+      lease,
+      'person',
+      (resumes && lease.session.current?.state) || EMPTY_SESSION,
+    );
     const view = new LiveView(page, lease);
     await parts.live.add(parts, view);
     void view.start();

@@ -31,7 +31,7 @@ const BY_HAND = 'The code alone did not finish the sign-in. Go on in the live vi
 /**
  * Asks the site's owner to finish a sign-in, and holds its page for them. The caller has the account's lock.
  *
- * @param page Is left with a blank browser. If there is no room to hold its own, the request stands without it.
+ * @param page Loses its browser. If there is no room to hold that, the request stands without it.
  */
 export async function askForTakeover(
   parts: LiveParts,
@@ -58,7 +58,7 @@ export async function askForTakeover(
 }
 
 async function hold(parts: LiveParts, from: SitePage, wanted: URL): Promise<LiveView> {
-  const page = await from.handOver();
+  const page = from.handOver();
   const { site } = page.lease;
   try {
     const lease = await leaseByHand(parts, site.creatorId, site, 'site.hold');

@@ -65,14 +65,14 @@ export class Runs {
    * Where several nodes serve, this comes before `join`, which then gives the same run on each. A run that only reads
    * is served by all of them.
    *
-   * @param settle The call needs the run to have one node. This becomes it, if the run has none.
+   * @param settle For a call that needs the run to have one node: that which becomes it, if the run has none.
    * @returns The run's node.
    */
   async locate(
     { tokenId, member }: Bearer,
     agent: Named,
     label: string | null,
-    settle: boolean,
+    settle: string | null,
   ): Promise<string | null> {
     const { db, nodeId } = this.#engines;
     const key = joinKey(tokenId, agent.id, label);
@@ -81,8 +81,7 @@ export class Runs {
     if (!joined) this.#ensureRoom();
     const origin = { workspaceId: member.workspaceId, agentId: agent.id, memberId: member.id, tokenId, label };
     const found = await findSharedRun(db, origin);
-    const place =
-      found && (found.nodeId || !settle) ? found : await ensureSharedRun(db, origin, settle ? nodeId : null);
+    const place = found && (found.nodeId || !settle) ? found : await ensureSharedRun(db, origin, settle);
     const known = this.#shared.get(place.id);
     const run = known?.run ?? this.adopt({ ...callerOf(member, agent), agent, runId: place.id }, origin);
     this.#shared.set(place.id, { run, here: known?.here || place.nodeId === nodeId });

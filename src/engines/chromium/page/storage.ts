@@ -7,9 +7,10 @@ import type {
   StorageItem,
 } from '../../../contract/session.ts';
 import { decode, encode, isPlain } from './encoding.ts';
+import { fit, marked, recordLists } from './fit.ts';
 
-/** A larger database is a cache that the site can fill again, and would crowd out the session itself. */
-const LARGEST_DATABASE = LIMITS.sessionBytes / 4;
+/** For all the databases of one origin. More is mostly a cache, and would crowd out the session itself. */
+const DATABASE_BUDGET = LIMITS.sessionBytes / 4;
 
 type KeyPath = Pick<IndexedStore, 'keyPath' | 'keyPathArray'>;
 
@@ -22,15 +23,20 @@ export async function read(): Promise<OriginStorage | undefined> {
     origin,
     localStorage: itemsOf(localStorage),
     sessionStorage: itemsOf(sessionStorage),
-    indexedDB: databases.filter((database) => JSON.stringify(database).length <= LARGEST_DATABASE),
+    indexedDB: marked(databases, fit(recordLists(databases), DATABASE_BUDGET)),
   };
 }
 
 /** Fills the empty storage of this document's origin. */
 export async function write(stored: OriginStorage): Promise<void> {
   for (const { name, value } of stored.localStorage) localStorage.setItem(name, value);
-  for (const { name, value } of stored.sessionStorage) sessionStorage.setItem(name, value);
+  changeSessionStorage({ set: stored.sessionStorage, removed: [] });
   await Promise.all(stored.indexedDB.map(writeDatabase));
+}
+
+export function changeSessionStorage({ set, removed }: { set: StorageItem[]; removed: StorageItem[] }): void {
+  for (const { name } of removed) sessionStorage.removeItem(name);
+  for (const { name, value } of set) sessionStorage.setItem(name, value);
 }
 
 export function itemsOf(storage: Storage): StorageItem[] {

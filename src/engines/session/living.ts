@@ -1,0 +1,210 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { Core } from '../../core/core.ts';
+import type { Lease } from '../../core/lease/lease.ts';
+import type { OpenSession, StoredSession } from '../../core/session/open-session.ts';
+import type { Claim } from '../../core/store/claims.ts';
+import { browserClosed } from '../chromium/failures.ts';
+import type { Tenant } from '../chromium/places.ts';
+import type { BrowserPool } from '../chromium/pool.ts';
+import type { SiteBrowser, WindowRules } from '../chromium/site-browser.ts';
+import type { Homes } from './homes.ts';
+import { SessionBrowser } from './session-browser.ts';
+import { type Engine, Tolerance } from './tolerance.ts';
+import { Turns } from './turns.ts';
+
+export interface LivingParts extends Core {
+  browsers: BrowserPool;
+  homes: Homes;
+  /** Those that have a browser, by session id. */
+  awake: Map<string, LivingSession>;
+}
+
+/** A load that takes longer has long since spent what it will, and holds nobody up. */
+const LONGEST_TURN_MS = 5000;
+const POLL_MS = 15;
+
+/** A session in use: its one browser, and the turns that both engines take with its tokens. */
+export class LivingSession {
+  readonly session: OpenSession;
+  /** Those whose windows are open. */
+  readonly tenants = new Set<Tenant>();
+  usedAt = performance.now();
+  readonly #parts: LivingParts;
+  readonly #turns = new Turns();
+  readonly #tolerance = new Tolerance();
+  /** Whatever makes, refills or ends the browser. */
+  readonly #inOrder = pLimit(1);
+  #home: { browser: SessionBrowser; terms: string; keepsCache: boolean; unpin(): void } | undefined;
+
+  constructor(parts: LivingParts, session: OpenSession) {
+    this.#parts = parts;
+    this.session = session;
+  }
+
+  get browser(): SessionBrowser | undefined {
+    return this.#home?.browser;
+  }
+
+  /** Opens a window in the session's browser, which is made or brought to this node if need be. */
+  async openWindow(lease: Lease, tenant: Tenant, rules: WindowRules): Promise<SiteBrowser> {
+    const window = await this.#parts.browsers.admit(tenant, async () => {
+      const { opening } = await this.#inOrder(async () => {
+        const browser = await this.#browserFor(lease);
+        await browser.exchangeCookies();
+        this.tenants.add(tenant);
+        return { opening: browser.context.openWindow(rules) };
+      });
+      return opening.catch((error: unknown) => Promise.reject(this.#leave(tenant) ?? error));
+    });
+    void window.whenClosed.then(() => this.#leave(tenant));
+    return window;
+  }
+
+  /** Runs something that may spend a token: a GET, the loading of a page, or steps in one. */
+  load<T>(engine: Engine, work: (alone: boolean) => Promise<T>): Promise<T> {
+    const tolerance = this.#tolerance;
+    const load = async (alone: boolean): Promise<T> => {
+      const claim = alone ? await this.#turnAmongNodes() : undefined;
+      try {
+        if (alone) await this.untilAnswered(this.browser?.context.windows ?? []);
+        if (engine === 'get' || claim) await this.exchangeCookies();
+        const before = this.session.current?.state;
+        const value = await work(alone);
+        const after = this.session.current?.state;
+        if (before && after) tolerance.noteLoad(engine, before, after);
+        return value;
+      } finally {
+        await claim?.release();
+      }
+    };
+    return this.#turns.during(() => !tolerance.allowsOverlap(engine), load, LONGEST_TURN_MS);
+  }
+
+  /** Waits for the loads that are under way, and has the next one go alone. */
+  async drain(): Promise<void> {
+    await this.#turns.during(
+      () => true,
+      async () => this.#tolerance.forget(),
+    );
+  }
+
+  async untilAnswered(windows: SiteBrowser[]): Promise<void> {
+    await Promise.all(windows.map((window) => window.untilAnswered(this.#tolerance.rotates)));
+  }
+
+  /** A browser without windows sends nothing, so it catches up when it gets one. */
+  async exchangeCookies(): Promise<void> {
+    if (this.tenants.size > 0) await this.browser?.exchangeCookies().catch(() => undefined);
+  }
+
+  /** Gives a window the browser to itself. One that fails leaves what is no session, so the browser ends then. */
+  signIn(window: SiteBrowser, work: () => Promise<StoredSession>): Promise<StoredSession> {
+    const signIn = async (): Promise<StoredSession> => {
+      const { browser } = this;
+      if (!browser?.context.windows.includes(window)) throw browserClosed();
+      await browser.exchangeCookies();
+      browser.signer = window;
+      try {
+        const stored = await work();
+        browser.signedIn(stored);
+        browser.signer = undefined;
+        this.#tolerance.forget();
+        return stored;
+      } catch (error) {
+        if (this.browser === browser) void this.#end();
+        throw error;
+      }
+    };
+    return this.#turns.during(() => true, signIn);
+  }
+
+  /** Leaves the browser to one of its windows for good. The next caller gets another. */
+  leaveTo(window: SiteBrowser): void {
+    this.browser?.context.leaveTo(window);
+    this.tenants.clear();
+    void this.#forget();
+  }
+
+  /**
+   * Ends or empties a browser whose session is no longer the stored one.
+   *
+   * @param hasLogin A sign-in to the same account may follow, for which the cache is worth keeping.
+   */
+  conform(hasLogin: boolean): Promise<void> {
+    return this.#inOrder(() => this.#conform(hasLogin));
+  }
+
+  /** Closes the windows, stores what they leave, and ends the browser. */
+  rest(): Promise<void> {
+    return this.#inOrder(async () => {
+      await Promise.all(this.browser?.context.windows.map((window) => window.close()) ?? []);
+      await this.session.save();
+      await this.#end();
+    });
+  }
+
+  #leave(tenant: Tenant): undefined {
+    this.tenants.delete(tenant);
+    this.usedAt = performance.now();
+  }
+
+  async #browserFor(lease: Lease): Promise<SessionBrowser> {
+    const { site, login } = lease;
+    const terms = JSON.stringify([site.domains, site.strict, login?.enteredAt]);
+    // Chromium remembers a Basic login for as long as its context lasts.
+    if (this.#home) this.#home.keepsCache = !!login && !login.basic;
+    if (this.#home && this.#home.terms !== terms) await this.#end();
+    await this.#conform(login !== null);
+    if (this.browser) return this.browser;
+    const { homes, browsers, awake, nodeId } = this.#parts;
+    const lost = await homes.moveHere(lease);
+    if (nodeId !== null) await this.session.reload();
+    const browser = new SessionBrowser(await browsers.context(), lease, this.#tolerance);
+    const end = (): unknown => this.browser === browser && this.#end();
+    this.#home = { browser, terms, keepsCache: !!login && !login.basic, unpin: this.session.pin() };
+    awake.set(this.session.address.id, this);
+    lost.addEventListener('abort', end);
+    void browser.context.whenClosed.then(end);
+    await browser.fill().catch((error: unknown) => this.#end().then(() => Promise.reject(error)));
+    return browser;
+  }
+
+  async #conform(hasLogin: boolean): Promise<void> {
+    if (!this.#home) return;
+    const { browser, keepsCache } = this.#home;
+    const { current } = this.session;
+    if (browser.context.closed) return this.#end();
+    if (browser.signer || (browser.generation === current?.generation && (current || hasLogin))) return;
+    if (current || !hasLogin || !keepsCache) return this.#end();
+    await Promise.all(browser.context.windows.map((window) => window.close()));
+    await browser.fill().catch(() => this.#end());
+  }
+
+  async #end(): Promise<void> {
+    void this.browser?.context.close();
+    await this.#forget();
+  }
+
+  async #forget(): Promise<void> {
+    const { id } = this.session.address;
+    if (!this.#home) return;
+    this.#home.unpin();
+    this.#home = undefined;
+    this.#parts.awake.delete(id);
+    await this.#parts.homes.release(id);
+  }
+
+  /** Where several nodes serve, a load that goes alone does so among all of them, and with the latest tokens. */
+  async #turnAmongNodes(): Promise<Claim | undefined> {
+    const { claims, nodeId } = this.#parts;
+    if (nodeId === null) return undefined;
+    for (const deadline = performance.now() + LONGEST_TURN_MS; performance.now() < deadline; await sleep(POLL_MS)) {
+      const claim = await claims.take(`load ${this.session.address.id}`);
+      if (!claim) continue;
+      await this.session.reload().catch((error: unknown) => claim.release().then(() => Promise.reject(error)));
+      return claim;
+    }
+    return undefined;
+  }
+}
