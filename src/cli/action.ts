@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import type { Client } from '../client/client.ts';
+import type { Client, Operation, Reply } from '../client/client.ts';
 import { clientFor, findConnection } from './connection.ts';
 import { print, toJson } from './output.ts';
+import { confirm } from './prompts.ts';
 
 /** The options that every command takes. */
 export interface GlobalOptions {
@@ -18,6 +19,8 @@ export interface Context<Options = unknown> {
   show(value: unknown, text: string): void;
 }
 
+export type Action = (this: Command) => Promise<void>;
+
 /**
  * Makes a commander action of a function that takes the context and then the command's arguments.
  *
@@ -25,7 +28,7 @@ export interface Context<Options = unknown> {
  */
 export function action<Options, Arguments extends unknown[]>(
   run: (context: Context<Options>, ...commandArguments: Arguments) => Promise<void>,
-): (this: Command) => Promise<void> {
+): Action {
   return function () {
     const options = this.optsWithGlobals() as Options & GlobalOptions;
     let client: Client | undefined;
@@ -39,4 +42,24 @@ export function action<Options, Arguments extends unknown[]>(
     };
     return run(context, ...(this.processedArgs as Arguments));
   };
+}
+
+/** The action that makes one call, with the command's argument in its path, and shows the reply. */
+export function showing<Key extends Operation>(
+  operation: Key,
+  describe: (reply: Reply<Key>, argument: string) => string,
+): Action {
+  return action(async ({ client, show }, id: string) => {
+    const reply = await client.call(operation, ...([{ id, name: id }] as never));
+    show(reply, describe(reply, id));
+  });
+}
+
+/** The action that deletes what the command's argument names, once the person agrees. It goes with `withConfirm`. */
+export function removing(operation: Extract<Operation, `DELETE ${string}`>, question: (id: string) => string): Action {
+  return action(async ({ client, options, show }: Context<{ yes?: boolean }>, id: string) => {
+    await confirm(question(id), options);
+    await client.call(operation, { id, name: id } as never);
+    show({ removed: id }, `Deleted ${id}.`);
+  });
 }

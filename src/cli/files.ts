@@ -10,6 +10,7 @@ const REASONS: Record<string, string> = {
   EACCES: 'permission denied',
   ENOSPC: 'the disk is full',
 };
+const TOO_LARGE = `The input is over ${LIMITS.importBytes >> 20} MB. Export less.`;
 
 /** The bytes of a file, or of standard input for `-`. */
 export async function readInput(file: string): Promise<Buffer> {
@@ -18,7 +19,7 @@ export async function readInput(file: string): Promise<Buffer> {
   try {
     for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
       size += chunk.length;
-      if (size > LIMITS.importBytes) throw tooLarge();
+      if (size > LIMITS.importBytes) throw new KeyporterError('request_too_large', TOO_LARGE);
       chunks.push(chunk);
     }
   } catch (error) {
@@ -52,10 +53,6 @@ export async function saveFile(file: string, content: AsyncIterable<Uint8Array> 
   } finally {
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
-}
-
-function tooLarge(): KeyporterError {
-  return new KeyporterError('request_too_large', `The input is over ${LIMITS.importBytes >> 20} MB. Export less.`);
 }
 
 function fileFailure(error: unknown, what: string, nextStep: string): unknown {

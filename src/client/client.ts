@@ -3,6 +3,7 @@ import type { PathParameter } from '../contract/api/route.ts';
 import type { Api } from '../contract/api/routes.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { KeyporterError, type Problem } from '../contract/errors.ts';
+import { chunksOf } from './events.ts';
 
 export { type ErrorCode, KeyporterError } from '../contract/errors.ts';
 
@@ -125,16 +126,6 @@ interface LooseInput {
 async function fetchTransport(url: URL, request: Outgoing): ReturnType<Transport> {
   const response = await fetch(url, { ...request, redirect: 'error' } as RequestInit);
   return { status: response.status, contentType: response.headers.get('content-type') ?? '', body: chunksOf(response) };
-}
-
-async function* chunksOf(response: Response): AsyncGenerator<Uint8Array> {
-  const reader = response.body?.getReader();
-  if (!reader) return;
-  try {
-    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
-  } finally {
-    await reader.cancel().catch(() => undefined);
-  }
 }
 
 async function readText(body: AsyncIterable<Uint8Array>): Promise<string> {

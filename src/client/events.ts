@@ -1,5 +1,3 @@
-import type { RawReply } from './client.ts';
-
 export interface ServerEvent {
   event: string;
   data: string;
@@ -11,7 +9,7 @@ export interface ServerEvent {
  *
  * @example for await (const { data } of readEvents(await call('GET /api/v1/runs/{id}/events', { id, signal }))) …
  */
-export async function* readEvents({ body }: RawReply): AsyncGenerator<ServerEvent> {
+export async function* readEvents({ body }: { body: AsyncIterable<Uint8Array> }): AsyncGenerator<ServerEvent> {
   let [event, data, id]: [string, string[], string?] = ['message', []];
   for await (const line of linesOf(body)) {
     const [, field, value = ''] = /^(event|data|id): ?(.*)/s.exec(line) ?? [];
@@ -37,4 +35,15 @@ export async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerato
     }
   }
   if (unfinished) yield unfinished;
+}
+
+/** Safari cannot iterate over a stream. */
+export async function* chunksOf(response: Response): AsyncGenerator<Uint8Array> {
+  const reader = response.body?.getReader();
+  if (!reader) return;
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
+  } finally {
+    await reader.cancel().catch(() => undefined);
+  }
 }

@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import type { Command } from 'commander';
 import { action } from '../cli/action.ts';
 import { addAgentCommands } from '../cli/commands/agent.ts';
 import { addAuditCommands } from '../cli/commands/audit.ts';
@@ -27,7 +26,10 @@ import { addServeCommand } from './serve.ts';
 // Every command pays for what is imported here, so anything heavy is imported where it is used.
 const program = createProgram();
 addServeCommand(program);
-addDemoCommand(program);
+program
+  .command('demo')
+  .description('watch an agent read a bundled shop behind its login; touches none of your data')
+  .action(action(async (context) => (await import('./demo/demo.ts')).demo(context)));
 addSiteCommands(program, async () => (await import('./capture.ts')).openCaptureWindow());
 addAgentCommands(program);
 addGrantCommands(program);
@@ -49,10 +51,3 @@ addBackupCommands(program, async (file, options) => (await import('./restore.ts'
 addMoveCommand(program, async () => (await import('./move.ts')).moveToPostgres());
 addDoctorCommand(program, async () => (await import('../engines/chromium/find-chromium.ts')).findChromium());
 void runProgram(program);
-
-function addDemoCommand(program: Command): void {
-  program
-    .command('demo')
-    .description('watch an agent read a bundled shop behind its login; touches none of your data')
-    .action(action(async (context) => (await import('./demo/demo.ts')).demo(context)));
-}

@@ -39,7 +39,12 @@ export async function moveToPostgres(env = process.env): Promise<Moved> {
 }
 
 async function copy(settings: Settings, source: Database, target: Database): Promise<number> {
-  await ensureEmpty(target);
+  if ((await storedTables(target)).length > 0) {
+    throw new KeyporterError(
+      'conflict',
+      'The database at KEYPORTER_DATABASE_URL is not empty, and nothing was changed. Make a new one with `createdb`.',
+    );
+  }
   await migrate(source);
   await Keyring.open(source, masterSourceOf(settings));
   const rows = await replaceContents(target, await readContents(source));
@@ -52,14 +57,6 @@ async function copy(settings: Settings, source: Database, target: Database): Pro
   await forgetGateways(target);
   await sql`analyze`.execute(target);
   return rows;
-}
-
-async function ensureEmpty(target: Database): Promise<void> {
-  if ((await storedTables(target)).length === 0) return;
-  throw new KeyporterError(
-    'conflict',
-    'The database at KEYPORTER_DATABASE_URL is not empty, and nothing was changed. Make a new one with `createdb`.',
-  );
 }
 
 /** Of every value of every row. Both databases give their tables and rows in the same order. */

@@ -65,20 +65,17 @@ async function ensureReplaceable(db: Database, replace = false): Promise<void> {
       "This database has tables that are not Keyporter's. Restore into an empty one.",
     );
   }
-  if (!isSqlite(db) && tables.includes('gateways')) await ensureStopped(db);
+  const running = db.selectFrom('gateways').select('id').where('seenAt', '>', timestamp(-SILENT_MS));
+  if (!isSqlite(db) && tables.includes('gateways') && (await running.executeTakeFirst())) {
+    throw new KeyporterError(
+      'conflict',
+      'A gateway is using this database, and nothing was changed. Stop every node first; one that was killed counts as running for 10 s.',
+    );
+  }
   if (!replace) {
     throw new KeyporterError(
       'conflict',
       'There is an installation here already, and nothing was changed. Add --replace to delete all its data, or restore into another KEYPORTER_HOME.',
-    );
-  }
-}
-
-async function ensureStopped(db: Database): Promise<void> {
-  if (await db.selectFrom('gateways').select('id').where('seenAt', '>', timestamp(-SILENT_MS)).executeTakeFirst()) {
-    throw new KeyporterError(
-      'conflict',
-      'A gateway is using this database, and nothing was changed. Stop every node first; one that was killed counts as running for 10 s.',
     );
   }
 }

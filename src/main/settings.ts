@@ -5,15 +5,8 @@ import { type Opening, parseOpenings } from '../core/policy/address.ts';
 import type { Webhook } from '../features/webhooks/deliver.ts';
 
 /** The options of `serve`. Each can also be set as KEYPORTER_ and its name, such as KEYPORTER_ALLOW_PRIVATE. */
-export interface ServeFlags {
-  port?: string | number;
-  smtpPort?: string | number;
-  host?: string;
-  publicUrl?: string;
-  allowPrivate?: string;
-  checkInterval?: string;
-  maxBrowsers?: string | number;
-}
+export type ServeFlags = Partial<Record<FlagName, string | number>>;
+type FlagName = 'port' | 'smtpPort' | 'host' | 'publicUrl' | 'allowPrivate' | 'checkInterval' | 'maxBrowsers';
 
 /** Everything that an operator can set. docs/reference.md lists it. */
 export interface Settings {
@@ -109,12 +102,9 @@ const DURATION: Kind<number> = {
   wanted: 'a time such as 90s, 30m, 12h or 7d, or 0',
   parse(text) {
     const [, count, unit = ''] = /^(\d+(?:\.\d+)?)(ms|[smhd])$/.exec(text) ?? [];
+    if (count === undefined) return text === '0' ? 0 : undefined;
     // Dates end somewhere, and a time of many centuries means for ever.
-    return text === '0'
-      ? 0
-      : count === undefined
-        ? undefined
-        : Math.min(Number(count) * (UNIT_MS[unit] ?? 0), Date.now());
+    return Math.min(Number(count) * (UNIT_MS[unit] ?? 0), Date.now());
   },
 };
 

@@ -86,12 +86,8 @@ function serveMcp(app: App, parts: GatewayParts): void {
   app.all('/mcp', async (c) => {
     const { incoming } = c.env;
     ensureOwnOrigin(incoming.headers, parts.publicUrl());
-    const bearer = await authenticate(
-      parts.db,
-      incoming.headers.authorization,
-      'agent',
-      remoteAddressOf(incoming, parts.publicUrl()),
-    );
+    const remoteAddress = remoteAddressOf(incoming, parts.publicUrl());
+    const bearer = await authenticate(parts.db, incoming.headers.authorization, 'agent', remoteAddress);
     const bytes = c.req.method === 'POST' ? await readBytes(incoming, LIMITS.requestBytes) : undefined;
     const body = bytes && parseJson(bytes);
     const call = { ...bearer, params: {}, body };

@@ -3,12 +3,11 @@ import type { Site } from '../contract/api/sites.ts';
 import { type Member, mayEdit } from '../core/identity/members.ts';
 import { readSite, visibleTo } from '../core/sites/sites.ts';
 import type { Database } from '../core/store/database.ts';
-import type { SiteRow } from '../core/store/tables.ts';
-
-export type StoredSite = Omit<Site, 'warnings' | 'conversationId'> & Pick<SiteRow, 'addedIn'>;
+import { visitorWarnings } from '../features/channels/visitor-warnings.ts';
 
 /** The sites that a member can see, as the API shows them. It reads no sealed column. */
-export async function listSites(db: Database, member: Member, onlyId?: string): Promise<StoredSite[]> {
+export async function showSites(db: Database, member: Member, onlyId?: string): Promise<Site[]> {
+  const warningsFor = await visitorWarnings(db, member);
   const sites = db
     .selectFrom('sites')
     .where(visibleTo(member))
@@ -54,10 +53,11 @@ export async function listSites(db: Database, member: Member, onlyId?: string): 
       provider: row.provider,
       agents: agents.get(site.id) ?? [],
       editable: mayEdit(member, site),
-      addedIn: site.addedIn,
       checkedAt: site.checkedAt,
       usedAt: site.usedAt,
       createdAt: site.createdAt,
+      conversationId: site.addedIn,
+      warnings: warningsFor({ siteId: site.id }),
     };
   });
 }

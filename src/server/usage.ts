@@ -31,13 +31,7 @@ export async function countUsage(db: Database, member: Member, filter: UsageFilt
   if (filter.agent) calls = calls.where('agentId', '=', filter.agent);
   const busiest = await busiestSites(db, calls, filter.limit);
   const counts = await countByDay(calls, busiest);
-  const sites = busiest.map((site) => ({
-    site,
-    ...seriesOf(
-      counts.filter(({ listed }) => listed === site.id),
-      days,
-    ),
-  }));
+  const sites = busiest.map((site) => ({ site, ...seriesOf(counts, days, site.id) }));
   return { days, total: seriesOf(counts, days), sites };
 }
 
@@ -73,9 +67,9 @@ function countByDay(calls: Calls, sites: Named[]): Promise<Count[]> {
     .execute();
 }
 
-function seriesOf(counts: Count[], days: string[]): Series {
+function seriesOf(counts: Count[], days: string[], onlySiteId?: string): Series {
   const series = { allowed: days.map(() => 0), refused: days.map(() => 0) };
-  for (const { day, decision, calls } of counts) {
+  for (const { day, decision, calls } of counts.filter(({ listed }) => !onlySiteId || listed === onlySiteId)) {
     const index = days.indexOf(day);
     if (index >= 0) series[decision][index] = (series[decision][index] ?? 0) + Number(calls);
   }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { AppliedDefinition, Definition } from '../../contract/api/definitions.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { columns, shellWord } from '../output.ts';
 
@@ -17,7 +17,10 @@ export function addDefinitionCommands(agent: Command): void {
     .command('apply <file>')
     .description('define an agent that Keyporter runs, from a YAML file or - for standard input')
     .action(action(apply));
-  agent.command('show <agent>').description("show a built-in agent's definition").action(action(showDefinition));
+  agent
+    .command('show <agent>')
+    .description("show a built-in agent's definition")
+    .action(showing('GET /api/v1/agents/{id}/definition', describe));
 }
 
 async function apply({ client, show }: Context, file: string): Promise<void> {
@@ -25,8 +28,7 @@ async function apply({ client, show }: Context, file: string): Promise<void> {
   show(applied, describeApplied(applied).join('\n'));
 }
 
-async function showDefinition({ client, show }: Context, id: string): Promise<void> {
-  const definition = await client.call('GET /api/v1/agents/{id}/definition', { id });
+function describe(definition: Definition): string {
   const { agent, model, limits, connections, mcpServers, instructions } = definition;
   const facts = columns([
     ['Agent', `${agent.name} (${agent.id})`],
@@ -35,7 +37,7 @@ async function showDefinition({ client, show }: Context, id: string): Promise<vo
     ['Connections', connections.map(({ site, grant }) => `${site.name} (${grant})`).join(', ')],
     ['MCP servers', mcpServers.map(({ name }) => name).join(', ')],
   ]);
-  show(definition, [facts, instructions, ...whatIsLacking(definition)].join('\n\n'));
+  return [facts, instructions, ...whatIsLacking(definition)].join('\n\n');
 }
 
 function describeApplied(applied: AppliedDefinition): string[] {

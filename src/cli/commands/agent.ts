@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
-import { action, type Context } from '../action.ts';
+import { Argument } from 'commander';
+import type { Agent } from '../../contract/api/agents.ts';
+import type { WebsiteMode } from '../../contract/api/conversations.ts';
+import { action, type Context, removing, showing } from '../action.ts';
 import { clientSettings } from '../mcp/client-settings.ts';
-import { shellWord, table } from '../output.ts';
-import { confirm, withConfirm } from '../prompts.ts';
+import { columns, shellWord, table } from '../output.ts';
+import { withConfirm } from '../prompts.ts';
 import { expiry } from '../values.ts';
 import { addDefinitionCommands } from './agent-apply.ts';
-import { addModeCommand } from './website-access.ts';
 
 interface TokenOptions {
   name?: string;
@@ -16,10 +18,10 @@ interface TokenOptions {
 export function addAgentCommands(program: Command): void {
   const agent = program.command('agent').description('add agents and manage their tokens');
   agent.command('add <name>').description('add an agent, and show how to connect it').action(action(add));
-  agent.command('ls').description('list agents').action(action(listAgents));
+  agent.command('ls').description('list agents').action(showing('GET /api/v1/agents', describeAll));
   withConfirm(agent.command('rm <agent>'))
     .description('delete an agent with its tokens and grants')
-    .action(action(remove));
+    .action(removing('DELETE /api/v1/agents/{id}', (id) => `Delete ${id} with its tokens and grants?`));
   agent
     .command('reset <agent>')
     .description("drop an agent's browser state, and reset its sites that hold a login")
@@ -32,7 +34,11 @@ export function addAgentCommands(program: Command): void {
     .option('--expires <when>', 'a duration (12h, 30d), a date or "never"', expiry)
     .action(action(issueToken));
   addDefinitionCommands(agent);
-  addModeCommand(agent);
+  agent
+    .command('website-access <agent>')
+    .addArgument(new Argument('[mode]').choices(['off', 'ask', 'automatic']))
+    .description('show or set whether conversations with an agent may add sites')
+    .action(action(showOrSetMode));
 }
 
 async function add({ client, show }: Context, name: string): Promise<void> {
@@ -45,16 +51,9 @@ async function add({ client, show }: Context, name: string): Promise<void> {
   show(agent, paragraphs.join('\n\n'));
 }
 
-async function listAgents({ client, show }: Context): Promise<void> {
-  const agents = await client.call('GET /api/v1/agents');
+function describeAll(agents: Agent[]): string {
   const rows = agents.map(({ id, name, createdAt }) => ({ id, name, created: createdAt }));
-  show(agents, table(rows, 'No agents yet. Add one with `keyporter agent add NAME`.'));
-}
-
-async function remove({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
-  await confirm(`Delete ${id} with its tokens and grants?`, options);
-  await client.call('DELETE /api/v1/agents/{id}', { id });
-  show({ removed: id }, `Deleted ${id}.`);
+  return table(rows, 'No agents yet. Add one with `keyporter agent add NAME`.');
 }
 
 async function reset({ client, show }: Context, id: string): Promise<void> {
@@ -72,4 +71,15 @@ async function issueToken({ client, options, show }: Context<TokenOptions>, id: 
 
 function describeToken(token: string): string {
   return `The token is shown only this once:\n\n  ${token}`;
+}
+
+async function showOrSetMode({ client, show }: Context, id: string, mode?: string): Promise<void> {
+  const access = await (mode
+    ? client.call('PUT /api/v1/agents/{id}/website-access', { id, body: { mode: mode as WebsiteMode } })
+    : client.call('GET /api/v1/agents/{id}/website-access', { id }));
+  const facts = columns([
+    ['Mode', access.available ? access.mode : 'off, until the owner runs `keyporter workspace website-access ID on`'],
+    ['Added in your conversations', access.sites.map(({ name }) => name).join(', ')],
+  ]);
+  show(access, facts);
 }

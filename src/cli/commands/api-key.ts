@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { action, type Context } from '../action.ts';
+import type { Token } from '../../contract/api/account.ts';
+import { action, type Context, showing } from '../action.ts';
 import { table } from '../output.ts';
 import { expiry } from '../values.ts';
 
@@ -13,7 +14,7 @@ export function addApiKeyCommands(program: Command): void {
   key
     .command('ls')
     .description('list your API keys, agent tokens, OAuth clients and browsers')
-    .action(action(listTokens));
+    .action(showing('GET /api/v1/tokens', describeAll));
   key.command('rm <id>').description('end any of those').action(action(remove));
 }
 
@@ -23,8 +24,7 @@ async function add({ client, options, show }: Context<{ expires?: string }>, nam
   show(key, `This key (${key.id}) is shown once, and expires ${key.expiresAt ?? 'never'}:\n${key.token}`);
 }
 
-async function listTokens({ client, show }: Context): Promise<void> {
-  const tokens = await client.call('GET /api/v1/tokens');
+function describeAll(tokens: Token[]): string {
   const rows = tokens.map(({ id, kind, name, agent, usedAt, expiresAt }) => ({
     id,
     kind,
@@ -33,7 +33,7 @@ async function listTokens({ client, show }: Context): Promise<void> {
     used: usedAt,
     expires: expiresAt ?? 'never',
   }));
-  show(tokens, table(rows, 'No tokens.'));
+  return table(rows, 'No tokens.');
 }
 
 async function remove({ client, show }: Context, id: string): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Action } from '../action.ts';
 import { action, type Context } from '../action.ts';
 import { type CallerOptions, callTool, readJson, showResult, withCaller } from '../tool-call.ts';
 
@@ -26,12 +27,12 @@ export function addBrowserCommands(program: Command): void {
     .description('show the snapshot')
     .option('--find <text>', 'only the parts that match')
     .option('--cursor <cursor>', 'go on where an earlier result ended')
-    .action(action(read));
+    .action(calling('browser_read', 'find', 'cursor'));
   withCaller(browser.command('screenshot'))
     .description('take a picture, with secrets covered')
     .option('-o, --output <file>', 'where to save it')
-    .action(action(screenshot));
-  withCaller(browser.command('close')).description('close the browser').action(action(close));
+    .action(calling('browser_screenshot'));
+  withCaller(browser.command('close')).description('close the browser').action(calling('browser_close'));
 }
 
 async function open(context: Context<CallerOptions & { site?: string }>, url: string): Promise<void> {
@@ -46,15 +47,10 @@ async function act(context: Context<CallerOptions>, name: string, ref?: string, 
   await showResult(context, await callTool(context, 'browser_act', { steps }));
 }
 
-async function read(context: Context<CallerOptions & { find?: string; cursor?: string }>): Promise<void> {
-  const { find, cursor } = context.options;
-  await showResult(context, await callTool(context, 'browser_read', { find, cursor }));
-}
-
-async function screenshot(context: Context<CallerOptions>): Promise<void> {
-  await showResult(context, await callTool(context, 'browser_screenshot'));
-}
-
-async function close(context: Context<CallerOptions>): Promise<void> {
-  await showResult(context, await callTool(context, 'browser_close'));
+/** The action that calls a tool with these of the command's options. */
+function calling(tool: string, ...names: string[]): Action {
+  return action(async (context: Context<CallerOptions & Record<string, unknown>>) => {
+    const input = Object.fromEntries(names.map((name) => [name, context.options[name]]));
+    await showResult(context, await callTool(context, tool, input));
+  });
 }

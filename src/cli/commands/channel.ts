@@ -1,10 +1,10 @@
 import { Argument, type Command } from 'commander';
 import type { Channel, ChannelChange, ChannelKind, ChannelLink, NewChannel } from '../../contract/api/channels.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, removing, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { columns, shellWord, table, withWarnings } from '../output.ts';
-import { askSecret, confirm, hasTerminal, withConfirm } from '../prompts.ts';
+import { askSecret, hasTerminal, withConfirm } from '../prompts.ts';
 import { list } from '../values.ts';
 
 type ChannelOptions = Pick<ChannelChange, 'origins' | 'greeting' | 'messageLimit'> & { credentialsStdin?: boolean };
@@ -28,11 +28,11 @@ export function addChannelCommands(program: Command): void {
     .argument('<name>', "a widget's visitors see it as its title")
     .requiredOption('--agent <agent>', 'the built-in agent that answers')
     .action(action(add));
-  channel.command('ls').description('list channels').action(action(listChannels));
+  channel.command('ls').description('list channels').action(showing('GET /api/v1/channels', describeAll));
   channel
     .command('show <channel>')
     .description('show a channel, and what its visitors can read')
-    .action(action(showChannel));
+    .action(showing('GET /api/v1/channels/{id}', describe));
   withSettings(channel.command('edit <channel>'))
     .description('change a channel')
     .option('--name <name>', 'rename it')
@@ -40,12 +40,19 @@ export function addChannelCommands(program: Command): void {
     .option('--off', 'switch it off')
     .option('--credentials', 'ask for new credentials, which unlinks every identity')
     .action(action(edit));
-  withConfirm(channel.command('rm <channel>')).description('delete a channel').action(action(remove));
+  withConfirm(channel.command('rm <channel>'))
+    .description('delete a channel')
+    .action(
+      removing('DELETE /api/v1/channels/{id}', (id) => `Delete ${id} with its credentials and linked identities?`),
+    );
   channel
     .command('link <channel> [code]')
     .description('link your Slack or WhatsApp identity; run it again with the code that the agent answers')
     .action(action(link));
-  channel.command('links').description('list your linked identities').action(action(listLinks));
+  channel
+    .command('links')
+    .description('list your linked identities')
+    .action(showing('GET /api/v1/channel-links', describeLinks));
   channel.command('unlink <channel>').description('unlink your identity').action(action(unlink));
 }
 
@@ -63,15 +70,8 @@ async function add(
   name: string,
 ): Promise<void> {
   const { agent, origins, greeting, messageLimit } = options;
-  const body = {
-    kind,
-    name,
-    agent,
-    origins,
-    greeting,
-    messageLimit,
-    credentials: await readCredentials(kind, options),
-  };
+  const credentials = await readCredentials(kind, options);
+  const body = { kind, name, agent, origins, greeting, messageLimit, credentials };
   const channel = await client.call('POST /api/v1/channels', { body: body as NewChannel });
   show(channel, describe(channel));
 }
@@ -106,8 +106,7 @@ async function readCredentials(
   }
 }
 
-async function listChannels({ client, show }: Context): Promise<void> {
-  const channels = await client.call('GET /api/v1/channels');
+function describeAll(channels: Channel[]): string {
   const rows = channels.map(({ name, kind, agent, enabled, problem }) => ({
     name,
     kind,
@@ -115,18 +114,7 @@ async function listChannels({ client, show }: Context): Promise<void> {
     on: enabled,
     problem,
   }));
-  show(channels, table(rows, 'No channels. Add one with `keyporter channel add KIND NAME --agent AGENT`.'));
-}
-
-async function showChannel({ client, show }: Context, id: string): Promise<void> {
-  const channel = await client.call('GET /api/v1/channels/{id}', { id });
-  show(channel, describe(channel));
-}
-
-async function remove({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
-  await confirm(`Delete ${id} with its credentials and linked identities?`, options);
-  await client.call('DELETE /api/v1/channels/{id}', { id });
-  show({ removed: id }, `Deleted ${id}.`);
+  return table(rows, 'No channels. Add one with `keyporter channel add KIND NAME --agent AGENT`.');
 }
 
 async function link({ client, show }: Context, id: string, code?: string): Promise<void> {
@@ -139,39 +127,16 @@ async function link({ client, show }: Context, id: string, code?: string): Promi
   show(started, withWarnings(steps, [started.warning]));
 }
 
-async function listLinks({ client, show }: Context): Promise<void> {
-  const links = await client.call('GET /api/v1/channel-links');
-  show(links, describeLinks(links));
-}
-
 async function unlink({ client, show }: Context, id: string): Promise<void> {
   await client.call('DELETE /api/v1/channels/{id}/link', { id });
   show({ unlinked: id }, `You are now an anonymous visitor on ${id}.`);
 }
 
-function describe({
-  id,
-  name,
-  kind,
-  agent,
-  enabled,
-  messageLimit,
-  origins,
-  install,
-  problem,
-  warnings,
-}: Channel): string {
+function describe(channel: Channel): string {
+  const { id, name, kind, agent, enabled, messageLimit, origins, install, problem, warnings } = channel;
   const where = kind === 'widget' ? { origins: origins.join(', '), script: install } : { webhook: install };
-  const facts = {
-    id,
-    name,
-    kind,
-    agent: agent.name,
-    on: enabled,
-    limit: `${messageLimit} messages in 15 minutes`,
-    ...where,
-    problem,
-  };
+  const limit = `${messageLimit} messages in 15 minutes`;
+  const facts = { id, name, kind, agent: agent.name, on: enabled, limit, ...where, problem };
   return withWarnings(columns(Object.entries(facts)), warnings);
 }
 

@@ -4,15 +4,14 @@ import type { Command } from 'commander';
 import { keyporterHome } from '../../client/local-gateway.ts';
 import type { Finding } from '../../contract/api/system.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import type { Diagnosis } from '../../contract/examine.ts';
+import { examine } from '../../contract/examine.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { action, type Context } from '../action.ts';
 import { explain } from '../failure.ts';
 import { columns, shellWord } from '../output.ts';
 
 const OTHER_USERS = 0o077;
-
-/** Says what it found, or throws what is wrong. */
-type Diagnosis = () => string | Promise<string>;
 
 /** @param findChromium Looks for Chromium on this machine, for when no gateway is there to try it. */
 export function addDoctorCommand(program: Command, findChromium: Diagnosis): void {
@@ -32,14 +31,6 @@ async function doctor(context: Context, findChromium: Diagnosis): Promise<void> 
   else if (isLocal) findings.push(await examine('chromium', findChromium));
   context.show(findings, columns(findings.map(({ ok, name, detail }) => [ok ? 'ok' : 'FAIL', name, detail])));
   if (!findings.every(({ ok }) => ok)) process.exitCode = 1;
-}
-
-async function examine(name: string, check: Diagnosis): Promise<Finding> {
-  try {
-    return { name, ok: true, detail: await check() };
-  } catch (error) {
-    return { name, ok: false, detail: (error as Error).message };
-  }
 }
 
 export function checkNode(version: string): string {

@@ -1,20 +1,22 @@
 import { type Command, Option } from 'commander';
 import type { KeyStatus, Rotation, RotationInput } from '../../contract/api/operations.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
 import { table } from '../output.ts';
 import { confirm, withConfirm } from '../prompts.ts';
 
 export function addKeyCommands(program: Command): void {
   const key = program.command('key').description("the keys that seal stored secrets (for the installation's owner)");
-  key.command('show').description('show which keys are in use, by fingerprint').action(action(showKeys));
+  key
+    .command('show')
+    .description('show which keys are in use, by fingerprint')
+    .action(showing('GET /api/v1/keys', describeKeys));
   withConfirm(key.command('rotate'))
     .description('replace the master key and the data keys, while the gateway runs')
     .addOption(new Option('--only <keys>', 'only these').choices(['master', 'data']))
     .action(action(rotate));
 }
 
-async function showKeys({ client, show }: Context): Promise<void> {
-  const keys = await client.call('GET /api/v1/keys');
+function describeKeys(keys: KeyStatus): string {
   const rows = keys.dataKeys.map(({ id, workspaceId, createdAt }) => ({
     'data key': id,
     workspace: workspaceId,
@@ -23,7 +25,7 @@ async function showKeys({ client, show }: Context): Promise<void> {
   const unfinished = new Set(rows.map(({ workspace }) => workspace)).size < rows.length;
   const lines = [describeMaster(keys), table(rows, 'No data keys.')];
   if (unfinished) lines.push('A rotation is under way or was cut off. `keyporter key rotate --only data` finishes it.');
-  show(keys, lines.join('\n\n'));
+  return lines.join('\n\n');
 }
 
 async function rotate({ client, options, show }: Context<RotationInput & { yes?: boolean }>): Promise<void> {

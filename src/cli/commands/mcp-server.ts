@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { parseHeaderLines } from '../../client/header-lines.ts';
 import type { McpServer } from '../../contract/api/definitions.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, removing, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { shellWord, table } from '../output.ts';
-import { askSecret, confirm, hasTerminal, withConfirm } from '../prompts.ts';
+import { askSecret, hasTerminal, withConfirm } from '../prompts.ts';
 
 export function addMcpServerCommands(program: Command): void {
   const server = program.command('mcp-server').description('connect remote MCP servers for built-in agents');
@@ -13,9 +13,11 @@ export function addMcpServerCommands(program: Command): void {
     .description('connect a Streamable HTTP server, or replace it together with its headers')
     .option('--headers-stdin', 'read `Name: value` lines from standard input')
     .action(action(add));
-  server.command('ls').description('list remote MCP servers').action(action(listServers));
+  server.command('ls').description('list remote MCP servers').action(showing('GET /api/v1/mcp-servers', describe));
   server.command('check <name>').description('list its tools').action(action(check));
-  withConfirm(server.command('rm <name>')).description('delete a server').action(action(remove));
+  withConfirm(server.command('rm <name>'))
+    .description('delete a server')
+    .action(removing('DELETE /api/v1/mcp-servers/{name}', (id) => `Delete ${id}? Agents lose its tools at once.`));
 }
 
 async function add(
@@ -32,20 +34,9 @@ async function readHeaders(): Promise<string> {
   return hasTerminal() ? askSecret('Header, as Name: value') : (await readInput('-')).toString();
 }
 
-async function listServers({ client, show }: Context): Promise<void> {
-  const servers = await client.call('GET /api/v1/mcp-servers');
-  show(servers, describe(servers));
-}
-
 async function check({ client, show }: Context, name: string): Promise<void> {
   const report = await client.call('POST /api/v1/mcp-servers/{name}/check', { name });
   show(report, report.tools.join('\n') || `${name} answers, and has no tools.`);
-}
-
-async function remove({ client, options, show }: Context<{ yes?: boolean }>, name: string): Promise<void> {
-  await confirm(`Delete ${name}? Agents lose its tools at once.`, options);
-  await client.call('DELETE /api/v1/mcp-servers/{name}', { name });
-  show({ removed: name }, `Deleted ${name}.`);
 }
 
 function describe(servers: McpServer[]): string {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { action, type Context } from '../action.ts';
 import { findConnection, givenToken } from '../connection.ts';
 import { explain } from '../failure.ts';
-import { AgentLink } from '../mcp/agent-link.ts';
+import { agentLink } from '../mcp/agent-link.ts';
 import { Bridge } from '../mcp/bridge.ts';
 import { note } from '../output.ts';
 import { agentNeeded } from '../tool-call.ts';
@@ -17,7 +17,7 @@ export function addMcpCommand(program: Command): void {
 
 async function serveMcp({ options: { agent, gateway } }: Context<{ agent?: string }>): Promise<void> {
   if (agent === undefined && !givenToken(process.env)) throw agentNeeded();
-  const link = new AgentLink(() => findConnection(gateway, process.env), agent);
+  const link = agentLink(() => findConnection(gateway, process.env), agent);
   const leave = (): Promise<void> => link.close().then(() => process.exit());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, leave);
   process.stdout.removeAllListeners('error').on('error', leave);

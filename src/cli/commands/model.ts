@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { ModelProvider, ProviderInput } from '../../contract/api/definitions.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, removing, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { shellWord, table } from '../output.ts';
-import { askSecret, confirm, hasTerminal, withConfirm } from '../prompts.ts';
+import { askSecret, hasTerminal, withConfirm } from '../prompts.ts';
 
 type AddOptions = Pick<ProviderInput, 'url' | 'model'> &
   Partial<Pick<ProviderInput, 'kind'>> & { keyStdin?: boolean; key: boolean };
@@ -25,9 +25,16 @@ export function addModelCommands(program: Command): void {
     .option('--key-stdin', 'read the API key from standard input')
     .option('--no-key', 'the endpoint needs no key')
     .action(action(add));
-  model.command('ls').description('list model providers').action(action(listProviders));
+  model.command('ls').description('list model providers').action(showing('GET /api/v1/model-providers', describe));
   model.command('check <name>').description('ask the model for one short reply').action(action(check));
-  withConfirm(model.command('rm <name>')).description('delete a model provider').action(action(remove));
+  withConfirm(model.command('rm <name>'))
+    .description('delete a model provider')
+    .action(
+      removing(
+        'DELETE /api/v1/model-providers/{name}',
+        (id) => `Delete ${id} with its key? Agents that name it stop working.`,
+      ),
+    );
 }
 
 async function add({ client, options, show }: Context<AddOptions>, name: string): Promise<void> {
@@ -54,20 +61,9 @@ async function readKey({ keyStdin }: AddOptions): Promise<string> {
   );
 }
 
-async function listProviders({ client, show }: Context): Promise<void> {
-  const providers = await client.call('GET /api/v1/model-providers');
-  show(providers, describe(providers));
-}
-
 async function check({ client, show }: Context, name: string): Promise<void> {
   await client.call('POST /api/v1/model-providers/{name}/check', { name });
   show({ answered: name }, `${name} answers.`);
-}
-
-async function remove({ client, options, show }: Context<{ yes?: boolean }>, name: string): Promise<void> {
-  await confirm(`Delete ${name} with its key? Agents that name it stop working.`, options);
-  await client.call('DELETE /api/v1/model-providers/{name}', { name });
-  show({ removed: name }, `Deleted ${name}.`);
 }
 
 function describe(providers: ModelProvider[]): string {

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Persona, PersonaChange } from '../../contract/api/personas.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, removing, showing } from '../action.ts';
 import { columns, shellWord, table } from '../output.ts';
 import { confirm, withConfirm } from '../prompts.ts';
 
@@ -19,14 +19,17 @@ export function addPersonaCommands(program: Command): void {
     .option('--no-persistent', 'start every run fresh again')
     .option('--name <name>', 'what it is called')
     .action(action(edit));
-  persona.command('ls').description('list personas').action(action(listPersonas));
-  persona.command('show <persona>').description('show a persona').action(action(showPersona));
+  persona.command('ls').description('list personas').action(showing('GET /api/v1/personas', describeAll));
+  persona
+    .command('show <persona>')
+    .description('show a persona')
+    .action(showing('GET /api/v1/personas/{id}', describe));
   withConfirm(persona.command('reset <persona>'))
     .description("drop a persistent persona's passwords, address and sessions")
     .action(action(reset));
   withConfirm(persona.command('rm <persona>'))
     .description('delete a persona with all that it keeps')
-    .action(action(remove));
+    .action(removing('DELETE /api/v1/personas/{id}', (id) => `Delete ${id} with all that it keeps?`));
 }
 
 function withFields(command: Command): Command {
@@ -62,20 +65,14 @@ async function edit({ client, options, show }: Context<FieldOptions>, id: string
   show(persona, describe(persona));
 }
 
-async function listPersonas({ client, show }: Context): Promise<void> {
-  const personas = await client.call('GET /api/v1/personas');
+function describeAll(personas: Persona[]): string {
   const rows = personas.map(({ id, name, persistent, goal }) => ({
     id,
     name,
     persistent,
     goal: goal.length > GOAL_SHOWN ? `${goal.slice(0, GOAL_SHOWN)}…` : goal,
   }));
-  show(personas, table(rows, 'No personas yet. Add one with `keyporter persona add NAME --goal TEXT`.'));
-}
-
-async function showPersona({ client, show }: Context, id: string): Promise<void> {
-  const persona = await client.call('GET /api/v1/personas/{id}', { id });
-  show(persona, describe(persona));
+  return table(rows, 'No personas yet. Add one with `keyporter persona add NAME --goal TEXT`.');
 }
 
 async function reset({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
@@ -84,12 +81,6 @@ async function reset({ client, options, show }: Context<{ yes?: boolean }>, id: 
     options,
   );
   show(await client.call('POST /api/v1/personas/{id}/reset', { id }), `The next run of ${id} starts fresh.`);
-}
-
-async function remove({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
-  await confirm(`Delete ${id} with all that it keeps?`, options);
-  await client.call('DELETE /api/v1/personas/{id}', { id });
-  show({ removed: id }, `Deleted ${id}.`);
 }
 
 function describe({ id, name, profile, goal, persistent, accounts, details }: Persona): string {

@@ -3,7 +3,7 @@ import type { Client } from '../../client/client.ts';
 import { followRun } from '../../client/follow-run.ts';
 import type { RunInput, RunSummary } from '../../contract/api/runs.ts';
 import type { TranscriptStep } from '../../contract/api/transcripts.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { note, table } from '../output.ts';
 import { stepLine } from '../step-line.ts';
@@ -39,7 +39,10 @@ export function addRunCommands(program: Command): void {
     .option('--limit <count>', 'how many', wholeNumber, 20)
     .action(action(listRuns));
   run.command('show <run>').description('follow a run to its end, and show its outcome').action(action(showRun));
-  run.command('cancel <run>').description('stop a run').action(action(cancel));
+  run
+    .command('cancel <run>')
+    .description('stop a run')
+    .action(showing('POST /api/v1/runs/{id}/cancel', (ended) => listing([ended])));
 }
 
 async function start(context: Context<RunOptions>, agentArgument?: string, taskArgument?: string): Promise<void> {
@@ -98,11 +101,6 @@ function progressOf(step: TranscriptStep): string {
 async function listRuns({ client, options, show }: Context<{ agent?: string; limit: number }>): Promise<void> {
   const runs = await client.call('GET /api/v1/runs', { query: { agent: options.agent, limit: options.limit } });
   show(runs, listing(runs));
-}
-
-async function cancel({ client, show }: Context, id: string): Promise<void> {
-  const run = await client.call('POST /api/v1/runs/{id}/cancel', { id });
-  show(run, listing([run]));
 }
 
 function listing(runs: RunSummary[]): string {

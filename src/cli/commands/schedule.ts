@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { RunInput } from '../../contract/api/runs.ts';
 import type { Firing, NewSchedule, SavedSchedule, Schedule } from '../../contract/api/schedules.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { columns, table } from '../output.ts';
 import { list } from '../values.ts';
@@ -21,7 +21,7 @@ export function addScheduleCommands(program: Command): void {
     .option('--name <name>', 'a new name')
     .option('--no-webhook', 'post results nowhere')
     .action(action(edit));
-  schedule.command('ls').description('list schedules').action(action(listSchedules));
+  schedule.command('ls').description('list schedules').action(showing('GET /api/v1/schedules', describeAll));
   schedule.command('show <schedule>').description('show its next times and latest results').action(action(showOne));
   schedule.command('run <schedule>').description('run it now').action(action(runNow));
   schedule.command('pause <schedule>').description('stop it from firing').action(action(pause));
@@ -68,8 +68,7 @@ async function showSaved(context: Context, saved: SavedSchedule): Promise<void> 
   context.show(saved, [await describe(context, saved), secret].filter(Boolean).join('\n\n'));
 }
 
-async function listSchedules({ client, show }: Context): Promise<void> {
-  const schedules = await client.call('GET /api/v1/schedules');
+function describeAll(schedules: Schedule[]): string {
   const rows = schedules.map(({ id, name, cron, timeZone, nextAt, last }) => ({
     id,
     name,
@@ -78,7 +77,7 @@ async function listSchedules({ client, show }: Context): Promise<void> {
     next: nextAt ? local(nextAt, timeZone) : 'paused',
     last: last?.status,
   }));
-  show(schedules, table(rows, 'No schedules. Add one with `keyporter schedule add NAME --cron … --agent … --task …`.'));
+  return table(rows, 'No schedules. Add one with `keyporter schedule add NAME --cron … --agent … --task …`.');
 }
 
 async function showOne(context: Context, id: string): Promise<void> {

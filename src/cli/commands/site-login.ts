@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import type { LoginInput } from '../../contract/api/sites.ts';
+import type { LoginInput, Site } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { shellWord } from '../output.ts';
 import { askSecret, askText, confirm, hasTerminal, withConfirm } from '../prompts.ts';
@@ -30,7 +30,10 @@ export function addLoginCommands(site: Command): void {
     .description('try the session now, and sign in if it has ended')
     .option('--confirm-password', 'try a rejected password once more')
     .action(action(check));
-  site.command('reset <site>').description('drop the session, so the next use signs in anew').action(action(reset));
+  site
+    .command('reset <site>')
+    .description('drop the session, so the next use signs in anew')
+    .action(showing('POST /api/v1/sites/{id}/reset', describeReset));
   withConfirm(site.command('revoke <site>'))
     .description('delete the login and the session, and refuse every agent')
     .action(action(revoke));
@@ -87,10 +90,9 @@ async function check({ client, options, show }: Context<{ confirmPassword?: bool
   if (!signedIn) process.exitCode = 1;
 }
 
-async function reset({ client, show }: Context, id: string): Promise<void> {
-  const site = await client.call('POST /api/v1/sites/{id}/reset', { id });
+function describeReset(site: Site): string {
   const next = site.hasLogin ? 'The next use signs in anew.' : 'It has no login, so store one or import a session.';
-  show(site, `Dropped the session of ${site.name}. ${next}`);
+  return `Dropped the session of ${site.name}. ${next}`;
 }
 
 async function revoke({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {

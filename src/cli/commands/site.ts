@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Site } from '../../contract/api/sites.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, removing, showing } from '../action.ts';
 import { saveFile } from '../files.ts';
 import { columns, note, shellWord, table, withWarnings } from '../output.ts';
-import { confirm, withConfirm } from '../prompts.ts';
+import { withConfirm } from '../prompts.ts';
 import { list } from '../values.ts';
 import { addCaptureCommand, type OpenWindow } from './site-capture.ts';
 import { addImportCommands } from './site-import.ts';
@@ -30,8 +30,8 @@ export function addSiteCommands(program: Command, openWindow: OpenWindow): void 
     .action(action(edit));
   withConfirm(site.command('rm <site>'))
     .description('delete a site with its login, session and grants')
-    .action(action(remove));
-  site.command('ls').description('list sites').action(action(listSites));
+    .action(removing('DELETE /api/v1/sites/{id}', (id) => `Delete ${id} with its login, session and grants?`));
+  site.command('ls').description('list sites').action(showing('GET /api/v1/sites', describeAll));
   site
     .command('show <site>')
     .description('show a site, and what it needs')
@@ -59,17 +59,6 @@ async function edit({ client, options, show }: Context<SettingOptions>, id: stri
   show(site, describe(site));
 }
 
-async function remove({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
-  await confirm(`Delete ${id} with its login, session and grants?`, options);
-  await client.call('DELETE /api/v1/sites/{id}', { id });
-  show({ removed: id }, `Deleted ${id}.`);
-}
-
-async function listSites({ client, show }: Context): Promise<void> {
-  const sites = await client.call('GET /api/v1/sites');
-  show(sites, table(sites.map(summary), 'No sites yet. Add one with `keyporter site add URL`.'));
-}
-
 async function showSite({ client, options, show }: Context<{ screenshot?: string }>, id: string): Promise<void> {
   const site = await client.call('GET /api/v1/sites/{id}', { id });
   if (options.screenshot !== undefined) {
@@ -78,6 +67,10 @@ async function showSite({ client, options, show }: Context<{ screenshot?: string
     note(`Saved the picture of the last failed sign-in as ${options.screenshot}.`);
   }
   show(site, describe(site));
+}
+
+function describeAll(sites: Site[]): string {
+  return table(sites.map(summary), 'No sites yet. Add one with `keyporter site add URL`.');
 }
 
 function summary(site: Site): Record<string, string | boolean> {

@@ -1,19 +1,25 @@
 import type { Command } from 'commander';
+import { Argument } from 'commander';
 import type { Workspace } from '../../contract/api/members.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, removing, showing } from '../action.ts';
 import { table } from '../output.ts';
-import { confirm, withConfirm } from '../prompts.ts';
-import { addSwitchCommand } from './website-access.ts';
+import { withConfirm } from '../prompts.ts';
 
 export function addWorkspaceCommands(program: Command): void {
   const workspace = program.command('workspace').description("keep teams apart (for the installation's owner)");
   workspace.command('add <name>').description('make a workspace, with you as its admin').action(action(add));
-  workspace.command('ls').description('list workspaces').action(action(listWorkspaces));
+  workspace.command('ls').description('list workspaces').action(showing('GET /api/v1/workspaces', describe));
   workspace.command('rename <workspace> <name>').description('rename a workspace').action(action(rename));
   withConfirm(workspace.command('rm <workspace>'))
     .description('delete a workspace with all its sites, secrets and records')
-    .action(action(remove));
-  addSwitchCommand(workspace);
+    .action(
+      removing('DELETE /api/v1/workspaces/{id}', (id) => `Delete ${id}, with all its sites, secrets and records?`),
+    );
+  workspace
+    .command('website-access <id>')
+    .addArgument(new Argument('<state>').choices(['on', 'off']))
+    .description("turn websites from conversations on or off, by a workspace's or an agent's id")
+    .action(action(setSwitch));
 }
 
 async function add({ client, show }: Context, name: string): Promise<void> {
@@ -24,23 +30,18 @@ async function add({ client, show }: Context, name: string): Promise<void> {
   );
 }
 
-async function listWorkspaces({ client, show }: Context): Promise<void> {
-  const workspaces = await client.call('GET /api/v1/workspaces');
-  show(workspaces, describe(workspaces));
-}
-
 async function rename({ client, show }: Context, id: string, name: string): Promise<void> {
   const workspace = await client.call('PATCH /api/v1/workspaces/{id}', { id, body: { name } });
   show(workspace, describe([workspace]));
 }
 
-async function remove({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
-  await confirm(`Delete ${id}, with all its sites, secrets and records?`, options);
-  await client.call('DELETE /api/v1/workspaces/{id}', { id });
-  show({ removed: id }, `Deleted ${id}.`);
-}
-
 function describe(workspaces: Workspace[]): string {
   const rows = workspaces.map(({ id, name, members }) => ({ id, name, members }));
   return table(rows, 'No workspaces.');
+}
+
+async function setSwitch({ client, show }: Context, id: string, state: string): Promise<void> {
+  const body = { on: state === 'on' };
+  await client.call('PUT /api/v1/website-switches/{id}', { id, body });
+  show({ id, ...body }, `Websites from conversations are ${state} for ${id}.`);
 }

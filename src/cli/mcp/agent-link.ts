@@ -6,54 +6,44 @@ import type { Upstream } from './bridge.ts';
 const END_TOKEN_MS = 2000;
 
 /** The gateway, with an agent's token: the caller's own, or one obtained for the named agent until `close`. */
-export class AgentLink implements Upstream {
-  readonly #findCaller: () => Connection;
-  readonly #agent: string | undefined;
-  #connection: Promise<Connection> | undefined;
-  #issued: Promise<IssuedToken> | undefined;
+export function agentLink(findCaller: () => Connection, agent?: string): Upstream & { close(): Promise<void> } {
+  let connection: Promise<Connection> | undefined;
+  let issued: Promise<IssuedToken> | undefined;
 
-  constructor(findCaller: () => Connection, agent: string | undefined) {
-    this.#findCaller = findCaller;
-    this.#agent = agent;
-  }
-
-  connection(): Promise<Connection> {
-    this.#connection ??= this.#connect().catch((error: unknown) => {
-      this.lost();
-      throw error;
-    });
-    return this.#connection;
-  }
-
-  lost(): void {
-    this.#connection = undefined;
-  }
-
-  /** Ends the token that was obtained. If the gateway is down, the token is forgotten with this process. */
-  async close(): Promise<void> {
-    const ending = this.#issued?.then(({ id }) =>
-      clientFor(this.#findCaller()).call('DELETE /api/v1/tokens/{id}', {
-        id,
-        signal: AbortSignal.timeout(END_TOKEN_MS),
-      }),
-    );
-    await ending?.catch(() => undefined);
-  }
-
-  async #connect(): Promise<Connection> {
-    const caller = this.#findCaller();
-    if (this.#agent === undefined) {
+  async function connect(): Promise<Connection> {
+    const caller = findCaller();
+    if (agent === undefined) {
       await clientFor(caller).call('GET /api/v1/tools').catch(refuseMember);
       return caller;
     }
-    this.#issued ??= clientFor(caller)
-      .call('POST /api/v1/agents/{id}/tokens', { id: this.#agent, body: { name: 'keyporter mcp' } })
+    issued ??= clientFor(caller)
+      .call('POST /api/v1/agents/{id}/tokens', { id: agent, body: { name: 'keyporter mcp' } })
       .catch((error: unknown) => {
-        this.#issued = undefined;
+        issued = undefined;
         throw error;
       });
-    return { url: caller.url, token: (await this.#issued).token };
+    return { url: caller.url, token: (await issued).token };
   }
+
+  function lost(): void {
+    connection = undefined;
+  }
+
+  return {
+    lost,
+    connection() {
+      connection ??= connect();
+      connection.catch(lost);
+      return connection;
+    },
+    /** Ends the token that was obtained. If the gateway is down, the token is forgotten with this process. */
+    async close() {
+      const ending = issued?.then(({ id }) =>
+        clientFor(findCaller()).call('DELETE /api/v1/tokens/{id}', { id, signal: AbortSignal.timeout(END_TOKEN_MS) }),
+      );
+      await ending?.catch(() => undefined);
+    },
+  };
 }
 
 function refuseMember(error: unknown): never {

@@ -4,16 +4,10 @@ import { KeyporterError, type Problem } from '../../contract/errors.ts';
 import type { Connection } from '../connection.ts';
 import { explain, replyCutOff } from '../failure.ts';
 import { httpTransport } from '../http-transport.ts';
-import {
-  errorReply,
-  jsonTextsOf,
-  parseErrorReply,
-  parseMessages,
-  protocolHeaders,
-  type RequestId,
-  type RpcMessage,
-  rpcError,
-} from './messages.ts';
+import { jsonTextsOf, parseMessages, protocolHeaders, type RequestId, type RpcMessage } from './messages.ts';
+
+const PARSE_ERROR = { code: -32_700, message: 'Parse error. Send one JSON-RPC message on each line.' };
+const SERVER_ERROR = -32_000;
 
 /** Where the bridge sends to. It asks for every message, so it follows a gateway that starts late or moves. */
 export interface Upstream {
@@ -56,7 +50,7 @@ export class Bridge {
   #accept(line: string): void {
     const messages = parseMessages(line);
     const [first] = messages;
-    if (!first) this.#write(parseErrorReply());
+    if (!first) this.#write(errorReply(null, PARSE_ERROR));
     else if (first.method !== 'notifications/cancelled') this.#start(line, messages);
     // Without sessions the gateway cannot tell whose request an id names; closing the connection is the signal.
     else this.#abortWhere(({ unanswered }) => unanswered.has(first.params?.requestId ?? Number.NaN));
@@ -124,4 +118,12 @@ async function refusalIn({ status, contentType, body }: RawReply & { status: num
   const { code = 'gateway_unreachable', detail = `The Keyporter gateway answered ${status}. Check its address.` } =
     refusal ?? {};
   return rpcError({ code, message: detail });
+}
+
+function errorReply(id: RequestId | null, error: unknown): string {
+  return JSON.stringify({ jsonrpc: '2.0', id, error });
+}
+
+function rpcError({ code, message }: Pick<KeyporterError, 'code' | 'message'>): object {
+  return { code: SERVER_ERROR, message, data: { code } };
 }

@@ -1,9 +1,6 @@
 import { linesOf, readEvents } from '../../client/events.ts';
-import type { KeyporterError } from '../../contract/errors.ts';
 
 const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
-const PARSE_ERROR = -32_700;
-const SERVER_ERROR = -32_000;
 
 export type RequestId = string | number;
 
@@ -19,7 +16,7 @@ export interface RpcMessage {
 /** The JSON texts of a reply, each on one line: the data of each server-sent event, or else the whole body. */
 export async function* jsonTextsOf(contentType: string, body: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
   if (contentType.startsWith('text/event-stream')) {
-    for await (const { data } of readEvents({ contentType, body })) if (data) yield data.replaceAll('\n', '');
+    for await (const { data } of readEvents({ body })) if (data) yield data.replaceAll('\n', '');
     return;
   }
   let text = '';
@@ -57,16 +54,4 @@ export function protocolHeaders(
 /** Anything but plain ASCII travels in the revision's base64 wrapper. */
 function headerValue(text: string): string {
   return /^[!-~]+$/.test(text) && !text.startsWith('=?') ? text : `=?base64?${Buffer.from(text).toString('base64')}?=`;
-}
-
-export function errorReply(id: RequestId | null, error: unknown): string {
-  return JSON.stringify({ jsonrpc: '2.0', id, error });
-}
-
-export function rpcError({ code, message }: Pick<KeyporterError, 'code' | 'message'>): object {
-  return { code: SERVER_ERROR, message, data: { code } };
-}
-
-export function parseErrorReply(): string {
-  return errorReply(null, { code: PARSE_ERROR, message: 'Parse error. Send one JSON-RPC message on each line.' });
 }

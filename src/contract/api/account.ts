@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { IssuedToken } from './agents.ts';
-import { Name, Named, type Routes, Time, TimeInput } from './route.ts';
+import { component, Name, Named, type Routes, Time, TimeInput } from './route.ts';
 
 export const Role = z.enum(['admin', 'member']);
 export type Role = z.output<typeof Role>;
@@ -10,19 +10,15 @@ const Password = z.string().max(1000);
 const NewPassword = Password.min(10, 'must be at least 10 characters');
 const LinkSecret = z.string().max(200).describe('What follows the # of the link');
 
-export const SignedIn = z
-  .object({ token: z.string().describe("The console's token"), expiresAt: Time })
-  .meta({ id: 'SignedIn' });
+export const SignedIn = component('SignedIn', { token: z.string().describe("The console's token"), expiresAt: Time });
 export type SignedIn = z.output<typeof SignedIn>;
 
-export const Account = z
-  .object({
-    name: z.string(),
-    email: z.string().nullable(),
-    hasPassword: z.boolean(),
-    workspaces: z.array(Named.extend({ role: Role })).describe('An API key is told only of its own'),
-  })
-  .meta({ id: 'Account' });
+export const Account = component('Account', {
+  name: z.string(),
+  email: z.string().nullable(),
+  hasPassword: z.boolean(),
+  workspaces: z.array(Named.extend({ role: Role })).describe('An API key is told only of its own'),
+});
 export type Account = z.output<typeof Account>;
 
 const AccountChange = z.strictObject({
@@ -33,16 +29,14 @@ const AccountChange = z.strictObject({
 });
 export type AccountChange = z.output<typeof AccountChange>;
 
-export const LinkOffer = z
-  .object({
-    kind: z.enum(['invitation', 'sign_in', 'reset']),
-    workspace: z.string(),
-    role: Role,
-    memberId: z.string().nullable(),
-    name: z.string().nullable(),
-    email: z.string().nullable(),
-  })
-  .meta({ id: 'LinkOffer' });
+export const LinkOffer = component('LinkOffer', {
+  kind: z.enum(['invitation', 'sign_in', 'reset']),
+  workspace: z.string(),
+  role: Role,
+  memberId: z.string().nullable(),
+  name: z.string().nullable(),
+  email: z.string().nullable(),
+});
 export type LinkOffer = z.output<typeof LinkOffer>;
 
 const LinkAnswer = z.strictObject({
@@ -53,18 +47,16 @@ const LinkAnswer = z.strictObject({
 });
 export type LinkAnswer = z.output<typeof LinkAnswer>;
 
-export const Token = z
-  .object({
-    id: z.string(),
-    kind: z.enum(['console', 'key', 'agent', 'oauth']),
-    name: z.string(),
-    agent: Named.nullable(),
-    current: z.boolean().describe('Whether this request was made with it'),
-    createdAt: Time,
-    expiresAt: Time.nullable(),
-    usedAt: Time.nullable(),
-  })
-  .meta({ id: 'Token' });
+export const Token = component('Token', {
+  id: z.string(),
+  kind: z.enum(['console', 'key', 'agent', 'oauth']),
+  name: z.string(),
+  agent: Named.nullable(),
+  current: z.boolean().describe('Whether this request was made with it'),
+  createdAt: Time,
+  expiresAt: Time.nullable(),
+  usedAt: Time.nullable(),
+});
 export type Token = z.output<typeof Token>;
 
 export const accountRoutes = {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name, Named, type Routes, Time, TimeInput, VisitorWarnings } from './route.ts';
+import { component, Name, Named, type Routes, Time, TimeInput, VisitorWarnings } from './route.ts';
 
 export const Access = z.enum(['read', 'act']);
 
@@ -13,33 +13,27 @@ export const GrantInput = z
   .meta({ id: 'GrantInput', description: 'What is left out stays as it is. A new grant is an enabled `read`.' });
 export type GrantInput = z.output<typeof GrantInput>;
 
-export const Grant = z
-  .object({
-    agent: Named,
-    site: Named,
-    access: Access,
-    enabled: z.boolean(),
-    confirmed: z.boolean().describe("False while it waits for the private site's creator to grant it again"),
-    paths: z.array(z.string()),
-    expiresAt: Time.nullable(),
-    warnings: VisitorWarnings,
-  })
-  .meta({ id: 'Grant' });
+export const Grant = component('Grant', {
+  agent: Named,
+  site: Named,
+  access: Access,
+  enabled: z.boolean(),
+  confirmed: z.boolean().describe("False while it waits for the private site's creator to grant it again"),
+  paths: z.array(z.string()),
+  expiresAt: Time.nullable(),
+  warnings: VisitorWarnings,
+});
 export type Grant = z.output<typeof Grant>;
 
-export const Agent = z
-  .object({
-    id: z.string(),
-    name: z.string(),
-    editable: z.boolean().describe('Whether the caller may edit, reset and delete it'),
-    createdAt: Time,
-  })
-  .meta({ id: 'Agent' });
+export const Agent = component('Agent', {
+  id: z.string(),
+  name: z.string(),
+  editable: z.boolean().describe('Whether the caller may edit, reset and delete it'),
+  createdAt: Time,
+});
 export type Agent = z.output<typeof Agent>;
 
-export const IssuedToken = z
-  .object({ id: z.string(), token: z.string().describe('Shown once') })
-  .meta({ id: 'IssuedToken' });
+export const IssuedToken = component('IssuedToken', { id: z.string(), token: z.string().describe('Shown once') });
 export type IssuedToken = z.output<typeof IssuedToken>;
 
 export const agentRoutes = {

@@ -1,22 +1,20 @@
 import { z } from 'zod';
-import { Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
+import { component, Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
 
 const Decision = z.enum(['allowed', 'refused']);
 
-export const AuditEntry = z
-  .object({
-    id: z.number(),
-    at: Time,
-    action: z.string().describe('A tool name, or a change such as `site.add`'),
-    decision: Decision,
-    reason: z.string().nullable().describe('The error code of a refusal'),
-    detail: z.string().nullable(),
-    memberId: z.string().nullable(),
-    runId: z.string().nullable(),
-    agent: Named.nullable(),
-    site: Named.nullable(),
-  })
-  .meta({ id: 'AuditEntry' });
+export const AuditEntry = component('AuditEntry', {
+  id: z.number(),
+  at: Time,
+  action: z.string().describe('A tool name, or a change such as `site.add`'),
+  decision: Decision,
+  reason: z.string().nullable().describe('The error code of a refusal'),
+  detail: z.string().nullable(),
+  memberId: z.string().nullable(),
+  runId: z.string().nullable(),
+  agent: Named.nullable(),
+  site: Named.nullable(),
+});
 export type AuditEntry = z.output<typeof AuditEntry>;
 
 export const AuditFilter = z.object({

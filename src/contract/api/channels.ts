@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name, Named, type Routes, Time, VisitorWarnings } from './route.ts';
+import { component, Name, Named, type Routes, Time, VisitorWarnings } from './route.ts';
 
 export const ChannelKind = z.enum(['slack', 'whatsapp', 'widget']);
 export type ChannelKind = z.output<typeof ChannelKind>;
@@ -69,30 +69,26 @@ export const ChannelChange = z
   .meta({ id: 'ChannelChange' });
 export type ChannelChange = z.output<typeof ChannelChange>;
 
-export const Channel = z
-  .object({
-    id: z.string(),
-    name: z.string(),
-    kind: ChannelKind,
-    agent: Named,
-    enabled: z.boolean(),
-    messageLimit: z.number(),
-    origins: z.array(z.string()),
-    greeting: z.string(),
-    install: z.string().describe("The webhook's URL, or the widget's script tag"),
-    problem: z.string().nullable().describe('Why the latest reply could not be delivered'),
-    warnings: VisitorWarnings,
-    createdAt: Time,
-  })
-  .meta({ id: 'Channel' });
+export const Channel = component('Channel', {
+  id: z.string(),
+  name: z.string(),
+  kind: ChannelKind,
+  agent: Named,
+  enabled: z.boolean(),
+  messageLimit: z.number(),
+  origins: z.array(z.string()),
+  greeting: z.string(),
+  install: z.string().describe("The webhook's URL, or the widget's script tag"),
+  problem: z.string().nullable().describe('Why the latest reply could not be delivered'),
+  warnings: VisitorWarnings,
+  createdAt: Time,
+});
 export type Channel = z.output<typeof Channel>;
 
-export const ChannelLink = z
-  .object({
-    channel: Named.extend({ kind: ChannelKind }),
-    identity: z.object({ sender: z.string(), linkedAt: Time }).nullable(),
-  })
-  .meta({ id: 'ChannelLink' });
+export const ChannelLink = component('ChannelLink', {
+  channel: Named.extend({ kind: ChannelKind }),
+  identity: z.object({ sender: z.string(), linkedAt: Time }).nullable(),
+});
 export type ChannelLink = z.output<typeof ChannelLink>;
 
 export const MESSAGE_LENGTH = 8000;

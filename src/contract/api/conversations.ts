@@ -1,23 +1,21 @@
 import { z } from 'zod';
-import { Named, PageSize, type Routes, Time } from './route.ts';
+import { AfterPosition, component, Named, PageSize, type Routes, Time } from './route.ts';
 
 export const LONGEST_MESSAGE = 50_000;
 
 export const Channel = z.enum(['console', 'api', 'slack', 'whatsapp', 'widget']);
 export type Channel = z.output<typeof Channel>;
 
-export const Conversation = z
-  .object({
-    id: z.string(),
-    agent: Named,
-    channel: Channel,
-    visitor: z.boolean().describe('Whether it acts for an anonymous visitor, and not for a member'),
-    title: z.string().nullable().describe('The start of its first message'),
-    runId: z.string().nullable().describe('Its latest run'),
-    createdAt: Time,
-    activeAt: Time,
-  })
-  .meta({ id: 'Conversation' });
+export const Conversation = component('Conversation', {
+  id: z.string(),
+  agent: Named,
+  channel: Channel,
+  visitor: z.boolean().describe('Whether it acts for an anonymous visitor, and not for a member'),
+  title: z.string().nullable().describe('The start of its first message'),
+  runId: z.string().nullable().describe('Its latest run'),
+  createdAt: Time,
+  activeAt: Time,
+});
 export type Conversation = z.output<typeof Conversation>;
 
 const text = z.string();
@@ -63,21 +61,17 @@ export type ConversationEvent =
 export const WebsiteMode = z.enum(['off', 'ask', 'automatic']);
 export type WebsiteMode = z.output<typeof WebsiteMode>;
 
-export const WebsiteAccess = z
-  .object({
-    available: z.boolean().describe("Whether the installation's owner has turned the feature on for this agent"),
-    mode: WebsiteMode,
-    editable: z.boolean().describe('Whether the caller is an admin of the agent'),
-    sites: z.array(Named).describe('Those that the caller allowed it in conversations'),
-  })
-  .meta({ id: 'WebsiteAccess' });
+export const WebsiteAccess = component('WebsiteAccess', {
+  available: z.boolean().describe("Whether the installation's owner has turned the feature on for this agent"),
+  mode: WebsiteMode,
+  editable: z.boolean().describe('Whether the caller is an admin of the agent'),
+  sites: z.array(Named).describe('Those that the caller allowed it in conversations'),
+});
 export type WebsiteAccess = z.output<typeof WebsiteAccess>;
 
 const Switched = Named.extend({ on: z.boolean() });
 export const WebsiteSwitches = z.array(Switched.extend({ agents: z.array(Switched) }));
 export type WebsiteSwitches = z.output<typeof WebsiteSwitches>;
-
-const after = z.coerce.number<number>().int().min(0).max(1e9).default(0).describe('The last position already seen');
 
 export const conversationRoutes = {
   'GET /api/v1/conversations': {
@@ -119,13 +113,13 @@ export const conversationRoutes = {
   'GET /api/v1/conversations/{id}/entries': {
     summary: "Read a conversation's messages, steps and replies, oldest first",
     who: 'member',
-    query: z.object({ after, limit: PageSize }),
+    query: z.object({ after: AfterPosition, limit: PageSize }),
     reply: z.array(ConversationEntry),
   },
   'GET /api/v1/conversations/{id}/events': {
     summary: 'Follow a conversation as server-sent events: each `entry`, and the `draft` of the turn under way',
     who: 'member',
-    query: z.object({ after }),
+    query: z.object({ after: AfterPosition }),
     reply: 'raw',
   },
   'POST /api/v1/conversations/{id}/stop': { summary: 'Stop the turn that is under way', who: 'member' },

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_RUN_LIMITS } from '../run-limits.ts';
-import { Name, Named, type Routes, Time } from './route.ts';
+import { component, Name, Named, type Routes, Time } from './route.ts';
 
 const limit = (most: number): z.ZodInt => z.int(`must be a whole number from 1 to ${most}`).min(1).max(most);
 
@@ -31,22 +31,20 @@ export const DefinitionInput = z
   .meta({ id: 'DefinitionInput' });
 export type DefinitionInput = z.output<typeof DefinitionInput>;
 
-export const Definition = z
-  .object({
-    agent: Named,
-    instructions: z.string(),
-    model: z.string().nullable(),
-    modelProblem: z.string().nullable().describe('Why the model cannot be used now'),
-    limits: RunLimits,
-    connections: z
-      .array(z.object({ site: Named, grant: z.enum(['read', 'act', 'missing', 'off', 'expired', 'unconfirmed']) }))
-      .describe('The listed sites that the caller can see, each with the state of its grant'),
-    unlisted: z.array(Named).describe('Granted, but not listed, so its runs cannot use them'),
-    mcpServers: z.array(Named),
-    editable: z.boolean(),
-    updatedAt: Time,
-  })
-  .meta({ id: 'Definition' });
+export const Definition = component('Definition', {
+  agent: Named,
+  instructions: z.string(),
+  model: z.string().nullable(),
+  modelProblem: z.string().nullable().describe('Why the model cannot be used now'),
+  limits: RunLimits,
+  connections: z
+    .array(z.object({ site: Named, grant: z.enum(['read', 'act', 'missing', 'off', 'expired', 'unconfirmed']) }))
+    .describe('The listed sites that the caller can see, each with the state of its grant'),
+  unlisted: z.array(Named).describe('Granted, but not listed, so its runs cannot use them'),
+  mcpServers: z.array(Named),
+  editable: z.boolean(),
+  updatedAt: Time,
+});
 export type Definition = z.output<typeof Definition>;
 
 export const AppliedDefinition = Definition.extend({
@@ -73,9 +71,13 @@ export const ProviderInput = z
   .meta({ id: 'ProviderInput' });
 export type ProviderInput = z.output<typeof ProviderInput>;
 
-export const ModelProvider = z
-  .object({ ...Named.shape, url: z.string(), kind: ProviderKind, model: z.string(), hasKey: z.boolean() })
-  .meta({ id: 'ModelProvider' });
+export const ModelProvider = component('ModelProvider', {
+  ...Named.shape,
+  url: z.string(),
+  kind: ProviderKind,
+  model: z.string(),
+  hasKey: z.boolean(),
+});
 export type ModelProvider = z.output<typeof ModelProvider>;
 
 export const McpServerInput = z
@@ -86,9 +88,11 @@ export const McpServerInput = z
   .meta({ id: 'McpServerInput' });
 export type McpServerInput = z.output<typeof McpServerInput>;
 
-export const McpServer = z
-  .object({ ...Named.shape, origin: z.string(), headerNames: z.array(z.string()) })
-  .meta({ id: 'McpServer' });
+export const McpServer = component('McpServer', {
+  ...Named.shape,
+  origin: z.string(),
+  headerNames: z.array(z.string()),
+});
 export type McpServer = z.output<typeof McpServer>;
 
 export const definitionRoutes = {

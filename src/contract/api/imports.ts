@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import type { Routes } from './route.ts';
+import { component } from './route.ts';
 import { ImportReport, LoginsReport } from './sites.ts';
 
-export const Extension = z
-  .object({
-    id: z.string().describe('The id that Chrome gives it'),
-    origin: z.string().describe('The only origin that it talks to'),
-  })
-  .meta({ id: 'Extension' });
+export const Extension = component('Extension', {
+  id: z.string().describe('The id that Chrome gives it'),
+  origin: z.string().describe('The only origin that it talks to'),
+});
 export type Extension = z.output<typeof Extension>;
 
 export const importRoutes = {

@@ -1,25 +1,21 @@
 import { z } from 'zod';
-import { type Routes, Time } from './route.ts';
+import { component, type Routes, Time } from './route.ts';
 
-export const Mail = z
-  .object({
-    from: z.string().describe('As the message claims; it is not verified'),
-    subject: z.string(),
-    text: z.string().describe('With `[link 1]` in the place of each link'),
-    links: z.array(z.object({ label: z.string(), url: z.string() })),
-    attachments: z.array(z.string()).describe('File names. The files are not kept'),
-    receivedAt: Time,
-  })
-  .meta({ id: 'Mail' });
+export const Mail = component('Mail', {
+  from: z.string().describe('As the message claims; it is not verified'),
+  subject: z.string(),
+  text: z.string().describe('With `[link 1]` in the place of each link'),
+  links: z.array(z.object({ label: z.string(), url: z.string() })),
+  attachments: z.array(z.string()).describe('File names. The files are not kept'),
+  receivedAt: Time,
+});
 export type Mail = z.output<typeof Mail>;
 
-export const SiteAddress = z
-  .object({
-    address: z.string().nullable().describe('Null if the site has none, or another member keeps it'),
-    keptByOther: z.boolean(),
-    passwordless: z.boolean().describe('Whether the stored login has no password, and signs in by mail alone'),
-  })
-  .meta({ id: 'SiteAddress' });
+export const SiteAddress = component('SiteAddress', {
+  address: z.string().nullable().describe('Null if the site has none, or another member keeps it'),
+  keptByOther: z.boolean(),
+  passwordless: z.boolean().describe('Whether the stored login has no password, and signs in by mail alone'),
+});
 export type SiteAddress = z.output<typeof SiteAddress>;
 
 export const SiteAddressInput = z.strictObject({

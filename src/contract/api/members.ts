@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { accountRoutes, Role } from './account.ts';
-import { Name, Named, type Routes, Time } from './route.ts';
+import { component, Name, Named, type Routes, Time } from './route.ts';
 
 export const ListedMember = Named.extend({
   email: z.string().nullable(),
@@ -10,14 +10,20 @@ export const ListedMember = Named.extend({
 }).meta({ id: 'Member' });
 export type ListedMember = z.output<typeof ListedMember>;
 
-export const Invitation = z
-  .object({ id: z.string(), name: z.string().nullable(), role: Role, invitedBy: z.string(), expiresAt: Time })
-  .meta({ id: 'Invitation' });
+export const Invitation = component('Invitation', {
+  id: z.string(),
+  name: z.string().nullable(),
+  role: Role,
+  invitedBy: z.string(),
+  expiresAt: Time,
+});
 export type Invitation = z.output<typeof Invitation>;
 
-export const IssuedLink = z
-  .object({ id: z.string(), url: z.string().describe('Shown once, and works once'), expiresAt: Time })
-  .meta({ id: 'IssuedLink' });
+export const IssuedLink = component('IssuedLink', {
+  id: z.string(),
+  url: z.string().describe('Shown once, and works once'),
+  expiresAt: Time,
+});
 export type IssuedLink = z.output<typeof IssuedLink>;
 
 export const Workspace = Named.extend({ members: z.number(), createdAt: Time }).meta({ id: 'Workspace' });

@@ -1,16 +1,15 @@
 import { z } from 'zod';
 import type { Routes } from './route.ts';
+import { component } from './route.ts';
 
 const RequestQuery = z.string().max(8192).describe("The query string of the client's authorization request");
 
-export const Consent = z
-  .object({
-    clientName: z.string().describe('What the client calls itself'),
-    publishedBy: z.string().nullable().describe('The host of its metadata document; null if it registered itself'),
-    redirectUri: z.string(),
-    loopback: z.boolean().describe("Whether that is a program on the member's own computer"),
-  })
-  .meta({ id: 'Consent' });
+export const Consent = component('Consent', {
+  clientName: z.string().describe('What the client calls itself'),
+  publishedBy: z.string().nullable().describe('The host of its metadata document; null if it registered itself'),
+  redirectUri: z.string(),
+  loopback: z.boolean().describe("Whether that is a program on the member's own computer"),
+});
 export type Consent = z.output<typeof Consent>;
 
 /** What OAuth clients call, in the forms and with the errors that the RFCs give. */

@@ -1,45 +1,39 @@
 import { z } from 'zod';
 import { AuditFilter } from './audit.ts';
-import { type Routes, Time } from './route.ts';
+import { component, type Routes, Time } from './route.ts';
 
-export const KeyStatus = z
-  .object({
-    master: z.object({
-      inUse: z.string().describe("The master key's fingerprint"),
-      source: z.string(),
-      keptByGateway: z.boolean().describe('Whether a rotation makes and stores the new master key itself'),
-      offered: z.array(z.string()).describe('The fingerprints of the keys that the source gives now'),
-    }),
-    dataKeys: z.array(z.object({ id: z.string(), workspaceId: z.string(), createdAt: Time })),
-  })
-  .meta({ id: 'KeyStatus' });
+export const KeyStatus = component('KeyStatus', {
+  master: z.object({
+    inUse: z.string().describe("The master key's fingerprint"),
+    source: z.string(),
+    keptByGateway: z.boolean().describe('Whether a rotation makes and stores the new master key itself'),
+    offered: z.array(z.string()).describe('The fingerprints of the keys that the source gives now'),
+  }),
+  dataKeys: z.array(z.object({ id: z.string(), workspaceId: z.string(), createdAt: Time })),
+});
 export type KeyStatus = z.output<typeof KeyStatus>;
 
 export const RotationInput = z.strictObject({ only: z.enum(['master', 'data']).optional() });
 export type RotationInput = z.output<typeof RotationInput>;
 
-export const Rotation = z
-  .object({
-    masterRotated: z.boolean(),
-    data: z.object({ resealed: z.number(), damaged: z.array(z.string()) }).nullable(),
-    keys: KeyStatus,
-  })
-  .meta({ id: 'Rotation' });
+export const Rotation = component('Rotation', {
+  masterRotated: z.boolean(),
+  data: z.object({ resealed: z.number(), damaged: z.array(z.string()) }).nullable(),
+  keys: KeyStatus,
+});
 export type Rotation = z.output<typeof Rotation>;
 
-export const Verification = z
-  .object({
-    ok: z.boolean(),
-    rows: z.number(),
-    head: z.string().describe('Keep it outside the gateway, and pass it to the next verification'),
-    deletedWorkspaces: z.array(z.string()).describe('Their rows went with them'),
-    deletedBefore: Time.nullable().describe(
-      'Rows from before this time may have been deleted under KEYPORTER_AUDIT_KEEP',
-    ),
-    problemCount: z.number(),
-    problems: z.array(z.string()).describe('The first 100'),
-  })
-  .meta({ id: 'Verification' });
+export const Verification = component('Verification', {
+  ok: z.boolean(),
+  rows: z.number(),
+  head: z.string().describe('Keep it outside the gateway, and pass it to the next verification'),
+  deletedWorkspaces: z.array(z.string()).describe('Their rows went with them'),
+  deletedBefore: Time.nullable().describe(
+    'Rows from before this time may have been deleted under KEYPORTER_AUDIT_KEEP',
+  ),
+  problemCount: z.number(),
+  problems: z.array(z.string()).describe('The first 100'),
+});
 export type Verification = z.output<typeof Verification>;
 
 export const AuditExport = AuditFilter.omit({ limit: true }).extend({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name, type Routes, Time } from './route.ts';
+import { component, Name, type Routes, Time } from './route.ts';
 
 const MOST_DETAILS = 50;
 
@@ -34,19 +34,17 @@ export const PersonaChange = z
   .meta({ id: 'PersonaChange', description: 'What is left out stays as it is. An empty detail is removed.' });
 export type PersonaChange = z.output<typeof PersonaChange>;
 
-export const Persona = z
-  .object({
-    id: z.string(),
-    name: z.string(),
-    profile: z.string(),
-    goal: z.string(),
-    details: z.record(z.string(), z.string()),
-    persistent: z.boolean(),
-    accounts: z.array(z.string()).describe('The hosts for which a persistent persona has a password'),
-    editable: z.boolean().describe('Whether the caller may edit it, and play it if it is persistent'),
-    createdAt: Time,
-  })
-  .meta({ id: 'Persona' });
+export const Persona = component('Persona', {
+  id: z.string(),
+  name: z.string(),
+  profile: z.string(),
+  goal: z.string(),
+  details: z.record(z.string(), z.string()),
+  persistent: z.boolean(),
+  accounts: z.array(z.string()).describe('The hosts for which a persistent persona has a password'),
+  editable: z.boolean().describe('Whether the caller may edit it, and play it if it is persistent'),
+  createdAt: Time,
+});
 export type Persona = z.output<typeof Persona>;
 
 export const personaRoutes = {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Named, PageSize, type Routes, Time } from './route.ts';
+import { component, Named, PageSize, type Routes, Time } from './route.ts';
 import { ImportReport, LoginInput } from './sites.ts';
 
 export const RequestKind = z.enum(['site', 'act', 'login', 'code', 'takeover']);
@@ -8,26 +8,24 @@ export type RequestKind = z.output<typeof RequestKind>;
 export const RequestStatus = z.enum(['open', 'done', 'declined', 'expired']);
 export type RequestStatus = z.output<typeof RequestStatus>;
 
-export const AccessRequest = z
-  .object({
-    id: z.string(),
-    kind: RequestKind,
-    status: RequestStatus,
-    host: z.string().describe('In ASCII, so that a look-alike shows as punycode'),
-    domains: z.array(z.string()).describe('Everything that the answer opens'),
-    reason: z.string().nullable().describe("The agent's own words, which are untrusted"),
-    cause: z.string().nullable().describe('The error code that led to it'),
-    agent: Named.nullable(),
-    runId: z.string().nullable(),
-    site: Named.extend({
-      shared: z.boolean(),
-      signedIn: z.boolean().describe('Holds a login or a session'),
-    }).nullable(),
-    held: z.boolean().describe('Whether the page of the sign-in is still waiting'),
-    createdAt: Time,
-    expiresAt: Time,
-  })
-  .meta({ id: 'AccessRequest' });
+export const AccessRequest = component('AccessRequest', {
+  id: z.string(),
+  kind: RequestKind,
+  status: RequestStatus,
+  host: z.string().describe('In ASCII, so that a look-alike shows as punycode'),
+  domains: z.array(z.string()).describe('Everything that the answer opens'),
+  reason: z.string().nullable().describe("The agent's own words, which are untrusted"),
+  cause: z.string().nullable().describe('The error code that led to it'),
+  agent: Named.nullable(),
+  runId: z.string().nullable(),
+  site: Named.extend({
+    shared: z.boolean(),
+    signedIn: z.boolean().describe('Holds a login or a session'),
+  }).nullable(),
+  held: z.boolean().describe('Whether the page of the sign-in is still waiting'),
+  createdAt: Time,
+  expiresAt: Time,
+});
 export type AccessRequest = z.output<typeof AccessRequest>;
 
 export const RequestFilter = z.object({
@@ -48,23 +46,19 @@ export const Answer = z
   .meta({ id: 'Answer' });
 export type Answer = z.output<typeof Answer>;
 
-export const LiveState = z
-  .object({
-    id: z.string(),
-    site: Named,
-    origin: z.string().nullable().describe('Of the page that is shown'),
-    popup: z.boolean(),
-    loading: z.boolean(),
-    busy: z.boolean().describe('The gateway is typing or saving, and sends no pictures and takes no input'),
-    dialog: z.object({ type: z.string(), message: z.string(), defaultText: z.string() }).nullable(),
-    blocked: z.array(z.string()).describe('Origins that the page wanted and that are not approved'),
-    notice: z.string().nullable(),
-    login: z
-      .enum(['none', 'own', 'other'])
-      .describe('Whether a login is stored, and if so whether the caller stored it'),
-    expiresAt: Time,
-  })
-  .meta({ id: 'LiveState' });
+export const LiveState = component('LiveState', {
+  id: z.string(),
+  site: Named,
+  origin: z.string().nullable().describe('Of the page that is shown'),
+  popup: z.boolean(),
+  loading: z.boolean(),
+  busy: z.boolean().describe('The gateway is typing or saving, and sends no pictures and takes no input'),
+  dialog: z.object({ type: z.string(), message: z.string(), defaultText: z.string() }).nullable(),
+  blocked: z.array(z.string()).describe('Origins that the page wanted and that are not approved'),
+  notice: z.string().nullable(),
+  login: z.enum(['none', 'own', 'other']).describe('Whether a login is stored, and if so whether the caller stored it'),
+  expiresAt: Time,
+});
 export type LiveState = z.output<typeof LiveState>;
 
 /** One picture of the page, `width` by `height` CSS pixels. */

@@ -55,3 +55,8 @@ export const AfterPosition = z.coerce
   .max(1e9)
   .default(0)
   .describe('The last position already seen');
+
+/** An object that the OpenAPI document describes once, under this name. */
+export function component<Shape extends z.ZodRawShape>(id: string, shape: Shape): z.ZodObject<Shape> {
+  return z.object(shape).meta({ id });
+}

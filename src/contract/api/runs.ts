@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ModelName } from './definitions.ts';
-import { AfterPosition, Name, Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
+import { AfterPosition, component, Name, Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
 
 export const RunStatus = z
   .enum(['queued', 'running', 'succeeded', 'failed', 'cancelled', 'ended'])
@@ -13,37 +13,33 @@ export function isOver(status: RunStatus): boolean {
 
 export const Goal = z.enum(['reached', 'partly', 'blocked']);
 
-export const RunOutcome = z
-  .object({
-    answer: z.string().nullable().describe("The agent's answer, or a persona's account of its visit"),
-    problem: z.object({ code: z.string(), detail: z.string() }).nullable().describe('Why it failed'),
-    goal: z
-      .enum([...Goal.options, 'unknown'])
-      .nullable()
-      .describe('How far a persona got'),
-    obstacles: z.array(z.string()).describe("What got in a persona's way"),
-  })
-  .meta({ id: 'RunOutcome' });
+export const RunOutcome = component('RunOutcome', {
+  answer: z.string().nullable().describe("The agent's answer, or a persona's account of its visit"),
+  problem: z.object({ code: z.string(), detail: z.string() }).nullable().describe('Why it failed'),
+  goal: z
+    .enum([...Goal.options, 'unknown'])
+    .nullable()
+    .describe('How far a persona got'),
+  obstacles: z.array(z.string()).describe("What got in a persona's way"),
+});
 export type RunOutcome = z.output<typeof RunOutcome>;
 
-export const RunSummary = z
-  .object({
-    id: z.string(),
-    agent: Named,
-    memberId: z.string().nullable().describe('The principal; null for an anonymous visitor'),
-    label: z.string().nullable(),
-    status: RunStatus,
-    task: z.string().nullable(),
-    target: z.string().nullable(),
-    persona: Named.nullable(),
-    scheduleId: z.string().nullable(),
-    outcome: RunOutcome.nullable(),
-    steps: z.int().describe('Replies of the model'),
-    tokens: z.int(),
-    startedAt: Time.describe('When it was asked for'),
-    endedAt: Time.nullable(),
-  })
-  .meta({ id: 'Run' });
+export const RunSummary = component('Run', {
+  id: z.string(),
+  agent: Named,
+  memberId: z.string().nullable().describe('The principal; null for an anonymous visitor'),
+  label: z.string().nullable(),
+  status: RunStatus,
+  task: z.string().nullable(),
+  target: z.string().nullable(),
+  persona: Named.nullable(),
+  scheduleId: z.string().nullable(),
+  outcome: RunOutcome.nullable(),
+  steps: z.int().describe('Replies of the model'),
+  tokens: z.int(),
+  startedAt: Time.describe('When it was asked for'),
+  endedAt: Time.nullable(),
+});
 export type RunSummary = z.output<typeof RunSummary>;
 
 export const RunInput = z

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name, PageSize, type Routes, Time } from './route.ts';
+import { component, Name, PageSize, type Routes, Time } from './route.ts';
 import { RunInput, RunSummary } from './runs.ts';
 
 const cron = z.string().trim().min(1).max(500).describe('Five fields, such as `30 7 * * MON-FRI`, or `@daily`');
@@ -23,21 +23,19 @@ export const Firing = z
   .meta({ id: 'Firing', description: 'One time that a schedule came due, or was run by hand.' });
 export type Firing = z.output<typeof Firing>;
 
-export const Schedule = z
-  .object({
-    id: z.string(),
-    name: z.string(),
-    memberId: z.string().describe('The last editor, for whom it acts'),
-    cron,
-    timeZone,
-    when: z.string().describe('The times in English'),
-    paused: z.boolean(),
-    nextAt: Time.nullable(),
-    run: RunInput.nullable().describe('Shown to the last editor only, like `webhookUrl` and `last`'),
-    webhookUrl: z.string().nullable(),
-    last: Firing.nullable(),
-  })
-  .meta({ id: 'Schedule' });
+export const Schedule = component('Schedule', {
+  id: z.string(),
+  name: z.string(),
+  memberId: z.string().describe('The last editor, for whom it acts'),
+  cron,
+  timeZone,
+  when: z.string().describe('The times in English'),
+  paused: z.boolean(),
+  nextAt: Time.nullable(),
+  run: RunInput.nullable().describe('Shown to the last editor only, like `webhookUrl` and `last`'),
+  webhookUrl: z.string().nullable(),
+  last: Firing.nullable(),
+});
 export type Schedule = z.output<typeof Schedule>;
 
 export const SavedSchedule = Schedule.extend({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name, Named, type Routes, Time, VisitorWarnings } from './route.ts';
+import { component, Name, Named, type Routes, Time, VisitorWarnings } from './route.ts';
 
 export const Engine = z.enum(['auto', 'basic', 'advanced']);
 export const Provider = z.enum(['google', 'microsoft']);
@@ -40,73 +40,62 @@ export type NewSite = z.output<typeof NewSite>;
 export const SiteChange = z.strictObject({ url: z.string().optional(), ...settings }).meta({ id: 'SiteChange' });
 export type SiteChange = z.output<typeof SiteChange>;
 
-export const Site = z
-  .object({
-    id: z.string(),
-    name: z.string(),
-    url: z.string(),
-    domains: z.array(z.string()),
-    signInUrl: z.string().nullable(),
-    signInOrigins: z.array(z.string()),
-    engine: Engine,
-    shared: z.boolean(),
-    strict: z.boolean(),
-    requestsPerMinute: z.number().nullable(),
-    status: z.enum(['new', 'active', 'expired', 'revoked']),
-    problem: z
-      .object({ code: z.string(), detail: z.string() })
-      .nullable()
-      .describe('Why an expired site needs a person'),
-    hasLogin: z.boolean(),
-    hasTotp: z.boolean(),
-    hasSession: z.boolean(),
-    hasScreenshot: z.boolean(),
-    username: z.string().nullable(),
-    provider: Provider.nullable(),
-    agents: z.array(Named).describe('Agents with a grant that is switched on'),
-    editable: z.boolean().describe('Whether the caller may edit and grant it'),
-    conversationId: z.string().nullable().describe('The conversation that added it, until it is edited'),
-    warnings: VisitorWarnings,
-    checkedAt: Time.nullable(),
-    usedAt: Time.nullable(),
-    createdAt: Time,
-  })
-  .meta({ id: 'Site' });
+export const Site = component('Site', {
+  id: z.string(),
+  name: z.string(),
+  url: z.string(),
+  domains: z.array(z.string()),
+  signInUrl: z.string().nullable(),
+  signInOrigins: z.array(z.string()),
+  engine: Engine,
+  shared: z.boolean(),
+  strict: z.boolean(),
+  requestsPerMinute: z.number().nullable(),
+  status: z.enum(['new', 'active', 'expired', 'revoked']),
+  problem: z.object({ code: z.string(), detail: z.string() }).nullable().describe('Why an expired site needs a person'),
+  hasLogin: z.boolean(),
+  hasTotp: z.boolean(),
+  hasSession: z.boolean(),
+  hasScreenshot: z.boolean(),
+  username: z.string().nullable(),
+  provider: Provider.nullable(),
+  agents: z.array(Named).describe('Agents with a grant that is switched on'),
+  editable: z.boolean().describe('Whether the caller may edit and grant it'),
+  conversationId: z.string().nullable().describe('The conversation that added it, until it is edited'),
+  warnings: VisitorWarnings,
+  checkedAt: Time.nullable(),
+  usedAt: Time.nullable(),
+  createdAt: Time,
+});
 export type Site = z.output<typeof Site>;
 
 const Counts = z.object({ cookies: z.number(), origins: z.number() });
 
-export const ImportReport = z
-  .object({
-    site: Site,
-    format: z.string(),
-    kept: Counts,
-    dropped: Counts.describe('What lay outside the boundary'),
-    verified: z.boolean().describe('False when no known page looks different signed in, so it could not be tried'),
-  })
-  .meta({ id: 'ImportReport' });
+export const ImportReport = component('ImportReport', {
+  site: Site,
+  format: z.string(),
+  kept: Counts,
+  dropped: Counts.describe('What lay outside the boundary'),
+  verified: z.boolean().describe('False when no known page looks different signed in, so it could not be tried'),
+});
 export type ImportReport = z.output<typeof ImportReport>;
 
-export const CheckReport = z
-  .object({ site: Site, signedIn: z.boolean(), detail: z.string() })
-  .meta({ id: 'CheckReport' });
+export const CheckReport = component('CheckReport', { site: Site, signedIn: z.boolean(), detail: z.string() });
 export type CheckReport = z.output<typeof CheckReport>;
 
-export const LoginsReport = z
-  .object({
-    logins: z.array(
-      z.object({
-        line: z.number(),
-        name: z.string(),
-        url: z.string(),
-        username: z.string(),
-        outcome: z.enum(['listed', 'added', 'exists', 'failed']),
-        siteId: z.string().optional(),
-        detail: z.string().optional(),
-      }),
-    ),
-  })
-  .meta({ id: 'LoginsReport' });
+export const LoginsReport = component('LoginsReport', {
+  logins: z.array(
+    z.object({
+      line: z.number(),
+      name: z.string(),
+      url: z.string(),
+      username: z.string(),
+      outcome: z.enum(['listed', 'added', 'exists', 'failed']),
+      siteId: z.string().optional(),
+      detail: z.string().optional(),
+    }),
+  ),
+});
 export type LoginsReport = z.output<typeof LoginsReport>;
 
 /** Wherever a path has `{id}`, a name works too. */

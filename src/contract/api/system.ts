@@ -1,15 +1,13 @@
 import { z } from 'zod';
-import { Named, type Routes } from './route.ts';
+import { component, Named, type Routes } from './route.ts';
 
-export const Identity = z
-  .object({
-    member: Named.extend({ role: z.enum(['admin', 'member']), owner: z.boolean() }),
-    workspace: Named,
-  })
-  .meta({ id: 'Identity' });
+export const Identity = component('Identity', {
+  member: Named.extend({ role: z.enum(['admin', 'member']), owner: z.boolean() }),
+  workspace: Named,
+});
 export type Identity = z.output<typeof Identity>;
 
-export const Finding = z.object({ name: z.string(), ok: z.boolean(), detail: z.string() }).meta({ id: 'Finding' });
+export const Finding = component('Finding', { name: z.string(), ok: z.boolean(), detail: z.string() });
 export type Finding = z.output<typeof Finding>;
 
 export const systemRoutes = {

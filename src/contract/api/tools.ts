@@ -1,28 +1,25 @@
 import { z } from 'zod';
 import type { Routes } from './route.ts';
+import { component } from './route.ts';
 
-export const ToolResult = z
-  .object({
-    text: z.string(),
-    next: z.string().optional().describe('The cursor for the rest'),
-    image: z.object({ mimeType: z.string(), data: z.string().describe('Base64') }).optional(),
-  })
-  .meta({ id: 'ToolResult' });
+export const ToolResult = component('ToolResult', {
+  text: z.string(),
+  next: z.string().optional().describe('The cursor for the rest'),
+  image: z.object({ mimeType: z.string(), data: z.string().describe('Base64') }).optional(),
+});
 export type ToolResult = z.output<typeof ToolResult>;
 
 /** A tool as MCP lists it. */
-export const ToolListing = z
-  .object({
-    name: z.string(),
-    description: z.string(),
-    inputSchema: z.looseObject({ type: z.literal('object') }),
-    annotations: z.object({
-      readOnlyHint: z.boolean(),
-      destructiveHint: z.boolean().optional(),
-      openWorldHint: z.boolean().optional(),
-    }),
-  })
-  .meta({ id: 'ToolListing' });
+export const ToolListing = component('ToolListing', {
+  name: z.string(),
+  description: z.string(),
+  inputSchema: z.looseObject({ type: z.literal('object') }),
+  annotations: z.object({
+    readOnlyHint: z.boolean(),
+    destructiveHint: z.boolean().optional(),
+    openWorldHint: z.boolean().optional(),
+  }),
+});
 export type ToolListing = z.output<typeof ToolListing>;
 
 const ToolArguments = z.record(z.string(), z.unknown());

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Named, type Routes } from './route.ts';
+import { component, Named, type Routes } from './route.ts';
 
 const Series = z.object({
   allowed: z.array(z.number()).describe('One count for each of `days`'),
@@ -7,13 +7,11 @@ const Series = z.object({
 });
 export type Series = z.output<typeof Series>;
 
-export const Usage = z
-  .object({
-    days: z.array(z.iso.date()).describe('Days in UTC, ending today'),
-    total: Series,
-    sites: z.array(Series.extend({ site: Named })).describe('The busiest first'),
-  })
-  .meta({ id: 'Usage' });
+export const Usage = component('Usage', {
+  days: z.array(z.iso.date()).describe('Days in UTC, ending today'),
+  total: Series,
+  sites: z.array(Series.extend({ site: Named })).describe('The busiest first'),
+});
 export type Usage = z.output<typeof Usage>;
 
 const UsageFilter = z.object({

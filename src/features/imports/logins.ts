@@ -5,7 +5,7 @@ import type { Core } from '../../core/core.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { connectSite } from '../../core/sites/connect.ts';
 import { nameKey } from '../../core/store/names.ts';
-import { listSites } from '../../server/site-list.ts';
+import { showSites } from '../../server/site-list.ts';
 import type { ExportedLogin } from './formats/parse-logins.ts';
 
 type Row = LoginsReport['logins'][number];
@@ -28,7 +28,7 @@ export async function importLogins(
       `Line ${unknown} holds no website login. List the file, then pick again.`,
     );
   }
-  const sites = await listSites(core.db, member);
+  const sites = await showSites(core.db, member);
   const accounts = new Map(sites.map((site) => [accountKey(site), site.id]));
   const names = new Set(sites.map(({ name }) => nameKey(name)));
   const rows: Row[] = [];

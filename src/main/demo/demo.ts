@@ -17,13 +17,7 @@ interface Read {
   ms: number;
 }
 
-interface Report {
-  first: Read;
-  second: Read;
-  refused: Read;
-  signIns: number;
-  audit: AuditEntry[];
-}
+type Report = Record<'first' | 'second' | 'refused', Read> & { signIns: number; audit: AuditEntry[] };
 
 /** Does the main job for real, with a shop and a gateway that exist only for this command. */
 export async function demo({ show }: Context): Promise<void> {

@@ -1,6 +1,7 @@
 import type { operationRoutes } from '../../contract/api/operations.ts';
-import type { Finding, systemRoutes } from '../../contract/api/system.ts';
+import type { systemRoutes } from '../../contract/api/system.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { examine } from '../../contract/examine.ts';
 import { Secret } from '../../contract/secret.ts';
 import { verifyAudit } from '../../core/audit/verify.ts';
 import type { KeyedStore } from '../../core/keys/keyring.ts';
@@ -36,22 +37,12 @@ export const operationHandlers: Handlers<Routes, GatewayParts & KeyedStore> = {
     return metricsResponse(db);
   },
 
-  'GET /api/v1/doctor': (_call, { db, keyring, browsers }) => {
-    return Promise.all([
-      finding(
-        'database',
-        countRows(db.selectFrom('sites')).then((count) => `answers, with ${count} sites`),
-      ),
-      finding(
-        'vault',
-        keyring.verify().then(() => 'the master key opens it'),
-      ),
-      finding(
-        'browser',
-        browsers.warm().then(() => 'Chromium starts and opens a page'),
-      ),
-    ]);
-  },
+  'GET /api/v1/doctor': (_call, { db, keyring, browsers }) =>
+    Promise.all([
+      examine('database', async () => `answers, with ${await countRows(db.selectFrom('sites'))} sites`),
+      examine('vault', () => keyring.verify().then(() => 'the master key opens it')),
+      examine('browser', () => browsers.warm().then(() => 'Chromium starts and opens a page')),
+    ]),
 
   'GET /api/v1/keys': (_call, store) => describeKeys(store),
 
@@ -62,10 +53,3 @@ export const operationHandlers: Handlers<Routes, GatewayParts & KeyedStore> = {
   'GET /api/v1/audit/export': async ({ member, query }, { db, log }) =>
     download(exportAudit(db, member, await withIds(db, member, query)), EXPORT_TYPES[query.format], log),
 };
-
-function finding(name: string, attempt: Promise<string>): Promise<Finding> {
-  return attempt.then(
-    (detail) => ({ name, ok: true, detail }),
-    (error: Error) => ({ name, ok: false, detail: error.message }),
-  );
-}

@@ -11,11 +11,10 @@ import { forgetDeleted } from '../../core/store/durable.ts';
 import { readFile } from '../../engines/read/read-page.ts';
 import { checkSite } from '../../engines/session/check.ts';
 import type { StoredScreenshot } from '../../engines/session/expire.ts';
-import { visitorWarnings } from '../../features/channels/visitor-warnings.ts';
 import { atomic, type Handlers, inTransaction } from '../../features/handler.ts';
 import { fileResponse } from '../../features/http/file-response.ts';
 import type { GatewayParts } from '../gateway-parts.ts';
-import { listSites } from '../site-list.ts';
+import { showSites } from '../site-list.ts';
 
 export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
   'GET /api/v1/sites': ({ member }, { db }) => showSites(db, member),
@@ -68,16 +67,6 @@ export async function showSite(db: Database, member: Member, id: string): Promis
   const [site] = await showSites(db, member, id);
   if (site) return site;
   throw new KeyporterError('not_found', 'The site was deleted meanwhile. See `keyporter site ls`.');
-}
-
-async function showSites(db: Database, member: Member, onlyId?: string): Promise<Site[]> {
-  const warningsFor = await visitorWarnings(db, member);
-  const sites = await listSites(db, member, onlyId);
-  return sites.map(({ addedIn, ...site }) => ({
-    ...site,
-    conversationId: addedIn,
-    warnings: warningsFor({ siteId: site.id }),
-  }));
 }
 
 /** The site is found inside the transaction, so that changes which come at once all hold, one after the other. */

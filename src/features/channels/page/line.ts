@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { readEvents } from '../../../client/events.ts';
+import { chunksOf, readEvents } from '../../../client/events.ts';
 import type { channelRoutes, WidgetEvent } from '../../../contract/api/channels.ts';
 import type { Problem } from '../../../contract/errors.ts';
 
@@ -42,12 +42,12 @@ export class Line {
     for (let failures = 0; this.#token; failures++) {
       try {
         const response = await this.#call('/events', { token: this.#token, after: this.#after }, signal);
-        for await (const event of eventsOf(response)) {
+        for await (const { event, id, data } of readEvents({ body: chunksOf(response) })) {
           signal.throwIfAborted();
-          if ('id' in event) this.#after = event.id;
+          if (id) this.#after = Number(id);
           failures = 0;
-          yield event;
-          if (event.event === 'end') return;
+          yield { event, id: this.#after, data: JSON.parse(data) } as WidgetEvent;
+          if (event === 'end') return;
         }
       } catch (error) {
         if (signal.aborted || error instanceof Refusal || failures >= RETRIES_MS.length) throw error;
@@ -75,17 +75,4 @@ function withStorage<T>(use: (storage: Storage) => T): T | undefined {
   } catch {
     return undefined;
   }
-}
-
-async function* eventsOf({ body }: Response): AsyncGenerator<WidgetEvent> {
-  if (!body) return;
-  for await (const { event, id, data } of readEvents({ contentType: 'text/event-stream', body: chunksOf(body) })) {
-    yield { event, ...(id && { id: Number(id) }), data: JSON.parse(data) } as WidgetEvent;
-  }
-}
-
-/** Safari cannot iterate over a stream. */
-async function* chunksOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const reader = stream.getReader();
-  for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
 }
