@@ -1,10 +1,10 @@
 import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { type Database, getRow } from '../../core/store/database.ts';
+import { type Database, findRow, getRow } from '../../core/store/database.ts';
 import type { Conversations } from '../chat/conversations.ts';
 import { readConversation, updateConversation } from '../chat/records.ts';
 import type { ConversationRow } from '../chat/tables.ts';
-import { answerLinkCode, findIdentity, linkCodeIn, voidLinkCode } from './links.ts';
+import { answerLinkCode, linkCodeIn, voidLinkCode } from './links.ts';
 import type { Incoming } from './messages.ts';
 import type { ChannelRow } from './tables.ts';
 
@@ -45,9 +45,13 @@ export async function answer(parts: Answering, channel: ChannelRow, message: Inc
   return memberId === null || memberId === (await principalOf(parts.db, channel, message)) ? text : '';
 }
 
-/** Where others read or write, everyone is a visitor. */
-async function principalOf(db: Database, channel: ChannelRow, message: Incoming): Promise<string | null> {
-  return (message.direct && (await findIdentity(db, channel.id, message))?.memberId) || null;
+/** Where others read or write, everyone is a visitor. A link holds only in the private chat where it was made. */
+async function principalOf(
+  db: Database,
+  { id }: ChannelRow,
+  { direct, sender, place }: Incoming,
+): Promise<string | null> {
+  return (direct && (await findRow(db, 'channelIdentities', { channelId: id, sender, place }))?.memberId) || null;
 }
 
 async function answerCode(db: Database, channel: ChannelRow, message: Incoming, code: string): Promise<string> {

@@ -1,11 +1,14 @@
 import { type channelRoutes, MESSAGE_LENGTH } from '../../contract/api/channels.ts';
 import { Secret } from '../../contract/secret.ts';
+import { audit } from '../../core/audit/audit.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
+import { callerOf } from '../../core/identity/members.ts';
+import { deleteRows } from '../../core/store/database.ts';
 import { listNamed } from '../../core/store/names.ts';
 import { atomic, type Handlers } from '../handler.ts';
 import { eventStream } from '../http/event-stream.ts';
 import { describeChannelLink, finishLink, startLink, unlink } from './links.ts';
-import { addChannel, changeChannel, describeChannel, findChannel, removeChannel } from './records.ts';
+import { addChannel, changeChannel, describeChannel, findChannel } from './records.ts';
 import type { Relay } from './relay.ts';
 import type { ChannelParts } from './tables.ts';
 import { findVisitor, openWidget, sendAsVisitor, visitorEvents } from './widget.ts';
@@ -14,15 +17,14 @@ const LINK_WARNING =
   "In that private chat the agent will act for you, with the private logins that you granted it. Whoever holds your account there, or the credentials of the channel's app, can then do the same.";
 
 export const channelHandlers: Handlers<typeof channelRoutes, ChannelParts & { relay: Relay }> = {
-  'GET /api/v1/channels': async ({ member }, parts) =>
-    Promise.all(
-      (await listNamed(parts.db, 'channels', member.workspaceId)).map((channel) =>
-        describeChannel(parts, member, channel),
-      ),
-    ),
+  'GET /api/v1/channels': async ({ member }, parts) => {
+    const channels = await listNamed(parts.db, 'channels', member.workspaceId);
+    return Promise.all(channels.map((channel) => describeChannel(parts, member, channel)));
+  },
 
-  'POST /api/v1/channels': async ({ member, body }, parts) =>
+  'POST /api/v1/channels': atomic(async ({ member, body }, parts) =>
     describeChannel(parts, member, await addChannel(parts, member, body)),
+  ),
 
   'GET /api/v1/channels/{id}': async ({ member, params }, parts) =>
     describeChannel(parts, member, await findChannel(parts.db, member, params.id)),
@@ -32,8 +34,11 @@ export const channelHandlers: Handlers<typeof channelRoutes, ChannelParts & { re
     return describeChannel(parts, member, await changeChannel(parts, member, channel, body));
   }),
 
-  'DELETE /api/v1/channels/{id}': async ({ member, params }, { db }) =>
-    removeChannel(db, member, await findChannel(db, member, params.id)),
+  'DELETE /api/v1/channels/{id}': atomic(async ({ member, params }, { db }) => {
+    const { id, name } = await findChannel(db, member, params.id);
+    await deleteRows(db, 'channels', { id });
+    await audit(db, callerOf(member), { action: 'channel.remove', detail: name });
+  }),
 
   'GET /api/v1/channel-links': async ({ member }, { db }) => {
     const channels = (await listNamed(db, 'channels', member.workspaceId)).filter(({ kind }) => kind !== 'widget');
@@ -45,14 +50,15 @@ export const channelHandlers: Handlers<typeof channelRoutes, ChannelParts & { re
     return { message: code.reveal(), expiresAt, warning: LINK_WARNING };
   },
 
-  'PUT /api/v1/channels/{id}/link': async ({ member, params, body }, { db }) => {
+  'PUT /api/v1/channels/{id}/link': atomic(async ({ member, params, body }, { db }) => {
     const channel = await findChannel(db, member, params.id);
     await finishLink(db, member, channel, body.code);
     return describeChannelLink(db, member, channel);
-  },
+  }),
 
-  'DELETE /api/v1/channels/{id}/link': async ({ member, params }, { db }) =>
+  'DELETE /api/v1/channels/{id}/link': atomic(async ({ member, params }, { db }) =>
     unlink(db, member, await findChannel(db, member, params.id)),
+  ),
 
   'GET /channels/{id}/webhook': ({ params, request }, { relay }) => relay.take(params.id, request),
 

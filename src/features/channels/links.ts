@@ -5,7 +5,7 @@ import { Secret } from '../../contract/secret.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { atomically, type Database, deleteRows, findRow, insertRow } from '../../core/store/database.ts';
+import { type Database, deleteRows, findRow, insertRow } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import type { ChannelIdentityRow, ChannelRow } from './tables.ts';
 
@@ -67,49 +67,33 @@ export async function voidLinkCode(db: Database, code: string): Promise<void> {
 }
 
 /** The identity replaces the member's earlier one, and is no longer anyone else's. */
-export function finishLink(db: Database, member: Member, channel: ChannelRow, answer: string): Promise<void> {
+export async function finishLink(db: Database, member: Member, channel: ChannelRow, answer: string): Promise<void> {
   const ours = { channelId: channel.id, memberId: member.id };
-  return atomically(db, async (tx) => {
-    const { sender, place } =
-      (await tx
-        .deleteFrom('channelLinkCodes')
-        .where((eb) => eb.and({ ...ours, answerHash: hashOf(answer) }))
-        .where('expiresAt', '>', timestamp())
-        .returning(['sender', 'place'])
-        .executeTakeFirst()) ?? {};
-    if (!sender || !place) {
-      throw new KeyporterError('link_expired', 'That code is wrong or has expired. Check it, or start linking again.');
-    }
-    await tx
-      .deleteFrom('channelIdentities')
-      .where('channelId', '=', channel.id)
-      .where((eb) => eb.or({ memberId: member.id, sender }))
-      .execute();
-    await insertRow(tx, 'channelIdentities', { id: newId('identity'), ...ours, sender, place, createdAt: timestamp() });
-    await audit(tx, callerOf(member), { action: 'channel.link', detail: channel.name });
-  });
+  const { sender, place } =
+    (await db
+      .deleteFrom('channelLinkCodes')
+      .where((eb) => eb.and({ ...ours, answerHash: hashOf(answer) }))
+      .where('expiresAt', '>', timestamp())
+      .returning(['sender', 'place'])
+      .executeTakeFirst()) ?? {};
+  if (!sender || !place) {
+    throw new KeyporterError('link_expired', 'That code is wrong or has expired. Check it, or start linking again.');
+  }
+  await db
+    .deleteFrom('channelIdentities')
+    .where('channelId', '=', channel.id)
+    .where((eb) => eb.or({ memberId: member.id, sender }))
+    .execute();
+  await insertRow(db, 'channelIdentities', { id: newId('identity'), ...ours, sender, place, createdAt: timestamp() });
+  await audit(db, callerOf(member), { action: 'channel.link', detail: channel.name });
 }
 
-export function unlink(db: Database, member: Member, channel: ChannelRow): Promise<void> {
-  return atomically(db, async (tx) => {
-    const ours = { channelId: channel.id, memberId: member.id };
-    if (!(await deleteRows(tx, 'channelIdentities', ours))) {
-      throw new KeyporterError(
-        'not_found',
-        `You have no identity on ${channel.name}. See \`keyporter channel links\`.`,
-      );
-    }
-    await audit(tx, callerOf(member), { action: 'channel.unlink', detail: channel.name });
-  });
-}
-
-/** A link holds only in the private chat where it was made. */
-export function findIdentity(
-  db: Database,
-  channelId: string,
-  { sender, place }: Speaker,
-): Promise<ChannelIdentityRow | undefined> {
-  return findRow(db, 'channelIdentities', { channelId, sender, place });
+export async function unlink(db: Database, member: Member, channel: ChannelRow): Promise<void> {
+  const ours = { channelId: channel.id, memberId: member.id };
+  if (!(await deleteRows(db, 'channelIdentities', ours))) {
+    throw new KeyporterError('not_found', `You have no identity on ${channel.name}. See \`keyporter channel links\`.`);
+  }
+  await audit(db, callerOf(member), { action: 'channel.unlink', detail: channel.name });
 }
 
 export async function describeChannelLink(
@@ -117,10 +101,6 @@ export async function describeChannelLink(
   member: Member,
   { id, name, kind }: ChannelRow,
 ): Promise<ChannelLink> {
-  const identity = await db
-    .selectFrom('channelIdentities')
-    .select(['sender', 'createdAt as linkedAt'])
-    .where((eb) => eb.and({ channelId: id, memberId: member.id }))
-    .executeTakeFirst();
-  return { channel: { id, name, kind }, identity: identity ?? null };
+  const row = await findRow(db, 'channelIdentities', { channelId: id, memberId: member.id });
+  return { channel: { id, name, kind }, identity: row ? { sender: row.sender, linkedAt: row.createdAt } : null };
 }

@@ -4,7 +4,7 @@ import { Secret } from '../../contract/secret.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
 import type { Core } from '../../core/core.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
-import { atomically, type Database, deleteRows, insertRow, updateRows } from '../../core/store/database.ts';
+import { atomically, type Database, insertRow } from '../../core/store/database.ts';
 import { flag } from '../../core/store/tables.ts';
 import { countMessage } from './records.ts';
 import type { ChannelMessageRow, ChannelParts, ChannelRow } from './tables.ts';
@@ -87,14 +87,6 @@ export function oldestMessage(db: Database, thread: string): Promise<ChannelMess
     .executeTakeFirst();
 }
 
-export async function notePosted(db: Database, id: string, posted: number): Promise<void> {
-  await updateRows(db, 'channelMessages', { id }, { posted });
-}
-
-export async function dropMessage(db: Database, id: string): Promise<void> {
-  await deleteRows(db, 'channelMessages', { id });
-}
-
 /** The threads that have messages and no other node at work on them. */
 export async function unattendedThreads({ db, claims }: Core): Promise<string[]> {
   const rows = await db
@@ -104,8 +96,4 @@ export async function unattendedThreads({ db, claims }: Core): Promise<string[]>
     .where('thread', 'not in', claims.ofOthers())
     .execute();
   return rows.map(({ thread }) => thread);
-}
-
-export async function dropOldReceipts(db: Database): Promise<void> {
-  await db.deleteFrom('channelReceipts').where('createdAt', '<', timestamp(-OLDEST_MS)).execute();
 }

@@ -14,15 +14,7 @@ import type { Core } from '../../core/core.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import {
-  atomically,
-  type Database,
-  deleteRows,
-  findRow,
-  getRow,
-  insertIfNew,
-  updateRows,
-} from '../../core/store/database.ts';
+import { type Database, deleteRows, findRow, getRow, insertIfNew, updateRows } from '../../core/store/database.ts';
 import { ensureNameFree, findNamed, nameKey, nameTaken } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { findDefinition } from '../runner/definitions.ts';
@@ -36,11 +28,7 @@ export async function addChannel({ db, sealer }: ChannelParts, admin: Member, in
   const agent = await findAgent(db, admin, input.agent);
   await findDefinition(db, agent);
   const place = { id: newId('channel'), workspaceId: admin.workspaceId };
-  const {
-    origins = [],
-    greeting = '',
-    credentials = {},
-  } = input as Pick<ChannelChange, 'origins' | 'greeting' | 'credentials'>;
+  const { origins = [], greeting = '', credentials = {} }: ChannelChange = input;
   const row: ChannelRow = {
     ...place,
     agentId: agent.id,
@@ -55,11 +43,9 @@ export async function addChannel({ db, sealer }: ChannelParts, admin: Member, in
     sealed: await sealer.seal('channels', place, new Secret(credentials)),
     createdAt: timestamp(),
   };
-  return atomically(db, async (tx) => {
-    if (!(await insertIfNew(tx, 'channels', row))) throw nameTaken('channel', row.name);
-    await audit(tx, callerOf(admin, agent), { action: 'channel.add', detail: `${row.name} (${row.kind})` });
-    return row;
-  });
+  if (!(await insertIfNew(db, 'channels', row))) throw nameTaken('channel', row.name);
+  await audit(db, callerOf(admin, agent), { action: 'channel.add', detail: `${row.name} (${row.kind})` });
+  return row;
 }
 
 export async function findChannel(db: Database, member: Member, nameOrId: string): Promise<ChannelRow> {
@@ -83,21 +69,19 @@ export async function changeChannel(
   const { name = channel.name, enabled, messageLimit, origins, greeting } = change;
   const credentials = checkAgainstKind(channel, change);
   const sealed = credentials && (await sealer.seal('channels', channel, credentials));
-  return atomically(db, async (tx) => {
-    await ensureNameFree(tx, 'channels', 'channel', channel, name);
-    if (sealed) {
-      await deleteRows(tx, 'channelIdentities', { channelId: channel.id });
-      await deleteRows(tx, 'channelLinkCodes', { channelId: channel.id });
-    }
-    await audit(tx, callerOf(admin), { action: 'channel.edit', detail: `${name}: ${Object.keys(change).join(', ')}` });
-    return tx
-      .updateTable('channels')
-      .set({ name, nameKey: nameKey(name), messageLimit, greeting, origins: origins && JSON.stringify(origins) })
-      .set({ ...(enabled !== undefined && { enabled: flag(enabled) }), ...(sealed && { sealed, problem: null }) })
-      .where('id', '=', channel.id)
-      .returningAll()
-      .executeTakeFirstOrThrow();
-  });
+  await ensureNameFree(db, 'channels', 'channel', channel, name);
+  if (sealed) {
+    await deleteRows(db, 'channelIdentities', { channelId: channel.id });
+    await deleteRows(db, 'channelLinkCodes', { channelId: channel.id });
+  }
+  await audit(db, callerOf(admin), { action: 'channel.edit', detail: `${name}: ${Object.keys(change).join(', ')}` });
+  return db
+    .updateTable('channels')
+    .set({ name, nameKey: nameKey(name), messageLimit, greeting, origins: origins && JSON.stringify(origins) })
+    .set({ ...(enabled !== undefined && { enabled: flag(enabled) }), ...(sealed && { sealed, problem: null }) })
+    .where('id', '=', channel.id)
+    .returningAll()
+    .executeTakeFirstOrThrow();
 }
 
 /** Refuses settings of another kind of channel, and gives the new credentials if there are any. */
@@ -116,13 +100,6 @@ export async function countMessage(db: Database, channel: ChannelRow, visitor: s
 
 export async function noteProblem(db: Database, channel: ChannelRow, problem: string | null): Promise<void> {
   if (problem !== channel.problem) await updateRows(db, 'channels', { id: channel.id }, { problem });
-}
-
-export function removeChannel(db: Database, admin: Member, channel: ChannelRow): Promise<void> {
-  return atomically(db, async (tx) => {
-    await deleteRows(tx, 'channels', { id: channel.id });
-    await audit(tx, callerOf(admin), { action: 'channel.remove', detail: channel.name });
-  });
 }
 
 export async function describeChannel({ db, publicUrl }: Core, admin: Member, row: ChannelRow): Promise<Channel> {

@@ -1,16 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { KeyporterError } from '../../contract/errors.ts';
+import { timestamp } from '../../contract/stamps.ts';
+import { deleteRows, updateRows } from '../../core/store/database.ts';
 import { repeat, type Timer } from '../../core/timers.ts';
 import { answer, NOTICES } from './answer.ts';
-import {
-  dropMessage,
-  dropOldReceipts,
-  type Incoming,
-  notePosted,
-  oldestMessage,
-  receive,
-  unattendedThreads,
-} from './messages.ts';
+import { type Incoming, OLDEST_MS, oldestMessage, receive, unattendedThreads } from './messages.ts';
 import type { Messenger } from './messenger.ts';
 import { noteProblem, openChannel } from './records.ts';
 import type { ChannelMessageRow, ChannelParts, ChannelRow } from './tables.ts';
@@ -71,7 +65,7 @@ export class Relay {
   }
 
   async #sweep(): Promise<void> {
-    await dropOldReceipts(this.#parts.db);
+    await this.#parts.db.deleteFrom('channelReceipts').where('createdAt', '<', timestamp(-OLDEST_MS)).execute();
     for (const thread of await unattendedThreads(this.#parts)) this.#track(this.#attend(thread));
   }
 
@@ -79,7 +73,7 @@ export class Relay {
     const { db, claims } = this.#parts;
     const relayOldest = async (lost: AbortSignal): Promise<void> => {
       const row = await oldestMessage(db, thread);
-      if (row) await this.#relay(row, lost).then(() => dropMessage(db, row.id));
+      if (row) await this.#relay(row, lost).then(() => deleteRows(db, 'channelMessages', { id: row.id }));
     };
     // Whoever has the claim looks again after giving it up, so a message that came meanwhile is not left waiting.
     while (!this.#closing.signal.aborted && (await oldestMessage(db, thread))) {
@@ -109,17 +103,17 @@ export class Relay {
 
   async #post(
     channel: ChannelRow,
-    { id, posted }: ChannelMessageRow,
+    row: ChannelMessageRow,
     to: Incoming,
     text: string,
     lost: AbortSignal,
   ): Promise<void> {
     const messenger = await this.#connect(channel);
     for (const [index, part] of messenger.format(text).entries()) {
-      if (index < posted) continue;
+      if (index < row.posted) continue;
       lost.throwIfAborted();
       await messenger.post(to, part);
-      await notePosted(this.#parts.db, id, index + 1);
+      await updateRows(this.#parts.db, 'channelMessages', { id: row.id }, { posted: index + 1 });
     }
   }
 

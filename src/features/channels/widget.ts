@@ -44,12 +44,10 @@ async function start(
   token: Secret,
 ): Promise<ConversationRow> {
   try {
-    const conversation = await conversations.open({
-      agent: await getRow(db, 'agents', { id: channel.agentId }),
-      channel: 'widget',
-      memberId: null,
-    });
-    await addVisitor(db, channel, token, conversation);
+    const agent = await getRow(db, 'agents', { id: channel.agentId });
+    const conversation = await conversations.open({ agent, channel: 'widget', memberId: null });
+    const visitor = { tokenHash: hashToken(token), channelId: channel.id, conversationId: conversation.id };
+    await insertRow(db, 'widgetVisitors', visitor);
     await noteProblem(db, channel, null);
     return conversation;
   } catch (error) {
@@ -81,10 +79,6 @@ export async function* visitorEvents(
       return yield { event: 'end', data: {} };
     }
   }
-}
-
-async function addVisitor(db: Database, channel: ChannelRow, token: Secret, { id }: ConversationRow): Promise<void> {
-  await insertRow(db, 'widgetVisitors', { tokenHash: hashToken(token), channelId: channel.id, conversationId: id });
 }
 
 /** The conversation that a visitor's token holds on this widget. */

@@ -1,5 +1,6 @@
 import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { findRow } from '../../core/store/database.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { findDefinition } from '../runner/definitions.ts';
 import { saveUsage, type Turn, takeTurn } from '../runner/loop.ts';
@@ -59,7 +60,7 @@ export async function answer(parts: ChatParts, { conversation, run, position, si
 async function converse(chat: ChatTurn, signal: AbortSignal): Promise<string> {
   const { parts, run, memory, output } = chat;
   const { db } = parts;
-  const before = await db.selectFrom('runs').select(['steps', 'tokens']).where('id', '=', run.id).executeTakeFirst();
+  const before = await findRow(db, 'runs', { id: run.id });
   const usage = { steps: 0, tokens: 0 };
   const closers: (() => unknown)[] = [];
   try {

@@ -2,7 +2,7 @@ import type { ChatReply, ConversationEntry, Said } from '../../contract/api/conv
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
-import { type Database, deleteRows, findRow, insertRow, putRow } from '../../core/store/database.ts';
+import { type Database, deleteRows, findRow, insertRow, putRow, updateRows } from '../../core/store/database.ts';
 import { flag, type RowKey } from '../../core/store/tables.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import type { ChatStore, EntryRow } from './tables.ts';
@@ -34,7 +34,7 @@ export async function addEntry(store: ChatStore, place: RowKey, said: Said, give
     const replyTo = said.kind === 'reply' ? said.to : null;
     await insertRow(tx, 'conversationEntries', { ...row, position, open, key, replyTo, sealed });
     await conversation.set({ position, ...(replyTo && { turn: null }) }).execute();
-    if (replyTo) await closeMessage(tx, conversationId, replyTo);
+    if (replyTo) await updateRows(tx, 'conversationEntries', { conversationId, position: replyTo }, { open: 0 });
     if (!open) await deleteRows(tx, 'conversationDrafts', { id: conversationId });
     return position;
   });
@@ -57,11 +57,6 @@ async function admitMessage(tx: Database, id: string, key: string, last: number)
   const waiting = await openPositions(tx, id);
   if (recent.length < MESSAGE_LIMITS.inAMinute && waiting.length < MESSAGE_LIMITS.waiting) return undefined;
   throw new KeyporterError('too_many_requests', 'Messages are coming faster than they are answered. Wait for a reply.');
-}
-
-async function closeMessage(tx: Database, conversationId: string, position: number): Promise<void> {
-  const entries = tx.updateTable('conversationEntries').set({ open: 0 });
-  await entries.where((eb) => eb.and({ conversationId, position })).execute();
 }
 
 /** The positions of the messages that have no reply yet, oldest first. */
@@ -94,8 +89,7 @@ export async function readReply(
   conversationId: string,
   replyTo: number,
 ): Promise<ChatReply | undefined> {
-  const entries = store.db.selectFrom('conversationEntries').selectAll();
-  const row = await entries.where((eb) => eb.and({ conversationId, replyTo })).executeTakeFirst();
+  const row = await findRow(store.db, 'conversationEntries', { conversationId, replyTo });
   return row && openEntry<ChatReply>(store.sealer, row);
 }
 

@@ -1,12 +1,16 @@
 import type { ConversationEvent, conversationRoutes } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { audit } from '../../core/audit/audit.ts';
 import { findAgent, findEditableAgent } from '../../core/identity/agents.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { tokenStands } from '../../core/identity/tokens.ts';
+import { deleteRows } from '../../core/store/database.ts';
 import type { Handlers } from '../handler.ts';
+import { atomic } from '../handler.ts';
 import { eventStream, resumePosition } from '../http/event-stream.ts';
 import type { Conversations } from './conversations.ts';
 import { readEntries } from './entries.ts';
-import { describeConversation, findConversation, listConversations, removeConversation } from './records.ts';
+import { describeConversation, findConversation, listConversations } from './records.ts';
 import type { ChatStore } from './tables.ts';
 import { describeWebsiteAccess, listSwitches, setMode, setSwitch } from './website-access.ts';
 
@@ -28,8 +32,13 @@ export const conversationHandlers: Handlers<typeof conversationRoutes, ChatStore
   'GET /api/v1/conversations/{id}': async ({ member, params }, parts) =>
     describeConversation(parts, await findConversation(parts.db, member, params.id)),
 
-  'DELETE /api/v1/conversations/{id}': async ({ member, params }, { db }) =>
-    removeConversation(db, member, (await findConversation(db, member, params.id)).id),
+  'DELETE /api/v1/conversations/{id}': atomic(async ({ member, params }, { db }) => {
+    const { id } = await findConversation(db, member, params.id);
+    // Its runs go with it, as their transcripts repeat it. The node that has one notices, and stops.
+    await deleteRows(db, 'runs', { conversationId: id });
+    await deleteRows(db, 'conversations', { id });
+    await audit(db, callerOf(member), { action: 'conversation.remove', detail: id });
+  }),
 
   'POST /api/v1/conversations/{id}/messages': async ({ member, params, body, request }, { db, conversations }) => {
     const conversation = await findConversation(db, member, params.id);
@@ -62,13 +71,15 @@ export const conversationHandlers: Handlers<typeof conversationRoutes, ChatStore
   'GET /api/v1/agents/{id}/website-access': async ({ member, params }, { db }) =>
     describeWebsiteAccess(db, member, await findAgent(db, member, params.id)),
 
-  'PUT /api/v1/agents/{id}/website-access': async ({ member, params, body }, { db }) => {
+  'PUT /api/v1/agents/{id}/website-access': atomic(async ({ member, params, body }, { db }) => {
     const agent = await findEditableAgent(db, member, params.id);
     await setMode(db, member, agent, body.mode);
     return describeWebsiteAccess(db, member, agent);
-  },
+  }),
 
   'GET /api/v1/website-switches': (_call, { db }) => listSwitches(db),
 
-  'PUT /api/v1/website-switches/{id}': ({ member, params, body }, { db }) => setSwitch(db, member, params.id, body.on),
+  'PUT /api/v1/website-switches/{id}': atomic(({ member, params, body }, { db }) =>
+    setSwitch(db, member, params.id, body.on),
+  ),
 };

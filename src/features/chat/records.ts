@@ -2,17 +2,8 @@ import type { Channel, Conversation } from '../../contract/api/conversations.ts'
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
-import { audit } from '../../core/audit/audit.ts';
-import { callerOf, type Member } from '../../core/identity/members.ts';
-import {
-  atomically,
-  countRows,
-  type Database,
-  deleteRows,
-  findRow,
-  insertIfNew,
-  updateRows,
-} from '../../core/store/database.ts';
+import type { Member } from '../../core/identity/members.ts';
+import { countRows, type Database, findRow, getRow, insertIfNew, updateRows } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import { readEntries } from './entries.ts';
 import type { ChatStore, ConversationRow } from './tables.ts';
@@ -37,22 +28,13 @@ export async function openConversation(db: Database, start: ConversationStart): 
   const { agent, channel, memberId } = start;
   const id = newId('conv');
   const key = hashToken(new Secret(JSON.stringify([agent.id, channel, memberId, start.key ?? id])));
-  const same = db.selectFrom('conversations').selectAll().where('key', '=', key);
-  const found = await same.executeTakeFirst();
+  const found = await findRow(db, 'conversations', { key });
   if (found) return found;
   await ensureRoom(db, start);
   const times = { createdAt: timestamp(), activeAt: timestamp() };
-  await insertIfNew(db, 'conversations', {
-    id,
-    workspaceId: agent.workspaceId,
-    agentId: agent.id,
-    memberId,
-    channel,
-    key,
-    position: 0,
-    ...times,
-  });
-  return same.executeTakeFirstOrThrow();
+  const who = { workspaceId: agent.workspaceId, agentId: agent.id, memberId };
+  await insertIfNew(db, 'conversations', { id, channel, key, position: 0, ...who, ...times });
+  return getRow(db, 'conversations', { key });
 }
 
 async function ensureRoom(db: Database, { agent, memberId }: ConversationStart): Promise<void> {
@@ -94,8 +76,7 @@ export async function listConversations(
 
 export async function describeConversation(store: ChatStore, row: ConversationRow): Promise<Conversation> {
   const { id, agentId, channel, memberId, runId, createdAt, activeAt } = row;
-  const agents = store.db.selectFrom('agents').select(['id', 'name']);
-  const agent = await agents.where('id', '=', agentId).executeTakeFirstOrThrow();
+  const agent = { id: agentId, name: (await getRow(store.db, 'agents', { id: agentId })).name };
   const [first] = await readEntries(store, id, { after: 0, limit: 1 });
   const title = first?.kind === 'message' ? [...first.text.replace(/\s+/g, ' ')].slice(0, TITLE_LENGTH).join('') : null;
   return { id, agent, channel, visitor: memberId === null, title, runId, createdAt, activeAt };
@@ -103,15 +84,6 @@ export async function describeConversation(store: ChatStore, row: ConversationRo
 
 export async function updateConversation(db: Database, id: string, change: Partial<ConversationRow>): Promise<void> {
   await updateRows(db, 'conversations', { id }, change);
-}
-
-/** Its runs go with it, as their transcripts repeat it. The node that has one notices, and stops. */
-export function removeConversation(db: Database, member: Member, id: string): Promise<void> {
-  return atomically(db, async (tx) => {
-    await deleteRows(tx, 'runs', { conversationId: id });
-    await deleteRows(tx, 'conversations', { id });
-    await audit(tx, callerOf(member), { action: 'conversation.remove', detail: id });
-  });
 }
 
 export async function deleteOldConversations(db: Database): Promise<void> {

@@ -67,11 +67,12 @@ export class Turns {
 
   #alone(id: string, work: () => Promise<void>): void {
     if (this.isClosing || this.#working.has(id)) return;
-    const working = work().catch(this.#logFailure);
-    this.#working.set(
-      id,
-      working.finally(() => this.#working.delete(id)),
-    );
+    const working = work()
+      .catch((err: unknown) => {
+        if (!this.isClosing) this.#parts.log.error({ err }, 'attending to conversations failed');
+      })
+      .finally(() => this.#working.delete(id));
+    this.#working.set(id, working);
   }
 
   async #answerAll(id: string): Promise<void> {
@@ -104,15 +105,9 @@ export class Turns {
     const kept = this.#runs.get(id);
     if (kept?.id === runId && (await unwantedRuns(db, [kept.id])).length === 0) return kept;
     if (kept) await runs.end(kept, 'cancelled');
+    const agent = await getRow(db, 'agents', { id: agentId });
     const run = await runs.start({
-      ...{
-        workspaceId,
-        memberId,
-        agent: await getRow(db, 'agents', { id: agentId }),
-        tokenId: null,
-        label: 'Conversation',
-        builtIn: true,
-      },
+      ...{ workspaceId, memberId, agent, tokenId: null, label: 'Conversation', builtIn: true },
       narrow: async () => ({ listed: await listedFor(db, conversation) }),
       conversation: {
         id,
@@ -168,10 +163,6 @@ export class Turns {
       await claim?.release();
     }
   }
-
-  readonly #logFailure = (error: unknown): void => {
-    if (!this.isClosing) this.#parts.log.error({ err: error }, 'attending to conversations failed');
-  };
 }
 
 /** The conversations with an unanswered message that this node may take, longest waiting first. */

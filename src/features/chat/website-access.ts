@@ -4,15 +4,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member, mayEdit, readMember } from '../../core/identity/members.ts';
 import { type SiteRecord, visibleTo } from '../../core/sites/sites.ts';
-import {
-  atomically,
-  type Database,
-  deleteRows,
-  findRow,
-  insertIfNew,
-  insertRow,
-  putRow,
-} from '../../core/store/database.ts';
+import { type Database, deleteRows, findRow, insertIfNew, insertRow, putRow } from '../../core/store/database.ts';
 import type { AgentRow, RowKey } from '../../core/store/tables.ts';
 import { addConnection, listedIn } from '../runner/definitions.ts';
 import { type AddingTerms, judgeAdding, type Talk } from './adding-rules.ts';
@@ -24,31 +16,26 @@ async function isSwitchedOn(db: Database, { id, workspaceId }: RowKey): Promise<
 }
 
 async function modeOf(db: Database, agent: RowKey): Promise<WebsiteMode> {
-  const row = await db.selectFrom('websiteModes').select('mode').where('id', '=', agent.id).executeTakeFirst();
+  const row = await findRow(db, 'websiteModes', { id: agent.id });
   return row && (await isSwitchedOn(db, agent)) ? row.mode : 'off';
 }
 
-async function putMode(db: Database, { id, workspaceId }: RowKey, mode: WebsiteMode): Promise<void> {
-  await putRow(db, 'websiteModes', { id, workspaceId, mode });
-}
-
 /** An agent that is made while the feature is on starts on Automatic. */
-export async function setFirstMode(db: Database, agent: RowKey): Promise<void> {
-  if (await isSwitchedOn(db, agent)) await putMode(db, agent, 'automatic');
+export async function setFirstMode(db: Database, { id, workspaceId }: RowKey): Promise<void> {
+  if (await isSwitchedOn(db, { id, workspaceId }))
+    await putRow(db, 'websiteModes', { id, workspaceId, mode: 'automatic' });
 }
 
 /** The caller has checked that the member is an admin of the agent. */
-export function setMode(db: Database, member: Member, agent: AgentRow, mode: WebsiteMode): Promise<void> {
-  return atomically(db, async (tx) => {
-    if (mode !== 'off' && !(await isSwitchedOn(tx, agent))) {
-      throw new KeyporterError(
-        'forbidden',
-        "Websites from conversations are off here. The installation's owner turns them on, under Installation.",
-      );
-    }
-    await putMode(tx, agent, mode);
-    await audit(tx, callerOf(member, agent), { action: 'agent.website-access', detail: mode });
-  });
+export async function setMode(db: Database, member: Member, agent: AgentRow, mode: WebsiteMode): Promise<void> {
+  if (mode !== 'off' && !(await isSwitchedOn(db, agent))) {
+    throw new KeyporterError(
+      'forbidden',
+      "Websites from conversations are off here. The installation's owner turns them on, under Installation.",
+    );
+  }
+  await putRow(db, 'websiteModes', { id: agent.id, workspaceId: agent.workspaceId, mode });
+  await audit(db, callerOf(member, agent), { action: 'agent.website-access', detail: mode });
 }
 
 /** As they stand now, so that a changed mode or role counts from the next call. */
@@ -85,8 +72,7 @@ export async function allowInConversations(
   if (judgeAdding(terms, false) instanceof KeyporterError) {
     throw new KeyporterError('forbidden', `You can no longer add sites to ${agent.name} here. See its Website access.`);
   }
-  const allowed = { agentId: agent.id, siteId: site.id, memberId: member.id };
-  await insertIfNew(tx, 'conversationSites', allowed);
+  await insertIfNew(tx, 'conversationSites', { agentId: agent.id, siteId: site.id, memberId: member.id });
 }
 
 /** The agents that had a site in conversations list it once it is a regular one. */
@@ -131,16 +117,14 @@ export async function listSwitches(db: Database): Promise<WebsiteSwitches> {
 }
 
 /** @param id A workspace's or an agent's. */
-export function setSwitch(db: Database, owner: Member, id: string, on: boolean): Promise<void> {
-  return atomically(db, async (tx) => {
-    const agent = await findRow(tx, 'agents', { id });
-    const workspaceId = agent?.workspaceId ?? id;
-    if (!(await tx.selectFrom('workspaces').select('id').where('id', '=', workspaceId).executeTakeFirst())) {
-      throw new KeyporterError('not_found', 'No workspace or agent has that id. See `keyporter workspace ls`.');
-    }
-    await deleteRows(tx, 'websiteSwitches', { id });
-    if (on) await insertRow(tx, 'websiteSwitches', { id, workspaceId });
-    const event = { action: 'website-access.switch', detail: on ? 'on' : 'off' };
-    await audit(tx, { ...callerOf(owner, agent), workspaceId }, event);
-  });
+export async function setSwitch(db: Database, owner: Member, id: string, on: boolean): Promise<void> {
+  const agent = await findRow(db, 'agents', { id });
+  const workspaceId = agent?.workspaceId ?? id;
+  if (!(await findRow(db, 'workspaces', { id: workspaceId }))) {
+    throw new KeyporterError('not_found', 'No workspace or agent has that id. See `keyporter workspace ls`.');
+  }
+  await deleteRows(db, 'websiteSwitches', { id });
+  if (on) await insertRow(db, 'websiteSwitches', { id, workspaceId });
+  const event = { action: 'website-access.switch', detail: on ? 'on' : 'off' };
+  await audit(db, { ...callerOf(owner, agent), workspaceId }, event);
 }

@@ -1,3 +1,5 @@
+import { ReadableStream } from 'node:stream/web';
+
 export interface OutgoingEvent {
   event?: string;
   /** What a client sends back to resume after this event. */
@@ -7,24 +9,18 @@ export interface OutgoingEvent {
 
 /** Server-sent events. The next one is taken only when the connection has room for it. */
 export function eventStream(events: AsyncGenerator<OutgoingEvent>): Response {
-  const body = new ReadableStream<Uint8Array>(
-    {
-      async pull(stream) {
-        const { done, value } = await events.next();
-        if (done) return stream.close();
-        const fields = Object.entries({ ...value, data: JSON.stringify(value.data) });
-        stream.enqueue(Buffer.from(`${fields.map(([name, text]) => `${name}: ${text}\n`).join('')}\n`));
-      },
-      cancel: async () => void (await events.return(undefined)),
-    },
-    { highWaterMark: 0 },
-  );
+  async function* encoded(): AsyncGenerator<Uint8Array> {
+    for await (const event of events) {
+      const fields = Object.entries({ ...event, data: JSON.stringify(event.data) });
+      yield Buffer.from(`${fields.map(([name, text]) => `${name}: ${text}\n`).join('')}\n`);
+    }
+  }
   const headers = {
     'content-type': 'text/event-stream',
     'cache-control': 'no-store, no-transform',
     'x-accel-buffering': 'no',
   };
-  return new Response(body, { headers });
+  return new Response(ReadableStream.from(encoded()) as BodyInit, { headers });
 }
 
 /** Where a stream goes on: after the position in its query, or after the last event that the client got. */

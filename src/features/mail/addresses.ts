@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Secret } from '../../contract/secret.ts';
-import { type Database, deleteRows, findRow, getRow, insertIfNew } from '../../core/store/database.ts';
+import { type Database, findRow, getRow, insertIfNew } from '../../core/store/database.ts';
 import type { RowKey } from '../../core/store/tables.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import type { InboxRow, MailStore } from './tables.ts';
@@ -25,26 +25,13 @@ export async function ensureAddress(store: MailStore, holder: Holder, domain: st
   return addressOf(store, await getRow(db, 'inboxes', { id: holder.id }));
 }
 
-export function findInbox(db: Database, holderId: string): Promise<InboxRow | undefined> {
-  return findRow(db, 'inboxes', { id: holderId });
-}
-
 export async function addressOf({ sealer }: MailStore, inbox: InboxRow): Promise<string> {
   return (await sealer.unseal<string>('inboxes', inbox)).reveal();
 }
 
 /** The inbox that takes mail for this recipient. Case and a `+tag` make no difference. */
-export function inboxFor(db: Database, recipient: string): Promise<Inbox | undefined> {
+export function inboxFor(db: Database, recipient: string): Promise<InboxRow | undefined> {
   const [localPart = '', ...domain] = recipient.trim().toLowerCase().split('@');
   const address = new Secret([localPart.split('+')[0], ...domain].join('@'));
-  return db
-    .selectFrom('inboxes')
-    .select(['id', 'workspaceId'])
-    .where('hash', '=', hashToken(address))
-    .executeTakeFirst();
-}
-
-/** Its mail goes with it. */
-export async function removeInbox(db: Database, holderId: string): Promise<void> {
-  await deleteRows(db, 'inboxes', { id: holderId });
+  return findRow(db, 'inboxes', { hash: hashToken(address) });
 }

@@ -1,8 +1,11 @@
 import type { mailRoutes } from '../../contract/api/mail.ts';
+import { audit } from '../../core/audit/audit.ts';
+import { callerOf } from '../../core/identity/members.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
-import { type Handlers, inTransaction } from '../handler.ts';
+import { deleteRows } from '../../core/store/database.ts';
+import { atomic, type Handlers, inTransaction } from '../handler.ts';
 import type { Inboxes } from './inboxes.ts';
-import { describeAddress, giveAddress, readSiteMail, removeAddress } from './site-mail.ts';
+import { describeAddress, giveAddress, readSiteMail } from './site-mail.ts';
 import type { MailStore } from './tables.ts';
 
 export const mailHandlers: Handlers<typeof mailRoutes, MailStore & { inboxes: Inboxes }> = {
@@ -23,8 +26,12 @@ export const mailHandlers: Handlers<typeof mailRoutes, MailStore & { inboxes: In
     return describeAddress(store, member, await findEditableSite(store.db, member, params.id));
   },
 
-  'DELETE /api/v1/sites/{id}/address': async ({ member, params }, { db }) =>
-    removeAddress(db, member, await findEditableSite(db, member, params.id)),
+  'DELETE /api/v1/sites/{id}/address': atomic(async ({ member, params }, { db }) => {
+    const site = await findEditableSite(db, member, params.id);
+    // Its mail goes with it.
+    await deleteRows(db, 'inboxes', { id: site.id });
+    await audit(db, callerOf(member), { action: 'site.remove-address', site });
+  }),
 
   'GET /api/v1/sites/{id}/mail': async ({ member, params }, store) =>
     readSiteMail(store, member, await findEditableSite(store.db, member, params.id)),

@@ -1,7 +1,8 @@
+import { deleteRows } from '../../core/store/database.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { RunInbox } from '../../tools/tool.ts';
 import type { Transcripts } from '../transcripts/transcripts.ts';
-import { ensureAddress, type Holder, removeInbox } from './addresses.ts';
+import { ensureAddress, type Holder } from './addresses.ts';
 import { takeMail } from './mailbox.ts';
 import type { MailStore } from './tables.ts';
 
@@ -49,7 +50,7 @@ export class Inboxes {
   async #empty(run: Run, inbox: RunInbox): Promise<void> {
     let unread = 0;
     while (unread < UNREAD_RECORDED && (await inbox.next({ timeoutMs: 0 }))) unread++;
-    await removeInbox(this.#store.db, run.id);
+    await deleteRows(this.#store.db, 'inboxes', { id: run.id });
     await this.#transcripts.flush(run.id);
   }
 }

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { Mail } from '../../contract/api/mail.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
@@ -80,25 +81,18 @@ export function useUpMail<Found>(
 /** Newest first. */
 export async function listMail(store: MailStore, inboxId: string, limit: number): Promise<Mail[]> {
   const all = store.db.selectFrom('mail').selectAll().where('inboxId', '=', inboxId);
-  return Promise.all(
-    (await all.orderBy('receivedAt', 'desc').limit(limit).execute()).map((row) => openMail(store, row)),
-  );
+  const rows = await all.orderBy('receivedAt', 'desc').limit(limit).execute();
+  return Promise.all(rows.map((row) => openMail(store, row)));
 }
 
 /** Deletes old mail, and the inboxes of runs that a killed gateway left behind. */
 export async function sweepMail(db: Database): Promise<void> {
   await db.deleteFrom('mail').where('receivedAt', '<', timestamp(-MAIL_LIMITS.keepMs)).execute();
+  const ended = db.selectFrom('runs').select('runs.id').where('endedAt', 'is not', null);
+  const itsRun = ended.where('runs.id', '=', sql.ref<string>('inboxes.runId'));
   await db
     .deleteFrom('inboxes')
-    .where((eb) =>
-      eb.exists(
-        eb
-          .selectFrom('runs')
-          .select('runs.id')
-          .whereRef('runs.id', '=', 'inboxes.runId')
-          .where('endedAt', 'is not', null),
-      ),
-    )
+    .where(({ exists }) => exists(itsRun))
     .execute();
 }
 

@@ -5,10 +5,11 @@ import { callerOf, type Member } from '../../core/identity/members.ts';
 import { setLogin } from '../../core/sites/connect.ts';
 import { findLogin, type Login } from '../../core/sites/logins.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
-import { atomically, type Database } from '../../core/store/database.ts';
+import type { Database } from '../../core/store/database.ts';
+import { findRow } from '../../core/store/database.ts';
 import type { SignInTask } from '../../engines/sign-in/task.ts';
 import { maskMail } from '../../tools/show-mail.ts';
-import { addressOf, ensureAddress, findInbox, removeInbox } from './addresses.ts';
+import { addressOf, ensureAddress } from './addresses.ts';
 import { listMail, useUpMail } from './mailbox.ts';
 import type { MailStore } from './tables.ts';
 
@@ -25,22 +26,15 @@ export async function giveAddress(
     throw new KeyporterError('invalid_request', 'A username needs `passwordless`. With a password, use set-login.');
   }
   const holder = { id: site.id, workspaceId: site.workspaceId, siteId: site.id, keeperId: member.id };
-  const isNew = !(await findInbox(store.db, site.id));
+  const isNew = !(await findRow(store.db, 'inboxes', { id: site.id }));
   const address = await ensureAddress(store, holder, domain);
   await ensureKeeper(store.db, member, site);
   if (isNew) await audit(store.db, callerOf(member), { action: 'site.set-address', site });
   if (passwordless) await setLogin(store, member, site, { username: username ?? address, password: '' });
 }
 
-export function removeAddress(db: Database, member: Member, site: SiteRecord): Promise<void> {
-  return atomically(db, async (tx) => {
-    await removeInbox(tx, site.id);
-    await audit(tx, callerOf(member), { action: 'site.remove-address', site });
-  });
-}
-
 export async function describeAddress(store: MailStore, member: Member, site: SiteRecord): Promise<SiteAddress> {
-  const inbox = await findInbox(store.db, site.id);
+  const inbox = await findRow(store.db, 'inboxes', { id: site.id });
   const isOwn = inbox?.keeperId === member.id;
   const request = { action: 'site.read-address', site: site.id, reconnecting: true };
   const lease =
@@ -62,7 +56,7 @@ export async function readSiteMail(store: MailStore, member: Member, site: SiteR
 
 /** Whoever reads an account's mail can reset its password, so not even an admin gets another member's. */
 async function ensureKeeper(db: Database, member: Member, site: SiteRecord): Promise<void> {
-  const inbox = await findInbox(db, site.id);
+  const inbox = await findRow(db, 'inboxes', { id: site.id });
   if (!inbox) {
     throw new KeyporterError('not_found', `${site.name} has no address. Run \`keyporter site address ${site.id}\`.`);
   }
@@ -86,7 +80,7 @@ export async function signInMail(
   login: Login,
   signal: AbortSignal,
 ): Promise<SignInTask['mail']> {
-  if ((await findInbox(store.db, site.id))?.keeperId !== login.storedBy) return undefined;
+  if ((await findRow(store.db, 'inboxes', { id: site.id }))?.keeperId !== login.storedBy) return undefined;
   const giveUpAt = performance.now() + SIGN_IN_WAIT_MS;
   return {
     next: (since, find) => useUpMail(store, site.id, since, find, { timeoutMs: giveUpAt - performance.now(), signal }),

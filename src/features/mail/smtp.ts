@@ -48,10 +48,8 @@ export function smtpReceiver(
     onRcptTo: ({ address }, { envelope }, reply) => answer(admit(store, address, envelope.rcptTo.length), reply),
     onData(stream, { envelope }, reply) {
       const recipients = envelope.rcptTo.map(({ address }) => address);
-      answer(
-        readWithinLimit(stream).then((raw) => inTurn(() => deliverMail(store, raw, { recipients }))),
-        reply,
-      );
+      const delivery = readWithinLimit(stream).then((raw) => inTurn(() => deliverMail(store, raw, { recipients })));
+      answer(delivery, reply);
     },
   });
   // A client that hangs up is no fault of the gateway's.

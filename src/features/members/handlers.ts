@@ -4,8 +4,9 @@ import { Secret } from '../../contract/secret.ts';
 import type { Core } from '../../core/core.ts';
 import { endToken } from '../../core/identity/tokens.ts';
 import type { Handlers } from '../handler.ts';
+import { atomic } from '../handler.ts';
 import { describeLink, findLink, joinAs, useLink } from './link-use.ts';
-import { invite, issueMemberLink, listInvitations, withdrawInvitation } from './links.ts';
+import { issueLink, issueMemberLink, listInvitations, withdrawInvitation } from './links.ts';
 import { issueApiKey, listTokens } from './own-tokens.ts';
 import { changeAccount, describeAccount, ensureSpeaksForPerson, personOf, signIn, switchWorkspace } from './people.ts';
 import type { DataKeys } from './records.ts';
@@ -37,14 +38,14 @@ const accountHandlers: Handlers<typeof accountRoutes, Core> = {
     return joinAs(db, link, (await personOf(db, call.member.id)).id);
   },
 
-  'POST /api/v1/account/switch': (call, { db }) => switchWorkspace(db, call, call.body.workspace),
+  'POST /api/v1/account/switch': atomic((call, { db }) => switchWorkspace(db, call, call.body.workspace)),
 
   'GET /api/v1/tokens': (call, { db }) => listTokens(db, call),
 
-  'POST /api/v1/tokens': async ({ member, body }, { db }) => {
+  'POST /api/v1/tokens': atomic(async ({ member, body }, { db }) => {
     const key = await issueApiKey(db, member, body);
     return { ...key, token: key.token.reveal() };
-  },
+  }),
 };
 
 export const memberHandlers: Handlers<typeof memberRoutes, Core & DataKeys> = {
@@ -52,12 +53,11 @@ export const memberHandlers: Handlers<typeof memberRoutes, Core & DataKeys> = {
 
   'GET /api/v1/members': async ({ member }, { db }) => (await readRoster(db, member.workspaceId)).map(describeEntry),
 
-  'PATCH /api/v1/members/{id}': async ({ member, params, body }, { db }) =>
+  'PATCH /api/v1/members/{id}': atomic(async ({ member, params, body }, { db }) =>
     describeEntry(await setRole(db, member, params.id, body.role)),
+  ),
 
-  'DELETE /api/v1/members/{id}': async ({ member, params }, { db }) => {
-    await removeMember(db, member, params.id);
-  },
+  'DELETE /api/v1/members/{id}': atomic(({ member, params }, { db }) => removeMember(db, member, params.id)),
 
   'POST /api/v1/members/{id}/links': async (call, { db, publicUrl }) => {
     const maker = call.member;
@@ -70,17 +70,27 @@ export const memberHandlers: Handlers<typeof memberRoutes, Core & DataKeys> = {
 
   'GET /api/v1/invitations': ({ member }, { db }) => listInvitations(db, member),
 
-  'POST /api/v1/invitations': ({ member, body }, { db, publicUrl }) => invite(db, publicUrl(), member, body),
+  'POST /api/v1/invitations': atomic(({ member, body: { name = null, role } }, { db, publicUrl }) =>
+    issueLink(db, publicUrl(), member, {
+      kind: 'invitation',
+      workspaceId: member.workspaceId,
+      memberId: null,
+      name,
+      role,
+    }),
+  ),
 
-  'DELETE /api/v1/invitations/{id}': ({ member, params }, { db }) => withdrawInvitation(db, member, params.id),
+  'DELETE /api/v1/invitations/{id}': atomic(({ member, params }, { db }) => withdrawInvitation(db, member, params.id)),
 
   'GET /api/v1/workspaces': (_call, { db }) => listWorkspaces(db),
 
-  'POST /api/v1/workspaces': ({ member, body }, parts) => createWorkspace(parts.db, parts, member, body.name),
+  'POST /api/v1/workspaces': atomic(({ member, body }, parts) => createWorkspace(parts.db, parts, member, body.name)),
 
-  'PATCH /api/v1/workspaces/{id}': async ({ member, params, body }, { db }) =>
+  'PATCH /api/v1/workspaces/{id}': atomic(async ({ member, params, body }, { db }) =>
     renameWorkspace(db, member, await findWorkspace(db, params.id), body.name),
+  ),
 
-  'DELETE /api/v1/workspaces/{id}': async ({ member, params }, { db }) =>
+  'DELETE /api/v1/workspaces/{id}': atomic(async ({ member, params }, { db }) =>
     removeWorkspace(db, member, await findWorkspace(db, params.id)),
+  ),
 };

@@ -5,12 +5,12 @@ import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import { callerOf, type Member, readMember } from '../../core/identity/members.ts';
-import { atomically, type Database, deleteRows, findRow } from '../../core/store/database.ts';
+import { atomically, type Database, deleteRows, findRow, getRow } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import { ensureMayReset } from './links.ts';
 import { issueConsoleToken } from './own-tokens.ts';
 import { hashPassword } from './password.ts';
-import { findPerson, membershipsOf, personOf, provePassword, setSignIn } from './people.ts';
+import { membershipsOf, personOf, provePassword, setSignIn } from './people.ts';
 import { addMember } from './records.ts';
 import type { LinkRow } from './tables.ts';
 
@@ -24,11 +24,7 @@ export async function findLink(db: Database, secret: Secret, from: string): Prom
 
 export async function describeLink(db: Database, link: LinkRow): Promise<LinkOffer> {
   const { kind, role, memberId, name, workspaceId } = link;
-  const workspace = await db
-    .selectFrom('workspaces')
-    .select('name')
-    .where('id', '=', workspaceId)
-    .executeTakeFirstOrThrow();
+  const workspace = await getRow(db, 'workspaces', { id: workspaceId });
   const email = memberId && (await personOf(db, memberId)).email;
   return { kind, workspace: workspace.name, role, memberId, name, email };
 }
@@ -56,7 +52,7 @@ export function joinAs(db: Database, link: LinkRow, personId: string): Promise<S
 async function acceptInvitation(db: Database, link: LinkRow, answer: LinkAnswer, from: string): Promise<SignedIn> {
   const { email, password } = answer;
   if (!email || !password) throw new KeyporterError('invalid_request', 'Give your e-mail address and a password.');
-  if (await findPerson(db, email))
+  if (await findRow(db, 'people', { email }))
     return joinAs(db, link, (await provePassword(db, email, new Secret(password), from)).id);
   const passwordHash = await hashPassword(new Secret(password));
   return spend(db, link, async (tx) => {

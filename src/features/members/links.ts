@@ -1,4 +1,3 @@
-import type { Role } from '../../contract/api/account.ts';
 import type { Invitation, IssuedLink } from '../../contract/api/members.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
@@ -34,16 +33,6 @@ export function issueMemberLink(
   });
 }
 
-export function invite(
-  db: Database,
-  publicUrl: URL,
-  admin: Member,
-  { name, role }: { name?: string; role: Role },
-): Promise<IssuedLink> {
-  const { workspaceId } = admin;
-  return issueLink(db, publicUrl, admin, { kind: 'invitation', workspaceId, memberId: null, name: name ?? null, role });
-}
-
 export function listInvitations(db: Database, admin: Member): Promise<Invitation[]> {
   return db
     .selectFrom('links')
@@ -56,13 +45,11 @@ export function listInvitations(db: Database, admin: Member): Promise<Invitation
     .execute();
 }
 
-export function withdrawInvitation(db: Database, admin: Member, id: string): Promise<void> {
-  return atomically(db, async (tx) => {
-    const removal = tx.deleteFrom('links').where('id', '=', id).where('workspaceId', '=', admin.workspaceId);
-    const link = await removal.where('kind', '=', 'invitation').returningAll().executeTakeFirst();
-    if (!link) throw new KeyporterError('not_found', 'There is no such invitation. See `keyporter member ls`.');
-    await audit(tx, callerOf(admin), { action: 'link.withdraw', detail: summarise(link) });
-  });
+export async function withdrawInvitation(db: Database, admin: Member, id: string): Promise<void> {
+  const removal = db.deleteFrom('links').where('id', '=', id).where('workspaceId', '=', admin.workspaceId);
+  const link = await removal.where('kind', '=', 'invitation').returningAll().executeTakeFirst();
+  if (!link) throw new KeyporterError('not_found', 'There is no such invitation. See `keyporter member ls`.');
+  await audit(db, callerOf(admin), { action: 'link.withdraw', detail: summarise(link) });
 }
 
 /**
@@ -95,7 +82,8 @@ async function hasStoredSecrets(db: Database, { id }: Member): Promise<boolean> 
   return (await held.executeTakeFirst()) !== undefined;
 }
 
-function issueLink(
+/** Call it in a transaction. */
+export async function issueLink(
   db: Database,
   publicUrl: URL,
   maker: Member,
@@ -103,24 +91,14 @@ function issueLink(
 ): Promise<IssuedLink> {
   const { page, lastsMs } = KINDS[terms.kind];
   const secret = generateToken();
-  const link = {
-    ...terms,
-    id: newId('link'),
-    hash: hashToken(secret),
-    makerId: maker.id,
-    expiresAt: timestamp(lastsMs),
-  };
-  return atomically(db, async (tx) => {
-    await tx.deleteFrom('links').where('expiresAt', '<=', timestamp()).execute();
-    await insertRow(tx, 'links', link);
-    await audit(
-      tx,
-      { ...callerOf(maker), workspaceId: link.workspaceId },
-      { action: 'link.add', detail: summarise(link) },
-    );
-    // A fragment is sent to no server, so it is in no access log and no Referer.
-    return { id: link.id, url: new URL(`${page}#${secret.reveal()}`, publicUrl).href, expiresAt: link.expiresAt };
-  });
+  const expiresAt = timestamp(lastsMs);
+  const link = { ...terms, id: newId('link'), hash: hashToken(secret), makerId: maker.id, expiresAt };
+  await db.deleteFrom('links').where('expiresAt', '<=', timestamp()).execute();
+  await insertRow(db, 'links', link);
+  const caller = { ...callerOf(maker), workspaceId: link.workspaceId };
+  await audit(db, caller, { action: 'link.add', detail: summarise(link) });
+  // A fragment is sent to no server, so it is in no access log and no Referer.
+  return { id: link.id, url: new URL(`${page}#${secret.reveal()}`, publicUrl).href, expiresAt };
 }
 
 function summarise({ kind, name, role }: LinkRow): string {

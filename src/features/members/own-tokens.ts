@@ -30,16 +30,14 @@ export async function listTokens(db: Database, { member, tokenId }: Bearer): Pro
     }));
 }
 
-export function issueApiKey(
+export async function issueApiKey(
   db: Database,
   member: Member,
   { name, expiresAt = timestamp(KEY_MS) }: { name: string; expiresAt?: string | null },
 ): Promise<{ id: string; token: Secret; expiresAt: string | null }> {
   if (hasExpired(expiresAt)) throw new KeyporterError('invalid_request', 'That time has passed. Give one to come.');
-  return atomically(db, async (tx) => {
-    await audit(tx, callerOf(member), { action: 'token.add', detail: name });
-    return { ...(await issueToken(tx, { memberId: member.id, name, expiresAt })), expiresAt };
-  });
+  await audit(db, callerOf(member), { action: 'token.add', detail: name });
+  return { ...(await issueToken(db, { memberId: member.id, name, expiresAt })), expiresAt };
 }
 
 /** Signs a member in to the console, once the caller has made sure who they are. */

@@ -1,4 +1,5 @@
-import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
+import { randomBytes, type ScryptOptions, scrypt, timingSafeEqual } from 'node:crypto';
+import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import type { Secret } from '../../contract/secret.ts';
 
@@ -25,10 +26,5 @@ export async function passwordMatches(password: Secret, stored: string | null | 
 
 function derive(password: Secret, salt: string): Promise<Buffer> {
   const text = password.reveal().normalize('NFKC');
-  return inTurn(
-    () =>
-      new Promise<Buffer>((resolve, reject) => {
-        scrypt(text, salt, HASH_BYTES, COST, (error, key) => (error ? reject(error) : resolve(key)));
-      }),
-  );
+  return inTurn(() => promisify<string, string, number, ScryptOptions, Buffer>(scrypt)(text, salt, HASH_BYTES, COST));
 }

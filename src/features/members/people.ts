@@ -25,10 +25,6 @@ export function personOf(db: Database, memberId: string): Promise<PersonRow> {
     .executeTakeFirstOrThrow();
 }
 
-export function findPerson(db: Database, email: string): Promise<PersonRow | undefined> {
-  return findRow(db, 'people', { email });
-}
-
 /** A person's memberships, oldest first. There is always one: a person goes with their last. */
 export async function membershipsOf(db: Database, personId: string): Promise<[Membership, ...Membership[]]> {
   const rows = await db
@@ -62,7 +58,7 @@ export async function provePassword(db: Database, email: string, password: Secre
     [100, 'passwordsForAccount', email],
   ];
   for (const tally of tallies) await countAttempt(db, tally);
-  const person = await findPerson(db, email);
+  const person = await findRow(db, 'people', { email });
   if (!(await passwordMatches(password, person?.passwordHash)) || !person) {
     throw new KeyporterError(
       'wrong_credentials',
@@ -80,15 +76,13 @@ export async function signIn(db: Database, email: string, password: Secret, from
 }
 
 /** Swaps the console's token for one of the same person in another workspace. */
-export function switchWorkspace(db: Database, bearer: Bearer, workspaceId: string): Promise<SignedIn> {
+export async function switchWorkspace(db: Database, bearer: Bearer, workspaceId: string): Promise<SignedIn> {
   ensureSpeaksForPerson(bearer);
-  return atomically(db, async (tx) => {
-    const memberships = await membershipsOf(tx, (await personOf(tx, bearer.member.id)).id);
-    const member = memberships.find((membership) => membership.workspaceId === workspaceId);
-    if (!member) throw new KeyporterError('not_found', 'You are not in that workspace. Ask its admin to invite you.');
-    if (bearer.tokenKind === 'console') await endToken(tx, bearer.member, bearer.tokenId, 'member.sign_out');
-    return issueConsoleToken(tx, member, 'Switched workspace');
-  });
+  const memberships = await membershipsOf(db, (await personOf(db, bearer.member.id)).id);
+  const member = memberships.find((membership) => membership.workspaceId === workspaceId);
+  if (!member) throw new KeyporterError('not_found', 'You are not in that workspace. Ask its admin to invite you.');
+  if (bearer.tokenKind === 'console') await endToken(db, bearer.member, bearer.tokenId, 'member.sign_out');
+  return issueConsoleToken(db, member, 'Switched workspace');
 }
 
 export async function describeAccount(db: Database, bearer: Bearer): Promise<Account> {
@@ -124,7 +118,7 @@ export async function setSignIn(db: Database, { id, email, passwordHash }: Perso
   if (email === null || passwordHash === null) {
     throw new KeyporterError('invalid_request', 'Signing in takes an e-mail address and a password. Give both.');
   }
-  if (((await findPerson(db, email))?.id ?? id) !== id) {
+  if (((await findRow(db, 'people', { email }))?.id ?? id) !== id) {
     throw new KeyporterError('conflict', 'That e-mail address cannot be used here. Give another.');
   }
   await updateRows(db, 'people', { id }, { email, passwordHash });

@@ -1,7 +1,7 @@
 import type { Identity } from '../../contract/api/system.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
-import { atomically, type Database, insertRow } from '../../core/store/database.ts';
+import { atomically, type Database, getRow, insertRow } from '../../core/store/database.ts';
 import { flag } from '../../core/store/tables.ts';
 
 export interface DataKeys {
@@ -42,13 +42,11 @@ async function addPerson(db: Database): Promise<string> {
   return id;
 }
 
-/** The installation's owner. First start makes one, with a workspace. */
-export function ensureOwner(db: Database, keys: DataKeys): Promise<{ owner: Member; firstStart: boolean }> {
-  return atomically(db, async (tx) => {
-    const found = await findOwner(tx);
-    const owner = found ?? (await addWorkspace(tx, keys, 'Default', { name: 'Owner', owner: true }));
-    return { owner, firstStart: !found };
-  });
+/** The installation's owner. First start makes one, with a workspace. Call it in a transaction. */
+export async function ensureOwner(db: Database, keys: DataKeys): Promise<{ owner: Member; firstStart: boolean }> {
+  const found = await findOwner(db);
+  const owner = found ?? (await addWorkspace(db, keys, 'Default', { name: 'Owner', owner: true }));
+  return { owner, firstStart: !found };
 }
 
 /** The owner in the installation's first workspace, which is where the gateway's own command line acts. */
@@ -57,10 +55,6 @@ export function findOwner(db: Database): Promise<Member | undefined> {
 }
 
 export async function describeMember(db: Database, { id, name, role, owner, workspaceId }: Member): Promise<Identity> {
-  const workspace = await db
-    .selectFrom('workspaces')
-    .select(['id', 'name'])
-    .where('id', '=', workspaceId)
-    .executeTakeFirstOrThrow();
+  const workspace = { id: workspaceId, name: (await getRow(db, 'workspaces', { id: workspaceId })).name };
   return { member: { id, name, role, owner: owner === 1 }, workspace };
 }

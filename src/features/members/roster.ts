@@ -5,7 +5,7 @@ import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import { dropHeldState } from '../../core/session/open-session.ts';
 import { passSitesOn } from '../../core/sites/disconnect.ts';
-import { atomically, type Database, deleteRows, updateRows } from '../../core/store/database.ts';
+import { type Database, deleteRows, updateRows } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import type { MemberRow } from '../../core/store/tables.ts';
 import { dropUnattachedPeople } from './people.ts';
@@ -39,56 +39,48 @@ export function pickMember(roster: RosterEntry[], given: string): RosterEntry {
   throw new KeyporterError('conflict', `Several members are named "${given}". Use an e-mail address or an id.`);
 }
 
-export function setRole(db: Database, admin: Member, given: string, role: Role): Promise<RosterEntry> {
-  return changeRoster(db, admin, async (tx, roster) => {
-    const member = pickMember(roster, given);
-    if (role === 'member') {
-      if (member.owner) throw new KeyporterError('forbidden', "The installation's owner is always an admin.");
-      anotherAdmin(roster, member);
-      // Or they could come back as an admin through a link of their own.
-      await deleteRows(tx, 'links', { makerId: member.id });
-    }
-    await updateRows(tx, 'members', { id: member.id }, { role });
-    await audit(tx, callerOf(admin), { action: 'member.role', detail: `${member.name}: ${role}` });
-    return { ...member, role };
-  });
+export async function setRole(db: Database, admin: Member, given: string, role: Role): Promise<RosterEntry> {
+  const roster = await rosterToChange(db, admin);
+  const member = pickMember(roster, given);
+  if (role === 'member') {
+    if (member.owner) throw new KeyporterError('forbidden', "The installation's owner is always an admin.");
+    anotherAdmin(roster, member);
+    // Or they could come back as an admin through a link of their own.
+    await deleteRows(db, 'links', { makerId: member.id });
+  }
+  await updateRows(db, 'members', { id: member.id }, { role });
+  await audit(db, callerOf(admin), { action: 'member.role', detail: `${member.name}: ${role}` });
+  return { ...member, role };
 }
 
 /** Removes a member with their tokens and all that was private to them. What they shared passes to an admin. */
-export function removeMember(db: Database, by: Member, given: string): Promise<void> {
-  return changeRoster(db, by, async (tx, roster) => {
-    const member = pickMember(roster, given);
-    const leaving = member.id === by.id;
-    if (!leaving && by.role !== 'admin') {
-      throw new KeyporterError('forbidden', 'Only an admin of the workspace can remove someone else. Ask one.');
-    }
-    if (member.owner && (!leaving || member.id === (await findOwner(tx))?.id)) {
-      throw new KeyporterError(
-        'forbidden',
-        "The installation's owner cannot be removed, nor leave their first workspace.",
-      );
-    }
-    const heir = leaving ? anotherAdmin(roster, member) : by;
-    await dropOwnTraces(tx, member);
-    await passSitesOn(tx, member, heir);
-    await updateRows(tx, 'agents', { creatorId: member.id }, { creatorId: heir.id });
-    await deleteRows(tx, 'members', { id: member.id });
-    await dropUnattachedPeople(tx);
-    await audit(tx, callerOf(by), { action: 'member.remove', detail: member.name });
-  });
+export async function removeMember(db: Database, by: Member, given: string): Promise<void> {
+  const roster = await rosterToChange(db, by);
+  const member = pickMember(roster, given);
+  const leaving = member.id === by.id;
+  if (!leaving && by.role !== 'admin') {
+    throw new KeyporterError('forbidden', 'Only an admin of the workspace can remove someone else. Ask one.');
+  }
+  if (member.owner && (!leaving || member.id === (await findOwner(db))?.id)) {
+    throw new KeyporterError(
+      'forbidden',
+      "The installation's owner cannot be removed, nor leave their first workspace.",
+    );
+  }
+  const heir = leaving ? anotherAdmin(roster, member) : by;
+  await dropOwnTraces(db, member);
+  await passSitesOn(db, member, heir);
+  await updateRows(db, 'agents', { creatorId: member.id }, { creatorId: heir.id });
+  await deleteRows(db, 'members', { id: member.id });
+  await dropUnattachedPeople(db);
+  await audit(db, callerOf(by), { action: 'member.remove', detail: member.name });
 }
 
 /** The caller's role is checked again in the transaction, so that two admins cannot remove each other at once. */
-function changeRoster<T>(
-  db: Database,
-  by: Member,
-  work: (tx: Database, roster: RosterEntry[]) => Promise<T>,
-): Promise<T> {
-  return atomically(db, async (tx) => {
-    const roster = await readRoster(tx, by.workspaceId);
-    if (roster.some(({ id, role }) => id === by.id && role === by.role)) return work(tx, roster);
-    throw new KeyporterError('forbidden', 'Your own role has just changed. Ask an admin.');
-  });
+async function rosterToChange(db: Database, by: Member): Promise<RosterEntry[]> {
+  const roster = await readRoster(db, by.workspaceId);
+  if (roster.some(({ id, role }) => id === by.id && role === by.role)) return roster;
+  throw new KeyporterError('forbidden', 'Your own role has just changed. Ask an admin.');
 }
 
 function anotherAdmin(roster: RosterEntry[], member: Member): Member {

@@ -2,7 +2,7 @@ import type { Workspace } from '../../contract/api/members.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { atomically, type Database, deleteRows, updateRows } from '../../core/store/database.ts';
+import { type Database, deleteRows, updateRows } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import { dropUnattachedPeople, personOf } from './people.ts';
 import { addWorkspace, type DataKeys, findOwner } from './records.ts';
@@ -25,36 +25,35 @@ export async function findWorkspace(db: Database, nameOrId: string): Promise<Wor
   throw new KeyporterError('not_found', `There is no workspace "${nameOrId}". See \`keyporter workspace ls\`.`);
 }
 
-export function createWorkspace(db: Database, keys: DataKeys, owner: Member, name: string): Promise<Workspace> {
-  return atomically(db, async (tx) => {
-    await ensureNameFree(tx, name);
-    const personId = (await personOf(tx, owner.id)).id;
-    const { workspaceId } = await addWorkspace(tx, keys, name, { name: owner.name, owner: true, personId });
-    await audit(tx, callerOf(owner), { action: 'workspace.add', detail: name });
-    return findWorkspace(tx, workspaceId);
-  });
+export async function createWorkspace(db: Database, keys: DataKeys, owner: Member, name: string): Promise<Workspace> {
+  await ensureNameFree(db, name);
+  const personId = (await personOf(db, owner.id)).id;
+  const { workspaceId } = await addWorkspace(db, keys, name, { name: owner.name, owner: true, personId });
+  await audit(db, callerOf(owner), { action: 'workspace.add', detail: name });
+  return findWorkspace(db, workspaceId);
 }
 
-export function renameWorkspace(db: Database, owner: Member, workspace: Workspace, name: string): Promise<Workspace> {
-  return atomically(db, async (tx) => {
-    if (nameKey(name) !== nameKey(workspace.name)) await ensureNameFree(tx, name);
-    await updateRows(tx, 'workspaces', { id: workspace.id }, { name });
-    await audit(tx, callerOf(owner), { action: 'workspace.rename', detail: `${workspace.name} to ${name}` });
-    return { ...workspace, name };
-  });
+export async function renameWorkspace(
+  db: Database,
+  owner: Member,
+  workspace: Workspace,
+  name: string,
+): Promise<Workspace> {
+  if (nameKey(name) !== nameKey(workspace.name)) await ensureNameFree(db, name);
+  await updateRows(db, 'workspaces', { id: workspace.id }, { name });
+  await audit(db, callerOf(owner), { action: 'workspace.rename', detail: `${workspace.name} to ${name}` });
+  return { ...workspace, name };
 }
 
 /** Deletes a workspace and every row of it. Its data key goes too, so a stray copy of a sealed value opens no more. */
 export async function removeWorkspace(db: Database, owner: Member, { id, name }: Workspace): Promise<void> {
-  await atomically(db, async (tx) => {
-    const first = await findOwner(tx);
-    if (!first || first.workspaceId === id) {
-      throw new KeyporterError('conflict', "The installation's first workspace stays. Rename it, or delete its sites.");
-    }
-    await deleteRows(tx, 'workspaces', { id });
-    await dropUnattachedPeople(tx);
-    await audit(tx, callerOf(owner.workspaceId === id ? first : owner), { action: 'workspace.remove', detail: name });
-  });
+  const first = await findOwner(db);
+  if (!first || first.workspaceId === id) {
+    throw new KeyporterError('conflict', "The installation's first workspace stays. Rename it, or delete its sites.");
+  }
+  await deleteRows(db, 'workspaces', { id });
+  await dropUnattachedPeople(db);
+  await audit(db, callerOf(owner.workspaceId === id ? first : owner), { action: 'workspace.remove', detail: name });
 }
 
 async function ensureNameFree(db: Database, name: string): Promise<void> {

@@ -47,13 +47,8 @@ export function authorize(db: Database, member: Member, agent: Named, terms: Cod
   return atomically(db, async (tx) => {
     const expiresAt = timestamp(CODE_MS);
     const { id } = await issueToken(tx, { memberId: member.id, agentId: agent.id, kind: 'oauth', name, expiresAt });
-    await insertRow(tx, 'authorizations', {
-      id,
-      clientId: client.id,
-      redirectUri,
-      challenge,
-      codeHash: hashToken(code),
-    });
+    const codeHash = hashToken(code);
+    await insertRow(tx, 'authorizations', { id, clientId: client.id, redirectUri, challenge, codeHash });
     await updateRows(tx, 'oauthClients', { id: client.id }, { allowedAt: timestamp() });
     await audit(tx, callerOf(member, agent), { action: 'oauth.allow', detail: name });
     return code;
@@ -137,14 +132,8 @@ function find(
     .innerJoin('tokens', 'tokens.id', 'authorizations.id')
     .innerJoin('agents', 'agents.id', 'tokens.agentId')
     .selectAll('authorizations')
-    .select('tokens.renewAt')
-    .select([
-      'agents.workspaceId',
-      'tokens.memberId',
-      'tokens.name',
-      'agents.id as agentId',
-      'agents.name as agentName',
-    ])
+    .select(['tokens.renewAt', 'tokens.memberId', 'tokens.name'])
+    .select(['agents.workspaceId', 'agents.id as agentId', 'agents.name as agentName'])
     .where(column, '=', hashToken(secret))
     .where('clientId', '=', clientId)
     .where('tokens.expiresAt', '>', timestamp())

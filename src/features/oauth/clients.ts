@@ -29,13 +29,8 @@ export async function addOAuthClient(
     .limit(MOST_WAITING_CLIENTS - 1);
   await db.deleteFrom('oauthClients').where('allowedAt', 'is', null).where('id', 'not in', newest).execute();
   const secretHash = secret ? hashToken(secret) : null;
-  await insertRow(db, 'oauthClients', {
-    id,
-    name,
-    redirectUris: JSON.stringify(redirectUris),
-    secretHash,
-    createdAt: timestamp(),
-  });
+  const client = { id, name, redirectUris: JSON.stringify(redirectUris), secretHash };
+  await insertRow(db, 'oauthClients', { ...client, createdAt: timestamp() });
   return id;
 }
 

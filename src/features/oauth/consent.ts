@@ -1,5 +1,6 @@
 import type { Consent } from '../../contract/api/oauth.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import type { Secret } from '../../contract/secret.ts';
 import type { Core } from '../../core/core.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import type { Member } from '../../core/identity/members.ts';
@@ -41,11 +42,8 @@ export function describeAuthorization({ client, redirectUri }: AuthorizationRequ
 }
 
 /** Where the member's browser takes the answer. `iss` lets the client tell this gateway from another (RFC 9207). */
-export function answerUrl(
-  { redirectUri, state }: AuthorizationRequest,
-  publicUrl: URL,
-  answer: { code: string } | { error: 'access_denied' },
-): string {
+export function answerUrl({ redirectUri, state }: AuthorizationRequest, publicUrl: URL, code: Secret | null): string {
+  const answer: Record<string, string> = code ? { code: code.reveal() } : { error: 'access_denied' };
   const parameters = new URLSearchParams({ ...answer, ...(state !== null && { state }), iss: publicUrl.origin });
   return `${redirectUri}${redirectUri.includes('?') ? '&' : '?'}${parameters}`;
 }

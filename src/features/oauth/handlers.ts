@@ -30,8 +30,6 @@ export const oauthHandlers: Handlers<typeof oauthRoutes, Core> = {
     const agent = body.agent === null ? null : await findAgent(db, member, body.agent);
     const request = await readAuthorization(core, member, body.request);
     const code = agent && (await authorize(db, member, agent, request));
-    return {
-      redirect: answerUrl(request, core.publicUrl(), code ? { code: code.reveal() } : { error: 'access_denied' }),
-    };
+    return { redirect: answerUrl(request, core.publicUrl(), code) };
   },
 };

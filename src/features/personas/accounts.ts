@@ -4,8 +4,7 @@ import { newId, timestamp } from '../../contract/stamps.ts';
 import { type Boundary, defaultBoundary } from '../../core/policy/boundary.ts';
 import { getRow, insertIfNew } from '../../core/store/database.ts';
 import type { OwnAccount } from '../../engines/read/own-password.ts';
-import type { PersonaRecord } from './records.ts';
-import type { PersonaStore } from './tables.ts';
+import type { PersonaRow, PersonaStore } from './tables.ts';
 
 /** What a persona signs up and signs in with on one website. */
 export interface PersonaAccount extends OwnAccount {
@@ -27,7 +26,7 @@ const PASSWORD_LENGTH = 16;
 /** A new account for a persona that keeps nothing, or else the one that it has on this website. */
 export async function accountFor(
   { db, sealer }: PersonaStore,
-  persona: PersonaRecord,
+  persona: PersonaRow,
   target: URL,
   domains: Boundary,
 ): Promise<PersonaAccount> {

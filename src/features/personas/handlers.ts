@@ -1,24 +1,23 @@
 import type { Persona, personaRoutes } from '../../contract/api/personas.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Member } from '../../core/identity/members.ts';
+import { callerOf } from '../../core/identity/members.ts';
+import { dropHeldState } from '../../core/session/open-session.ts';
+import { deleteRows } from '../../core/store/database.ts';
+import { listNamed } from '../../core/store/names.ts';
 import { atomic, type Handlers } from '../handler.ts';
-import {
-  addPersona,
-  describePersona,
-  editPersona,
-  findEditablePersona,
-  findPersona,
-  listPersonas,
-  removePersona,
-  resetPersona,
-} from './records.ts';
+import { addPersona, describePersona, editPersona, findEditablePersona, findPersona, resetPersona } from './records.ts';
 import type { PersonaStore } from './tables.ts';
 
 export const personaHandlers: Handlers<typeof personaRoutes, PersonaStore> = {
-  'GET /api/v1/personas': async ({ member }, store) =>
-    Promise.all((await listPersonas(store.db, member)).map((persona) => describePersona(store, member, persona))),
+  'GET /api/v1/personas': async ({ member }, store) => {
+    const personas = await listNamed(store.db, 'personas', member.workspaceId);
+    return Promise.all(personas.map((persona) => describePersona(store, member, persona)));
+  },
 
-  'POST /api/v1/personas': async ({ member, body }, store) =>
+  'POST /api/v1/personas': atomic(async ({ member, body }, store) =>
     show(store, member, await addPersona(store, member, body)),
+  ),
 
   'GET /api/v1/personas/{id}': ({ member, params }, store) => show(store, member, params.id),
 
@@ -28,14 +27,18 @@ export const personaHandlers: Handlers<typeof personaRoutes, PersonaStore> = {
     return show(store, member, persona.id);
   }),
 
-  'DELETE /api/v1/personas/{id}': async ({ member, params }, { db }) =>
-    removePersona(db, member, await findEditablePersona(db, member, params.id)),
+  'DELETE /api/v1/personas/{id}': atomic(async ({ member, params }, { db }) => {
+    const { id, workspaceId, name } = await findEditablePersona(db, member, params.id);
+    await dropHeldState(db, { workspaceId }, id);
+    await deleteRows(db, 'personas', { id });
+    await audit(db, callerOf(member), { action: 'persona.remove', detail: name });
+  }),
 
-  'POST /api/v1/personas/{id}/reset': async ({ member, params }, store) => {
+  'POST /api/v1/personas/{id}/reset': atomic(async ({ member, params }, store) => {
     const persona = await findEditablePersona(store.db, member, params.id);
     await resetPersona(store.db, member, persona);
     return describePersona(store, member, persona);
-  },
+  }),
 };
 
 async function show(store: PersonaStore, member: Member, nameOrId: string): Promise<Persona> {

@@ -6,7 +6,7 @@ import type { Core } from '../../core/core.ts';
 import { addAgent } from '../../core/identity/agents.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Narrower } from '../../core/policy/lease.ts';
-import { atomically, type Database, insertRow } from '../../core/store/database.ts';
+import { type Database, insertRow } from '../../core/store/database.ts';
 import { listNamed } from '../../core/store/names.ts';
 import { readDefinition } from '../runner/definitions.ts';
 
@@ -26,28 +26,18 @@ export function readPersonaAgent(
     .executeTakeFirst();
 }
 
-/** It is an ordinary agent, so its model, limits and grants are changed as any other's. */
-export function ensurePersonaAgent({ db, events }: Core, member: Member): Promise<Named> {
-  return atomically(db, async (tx) => {
-    const found = await readPersonaAgent(tx, member);
-    if (found) return found;
-    const taken = new Set((await listNamed(tx, 'agents', member.workspaceId)).map(({ nameKey }) => nameKey));
-    let name = 'personas';
-    for (let count = 2; taken.has(name); count++) name = `personas-${count}`;
-    const agent = await addAgent({ db: tx, events }, member, name);
-    const definition = {
-      instructions: INSTRUCTIONS,
-      limits: JSON.stringify(DEFAULT_RUN_LIMITS),
-      updatedAt: timestamp(),
-    };
-    await insertRow(tx, 'definitions', {
-      ...definition,
-      id: agent.id,
-      workspaceId: member.workspaceId,
-      playsFor: member.id,
-    });
-    return agent;
-  });
+/** It is an ordinary agent, so its model, limits and grants are changed as any other's. Call it in a transaction. */
+export async function ensurePersonaAgent({ db, events }: Core, member: Member): Promise<Named> {
+  const found = await readPersonaAgent(db, member);
+  if (found) return found;
+  const taken = new Set((await listNamed(db, 'agents', member.workspaceId)).map(({ nameKey }) => nameKey));
+  let name = 'personas';
+  for (let count = 2; taken.has(name); count++) name = `personas-${count}`;
+  const agent = await addAgent({ db, events }, member, name);
+  const terms = { instructions: INSTRUCTIONS, limits: JSON.stringify(DEFAULT_RUN_LIMITS), playsFor: member.id };
+  const place = { id: agent.id, workspaceId: member.workspaceId };
+  await insertRow(db, 'definitions', { ...place, ...terms, updatedAt: timestamp() });
+  return agent;
 }
 
 /**

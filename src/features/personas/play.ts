@@ -2,9 +2,8 @@ import { z } from 'zod';
 import { Goal, type RunOutcome } from '../../contract/api/runs.ts';
 import type { KeyporterError } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/parse.ts';
-import type { Boundary } from '../../core/policy/boundary.ts';
 import { readSite } from '../../core/sites/sites.ts';
-import type { Database } from '../../core/store/database.ts';
+import { flag } from '../../core/store/tables.ts';
 import { PASSWORD_PLACEHOLDER } from '../../engines/view/password.ts';
 import { inputSchemaOf } from '../../tools/offer.ts';
 import type { Run } from '../../tools/runs/run.ts';
@@ -25,14 +24,11 @@ const IMPERSONAL = /^(?:state|country|age|gender|language)$/i;
 /** Gives a run its persona's address and account, and returns what the model is told about who it is. */
 async function preparePlay(store: PersonaParts, run: Run, task: Task): Promise<string> {
   const played = task.persona as PlayedPersona;
-  const persona = { ...(await findPersona(store.db, run.caller, played.id)), persistent: played.persistent };
+  const persona = { ...(await findPersona(store.db, run.caller, played.id)), persistent: flag(played.persistent) };
   const character = await openCharacter(store.sealer, persona);
-  const account = await accountFor(
-    store,
-    persona,
-    new URL(`${task.target}`),
-    await boundaryOf(store.db, played.siteIds),
-  );
+  const sites = await store.db.selectFrom('sites').selectAll().where('id', 'in', played.siteIds).execute();
+  const domains = sites.flatMap((row) => readSite(row).domains);
+  const account = await accountFor(store, persona, new URL(`${task.target}`), domains);
   const { id, workspaceId } = persona;
   const { address } = await store.inboxes.of(run, persona.persistent ? { id, workspaceId, personaId: id } : undefined);
   const details = Object.entries({ username: account.username, ...character.details });
@@ -65,11 +61,6 @@ function explainAccount({ since }: PersonaAccount): string {
 
 function personalDetail([key, value]: [string, string]): PersonalDetail[] {
   return IMPERSONAL.test(key) ? [] : [{ kind: /phone|mobile|^tel$/i.test(key) ? 'phone' : 'other', value }];
-}
-
-async function boundaryOf(db: Database, siteIds: string[]): Promise<Boundary> {
-  const rows = await db.selectFrom('sites').selectAll().where('id', 'in', siteIds).execute();
-  return rows.flatMap((row) => readSite(row).domains);
 }
 
 const Report = z.object({

@@ -5,14 +5,11 @@ import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member, mayEdit } from '../../core/identity/members.ts';
 import { dropHeldState } from '../../core/session/open-session.ts';
-import { atomically, type Database, deleteRows, insertRow, updateRows } from '../../core/store/database.ts';
-import { ensureNameFree, findNamed, listNamed, nameKey } from '../../core/store/names.ts';
+import { type Database, deleteRows, insertRow, updateRows } from '../../core/store/database.ts';
+import { ensureNameFree, findNamed, nameKey } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
-import { removeInbox } from '../mail/addresses.ts';
 import { madeUpDetails } from './made-up-details.ts';
 import type { PersonaRow, PersonaStore } from './tables.ts';
-
-export type PersonaRecord = Omit<PersonaRow, 'persistent'> & { persistent: boolean };
 
 /** What a persona's row seals. */
 export type Character = Pick<Persona, 'profile' | 'goal' | 'details'>;
@@ -23,79 +20,62 @@ export async function addPersona({ db, sealer }: PersonaStore, member: Member, i
   const character: Character = { profile, goal, details: withChanges(madeUpDetails(), input.details) };
   const sealed = await sealer.seal('personas', place, new Secret(character));
   const row = { ...place, creatorId: member.id, name, nameKey: nameKey(name), sealed, createdAt: timestamp() };
-  return atomically(db, async (tx) => {
-    await ensureNameFree(tx, 'personas', 'persona', place, name);
-    await insertRow(tx, 'personas', { ...row, persistent: flag(persistent) });
-    await audit(tx, callerOf(member), { action: 'persona.add', detail: name });
-    return place.id;
-  });
+  await ensureNameFree(db, 'personas', 'persona', place, name);
+  await insertRow(db, 'personas', { ...row, persistent: flag(persistent) });
+  await audit(db, callerOf(member), { action: 'persona.add', detail: name });
+  return place.id;
 }
 
 export async function editPersona(
   { db, sealer }: PersonaStore,
   member: Member,
-  persona: PersonaRecord,
+  persona: PersonaRow,
   change: PersonaChange,
 ): Promise<void> {
   const before = await openCharacter(sealer, persona);
-  const { name = persona.name, profile = before.profile, goal = before.goal, persistent = persona.persistent } = change;
+  const {
+    name = persona.name,
+    profile = before.profile,
+    goal = before.goal,
+    persistent = !!persona.persistent,
+  } = change;
   const character: Character = { profile, goal, details: withChanges(before.details, change.details) };
   const sealed = await sealer.seal('personas', persona, new Secret(character));
-  await atomically(db, async (tx) => {
-    await ensureNameFree(tx, 'personas', 'persona', persona, name);
-    await updateRows(
-      tx,
-      'personas',
-      { id: persona.id },
-      { name, nameKey: nameKey(name), persistent: flag(persistent), sealed },
-    );
-    await audit(tx, callerOf(member), { action: 'persona.edit', detail: name });
-  });
+  await ensureNameFree(db, 'personas', 'persona', persona, name);
+  const columns = { name, nameKey: nameKey(name), persistent: flag(persistent), sealed };
+  await updateRows(db, 'personas', { id: persona.id }, columns);
+  await audit(db, callerOf(member), { action: 'persona.edit', detail: name });
 }
 
 /** Drops all that a persistent persona keeps. Its next run has a new address and signs up anew. */
-export function resetPersona(db: Database, member: Member, persona: PersonaRecord): Promise<void> {
-  return atomically(db, async (tx) => {
-    await dropHeldState(tx, { workspaceId: persona.workspaceId }, persona.id);
-    await deleteRows(tx, 'personaAccounts', { personaId: persona.id });
-    await removeInbox(tx, persona.id);
-    await audit(tx, callerOf(member), { action: 'persona.reset', detail: persona.name });
-  });
-}
-
-export function removePersona(db: Database, member: Member, persona: PersonaRecord): Promise<void> {
-  return atomically(db, async (tx) => {
-    await dropHeldState(tx, { workspaceId: persona.workspaceId }, persona.id);
-    await deleteRows(tx, 'personas', { id: persona.id });
-    await audit(tx, callerOf(member), { action: 'persona.remove', detail: persona.name });
-  });
-}
-
-export async function listPersonas(db: Database, { workspaceId }: Member): Promise<PersonaRecord[]> {
-  return (await listNamed(db, 'personas', workspaceId)).map(readPersona);
+export async function resetPersona(db: Database, member: Member, persona: PersonaRow): Promise<void> {
+  await dropHeldState(db, { workspaceId: persona.workspaceId }, persona.id);
+  await deleteRows(db, 'personaAccounts', { personaId: persona.id });
+  await deleteRows(db, 'inboxes', { id: persona.id });
+  await audit(db, callerOf(member), { action: 'persona.reset', detail: persona.name });
 }
 
 export async function findPersona(
   db: Database,
   { workspaceId }: Pick<Member, 'workspaceId'>,
   nameOrId: string,
-): Promise<PersonaRecord> {
+): Promise<PersonaRow> {
   const row = await findNamed(db, 'personas', workspaceId, nameOrId);
-  if (row) return readPersona(row);
+  if (row) return row;
   throw new KeyporterError(
     'not_found',
     `There is no persona "${nameOrId}". See \`keyporter persona ls\`, or make it with \`keyporter persona add\`.`,
   );
 }
 
-export async function findEditablePersona(db: Database, member: Member, nameOrId: string): Promise<PersonaRecord> {
+export async function findEditablePersona(db: Database, member: Member, nameOrId: string): Promise<PersonaRow> {
   const persona = await findPersona(db, member, nameOrId);
   if (mayEdit(member, persona)) return persona;
   throw new KeyporterError('forbidden', `Only its creator or an admin can change the persona ${persona.name}.`);
 }
 
 /** A persona that this member may send on a run. Whoever plays a persistent one gets its accounts and its mail. */
-export async function findPlayablePersona(db: Database, member: Member, nameOrId: string): Promise<PersonaRecord> {
+export async function findPlayablePersona(db: Database, member: Member, nameOrId: string): Promise<PersonaRow> {
   const persona = await findPersona(db, member, nameOrId);
   if (!persona.persistent || mayEdit(member, persona)) return persona;
   throw new KeyporterError(
@@ -104,25 +84,21 @@ export async function findPlayablePersona(db: Database, member: Member, nameOrId
   );
 }
 
-export async function openCharacter(sealer: PersonaStore['sealer'], persona: PersonaRecord): Promise<Character> {
+export async function openCharacter(sealer: PersonaStore['sealer'], persona: PersonaRow): Promise<Character> {
   return (await sealer.unseal<Character>('personas', persona)).reveal();
 }
 
 export async function describePersona(
   { db, sealer }: PersonaStore,
   member: Member,
-  persona: PersonaRecord,
+  persona: PersonaRow,
 ): Promise<Persona> {
-  const { id, name, persistent, createdAt } = persona;
-  const editable = mayEdit(member, persona);
+  const { id, name, createdAt } = persona;
+  const [persistent, editable] = [persona.persistent === 1, mayEdit(member, persona)];
   const hosts = db.selectFrom('personaAccounts').select('host').where('personaId', '=', id).orderBy('host');
   // A host may be that of someone's private site.
   const accounts = persona.creatorId === member.id ? (await hosts.execute()).map(({ host }) => host) : [];
   return { id, name, ...(await openCharacter(sealer, persona)), persistent, accounts, editable, createdAt };
-}
-
-function readPersona(row: PersonaRow): PersonaRecord {
-  return { ...row, persistent: row.persistent === 1 };
 }
 
 /** `first_name` and `First name` both replace `firstName`, so that a persona never has two. */

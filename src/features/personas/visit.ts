@@ -101,7 +101,9 @@ export async function planVisits(
     for (const site of logins) ensureLeasable({ ...callerOf(member), scope: {} }, { site, grant: null }, target);
   }
   const found = await Promise.all(personas.map((name) => findPlayablePersona(db, member, name)));
-  const chosen = [...new Map(found.map(({ id, name, persistent }) => [id, { id, name, persistent }])).values()];
+  const chosen = [
+    ...new Map(found.map(({ id, name, persistent }) => [id, { id, name, persistent: !!persistent }])).values(),
+  ];
   return async () => {
     const { agent: visitor, siteIds } =
       granted ?? (await inTransaction(store, (inside) => grantOwn(inside, member, target, logins)));

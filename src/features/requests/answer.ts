@@ -1,5 +1,4 @@
 import type { Answer, RequestKind } from '../../contract/api/requests.ts';
-import type { LoginInput } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { audit } from '../../core/audit/audit.ts';
@@ -71,24 +70,16 @@ async function carryOut(
   const findOwn = (tx: Database): Promise<SiteRecord> => findEditableSite(tx, member, `${siteId}`);
   if (answer.answer === 'code') await findOwn(db).then(() => passCode(parts, request, new Secret(answer.code)));
   else {
-    await inTransaction(parts, async (inside) => {
+    await inTransaction(parts, async (inside): Promise<unknown> => {
       const site = await findOwn(inside.db);
-      if (answer.answer === 'login') await storeOwnLogin(inside, member, site, answer.login);
-      else await putGrant(inside.db, member, await findAgent(inside.db, member, `${agentId}`), site, { access: 'act' });
+      if (answer.answer !== 'login')
+        return putGrant(inside.db, member, await findAgent(inside.db, member, `${agentId}`), site, { access: 'act' });
+      if (site.creatorId === member.id && !site.shared) return setLogin(inside, member, site, answer.login);
+      throw new KeyporterError(
+        'forbidden',
+        `${site.name} is shared, so a login on it would sign in other people's runs. Store it on the site's own page.`,
+      );
     });
   }
   return siteId;
-}
-
-async function storeOwnLogin(
-  parts: RequestParts,
-  member: Member,
-  site: SiteRecord,
-  login: LoginInput,
-): Promise<SiteRecord> {
-  if (site.creatorId === member.id && !site.shared) return setLogin(parts, member, site, login);
-  throw new KeyporterError(
-    'forbidden',
-    `${site.name} is shared, so a login on it would sign in other people's runs. Store it on the site's own page.`,
-  );
 }

@@ -26,14 +26,8 @@ export async function askFor(core: Core, run: Run, url: URL, reason: string | nu
   const request = await findOrOpen(core, run, url, reason);
   if (!request) return undefined;
   const { id, kind, status, origin, memberId } = request;
-  return {
-    id,
-    kind,
-    status,
-    host: new URL(origin).host,
-    link: linkTo(core, id),
-    forUser: memberId === run.caller.memberId,
-  };
+  const forUser = memberId === run.caller.memberId;
+  return { id, kind, status, host: new URL(origin).host, link: linkTo(core, id), forUser };
 }
 
 async function findOrOpen(core: Core, run: Run, url: URL, reason: string | null): Promise<RequestRow | undefined> {

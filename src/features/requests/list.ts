@@ -5,6 +5,7 @@ import { defaultBoundary } from '../../core/policy/boundary.ts';
 import { holdsSecrets } from '../../core/sites/logins.ts';
 import { type SiteRecord, siteById } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
+import { findRow } from '../../core/store/database.ts';
 import { isSignInKind, settle } from './records.ts';
 import { siteAt } from './site-at.ts';
 import type { RequestParts, RequestRow } from './tables.ts';
@@ -29,18 +30,15 @@ export async function listRequests(
 export async function describeRequest({ db, isHeld }: RequestParts, request: RequestRow): Promise<AccessRequest> {
   const { id, kind, status, reason, cause, runId, memberId, createdAt, expiresAt } = request;
   const url = new URL(request.origin);
-  const agent = await db
-    .selectFrom('agents')
-    .select(['id', 'name'])
-    .where('id', '=', request.agentId)
-    .executeTakeFirst();
-  const site = await siteOf(db, request, agent ?? null);
+  const row = request.agentId === null ? undefined : await findRow(db, 'agents', { id: request.agentId });
+  const agent = row ? { id: row.id, name: row.name } : null;
+  const site = await siteOf(db, request, agent);
   const waiting = site !== undefined && status === 'open' && isSignInKind(kind);
   return {
     ...{ id, kind, status, reason, cause, runId, createdAt, expiresAt },
     host: url.host,
     domains: site?.domains ?? defaultBoundary(url),
-    agent: agent ?? null,
+    agent,
     site: site
       ? { id: site.id, name: site.name, shared: site.shared, signedIn: await holdsSecrets(db, site.id) }
       : null,

@@ -31,20 +31,17 @@ export function signInNeed(site: SiteRecord, kind: RequestKind, cause: string | 
   return { kind, memberId: site.creatorId, origin: new URL(site.url).origin, site, key: `sign-in ${site.id}`, cause };
 }
 
-/**
- * Opens a request, or gives the one that is open for the same need.
- *
- * @param admit Runs before a new one is made, and may refuse it.
- */
+interface Occasion extends Partial<Pick<RequestRow, 'reason' | 'conversationId'>> {
+  /** Runs before a new request is made, and may refuse it. */
+  admit?(tx: Database): Promise<void>;
+}
+
+/** Opens a request, or gives the one that is open for the same need. */
 export function openRequest(
   db: Database,
   caller: Caller,
   need: Need,
-  {
-    reason,
-    conversationId,
-    admit,
-  }: Partial<Pick<RequestRow, 'reason' | 'conversationId'>> & { admit?: (tx: Database) => Promise<void> } = {},
+  { reason, conversationId, admit }: Occasion = {},
 ): Promise<RequestRow> {
   const { kind, memberId, origin, site, key, cause = null } = need;
   return atomically(db, async (tx) => {

@@ -12,7 +12,6 @@ import { findSite } from '../../core/sites/sites.ts';
 import { type Database, deleteRows, findRow, insertRow, putRow, updateRows } from '../../core/store/database.ts';
 import { ensureNameFree, nameKey } from '../../core/store/names.ts';
 import type { AgentRow } from '../../core/store/tables.ts';
-import { inTransaction } from '../handler.ts';
 import { addConnection, describeDefinition, listConnections, readDefinition } from './definitions.ts';
 import { findEndpoint } from './endpoints.ts';
 import type { RunnerParts } from './parts.ts';
@@ -26,57 +25,50 @@ export interface DefineOptions {
   locate?: Locate;
 }
 
-/** Saves a definition: all of it, or nothing. The caller has checked that the editor may edit `options.agent`. */
-export function defineAgent(
+/** Saves a definition, in the caller's transaction. The caller has checked that the editor may edit `options.agent`. */
+export async function defineAgent(
   parts: RunnerParts,
   editor: Member,
   input: DefinitionInput,
   { agent: given, locate = (path) => path.join('.') }: DefineOptions = {},
 ): Promise<AppliedDefinition> {
-  return inTransaction(parts, async (inside) => {
-    const tx = inside.db;
-    const siteIds = await idsOf(input, 'connections', locate, (name) => findSite(tx, editor, name));
-    const serverIds = await idsOf(input, 'mcpServers', locate, (name) =>
-      findEndpoint(tx, 'mcpServers', editor.workspaceId, name),
-    );
-    const agent = given ?? (await agentNamed(inside, editor, input.name));
-    const before = await readDefinition(tx, agent.id);
-    if ((before?.playsFor ?? editor.id) !== editor.id) {
-      // The gateway grants it that member's sites unasked, so holding its grants would protect nothing.
-      throw new KeyporterError('forbidden', `${agent.name} plays another member's personas. Only they can define it.`);
-    }
-    const listed = await listConnections(tx, editor, agent);
-    const { name, instructions, model = null, limits } = input;
-    const isSame =
-      before !== undefined &&
-      isDeepStrictEqual(
-        [name, instructions, model, limits, siteIds, serverIds],
-        [
-          agent.name,
-          before.instructions,
-          before.model,
-          before.limits,
-          idSet(listed.map(({ site }) => site)),
-          idSet(before.mcpServers),
-        ],
-      );
-    if (isSame) return { ...(await describeDefinition(inside, editor, agent)), change: 'unchanged', removedGrants: [] };
+  const { db } = parts;
+  const siteIds = await idsOf(input, 'connections', locate, (name) => findSite(db, editor, name));
+  const serverIds = await idsOf(input, 'mcpServers', locate, (name) =>
+    findEndpoint(db, 'mcpServers', editor.workspaceId, name),
+  );
+  const agent = given ?? (await agentNamed(parts, editor, input.name));
+  const before = await readDefinition(db, agent.id);
+  if ((before?.playsFor ?? editor.id) !== editor.id) {
+    // The gateway grants it that member's sites unasked, so holding its grants would protect nothing.
+    throw new KeyporterError('forbidden', `${agent.name} plays another member's personas. Only they can define it.`);
+  }
+  const listed = await listConnections(db, editor, agent);
+  const { name, instructions, model = null, limits } = input;
+  const isSame =
+    before &&
+    isDeepStrictEqual(
+      [name, instructions, model, limits],
+      [agent.name, before.instructions, before.model, before.limits],
+    ) &&
+    isDeepStrictEqual([siteIds, serverIds], [idSet(listed.map(({ site }) => site)), idSet(before.mcpServers)]);
+  if (isSame) return { ...(await describeDefinition(parts, editor, agent)), change: 'unchanged', removedGrants: [] };
 
-    await ensureNameFree(tx, 'agents', 'agent', agent, name);
-    await updateRows(tx, 'agents', { id: agent.id }, { name, nameKey: nameKey(name) });
-    await saveDefinition(tx, agent, input, serverIds);
-    for (const id of siteIds) await addConnection(tx, agent, { id });
-    const takenOut = listed.filter(({ site }) => !siteIds.has(site.id));
-    const removedGrants = takenOut.filter(({ grant }) => grant !== 'missing').map(({ site }) => site);
-    for (const { site } of takenOut) {
-      await deleteRows(tx, 'connections', { agentId: agent.id, siteId: site.id });
-    }
-    for (const { id } of removedGrants) await removeGrant(tx, editor, agent, await findSite(tx, editor, id));
-    await holdOthersGrants(tx, editor, agent);
-    await audit(tx, callerOf(editor, { id: agent.id, name }), { action: 'agent.define' });
-    const definition = await describeDefinition(inside, editor, { ...agent, name });
-    return { ...definition, change: before ? 'updated' : 'created', removedGrants };
-  });
+  await ensureNameFree(db, 'agents', 'agent', agent, name);
+  await updateRows(db, 'agents', { id: agent.id }, { name, nameKey: nameKey(name) });
+  const columns = { instructions, model, limits: JSON.stringify(limits), updatedAt: timestamp() };
+  await putRow(db, 'definitions', { id: agent.id, workspaceId: agent.workspaceId, ...columns });
+  await deleteRows(db, 'agentMcpServers', { agentId: agent.id });
+  for (const serverId of serverIds) await insertRow(db, 'agentMcpServers', { agentId: agent.id, serverId });
+  for (const id of siteIds) await addConnection(db, agent, { id });
+  const takenOut = listed.filter(({ site }) => !siteIds.has(site.id));
+  const removedGrants = takenOut.filter(({ grant }) => grant !== 'missing').map(({ site }) => site);
+  for (const { site } of takenOut) await deleteRows(db, 'connections', { agentId: agent.id, siteId: site.id });
+  for (const { id } of removedGrants) await removeGrant(db, editor, agent, await findSite(db, editor, id));
+  await holdOthersGrants(db, editor, agent);
+  await audit(db, callerOf(editor, { id: agent.id, name }), { action: 'agent.define' });
+  const definition = await describeDefinition(parts, editor, { ...agent, name });
+  return { ...definition, change: before ? 'updated' : 'created', removedGrants };
 }
 
 function idSet(things: Named[]): Set<string> {
@@ -106,32 +98,9 @@ async function agentNamed(core: Core, editor: Member, name: string): Promise<Age
   return found ? findEditableAgent(core.db, editor, found.id) : addAgent(core, editor, name);
 }
 
-async function saveDefinition(
-  db: Database,
-  { id, workspaceId }: AgentRow,
-  { instructions, model = null, limits }: DefinitionInput,
-  serverIds: Set<string>,
-): Promise<void> {
-  const columns = { instructions, model, limits: JSON.stringify(limits), updatedAt: timestamp() };
-  await putRow(db, 'definitions', { id, workspaceId, ...columns });
-  await deleteRows(db, 'agentMcpServers', { agentId: id });
-  for (const serverId of serverIds) await insertRow(db, 'agentMcpServers', { agentId: id, serverId });
-}
-
 /** Whoever granted a private site trusted the agent as it was, so the grant waits until they give it again. */
 async function holdOthersGrants(db: Database, editor: Member, agent: Named): Promise<void> {
-  await db
-    .updateTable('grants')
-    .set({ confirmed: 0 })
-    .where('agentId', '=', agent.id)
-    .where(({ exists, selectFrom }) =>
-      exists(
-        selectFrom('sites')
-          .select('sites.id')
-          .whereRef('sites.id', '=', 'grants.siteId')
-          .where('shared', '=', 0)
-          .where('creatorId', '!=', editor.id),
-      ),
-    )
-    .execute();
+  const othersPrivate = db.selectFrom('sites').select('id').where('shared', '=', 0).where('creatorId', '!=', editor.id);
+  const grants = db.updateTable('grants').where('agentId', '=', agent.id).where('siteId', 'in', othersPrivate);
+  await grants.set({ confirmed: 0 }).execute();
 }

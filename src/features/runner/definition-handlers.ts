@@ -1,20 +1,15 @@
 import type { definitionRoutes } from '../../contract/api/definitions.ts';
 import { LIMITS } from '../../contract/limits.ts';
+import { Secret } from '../../contract/secret.ts';
 import type { Core } from '../../core/core.ts';
 import { addAgent, findAgent, findEditableAgent } from '../../core/identity/agents.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
 import { listNamed } from '../../core/store/names.ts';
-import { atomic, type Handlers } from '../handler.ts';
+import { flag } from '../../core/store/tables.ts';
+import { atomic, type Handlers, inTransaction } from '../handler.ts';
 import { defineAgent } from './define.ts';
 import { describeDefinition, listDefinitions } from './definitions.ts';
-import {
-  describeMcpServer,
-  describeProvider,
-  findEndpoint,
-  putMcpServer,
-  putProvider,
-  removeEndpoint,
-} from './endpoints.ts';
+import { describeMcpServer, describeProvider, findEndpoint, putEndpoint, removeEndpoint } from './endpoints.ts';
 import { openModel, VENDOR_URLS } from './model.ts';
 import type { RunnerParts } from './parts.ts';
 import { connectRemoteServer } from './remote-tools.ts';
@@ -29,7 +24,7 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
 
   'POST /api/v1/definition-files': async ({ member, body }, parts) => {
     const { input, locate } = (await import('./definition-file.ts')).parseDefinitionFile(body);
-    return defineAgent(parts, member, input, { locate });
+    return inTransaction(parts, (inside) => defineAgent(inside, member, input, { locate }));
   },
 
   'GET /api/v1/agents/{id}/definition': async ({ member, params }, parts) =>
@@ -46,7 +41,9 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     const { origin, pathname } = reachable(parts, body.url ?? VENDOR_URLS[body.kind]);
     // People paste the address of the operation as often as the base of the API.
     const path = pathname.replace(/\/(chat\/completions|messages)?\/?$/, '') || '/v1';
-    return describeProvider(await putProvider(parts, member, params.name, { ...body, url: origin + path }));
+    const { kind, model, apiKey } = body;
+    const columns = { name: params.name, url: origin + path, kind, model, hasKey: flag(apiKey !== undefined) };
+    return describeProvider(await putEndpoint(parts, 'modelProviders', member, columns, new Secret(apiKey ?? '')));
   }),
 
   'POST /api/v1/model-providers/{name}/check': async ({ member, params }, { db, sealer, fetch }) => {
@@ -54,17 +51,20 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     await checkModel(await openModel(sealer, fetch, provider), LIMITS.toolCallMs);
   },
 
-  'DELETE /api/v1/model-providers/{name}': ({ member, params }, { db }) =>
+  'DELETE /api/v1/model-providers/{name}': atomic(({ member, params }, { db }) =>
     removeEndpoint(db, 'modelProviders', member, params.name),
+  ),
 
   'GET /api/v1/mcp-servers': async ({ member }, { db }) =>
     (await listNamed(db, 'mcpServers', member.workspaceId)).map(describeMcpServer),
 
-  'PUT /api/v1/mcp-servers/{name}': atomic(async ({ member, params, body }, parts) =>
-    describeMcpServer(
-      await putMcpServer(parts, member, params.name, { ...body, url: reachable(parts, body.url).href }),
-    ),
-  ),
+  'PUT /api/v1/mcp-servers/{name}': atomic(async ({ member, params, body }, parts) => {
+    const { origin, href } = reachable(parts, body.url);
+    // Some servers take a key in their address, so only its origin is kept in clear.
+    const columns = { name: params.name, url: origin, headerNames: JSON.stringify(Object.keys(body.headers)) };
+    const credentials = new Secret({ ...body, url: href });
+    return describeMcpServer(await putEndpoint(parts, 'mcpServers', member, columns, credentials));
+  }),
 
   'POST /api/v1/mcp-servers/{name}/check': async ({ member, params, request }, { db, sealer, fetch }) => {
     const row = await findEndpoint(db, 'mcpServers', member.workspaceId, params.name);
@@ -73,8 +73,9 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     return { tools: server.tools.map(({ name }) => name) };
   },
 
-  'DELETE /api/v1/mcp-servers/{name}': ({ member, params }, { db }) =>
+  'DELETE /api/v1/mcp-servers/{name}': atomic(({ member, params }, { db }) =>
     removeEndpoint(db, 'mcpServers', member, params.name),
+  ),
 };
 
 function reachable({ dialer }: Core, address: string): URL {

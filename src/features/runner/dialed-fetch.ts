@@ -8,19 +8,13 @@ import { createAgent } from '../../core/net/http.ts';
 const EMPTY = new Set([204, 205, 304]);
 
 /** A streaming `fetch` for model providers and MCP servers, through the dialer. */
-export class DialedFetch {
-  readonly #dialer: Dialer;
-  #agent: Promise<Agent> | undefined;
-
-  constructor(dialer: Dialer) {
-    this.#dialer = dialer;
-  }
-
+export function dialedFetch(dialer: Dialer): { fetch: typeof globalThis.fetch; close(): Promise<void> } {
+  let agent: Promise<Agent> | undefined;
   /** It follows no redirect, which would carry the credentials to another host. The caller's signal limits its time. */
-  readonly fetch = async (address: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
+  const fetch = async (address: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
     const url = new URL(String(address));
-    this.#agent ??= createAgent(this.#dialer);
-    const reply = await (await this.#agent).request({
+    agent ??= createAgent(dialer);
+    const reply = await (await agent).request({
       origin: url.origin,
       path: url.pathname + url.search,
       method: init.method ?? 'GET',
@@ -34,10 +28,7 @@ export class DialedFetch {
     const status = reply.statusCode;
     return new Response(EMPTY.has(status) ? null : limited(reply.body), { status, headers });
   };
-
-  async close(): Promise<void> {
-    await (await this.#agent)?.destroy();
-  }
+  return { fetch, close: async () => (await agent)?.destroy() };
 }
 
 function limited(body: Dispatcher.ResponseData['body']): ReadableStream<Uint8Array> {

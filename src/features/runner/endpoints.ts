@@ -1,14 +1,14 @@
-import type { McpServer, McpServerInput, ModelProvider, ProviderInput } from '../../contract/api/definitions.ts';
+import type { McpServer, ModelProvider } from '../../contract/api/definitions.ts';
 import { Name } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/parse.ts';
-import { Secret } from '../../contract/secret.ts';
+import type { Secret } from '../../contract/secret.ts';
 import { newId } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { atomically, type Database, deleteRows, putRow } from '../../core/store/database.ts';
+import { type Database, deleteRows, putRow } from '../../core/store/database.ts';
 import { findNamed, listNamed, nameKey } from '../../core/store/names.ts';
-import { flag, type Tables } from '../../core/store/tables.ts';
+import type { Tables } from '../../core/store/tables.ts';
 import type { EndpointRow, McpServerRow, ProviderRow, RunnerStore } from './tables.ts';
 
 /** Model providers and remote MCP servers are both an address with sealed credentials, which an admin connects. */
@@ -36,31 +36,8 @@ export async function findEndpoint<Table extends EndpointTable>(
 
 export async function removeEndpoint(db: Database, table: EndpointTable, admin: Member, name: string): Promise<void> {
   const found = await findEndpoint(db, table, admin.workspaceId, name);
-  await atomically(db, async (tx) => {
-    await deleteRows(tx, table, { id: found.id });
-    await audit(tx, callerOf(admin), { action: `${KINDS[table].command}.remove`, detail: found.name });
-  });
-}
-
-export function putProvider(
-  store: RunnerStore,
-  admin: Member,
-  name: string,
-  { kind, url, apiKey, model }: ProviderInput & { url: string },
-): Promise<ProviderRow> {
-  const columns = { name, url, kind, model, hasKey: flag(apiKey !== undefined) };
-  return putEndpoint(store, 'modelProviders', admin, columns, new Secret(apiKey ?? ''));
-}
-
-/** Some servers take a key in their address, so only its origin is kept in clear. */
-export function putMcpServer(
-  store: RunnerStore,
-  admin: Member,
-  name: string,
-  input: McpServerInput,
-): Promise<McpServerRow> {
-  const columns = { name, url: new URL(input.url).origin, headerNames: JSON.stringify(Object.keys(input.headers)) };
-  return putEndpoint(store, 'mcpServers', admin, columns, new Secret(input));
+  await deleteRows(db, table, { id: found.id });
+  await audit(db, callerOf(admin), { action: `${KINDS[table].command}.remove`, detail: found.name });
 }
 
 export function describeProvider({ id, name, url, kind, model, hasKey }: ProviderRow): ModelProvider {
@@ -98,7 +75,7 @@ function named<Row extends EndpointRow>(rows: Row[], nameOrId: string): Row | un
 }
 
 /** The credentials are always replaced with the address, so that a stored one cannot be sent somewhere new. */
-async function putEndpoint<Table extends EndpointTable>(
+export async function putEndpoint<Table extends EndpointTable>(
   { db, sealer }: RunnerStore,
   table: Table,
   admin: Member,
@@ -111,9 +88,7 @@ async function putEndpoint<Table extends EndpointTable>(
   const { id = newId(command), name = given } = (await findNamed(db, table, workspaceId, given)) ?? {};
   const sealed = await sealer.seal(table as EndpointTable, { id, workspaceId }, credentials);
   const row = { ...columns, id, workspaceId, name, nameKey: nameKey(name), sealed } as Tables[Table];
-  await atomically(db, async (tx) => {
-    await putRow(tx, table as EndpointTable, row);
-    await audit(tx, callerOf(admin), { action: `${command}.set`, detail: `${name} at ${new URL(row.url).origin}` });
-  });
+  await putRow(db, table as EndpointTable, row);
+  await audit(db, callerOf(admin), { action: `${command}.set`, detail: `${name} at ${new URL(row.url).origin}` });
   return row;
 }

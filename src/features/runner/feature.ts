@@ -1,7 +1,7 @@
 import { repeat } from '../../core/timers.ts';
 import { defineFeature } from '../feature.ts';
 import { definitionHandlers } from './definition-handlers.ts';
-import { DialedFetch } from './dialed-fetch.ts';
+import { dialedFetch } from './dialed-fetch.ts';
 import { runHandlers } from './handlers.ts';
 import type { RunnerParts } from './parts.ts';
 import { Runner } from './runner.ts';
@@ -15,7 +15,7 @@ type Needs = Pick<RunnerParts, 'toolbox' | 'transcripts' | 'visits' | 'alsoListe
 export const runnerFeature = defineFeature({
   sealed: ['tasks', 'modelProviders', 'mcpServers'],
   start(core: RunnerStore, { transcriptKeepMs, ...needs }: Needs) {
-    const parts: RunnerParts = { ...core, ...needs, fetch: core.closing(new DialedFetch(core.dialer)).fetch };
+    const parts: RunnerParts = { ...core, ...needs, fetch: core.closing(dialedFetch(core.dialer)).fetch };
     core.closing(repeat(core.log, 'deleting old tasks', SWEEP_MS, () => deleteOldTasks(core.db, transcriptKeepMs)));
     return { ...parts, runner: core.closing(new Runner(parts)) };
   },

@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Selectable } from 'kysely';
 import pLimit from 'p-limit';
-import type { Named } from '../../contract/api/route.ts';
 import { isOver, type RunInput, type RunSummary } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
@@ -48,10 +47,8 @@ export class Runner {
   async submit(member: Member, input: RunInput, origin: { scheduleId?: string } = {}): Promise<RunSummary[]> {
     const { parts } = this;
     const { workspaceId, id: memberId } = member;
-    if (
-      (await countRows(parts.db.selectFrom('runs').where((eb) => eb.and({ status: 'queued', memberId })))) >=
-      QUEUED_PER_MEMBER
-    ) {
+    const queued = parts.db.selectFrom('runs').where((eb) => eb.and({ status: 'queued', memberId }));
+    if ((await countRows(queued)) >= QUEUED_PER_MEMBER) {
       throw new KeyporterError(
         'too_many_requests',
         `${QUEUED_PER_MEMBER} of your runs are queued. Wait, or cancel some.`,
@@ -88,7 +85,9 @@ export class Runner {
   async cancel(member: Member, run: RunSummary): Promise<RunSummary> {
     if (isOver(run.status)) return run;
     const { db, signals } = this.parts;
-    await cancelRun(db, run.id);
+    // A queued run ends here, and a running one is marked for its node to stop.
+    await endRun(db, run.id, 'cancelled', 'queued');
+    await updateRows(db, 'runs', { id: run.id, status: 'running' }, { cancelledAt: timestamp() });
     await audit(db, { ...callerOf(member, run.agent), runId: run.id }, { action: 'run.cancel' });
     signals.notify(runSignal(run.id));
     return this.awaitEnd(run.id, { timeoutMs: 5000 });
@@ -132,20 +131,9 @@ async function planRuns({ db, visits }: RunnerParts, member: Member, input: RunI
       'Give `agent` and `task`, or `target` and `personas`. `logins` needs a target, and an agent brings its own model.',
     );
   }
-  const agent = input.agent === undefined ? undefined : await findBuiltInAgent(db, member, input.agent);
+  const agent = input.agent === undefined ? undefined : await findAgent(db, member, input.agent);
+  if (agent) await findModel(db, member.workspaceId, (await findDefinition(db, agent)).model);
   return agent && !isVisit ? async () => ({ agent, tasks: [{ text }] }) : visits.plan(member, input, agent);
-}
-
-async function findBuiltInAgent(db: Database, member: Member, name: string): Promise<Named> {
-  const agent = await findAgent(db, member, name);
-  await findModel(db, member.workspaceId, (await findDefinition(db, agent)).model);
-  return agent;
-}
-
-/** Ends a queued run, and marks a running one for its node to stop. */
-async function cancelRun(db: Database, id: string): Promise<void> {
-  await endRun(db, id, 'cancelled', 'queued');
-  await updateRows(db, 'runs', { id, status: 'running' }, { cancelledAt: timestamp() });
 }
 
 /** Takes the run that has been queued for longest. Of all the nodes that try, one gets it. */

@@ -3,7 +3,7 @@ import type { Named } from '../../contract/api/route.ts';
 import type { RunOutcome } from '../../contract/api/runs.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/stamps.ts';
-import { type Database, getRow, updateRows } from '../../core/store/database.ts';
+import type { Database } from '../../core/store/database.ts';
 import type { RowKey, SealedRow } from '../../core/store/tables.ts';
 import type { RunnerStore } from './tables.ts';
 
@@ -37,20 +37,6 @@ export async function sealTask(
 
 export async function openTask(sealer: RunnerStore['sealer'], row: SealedRow): Promise<Task> {
   return (await sealer.unseal<Task>('tasks', row)).reveal();
-}
-
-export async function readTask(db: Database, sealer: RunnerStore['sealer'], runId: string): Promise<Task> {
-  return openTask(sealer, await getRow(db, 'tasks', { id: runId }));
-}
-
-export async function updateTask(
-  db: Database,
-  sealer: RunnerStore['sealer'],
-  place: RowKey,
-  task: Task,
-): Promise<void> {
-  const { sealed } = await sealTask(sealer, place, task);
-  await updateRows(db, 'tasks', { id: place.id }, { sealed });
 }
 
 /** Whoever started a run, and a schedule's webhook, must be able to fetch its outcome whatever the setting. */

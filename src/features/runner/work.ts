@@ -3,7 +3,7 @@ import type { RunOutcome, RunStatus } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
 import type { Scope } from '../../core/policy/scope.ts';
-import { getRow } from '../../core/store/database.ts';
+import { getRow, updateRows } from '../../core/store/database.ts';
 import { callTool } from '../../tools/call.ts';
 import { runSignal, unwantedRuns } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
@@ -13,14 +13,14 @@ import { listedIn } from './definitions.ts';
 import type { RunnerParts } from './parts.ts';
 import { perform } from './perform.ts';
 import { failedOutcome, runCancelled } from './run-list.ts';
-import { readTask, updateTask } from './tasks.ts';
+import { openTask, sealTask } from './tasks.ts';
 
 /** Takes a run that this node has taken from the queue to its end. */
 export async function workOn(parts: RunnerParts, row: Selectable<RunRow>, closing: AbortSignal): Promise<void> {
   const { db, sealer, transcripts } = parts;
   const { runs } = parts.toolbox;
   const { id, workspaceId, memberId, agentId, label } = row;
-  const task = await readTask(db, sealer, id);
+  const task = await openTask(sealer, await getRow(db, 'tasks', { id }));
   const agent = await getRow(db, 'agents', { id: agentId });
   const visit = task.persona && parts.visits.begin(id, task.persona);
   const narrow = async (): Promise<Scope> => ({ ...visit?.scope, listed: await listedIn(db, agentId) });
@@ -32,7 +32,11 @@ export async function workOn(parts: RunnerParts, row: Selectable<RunRow>, closin
     const outcome = await perform(parts, run, task, way).catch((error: unknown) =>
       failedOutcome(explain(parts, run, error), task),
     );
-    await updateTask(db, sealer, row, { ...task, outcome: masked(outcome, (text) => run.mask.kept(text)) });
+    const { sealed } = await sealTask(sealer, row, {
+      ...task,
+      outcome: masked(outcome, (text) => run.mask.kept(text)),
+    });
+    await updateRows(db, 'tasks', { id }, { sealed });
     status = statusOf(outcome);
     transcripts.add(run, { kind: 'outcome', status, ...outcome });
   } finally {

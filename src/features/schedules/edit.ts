@@ -6,7 +6,7 @@ import { audit } from '../../core/audit/audit.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
-import { atomically, deleteRows, insertRow } from '../../core/store/database.ts';
+import { atomically, insertRow } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { listFirings } from './firings.ts';
@@ -65,13 +65,6 @@ export async function setPaused(
   const row = { ...before, paused: flag(paused), ...(paused ? { nextAt: null } : nextTimeOf(before)) };
   await save(parts, member, row, paused ? 'schedule.pause' : 'schedule.resume');
   return describeSchedule(parts, member, row);
-}
-
-export function removeSchedule({ db }: ScheduleParts, member: Member, { id, name }: ScheduleRow): Promise<void> {
-  return atomically(db, async (tx) => {
-    await deleteRows(tx, 'schedules', { id });
-    await audit(tx, callerOf(member), { action: 'schedule.remove', detail: name });
-  });
 }
 
 /** Its task may name private sites, so an admin sees no more of someone else's than its name and times. */

@@ -1,13 +1,14 @@
+import type { Updateable } from 'kysely';
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { atomically, type Database, getRow, updateRows } from '../../core/store/database.ts';
+import { atomically, type Database, findRow, getRow, updateRows } from '../../core/store/database.ts';
 import { runInterrupted } from '../runner/run-list.ts';
 import { scheduleChanged } from './edit.ts';
 import { type FiringRecord, insertFiring, isUnderWay, moveFiring } from './firings.ts';
-import { openOrder, readSchedule, swapSchedule } from './records.ts';
-import type { ScheduleParts, ScheduleRow } from './tables.ts';
+import { openOrder, swapSchedule } from './records.ts';
+import type { FiringRow, ScheduleParts, ScheduleRow } from './tables.ts';
 import { nextTimeOf } from './times.ts';
 
 function stillUnderWay(): KeyporterError {
@@ -52,17 +53,14 @@ export async function startFiring(
   { db, sealer, log, runner }: ScheduleParts,
   id: number,
 ): Promise<FiringRecord | undefined> {
+  const leaveStarting = (to: Updateable<FiringRow>): Promise<FiringRecord | undefined> =>
+    moveFiring(db, id, { status: 'starting' }, to);
   const fail = (error: KeyporterError): Promise<FiringRecord | undefined> =>
-    moveFiring(
-      db,
-      id,
-      { status: 'starting' },
-      { status: 'failed', problem: storedProblem(error), delivery: 'pending' },
-    );
+    leaveStarting({ status: 'failed', problem: storedProblem(error), delivery: 'pending' });
   const firing = await moveFiring(db, id, { status: 'due' }, { status: 'starting' });
   // If it is starting though its claim was free, its node is gone, and may have started runs.
   if (!firing) return fail(runInterrupted());
-  const schedule = await readSchedule(db, firing.scheduleId);
+  const schedule = await findRow(db, 'schedules', { id: firing.scheduleId });
   if (!schedule) return undefined;
   const { memberId } = schedule;
   if (memberId !== firing.memberId) await updateRows(db, 'firings', { id }, { memberId });
@@ -72,7 +70,7 @@ export async function startFiring(
     const input = { label: schedule.name, ...run, agent: agentId };
     const runs = await runner.submit(member, input, { scheduleId: schedule.id });
     const runIds = JSON.stringify(runs.map((started) => started.id));
-    return await moveFiring(db, id, { status: 'starting' }, { status: 'running', runIds });
+    return await leaveStarting({ status: 'running', runIds });
   } catch (error) {
     if (error instanceof KeyporterError) return fail(error);
     log.error({ err: error, scheduleId: schedule.id }, 'starting a schedule failed');

@@ -1,4 +1,5 @@
 import type { Selectable, Updateable } from 'kysely';
+import type { RunStatus } from '../../contract/api/runs.ts';
 import type { Firing, FiringStatus } from '../../contract/api/schedules.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import type { Database } from '../../core/store/database.ts';
@@ -12,17 +13,14 @@ const KEPT_PER_SCHEDULE = 200;
 
 /** Whether an earlier firing or one of its runs is not over yet. */
 export async function isUnderWay(db: Database, scheduleId: string): Promise<boolean> {
-  const firings = db
-    .selectFrom('firings')
-    .select('id')
-    .where('scheduleId', '=', scheduleId)
-    .where('status', 'in', UNDER_WAY);
-  const runs = db
-    .selectFrom('runs')
-    .select('id')
-    .where('scheduleId', '=', scheduleId)
-    .where('status', 'in', ['queued', 'running']);
-  return ((await firings.executeTakeFirst()) ?? (await runs.executeTakeFirst())) !== undefined;
+  const anyIn = (table: 'firings' | 'runs', statuses: (FiringStatus | RunStatus)[]): Promise<unknown> =>
+    db
+      .selectFrom(table)
+      .select('id')
+      .where('scheduleId', '=', scheduleId)
+      .where('status', 'in', statuses)
+      .executeTakeFirst();
+  return ((await anyIn('firings', UNDER_WAY)) ?? (await anyIn('runs', ['queued', 'running']))) !== undefined;
 }
 
 /** Also drops the schedule's oldest results. Their runs stay. */

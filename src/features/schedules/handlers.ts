@@ -1,6 +1,10 @@
 import type { scheduleRoutes } from '../../contract/api/schedules.ts';
+import { audit } from '../../core/audit/audit.ts';
+import { callerOf } from '../../core/identity/members.ts';
+import { deleteRows } from '../../core/store/database.ts';
 import type { Handlers } from '../handler.ts';
-import { addSchedule, describeSchedule, editSchedule, removeSchedule, setPaused } from './edit.ts';
+import { atomic } from '../handler.ts';
+import { addSchedule, describeSchedule, editSchedule, setPaused } from './edit.ts';
 import { listFirings } from './firings.ts';
 import { findOwnSchedule, findSchedule, listSchedules } from './records.ts';
 import type { Scheduler } from './scheduler.ts';
@@ -21,8 +25,11 @@ export const scheduleHandlers: Handlers<typeof scheduleRoutes, ScheduleParts & {
   'PATCH /api/v1/schedules/{id}': async ({ member, params, body }, parts) =>
     editSchedule(parts, member, await findSchedule(parts.db, member, params.id), body),
 
-  'DELETE /api/v1/schedules/{id}': async ({ member, params }, parts) =>
-    removeSchedule(parts, member, await findSchedule(parts.db, member, params.id)),
+  'DELETE /api/v1/schedules/{id}': atomic(async ({ member, params }, { db }) => {
+    const { id, name } = await findSchedule(db, member, params.id);
+    await deleteRows(db, 'schedules', { id });
+    await audit(db, callerOf(member), { action: 'schedule.remove', detail: name });
+  }),
 
   'POST /api/v1/schedules/{id}/pause': async ({ member, params }, parts) =>
     setPaused(parts, member, await findSchedule(parts.db, member, params.id), true),

@@ -2,9 +2,8 @@ import type { SelectQueryBuilder, Updateable } from 'kysely';
 import type { RunInput } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
-import { timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
-import { type Database, findRow, updateRows } from '../../core/store/database.ts';
+import { type Database, updateRows } from '../../core/store/database.ts';
 import { nameKey, nameTaken } from '../../core/store/names.ts';
 import type { RowKey, Tables } from '../../core/store/tables.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
@@ -59,10 +58,6 @@ export function someoneElses(): KeyporterError {
   );
 }
 
-export function readSchedule(db: Database, id: string): Promise<ScheduleRow | undefined> {
-  return findRow(db, 'schedules', { id });
-}
-
 /** Refuses a name that the member uses for another schedule, and one schedule too many. */
 export async function ensureRoomFor(db: Database, row: ScheduleRow): Promise<void> {
   const others = await db
@@ -79,24 +74,4 @@ export async function ensureRoomFor(db: Database, row: ScheduleRow): Promise<voi
 /** Changes the row only if nobody has since it was read. Of several nodes that try, one is told true. */
 export async function swapSchedule(db: Database, seen: ScheduleRow, change: Updateable<ScheduleRow>): Promise<boolean> {
   return updateRows(db, 'schedules', { id: seen.id, version: seen.version }, { ...change, version: seen.version + 1 });
-}
-
-export function dueSchedules(db: Database, limit: number): Promise<ScheduleRow[]> {
-  return db
-    .selectFrom('schedules')
-    .selectAll()
-    .where('nextAt', '<=', timestamp())
-    .orderBy('nextAt')
-    .limit(limit)
-    .execute();
-}
-
-/** Those whose next time was worked out by a clock that was this far ahead of the present one. */
-export function schedulesAhead(db: Database, byMs: number): Promise<ScheduleRow[]> {
-  return db
-    .selectFrom('schedules')
-    .selectAll()
-    .where('reckonedAt', '>', timestamp(byMs))
-    .where('paused', '=', 0)
-    .execute();
 }

@@ -1,12 +1,14 @@
 import pLimit from 'p-limit';
 import type { Delivery, Firing } from '../../contract/api/schedules.ts';
 import { Secret } from '../../contract/secret.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
+import { findRow } from '../../core/store/database.ts';
 import { repeat, type Timer } from '../../core/timers.ts';
 import { deliver } from '../webhooks/deliver.ts';
 import { claimDueTime, claimNow, startFiring } from './fire.ts';
 import { describeFiring, type FiringRecord, moveFiring, openFirings } from './firings.ts';
-import { dueSchedules, openOrder, readSchedule, schedulesAhead, swapSchedule } from './records.ts';
+import { openOrder, swapSchedule } from './records.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
 import { nextTimeOf } from './times.ts';
 
@@ -26,13 +28,8 @@ export class Scheduler {
   /** It starts with what was due or undelivered when the gateway last stopped. */
   constructor(parts: ScheduleParts) {
     this.#parts = parts;
-    this.#ticking = repeat(
-      parts.log,
-      'looking after schedules',
-      TICK_MS,
-      () => parts.stopping.aborted || this.tick(),
-      0,
-    );
+    const chore = (): unknown => parts.stopping.aborted || this.tick();
+    this.#ticking = repeat(parts.log, 'looking after schedules', TICK_MS, chore, 0);
   }
 
   /** Does whatever the clock and the store call for now. */
@@ -40,10 +37,11 @@ export class Scheduler {
     const { db } = this.#parts;
     return this.#inTurn(async () => {
       await this.#each(openFirings(db), (firing) => this.#advance(firing));
-      await this.#each(schedulesAhead(db, CLOCK_CORRECTION_MS), (schedule) =>
-        swapSchedule(db, schedule, nextTimeOf(schedule)),
-      );
-      await this.#each(dueSchedules(db, DUE_PER_TICK), (schedule) =>
+      const schedules = db.selectFrom('schedules').selectAll();
+      const ahead = schedules.where('reckonedAt', '>', timestamp(CLOCK_CORRECTION_MS)).where('paused', '=', 0);
+      await this.#each(ahead.execute(), (schedule) => swapSchedule(db, schedule, nextTimeOf(schedule)));
+      const due = schedules.where('nextAt', '<=', timestamp()).orderBy('nextAt').limit(DUE_PER_TICK);
+      await this.#each(due.execute(), (schedule) =>
         claimDueTime(db, schedule).then((firing) => firing && this.#advance(firing)),
       );
     });
@@ -107,7 +105,7 @@ export class Scheduler {
  * @returns Null if there is none, or if it is a later editor's, who may not see this result.
  */
 async function report(parts: ScheduleParts, firing: FiringRecord): Promise<Delivery | null> {
-  const schedule = await readSchedule(parts.db, firing.scheduleId);
+  const schedule = await findRow(parts.db, 'schedules', { id: firing.scheduleId });
   if (schedule?.memberId !== firing.memberId) return null;
   const { webhook } = await openOrder(parts.sealer, schedule);
   if (!webhook) return null;

@@ -17,8 +17,6 @@ export interface SealedSteps {
 }
 
 const FASTEST = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
-/** So that one deletion never holds the store for long. */
-const DELETED_AT_ONCE = 200;
 
 /** The steps are masked already. They are compressed off the main thread, as pages of one site repeat each other. */
 export async function sealSteps(
@@ -37,12 +35,9 @@ export async function sealSteps(
   };
   const [firstPosition, lastPosition] = [steps[0]?.position ?? 0, steps.at(-1)?.position ?? 0];
   const packed = await promisify(brotliCompress)(JSON.stringify(steps), FASTEST);
+  const part = await sealAt('transcriptParts', firstPosition, packed.toString('base64'));
   return {
-    part: {
-      ...(await sealAt('transcriptParts', firstPosition, packed.toString('base64'))),
-      firstPosition,
-      lastPosition,
-    },
+    part: { ...part, firstPosition, lastPosition },
     pictures: await Promise.all([...pictures].map(([position, picture]) => sealAt('pictures', position, picture))),
   };
 }
@@ -82,28 +77,4 @@ export async function readSteps(
     steps.push(...JSON.parse((await promisify(brotliDecompress)(packed)).toString()));
   }
   return steps.filter(({ position }) => position > after && position < end);
-}
-
-export async function readPicture(
-  { db, sealer }: TranscriptStore,
-  runId: string,
-  { position, since }: { position: number; since: string },
-): Promise<Picture | undefined> {
-  const row = await db
-    .selectFrom('pictures')
-    .selectAll()
-    .where('id', '=', `${runId}:${position}`)
-    .where('createdAt', '>', since)
-    .executeTakeFirst();
-  return row && (await sealer.unseal<Picture>('pictures', row)).reveal();
-}
-
-/** Deletes some of the steps and pictures written before a time. Says whether there were any. */
-export async function deleteSomeOld(db: Database, before: string): Promise<boolean> {
-  let deleted = 0n;
-  for (const table of ['pictures', 'transcriptParts'] as const) {
-    const old = db.selectFrom(table).select('id').where('createdAt', '<=', before).limit(DELETED_AT_ONCE);
-    deleted += (await db.deleteFrom(table).where('id', 'in', old).executeTakeFirstOrThrow()).numDeletedRows;
-  }
-  return deleted > 0;
 }

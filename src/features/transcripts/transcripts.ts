@@ -2,25 +2,20 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Happening, TranscriptStep } from '../../contract/api/transcripts.ts';
 import { timestamp } from '../../contract/stamps.ts';
+import { findRow } from '../../core/store/database.ts';
 import { repeat, type Timer } from '../../core/timers.ts';
 import { runSignal } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { reservePositions } from '../../tools/runs/shared-runs.ts';
 import { Recording, renumber, type StepExtras, type Taken } from './recording.ts';
-import {
-  deleteSomeOld,
-  insertSteps,
-  type Picture,
-  readPicture,
-  readSteps,
-  type SealedSteps,
-  sealSteps,
-} from './records.ts';
+import { insertSteps, type Picture, readSteps, type SealedSteps, sealSteps } from './records.ts';
 import type { TranscriptStore } from './tables.ts';
 
 /** Steps gather for this long, so that a busy gateway commits them a hundred at a time. */
 const GATHER_MS = 100;
 const SWEEP_MS = 60_000;
+/** So that one deletion never holds the store for long. */
+const DELETED_AT_ONCE = 200;
 
 /** Records what happens in this node's runs, and reads any node's back. The caller checks who may read. */
 export class Transcripts {
@@ -69,14 +64,24 @@ export class Transcripts {
     return readSteps(this.#store, runId, { ...page, since: timestamp(-this.#keepMs) });
   }
 
-  picture(runId: string, position: number): Promise<Picture | undefined> {
-    return readPicture(this.#store, runId, { position, since: timestamp(-this.#keepMs) });
+  async picture(runId: string, position: number): Promise<Picture | undefined> {
+    const row = await findRow(this.#store.db, 'pictures', { id: `${runId}:${position}` });
+    if (!row || row.createdAt <= timestamp(-this.#keepMs)) return undefined;
+    return (await this.#store.sealer.unseal<Picture>('pictures', row)).reveal();
   }
 
   /** Deletes what has been kept for long enough. */
   async sweep(): Promise<void> {
-    const before = timestamp(-this.#keepMs);
-    while (await deleteSomeOld(this.#store.db, before)) await nextTurn();
+    const { db } = this.#store;
+    for (const table of ['pictures', 'transcriptParts'] as const) {
+      const old = db
+        .selectFrom(table)
+        .select('id')
+        .where('createdAt', '<=', timestamp(-this.#keepMs))
+        .limit(DELETED_AT_ONCE);
+      while ((await db.deleteFrom(table).where('id', 'in', old).executeTakeFirst()).numDeletedRows > 0n)
+        await nextTurn();
+    }
   }
 
   async close(): Promise<void> {
