@@ -1,4 +1,5 @@
 import type { Redactor } from '../../core/redact/redactor.ts';
+import type { PageFacts } from '../walls/facts.ts';
 
 /** `auto` prunes to the main content where that is safe, `article` always does, and `full` never does. */
 export type ReadMode = 'auto' | 'article' | 'full';
@@ -23,13 +24,7 @@ export type Block =
   | { kind: 'table'; header: string; rows: string[] };
 
 /** What the whole page, before pruning, says about being signed in and about needing a browser. */
-export interface PageSignals {
-  /** A visible form asks for an existing password, or is plainly the username step of a sign-in. */
-  loginForm: boolean;
-  signInLink: boolean;
-  signOutLink: boolean;
-  /** The page is a bot-check interstitial, not merely a page with a CAPTCHA widget. */
-  challenge: boolean;
+export interface PageSignals extends PageFacts {
   /** A script must draw the content: an empty shell, unrendered templates, a placeholder or a script redirect. */
   scriptDrawn: boolean;
   /** The absolute target of an immediate meta refresh. It is there to be followed, so it is not masked. */

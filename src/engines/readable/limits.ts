@@ -33,18 +33,16 @@ export function tooComplex(cause: string): KeyporterError {
   return new KeyporterError('page_too_complex', `${cause} Ask the site for less: a filter, a date range or one page.`);
 }
 
+/** Counts characters that are added to a page, and throws when they are too many. */
+export type Spend = (characters: number) => void;
+
 /** Spans and relative links repeat text, so a small page could grow without end. This caps what they may add. */
-export class GrowthLimit {
-  #left: number;
-
-  constructor(sourceLength: number) {
-    this.#left = MB + 4 * sourceLength;
-  }
-
-  spend(characters: number): void {
-    this.#left -= characters;
-    if (this.#left < 0) throw tooComplex('The spans or links of this page make it many times larger than its source.');
-  }
+export function growthLimit(sourceLength: number): Spend {
+  let left = MB + 4 * sourceLength;
+  return (characters) => {
+    left -= characters;
+    if (left < 0) throw tooComplex('The spans or links of this page make it many times larger than its source.');
+  };
 }
 
 /** Refuses nesting that no real document has, before it can exhaust the stack. */

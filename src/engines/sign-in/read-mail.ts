@@ -19,17 +19,14 @@ export function codeIn(mail: Mail, digits?: number): string | undefined {
   for (const { 0: written, index } of text.matchAll(CANDIDATE)) {
     const bare = written.replace(/[ -]/g, '');
     if (digits !== undefined && bare.length > digits) continue;
-    const around = {
-      before: text.slice(Math.max(0, index - NEARBY), index),
-      after: text.slice(index + written.length),
-    };
-    const score = rateCode(bare, around) + (bare.length === (digits ?? 6) ? 1 : 0);
+    const before = text.slice(Math.max(0, index - NEARBY), index);
+    const score = rateCode(bare, before, text.slice(index + written.length)) + (bare.length === (digits ?? 6) ? 1 : 0);
     if (score > best.score) best = { code: /\D/.test(bare) && bare.length !== digits ? written : bare, score };
   }
   return best.code;
 }
 
-function rateCode(code: string, { before, after }: { before: string; after: string }): number {
+function rateCode(code: string, before: string, after: string): number {
   const isNamed = (words: string): boolean => CODE.test(plain(words)) || CODE_NOUN.test(plain(words));
   const alone = /(?:^|\n)$/.test(before) && /^(?:\n|$)/.test(after);
   const lead = before.split(/[.!?]\s/).at(-1) ?? '';

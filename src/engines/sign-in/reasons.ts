@@ -30,12 +30,8 @@ export function judgeAnswer(visit: Visit, before: Sight, after: Sight): Failure 
   const status = visit.submission?.status;
   const detail = detailOf(before, after);
   if (status === 0 || status === 429 || (status ?? 0) >= 500) {
-    return (
-      blocked(visit) ?? {
-        outcome: 'sign_in_unverified',
-        detail: status ? `HTTP ${status}. ${detail ?? ''}`.trim() : detail,
-      }
-    );
+    const said = status ? `HTTP ${status}. ${detail ?? ''}`.trim() : detail;
+    return blocked(visit) ?? { outcome: 'sign_in_unverified', detail: said };
   }
   const named = saying(REJECTED, PASSWORD) ?? saying(REJECTED, /credential/);
   if (named && !CAPTCHA.test(plain(named))) return { outcome: 'wrong_password', detail: named };

@@ -42,14 +42,11 @@ export async function lookAt(tab: Tab, task: SignInTask): Promise<Sight | undefi
   const { top, embedded } = await inEachFrame(tab, (frame) => surveyFrame(frame, task));
   if (!top) return undefined;
   const own = [top, ...embedded.filter(({ frame }) => isTrusted(frame.origin, task))];
-  const lines = own.flatMap(({ view }) => view.lines);
+  const views = own.map(({ view }) => view);
+  const lines = views.flatMap((view) => view.lines);
   const { documentId, sparse, lively } = top.view;
   return {
-    ...combine(
-      tab,
-      top.view,
-      own.slice(1).map(({ view }) => view),
-    ),
+    ...combine(tab, top.view, views.slice(1)),
     url: new URL(tab.url),
     status: tab.status,
     method: tab.method,
@@ -57,8 +54,8 @@ export async function lookAt(tab: Tab, task: SignInTask): Promise<Sight | undefi
     documentId,
     sparse,
     lively,
-    signOut: own.find(({ view }) => view.signOut !== 'none')?.view.signOut ?? 'none',
-    hasPassword: own.some(({ view }) => view.hasPassword),
+    signOut: views.find((view) => view.signOut !== 'none')?.signOut ?? 'none',
+    hasPassword: views.some((view) => view.hasPassword),
     form: bestForm(own) ?? bestForm(embedded.filter(({ view }) => view.loginForm)),
     controls: [top, ...embedded].flatMap((each) => controlsOf(each, own.includes(each))),
     lines,

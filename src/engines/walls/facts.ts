@@ -4,9 +4,11 @@ import { CAPTCHA, plain, ROBOT_CHECK } from './words.ts';
 
 /** What a page says about being signed in. Each fact is a suspicion, for a probe to confirm. */
 export interface PageFacts {
+  /** A visible form asks for an existing password, or is plainly the username step of a sign-in. */
   loginForm: boolean;
   signInLink: boolean;
   signOutLink: boolean;
+  /** The page is a bot-check interstitial, not merely a page with a CAPTCHA widget. */
   challenge: boolean;
 }
 

@@ -1,7 +1,8 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import type { Block } from '../document.ts';
-import { type GridRow, Grids } from './grid.ts';
+import type { GridRow } from './grid.ts';
+import { gridWriter } from './grid.ts';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
 const SAMPLE_LENGTH = 65_536;
@@ -43,7 +44,7 @@ export function csvBlocks(written: string, redactor: Redactor): Block[] | undefi
       skip_empty_lines: true,
       ltrim: true,
     });
-    return new Grids(redactor).blocks(records.map(rowOf));
+    return gridWriter(redactor)(records.map(rowOf));
   } catch (error) {
     if (error instanceof CsvError) return undefined;
     throw error;

@@ -11,45 +11,42 @@ export type GridRow = Map<number, string>;
 const MAX_TITLE_ROWS = 10;
 
 /** Turns the rows of one file's sheets into tables, within one allowance of cells. */
-export class Grids {
-  readonly #redactor: Redactor;
-  #cells = 0;
-  #characters = 0;
-
-  constructor(redactor: Redactor) {
-    this.#redactor = redactor;
-  }
+export function gridWriter(redactor: Redactor): (rows: GridRow[]) => Block[] {
+  let cellCount = 0;
+  let characters = 0;
 
   /** A table without its empty rows and columns. Titles above the header become paragraphs. */
-  blocks(allRows: GridRow[]): Block[] {
+  function blocks(allRows: GridRow[]): Block[] {
     const rows = allRows.filter((row) => row.size > 0);
     if (rows.length === 0) return [];
     const titles = rows.splice(0, countTitles(rows)).flatMap((row) => [...row.values()]);
-    const columns = this.#columnsOf(rows);
+    const columns = columnsOf(rows);
     const cellsOf = (row: GridRow): string[] => columns.map((column) => row.get(column) ?? '');
     const names = cellsOf(rows[0] as GridRow);
     // A sheet of names and values has its labels on the left.
     const show = (cell: string, column: number, cells: string[]): string =>
-      cell && escapeInline(this.#mask(cell, names[column] as string, cells[column - 1]));
+      cell && escapeInline(mask(cell, names[column] as string, cells[column - 1]));
     const [header = [], ...body] = rows.map((row) => cellsOf(row).map(show));
-    return [...titles.map((title) => textBlock(escapeMarkdown(this.#redactor.text(title)))), tableBlock(header, body)];
+    return [...titles.map((title) => textBlock(escapeMarkdown(redactor.text(title)))), tableBlock(header, body)];
   }
 
-  #mask(cell: string, header: string, left: string | undefined): string {
-    this.#characters += cell.length;
-    if (this.#characters > FORMAT_LIMITS.cellCharacters)
+  function mask(cell: string, header: string, left: string | undefined): string {
+    characters += cell.length;
+    if (characters > FORMAT_LIMITS.cellCharacters)
       throw tooComplex('The file has over 100 million characters in its cells.');
-    const masked = maskValue(header, cell, this.#redactor);
-    return left && masked === cell && /pass|pwd|secret|pin/i.test(left) ? this.#redactor.field(left, cell) : masked;
+    const masked = maskValue(header, cell, redactor);
+    return left && masked === cell && /pass|pwd|secret|pin/i.test(left) ? redactor.field(left, cell) : masked;
   }
 
-  #columnsOf(rows: GridRow[]): number[] {
+  function columnsOf(rows: GridRow[]): number[] {
     const used = new Set<number>();
     for (const row of rows) for (const column of row.keys()) used.add(column);
-    this.#cells += used.size * rows.length;
-    if (this.#cells > FORMAT_LIMITS.cells) throw tooComplex('The file has over 10 million cells.');
+    cellCount += used.size * rows.length;
+    if (cellCount > FORMAT_LIMITS.cells) throw tooComplex('The file has over 10 million cells.');
     return [...used].sort((a, b) => a - b);
   }
+
+  return blocks;
 }
 
 /** Leading rows of a single cell, above a wider one. */

@@ -20,37 +20,30 @@ function isJson(text: string): boolean {
 }
 
 /** Walks JSON that is known to be valid. It keeps what `JSON.parse` loses: digits, the order of keys, repeated keys. */
-class JsonWalk {
-  readonly #text: string;
-  readonly #redactor: Redactor;
+function walkJson(text: string, redactor: Redactor, isOneOfMany: boolean): NestedValue {
   /** Keys repeat in every record, so each is masked once. */
-  readonly #labels = new Map<string, string>();
-  #at = 0;
-
-  constructor(text: string, redactor: Redactor) {
-    this.#text = text;
-    this.#redactor = redactor;
-  }
+  const labels = new Map<string, string>();
+  let at = 0;
 
   /** @param label the key as it is shown, or nothing for an element of an array */
-  value(name: string, label: string, depth: number, isRecord: boolean): NestedValue {
-    const first = this.#peek();
-    if (first === '{' || first === '[') return this.#container(name, label, depth, isRecord);
-    const value = first === '"' ? this.#string() : this.#take(LITERAL);
-    const masked = maskValue(name, value, this.#redactor);
+  function readValue(name: string, label: string, depth: number, isRecord: boolean): NestedValue {
+    const first = peek();
+    if (first === '{' || first === '[') return readContainer(name, label, depth, isRecord);
+    const value = first === '"' ? readString() : take(LITERAL);
+    const masked = maskValue(name, value, redactor);
     return label + (first === '"' || masked !== value ? JSON.stringify(masked) : value);
   }
 
-  #container(name: string, label: string, depth: number, isRecord: boolean): NestedValue {
+  function readContainer(name: string, label: string, depth: number, isRecord: boolean): NestedValue {
     checkNesting(depth);
-    const open = this.#text.charAt(this.#at++);
+    const open = text.charAt(at++);
     const close = open === '{' ? '}' : ']';
     const parts: NestedValue[] = [];
-    while (this.#peek() !== close) {
-      const key = open === '{' ? this.#string() : undefined;
-      parts.push(this.value(key ?? name, key === undefined ? '' : this.#label(key), depth + 1, key === undefined));
+    while (peek() !== close) {
+      const key = open === '{' ? readString() : undefined;
+      parts.push(readValue(key ?? name, key === undefined ? '' : labelOf(key), depth + 1, key === undefined));
     }
-    this.#at++;
+    at++;
     // An object of nothing but objects is a series of records, by id.
     if (parts.length > 2 && parts.every((part) => typeof part !== 'string' && part.close === '}')) {
       for (const part of parts) Object.assign(part, { isRecord: true });
@@ -58,34 +51,35 @@ class JsonWalk {
     return branch({ open: label + open, close, separator: ',', parts, isRecord });
   }
 
-  #label(key: string): string {
-    const label = this.#labels.get(key) ?? `${JSON.stringify(this.#redactor.text(key))}:`;
-    this.#labels.set(key, label);
+  function labelOf(key: string): string {
+    const label = labels.get(key) ?? `${JSON.stringify(redactor.text(key))}:`;
+    labels.set(key, label);
     return label;
   }
 
-  #peek(): string {
-    this.#take(GAP);
-    return this.#text.charAt(this.#at);
+  function peek(): string {
+    take(GAP);
+    return text.charAt(at);
   }
 
-  #take(pattern: RegExp): string {
-    const start = this.#at;
+  function take(pattern: RegExp): string {
+    const start = at;
     pattern.lastIndex = start;
-    pattern.test(this.#text);
-    this.#at = pattern.lastIndex;
-    return this.#text.slice(start, this.#at);
+    pattern.test(text);
+    at = pattern.lastIndex;
+    return text.slice(start, at);
   }
 
-  #string(): string {
-    const text = this.#text;
-    const start = this.#at;
+  function readString(): string {
+    const start = at;
     let end = start + 1;
     while (text[end] !== '"') end += text[end] === '\\' ? 2 : 1;
-    this.#at = end + 1;
+    at = end + 1;
     const written = text.slice(start + 1, end);
     return written.includes('\\') ? JSON.parse(`"${written}"`) : written;
   }
+
+  return readValue('', '', 1, isOneOfMany);
 }
 
 /** JSON or JSON Lines with a record on each line. Nothing if the text is neither. */
@@ -94,7 +88,7 @@ export function jsonBlocks(written: string, redactor: Redactor): Block[] | undef
   const isWhole = isJson(text);
   const documents = isWhole ? [text] : text.split('\n').filter((line) => line.trim() !== '');
   if (!isWhole && !documents.every(isJson)) return undefined;
-  const lines = documents.flatMap((json) => nestedLines(new JsonWalk(json, redactor).value('', '', 1, !isWhole)));
+  const lines = documents.flatMap((json) => nestedLines(walkJson(json, redactor, !isWhole)));
   // A secret that is itself JSON, as some cookies are, only shows in the whole.
   return [codeBlock(redactor.text(lines.join('\n')), 'json')];
 }

@@ -3,7 +3,8 @@ import { headingBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { escapeInline } from '../escape.ts';
 import { damaged } from '../limits.ts';
-import { type GridRow, Grids } from './grid.ts';
+import type { GridRow } from './grid.ts';
+import { gridWriter } from './grid.ts';
 import type { OfficePackage } from './office-package.ts';
 import { type NumberStyle, numberStyles, plainNumber } from './xlsx-number.ts';
 import { attributeOf, childAt, childrenOf, textOf, type XmlElement } from './xml-tree.ts';
@@ -74,11 +75,11 @@ export function xlsxBlocks(file: OfficePackage, path: string, redactor: Redactor
     styles: numberStyles(file.take('xl/styles.xml'), from1904),
   };
   const targets = file.targetsOf(path);
-  const grids = new Grids(redactor);
+  const writeGrid = gridWriter(redactor);
   return childrenOf(childAt(top, 'sheets')).flatMap((sheet) => {
     const { name = '', state = 'visible' } = sheet.attributes;
     const rows = readEach(file, targets.get(attributeOf(sheet, 'id')), 'row', (row) => rowOf(row, workbook));
     const heading = escapeInline(redactor.text(name)) + (state === 'visible' ? '' : ' (hidden sheet)');
-    return [headingBlock(2, heading), ...grids.blocks(rows)];
+    return [headingBlock(2, heading), ...writeGrid(rows)];
   });
 }

@@ -4,20 +4,9 @@ import { BLOCK, HEADING, LINK, PREFORMATTED } from './tags.ts';
 /** The attributes that reading uses, apart from `class`, `id` and `href`. The parser skips all others. */
 export const ATTRIBUTES = [
   ...(['action', 'alt', 'aria-hidden', 'aria-label', 'autocomplete', 'checked', 'colspan', 'content'] as const),
-  ...([
-    'datetime',
-    'formaction',
-    'hidden',
-    'http-equiv',
-    'itemprop',
-    'max',
-    'media',
-    'multiple',
-    'name',
-    'open',
-  ] as const),
-  ...(['placeholder', 'property', 'rel', 'role', 'rowspan', 'selected', 'src', 'start', 'style', 'title'] as const),
-  ...(['type', 'value', 'templated', 'animated'] as const),
+  ...(['datetime', 'formaction', 'hidden', 'http-equiv', 'itemprop', 'max', 'media', 'multiple', 'name'] as const),
+  ...(['open', 'placeholder', 'property', 'rel', 'role', 'rowspan', 'selected', 'src', 'start', 'style'] as const),
+  ...(['title', 'type', 'value', 'templated', 'animated'] as const),
 ];
 
 const SHORTEST_SENTENCE = 70;

@@ -24,13 +24,13 @@ export function joinLines(markdown: string, separator: string): string {
 
 /** Writes elements as running Markdown, with a line break for every block inside them. The text is already masked. */
 export class Inline {
-  readonly #links: LinkWriter;
+  readonly #writeLink: LinkWriter;
   readonly #redactor: Redactor;
   readonly #openMarks = new Set<string>();
   #inLink = false;
 
-  constructor(links: LinkWriter, redactor: Redactor) {
-    this.#links = links;
+  constructor(writeLink: LinkWriter, redactor: Redactor) {
+    this.#writeLink = writeLink;
     this.#redactor = redactor;
   }
 
@@ -54,7 +54,7 @@ export class Inline {
 
   /** Where a link leads, or nothing when it is not one to follow. */
   targetOf(link: Element): string | undefined {
-    return this.#inLink ? undefined : this.#links.target(link.href ?? link.get('src'));
+    return this.#inLink ? undefined : this.#writeLink(link.href ?? link.get('src'));
   }
 
   /** Masks text that comes from an attribute. */
@@ -100,7 +100,7 @@ export class Inline {
     const description = this.#attribute(image.get('alt') ?? image.get('title'));
     if (description === '') return '';
     const source = image.get('src') ?? '';
-    const target = this.#inLink || ICON.test(source) ? '' : (this.#links.target(source) ?? '');
+    const target = this.#inLink || ICON.test(source) ? '' : (this.#writeLink(source) ?? '');
     return target === '' && standsForWord(image) ? ` ${description} ` : `![${description}](${target})`;
   }
 

@@ -1,6 +1,6 @@
 import { codeBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
-import type { GrowthLimit } from '../limits.ts';
+import type { Spend } from '../limits.ts';
 import { type Child, type Element, findAll } from './element.ts';
 import { Flow } from './flow.ts';
 import type { Inline } from './inline.ts';
@@ -13,90 +13,73 @@ const LINE_NUMBER = /(?:^|[\s-])(?:linenos?|line-?number|ln)(?:\s|$)/i;
 const LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#-]{1,20})(?:\s|$)/;
 
 /** Writes the parts of a page as Markdown blocks. */
-export function writeBlocks(parts: Child[], inline: Inline, growth: GrowthLimit): Block[] {
-  const writer = new MarkdownWriter(inline, growth);
-  for (const part of parts) {
-    writer.write(part);
-    writer.flow.endParagraph();
-  }
-  return writer.flow.blocks;
-}
+export function writeBlocks(parts: Child[], inline: Inline, spend: Spend): Block[] {
+  const flow = new Flow();
 
-class MarkdownWriter {
-  readonly flow = new Flow();
-  readonly #inline: Inline;
-  readonly #growth: GrowthLimit;
-
-  constructor(inline: Inline, growth: GrowthLimit) {
-    this.#inline = inline;
-    this.#growth = growth;
-  }
-
-  write(child: Child, siblings: Child[] = [], at = 0): void {
-    if (typeof child === 'string' || isInline(child)) this.flow.line += this.#inline.write(child);
-    else if (child.traits & LINK) this.#linkAroundBlocks(child);
+  function write(child: Child, siblings: Child[] = [], at = 0): void {
+    if (typeof child === 'string' || isInline(child)) flow.line += inline.write(child);
+    else if (child.traits & LINK) writeLinkAroundBlocks(child);
     else if (child.traits & BLOCK) {
-      this.flow.endParagraph();
+      flow.endParagraph();
       if (isRecord(child, siblings[at - 1]) || isRecord(child, siblings[at + 1]))
-        this.flow.line = this.#inline.label(child, ' · ');
-      else this.#block(child);
-      this.flow.endParagraph();
-    } else this.#children(child.children);
+        flow.line = inline.label(child, ' · ');
+      else writeBlock(child);
+      flow.endParagraph();
+    } else writeAll(child.children);
   }
 
-  #children(children: Child[]): void {
-    for (let at = 0; at < children.length; at++) this.write(children[at] as Child, children, at);
+  function writeAll(children: Child[]): void {
+    for (let at = 0; at < children.length; at++) write(children[at] as Child, children, at);
   }
 
-  #block(element: Element): void {
+  function writeBlock(element: Element): void {
     const { name, traits, children } = element;
     if (traits & HEADING && !(element.holds & (TABLE | LIST))) {
-      this.flow.addHeading(Number(name[1]), element.children.length > 0 ? this.#inline.label(element, ' ') : '');
-    } else if (traits & TABLE) this.#table(element);
-    else if (traits & LIST) this.#list(element);
-    else if (traits & PREFORMATTED) this.#code(element);
-    else if (name === 'li') this.flow.item('- ', () => this.#children(children));
-    else if (name === 'dl') this.#definitions(element);
-    else if (name === 'blockquote') this.flow.quote(() => this.#children(children));
-    else this.#children(children);
+      flow.addHeading(Number(name[1]), element.children.length > 0 ? inline.label(element, ' ') : '');
+    } else if (traits & TABLE) writeTableOrLayout(element);
+    else if (traits & LIST) writeList(element);
+    else if (traits & PREFORMATTED) writeCode(element);
+    else if (name === 'li') flow.item('- ', () => writeAll(children));
+    else if (name === 'dl') writeDefinitions(element);
+    else if (name === 'blockquote') flow.quote(() => writeAll(children));
+    else writeAll(children);
   }
 
-  #linkAroundBlocks(link: Element): void {
-    const { flow } = this;
+  function writeLinkAroundBlocks(link: Element): void {
     flow.endParagraph();
-    const target = this.#inline.targetOf(link);
+    const target = inline.targetOf(link);
     if (target) flow.link = { target, waitsForHeading: (link.holds & HEADING) !== 0 };
-    this.#children(link.children);
+    writeAll(link.children);
     flow.endParagraph();
     if (flow.link) flow.line = `[link](${flow.link.target})`;
     flow.link = undefined;
     flow.endParagraph();
   }
 
-  #table(element: Element): void {
+  function writeTableOrLayout(element: Element): void {
     const table = collectTable(element);
     const isData = holdsData(element, table);
-    this.#children(isData ? table.strays : element.children);
-    this.flow.endParagraph();
-    const block = isData && writeTable(table, this.#inline, this.#growth);
-    if (block) this.flow.add(block);
+    writeAll(isData ? table.strays : element.children);
+    flow.endParagraph();
+    const block = isData && writeTable(table, inline, spend);
+    if (block) flow.add(block);
   }
 
-  #list(list: Element): void {
+  function writeList(list: Element): void {
     let number = Number.parseInt(list.get('start') ?? '', 10) % 1e9 || 1;
     for (const child of list.children) {
       if (typeof child === 'string' || child.name !== 'li') {
-        this.write(child);
+        write(child);
         continue;
       }
-      this.flow.endParagraph();
-      this.flow.item(list.name === 'ol' ? `${number++}. ` : '- ', () => this.#children(child.children));
+      flow.endParagraph();
+      flow.item(list.name === 'ol' ? `${number++}. ` : '- ', () => writeAll(child.children));
     }
-    this.flow.endList();
+    flow.endList();
   }
 
   /** Each term and what follows it make one item, so that a search for either finds both. */
-  #definitions(list: Element): void {
+  function writeDefinitions(list: Element): void {
     const unwrap = (child: Child): Child[] =>
       typeof child !== 'string' && child.name === 'div' ? child.children : [child];
     const entries: Child[][] = [];
@@ -105,32 +88,38 @@ class MarkdownWriter {
       if (last && !isTerm(child)) last.push(child);
       else entries.push([child]);
     }
-    for (const entry of entries) this.flow.item('- ', () => this.#definition(entry));
-    this.flow.endList();
+    for (const entry of entries) flow.item('- ', () => writeDefinition(entry));
+    flow.endList();
   }
 
-  #definition(entry: Child[]): void {
+  function writeDefinition(entry: Child[]): void {
     const [term = '', ...rest] = entry;
     if (!isTerm(term)) {
-      this.#children(entry);
+      writeAll(entry);
       return;
     }
-    const name = this.#inline.label(term, ' ');
-    this.flow.line = /^$|:\**$/.test(name) || rest.length === 0 ? `${name} ` : `${name}: `;
+    const name = inline.label(term, ' ');
+    flow.line = /^$|:\**$/.test(name) || rest.length === 0 ? `${name} ` : `${name}: `;
     const [value] = rest;
     const isFirstValue = typeof value === 'object' && value.name === 'dd';
-    this.#children(isFirstValue ? [...value.children, ...rest.slice(1)] : rest);
+    writeAll(isFirstValue ? [...value.children, ...rest.slice(1)] : rest);
   }
 
-  #code(element: Element): void {
+  function writeCode(element: Element): void {
     const text = sourceOf(element)
       .replace(/^\s*\n/, '')
       .trimEnd();
     if (text === '') return;
     const hints = [...findAll(element, ({ name }) => name === 'code').slice(0, 1), element, element.parent];
     const language = hints.map((hint) => LANGUAGE.exec(hint?.className ?? '')?.[1]).find(Boolean);
-    this.flow.add(codeBlock(text, language && this.#inline.mask(language)));
+    flow.add(codeBlock(text, language && inline.mask(language)));
   }
+
+  for (const part of parts) {
+    write(part);
+    flow.endParagraph();
+  }
+  return flow.blocks;
 }
 
 function isTerm(child: Child): child is Element {

@@ -2,10 +2,10 @@ import { maskPieces, type Piece } from '../../../core/redact/pieces.ts';
 import { headingBlock, textBlock } from '../blocks.ts';
 import type { Block, ReadInput, Reading } from '../document.ts';
 import { escapeMarkdown, oneLine } from '../escape.ts';
-import { GrowthLimit, LONGEST_TITLE } from '../limits.ts';
+import { growthLimit, LONGEST_TITLE } from '../limits.ts';
 import type { Element } from './element.ts';
 import { Inline } from './inline.ts';
-import { LinkWriter, resolve } from './links.ts';
+import { linkWriter, resolve } from './links.ts';
 import { selectContent } from './main-content.ts';
 import { writeBlocks } from './markdown.ts';
 import { listed, type Metadata, readMetadata } from './metadata.ts';
@@ -32,17 +32,12 @@ export function readHtml(
   const masked = maskPieces(pieces, redactor, 'at breaks');
   if (masked !== pieces) replaceTexts(page.root, masked.filter((piece) => piece !== null).values());
   const { parts, pruned } = selectContent(page, mode, metadata, signals);
-  const growth = new GrowthLimit(html.length);
-  const blocks = writeBlocks(parts, new Inline(new LinkWriter(address, base, redactor, growth), redactor), growth);
+  const spend = growthLimit(html.length);
+  const blocks = writeBlocks(parts, new Inline(linkWriter(address, base, redactor, spend), redactor), spend);
   const show = (text: string): string => oneLine(redactor.text(text)).slice(0, LONGEST_TITLE);
-  const title = show(metadata.title);
-  return {
-    kind: 'text',
-    title,
-    blocks: mode === 'article' ? withByline(blocks, metadata, show) : blocks,
-    pruned,
-    signals,
-  };
+
+  const shown = mode === 'article' ? withByline(blocks, metadata, show) : blocks;
+  return { kind: 'text', title: show(metadata.title), blocks: shown, pruned, signals };
 }
 
 /** The texts inside an element in order, with a break wherever a reader sees a gap. */

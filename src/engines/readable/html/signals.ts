@@ -47,12 +47,7 @@ export function readSignals(page: Page, title: string, base: URL | undefined): P
     botCheck: () => describeBotCheck(page, title),
   });
   const refresh = refreshOf(page, base);
-  return {
-    ...facts,
-    scriptDrawn: isScriptDrawn(page),
-    ...(refresh && { refresh }),
-    textLength: page.root.text,
-  };
+  return { ...facts, scriptDrawn: isScriptDrawn(page), ...(refresh && { refresh }), textLength: page.root.text };
 }
 
 function isWorthReading(control: Element): boolean {

@@ -1,6 +1,6 @@
 import { tableBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
-import type { GrowthLimit } from '../limits.ts';
+import type { Spend } from '../limits.ts';
 import type { Child, Element } from './element.ts';
 import { UNCHECKED } from './fields.ts';
 import type { Inline } from './inline.ts';
@@ -74,9 +74,9 @@ function isHeaderCell(cell: Element): boolean {
 }
 
 /** Writes a data table. A value that spans rows is repeated, so that every row can be read, paged and found alone. */
-export function writeTable({ rows }: Table, inline: Inline, growth: GrowthLimit): Block | undefined {
+export function writeTable({ rows }: Table, inline: Inline, spend: Spend): Block | undefined {
   const headerRows = countHeaderRows(rows);
-  const grid = layOut(rows, headerRows, inline, growth);
+  const grid = layOut(rows, headerRows, inline, spend);
   const header = mergeHeader(grid.slice(0, headerRows));
   const body = grid.slice(headerRows).filter((cells) => cells.some((cell) => cell !== ''));
   const used: boolean[] = [];
@@ -110,7 +110,7 @@ function spanOf(cell: Element, attribute: 'colspan' | 'rowspan', most: number): 
   return span > 0 ? Math.min(span, most) : span === 0 && attribute === 'rowspan' ? most : 1;
 }
 
-function layOut(rows: TableRow[], headerRows: number, inline: Inline, growth: GrowthLimit): string[][] {
+function layOut(rows: TableRow[], headerRows: number, inline: Inline, spend: Spend): string[][] {
   const grid = rows.map(({ cells }) => new Array<string | undefined>(cells.length));
   rows.forEach(({ cells }, top) => {
     const line = grid[top] as (string | undefined)[];
@@ -120,8 +120,7 @@ function layOut(rows: TableRow[], headerRows: number, inline: Inline, growth: Gr
       const text = inline.label(cell, top < headerRows ? ' ' : '\n');
       const width = spanOf(cell, 'colspan', MAX_COLSPAN);
       const height = spanOf(cell, 'rowspan', (top < headerRows ? headerRows : rows.length) - top);
-      if (width * height > 1)
-        growth.spend(height * (column + width * 2 + text.length * (top < headerRows ? width : 1)));
+      if (width * height > 1) spend(height * (column + width * 2 + text.length * (top < headerRows ? width : 1)));
       for (let down = 0; down < height; down++) {
         const target = grid[top + down] as (string | undefined)[];
         for (let right = 0; right < width; right++)

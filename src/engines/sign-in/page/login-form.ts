@@ -47,14 +47,8 @@ function formAround(
   const named = [anchor, box, form, submit].map((part) => (part ? namesOf(part) : ''));
   const names = `${named.join(' ')} ${classesOf(form ?? box)} ${identifierWords(path)}`;
   const step = { field: fieldOf(anchor), others: others.map(fieldOf), button: submit ? labelOf(submit) : '', names };
-  return {
-    anchor,
-    username,
-    submit,
-    box,
-    step,
-    code: others.filter((field) => rules.isCodeField(fieldOf(field))).slice(0, 1),
-  };
+  const code = others.filter((field) => rules.isCodeField(fieldOf(field))).slice(0, 1);
+  return { anchor, username, submit, box, step, code };
 }
 
 function findUsername(password: HTMLInputElement, scan: Scan): HTMLInputElement | undefined {
@@ -71,11 +65,8 @@ function findUsername(password: HTMLInputElement, scan: Scan): HTMLInputElement 
     -2.5,
   );
   const before = username && earlier[earlier.indexOf(username) + 1];
-  return before &&
-    rules.rateUsername(fieldOf(before)) >= rules.rateUsername(fieldOf(username)) &&
-    areAlternatives(before, username)
-    ? before
-    : username;
+  const isAsLikely = before && rules.rateUsername(fieldOf(before)) >= rules.rateUsername(fieldOf(username));
+  return isAsLikely && areAlternatives(before, username) ? before : username;
 }
 
 /** Where a line that says "or" stands between two fields, either will do, and the first is the usual one. */

@@ -107,11 +107,8 @@ function fieldParts(field: Element, labels: Labels): Partial<Control> & { role: 
   if (field instanceof HTMLTextAreaElement) return { role: 'textarea', value: field.value, field: field.name };
   if (!(field instanceof HTMLSelectElement)) return { role: 'editor', value: editorText(field as HTMLElement) };
   const value = Array.from(field.selectedOptions, (option) => option.label).join(', ');
-  return {
-    role: field.multiple ? 'multiselect' : 'select',
-    value,
-    options: optionsOf(field).map((option) => option.label),
-  };
+  const options = optionsOf(field).map((option) => option.label);
+  return { role: field.multiple ? 'multiselect' : 'select', value, options };
 }
 
 /** The options that a person could pick. */

@@ -65,15 +65,13 @@ export function listDrawn(): Drawn {
 
 function blacken(element: Element): void {
   // An animation overrides styles without touching the DOM, so the page has nothing to react to.
-  const animation = element.animate([BLACK, BLACK], { duration: Number.POSITIVE_INFINITY });
-  undo.push(() => animation.cancel());
-  if (element instanceof SVGElement || getComputedStyle(element).filter !== BLACK.filter) {
-    const hiding = element.animate(
-      { opacity: [0, 0], visibility: ['hidden', 'hidden'] },
-      { duration: Number.POSITIVE_INFINITY },
-    );
-    undo.push(() => hiding.cancel());
-  }
+  const hold = (look: Keyframe): void => {
+    const animation = element.animate([look, look], { duration: Number.POSITIVE_INFINITY });
+    undo.push(() => animation.cancel());
+  };
+  hold(BLACK);
+  if (element instanceof SVGElement || getComputedStyle(element).filter !== BLACK.filter)
+    hold({ opacity: 0, visibility: 'hidden' });
 }
 
 function adoptRules(roots: Set<Document | ShadowRoot>): void {

@@ -2,7 +2,7 @@ import type { Obstacle, Traits } from '../outline.ts';
 import { editorText, isDisabled, isEditor, optionsOf } from './controls.ts';
 import { deepActiveElement } from './deep.ts';
 import { Labels } from './names.ts';
-import { empty, typeInto } from './paste.ts';
+import { typeInto } from './paste.ts';
 import { isCodeBox, isSecretField, typedInto } from './secret-fields.ts';
 
 /** Inputs that take keys in a form that depends on the locale, with an example of the value that they hold. */
@@ -80,10 +80,6 @@ export function enterPassword(field: Element, checkedOrigin: string, password: s
   // The value is not the agent's own now, so no key of the agent's may edit it.
   typedInto.delete(field);
   return typeInto(field, password, () => isPasswordField(field)) ? 'typed' : 'changed';
-}
-
-export function emptyPassword(field: Element): void {
-  if (field instanceof HTMLInputElement) empty(field);
 }
 
 /** The labels and values of a list's options; undefined if the element is no native list. */

@@ -18,6 +18,7 @@ export interface Layout {
 export type Presence = 'shown' | 'invisible' | 'hidden';
 
 const NEVER_READ = new Set(['script', 'style', 'noscript', 'template', 'head', 'defs', 'symbol', 'datalist']);
+const TEXT_IS_FALLBACK = new Set(['canvas', 'video', 'audio']);
 const WITH_OPACITY = { visibilityProperty: true, opacityProperty: true };
 
 function computeLayout(element: Element): Layout {
@@ -88,14 +89,9 @@ export function isOutOfSight(element: Element): boolean {
 }
 
 function isScrolledAway(element: Element): boolean {
-  for (
-    let parent = element.parentElement;
-    parent && parent !== document.scrollingElement;
-    parent = parent.parentElement
-  ) {
-    if (parent.scrollTop !== 0 || parent.scrollLeft !== 0) return true;
-  }
-  return false;
+  const { parentElement: parent } = element;
+  if (!parent || parent === document.scrollingElement) return false;
+  return parent.scrollTop !== 0 || parent.scrollLeft !== 0 || isScrolledAway(parent);
 }
 
 /** Whether an element has a place on the page where it can be clicked. */
@@ -107,10 +103,5 @@ export function takesRoom(element: Element): boolean {
 export function hidesOwnText(element: Element): boolean {
   const { localName } = element;
   if (localName === 'details') return !element.hasAttribute('open');
-  return (
-    localName === 'canvas' ||
-    localName === 'video' ||
-    localName === 'audio' ||
-    element.getAttribute('hidden') === 'until-found'
-  );
+  return TEXT_IS_FALLBACK.has(localName) || element.getAttribute('hidden') === 'until-found';
 }

@@ -4,8 +4,9 @@ import type { ElementAddress, FramePlaceholder, Obstacle, Outline, Traits } from
 import { isChecked } from './controls.ts';
 import { type Drawn, listDrawn } from './cover.ts';
 import { deepActiveElement, deepClosest, deepParent } from './deep.ts';
-import { attachFiles, beginTyping, chooseOptions, emptyPassword, enterPassword, listOptions } from './editing.ts';
+import { attachFiles, beginTyping, chooseOptions, enterPassword, listOptions } from './editing.ts';
 import { hasSuspects, ownerById } from './embedded.ts';
+import { empty } from './paste.ts';
 import { aimAt, aimInto, expectPress, painted } from './pointer.ts';
 import { destinationOf, documentId, elementAt, forgetRemoved, idOf } from './registry.ts';
 import { type Direction, scrollPane } from './scrolling.ts';
@@ -110,7 +111,7 @@ export const typePassword = addressed(
   (element, checkedOrigin: string, password: string) =>
     overlayOver(element) ?? enterPassword(element, checkedOrigin, password),
 );
-export const emptyField = addressed(emptyPassword);
+export const emptyField = addressed((field) => (field instanceof HTMLInputElement ? empty(field) : undefined));
 export const choose = addressed((element, places: number[]) => overlayOver(element) ?? chooseOptions(element, places));
 export const attach = addressed(attachFiles);
 

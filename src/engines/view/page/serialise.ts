@@ -15,51 +15,51 @@ function escaped(text: string): string {
 }
 
 /** What a document shows, as HTML with a placeholder for each frame. */
-class Serialiser {
-  readonly parts: (string | FramePlaceholder)[] = [];
-  readonly #labels = new Labels();
-  html = '';
+export function serialise(root: Element): (string | FramePlaceholder)[] {
+  const parts: (string | FramePlaceholder)[] = [];
+  const labels = new Labels();
+  let html = '';
 
-  visit(element: Element, parent?: Layout): void {
+  function visit(element: Element, parent?: Layout): void {
     const presence = presenceOf(element);
     if (presence === 'hidden') return;
     const layout = layoutOf(element, parent);
     if (layout.needsMeasuring && isOutOfSight(element)) return;
-    if (presence === 'invisible') this.#children(element, layout, false);
-    else if (element.matches('iframe, frame')) this.#frame(element);
-    else this.#element(element, layout);
+    if (presence === 'invisible') writeChildren(element, layout, false);
+    else if (element.matches('iframe, frame')) writeFrame(element);
+    else writeElement(element, layout);
   }
 
-  #frame(owner: Element): void {
-    this.parts.push(this.html, { frame: ownerIdOf(owner) });
-    this.html = '';
+  function writeFrame(owner: Element): void {
+    parts.push(html, { frame: ownerIdOf(owner) });
+    html = '';
   }
 
-  #element(element: Element, layout: Layout): void {
+  function writeElement(element: Element, layout: Layout): void {
     noteHost(element);
     const tag = tagFor(element, layout);
-    this.html += `<${tag}${this.#attributes(element)}>`;
+    html += `<${tag}${attributesOf(element)}>`;
     if (VOID.has(tag)) return;
-    if (element instanceof HTMLTextAreaElement) this.html += escaped(element.value);
-    else if (element instanceof HTMLSelectElement) this.#options(element);
-    else this.#children(element, layout, true);
-    this.html += `</${tag}>`;
+    if (element instanceof HTMLTextAreaElement) html += escaped(element.value);
+    else if (element instanceof HTMLSelectElement) writeOptions(element);
+    else writeChildren(element, layout, true);
+    html += `</${tag}>`;
   }
 
-  #children(element: Element, layout: Layout, isShown: boolean): void {
+  function writeChildren(element: Element, layout: Layout, isShown: boolean): void {
     const readsText = isShown && !layout.hasTinyText && !hidesOwnText(element);
     eachChild(element, (child) => {
-      if (child instanceof Element) this.visit(child, layout);
-      else if (child instanceof Text && readsText) this.html += escaped(child.data);
+      if (child instanceof Element) visit(child, layout);
+      else if (child instanceof Text && readsText) html += escaped(child.data);
     });
   }
 
-  #options(select: HTMLSelectElement): void {
+  function writeOptions(select: HTMLSelectElement): void {
     for (const { selected, label } of select.options)
-      this.html += `<option${selected ? ' selected' : ''}>${escaped(label)}</option>`;
+      html += `<option${selected ? ' selected' : ''}>${escaped(label)}</option>`;
   }
 
-  #attributes(element: Element): string {
+  function attributesOf(element: Element): string {
     let written = '';
     const write = (name: string, value: string): void => {
       written += ` ${name}="${escaped(value)}"`;
@@ -68,10 +68,13 @@ class Serialiser {
       if (KEPT_ATTRIBUTE.test(name)) write(name, element.getAttribute(name) ?? '');
     if (element instanceof HTMLAnchorElement && element.href) write('href', element.href);
     if (element instanceof HTMLImageElement && !element.src.startsWith('data:')) write('src', element.src);
-    if (element instanceof HTMLInputElement && !isSecretField(element, this.#labels)) write('value', element.value);
+    if (element instanceof HTMLInputElement && !isSecretField(element, labels)) write('value', element.value);
     if (element instanceof HTMLInputElement && element.checked) write('checked', '');
     return written;
   }
+
+  visit(root);
+  return [...parts, html];
 }
 
 /** A reader of HTML knows no styles, so an element that says nothing by its tag gets one that says how it flows. */
@@ -81,10 +84,4 @@ function tagFor(element: Element, layout: Layout): string {
   if (tag === 'body' || tag === 'frameset') return 'div';
   if (tag !== 'span' && tag !== 'slot' && !tag.includes('-')) return tag;
   return layout.flow === 'block' && !element.parentElement?.closest('p') ? 'div' : 'span';
-}
-
-export function serialise(root: Element): (string | FramePlaceholder)[] {
-  const serialiser = new Serialiser();
-  serialiser.visit(root);
-  return [...serialiser.parts, serialiser.html];
 }
