@@ -2,7 +2,7 @@
 import { action } from '../cli/action.ts';
 import { addAgentCommands } from '../cli/commands/agent.ts';
 import { addAuditCommands } from '../cli/commands/audit.ts';
-import { addBackupCommands } from '../cli/commands/backup.ts';
+import { addBackupCommands, addMoveCommand } from '../cli/commands/backup.ts';
 import { addBrowserCommands } from '../cli/commands/browser.ts';
 import { addChannelCommands } from '../cli/commands/channel.ts';
 import { addDoctorCommand } from '../cli/commands/doctor.ts';
@@ -12,7 +12,6 @@ import { addMcpCommand } from '../cli/commands/mcp.ts';
 import { addMcpServerCommands } from '../cli/commands/mcp-server.ts';
 import { addMemberCommands } from '../cli/commands/member.ts';
 import { addModelCommands } from '../cli/commands/model.ts';
-import { addMoveCommand } from '../cli/commands/move.ts';
 import { addPersonaCommands } from '../cli/commands/persona.ts';
 import { addReadCommand } from '../cli/commands/read.ts';
 import { addRunCommands } from '../cli/commands/run.ts';

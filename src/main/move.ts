@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { sql } from 'kysely';
-import type { Moved } from '../cli/commands/move.ts';
+import type { Moved } from '../cli/commands/backup.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { Keyring } from '../core/keys/keyring.ts';
 import { storedTables } from '../core/store/catalog.ts';

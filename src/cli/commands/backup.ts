@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { KeyporterError } from '../../contract/errors.ts';
+import type { GlobalOptions } from '../action.ts';
 import { action, type Context } from '../action.ts';
 import { saveFile } from '../files.ts';
 
@@ -41,16 +42,45 @@ async function backUp({ client, show }: Context, named?: string): Promise<void> 
 }
 
 async function restoreFrom({ options, show }: Context<RestoreOptions>, file: string, restore: Restore): Promise<void> {
-  if (options.gateway) {
-    throw new KeyporterError(
-      'invalid_request',
-      "A restore cannot go through --gateway. Run it on the gateway's machine.",
-    );
-  }
+  ensureLocal('restore', options);
   const restored = await restore(file, options);
   const what = `${restored.rows} rows, saved at ${restored.createdAt} by Keyporter ${restored.version}`;
   show(
     restored,
     options.check ? `The backup is whole: ${what}.` : `Restored ${what}. Start it with \`keyporter serve\`.`,
+  );
+}
+
+export interface Moved {
+  rows: number;
+  from: string;
+  /** Where the master key is. */
+  masterKey: string;
+}
+
+/** @param move Works on the databases themselves. The URL comes from a setting, as an argument shows in `ps`. */
+export function addMoveCommand(program: Command, move: () => Promise<Moved>): void {
+  program
+    .command('move-to-postgres')
+    .description("copy this machine's stopped gateway into the empty database at KEYPORTER_DATABASE_URL")
+    .action(action((context: Context) => moveFrom(context, move)));
+}
+
+async function moveFrom({ options, show }: Context, move: () => Promise<Moved>): Promise<void> {
+  ensureLocal('move', options);
+  const moved = await move();
+  show(
+    moved,
+    `Copied ${moved.rows} rows, and found each the same on reading it back.\n` +
+      `Start every node with this KEYPORTER_DATABASE_URL and the master key from ${moved.masterKey}.\n` +
+      `Once they work, delete ${moved.from}: nothing that is revoked from now on is revoked there.`,
+  );
+}
+
+function ensureLocal(what: string, { gateway }: GlobalOptions): void {
+  if (!gateway) return;
+  throw new KeyporterError(
+    'invalid_request',
+    `A ${what} cannot go through --gateway. Run it on the gateway's machine.`,
   );
 }

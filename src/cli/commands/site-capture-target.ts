@@ -1,9 +1,8 @@
 import type { Client } from '../../client/client.ts';
 import type { Site } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { type SettingOptions, settingsOf } from './site-settings.ts';
-
-export type CaptureOptions = SettingOptions & { agents?: string[] };
+import type { NewSiteOptions } from './site-settings.ts';
+import { addSite, settingsOf } from './site-settings.ts';
 
 /** The gateway's own rules for addresses, which the command line may not import. */
 export interface AddressRules {
@@ -25,7 +24,7 @@ export interface CaptureTarget {
 export async function prepareTarget(
   client: Client,
   typed: string,
-  options: CaptureOptions,
+  options: NewSiteOptions,
   rules: AddressRules,
 ): Promise<CaptureTarget> {
   const sites = await client.call('GET /api/v1/sites');
@@ -46,17 +45,8 @@ export async function prepareTarget(
     const names = covering.map(({ name }) => name).join(', ');
     throw new KeyporterError('site_ambiguous', `Several sites cover that URL (${names}). Name the one to reconnect.`);
   }
-  return covering[0] ? reconnecting(client, covering[0], options, url.href) : adding(client, url.href, options);
-}
-
-function hasName({ name }: Site, typed: string): boolean {
-  return name.toLowerCase() === typed.trim().normalize().toLowerCase();
-}
-
-async function adding(client: Client, url: string, options: CaptureOptions): Promise<CaptureTarget> {
-  const site = await client.call('POST /api/v1/sites', {
-    body: { ...settingsOf(options), url, agents: options.agents },
-  });
+  if (covering[0]) return reconnecting(client, covering[0], options, url.href);
+  const site = await addSite(client, url.href, options);
   return {
     site,
     startUrl: site.signInUrl ?? site.url,
@@ -65,7 +55,11 @@ async function adding(client: Client, url: string, options: CaptureOptions): Pro
   };
 }
 
-async function reconnecting(client: Client, old: Site, options: CaptureOptions, url?: string): Promise<CaptureTarget> {
+function hasName({ name }: Site, typed: string): boolean {
+  return name.toLowerCase() === typed.trim().normalize().toLowerCase();
+}
+
+async function reconnecting(client: Client, old: Site, options: NewSiteOptions, url?: string): Promise<CaptureTarget> {
   if (!old.editable) {
     throw new KeyporterError('forbidden', `Only its creator or an admin may reconnect ${old.name}. Ask one of them.`);
   }

@@ -9,7 +9,8 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { action, type Context } from '../action.ts';
 import { note, shellWord } from '../output.ts';
 import { list } from '../values.ts';
-import { type AddressRules, type CaptureOptions, type CaptureTarget, prepareTarget } from './site-capture-target.ts';
+import { type AddressRules, type CaptureTarget, prepareTarget } from './site-capture-target.ts';
+import type { NewSiteOptions } from './site-settings.ts';
 import { withSettings } from './site-settings.ts';
 
 /** A visible browser with a throwaway profile. */
@@ -28,11 +29,11 @@ export function addCaptureCommand(site: Command, openWindow: OpenWindow): void {
   withSettings(site.command('capture <site-or-url>'))
     .description('sign in by hand in a throwaway Chrome window, and save the session')
     .option('--agents <agents>', 'agents that get a read grant, separated by commas', list)
-    .action(action((context: Context<CaptureOptions>, typed: string) => capture(context, typed, openWindow)));
+    .action(action((context: Context<NewSiteOptions>, typed: string) => capture(context, typed, openWindow)));
 }
 
 async function capture(
-  { client, options, show }: Context<CaptureOptions>,
+  { client, options, show }: Context<NewSiteOptions>,
   typed: string,
   openWindow: OpenWindow,
 ): Promise<void> {

@@ -1,8 +1,10 @@
 import { type Command, Option } from 'commander';
-import type { SiteChange } from '../../contract/api/sites.ts';
+import type { Client } from '../../client/client.ts';
+import type { Site, SiteChange } from '../../contract/api/sites.ts';
 import { list, wholeNumber } from '../values.ts';
 
 export type SettingOptions = Omit<SiteChange, 'login' | 'requestsPerMinute'> & { rate?: number | 'default' };
+export type NewSiteOptions = SettingOptions & { agents?: string[] };
 
 /** Gives a command the options for a site's settings. */
 export function withSettings(command: Command): Command {
@@ -22,4 +24,8 @@ export function settingsOf(options: SettingOptions): SiteChange {
   const { url, name, domains, signInUrl, signInOrigins, engine, shared, strict, rate } = options;
   const requestsPerMinute = rate === 'default' ? null : rate;
   return { url, name, domains, signInUrl, signInOrigins, engine, shared, strict, requestsPerMinute };
+}
+
+export function addSite(client: Client, url: string, options: NewSiteOptions): Promise<Site> {
+  return client.call('POST /api/v1/sites', { body: { ...settingsOf(options), url, agents: options.agents } });
 }

@@ -9,7 +9,8 @@ import { addCaptureCommand, type OpenWindow } from './site-capture.ts';
 import { addImportCommands } from './site-import.ts';
 import { addLoginCommands } from './site-login.ts';
 import { addSiteMailCommands } from './site-mail.ts';
-import { type SettingOptions, settingsOf, withSettings } from './site-settings.ts';
+import type { NewSiteOptions } from './site-settings.ts';
+import { addSite, type SettingOptions, settingsOf, withSettings } from './site-settings.ts';
 
 /** @param openWindow Starts the visible browser of `site capture`. */
 export function addSiteCommands(program: Command, openWindow: OpenWindow): void {
@@ -39,13 +40,8 @@ export function addSiteCommands(program: Command, openWindow: OpenWindow): void 
     .action(action(showSite));
 }
 
-async function add(
-  { client, options, show }: Context<SettingOptions & { agents?: string[] }>,
-  url: string,
-): Promise<void> {
-  const site = await client.call('POST /api/v1/sites', {
-    body: { ...settingsOf(options), url, agents: options.agents },
-  });
+async function add({ client, options, show }: Context<NewSiteOptions>, url: string): Promise<void> {
+  const site = await addSite(client, url, options);
   const name = shellWord(site.name);
   const text =
     `Added ${site.name} (${site.id}) for ${site.domains.join(', ')}.\n` +

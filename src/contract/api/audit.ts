@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { component, Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
+import { component, Named, PageSize, QueryInt, type Routes, Time, TimeInput } from './route.ts';
 
 const Decision = z.enum(['allowed', 'refused']);
 
@@ -24,7 +24,7 @@ export const AuditFilter = z.object({
   action: z.string().optional(),
   decision: Decision.optional(),
   since: TimeInput.optional(),
-  before: z.coerce.number<number>().int().optional().describe('Only rows with a lower id, for paging'),
+  before: QueryInt.optional().describe('Only rows with a lower id, for paging'),
   limit: PageSize,
 });
 export type AuditFilter = z.output<typeof AuditFilter>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_RUN_LIMITS } from '../run-limits.ts';
-import { component, Name, Named, type Routes, Time } from './route.ts';
+import { component, Name, Named, type Routes, strictComponent, Time } from './route.ts';
 
 const limit = (most: number): z.ZodInt => z.int(`must be a whole number from 1 to ${most}`).min(1).max(most);
 
@@ -19,16 +19,14 @@ const Text = z
 
 export const ModelName = Text.min(1).max(300).describe('`provider`, or `provider/model`');
 
-export const DefinitionInput = z
-  .strictObject({
-    name: Name,
-    instructions: Text.min(1, 'must not be empty').max(100_000),
-    model: ModelName.nullish().describe('`provider`, or `provider/model`. Not needed while there is one provider'),
-    limits: RunLimits.prefault({}),
-    connections: z.array(Name).max(1000).default([]).describe('Sites, by name or id. Listing one grants nothing'),
-    mcpServers: z.array(Name).max(20).default([]),
-  })
-  .meta({ id: 'DefinitionInput' });
+export const DefinitionInput = strictComponent('DefinitionInput', {
+  name: Name,
+  instructions: Text.min(1, 'must not be empty').max(100_000),
+  model: ModelName.nullish().describe('`provider`, or `provider/model`. Not needed while there is one provider'),
+  limits: RunLimits.prefault({}),
+  connections: z.array(Name).max(1000).default([]).describe('Sites, by name or id. Listing one grants nothing'),
+  mcpServers: z.array(Name).max(20).default([]),
+});
 export type DefinitionInput = z.output<typeof DefinitionInput>;
 
 export const Definition = component('Definition', {
@@ -61,14 +59,12 @@ const HeaderValue = z
   .regex(/^[ -~]*$/, 'must be one line of ASCII');
 const ProviderKind = z.enum(['anthropic', 'openai']).describe('`openai` is any OpenAI-compatible endpoint');
 
-export const ProviderInput = z
-  .strictObject({
-    kind: ProviderKind,
-    url: z.string().optional().describe("The base URL, up to and with `/v1`. By default the vendor's own"),
-    apiKey: HeaderValue.optional(),
-    model: ModelName.describe('The model for agents that name only this provider'),
-  })
-  .meta({ id: 'ProviderInput' });
+export const ProviderInput = strictComponent('ProviderInput', {
+  kind: ProviderKind,
+  url: z.string().optional().describe("The base URL, up to and with `/v1`. By default the vendor's own"),
+  apiKey: HeaderValue.optional(),
+  model: ModelName.describe('The model for agents that name only this provider'),
+});
 export type ProviderInput = z.output<typeof ProviderInput>;
 
 export const ModelProvider = component('ModelProvider', {
@@ -80,12 +76,10 @@ export const ModelProvider = component('ModelProvider', {
 });
 export type ModelProvider = z.output<typeof ModelProvider>;
 
-export const McpServerInput = z
-  .strictObject({
-    url: z.string().describe('A Streamable HTTP endpoint. It is sealed with the headers'),
-    headers: z.record(z.string().regex(/^[\w-]{1,100}$/, 'must be the name of a header'), HeaderValue).default({}),
-  })
-  .meta({ id: 'McpServerInput' });
+export const McpServerInput = strictComponent('McpServerInput', {
+  url: z.string().describe('A Streamable HTTP endpoint. It is sealed with the headers'),
+  headers: z.record(z.string().regex(/^[\w-]{1,100}$/, 'must be the name of a header'), HeaderValue).default({}),
+});
 export type McpServerInput = z.output<typeof McpServerInput>;
 
 export const McpServer = component('McpServer', {

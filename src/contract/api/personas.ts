@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { component, Name, type Routes, Time } from './route.ts';
+import { component, Name, type Routes, strictComponent, Time } from './route.ts';
 
 const MOST_DETAILS = 50;
 
@@ -25,7 +25,7 @@ const fields = {
   persistent: z.boolean().optional().describe('Keep its account, address and session between runs'),
 };
 
-export const NewPersona = z.strictObject(fields).meta({ id: 'NewPersona' });
+export const NewPersona = strictComponent('NewPersona', fields);
 export type NewPersona = z.output<typeof NewPersona>;
 
 export const PersonaChange = z

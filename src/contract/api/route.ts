@@ -46,17 +46,22 @@ export const VisitorWarnings = z
   .array(z.string())
   .describe("What a channel's visitors can read and do with a shared login");
 
-export const PageSize = z.coerce.number<number>().int().min(1).max(1000).default(100);
+/** A whole number in a query string. */
+export const QueryInt = z.coerce.number<number>().int();
 
-export const AfterPosition = z.coerce
-  .number<number>()
-  .int()
-  .min(0)
-  .max(1e9)
-  .default(0)
-  .describe('The last position already seen');
+export const PageSize = QueryInt.min(1).max(1000).default(100);
+
+export const AfterPosition = QueryInt.min(0).max(1e9).default(0).describe('The last position already seen');
 
 /** An object that the OpenAPI document describes once, under this name. */
 export function component<Shape extends z.ZodRawShape>(id: string, shape: Shape): z.ZodObject<Shape> {
   return z.object(shape).meta({ id });
+}
+
+/** The same for an object that a caller sends, which may hold no other keys. */
+export function strictComponent<Shape extends z.ZodRawShape>(
+  id: string,
+  shape: Shape,
+): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape).meta({ id });
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { component, Name, PageSize, type Routes, Time } from './route.ts';
+import { component, Name, PageSize, type Routes, strictComponent, Time } from './route.ts';
 import { RunInput, RunSummary } from './runs.ts';
 
 const cron = z.string().trim().min(1).max(500).describe('Five fields, such as `30 7 * * MON-FRI`, or `@daily`');
@@ -43,15 +43,13 @@ export const SavedSchedule = Schedule.extend({
 }).meta({ id: 'SavedSchedule' });
 export type SavedSchedule = z.output<typeof SavedSchedule>;
 
-export const NewSchedule = z
-  .strictObject({
-    name: Name,
-    cron,
-    timeZone: timeZone.optional().describe('An IANA name. The default is UTC'),
-    run: RunInput,
-    webhookUrl: z.string().nullable().optional().describe('Where results are posted; null for nowhere'),
-  })
-  .meta({ id: 'NewSchedule' });
+export const NewSchedule = strictComponent('NewSchedule', {
+  name: Name,
+  cron,
+  timeZone: timeZone.optional().describe('An IANA name. The default is UTC'),
+  run: RunInput,
+  webhookUrl: z.string().nullable().optional().describe('Where results are posted; null for nowhere'),
+});
 export type NewSchedule = z.output<typeof NewSchedule>;
 
 export const scheduleRoutes = {

@@ -1,19 +1,17 @@
 import { z } from 'zod';
-import { component, Name, Named, type Routes, Time, VisitorWarnings } from './route.ts';
+import { component, Name, Named, type Routes, strictComponent, Time, VisitorWarnings } from './route.ts';
 
 export const Engine = z.enum(['auto', 'basic', 'advanced']);
 export const Provider = z.enum(['google', 'microsoft']);
 
-export const LoginInput = z
-  .strictObject({
-    username: z.string().trim().max(500).optional(),
-    password: z.string().min(1).max(1000),
-    totpSecret: z.string().max(2000).optional().describe('A base32 seed or an otpauth:// URI'),
-    provider: Provider.nullable()
-      .optional()
-      .describe("The password is this provider's, and is typed only on its sign-in pages"),
-  })
-  .meta({ id: 'LoginInput' });
+export const LoginInput = strictComponent('LoginInput', {
+  username: z.string().trim().max(500).optional(),
+  password: z.string().min(1).max(1000),
+  totpSecret: z.string().max(2000).optional().describe('A base32 seed or an otpauth:// URI'),
+  provider: Provider.nullable()
+    .optional()
+    .describe("The password is this provider's, and is typed only on its sign-in pages"),
+});
 export type LoginInput = z.output<typeof LoginInput>;
 
 const settings = {
@@ -28,16 +26,14 @@ const settings = {
   login: LoginInput.optional(),
 };
 
-export const NewSite = z
-  .strictObject({
-    url: z.string(),
-    ...settings,
-    agents: z.array(z.string()).max(100).optional().describe('Agents, by name or id, that get a read grant'),
-  })
-  .meta({ id: 'NewSite' });
+export const NewSite = strictComponent('NewSite', {
+  url: z.string(),
+  ...settings,
+  agents: z.array(z.string()).max(100).optional().describe('Agents, by name or id, that get a read grant'),
+});
 export type NewSite = z.output<typeof NewSite>;
 
-export const SiteChange = z.strictObject({ url: z.string().optional(), ...settings }).meta({ id: 'SiteChange' });
+export const SiteChange = strictComponent('SiteChange', { url: z.string().optional(), ...settings });
 export type SiteChange = z.output<typeof SiteChange>;
 
 export const Site = component('Site', {

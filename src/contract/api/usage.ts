@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { component, Named, type Routes } from './route.ts';
+import { component, Named, QueryInt, type Routes } from './route.ts';
 
 const Series = z.object({
   allowed: z.array(z.number()).describe('One count for each of `days`'),
@@ -17,8 +17,8 @@ export type Usage = z.output<typeof Usage>;
 const UsageFilter = z.object({
   site: z.string().optional().describe("A site's id"),
   agent: z.string().optional().describe("An agent's id"),
-  days: z.coerce.number<number>().int().min(1).max(366).default(30),
-  limit: z.coerce.number<number>().int().min(1).max(100).default(5).describe('How many sites to list'),
+  days: QueryInt.min(1).max(366).default(30),
+  limit: QueryInt.min(1).max(100).default(5).describe('How many sites to list'),
 });
 export type UsageFilter = z.output<typeof UsageFilter>;
 

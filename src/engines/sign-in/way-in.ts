@@ -239,9 +239,7 @@ async function sendUsername(visit: Visit, sight: Sight, form: SeenForm): Promise
     !visit.passkeyAsked &&
     !saysMailWasSent(visit.task, sight, now);
   const answered = (now: Sight): boolean => visit.refusals.length > refusals || !!judgeAnswer(visit, sight, now);
-  const after = await visit.lookUntil(
-    sent,
-    (now) => !asksAgain(now) || now.url.href !== sight.url.href || answered(now),
-  );
+  const movedOn = (now: Sight): boolean => !asksAgain(now) || now.url.href !== sight.url.href;
+  const after = await visit.lookUntil(sent, (now) => movedOn(now) || answered(now));
   return (asksAgain(after) && judgeAnswer(visit, sight, after)) || after;
 }

@@ -1,18 +1,13 @@
 import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { type Database, findRow, getRow } from '../../core/store/database.ts';
-import type { Conversations } from '../chat/conversations.ts';
 import { readConversation, updateConversation } from '../chat/records.ts';
 import type { ConversationRow } from '../chat/tables.ts';
 import { answerLinkCode, linkCodeIn, voidLinkCode } from './links.ts';
 import type { Incoming } from './messages.ts';
-import type { ChannelRow } from './tables.ts';
+import type { ChannelParts, ChannelRow } from './tables.ts';
 
-export interface Answering {
-  db: Database;
-  conversations: Conversations;
-  signal: AbortSignal;
-}
+type Answering = ChannelParts & { signal: AbortSignal };
 
 export const NOTICES = {
   excess: 'That is too many messages for now. Please write again in 15 minutes.',

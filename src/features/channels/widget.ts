@@ -4,6 +4,7 @@ import { Secret } from '../../contract/secret.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import { type Database, getRow, insertRow } from '../../core/store/database.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
+import { readConversation } from '../chat/records.ts';
 import type { ConversationRow } from '../chat/tables.ts';
 import { NOTICES, replyText } from './answer.ts';
 import { countMessage, noteProblem, openChannel } from './records.ts';
@@ -59,7 +60,7 @@ async function start(
 
 /** Messages and replies, and nothing of the agent's steps. It ends once no reply is due, so an idle page holds no connection. */
 export async function* visitorEvents(
-  { conversations }: ChannelParts,
+  { db, conversations }: ChannelParts,
   id: string,
   start: number,
   signal: AbortSignal,
@@ -75,7 +76,7 @@ export async function* visitorEvents(
       if (data.kind === 'reply') yield { event: 'reply', id: after, data: { text: replyText(data) } };
     } else if (data.busy) {
       yield { event: 'draft', data: { text: data.text || said } };
-    } else if (!(await conversations.hasEntryAfter(id, after))) {
+    } else if (((await readConversation(db, id))?.position ?? 0) <= after) {
       return yield { event: 'end', data: {} };
     }
   }

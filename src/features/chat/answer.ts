@@ -1,9 +1,9 @@
 import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { findRow } from '../../core/store/database.ts';
+import { findRow, updateRows } from '../../core/store/database.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { findDefinition } from '../runner/definitions.ts';
-import { saveUsage, type Turn, takeTurn } from '../runner/loop.ts';
+import { type Turn, takeTurn } from '../runner/loop.ts';
 import { prepareTurn } from '../runner/prepare.ts';
 import { explain } from '../runner/work.ts';
 import { briefing } from './briefing.ts';
@@ -84,7 +84,7 @@ async function converse(chat: ChatTurn, signal: AbortSignal): Promise<string> {
     return await takeTurn(parts.runner, run, turn);
   } finally {
     await Promise.allSettled(closers.map((close) => close()));
-    const { steps = 0, tokens = 0 } = before ?? {};
-    await saveUsage(db, run.id, { steps: steps + usage.steps, tokens: Math.min(tokens + usage.tokens, 2 ** 31 - 1) });
+    const tokens = Math.min((before?.tokens ?? 0) + usage.tokens, 2 ** 31 - 1);
+    await updateRows(db, 'runs', { id: run.id }, { steps: (before?.steps ?? 0) + usage.steps, tokens });
   }
 }

@@ -95,10 +95,6 @@ export class Conversations {
     }
   }
 
-  async hasEntryAfter(id: string, position: number): Promise<boolean> {
-    return ((await readConversation(this.#parts.db, id))?.position ?? 0) > position;
-  }
-
   /** Stops the turn that is under way, on whichever node. Later messages still get theirs. */
   async stop(id: string): Promise<void> {
     const { db } = this.#parts;

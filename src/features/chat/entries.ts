@@ -79,9 +79,8 @@ export async function readEntries(
     .orderBy('position')
     .limit(limit)
     .execute();
-  return Promise.all(
-    rows.map(async (row) => ({ position: row.position, at: row.createdAt, ...(await openEntry<Said>(sealer, row)) })),
-  );
+  const open = async (row: EntryRow): Promise<Said> => (await sealer.unseal<Said>('conversationEntries', row)).reveal();
+  return Promise.all(rows.map(async (row) => ({ position: row.position, at: row.createdAt, ...(await open(row)) })));
 }
 
 export async function readReply(
@@ -90,11 +89,7 @@ export async function readReply(
   replyTo: number,
 ): Promise<ChatReply | undefined> {
   const row = await findRow(store.db, 'conversationEntries', { conversationId, replyTo });
-  return row && openEntry<ChatReply>(store.sealer, row);
-}
-
-async function openEntry<T extends Said>(sealer: ChatStore['sealer'], row: EntryRow): Promise<T> {
-  return (await sealer.unseal<T>('conversationEntries', row)).reveal();
+  return row && (await store.sealer.unseal<ChatReply>('conversationEntries', row)).reveal();
 }
 
 /** Replaces a value of which a conversation has one. */

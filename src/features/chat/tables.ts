@@ -1,10 +1,8 @@
 import type { Channel, WebsiteMode } from '../../contract/api/conversations.ts';
-import type { Flag, SealedRow } from '../../core/store/tables.ts';
+import type { Flag, RowKey, SealedRow } from '../../core/store/tables.ts';
 import type { FeatureCore } from '../feature.ts';
 
-export interface ConversationRow {
-  id: string;
-  workspaceId: string;
+export interface ConversationRow extends RowKey {
   agentId: string;
   /** The principal; null for an anonymous visitor. */
   memberId: string | null;

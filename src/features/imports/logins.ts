@@ -4,8 +4,9 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { connectSite } from '../../core/sites/connect.ts';
+import { visibleTo } from '../../core/sites/sites.ts';
 import { nameKey } from '../../core/store/names.ts';
-import { showSites } from '../../server/site-list.ts';
+
 import type { ExportedLogin } from './formats/parse-logins.ts';
 
 type Row = LoginsReport['logins'][number];
@@ -28,7 +29,8 @@ export async function importLogins(
       `Line ${unknown} holds no website login. List the file, then pick again.`,
     );
   }
-  const sites = await showSites(core.db, member);
+  const visible = core.db.selectFrom('sites').where(visibleTo(member)).leftJoin('logins', 'logins.id', 'sites.id');
+  const sites = await visible.select(['sites.id', 'name', 'url', 'username']).orderBy('nameKey').execute();
   const accounts = new Map(sites.map((site) => [accountKey(site), site.id]));
   const names = new Set(sites.map(({ name }) => nameKey(name)));
   const rows: Row[] = [];

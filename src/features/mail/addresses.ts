@@ -8,20 +8,13 @@ import type { InboxRow, MailStore } from './tables.ts';
 export type Inbox = RowKey;
 export type Holder = Inbox & ({ runId: string } | { personaId: string } | { siteId: string; keeperId: string });
 
-/** 96 random bits. Some sites take the part before the @ as a username, so it is short and starts with a letter. */
-function newLocalPart(): string {
-  return `k${randomBytes(12).toString('hex')}`;
-}
-
 /** The holder's address, which is made on first use. */
 export async function ensureAddress(store: MailStore, holder: Holder, domain: string): Promise<string> {
   const { db, sealer } = store;
-  const address = new Secret(`${newLocalPart()}@${domain}`);
-  await insertIfNew(db, 'inboxes', {
-    ...holder,
-    hash: hashToken(address),
-    sealed: await sealer.seal('inboxes', holder, address),
-  });
+  // 96 random bits. Some sites take the part before the @ as a username, so it is short and starts with a letter.
+  const address = new Secret(`k${randomBytes(12).toString('hex')}@${domain}`);
+  const sealed = await sealer.seal('inboxes', holder, address);
+  await insertIfNew(db, 'inboxes', { ...holder, hash: hashToken(address), sealed });
   return addressOf(store, await getRow(db, 'inboxes', { id: holder.id }));
 }
 

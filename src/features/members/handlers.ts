@@ -1,4 +1,3 @@
-import type { accountRoutes } from '../../contract/api/account.ts';
 import type { memberRoutes } from '../../contract/api/members.ts';
 import { Secret } from '../../contract/secret.ts';
 import type { Core } from '../../core/core.ts';
@@ -13,7 +12,7 @@ import type { DataKeys } from './records.ts';
 import { describeEntry, pickMember, readRoster, removeMember, setRole } from './roster.ts';
 import { createWorkspace, findWorkspace, listWorkspaces, removeWorkspace, renameWorkspace } from './workspaces.ts';
 
-const accountHandlers: Handlers<typeof accountRoutes, Core> = {
+export const memberHandlers: Handlers<typeof memberRoutes, Core & DataKeys> = {
   'POST /api/v1/sign-in': ({ body, remoteAddress }, { db }) =>
     signIn(db, body.email, new Secret(body.password), remoteAddress),
 
@@ -46,10 +45,6 @@ const accountHandlers: Handlers<typeof accountRoutes, Core> = {
     const key = await issueApiKey(db, member, body);
     return { ...key, token: key.token.reveal() };
   }),
-};
-
-export const memberHandlers: Handlers<typeof memberRoutes, Core & DataKeys> = {
-  ...accountHandlers,
 
   'GET /api/v1/members': async ({ member }, { db }) => (await readRoster(db, member.workspaceId)).map(describeEntry),
 

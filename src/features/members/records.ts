@@ -1,7 +1,7 @@
 import type { Identity } from '../../contract/api/system.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
-import { atomically, type Database, getRow, insertRow } from '../../core/store/database.ts';
+import { atomically, type Database, getRow, insertIfNew, insertRow } from '../../core/store/database.ts';
 import { flag } from '../../core/store/tables.ts';
 
 export interface DataKeys {
@@ -29,17 +29,12 @@ export function addWorkspace(db: Database, keys: DataKeys, name: string, admin: 
 export async function addMember(
   db: Database,
   workspaceId: string,
-  { name, role, owner = false, personId }: Newcomer & Pick<Member, 'role'>,
+  { name, role, owner = false, personId = newId('person') }: Newcomer & Pick<Member, 'role'>,
 ): Promise<Member> {
   const member = { id: newId('member'), workspaceId, name, role, owner: flag(owner) };
-  await insertRow(db, 'members', { ...member, personId: personId ?? (await addPerson(db)), createdAt: timestamp() });
+  await insertIfNew(db, 'people', { id: personId });
+  await insertRow(db, 'members', { ...member, personId, createdAt: timestamp() });
   return member;
-}
-
-async function addPerson(db: Database): Promise<string> {
-  const id = newId('person');
-  await insertRow(db, 'people', { id });
-  return id;
 }
 
 /** The installation's owner. First start makes one, with a workspace. Call it in a transaction. */

@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
+import { createHash, createHmac } from 'node:crypto';
+
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Secret } from '../../contract/secret.ts';
+import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
@@ -10,7 +11,6 @@ import { atomically, type Database, deleteRows, insertRow, updateRows } from '..
 import type { TokenRow } from '../../core/store/tables.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
 import type { OAuthClient } from './clients.ts';
-import { familyOf, nextRefreshToken, pairOf, type TokenPair } from './refresh-token.ts';
 import type { AuthorizationRow } from './tables.ts';
 
 export const ACCESS_SECONDS = 3600;
@@ -23,6 +23,11 @@ const REFRESH_MS = 30 * 86_400_000;
  */
 const REPEAT_MS = 10_000;
 const DUE_MS = 10 * 60_000;
+
+export interface TokenPair {
+  accessToken: Secret;
+  refreshToken: Secret;
+}
 
 export interface CodeTerms {
   client: OAuthClient;
@@ -138,4 +143,23 @@ function find(
     .where('clientId', '=', clientId)
     .where('tokens.expiresAt', '>', timestamp())
     .executeTakeFirst();
+}
+
+/** The part that all refresh tokens of one authorization share, by which an old one is known without being stored. */
+function familyOf(refreshToken: Secret): Secret {
+  return new Secret(refreshToken.reveal().split('.', 1).join());
+}
+
+/** It takes both the client's secret and the stored salt, which is random and new at each refresh. */
+function nextRefreshToken(last: Secret, salt: string): Secret {
+  return new Secret(`${familyOf(last).reveal()}.${derive(last, `refresh ${salt}`)}`);
+}
+
+/** A refresh token with the access token that goes with it. */
+function pairOf(refreshToken: Secret, salt: string): TokenPair {
+  return { refreshToken, accessToken: new Secret(`kp_${derive(refreshToken, `access ${salt}`)}`) };
+}
+
+function derive(secret: Secret, label: string): string {
+  return createHmac('sha256', secret.reveal()).update(label).digest('base64url');
 }

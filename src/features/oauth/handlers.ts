@@ -3,9 +3,9 @@ import type { Core } from '../../core/core.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import type { Handlers } from '../handler.ts';
 import { authorize } from './authorizations.ts';
+import { registerClient } from './clients.ts';
 import { answerUrl, describeAuthorization, readAuthorization } from './consent.ts';
 import { oauthReply, resourceMetadata, serverMetadata } from './protocol.ts';
-import { registerClient } from './register.ts';
 import { exchangeToken, revokeToken } from './token.ts';
 
 export const oauthHandlers: Handlers<typeof oauthRoutes, Core> = {

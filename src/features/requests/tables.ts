@@ -2,12 +2,10 @@ import type { RequestKind, RequestStatus } from '../../contract/api/requests.ts'
 import type { Member } from '../../core/identity/members.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
-import type { AgentRow, Flag, SealedRow } from '../../core/store/tables.ts';
+import type { AgentRow, Flag, RowKey, SealedRow } from '../../core/store/tables.ts';
 import type { FeatureCore } from '../feature.ts';
 
-export interface RequestRow {
-  id: string;
-  workspaceId: string;
+export interface RequestRow extends RowKey {
   /** The only member who may see and answer it. */
   memberId: string;
   agentId: string | null;

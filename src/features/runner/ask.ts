@@ -1,4 +1,4 @@
-import type { LanguageModelUsage, ModelMessage, ToolCallPart } from 'ai';
+import type { ModelMessage, ToolCallPart } from 'ai';
 import type { ToolListing } from '../../contract/api/tools.ts';
 import { type History, type ReplyPart, toMessages } from './history.ts';
 import type { Model } from './model.ts';
@@ -62,7 +62,8 @@ export async function ask(model: Model, { system, history, tools, signal, onText
     }
     if (part.type === 'finish' && part.rawFinishReason) {
       const parts = partsOf(reasoning, text, calls);
-      const tokens = countOf(part.totalUsage) || estimate([system, tools, messages, parts]);
+      const { inputTokens = 0, outputTokens = 0 } = part.totalUsage;
+      const tokens = inputTokens + outputTokens || estimate([system, tools, messages, parts]);
       const { finishReason } = part;
       const cut = finishReason === 'length' || finishReason === 'content-filter' ? finishReason : undefined;
       return { text: text.trim(), calls, parts, tokens, cut };
@@ -90,10 +91,6 @@ function partsOf(reasoning: string, text: string, calls: ToolCallPart[]): ReplyP
 
 export function isObject(input: unknown): input is Record<string, unknown> {
   return typeof input === 'object' && input !== null && !Array.isArray(input);
-}
-
-function countOf({ inputTokens = 0, outputTokens = 0 }: LanguageModelUsage): number {
-  return inputTokens + outputTokens;
 }
 
 /** Some local servers report no usage, and the limit on tokens must hold all the same. */

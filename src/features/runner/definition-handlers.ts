@@ -1,14 +1,13 @@
 import type { definitionRoutes } from '../../contract/api/definitions.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { Secret } from '../../contract/secret.ts';
-import type { Core } from '../../core/core.ts';
 import { addAgent, findAgent, findEditableAgent } from '../../core/identity/agents.ts';
-import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
 import { listNamed } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { atomic, type Handlers, inTransaction } from '../handler.ts';
 import { defineAgent } from './define.ts';
 import { describeDefinition, listDefinitions } from './definitions.ts';
+import { reachableUrl } from './dialed-fetch.ts';
 import { describeMcpServer, describeProvider, findEndpoint, putEndpoint, removeEndpoint } from './endpoints.ts';
 import { openModel, VENDOR_URLS } from './model.ts';
 import type { RunnerParts } from './parts.ts';
@@ -38,7 +37,7 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     (await listNamed(db, 'modelProviders', member.workspaceId)).map(describeProvider),
 
   'PUT /api/v1/model-providers/{name}': atomic(async ({ member, params, body }, parts) => {
-    const { origin, pathname } = reachable(parts, body.url ?? VENDOR_URLS[body.kind]);
+    const { origin, pathname } = reachableUrl(parts.dialer, body.url ?? VENDOR_URLS[body.kind]);
     // People paste the address of the operation as often as the base of the API.
     const path = pathname.replace(/\/(chat\/completions|messages)?\/?$/, '') || '/v1';
     const { kind, model, apiKey } = body;
@@ -59,7 +58,7 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     (await listNamed(db, 'mcpServers', member.workspaceId)).map(describeMcpServer),
 
   'PUT /api/v1/mcp-servers/{name}': atomic(async ({ member, params, body }, parts) => {
-    const { origin, href } = reachable(parts, body.url);
+    const { origin, href } = reachableUrl(parts.dialer, body.url);
     // Some servers take a key in their address, so only its origin is kept in clear.
     const columns = { name: params.name, url: origin, headerNames: JSON.stringify(Object.keys(body.headers)) };
     const credentials = new Secret({ ...body, url: href });
@@ -77,9 +76,3 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     removeEndpoint(db, 'mcpServers', member, params.name),
   ),
 };
-
-function reachable({ dialer }: Core, address: string): URL {
-  const url = parseWebUrl(address);
-  dialer.checkReachable(targetOf(url));
-  return url;
-}

@@ -3,6 +3,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
 import { createAgent } from '../../core/net/http.ts';
+import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
 
 /** The statuses for which `Response` takes no body. */
 const EMPTY = new Set([204, 205, 304]);
@@ -48,4 +49,11 @@ function limited(body: Dispatcher.ResponseData['body']): ReadableStream<Uint8Arr
     },
     cancel: () => void body.destroy(),
   });
+}
+
+/** An address that an admin or a member gave for the gateway to call, unless the dialer would refuse it. */
+export function reachableUrl(dialer: Dialer, address: string): URL {
+  const url = parseWebUrl(address);
+  dialer.checkReachable(targetOf(url));
+  return url;
 }

@@ -3,7 +3,7 @@ import type { RunLimits } from '../../contract/api/definitions.ts';
 import type { ToolResult } from '../../contract/api/tools.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
-import { type Database, updateRows } from '../../core/store/database.ts';
+import { updateRows } from '../../core/store/database.ts';
 import { untilAborted } from '../../core/timers.ts';
 import type { ToolCall } from '../../tools/call.ts';
 import { offeredTools } from '../../tools/offer.ts';
@@ -55,7 +55,7 @@ export async function takeTurn(parts: LoopParts, run: Run, turn: Turn): Promise<
     return await run.busyWith(() => takeSteps(parts, run, { ...turn, signal }, performance.now() + ms));
   } finally {
     clearTimeout(timer);
-    await saveUsage(parts.db, run.id, turn.usage);
+    await updateRows(parts.db, 'runs', { id: run.id }, turn.usage);
   }
 }
 
@@ -72,7 +72,7 @@ async function takeSteps(parts: LoopParts, run: Run, turn: Turn, deadline: numbe
     usage.steps++;
     usage.tokens += reply.tokens;
     if (performance.now() - savedAt > USAGE_SAVED_MS) {
-      await saveUsage(db, run.id, usage);
+      await updateRows(db, 'runs', { id: run.id }, usage);
       savedAt = performance.now();
     }
     if (reply.text) parts.transcripts.add(run, { kind: 'model', text: reply.text });
@@ -142,8 +142,4 @@ function cutShort(reason: NonNullable<ModelStep['cut']>): KeyporterError {
         "The model's reply was cut off at its length limit. Ask for a shorter answer.",
       )
     : new KeyporterError('model_error', 'The provider withheld the reply as against its rules. Reword the task.');
-}
-
-export async function saveUsage(db: Database, id: string, usage: { steps: number; tokens: number }): Promise<void> {
-  await updateRows(db, 'runs', { id }, usage);
 }

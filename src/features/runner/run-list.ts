@@ -5,14 +5,10 @@ import { noSuchRun, runsSeenBy } from '../../tools/runs/records.ts';
 import type { RunnerStore } from './tables.ts';
 import { openTask, type Task } from './tasks.ts';
 
-export interface RunFilter {
-  id?: string;
-  agentId?: string | undefined;
-  scheduleId?: string | undefined;
-  status?: RunStatus | undefined;
-  before?: string | undefined;
+type RunFilter = Partial<Record<'id' | 'agentId' | 'scheduleId' | 'before', string>> & {
+  status?: RunStatus;
   limit: number;
-}
+};
 
 export function runCancelled(): KeyporterError {
   return new KeyporterError('run_cancelled', 'The run was cancelled. What it had done on sites stays done.');

@@ -38,11 +38,6 @@ export class Runner {
     setMaxListeners(0, this.#closing.signal);
   }
 
-  /** Throws what `submit` would refuse with, and changes nothing. */
-  async check(member: Member, input: RunInput): Promise<void> {
-    await planRuns(this.parts, member, input);
-  }
-
   /** Queues a run for the member, or one for each persona: all of them, or none. */
   async submit(member: Member, input: RunInput, origin: { scheduleId?: string } = {}): Promise<RunSummary[]> {
     const { parts } = this;
@@ -121,7 +116,7 @@ export class Runner {
 }
 
 /** Checks a request for runs, and changes nothing. */
-async function planRuns({ db, visits }: RunnerParts, member: Member, input: RunInput): Promise<Plan> {
+export async function planRuns({ db, visits }: RunnerParts, member: Member, input: RunInput): Promise<Plan> {
   const { task: text = null, model, personas = [], logins = [] } = input;
   const isVisit = input.target !== undefined;
   const isWhole = isVisit ? personas.length > 0 : input.agent && text && personas.length + logins.length === 0;

@@ -1,10 +1,8 @@
-import type { Flag, SealedRow } from '../../core/store/tables.ts';
+import type { Flag, RowKey, SealedRow } from '../../core/store/tables.ts';
 import type { FeatureCore } from '../feature.ts';
 
 /** `id` is the agent's. */
-export interface DefinitionRow {
-  id: string;
-  workspaceId: string;
+export interface DefinitionRow extends RowKey {
   instructions: string;
   model: string | null;
   limits: string;

@@ -5,10 +5,11 @@ import { newId } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
 import { atomically, insertRow } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
+import { reachableUrl } from '../runner/dialed-fetch.ts';
+import { planRuns } from '../runner/runner.ts';
 import { listFirings } from './firings.ts';
 import { ensureRoomFor, type Order, openOrder, sealOrder, someoneElses, swapSchedule } from './records.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
@@ -90,13 +91,11 @@ export function scheduleChanged(): KeyporterError {
 }
 
 async function checkRun(parts: ScheduleParts, member: Member, run: Order['run']): Promise<Omit<Order, 'webhook'>> {
-  await parts.runner.check(member, run);
+  await planRuns(parts.runner.parts, member, run);
   return { run, agentId: run.agent && (await findAgent(parts.db, member, run.agent)).id };
 }
 
 function newWebhook({ dialer }: ScheduleParts, address: string | null): Order['webhook'] {
   if (address === null) return null;
-  const url = parseWebUrl(address);
-  dialer.checkReachable(targetOf(url));
-  return { url: url.href, secret: `whsec_${randomBytes(32).toString('base64')}` };
+  return { url: reachableUrl(dialer, address).href, secret: `whsec_${randomBytes(32).toString('base64')}` };
 }

@@ -30,11 +30,8 @@ export function claimDueTime(db: Database, schedule: ScheduleRow): Promise<Firin
   return atomically(db, async (tx) => {
     if (!(await swapSchedule(tx, schedule, nextTimeOf(schedule)))) return undefined;
     const problem = (await isUnderWay(tx, schedule.id)) ? storedProblem(stillUnderWay()) : null;
-    return insertFiring(tx, schedule, {
-      dueAt: schedule.nextAt ?? timestamp(),
-      status: problem ? 'skipped' : 'due',
-      problem,
-    });
+    const dueAt = schedule.nextAt ?? timestamp();
+    return insertFiring(tx, schedule, { dueAt, status: problem ? 'skipped' : 'due', problem });
   });
 }
 

@@ -6,7 +6,7 @@ import type { Handlers } from '../handler.ts';
 import { atomic } from '../handler.ts';
 import { addSchedule, describeSchedule, editSchedule, setPaused } from './edit.ts';
 import { listFirings } from './firings.ts';
-import { findOwnSchedule, findSchedule, listSchedules } from './records.ts';
+import { findOwnSchedule, findSchedule, schedulesSeenBy } from './records.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { ScheduleParts } from './tables.ts';
 import { ensureFires, inWords, timesAfter } from './times.ts';
@@ -14,8 +14,10 @@ import { ensureFires, inWords, timesAfter } from './times.ts';
 const TIMES_SHOWN = 5;
 
 export const scheduleHandlers: Handlers<typeof scheduleRoutes, ScheduleParts & { scheduler: Scheduler }> = {
-  'GET /api/v1/schedules': async ({ member }, parts) =>
-    Promise.all((await listSchedules(parts.db, member)).map((row) => describeSchedule(parts, member, row))),
+  'GET /api/v1/schedules': async ({ member }, parts) => {
+    const rows = await schedulesSeenBy(parts.db, member).orderBy('nameKey').execute();
+    return Promise.all(rows.map((row) => describeSchedule(parts, member, row)));
+  },
 
   'POST /api/v1/schedules': ({ member, body }, parts) => addSchedule(parts, member, body),
 

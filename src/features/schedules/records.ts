@@ -26,18 +26,14 @@ export async function openOrder(sealer: ScheduleParts['sealer'], row: ScheduleRo
   return (await sealer.unseal<Order>('schedules', row)).reveal();
 }
 
-function visibleTo(db: Database, member: Member): SelectQueryBuilder<Tables, 'schedules', ScheduleRow> {
+export function schedulesSeenBy(db: Database, member: Member): SelectQueryBuilder<Tables, 'schedules', ScheduleRow> {
   const all = db.selectFrom('schedules').selectAll().where('workspaceId', '=', member.workspaceId);
   return member.role === 'admin' ? all : all.where('memberId', '=', member.id);
 }
 
-export function listSchedules(db: Database, member: Member): Promise<ScheduleRow[]> {
-  return visibleTo(db, member).orderBy('nameKey').execute();
-}
-
 /** Names are each member's own, so an admin reaches someone else's schedule by its id. */
 export async function findSchedule(db: Database, member: Member, name: string): Promise<ScheduleRow> {
-  const found = await visibleTo(db, member)
+  const found = await schedulesSeenBy(db, member)
     .where((eb) => eb('id', '=', name).or(eb('nameKey', '=', nameKey(name)).and('memberId', '=', member.id)))
     .executeTakeFirst();
   if (found) return found;

@@ -1,10 +1,8 @@
 import { Cron } from 'croner';
 import { KeyporterError } from '../../contract/errors.ts';
+import type { ScheduleRow } from './tables.ts';
 
-export interface Timing {
-  cron: string;
-  timeZone: string;
-}
+type Timing = Pick<ScheduleRow, 'cron' | 'timeZone'>;
 
 /**
  * The next times after one, in the stored form. A time of day that daylight saving skips fires as the gap ends, and one

@@ -19,7 +19,9 @@ export function gridWriter(redactor: Redactor): (rows: GridRow[]) => Block[] {
   function blocks(allRows: GridRow[]): Block[] {
     const rows = allRows.filter((row) => row.size > 0);
     if (rows.length === 0) return [];
-    const titles = rows.splice(0, countTitles(rows)).flatMap((row) => [...row.values()]);
+    // Titles are leading rows of a single cell, above a wider one.
+    const headerAt = rows.slice(0, MAX_TITLE_ROWS + 1).findIndex((row) => row.size > 1);
+    const titles = rows.splice(0, Math.max(0, headerAt)).flatMap((row) => [...row.values()]);
     const columns = columnsOf(rows);
     const cellsOf = (row: GridRow): string[] => columns.map((column) => row.get(column) ?? '');
     const names = cellsOf(rows[0] as GridRow);
@@ -47,12 +49,4 @@ export function gridWriter(redactor: Redactor): (rows: GridRow[]) => Block[] {
   }
 
   return blocks;
-}
-
-/** Leading rows of a single cell, above a wider one. */
-function countTitles(rows: GridRow[]): number {
-  return Math.max(
-    0,
-    rows.slice(0, MAX_TITLE_ROWS + 1).findIndex((row) => row.size > 1),
-  );
 }

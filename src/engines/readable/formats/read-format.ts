@@ -34,23 +34,13 @@ function decode(bytes: Uint8Array, { charset, head }: FileType): string {
   return legacyHookDecode(bytes, normalizeEncoding(label) ?? 'utf-8');
 }
 
-async function readXml(text: string, input: ReadInput): Promise<Content> {
-  const [{ parseXml }, { readFeed }, { xmlBlocks }] = await Promise.all([
-    import('./xml-tree.ts'),
-    import('./feed.ts'),
-    import('./xml.ts'),
-  ]);
-  const root = parseXml(text);
-  return readFeed(root, input) ?? { blocks: xmlBlocks(root, input.redactor) };
-}
-
 /** Reads a file of text. One that is not the JSON or CSV that it claims to be is shown as it is, so nothing is lost. */
 async function readText(input: ReadInput, type: FileType): Promise<Content> {
   const { redactor } = input;
   const text = decode(input.bytes, type);
   if (text.trim() === '') return { blocks: [] };
   const format = textFormatOf(type, text);
-  if (format === 'xml') return readXml(text, input);
+  if (format === 'xml') return (await import('./xml.ts')).readXml(text, input);
   let blocks: Block[] | undefined;
   if (format === 'json') blocks = jsonBlocks(text, redactor);
   if (format === 'csv') blocks = (await import('./csv.ts')).csvBlocks(text, redactor);

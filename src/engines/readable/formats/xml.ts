@@ -1,10 +1,11 @@
 import { maskPieces } from '../../../core/redact/pieces.ts';
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { codeBlock } from '../blocks.ts';
-import type { Block } from '../document.ts';
+import type { Block, Content, ReadInput } from '../document.ts';
+import { readFeed } from './feed.ts';
 import { maskValue } from './mask-value.ts';
 import { branch, type NestedValue, nestedLines } from './nested-value.ts';
-import { childrenOf, type XmlElement } from './xml-tree.ts';
+import { childrenOf, parseXml, type XmlElement } from './xml-tree.ts';
 
 /** Only what would be misread as markup, so that `find` matches `R&D` as it is typed. */
 function escapeText(text: string): string {
@@ -28,7 +29,7 @@ function openingTag({ tag, attributes }: XmlElement, redactor: Redactor): string
 }
 
 /** Any XML, with a record on each line. A record is an element that has a sibling of the same name. */
-export function xmlBlocks(root: XmlElement, redactor: Redactor): Block[] {
+function xmlBlocks(root: XmlElement, redactor: Redactor): Block[] {
   const texts = maskPieces(textsIn(root), redactor).values();
   const partsOf = (parent: XmlElement): NestedValue[] => {
     const counts = new Map<string, number>();
@@ -48,4 +49,9 @@ export function xmlBlocks(root: XmlElement, redactor: Redactor): Block[] {
     return branch({ open: `${open}>`, close: `</${element.tag}>`, separator: '', parts, isRecord });
   };
   return [codeBlock(redactor.text(partsOf(root).flatMap(nestedLines).join('\n')), 'xml')];
+}
+
+export function readXml(text: string, input: ReadInput): Content {
+  const root = parseXml(text);
+  return readFeed(root, input) ?? { blocks: xmlBlocks(root, input.redactor) };
 }

@@ -35,10 +35,8 @@ function findBoxes(fields: HTMLInputElement[], scan: Scan): HTMLInputElement[] |
   const boxes = scan.elements
     .slice(scan.elements.indexOf(first))
     .slice(0, 100)
-    .filter(
-      (element): element is HTMLInputElement => element instanceof HTMLInputElement && element.type === first.type,
-    )
-    .filter((field) => isBox(field) && levelsApart(first, field) <= 4)
+    .filter((element) => element instanceof HTMLInputElement)
+    .filter((field) => field.type === first.type && isBox(field) && levelsApart(first, field) <= 4)
     .filter((field) => field.maxLength === 1 || Math.abs(field.getBoundingClientRect().top - top) < 5);
   const alone = fields.length <= boxes.length + 2;
   return alone && boxes.length >= BOXES.least && boxes.length <= BOXES.most ? boxes : undefined;

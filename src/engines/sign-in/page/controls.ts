@@ -78,12 +78,8 @@ function guessPurpose(element: Element, { label, hooks }: Link, names: string, s
     if (/\b(?:allow|accept|approve|authori[sz]e|granted true|yes)\b/.test(answer)) return 'agree';
     if (PROVIDER_ADDRESS.test(names) && !asksSomething) return 'provider';
     if (asksSomething) return undefined;
-    if (
-      /\bprimary\b/.test(classesOf(element)) &&
-      !words.SIGN_IN_NAME.test(namesOf(element)) &&
-      !words.SIGN_IN.test(label)
-    )
-      return 'agree';
+    const signsIn = words.SIGN_IN_NAME.test(namesOf(element)) || words.SIGN_IN.test(label);
+    if (/\bprimary\b/.test(classesOf(element)) && !signsIn) return 'agree';
   }
   const named = /log ?(?:in|on)\b|sign ?(?:in|on)\b|\bauth\b|\b(?:my )?account$/.test(
     `${words.identifierWords(hooks)} ${names}`,
@@ -94,22 +90,14 @@ function guessPurpose(element: Element, { label, hooks }: Link, names: string, s
 
 /** A link to another site that is not a request to sign in there, such as one to a product's home page. */
 function leavesSite(element: Element): boolean {
-  return (
-    element instanceof HTMLAnchorElement &&
-    element.origin !== origin &&
-    !/client_id|SAMLRequest|redirect|return/.test(element.search)
-  );
+  if (!(element instanceof HTMLAnchorElement)) return false;
+  return element.origin !== origin && !/client_id|SAMLRequest|redirect|return/.test(element.search);
 }
 
 function namesAccount(element: Element, username: string): boolean {
   if (!username) return false;
   const parts = [element, ...[...element.querySelectorAll('*')].slice(0, 20)];
-  return parts.some((part) =>
-    words
-      .plain(part.textContent ?? '')
-      .split(' ')
-      .includes(username),
-  );
+  return parts.some((part) => words.plain(part.textContent).split(' ').includes(username));
 }
 
 function opensHiddenForm(element: Element, scan: Scan): boolean {

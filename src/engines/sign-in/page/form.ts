@@ -25,8 +25,6 @@ export function fieldsIn(box: Element, scan: Scan): HTMLInputElement[] {
 
 export function isSignInPage(): boolean {
   const headings = [...document.querySelectorAll('title,h1,h2,legend,[role=heading]')].slice(0, 6);
-  return isAboutSignIn(
-    location.pathname + location.hash,
-    headings.map((heading) => heading.textContent ?? ''),
-  );
+  const texts = headings.map((heading) => heading.textContent);
+  return isAboutSignIn(location.pathname + location.hash, texts);
 }

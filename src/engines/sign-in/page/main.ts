@@ -2,14 +2,5 @@
 export { adoptRoot } from '../../view/page/deep.ts';
 export { takeSuspects } from '../../view/page/embedded.ts';
 export { isVisible } from '../../view/page/visible.ts';
-export {
-  aimAtControl,
-  aimAtField,
-  aimAtSubmit,
-  clearPasswords,
-  clearTyped,
-  fillCode,
-  fillPassword,
-  fillUsername,
-} from './fill.ts';
+export * from './fill.ts';
 export { glance, survey } from './survey.ts';

@@ -40,14 +40,8 @@ function rateButton(button: Element, field: HTMLInputElement, follows: boolean):
   if (!SIGN_IN.test(label) && (ASIDE.test(namesOf(button)) || RECOVER.test(names) || SOCIAL.test(names))) score -= 4;
   if (/^(?!#|javascript:)./i.test(button.getAttribute('href') ?? '')) score -= 5;
   // An icon in the field's own box shows the password.
-  if (
-    !label &&
-    !button.matches('[type=submit],[type=image]') &&
-    lineage(field)
-      .slice(1, 3)
-      .includes(button.parentElement as Element)
-  ) {
+  const ownBoxes = lineage(field).slice(1, 3);
+  if (!label && !button.matches('[type=submit],[type=image]') && ownBoxes.includes(button.parentElement as Element))
     score -= 2;
-  }
   return button.matches('[role=tab],[aria-pressed],[aria-haspopup=menu]') ? score - 5 : score;
 }

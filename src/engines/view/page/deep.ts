@@ -47,23 +47,13 @@ export function deepClosest(start: Element | null, matches: (element: Element) =
 }
 
 /** The focused element, inside whichever shadow root holds it. */
-export function deepActiveElement(): Element | null {
-  let active = document.activeElement;
-  while (active) {
-    const inner = shadowOf(active)?.activeElement;
-    if (!inner) break;
-    active = inner;
-  }
-  return active;
+export function deepActiveElement(active = document.activeElement): Element | null {
+  const inner = active && shadowOf(active)?.activeElement;
+  return inner ? deepActiveElement(inner) : active;
 }
 
 /** The topmost element at a point of the viewport, inside whichever shadow root holds it. */
-export function deepElementAt(x: number, y: number): Element | null {
-  let top = document.elementFromPoint(x, y);
-  while (top) {
-    const inner = shadowOf(top)?.elementFromPoint(x, y);
-    if (!inner || inner.getRootNode() !== shadowOf(top)) break;
-    top = inner;
-  }
-  return top;
+export function deepElementAt(x: number, y: number, top = document.elementFromPoint(x, y)): Element | null {
+  const inner = top && shadowOf(top)?.elementFromPoint(x, y);
+  return inner && inner.getRootNode() === shadowOf(top) ? deepElementAt(x, y, inner) : top;
 }
