@@ -4,6 +4,7 @@ import { Secret } from '../../contract/secret.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import { type Database, getRow, insertRow } from '../../core/store/database.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
+import { readConversation } from '../chat/records.ts';
 import type { ConversationRow } from '../chat/tables.ts';
 import { NOTICES, replyText } from './answer.ts';
 import { countMessage, noteProblem, openChannel } from './records.ts';
@@ -44,12 +45,10 @@ async function start(
   token: Secret,
 ): Promise<ConversationRow> {
   try {
-    const conversation = await conversations.open({
-      agent: await getRow(db, 'agents', { id: channel.agentId }),
-      channel: 'widget',
-      memberId: null,
-    });
-    await addVisitor(db, channel, token, conversation);
+    const agent = await getRow(db, 'agents', { id: channel.agentId });
+    const conversation = await conversations.open({ agent, channel: 'widget', memberId: null });
+    const visitor = { tokenHash: hashToken(token), channelId: channel.id, conversationId: conversation.id };
+    await insertRow(db, 'widgetVisitors', visitor);
     await noteProblem(db, channel, null);
     return conversation;
   } catch (error) {
@@ -61,7 +60,7 @@ async function start(
 
 /** Messages and replies, and nothing of the agent's steps. It ends once no reply is due, so an idle page holds no connection. */
 export async function* visitorEvents(
-  { conversations }: ChannelParts,
+  { db, conversations }: ChannelParts,
   id: string,
   start: number,
   signal: AbortSignal,
@@ -77,14 +76,10 @@ export async function* visitorEvents(
       if (data.kind === 'reply') yield { event: 'reply', id: after, data: { text: replyText(data) } };
     } else if (data.busy) {
       yield { event: 'draft', data: { text: data.text || said } };
-    } else if (!(await conversations.hasEntryAfter(id, after))) {
+    } else if (((await readConversation(db, id))?.position ?? 0) <= after) {
       return yield { event: 'end', data: {} };
     }
   }
-}
-
-async function addVisitor(db: Database, channel: ChannelRow, token: Secret, { id }: ConversationRow): Promise<void> {
-  await insertRow(db, 'widgetVisitors', { tokenHash: hashToken(token), channelId: channel.id, conversationId: id });
 }
 
 /** The conversation that a visitor's token holds on this widget. */

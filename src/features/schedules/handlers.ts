@@ -1,8 +1,12 @@
 import type { scheduleRoutes } from '../../contract/api/schedules.ts';
+import { audit } from '../../core/audit/audit.ts';
+import { callerOf } from '../../core/identity/members.ts';
+import { deleteRows } from '../../core/store/database.ts';
 import type { Handlers } from '../handler.ts';
-import { addSchedule, describeSchedule, editSchedule, removeSchedule, setPaused } from './edit.ts';
+import { atomic } from '../handler.ts';
+import { addSchedule, describeSchedule, editSchedule, setPaused } from './edit.ts';
 import { listFirings } from './firings.ts';
-import { findOwnSchedule, findSchedule, listSchedules } from './records.ts';
+import { findOwnSchedule, findSchedule, schedulesSeenBy } from './records.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { ScheduleParts } from './tables.ts';
 import { ensureFires, inWords, timesAfter } from './times.ts';
@@ -10,8 +14,10 @@ import { ensureFires, inWords, timesAfter } from './times.ts';
 const TIMES_SHOWN = 5;
 
 export const scheduleHandlers: Handlers<typeof scheduleRoutes, ScheduleParts & { scheduler: Scheduler }> = {
-  'GET /api/v1/schedules': async ({ member }, parts) =>
-    Promise.all((await listSchedules(parts.db, member)).map((row) => describeSchedule(parts, member, row))),
+  'GET /api/v1/schedules': async ({ member }, parts) => {
+    const rows = await schedulesSeenBy(parts.db, member).orderBy('nameKey').execute();
+    return Promise.all(rows.map((row) => describeSchedule(parts, member, row)));
+  },
 
   'POST /api/v1/schedules': ({ member, body }, parts) => addSchedule(parts, member, body),
 
@@ -21,8 +27,11 @@ export const scheduleHandlers: Handlers<typeof scheduleRoutes, ScheduleParts & {
   'PATCH /api/v1/schedules/{id}': async ({ member, params, body }, parts) =>
     editSchedule(parts, member, await findSchedule(parts.db, member, params.id), body),
 
-  'DELETE /api/v1/schedules/{id}': async ({ member, params }, parts) =>
-    removeSchedule(parts, member, await findSchedule(parts.db, member, params.id)),
+  'DELETE /api/v1/schedules/{id}': atomic(async ({ member, params }, { db }) => {
+    const { id, name } = await findSchedule(db, member, params.id);
+    await deleteRows(db, 'schedules', { id });
+    await audit(db, callerOf(member), { action: 'schedule.remove', detail: name });
+  }),
 
   'POST /api/v1/schedules/{id}/pause': async ({ member, params }, parts) =>
     setPaused(parts, member, await findSchedule(parts.db, member, params.id), true),
