@@ -45,7 +45,7 @@ async function exportAudit({ client, options, show }: Context<Partial<AuditExpor
 
 async function verifyAudit({ client, options, show }: Context<{ head?: string }>): Promise<void> {
   const result = await client.call('GET /api/v1/audit/verify', { query: { head: options.head } });
-  const { ok, rows, head, problems, problemCount, deletedWorkspaces } = result;
+  const { ok, rows, head, problems, problemCount, deletedWorkspaces, deletedBefore } = result;
   const lines = ok
     ? [
         `All ${rows} rows are as the gateway wrote them. Keep this head elsewhere, and pass it as --head next time:`,
@@ -56,6 +56,7 @@ async function verifyAudit({ client, options, show }: Context<{ head?: string }>
         `Found ${problemCount} in all, among ${rows} rows. Compare with a backup, and see who can write to the database.`,
       ];
   if (deletedWorkspaces.length > 0) lines.unshift(`Deleted with their rows: ${deletedWorkspaces.join(', ')}.`);
+  if (deletedBefore) lines.unshift(`Rows from before ${deletedBefore} were deleted as too old.`);
   show(result, lines.join('\n'));
   if (!ok) process.exitCode = 1;
 }
