@@ -1,8 +1,9 @@
 import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { findRow, updateRows } from '../../core/store/database.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { findDefinition } from '../runner/definitions.ts';
-import { saveUsage, type Turn, takeTurn } from '../runner/loop.ts';
+import { type Turn, takeTurn } from '../runner/loop.ts';
 import { prepareTurn } from '../runner/prepare.ts';
 import { explain } from '../runner/work.ts';
 import { briefing } from './briefing.ts';
@@ -59,7 +60,7 @@ export async function answer(parts: ChatParts, { conversation, run, position, si
 async function converse(chat: ChatTurn, signal: AbortSignal): Promise<string> {
   const { parts, run, memory, output } = chat;
   const { db } = parts;
-  const before = await db.selectFrom('runs').select(['steps', 'tokens']).where('id', '=', run.id).executeTakeFirst();
+  const before = await findRow(db, 'runs', { id: run.id });
   const usage = { steps: 0, tokens: 0 };
   const closers: (() => unknown)[] = [];
   try {
@@ -83,7 +84,7 @@ async function converse(chat: ChatTurn, signal: AbortSignal): Promise<string> {
     return await takeTurn(parts.runner, run, turn);
   } finally {
     await Promise.allSettled(closers.map((close) => close()));
-    const { steps = 0, tokens = 0 } = before ?? {};
-    await saveUsage(db, run.id, { steps: steps + usage.steps, tokens: Math.min(tokens + usage.tokens, 2 ** 31 - 1) });
+    const tokens = Math.min((before?.tokens ?? 0) + usage.tokens, 2 ** 31 - 1);
+    await updateRows(db, 'runs', { id: run.id }, { steps: (before?.steps ?? 0) + usage.steps, tokens });
   }
 }

@@ -1,7 +1,7 @@
 import type { Identity } from '../../contract/api/system.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
-import { atomically, type Database, insertRow } from '../../core/store/database.ts';
+import { atomically, type Database, getRow, insertIfNew, insertRow } from '../../core/store/database.ts';
 import { flag } from '../../core/store/tables.ts';
 
 export interface DataKeys {
@@ -29,26 +29,19 @@ export function addWorkspace(db: Database, keys: DataKeys, name: string, admin: 
 export async function addMember(
   db: Database,
   workspaceId: string,
-  { name, role, owner = false, personId }: Newcomer & Pick<Member, 'role'>,
+  { name, role, owner = false, personId = newId('person') }: Newcomer & Pick<Member, 'role'>,
 ): Promise<Member> {
   const member = { id: newId('member'), workspaceId, name, role, owner: flag(owner) };
-  await insertRow(db, 'members', { ...member, personId: personId ?? (await addPerson(db)), createdAt: timestamp() });
+  await insertIfNew(db, 'people', { id: personId });
+  await insertRow(db, 'members', { ...member, personId, createdAt: timestamp() });
   return member;
 }
 
-async function addPerson(db: Database): Promise<string> {
-  const id = newId('person');
-  await insertRow(db, 'people', { id });
-  return id;
-}
-
-/** The installation's owner. First start makes one, with a workspace. */
-export function ensureOwner(db: Database, keys: DataKeys): Promise<{ owner: Member; firstStart: boolean }> {
-  return atomically(db, async (tx) => {
-    const found = await findOwner(tx);
-    const owner = found ?? (await addWorkspace(tx, keys, 'Default', { name: 'Owner', owner: true }));
-    return { owner, firstStart: !found };
-  });
+/** The installation's owner. First start makes one, with a workspace. Call it in a transaction. */
+export async function ensureOwner(db: Database, keys: DataKeys): Promise<{ owner: Member; firstStart: boolean }> {
+  const found = await findOwner(db);
+  const owner = found ?? (await addWorkspace(db, keys, 'Default', { name: 'Owner', owner: true }));
+  return { owner, firstStart: !found };
 }
 
 /** The owner in the installation's first workspace, which is where the gateway's own command line acts. */
@@ -57,10 +50,6 @@ export function findOwner(db: Database): Promise<Member | undefined> {
 }
 
 export async function describeMember(db: Database, { id, name, role, owner, workspaceId }: Member): Promise<Identity> {
-  const workspace = await db
-    .selectFrom('workspaces')
-    .select(['id', 'name'])
-    .where('id', '=', workspaceId)
-    .executeTakeFirstOrThrow();
+  const workspace = { id: workspaceId, name: (await getRow(db, 'workspaces', { id: workspaceId })).name };
   return { member: { id, name, role, owner: owner === 1 }, workspace };
 }

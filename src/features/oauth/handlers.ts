@@ -3,9 +3,9 @@ import type { Core } from '../../core/core.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import type { Handlers } from '../handler.ts';
 import { authorize } from './authorizations.ts';
+import { registerClient } from './clients.ts';
 import { answerUrl, describeAuthorization, readAuthorization } from './consent.ts';
 import { oauthReply, resourceMetadata, serverMetadata } from './protocol.ts';
-import { registerClient } from './register.ts';
 import { exchangeToken, revokeToken } from './token.ts';
 
 export const oauthHandlers: Handlers<typeof oauthRoutes, Core> = {
@@ -30,8 +30,6 @@ export const oauthHandlers: Handlers<typeof oauthRoutes, Core> = {
     const agent = body.agent === null ? null : await findAgent(db, member, body.agent);
     const request = await readAuthorization(core, member, body.request);
     const code = agent && (await authorize(db, member, agent, request));
-    return {
-      redirect: answerUrl(request, core.publicUrl(), code ? { code: code.reveal() } : { error: 'access_denied' }),
-    };
+    return { redirect: answerUrl(request, core.publicUrl(), code) };
   },
 };
