@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import { Argument } from 'commander';
+import { Argument, type Command } from 'commander';
 import type { Agent } from '../../contract/api/agents.ts';
 import type { WebsiteMode } from '../../contract/api/conversations.ts';
 import { action, type Context, removing, showing } from '../action.ts';

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { GlobalOptions } from '../action.ts';
-import { action, type Context } from '../action.ts';
+import { action, type Context, type GlobalOptions } from '../action.ts';
 import { saveFile } from '../files.ts';
 
 export interface RestoreOptions {

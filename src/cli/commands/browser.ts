@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Action } from '../action.ts';
-import { action, type Context } from '../action.ts';
+import { type Action, action, type Context } from '../action.ts';
 import { type CallerOptions, callTool, readJson, showResult, withCaller } from '../tool-call.ts';
 
 /** After these, a single value is the step's text; after any other action it is a ref. */

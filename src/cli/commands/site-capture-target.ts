@@ -1,8 +1,7 @@
 import type { Client } from '../../client/client.ts';
 import type { Site } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { NewSiteOptions } from './site-settings.ts';
-import { addSite, settingsOf } from './site-settings.ts';
+import { addSite, type NewSiteOptions, settingsOf } from './site-settings.ts';
 
 /** The gateway's own rules for addresses, which the command line may not import. */
 export interface AddressRules {

@@ -10,8 +10,7 @@ import { action, type Context } from '../action.ts';
 import { note, shellWord } from '../output.ts';
 import { list } from '../values.ts';
 import { type AddressRules, type CaptureTarget, prepareTarget } from './site-capture-target.ts';
-import type { NewSiteOptions } from './site-settings.ts';
-import { withSettings } from './site-settings.ts';
+import { type NewSiteOptions, withSettings } from './site-settings.ts';
 
 /** A visible browser with a throwaway profile. */
 export interface CaptureWindow extends AddressRules {

@@ -9,8 +9,7 @@ import { addCaptureCommand, type OpenWindow } from './site-capture.ts';
 import { addImportCommands } from './site-import.ts';
 import { addLoginCommands } from './site-login.ts';
 import { addSiteMailCommands } from './site-mail.ts';
-import type { NewSiteOptions } from './site-settings.ts';
-import { addSite, type SettingOptions, settingsOf, withSettings } from './site-settings.ts';
+import { addSite, type NewSiteOptions, type SettingOptions, settingsOf, withSettings } from './site-settings.ts';
 
 /** @param openWindow Starts the visible browser of `site capture`. */
 export function addSiteCommands(program: Command, openWindow: OpenWindow): void {

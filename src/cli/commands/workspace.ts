@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import { Argument } from 'commander';
+import { Argument, type Command } from 'commander';
 import type { Workspace } from '../../contract/api/members.ts';
 import { action, type Context, removing, showing } from '../action.ts';
 import { table } from '../output.ts';

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Routes } from './route.ts';
-import { component } from './route.ts';
+import { component, type Routes } from './route.ts';
 import { ImportReport, LoginsReport } from './sites.ts';
 
 export const Extension = component('Extension', {

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Routes } from './route.ts';
-import { component } from './route.ts';
+import { component, type Routes } from './route.ts';
 
 const RequestQuery = z.string().max(8192).describe("The query string of the client's authorization request");
 

@@ -93,6 +93,8 @@ export class OpenBrowser {
         page.hasDraft &&= mainFrame.documentId === had;
         return page.lacksRecords ? { ...shown, notes: [...shown.notes, LACKS_RECORDS] } : shown;
       } catch (error) {
+        // Chromium's error page comes a moment after the error.
+        if (had !== undefined && !this.closed) await page.browser.tab.settle().catch(() => undefined);
         if (had === undefined || mainFrame.documentId !== had) void this.close();
         throw error;
       }

@@ -12,6 +12,8 @@ const WATCH_MS = 750;
 /** A browser without windows is kept warm for this long, and only so many are. */
 const WARM_MS = 10 * 60_000;
 const MOST_WARM = 8;
+/** One that only signed in waits this long for an agent. Among several nodes it does not, as it would draw all GETs to its own. */
+const UNBROWSED_MS = 30_000;
 
 /** The sessions in use on this node. */
 export class LivingSessions {
@@ -39,20 +41,21 @@ export class LivingSessions {
   }
 
   async #watch(): Promise<void> {
-    const { awake } = this.#parts;
+    const { awake, nodeId } = this.#parts;
     await this.homes.releaseUnused((id) => awake.has(id));
     if (awake.size === 0) return;
     // A script may set a cookie at any time, and nothing tells of that.
     for (const living of awake.values()) void living.exchangeCookies();
     const warm = [...awake.values()].filter(({ tenants }) => tenants.size === 0).sort((a, b) => b.usedAt - a.usedAt);
     for (const [place, living] of warm.entries()) {
-      if (place >= MOST_WARM || performance.now() - living.usedAt > WARM_MS) void living.rest();
+      const keptMs = living.isBrowsed ? WARM_MS : nodeId === null ? UNBROWSED_MS : 0;
+      if (place >= MOST_WARM || performance.now() - living.usedAt > keptMs)
+        void living.rest(() => living.tenants.size === 0);
     }
     await this.#followStore([...awake.values()]);
     for (const id of await this.homes.wanted()) {
       const living = awake.get(id);
-      if (living && [...living.tenants].every(({ idleMs, hasDraft }) => idleMs >= GIVES_WAY_MS && !hasDraft))
-        void living.rest();
+      void living?.rest(() => [...living.tenants].every(({ idleMs, hasDraft }) => idleMs >= GIVES_WAY_MS && !hasDraft));
     }
   }
 

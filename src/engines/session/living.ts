@@ -30,6 +30,8 @@ export class LivingSession {
   /** Those whose windows are open. */
   readonly tenants = new Set<Tenant>();
   usedAt = performance.now();
+  /** Its browser has done more than sign in or probe for the GET engine. */
+  isBrowsed = false;
   readonly #parts: LivingParts;
   readonly #turns = new Turns();
   readonly #tolerance = new Tolerance();
@@ -53,6 +55,7 @@ export class LivingSession {
         const browser = await this.#browserFor(lease);
         await browser.exchangeCookies();
         this.tenants.add(tenant);
+        this.isBrowsed ||= tenant.need !== 'gateway';
         return { opening: browser.context.openWindow(rules) };
       });
       return opening.catch((error: unknown) => Promise.reject(this.#leave(tenant) ?? error));
@@ -135,9 +138,10 @@ export class LivingSession {
     return this.#inOrder(() => this.#conform(hasLogin));
   }
 
-  /** Closes the windows, stores what they leave, and ends the browser. */
-  rest(): Promise<void> {
+  /** Closes the windows, stores what they leave, and ends the browser, if it can still be spared when its turn comes. */
+  rest(isSpared: () => boolean = () => true): Promise<void> {
     return this.#inOrder(async () => {
+      if (!isSpared()) return;
       await Promise.all(this.browser?.context.windows.map((window) => window.close()) ?? []);
       await this.session.save();
       await this.#end();
@@ -191,6 +195,7 @@ export class LivingSession {
     if (!this.#home) return;
     this.#home.unpin();
     this.#home = undefined;
+    this.isBrowsed = false;
     this.#parts.awake.delete(id);
     await this.#parts.homes.release(id);
   }

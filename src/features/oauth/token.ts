@@ -1,8 +1,7 @@
 import { Secret } from '../../contract/secret.ts';
 import type { Database } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
-import type { TokenPair } from './authorizations.ts';
-import { ACCESS_SECONDS, redeemCode, refresh, revoke } from './authorizations.ts';
+import { ACCESS_SECONDS, redeemCode, refresh, revoke, type TokenPair } from './authorizations.ts';
 import { isDocumentUrl } from './client-document.ts';
 import { findOAuthClient } from './clients.ts';
 import { isForThisGateway, OAuthError, repeatsParameter } from './protocol.ts';

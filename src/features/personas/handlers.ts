@@ -1,7 +1,6 @@
 import type { Persona, personaRoutes } from '../../contract/api/personas.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Member } from '../../core/identity/members.ts';
-import { callerOf } from '../../core/identity/members.ts';
+import { callerOf, type Member } from '../../core/identity/members.ts';
 import { dropHeldState } from '../../core/session/open-session.ts';
 import { deleteRows } from '../../core/store/database.ts';
 import { listNamed } from '../../core/store/names.ts';

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Selectable } from 'kysely';
+import { type Selectable, sql } from 'kysely';
 import pLimit from 'p-limit';
 import { isOver, type RunInput, type RunSummary } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
@@ -7,8 +7,10 @@ import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
+import type { Claims } from '../../core/store/claims.ts';
 import { countRows, type Database, insertRow, updateRows } from '../../core/store/database.ts';
 import { repeat, type Timer } from '../../core/timers.ts';
+import { browserClaim } from '../../engines/session/homes.ts';
 import { endRun, insertRun, runSignal } from '../../tools/runs/records.ts';
 import type { RunRow } from '../../tools/runs/tables.ts';
 import { findDefinition } from './definitions.ts';
@@ -22,6 +24,8 @@ const RUNS_AT_ONCE = 32;
 const QUEUED_PER_MEMBER = 1000;
 /** How soon a node with room takes a run that another has queued. */
 const POLL_MS = 500;
+/** A run is left this long to a node that has the browser of one of its sites. */
+const FIRST_CHOICE_MS = 3 * POLL_MS;
 
 /** Starts and stops the runs of built-in agents. A run is a row, which whichever node is free claims. */
 export class Runner {
@@ -104,7 +108,7 @@ export class Runner {
     const { db, claims, stopping, log } = this.parts;
     return this.#inTurn(async () => {
       while (this.#working.size < RUNS_AT_ONCE && !stopping.aborted && !this.#closing.signal.aborted) {
-        const row = await takeQueuedRun(db, claims.holder);
+        const row = await takeQueuedRun(db, claims);
         if (!row) return;
         const working = workOn(this.parts, row, this.#closing.signal)
           .catch((err: unknown) => log.error({ err, runId: row.id }, 'a run failed'))
@@ -132,8 +136,18 @@ export async function planRuns({ db, visits }: RunnerParts, member: Member, inpu
 }
 
 /** Takes the run that has been queued for longest. Of all the nodes that try, one gets it. */
-function takeQueuedRun(db: Database, nodeId: string): Promise<Selectable<RunRow> | undefined> {
-  const oldest = db.selectFrom('runs').select('id').where('status', '=', 'queued').orderBy('activeAt').limit(1);
-  const taking = db.updateTable('runs').set({ status: 'running', nodeId, activeAt: timestamp() });
+function takeQueuedRun(db: Database, claims: Claims): Promise<Selectable<RunRow> | undefined> {
+  const browsingElsewhere = db
+    .selectFrom('grants')
+    .select('agentId')
+    .where(sql`${sql.lit(browserClaim(''))} || "siteId"`, 'in', claims.ofOthers());
+  const oldest = db
+    .selectFrom('runs')
+    .select('id')
+    .where('status', '=', 'queued')
+    .where((eb) => eb('agentId', 'not in', browsingElsewhere).or('activeAt', '<', timestamp(-FIRST_CHOICE_MS)))
+    .orderBy('activeAt')
+    .limit(1);
+  const taking = db.updateTable('runs').set({ status: 'running', nodeId: claims.holder, activeAt: timestamp() });
   return taking.where('id', '=', oldest).where('status', '=', 'queued').returningAll().executeTakeFirst();
 }

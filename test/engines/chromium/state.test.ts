@@ -88,10 +88,9 @@ test('sets and replaces cookies, and skips only the one that is malformed', asyn
   const cookies = [cookie('a'), cookie('bad;name'), cookie('b', { domain: '.shop.test' })];
   const browser = await browsers.open([], { state: { cookies, origins: [] } });
   const names = async () => (await browser.cookies()).map(({ name, value }) => name + value).sort();
-  await browser.setCookies([cookie('c')]);
-  expect(await names()).toEqual(['a1', 'b1', 'c1']);
-  await browser.replaceCookies([cookie('a', { value: '2' })]);
-  expect(await names()).toEqual(['a2']);
+  expect(await names()).toEqual(['a1', 'b1']);
+  await browser.keepOnly(await browser.state(), { cookies: [cookie('a', { value: '2' }), cookie('c')], origins: [] });
+  expect(await names()).toEqual(['a2', 'c1']);
 });
 
 test('two browsers share nothing', async () => {

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { readEvents } from '../../../src/client/events.ts';
 import { codeOf, using } from '../../support/fixtures.ts';
 import { call, startModel } from '../../support/model.ts';
+import { startOneUseApp } from '../../support/one-use.ts';
 import { LOGIN, signedInPage, startPortal } from '../../support/portal.ts';
 import { query, startPostgres, type TestPostgres } from '../../support/postgres.ts';
 import { eventually } from '../live-view/support.ts';
@@ -222,3 +223,45 @@ test('when a node is killed its runs end with a clear state, and nothing is subm
   expect((await survivor.as(outside.token).tool('authenticated_fetch', at('/home'))).text).toContain('Private text');
   expect(submissions()).toBe(2);
 });
+
+async function connectOneUse(first: TestNode) {
+  const app = await using(startOneUseApp('localStorage'));
+  const site = await a.owner.call('POST /api/v1/sites', { body: { url: app.url } });
+  await a.owner.call('PUT /api/v1/sites/{id}/session', { id: site.id, body: app.stateFile });
+  const agent = await a.owner.call('POST /api/v1/agents', { body: { name: `agent-${++count}` } });
+  await grant(a.owner, agent, site, 'act');
+  const open = async (node: TestNode, run: string, path = '/') =>
+    (await node.as(agent.token).tool('browser_open', { url: app.url + path, run })).text;
+  await open(first, 'first', '/later');
+  return { app, site, open };
+}
+
+test("a session's browser lives on one node, and moves with its latest token when that is killed", async () => {
+  const doomed = await startNode(settings);
+  onTestFinished(() => doomed.close());
+  const { app, site, open } = await connectOneUse(doomed);
+  const version = async () => (await stored(`select version from sessions where id = '${site.id}'`))[0].version;
+  const opened = await version();
+  await expect.poll(version, { timeout: 5000 }).toBeGreaterThan(opened);
+  for (const page of await Promise.all([open(a, 'x'), open(b, 'y')])) expect(page).toContain('Balance');
+  expect(await stored(`select distinct "nodeId" from runs where label in ('first', 'x', 'y')`)).toHaveLength(1);
+  await doomed.close('SIGKILL');
+  await expect.poll(() => open(b, 'after').catch(String), { timeout: 20_000, interval: 1000 }).toContain('Balance');
+  expect(app.state.reuses).toBe(0);
+}, 60_000);
+
+test('a token that comes during an outage of the database is stored afterwards', async () => {
+  const { app, site, open } = await connectOneUse(a);
+  const { refreshes } = app.state;
+  const version = async () => (await stored(`select version from sessions where id = '${site.id}'`))[0].version;
+  const before = await version();
+  await postgres.stop();
+  await expect.poll(() => app.state.refreshes, { timeout: 5000 }).toBeGreaterThan(refreshes);
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  await postgres.start();
+  await expect.poll(version, { timeout: 10_000 }).toBeGreaterThan(before);
+  await a.close('SIGKILL');
+  a = await startNode(settings);
+  await expect.poll(() => open(b, 'later').catch(String), { timeout: 20_000, interval: 1000 }).toContain('Balance');
+  expect(app.state.reuses).toBe(0);
+}, 60_000);

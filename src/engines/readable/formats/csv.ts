@@ -1,8 +1,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import type { Block } from '../document.ts';
-import type { GridRow } from './grid.ts';
-import { gridWriter } from './grid.ts';
+import { type GridRow, gridWriter } from './grid.ts';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
 const SAMPLE_LENGTH = 65_536;
