@@ -15,7 +15,11 @@ export const APP_NAMES = [
 ] as const;
 export type AppName = (typeof APP_NAMES)[number];
 
-interface Description {
+/** Those whose protected page is drawn by script, and can be made to show a new word. */
+export const DRAWN_APP_NAMES = ['minio', 'couchdb', 'rabbitmq', 'syncthing', 'jupyter'] as const;
+export type DrawnAppName = (typeof DRAWN_APP_NAMES)[number];
+
+export interface App {
   url: string;
   loginUrl: string;
   protectedUrl: string;
@@ -25,18 +29,36 @@ interface Description {
   totpSecret?: string;
   /** Text that only a signed-in reader sees. */
   marker: string;
+  signInOrigins: string[];
+  /** Whether it was running before it was asked for. */
+  wasUp: boolean;
 }
 
 const HOME = process.env.APPS_HOME ?? '/tmp/real-apps';
-const run = (name: AppName, verb: string, env = {}) =>
-  promisify(execFile)(join(import.meta.dirname, 'scripts', name), [verb], {
+const run = (name: AppName | DrawnAppName, args: string[], env = {}) =>
+  promisify(execFile)(join(import.meta.dirname, 'scripts', name), args, {
     env: { ...process.env, ...env },
     maxBuffer: 2 ** 26,
   });
 
 /** Installs, seeds and starts a real application on loopback. One that is already up is left as it is. */
+export async function bringUp(name: AppName | DrawnAppName, env: Record<string, string> = {}): Promise<App> {
+  const app: Omit<App, 'signInOrigins'> = JSON.parse((await run(name, ['up'], env)).stdout);
+  return { ...app, signInOrigins: name === 'sso' ? [`http://localhost:${Number(new URL(app.url).port) + 1}`] : [] };
+}
+
+export async function takeDown(name: AppName | DrawnAppName): Promise<void> {
+  await run(name, ['down']);
+}
+
+/** Changes the data on the server, so that the protected page shows this word in place of the last one. */
+export async function showOnPage(name: DrawnAppName, word: string): Promise<void> {
+  await run(name, ['show', word]);
+}
+
+/** Brings an application up, with what a test needs of it. */
 export async function startApp(name: AppName, env: Record<string, string> = {}) {
-  const app: Description = JSON.parse((await run(name, 'up', env)).stdout);
+  const app = await bringUp(name, env);
   const file = (path: string) => join(HOME, name, 'data', path);
   const sql = (path: string, statement: string) => {
     const database = new Libsql(file(path));
@@ -44,9 +66,9 @@ export async function startApp(name: AppName, env: Record<string, string> = {}) 
     database.close();
   };
   const whileDown = async (change = () => {}) => {
-    await run(name, 'down');
+    await takeDown(name);
     change();
-    await run(name, 'up', env);
+    await bringUp(name, env);
   };
   const endSessions: Record<AppName, () => unknown> = {
     'django-admin': () => sql('db.sqlite3', 'delete from django_session'),
@@ -65,9 +87,8 @@ export async function startApp(name: AppName, env: Record<string, string> = {}) 
   return {
     ...app,
     login: { username: app.username, password: app.password, totpSecret: app.totpSecret },
-    signInOrigins: name === 'sso' ? [`http://localhost:${Number(new URL(app.url).port) + 1}`] : [],
     /** Ends every session on the server's side. */
     endSessions: endSessions[name],
-    stop: () => run(name, 'down'),
+    stop: () => takeDown(name),
   };
 }
