@@ -10,6 +10,7 @@ import { Secret } from '../src/contract/secret.ts';
 import { Redactor } from '../src/core/redact/redactor.ts';
 import { convert } from '../src/engines/readable/convert.ts';
 import { paginate } from '../src/engines/readable/paging.ts';
+import { median } from './measure.ts';
 
 interface Sample {
   url: string;
@@ -56,10 +57,10 @@ async function time(
       const before = process.cpuUsage();
       for (const sample of samples) await converter(sample);
       const { user, system } = process.cpuUsage(before);
-      times[index].push((user + system) / 1000 / samples.length);
+      times[index]?.push((user + system) / 1000 / samples.length);
     }
   }
-  return times.map((list) => list.sort((a, b) => a - b)[list.length >> 1]);
+  return times.map(median);
 }
 
 function shingles(text: string): Map<string, number> {
@@ -88,7 +89,7 @@ async function score(sample: Sample): Promise<[precision: number, recall: number
 
 async function f1(samples: Sample[]): Promise<string> {
   const scores = await Promise.all(samples.map(score));
-  const [precision, recall] = [0, 1].map((side) => {
+  const [precision = 0, recall = 0] = ([0, 1] as const).map((side) => {
     const known = scores.map((pair) => pair[side]).filter(Number.isFinite);
     return sum(known) / known.length;
   });
@@ -106,9 +107,9 @@ async function printQuality(samples: Sample[]): Promise<void> {
 }
 
 async function printSpeed(samples: Sample[]): Promise<void> {
-  const [bare, plain, masked] = await time([barePass, ours(noSecrets), ours(secrets)], samples, ROUNDS);
+  const [bare = 0, plain = 0, masked = 0] = await time([barePass, ours(noSecrets), ours(secrets)], samples, ROUNDS);
   const some = samples.filter((_, index) => index % PEER_STEP === 0);
-  const [[own], [peer]] = [await time([ours(secrets)], some, ROUNDS), await time([readability], some, 1)];
+  const [[own = 0], [peer = 0]] = [await time([ours(secrets)], some, ROUNDS), await time([readability], some, 1)];
   console.log('\n| Conversion | CPU ms a page | Ratio |\n|---|---|---|');
   console.log(`| Bare htmlparser2 pass | ${bare.toFixed(2)} | |`);
   console.log(`| Keyporter | ${plain.toFixed(2)} | ${(plain / bare).toFixed(2)}x the bare pass |`);
@@ -131,7 +132,7 @@ async function printScaling(): Promise<void> {
   console.log('\n| Order table | Size | CPU ms | CPU ms a MB |\n|---|---|---|---|');
   for (const rows of [200, 900, 9000, 90_000]) {
     const table = orderTable(rows);
-    const [ms] = await time([ours(secrets)], Array(Math.ceil(20_000 / rows)).fill(table), 3);
+    const [ms = 0] = await time([ours(secrets)], Array(Math.ceil(20_000 / rows)).fill(table), 3);
     const megabytes = table.bytes.length / 1e6;
     console.log(`| ${rows} rows | ${megabytes.toFixed(2)} MB | ${ms.toFixed(1)} | ${(ms / megabytes).toFixed(0)} |`);
   }

@@ -50,7 +50,7 @@ function office(file: Uint8Array, path: string): Target {
   const parts = Object.fromEntries(Object.entries(unzipSync(file)).map(([name, part]) => [name, strFromU8(part)]));
   const { read } = documents('application/octet-stream', []);
   return {
-    samples: [parts[path]],
+    samples: [parts[path] ?? ''],
     read: (bytes, random) => read(Buffer.from(zip({ ...parts, [path]: bytes.toString() })), random),
   };
 }

@@ -17,8 +17,10 @@ export interface Tally {
 /** In CPU time, for inputs of a few hundred kilobytes at most. */
 const SLOW_MS = 1000;
 
-const [name, seconds, seed, folder] = process.argv.slice(2);
+const [name = '', seconds, seed, folder = '.'] = process.argv.slice(2);
 const target = TARGETS[name];
+if (!target) throw new Error(`There is no target "${name}".`);
+const { read, samples } = target;
 const random = seeded(Number(seed));
 const tally: Tally = { inputs: 0, refused: 0, slowestMs: 0, failures: {} };
 
@@ -35,7 +37,7 @@ function note(failure: string, input: Buffer): void {
 
 async function shownOf(input: Buffer): Promise<string> {
   try {
-    return String(await target.read(input, random));
+    return String(await read(input, random));
   } catch (error) {
     if (error instanceof KeyporterError) tally.refused++;
     else note(`crash: ${String(error).slice(0, 60)}`, input);
@@ -44,9 +46,9 @@ async function shownOf(input: Buffer): Promise<string> {
 }
 
 // The samples themselves come first, which also loads whatever is loaded lazily.
-for (const sample of target.samples) await shownOf(Buffer.from(sample, 'latin1'));
+for (const sample of samples) await shownOf(Buffer.from(sample, 'latin1'));
 for (const end = cpuMs() + Number(seconds) * 1000; cpuMs() < end; tally.inputs++) {
-  const input = Buffer.from(mutate(pick(target.samples, random), random), 'latin1');
+  const input = Buffer.from(mutate(pick(samples, random), random), 'latin1');
   // If this input hangs the process or fills its memory, it is the one that is left here.
   writeFileSync(join(folder, 'last-input'), input);
   const start = cpuMs();
