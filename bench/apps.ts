@@ -1,6 +1,9 @@
-import { startApp } from '../test/apps/app.ts';
+import type { App } from '../test/apps/app.ts';
 import type { Account, Contender, Move } from './contenders/contender.ts';
-import { printRaces, race, withContenders } from './contenders/race.ts';
+import { browserTools, onEachLine, printRaces, race, withContenders } from './contenders/race.ts';
+import type { Row } from './measure.ts';
+import type { Options } from './options.ts';
+import { withApp } from './real-app.ts';
 
 interface RealTask {
   name: string;
@@ -13,39 +16,42 @@ interface RealTask {
 const click = (role: string, name: string): Move => ({ action: 'click', role, name });
 const type = (name: string, text: string): Move => ({ action: 'type', role: 'textbox', name, text });
 
-/** Real tasks in real applications, beside both peers: from a signed-in browser, and starting signed out. */
-export async function run(): Promise<void> {
-  const tasks = [await djangoTask(), await giteaTask()];
-  await withContenders(async (contenders) => {
-    const rows = [];
-    for (const { name, account, stages, proof } of tasks) {
-      const finish = async (contender: Contender): Promise<string> => {
-        let seen = '';
-        for (const moves of stages()) seen = await contender.act(moves);
-        return seen;
-      };
-      for (const contender of contenders) await contender.use(account);
-      const signedOut = await race(contenders, {
-        name: `${name}, signed out`,
-        rounds: 5,
-        prepare: (contender) => contender.signOut(),
-        perform: (contender) => contender.signInAndOpen(account.url).then(() => finish(contender)),
-        proof,
-      });
-      const signedIn = await race(contenders, {
-        name: `${name}, signed in`,
-        rounds: 5,
-        perform: (contender) => contender.open(account.url).then(() => finish(contender)),
-        proof,
-      });
-      rows.push(...signedIn, ...signedOut);
-    }
-    printRaces(rows);
-  });
+/** Real tasks in real applications, beside the peers: from a signed-in browser, and starting signed out. */
+export async function run(options: Options): Promise<void> {
+  printRaces([
+    ...(await withApp('django-admin', (app) => raceTask(djangoTask(app), options))),
+    ...(await withApp('sso', (app) => raceTask(giteaTask(app), options))),
+  ]);
 }
 
-async function djangoTask(): Promise<RealTask> {
-  const app = await startApp('django-admin');
+function raceTask({ name, account, stages, proof }: RealTask, options: Options): Promise<Row[]> {
+  const { lines, rounds = 3 } = options;
+  async function finish(contender: Contender): Promise<string> {
+    let seen = '';
+    for (const moves of stages()) seen = await contender.act(moves);
+    return seen;
+  }
+  return withContenders(browserTools(options), (contenders) =>
+    onEachLine(contenders, account, lines, async (entrants) => {
+      const signedOut = await race(entrants, {
+        name: `${name}, signed out`,
+        rounds,
+        prepare: (contender) => contender.signOut(),
+        perform: (contender, { url }) => contender.signInAndOpen(url).then(() => finish(contender)),
+        proof,
+      });
+      const signedIn = await race(entrants, {
+        name: `${name}, signed in`,
+        rounds,
+        perform: (contender, { url }) => contender.open(url).then(() => finish(contender)),
+        proof,
+      });
+      return [...signedIn, ...signedOut];
+    }),
+  );
+}
+
+function djangoTask(app: App): RealTask {
   let turn = 0;
   return {
     name: 'Django: find an order, change it, confirm',
@@ -68,8 +74,7 @@ async function djangoTask(): Promise<RealTask> {
 }
 
 /** The Gitea behind the single sign-on application, since the peers cannot answer the other one's TOTP. */
-async function giteaTask(): Promise<RealTask> {
-  const app = await startApp('sso');
+function giteaTask(app: App): RealTask {
   const [origin] = app.signInOrigins;
   const path = `/${app.username}/plans/issues/new`;
   let comment = '';

@@ -1,20 +1,12 @@
-// npm run bench -- [name ...] [--data folder]
+// npm run bench -- [name ...] [--line loopback|far] [--rounds count] [--app name] [--playwright] [--data folder]
 import { cpus } from 'node:os';
-import { parseArgs } from 'node:util';
+import { timed } from './measure.ts';
+import { readOptions } from './options.ts';
 
-/** Each is a file here that exports `run`. The others take minutes, so they run only when named. */
-const USUAL = ['start', 'reads', 'browser', 'memory', 'pages', 'forms', 'runner'];
-const OTHERS = ['apps', 'load', 'faults', 'nodes', 'console', 'fuzz'];
-
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { data: { type: 'string' } } });
-const unknown = positionals.filter((name) => ![...USUAL, ...OTHERS].includes(name));
-if (unknown.length > 0) {
-  console.error(`There is no benchmark "${unknown[0]}". Choose from: ${[...USUAL, ...OTHERS].join(', ')}.`);
-  process.exit(1);
-}
-
+const options = readOptions();
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
-for (const name of positionals.length > 0 ? positionals : USUAL) {
+for (const name of options.suites) {
   console.log(`\n## ${name}\n`);
-  await (await import(`./${name}.ts`)).run(values);
+  const ms = await timed(async () => (await import(`./${name}.ts`)).run(options));
+  console.log(`${name} took ${Math.round(ms / 1000)} s.`);
 }

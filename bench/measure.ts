@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
+export type Row = (string | number)[];
+
 export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return ((sorted[(sorted.length - 1) >> 1] ?? 0) + (sorted[sorted.length >> 1] ?? 0)) / 2;
@@ -11,19 +13,32 @@ export async function timed(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
-/** The median of what each entrant measures. They take turns, so that a drifting machine slows all alike. */
-export async function inTurns(entrants: (() => Promise<number>)[], rounds: number, warmUps = 2): Promise<number[]> {
-  const results = entrants.map((): number[] => []);
+/** What each entrant measures in each round. They take turns, so that a drifting machine slows all alike. */
+export async function takeTurns<Result>(
+  entrants: (() => Promise<Result>)[],
+  rounds: number,
+  warmUps = 2,
+): Promise<Result[][]> {
+  const results = entrants.map((): Result[] => []);
   for (let round = -warmUps; round < rounds; round++) {
     for (const [index, entrant] of entrants.entries()) {
       const result = await entrant();
       if (round >= 0) results[index]?.push(result);
     }
   }
-  return results.map(median);
+  return results;
 }
 
-export function printTable(header: string[], rows: (string | number)[][]): void {
+/** The median of what each entrant measures in turns. */
+export async function inTurns(
+  entrants: (() => Promise<number>)[],
+  rounds: number,
+  warmUps?: number,
+): Promise<number[]> {
+  return (await takeTurns(entrants, rounds, warmUps)).map(median);
+}
+
+export function printTable(header: string[], rows: Row[]): void {
   const cell = (value: string | number): string =>
     typeof value === 'number' ? value.toLocaleString('en', { maximumFractionDigits: value < 20 ? 1 : 0 }) : value;
   for (const row of [header, header.map(() => '---'), ...rows]) console.log(`| ${row.map(cell).join(' | ')} |`);

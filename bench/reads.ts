@@ -4,77 +4,100 @@ import { Client as McpClient, StreamableHTTPClientTransport } from '@modelcontex
 import { encode } from 'gpt-tokenizer';
 import { Client } from '../src/client/client.ts';
 import { startAgentBrowser } from './contenders/agent-browser.ts';
-import { startKeyporter } from './contenders/keyporter.ts';
-import { startShopAccount } from './contenders/race.ts';
+import type { Contender } from './contenders/contender.ts';
+import { type Keyporter, startKeyporter } from './contenders/keyporter.ts';
+import {
+  type Entrant,
+  type Lap,
+  medianMs,
+  onEachLine,
+  runLap,
+  startShopAccount,
+  TRAFFIC_COLUMNS,
+  trafficCells,
+} from './contenders/race.ts';
 import { BIN } from './gateway.ts';
-import { inTurns, median, printTable, ratio, timed } from './measure.ts';
+import { printTable, type Row, ratio, takeTurns } from './measure.ts';
+import type { Options } from './options.ts';
 
-/** A signed-in read of a whole table through each interface, beside agent-browser's open and read. */
-export async function run(): Promise<void> {
-  const [ours, peer] = [await startKeyporter(), await startAgentBrowser()];
-  const { url: gatewayUrl, env } = ours.gateway;
-  const rest = new Client({ url: gatewayUrl, token: ours.token });
-  const overHttp = new McpClient({ name: 'bench', version: '0' });
-  const requestInit = { headers: { authorization: `Bearer ${ours.token}` } };
-  await overHttp.connect(new StreamableHTTPClientTransport(new URL('/mcp', gatewayUrl), { requestInit }));
-
-  for (const rows of [200, 1000]) {
-    const shop = await startShopAccount(rows);
-    const { url } = shop.account;
-    await Promise.all([ours.use(shop.account), peer.use(shop.account)]);
-    const input = { url, max_tokens: 50_000 };
-    const command = [BIN, 'read', url, '--agent', 'bench', '--max-tokens', '50000'];
-    const ways: [name: string, repeats: number, read: () => Promise<string>][] = [
-      [
-        'agent-browser, open and read',
-        1,
-        () => peer.mcp.call('agent_browser_open', { url }).then(() => peer.mcp.call('agent_browser_read')),
-      ],
-      ['MCP on stdio', 5, () => ours.mcp.call('authenticated_fetch', input)],
-      [
-        'MCP over HTTP',
-        5,
-        () =>
-          overHttp
-            .callTool({ name: 'authenticated_fetch', arguments: input })
-            .then(({ content: [part] }) => (part?.type === 'text' ? part.text : '')),
-      ],
-      ['REST', 5, () => rest.tool('authenticated_fetch', input).then(({ text }) => text)],
-      ['CLI', 1, () => promisify(execFile)(process.execPath, command, { env }).then(({ stdout }) => stdout)],
-    ];
-    const texts: string[] = [];
-    for (const [name, , read] of ways) {
-      const text = await read();
-      if (!text.includes('1001') || !text.includes(`${1000 + rows}`))
-        throw new Error(`${name} missed rows:\n${text.slice(0, 500)}`);
-      texts.push(text);
-    }
-    const times = await inTurns(
-      ways.map(
-        ([, repeats, read]) =>
-          () =>
-            medianOf(repeats, read),
-      ),
-      20,
-      3,
-    );
-    printTable(
-      [`${rows} rows`, 'ms', 'Our lead', 'Tokens'],
-      ways.map(([name], index) => [
-        name,
-        times[index] ?? 0,
-        index === 0 ? '' : ratio(times[index], times[0]),
-        encode(texts[index] ?? '').length,
-      ]),
-    );
-    await shop.close();
-  }
-  await Promise.all([overHttp.close(), peer.close()]);
-  await ours.close();
+interface Way {
+  name: string;
+  contender: Contender;
+  /** Reads in each turn. */
+  repeats: number;
+  read(url: string): Promise<string>;
 }
 
-async function medianOf(repeats: number, work: () => Promise<unknown>): Promise<number> {
-  const times = [];
-  for (let count = 0; count < repeats; count++) times.push(await timed(work));
-  return median(times);
+const MAX_TOKENS = 50_000;
+
+/** A signed-in read of a whole table through each interface, beside agent-browser's open and read. */
+export async function run({ lines, rounds = 9 }: Options): Promise<void> {
+  const [ours, peer] = [await startKeyporter(), await startAgentBrowser()];
+  const overHttp = new McpClient({ name: 'bench', version: '0' });
+  try {
+    const requestInit = { headers: { authorization: `Bearer ${ours.token}` } };
+    await overHttp.connect(new StreamableHTTPClientTransport(new URL('/mcp', ours.gateway.url), { requestInit }));
+    const ways = [peersWay(peer), ...ourWays(ours, overHttp)];
+    for (const rows of [200, 1000]) {
+      const shop = await startShopAccount(rows);
+      printTable(
+        [`${rows} rows`, 'Line', 'ms', 'Our lead', 'Tokens', ...TRAFFIC_COLUMNS],
+        await onEachLine([ours, peer], shop.account, lines, (entrants) => compare(ways, entrants, rows, rounds)),
+      );
+      await shop.close();
+    }
+  } finally {
+    await Promise.all([overHttp.close(), peer.close()]);
+    await ours.close();
+  }
+}
+
+function peersWay(contender: Contender): Way {
+  const { mcp } = contender;
+  const read = (url: string): Promise<string> =>
+    mcp.call('agent_browser_open', { url }).then(() => mcp.call('agent_browser_read'));
+  return { name: 'agent-browser, open and read', contender, repeats: 1, read };
+}
+
+function ourWays(contender: Keyporter, overHttp: McpClient): Way[] {
+  const { mcp, gateway, token } = contender;
+  const rest = new Client({ url: gateway.url, token });
+  const name = 'authenticated_fetch';
+  const input = (url: string): Record<string, unknown> => ({ url, max_tokens: MAX_TOKENS });
+  const way = (name: string, repeats: number, read: Way['read']): Way => ({ name, contender, repeats, read });
+  return [
+    way('MCP on stdio', 5, (url) => mcp.call(name, input(url))),
+    way('MCP over HTTP', 5, async (url) => {
+      const [part] = (await overHttp.callTool({ name, arguments: input(url) })).content;
+      return part?.type === 'text' ? part.text : '';
+    }),
+    way('REST', 5, async (url) => (await rest.tool(name, input(url))).text),
+    way('CLI', 1, async (url) => {
+      const command = [BIN, 'read', url, '--agent', 'bench', '--max-tokens', String(MAX_TOKENS)];
+      return (await promisify(execFile)(process.execPath, command, { env: gateway.env })).stdout;
+    }),
+  ];
+}
+
+async function compare(ways: Way[], entrants: Entrant[], rows: number, rounds: number): Promise<Row[]> {
+  const pairs = ways.flatMap((way) =>
+    entrants
+      .filter(({ contender }) => contender === way.contender)
+      .map((entrant) => ({ ...way, ...entrant, text: '' })),
+  );
+  const turns = pairs.map((pair) => async (): Promise<Lap[]> => {
+    const read = async (): Promise<string> => {
+      pair.text = await pair.read(pair.account.url);
+      return pair.text;
+    };
+    const laps: Lap[] = [];
+    while (laps.length < pair.repeats) laps.push(await runLap(pair.line, read, () => ['1001', `${1000 + rows}`]));
+    return laps;
+  });
+  const lapsOf = (await takeTurns(turns, rounds)).map((laps) => laps.flat());
+  return pairs.map(({ name, line, text }, index) => {
+    const laps = lapsOf[index] ?? [];
+    const lead = index === 0 ? '' : ratio(medianMs(laps), medianMs(lapsOf[0]));
+    return [name, line.label, medianMs(laps), lead, encode(text).length, ...trafficCells(laps)];
+  });
 }

@@ -5,7 +5,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Account,
   CHROMIUM,
-  type Contender,
   elementOf,
   formMoves,
   lookUntil,
@@ -13,10 +12,15 @@ import {
   type Move,
   NO_OUTSIDE_NAMES,
   peerFile,
+  type Reader,
   refIn,
 } from './contender.ts';
 
-export async function startAgentBrowser(): Promise<Contender> {
+/** Its sign-in answers before the site has. */
+const SIGN_IN_MS = 1500;
+
+/** @param options.savedLogin Whether to try its own sign-in before filling the form as an agent would. */
+export async function startAgentBrowser({ savedLogin = true } = {}): Promise<Reader> {
   const binary = peerFile(`agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
   chmodSync(binary, 0o755);
   const home = mkdtempSync(join(tmpdir(), 'ab-'));
@@ -56,6 +60,23 @@ export async function startAgentBrowser(): Promise<Contender> {
     return snapshot();
   }
 
+  const leave = (): Promise<string> => call('open', { url: 'about:blank' });
+  const fillForm = (): Promise<string> => open(account.signInUrl).then(() => act(formMoves(account)));
+
+  async function signOut(): Promise<void> {
+    await call('cookies_clear');
+    await leave();
+  }
+
+  /** Its own sign-in may report success where it failed. */
+  async function trySavedLogin({ signInUrl: url, login, form }: Account): Promise<boolean> {
+    if (!form) return false;
+    await call('auth_save', { name: 'bench', url, ...login });
+    await call('auth_login', { name: 'bench' }).catch(() => undefined);
+    await sleep(SIGN_IN_MS);
+    return !(await snapshot()).includes(`button "${form.submit}"`);
+  }
+
   return {
     name: 'agent-browser',
     mcp,
@@ -63,21 +84,27 @@ export async function startAgentBrowser(): Promise<Contender> {
     open,
     act,
     snapshot,
+    signOut,
+    leave,
+    lookFor: (wanted, latest) => lookUntil(latest, [wanted], snapshot),
     async use(next) {
       account = next;
-      await call('auth_save', { name: 'bench', url: account.signInUrl, ...account.login });
-      await call('auth_login', { name: 'bench' }).catch(() => undefined);
-      await sleep(2000);
-      savedLoginWorks = !(await snapshot()).includes(`textbox "${account.form.password}`);
-    },
-    async signOut() {
-      await call('cookies_clear');
-      await call('open', { url: 'about:blank' });
+      await signOut();
+      savedLoginWorks = savedLogin && (await trySavedLogin(account));
+      if (!account.form) await call('set_credentials', account.login);
+      else if (!savedLoginWorks) await fillForm().then(() => sleep(SIGN_IN_MS));
+      await leave();
     },
     async signInAndOpen() {
-      if (!savedLoginWorks) return open(account.signInUrl).then(() => act(formMoves(account)));
+      if (!savedLoginWorks) return fillForm();
       await call('auth_login', { name: 'bench' });
       return snapshot();
+    },
+    async read(url, awaited) {
+      await call('open', { url });
+      // Asking for the text again and again is no quicker.
+      await call('wait_for_text', { text: awaited });
+      return call('get_text', { selector: 'body' });
     },
     async close() {
       await call('close', { all: true });

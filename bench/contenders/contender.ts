@@ -1,17 +1,23 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { findChromium } from '../../src/engines/chromium/find-chromium.ts';
 
 /** A website, and how to get into it. */
 export interface Account {
   url: string;
   signInUrl: string;
   login: { username: string; password: string };
-  /** The form's labels, for the peers that must be told which fields to fill. */
-  form: { username: string; password: string; submit: string };
+  /** Left out where the site asks by HTTP Basic. */
+  form?: Form;
+}
+
+/** A sign-in form's labels, for the peers that must be told which fields to fill. */
+export interface Form {
+  username?: string;
+  password: string;
+  submit: string;
 }
 
 /** What an agent does to an element that it knows by role and name from its last look at the page. */
@@ -35,12 +41,32 @@ export interface Contender {
   open(url: string, browser?: string): Promise<string>;
   act(moves: Move[]): Promise<string>;
   snapshot(): Promise<string>;
+  /** A peer looks again until the text is there. Keyporter must have it in the answer that it gave. */
+  lookFor(text: string, seen: string): Promise<string>;
   close(): Promise<void>;
 }
 
+/** A contender that is signed in once it has an account, and can give a page's text. */
+export interface Reader extends Contender {
+  /** @param awaited What a peer waits for. Keyporter is not told. */
+  read(url: string, awaited: string): Promise<string>;
+  /** Leaves the page that a read left open, and keeps the session and the cache. */
+  leave(): Promise<unknown>;
+}
+
 /** Every contender drives this same binary. */
-export const CHROMIUM = findChromium({ setting: process.env.KEYPORTER_BROWSER });
+export const CHROMIUM = process.env.KEYPORTER_BROWSER ?? onPath('chromium-headless-shell');
 export const NO_OUTSIDE_NAMES = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
+
+const PATIENCE_MS = 15_000;
+
+function onPath(program: string): string {
+  const found = process.env.PATH?.split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
+  if (!found) throw new Error(`${program} is not on the PATH. Install it, or set KEYPORTER_BROWSER to a Chromium.`);
+  return found;
+}
 
 /** An MCP session that keeps what it was told, so that calls and tokens can be counted. */
 export class Mcp {
@@ -91,14 +117,18 @@ export function refIn(snapshot: string, move: Move): string {
 /** A peer may answer before the page has come. An agent then looks again, until it sees what it needs. */
 export async function lookUntil(seen: string, wanted: string[], look: () => Promise<string>): Promise<string> {
   let latest = seen;
-  for (let count = 0; count < 100 && !wanted.every((text) => latest.includes(text)); count++) latest = await look();
+  const deadline = performance.now() + PATIENCE_MS;
+  while (performance.now() < deadline && !wanted.every((text) => latest.includes(text))) latest = await look();
   return latest;
 }
 
 export function formMoves({ form, login }: Account): Move[] {
+  if (!form) return [];
+  const fill = (name: string | undefined, text: string): Move[] =>
+    name ? [{ action: 'type', role: 'textbox', name, text }] : [];
   return [
-    { action: 'type', role: 'textbox', name: form.username, text: login.username },
-    { action: 'type', role: 'textbox', name: form.password, text: login.password },
+    ...fill(form.username, login.username),
+    ...fill(form.password, login.password),
     { action: 'click', role: 'button', name: form.submit },
   ];
 }

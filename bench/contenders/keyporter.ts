@@ -1,10 +1,15 @@
 import { BIN, type BuiltGateway, startBuiltGateway } from '../gateway.ts';
-import { CHROMIUM, type Contender, Mcp, type Move } from './contender.ts';
+import { CHROMIUM, Mcp, type Move, type Reader } from './contender.ts';
 
 /** What follows a ref in a snapshot, for the roles that the peers name otherwise. */
 const AFTER_REF: Record<string, string> = { link: '\\)', combobox: ' select', textbox: ' text' };
 
-export async function startKeyporter(): Promise<Contender & { gateway: BuiltGateway; token: string }> {
+export interface Keyporter extends Reader {
+  gateway: BuiltGateway;
+  token: string;
+}
+
+export async function startKeyporter(): Promise<Keyporter> {
   const mark = crypto.randomUUID();
   const gateway = await startBuiltGateway({ KEYPORTER_BROWSER: CHROMIUM, BENCH_MARK: mark });
   const { owner } = gateway;
@@ -47,6 +52,9 @@ export async function startKeyporter(): Promise<Contender & { gateway: BuiltGate
     act: (moves) =>
       look('browser_act', { steps: moves.map((move) => ({ action: move.action, ref: refOf(move), text: move.text })) }),
     snapshot: () => mcp.call('browser_read', { max_tokens: 50_000 }),
+    lookFor: async (_text, answer) => answer,
+    read: (url) => mcp.call('authenticated_fetch', { url }),
+    leave: async () => undefined,
     async close() {
       await mcp.client.close();
       await gateway.close();

@@ -70,6 +70,7 @@ export async function startPlaywright(): Promise<Contender> {
     open,
     act,
     snapshot,
+    lookFor: (text, latest) => lookUntil(latest, [text], snapshot),
     async use(next) {
       account = next;
     },
