@@ -190,40 +190,6 @@ test('while the database is down calls fail clearly, and afterwards the same nod
   expect([...a.logged, ...b.logged].join('')).not.toMatch(new RegExp(`stray fault|${postgres.password}`));
 });
 
-test('when a node is killed its runs end with a clear state, and nothing is submitted twice', async () => {
-  const { portal, site, agent: outside, at } = await connect();
-  const submissions = () => portal.seen.filter(({ url }) => url === '/place').length;
-  const order = (text: string) => ({ steps: [{ action: 'click', ref: refOf('Place order', text) }] });
-  const model = await using(
-    startModel([call('browser_open', at('/order')), ({ last }) => call('browser_act', order(last))]),
-  );
-  const { agent } = await define(a.owner, { model: await model.connect(a.owner), connections: [site.id] });
-  await grant(a.owner, agent, site, 'act');
-  const { runs } = await a.owner.call('POST /api/v1/runs', { body: { agent: agent.name, task: 'Order.' } });
-  const builtIn = runs[0] ?? expect.fail();
-  await eventually(() => expect(submissions()).toBe(1));
-  const [{ url }] = await stored(
-    `select url from nodes join runs on "nodeId" = nodes.id where runs.id = '${builtIn.id}'`,
-  );
-  const [killed, survivor] = url === a.url ? [a, b] : [b, a];
-
-  const { text } = await killed.as(outside.token).tool('browser_open', at('/order'));
-  const forwarded = codeOf(survivor.as(outside.token).tool('browser_act', order(text)));
-  await eventually(() => expect(submissions()).toBe(2));
-  await killed.close('SIGKILL');
-
-  expect(await forwarded).toBe('node_unreachable');
-  expect(await ended(survivor.owner, builtIn)).toMatchObject({
-    status: 'failed',
-    outcome: { problem: { code: 'run_interrupted' } },
-  });
-  const outsideRuns = await survivor.owner.call('GET /api/v1/runs', { query: { agent: outside.id } });
-  expect(outsideRuns).toMatchObject([{ status: 'ended' }]);
-  expect(await codeOf(survivor.as(outside.token).tool('browser_read', {}))).toBe('browser_not_open');
-  expect((await survivor.as(outside.token).tool('authenticated_fetch', at('/home'))).text).toContain('Private text');
-  expect(submissions()).toBe(2);
-});
-
 async function connectOneUse(first: TestNode) {
   const app = await using(startOneUseApp('localStorage'));
   const site = await a.owner.call('POST /api/v1/sites', { body: { url: app.url } });
@@ -265,3 +231,37 @@ test('a token that comes during an outage of the database is stored afterwards',
   await expect.poll(() => open(b, 'later').catch(String), { timeout: 20_000, interval: 1000 }).toContain('Balance');
   expect(app.state.reuses).toBe(0);
 }, 60_000);
+
+test('when a node is killed its runs end with a clear state, and nothing is submitted twice', async () => {
+  const { portal, site, agent: outside, at } = await connect();
+  const submissions = () => portal.seen.filter(({ url }) => url === '/place').length;
+  const order = (text: string) => ({ steps: [{ action: 'click', ref: refOf('Place order', text) }] });
+  const model = await using(
+    startModel([call('browser_open', at('/order')), ({ last }) => call('browser_act', order(last))]),
+  );
+  const { agent } = await define(a.owner, { model: await model.connect(a.owner), connections: [site.id] });
+  await grant(a.owner, agent, site, 'act');
+  const { runs } = await a.owner.call('POST /api/v1/runs', { body: { agent: agent.name, task: 'Order.' } });
+  const builtIn = runs[0] ?? expect.fail();
+  await eventually(() => expect(submissions()).toBe(1));
+  const [{ url }] = await stored(
+    `select url from nodes join runs on "nodeId" = nodes.id where runs.id = '${builtIn.id}'`,
+  );
+  const [killed, survivor] = url === a.url ? [a, b] : [b, a];
+
+  const { text } = await killed.as(outside.token).tool('browser_open', at('/order'));
+  const forwarded = codeOf(survivor.as(outside.token).tool('browser_act', order(text)));
+  await eventually(() => expect(submissions()).toBe(2));
+  await killed.close('SIGKILL');
+
+  expect(await forwarded).toBe('node_unreachable');
+  expect(await ended(survivor.owner, builtIn)).toMatchObject({
+    status: 'failed',
+    outcome: { problem: { code: 'run_interrupted' } },
+  });
+  const outsideRuns = await survivor.owner.call('GET /api/v1/runs', { query: { agent: outside.id } });
+  expect(outsideRuns).toMatchObject([{ status: 'ended' }]);
+  expect(await codeOf(survivor.as(outside.token).tool('browser_read', {}))).toBe('browser_not_open');
+  expect((await survivor.as(outside.token).tool('authenticated_fetch', at('/home'))).text).toContain('Private text');
+  expect(submissions()).toBe(2);
+});
