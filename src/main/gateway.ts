@@ -87,12 +87,13 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
 
     const { browser: executablePath, maxBrowsers } = settings;
     const browsers = closing(new BrowserPool({ executablePath, maxBrowsers, timeoutMs: responseMs }));
-    const living = closing(new LivingSessions(core, browsers));
+    const http = closing(new HttpClient(dialer, responseMs));
+    const living = closing(new LivingSessions(core, browsers, http));
     const outside = {
       providers,
       browsers,
       living,
-      http: closing(new HttpClient(dialer, responseMs)),
+      http,
       pace: new Pace(dialer),
     };
     const features = await startFeatures({ core, keyring, settings, closing, serve }, outside);

@@ -1,7 +1,13 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from './cdp.ts';
 
-const DATA_TYPES = new Set<Protocol.Network.ResourceType | undefined>(['Document', 'XHR', 'Fetch']);
+const ASSET_TYPES = new Set<Protocol.Network.ResourceType | undefined>([
+  'Script',
+  'Stylesheet',
+  'Image',
+  'Font',
+  'Media',
+]);
 const MOST_TRACKED = 10_000;
 
 /** Lets a context's cache keep scripts, styles and pictures, but answer for no page and no data without asking the site. */
@@ -40,7 +46,7 @@ export class Freshness {
     type: Protocol.Network.ResourceType | undefined,
     response: Protocol.Network.Response,
   ): void {
-    if (!DATA_TYPES.has(type) || !isReusable(type, response)) return;
+    if (ASSET_TYPES.has(type) || !isReusable(type, response)) return;
     this.#reusable.add(response.url.replace(/#.*/s, ''));
     if (this.#reusable.size > MOST_TRACKED) void this.#clear(session);
   }
@@ -53,15 +59,16 @@ export class Freshness {
 }
 
 /** It errs towards yes, which costs one header. A file that its server calls immutable is code, not data. */
-function isReusable(
-  type: Protocol.Network.ResourceType | undefined,
-  { status, headers }: Protocol.Network.Response,
-): boolean {
-  const named = new Map(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+function isReusable(type: Protocol.Network.ResourceType | undefined, response: Protocol.Network.Response): boolean {
+  const named = headersOf(response);
   const control = named.get('cache-control') ?? '';
   if (/no-store|no-cache(?!=)/i.test(control) || (type !== 'Document' && /immutable/i.test(control))) return false;
   if (/stale-while-revalidate/i.test(control)) return true;
   const maxAge = /(?<![\w-])max-age="?(\d+)/i.exec(control)?.[1];
   if (maxAge !== undefined) return Number(maxAge) > 0;
-  return named.has('expires') || named.has('last-modified') || [300, 301, 308, 410].includes(status);
+  return named.has('expires') || named.has('last-modified') || [300, 301, 308, 410].includes(response.status);
+}
+
+export function headersOf({ headers }: Protocol.Network.Response): Map<string, string> {
+  return new Map(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }

@@ -53,6 +53,8 @@ export class Guard implements Gate {
   onChallenge: ChallengeHandler | undefined;
   /** While set, pictures, fonts and media are not loaded. It counts them. */
   textOnly: { skipped: number } | undefined;
+  /** May answer a GET for an asset, once that has been judged, in the place of the network. */
+  standIn: ((url: string) => Omit<Protocol.Fetch.FulfillRequestRequest, 'requestId'> | undefined) | undefined;
   readonly #outlet: Outlet;
   readonly #secrets: ReadonlySet<SecretGuard>;
   readonly #holds = new Set<Hold['attempts'][number][]>();
@@ -135,6 +137,8 @@ export class Guard implements Gate {
     if (kind === 'page') tab?.noteRequest(paused.request, refusal);
     const isSkipped = this.textOnly && NOT_TEXT.has(resourceType) && ++this.textOnly.skipped;
     if (refusal || isSkipped) return void abort();
+    const kept = kind === 'asset' && paused.request.method === 'GET' && this.standIn?.(paused.request.url);
+    if (kept) return void session.post('Fetch.fulfillRequest', { requestId, ...kept });
     this.#wanted.set(new URL(paused.request.url).origin, true);
     this.#outlet.freshness.continueRequest(session, paused, tab?.tree.get(frameId)?.origin);
     const carried = [...this.#secrets].some((secret) => carriesSecret(secret, paused.request));

@@ -1,5 +1,6 @@
 import type { Core } from '../../core/core.ts';
 import type { Lease } from '../../core/lease/lease.ts';
+import type { HttpClient } from '../../core/net/http.ts';
 import type { OpenSession } from '../../core/session/open-session.ts';
 import { idList } from '../../core/store/database.ts';
 import { repeat, type Timer } from '../../core/timers.ts';
@@ -22,9 +23,9 @@ export class LivingSessions {
   readonly #bySession = new WeakMap<OpenSession, LivingSession>();
   readonly #timer: Timer;
 
-  constructor(core: Core, browsers: BrowserPool) {
+  constructor(core: Core, browsers: BrowserPool, http: HttpClient) {
     this.homes = new Homes(core);
-    this.#parts = { ...core, browsers, homes: this.homes, awake: new Map() };
+    this.#parts = { ...core, browsers, http, homes: this.homes, awake: new Map() };
     this.#timer = repeat(core.log, 'watching browsers', WATCH_MS, () => this.#watch());
   }
 

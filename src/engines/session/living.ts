@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Core } from '../../core/core.ts';
 import type { Lease } from '../../core/lease/lease.ts';
+import type { HttpClient } from '../../core/net/http.ts';
 import type { OpenSession, StoredSession } from '../../core/session/open-session.ts';
 import type { Claim } from '../../core/store/claims.ts';
 import { browserClosed } from '../chromium/failures.ts';
@@ -15,6 +16,7 @@ import { Turns } from './turns.ts';
 
 export interface LivingParts extends Core {
   browsers: BrowserPool;
+  http: HttpClient;
   homes: Homes;
   /** Those that have a browser, by session id. */
   awake: Map<string, LivingSession>;
@@ -164,7 +166,7 @@ export class LivingSession {
     const { homes, browsers, awake, nodeId } = this.#parts;
     const lost = await homes.moveHere(lease);
     if (nodeId !== null) await this.session.reload();
-    const browser = new SessionBrowser(await browsers.context(), lease, this.#tolerance);
+    const browser = new SessionBrowser(await browsers.context(), lease, this.#tolerance, this.#parts.http);
     const end = (): unknown => this.browser === browser && this.#end();
     this.#home = { browser, terms, keepsCache: !!login && !login.basic, unpin: this.session.pin() };
     awake.set(this.session.address.id, this);

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { LIMITS } from '../../contract/limits.ts';
 import { EMPTY_SESSION, type OriginStorage, type StoredCookie } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
+import type { HttpClient } from '../../core/net/http.ts';
 import { COOKIES, changesOf, isUnchanged, withChanges, withCookies } from '../../core/session/changes.ts';
 import { cookieKey } from '../../core/session/cookie.ts';
 import type { OpenSession, StoredSession } from '../../core/session/open-session.ts';
@@ -10,6 +11,7 @@ import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { BrowserContext, ContextKeeper } from '../chromium/context.ts';
 import { fit, marked, recordLists } from '../chromium/page/fit.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
+import { KeptFiles } from './kept-files.ts';
 import type { Tolerance } from './tolerance.ts';
 
 /** Changes come in bursts, and reading them takes the page's own thread. */
@@ -20,6 +22,7 @@ const STORAGE_BUDGET = LIMITS.sessionBytes / 3;
 /** The browser context of one session. It keeps the two alike, during calls and between them. */
 export class SessionBrowser implements ContextKeeper {
   readonly context: BrowserContext;
+  readonly files: KeptFiles;
   /** The session that the context holds. None while the site has none. */
   generation: string | undefined;
   /** The window that is signing in. What it gathers is no part of the session yet, and may never be. */
@@ -36,8 +39,9 @@ export class SessionBrowser implements ContextKeeper {
   #origins: OriginStorage[] = [];
   readonly #due = new Set<SiteBrowser | 'cookies'>();
 
-  constructor(context: BrowserContext, { site, session }: Lease, tolerance: Tolerance) {
+  constructor(context: BrowserContext, { site, session }: Lease, tolerance: Tolerance, http: HttpClient) {
     this.context = context;
+    this.files = new KeptFiles(http, site.domains);
     this.#site = site;
     this.#session = session;
     this.#tolerance = tolerance;

@@ -3,6 +3,7 @@ import type { PageSigns, SessionState } from '../../contract/session.ts';
 import type { OutgoingRequest } from '../../contract/traffic.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
+import { isActionLink } from '../../core/policy/action-link.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { ProviderOrigins } from '../../core/policy/password.ts';
 import { judgeRequest, namesTarget, type Reach } from '../../core/policy/reach.ts';
@@ -165,18 +166,12 @@ export class SitePage implements Tenant {
     const { site, session } = this.lease;
     await this.#parts.pace.take(site);
     await this.#living?.untilAnswered([this.browser]);
-    this.beginStep();
     this.generation = session.current?.generation;
+    // A link that does something must not be loaded twice.
+    const files = isActionLink(url) ? undefined : this.#living?.browser?.files;
+    await (files?.during(this.browser, (again) => this.#load(url, again)) ?? this.#load(url, false));
+    if (this.stopped) return;
     const { tab } = this.browser;
-    try {
-      await tab.goto(url);
-    } catch (error) {
-      if (!this.blocked || error !== this.blocked.refusal) throw error;
-      this.stopped = this.blocked.refusal;
-      return;
-    }
-    if (tab.dialogs.open?.type === 'beforeunload') throw unsavedChanges();
-    await tab.settle();
     const pauseMs = this.#parts.pace.heed(site, tab.status, tab.headers['retry-after']);
     if (pauseMs !== undefined) throw askedToPause(site, pauseMs);
   }
@@ -221,6 +216,22 @@ export class SitePage implements Tenant {
 
   async close(): Promise<void> {
     if (!this.#heir) await this.browser.close();
+  }
+
+  /** @param again The tab has just loaded it, so it is left first: a URL with a fragment would load nothing. */
+  async #load(url: URL, again: boolean): Promise<void> {
+    const { tab } = this.browser;
+    this.beginStep();
+    if (again) await tab.blank();
+    try {
+      await tab.goto(url);
+    } catch (error) {
+      if (!this.blocked || error !== this.blocked.refusal) throw error;
+      this.stopped = this.blocked.refusal;
+      return;
+    }
+    if (tab.dialogs.open?.type === 'beforeunload') throw unsavedChanges();
+    await tab.settle();
   }
 
   #start(browser: SiteBrowser): this {

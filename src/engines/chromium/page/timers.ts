@@ -8,6 +8,9 @@ const ROUND_MS = { timeout: 20, frame: 130 };
 /** A callback later than this is not coming, as in a frame that is out of sight. */
 const LATENESS_MS = 500;
 
+/** A page that has begun more transactions than this since the last input is filling a cache. */
+const MOST_TRANSACTIONS = 200;
+
 const now = performance.now.bind(performance);
 
 type SetTimer = (callback: unknown, ...rest: unknown[]) => number;
@@ -23,6 +26,27 @@ export function trackTimers(): void {
   for (const type of ['pointerdown', 'keydown', 'input', 'wheel']) {
     addEventListener(type, forgetFinished, { capture: true, passive: true });
   }
+}
+
+/** Notes the page's work in IndexedDB, which is waited for as a timer is: a token is read or stored there. */
+export function trackDatabases(): void {
+  let count = 0;
+  const follow = (prototype: object, method: string, endings: string[]): void => {
+    const owner = prototype as Record<string, (...args: unknown[]) => EventTarget>;
+    owner[method] = new Proxy(owner[method] as (...args: unknown[]) => EventTarget, {
+      apply(begin, self, args): EventTarget {
+        const work = Reflect.apply(begin, self, args);
+        const id = `database${++count}`;
+        const used = spent.get('database') ?? 0;
+        spent.set('database', used + 1);
+        waiting.set(id, { shape: '', awaitedUntil: used < MOST_TRANSACTIONS ? now() + LONGEST_WAIT_MS : 0 });
+        for (const ending of endings) work.addEventListener(ending, () => finish(id));
+        return work;
+      },
+    });
+  };
+  follow(IDBFactory.prototype, 'open', ['success', 'error', 'blocked']);
+  follow(IDBDatabase.prototype, 'transaction', ['complete', 'abort']);
 }
 
 /** How long until every timer that may bring content should have run. */

@@ -1,7 +1,7 @@
 import type { StorageItem } from '../../../contract/session.ts';
 import { looksLoading, quiet, trackIntersections } from './quiet.ts';
 import { itemsOf } from './storage.ts';
-import { trackTimers } from './timers.ts';
+import { trackDatabases, trackTimers } from './timers.ts';
 
 /** What a document tells the gateway unasked. The page could forge it, so nothing rests on it but the page's own fate. */
 export type WatchReport = { type: 'passkey' | 'download' } | { type: 'leaving'; sessionStorage: StorageItem[] };
@@ -16,6 +16,7 @@ export function install(name: string): void {
   delete scope[name];
   Object.defineProperty(globalThis, Symbol.for(name), { value: watch });
   trackTimers();
+  trackDatabases();
   trackIntersections();
   const { stringify } = JSON;
   const report = (message: WatchReport): void => binding?.(stringify(message));
