@@ -91,3 +91,10 @@ export interface BrowserProbe {
   /** Signed in, the page got all the data that it asked for. So a refusal there means that the session has ended. */
   getsAllData?: boolean;
 }
+
+export function lacksRecords({ origins }: SessionState): boolean {
+  return origins.some(({ indexedDB }) => indexedDB.some(({ partial }) => partial));
+}
+
+export const LACKS_RECORDS =
+  "This site's database in the browser was too large to store whole. What it kept only there may be missing.";

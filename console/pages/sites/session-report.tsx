@@ -26,6 +26,11 @@ export function SessionReport({
           No known page looks different when signed in. Try a private page as an agent to be sure.
         </Notice>
       )}
+      {report.partial && (
+        <Notice tone="warning" title="Part of its database is left out">
+          It was too large to store whole. What the site kept only in the browser may be missing.
+        </Notice>
+      )}
       <Facts
         facts={{
           Kept: describe(report.kept),

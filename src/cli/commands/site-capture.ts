@@ -6,6 +6,7 @@ import type { Client } from '../../client/client.ts';
 import type { ImportReport, Site } from '../../contract/api/sites.ts';
 import { type Captured, isEmptyCapture, NOTHING_STORED, whyNotSaved } from '../../contract/capture.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { LACKS_RECORDS } from '../../contract/session.ts';
 import { action, type Context } from '../action.ts';
 import { note, shellWord } from '../output.ts';
 import { list } from '../values.ts';
@@ -105,10 +106,11 @@ async function upload(client: Client, { id }: Site, captured: Captured): Promise
   });
 }
 
-function describe({ site, kept, verified }: ImportReport): string {
+function describe({ site, kept, verified, partial }: ImportReport): string {
   const name = shellWord(site.name);
   return [
     `Saved the session of ${site.name} (${site.id}): cookies ${kept.cookies}, origins with storage ${kept.origins}.`,
+    ...(partial ? [LACKS_RECORDS] : []),
     verified
       ? 'The site accepts it.'
       : `It could not be tried. Run \`keyporter site capture ${name}\` again, and end on a page that needs the sign-in.`,

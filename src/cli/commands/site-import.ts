@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { ImportReport, LoginsReport } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { LACKS_RECORDS } from '../../contract/session.ts';
 import { action, type Context } from '../action.ts';
 import { readInput } from '../files.ts';
 import { table } from '../output.ts';
@@ -32,11 +33,12 @@ async function importSession(
   show(report, describeImport(report));
 }
 
-function describeImport({ site, format, kept, dropped, verified }: ImportReport): string {
+function describeImport({ site, format, kept, dropped, verified, partial }: ImportReport): string {
   return [
     `Imported a session for ${site.name} (${format}).`,
     `Kept: cookies ${kept.cookies}, origins with storage ${kept.origins}.`,
     `Dropped, as outside the approved domains: cookies ${dropped.cookies}, origins with storage ${dropped.origins}.`,
+    ...(partial ? [LACKS_RECORDS] : []),
     verified
       ? 'The site accepts it.'
       : 'It could not be tried. Import it again with --url and a page that only a signed-in visitor sees.',

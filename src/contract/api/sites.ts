@@ -73,6 +73,7 @@ export const ImportReport = component('ImportReport', {
   kept: Counts,
   dropped: Counts.describe('What lay outside the boundary'),
   verified: z.boolean().describe('False when no known page looks different signed in, so it could not be tried'),
+  partial: z.boolean().describe('An IndexedDB database was too large, and its largest records are left out'),
 });
 export type ImportReport = z.output<typeof ImportReport>;
 

@@ -1,11 +1,11 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import type { PageSigns } from '../../contract/session.ts';
+import { LACKS_RECORDS, type PageSigns } from '../../contract/session.ts';
 import type { Step } from '../../contract/steps.ts';
 import { hasSameTerms, type Lease } from '../../core/lease/lease.ts';
 import type { Span } from '../../core/redact/span.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
-import { LACKS_RECORDS, pageProblem } from '../session/problems.ts';
+import { pageProblem } from '../session/problems.ts';
 import { SitePage } from '../session/site-page.ts';
 import type { ListedTab } from '../view/notes.ts';
 import type { Screenshot } from '../view/screenshot.ts';
@@ -109,8 +109,16 @@ export class OpenBrowser {
   async act(steps: Step[], signal: AbortSignal, whole = false): Promise<Shown> {
     const page = this.#page;
     await this.#engines.pace.take(this.lease.site);
-    page.hasDraft ||= steps.some(({ action }) => ENTERING.has(action));
-    return this.#inPage(() => page.inTurn(() => this.#agent.take((view) => view.act(steps, signal, whole))));
+    const { tab } = page.browser;
+    const had = tab.mainFrame.documentId;
+    const enters = steps.map(({ action }) => ENTERING.has(action));
+    page.hasDraft ||= enters.includes(true);
+    const shown = await this.#inPage(() =>
+      page.inTurn(() => this.#agent.take((view) => view.act(steps, signal, whole))),
+    );
+    // What was entered has been sent or left behind if its page is gone.
+    if (tab.mainFrame.documentId !== had && !shown.error && !enters.at(-1)) page.hasDraft = false;
+    return shown;
   }
 
   screenshot(keptOut?: (text: string) => Span[]): Promise<Screenshot> {

@@ -1,12 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { KeyporterError } from '../../contract/errors.ts';
+import { LACKS_RECORDS } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { rememberBrowserPage } from '../../core/sites/change.ts';
 import type { Engines } from '../engines.ts';
 import { type Fetched, isScriptDrawn } from '../fetch/fetch-page.ts';
 import type { Reading, ReadMode } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
-import { LACKS_RECORDS, pageProblem } from '../session/problems.ts';
+import { pageProblem } from '../session/problems.ts';
 import { SitePage } from '../session/site-page.ts';
 import { isWall, suspicionOf } from '../walls/judge.ts';
 import { AgentPage } from './agent-page.ts';

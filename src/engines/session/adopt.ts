@@ -1,6 +1,6 @@
 import type { ImportReport } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Probe, SessionState } from '../../contract/session.ts';
+import { lacksRecords, type Probe, type SessionState } from '../../contract/session.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import type { Lease } from '../../core/lease/lease.ts';
@@ -16,7 +16,7 @@ import { learnProbe, runProbe } from './probe.ts';
 import { ensureNoObstacle } from './problems.ts';
 import { trafficOf } from './traffic.ts';
 
-export type Adoption = Pick<ImportReport, 'kept' | 'dropped' | 'verified'>;
+export type Adoption = Pick<ImportReport, 'kept' | 'dropped' | 'verified' | 'partial'>;
 
 /**
  * Makes a session that a person brought the site's own: keeps what lies inside the boundary, replays it from here, and
@@ -48,7 +48,12 @@ export async function adoptSession(
     const content = await tryOut(engines, lease, state, testUrl && lease.url.pathname);
     await storeSession(engines, site, await lease.session.newRow(content, member.id), 'person');
     trafficOf(lease).triedAsProbe.clear();
-    return { kept, dropped, verified: content.probe !== null };
+    return {
+      kept,
+      dropped,
+      verified: content.probe !== null,
+      partial: lacksRecords(state) || lacksRecords(content.state),
+    };
   } catch (refusal) {
     if (refusal instanceof KeyporterError)
       await audit(engines.db, lease.caller, { action: 'site.import', site, refusal });

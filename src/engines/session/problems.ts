@@ -124,6 +124,3 @@ function howToConfirm(site: SiteRecord): string {
     `\`keyporter site check ${site.id} --confirm-password\`.`
   );
 }
-
-export const LACKS_RECORDS =
-  "This site's database in the browser was too large to store whole. What it kept only there may be missing.";

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { LIMITS } from '../../contract/limits.ts';
-import { EMPTY_SESSION, type OriginStorage, type StoredCookie } from '../../contract/session.ts';
+import { EMPTY_SESSION, lacksRecords, type OriginStorage, type StoredCookie } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { HttpClient } from '../../core/net/http.ts';
 import { COOKIES, changesOf, isUnchanged, withChanges, withCookies } from '../../core/session/changes.ts';
@@ -60,7 +60,7 @@ export class SessionBrowser implements ContextKeeper {
       this.#origins = context.storage.all();
       this.generation = generation;
     });
-    this.lacksRecords = state.origins.some(({ indexedDB }) => indexedDB.some(({ partial }) => partial));
+    this.lacksRecords = lacksRecords(state);
   }
 
   /** The signer's state has been stored as this session. */

@@ -239,3 +239,25 @@ describe('a run with a draft', () => {
     expect(await act({ action: 'accept' })).toContain('Private text of /other');
   });
 });
+
+test('a public file is given at once, and a page that got an old one is loaded again', async () => {
+  let version = 1;
+  const server = await using(
+    serve(({ url, headers }, response) => {
+      if (url !== '/data.js') return response.end('<p id=root></p><script src=/data.js></script>');
+      const described = { etag: `"${version}"`, 'cache-control': 'no-cache', 'content-type': 'text/javascript' };
+      const status = headers['if-none-match'] === described.etag ? 304 : 200;
+      return response.writeHead(status, described).end(`document.cookie = 'a=1'; root.append('Stock: ${version}')`);
+    }),
+  );
+  const { read } = await gateway.connect({ url: server.url, engine: 'advanced' });
+  const asked = () => server.seen.filter(({ url }) => url === '/data.js');
+  await read(server.url);
+  await vi.waitFor(async () => {
+    expect(await read(`${server.url}/#top`)).toContain('Stock: 1');
+    expect(asked().at(-1)?.headers).toMatchObject({ 'if-none-match': '"1"' });
+    expect(asked().at(-1)?.headers.cookie).toBeUndefined();
+  }, 5000);
+  version = 2;
+  expect(await read(`${server.url}/#top`)).toContain('Stock: 2');
+});

@@ -72,7 +72,16 @@ const originStorage = z.object({
   origin: z.string(),
   localStorage: items,
   sessionStorage: items,
-  indexedDB: z.array(z.object({ name: z.string(), version: z.int().positive(), stores: z.array(store) })).default([]),
+  indexedDB: z
+    .array(
+      z.object({
+        name: z.string(),
+        version: z.int().positive(),
+        stores: z.array(store),
+        partial: z.literal(true).exactOptional(),
+      }),
+    )
+    .default([]),
 });
 
 function storageFrom(entry: unknown, index: number): OriginStorage[] {
