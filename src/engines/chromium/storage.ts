@@ -59,6 +59,7 @@ export class WindowStorage {
 
   /** Gives a page the tokens that other windows have put in their sessionStorage. The rest of it is the tab's own. */
   async catchUp(tab: Tab): Promise<void> {
+    if (tab.url === 'about:blank' && !tab.opener) return this.seed(tab);
     const { origin } = tab.mainFrame;
     const set = this.#lacking(origin).set.filter((item) => holdsToken(origin, item));
     if (set.length > 0 && !tab.dialogs.open) await this.#write(tab, origin, { set, removed: [] }).catch(unlessGone);

@@ -18,6 +18,8 @@ export class Homes {
   readonly #core: Core;
   readonly #held = new Map<string, { taking: Promise<Claim | undefined>; since: number }>();
 
+  readonly #starting = new Set<string>();
+
   constructor(core: Core) {
     this.#core = core;
   }
@@ -42,8 +44,19 @@ export class Homes {
     return undefined;
   }
 
+  /** Starts a session's browser once this node is its home. Gives that with the signal of `take`. */
+  async moveHere<T>(lease: Lease, start: () => Promise<T>): Promise<[lost: AbortSignal, started: T]> {
+    const { id } = lease.session.address;
+    this.#starting.add(id);
+    try {
+      return [await this.#obtain(lease), await start()];
+    } finally {
+      this.#starting.delete(id);
+    }
+  }
+
   /** Asks the node that has the browser to give it up, and waits for that. */
-  async moveHere({ session, site }: Lease): Promise<AbortSignal> {
+  async #obtain({ session, site }: Lease): Promise<AbortSignal> {
     const { id } = session.address;
     const deadline = performance.now() + LIMITS.responseMs;
     let asking: Claim | undefined;
@@ -78,7 +91,7 @@ export class Homes {
 
   async releaseUnused(isUsed: (sessionId: string) => boolean): Promise<void> {
     for (const [id, { since }] of this.#held) {
-      if (!isUsed(id) && performance.now() - since > RESERVED_MS) await this.release(id);
+      if (!isUsed(id) && !this.#starting.has(id) && performance.now() - since > RESERVED_MS) await this.release(id);
     }
   }
 }

@@ -86,7 +86,9 @@ export class KeptFiles {
     if (reply.status !== 200) return void this.#refusals++;
     const given = headersOf(response);
     const [etag, modified] = [given.get('etag'), given.get('last-modified')];
-    const isSame = ['etag', 'last-modified'].every((name) => headerOf(reply.headers, name) === given.get(name));
+    const isSame = ['etag', 'last-modified', 'content-type'].every(
+      (name) => headerOf(reply.headers, name) === given.get(name),
+    );
     if (!isSame || /cookie|authorization|\*/i.test(given.get('vary') ?? '')) return;
     const question = etag ? 'if-none-match' : 'if-modified-since';
     const version = etag ?? modified;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { LIMITS } from '../../contract/limits.ts';
 import type { Core } from '../../core/core.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { HttpClient } from '../../core/net/http.ts';
@@ -22,8 +23,8 @@ export interface LivingParts extends Core {
   awake: Map<string, LivingSession>;
 }
 
-/** A load that takes longer has long since spent what it will, and holds nobody up. */
-const LONGEST_TURN_MS = 5000;
+/** How long a load holds the others up. Unless the site is known to spend no token, its answer may bring the next one. */
+const LONGEST_TURN_MS = { calm: 5000, wary: LIMITS.responseMs + 5000 };
 const POLL_MS = 15;
 
 /** A session in use: its one browser, and the turns that both engines take with its tokens. */
@@ -52,16 +53,19 @@ export class LivingSession {
 
   /** Opens a window in the session's browser, which is made or brought to this node if need be. */
   async openWindow(lease: Lease, tenant: Tenant, rules: WindowRules): Promise<SiteBrowser> {
-    const window = await this.#parts.browsers.admit(tenant, async () => {
+    const open = async (): Promise<SiteBrowser> => {
       const { opening } = await this.#inOrder(async () => {
         const browser = await this.#browserFor(lease);
-        await browser.exchangeCookies();
         this.tenants.add(tenant);
         this.isBrowsed ||= tenant.need !== 'gateway';
+        await browser.exchangeCookies();
         return { opening: browser.context.openWindow(rules) };
       });
-      return opening.catch((error: unknown) => Promise.reject(this.#leave(tenant) ?? error));
-    });
+      return opening;
+    };
+    const window = await this.#parts.browsers
+      .admit(tenant, open)
+      .catch((error: unknown) => Promise.reject(this.#leave(tenant) ?? error));
     void window.whenClosed.then(() => this.#leave(tenant));
     return window;
   }
@@ -69,8 +73,9 @@ export class LivingSession {
   /** Runs something that may spend a token: a GET, the loading of a page, or steps in one. */
   load<T>(engine: Engine, work: (alone: boolean) => Promise<T>): Promise<T> {
     const tolerance = this.#tolerance;
+    const longestMs = (): number => LONGEST_TURN_MS[tolerance.isCalm(engine) ? 'calm' : 'wary'];
     const load = async (alone: boolean): Promise<T> => {
-      const claim = alone ? await this.#turnAmongNodes() : undefined;
+      const claim = alone ? await this.#turnAmongNodes(longestMs()) : undefined;
       try {
         if (alone) await this.untilAnswered(this.browser?.context.windows ?? []);
         if (engine === 'get' || claim) await this.exchangeCookies();
@@ -83,14 +88,14 @@ export class LivingSession {
         await claim?.release();
       }
     };
-    return this.#turns.during(() => !tolerance.allowsOverlap(engine), load, LONGEST_TURN_MS);
+    return this.#turns.during(() => !tolerance.allowsOverlap(engine, this.session.current?.state), load, longestMs);
   }
 
   /** Waits for the loads that are under way, and has the next one go alone. */
   async drain(): Promise<void> {
     await this.#turns.during(
       () => true,
-      async () => this.#tolerance.forget(),
+      async () => this.#tolerance.pause(),
     );
   }
 
@@ -114,7 +119,7 @@ export class LivingSession {
         const stored = await work();
         browser.signedIn(stored);
         browser.signer = undefined;
-        this.#tolerance.forget();
+        this.#tolerance.pause();
         return stored;
       } catch (error) {
         if (this.browser === browser) void this.#end();
@@ -163,10 +168,12 @@ export class LivingSession {
     if (this.#home && this.#home.terms !== terms) await this.#end();
     await this.#conform(login !== null);
     if (this.browser) return this.browser;
-    const { homes, browsers, awake, nodeId } = this.#parts;
-    const lost = await homes.moveHere(lease);
-    if (nodeId !== null) await this.session.reload();
-    const browser = new SessionBrowser(await browsers.context(), lease, this.#tolerance, this.#parts.http);
+    const { homes, browsers, http, awake, nodeId } = this.#parts;
+    const [lost, context] = await homes.moveHere(lease, async () => {
+      if (nodeId !== null) await this.session.reload();
+      return browsers.context();
+    });
+    const browser = new SessionBrowser(context, lease, this.#tolerance, http);
     const end = (): unknown => this.browser === browser && this.#end();
     this.#home = { browser, terms, keepsCache: !!login && !login.basic, unpin: this.session.pin() };
     awake.set(this.session.address.id, this);
@@ -203,10 +210,10 @@ export class LivingSession {
   }
 
   /** Where several nodes serve, a load that goes alone does so among all of them, and with the latest tokens. */
-  async #turnAmongNodes(): Promise<Claim | undefined> {
+  async #turnAmongNodes(withinMs: number): Promise<Claim | undefined> {
     const { claims, nodeId } = this.#parts;
     if (nodeId === null) return undefined;
-    for (const deadline = performance.now() + LONGEST_TURN_MS; performance.now() < deadline; await sleep(POLL_MS)) {
+    for (const deadline = performance.now() + withinMs; performance.now() < deadline; await sleep(POLL_MS)) {
       const claim = await claims.take(`load ${this.session.address.id}`);
       if (!claim) continue;
       await this.session.reload().catch((error: unknown) => claim.release().then(() => Promise.reject(error)));

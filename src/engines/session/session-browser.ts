@@ -112,9 +112,13 @@ export class SessionBrowser implements ContextKeeper {
     const { cookies } = this.context;
     const all = await cookies.all();
     this.#session.redactor.addSession({ cookies: all, origins: [] });
-    if (!this.#kept()) return {};
+    const kept = this.#kept();
+    if (!kept) return {};
     const own = ownPart(this.#site, { cookies: all, origins: [] }).state.cookies;
-    const gathered = changesOf(COOKIES, this.#inBrowser, own);
+    const { set, removed } = changesOf(COOKIES, this.#inBrowser, own);
+    // Chromium's copy may have expired while GETs were given newer ones.
+    const renewed = new Set(changesOf(COOKIES, this.#inSession, kept.state.cookies).set.map(cookieKey));
+    const gathered = { set, removed: removed.filter((cookie) => !renewed.has(cookieKey(cookie))) };
     const saved = this.#session.update(this.generation, (state) => withCookies(state, gathered));
     const stored = this.#session.current?.state.cookies ?? [];
     const lacking = changesOf(COOKIES, withChanges(COOKIES, this.#inSession, gathered), stored);

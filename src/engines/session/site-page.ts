@@ -131,7 +131,14 @@ export class SitePage implements Tenant {
   /** Takes the session's turn for a load or for steps. The work ends with `capture`, so that the next has its tokens. */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
     const { browser } = this;
-    const caughtUp = (): Promise<T> => browser.storage.catchUp(browser.tab).then(work);
+    const caughtUp = async (): Promise<T> => {
+      const { mainFrame } = browser.tab;
+      await browser.storage.catchUp(browser.tab);
+      const [had, generation] = [mainFrame.documentId, this.lease.session.current?.generation];
+      const value = await work();
+      if (mainFrame.documentId !== had) this.generation = generation;
+      return value;
+    };
     return this.#living?.load('browser', caughtUp) ?? work();
   }
 

@@ -13,7 +13,7 @@ export class Turns {
    * @param isAlone Asked when the turn comes, as the work before it may change the answer.
    * @param longestMs After this long the others go on, though the work has not ended.
    */
-  async during<T>(isAlone: () => boolean, work: (alone: boolean) => Promise<T>, longestMs?: number): Promise<T> {
+  async during<T>(isAlone: () => boolean, work: (alone: boolean) => Promise<T>, longestMs?: () => number): Promise<T> {
     const alone = await new Promise<boolean>((begin) => {
       this.#queue.push({ isAlone, begin });
       this.#advance();
@@ -26,7 +26,7 @@ export class Turns {
       this.#isTakenAlone = false;
       this.#advance();
     };
-    const timer = longestMs === undefined ? undefined : setTimeout(end, longestMs).unref();
+    const timer = longestMs && setTimeout(end, longestMs()).unref();
     try {
       return await work(alone);
     } finally {

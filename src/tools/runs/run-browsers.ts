@@ -24,6 +24,7 @@ export class RunBrowsers {
   readonly #inTurn = pLimit(1);
   /** The sites in the order of their last use, the current one last. */
   #used: string[] = [];
+  #closings = 0;
 
   constructor(engines: Engines) {
     this.#engines = engines;
@@ -43,12 +44,15 @@ export class RunBrowsers {
   /** Opens the lease's URL, in the site's browser if this run has one. */
   open(leasing: () => Promise<Lease>): Promise<Shown> {
     return this.#inTurn(async () => {
+      const closings = this.#closings;
       const lease = await leasing();
       const siteId = lease.site.id;
       const kept = this.#open.get(siteId);
       if (kept && !kept.accept(lease)) this.#close(siteId);
       const browser = this.#open.get(siteId) ?? (await this.#start(lease));
       this.#open.set(siteId, browser);
+      if (closings !== this.#closings) this.#close(siteId);
+      if (browser.closed) throw notOpen('The browser was closed while it was being opened.');
       this.#makeCurrent(siteId);
       return browser.open().finally(() => browser.closed && this.#close(siteId));
     });
@@ -102,6 +106,7 @@ export class RunBrowsers {
   }
 
   closeAll(): void {
+    this.#closings++;
     for (const siteId of this.#open.keys()) this.#close(siteId);
   }
 

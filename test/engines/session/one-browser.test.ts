@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { LIMITS } from '../../../src/contract/limits.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
@@ -260,4 +261,44 @@ test('a public file is given at once, and a page that got an old one is loaded a
   }, 5000);
   version = 2;
   expect(await read(`${server.url}/#top`)).toContain('Stock: 2');
+});
+
+test('a cookie that GETs keep renewing outlasts the copy that expires in a warm browser', async () => {
+  const renew: Pages[string] = (_, response) =>
+    response.setHeader('set-cookie', `lease=${Date.now()}; Max-Age=${seconds}; Path=/`).end(signedInPage('Renewed'));
+  let seconds = 2;
+  const { tool, read, at, asked } = await connectPortal({ '/renew': renew }, gateway, 'auto');
+  await tool('browser_open', { url: at('/renew') });
+  await tool('browser_close', {});
+  await sleep(500);
+  seconds = 600;
+  await read(at('/renew'));
+  await sleep(2000);
+  await tool('browser_open', { url: at('/after') });
+  expect(asked('/after')[0]?.headers.cookie).toContain('lease=');
+});
+
+test('runs that waited for a sign-in get its token from sessionStorage', async () => {
+  const form =
+    '<form><input name=user aria-label=User><input type=password aria-label=Password><button>Sign in</button></form>';
+  const app = await using(
+    serve(({ url }, response) =>
+      response.end(
+        url === '/token'
+          ? 'f3a9c0b7d52e8641'
+          : `<div id=root></div><script>
+            const draw = () => (root.innerHTML = sessionStorage.token ? '<button>Sign out</button><p>Balance</p>' : '${form}');
+            onsubmit = async (event) => {
+              event.preventDefault();
+              sessionStorage.token = await (await fetch('/token', { method: 'POST', body: new URLSearchParams({ p: event.target[1].value }) })).text();
+              draw();
+            };
+            draw()</script>`,
+      ),
+    ),
+  );
+  const { tool } = await gateway.connect({ url: app.url, login: LOGIN });
+  const pages = await Promise.all(['a', 'b', 'c'].map((run) => tool('browser_open', { url: app.url, run })));
+  for (const { text } of pages) expect(text).toContain('Balance');
+  expect(app.seen.filter(({ url }) => url === '/token')).toHaveLength(1);
 });

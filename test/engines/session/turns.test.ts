@@ -36,7 +36,7 @@ test('work that never ends holds the others up for a while only', async () => {
   void turns.during(
     () => true,
     () => new Promise(() => undefined),
-    20,
+    () => 20,
   );
   expect(
     await turns.during(

@@ -206,7 +206,7 @@ test("a session's browser lives on one node, and moves with its latest token whe
   const doomed = await startNode(settings);
   onTestFinished(() => doomed.close());
   const { app, site, open } = await connectOneUse(doomed);
-  const version = async () => (await stored(`select version from sessions where id = '${site.id}'`))[0].version;
+  const version = async () => (await stored(`select version::int from sessions where id = '${site.id}'`))[0].version;
   const opened = await version();
   await expect.poll(version, { timeout: 5000 }).toBeGreaterThan(opened);
   for (const page of await Promise.all([open(a, 'x'), open(b, 'y')])) expect(page).toContain('Balance');
@@ -219,7 +219,7 @@ test("a session's browser lives on one node, and moves with its latest token whe
 test('a token that comes during an outage of the database is stored afterwards', async () => {
   const { app, site, open } = await connectOneUse(a);
   const { refreshes } = app.state;
-  const version = async () => (await stored(`select version from sessions where id = '${site.id}'`))[0].version;
+  const version = async () => (await stored(`select version::int from sessions where id = '${site.id}'`))[0].version;
   const before = await version();
   await postgres.stop();
   await expect.poll(() => app.state.refreshes, { timeout: 5000 }).toBeGreaterThan(refreshes);
