@@ -63,7 +63,7 @@ async function* rowsUnder({ db }: KeyedStore, table: SealedTable, keyIds: Set<st
   }
 }
 
-/** By compare-and-swap, so that it never undoes a write-back. */
+/** By compare-and-swap, so that it never undoes a change of a session. */
 async function reseal(
   { db, keyring }: KeyedStore,
   table: SealedTable,

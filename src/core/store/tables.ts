@@ -108,7 +108,7 @@ export interface SessionRow extends SealedRow {
   storedBy: string | null;
   /** New at every sign-in, import and capture. */
   generation: string;
-  /** Grows with every write-back. */
+  /** Grows with every change. */
   version: number;
 }
 

@@ -26,6 +26,7 @@ export interface LivingParts extends Core {
 /** How long a load holds the others up. Unless the site is known to spend no token, its answer may bring the next one. */
 const LONGEST_TURN_MS = { calm: 5000, wary: LIMITS.responseMs + 5000 };
 const POLL_MS = 15;
+const QUIET = { ms: 150, withinMs: 10_000 };
 
 /** A session in use: its one browser, and the turns that both engines take with its tokens. */
 export class LivingSession {
@@ -89,6 +90,13 @@ export class LivingSession {
       }
     };
     return this.#turns.during(() => !tolerance.allowsOverlap(engine, this.session.current?.state), load, longestMs);
+  }
+
+  /** Waits for a pause between loads, for a chore that should hold no agent up. */
+  async untilQuiet(): Promise<void> {
+    const deadline = performance.now() + QUIET.withinMs;
+    do await sleep(QUIET.ms, undefined, { ref: false });
+    while (this.#turns.idleMs < QUIET.ms && performance.now() < deadline);
   }
 
   /** Waits for the loads that are under way, and has the next one go alone. */

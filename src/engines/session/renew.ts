@@ -27,9 +27,6 @@ export interface Renewal {
   page?: SitePage;
 }
 
-/** An agent that goes on in the page has the processor to itself for this long. */
-const PROBE_DELAY_MS = 400;
-
 /**
  * Gets the site signed in again. However many callers ask, one of them signs in and the rest share its outcome.
  *
@@ -88,7 +85,11 @@ async function signInWith(
     improveProbe(engines, lease, [renewal.url.href, landing]).catch((error: unknown) =>
       engines.log.debug({ err: error, site: lease.site.id }, 'no probe learnt'),
     );
-  if (renewal.page) setTimeout(() => trafficOf(lease).inTurn(learn), PROBE_DELAY_MS).unref();
+  if (renewal.page)
+    void engines.living
+      .of(lease)
+      .untilQuiet()
+      .then(() => trafficOf(lease).inTurn(learn));
   else await learn();
   return stored;
 }

@@ -8,6 +8,11 @@ export class Turns {
   readonly #queue: Wish[] = [];
   #running = 0;
   #isTakenAlone = false;
+  #endedAt = 0;
+
+  get idleMs(): number {
+    return this.#running > 0 ? 0 : performance.now() - this.#endedAt;
+  }
 
   /**
    * @param isAlone Asked when the turn comes, as the work before it may change the answer.
@@ -23,6 +28,7 @@ export class Turns {
       if (isOver) return;
       isOver = true;
       this.#running--;
+      this.#endedAt = performance.now();
       this.#isTakenAlone = false;
       this.#advance();
     };
