@@ -236,9 +236,9 @@ test('when a node is killed its runs end with a clear state, and nothing is subm
   const { portal, site, agent: outside, at } = await connect();
   const submissions = () => portal.seen.filter(({ url }) => url === '/place').length;
   const order = (text: string) => ({ steps: [{ action: 'click', ref: refOf('Place order', text) }] });
-  const model = await using(
-    startModel([call('browser_open', at('/order')), ({ last }) => call('browser_act', order(last))]),
-  );
+  // After two calm loads, an order that is never answered does not hold the other run up.
+  const opens = [call('browser_open', at('/home')), call('browser_open', at('/order'))];
+  const model = await using(startModel([...opens, ({ last }) => call('browser_act', order(last))]));
   const { agent } = await define(a.owner, { model: await model.connect(a.owner), connections: [site.id] });
   await grant(a.owner, agent, site, 'act');
   const { runs } = await a.owner.call('POST /api/v1/runs', { body: { agent: agent.name, task: 'Order.' } });
