@@ -3,6 +3,7 @@ import type { KeyporterError } from '../../contract/errors.ts';
 import type { Activity } from './activity.ts';
 import type { CdpSession } from './cdp.ts';
 import { loadFailed } from './failures.ts';
+import { headersOf } from './freshness.ts';
 import type { Guard } from './guard.ts';
 
 /** Chromium's names for a response that came with an error status and no page. */
@@ -72,10 +73,9 @@ export class TopDocument {
   #committed({ loaderId, url, unreachableUrl }: Protocol.Page.Frame): void {
     this.refusedData.urls.clear();
     const response = this.#response?.loaderId === loaderId ? this.#response.response : undefined;
-    const headers = Object.entries(response?.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
     this.status = response?.status ?? 0;
     this.method = (response && this.request?.method) ?? 'GET';
-    this.headers = Object.fromEntries(headers);
+    this.headers = response ? Object.fromEntries(headersOf(response)) : {};
     this.failure = unreachableUrl && !response ? this.explain(this.#netError, unreachableUrl) : undefined;
     if (url === this.request?.url) this.#allowedUrl = url;
     else this.#arrived(url);

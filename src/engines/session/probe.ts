@@ -1,4 +1,4 @@
-import type { PageSigns, Probe, StoredCookie } from '../../contract/session.ts';
+import type { PageSigns, Probe, SessionState, StoredCookie } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { isActionLink } from '../../core/policy/action-link.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
@@ -24,7 +24,6 @@ import { SitePage } from './site-page.ts';
 import { trafficOf } from './traffic.ts';
 import { jarOf, visit } from './visit.ts';
 
-/** A session as it stood after being tried, since every request may rotate its cookies. */
 interface Tried {
   verdict?: Verdict | undefined;
   dataRefused?: boolean;
@@ -117,7 +116,7 @@ export async function learnProbe(
     if (!isOpen(signedIn.signs)) {
       // Nobody asked for this page, so a wall there must not cost the session its cookies.
       const { before, after } = signedIn.cookies;
-      await jar.update((state) => withCookies(state, { set: changesOf(COOKIES, before, after).removed, removed: [] }));
+      await jar.update((state) => withRemovedBack(state, before, after));
       continue;
     }
     const probe = await compareWithStranger(engines, lease, url, signedIn.signs);
@@ -170,9 +169,7 @@ function undoRemovals(
   generation: string | undefined,
   before: StoredCookie[],
 ): Promise<void> {
-  return jarOf(engines, lease, generation).update((state) =>
-    withCookies(state, { set: changesOf(COOKIES, before, state.cookies).removed, removed: [] }),
-  );
+  return jarOf(engines, lease, generation).update((state) => withRemovedBack(state, before, state.cookies));
 }
 
 /** When the suspicious page is the probe page itself, a second visit may have nothing to add. */
@@ -208,4 +205,8 @@ function candidates({ site }: Lease, hints: (string | undefined)[]): URL[] {
   return [...new Set(addresses)]
     .flatMap((address) => (address ? [new URL(address)] : []))
     .filter((url) => insideBoundary(site.domains, url) && !isActionLink(url));
+}
+
+function withRemovedBack(state: SessionState, before: StoredCookie[], after: StoredCookie[]): SessionState {
+  return withCookies(state, { set: changesOf(COOKIES, before, after).removed, removed: [] });
 }
