@@ -31,21 +31,25 @@ export interface MainContent {
   parts: Element[];
   /** Some visible text was left out. */
   pruned: boolean;
+  /** The page was taken for an article, and its body of prose was found. */
+  isArticle: boolean;
 }
 
 /** Chooses what to show of a page, and may take the rest out of its tree. */
 export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, signals: PageSignals): MainContent {
   const { root } = page;
-  if (mode === 'full') return { parts: [root], pruned: false };
+  if (mode === 'full') return { parts: [root], pruned: false, isArticle: false };
   const whole = root.text;
   const regions = new Regions();
   const claim = mode === 'article' ? 'firm' : metadata.claim;
   const isPublished = claim === 'firm' || looksPublished(root, metadata, signals);
   if (!isPublished) dropBoilerplate(root, regions);
   const price = isPublished && metadata.isProduct ? ownPrice(root) : undefined;
-  const parts = isPublished ? findPublished(root, regions, claim, price) : [root];
+  const { parts, isArticle } = isPublished
+    ? findPublished(root, regions, claim, price)
+    : { parts: [root], isArticle: false };
   const pruned = total(parts, 'text') < whole;
-  return { parts: pruned ? [...parts, ...lostPageLinks(page, parts)] : parts, pruned };
+  return { parts: pruned ? [...parts, ...lostPageLinks(page, parts)] : parts, pruned, isArticle };
 }
 
 /** A page with a way to sign out belongs to an application, where any word may be the value that is wanted. */

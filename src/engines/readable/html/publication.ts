@@ -27,21 +27,27 @@ const ADVERT_LABEL = /^\W*(?:ad|advert(?:isement)?|sponsored|anzeige|werbung|pub
  * The content of a published page: its body of prose where it has one, and else all that is not clutter, as on a
  * listing or a product's page. Tables and other values beside the body stay with it, and so does `price`.
  */
-export function findPublished(root: Element, regions: Regions, claim: Claim, price?: Element): Element[] {
+export function findPublished(
+  root: Element,
+  regions: Regions,
+  claim: Claim,
+  price?: Element,
+): { parts: Element[]; isArticle: boolean } {
   const isArticle = claim !== 'none';
   dropClutter(root, regions, isArticle, price);
   const main = findMain(root);
   if (claim !== 'firm') dropCarousels(main);
   const text = withPeers(unwrap(bestBody(main)), main);
   const body = claim === 'firm' ? text : withSiblings(text, main);
-  if (!standsForPage(body, main, claim)) return [main];
+  if (!standsForPage(body, main, claim)) return { parts: [main], isArticle: false };
   // In a shop, the description is no more the content than the offers around it.
-  if (!isArticle && priceTags(main).length > priceTags(body).length) return [main];
+  if (!isArticle && priceTags(main).length > priceTags(body).length) return { parts: [main], isArticle: false };
   trimBody(body, regions, isArticle);
-  if (body === main) return [body];
+  if (body === main) return { parts: [body], isArticle };
   const goesWithBody = (element: Element): boolean =>
     isValues(element) || (!isArticle && (element.name === 'h1' || isListing(element)));
-  return findAll(main, (element) => element === body || (goesWithBody(element) && !contains(element, body)));
+  const parts = findAll(main, (element) => element === body || (goesWithBody(element) && !contains(element, body)));
+  return { parts, isArticle };
 }
 
 function standsForPage(body: Element, main: Element, claim: Claim): boolean {
