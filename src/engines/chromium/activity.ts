@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from './cdp.ts';
+import { Replies } from './data-read.ts';
 import { RequestWaits, WAIT_LIMIT_MS } from './wait-limits.ts';
 
 /** What a page has said that it will do, before the thing has an id of its own. */
@@ -26,12 +27,14 @@ export class Activity {
   /** Counts the work ever begun, so that a caller can tell whether any came and went. */
   begun = 0;
   readonly requestWaits = new RequestWaits();
+  readonly replies: Replies;
   readonly #mainFrameId: string;
   readonly #work = new Map<string, Work>();
   readonly #waiters = new Set<() => void>();
 
   constructor(mainFrameId: string) {
     this.#mainFrameId = mainFrameId;
+    this.replies = new Replies(mainFrameId);
   }
 
   /** Whether the top document is on its way or still being parsed. */
@@ -42,6 +45,7 @@ export class Activity {
   watch(session: CdpSession): void {
     this.#watchNavigations(session);
     this.#watchSockets(session);
+    this.replies.watch(session);
     session.on('Network.requestWillBeSent', (event) => {
       const { ms, ...details } = this.requestWaits.of(event) ?? {};
       if (ms !== undefined)

@@ -1,10 +1,7 @@
 import type { Activity } from './activity.ts';
-import { ProtocolError } from './cdp.ts';
-import { browserTimeout, PageGoneError, unlessFails } from './failures.ts';
+import { browserTimeout } from './failures.ts';
 import type { Frame } from './frame.ts';
-import type { Watch } from './page/watch.ts';
-import { WAIT_LIMIT_MS } from './wait-limits.ts';
-import { WATCH_NAME } from './watch.ts';
+import { askWatch } from './watch.ts';
 
 /** A page that is still busy this long after its document arrived is returned as it stands. */
 const BUSY_LIMIT_MS = 8000;
@@ -50,27 +47,4 @@ async function checkPage(activity: Activity, frames: Frame[], withinMs: number):
   if (!hadSlowReads) return undefined;
   const signs = await Promise.all(frames.map((frame) => askWatch(frame, 'looksLoading')));
   return signs.includes(true) ? activity.slowReadsMs() : undefined;
-}
-
-/** An embedded frame that hangs or has crashed in its own process does not hold up the page around it. */
-function askWatch(frame: Frame, question: keyof Watch, withinMs: number = WAIT_LIMIT_MS.frame): Promise<unknown> {
-  if (!frame.parent) return evaluateWatch(frame, question, withinMs);
-  const limitMs = Math.min(withinMs, WAIT_LIMIT_MS.frame);
-  return unlessFails(evaluateWatch(frame, question, limitMs), limitMs);
-}
-
-async function evaluateWatch({ session, worlds }: Frame, question: keyof Watch, withinMs: number): Promise<unknown> {
-  if (!worlds.page) return undefined;
-  try {
-    const { result } = await session.send('Runtime.evaluate', {
-      expression: `globalThis[Symbol.for('${WATCH_NAME}')].${question}(${withinMs})`,
-      uniqueContextId: worlds.page.uniqueId,
-      awaitPromise: true,
-      silent: true,
-    });
-    return result.value;
-  } catch (error) {
-    if (error instanceof ProtocolError || error instanceof PageGoneError) return undefined;
-    throw error;
-  }
 }

@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Activity } from './activity.ts';
 import type { CdpSession, Send } from './cdp.ts';
+import type { DataRead } from './data-read.ts';
 import { type DialogHandler, Dialogs } from './dialogs.ts';
 import { browserCrashed, dialogOpen, PageGoneError, pageGone, unlessFails } from './failures.ts';
 import type { Frame } from './frame.ts';
@@ -155,6 +156,14 @@ export class Tab {
    */
   async settle(): Promise<boolean> {
     return (await this.#wait(() => settle(this.activity, () => this.frames(), this.#host.timeoutMs))) ?? true;
+  }
+
+  /**
+   * What the scripts of the present top document and its frames have consumed: replies whose body they read, and
+   * sockets, event streams and workers that sent them a message. Each address is listed once.
+   */
+  dataRead(): Promise<DataRead[]> {
+    return this.dialogs.unlessBlocked(() => this.activity.replies.readBy(this.frames()));
   }
 
   /** The viewport as it is, with nothing masked. */

@@ -1,7 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import type { WatchReport } from './page/watch.ts';
+import { ProtocolError } from './cdp.ts';
+import { PageGoneError, unlessFails } from './failures.ts';
+import type { Frame } from './frame.ts';
+import type { Watch, WatchReport } from './page/watch.ts';
 import watchSource from './page/watch.ts?script';
+import { WAIT_LIMIT_MS } from './wait-limits.ts';
 
 /** The name that `page/watch.ts` goes by in a page. It is random, so that it marks no visitor as Keyporter. */
 export const WATCH_NAME = `_${randomBytes(6).toString('hex')}`;
@@ -18,5 +22,33 @@ export function parseReport(payload: string): WatchReport | undefined {
     return reportSchema.parse(JSON.parse(payload));
   } catch {
     return undefined;
+  }
+}
+
+/** An embedded frame that hangs or has crashed in its own process does not hold up the page around it. */
+export function askWatch(
+  frame: Frame,
+  question: keyof Watch,
+  withinMs: number = WAIT_LIMIT_MS.frame,
+): Promise<unknown> {
+  if (!frame.parent) return evaluateWatch(frame, question, withinMs);
+  const limitMs = Math.min(withinMs, WAIT_LIMIT_MS.frame);
+  return unlessFails(evaluateWatch(frame, question, limitMs), limitMs);
+}
+
+async function evaluateWatch({ session, worlds }: Frame, question: keyof Watch, withinMs: number): Promise<unknown> {
+  if (!worlds.page) return undefined;
+  try {
+    const { result } = await session.send('Runtime.evaluate', {
+      expression: `globalThis[Symbol.for('${WATCH_NAME}')].${question}(${withinMs})`,
+      uniqueContextId: worlds.page.uniqueId,
+      awaitPromise: true,
+      returnByValue: true,
+      silent: true,
+    });
+    return result.value;
+  } catch (error) {
+    if (error instanceof ProtocolError || error instanceof PageGoneError) return undefined;
+    throw error;
   }
 }

@@ -1,4 +1,5 @@
 import type { StorageItem } from '../../../contract/session.ts';
+import { dataSources, trackData } from './data-read.ts';
 import { looksLoading, quiet, trackIntersections } from './quiet.ts';
 import { itemsOf } from './storage.ts';
 import { trackDatabases, trackTimers } from './timers.ts';
@@ -6,7 +7,7 @@ import { trackDatabases, trackTimers } from './timers.ts';
 /** What a document tells the gateway unasked. The page could forge it, so nothing rests on it but the page's own fate. */
 export type WatchReport = { type: 'passkey' | 'download' } | { type: 'leaving'; sessionStorage: StorageItem[] };
 
-const watch = { quiet, looksLoading };
+const watch = { quiet, looksLoading, dataSources };
 export type Watch = typeof watch;
 
 /** Runs in the page's own world, before its scripts. `name` is a binding to report through, and then holds the `Watch`. */
@@ -18,6 +19,7 @@ export function install(name: string): void {
   trackTimers();
   trackDatabases();
   trackIntersections();
+  trackData();
   const { stringify } = JSON;
   const report = (message: WatchReport): void => binding?.(stringify(message));
   cancelPasskeys(report);

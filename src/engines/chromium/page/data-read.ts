@@ -1,0 +1,38 @@
+import { afterCall, afterNew } from './hooks.ts';
+
+const MOST_SOURCES = 100;
+/** Stands for the sources that were one too many. No request has this address, so it counts as unrepeatable. */
+const MORE = 'about:more';
+
+const sources = new Set<string>();
+
+/** Notes where the data came from that the page's scripts have looked at. */
+export function trackData(): void {
+  for (const name of ['json', 'text', 'arrayBuffer', 'blob', 'bytes', 'formData', 'body']) {
+    afterCall(Response.prototype, name, ({ url }) => noteReply(url));
+  }
+  for (const name of ['response', 'responseText', 'responseXML']) {
+    afterCall(XMLHttpRequest.prototype, name, ({ responseURL }) => noteReply(responseURL));
+  }
+  const onMessage = (source: EventTarget, url: string): void =>
+    source.addEventListener('message', () => note(url), { once: true });
+  const addressOf = (script: unknown): string => URL.parse(String(script), document.baseURI)?.href ?? MORE;
+  afterNew<WebSocket>('WebSocket', (socket) => onMessage(socket, socket.url));
+  afterNew<Worker>('Worker', (worker, [script]) => onMessage(worker, addressOf(script)));
+  afterNew<SharedWorker>('SharedWorker', ({ port }, [script]) => onMessage(port, addressOf(script)));
+  // A stream names its events as it likes, so they are known only by the reading of one.
+  afterCall(MessageEvent.prototype, 'data', ({ target }) => target instanceof EventSource && note(target.url));
+}
+
+export function dataSources(): string[] {
+  return [...sources];
+}
+
+/** A reply that the page made itself has no such address. */
+function noteReply(url: string): void {
+  if (url.startsWith('http')) note(url);
+}
+
+function note(url: string): void {
+  if (!sources.has(url)) sources.add(sources.size < MOST_SOURCES ? url : MORE);
+}
