@@ -1,8 +1,7 @@
-import { type App, type AppName, bringUp, type DrawnAppName, takeDown } from '../test/apps/app.ts';
-import type { Row } from './measure.ts';
+import { type AnyAppName, type App, bringUp } from '../test/apps/app.ts';
 
-/** The rows measured on a real application, which is left up or down as it was found. One that fails is skipped. */
-export async function withApp(name: AppName | DrawnAppName, measure: (app: App) => Promise<Row[]>): Promise<Row[]> {
+/** What is measured on a real application, which is left up or down as it was found. One that fails is skipped. */
+export async function withApp<Result>(name: AnyAppName, measure: (app: App) => Promise<Result[]>): Promise<Result[]> {
   const app = await bringUp(name).catch((error: Error) => {
     console.log(
       `Skipped ${name}, which could not be installed or started: ${error.message.trim().split('\n').at(-1)}\n`,
@@ -11,6 +10,6 @@ export async function withApp(name: AppName | DrawnAppName, measure: (app: App) 
   try {
     return app ? await measure(app) : [];
   } finally {
-    if (!app?.wasUp) await takeDown(name);
+    await app?.close();
   }
 }

@@ -4,6 +4,29 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import Libsql from 'libsql';
 
+/** The applications that every read is held to. */
+export const READ_APP_NAMES = [
+  'code-server',
+  'couchdb',
+  'deluge',
+  'django-admin',
+  'django-allauth',
+  'dokuwiki',
+  'gitea',
+  'minio',
+  'nagios',
+  'node-red',
+  'phpmyadmin',
+  'rabbitmq',
+  'roundcube',
+  'sso',
+  'syncthing',
+  'thelounge',
+  'transmission',
+  'wagtail',
+] as const;
+
+/** Those whose sessions a test can end. */
 export const APP_NAMES = [
   'django-admin',
   'django-allauth',
@@ -19,6 +42,8 @@ export type AppName = (typeof APP_NAMES)[number];
 export const DRAWN_APP_NAMES = ['minio', 'couchdb', 'rabbitmq', 'syncthing', 'jupyter'] as const;
 export type DrawnAppName = (typeof DRAWN_APP_NAMES)[number];
 
+export type AnyAppName = (typeof READ_APP_NAMES)[number] | DrawnAppName;
+
 export interface App {
   url: string;
   loginUrl: string;
@@ -30,24 +55,34 @@ export interface App {
   /** Text that only a signed-in reader sees. */
   marker: string;
   signInOrigins: string[];
-  /** Whether it was running before it was asked for. */
-  wasUp: boolean;
+  /** As a site takes it. Some applications ask for a password only. */
+  login: { username?: string; password: string; totpSecret?: string };
+  /** Takes it down, unless it was running before it was asked for. */
+  close(): Promise<void>;
 }
 
+/** What a script prints. */
+type Description = Omit<App, 'signInOrigins' | 'login' | 'close'> & { wasUp: boolean };
+
 const HOME = process.env.APPS_HOME ?? '/tmp/real-apps';
-const run = (name: AppName | DrawnAppName, args: string[], env = {}) =>
+const run = (name: AnyAppName, args: string[], env = {}) =>
   promisify(execFile)(join(import.meta.dirname, 'scripts', name), args, {
     env: { ...process.env, ...env },
     maxBuffer: 2 ** 26,
   });
 
 /** Installs, seeds and starts a real application on loopback. One that is already up is left as it is. */
-export async function bringUp(name: AppName | DrawnAppName, env: Record<string, string> = {}): Promise<App> {
-  const app: Omit<App, 'signInOrigins'> = JSON.parse((await run(name, ['up'], env)).stdout);
-  return { ...app, signInOrigins: name === 'sso' ? [`http://localhost:${Number(new URL(app.url).port) + 1}`] : [] };
+export async function bringUp(name: AnyAppName, env: Record<string, string> = {}): Promise<App> {
+  const { wasUp, ...app }: Description = JSON.parse((await run(name, ['up'], env)).stdout);
+  return {
+    ...app,
+    signInOrigins: name === 'sso' ? [`http://localhost:${Number(new URL(app.url).port) + 1}`] : [],
+    login: { username: app.username || undefined, password: app.password, totpSecret: app.totpSecret },
+    close: async () => (wasUp ? undefined : takeDown(name)),
+  };
 }
 
-export async function takeDown(name: AppName | DrawnAppName): Promise<void> {
+async function takeDown(name: AnyAppName): Promise<void> {
   await run(name, ['down']);
 }
 
@@ -86,9 +121,7 @@ export async function startApp(name: AppName, env: Record<string, string> = {}) 
   };
   return {
     ...app,
-    login: { username: app.username, password: app.password, totpSecret: app.totpSecret },
     /** Ends every session on the server's side. */
     endSessions: endSessions[name],
-    stop: () => takeDown(name),
   };
 }

@@ -74,10 +74,13 @@ function expectedOf(html: string, url: string, content: string) {
   const { document } = new JSDOM(html, { url, virtualConsole: new VirtualConsole() }).window;
   const unseen = [...document.querySelectorAll(UNSEEN)];
   for (const element of unseen) element.remove();
-  for (const field of document.querySelectorAll(FILLED_IN)) field.replaceWith(field.getAttribute('value'));
-  const textsIn = (node): string[] => (node.nodeName === '#text' ? [node.data] : [...node.childNodes].flatMap(textsIn));
+  for (const field of document.querySelectorAll(FILLED_IN)) field.replaceWith(field.getAttribute('value') ?? '');
+  const textsIn = (node: Node): string[] =>
+    node.nodeName === '#text' ? [node.nodeValue ?? ''] : [...node.childNodes].flatMap(textsIn);
   const parts = [...document.querySelectorAll(content)];
-  const links = parts.flatMap((part) => [...part.querySelectorAll(':is(td, th, .paginator) a[href]:not([href^="#"])')]);
+  const links = parts.flatMap((part) => [
+    ...part.querySelectorAll<HTMLAnchorElement>(':is(td, th, .paginator) a[href]:not([href^="#"])'),
+  ]);
   return {
     texts: parts.flatMap(textsIn).filter((text) => squeeze(text) !== ''),
     targets: links.filter((link) => link.textContent.trim()).map(({ pathname, search }) => pathname + search),
@@ -109,7 +112,7 @@ test.each(APPS)('$name loses no cell, value or link in the default mode', async 
       page = await tool('authenticated_fetch', { url, cursor: page.next });
       markdown += page.text;
     }
-    const { texts, targets } = expectedOf(recorder.pages.get(path), url, content);
+    const { texts, targets } = expectedOf(recorder.pages.get(path) ?? '', url, content);
     expect.soft(texts, path).not.toEqual([]);
     expect.soft(lostFrom(markdown, texts), path).toEqual([]);
     expect
