@@ -1,10 +1,10 @@
-import { type DrawnAppName, showOnPage } from '../test/apps/app.ts';
+import { DRAWN_APP_NAMES, type DrawnAppName, showOnPage } from '../test/apps/app.ts';
 import { startAgentBrowser } from './contenders/agent-browser.ts';
 import type { Form, Reader } from './contenders/contender.ts';
 import { startKeyporter } from './contenders/keyporter.ts';
 import { onEachLine, printRaces, race, withContenders } from './contenders/race.ts';
 import type { Row } from './measure.ts';
-import type { Options } from './options.ts';
+import { choose, type Options } from './options.ts';
 import { withApp } from './real-app.ts';
 
 const FORMS: Record<DrawnAppName, Form | undefined> = {
@@ -24,7 +24,7 @@ const READERS: (() => Promise<Reader>)[] = [startKeyporter, () => startAgentBrow
  */
 export async function run(options: Options): Promise<void> {
   const rows: Row[] = [];
-  for (const name of options.apps) rows.push(...(await readApp(name, options)));
+  for (const name of choose('application', DRAWN_APP_NAMES, options.apps)) rows.push(...(await readApp(name, options)));
   printRaces(rows);
 }
 

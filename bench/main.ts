@@ -1,4 +1,5 @@
 // npm run bench -- [name ...] [--line loopback|far] [--rounds count] [--app name] [--playwright] [--data folder]
+//   [--pages count] [--verbose]
 import { cpus } from 'node:os';
 import { timed } from './measure.ts';
 import { readOptions } from './options.ts';
