@@ -45,7 +45,11 @@ export async function run(options: Options): Promise<void> {
   const all: Comparison[] = [];
   try {
     for (const name of names) {
-      const pages = await withApp(name, (app) => compareApp(app, browser, options));
+      const pages = await withApp(name, (app) => compareApp(app, browser, options)).catch((error: Error) => {
+        console.log(`Could not measure ${name}: ${error.message}`);
+        process.exitCode = 1;
+        return [];
+      });
       rows.push(rowOf(name, pages));
       all.push(...pages);
     }

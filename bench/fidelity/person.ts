@@ -1,6 +1,6 @@
 import { register } from 'node:module';
 import { TOTP } from 'otpauth';
-import type { Browser, Frame, Page, Request } from 'playwright-core';
+import type { Browser, Frame, Locator, Page, Request } from 'playwright-core';
 import type { App } from '../../test/apps/app.ts';
 import { DESKTOP } from '../../test/support/console-browser.ts';
 import type { Sight } from '../page/visible.ts';
@@ -12,8 +12,7 @@ const { default: source } = await import('../page/visible.ts?script');
 const QUIET_MS = 1000;
 /** A request that is older than this is a long poll. */
 const LONG_POLL_MS = 3000;
-const PAGE_MS = 12_000;
-const SIGN_IN_MS = 60_000;
+const PAGE_MS = 20_000;
 const GLANCE_MS = 330;
 
 /** An ordinary browser with a session of its own. */
@@ -46,14 +45,14 @@ export async function signInAsPerson(browser: Browser, app: App): Promise<Person
     return sight;
   }
 
-  await signIn(page, app);
+  await signIn(page, app, () => whenDrawn(''));
   return {
     async see(url) {
       const response = await page.goto(url).catch(() => undefined);
       const isPage = response?.ok() && response.headers()['content-type']?.includes('html');
-      const seen = isPage
-        ? { ...(await whenDrawn(url === app.protectedUrl ? app.marker : '')), url: page.url() }
-        : undefined;
+      const awaited = url === app.protectedUrl ? app.marker : '';
+      const seen = isPage ? { ...(await whenDrawn(awaited)), url: page.url() } : undefined;
+      if (awaited && !seen?.text.includes(awaited)) throw new Error(`The browser sees no marker at ${page.url()}.`);
       // An open page would take processor time from the fetches, and the next hash route would load nothing.
       await page.goto('about:blank').catch(() => page.goto('about:blank'));
       return seen;
@@ -62,30 +61,32 @@ export async function signInAsPerson(browser: Browser, app: App): Promise<Person
   };
 }
 
-/** Answers whatever the application asks until its marker shows. */
-async function signIn(page: Page, { protectedUrl, username, password, totpSecret, marker }: App): Promise<void> {
-  const secret = page.locator('input[type=password]:visible').first();
-  const nameField = secret.locator('xpath=preceding::input[not(@type) or @type="text" or @type="email"][1]');
-  const code = page.locator('input[autocomplete=one-time-code]:visible').first();
-  const onward = page.getByRole('button', { name: /^(sign in with|authorize)/i }).first();
-  const deadline = performance.now() + SIGN_IN_MS;
-  let [gavePassword, gaveCode] = [false, false];
-  await page.goto(protectedUrl);
-  while (!(await lookAt(page)).text.includes(marker)) {
-    if (performance.now() > deadline) throw new Error(`The browser could not sign in, and stopped at ${page.url()}.`);
-    if (!gavePassword && (await secret.isVisible())) {
-      await page.waitForLoadState();
-      if (username) await nameField.fill(username);
-      await secret.fill(password);
-      await secret.press('Enter');
-      gavePassword = true;
-    } else if (!gaveCode && totpSecret && (await code.isVisible())) {
-      // The next period's code is accepted too, and leaves the current one for Keyporter.
-      await code.fill(new TOTP({ secret: totpSecret }).generate({ timestamp: Date.now() + 30_000 }));
-      await code.press('Enter');
-      gaveCode = true;
-    } else if (await onward.isVisible()) await onward.click();
-    await page.waitForTimeout(GLANCE_MS);
+/** Answers what the application asks, each thing once, until it asks nothing more. */
+async function signIn(page: Page, app: App, whenDrawn: () => Promise<unknown>): Promise<void> {
+  async function givePassword(field: Locator): Promise<void> {
+    const name = field.locator('xpath=preceding::input[not(@type) or @type="text" or @type="email"][1]');
+    if (app.username) await name.fill(app.username);
+    await field.fill(app.password);
+    await field.press('Enter');
+  }
+  async function giveCode(field: Locator): Promise<void> {
+    // The next period's code is accepted too, and leaves the current one for Keyporter.
+    await field.fill(new TOTP({ secret: app.totpSecret }).generate({ timestamp: Date.now() + 30_000 }));
+    await field.press('Enter');
+  }
+  const click = (button: Locator): Promise<void> => button.click();
+  const steps = [
+    [page.getByRole('button', { name: /^sign in with/i }), click],
+    [page.locator('input[type=password]:visible'), givePassword],
+    [page.locator('input[autocomplete=one-time-code]'), giveCode],
+    [page.getByRole('button', { name: /^authorize/i }), click],
+  ] as const;
+  await page.goto(app.loginUrl);
+  await whenDrawn();
+  for (const [asking, answer] of steps) {
+    if (!(await asking.first().isVisible())) continue;
+    await answer(asking.first());
+    await whenDrawn();
   }
   await page.goto('about:blank');
 }
