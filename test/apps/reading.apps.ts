@@ -25,7 +25,8 @@ describe.each(READ_APP_NAMES)('%s', (name) => {
       for (const read of ['first read', 'second read']) {
         const { content, isError } = await mcp.callTool({ name: tool, arguments: { url } });
         const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
-        expect.soft(text, read).toContain(marker);
+        // A page that is still empty may have the marker in its title.
+        expect.soft(text.replace(/^Title: .*$/m, ''), read).toContain(marker);
         expect.soft(isError, read).toBeFalsy();
       }
     },
