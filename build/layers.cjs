@@ -9,7 +9,14 @@ const LAYERS = {
     ['transcripts', 'webhooks'],
     ['http'],
   ],
-  'src/engines': [['read'], ['session'], ['fetch', 'sign-in'], ['view'], ['chromium', 'readable'], ['walls']],
+  'src/engines': [
+    ['read'],
+    ['session'],
+    ['fetch', 'sign-in'],
+    ['view'],
+    ['chromium', 'readable'],
+    ['walls', 'meaning'],
+  ],
 };
 
 module.exports = { LAYERS };

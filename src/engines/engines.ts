@@ -2,6 +2,7 @@ import type { Core } from '../core/core.ts';
 import type { Login } from '../core/sites/logins.ts';
 import type { SiteRecord } from '../core/sites/sites.ts';
 import type { FetchParts } from './fetch/fetch-page.ts';
+import type { Templates } from './read/templates.ts';
 import type { PageParts, SitePage } from './session/site-page.ts';
 import type { NotSignedIn, SignInTask } from './sign-in/task.ts';
 
@@ -24,4 +25,5 @@ export interface Takeover {
 /** What the two engines work with. `src/main` makes one for each gateway. */
 export interface Engines extends Core, FetchParts, PageParts {
   help: SignInHelp;
+  templates: Templates;
 }

@@ -12,6 +12,7 @@ import { OpenSessions } from '../core/session/open-session.ts';
 import { Claims } from '../core/store/claims.ts';
 import { BrowserPool } from '../engines/chromium/pool.ts';
 import { Pace } from '../engines/fetch/pace.ts';
+import { Templates } from '../engines/read/templates.ts';
 import { startSessionChecks } from '../engines/session/background-checks.ts';
 import { LivingSessions } from '../engines/session/living-sessions.ts';
 import { defaultNodeUrl } from '../features/cluster/membership.ts';
@@ -95,6 +96,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       living,
       http,
       pace: new Pace(dialer),
+      templates: new Templates(),
     };
     const features = await startFeatures({ core, keyring, settings, closing, serve }, outside);
     closers.push(() => stopping.abort());

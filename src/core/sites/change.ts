@@ -5,7 +5,6 @@ import { atomically, type Database, deleteRows, updateRows } from '../store/data
 import type { SiteRow } from '../store/tables.ts';
 import { readSite, type SiteRecord, siteById } from './sites.ts';
 
-const BROWSER_PAGES_KEPT = 100;
 const NO_PROBLEM = { problemCode: null, problemDetail: null, retryAt: null };
 
 /** A person changed the site after some work had read it. That work has stored nothing. */
@@ -60,13 +59,6 @@ export function nextEpoch(site: SiteRecord, status: SiteRow['status'], keep: str
 
 export function withStatus(status: SiteRow['status']): Partial<SiteRow> {
   return { ...NO_PROBLEM, status, checkedAt: status === 'active' ? timestamp() : null };
-}
-
-export async function rememberBrowserPage(db: Database, seen: SiteRecord, page: string): Promise<void> {
-  if (seen.browserPages.includes(page)) return;
-  await changeSite(db, seen, (_tx, { browserPages }) => ({
-    browserPages: JSON.stringify([...new Set([...browserPages, page])].slice(-BROWSER_PAGES_KEPT)),
-  })).catch(unlessChanged);
 }
 
 /** Nothing depends on this time, so a read does not wait for a transaction to note it. */

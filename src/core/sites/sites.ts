@@ -11,14 +11,13 @@ import { nameKey, nameTaken } from '../store/names.ts';
 import { flag, type RowKey, type SiteRow, type Tables } from '../store/tables.ts';
 
 /** A site's row, with its lists and flags read. */
-export type SiteRecord = Omit<SiteRow, keyof SiteSettings | 'browserPages'> & SiteSettings & { browserPages: string[] };
+export type SiteRecord = Omit<SiteRow, keyof SiteSettings> & SiteSettings;
 
 export function readSite(row: SiteRow): SiteRecord {
   return {
     ...row,
     domains: JSON.parse(row.domains),
     signInOrigins: JSON.parse(row.signInOrigins),
-    browserPages: JSON.parse(row.browserPages),
     strict: row.strict === 1,
     shared: row.shared === 1,
   };
@@ -78,7 +77,7 @@ export function addSite(
     if (input.name) await ensureNameFree(tx, member, input.name);
     const name = input.name ?? (await freeName(tx, member, new URL(settings.url).host.replace(/^www\./, '')));
     const owned = { id: newId('site'), workspaceId: member.workspaceId, creatorId: member.id, addedIn };
-    const fresh = { browserPages: '[]', status: 'new' as const, epoch: 0, createdAt: timestamp() };
+    const fresh = { status: 'new' as const, epoch: 0, createdAt: timestamp() };
     const insertion = tx.insertInto('sites').values({ ...columnsOf(name, settings), ...owned, ...fresh });
     const site = readSite(await insertion.returningAll().executeTakeFirstOrThrow());
     await indexHosts(tx, site, site.domains);
@@ -101,7 +100,7 @@ export async function applySettings(
   }
   if (nameKey(name) !== site.nameKey) await ensureNameFree(tx, member, name);
   await indexHosts(tx, site, settings.domains);
-  return { ...columnsOf(name, settings), ...(change.engine && { browserPages: '[]' }) };
+  return columnsOf(name, settings);
 }
 
 type SettingColumns = Pick<SiteRow, keyof SiteSettings | 'name' | 'nameKey'>;

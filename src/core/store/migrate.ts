@@ -16,6 +16,7 @@ import * as conversations from './migrations/009-conversations.ts';
 import * as channels from './migrations/010-channels.ts';
 import * as claims from './migrations/011-claims.ts';
 import * as signIns from './migrations/012-sign-ins.ts';
+import * as templates from './migrations/013-templates.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -31,6 +32,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '010-channels': channels,
   '011-claims': claims,
   '012-sign-ins': signIns,
+  '013-templates': templates,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

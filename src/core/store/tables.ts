@@ -49,8 +49,6 @@ export interface SiteRow {
   signInUrl: string | null;
   signInOrigins: string;
   engine: 'auto' | 'basic' | 'advanced';
-  /** The kinds of page that `auto` found to need the browser. */
-  browserPages: string;
   strict: Flag;
   shared: Flag;
   requestsPerMinute: number | null;

@@ -40,6 +40,8 @@ export interface GuardedTab {
   noteRequest(request: Protocol.Network.Request, refusal: KeyporterError | undefined): void;
 }
 
+export type KeptReply = Omit<Protocol.Fetch.FulfillRequestRequest, 'requestId'>;
+
 type Paused = Protocol.Fetch.RequestPausedEvent;
 
 const NOT_TEXT = new Set<Protocol.Network.ResourceType>(['Image', 'Font', 'Media']);
@@ -54,7 +56,9 @@ export class Guard implements Gate {
   /** While set, pictures, fonts and media are not loaded. It counts them. */
   textOnly: { skipped: number } | undefined;
   /** May answer a GET for an asset, once that has been judged, in the place of the network. */
-  standIn: ((url: string) => Omit<Protocol.Fetch.FulfillRequestRequest, 'requestId'> | undefined) | undefined;
+  standIn: ((url: string) => KeptReply | undefined) | undefined;
+  /** Answers the next GET of this page in the same way, since the gateway has it already. */
+  page: { url: string; answer: KeptReply } | undefined;
   readonly #outlet: Outlet;
   readonly #secrets: ReadonlySet<SecretGuard>;
   readonly #holds = new Set<Hold['attempts'][number][]>();
@@ -137,12 +141,20 @@ export class Guard implements Gate {
     if (kind === 'page') tab?.noteRequest(paused.request, refusal);
     const isSkipped = this.textOnly && NOT_TEXT.has(resourceType) && ++this.textOnly.skipped;
     if (refusal || isSkipped) return void abort();
-    const kept = kind === 'asset' && paused.request.method === 'GET' && this.standIn?.(paused.request.url);
+    const kept = paused.request.method === 'GET' && this.#keptFor(paused.request.url, kind);
     if (kept) return void session.post('Fetch.fulfillRequest', { requestId, ...kept });
     this.#wanted.set(new URL(paused.request.url).origin, true);
     this.#outlet.freshness.continueRequest(session, paused, tab?.tree.get(frameId)?.origin);
     const carried = [...this.#secrets].some((secret) => carriesSecret(secret, paused.request));
     this.exchanges.sent(paused, kind, carried);
+  }
+
+  #keptFor(url: string, kind: Refusal['kind']): KeptReply | undefined {
+    if (kind === 'asset') return this.standIn?.(url);
+    const { page } = this;
+    if (kind !== 'page' || page?.url !== url) return undefined;
+    this.page = undefined;
+    return page.answer;
   }
 
   #judgePaused({ request, frameId, redirectedRequestId }: Paused, kind: Refusal['kind']): KeyporterError | undefined {

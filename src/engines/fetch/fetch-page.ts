@@ -6,7 +6,7 @@ import { type HttpClient, type HttpReply, headerOf } from '../../core/net/http.t
 import { judgeRequest, type Reach } from '../../core/policy/reach.ts';
 import { basicLoginFor } from '../../core/sites/logins.ts';
 import { ownPart } from '../../core/sites/reach.ts';
-import { noSignals, type Reading, type ReadMode } from '../readable/document.ts';
+import { noSignals, type ReadInput, type Reading, type ReadMode, type Template } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
 import { placeOf } from '../walls/judge.ts';
 import { applySetCookies, cookieHeader, type Jar, LooseJar } from './jar.ts';
@@ -22,6 +22,7 @@ export interface FetchOptions {
   jar: Jar | null;
   reach: Reach;
   mode: ReadMode;
+  styles?: ReadInput['styles'];
 }
 
 /** A GET that has been followed to its end. */
@@ -61,7 +62,7 @@ export async function fetchPage(parts: FetchParts, lease: Lease, asked: URL, opt
     }
     const cookies = { before, after: own.cookies };
     const location = REDIRECTS.has(reply.status) ? locationOf(reply) : undefined;
-    const reading = location === undefined ? await read(lease, url, reply, options.mode) : undefined;
+    const reading = location === undefined ? await read(lease, url, reply, options) : undefined;
     const target = location ?? (reading && 'signals' in reading ? reading.signals.refresh : undefined);
     const next = target === undefined ? undefined : URL.parse(target, url.href);
     if (reading && (!next || next.href === url.href)) {
@@ -74,10 +75,6 @@ export async function fetchPage(parts: FetchParts, lease: Lease, asked: URL, opt
     }
     url = next;
   }
-}
-
-export function isScriptDrawn({ reading }: Fetched): boolean {
-  return 'signals' in reading && reading.signals.scriptDrawn;
 }
 
 /** The name that the site gives a download. */
@@ -131,9 +128,31 @@ async function getPolitely(
   }
 }
 
-async function read(lease: Lease, url: URL, reply: HttpReply, mode: ReadMode): Promise<Reading | KeyporterError> {
+type Manner = Pick<ReadInput, 'mode' | 'styles' | 'isCompared'>;
+
+/** The same GET, read in another manner. */
+export async function readAgain(lease: Lease, fetched: Fetched, manner: Manner): Promise<Fetched> {
+  const { url, reply, signs } = fetched;
+  const reading = await read(lease, url, reply, manner);
+  return { ...fetched, reading, signs: { ...signsOf(url, url, reply, reading), moved: signs.moved } };
+}
+
+async function read(
+  lease: Lease,
+  url: URL,
+  reply: HttpReply,
+  { mode, styles, isCompared }: Manner,
+): Promise<Reading | KeyporterError> {
   const contentType = headerOf(reply.headers, 'content-type');
-  const input = { bytes: reply.body, contentType, url: url.href, fileName: fileNameOf(reply), mode };
+  const input = {
+    bytes: reply.body,
+    contentType,
+    url: url.href,
+    fileName: fileNameOf(reply),
+    mode,
+    styles,
+    isCompared,
+  };
   return readDocument({ ...input, redactor: lease.redactor }).catch((error: unknown) => {
     if (error instanceof KeyporterError) return error;
     throw error;
@@ -147,4 +166,9 @@ function signsOf(asked: URL, url: URL, { status, headers }: HttpReply, reading?:
   const place = placeOf(url);
   const moved = place !== placeOf(asked);
   return { status, place, moved, blocked: false, loginForm, signInLink, signOutLink, challenge, textLength };
+}
+
+/** What the page is built with, if a script, a frame or a style sheet could make it other than its HTML says. */
+export function templateIn({ reading }: Pick<Fetched, 'reading'>): Template | undefined {
+  return 'template' in reading ? reading.template : undefined;
 }

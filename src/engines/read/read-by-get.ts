@@ -2,9 +2,8 @@ import { ensureStillValid, type Lease } from '../../core/lease/lease.ts';
 import { COOKIES, changesOf, withCookies } from '../../core/session/changes.ts';
 import { SiteChanged } from '../../core/sites/change.ts';
 import type { Engines } from '../engines.ts';
-import type { Fetched } from '../fetch/fetch-page.ts';
+import type { Fetched, FetchOptions } from '../fetch/fetch-page.ts';
 import { cookieHeader } from '../fetch/jar.ts';
-import type { ReadMode } from '../readable/document.ts';
 import { learnFromRead, settleDoubt } from '../session/probe.ts';
 import { ensureNoObstacle, signInProblem } from '../session/problems.ts';
 import { renewSession } from '../session/renew.ts';
@@ -15,19 +14,17 @@ import { suspicionOf } from '../walls/judge.ts';
 /** A read starts over when the session changes under it. This many times in one call, something is wrong. */
 const MOST_ROUNDS = 5;
 
+export interface GetOptions extends Pick<FetchOptions, 'mode' | 'styles'> {
+  /** Such a page is handed over unjudged. */
+  isForBrowser?(fetched: Fetched): boolean;
+}
+
 /**
- * Reads the lease's URL by GET, signing in first or again if that is needed.
- *
- * The result may be an error page or an empty shell, but never one that an ended session caused, unless `wantsBrowser`
- * accepts it: such a page is handed over unjudged.
+ * Reads the lease's URL by GET, signing in first or again if that is needed. The result may be an error page or an empty
+ * shell, but never one that an ended session caused.
  */
-export async function readByGet(
-  engines: Engines,
-  lease: Lease,
-  mode: ReadMode,
-  wantsBrowser: (fetched: Fetched) => boolean,
-): Promise<Fetched> {
-  const read = new Read(engines, lease, mode, wantsBrowser);
+export async function readByGet(engines: Engines, lease: Lease, options: GetOptions): Promise<Fetched> {
+  const read = new Read(engines, lease, options);
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const fetched = await read.round();
     if (fetched) return fetched;
@@ -38,15 +35,13 @@ export async function readByGet(
 class Read {
   readonly #engines: Engines;
   readonly #lease: Lease;
-  readonly #mode: ReadMode;
-  readonly #wantsBrowser: (fetched: Fetched) => boolean;
+  readonly #options: GetOptions;
   #hasRenewed = false;
 
-  constructor(engines: Engines, lease: Lease, mode: ReadMode, wantsBrowser: (fetched: Fetched) => boolean) {
+  constructor(engines: Engines, lease: Lease, options: GetOptions) {
     this.#engines = engines;
     this.#lease = lease;
-    this.#mode = mode;
-    this.#wantsBrowser = wantsBrowser;
+    this.#options = options;
   }
 
   /** Returns nothing when the session has been renewed or has moved on, and the read should start over. */
@@ -57,11 +52,11 @@ class Read {
     const traffic = trafficOf(lease);
     if (!session.current) return this.#renew(undefined);
     const begunAt = performance.now();
-    const fetched = await fetchInSession(engines, lease, url, { reach, mode: this.#mode });
+    const fetched = await fetchInSession(engines, lease, url, { ...this.#options, reach });
     const { signs, generation, cookies } = fetched;
     const suspicion = lease.signedIn ? suspicionOf(signs, session.current?.probe ?? null) : 'none';
     const isExcused = suspicion === 'weak' && (this.#hasRenewed || traffic.isHarmless(url, signs));
-    if (this.#wantsBrowser(fetched)) return fetched;
+    if (this.#options.isForBrowser?.(fetched)) return fetched;
     if (suspicion !== 'none' && !isExcused) return traffic.inTurn(() => this.#settle(fetched, begunAt));
     if (cookies.after !== cookies.before)
       traffic.lastGood = { at: performance.now(), changes: changesOf(COOKIES, cookies.before, cookies.after) };

@@ -45,3 +45,9 @@ export function backticksAround(text: string, atLeast: number): string {
   for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
   return '`'.repeat(length);
 }
+
+/** A line of code in running text. */
+export function codeSpan(text: string): string {
+  const ticks = backticksAround(text, 1);
+  return ticks.length > 1 ? `${ticks} ${text} ${ticks}` : ticks + text + ticks;
+}

@@ -13,6 +13,10 @@ export interface ReadInput {
   mode: ReadMode;
   redactor: Redactor;
   signal?: AbortSignal;
+  /** What a browser has shown of the site's style sheets, by `Template.styles`. */
+  styles?: ReadonlyMap<string, DrawnStyles> | undefined;
+  /** Gives the reading its `gist`. */
+  isCompared?: boolean;
 }
 
 /** A piece of Markdown, in the parts between which a page may break. blocks.ts makes them. */
@@ -23,10 +27,8 @@ export type Block =
   | { kind: 'code'; fence: string; language: string; lines: string[] }
   | { kind: 'table'; header: string; rows: string[] };
 
-/** What the whole page, before pruning, says about being signed in and about needing a browser. */
+/** What the whole page, before pruning, says about being signed in. */
 export interface PageSignals extends PageFacts {
-  /** A script must draw the content: an empty shell, unrendered templates, a placeholder or a script redirect. */
-  scriptDrawn: boolean;
   /** The absolute target of an immediate meta refresh. It is there to be followed, so it is not masked. */
   refresh?: string;
   /** Characters of visible text. */
@@ -41,10 +43,40 @@ export interface Content {
 
 /** A document as an agent gets it. The title and the blocks are already masked. */
 export type Reading =
-  | { kind: 'text'; title: string; blocks: Block[]; pruned: boolean; signals: PageSignals }
+  | ({ kind: 'text'; title: string; blocks: Block[]; pruned: boolean; signals: PageSignals } & Partial<OfWebPage>)
   | { kind: 'image'; mimeType: string; bytes: Uint8Array };
 
 /** The signals of a document that is not a web page. */
 export function noSignals(textLength: number): PageSignals {
-  return { loginForm: false, signInLink: false, signOutLink: false, challenge: false, scriptDrawn: false, textLength };
+  return { loginForm: false, signInLink: false, signOutLink: false, challenge: false, textLength };
+}
+
+/** The style sheets of a page as a browser had them. */
+export interface DrawnStyles {
+  /** The rules that bear on text, with imports and conditions resolved. */
+  css: string;
+  /** What the page's scripts did to the classes of `<html>`, as in `no-js` to `js`. */
+  rootClasses: { added: string[]; removed: string[] };
+}
+
+/** What a page is built with, apart from its content. Nothing in it is masked, and none of it is for an agent. */
+export interface Template {
+  /** Digests of its style sheets and of its scripts. */
+  styles: string;
+  scripts: string;
+  hasScripts: boolean;
+  /** What its scripts can take hold of: ids, empty containers, custom elements and data attributes. */
+  hooks: string[];
+  rootClasses: string;
+}
+
+export interface OfWebPage {
+  /** Absent where the HTML alone says what a person sees. */
+  template: Template | undefined;
+  /** It was read with the styles that a browser had shown. */
+  isStyled: boolean;
+  /** `article`: its body was found. `prose`: it is mostly sentences. `screen`: anything else. */
+  genre: 'article' | 'prose' | 'screen';
+  /** What it says, for telling whether two readings of a page agree. */
+  gist: string | undefined;
 }

@@ -54,3 +54,12 @@ export function checkNesting(depth: number): void {
 export function damaged(format: string): KeyporterError {
   return new KeyporterError('unreadable_content', `The ${format} is damaged or incomplete. Try again. ${SAVE_IT}`);
 }
+
+/** Counts the work that a page takes, and throws `NotQuick` when that is more than the calling thread should do. */
+export function workLimit(most: number): Spend {
+  let left = most;
+  return (work) => {
+    left -= work;
+    if (left < 0) throw new NotQuick();
+  };
+}

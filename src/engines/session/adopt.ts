@@ -9,7 +9,7 @@ import { storeSession } from '../../core/sites/connect.ts';
 import { ownPart } from '../../core/sites/reach.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Engines } from '../engines.ts';
-import { type Fetched, isScriptDrawn } from '../fetch/fetch-page.ts';
+import { type Fetched, templateIn } from '../fetch/fetch-page.ts';
 import { LooseJar } from '../fetch/jar.ts';
 import { isOpen, isWall, turnedAway, type Verdict } from '../walls/judge.ts';
 import { learnProbe, runProbe } from './probe.ts';
@@ -73,7 +73,8 @@ async function tryOut(
   const { probe, seen } = await learnProbe(engines, lease, [lease.url.href, known?.url], trial);
   const { state } = trial;
   if (probe) return { state, probe };
-  const drawn = known?.by === 'browser' || state.origins.length > 0 || seen.some(isScriptDrawn);
+  const drawn =
+    known?.by === 'browser' || state.origins.length > 0 || seen.some((page) => templateIn(page)?.hasScripts);
   const inBrowser: Probe = known?.by === 'browser' ? known : { by: 'browser', url: known?.url ?? lease.url.href };
   const decisive = drawn && lease.site.engine !== 'basic' ? inBrowser : known;
   if (decisive) {

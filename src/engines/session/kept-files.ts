@@ -4,13 +4,10 @@ import pLimit from 'p-limit';
 import { type HttpClient, type HttpReply, headerOf } from '../../core/net/http.ts';
 import { type Boundary, insideBoundary } from '../../core/policy/boundary.ts';
 import { headersOf } from '../chromium/freshness.ts';
+import type { KeptReply } from '../chromium/guard.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 
-interface KeptFile {
-  responseCode: 200;
-  responseHeaders: Protocol.Fetch.HeaderEntry[];
-  /** In base64. */
-  body: string;
+interface KeptFile extends KeptReply {
   /** The headers that ask whether it has changed. None for a file whose name is a hash of its content. */
   condition: Record<string, string> | undefined;
 }
@@ -34,7 +31,7 @@ export class KeptFiles {
   readonly #domains: Boundary;
   readonly #files = new LRUCache<string, KeptFile>({
     maxSize: KEPT_BYTES,
-    sizeCalculation: ({ body }) => body.length + 1000,
+    sizeCalculation: ({ body = '' }) => body.length + 1000,
   });
   readonly #tried = new LRUCache<string, true>({ max: 5000 });
   readonly #limit = pLimit(AT_ONCE);
@@ -53,7 +50,7 @@ export class KeptFiles {
     window.guard.standIn = (url) => {
       const { condition, ...file } = this.#files.get(url) ?? {};
       if (condition && !checks.has(url)) checks.set(url, this.#isUnchanged(url, { ...headers, ...condition }));
-      return 'body' in file ? file : undefined;
+      return 'responseCode' in file ? file : undefined;
     };
     const stopListening = window.tab.session.on(
       'Network.responseReceived',
@@ -94,8 +91,7 @@ export class KeptFiles {
     const version = etag ?? modified;
     if (version && reply.body.length > LARGEST_ASKED_BYTES) return;
     const condition = version ? { [question]: version } : undefined;
-    const responseHeaders = [...given].flatMap(([name, value]) => (OF_THE_TRANSFER.test(name) ? [] : { name, value }));
-    this.#files.set(url.href, { responseCode: 200, responseHeaders, body: base64Of(reply), condition });
+    this.#files.set(url.href, { ...answerOf(reply), condition });
   }
 }
 
@@ -116,4 +112,12 @@ function isWorthKeeping({ type, response }: Protocol.Network.ResponseReceivedEve
 
 function base64Of({ body }: HttpReply): string {
   return Buffer.from(body).toString('base64');
+}
+
+/** A reply that the gateway got, as a browser is given it. Its cookies are in the jar already. */
+export function answerOf(reply: HttpReply): KeptReply {
+  const responseHeaders = Object.entries(reply.headers).flatMap(([name, values]) =>
+    OF_THE_TRANSFER.test(name) ? [] : [values ?? []].flat().map((value) => ({ name, value })),
+  );
+  return { responseCode: reply.status, responseHeaders, body: base64Of(reply) };
 }

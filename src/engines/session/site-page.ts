@@ -3,6 +3,7 @@ import type { PageSigns, SessionState } from '../../contract/session.ts';
 import type { OutgoingRequest } from '../../contract/traffic.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
+import type { HttpReply } from '../../core/net/http.ts';
 import { isActionLink } from '../../core/policy/action-link.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { ProviderOrigins } from '../../core/policy/password.ts';
@@ -17,6 +18,7 @@ import type { SiteBrowser, WindowRules } from '../chromium/site-browser.ts';
 import { askedToPause, type Pace } from '../fetch/pace.ts';
 import { inspectPage } from '../sign-in/inspect.ts';
 import { placeOf } from '../walls/judge.ts';
+import { answerOf } from './kept-files.ts';
 import type { LivingSession } from './living.ts';
 import type { LivingSessions } from './living-sessions.ts';
 import { withinBudget } from './session-browser.ts';
@@ -41,6 +43,8 @@ export class SitePage implements Tenant {
   /** The same, if that kept `goto` from loading anything. */
   stopped: KeyporterError | undefined;
   hasDraft = false;
+  /** Whether the page that `goto` loaded came to rest in time. */
+  isAtRest = true;
   readonly #parts: PageParts;
   #living: LivingSession | undefined;
   #lease: Lease;
@@ -168,15 +172,23 @@ export class SitePage implements Tenant {
     this.blocked = this.stopped = undefined;
   }
 
-  /** Loads a URL and waits for it to settle. A redirect that the guard stops is noted, not thrown: it may be a wall. */
-  async goto(url: URL): Promise<void> {
+  /**
+   * Loads a URL and waits for it to settle. A redirect that the guard stops is noted, not thrown: it may be a wall.
+   *
+   * @param reply What a GET of the URL has just brought. The site is not asked twice, since a page may show itself once.
+   */
+  async goto(url: URL, reply?: HttpReply): Promise<void> {
     const { site, session } = this.lease;
-    await this.#parts.pace.take(site);
+    if (!reply) await this.#parts.pace.take(site);
     await this.#living?.untilAnswered([this.browser]);
     this.generation = session.current?.generation;
     // A link that does something must not be loaded twice.
     const files = isActionLink(url) ? undefined : this.#living?.browser?.files;
-    await (files?.during(this.browser, (again) => this.#load(url, again)) ?? this.#load(url, false));
+    const load = (again: boolean): Promise<void> => {
+      this.browser.guard.page = reply && { url: url.href.replace(/#.*/s, ''), answer: answerOf(reply) };
+      return this.#load(url, again);
+    };
+    await (files?.during(this.browser, load) ?? load(false));
     if (this.stopped) return;
     const { tab } = this.browser;
     const pauseMs = this.#parts.pace.heed(site, tab.status, tab.headers['retry-after']);
@@ -238,7 +250,7 @@ export class SitePage implements Tenant {
       return;
     }
     if (tab.dialogs.open?.type === 'beforeunload') throw unsavedChanges();
-    await tab.settle();
+    this.isAtRest = await tab.settle();
   }
 
   #start(browser: SiteBrowser): this {

@@ -1,3 +1,4 @@
+import { releaseSpaces, trimLoose } from '../meaning/white-space.ts';
 import { codeBlock, headingBlock, listBlock, tableBlock } from '../readable/blocks.ts';
 import type { Block } from '../readable/document.ts';
 import { escapeLineStart } from '../readable/escape.ts';
@@ -55,7 +56,7 @@ export class BlockWriter {
   }
 
   #take(): string {
-    const line = this.#line.trim();
+    const line = releaseSpaces(trimLoose(this.#line));
     [this.#line, this.#isSpaced] = ['', true];
     return line;
   }
@@ -91,14 +92,14 @@ export class BlockWriter {
     if (mark === Mark.wrap || (mark === Mark.line && this.#line.at(-1) !== '\n')) this.#line += '\n';
     if (mark !== Mark.preformattedEnd) return;
     this.isPreformatted = false;
-    const code = this.#line.replace(/^\n+/, '').trimEnd();
+    const code = releaseSpaces(this.#line.replace(/^\n+/, '')).trimEnd();
     if (this.#take() !== '') this.#blocks.push(codeBlock(code));
   }
 
   #markInTable(table: OpenTable, mark: number): void {
     const isCell = mark === Mark.cell || mark === Mark.headerCell;
     if (!isCell && mark !== Mark.row && mark !== Mark.tableEnd) {
-      this.write(' ');
+      this.write(mark === Mark.wrap && table.inCell ? '\n' : ' ');
       return;
     }
     if (table.inCell) table.rows.at(-1)?.push(this.#take());

@@ -21,7 +21,7 @@ export function excerpt(text: string, length = 80): string {
  *
  * @example '[Orders](e3)', '[Status](e7 select "Paid" required: New, Paid, Shipped)'
  */
-export function controlText(control: Control, name: string, ref: string, redactor: Redactor): string {
+export function controlText(control: Control, markdown: string, ref: string, redactor: Redactor): string {
   const { role, value, field = '', states, options } = control;
   let details = role === 'link' ? '' : ` ${role}`;
   if (value) details += ` ${JSON.stringify(redactor.field(field, value))}`;
@@ -32,5 +32,5 @@ export function controlText(control: Control, name: string, ref: string, redacto
     );
     details += `: ${firstFew(labels, OPTIONS_SHOWN, labels.some((label) => label.includes(',')) ? '; ' : ', ')}`;
   }
-  return `[${escapeInline(name)}](${ref}${details})`;
+  return `[${markdown}](${ref}${details})`;
 }

@@ -1,3 +1,5 @@
+import type { Emphasis } from '../meaning/emphasis.ts';
+
 /** Where the structure of a page changes. */
 export const Mark = {
   /** Between things that stand side by side. */
@@ -41,8 +43,18 @@ export interface FramePlaceholder {
   frame: number;
 }
 
+/** Words that are in no text node: an icon's, a style sheet's, a state or a whole value. They are not masked yet. */
+export interface Aside {
+  aside: string;
+}
+
+/** Starts a way of writing the text that follows, or with null ends the latest. */
+export interface Manner {
+  manner: Emphasis | 'code' | null;
+}
+
 /** Strings are text as the page has it, and numbers are marks. A flat list is the cheapest thing to send. */
-export type Item = string | number | Control | FramePlaceholder;
+export type Item = string | number | Control | FramePlaceholder | Aside | Manner;
 
 /** What one document shows. */
 export interface Outline {

@@ -5,6 +5,7 @@ import { escapeInline, oneLine } from '../readable/escape.ts';
 import { BlockWriter } from './block-writer.ts';
 import { controlText } from './control-text.ts';
 import { type Control, type Item, Mark } from './outline.ts';
+import { RunningText } from './running-text.ts';
 
 /** A control with its masked name. */
 export interface NamedControl {
@@ -38,32 +39,33 @@ export function render(items: Item[], { redactor, refOf, blocksOfFrame }: Render
   const pieces = maskPieces(items.map(pieceOf), redactor).map((piece) => piece ?? '');
   const controls: NamedControl[] = [];
   const writer = new BlockWriter();
+  const text = new RunningText();
   let open: Control | undefined;
-  let text = '';
+
   const endName = (control: Control): void => {
-    const name = oneLine(control.label ? redactor.text(control.label) : text) || oneLine(text);
+    const { plain, markdown } = text.take(false);
+    const label = oneLine(redactor.text(control.label ?? ''));
     const ref = refOf(control.id);
-    controls.push({ ref, name, control });
-    writer.writeControl(controlText(control, name, ref, redactor) + (text.endsWith(' ') ? ' ' : ''));
+    controls.push({ ref, name: label || oneLine(plain), control });
+    const name = escapeInline(label) || oneLine(markdown);
+    writer.writeControl(controlText(control, name, ref, redactor) + (plain.endsWith(' ') ? ' ' : ''));
   };
+
   for (const [place, item] of items.entries()) {
-    if (typeof item === 'string') text += pieces[place];
-    else if (open && item === Mark.gap) text += ' ';
+    if (typeof item === 'object' && 'aside' in item) pieces[place] = redactor.text(item.aside);
+    if (typeof item === 'string' || (typeof item === 'object' && 'aside' in item)) text.add(pieces[place] ?? '');
+    else if (typeof item === 'object' && 'manner' in item) text.change(item, writer.isPreformatted);
+    else if (open && item === Mark.gap) text.add(' ');
     else if (open && item === Mark.nameEnd) {
       endName(open);
-      [open, text] = [undefined, ''];
+      open = undefined;
     } else {
-      if (!open && text !== '') {
-        writer.write(
-          writer.isPreformatted ? text : escapeInline(text.includes('  ') ? text.replace(/ +/g, ' ') : text),
-        );
-        text = '';
-      }
+      if (!open) writer.write(text.take(writer.isPreformatted).markdown);
       if (typeof item === 'number') writer.mark(item);
       else if ('frame' in item) writer.embed(blocksOfFrame(item.frame));
       else open = item;
     }
   }
-  writer.write(escapeInline(text));
+  writer.write(text.take(false).markdown);
   return { blocks: writer.finish(), controls, pieces };
 }

@@ -24,8 +24,11 @@ export interface PageSnapshot {
   frames: RenderedFrame[];
 }
 
+const GENERATED_TEXT = `<style>${['before', 'after'].map((side) => `[data-${side}-text]::${side}{content:attr(data-${side}-text)}`).join('')}</style>`;
+
 interface Serialised {
   title: string;
+  head: string;
   parts: (string | FramePlaceholder)[];
 }
 
@@ -74,5 +77,5 @@ export async function pageHtml(tab: Tab): Promise<string> {
     ownerIdsIn: ({ parts }) => parts.flatMap((part) => (typeof part === 'string' ? [] : [part.frame])),
   });
   const title = escapeText(reading.found.title);
-  return `<!doctype html><meta charset="utf-8"><title>${title}</title><body>${flatten(reading)}</body>`;
+  return `<!doctype html><meta charset="utf-8"><title>${title}</title>${GENERATED_TEXT}${reading.found.head}<body>${flatten(reading)}</body>`;
 }

@@ -145,6 +145,7 @@ export class AgentView {
     // A page behind a dialog can neither be read nor change.
     if (!snapshot) return this.#view(wantsWhole ? (before?.blocks ?? []) : [], wantsWhole);
     const { title, blocks, page } = snapshot;
+    if (blocks.length === 0) this.#notes.add('The page shows no text and no controls. A screenshot has what it draws.');
     this.#shown = { title, blocks, page };
     const changes = !wantsWhole && before?.page === page ? changesBetween(before.blocks, blocks) : undefined;
     if (!changes || changes.isMostlyNew) return this.#view(blocks, true);

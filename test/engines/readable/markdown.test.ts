@@ -9,7 +9,7 @@ function converts(cases) {
 describe('text', () => {
   converts([
     ['<h2>One <em>two</em></h2><p>a\n  b<p>c<br>d<br><br>e', '## One *two*\n\na b\n\nc\nd\n\ne'],
-    ['a<b> bold </b>b <del>old</del> 10<sup>3</sup>', 'a **bold** b ~~old~~ 10^3'],
+    ['a<b> bold </b>b <del>old</del> 10<sup>3</sup>', 'a **bold** b ~~old~~ 10^3^'],
     ['<p>&lt;b&gt; *x* a_b 2 * 3 [1] [a](b) &amp;', '\\<b> \\*x\\* a_b 2 * 3 [1] \\[a\\](b) &'],
     ['<p># not a heading<p>- not an item', '\\# not a heading\n\n\\- not an item'],
     ['<ul><li>a<ol start=3><li>b<li>c</ol><li><p>d<p>e</ul>', '- a\n  3. b\n  4. c\n- d\n  e'],
@@ -23,7 +23,7 @@ describe('text', () => {
       '<div class=row><div>7</div><div>Open</div></div><div class=row><div>8</div><div>Shut</div></div>',
       '7 · Open\n\n8 · Shut',
     ],
-    ['<P CLASS=hidden>a</P><A HREF="/b">b</A>', '[b](/b)'],
+    ['<P HIDDEN>a</P><A HREF="/b">b</A>', '[b](/b)'],
     ['<div hidden><span><div>a</span>b</div>c</div>d', 'd'],
     ['<svg><path/><text>42</text></svg><p>after', '42\n\nafter'],
     ['<head><title>t</title><p>no body tag', 'no body tag'],
@@ -102,17 +102,17 @@ describe('hidden text', () => {
     '<p hidden>x</p><dialog>x</dialog>',
     '<p style="color:red; DISPLAY: none">x</p><p style="visibility:hidden">x</p>',
     '<p style="font-size:0">x</p><p style="opacity:0">x</p><p style="position:absolute;left:-9999px">x</p>',
-    '<p class="a d-none">x</p><p class="sr-only">x</p>',
+    '<link rel=stylesheet href=/a.css><p class="a d-none">x</p><p class="sr-only">x</p>',
     '<style>.a, #b { display: none }</style><p class=a>x</p><p id=b>x</p>',
     '<a href=/a><i hidden><b class=sr-only>x</b></i></a>',
     '<noscript>Please enable JavaScript</noscript>',
     '<p>\u{e0078}\u200b</p>',
-    `${'<div>'.repeat(600)}<p hidden><b>x</b></p>`,
   ])('leaves out %#', async (html) => expect(await markdown(`${html}<p>seen`)).toBe('seen'));
 
   test.each([
-    '<p class="hidden md:block overflow-hidden">seen',
-    '<p style="opacity:0;transform:scale(0)">seen',
+    '<p class="hidden sr-only">seen',
+    '<link rel=stylesheet href=/a.css><p class="hidden md:block overflow-hidden">seen',
+    '<script src=/a.js></script><p style="opacity:0;transform:scale(0)">seen',
     '<style>@media print { .a { display: none } }</style><p class=a>seen',
     '<style>.tab { display: none } .on { display: block }</style><p class="tab on">seen',
     '<body style="display:none">seen',

@@ -41,26 +41,6 @@ const CASES = {
       `${text}<script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>`,
     ],
   },
-  scriptDrawn: {
-    yes: [
-      `<noscript>You need to enable JavaScript.</noscript><div id=root></div>${script}`,
-      `<nav><a href=/a>Home</a></nav><main></main>${script}`,
-      `<body ng-app=shop>${text}${script}`,
-      `<h1>{{ title }}</h1>${script}`,
-      `<noscript>Needs JavaScript.</noscript>${text}${'<a href=#>Sort</a>'.repeat(5)}${script}`,
-      `<noscript>Needs JavaScript.</noscript>${text}${'<a>Sort</a>'.repeat(5)}<table><td id=status></table>${script}`,
-      `<h1>Orders</h1><div>Loading…</div>${script}`,
-      '<p>One moment<script>location.href = "/home"</script>',
-      `${text}<table><tr><th>Order</tr><tbody></tbody></table><script>fetch("/orders")</script>`,
-    ],
-    no: [
-      '<div id=root></div>',
-      `<noscript>Needs JavaScript.</noscript>${text}${'<a href=#>Sort</a><a href=/a>A</a>'.repeat(5)}${script}`,
-      `<h1>Orders</h1><p>None yet${script}`,
-      `<table><tr><td>7<td>Loading dock<tr><td>8<td>Loading</table>${script}`,
-      `${text}<code>{{ a }} {{ b }}</code>${script}`,
-    ],
-  },
 };
 
 describe.each(Object.entries(CASES))('%s', (signal, { yes, no }) => {

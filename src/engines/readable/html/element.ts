@@ -1,37 +1,39 @@
+import { decodeHTMLAttribute } from 'entities/decode';
+import type { Emphasis } from '../../meaning/emphasis.ts';
 import { oneLine } from '../escape.ts';
-import { BLOCK, HEADING, LINK, PREFORMATTED } from './tags.ts';
-
-/** The attributes that reading uses, apart from `class`, `id` and `href`. The parser skips all others. */
-export const ATTRIBUTES = [
-  ...(['action', 'alt', 'aria-hidden', 'aria-label', 'autocomplete', 'checked', 'colspan', 'content'] as const),
-  ...(['datetime', 'formaction', 'hidden', 'http-equiv', 'itemprop', 'max', 'media', 'multiple', 'name'] as const),
-  ...(['open', 'placeholder', 'property', 'rel', 'role', 'rowspan', 'selected', 'src', 'start', 'style'] as const),
-  ...(['title', 'type', 'value', 'templated', 'animated'] as const),
-];
+import { ASIDE, BLOCK, HEADING, LINK, PREFORMATTED } from './tags.ts';
 
 const SHORTEST_SENTENCE = 70;
 
-export type Attribute = (typeof ATTRIBUTES)[number];
-
-/** Text has its whitespace collapsed, except where it is preformatted. */
+/** Text is as the source has it until `show` has decoded it, and left only the white space that a person sees. */
 export type Child = Element | string;
 
-/** An element, with the totals that the parser adds up as it closes each one. Hidden children are left out. */
+/** An element. Once `show` has been over it, its hidden children are left out and its totals are added up. */
 export class Element {
+  readonly tag: string;
+  /** Its tag, or the one that its role stands for. */
   name: string;
   traits: number;
-  readonly parent: Element | undefined;
+  parent: Element | undefined;
+  /** Its parent and the element before it as selectors see them: in the source, and with `<html>` around the root. */
+  outer: Element | undefined;
+  previous: Element | undefined = undefined;
   children: Child[] = [];
   className = '';
   id = '';
   href: string | undefined = undefined;
-  /** Names and values in turn: elements have so few that a search beats a table. */
+  /** Names and values in turn, the values not yet decoded: elements have so few that a search beats a table. */
   attributes: string[] | undefined = undefined;
   /** It, or something around it, is not shown. */
-  hidden = false;
-  /** It directly follows another styled element, so a style sheet most likely sets the two apart. */
+  hidden = true;
+  /** A gap sets it off from what comes before it. */
   apart = false;
-  /** Text that only screen readers get, which names a link or button that has no other. */
+  emphasis: Emphasis | undefined = undefined;
+  /** It keeps its white space, in a font for code. */
+  isCode = false;
+  /** The word for an icon in it, which names a link or button that has no other. */
+  icon = '';
+  /** Text that only screen readers get, which names such a link sooner. For an `ASIDE`, its words. */
   spoken = '';
   /** The traits of everything inside it. */
   holds = 0;
@@ -45,15 +47,20 @@ export class Element {
   prose = 0;
 
   constructor(name: string, traits: number, parent: Element | undefined) {
-    this.name = name;
+    this.tag = this.name = name;
     this.traits = traits;
-    this.parent = parent;
+    this.outer = this.parent = parent;
   }
 
-  get(name: Attribute): string | undefined {
+  get(name: string): string | undefined {
+    if (name === 'href') return this.href;
     const { attributes } = this;
-    if (attributes)
-      for (let at = 0; at < attributes.length; at += 2) if (attributes[at] === name) return attributes[at + 1];
+    if (!attributes) return undefined;
+    for (let at = 0; at < attributes.length; at += 2) {
+      if (attributes[at] !== name) continue;
+      const value = attributes[at + 1] as string;
+      return value.includes('&') ? decodeHTMLAttribute(value) : value;
+    }
     return undefined;
   }
 
@@ -63,12 +70,12 @@ export class Element {
     return end < 0 ? this.className : this.className.slice(0, end);
   }
 
-  has(name: Attribute): boolean {
+  has(name: string): boolean {
     return this.get(name) !== undefined;
   }
 
   /** An attribute whose value is a keyword, in lower case; empty when it is absent. */
-  keyword(name: Attribute): string {
+  keyword(name: string): string {
     return this.get(name)?.trim().toLowerCase() ?? '';
   }
 
@@ -156,4 +163,11 @@ export function totalBefore(element: Element, measure: 'text' | 'prose'): number
     .slice(0, parent.children.indexOf(element))
     .filter((child) => typeof child !== 'string');
   return totalBefore(parent, measure) + total(earlier, measure);
+}
+
+/** Words that are in no text node: an icon's, a style sheet's, a state or a whole value. They are not masked yet. */
+export function asideOf(parent: Element, words: string): Element {
+  const aside = new Element('#aside', ASIDE, parent);
+  aside.spoken = words;
+  return aside;
 }

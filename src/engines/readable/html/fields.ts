@@ -25,14 +25,14 @@ export function writeField(field: Element, redactor: Redactor): string {
   return label === '' ? `[${value}]` : `[${label}:${value && ` ${value}`}]`;
 }
 
-function shownValue(field: Element, name: string): string {
+/** What a field holds, unless it is for a secret. It is not masked. */
+export function shownValue(field: Element, name: string): string {
   if (field.name === 'select') return chosenOptions(field).map(lineOf).join(', ');
-  if (field.name === 'textarea') return textOf(field);
+  if (field.name === 'textarea') return textOf(field).replace(/^\n/, '');
   // "Show password" turns the type to text, so the purpose and the name count too.
   const purpose = field.keyword('type') + field.keyword('autocomplete');
   if (SECRET_PURPOSE.test(purpose) || SECRET_NAME.test(name)) return '';
-  const value = field.get('value') ?? '';
-  return field.name === 'input' || !field.has('max') ? value : `${value}/${field.get('max')}`;
+  return field.get('value') ?? '';
 }
 
 function chosenOptions(select: Element): Element[] {

@@ -1,3 +1,4 @@
+import { releaseSpaces } from '../../meaning/white-space.ts';
 import { headingBlock, listBlock, textBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { escapeLineStart } from '../escape.ts';
@@ -33,7 +34,7 @@ export class Flow {
   addHeading(level: number, label: string): void {
     if (label === '') return;
     const text = this.#linked(label, true);
-    if (this.#indent === '') this.add(headingBlock(level, text));
+    if (this.#indent === '') this.add(headingBlock(level, releaseSpaces(text)));
     else this.#addLines([escapeLineStart(text)]);
   }
 
@@ -76,7 +77,7 @@ export class Flow {
   }
 
   #addLines(lines: string[]): void {
-    const text = (this.#marker ?? this.#indent) + lines.join(`\n${this.#indent}`);
+    const text = releaseSpaces((this.#marker ?? this.#indent) + lines.join(`\n${this.#indent}`));
     if (this.#itemDepth === 0) this.add(textBlock(text));
     else if (!this.#items) {
       const items = [text];

@@ -1,12 +1,16 @@
 import type { Redactor } from '../../../core/redact/redactor.ts';
-import { backticksAround } from '../blocks.ts';
+import { emphasise } from '../../meaning/emphasis.ts';
+import { givenName } from '../../meaning/icons.ts';
+import { trimLoose } from '../../meaning/white-space.ts';
+import { codeSpan } from '../blocks.ts';
 import { escapeInline, oneLine } from '../escape.ts';
-import { type Child, type Element, findAll, textOf } from './element.ts';
+import { type Child, closest, type Element, findAll, textOf } from './element.ts';
 import { writeField } from './fields.ts';
 import type { LinkWriter } from './links.ts';
-import { BLOCK, CELL, FIELD, IMAGE, LINK } from './tags.ts';
+import { sourceOf } from './source.ts';
+import { ASIDE, BLOCK, CELL, FIELD, IMAGE, LINK, PREFORMATTED } from './tags.ts';
 
-const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*', del: '~~', s: '~~', strike: '~~' }));
+const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*' }));
 const CODE = new Set(['code', 'kbd', 'samp', 'tt']);
 const ICON = /\.(?:svg|ico|gif)(?:$|\?)|icon|avatar|emoji|logo/i;
 const WORD = /[\p{L}\p{N}]/u;
@@ -14,12 +18,10 @@ const LOOSE = / {2}|\n/;
 
 /** Squeezes what `Inline` wrote, and puts `separator` at each of its breaks, other than after a label's colon. */
 export function joinLines(markdown: string, separator: string): string {
-  if (!LOOSE.test(markdown)) return markdown.trim();
-  return markdown
-    .trim()
-    .replace(/\s{2,}|\n/g, (gap: string, at: number, whole: string) =>
-      gap.includes('\n') && (separator === '\n' || whole[at - 1] !== ':') ? separator : ' ',
-    );
+  if (!LOOSE.test(markdown)) return trimLoose(markdown);
+  return trimLoose(markdown).replace(/[ \n]{2,}|\n/g, (gap: string, at: number, whole: string) =>
+    gap.includes('\n') && (separator === '\n' || whole[at - 1] !== ':') ? separator : ' ',
+  );
 }
 
 /** Writes elements as running Markdown, with a line break for every block inside them. The text is already masked. */
@@ -48,7 +50,7 @@ export class Inline {
 
   write(child: Child): string {
     if (typeof child === 'string') return escapeInline(child);
-    const markdown = this.#element(child);
+    const markdown = child.emphasis ? emphasise(this.#element(child), child.emphasis) : this.#element(child);
     return child.apart ? ` ${markdown}` : markdown;
   }
 
@@ -65,17 +67,36 @@ export class Inline {
   #element(element: Element): string {
     const { name, traits } = element;
     if (traits & LINK) return this.#link(element);
-    if (traits & CELL) return `${this.label(element, ' ')}${element.parent?.children.at(-1) === element ? '' : '; '}`;
+    if (traits & ASIDE) return escapeInline(this.mask(element.spoken));
+    if (traits & CELL) return this.#innerCell(element);
+    if (traits & PREFORMATTED) return `\n${this.#code(element)}\n`;
     if (traits & BLOCK) return `\n${this.content(element)}\n`;
     if (traits & FIELD) return ` ${writeField(element, this.#redactor)} `;
     if (traits & IMAGE) return this.#image(element);
     if (name === 'br') return '\n';
-    if (name === 'button' || name === 'text') return ` ${joinLines(this.content(element), ' ')} `;
-    if (element.children.length === 0) return this.#valueOfEmpty(element);
-    if (CODE.has(name) && !(element.holds & (LINK | BLOCK))) return code(textOf(element));
-    if (name === 'sup' && element.linkText === 0 && /^[-−]?\d+$/.test(textOf(element))) return `^${textOf(element)}`;
+    if (name === 'button' || name === 'text')
+      return ` ${joinLines(this.content(element), ' ') || this.#nameInCell(element)} `;
+    if (CODE.has(name) && !(element.holds & (LINK | BLOCK | FIELD))) return this.#code(element);
     const mark = MARKS.get(name);
-    return mark && !this.#openMarks.has(mark) ? this.#marked(element, mark) : this.content(element);
+    return mark && element.text > 0 && !this.#openMarks.has(mark) ? this.#marked(element, mark) : this.content(element);
+  }
+
+  #code(element: Element): string {
+    return code(sourceOf(element, (words) => this.mask(words)));
+  }
+
+  #innerCell(cell: Element): string {
+    const label = this.label(cell, ' ');
+    return label === '' && cell.text === 0 && !cell.parent?.text
+      ? ''
+      : `${label}${cell.parent?.children.at(-1) === cell ? '' : '; '}`;
+  }
+
+  /** Elsewhere a button without words is a tool. In a cell it may be the value, such as a switch that is on. */
+  #nameInCell(control: Element): string {
+    const cell = closest(control, 'td');
+    const name = cell?.text === 0 ? this.#nameOf(control) : '';
+    return name && ` (${name}) `;
   }
 
   #marked(element: Element, mark: string): string {
@@ -88,7 +109,10 @@ export class Inline {
   #link(link: Element): string {
     const target = this.targetOf(link);
     // A heading's link to itself is a sign such as ¶ or #.
-    if (!target) return link.href?.startsWith('#') && /^\s*[¶#§🔗]\s*$/u.test(textOf(link)) ? '' : this.content(link);
+    if (!target)
+      return link.href?.startsWith('#') && /^\s*[¶#§🔗]\s*$/u.test(textOf(link))
+        ? ''
+        : this.content(link) || this.#nameInCell(link);
     this.#inLink = true;
     const inner = this.content(link);
     this.#inLink = false;
@@ -98,31 +122,24 @@ export class Inline {
 
   #image(image: Element): string {
     const description = this.#attribute(image.get('alt') ?? image.get('title'));
-    if (description === '') return '';
+    if (description === '') return this.content(image);
     const source = image.get('src') ?? '';
     const target = this.#inLink || ICON.test(source) ? '' : (this.#writeLink(source) ?? '');
     return target === '' && standsForWord(image) ? ` ${description} ` : `![${description}](${target})`;
   }
 
-  /** An empty element may still stand for a value: a date that a script would format, or a labelled icon. */
-  #valueOfEmpty(element: Element): string {
-    const isPicture = element.get('role') === 'img' && element.has('aria-label');
-    return isPicture ? `![${this.#nameOf(element)}]()` : this.#attribute(element.get('datetime'));
-  }
-
   #nameOf(element: Element): string {
     return this.#attribute(
-      givenName(element) || element.spoken || findAll(element, (inner) => !!givenName(inner)).map(givenName)[0],
+      givenName(element) ||
+        element.spoken ||
+        findAll(element, (inner) => !!givenName(inner)).map(givenName)[0] ||
+        element.icon,
     );
   }
 
   #attribute(value: string | undefined): string {
     return value ? escapeInline(oneLine(this.mask(value))) : '';
   }
-}
-
-function givenName(element: Element): string | undefined {
-  return element.get('aria-label') || element.get('title');
 }
 
 /** An icon in a cell is a value, such as "Yes", and one that is all of a label or a button is its name. */
@@ -147,9 +164,8 @@ function spaceOf(character: string | undefined): string {
   return character === ' ' || character === '\n' ? character : '';
 }
 
+/** Each line as a code span, with the white space that is held in it. */
 function code(text: string): string {
-  const core = joinLines(text, ' ');
-  if (core === '') return text;
-  const ticks = backticksAround(core, 1);
-  return around(text, ticks, ticks.length > 1 ? ` ${core} ` : core, ticks);
+  const span = (line: string): string => (line.trim() === '' ? line : around(line, '', codeSpan(trimLoose(line)), ''));
+  return text.split('\n').map(span).join('\n');
 }

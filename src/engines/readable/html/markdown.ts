@@ -1,15 +1,16 @@
+import { releaseSpaces } from '../../meaning/white-space.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import type { Spend } from '../limits.ts';
 import { type Child, type Element, findAll } from './element.ts';
 import { Flow } from './flow.ts';
 import type { Inline } from './inline.ts';
+import { sourceOf } from './source.ts';
 import { collectTable, holdsData, writeTable } from './table.ts';
 import { BLOCK, CORE, FIELD, HEADING, LINK, LIST, PREFORMATTED, TABLE } from './tags.ts';
 
 const LONGEST_LABEL = 160;
 const LONGEST_RECORD = 300;
-const LINE_NUMBER = /(?:^|[\s-])(?:linenos?|line-?number|ln)(?:\s|$)/i;
 const LANGUAGE = /(?:^|\s)(?:language|lang|highlight(?:-source)?)-([\w+#-]{1,20})(?:\s|$)/;
 
 /** Writes the parts of a page as Markdown blocks. */
@@ -106,7 +107,7 @@ export function writeBlocks(parts: Child[], inline: Inline, spend: Spend): Block
   }
 
   function writeCode(element: Element): void {
-    const text = sourceOf(element)
+    const text = releaseSpaces(sourceOf(element, (words) => inline.mask(words)))
       .replace(/^\s*\n/, '')
       .trimEnd();
     if (text === '') return;
@@ -138,25 +139,4 @@ function isRecord({ name, holds, text, prose, kind }: Element, neighbour: Child 
   if (name !== 'div' || text > LONGEST_RECORD || !(holds & BLOCK)) return false;
   if (holds & (HEADING | TABLE | LIST | PREFORMATTED | CORE) || typeof neighbour !== 'object') return false;
   return neighbour.name === name && neighbour.kind === kind && (kind !== '' || prose === 0);
-}
-
-/** The text of a code block, whose lines highlighters often mark with elements instead of line breaks. */
-function sourceOf(element: Element): string {
-  let source = '';
-  let atLineStart = true;
-  const visit = (outer: Element): void => {
-    for (const child of outer.children) {
-      if (typeof child === 'string') {
-        source += child;
-        atLineStart = child.endsWith('\n');
-      } else if (child.name !== 'button' && !LINE_NUMBER.test(child.className)) {
-        visit(child);
-        if (child.name !== 'br' && (atLineStart || !(child.traits & BLOCK))) continue;
-        source += '\n';
-        atLineStart = true;
-      }
-    }
-  };
-  visit(element);
-  return source;
 }

@@ -1,32 +1,36 @@
-import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
+import { decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
-import { ATTRIBUTES, type Element } from './element.ts';
+import type { Spend } from '../limits.ts';
+import type { Element } from './element.ts';
 import { SOURCE } from './tags.ts';
 import { type Page, Tree } from './tree.ts';
 
-const KEPT = new Map<string, string>(['class', 'id', 'href', ...ATTRIBUTES].map((name) => [name, name]));
-for (const mark of ['ng-app', 'data-ng-app', 'ng-cloak', 'v-cloak']) KEPT.set(mark, 'templated');
-for (const mark of ['data-w-id', 'data-aos', 'data-animate', 'data-wow-delay']) KEPT.set(mark, 'animated');
+const CDATA = '<![CDATA[';
 const SOURCE_ENDS = new Map<string, RegExp>();
+/** A script that writes `<!-- <script>` does not end at the `</script>` that goes with it. */
+const IN_SCRIPT = /<!--|-->|<(\/?)script[\s/>]/gi;
+
 const ignore = (): void => {};
 
 /**
- * Parses a page in one pass. It listens to htmlparser2's tokenizer, which reports offsets, so the attributes that
- * reading ignores are never decoded and scripts are jumped over. That pays for the rest of the conversion.
+ * Parses a page in one pass. It listens to htmlparser2's tokenizer, which reports offsets, so nothing is decoded before
+ * it is wanted and scripts are jumped over. That pays for the rest of the conversion.
  */
-export function parsePage(html: string, maxWork: number): Page {
-  return new PageParser(html, new Tree(maxWork)).parse();
+export function parsePage(html: string, spend: Spend): Page {
+  return new PageParser(html, new Tree(spend)).parse();
 }
 
 class PageParser implements TokenizerCallbacks {
   readonly #html: string;
   readonly #tree: Tree;
   readonly #tokenizer = new Tokenizer({ decodeEntities: false }, this);
+  /** The names of attributes in lower case, by their spelling. */
+  readonly #names = new Map<string, string>();
   /** What the tokenizer is reading: the page from `#offset` on. */
   #rest = '';
   #offset = 0;
   #element!: Element;
-  #attribute: string | undefined;
+  #attribute = '';
   #value = '';
 
   constructor(html: string, tree: Tree) {
@@ -35,13 +39,15 @@ class PageParser implements TokenizerCallbacks {
   }
 
   parse(): Page {
+    // The tokenizer takes this for XML's section everywhere. To a browser it is a comment up to the next `>`.
+    const tokenized = this.#html.replaceAll(CDATA, '<!?CDATA[');
     do {
       this.#rest = this.#html.slice(this.#offset);
       this.#tokenizer.reset();
-      this.#tokenizer.write(this.#rest);
+      this.#tokenizer.write(tokenized.slice(this.#offset));
     } while (!this.#tokenizer.running);
     this.#tokenizer.end();
-    return this.#tree.finish();
+    return this.#tree.finish(this.#names.values());
   }
 
   onopentagname(start: number, end: number): void {
@@ -49,23 +55,22 @@ class PageParser implements TokenizerCallbacks {
   }
 
   onattribname(start: number, end: number): void {
-    const name = this.#rest.slice(start, end);
-    this.#attribute = KEPT.get(name) ?? KEPT.get(name.toLowerCase());
+    const spelling = this.#rest.slice(start, end);
+    const name = this.#names.get(spelling);
+    this.#attribute = name ?? spelling.toLowerCase();
+    if (!name) this.#names.set(spelling, this.#attribute);
     this.#value = '';
   }
 
   onattribdata(start: number, end: number): void {
-    if (this.#attribute) this.#value = this.#rest.slice(start, end);
+    this.#value = this.#rest.slice(start, end);
   }
 
   onattribend(): void {
-    const name = this.#attribute;
-    if (!name) return;
-    const element = this.#element;
-    const value = this.#value.includes('&') ? decodeHTMLAttribute(this.#value) : this.#value;
-    if (name === 'class') element.className ||= value;
-    else if (name === 'href') element.href ??= value;
-    else if (name === 'id') element.id ||= value;
+    const [element, name, value] = [this.#element, this.#attribute, this.#value];
+    if (name === 'class') element.className ||= decoded(value);
+    else if (name === 'href') element.href ??= decoded(value);
+    else if (name === 'id') element.id ||= decoded(value);
     else if (element.attributes) element.attributes.push(name, value);
     else element.attributes = [name, value];
   }
@@ -85,10 +90,17 @@ class PageParser implements TokenizerCallbacks {
   }
 
   ontext(start: number, end: number): void {
-    const source = this.#rest;
-    if (this.#tree.keepsWhitespace()) this.#tree.addText(decodeText(source.slice(start, end)));
-    else if (isBlank(source, start, end)) this.#tree.addSpace();
-    else this.#tree.addText(tidy(source.slice(start, end)));
+    this.#tree.addText(this.#rest.slice(start, end));
+  }
+
+  /** Only in SVG and MathML is there such a thing as a CDATA section. */
+  oncomment(start: number): void {
+    const at = this.#offset + start - 2;
+    if (!this.#tree.inForeign() || !this.#html.startsWith(CDATA, at)) return;
+    const end = this.#html.indexOf(']]>', at);
+    this.#tree.addText(this.#html.slice(at + CDATA.length, end < 0 ? undefined : end).replaceAll('&', '&amp;'));
+    this.#offset = end < 0 ? this.#html.length : end + 3;
+    this.#tokenizer.pause();
   }
 
   isInForeignContext(): boolean {
@@ -101,33 +113,34 @@ class PageParser implements TokenizerCallbacks {
     SOURCE_ENDS.set(name, endTag);
     endTag.lastIndex = start;
     this.#offset = endTag.exec(this.#html)?.index ?? this.#html.length;
+    if (name === 'script' && this.#html.slice(start, this.#offset).includes('<!--'))
+      this.#offset = endOfScript(this.#html, start);
     if (name !== 'iframe') children.push(this.#html.slice(start, this.#offset));
     this.#tokenizer.pause();
   }
 
   onattribentity = ignore;
   oncdata = ignore;
-  oncomment = ignore;
   ondeclaration = ignore;
   onend = ignore;
   onprocessinginstruction = ignore;
   ontextentity = ignore;
 }
 
-function isBlank(source: string, start: number, end: number): boolean {
-  for (let at = start; at < end; at++) if (source.charCodeAt(at) > 32) return false;
-  return true;
+function decoded(value: string): string {
+  return value.includes('&') ? decodeHTMLAttribute(value) : value;
 }
 
-const UNTIDY = /[^ -%'-~\u00a1-\u00ac\u00ae-\u1fff\u2010-\u2027\u3001-\ud7ff]| {2}/;
-const SPACING = /\s{2,}|[^\S ]/g;
-/** Controls, soft hyphens, zero-width spaces and Unicode tags: nobody sees them, and they can split a secret. */
-const INVISIBLE = /[^\P{Cc}\s]|[\u00ad\u200b\u2060\ufeff\u{e0000}-\u{e007f}]/gu;
-
-function decodeText(source: string): string {
-  return decodeHTML(source).replace(INVISIBLE, '');
-}
-
-function tidy(source: string): string {
-  return UNTIDY.test(source) ? decodeText(source).replace(SPACING, ' ') : source;
+function endOfScript(html: string, start: number): number {
+  let state: 'plain' | 'comment' | 'inner' = 'plain';
+  IN_SCRIPT.lastIndex = start;
+  for (let found = IN_SCRIPT.exec(html); found; found = IN_SCRIPT.exec(html)) {
+    const [sign, slash] = found;
+    if (slash && state !== 'inner') return found.index;
+    if (sign === '-->') state = 'plain';
+    else if (slash || (sign === '<!--' && state === 'plain')) state = 'comment';
+    else if (slash === '' && state === 'comment') state = 'inner';
+    if (sign === '<!--') IN_SCRIPT.lastIndex -= 2;
+  }
+  return html.length;
 }

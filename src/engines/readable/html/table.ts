@@ -1,15 +1,15 @@
+import { type CellFacts, isData } from '../../meaning/tables.ts';
+import { releaseSpaces } from '../../meaning/white-space.ts';
 import { tableBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import type { Spend } from '../limits.ts';
-import type { Child, Element } from './element.ts';
+import { type Child, type Element, findAll, total } from './element.ts';
 import { UNCHECKED } from './fields.ts';
 import type { Inline } from './inline.ts';
-import { CELL, CORE, HEADING, PREFORMATTED, TABLE, TABLE_PART } from './tags.ts';
+import { ASIDE, CELL, CORE, FIELD, HEADING, IMAGE, LINK, PREFORMATTED, TABLE, TABLE_PART } from './tags.ts';
 
 /** HTML's own limit. */
 const MAX_COLSPAN = 1000;
-/** A cell with more text than this is a column of the page, unless a header says otherwise. */
-const LONGEST_PLAIN_CELL = 1500;
 
 const LONGEST_COLUMN_NAME = 300;
 /** A table with more rows of header cells uses them for their looks. */
@@ -50,23 +50,16 @@ export function collectTable(element: Element): Table {
 
 /** Whether a table holds data, as against laying out the page. */
 export function holdsData(element: Element, { rows }: Table = collectTable(element)): boolean {
-  if (rows.length === 0 || /presentation|none/.test(element.keyword('role'))) return false;
-  if (wrapsTable(element, rows)) return false;
-  if (rows.some((row) => row.inHead || row.cells.some(isHeaderCell))) return true;
-  if (element.holds & (CORE | PREFORMATTED) || rows.every((row) => row.cells.length < 2)) return false;
-  const isPanel = (cell: Element): boolean => cell.text > LONGEST_PLAIN_CELL || (cell.holds & (TABLE | HEADING)) !== 0;
-  const panels = rows.filter((row) => row.cells.some(isPanel)).length;
-  return panels === 0 || (rows.length > 3 && panels <= rows.length / 4 && !holdsOnePanel(element, rows));
-}
-
-/** Older applications put a titled frame around a list, and the list is what has the rows. */
-function wrapsTable(element: Element, rows: TableRow[]): boolean {
-  if (!(element.holds & TABLE) || rows.some((row) => row.cells.filter(isHeaderCell).length > 1)) return false;
-  return rows.some((row) => row.cells.some((cell) => cell.holds & TABLE && cell.text > element.text * 0.8));
-}
-
-function holdsOnePanel(element: Element, rows: TableRow[]): boolean {
-  return rows.some((row) => row.cells.some((cell) => cell.text > element.text / 2));
+  return (
+    rows.length > 0 &&
+    isData({
+      role: element.keyword('role'),
+      hasHeader: rows.some((row) => row.inHead || row.cells.some(isHeaderCell)),
+      holdsTable: (element.holds & TABLE) !== 0,
+      holdsCore: (element.holds & CORE) !== 0,
+      rows: () => rows.map(({ cells }) => cells.map(cellFacts)),
+    })
+  );
 }
 
 function isHeaderCell(cell: Element): boolean {
@@ -117,7 +110,7 @@ function layOut(rows: TableRow[], headerRows: number, inline: Inline, spend: Spe
     let column = 0;
     for (const cell of cells) {
       while (line[column] !== undefined) column++;
-      const text = inline.label(cell, top < headerRows ? ' ' : '\n');
+      const text = releaseSpaces(inline.label(cell, top < headerRows ? ' ' : '\n'));
       const width = spanOf(cell, 'colspan', MAX_COLSPAN);
       const height = spanOf(cell, 'rowspan', (top < headerRows ? headerRows : rows.length) - top);
       if (width * height > 1) spend(height * (column + width * 2 + text.length * (top < headerRows ? width : 1)));
@@ -137,4 +130,14 @@ function mergeHeader(rows: string[][]): string[] {
   const width = Math.max(0, ...rows.map((cells) => cells.length));
   const namesOf = (column: number): string[] => rows.map((cells) => cells[column] ?? '').filter((name) => name !== '');
   return Array.from({ length: width }, (_, column) => [...new Set(namesOf(column))].join(' / '));
+}
+
+function cellFacts(cell: Element): CellFacts {
+  const { text, holds } = cell;
+  const facts = { isHeader: isHeaderCell(cell), text };
+  const buttons = text < LONGEST_COLUMN_NAME ? findAll(cell, ({ name }) => name === 'button') : [];
+  if (buttons.length > 0 && total(buttons, 'text') >= text) return { ...facts, holds: 'buttons' };
+  if (text === 0 && !(holds & (FIELD | LINK | IMAGE | ASIDE))) return { ...facts, holds: 'nothing' };
+  if (holds & (TABLE | HEADING)) return { ...facts, holds: holds & TABLE ? 'table' : 'heading' };
+  return { ...facts, holds: holds & PREFORMATTED ? 'code' : 'values' };
 }

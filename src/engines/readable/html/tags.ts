@@ -25,6 +25,10 @@ export const FOREIGN = 1 << 15;
 export const CORE = 1 << 16;
 /** As in browsers, its end tag does not close the blocks inside it: it ends when they have. */
 export const WAITS = 1 << 17;
+/** No tag, but words that the page gives in some other way than as text. */
+export const ASIDE = 1 << 18;
+/** It changes how text looks, and as in browsers goes on after the end of a block that it was left open in. */
+export const REOPENS = 1 << 19;
 
 const NAMES_BY_TRAIT: [number, string][] = [
   [BLOCK, 'address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption'],
@@ -39,12 +43,13 @@ const NAMES_BY_TRAIT: [number, string][] = [
   [UNSEEN, 'audio canvas datalist defs desc metadata noembed noframes rp script style template title video annotation'],
   [SOURCE, 'script style iframe noembed noframes'],
   [SCOPE, 'template'],
-  [LISTED, 'a base button form h1 input main meta noscript script style time title'],
-  [FIELD, 'input select textarea progress meter'],
+  [LISTED, 'a base button form frame h1 iframe input link main meta noscript script style time title'],
+  [FIELD, 'input select textarea'],
   [IMAGE, 'img'],
   [LINK, 'a area iframe frame'],
   [FOREIGN, 'svg math'],
   [WAITS, 'a b big code em font form i label small span strong u'],
+  [REOPENS, 's strike'],
   [CORE, 'main h1'],
 ];
 

@@ -1,12 +1,13 @@
-import { NotQuick } from '../limits.ts';
-import { Element, lineOf } from './element.ts';
+import type { Spend } from '../limits.ts';
+import { Element } from './element.ts';
 import {
   BLOCK,
+  CELL,
   FOREIGN,
   HEADING,
   LINK,
   LISTED,
-  PREFORMATTED,
+  REOPENS,
   SCOPE,
   TABLE,
   TABLE_PART,
@@ -16,7 +17,6 @@ import {
   VOID,
   WAITS,
 } from './tags.ts';
-import { asksForScripts, StyleSheets, type Visibility, visibilityOf } from './visibility.ts';
 
 /** As in Chromium, elements that are nested deeper become siblings. It also bounds every recursion over the tree. */
 const MAX_DEPTH = 512;
@@ -26,8 +26,8 @@ export interface Page {
   root: Element;
   /** The elements of the `LISTED` tags by name, hidden ones included. */
   listed: Map<string, Element[]>;
-  /** An element is marked as the root of a client-side template. */
-  templated: boolean;
+  /** Its classes, ids and attributes, as `.class`, `#id` and `[attribute`. */
+  names: Set<string>;
 }
 
 /** Roles that make an element read as another tag. */
@@ -38,60 +38,68 @@ const TAG_OF_ROLE = new Map(
   }),
 );
 
-/** Builds the tree of visible elements, closing what HTML lets authors leave open. Every step takes constant time. */
+/** Builds the tree, closing what HTML lets authors leave open. Every step takes constant time. */
 export class Tree {
   readonly #tags = new Tags();
-  readonly #styles = new StyleSheets();
-  readonly #page: Page = { root: new Element('body', BLOCK, undefined), listed: new Map(), templated: false };
+  readonly #html = new Element('html', BLOCK, undefined);
+  readonly #page: Page = { root: new Element('body', BLOCK, undefined), listed: new Map(), names: new Set() };
+  readonly #classNames = new Set<string>();
   /** The open elements, outermost first, with the depth of the nearest block and whether their end tag has come. */
-  readonly #open: { element: Element; tag: Tag; visibility: Visibility; block: number; ended: boolean }[] = [];
+  readonly #open: { element: Element; tag: Tag; block: number; ended: boolean }[] = [];
+  /** The element that was closed last, which the next one follows if they have one parent. */
+  #closed: Element | undefined;
+  /** Tags that `REOPENS` applies to, which ended with a block. */
+  #unended: Tag[] = [];
   readonly #scopes = [-1];
   #top = this.#page.root;
   #tag = this.#tags.get('body');
-  #preformatted = 0;
   #foreign = 0;
   readonly #p = this.#tags.get('p');
   readonly #table = this.#tags.get('table');
   readonly #template = this.#tags.get('template');
-  #workLeft: number;
+  readonly #spend: Spend;
 
-  /** Later steps walk up and down from an element, so its depth adds to the work that it is. */
-  constructor(maxWork: number) {
-    this.#workLeft = maxWork;
+  constructor(spend: Spend) {
+    this.#spend = spend;
+    this.#html.append(this.#page.root);
+    this.#page.root.outer = this.#html;
   }
 
   /** Starts an element, whose attributes are still to come. */
   begin(spelling: string): Element {
     const tag = this.#tags.get(spelling);
+    // Later steps walk up and down from an element, so its depth adds to the work that it is.
+    this.#spend(WORK_PER_ELEMENT + this.#open.length);
+    // Browsers show whatever follows these, wherever they open and close.
+    const outer = tag.name === 'html' ? this.#html : tag.name === 'body' ? this.#page.root : undefined;
+    if (!outer) this.#closeImplied(tag);
+    if (tag.traits & TABLE_PART) this.#openImplied(tag);
+    if (this.#open.length >= MAX_DEPTH) this.#pop();
     this.#tag = tag;
-    this.#workLeft -= WORK_PER_ELEMENT + this.#open.length;
-    if (this.#workLeft < 0) throw new NotQuick();
-    this.#closeImplied(tag);
-    if (this.#open.length >= MAX_DEPTH && !(this.#top.hidden && !this.#top.parent?.hidden)) this.#pop();
-    return new Element(tag.name, tag.traits, this.#top);
+    return outer ?? new Element(tag.name, tag.traits, this.#top);
   }
 
   open(element: Element, selfClosing = false): void {
     const tag = this.#tag;
-    if (element.attributes) this.#readAttributes(element);
-    // Browsers show whatever follows these, wherever they open and close.
-    if (tag.name === 'html' || tag.name === 'head' || tag.name === 'body') return;
-    const visibility = tag.name === 'title' && this.#foreign > 0 ? 'spoken' : visibilityOf(element, this.#styles);
-    element.hidden = this.#top.hidden || visibility !== 'shown';
-    if (visibility === 'shown') this.#append(element);
+    if (element.className !== '') this.#classNames.add(element.className);
+    if (element.id !== '') this.#page.names.add(`#${element.id}`);
+    if (!element.parent || tag.name === 'head') return;
+    if (element.attributes) this.#readRole(element);
+    if (this.#closed?.parent === this.#top) element.previous = this.#closed;
+    this.#top.append(element);
     if (element.traits & LISTED && this.#template.open.length === 0) this.#list(element);
     if (tag.traits & SCOPE) this.#scopes.push(this.#open.length);
-    if (tag.traits & PREFORMATTED || tag.name === 'textarea') this.#preformatted++;
     if (tag.traits & FOREIGN) this.#foreign++;
     tag.open.push(this.#open.length);
     const block = tag.traits & BLOCK ? this.#open.length : this.#innermostBlock();
-    this.#open.push({ element, tag, visibility, block, ended: false });
+    this.#open.push({ element, tag, block, ended: false });
     this.#top = element;
     if (selfClosing || tag.traits & VOID) this.#pop();
   }
 
   close(spelling: string): void {
     const tag = this.#tags.get(spelling);
+    if (tag.traits & REOPENS) this.#unended = this.#unended.filter((each) => each !== tag);
     if (tag.traits & HEADING && this.#top.traits & HEADING) this.#pop();
     else if (tag.traits & TABLE_PART) this.#closeInside(tag, innermost(this.#table));
     else if (tag.traits & TABLE || tag === this.#template) this.#closeInside(tag, -1);
@@ -100,21 +108,9 @@ export class Tree {
   }
 
   addText(text: string): void {
-    const top = this.#top;
-    top.append(text);
-    top.text += text.length;
-    top.ownText += text.length;
-  }
-
-  addSpace(): void {
-    const { children, traits } = this.#top;
-    const last = children.length > 0 ? children[children.length - 1] : undefined;
-    const afterBreak = last === undefined ? traits & BLOCK : typeof last !== 'string' && last.traits & BLOCK;
-    if (!afterBreak && last !== ' ') this.#top.append(' ');
-  }
-
-  keepsWhitespace(): boolean {
-    return this.#preformatted > 0;
+    if (this.#unended.length > 0 && text.trim() !== '' && !(this.#top.traits & UNSEEN))
+      for (const { name } of this.#unended.splice(0)) this.open(this.begin(name));
+    this.#top.append(text);
   }
 
   inForeign(): boolean {
@@ -125,27 +121,26 @@ export class Tree {
     return this.#foreign > 0 || (element.traits & FOREIGN) !== 0;
   }
 
-  finish(): Page {
-    while (this.#open.length > 0) this.#pop();
-    this.#page.root.finish();
+  finish(attributes: Iterable<string>): Page {
+    const { names } = this.#page;
+    for (const className of this.#classNames) for (const name of className.split(/\s+/)) names.add(`.${name}`);
+    for (const name of attributes) names.add(`[${name}`);
     return this.#page;
   }
 
-  #append(element: Element): void {
-    const { children } = this.#top;
-    const last = children.length > 0 ? children[children.length - 1] : '';
-    element.apart = typeof last === 'object' && last.text > 1 && isStyled(last) && isStyled(element);
-    this.#top.append(element);
+  /** Selectors count on the row and the body that a browser puts around cells. */
+  #openImplied({ name, traits }: Tag): void {
+    if (this.#top.tag === 'table' && (name === 'tr' || traits & CELL)) this.open(this.begin('tbody'));
+    if (traits & CELL && /^t(?:body|head|foot)$/.test(this.#top.tag)) this.open(this.begin('tr'));
   }
 
-  #readAttributes(element: Element): void {
+  #readRole(element: Element): void {
     const role = element.get('role');
     const name = role && !(element.traits & (TABLE | TABLE_PART | VOID | LINK | UNSEEN)) && TAG_OF_ROLE.get(role);
     if (name) {
       element.name = name;
       element.traits = this.#tags.get(name).traits;
     }
-    this.#page.templated ||= element.has('templated');
   }
 
   #list(element: Element): void {
@@ -191,18 +186,15 @@ export class Tree {
     const closed = this.#open.pop();
     const parent = closed?.element.parent;
     if (!closed || !parent) return;
-    const { element, tag, visibility } = closed;
+    const { element, tag, ended } = closed;
     tag.open.pop();
-    if (tag.traits & SCOPE) this.#scopes.pop();
-    if (tag.traits & PREFORMATTED || tag.name === 'textarea') this.#preformatted--;
+    if (tag.traits & REOPENS && !ended && !this.#unended.includes(tag)) this.#unended.push(tag);
+    if (tag.traits & SCOPE) {
+      this.#scopes.pop();
+      this.#unended.length = 0;
+    }
     if (tag.traits & FOREIGN) this.#foreign--;
-    if (tag.name === 'style') this.#styles.add(element);
-    element.finish();
-    const isShown = visibility === 'shown';
-    if (visibility === 'spoken') parent.spoken ||= lineOf(element);
-    else if (isShown && asksForScripts(element)) parent.children.pop();
-    else if (isShown) parent.count(element);
-    if (isShown) parent.spoken ||= element.spoken;
+    this.#closed = element;
     this.#top = parent;
   }
 }
@@ -210,8 +202,4 @@ export class Tree {
 /** The depth of the innermost open element of a tag, or -1. */
 function innermost({ open }: Tag): number {
   return open.length > 0 ? (open[open.length - 1] as number) : -1;
-}
-
-function isStyled({ className, href, name }: Element): boolean {
-  return className !== '' || href !== undefined || name === 'label' || name === 'time';
 }

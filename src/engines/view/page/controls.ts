@@ -1,5 +1,7 @@
+import { statesOf } from '../../meaning/remarks.ts';
 import type { Control } from '../outline.ts';
 import { deepClosest } from './deep.ts';
+import { markupOf } from './meaning.ts';
 import { fieldName, type Labels } from './names.ts';
 import { idOf } from './registry.ts';
 import { isSecretField } from './secret-fields.ts';
@@ -17,13 +19,6 @@ const INPUT_ROLES: Record<string, string> = {
   ...{ submit: 'button', button: 'button', reset: 'button', image: 'button' },
   ...{ text: 'textbox', search: 'textbox', email: 'textbox', url: 'textbox', tel: 'textbox' },
 };
-const ARIA_STATES = Object.entries({
-  'aria-checked': { true: 'checked', mixed: 'mixed' },
-  'aria-pressed': { true: 'pressed' },
-  'aria-selected': { true: 'selected' },
-  'aria-expanded': { true: 'expanded', false: 'collapsed' },
-  'aria-invalid': { true: 'invalid' },
-} as Record<string, Record<string, string>>);
 
 export function isEditor(element: Element): element is HTMLElement {
   return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
@@ -65,18 +60,6 @@ export function isChecked(element: Element): boolean | undefined {
   return state === null ? undefined : state === 'true';
 }
 
-function statesOf(element: Element): string[] {
-  const states: string[] = [];
-  if (element.matches(':disabled, [aria-disabled=true]')) states.push('disabled');
-  if (element.localName === 'summary')
-    states.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
-  for (const [attribute, words] of ARIA_STATES) {
-    const word = words[element.getAttribute(attribute) ?? ''];
-    if (typeof word === 'string') states.push(word);
-  }
-  return states;
-}
-
 function control(element: Element, role: string, states: string[]): Control {
   const described: Control = { id: idOf(element), role };
   if (states.length > 0) described.states = [...new Set(states)].join(' ');
@@ -85,8 +68,8 @@ function control(element: Element, role: string, states: string[]): Control {
 
 /** A link, a button or the like, whose name follows it in the outline. */
 export function describeControl(element: Element, role: string): Control {
-  const isPlainLink = role === 'link' && !element.matches('[aria-expanded], [aria-disabled], [aria-selected]');
-  const described = control(element, role, isPlainLink ? [] : statesOf(element));
+  const isPlainLink = role === 'link' && element.attributes.length === 1;
+  const described = control(element, role, isPlainLink ? [] : controlStates(element));
   if (role === 'slider' || role === 'spinbutton') described.value = element.getAttribute('aria-valuenow') ?? '';
   return described;
 }
@@ -125,8 +108,18 @@ function brokenRule({ validity }: HTMLInputElement): string {
 /** A field with its name, value and state. */
 export function describeField(field: Element, labels: Labels): Control {
   const { role, states: own, ...parts } = fieldParts(field, labels);
-  const states = [...(own ? [own] : []), ...statesOf(field)];
+  const states = [...(own ? [own] : []), ...controlStates(field)];
   for (const state of ['required', 'readonly']) if (field.hasAttribute(state)) states.push(state);
   if (field.matches(':user-invalid')) states.push(`invalid ${brokenRule(field as HTMLInputElement)}`);
   return { label: fieldName(field, labels.of(field)), ...parts, ...control(field, role, states) };
+}
+
+function controlStates(element: Element): string[] {
+  const states = statesOf(markupOf(element));
+  if (element.matches(':disabled')) states.push('disabled');
+  const isOpen =
+    element.localName === 'summary' ? `${element.parentElement?.hasAttribute('open')}` : element.ariaExpanded;
+  if (isOpen === 'true' || isOpen === 'false') states.push(isOpen === 'true' ? 'expanded' : 'collapsed');
+  if (element.ariaInvalid === 'true') states.push('invalid');
+  return states;
 }

@@ -1,16 +1,26 @@
+import { type Drawing, drawingOf } from '../../meaning/emphasis.ts';
+import { flowOf, isRow, type Placement, type Style } from '../../meaning/markup.ts';
+import { isMonospace, type Spacing, spacingOf } from '../../meaning/white-space.ts';
+import { eachChild } from './deep.ts';
+import { markupOf, styleOf } from './meaning.ts';
 import { isOffPage, isRendered } from './visible.ts';
 
 /** What an element's style means for reading it. */
 export interface Layout {
-  flow: 'inline' | 'box' | 'block';
+  flow: Placement;
   /** Its children stand side by side, although each is styled as a block. */
   isRow: boolean;
   cursor: string;
-  keepsLines: boolean;
-  hasTinyText: boolean;
+  spacing: Spacing;
+  /** It keeps its white space, in a font for code. */
+  isCode: boolean;
+  drawing: Drawing | undefined;
+  fontSize: number;
+  /** Its own text is too small to see, or is pushed out of its box. */
+  hidesText: boolean;
   /** It is positioned or clips its content, so only its box tells whether it can be seen. */
   needsMeasuring: boolean;
-  /** Layouts of children by tag and class, where elements that agree in those are taken to agree in style. */
+  /** Layouts of children by `kindOf`, where elements of one kind are taken to agree in style. */
   children?: Map<string, Layout>;
 }
 
@@ -18,45 +28,60 @@ export interface Layout {
 export type Presence = 'shown' | 'invisible' | 'hidden';
 
 const NEVER_READ = new Set(['script', 'style', 'noscript', 'template', 'head', 'defs', 'symbol', 'datalist']);
-const TEXT_IS_FALLBACK = new Set(['canvas', 'video', 'audio']);
+const TEXT_IS_FALLBACK = new Set(['canvas', 'video', 'audio', 'progress', 'meter']);
 const WITH_OPACITY = { visibilityProperty: true, opacityProperty: true };
 
-function computeLayout(element: Element): Layout {
-  const style = getComputedStyle(element);
-  const { display, position } = style;
-  const isBox =
-    display.startsWith('inline-') ||
-    display === 'table-cell' ||
-    style.float !== 'none' ||
-    element instanceof SVGElement;
+function computeLayout(element: Element, parent: Layout | undefined): Layout {
+  const computed = getComputedStyle(element);
+  const style = styleOf(computed);
+  const { display, position } = computed;
+  const flow = flowOf(style);
+  const isSetOff = flow === 'inline' && computed.marginLeft + computed.marginRight !== '0px0px';
+  const spacing = spacingOf(style) ?? 'collapsed';
+  const fontSize = Number.parseFloat(computed.fontSize);
+  const asWritten: Style = (property) => {
+    if (property === 'font-size') return fontSize < (parent?.fontSize ?? 0) ? 'smaller' : '';
+    return property === 'top' && position !== 'relative' ? '' : style(property);
+  };
   return {
-    flow: display === 'inline' || display === 'contents' || display === 'ruby' ? 'inline' : isBox ? 'box' : 'block',
-    isRow: display.endsWith('flex') && style.flexDirection.startsWith('row'),
-    cursor: style.cursor,
-    keepsLines: /^(?:pre|break)/.test(style.whiteSpace),
-    hasTinyText: Number.parseFloat(style.fontSize) < 2,
+    flow: isSetOff || element instanceof SVGElement ? 'box' : flow,
+    isRow: isRow(style),
+    cursor: computed.cursor,
+    spacing,
+    isCode: spacing === 'kept' && (isMonospace(style) || element.localName === 'code'),
+    drawing: drawingOf(markupOf(element), asWritten),
+    fontSize,
+    hidesText: fontSize < 2 || Number.parseFloat(computed.textIndent) < -900,
     needsMeasuring:
       position === 'absolute' ||
       position === 'fixed' ||
-      (display !== 'inline' && display !== 'contents' && style.overflow !== 'visible'),
+      (display !== 'inline' && display !== 'contents' && computed.overflow !== 'visible'),
   };
+}
+
+/** What a style sheet can tell an element by: its tag, its column, its classes, and the words in its other attributes. */
+function kindOf(element: Element): string {
+  let kind = element.localName + ((element as HTMLTableCellElement).cellIndex ?? '');
+  if (!element.hasAttributes()) return kind;
+  for (const name of element.getAttributeNames()) {
+    const value = name === 'href' ? '' : (element.getAttribute(name) ?? '');
+    kind += ` ${name}=${name === 'class' || name === 'style' || /^(?:\D*|\d)$/.test(value) ? value : ''}`;
+  }
+  return kind;
 }
 
 /** Reading styles is most of the cost of a large table, so inside a table body each kind of element is read once. */
 export function layoutOf(element: Element, parent: Layout | undefined): Layout {
   const known = parent?.children;
-  if (!known || element.hasAttribute('style')) {
-    const layout = computeLayout(element);
-    if (known || element.localName === 'tbody') layout.children = new Map();
+  if (!known) {
+    const layout = computeLayout(element, parent);
+    if (element.localName === 'tbody') layout.children = new Map();
     return layout;
   }
-  const { localName } = element;
-  const kind = element.hasAttributes()
-    ? `${localName}.${element.getAttribute('class')}.${element.getAttributeNames()}`
-    : localName;
+  const kind = kindOf(element);
   let layout = known.get(kind);
   if (!layout) {
-    layout = { ...computeLayout(element), children: new Map() };
+    layout = { ...computeLayout(element, parent), children: new Map() };
     known.set(kind, layout);
   }
   return layout;
@@ -82,10 +107,34 @@ export function isOutOfSight(element: Element): boolean {
   if (element === document.body || element === document.documentElement) return false;
   const box = element.getBoundingClientRect();
   const style = getComputedStyle(element);
+  const isStill = (): boolean => element.getAnimations().length === 0;
   if (box.width <= 1 && style.overflowX !== 'visible') return true;
-  if (box.height <= 1 && style.overflowY !== 'visible') return !element.getAnimations().length;
-  if (style.clip === 'rect(0px, 0px, 0px, 0px)') return true;
-  return box.width > 0 && isOffPage(box) && !isScrolledAway(element);
+  if (box.height <= 1 && style.overflowY !== 'visible') return isStill();
+  if (isCutAway(style) || (box.width * box.height === 0 && style.transform.includes('(0, 0, 0, 0'))) return isStill();
+  if (box.width === 0) return false;
+  if (style.position !== 'fixed' || (element as HTMLElement).offsetParent)
+    return isOffPage(box) && !isScrolledAway(element);
+  // No scrolling brings a drawer into view.
+  return (box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight) && isStill();
+}
+
+function isCutAway({ clip, clipPath }: CSSStyleDeclaration): boolean {
+  return /^rect\((?:[01]px,? ?){4}\)$/.test(clip) || /^inset\((?:50|100)%\)$/.test(clipPath);
+}
+
+/** What shows of an element that `isOutOfSight`: the parts that are placed by something outside it, or come back. */
+export function escapedFrom(element: Element): Element[] {
+  if (isCutAway(getComputedStyle(element))) return [];
+  const escaped: Element[] = [];
+  const search = (inner: Node): void => {
+    if (!(inner instanceof HTMLElement) || presenceOf(inner) === 'hidden') return;
+    const { position } = getComputedStyle(inner);
+    const isFree = (position === 'fixed' || position === 'absolute') && !element.contains(inner.offsetParent);
+    if (isFree && !isOutOfSight(inner)) escaped.push(inner);
+    else eachChild(inner, search);
+  };
+  eachChild(element, search);
+  return escaped;
 }
 
 function isScrolledAway(element: Element): boolean {

@@ -18,6 +18,7 @@ export { adoptRoot } from './deep.ts';
 export { attachFiles, focusedField } from './editing.ts';
 export { ownerIdOf, takeSuspects } from './embedded.ts';
 export { pressMissed } from './pointer.ts';
+export { foreignSheets, styleRules } from './sheets.ts';
 
 /** What the pointer is aimed for. Only a press needs the element to be enabled. */
 export type AimPurpose = 'press' | 'point';
@@ -50,9 +51,18 @@ export function outline(): Pass<Outline> {
   return { document: documentId, title: document.title, items: lastWalk.items, hasSuspects: hasSuspects() };
 }
 
-export function html(): Pass<{ title: string; parts: (string | FramePlaceholder)[] }> {
+export function html(): Pass<{ title: string; head: string; parts: (string | FramePlaceholder)[] }> {
   const start = root();
-  return { title: document.title, parts: start ? serialise(start) : [], hasSuspects: hasSuspects() };
+  // What the page says of itself decides how it is pruned.
+  const described = document.querySelectorAll(
+    'meta:is([name], [property], [itemprop]), script[type="application/ld+json"]',
+  );
+  const htmlOf = ({ localName, outerHTML, textContent }: Element): string =>
+    localName === 'meta'
+      ? outerHTML
+      : `<script type="application/ld+json">${textContent.replaceAll('<', '\\u003c')}</script>`;
+  const head = Array.from(described, htmlOf).join('');
+  return { title: document.title, head, parts: start ? serialise(start) : [], hasSuspects: hasSuspects() };
 }
 
 export function drawn(): Pass<Drawn> {
@@ -140,3 +150,7 @@ export const scrollTo = addressed((element) => {
   element.scrollIntoView({ block: 'center', behavior: 'instant' });
   return painted();
 });
+
+export function rootClasses(): string {
+  return document.documentElement.className;
+}

@@ -1,5 +1,7 @@
+import { nameInSet } from '../../meaning/icons.ts';
 import { eachChild } from './deep.ts';
 import { presenceOf } from './layout.ts';
+import { markupOf } from './meaning.ts';
 
 const HOLDS_A_VALUE = new Set(['select', 'textarea']);
 const NAMING_ATTRIBUTES = [
@@ -10,8 +12,6 @@ const NAMING_ATTRIBUTES = [
   'data-tooltip-content',
   'data-tooltip',
 ];
-const ICON_CLASS =
-  /(?:^|\s)(?:[a-z]*icons?|fa|bi|mdi|lucide)-+(?!solid|regular|fw|lg|sm|only|button)([a-z-]{3,30})(?=\s|$)/;
 
 /** The visible text inside an element, piece by piece, without the values of its fields. */
 export function piecesOf(element: Element, pieces: string[] = []): string[] {
@@ -85,6 +85,6 @@ export function iconName(element: Element): string {
     if (name) return name;
   }
   const forScreenReaders = piecesOf(element).join('').trim() || element.querySelector('svg > title')?.textContent;
-  const classes = parts.map((part) => part.getAttribute('class')).join(' ');
-  return forScreenReaders || (ICON_CLASS.exec(classes)?.[1] ?? '');
+  const drawn = [...parts, ...element.querySelectorAll('use')];
+  return forScreenReaders || (drawn.map((part) => nameInSet(markupOf(part))).find(Boolean) ?? '');
 }

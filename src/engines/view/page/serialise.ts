@@ -1,53 +1,112 @@
+import type { Drawing } from '../../meaning/emphasis.ts';
+import type { Placement } from '../../meaning/markup.ts';
+import type { Spacing } from '../../meaning/white-space.ts';
 import type { FramePlaceholder } from '../outline.ts';
 import { eachChild } from './deep.ts';
 import { noteHost, ownerIdOf } from './embedded.ts';
-import { hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf } from './layout.ts';
+import { escapedFrom, hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf } from './layout.ts';
+import { fillsCell, generatedAt, isPaintedBox, isWordless } from './meaning.ts';
 import { Labels } from './names.ts';
 import { isSecretField } from './secret-fields.ts';
+import { Generators } from './sheets.ts';
+import { isRendered } from './visible.ts';
 
-const KEPT_ATTRIBUTE =
-  /^(?:id|class|role|aria-label\w*|aria-level|aria-checked|alt|title|type|name|for|placeholder|autocomplete|colspan|rowspan|scope|start|open|multiple|disabled|lang|rel|itemprop|datetime|action)$/;
+const LEFT_OUT = /^(?:style|hidden|href|src|srcset|value|checked|selected|on.*|data-(?:before|after)-text|d|points)$/;
 const VOID = new Set('area br col embed hr img input source track wbr'.split(' '));
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '"': '&quot;' };
+const LONGEST_ATTRIBUTE = 2000;
+const LONGEST_SPOKEN = 100;
+
+const DISPLAYS: Record<Placement, string> = { inline: 'inline', box: 'inline-block', block: 'block' };
+const SPACINGS: Record<Spacing, string> = { collapsed: 'normal', lines: 'pre-line', kept: 'pre-wrap' };
+const DRAWINGS: Record<Drawing, string> = {
+  struck: 'text-decoration:line-through;',
+  inserted: '',
+  raised: 'vertical-align:super;',
+  lowered: 'vertical-align:sub;',
+  nudged: 'vertical-align:top;',
+};
+/** Any character of an icon font. */
+const GLYPH = '\ue000';
+
+/** What is folded away is read, and marked as such, since an agent that fetches cannot open it. */
+const FOLDED = 'details:not([open]), [hidden=until-found]';
+const UNFOLD = new CSSStyleSheet();
+UNFOLD.replaceSync('details::details-content, [hidden=until-found] { content-visibility: visible !important }');
 
 function escaped(text: string): string {
   return text.replace(/[&<"]/g, (sign) => ENTITIES[sign] as string);
 }
 
-/** What a document shows, as HTML with a placeholder for each frame. */
+/**
+ * What a document shows, as HTML with a placeholder for each frame. What its style sheets mean for the text is written
+ * into each element, so that the reader of HTML applies the same rules to it as to a page that a GET brought.
+ */
 export function serialise(root: Element): (string | FramePlaceholder)[] {
   const parts: (string | FramePlaceholder)[] = [];
   const labels = new Labels();
+  const generators = new Generators();
   let html = '';
 
   function visit(element: Element, parent?: Layout): void {
+    if (isTickOfLabel(element)) {
+      html += `<input${attributesOf(element)}>`;
+      return;
+    }
     const presence = presenceOf(element);
     if (presence === 'hidden') return;
     const layout = layoutOf(element, parent);
-    if (layout.needsMeasuring && isOutOfSight(element)) return;
-    if (presence === 'invisible') writeChildren(element, layout, false);
+    if (layout.needsMeasuring && isOutOfSight(element)) writeOutOfSight(element);
+    else if (presence === 'invisible' && !element.matches('td, th')) writeChildren(element, layout, false);
     else if (element.matches('iframe, frame')) writeFrame(element);
-    else writeElement(element, layout);
+    else if (element.localName === 'svg' && isWordless(element)) writeIcon(element);
+    else writeElement(element, layout, parent, presence === 'shown');
+  }
+
+  /** Sites hide a checkbox and draw their own in its label. */
+  function isTickOfLabel(element: Element): boolean {
+    if (!(element instanceof HTMLInputElement) || (element.type !== 'checkbox' && element.type !== 'radio'))
+      return false;
+    return [element.parentElement, element.nextElementSibling].some(
+      (near) => near?.localName === 'label' && isRendered(near),
+    );
+  }
+
+  function writeOutOfSight(element: Element): void {
+    const spoken = element.closest('a, button, td, th') ? element.textContent.trim() : '';
+    if (spoken !== '' && spoken.length < LONGEST_SPOKEN)
+      html += `<span style="position:absolute;left:-9999px">${escaped(spoken)}</span>`;
+    for (const inner of escapedFrom(element)) visit(inner);
   }
 
   function writeFrame(owner: Element): void {
-    parts.push(html, { frame: ownerIdOf(owner) });
-    html = '';
+    parts.push(`${html}<div data-frame>`, { frame: ownerIdOf(owner) });
+    html = '</div>';
   }
 
-  function writeElement(element: Element, layout: Layout): void {
+  function writeIcon(svg: Element): void {
+    const use = svg.querySelector('use');
+    const sprite = use ? `<use href="${escaped(use.href.baseVal)}"/>` : '';
+    html += `<svg${attributesOf(svg)}><title>${escaped(svg.querySelector('title')?.textContent ?? '')}</title>${sprite}</svg>`;
+  }
+
+  function writeElement(element: Element, layout: Layout, parent: Layout | undefined, isShown: boolean): void {
     noteHost(element);
-    const tag = tagFor(element, layout);
-    html += `<${tag}${attributesOf(element)}>`;
+    const tag = tagFor(element);
+    const generated =
+      isShown && !layout.hidesText && generators.mayWriteFor(element) ? generatedAttributes(element) : '';
+    html += `<${tag}${attributesOf(element)}${generated} style="${styleFor(element, layout, parent)}">`;
     if (VOID.has(tag)) return;
+    // A parser drops the first line break in these.
+    if (tag === 'pre' || tag === 'textarea') html += '\n';
     if (element instanceof HTMLTextAreaElement) html += escaped(element.value);
     else if (element instanceof HTMLSelectElement) writeOptions(element);
-    else writeChildren(element, layout, true);
+    else writeChildren(element, layout, isShown);
     html += `</${tag}>`;
   }
 
   function writeChildren(element: Element, layout: Layout, isShown: boolean): void {
-    const readsText = isShown && !layout.hasTinyText && !hidesOwnText(element);
+    const readsText = isShown && !layout.hidesText && (!hidesOwnText(element) || element.matches(FOLDED));
     eachChild(element, (child) => {
       if (child instanceof Element) visit(child, layout);
       else if (child instanceof Text && readsText) html += escaped(child.data);
@@ -62,26 +121,56 @@ export function serialise(root: Element): (string | FramePlaceholder)[] {
   function attributesOf(element: Element): string {
     let written = '';
     const write = (name: string, value: string): void => {
-      written += ` ${name}="${escaped(value)}"`;
+      if (value.length <= LONGEST_ATTRIBUTE || name === 'href' || name === 'value')
+        written += ` ${name}="${escaped(value)}"`;
     };
     for (const name of element.getAttributeNames())
-      if (KEPT_ATTRIBUTE.test(name)) write(name, element.getAttribute(name) ?? '');
+      if (!LEFT_OUT.test(name) && /^[\w:-]+$/.test(name)) write(name, element.getAttribute(name) ?? '');
     if (element instanceof HTMLAnchorElement && element.href) write('href', element.href);
     if (element instanceof HTMLImageElement && !element.src.startsWith('data:')) write('src', element.src);
     if (element instanceof HTMLInputElement && !isSecretField(element, labels)) write('value', element.value);
     if (element instanceof HTMLInputElement && element.checked) write('checked', '');
+    if (element.matches('progress[value], meter')) write('value', element.getAttribute('value') ?? '');
     return written;
   }
 
-  visit(root);
+  const adopted = [...document.adoptedStyleSheets];
+  const hasClosed = document.querySelector(FOLDED) !== null;
+  if (hasClosed) document.adoptedStyleSheets = [...adopted, UNFOLD];
+  try {
+    visit(root);
+  } finally {
+    if (hasClosed) document.adoptedStyleSheets = adopted;
+  }
   return [...parts, html];
 }
 
-/** A reader of HTML knows no styles, so an element that says nothing by its tag gets one that says how it flows. */
-function tagFor(element: Element, layout: Layout): string {
+function generatedAttributes(element: Element): string {
+  const written = (['before', 'after'] as const).map((side) => {
+    const generated = generatedAt(element, `::${side}`);
+    return generated ? ` data-${side}-text="${escaped(generated.isIcon ? GLYPH : generated.text)}"` : '';
+  });
+  return written.join('');
+}
+
+function styleFor(element: Element, layout: Layout, parent: Layout | undefined): string {
+  let style = `display:${layout.isRow ? 'flex' : DISPLAYS[layout.flow]};`;
+  if (layout.isRow && layout.flow === 'box') style = 'display:inline-flex;';
+  if (layout.spacing !== (parent?.spacing ?? 'collapsed') || element.localName === 'pre')
+    style += `white-space:${SPACINGS[layout.spacing]};`;
+  if (layout.isCode) style += 'font-family:monospace;';
+  if (layout.drawing) style += DRAWINGS[layout.drawing];
+  else if (element.localName === 's') style += 'text-decoration:none;';
+  const { width } = (element as HTMLElement).style ?? {};
+  if (width?.endsWith('%')) style += `width:${escaped(width)};`;
+  if (!element.firstChild && fillsCell(element) && isPaintedBox(element)) style += 'background-image:url(x);';
+  return style;
+}
+
+function tagFor(element: Element): string {
   const tag = element.localName;
   if (element instanceof SVGElement) return tag === 'text' ? 'div' : 'span';
   if (tag === 'body' || tag === 'frameset') return 'div';
-  if (tag !== 'span' && tag !== 'slot' && !tag.includes('-')) return tag;
-  return layout.flow === 'block' && !element.parentElement?.closest('p') ? 'div' : 'span';
+  // A script can put a block into a paragraph, which no parser does.
+  return tag === 'p' && element.querySelector('div, table, ul, ol, p') ? 'div' : tag;
 }

@@ -1,6 +1,5 @@
 import { Mark } from '../outline.ts';
 
-const TABLE_ROLES = new Set(['table', 'grid', 'treegrid']);
 const CELL_MARKS = new Map<string, number>([
   ['td', Mark.cell],
   ['th', Mark.headerCell],
@@ -10,14 +9,6 @@ const CELL_MARKS = new Map<string, number>([
   ['columnheader', Mark.headerCell],
 ]);
 const WIDEST_SPAN = 100;
-
-/** Whether an element is a table of data, as against one that lays out a page. */
-export function isDataTable(element: Element, role: string | null): boolean {
-  if (!(element instanceof HTMLTableElement)) return TABLE_ROLES.has(role ?? '');
-  if (role === 'presentation' || role === 'none') return false;
-  if (element.tHead || element.rows[0]?.cells[0]?.localName === 'th') return true;
-  return !element.querySelector('table') && element.querySelector('td + td, th + td') !== null;
-}
 
 /** The mark that starts this element as a cell, if it is one. */
 export function cellMark(element: Element, role: string | null): number | undefined {

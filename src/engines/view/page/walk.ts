@@ -1,17 +1,22 @@
+import { emphasisOf } from '../../meaning/emphasis.ts';
+import { gaugeOf, LONGEST_REMARKED, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
+import { spaced } from '../../meaning/white-space.ts';
 import { type Control, type Item, Mark } from '../outline.ts';
 import { describeControl, describeField, isField, roleOf } from './controls.ts';
 import { eachChild } from './deep.ts';
 import { noteHost, ownerIdOf } from './embedded.ts';
-import { hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf, takesRoom } from './layout.ts';
+import { escapedFrom, hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf, takesRoom } from './layout.ts';
+import { fillsCell, generatedAt, iconOf, isDataTable, isWordless, markupOf, textIn } from './meaning.ts';
 import { iconName, Labels } from './names.ts';
 import { destinationOf } from './registry.ts';
-import { cellMark, isDataTable, TableGrid } from './table-grid.ts';
+import { Generators } from './sheets.ts';
+import { cellMark, TableGrid } from './table-grid.ts';
 
 /** Fields that sites hide, to draw their own in the label. */
 const DRAWN_BY_SITE = 'select, [type=checkbox], [type=radio], [type=file]';
 const HEADING = /^h[1-6]$/;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
-const BLANK = /^\s*$/;
+const BLANK = /^[^\S\u00a0]*$/;
 const ACTIVE_CURSORS = new Set(['pointer', 'grab', 'move', 'text']);
 /** A control with more text than this is a card: its first line names it and the rest is read as usual. */
 const LONGEST_NAME = 120;
@@ -23,9 +28,17 @@ interface OpenName {
   hasWords: boolean;
 }
 
-function marksAround(tag: string, role: string | null, standsAlone: boolean): [number, number] | undefined {
-  if (tag === 'li' && standsAlone) return [Mark.item, Mark.itemEnd];
-  if (tag === 'pre') return [Mark.preformatted, Mark.preformattedEnd];
+/** A block in the style of code is a listing, unless the whole page is in that style. */
+function isListing(element: Element, { isCode, flow }: Layout): boolean {
+  if (!isCode || flow !== 'block' || element.querySelector('table, a, input, textarea, button, ul, h1, h2, h3'))
+    return false;
+  return element.textContent.trim().includes('\n') || element.querySelector('br, div') !== null;
+}
+
+function marksAround(element: Element, layout: Layout, parent: Layout | undefined): [number, number] | undefined {
+  const { localName: tag, role } = element;
+  if (tag === 'li' && layout.flow === 'block' && !parent?.isRow) return [Mark.item, Mark.itemEnd];
+  if (tag === 'pre' || isListing(element, layout)) return [Mark.preformatted, Mark.preformattedEnd];
   if (tag === 'dialog' || role === 'dialog' || role === 'alertdialog') return [Mark.dialog, Mark.line];
   return HEADING.test(tag) || role === 'heading' ? [Mark.heading + (Number(tag[1]) || 2), Mark.heading] : undefined;
 }
@@ -37,7 +50,11 @@ export class Walk {
   readonly sources: Text[] = [];
   readonly #labels = new Labels();
   readonly #destinations = new Map<string, number>();
+  readonly #generators = new Generators();
   #name: OpenName | undefined;
+  /** The last character on the line so far. */
+  #last = '';
+  #inCodeSpan = false;
   #grid: TableGrid | undefined;
   #inCell = false;
   #inCode = false;
@@ -49,7 +66,10 @@ export class Walk {
     const presence = presenceOf(element);
     if (presence === 'hidden') return;
     const layout = layoutOf(element, parent);
-    if (layout.needsMeasuring && isOutOfSight(element)) return;
+    if (layout.needsMeasuring && isOutOfSight(element)) {
+      for (const escaped of escapedFrom(element)) this.visit(escaped);
+      return;
+    }
     const edge = layout.flow === 'inline' ? undefined : layout.flow === 'box' || parent?.isRow ? Mark.gap : Mark.line;
     if (edge !== undefined) this.#mark(edge);
     if (presence === 'invisible') this.#children(element, layout, false);
@@ -70,7 +90,7 @@ export class Walk {
     else if (tag === 'label') this.#label(element as HTMLLabelElement, layout, parent);
     else if (this.#grid || this.#inCode || (this.#name && !this.#name.isCard)) this.#content(element, layout, parent);
     else if ((tag === 'table' || role) && isDataTable(element, role)) this.#table(element, layout);
-    else this.#section(element, layout, parent, marksAround(tag, role, layout.flow === 'block' && !parent?.isRow));
+    else this.#section(element, layout, parent, marksAround(element, layout, parent));
   }
 
   #section(element: Element, layout: Layout, parent: Layout | undefined, marks: [number, number] | undefined): void {
@@ -86,22 +106,66 @@ export class Walk {
     const invitesClick =
       layout.cursor !== parent?.cursor && ACTIVE_CURSORS.has(layout.cursor) && !this.#inControl && !this.#inLabel;
     const role = roleOf(element) ?? (invitesClick ? 'clickable' : undefined);
-    if (role === undefined) this.#children(element, layout, true);
+    const emphasis = layout.drawing && emphasisOf(layout.drawing, this.#last, () => element.textContent);
+    const startsCode = layout.isCode && !this.#inCode && !this.#inCodeSpan;
+    if (emphasis) this.items.push({ manner: emphasis });
+    if (startsCode) this.items.push({ manner: 'code' });
+    this.#inCodeSpan ||= startsCode;
+    if (role === undefined) this.#inside(element, layout);
     else this.#control(element, layout, role);
+    if (startsCode) this.#inCodeSpan = false;
+    for (const started of [emphasis, startsCode]) if (started) this.items.push({ manner: null });
+    if (element.hasAttributes() && !this.#inLabel) this.#remarks(element, role !== undefined);
+  }
+
+  /** An element's children, with what a style sheet writes around them, or the word for an icon. */
+  #inside(element: Element, layout: Layout): void {
+    const mayWrite = !this.#inLabel && !layout.hidesText && this.#generators.mayWriteFor(element);
+    const [before, after] = mayWrite ? [generatedAt(element, '::before'), generatedAt(element, '::after')] : [];
+    this.#aside(before?.text);
+    const isIcon =
+      !this.#name &&
+      !this.#inLabel &&
+      !before?.text &&
+      !after?.text &&
+      !element.matches('td, th') &&
+      isWordless(element);
+    const icon = isIcon && iconOf(element, !!(before?.isIcon || after?.isIcon));
+    if (!icon) this.#children(element, layout, true);
+    else this.#aside(element.getAttribute('alt') && !fillsCell(element) ? ` (image: ${icon}) ` : ` (${icon}) `);
+    this.#aside(after?.text);
+  }
+
+  /** A control gives its states after its ref. */
+  #remarks(element: Element, isControl: boolean): void {
+    const markup = markupOf(element);
+    const states = isControl ? [] : statesOf(markup);
+    const isChoice = states.length > 0 && element.textContent.replace(/\s+/g, ' ').length <= LONGEST_REMARKED;
+    const remarks = [wholeValueOf(markup, () => textIn(element)), gaugeOf(markup), ...(isChoice ? states : [])];
+    const remark = remarks.filter(Boolean).join(', ');
+    if (remark === '') return;
+    // It belongs on the element's last line, and in the last cell of a row.
+    const after = this.items.findLastIndex((item) => item !== Mark.line && item !== Mark.gap) + 1;
+    this.items.splice(after, 0, { aside: ` (${remark}) ` });
+  }
+
+  #aside(text: string | undefined): void {
+    if (!text) return;
+    if (this.#name && HAS_WORDS.test(text)) this.#name.hasWords = true;
+    this.items.push({ aside: text });
   }
 
   #control(element: Element, layout: Layout, role: string): void {
     const [inControl, inLabel] = [this.#inControl, this.#inLabel];
     this.#startName(element, role);
     [this.#inControl, this.#inLabel] = [true, false];
-    this.#children(element, layout, true);
+    this.#inside(element, layout);
     [this.#inControl, this.#inLabel] = [inControl, inLabel];
     this.#endName();
   }
 
   #children(element: Element, layout: Layout, isShown: boolean): void {
-    if (element.localName === 'img' && isShown) this.#image(element);
-    const readsText = isShown && !layout.hasTinyText && !this.#inLabel && !hidesOwnText(element);
+    const readsText = isShown && !layout.hidesText && !this.#inLabel && !hidesOwnText(element);
     eachChild(element, (child) => {
       const type = child.nodeType;
       if (type === Node.ELEMENT_NODE) this.visit(child as Element, layout);
@@ -111,25 +175,27 @@ export class Walk {
 
   #text(node: Text, layout: Layout): void {
     const { data } = node;
-    if (!layout.keepsLines && BLANK.test(data)) {
+    if (layout.spacing === 'collapsed' && BLANK.test(data)) {
       if (data !== '' && typeof this.items.at(-1) === 'string') this.items.push(' ');
       else if (data !== '') this.#mark(Mark.gap);
       return;
     }
     if (this.#name && HAS_WORDS.test(data)) this.#name.hasWords = true;
     this.sources[this.items.length] = node;
-    if (this.#inCode) this.items.push(data);
-    else if (!layout.keepsLines) this.items.push(data.replace(/\s{2,}|[\t-\r]/g, ' '));
+    const text = this.#inCode ? data : spaced(data, layout.spacing, this.#last === '');
+    if (this.#inCode || layout.spacing === 'collapsed') this.items.push(text);
     else {
-      for (const [place, line] of data.split('\n').entries()) {
+      for (const [place, line] of text.split('\n').entries()) {
         if (place > 0) this.#mark(Mark.wrap);
-        this.items.push(line.replace(/\s+/g, ' '));
+        this.items.push(line);
       }
     }
+    this.#last = text.endsWith('\n') || (this.#last === '' && text.trim() === '') ? '' : text.slice(-1);
   }
 
   #mark(mark: number): void {
     const name = this.#name;
+    if (mark !== Mark.gap) this.#last = '';
     const isBreak = mark === Mark.line || mark === Mark.wrap;
     if (name?.isCard && name.hasWords && mark !== Mark.gap) this.#endName();
     const given = isBreak && this.#name ? Mark.gap : mark;
@@ -192,11 +258,6 @@ export class Walk {
     this.#inLabel ||= isShown || standsIn;
     this.#content(label, layout, parent);
     this.#inLabel = inLabel;
-  }
-
-  #image(image: Element): void {
-    const alt = image.getAttribute('alt')?.trim();
-    if (alt && !this.#name && !this.#inLabel) this.items.push(Mark.gap, `(image: ${alt})`, Mark.gap);
   }
 
   #frame(owner: Element): void {

@@ -1,0 +1,80 @@
+import type { Markup, Style } from './markup.ts';
+
+/** Icon sets name a picture with a prefix of their own, or with the word itself. */
+const ICON_NAME =
+  /(?:^|[\s#])(?:(?:[a-z]+-)*?[a-z]*icons?|ico?|fa|bi|mdi|lucide|ti|ri|ph|pi|bxs?|la|feather)[-_]+([a-z][\w-]{0,40})(?=\s|$)/g;
+/** What the same sets call sizes, weights and effects. */
+const ICON_LOOKS =
+  /^(?:solid|regular|light|thin|duotone|brands|fw|x?[sl]|lg|sm|md|li|ul|spin|pulse|only|button|btn|left|right|wrap(?:per)?|container|small|large|size.*|stack.*|rotate.*|flip.*|pull.*)$/;
+/** Words in class names that say how something is laid out, and nothing of what it shows. */
+const LAYOUT_WORDS = new Set(
+  `icon icons svg img image text size inline block flex grid auto shrink none full rounded align middle center left right
+  small mini tiny large fill stroke current root fas far fab solid regular mui font medium css`.split(/\s+/),
+);
+const NAMING_ATTRIBUTES = ['aria-label', 'alt', 'title', 'data-tooltip-content', 'data-tooltip', 'data-original-title'];
+const MOST_WORDS = 4;
+
+/** The name that the page gives an element without words. */
+export function givenName(markup: Markup): string {
+  for (const attribute of NAMING_ATTRIBUTES) {
+    const value = markup.get(attribute)?.trim();
+    if (value) return value;
+  }
+  return '';
+}
+
+/** What an icon set calls the picture: `check circle` for `fa fa-check-circle`. */
+export function nameInSet(markup: Markup): string {
+  const named = markup.name.endsWith('icon') ? (markup.get('name') ?? markup.get('icon')) : markup.get('data-icon');
+  const sprite = markup.name === 'use' ? (markup.get('href') ?? markup.get('xlink:href')) : undefined;
+  const direct =
+    named ?? /#([\w-]+)$/.exec(sprite ?? '')?.[1] ?? /^(\w+)Icon$/.exec(markup.get('data-testid') ?? '')?.[1];
+  const inClass = [...markup.className.slice(0, 200).matchAll(ICON_NAME)].map(([, name = '']) => name);
+  // Semantic UI writes `check icon`.
+  const isSpelledOut = markup.name === 'i' && / icon$/.test(markup.className);
+  const name = direct ?? inClass.find((each) => !ICON_LOOKS.test(each)) ?? (isSpelledOut ? markup.className : '');
+  return wordsIn(name, /^icons?$/).join(' ');
+}
+
+function wordsIn(names: string, leftOut: Pick<RegExp, 'test'>): string[] {
+  const words = names
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z\d]+/);
+  return [...new Set(words)].filter((word) => /^[a-z]+$/.test(word) && !leftOut.test(word)).slice(0, MOST_WORDS);
+}
+
+/** Whether an element without content is a picture or a coloured dot. */
+export function isPainted(style: Style): boolean {
+  const shows = (property: string): boolean =>
+    !/^(?:$|none|transparent|initial|inherit|0|rgba\(.*, 0\)$)/.test(style(property));
+  return shows('background-image') || shows('mask-image') || (shows('background-color') && shows('width'));
+}
+
+/** What is known of an element that has no text. */
+export interface Wordless {
+  /** The element, and then what is inside it. */
+  parts: Markup[];
+  /** The text of an SVG's `<title>`. */
+  title: string;
+  /** A style sheet gives it a character of an icon font. */
+  hasGlyph: boolean;
+  /** It is all that a cell has, so even a picture that nothing names is a value. */
+  fillsCell: boolean;
+  isPainted(): boolean;
+}
+
+/** The word that an element without text stands for, if it is an icon. It is not masked. */
+export function iconWord({ parts, title, hasGlyph, fillsCell, isPainted }: Wordless): string {
+  const [own] = parts;
+  if (!own) return '';
+  const inSet = parts.map(nameInSet).find(Boolean) ?? '';
+  const isPicture = own.name === 'svg' || own.name === 'img' || own.get('role') === 'img';
+  if (!(isPicture || hasGlyph || inSet || (fillsCell && isPainted()))) return '';
+  const name = givenName(own) || title.trim() || inSet;
+  if (name || !fillsCell) return name;
+  const file =
+    own.name === 'img' ? /([\w-]+)\.\w+(?:$|[?#])/.exec(own.get('src')?.slice(0, 500) ?? '')?.[1] : undefined;
+  const isVague = { test: (word: string): boolean => word.length < 2 || LAYOUT_WORDS.has(word) };
+  return wordsIn(file ?? own.className.slice(0, 200), isVague).join(' ') || 'icon';
+}

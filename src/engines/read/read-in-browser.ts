@@ -1,0 +1,111 @@
+import { LACKS_RECORDS } from '../../contract/session.ts';
+import type { Lease } from '../../core/lease/lease.ts';
+import { insideBoundary } from '../../core/policy/boundary.ts';
+import type { DataRead } from '../chromium/data-read.ts';
+import { FailedParts } from '../chromium/failed-parts.ts';
+import type { Tab } from '../chromium/tab.ts';
+import type { Engines } from '../engines.ts';
+import type { Fetched } from '../fetch/fetch-page.ts';
+import type { ReadMode } from '../readable/document.ts';
+import { readDocument } from '../readable/read.ts';
+import { pageProblem } from '../session/problems.ts';
+import { SitePage } from '../session/site-page.ts';
+import { excerpt, firstFew } from '../view/control-text.ts';
+import { sheetsIn } from '../view/sheets.ts';
+import { AgentPage } from './agent-page.ts';
+import { arrive } from './arrive.ts';
+import { type PageRead, pageOf } from './page-read.ts';
+import { readByGet } from './read-by-get.ts';
+
+/** A page that tried to leave and shows less text than this is a redirect by another name. */
+const SHORTEST_PAGE = 200;
+/** The browser wraps these files in a page of its own, which holds nothing of them. */
+const SHOWN_IN_A_VIEWER = /^(?:image\/|application\/pdf)/i;
+const FAILURES_SHOWN = 3;
+
+export interface DrawnPage extends PageRead {
+  /** What a comparison with the GET needs. Absent if the page was not seen whole, or was not the one that the GET brought. */
+  evidence?: { rules: string; rootClasses: string; data: DataRead[] } | undefined;
+}
+
+export interface Drawn {
+  /** A GET of the page, which the browser is given in place of a second one. */
+  fetched?: Fetched;
+  isCompared?: boolean;
+}
+
+/** Reads the lease's URL as the browser shows it. */
+export function readInBrowser(
+  engines: Engines,
+  lease: Lease,
+  mode: ReadMode,
+  { fetched, isCompared = false }: Drawn = {},
+): Promise<DrawnPage> {
+  const generation = lease.session.current?.generation;
+  return SitePage.during(SitePage.open(engines, lease, 'read'), async (page) => {
+    const { browser } = page;
+    const view = new AgentPage(page);
+    const { failures } = new FailedParts(browser.tab.session, (url) => insideBoundary(lease.site.domains, url));
+    const goto = fetched && (() => page.goto(withFragment(fetched.url, lease.url), fetched.reply));
+    const { signs, value: html } = await arrive(
+      engines,
+      page,
+      lease.url,
+      () => view.take((agent) => agent.html()),
+      goto,
+    );
+    const [download] = browser.takeDownloads();
+    const problem = download ? download.error : (view.offLimits() ?? pageProblem(lease, signs));
+    if (problem) throw problem;
+    if (!download && SHOWN_IN_A_VIEWER.test(browser.tab.headers['content-type'] ?? ''))
+      return pageOf(lease, await readByGet(engines, lease, { mode }));
+
+    const url = download?.url ?? browser.tab.url;
+    const body = download?.bytes
+      ? { bytes: download.bytes, contentType: undefined, fileName: download.name }
+      : { bytes: Buffer.from(html), contentType: 'text/html; charset=utf-8' };
+    const gaps = download ? [] : gapsIn(page, failures);
+    const isEvidence =
+      isCompared && !download && gaps.length === 0 && page.generation === generation && !signs.dataRefused;
+    const [reading, evidence] = await Promise.all([
+      readDocument({ ...body, url, mode, redactor: lease.redactor, isCompared }),
+      isEvidence ? evidenceIn(browser.tab).catch(() => undefined) : undefined,
+    ]);
+    const length = reading.kind === 'text' ? reading.signals.textLength : 0;
+    if (page.blocked && !download && length < SHORTEST_PAGE) throw page.blocked.refusal;
+    return { url: lease.redactor.url(url), reading, notes: gaps, evidence };
+  });
+}
+
+/** A browser keeps the fragment through a redirect. */
+export function withFragment(url: URL, asked: URL): URL {
+  return url.hash || !asked.hash ? url : new URL(asked.hash, url);
+}
+
+async function evidenceIn(tab: Tab): Promise<DrawnPage['evidence']> {
+  const [sheets, data] = await Promise.all([sheetsIn(tab), tab.dataRead()]);
+  return { ...sheets, data };
+}
+
+/** Why the page may show less than it would to a person. */
+function gapsIn(page: SitePage, failures: Map<string, string>): string[] {
+  const { redactor, site } = page.lease;
+  const gaps = page.lacksRecords ? [LACKS_RECORDS] : [];
+  if (!page.isAtRest) gaps.push('The page was still loading, so something may be missing. Read it again.');
+  const failed = Array.from(
+    failures,
+    ([address, why]) => `${excerpt(redactor.text(new URL(address).pathname))} (${why})`,
+  );
+  if (failed.length > 0)
+    gaps.push(
+      `The page may be incomplete, since it could not load ${firstFew(failed, FAILURES_SHOWN)}. Read it again.`,
+    );
+  const refused = page.browser
+    .takeRefusals()
+    .find(
+      ({ kind, origin }) => kind !== 'page' && URL.canParse(origin) && insideBoundary(site.domains, new URL(origin)),
+    );
+  if (refused)
+    gaps.push(`The page may be incomplete, since a part of it was blocked: ${redactor.url(refused.error.message)}`);
+  return gaps;
+}

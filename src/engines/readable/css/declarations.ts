@@ -1,0 +1,65 @@
+import type { CssNode } from 'css-tree';
+import parse from 'css-tree/parser';
+
+export type Values = Record<string, string>;
+
+export interface Declarations {
+  normal: Values;
+  important: Values;
+}
+
+/** Preludes and values stay text. */
+export const SHALLOW = { parseValue: false, parseRulePrelude: false, parseAtrulePrelude: false };
+
+const OWN_NAMES =
+  `display visibility opacity content white-space-collapse text-decoration-line text-indent vertical-align font-family
+  font-size clip clip-path overflow-x overflow-y position float flex-direction top left right bottom width height max-width
+  max-height transform transition animation-name background-image background-color mask-image`.split(/\s+/);
+
+/** The longhands that reading asks about, by the properties that set them. The rules know a shorthand's value too. */
+const LONGHANDS = new Map<string, string[]>([
+  ...OWN_NAMES.map((name): [string, string[]] => [name, [name]]),
+  ['white-space', ['white-space-collapse']],
+  ['text-decoration', ['text-decoration-line']],
+  ['overflow', ['overflow-x', 'overflow-y']],
+  ['flex-flow', ['flex-direction']],
+  ['animation', ['animation-name']],
+  ['-webkit-mask-image', ['mask-image']],
+]);
+
+function longhandsOf(property: string, value: string): [string, string][] {
+  const same = LONGHANDS.get(property);
+  if (same) return same.map((name) => [name, value]);
+  if (property === 'background') return [[value.includes('url(') ? 'background-image' : 'background-color', value]];
+  if (property === 'font')
+    return [
+      ['font-family', value],
+      ['font-size', /^0\b(?!\.)/.test(value) ? '0' : 'medium'],
+    ];
+  if (property !== 'inset') return [];
+  const [top = '', right = top, bottom = top, left = right] = value.split(/\s+/);
+  return Object.entries({ top, right, bottom, left });
+}
+
+/** A variable is known only if the same block sets it, as utility classes do. */
+export function declarationsOf(nodes: Iterable<CssNode>): Declarations {
+  const declarations: Declarations = { normal: {}, important: {} };
+  const variables = new Map<string, string>();
+  for (const node of nodes) {
+    if (node.type !== 'Declaration' || node.value.type !== 'Raw') continue;
+    const property = node.property.toLowerCase();
+    const written = node.value.value
+      .trim()
+      .replace(/^var\((--[\w-]+)\)$/, (whole, name) => variables.get(name) ?? whole);
+    if (property.startsWith('--')) variables.set(node.property, written);
+    for (const [name, value] of longhandsOf(property, property === 'content' ? written : written.toLowerCase()))
+      declarations[node.important ? 'important' : 'normal'][name] = value;
+  }
+  return declarations;
+}
+
+/** The declarations of a `style` attribute. */
+export function parseDeclarations(text: string): Declarations {
+  const list = parse(text, { ...SHALLOW, context: 'declarationList' });
+  return declarationsOf(list.type === 'DeclarationList' ? list.children : []);
+}

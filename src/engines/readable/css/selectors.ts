@@ -1,0 +1,114 @@
+import { compile, type Options } from 'css-select';
+import { isTraversal, parse, type Selector, SelectorType } from 'css-what';
+import { type Child, type Element, textOf } from '../html/element.ts';
+
+/** One selector of a list, taken apart for quick matching. */
+export interface Match {
+  /** What it styles: the element, or text before or after it. */
+  part: 'self' | 'before' | 'after';
+  specificity: number;
+  /** Something that the element itself must have: `#id`, `.class`, a tag, or `*`. */
+  key: string;
+  /** The classes, ids and attributes (as `[name`) that the page must have somewhere. */
+  needs: string[];
+  ownClasses: string[];
+  /** The tag and the classes of an element decide it alone. */
+  isSimple: boolean;
+  /** Testing it looks at all the siblings. */
+  isCostly: boolean;
+  test(element: Element): boolean;
+}
+
+const never = (): boolean => false;
+
+function attributeOf(element: Element, name: string): string | undefined {
+  if (name === 'class') return element.className || undefined;
+  return name === 'id' ? element.id || undefined : element.get(name);
+}
+
+const OPTIONS: Options<Child, Element> = {
+  relativeSelector: false,
+  pseudos: {
+    ...Object.fromEntries(
+      ['focus', 'focus-within', 'focus-visible', 'target', 'modal', 'popover-open'].map((name) => [name, never]),
+    ),
+    defined: () => true,
+    open: '[open]',
+  },
+  adapter: {
+    isTag: (node) => typeof node !== 'string',
+    getAttributeValue: attributeOf,
+    hasAttrib: (element, name) => attributeOf(element, name) !== undefined,
+    getChildren: (node) => (typeof node === 'string' ? [] : node.children),
+    getName: ({ tag }) => tag,
+    getParent: ({ outer }) => outer ?? null,
+    getSiblings: (node) => (typeof node === 'string' ? undefined : node.outer?.children) ?? [node],
+    prevElementSibling: (node) => (typeof node === 'string' ? undefined : node.previous) ?? null,
+    getText: (node) => (typeof node === 'string' ? node : textOf(node)),
+    removeSubsets: (nodes) => nodes,
+  },
+};
+
+/** `.class`, `#id` or `[attribute`. */
+function nameOf(token: Selector): string | undefined {
+  if (token.type !== SelectorType.Attribute) return undefined;
+  if (token.name === 'class') return token.action === 'element' ? `.${token.value}` : undefined;
+  if (token.name === 'id') return token.action === 'equals' ? `#${token.value}` : undefined;
+  return `[${token.name.toLowerCase()}`;
+}
+
+function specificityOf(tokens: Selector[]): number {
+  const ofToken = (token: Selector): number => {
+    if (token.type === SelectorType.Attribute) return token.ignoreCase === 'quirks' && token.name === 'id' ? 1e4 : 100;
+    if (token.type !== SelectorType.Pseudo) return token.type === SelectorType.Tag ? 1 : 0;
+    if (token.name === 'where') return 0;
+    return Array.isArray(token.data) ? Math.max(...token.data.map(specificityOf)) : 100;
+  };
+  return tokens.reduce((sum, token) => sum + ofToken(token), 0);
+}
+
+/** A selector that the library does not know, such as a vendor's own, matches nothing, as in another browser. */
+function testFor(tokens: Selector[]): Match['test'] {
+  let test: Match['test'] | undefined;
+  return (element) => {
+    try {
+      test ??= compile([[...tokens]], OPTIONS);
+    } catch {
+      test = never;
+    }
+    return test(element);
+  };
+}
+
+function matchOf(written: Selector[]): Match[] {
+  const last = written.at(-1);
+  const part = last?.type === SelectorType.PseudoElement ? last.name : 'self';
+  if (part !== 'self' && part !== 'before' && part !== 'after') return [];
+  const tokens = part === 'self' ? written : written.slice(0, -1);
+  const subject = tokens.slice(tokens.findLastIndex(isTraversal) + 1);
+  if (subject.length === 0) tokens.push({ type: SelectorType.Universal, namespace: null });
+  const names = subject.flatMap((token) => nameOf(token) ?? []);
+  const tag = subject.find((token) => token.type === SelectorType.Tag)?.name.toLowerCase();
+  const isCostly = (token: Selector): boolean =>
+    token.type === SelectorType.Sibling ||
+    (token.type === SelectorType.Pseudo && /^nth|of-type$|^has$/.test(token.name));
+  const match: Match = {
+    part,
+    specificity: specificityOf(tokens),
+    key: names.find((name) => name[0] === '#') ?? names.find((name) => name[0] === '.') ?? tag ?? '*',
+    needs: tokens.flatMap((token) => nameOf(token) ?? []),
+    ownClasses: names.flatMap((name) => (name[0] === '.' ? name.slice(1) : [])),
+    isSimple: tokens.every((token) => token.type === SelectorType.Tag || nameOf(token)?.[0] === '.'),
+    isCostly: tokens.some(isCostly),
+    test: testFor(tokens),
+  };
+  return [match];
+}
+
+export function matchesOf(selectors: string): Match[] {
+  try {
+    return parse(selectors).flatMap(matchOf);
+  } catch {
+    return [];
+  }
+}

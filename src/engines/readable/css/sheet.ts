@@ -1,0 +1,101 @@
+import type { CssNode } from 'css-tree';
+import parse from 'css-tree/parser';
+import { LRUCache } from 'lru-cache';
+import { MB } from '../limits.ts';
+import { declarationsOf, SHALLOW, type Values } from './declarations.ts';
+import { bearsOnText } from './look.ts';
+import { type Match, matchesOf } from './selectors.ts';
+
+export interface Rule extends Match {
+  values: Values;
+  isImportant: boolean;
+  /** Among the rules of its importance, a later layer wins, and then the more specific and the later rule. */
+  layer: number;
+  order: number;
+}
+
+/** Rules by their `key`. */
+export type RuleIndex = Map<string, Rule[]>;
+
+export interface Sheet {
+  /** The few rules that can change what text says. */
+  telling: RuleIndex;
+  /** Those too, and the ones that matter only together with them. */
+  all: RuleIndex;
+}
+
+/** That of the gateway's browser. */
+const SCREEN_WIDTH = 1280;
+const UNLAYERED = 1e6;
+const DEEPEST_NESTING = 16;
+const LONGEST_SELECTORS = 20_000;
+
+const sheets = new LRUCache<string, Sheet>({ maxSize: 8 * MB, sizeCalculation: (_, css) => css.length + 1000 });
+
+/** A browser resolves the conditions of the sheets that it hands over. This is for a page that was never drawn. */
+function holdsOnDesktop(queries: string): boolean {
+  const holds = (condition: string): boolean => {
+    const [, bound, size, unit] = /^\((min|max)-width\s*:\s*([\d.]+)(px|r?em)\s*\)$/.exec(condition) ?? [];
+    const width = Number(size) * (unit === 'px' ? 1 : 16);
+    return bound ? (bound === 'min') === width <= SCREEN_WIDTH : /^(?:only )?(?:screen|all)$/.test(condition);
+  };
+  return queries.split(',').some((query) =>
+    query
+      .trim()
+      .toLowerCase()
+      .split(/\s+and\s*/)
+      .every(holds),
+  );
+}
+
+function file(index: RuleIndex, rule: Rule): void {
+  const rules = index.get(rule.key);
+  if (rules) rules.push(rule);
+  else index.set(rule.key, [rule]);
+}
+
+function parseSheet(css: string): Sheet {
+  const sheet: Sheet = { telling: new Map(), all: new Map() };
+  const layers = new Map<string, number>();
+  const layerNamed = (name: string): number => layers.get(name) ?? layers.set(name, layers.size).size - 1;
+  let order = 0;
+
+  function addRule(selectors: string, nodes: CssNode[], layer: number): void {
+    for (const [importance, values] of Object.entries(declarationsOf(nodes))) {
+      const isImportant = importance === 'important';
+      for (const match of Object.keys(values).length > 0 ? matchesOf(selectors) : []) {
+        const rule = { ...match, values, isImportant, layer: isImportant ? -layer : layer, order: order++ };
+        file(sheet.all, rule);
+        if (match.part === 'self' ? bearsOnText(values) : 'content' in values) file(sheet.telling, rule);
+      }
+    }
+  }
+
+  function add(node: CssNode, layer: number, outer: string, depth: number): void {
+    if ((node.type !== 'Rule' && node.type !== 'Atrule') || depth > DEEPEST_NESTING) return;
+    const prelude = node.prelude?.type === 'Raw' ? node.prelude.value.trim() : '';
+    const nodes = node.block?.children.toArray() ?? [];
+    let [inLayer, selectors] = [layer, outer];
+    if (node.type === 'Rule') {
+      selectors = outer ? prelude.replaceAll('&', () => `:is(${outer})`) : prelude;
+      if (selectors.length > LONGEST_SELECTORS) return;
+      addRule(selectors, nodes, layer);
+    } else if (node.name === 'layer') {
+      const named = prelude.split(',').map((name) => layerNamed(name.trim()));
+      if (layer === UNLAYERED) inLayer = named[0] ?? layer;
+    } else if (node.name === 'media' ? !holdsOnDesktop(prelude) : node.name !== 'supports' || prelude.startsWith('not'))
+      return;
+    for (const inner of nodes) add(inner, inLayer, selectors, depth + 1);
+  }
+
+  const parsed = parse(css, SHALLOW);
+  if (parsed.type === 'StyleSheet') for (const node of parsed.children) add(node, UNLAYERED, '', 0);
+  return sheet;
+}
+
+/** The pages of a site share their sheets, so each is parsed once. */
+export function sheetOf(css: string): Sheet {
+  const sheet = sheets.get(css) ?? parseSheet(css);
+  sheets.set(css, sheet);
+  return sheet;
+}

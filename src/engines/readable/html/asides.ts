@@ -1,0 +1,55 @@
+import { iconWord, isPainted } from '../../meaning/icons.ts';
+import { gaugeOf, LONGEST_REMARKED, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
+import type { Cascade } from '../css/cascade.ts';
+import { asideOf, type Element, findAll, textOf } from './element.ts';
+import { ASIDE, BLOCK, CELL, FIELD, LINK, VOID } from './tags.ts';
+import { hasText, shownText } from './text.ts';
+
+/** Whether an element has no content that could say anything: it is empty, or a drawing without text. */
+export function isWordless(element: Element): boolean {
+  const { name, traits, children } = element;
+  if (name === 'svg')
+    return findAll(element, (inner) => inner.name === 'text' || inner.name === 'foreignobject').length === 0;
+  if (
+    traits & (CELL | FIELD | LINK) ||
+    (traits & VOID && (name !== 'img' || element.get('alt') || element.get('title')))
+  )
+    return false;
+  return children.length === 0 || (children.length === 1 && typeof children[0] === 'string' && !hasText(element));
+}
+
+/** The word for an element that `isWordless`, if it is an icon. */
+export function iconOf(element: Element, hasGlyph: boolean, fillsCell: boolean, cascade: Cascade): string {
+  if (element.className === '' && !element.attributes && element.name !== 'svg') return '';
+  const [title] = findAll(element, ({ name }) => name === 'title');
+  return iconWord({
+    parts: [element, ...findAll(element, ({ name }) => name === 'use')],
+    title: title ? shownText(textOf(title), 'collapsed', false) : '',
+    hasGlyph: hasGlyph || (element.name !== 'svg' && shownText(textOf(element), 'collapsed', false).trim() !== ''),
+    fillsCell,
+    isPainted: () => isPainted(cascade.fullLookOf(element).style),
+  });
+}
+
+/** What a person learns of a shown element besides its text, in brackets. */
+export function remarkOn(element: Element): string | undefined {
+  const { name, parent, text } = element;
+  if (!element.attributes && element.className === '' && name !== 'summary' && name !== 'progress') return undefined;
+  const states = text <= LONGEST_REMARKED ? statesOf(element) : [];
+  if (name === 'summary' && !parent?.has('open')) states.push('collapsed');
+  if (element.attributes || name === 'progress') {
+    const whole = text <= LONGEST_REMARKED ? wholeValueOf(element, () => textOf(element)) : undefined;
+    const gauge = gaugeOf(element);
+    if (gauge && !textOf(element).includes(gauge)) states.unshift(gauge);
+    if (whole) states.unshift(whole);
+  }
+  return states.length > 0 ? ` (${states.join(', ')}) ` : undefined;
+}
+
+/** Puts words at the end of a block's last line, which for a row is in its last cell. */
+export function appendToLastLine(block: Element, words: string): void {
+  const last = block.children.findLast((child) => child !== ' ');
+  block.holds |= ASIDE;
+  if (typeof last === 'object' && last.traits & BLOCK) appendToLastLine(last, words);
+  else block.append(asideOf(block, words));
+}

@@ -1,0 +1,96 @@
+import { hash } from 'node:crypto';
+import type { Template } from '../document.ts';
+import { type Element, textOf } from './element.ts';
+import { resolve } from './links.ts';
+import { listed } from './metadata.ts';
+import { FOREIGN, HEADING } from './tags.ts';
+import type { Page } from './tree.ts';
+
+/** Larger sheets take longer to parse than the page, and a browser has them parsed anyway. */
+const LONGEST_OWN_STYLES = 16 * 2 ** 10;
+const RUNS = /^(?:|module|(?:text|application)\/(?:java|ecma)script)$/;
+const NEEDS_RESOLVING = /@(?:media|import|supports|container|scope)|var\(/;
+const BEARS_ON_TEXT = /display|visib|content|opacity|white-space|line-through|clip|position|@media|@import/;
+const LITERAL = /"(?:\\.|[^"\\\n])+"|'(?:\\.|[^'\\\n])+'|""|''|\b(?:true|false)\b|[a-z_$]{0,40}\d[\w.]*/gi;
+const NUMBERED = /[^\s_.:-]{0,40}\d[^\s_.:-]*/g;
+const SCRIPT_HOOK = /^(?:\[(?:data-|hx-|x-|v-|ng-|on|is$)|\.js-)/;
+const DRAWS_BY_ITSELF = /^\[(?:on(?:load|error|toggle|focus)|shadowrootmode|srcdoc)$/;
+const CONTAINERS = new Set('div section main aside table tbody td ul ol form p span output select canvas'.split(' '));
+
+/** The page's own `<style>` elements, as far as they are read without a browser. */
+export function ownStyles(page: Page): string {
+  let css = '';
+  for (const style of stylesOf(page)) {
+    const text = textOf(style);
+    if (css.length + text.length <= LONGEST_OWN_STYLES)
+      css += style.get('media') ? `@media ${style.get('media')}{${text}}` : text;
+  }
+  return css;
+}
+
+function stylesOf(page: Page): Element[] {
+  return listed(page, 'style').filter(({ parent }) => parent?.name !== 'noscript');
+}
+
+function digestOf(texts: string[]): string {
+  return hash('sha256', texts.join('\0'), 'base64url');
+}
+
+/** A script without its values. An empty list or text still differs from a full one. */
+function shapeOf(source: string): string {
+  const blanked = source.replace(LITERAL, (literal) => (/^(?:""|''|0|true|false)$/.test(literal) ? literal : '1'));
+  return [...new Set(blanked.split(/[,;]/))].sort().join();
+}
+
+function addHooks(element: Element, hooks: Set<string>): void {
+  const { tag, id, children } = element;
+  if (tag.includes('-') || tag.endsWith('frame')) hooks.add(tag);
+  let isEmpty = true;
+  // An id that goes with a heading is made from its words.
+  let isAnchor = !!element.parent && (element.parent.traits & HEADING) !== 0;
+  for (const child of children) {
+    if (typeof child === 'string') isEmpty &&= child.trim() === '';
+    else {
+      isAnchor ||= isEmpty && tag === 'section' && (child.traits & HEADING) !== 0;
+      isEmpty = false;
+      if (!(child.traits & FOREIGN)) addHooks(child, hooks);
+    }
+  }
+  if (isAnchor || !CONTAINERS.has(tag) || (id === '' && (!isEmpty || tag === 'td' || tag === 'span'))) return;
+  hooks.add(
+    `${tag}${id ? `#${id}` : `.${element.kind}`}${isEmpty ? ':empty' : ''}`.slice(0, 100).replace(NUMBERED, '1'),
+  );
+}
+
+/** Nothing, if no script, frame or style sheet can make the page other than its HTML says. Call it before `show`. */
+export function templateOf(page: Page, base: URL | undefined): Template | undefined {
+  const { root, names } = page;
+  const addressOf = (href: string | undefined): string => resolve(href ?? '', base)?.href ?? '';
+  const scripts = listed(page, 'script').filter((script) => script.keyword('type') !== 'application/ld+json');
+  const links = listed(page, 'link').filter((link) => link.keyword('rel').includes('stylesheet'));
+  const styles = stylesOf(page).map(textOf).join('');
+  const hasScripts =
+    scripts.some((script) => RUNS.test(script.keyword('type'))) ||
+    [...names].some((name) => DRAWS_BY_ITSELF.test(name));
+  const hasFrames = page.listed.has('iframe') || page.listed.has('frame');
+  const isPlain = styles.length <= LONGEST_OWN_STYLES && !NEEDS_RESOLVING.test(styles);
+  if (!hasScripts && !hasFrames && links.length === 0 && isPlain) return undefined;
+
+  const hooks = new Set<string>();
+  if (hasScripts || hasFrames) {
+    addHooks(root, hooks);
+    for (const name of names) if (SCRIPT_HOOK.test(name)) hooks.add(name.slice(0, 100).replace(NUMBERED, '1'));
+  }
+  return {
+    styles: digestOf([
+      ...links.map(({ href }) => addressOf(href)),
+      ...styles.split('}').filter((rule) => BEARS_ON_TEXT.test(rule)),
+    ]),
+    scripts: digestOf(
+      scripts.map((script) => (script.has('src') ? addressOf(script.get('src')) : shapeOf(textOf(script)))),
+    ),
+    hasScripts,
+    hooks: [...hooks].sort(),
+    rootClasses: root.outer?.className ?? '',
+  };
+}

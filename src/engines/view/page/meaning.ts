@@ -1,0 +1,80 @@
+import { type Generated, generatedBy } from '../../meaning/generated.ts';
+import { iconWord, isPainted } from '../../meaning/icons.ts';
+import type { Markup, Style } from '../../meaning/markup.ts';
+import { type CellFacts, isData } from '../../meaning/tables.ts';
+import { shadowOf } from './deep.ts';
+
+const TABLE_ROLES = new Set(['table', 'grid', 'treegrid']);
+const CELL = 'td, th, [role$=cell]';
+
+export function markupOf(element: Element): Markup {
+  const get = (attribute: string): string | undefined => element.getAttribute(attribute) ?? undefined;
+  return { name: element.localName, className: get('class') ?? '', get };
+}
+
+export function styleOf(computed: CSSStyleDeclaration): Style {
+  return (property) => computed.getPropertyValue(property);
+}
+
+export function generatedAt(element: Element, side: '::before' | '::after'): Generated | undefined {
+  return generatedBy(markupOf(element), styleOf(getComputedStyle(element, side)));
+}
+
+/** The text in an element, which for a custom element is in its shadow root. */
+export function textIn(element: Element): string {
+  const shadow = shadowOf(element);
+  const drawn = [...(shadow?.childNodes ?? [])].filter(({ nodeName }) => nodeName !== 'STYLE');
+  return drawn.map(({ textContent }) => textContent).join('') || element.textContent;
+}
+
+/** Whether an element has no content that could say anything: it is empty, or a drawing without text. */
+export function isWordless(element: Element): boolean {
+  if (element.localName === 'svg') return !element.querySelector('text, foreignObject');
+  return !element.firstElementChild && !(element instanceof SVGElement) && !/[^\s\p{Co}]/u.test(textIn(element));
+}
+
+export function fillsCell(element: Element): boolean {
+  const cell = element.parentElement?.closest(CELL);
+  return !!cell && cell.textContent.trim().length <= element.textContent.length;
+}
+
+/** The word for an element that `isWordless`, if it is an icon. */
+export function iconOf(element: Element, hasGlyph: boolean): string {
+  return iconWord({
+    parts: [element, ...element.querySelectorAll('use')].map(markupOf),
+    title: element.querySelector('title')?.textContent ?? '',
+    hasGlyph: hasGlyph || (element.localName !== 'svg' && element.textContent.trim() !== ''),
+    fillsCell: fillsCell(element),
+    isPainted: () => isPaintedBox(element),
+  });
+}
+
+function cellFacts(cell: Element): CellFacts {
+  const lengthOf = (element: Element): number => element.textContent.replace(/\s+/g, ' ').trim().length;
+  const has = (selector: string): boolean => cell.querySelector(selector) !== null;
+  const text = lengthOf(cell);
+  const inButtons = [...cell.querySelectorAll('button')].reduce((sum, button) => sum + lengthOf(button), 0);
+  let holds: CellFacts['holds'] = has('button') && inButtons >= text ? 'buttons' : 'values';
+  const isSpacer = text === 0 && !has('input, select, textarea, button, a, img[alt], svg, [class]');
+  if (isSpacer && !generatedAt(cell, '::before') && !generatedAt(cell, '::after')) holds = 'nothing';
+  else if (holds === 'values' && has('table')) holds = 'table';
+  else if (has('h1, h2, h3, h4, h5, h6')) holds = 'heading';
+  else if (has('pre')) holds = 'code';
+  return { isHeader: cell.localName === 'th', text, holds };
+}
+
+/** Whether an element is a table of data, as against one that lays out a page. */
+export function isDataTable(element: Element, role: string | null): boolean {
+  if (!(element instanceof HTMLTableElement)) return TABLE_ROLES.has(role ?? '');
+  return isData({
+    role: role ?? '',
+    hasHeader: element.tHead !== null || element.querySelector(':scope > * > tr > th') !== null,
+    holdsTable: element.querySelector('table') !== null,
+    holdsCore: element.querySelector('main, h1') !== null,
+    rows: () => Array.from(element.rows, (row) => Array.from(row.cells, cellFacts)),
+  });
+}
+
+export function isPaintedBox(element: Element): boolean {
+  return isPainted(styleOf(getComputedStyle(element))) && element.getBoundingClientRect().width > 1;
+}
