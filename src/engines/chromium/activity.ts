@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from './cdp.ts';
 import { Replies } from './data-read.ts';
-import { RequestWaits, WAIT_LIMIT_MS } from './wait-limits.ts';
+import type { News } from './page/timers.ts';
+import { RequestWaits, STREAM, WAIT_LIMIT_MS } from './wait-limits.ts';
 
 /** What a page has said that it will do, before the thing has an id of its own. */
 export type Announcement = 'popup' | 'download' | `navigation ${string}`;
@@ -20,6 +21,8 @@ interface Work {
   requested?: boolean;
   shape?: string;
   writes?: boolean;
+  /** The page lacks nothing if this never ends. */
+  mayStayOpen?: boolean;
 }
 
 /** The navigations and requests that a tab is still waiting for. A navigation goes by its frame's id. */
@@ -31,6 +34,8 @@ export class Activity {
   readonly #mainFrameId: string;
   readonly #work = new Map<string, Work>();
   readonly #waiters = new Set<() => void>();
+  #news: News | undefined;
+  #stepSince = 0;
 
   constructor(mainFrameId: string) {
     this.#mainFrameId = mainFrameId;
@@ -42,17 +47,45 @@ export class Activity {
     return this.remainingMs(this.#mainFrameId) > 0;
   }
 
+  get hasRequests(): boolean {
+    return [...this.#work.values()].some(({ shape }) => shape);
+  }
+
+  /** Whether a document, a script or data that was asked for in this step has yet to come. */
+  get isOwedData(): boolean {
+    return [...this.#work.values()].some(
+      ({ since, mayStayOpen, loaderId }) => since >= this.#stepSince && (mayStayOpen === false || loaderId),
+    );
+  }
+
+  get hasNews(): boolean {
+    return this.#news !== undefined;
+  }
+
+  /** The weightiest kind of reply that has come since the last call. A poll's is none. */
+  takeNews(): News | undefined {
+    const news = this.#news;
+    this.#news = undefined;
+    return news;
+  }
+
+  /** What is under way now has nothing to do with the input or the navigation that follows. */
+  beginStep(): void {
+    this.#stepSince = performance.now();
+    const overdue = [...this.#work].filter(([id]) => this.remainingMs(id) === 0);
+    this.requestWaits.beginStep(overdue.map(([, { shape }]) => shape));
+  }
+
   watch(session: CdpSession): void {
     this.#watchNavigations(session);
-    this.#watchSockets(session);
     this.replies.watch(session);
     session.on('Network.requestWillBeSent', (event) => {
-      const { ms, ...details } = this.requestWaits.of(event) ?? {};
-      if (ms !== undefined)
-        this.begin(event.requestId, ms, { frameId: event.frameId ?? this.#mainFrameId, ...details });
+      const wait = this.requestWaits.of(event);
+      if (wait) this.begin(event.requestId, wait.limitMs, { frameId: event.frameId ?? this.#mainFrameId, ...wait });
     });
     session.on('Network.responseReceived', ({ requestId, type, frameId, response }) => {
-      if (response.mimeType === 'text/event-stream') this.#expectMessage(requestId);
+      const work = this.#work.get(requestId);
+      if (work && response.mimeType === 'text/event-stream') Object.assign(work, STREAM);
       // Until its document commits, a response may yet turn out to be a download.
       if (type === 'Document' && response.status === 200) this.begin('download', WAIT_LIMIT_MS.frame, { frameId });
     });
@@ -79,7 +112,8 @@ export class Activity {
   end(id: string): void {
     const work = this.#work.get(id);
     if (!work) return;
-    if (work.shape) this.requestWaits.noteEnd(work.shape, this.remainingMs(id) === 0);
+    const isFirst = work.shape && this.requestWaits.noteEnd(work.shape, work.limitMs > 0 && this.remainingMs(id) === 0);
+    if (work.shape && work.limitMs > 0) this.#news = isFirst ? 'reply' : (this.#news ?? 'repeat');
     this.#work.delete(id);
     this.#wake();
   }
@@ -148,20 +182,6 @@ export class Activity {
     });
     session.on('Page.frameStoppedLoading', ({ frameId }) => this.#work.get(frameId)?.requested || this.end(frameId));
     session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#dropFrame(frameId));
-  }
-
-  #watchSockets(session: CdpSession): void {
-    session.on('Network.webSocketCreated', ({ requestId }) => this.#expectMessage(requestId));
-    session.on('Network.webSocketFrameSent', ({ requestId }) => this.#expectMessage(requestId));
-    session.on('Network.webSocketFrameReceived', () => this.#wake());
-    session.on('Network.eventSourceMessageReceived', () => this.#wake());
-    session.on('Network.webSocketClosed', ({ requestId }) => this.end(requestId));
-  }
-
-  /** A socket or an event stream stays open for good, so only a page that says it is loading waits on one. */
-  #expectMessage(requestId: string): void {
-    this.begin(requestId, 0, { frameId: this.#mainFrameId, slowMs: WAIT_LIMIT_MS.message });
-    this.#wake();
   }
 
   #navigating(frameId: string, details: Partial<Work>): void {

@@ -1,10 +1,13 @@
 import type { Activity } from './activity.ts';
 import { browserTimeout } from './failures.ts';
 import type { Frame } from './frame.ts';
+import { WAIT_LIMIT_MS } from './wait-limits.ts';
 import { askWatch } from './watch.ts';
 
 /** A page that is still busy this long after its document arrived is returned as it stands. */
 const BUSY_LIMIT_MS = 8000;
+/** A sign of loading may go with no request ending. */
+const CHECK_MS = 250;
 
 /** Waits until the top document is parsed. Throws `browser_timeout` at the deadline. */
 export async function untilParsed(activity: Activity, mainFrame: Frame, timeoutMs: number): Promise<void> {
@@ -19,7 +22,8 @@ export async function untilParsed(activity: Activity, mainFrame: Frame, timeoutM
 /**
  * Waits until no navigation or request is under way and every frame is quiet, with nothing begun in between.
  *
- * Returns false if the page stayed busy. Throws `browser_timeout` if the top document never arrived.
+ * Returns false if the page stayed busy, still shows that it is loading, or is still owed data. Throws
+ * `browser_timeout` if the top document never arrived.
  */
 export async function settle(activity: Activity, frames: () => Frame[], timeoutMs: number): Promise<boolean> {
   const deadline = performance.now() + timeoutMs;
@@ -32,19 +36,26 @@ export async function settle(activity: Activity, frames: () => Frame[], timeoutM
       if (activity.loading) throw browserTimeout(timeoutMs);
       return false;
     }
-    const waitMs = activity.remainingMs() || (await checkPage(activity, frames(), leftMs));
-    if (waitMs === undefined) return true;
-    if (waitMs > 0) await activity.changed(Math.min(waitMs, leftMs));
+    const outcome = activity.remainingMs() || (await checkPage(activity, frames(), leftMs));
+    if (typeof outcome === 'boolean') return outcome;
+    if (outcome > 0) await activity.changed(Math.min(outcome, leftMs, CHECK_MS));
   }
 }
 
-/** With no work left to wait for, asks the frames. Returns nothing when all is settled, else how long to wait. */
-async function checkPage(activity: Activity, frames: Frame[], withinMs: number): Promise<number | undefined> {
+/** With no work left to wait for, asks the frames. Returns how long to wait, or else whether the page is whole. */
+async function checkPage(activity: Activity, frames: Frame[], withinMs: number): Promise<number | boolean> {
   const { begun } = activity;
-  const hadSlowReads = activity.slowReadsMs() > 0;
-  await Promise.all(frames.map((frame) => askWatch(frame, 'quiet', withinMs)));
-  if (activity.begun !== begun) return 0;
-  if (!hadSlowReads) return undefined;
-  const signs = await Promise.all(frames.map((frame) => askWatch(frame, 'looksLoading')));
-  return signs.includes(true) ? activity.slowReadsMs() : undefined;
+  const requests = { news: activity.takeNews(), areOpen: activity.hasRequests };
+  const answers = await Promise.all(
+    frames.map((frame) =>
+      askWatch(frame, 'quiet', frame.parent ? Math.min(withinMs, WAIT_LIMIT_MS.frame) : withinMs, requests),
+    ),
+  );
+  if (activity.begun !== begun || activity.hasNews) return 0;
+  if (activity.slowReadsMs() > 0) {
+    const signs = await Promise.all(frames.map((frame) => askWatch(frame, 'looksLoading')));
+    if (activity.begun !== begun || activity.hasNews) return 0;
+    if (signs.includes(true)) return activity.slowReadsMs();
+  }
+  return !answers.includes(false) && !activity.isOwedData;
 }

@@ -150,9 +150,9 @@ export class Tab {
   }
 
   /**
-   * Waits for navigations, requests, short timers and drawing to end, or for a dialog to open.
+   * Waits for navigations, requests, messages, short timers, animations and drawing to end, or for a dialog to open.
    *
-   * Returns false when it gave up on a page that stayed busy.
+   * Returns false when it gave up on a page that stayed busy, still shows that it is loading, or is still owed data.
    */
   async settle(): Promise<boolean> {
     return (await this.#wait(() => settle(this.activity, () => this.frames(), this.#host.timeoutMs))) ?? true;
@@ -189,7 +189,7 @@ export class Tab {
 
   #beginStep(): void {
     this.#document.beginStep();
-    this.activity.requestWaits.forget();
+    this.activity.beginStep();
   }
 
   async #deliver(events: () => Promise<unknown>): Promise<void> {

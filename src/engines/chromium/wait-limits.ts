@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import { LRUCache } from 'lru-cache';
 
 /** How long each kind of work is waited for. Past that the page is returned without it. */
 export const WAIT_LIMIT_MS = {
@@ -10,8 +11,8 @@ export const WAIT_LIMIT_MS = {
   storing: 20,
   /** Only time tells a slow read from a long poll. */
   read: 1500,
-  /** A socket's next message, on a page that shows itself to be loading. */
-  message: 1500,
+  /** The first events of a stream that is read through `fetch`. */
+  stream: 1000,
   frame: 3000,
   write: 5000,
   /** A read on a page that shows itself to be loading, and a download that is yet to start. */
@@ -25,43 +26,90 @@ export const WAIT_LIMIT_MS = {
 /** What long polls tend to be called. A match only shortens the wait. */
 const POLL_WORDS = /poll|comet|socket|sockjs|signalr|subscribe|listen|\b(wait|watch|since|timeout|stream)\b/i;
 
-/** A page that makes the same request this often in a row, unasked, is polling. */
+/** A page that makes the same request this often, unasked, and for this long, is polling. */
 const POLL_ROUNDS = 3;
+const POLL_MS = 600;
+/** For longer if a small number in the address changes, as it does from one page of a list to the next. */
+const PAGING_MS = 2000;
+const MOST_SHAPES = 500;
 
 export interface RequestWait {
-  ms: number;
+  limitMs: number;
   /** How long instead, if the page shows itself to be loading. */
   slowMs?: number;
   /** What a request for data has in common with its repeats. */
   shape?: string;
   /** It is no GET, so the site may be changed by it. */
   writes?: boolean;
+  /** The page lacks nothing if this never ends. */
+  mayStayOpen: boolean;
 }
 
-const READ: RequestWait = { ms: WAIT_LIMIT_MS.read, slowMs: WAIT_LIMIT_MS.slow };
+const READ: RequestWait = { limitMs: WAIT_LIMIT_MS.read, slowMs: WAIT_LIMIT_MS.slow, mayStayOpen: false };
+const POLL: RequestWait = { limitMs: 0, mayStayOpen: true };
+export const STREAM: RequestWait = { limitMs: WAIT_LIMIT_MS.stream, slowMs: 0, mayStayOpen: true };
+
+/** The requests of one shape since the last input. */
+interface Series {
+  since: number;
+  answered: number;
+  /** The last one's address, without what may be a time or a random number. */
+  address: string;
+  /** An answer took longer than it was waited for. */
+  isHeld?: boolean;
+  isPoll?: boolean;
+  /** Input has come since the last one. */
+  mayBeAsked?: boolean;
+}
 
 /** Tells the requests that bring a page its content from those that go on for ever. */
 export class RequestWaits {
-  readonly #rounds = new Map<string, number>();
+  readonly #series = new LRUCache<string, Series>({ max: MOST_SHAPES });
 
   /** Nothing for images, fonts, beacons and the like. */
   of({ type, request, loaderId }: Protocol.Network.RequestWillBeSentEvent): RequestWait | undefined {
     // A worker's script has no loader, and its end is reported to the worker.
-    if (type === 'Script') return loaderId ? { ms: WAIT_LIMIT_MS.code } : undefined;
+    if (type === 'Script') return loaderId ? { limitMs: WAIT_LIMIT_MS.code, mayStayOpen: false } : undefined;
     if (type === 'Stylesheet') return READ;
     if (type !== 'XHR' && type !== 'Fetch') return undefined;
     const shape = `${request.url} ${request.postData ?? ''}`.replace(/\d+/g, '0');
-    if ((this.#rounds.get(shape) ?? 0) >= POLL_ROUNDS) return { ms: 0, shape };
-    if (POLL_WORDS.test(request.url.replace(/^\w+:\/\/[^/]+/, ''))) return { ms: WAIT_LIMIT_MS.likelyPoll, shape };
-    return request.method === 'GET' ? { ...READ, shape } : { ms: WAIT_LIMIT_MS.write, shape, writes: true };
+    const address = request.url.replace(/\d{5,}/g, '');
+    const series = this.#series.get(shape) ?? { since: performance.now(), answered: 0, address };
+    const { mayBeAsked } = series;
+    const isPaging = address !== series.address;
+    const hasLasted = performance.now() - series.since >= (isPaging ? PAGING_MS : POLL_MS);
+    series.isPoll ||= series.isHeld || (series.answered >= POLL_ROUNDS && hasLasted);
+    this.#series.set(shape, Object.assign(series, { address, mayBeAsked: false }));
+    if (series.isPoll && !mayBeAsked) return { ...POLL, shape, mayStayOpen: series.isHeld || !isPaging };
+    if (series.isHeld || POLL_WORDS.test(request.url.replace(/^\w+:\/\/[^/]+/, ''))) {
+      return { ...READ, limitMs: WAIT_LIMIT_MS.likelyPoll, shape, mayStayOpen: true };
+    }
+    // A long poll's first round often brings the present state at once, and only its second is held.
+    const wait = { ...READ, shape, mayStayOpen: series.answered > 0 && !series.isPoll };
+    return request.method === 'GET' ? wait : { ...wait, limitMs: WAIT_LIMIT_MS.write, writes: true };
   }
 
-  noteEnd(shape: string, outlasted: boolean): void {
-    this.#rounds.set(shape, outlasted ? POLL_ROUNDS : (this.#rounds.get(shape) ?? 0) + 1);
+  /** Returns whether it was the first of its shape. */
+  noteEnd(shape: string, outlasted: boolean): boolean {
+    const series = this.#series.get(shape);
+    if (!series) return true;
+    series.isHeld ||= outlasted;
+    return ++series.answered === 1;
   }
 
-  /** After input, a request that was made before is an answer to that input, and no poll. */
+  /**
+   * After input, a request that was made before is an answer to that input. Of a poll, only the next round may be.
+   *
+   * @param held The shapes of the requests that are open and overdue.
+   */
+  beginStep(held: (string | undefined)[]): void {
+    for (const [shape, series] of [...this.#series.entries()]) {
+      if (series.isPoll || held.includes(shape)) series.mayBeAsked = true;
+      else this.#series.delete(shape);
+    }
+  }
+
   forget(): void {
-    this.#rounds.clear();
+    this.#series.clear();
   }
 }

@@ -11,6 +11,9 @@ import { WAIT_LIMIT_MS } from './wait-limits.ts';
 export const WATCH_NAME = `_${randomBytes(6).toString('hex')}`;
 export const WATCH_SCRIPT = `(${watchSource}).install('${WATCH_NAME}')`;
 
+/** Lets a frame that has used all of its time still say so. */
+const LATE_ANSWER_MS = 200;
+
 const reportSchema: z.ZodType<WatchReport> = z.union([
   z.object({ type: z.enum(['passkey', 'download']) }),
   z.object({ type: z.literal('leaving'), sessionStorage: z.array(z.object({ name: z.string(), value: z.string() })) }),
@@ -26,21 +29,20 @@ export function parseReport(payload: string): WatchReport | undefined {
 }
 
 /** An embedded frame that hangs or has crashed in its own process does not hold up the page around it. */
-export function askWatch(
+export function askWatch<Question extends keyof Watch>(
   frame: Frame,
-  question: keyof Watch,
-  withinMs: number = WAIT_LIMIT_MS.frame,
+  question: Question,
+  ...args: Parameters<Watch[Question]>
 ): Promise<unknown> {
-  if (!frame.parent) return evaluateWatch(frame, question, withinMs);
-  const limitMs = Math.min(withinMs, WAIT_LIMIT_MS.frame);
-  return unlessFails(evaluateWatch(frame, question, limitMs), limitMs);
+  const answer = evaluateWatch(frame, `${question}(...${JSON.stringify(args)})`);
+  return frame.parent ? unlessFails(answer, WAIT_LIMIT_MS.frame + LATE_ANSWER_MS) : answer;
 }
 
-async function evaluateWatch({ session, worlds }: Frame, question: keyof Watch, withinMs: number): Promise<unknown> {
+async function evaluateWatch({ session, worlds }: Frame, call: string): Promise<unknown> {
   if (!worlds.page) return undefined;
   try {
     const { result } = await session.send('Runtime.evaluate', {
-      expression: `globalThis[Symbol.for('${WATCH_NAME}')].${question}(${withinMs})`,
+      expression: `globalThis[Symbol.for('${WATCH_NAME}')].${call}`,
       uniqueContextId: worlds.page.uniqueId,
       awaitPromise: true,
       returnByValue: true,

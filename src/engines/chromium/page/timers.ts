@@ -1,105 +1,163 @@
-/** A timer that is set further ahead than this hides a notice or ends a session; it does not bring content. */
-const LONGEST_WAIT_MS = 750;
-/** A timer that sets itself again is waited for this long in all, and is a clock or an animation after that. */
-const REPEAT_BUDGET_MS = 400;
-/** What one round counts for at least, so that a loop of tiny steps uses its budget in a few rounds. */
-const ROUND_MS = { timeout: 20, frame: 130 };
+import { now, wake } from './clock.ts';
+import { watchDrawing } from './drawing.ts';
+import { afterCall } from './hooks.ts';
+import { styledUntil } from './motion.ts';
 
+/** A timer within `longestMs` is waited for once, and again until its rounds add up to `budgetMs`. */
+const KINDS = {
+  setTimeout: { clear: 'clearTimeout', leastMs: 20, longestMs: 750, budgetMs: 400 },
+  setInterval: { clear: 'clearInterval', leastMs: 20, longestMs: 500, budgetMs: 250 },
+  requestAnimationFrame: { clear: 'cancelAnimationFrame', leastMs: 20, longestMs: 20, budgetMs: 60 },
+  requestIdleCallback: { clear: 'cancelIdleCallback', leastMs: 20, longestMs: 20, budgetMs: 60 },
+};
+type Kind = keyof typeof KINDS;
+
+/** One more round of a timer this quick costs little. */
+const QUICK_MS = 100;
+/** A loop that has been waited for this long to no effect picks nothing up. */
+const WASTE_MS = 600;
 /** A callback later than this is not coming, as in a frame that is out of sight. */
 const LATENESS_MS = 500;
+const MOST_LOOPS = 2000;
 
-/** A page that has begun more transactions than this since the last input is filling a cache. */
-const MOST_TRANSACTIONS = 200;
+/** What may have given a timer something to pick up. A `repeat` is the reply to a request that was made before. */
+export type News = 'input' | 'reply' | 'repeat';
 
-const now = performance.now.bind(performance);
+/** The rounds of one callback at one pace. */
+interface Loop {
+  spentMs: number;
+  wastedMs: number;
+  ranAt: number;
+  /** How many rounds in a row have drawn. A clock draws in every one. */
+  draws: number;
+  /** It has drawn right after news, and not just before. */
+  picksUp: boolean;
+  animatesUntil: number;
+}
 
-type SetTimer = (callback: unknown, ...rest: unknown[]) => number;
+interface Timer {
+  kind: Kind;
+  loop: Loop;
+  periodMs: number;
+  dueAt: number;
+  /** Its loop had stopped, and something else has started it again. */
+  isRestart: boolean;
+  hasNews: boolean;
+}
 
-const waiting = new Map<string, { shape: string; awaitedUntil: number }>();
-const spent = new Map<string, number>();
-let onDrained: (() => void)[] = [];
+type Schedule = (callback: unknown, ...rest: unknown[]) => number;
 
-/** Notes the short timers and animation frames that the page asks for. */
+const pending = new Map<string, Timer>();
+const loops = new Map<string, Loop>();
+/** A clock that sets its own pace anew in each round is still one loop. */
+let running: { callback: unknown; loop: Loop; isAwaited: boolean } | undefined;
+
+/** Notes the timers and animation frames that the page asks for. */
 export function trackTimers(): void {
-  track('setTimeout', 'clearTimeout', (delay) => Math.max(Number(delay) || 0, ROUND_MS.timeout));
-  track('requestAnimationFrame', 'cancelAnimationFrame', () => ROUND_MS.frame);
-  for (const type of ['pointerdown', 'keydown', 'input', 'wheel']) {
-    addEventListener(type, forgetFinished, { capture: true, passive: true });
+  const scope = globalThis as unknown as Record<Kind, Schedule>;
+  for (const kind of Object.keys(KINDS) as Kind[]) {
+    scope[kind] = new Proxy(scope[kind], {
+      apply(schedule, self, [callback, ...rest]): number {
+        if (typeof callback !== 'function') return schedule.call(self, callback, ...rest);
+        const timer = timerFor(kind, callback, rest[0]);
+        const onTime = (...args: unknown[]): void => {
+          if (kind !== 'setInterval') pending.delete(keyOf(kind, id));
+          run(timer, callback, () => callback.apply(globalThis, args));
+        };
+        const id = schedule.call(self, onTime, ...rest);
+        pending.set(keyOf(kind, id), timer);
+        return id;
+      },
+    });
+    afterCall(globalThis, KINDS[kind].clear, (_self, _result, [id]) => pending.delete(keyOf(kind, id)) && wake());
   }
 }
 
-/** Notes the page's work in IndexedDB, which is waited for as a timer is: a token is read or stored there. */
-export function trackDatabases(): void {
-  let count = 0;
-  const follow = (prototype: object, method: string, endings: string[]): void => {
-    const owner = prototype as Record<string, (...args: unknown[]) => EventTarget>;
-    owner[method] = new Proxy(owner[method] as (...args: unknown[]) => EventTarget, {
-      apply(begin, self, args): EventTarget {
-        const work = Reflect.apply(begin, self, args);
-        const id = `database${++count}`;
-        const used = spent.get('database') ?? 0;
-        spent.set('database', used + 1);
-        waiting.set(id, { shape: '', awaitedUntil: used < MOST_TRANSACTIONS ? now() + LONGEST_WAIT_MS : 0 });
-        for (const ending of endings) work.addEventListener(ending, () => finish(id));
-        return work;
-      },
-    });
-  };
-  follow(IDBFactory.prototype, 'open', ['success', 'error', 'blocked']);
-  follow(IDBDatabase.prototype, 'transaction', ['complete', 'abort']);
+/** When every timer that may bring content should have run. */
+export function timersUntil(): number {
+  return latest(isAwaited);
 }
 
-/** How long until every timer that may bring content should have run. */
-export function timersLeftMs(): number {
+/** When the last timer that has never run, and is due by `limit`, should have run, however long it is. */
+export function firstRoundsUntil(limit: number): number {
+  return latest(({ loop, dueAt }) => loop.spentMs === 0 && dueAt <= limit);
+}
+
+/** Whether any timer is set that is due by `limit`. */
+export function hasTimers(limit: number): boolean {
+  return latest(({ dueAt }) => dueAt <= limit) > now();
+}
+
+/** Whether the code that runs now was called by a loop that nobody waits for, such as a heartbeat. */
+export function isInBackground(): boolean {
+  return running !== undefined && !running.isAwaited && running.loop.spentMs > 0;
+}
+
+/** Gives one more round to the timers that may be there to pick the news up. */
+export function tellTimers(news: News): void {
+  if (news === 'input') forgetFinished();
+  for (const timer of pending.values()) {
+    const { loop, periodMs, isRestart } = timer;
+    const isQuickReply = periodMs <= QUICK_MS && news !== 'input';
+    const mayPickUp = isRestart || (loop.draws < 2 && (loop.picksUp || loop.wastedMs < WASTE_MS));
+    if (isQuickReply ? isRestart || loop.draws < 2 : news !== 'repeat' && mayPickUp) timer.hasNews = true;
+  }
+}
+
+function isAwaited({ kind, loop, periodMs, hasNews }: Timer): boolean {
+  const { longestMs, budgetMs } = KINDS[kind];
+  if (periodMs > longestMs) return false;
+  if (hasNews || loop.spentMs === 0 || loop.spentMs + periodMs <= budgetMs) return true;
+  return periodMs <= QUICK_MS && now() < loop.animatesUntil;
+}
+
+function latest(counts: (timer: Timer) => boolean): number {
   let until = 0;
-  for (const { awaitedUntil } of waiting.values()) until = Math.max(until, awaitedUntil);
-  return Math.max(0, until - now());
+  for (const timer of pending.values()) if (counts(timer)) until = Math.max(until, timer.dueAt + LATENESS_MS);
+  return until;
 }
 
-/** Calls back as soon as no such timer is left. */
-export function timersDrained(done: () => void): void {
-  onDrained.push(done);
+/** Timeouts and intervals share their ids, and either function clears both. */
+function keyOf(kind: Kind, id: unknown): string {
+  return `${kind.startsWith('set') ? '' : kind}${id}`;
 }
 
-function track(set: string, clear: string, costOf: (delay: unknown) => number): void {
-  const scope = globalThis as unknown as Record<string, SetTimer>;
-  scope[set] = new Proxy(scope[set] as SetTimer, {
-    apply(schedule, self, [callback, ...rest]): number {
-      const cost = costOf(rest[0]);
-      if (typeof callback !== 'function' || cost > LONGEST_WAIT_MS) return schedule.call(self, callback, ...rest);
-      const shape = `${cost} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
-      const before = spent.get(shape) ?? 0;
-      const run = (...args: unknown[]): void => {
-        spent.set(shape, before + cost);
-        finish(set + id);
-        callback.apply(globalThis, args);
-      };
-      const id = schedule.call(self, run, ...rest);
-      const awaited = before === 0 || before + cost <= REPEAT_BUDGET_MS;
-      waiting.set(set + id, { shape, awaitedUntil: awaited ? now() + cost + LATENESS_MS : 0 });
-      return id;
-    },
+function timerFor(kind: Kind, callback: unknown, delay: unknown): Timer {
+  const periodMs = Math.max((kind.startsWith('set') && Number(delay)) || 0, KINDS[kind].leastMs);
+  const own = running?.callback === callback ? running?.loop : undefined;
+  const loop = own ?? loopOf(`${kind} ${periodMs} ${Function.prototype.toString.call(callback).slice(0, 200)}`);
+  const pauseMs = now() - loop.ranAt;
+  // The next fade is driven by the same code as the last.
+  if (!own && pauseMs > 2 * QUICK_MS && periodMs <= QUICK_MS && !isInBackground()) loop.spentMs = 0;
+  const isRestart = running?.loop !== loop && pauseMs > 1;
+  return { kind, loop, periodMs, dueAt: now() + periodMs, isRestart, hasNews: false };
+}
+
+function loopOf(shape: string): Loop {
+  if (loops.size > MOST_LOOPS) forgetFinished();
+  const loop = loops.get(shape) ?? { spentMs: 0, wastedMs: 0, ranAt: 0, draws: 0, picksUp: false, animatesUntil: 0 };
+  loops.set(shape, loop);
+  return loop;
+}
+
+function run(timer: Timer, callback: unknown, call: () => void): void {
+  const { loop, periodMs, hasNews } = timer;
+  running = { callback, loop, isAwaited: isAwaited(timer) };
+  watchDrawing(call, (hasDrawn, styled) => {
+    running = undefined;
+    loop.spentMs += periodMs;
+    loop.ranAt = now();
+    loop.draws = hasDrawn ? loop.draws + 1 : 0;
+    if (hasNews && loop.draws === 1) loop.picksUp = true;
+    if (hasNews && !hasDrawn) loop.wastedMs += periodMs;
+    if (styled.length > 0) loop.animatesUntil = styledUntil(styled);
+    Object.assign(timer, { dueAt: now() + periodMs, isRestart: false, hasNews: false });
+    wake();
   });
-  // A timeout can also be cleared as an interval.
-  for (const name of new Set([clear, clear.replace('Timeout', 'Interval')])) {
-    scope[name] = new Proxy(scope[name] as SetTimer, {
-      apply(cancel, self, [id]): number {
-        finish(set + id);
-        return cancel.call(self, id);
-      },
-    });
-  }
-}
-
-function finish(id: string): void {
-  waiting.delete(id);
-  if (onDrained.length === 0 || timersLeftMs() > 0) return;
-  for (const resolve of onDrained) resolve();
-  onDrained = [];
 }
 
 /** After input, a timer that ran before is an answer to that input, unless it has been ticking all along. */
 function forgetFinished(): void {
-  const ticking = new Set([...waiting.values()].map(({ shape }) => shape));
-  for (const shape of spent.keys()) if (!ticking.has(shape)) spent.delete(shape);
+  const ticking = new Set([...pending.values()].map(({ loop }) => loop));
+  for (const [shape, loop] of loops) if (!ticking.has(loop)) loops.delete(shape);
 }

@@ -1,8 +1,11 @@
 import type { StorageItem } from '../../../contract/session.ts';
+import { trackChannels } from './channels.ts';
 import { dataSources, trackData } from './data-read.ts';
-import { looksLoading, quiet, trackIntersections } from './quiet.ts';
+import { trackDatabases } from './databases.ts';
+import { looksLoading } from './loading-signs.ts';
+import { quiet, trackInput, trackIntersections } from './quiet.ts';
 import { itemsOf } from './storage.ts';
-import { trackDatabases, trackTimers } from './timers.ts';
+import { trackTimers } from './timers.ts';
 
 /** What a document tells the gateway unasked. The page could forge it, so nothing rests on it but the page's own fate. */
 export type WatchReport = { type: 'passkey' | 'download' } | { type: 'leaving'; sessionStorage: StorageItem[] };
@@ -19,6 +22,8 @@ export function install(name: string): void {
   trackTimers();
   trackDatabases();
   trackIntersections();
+  trackChannels();
+  trackInput();
   trackData();
   const { stringify } = JSON;
   const report = (message: WatchReport): void => binding?.(stringify(message));
