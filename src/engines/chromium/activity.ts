@@ -23,6 +23,8 @@ interface Work {
   writes?: boolean;
   /** The page lacks nothing if this never ends. */
   mayStayOpen?: boolean;
+  /** The body of a fetch that may not be stored is not taken in, and so never ends, unless the page reads it. */
+  isUnread?: boolean;
 }
 
 /** The navigations and requests that a tab is still waiting for. A navigation goes by its frame's id. */
@@ -54,7 +56,8 @@ export class Activity {
   /** Whether a document, a script or data that was asked for in this step has yet to come. */
   get isOwedData(): boolean {
     return [...this.#work.values()].some(
-      ({ since, mayStayOpen, loaderId }) => since >= this.#stepSince && (mayStayOpen === false || loaderId),
+      ({ since, mayStayOpen, isUnread, loaderId }) =>
+        since >= this.#stepSince && ((mayStayOpen === false && !isUnread) || loaderId),
     );
   }
 
@@ -86,8 +89,13 @@ export class Activity {
     session.on('Network.responseReceived', ({ requestId, type, frameId, response }) => {
       const work = this.#work.get(requestId);
       if (work && response.mimeType === 'text/event-stream') Object.assign(work, STREAM);
+      if (work && type === 'Fetch') work.isUnread = /no-store/.test(Object.values(response.headers).join());
       // Until its document commits, a response may yet turn out to be a download.
       if (type === 'Document' && response.status === 200) this.begin('download', WAIT_LIMIT_MS.frame, { frameId });
+    });
+    session.on('Network.dataReceived', ({ requestId }) => {
+      const work = this.#work.get(requestId);
+      if (work) work.isUnread = false;
     });
     session.on('Network.loadingFinished', ({ requestId }) => this.end(requestId));
     session.on('Network.loadingFailed', ({ requestId, canceled }) => {

@@ -13,6 +13,8 @@ export const WAIT_LIMIT_MS = {
   read: 1500,
   /** The first events of a stream that is read through `fetch`. */
   stream: 1000,
+  /** A POST that no input led to is a query or a long poll. */
+  query: 2500,
   frame: 3000,
   write: 5000,
   /** A read on a page that shows itself to be loading, and a download that is yet to start. */
@@ -25,6 +27,9 @@ export const WAIT_LIMIT_MS = {
 
 /** What long polls tend to be called. A match only shortens the wait. */
 const POLL_WORDS = /poll|comet|socket|sockjs|signalr|subscribe|listen|\b(wait|watch|since|timeout|stream)\b/i;
+
+/** What both long polls and data are called. A match is waited for as a read is, and then taken for a long poll. */
+const FEED_WORDS = /events|changes|updates|notifications/i;
 
 /** A page that makes the same request this often, unasked, and for this long, is polling. */
 const POLL_ROUNDS = 3;
@@ -65,6 +70,7 @@ interface Series {
 /** Tells the requests that bring a page its content from those that go on for ever. */
 export class RequestWaits {
   readonly #series = new LRUCache<string, Series>({ max: MOST_SHAPES });
+  #hasHadInput = false;
 
   /** Nothing for images, fonts, beacons and the like. */
   of({ type, request, loaderId }: Protocol.Network.RequestWillBeSentEvent): RequestWait | undefined {
@@ -81,12 +87,7 @@ export class RequestWaits {
     series.isPoll ||= series.isHeld || (series.answered >= POLL_ROUNDS && hasLasted);
     this.#series.set(shape, Object.assign(series, { address, mayBeAsked: false }));
     if (series.isPoll && !mayBeAsked) return { ...POLL, shape, mayStayOpen: series.isHeld || !isPaging };
-    if (series.isHeld || POLL_WORDS.test(request.url.replace(/^\w+:\/\/[^/]+/, ''))) {
-      return { ...READ, limitMs: WAIT_LIMIT_MS.likelyPoll, shape, mayStayOpen: true };
-    }
-    // A long poll's first round often brings the present state at once, and only its second is held.
-    const wait = { ...READ, shape, mayStayOpen: series.answered > 0 && !series.isPoll };
-    return request.method === 'GET' ? wait : { ...wait, limitMs: WAIT_LIMIT_MS.write, writes: true };
+    return { ...this.#waitFor(request, series), shape };
   }
 
   /** Returns whether it was the first of its shape. */
@@ -103,6 +104,7 @@ export class RequestWaits {
    * @param held The shapes of the requests that are open and overdue.
    */
   beginStep(held: (string | undefined)[]): void {
+    this.#hasHadInput = true;
     for (const [shape, series] of [...this.#series.entries()]) {
       if (series.isPoll || held.includes(shape)) series.mayBeAsked = true;
       else this.#series.delete(shape);
@@ -111,5 +113,17 @@ export class RequestWaits {
 
   forget(): void {
     this.#series.clear();
+    this.#hasHadInput = false;
+  }
+
+  #waitFor({ url, method, postData }: Protocol.Network.Request, { isHeld, isPoll, answered }: Series): RequestWait {
+    const path = url.replace(/^\w+:\/\/[^/]+/, '');
+    const writes = method !== 'GET';
+    if (isHeld || POLL_WORDS.test(path)) return { ...READ, limitMs: WAIT_LIMIT_MS.likelyPoll, mayStayOpen: true };
+    if (writes && this.#hasHadInput) return { ...READ, limitMs: WAIT_LIMIT_MS.write, writes };
+    if (FEED_WORDS.test(`${path} ${postData ?? ''}`)) return { ...READ, writes, mayStayOpen: true };
+    // A long poll's first round often brings the present state at once, and only its second is held.
+    const mayStayOpen = answered > 0 && !isPoll;
+    return { ...READ, limitMs: writes ? WAIT_LIMIT_MS.query : WAIT_LIMIT_MS.read, writes, mayStayOpen };
   }
 }

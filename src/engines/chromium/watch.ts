@@ -41,14 +41,15 @@ export function askWatch<Question extends keyof Watch>(
 async function evaluateWatch({ session, worlds }: Frame, call: string): Promise<unknown> {
   if (!worlds.page) return undefined;
   try {
-    const { result } = await session.send('Runtime.evaluate', {
+    const { result, exceptionDetails } = await session.send('Runtime.evaluate', {
       expression: `globalThis[Symbol.for('${WATCH_NAME}')].${call}`,
       uniqueContextId: worlds.page.uniqueId,
       awaitPromise: true,
       returnByValue: true,
       silent: true,
     });
-    return result.value;
+    // A page that has broken what the watch relies on is not known to be quiet.
+    return exceptionDetails ? false : result.value;
   } catch (error) {
     if (error instanceof ProtocolError || error instanceof PageGoneError) return undefined;
     throw error;

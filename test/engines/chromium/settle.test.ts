@@ -12,6 +12,8 @@ const ROUTES: Record<string, Route> = {
   '/quick': 'Ready',
   '/tick': late(20, ''),
   '/never': () => undefined,
+  '/uncached': (response) => response.writeHead(200, { 'cache-control': 'no-store' }).end('Saved'),
+  '/half': (response) => response.write('Half'.repeat(500)),
   '/held': (response, { url }) => url.endsWith('0') && response.end(),
   '/events': (response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 1\n\n'),
   '/late.js': late(300, `show('Ready')`),
@@ -113,7 +115,10 @@ test.each([
   ],
   ['a socket so slow that only a spinner tells', `${SPINNER}; connect('/slow', show)`],
   ['an event stream', `new EventSource('/late-events').addEventListener('rows', ({ data }) => show(data))`],
-  ['a worker', `self.worker ??= new Worker('/worker.js'); worker.onmessage = ({ data }) => show(data); worker.postMessage('Ready')`],
+  [
+    'a worker',
+    `self.worker ??= new Worker('/worker.js'); worker.onmessage = ({ data }) => show(data); worker.postMessage('Ready')`,
+  ],
   ['fades on an interval', `await fade(400, byInterval); await fade(400, byInterval); show('Ready')`],
   ['a fade on frames', `await fade(700, byFrames); show('Ready')`],
   [
@@ -134,13 +139,18 @@ test.each([
 test.each([
   ['a long poll', `get('/never?wait=30')`],
   ['a long poll whose first round is answered', `await get('/held?after=0'); get('/held?after=1')`],
+  ['a long poll by POST', `fetch('/never', { method: 'POST', body: 'getUpdates' })`],
+  ['a reply that nobody reads', `self.reply = await fetch('/uncached')`],
   ['polling on an interval', `setInterval(async () => show(await get('/quick')), 200)`],
   ['a heartbeat', `const socket = await connect('/echoes', () => {}); setInterval(() => socket.send('ping'), 100)`],
   ['a socket that sends for ever', `connect('/ticker', show)`],
   ['a socket that says nothing', `connect('/silent', show)`],
   ['a carousel', `setInterval(() => fade(300, byFrames), 700)`],
   ['a ticker that never stops moving', `byFrames(() => p.style.marginLeft = Date.now() % 100 + 'px')`],
-  ['a clock that keeps to the beat', `(function tick() { show(Date.now()); setTimeout(tick, 200 + Math.random() * 99) })()`],
+  [
+    'a clock that keeps to the beat',
+    `(function tick() { show(Date.now()); setTimeout(tick, 200 + Math.random() * 99) })()`,
+  ],
   ['constant polling', `for (;;) await get('/tick?' + Date.now())`],
   ['polling on a timer', `for (;;) { await get('/tick'); await sleep(200) }`],
   ['an event stream', `new EventSource('/events'); get('/events')`],
@@ -157,6 +167,7 @@ test.each([
 
 test.each([
   ['a request that is not answered', `get('/never')`],
+  ['a reply that breaks off', `get('/half')`],
   ['a spinner that outlasts the wait', `${SPINNER}; setTimeout(() => show('Ready'), 30000)`],
   ['a list that is still growing', `connect('/ticker', (text) => p.append(text))`],
 ])('%s is reported', async (_, code) => {

@@ -124,7 +124,7 @@ function prune(channel: EventTarget): Expectation[] {
 function hear(channel: EventTarget): void {
   spoken.add(channel);
   for (const expectation of channels.get(channel) ?? []) {
-    if (now() - expectation.since > FEED_MS + WAIT_MS[expectation.wait].first) continue;
+    if (expectation.answer && now() - expectation.since > FEED_MS + WAIT_MS[expectation.wait].first) continue;
     if (untilOf(expectation) > now()) tellTimers(expectation.answer ? 'repeat' : 'reply');
     expectation.answer ??= { firstAt: now(), lastAt: 0, changesBefore: changeCount() };
     expectation.answer.lastAt = now();
@@ -143,6 +143,7 @@ function untilOf({ wait, since, answer }: Expectation): number {
 function shapeOf(message: unknown): string {
   if (typeof message === 'string') return message.slice(0, 200).replace(/[\da-f-]{8,}|\d+/gi, '0');
   if (ArrayBuffer.isView(message) || message instanceof ArrayBuffer) return `${message.byteLength} bytes`;
+  if (Array.isArray(message)) return `${message.length} items`;
   const fields = Object.entries(Object.getOwnPropertyDescriptors(Object(message))).slice(0, 10);
   return fields.map(([name, { value }]) => `${name} ${typeof value === 'string' ? shapeOf(value) : ''}`).join();
 }

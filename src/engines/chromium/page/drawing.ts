@@ -1,6 +1,8 @@
 import { now } from './clock.ts';
 
 const WATCHED = { subtree: true, childList: true, characterData: true, attributeFilter: ['style'] };
+/** Spaces out the measuring of a long page, which a burst of messages would have done for each. */
+const CHARACTERS_PER_MS = 10_000;
 
 let changes = 0;
 let changedAt = 0;
@@ -21,11 +23,11 @@ export function changeCount(): number {
 /** When the page's text last became longer than it had been. A clock or a ticker only replaces its text. */
 export function grewAt(): number {
   changeCount();
-  if (changedAt <= size.at) return size.grewAt;
+  if (changedAt <= size.at || now() - size.at < size.length / CHARACTERS_PER_MS) return size.grewAt;
   const { length } = document.body?.textContent ?? '';
   size = {
     length: Math.max(length, size.length),
-    at: changedAt,
+    at: now(),
     grewAt: length > size.length ? changedAt : size.grewAt,
   };
   return size.grewAt;

@@ -5,6 +5,8 @@ const BUSY = '[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:
 const NAMED = '[class*=spinner i],[class*=loading i],[class*=loader i],[class*=skeleton i]';
 const WORDS = /loading|searching|connecting|please wait/i;
 const SAYING = new RegExp(`^\\s*(${WORDS.source})(\\b.{0,30}(\\.\\.\\.|…)|\\.?)\\s*$`, 'i');
+/** In pixels. What turns and is wider is an ornament. */
+const LARGEST_SPINNER = 160;
 const SEEN = { opacityProperty: true, visibilityProperty: true };
 
 /** The elements in view that show the page to be loading: by their role, by spinning, or by saying so. */
@@ -13,7 +15,9 @@ export function loadingSigns(): Element[] {
     if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target) return [];
     if (effect.getTiming().iterations !== Number.POSITIVE_INFINITY) return [];
     const spins = effect.getKeyframes().some(({ transform, rotate }) => rotate || /rotate/.test(String(transform)));
-    return spins || effect.target.closest(NAMED) ? [effect.target] : [];
+    return (spins && effect.target.clientWidth <= LARGEST_SPINNER) || effect.target.closest(NAMED)
+      ? [effect.target]
+      : [];
   });
   // A spinner may also be an animated image, which only its name gives away.
   const named = [...document.querySelectorAll(NAMED)].filter(
@@ -33,9 +37,9 @@ export function looksLoading(): boolean {
   );
 }
 
-/** Whether this is an application's top document, with nothing on show. */
+/** Whether this is a top document with nothing on show. */
 export function isBlank(): boolean {
-  return self === top && document.querySelector('script[src],script[type=module]') !== null && !shows(() => true);
+  return self === top && document.scripts.length > 0 && !shows(() => true);
 }
 
 /** Whether this is a top document that shows nothing but its headings and menus. */

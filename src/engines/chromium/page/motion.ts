@@ -4,6 +4,8 @@ import { now } from './clock.ts';
 const MOTION_MS = { moving: 1100, revealing: 2200 };
 /** An element that has stood still for this long begins a new motion. */
 const PAUSE_MS = 250;
+/** An animation takes its next step within this time. */
+const STEP_MS = 120;
 const MOST_ELEMENTS = 20;
 
 /** The properties by which content comes and goes. A change of colour or shadow hides nothing. */
@@ -31,7 +33,7 @@ export function styledUntil(styled: Node[]): number {
     Object.assign(motion, { opacity, height });
     until = Math.max(until, motion.since + (reveals ? MOTION_MS.revealing : MOTION_MS.moving));
   }
-  return until;
+  return Math.min(until, now() + STEP_MS);
 }
 
 /** When the last transition or animation ends that brings content into view or takes it away. */

@@ -91,8 +91,9 @@ async function untilIdle(end: number): Promise<boolean> {
 
 /** A sign of loading counts only while something is left that could take it away. */
 function judgeSigns({ areOpen }: Requests): { until: number; isUnfinished: boolean } {
-  const blank = isBlank();
   const mayChange = areOpen || hasChannels() || hasTimers(now() + FARTHEST_TIMER_MS);
+  // An application that has drawn nothing yet may be waiting for something that is not tracked.
+  const blank = (mayChange || document.querySelector('script[src],script[type=module]') !== null) && isBlank();
   const signs: Node[] = mayChange ? loadingSigns() : [];
   if (blank) signs.push(document.documentElement);
   const isUnfinished = signs.length > 0;
