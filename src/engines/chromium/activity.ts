@@ -23,8 +23,8 @@ interface Work {
   writes?: boolean;
   /** The page lacks nothing if this never ends. */
   mayStayOpen?: boolean;
-  /** The body of a fetch that may not be stored is not taken in, and so never ends, unless the page reads it. */
-  isUnread?: boolean;
+  /** The address of a fetch's reply that may not be stored. It never ends unless the page reads it. */
+  unread?: string;
 }
 
 /** The navigations and requests that a tab is still waiting for. A navigation goes by its frame's id. */
@@ -50,15 +50,23 @@ export class Activity {
   }
 
   get hasRequests(): boolean {
-    return [...this.#work.values()].some(({ shape }) => shape);
+    return this.#awaited().some(({ shape }) => shape);
   }
 
   /** Whether a document, a script or data that was asked for in this step has yet to come. */
   get isOwedData(): boolean {
-    return [...this.#work.values()].some(
-      ({ since, mayStayOpen, isUnread, loaderId }) =>
-        since >= this.#stepSince && ((mayStayOpen === false && !isUnread) || loaderId),
+    return this.#awaited().some(
+      ({ since, mayStayOpen, loaderId }) => since >= this.#stepSince && (mayStayOpen === false || loaderId),
     );
+  }
+
+  get hasUnread(): boolean {
+    return [...this.#work.values()].some(({ unread }) => unread);
+  }
+
+  /** The replies from these addresses are being read, so their ends are waited for. */
+  noteReading(addresses: string[]): void {
+    for (const work of this.#work.values()) if (addresses.includes(work.unread ?? '')) work.unread = undefined;
   }
 
   get hasNews(): boolean {
@@ -89,13 +97,12 @@ export class Activity {
     session.on('Network.responseReceived', ({ requestId, type, frameId, response }) => {
       const work = this.#work.get(requestId);
       if (work && response.mimeType === 'text/event-stream') Object.assign(work, STREAM);
-      if (work && type === 'Fetch') work.isUnread = /no-store/.test(Object.values(response.headers).join());
+      if (work && type === 'Fetch' && /no-store/.test(Object.values(response.headers).join())) {
+        work.unread = response.url;
+        this.#wake();
+      }
       // Until its document commits, a response may yet turn out to be a download.
       if (type === 'Document' && response.status === 200) this.begin('download', WAIT_LIMIT_MS.frame, { frameId });
-    });
-    session.on('Network.dataReceived', ({ requestId }) => {
-      const work = this.#work.get(requestId);
-      if (work) work.isUnread = false;
     });
     session.on('Network.loadingFinished', ({ requestId }) => this.end(requestId));
     session.on('Network.loadingFailed', ({ requestId, canceled }) => {
@@ -133,13 +140,13 @@ export class Activity {
 
   /** How much longer one piece of work, or all of it, is worth waiting for. */
   remainingMs(id?: string): number {
-    const some = id === undefined ? this.#work.values() : [this.#work.get(id) ?? []].flat();
+    const some = id === undefined ? this.#awaited() : [this.#work.get(id) ?? []].flat();
     return timeLeft(some, (work) => work.limitMs);
   }
 
   /** How much longer the reads that are overdue would be worth waiting for, if the page showed that it is loading. */
   slowReadsMs(): number {
-    return timeLeft(this.#work.values(), (work) => work.slowMs ?? 0);
+    return timeLeft(this.#awaited(), (work) => work.slowMs ?? 0);
   }
 
   /**
@@ -168,6 +175,10 @@ export class Activity {
       const timer = setTimeout(wake, withinMs);
       this.#waiters.add(wake);
     });
+  }
+
+  #awaited(): Work[] {
+    return [...this.#work.values()].filter(({ unread }) => !unread);
   }
 
   #watchNavigations(session: CdpSession): void {

@@ -42,14 +42,8 @@ export class Replies {
     session.on('Network.loadingFinished', ({ requestId }) => this.#finished(requestId));
   }
 
-  /** A frame that does not say what it has read is listed itself, as something that cannot be repeated. */
   async readBy(frames: Frame[]): Promise<DataRead[]> {
-    const sources = await Promise.all(
-      frames
-        .filter((frame) => frame.worlds.page)
-        .map(async (frame) => sourcesSchema.safeParse(await askWatch(frame, 'dataSources')).data ?? [frame.url]),
-    );
-    return [...new Set(sources.flat())].map((url) => this.#arrived.get(url) ?? { url, bytes: undefined });
+    return (await sourcesReadBy(frames)).map((url) => this.#arrived.get(url) ?? { url, bytes: undefined });
   }
 
   #finished(requestId: string): void {
@@ -60,4 +54,14 @@ export class Replies {
     const isAmbiguous = (this.#arrived.get(reply.answeredFrom) ?? reply).bytes !== reply.bytes;
     this.#arrived.set(reply.answeredFrom, { url: reply.url, bytes: isAmbiguous ? undefined : reply.bytes });
   }
+}
+
+/** The addresses whose data the frames have begun to read. A frame that does not say is listed itself. */
+export async function sourcesReadBy(frames: Frame[]): Promise<string[]> {
+  const sources = await Promise.all(
+    frames
+      .filter((frame) => frame.worlds.page)
+      .map(async (frame) => sourcesSchema.safeParse(await askWatch(frame, 'dataSources')).data ?? [frame.url]),
+  );
+  return [...new Set(sources.flat())];
 }

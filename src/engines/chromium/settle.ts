@@ -1,4 +1,5 @@
 import type { Activity } from './activity.ts';
+import { sourcesReadBy } from './data-read.ts';
 import { browserTimeout } from './failures.ts';
 import type { Frame } from './frame.ts';
 import { WAIT_LIMIT_MS } from './wait-limits.ts';
@@ -51,11 +52,11 @@ async function checkPage(activity: Activity, frames: Frame[], withinMs: number):
       askWatch(frame, 'quiet', frame.parent ? Math.min(withinMs, WAIT_LIMIT_MS.frame) : withinMs, requests),
     ),
   );
-  if (activity.begun !== begun || activity.hasNews) return 0;
-  if (activity.slowReadsMs() > 0) {
-    const signs = await Promise.all(frames.map((frame) => askWatch(frame, 'looksLoading')));
-    if (activity.begun !== begun || activity.hasNews) return 0;
-    if (signs.includes(true)) return activity.slowReadsMs();
-  }
+  if (activity.hasUnread) activity.noteReading(await sourcesReadBy(frames));
+  const hasGoneOn = (): boolean => activity.begun !== begun || activity.hasNews || activity.remainingMs() > 0;
+  const asked = hasGoneOn() || activity.slowReadsMs() === 0 ? [] : frames;
+  const signs = await Promise.all(asked.map((frame) => askWatch(frame, 'looksLoading')));
+  if (hasGoneOn()) return 0;
+  if (signs.includes(true)) return activity.slowReadsMs();
   return !answers.includes(false) && !activity.isOwedData;
 }

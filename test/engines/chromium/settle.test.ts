@@ -13,6 +13,10 @@ const ROUTES: Record<string, Route> = {
   '/tick': late(20, ''),
   '/never': () => undefined,
   '/uncached': (response) => response.writeHead(200, { 'cache-control': 'no-store' }).end('Saved'),
+  '/uncached-slowly': (response) => {
+    response.writeHead(200, { 'cache-control': 'no-store' }).flushHeaders();
+    setTimeout(() => response.end('Ready'), 200);
+  },
   '/half': (response) => response.write('Half'.repeat(500)),
   '/held': (response, { url }) => url.endsWith('0') && response.end(),
   '/events': (response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 1\n\n'),
@@ -76,6 +80,7 @@ async function open(code: string) {
 
 test.each([
   ['a slow request', `show(await get('/slow'))`],
+  ['a body that follows its headers late', `show(await get('/uncached-slowly'))`],
   ['a timer', `setTimeout(() => show('Ready'), 300)`],
   ['a timer, then a request', `await sleep(300); show(await get('/quick'))`],
   ['a request, then a timer', `const text = await get('/slow'); await sleep(100); show(text)`],
