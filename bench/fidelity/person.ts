@@ -61,7 +61,7 @@ export async function signInAsPerson(browser: Browser, app: App): Promise<Person
   };
 }
 
-/** Answers what the application asks, each thing once, until it asks nothing more. */
+/** Answers what the application asks, in the order in which a sign-in asks. */
 async function signIn(page: Page, app: App, whenDrawn: () => Promise<unknown>): Promise<void> {
   async function givePassword(field: Locator): Promise<void> {
     const name = field.locator('xpath=preceding::input[not(@type) or @type="text" or @type="email"][1]');
@@ -69,16 +69,18 @@ async function signIn(page: Page, app: App, whenDrawn: () => Promise<unknown>): 
     await field.fill(app.password);
     await field.press('Enter');
   }
-  async function giveCode(field: Locator): Promise<void> {
-    // The next period's code is accepted too, and leaves the current one for Keyporter.
-    await field.fill(new TOTP({ secret: app.totpSecret }).generate({ timestamp: Date.now() + 30_000 }));
+  async function giveCode(field: Locator, periodsAhead: number): Promise<void> {
+    await field.fill(new TOTP({ secret: app.totpSecret }).generate({ timestamp: Date.now() + periodsAhead * 30_000 }));
     await field.press('Enter');
   }
   const click = (button: Locator): Promise<void> => button.click();
+  const code = page.locator('input[autocomplete=one-time-code]');
   const steps = [
     [page.getByRole('button', { name: /^sign in with/i }), click],
     [page.locator('input[type=password]:visible'), givePassword],
-    [page.locator('input[autocomplete=one-time-code]'), giveCode],
+    // A code is good only once. Those of the last and the next period leave the current one for Keyporter.
+    [code, (field: Locator) => giveCode(field, -1)],
+    [code, (field: Locator) => giveCode(field, 1)],
     [page.getByRole('button', { name: /^authorize/i }), click],
   ] as const;
   await page.goto(app.loginUrl);

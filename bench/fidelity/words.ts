@@ -5,11 +5,13 @@ import { gfm } from 'micromark-extension-gfm';
 
 const WITHIN_A_WORD = ['text', 'emphasis', 'strong', 'inlineCode'];
 
+/** In lower case. A time such as `48ms` is one word whatever its number, since it differs with every load. */
 export function wordsOf(text: string): string[] {
   return (
     text
       .normalize('NFKC')
       .toLowerCase()
+      .replace(/\d+ms\b/g, 'ms')
       .replace(/\p{Cf}/gu, '')
       .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
   );
