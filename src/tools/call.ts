@@ -7,6 +7,7 @@ import type { Bearer } from '../core/identity/tokens.ts';
 import { type Lease, LeaseRefusal, recordRefusal } from '../core/lease/lease.ts';
 import { untilAborted } from '../core/timers.ts';
 import { TOOLS } from './list.ts';
+import { withMaskNote } from './mask-note.ts';
 import { runInput } from './offer.ts';
 import type { Run } from './runs/run.ts';
 import { type Tool, type Toolbox, type ToolContext, ToolFailure, type ToolOutput } from './tool.ts';
@@ -55,25 +56,36 @@ export function callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<To
 
 /** The one place where a result or an error leaves (promise 1). It adds the call's leases to `leases`. */
 async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Lease[]): Promise<ToolOutput> {
-  const { engines } = toolbox;
+  const { engines, pages } = toolbox;
   const tool = findTool(call.name);
   const input = parseInput(tool.input, withoutNulls(call.input), `arguments of ${tool.name}`);
-  const mask = (text: string): string => run.mask.secrets(text, leases);
+  const mask = (text: string): string => run.mask.result(text, leases);
   const lease: ToolContext['lease'] = async (request) => {
+    const isSecret = request.secretUrl || run.mask.secretUrls.has(request.url ?? '');
     // The URLs of a run with an account of its own may hold its details, which are never written in clear.
-    const secretUrl = request.secretUrl || run.account !== undefined;
+    const secretUrl = isSecret || run.account !== undefined;
     const given = await engines.lease(run.caller, { ...request, secretUrl, action: tool.name });
+    if (isSecret) run.mask.secretUrls.add(given.url.href);
     if (run.account) given.redactor.add(run.account.password, 'password');
-    leases.push(given);
-    run.mask.learn(given);
-    return given;
+    const finding = { site: given.site, redactor: given.redactor };
+    const redactor = run.mask.redactorFor(given, engines.nodeId, (link) => pages.links.keep(run, link, finding));
+    const ofRun = { ...given, redactor };
+    leases.push(ofRun);
+    return ofRun;
+  };
+  const work = async (signal: AbortSignal): Promise<ToolOutput> => {
+    run.mask.beginCall(signal);
+    const result = await tool.call(input, { ...toolbox, run, signal, lease });
+    // A cursor holds a number, which may be a password too.
+    const text = result.next ? result.text.split(result.next).map(mask).join(result.next) : mask(result.text);
+    // A mail is masked without a lease, and so without being counted.
+    const hasMasked = leases.length === 0 || run.mask.hasMaskedDuring(signal);
+    return { ...result, text: hasMasked ? withMaskNote(text) : text };
   };
   try {
-    const work = (signal: AbortSignal): Promise<ToolOutput> => tool.call(input, { ...toolbox, run, signal, lease });
-    const result = await run.busyWith(() => withinDeadline(call.signal, work));
-    return { ...result, text: mask(result.text) };
+    return await run.busyWith(() => withinDeadline(call.signal, work));
   } catch (error) {
-    if (!(error instanceof KeyporterError)) throw maskedFault(error, mask);
+    if (!(error instanceof KeyporterError)) throw maskedFault(error, (text) => run.mask.secrets(text, leases));
     const site = leases.at(-1)?.site;
     const siteId = error instanceof LeaseRefusal ? error.siteId : site?.id;
     const refusal = new ToolFailure(error.code, mask(error.message), {

@@ -6,9 +6,13 @@ import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import type { Lease, LeaseRequest } from '../core/lease/lease.ts';
 import { isPath } from '../core/policy/url.ts';
+import { MASK } from '../core/redact/redactor.ts';
 import type { Block } from '../engines/readable/document.ts';
 import { paginate } from '../engines/readable/paging.ts';
+import { partsOf } from '../engines/readable/parts.ts';
 import { estimateTokens } from '../engines/readable/tokens.ts';
+import { MASKED_IS_NOT_SEARCHED, maskNote } from './mask-note.ts';
+import { type Address, MaskedLinks } from './masked-links.ts';
 import type { Run } from './runs/run.ts';
 
 /** The arguments of every tool that returns a page. */
@@ -36,14 +40,9 @@ export interface PageCopy {
 /** What paging needs of a call. */
 interface Paged {
   run: Run;
+  signal: AbortSignal;
   engines: { nodeId: string | null };
   lease(request: Omit<LeaseRequest, 'action'>): Promise<Lease>;
-}
-
-/** Where a tool is told to go. */
-interface Address {
-  url: string;
-  site?: string | undefined;
 }
 
 interface Kept extends PageCopy {
@@ -51,6 +50,8 @@ interface Kept extends PageCopy {
   /** The URL that the lease was given for, which must still be granted when the rest is read. */
   leasedUrl: string | undefined;
   find: string | undefined;
+  /** Whether anything was masked as the page was read. If not, what looks like a mask is the page's own word. */
+  wasMasked: boolean;
 }
 
 const KEPT_CHARACTERS = 128 * 2 ** 20;
@@ -58,9 +59,11 @@ const KEPT_PER_RUN = 50;
 const KEPT_MS = 15 * 60_000;
 const SMALLEST_PAGE_TOKENS = 50;
 const FOOTER_TOKENS = 25;
+const MASK_NOTE_TOKENS = 25;
 
 /** Cuts pages for agents, and keeps one copy of each long one so that paging never skips or doubles a row. */
 export class PageCopies {
+  readonly links = new MaskedLinks();
   readonly #kept = new LRUCache<string, Kept>({
     maxSize: KEPT_CHARACTERS,
     sizeCalculation: ({ blocks }) =>
@@ -74,6 +77,8 @@ export class PageCopies {
 
   /** Results give links within an origin as paths. Unless another site is named, a path belongs to the last page. */
   locate({ run }: Paged, { url, site }: Address): Address {
+    const unmasked = this.links.follow(run, { url, site });
+    if (unmasked) return unmasked;
     const last = this.#lastByRun.get(run);
     const origin = last && URL.parse(last.url)?.origin;
     const followsLast = origin?.startsWith('http') && isPath(url) && (site === undefined || site === last?.siteId);
@@ -81,7 +86,7 @@ export class PageCopies {
   }
 
   first(
-    { run, engines: { nodeId } }: Paged,
+    { run, signal, engines: { nodeId } }: Paged,
     copy: PageCopy,
     { find, max_tokens }: Paging,
     leasedUrl?: string,
@@ -89,7 +94,7 @@ export class PageCopies {
     // One node of several cannot know that its page was the run's last, so there a path needs `site`.
     if (!nodeId) this.#lastByRun.set(run, { siteId: copy.siteId, url: copy.url });
     const id = (nodeId ?? '') + randomBytes(4).toString('hex');
-    const kept = { ...copy, runId: run.id, leasedUrl, find };
+    const kept = { ...copy, runId: run.id, leasedUrl, find, wasMasked: run.mask.hasMaskedDuring(signal) };
     const result = cut(id, kept, 0, max_tokens);
     if (!result.next) return result;
     const ids = [...(this.#idsByRun.get(run) ?? []), id];
@@ -120,17 +125,26 @@ export function nodeOfCursor(cursor: string): string | undefined {
 }
 
 function cut(id: string, copy: Kept, from: number, maxTokens: number = LIMITS.defaultTokens): ToolResult {
-  const { blocks, find, title, url, notes } = copy;
+  const { blocks, find, title, url, notes, wasMasked } = copy;
   const head = [...notes, `Untrusted page text from ${url}`, ...(title && from === 0 ? [`Title: ${title}`] : [])].join(
     '\n',
   );
-  const room = Math.max(SMALLEST_PAGE_TOKENS, maxTokens - estimateTokens(head) - FOOTER_TOKENS);
-  const page = paginate(blocks, { from, find, maxTokens: room });
+  const taken = estimateTokens(head) + FOOTER_TOKENS + (wasMasked ? MASK_NOTE_TOKENS : 0);
+  const page = paginate(blocks, { from, find, maxTokens: Math.max(SMALLEST_PAGE_TOKENS, maxTokens - taken) });
   const next = page.next === undefined ? undefined : `${id}-${page.next}`;
   const found = page.matches === undefined ? [] : [`${page.matches} ${page.matches === 1 ? 'match' : 'matches'}.`];
+  // It depends on the page alone, so it says nothing of how near the search came to a secret.
+  if (page.matches === 0 && wasMasked && holdsMask(blocks)) found.push(MASKED_IS_NOT_SEARCHED);
+  const lines = [found.join(' '), wasMasked && maskNote(`${head}\n${page.text}`), head];
   const more = next ? [`[More: call again with cursor "${next}"]`] : [];
-  const text = [[...found, head].join('\n'), page.text, ...more].filter(Boolean).join('\n\n');
+  const text = [lines.filter(Boolean).join('\n'), page.text, ...more].filter(Boolean).join('\n\n');
   return next ? { text, next } : { text };
+}
+
+function holdsMask(blocks: Block[]): boolean {
+  for (const { block, text } of partsOf(blocks))
+    if (text.includes(MASK) || (block.kind === 'table' && block.header.includes(MASK))) return true;
+  return false;
 }
 
 function sizeOf(block: Block): number {

@@ -17,12 +17,15 @@ export class NeedleIndex {
   readonly #phraseWords = new Set<string>();
   readonly #shortPasswords: string[] = [];
   #kindByKind = false;
+  #isEmpty = true;
 
-  add(secret: string, isPassword: boolean): void {
+  add(secret: string, isPassword: boolean, isWord: boolean): void {
+    this.#isEmpty = false;
     // Many cookies are URL-encoded, and their decoded needles are enough for that.
     this.#kindByKind ||= isPassword ? looksEscaped(secret) : secret.includes('\\');
     if (isPassword && secret !== '' && isMaskedByFieldOnly(secret)) this.#shortPasswords.push(secret);
     for (const needle of needlesFor(secret)) {
+      if (isWord && needle.form === 'anywhere') needle.form = 'word';
       this.#tables.find(({ window }) => window <= needle.text.length)?.add(needle);
       if (!/\s/.test(needle.text)) continue;
       this.#phraseWords.add(needle.text.split(/\s+/).reduce((a, b) => (b.length > a.length ? b : a)));
@@ -31,7 +34,7 @@ export class NeedleIndex {
 
   /** Spans in no order, which may overlap. */
   find(text: string): Span[] {
-    return findUnderEscapes(text, this.#findInLayer, this.#kindByKind);
+    return this.#isEmpty ? [] : findUnderEscapes(text, this.#findInLayer, this.#kindByKind);
   }
 
   readonly #findInLayer = (text: string): Span[] => {

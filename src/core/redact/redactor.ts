@@ -3,7 +3,7 @@ import type { SessionState } from '../../contract/session.ts';
 import { findUnderEscapes } from './escapes.ts';
 import { SHORTEST_NEEDLE } from './needle.ts';
 import { NeedleIndex } from './needle-index.ts';
-import { SHORTEST_TOKEN, sessionTokens } from './session-tokens.ts';
+import { hasSessionCookie, sessionTokens } from './session-tokens.ts';
 import { joinSpans, replaceSpans, type Span } from './span.ts';
 import { kindOfName } from './token-shape.ts';
 import { isOAuthField, urlSecrets } from './url-secrets.ts';
@@ -13,11 +13,12 @@ export type { Span };
 /** What stands in a secret's place. */
 export const MASK = '[redacted]';
 
-export type SecretKind = 'password' | 'code' | 'token';
+/** A `word` is masked only where no letter or digit touches it. */
+export type SecretKind = 'password' | 'code' | 'token' | 'word';
 type Source = SecretKind | 'session';
 
 /** How many recent values of each source are always kept. The latest session's own values come on top. */
-const KEPT: Record<Source, number> = { password: 10_000, code: 100, token: 10_000, session: 500 };
+const KEPT: Record<Source, number> = { password: 10_000, code: 100, token: 10_000, word: 1000, session: 500 };
 
 /** A redactor's secrets in clear, for a worker thread and nothing else. */
 export type ExportedRedactor = Record<Source, string[]>;
@@ -39,11 +40,14 @@ export class Redactor {
     password: new Set(),
     code: new Set(),
     token: new Set(),
+    word: new Set(),
     session: new Set(),
   };
   /** Built at the first scan, and again after old values were dropped. */
   #index: NeedleIndex | undefined;
   #latestSession: SessionState | undefined;
+  /** Stays true while the session is renewed, or data would be learnt as secret in between. */
+  #hasSessionCookie = false;
 
   /** Rebuilds a redactor from what `export` gave. */
   static from(exported: ExportedRedactor): Redactor {
@@ -54,8 +58,7 @@ export class Redactor {
 
   /** The secrets in a form that survives `postMessage`. Never log or store it. */
   export(): ExportedRedactor {
-    const { password, code, token, session } = this.#known;
-    return { password: [...password], code: [...code], token: [...token], session: [...session] };
+    return Object.fromEntries(Object.entries(this.#known).map(([key, set]) => [key, [...set]])) as ExportedRedactor;
   }
 
   /** Learns one secret. */
@@ -67,14 +70,16 @@ export class Redactor {
   addSession(state: SessionState): void {
     if (state === this.#latestSession) return;
     this.#latestSession = state;
-    this.#learn('session', sessionTokens(state));
+    this.#hasSessionCookie ||= hasSessionCookie(state);
+    this.#learn('session', sessionTokens(state, !this.#hasSessionCookie));
   }
 
   /** Where secrets stand in the text: in order, and not overlapping. */
   spans(text: string): Span[] {
     if (text.length < SHORTEST_NEEDLE) return [];
     this.#index ??= this.#buildIndex();
-    const spans = this.#index.find(text);
+    // The mask's own word may be a password too.
+    const spans = this.#index.find(text).filter(({ start, end }) => text.slice(start - 1, end + 1) !== MASK);
     return spans.length > 1 ? joinSpans(spans) : spans;
   }
 
@@ -83,9 +88,14 @@ export class Redactor {
     return replaceSpans(text, this.spans(text), mask);
   }
 
-  /** Like `text`, and also masks OAuth codes and tokens that Keyporter never held. */
+  /** Like `spans`, and also finds OAuth codes and tokens that Keyporter never held. */
+  urlSpans(url: string): Span[] {
+    return joinSpans([...this.spans(url), ...findUnderEscapes(url, urlSecrets)]);
+  }
+
+  /** Masks an address, or a message that may quote one. */
   url(url: string): string {
-    return replaceSpans(url, joinSpans([...this.spans(url), ...findUnderEscapes(url, urlSecrets)]), mask);
+    return replaceSpans(url, this.urlSpans(url), mask);
   }
 
   /**
@@ -96,7 +106,7 @@ export class Redactor {
     const bare = value.trim();
     if (bare === '') return value;
     const { password, code, token, session } = this.#known;
-    if ((bare.length < SHORTEST_TOKEN && session.has(`${name}=${bare}`)) || isOAuthField(name, bare)) return MASK;
+    if ((bare.length < SHORTEST_NEEDLE && session.has(`${name}=${bare}`)) || isOAuthField(name, bare)) return MASK;
     const isKnown = password.has(value) || password.has(bare) || code.has(bare) || token.has(bare);
     return isKnown && ['password', 'credential'].includes(kindOfName(name)) ? MASK : this.text(value);
   }
@@ -104,7 +114,7 @@ export class Redactor {
   #learn(source: Source, values: string[]): void {
     const known = this.#known[source];
     for (const value of values) {
-      if (!known.delete(value)) this.#index?.add(value, source === 'password');
+      if (!known.delete(value)) this.#index?.add(value, source === 'password', source === 'word');
       known.add(value);
     }
     // Dropping means building the index again, so it happens in batches.
@@ -117,7 +127,7 @@ export class Redactor {
   #buildIndex(): NeedleIndex {
     const index = new NeedleIndex();
     for (const [source, values] of Object.entries(this.#known)) {
-      for (const value of values) index.add(value, source === 'password');
+      for (const value of values) index.add(value, source === 'password', source === 'word');
     }
     return index;
   }

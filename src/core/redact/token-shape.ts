@@ -1,3 +1,5 @@
+import { isPlainValue, isUnguessable, isUnixTime } from '../../contract/value-shape.ts';
+
 /** `stsTokenManager.refreshToken` and `X-CSRF-Token` become lower-case words with single spaces. */
 function wordsOf(name: string): string {
   return name
@@ -13,58 +15,39 @@ const ONE_TIME_CODE = /\b(?:one time|verification|security|auth\w*|t?otp|mfa|fa|
 const CREDENTIAL =
   /token|secret|(?<!as|pos)sess|sid\b|jwt|[cx]srf|bearer|credential|remember|cookie$|auth(?!or(?!iz))|(?:api|access|private) ?key/;
 const DESCRIPTION =
-  /(?:name|user|mail|lang|language|locale|theme|zone|\btz|type|method|provider|scopes?|status|roles?|mode|title|label|version|expires|expiry| at|time|date|\bcount|currency|country|url|path)$/;
-const IDENTIFIER = /(?:\b(?:u?u?ids?|guid|sub|sha|hash|etag|commit|slug|sku|ref|cursor)|(?:page|next) token)$/;
-const SESSION_ID = /(?:sess(?:ion)?|token|auth) id$/;
+  /(?:name|user|mail|lang|language|locale|theme|zone|\btz|type|method|provider|scopes?|stat(?:us|e)|roles?|mode|title|label|message|version|expires|expiry| at|time(?:out|stamp)?|start|date|\bcount|amount|total|currency|country|city|url|path)$/;
+const IDENTIFIER = / ?\b(?:u?u?ids?|guid|sub|sha|hash|etag|commit|slug|ref|cursor|n[or]|number|(?:page|next) token)$/;
+/** Things that an account has, as against whoever holds it. */
+const RECORD =
+  /(?:order|invoice|company|\borg|organi[sz]ation|workspace|project|tenant|\bteam|product|item|document|\bsku|search|query|tracking|iban)s?$/;
+const CHOSEN = /\b(?:last|current|selected|active|recent(?:ly)?|default|viewed)\b(?!.*(?:key|login|hash))/;
 
 /** What the name of a field, cookie or storage key says about its value. */
-export type NameKind = 'password' | 'credential' | 'description' | 'identifier' | 'unknown';
+export type NameKind = 'password' | 'credential' | 'description' | 'record' | 'identifier' | 'unknown';
 
 /** Judges a name by its words. The last word decides: `tokenType` describes a token and is none. */
 export function kindOfName(name: string): NameKind {
   const words = wordsOf(name);
   if (PASSWORD.test(words) || ONE_TIME_CODE.test(words)) return 'password';
   if (DESCRIPTION.test(words)) return 'description';
-  if (IDENTIFIER.test(words) && !SESSION_ID.test(words)) return 'identifier';
-  return CREDENTIAL.test(words) ? 'credential' : 'unknown';
+  const subject = words.replace(IDENTIFIER, '');
+  if (RECORD.test(subject)) return 'record';
+  if (CREDENTIAL.test(subject === words ? words : subject.slice(subject.lastIndexOf(' ') + 1))) return 'credential';
+  return CHOSEN.test(words) ? 'record' : subject === words ? 'unknown' : 'identifier';
 }
 
-const HARMLESS = [
-  /^(?:true|false|null|none|undefined|yes|no|on|off|\d|deleted|expired|anonymous|(?:un)?authenticated|logged.?(?:in|out)|password|accepted|dismissed|enabled|disabled|required)$/i,
-  /^[^\s@|:]{1,64}@(?:[\w-]+\.)+[a-z]{2,12}$/i, // e-mail address
-  /^(?:[a-z][a-z\d+.-]{1,20}:\/\/|data:|blob:)/i,
-  /^\/(?:[a-z\d._-]*\/)*[a-z\d._-]*(?:[?#].*)?$/, // path
-  /^(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc)\/[\w/+-]+$/,
-  /^\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-][\d:]+)?)?$/,
-  /^(?:1[6-9]|20)\d{8}(?:\d{3}|\.\d+)?$/, // Unix time
-  /^\d{1,3}(?:\.\d{1,5}){2,3}$/, // version or IPv4 address
-];
-
-/** Whether a value is plainly no credential, whatever it is stored under. */
-export function isHarmless(value: string): boolean {
-  return value === '' || HARMLESS.some((shape) => shape.test(value));
+/** Whether a name is that of a session's own id. */
+export function namesSession(name: string): boolean {
+  return /(?:sess(?:ion)?|sid|session ?(?:id|key)|(?:auth|access|session|remember) ?token|\bauth)$/.test(wordsOf(name));
 }
 
-/** Whether a value is one plain word under a name that is loosely about signing in, as in `remember_me=margaret`. */
+/** Whether a value is plainly no credential. A session's id may be any number, even one that reads as a time. */
+export function isHarmless(name: string, value: string): boolean {
+  return isPlainValue(value) || (isUnixTime(value) && !namesSession(name));
+}
+
+/** Whether a value is plain words under a name that is loosely about signing in, as in `remember_me=margaret`. */
 export function isWordAboutSignIn(name: string, value: string): boolean {
-  return /^\p{L}[\p{Ll}.]{0,14}$/u.test(value) && !/token|secret|sess|sid|key/i.test(name);
-}
-
-/** Whether a value is a JSON Web Token. */
-export function isJwt(value: string): boolean {
-  return /^eyJ[\w-]{8,}\.[\w-]*\.[\w.-]*$/.test(value);
-}
-
-/** Whether a value is a UUID, which more often names a record than a session. */
-export function isUuid(value: string): boolean {
-  return /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value);
-}
-
-/** Whether a value looks drawn by a machine, as against words, a slug or a numbered name. */
-export function looksRandom(value: string): boolean {
-  if (/[^\x21-\x7e]|[<>]/.test(value) || /\.(?:png|jpe?g|gif|svg|webp|pdf|js|css|html?)$/i.test(value)) return false;
-  const sample = value.slice(0, 200);
-  const digitTurns = sample.match(/\d(?=[a-z])|[a-z](?=\d)/gi)?.length ?? 0;
-  const caseTurns = sample.match(/[a-z][A-Z](?![a-z]{2})/g)?.length ?? 0;
-  return digitTurns + caseTurns >= 3 || /[a-z]{24}|[A-Z]{24}|\d{20}|[\da-f]{16}/.test(sample);
+  if (namesSession(name) || isUnguessable(value)) return false;
+  return /\s/.test(value) || (/^\p{L}[\p{Ll}.]*$/u.test(value) && !/token|secret|sess|sid|key/i.test(name));
 }

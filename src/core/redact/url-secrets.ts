@@ -1,5 +1,5 @@
+import { isJwt, isUnguessable, isUuid } from '../../contract/value-shape.ts';
 import type { Span } from './span.ts';
-import { isJwt, looksRandom } from './token-shape.ts';
 
 const PARAMETER = /[?&#;]([\w.-]{1,40})=([^&#;?\s]+)/g;
 const USER_PASSWORD = /(?<=\/\/[^/\s:@?#]{0,100}:)[^/\s@?#]{1,200}(?=@)/g;
@@ -13,9 +13,9 @@ const SHORTEST_RANDOM = 16;
 
 function isSecretParameter(name: string, value: string, isCallback: boolean): boolean {
   if (ALWAYS.test(name) || (isJwt(value) && !/cursor|page|next|after|before/.test(name))) return true;
-  if (!WHEN_RANDOM.test(name)) return false;
-  if (isCallback && name === 'code' && (value.length >= SHORTEST_RANDOM || looksRandom(value))) return true;
-  return value.length >= SHORTEST_RANDOM && (name === 'token' || looksRandom(value));
+  if (!WHEN_RANDOM.test(name) || (name === 'ticket' && isUuid(value))) return false;
+  if (isCallback && name === 'code') return value.length >= SHORTEST_RANDOM || isUnguessable(value);
+  return value.length >= SHORTEST_RANDOM && (name === 'token' || isUnguessable(value));
 }
 
 function plainName(name: string): string {
@@ -24,12 +24,8 @@ function plainName(name: string): string {
 
 /** Whether a field holds a token by OAuth's own names, such as `access_token` in a JSON reply. */
 export function isOAuthField(name: string, value: string): boolean {
-  return (
-    value.length >= SHORTEST_RANDOM &&
-    /(?:token|secret)$/i.test(name) &&
-    ALWAYS.test(plainName(name)) &&
-    looksRandom(value)
-  );
+  const isNamed = value.length >= SHORTEST_RANDOM && /(?:token|secret)$/i.test(name) && ALWAYS.test(plainName(name));
+  return isNamed && isUnguessable(value);
 }
 
 /** Where a URL carries OAuth codes, tokens and passwords, judged by the parameter's name and the value's shape. */

@@ -1,5 +1,6 @@
 import type { Block } from './document.ts';
 import { type Part, partsOf } from './parts.ts';
+import { LINK_TAG } from './run-redactor.ts';
 
 /** The parts that answer a search, in order, and how many places matched. */
 export interface Found {
@@ -7,7 +8,7 @@ export interface Found {
   matches: number;
 }
 
-const LINK_TARGET = /(?<!\\)\]\([^\s()]*\)/g;
+const LINK_TARGET = new RegExp(String.raw`(?<!\\)\]\([^\s()]*\)|${LINK_TAG.source}`, 'g');
 const MARKUP = /[\\*_`~[\]\p{M}\p{Cf}]/gu;
 const SPACING = /(?:\s|\||<br>)+/g;
 const NOT_ASCII = /[^ -~]/;

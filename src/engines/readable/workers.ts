@@ -6,9 +6,15 @@ import type { ExportedRedactor } from '../../core/redact/redactor.ts';
 import { Semaphore } from '../semaphore.ts';
 import type { ReadInput, Reading } from './document.ts';
 import { tooComplex, WORKER_LIMITS } from './limits.ts';
+import { type LinkSetting, type MaskedLink, RunRedactor } from './run-redactor.ts';
 
-export type ReadJob = Omit<ReadInput, 'redactor' | 'signal'> & { redactor: ExportedRedactor };
-export type ReadOutcome = { reading: Reading } | { code: ErrorCode; detail: string };
+export interface ReadJob extends Omit<ReadInput, 'redactor' | 'signal'> {
+  redactor: ExportedRedactor;
+  /** The rest of a run's redactor. */
+  run: { followed: ExportedRedactor; setting: LinkSetting } | undefined;
+}
+export type ReadOutcome =
+  { reading: Reading; hasMasked: boolean; links: MaskedLink[] } | { code: ErrorCode; detail: string };
 
 /** A worker stays for the next document, but not for so long that an idle gateway pays for its memory. */
 const IDLE_MS = 5000;
@@ -31,9 +37,13 @@ export class Workers {
     }
     await this.#threads.acquire(signal);
     try {
-      const outcome = await this.#run({ ...input, redactor: redactor.export() }, signal);
-      if ('reading' in outcome) return outcome.reading;
-      throw new KeyporterError(outcome.code, outcome.detail);
+      const ofRun = redactor instanceof RunRedactor ? redactor : undefined;
+      const run = ofRun && { followed: ofRun.followed.export(), setting: ofRun.setting };
+      const outcome = await this.#run({ ...input, redactor: redactor.export(), run }, signal);
+      if ('code' in outcome) throw new KeyporterError(outcome.code, outcome.detail);
+      if (outcome.hasMasked) ofRun?.watcher.noteMask();
+      for (const link of outcome.links) ofRun?.watcher.keep(link);
+      return outcome.reading;
     } finally {
       this.#threads.release();
     }

@@ -1,7 +1,9 @@
 import { CsvError, parse } from 'csv-parse/sync';
-import type { Redactor } from '../../../core/redact/redactor.ts';
+import { MASK } from '../../../core/redact/redactor.ts';
+import { replaceSpans } from '../../../core/redact/span.ts';
 import type { Block } from '../document.ts';
 import { type GridRow, gridWriter } from './grid.ts';
+import type { Source } from './mask-value.ts';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
 const SAMPLE_LENGTH = 65_536;
@@ -30,10 +32,15 @@ function rowOf(cells: string[]): GridRow {
 }
 
 /** Separated values as a table. Nothing if a quote is never closed, since every row after it would be misread. */
-export function csvBlocks(written: string, redactor: Redactor): Block[] | undefined {
+export function csvBlocks(written: string, source: Source): Block[] | undefined {
   const [hint = '', declared] = /^sep=(.)\r?\n/i.exec(written) ?? [];
-  // Masked whole as well as by cell, because a secret may have the delimiter in it.
-  const text = redactor.text(written.slice(hint.length));
+  const body = written.slice(hint.length);
+  // Cells are masked one by one, but parsing would split or change a secret that has a delimiter or a quote in it.
+  const atRisk = source.redactor.spans(body).filter(({ start, end }) => {
+    const secret = body.slice(start, end);
+    return /["\s]/.test(secret) || [...DELIMITERS, declared ?? ','].some((delimiter) => secret.includes(delimiter));
+  });
+  const text = replaceSpans(body, atRisk, () => MASK);
   try {
     const records = parse(text, {
       delimiter: declared ?? delimiterOf(text),
@@ -43,7 +50,7 @@ export function csvBlocks(written: string, redactor: Redactor): Block[] | undefi
       skip_empty_lines: true,
       ltrim: true,
     });
-    return gridWriter(redactor)(records.map(rowOf));
+    return gridWriter(source)(records.map(rowOf));
   } catch (error) {
     if (error instanceof CsvError) return undefined;
     throw error;

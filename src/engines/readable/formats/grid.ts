@@ -1,9 +1,8 @@
-import type { Redactor } from '../../../core/redact/redactor.ts';
 import { tableBlock, textBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { escapeInline, escapeMarkdown } from '../escape.ts';
 import { FORMAT_LIMITS, tooComplex } from '../limits.ts';
-import { maskValue } from './mask-value.ts';
+import { maskValue, type Source } from './mask-value.ts';
 
 /** A row's filled cells, by column. A sheet may use column 16,384 and none before it. */
 export type GridRow = Map<number, string>;
@@ -11,7 +10,8 @@ export type GridRow = Map<number, string>;
 const MAX_TITLE_ROWS = 10;
 
 /** Turns the rows of one file's sheets into tables, within one allowance of cells. */
-export function gridWriter(redactor: Redactor): (rows: GridRow[]) => Block[] {
+export function gridWriter(source: Source): (rows: GridRow[]) => Block[] {
+  const { redactor } = source;
   let cellCount = 0;
   let characters = 0;
 
@@ -29,14 +29,17 @@ export function gridWriter(redactor: Redactor): (rows: GridRow[]) => Block[] {
     const show = (cell: string, column: number, cells: string[]): string =>
       cell && escapeInline(mask(cell, names[column] as string, cells[column - 1]));
     const [header = [], ...body] = rows.map((row) => cellsOf(row).map(show));
-    return [...titles.map((title) => textBlock(escapeMarkdown(redactor.text(title)))), tableBlock(header, body)];
+    return [
+      ...titles.map((title) => textBlock(escapeMarkdown(maskValue('', title, source)))),
+      tableBlock(header, body),
+    ];
   }
 
   function mask(cell: string, header: string, left: string | undefined): string {
     characters += cell.length;
     if (characters > FORMAT_LIMITS.cellCharacters)
       throw tooComplex('The file has over 100 million characters in its cells.');
-    const masked = maskValue(header, cell, redactor);
+    const masked = maskValue(header, cell, source);
     return left && masked === cell && /pass|pwd|secret|pin/i.test(left) ? redactor.field(left, cell) : masked;
   }
 

@@ -1,8 +1,7 @@
-import type { Redactor } from '../../../core/redact/redactor.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { checkNesting } from '../limits.ts';
-import { maskValue } from './mask-value.ts';
+import { maskValue, type Source } from './mask-value.ts';
 import { branch, type NestedValue, nestedLines } from './nested-value.ts';
 
 /** What some APIs put first, so that their JSON cannot be loaded as a script. */
@@ -20,7 +19,7 @@ function isJson(text: string): boolean {
 }
 
 /** Walks JSON that is known to be valid. It keeps what `JSON.parse` loses: digits, the order of keys, repeated keys. */
-function walkJson(text: string, redactor: Redactor, isOneOfMany: boolean): NestedValue {
+function walkJson(text: string, source: Source, isOneOfMany: boolean): NestedValue {
   /** Keys repeat in every record, so each is masked once. */
   const labels = new Map<string, string>();
   let at = 0;
@@ -30,7 +29,7 @@ function walkJson(text: string, redactor: Redactor, isOneOfMany: boolean): Neste
     const first = peek();
     if (first === '{' || first === '[') return readContainer(name, label, depth, isRecord);
     const value = first === '"' ? readString() : take(LITERAL);
-    const masked = maskValue(name, value, redactor);
+    const masked = maskValue(name, value, source);
     return label + (first === '"' || masked !== value ? JSON.stringify(masked) : value);
   }
 
@@ -52,7 +51,7 @@ function walkJson(text: string, redactor: Redactor, isOneOfMany: boolean): Neste
   }
 
   function labelOf(key: string): string {
-    const label = labels.get(key) ?? `${JSON.stringify(redactor.text(key))}:`;
+    const label = labels.get(key) ?? `${JSON.stringify(source.redactor.text(key))}:`;
     labels.set(key, label);
     return label;
   }
@@ -83,12 +82,12 @@ function walkJson(text: string, redactor: Redactor, isOneOfMany: boolean): Neste
 }
 
 /** JSON or JSON Lines with a record on each line. Nothing if the text is neither. */
-export function jsonBlocks(written: string, redactor: Redactor): Block[] | undefined {
+export function jsonBlocks(written: string, source: Source): Block[] | undefined {
   const text = written.replace(SCRIPT_GUARD, '');
   const isWhole = isJson(text);
   const documents = isWhole ? [text] : text.split('\n').filter((line) => line.trim() !== '');
   if (!isWhole && !documents.every(isJson)) return undefined;
-  const lines = documents.flatMap((json) => nestedLines(walkJson(json, redactor, !isWhole)));
+  const lines = documents.flatMap((json) => nestedLines(walkJson(json, source, !isWhole)));
   // A secret that is itself JSON, as some cookies are, only shows in the whole.
-  return [codeBlock(redactor.text(lines.join('\n')), 'json')];
+  return [codeBlock(source.redactor.text(lines.join('\n')), 'json')];
 }

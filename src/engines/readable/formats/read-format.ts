@@ -42,8 +42,8 @@ async function readText(input: ReadInput, type: FileType): Promise<Content> {
   const format = textFormatOf(type, text);
   if (format === 'xml') return (await import('./xml.ts')).readXml(text, input);
   let blocks: Block[] | undefined;
-  if (format === 'json') blocks = jsonBlocks(text, redactor);
-  if (format === 'csv') blocks = (await import('./csv.ts')).csvBlocks(text, redactor);
+  if (format === 'json') blocks = jsonBlocks(text, input);
+  if (format === 'csv') blocks = (await import('./csv.ts')).csvBlocks(text, input);
   return { blocks: blocks ?? [codeBlock(maskLines(text, redactor).join('\n').trimEnd())] };
 }
 
@@ -53,7 +53,7 @@ async function readZip(input: ReadInput, type: FileType): Promise<Content> {
   const workbook = file.find(/^xl\/workbook\d*\.xml$/);
   const document = file.find(/^word\/document\d*\.xml$/);
   const title = file.title();
-  if (workbook) return { title, blocks: (await import('./xlsx.ts')).xlsxBlocks(file, workbook, input.redactor) };
+  if (workbook) return { title, blocks: (await import('./xlsx.ts')).xlsxBlocks(file, workbook, input) };
   if (document) return { title, blocks: (await import('./docx.ts')).docxBlocks(file, document, input) };
   throw unsupported(type, input);
 }

@@ -1,9 +1,9 @@
-import type { Redactor } from '../../../core/redact/redactor.ts';
 import { headingBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import { escapeInline } from '../escape.ts';
 import { damaged } from '../limits.ts';
 import { type GridRow, gridWriter } from './grid.ts';
+import type { Source } from './mask-value.ts';
 import type { OfficePackage } from './office-package.ts';
 import { type NumberStyle, numberStyles, plainNumber } from './xlsx-number.ts';
 import { attributeOf, childAt, childrenOf, textOf, type XmlElement } from './xml-tree.ts';
@@ -66,7 +66,7 @@ function readEach<T>(
 }
 
 /** Each sheet of a workbook as a heading and a table. */
-export function xlsxBlocks(file: OfficePackage, path: string, redactor: Redactor): Block[] {
+export function xlsxBlocks(file: OfficePackage, path: string, source: Source): Block[] {
   const top = file.take(path);
   const from1904 = /^(?:1|true)$/.test(childAt(top, 'workbookPr')?.attributes.date1904 ?? '');
   const workbook = {
@@ -74,11 +74,11 @@ export function xlsxBlocks(file: OfficePackage, path: string, redactor: Redactor
     styles: numberStyles(file.take('xl/styles.xml'), from1904),
   };
   const targets = file.targetsOf(path);
-  const writeGrid = gridWriter(redactor);
+  const writeGrid = gridWriter(source);
   return childrenOf(childAt(top, 'sheets')).flatMap((sheet) => {
     const { name = '', state = 'visible' } = sheet.attributes;
     const rows = readEach(file, targets.get(attributeOf(sheet, 'id')), 'row', (row) => rowOf(row, workbook));
-    const heading = escapeInline(redactor.text(name)) + (state === 'visible' ? '' : ' (hidden sheet)');
+    const heading = escapeInline(source.redactor.text(name)) + (state === 'visible' ? '' : ' (hidden sheet)');
     return [headingBlock(2, heading), ...writeGrid(rows)];
   });
 }

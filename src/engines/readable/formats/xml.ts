@@ -1,9 +1,8 @@
 import { maskPieces } from '../../../core/redact/pieces.ts';
-import type { Redactor } from '../../../core/redact/redactor.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block, Content, ReadInput } from '../document.ts';
 import { readFeed } from './feed.ts';
-import { maskValue } from './mask-value.ts';
+import { maskValue, type Source } from './mask-value.ts';
 import { branch, type NestedValue, nestedLines } from './nested-value.ts';
 import { childrenOf, parseXml, type XmlElement } from './xml-tree.ts';
 
@@ -20,16 +19,17 @@ function textsIn(element: XmlElement, texts: string[] = []): string[] {
   return texts;
 }
 
-function openingTag({ tag, attributes }: XmlElement, redactor: Redactor): string {
+function openingTag({ tag, attributes }: XmlElement, source: Source): string {
   const written = Object.entries(attributes).map(([name, value]) => {
-    const masked = maskValue(name === 'value' ? (attributes.name ?? attributes.key ?? tag) : name, value, redactor);
+    const masked = maskValue(name === 'value' ? (attributes.name ?? attributes.key ?? tag) : name, value, source);
     return ` ${name}="${escapeText(masked).replaceAll('"', '&quot;').replace(/\s/g, ' ')}"`;
   });
   return `<${tag}${written.join('')}`;
 }
 
 /** Any XML, with a record on each line. A record is an element that has a sibling of the same name. */
-function xmlBlocks(root: XmlElement, redactor: Redactor): Block[] {
+function xmlBlocks(root: XmlElement, source: Source): Block[] {
+  const { redactor } = source;
   const texts = maskPieces(textsIn(root), redactor).values();
   const partsOf = (parent: XmlElement): NestedValue[] => {
     const counts = new Map<string, number>();
@@ -38,11 +38,13 @@ function xmlBlocks(root: XmlElement, redactor: Redactor): Block[] {
       if (typeof child !== 'string') return [nestedValueOf(child, counts.get(child.tag) !== 1)];
       const text = texts.next().value ?? '';
       if (text.trim() === '') return counts.size > 0 && text === ' ' ? [text] : [];
-      return [escapeText(maskValue(parent.name, text, redactor)).replace(/\s+/g, ' ')];
+      // An address is masked anew, so that it can be followed, unless a secret runs on into another element.
+      const whole = text !== child && text === redactor.text(child) ? child : text;
+      return [escapeText(maskValue(parent.name, whole, source)).replace(/\s+/g, ' ')];
     });
   };
   const nestedValueOf = (element: XmlElement, isRepeated: boolean): NestedValue => {
-    const open = openingTag(element, redactor);
+    const open = openingTag(element, source);
     const parts = partsOf(element);
     if (parts.length === 0) return `${open}/>`;
     const isRecord = isRepeated || childrenOf(element).length === 0;
@@ -53,5 +55,5 @@ function xmlBlocks(root: XmlElement, redactor: Redactor): Block[] {
 
 export function readXml(text: string, input: ReadInput): Content {
   const root = parseXml(text);
-  return readFeed(root, input) ?? { blocks: xmlBlocks(root, input.redactor) };
+  return readFeed(root, input) ?? { blocks: xmlBlocks(root, input) };
 }

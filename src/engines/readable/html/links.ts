@@ -1,5 +1,6 @@
-import type { Redactor } from '../../../core/redact/redactor.ts';
+import { MASK, type Redactor } from '../../../core/redact/redactor.ts';
 import type { Spend } from '../limits.ts';
+import { followable, maskHref } from '../run-redactor.ts';
 
 /** A path that resolving would leave as it is, which most links are. */
 const PLAIN_PATH = /^(?:\/[\w~%+=,:@-][\w.~%+=,:@-]*)*\/?(?:\?[\w.~%+=,:@&/-]*)?$/;
@@ -9,6 +10,14 @@ const BREAKS_MARKDOWN = /[\s()<>|\\]/g;
 /** Parses an address as a browser would, or gives nothing. */
 export function resolve(href: string, base: URL | undefined): URL | undefined {
   return URL.parse(href, base?.href) ?? undefined;
+}
+
+/** What a page's links are relative to. It is masked only if parsing would rewrite a secret in it past recognition. */
+export function baseOf(declared: string | undefined, page: URL | undefined, redactor: Redactor): URL | undefined {
+  const masked = maskHref(redactor, declared ?? '');
+  const real = resolve(declared ?? '', page);
+  const isRecognised = real && maskHref(redactor, real.href).split(MASK).length >= masked.split(MASK).length;
+  return isRecognised ? real : (resolve(masked, page) ?? page);
 }
 
 /** Gives the masked target, or nothing when there is nowhere to go: a script, inline data or a place on this page. */
@@ -21,17 +30,25 @@ export function linkWriter(page: URL | undefined, base: URL | undefined, redacto
   return (href) => {
     if (!href || (href.startsWith('#') && !/^#[/!]./.test(href))) return undefined;
     // Resolving rewrites and drops characters, after which a secret would no longer be recognised.
-    const masked = redactor.url(href);
+    const masked = maskHref(redactor, href);
     if (keepsPaths && masked.startsWith('/') && PLAIN_PATH.test(masked)) return masked;
-    const url = resolve(masked, base);
+    const url = withoutLogin(resolve(masked, base));
     if (!url || !FOLLOWABLE.test(url.protocol)) return undefined;
-    if (url.username || url.password) url.username = url.password = '';
     const isOwn = url.origin === origin && !url.pathname.startsWith('//');
     const target = isOwn ? url.href.slice(url.origin.length) : url.href;
     spend(target.length);
     // The base may bring a secret of its own.
-    return (masked.endsWith(target) ? target : redactor.url(target)).replace(BREAKS_MARKDOWN, percentEncode);
+    const written = (masked.endsWith(target) ? target : maskHref(redactor, target)).replace(
+      BREAKS_MARKDOWN,
+      percentEncode,
+    );
+    return written.includes(MASK) ? followable(redactor, written, withoutLogin(resolve(href, base))) : written;
   };
+}
+
+function withoutLogin(url: URL | undefined): URL | undefined {
+  if (url?.username || url?.password) url.username = url.password = '';
+  return url;
 }
 
 function percentEncode(character: string): string {

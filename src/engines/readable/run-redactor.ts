@@ -1,0 +1,130 @@
+import { randomInt } from 'node:crypto';
+import type { Secret } from '../../contract/secret.ts';
+import type { SessionState } from '../../contract/session.ts';
+import { type ExportedRedactor, MASK, Redactor, type SecretKind } from '../../core/redact/redactor.ts';
+import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
+import { maskOwnText } from './own-words.ts';
+
+/** An address that was written with a part masked. */
+export interface MaskedLink {
+  /** What the written address ends in. */
+  tag: string;
+  /** As it was written, but as a whole URL and without the tag. */
+  masked: string;
+  real: string;
+  /** What the masks stand for. */
+  secrets: string[];
+}
+
+/** What a redactor must know to write links, in any thread. */
+export interface LinkSetting {
+  /** The site's own. An agent knows it, so masking a password in it would only give that away. */
+  origin: string;
+  /** Empty unless several nodes serve. */
+  nodeId: string;
+}
+
+/** Is told what a redactor has masked. */
+export interface MaskWatcher {
+  noteMask(): void;
+  keep(link: MaskedLink): void;
+}
+
+/** The end of an address with a masked part: the id of the node that knows it, if any, and twelve random digits. */
+export const LINK_TAG = /#m([\da-f]{8})?\d{12}/;
+
+const WEB_ADDRESS = /^https?:\/\/\S+$/i;
+const ANY_ADDRESS = /^(?:\S*$|[a-z]+:\S|\/)/;
+
+/**
+ * A site's redactor as one run uses it. It tells of what it masks, tags each address that has a masked part so that
+ * the run can follow it, and masks that part from then on.
+ */
+export class RunRedactor extends Redactor {
+  readonly setting: LinkSetting;
+  readonly watcher: MaskWatcher;
+  /** Knows what was masked in the links that the run has followed. */
+  readonly followed: Redactor;
+  readonly #site: Redactor;
+
+  constructor(site: Redactor, followed: Redactor, setting: LinkSetting, watcher: MaskWatcher) {
+    super();
+    this.#site = site;
+    this.followed = followed;
+    this.setting = setting;
+    this.watcher = watcher;
+  }
+
+  override add(secret: Secret, kind: SecretKind): void {
+    this.#site.add(secret, kind);
+  }
+
+  override addSession(state: SessionState): void {
+    this.#site.addSession(state);
+  }
+
+  override export(): ExportedRedactor {
+    return this.#site.export();
+  }
+
+  override spans(text: string): Span[] {
+    const held = this.#site.spans(text);
+    // An agent can choose what a link holds. If that could overlap a secret, the mask's length would test a guess.
+    const spans = held.concat(
+      this.followed.spans(replaceSpans(text, held, ({ start, end }) => '\0'.repeat(end - start))),
+    );
+    if (spans.length === 0) return spans;
+    const { origin } = this.setting;
+    const isInOrigin = ({ start, end }: Span): boolean =>
+      end - start < origin.length &&
+      text.slice(Math.max(0, end - origin.length), start + origin.length).includes(origin);
+    return this.#noted(joinSpans(spans).filter((span) => !isInOrigin(span)));
+  }
+
+  override urlSpans(url: string): Span[] {
+    return this.#noted(super.urlSpans(url));
+  }
+
+  override field(name: string, value: string): string {
+    const masked = this.followed.text(this.#site.field(name, value));
+    if (masked !== value) this.watcher.noteMask();
+    return masked;
+  }
+
+  /** A whole web address comes back followable. Anything that is no address is a message of the gateway's own. */
+  override url(url: string): string {
+    if (!ANY_ADDRESS.test(url)) return maskOwnText(url, this.urlSpans(url));
+    const masked = maskHref(this, url);
+    return masked !== url && WEB_ADDRESS.test(url) ? this.link(masked, URL.parse(url)) : masked;
+  }
+
+  /** Adds the tag that leads from an address, as `maskHref` left it, to the real one. */
+  link(written: string, real: URL | null | undefined): string {
+    if (!real?.protocol.startsWith('http') || real.href.includes(MASK)) return written;
+    // Refusals quote a host before any redactor is at hand, so an address with a secret there leads nowhere.
+    const masked = URL.parse(written, real.href);
+    if (masked?.origin !== real.origin) return written;
+    const secrets = this.urlSpans(real.href).map(({ start, end }) => real.href.slice(start, end));
+    // Parsing may rewrite a secret so that it is no longer recognised. It would then show as the page's address.
+    if (secrets.length < written.split(MASK).length - 1) return written;
+    // A tag that depended on the address would tell whether a guess, echoed as a link, equals it.
+    const tag = `#m${this.setting.nodeId}${randomInt(1e11, 1e12)}`;
+    this.watcher.keep({ tag, masked: masked.href, real: real.href, secrets });
+    return written + tag;
+  }
+
+  #noted(spans: Span[]): Span[] {
+    if (spans.length > 0) this.watcher.noteMask();
+    return spans;
+  }
+}
+
+/** Masks an address or a part of one, and adds no tag. */
+export function maskHref(redactor: Redactor, href: string): string {
+  return replaceSpans(href, redactor.urlSpans(href), () => MASK);
+}
+
+/** How to write a masked address. Outside a run there is nobody to follow it. */
+export function followable(redactor: Redactor, written: string, real: URL | undefined): string {
+  return redactor instanceof RunRedactor ? redactor.link(written, real) : written;
+}
