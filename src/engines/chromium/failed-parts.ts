@@ -1,19 +1,36 @@
+import type { Protocol } from 'devtools-protocol';
 import { LRUCache } from 'lru-cache';
-import type { CdpSession } from './cdp.ts';
+import type { SiteBrowser } from './site-browser.ts';
 
 const PARTS = new Set<string | undefined>(['XHR', 'Fetch', 'Script', 'Stylesheet']);
 
-/** The data, scripts and styles that a tab's pages asked for and have not got, although they are there to be had. */
-export class FailedParts {
-  /** Why, by address without its query. */
-  readonly failures = new Map<string, string>();
-  readonly #asked = new LRUCache<string, string>({ max: 1000 });
+export interface FailedPart {
+  url: URL;
+  /** The site's own, as against a library or a style sheet from elsewhere. */
+  isOwn: boolean;
+  why: string;
+}
 
-  /** @param matters Whether an address is the site's own. */
-  constructor(session: CdpSession, matters: (url: URL) => boolean) {
-    session.on('Network.requestWillBeSent', ({ requestId, type, request }) => {
-      const url = PARTS.has(type) ? URL.parse(request.url) : null;
-      if (url && matters(url)) this.#asked.set(requestId, url.origin + url.pathname);
+/** Of another origin, a page needs the style sheets and the scripts that it waits for. The rest is mostly advertising. */
+function isAwaited({ type, request, initiator }: Protocol.Network.RequestWillBeSentEvent): boolean {
+  return (
+    type === 'Stylesheet' || (type === 'Script' && initiator.type === 'parser' && request.initialPriority !== 'Low')
+  );
+}
+
+/** The data, scripts and styles that a tab's pages asked for and have not got, although a person might have. */
+export class FailedParts {
+  readonly #asked = new LRUCache<string, Omit<FailedPart, 'why'>>({ max: 1000 });
+  /** By address without its query, so that a second try that works makes up for the first. */
+  readonly #failed = new LRUCache<string, FailedPart>({ max: 100 });
+
+  constructor({ tab: { session }, guard }: SiteBrowser, isOwn: (url: URL) => boolean) {
+    session.on('Network.requestWillBeSent', (event) => {
+      const url = PARTS.has(event.type) ? URL.parse(event.request.url) : null;
+      if (!url?.protocol.startsWith('http') || !(isOwn(url) || isAwaited(event))) return;
+      const refusal = guard.wouldRefuse({ url, method: event.request.method, kind: 'asset', redirected: false });
+      this.#asked.set(event.requestId, { url, isOwn: isOwn(url) });
+      if (refusal) this.#ended(event.requestId, refusal.code);
     });
     session.on('Network.responseReceived', ({ requestId, response: { status } }) =>
       this.#ended(requestId, status >= 500 || status === 429 ? `HTTP ${status}` : undefined),
@@ -24,9 +41,15 @@ export class FailedParts {
     });
   }
 
-  #ended(requestId: string, failure: string | undefined): void {
-    const address = this.#asked.get(requestId);
-    if (address && failure) this.failures.set(address, failure);
-    else if (address) this.failures.delete(address);
+  get all(): FailedPart[] {
+    return [...this.#failed.values()].reverse();
+  }
+
+  #ended(requestId: string, why: string | undefined): void {
+    const asked = this.#asked.get(requestId);
+    if (!asked) return;
+    const address = asked.url.origin + asked.url.pathname;
+    if (why) this.#failed.set(address, { ...asked, why });
+    else this.#failed.delete(address);
   }
 }

@@ -27,7 +27,8 @@ export async function readChangeable(engines: Engines, lease: Lease, page: Chang
 
   if (kind.spendTrust(template.hooks) && (await isSameData(engines, lease, fetched.url, kind.data))) {
     if (!isStyled(fetched.reading)) fetched = await readAgain(lease, fetched, { mode, styles: known.styles });
-    if (isStyled(fetched.reading) && !isEmpty(fetched.reading)) return pageOf(lease, fetched);
+    if (isStyled(fetched.reading) && !isEmpty(fetched.reading))
+      return { ...pageOf(lease, fetched), notes: [...kind.notes] };
   }
   if (kind.changes(template.hooks)) return readInBrowser(engines, lease, mode, { fetched });
   const comparing = compare(engines, lease, page, kind);
@@ -57,7 +58,8 @@ async function compare(engines: Engines, lease: Lease, page: Changeable, kind: P
   const data = agrees && (isArticle ? [] : await noteData(engines, lease, fetched.url, evidence.data));
   if (data) {
     kind.noteAgreement(template.hooks, data);
-    return pageOf(lease, styled);
+    kind.notes = [...drawn.notes];
+    return { ...pageOf(lease, styled), notes: drawn.notes };
   }
   kind.noteDifference(template.hooks);
   if (!kind.hasAgreed) known.noteBrowserOnly(lease.url);

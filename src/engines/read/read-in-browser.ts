@@ -2,7 +2,7 @@ import { LACKS_RECORDS } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { DataRead } from '../chromium/data-read.ts';
-import { FailedParts } from '../chromium/failed-parts.ts';
+import { type FailedPart, FailedParts } from '../chromium/failed-parts.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
 import type { Fetched } from '../fetch/fetch-page.ts';
@@ -45,7 +45,7 @@ export function readInBrowser(
   return SitePage.during(SitePage.open(engines, lease, 'read'), async (page) => {
     const { browser } = page;
     const view = new AgentPage(page);
-    const { failures } = new FailedParts(browser.tab.session, (url) => insideBoundary(lease.site.domains, url));
+    const failed = new FailedParts(browser, (url) => insideBoundary(lease.site.domains, url));
     const goto = fetched && (() => page.goto(withFragment(fetched.url, lease.url), fetched.reply));
     const { signs, value: html } = await arrive(
       engines,
@@ -64,7 +64,12 @@ export function readInBrowser(
     const body = download?.bytes
       ? { bytes: download.bytes, contentType: undefined, fileName: download.name }
       : { bytes: Buffer.from(html), contentType: 'text/html; charset=utf-8' };
-    const gaps = download ? [] : gapsIn(page, failures);
+    const gaps = download
+      ? []
+      : gapsIn(
+          page,
+          failed.all.filter(({ isOwn }) => isOwn),
+        );
     const isEvidence =
       isCompared && !download && gaps.length === 0 && page.generation === generation && !signs.dataRefused;
     const [reading, evidence] = await Promise.all([
@@ -73,7 +78,13 @@ export function readInBrowser(
     ]);
     const length = reading.kind === 'text' ? reading.signals.textLength : 0;
     if (page.blocked && !download && length < SHORTEST_PAGE) throw page.blocked.refusal;
-    return { url: lease.redactor.url(url), reading, notes: gaps, evidence };
+    const lacking = download
+      ? []
+      : failureNotes(
+          lease,
+          failed.all.filter(({ isOwn }) => !isOwn),
+        );
+    return { url: lease.redactor.url(url), reading, notes: [...gaps, ...lacking], evidence };
   });
 }
 
@@ -87,25 +98,17 @@ async function evidenceIn(tab: Tab): Promise<DrawnPage['evidence']> {
   return { ...sheets, data };
 }
 
-/** Why the page may show less than it would to a person. */
-function gapsIn(page: SitePage, failures: Map<string, string>): string[] {
-  const { redactor, site } = page.lease;
+/** Why the page may show less than it would on another try. */
+function gapsIn(page: SitePage, failed: FailedPart[]): string[] {
   const gaps = page.lacksRecords ? [LACKS_RECORDS] : [];
   if (!page.isAtRest) gaps.push('The page was still loading, so something may be missing. Read it again.');
-  const failed = Array.from(
-    failures,
-    ([address, why]) => `${excerpt(redactor.text(new URL(address).pathname))} (${why})`,
+  return [...gaps, ...failureNotes(page.lease, failed)];
+}
+
+function failureNotes({ redactor }: Lease, failed: FailedPart[]): string[] {
+  const named = failed.map(
+    ({ url, isOwn, why }) => `${excerpt(redactor.url(isOwn ? url.pathname : url.host))} (${why})`,
   );
-  if (failed.length > 0)
-    gaps.push(
-      `The page may be incomplete, since it could not load ${firstFew(failed, FAILURES_SHOWN)}. Read it again.`,
-    );
-  const refused = page.browser
-    .takeRefusals()
-    .find(
-      ({ kind, origin }) => kind !== 'page' && URL.canParse(origin) && insideBoundary(site.domains, new URL(origin)),
-    );
-  if (refused)
-    gaps.push(`The page may be incomplete, since a part of it was blocked: ${redactor.url(refused.error.message)}`);
-  return gaps;
+  const some = firstFew([...new Set(named)], FAILURES_SHOWN);
+  return some ? [`The page may be incomplete, since it could not load ${some}.`] : [];
 }

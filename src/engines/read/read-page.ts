@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { KeyporterError } from '../../contract/errors.ts';
+import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Engines } from '../engines.ts';
 import { type Fetched, templateIn } from '../fetch/fetch-page.ts';
@@ -9,6 +9,8 @@ import { readChangeable } from './compare.ts';
 import { ensureContent, isEmpty, type PageRead, pageOf } from './page-read.ts';
 import { readByGet } from './read-by-get.ts';
 import { readInBrowser } from './read-in-browser.ts';
+
+const WITHOUT_BROWSER = new Set<ErrorCode>(['browser_missing', 'browser_busy', 'browser_crashed', 'browser_timeout']);
 
 /** Reads the lease's URL with the engine that the site, or under `auto` the page, calls for. */
 export async function readPage(engines: Engines, lease: Lease, mode: ReadMode): Promise<PageRead> {
@@ -43,8 +45,8 @@ async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): P
   const template = templateIn(fetched);
   if (!template || fetched.signs.status >= 300 || fetched.signs.blocked) return pageOf(lease, fetched);
   return readChangeable(engines, lease, { fetched, template, mode }).catch((error: unknown) => {
-    if (!(error instanceof KeyporterError) || error.code !== 'browser_missing') throw error;
-    return undrawn(lease, fetched, `the gateway has no browser. ${error.message}`);
+    if (!(error instanceof KeyporterError) || !WITHOUT_BROWSER.has(error.code)) throw error;
+    return undrawn(lease, fetched, `it could not be drawn. ${error.message}`);
   });
 }
 

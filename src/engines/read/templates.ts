@@ -18,6 +18,8 @@ export class PageKind {
   comparing: Promise<unknown> | undefined;
   /** The data that the pages read as they agreed. */
   data: SeenData = [];
+  /** What the browser lacked from other origins, which a GET with its styles lacks too. */
+  notes: string[] = [];
   /** The hooks of the pages that agreed. */
   readonly #idle = new Set<string>();
   /** The sets of hooks with which a page did not. It may agree later only because it has nothing to show. */

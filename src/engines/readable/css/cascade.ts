@@ -1,7 +1,7 @@
 import type { Style } from '../../meaning/markup.ts';
 import type { Element } from '../html/element.ts';
 import type { Spend } from '../limits.ts';
-import { type Declarations, parseDeclarations, type Values } from './declarations.ts';
+import { type Declarations, declarationsOf, parseCss, type Values } from './declarations.ts';
 import { type Look, lookOf, mayHide } from './look.ts';
 import type { Rule, RuleIndex, Sheet } from './sheet.ts';
 
@@ -133,7 +133,7 @@ export class Cascade {
   #ownStyle(element: Element): Declarations {
     const text = element.get('style');
     if (!text) return NONE;
-    const declarations = this.#ownStyles.get(text) ?? parseDeclarations(text);
+    const declarations = this.#ownStyles.get(text) ?? declarationsOf(parseCss(text));
     this.#ownStyles.set(text, declarations);
     return declarations;
   }

@@ -1,5 +1,5 @@
-import type { CssNode } from 'css-tree';
-import parse from 'css-tree/parser';
+import type { ChildNode } from 'postcss';
+import safeParse from 'postcss-safe-parser';
 
 export type Values = Record<string, string>;
 
@@ -7,9 +7,6 @@ export interface Declarations {
   normal: Values;
   important: Values;
 }
-
-/** Preludes and values stay text. */
-export const SHALLOW = { parseValue: false, parseRulePrelude: false, parseAtrulePrelude: false };
 
 const OWN_NAMES =
   `display visibility opacity content white-space-collapse text-decoration-line text-indent vertical-align font-family
@@ -42,24 +39,21 @@ function longhandsOf(property: string, value: string): [string, string][] {
 }
 
 /** A variable is known only if the same block sets it, as utility classes do. */
-export function declarationsOf(nodes: Iterable<CssNode>): Declarations {
+export function declarationsOf(nodes: ChildNode[]): Declarations {
   const declarations: Declarations = { normal: {}, important: {} };
   const variables = new Map<string, string>();
   for (const node of nodes) {
-    if (node.type !== 'Declaration' || node.value.type !== 'Raw') continue;
-    const property = node.property.toLowerCase();
-    const written = node.value.value
-      .trim()
-      .replace(/^var\((--[\w-]+)\)$/, (whole, name) => variables.get(name) ?? whole);
-    if (property.startsWith('--')) variables.set(node.property, written);
+    if (node.type !== 'decl') continue;
+    const property = node.prop.toLowerCase();
+    const written = node.value.trim().replace(/^var\((--[\w-]+)\)$/, (whole, name) => variables.get(name) ?? whole);
+    if (property.startsWith('--')) variables.set(node.prop, written);
     for (const [name, value] of longhandsOf(property, property === 'content' ? written : written.toLowerCase()))
       declarations[node.important ? 'important' : 'normal'][name] = value;
   }
   return declarations;
 }
 
-/** The declarations of a `style` attribute. */
-export function parseDeclarations(text: string): Declarations {
-  const list = parse(text, { ...SHALLOW, context: 'declarationList' });
-  return declarationsOf(list.type === 'DeclarationList' ? list.children : []);
+/** The rules of a sheet, or the declarations of an attribute. It mends faults as a browser does, and opens no source map. */
+export function parseCss(text: string): ChildNode[] {
+  return (safeParse(text, { map: false }).nodes as ChildNode[] | undefined) ?? [];
 }

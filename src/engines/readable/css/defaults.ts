@@ -10,7 +10,7 @@ export const BROWSER_RULES = `@layer browser {
 /** Stands in for the sheets of a page that could not be drawn: the classes that mean the same in every framework. */
 export const CUSTOMARY_RULES = `@layer customary {
   .hidden, .hide, .d-none, .invisible, .is-hidden, .tw-hidden, .u-hidden, .ng-hide { display: none }
-  .hidden:is([class*="sm:"], [class*="md:"], [class*="lg:"], [class*="xl:"]), .d-none[class*=" d-"] { display: block }
+  .hidden:is([class*="sm:"], [class*="md:"], [class*="lg:"], [class*="xl:"]), .d-none:is([class*=d-sm], [class*=d-md], [class*=d-lg]) { display: block }
   .md\\:hidden, .lg\\:hidden, .d-md-none, .d-lg-none { display: none !important }
   .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text { position: absolute; left: -9999px }
 }`;

@@ -1,8 +1,7 @@
-import type { CssNode } from 'css-tree';
-import parse from 'css-tree/parser';
 import { LRUCache } from 'lru-cache';
+import type { ChildNode } from 'postcss';
 import { MB } from '../limits.ts';
-import { declarationsOf, SHALLOW, type Values } from './declarations.ts';
+import { declarationsOf, parseCss, type Values } from './declarations.ts';
 import { bearsOnText } from './look.ts';
 import { type Match, matchesOf } from './selectors.ts';
 
@@ -60,7 +59,7 @@ function parseSheet(css: string): Sheet {
   const layerNamed = (name: string): number => layers.get(name) ?? layers.set(name, layers.size).size - 1;
   let order = 0;
 
-  function addRule(selectors: string, nodes: CssNode[], layer: number): void {
+  function addRule(selectors: string, nodes: ChildNode[], layer: number): void {
     for (const [importance, values] of Object.entries(declarationsOf(nodes))) {
       const isImportant = importance === 'important';
       for (const match of Object.keys(values).length > 0 ? matchesOf(selectors) : []) {
@@ -71,14 +70,16 @@ function parseSheet(css: string): Sheet {
     }
   }
 
-  function add(node: CssNode, layer: number, outer: string, depth: number): void {
-    if ((node.type !== 'Rule' && node.type !== 'Atrule') || depth > DEEPEST_NESTING) return;
-    const prelude = node.prelude?.type === 'Raw' ? node.prelude.value.trim() : '';
-    const nodes = node.block?.children.toArray() ?? [];
+  function add(node: ChildNode, layer: number, outer: string, depth: number): void {
+    if ((node.type !== 'rule' && node.type !== 'atrule') || depth > DEEPEST_NESTING) return;
+    const prelude = node.type === 'rule' ? node.selector : node.params;
+    const nodes = node.nodes ?? [];
     let [inLayer, selectors] = [layer, outer];
-    if (node.type === 'Rule') {
-      selectors = outer ? prelude.replaceAll('&', () => `:is(${outer})`) : prelude;
-      if (selectors.length > LONGEST_SELECTORS) return;
+    if (node.type === 'rule') {
+      if (prelude.length + outer.length * prelude.split('&').length > LONGEST_SELECTORS) return;
+      selectors = outer
+        ? (prelude.includes('&') ? prelude : `& :is(${prelude})`).replaceAll('&', () => `:is(${outer})`)
+        : prelude;
       addRule(selectors, nodes, layer);
     } else if (node.name === 'layer') {
       const named = prelude.split(',').map((name) => layerNamed(name.trim()));
@@ -88,8 +89,7 @@ function parseSheet(css: string): Sheet {
     for (const inner of nodes) add(inner, inLayer, selectors, depth + 1);
   }
 
-  const parsed = parse(css, SHALLOW);
-  if (parsed.type === 'StyleSheet') for (const node of parsed.children) add(node, UNLAYERED, '', 0);
+  for (const node of parseCss(css)) add(node, UNLAYERED, '', 0);
   return sheet;
 }
 

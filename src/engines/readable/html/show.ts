@@ -41,6 +41,7 @@ const OUTERMOST: Within = {
 
 /** Turns a parsed page into what a person sees of it, and adds up the totals of its elements. */
 export function show({ root }: Page, cascade: Cascade): void {
+  if (root.previous) keepUnshown(root.previous);
   // A page that hides all of itself is waiting for a script to show it.
   new Showing(cascade).fill(root, { ...cascade.lookOf(root), hidesText: false }, OUTERMOST);
 }

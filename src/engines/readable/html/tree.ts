@@ -21,6 +21,7 @@ import {
 /** As in Chromium, elements that are nested deeper become siblings. It also bounds every recursion over the tree. */
 const MAX_DEPTH = 512;
 const WORK_PER_ELEMENT = 32;
+const IN_HEAD = new Set(['title', 'meta', 'link', 'base', 'style', 'script']);
 
 export interface Page {
   root: Element;
@@ -73,6 +74,7 @@ export class Tree {
     // Browsers show whatever follows these, wherever they open and close.
     const outer = tag.name === 'html' ? this.#html : tag.name === 'body' ? this.#page.root : undefined;
     if (!outer) this.#closeImplied(tag);
+    if (tag.name === 'body' && this.#open.length === 0) this.#endHead();
     if (tag.traits & TABLE_PART) this.#openImplied(tag);
     if (this.#open.length >= MAX_DEPTH) this.#pop();
     this.#tag = tag;
@@ -122,10 +124,27 @@ export class Tree {
   }
 
   finish(attributes: Iterable<string>): Page {
+    this.#endHead();
     const { names } = this.#page;
     for (const className of this.#classNames) for (const name of className.split(/\s+/)) names.add(`.${name}`);
     for (const name of attributes) names.add(`[${name}`);
     return this.#page;
+  }
+
+  /** Moves what came before the page's content to a `<head>`, where selectors expect it. */
+  #endHead(): void {
+    if (this.#html.children.length > 1) return;
+    const { root } = this.#page;
+    const head = new Element('head', UNSEEN, undefined);
+    const start = root.children.findIndex((child) =>
+      typeof child === 'string' ? child.trim() !== '' : !IN_HEAD.has(child.tag),
+    );
+    head.children = root.children.splice(0, start < 0 ? root.children.length : start);
+    const first = root.children.find((child) => typeof child !== 'string');
+    if (first) first.previous = undefined;
+    else this.#closed = undefined;
+    this.#html.children.unshift(head);
+    root.previous = head;
   }
 
   /** Selectors count on the row and the body that a browser puts around cells. */

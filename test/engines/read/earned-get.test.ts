@@ -1,0 +1,214 @@
+import { describe, expect, test } from 'vitest';
+import { codeOf, useGateway, using } from '../../support/fixtures.ts';
+import { startTestGateway } from '../../support/gateway.ts';
+import { serve } from '../../support/http.ts';
+
+const gateway = useGateway();
+const PROSE = `<p>${'The bridge will open again in spring, after repairs that took twice as long as planned. '.repeat(6)}`;
+/** Tells the server that a browser has run the page. */
+const COUNTER = '<script src=/count.js></script>';
+const TYPES = { js: 'text/javascript', css: 'text/css', json: 'application/json' };
+
+type Route = string | number | ((url: string) => string | number);
+
+/** A public site. `*` answers any other path, and a number is a status. */
+async function siteOf(routes: Record<string, Route>, { others = [], ...settings } = {}, on = gateway) {
+  routes['/count.js'] ??= 'fetch("/drawn")';
+  const site = await using(
+    serve(({ url }, response) => {
+      const path = url.split('?')[0];
+      const route = routes[path] ?? (path === '/drawn' ? '' : (routes['*'] ?? 404));
+      const body = typeof route === 'function' ? route(url) : route;
+      const type = TYPES[path.split('.').at(-1)] ?? 'text/html; charset=utf-8';
+      response.writeHead(typeof body === 'number' ? body : 200, { 'content-type': type, 'cache-control': 'no-store' });
+      response.end(typeof body === 'number' ? '' : body);
+    }),
+  );
+  const { read } = await on.connect({
+    url: site.url,
+    domains: [site.url, ...others].map((url) => new URL(url).host),
+    ...settings,
+  });
+  const count = (path: string) => site.seen.filter(({ url }) => url === path).length;
+  return {
+    routes,
+    count,
+    draws: () => count('/drawn'),
+    read: (path: string, more = {}) => read(site.url + path, more),
+  };
+}
+
+describe('a kind of page', () => {
+  test('is drawn once, from the reply that the GET got, and read by GET after that', async () => {
+    let views = 0;
+    const { read, draws } = await siteOf({ '*': (url) => `${COUNTER}<h1>${url}</h1><p>View ${++views}${PROSE}` });
+    expect(await read('/news/bridge')).toContain('View 1');
+    for (const slug of ['tunnel', 'a-new-ferry-line', '2027-budget'])
+      expect(await read(`/news/${slug}`)).toContain(slug);
+    expect([draws(), views]).toEqual([1, 4]);
+  });
+
+  test('is drawn once for reads that come together', async () => {
+    const { read, draws } = await siteOf({ '*': (url) => `${COUNTER}<p>Order ${url}` });
+    await Promise.all([1, 2, 3, 4, 5].map((id) => read(`/orders/${id}`)));
+    expect(draws()).toBe(1);
+  });
+
+  test('needs no browser where nothing could change it', async () => {
+    const { read } = await siteOf(
+      { '/': '<style>.old{display:none}</style><p class=old>Old<p>New' },
+      { engine: 'basic' },
+    );
+    expect(await read('/')).toMatch(/^Untrusted.*\n\nNew$/);
+  });
+
+  test('keeps its styles for classes that the first page did not have', async () => {
+    const { read, draws } = await siteOf({
+      '/a.css': '@import "/b.css"; .js .plain, .closed { display: none } .late::before { content: "Overdue: " }',
+      '/b.css': '@media (min-width: 600px) { .was { text-decoration: line-through } }',
+      '/count.js': 'document.documentElement.className = "js"; fetch("/drawn")',
+      '/orders/1': `<link rel=stylesheet href=/a.css>${COUNTER}<p>Order 1<p class=plain>Switch scripts on`,
+      '/orders/2': `<link rel=stylesheet href=/a.css>${COUNTER}<p class=late>Order 2 <b class=was>80</b><p class=closed>Error<p class=plain>No`,
+    });
+    expect(await read('/orders/1')).toMatch(/\n\nOrder 1$/);
+    expect(await read('/orders/2')).toMatch(/\n\nOverdue: Order 2 ~~\*\*80\*\*~~$/);
+    expect(draws()).toBe(1);
+  });
+
+  test('keeps the styles of a sheet from another origin', async () => {
+    const cdn = await using(
+      serve((_, response) => response.writeHead(200, { 'content-type': 'text/css' }).end('.x{display:none}')),
+    );
+    const { read, draws } = await siteOf(
+      { '*': `<link rel=stylesheet href=${cdn.url}/a.css>${COUNTER}<p>Paid<p class=x>Error` },
+      {
+        others: [cdn.url],
+      },
+    );
+    for (const id of [1, 2]) expect(await read(`/orders/${id}`)).toMatch(/\n\nPaid$/);
+    expect(draws()).toBe(1);
+  });
+
+  test('is always drawn if a script changes so much as one value', async () => {
+    let balance = 100;
+    const { read } = await siteOf({
+      '/': `${PROSE}<p>Balance <b id=sum>0</b><script src=/a.js></script>`,
+      '/a.js': () => `sum.textContent = ${++balance}`,
+    });
+    for (const sum of [101, 102, 103]) expect(await read('/')).toContain(`Balance **${sum}**`);
+  });
+
+  test('is compared again now and then', async () => {
+    const { read, routes } = await siteOf({ '/': `<p id=state>Open${COUNTER}` }, { requestsPerMinute: 10_000 });
+    await read('/');
+    routes['/count.js'] = 'state.textContent = "Closed"';
+    for (let count = 0; count < 50; count++) await read('/');
+    expect([await read('/'), await read('/')].join()).toMatch(/Closed,.*Closed$/s);
+  });
+});
+
+describe('an agreement does not cover', () => {
+  const FILL = 'for (const row of rows) document.querySelector("main").append(row)';
+
+  test.each([
+    [
+      'another script',
+      '<main>Inbox</main><script src=/a.js></script>',
+      '<main>Inbox</main><script src=/a.js?v=2></script>',
+    ],
+    [
+      'a new container',
+      '<main>Inbox</main><script src=/b.js></script>',
+      '<main>Inbox<div id=list></div></main><script src=/b.js></script>',
+    ],
+    [
+      'a list in a script that is no longer empty',
+      `<main>Inbox</main><script>rows = []; ${FILL}</script>`,
+      `<main>Inbox</main><script>rows = ["MAIL"]; ${FILL}</script>`,
+    ],
+  ])('%s', async (_, before, after) => {
+    const { read, routes } = await siteOf({
+      '/': before,
+      '/a.js': (url) => (url.includes('v=2') ? `rows = ['MAIL']; ${FILL}` : ''),
+      '/b.js': 'window.list?.append("MAIL")',
+    });
+    expect(await read('/')).not.toContain('MAIL');
+    routes['/'] = after;
+    expect(await read('/')).toContain('MAIL');
+  });
+
+  test.each(['/app/inbox', '/app/orders?folder=inbox', '/app/orders#inbox'])(
+    'another screen of the same build: %s',
+    async (path) => {
+      const { read } = await siteOf({
+        '*': '<main>Mail</main><script src=/a.js></script>',
+        '/a.js': `rows = location.href.includes('inbox') ? ['MAIL'] : []; ${FILL}`,
+      });
+      await read('/app/orders');
+      expect(await read(path)).toContain('MAIL');
+    },
+  );
+
+  test('data that was empty when the page was compared', async () => {
+    const { read, routes, draws } = await siteOf({
+      '*': `<main>Inbox</main>${COUNTER}<script>fetch(location.pathname + '/rows.json').then((reply) => reply.json()).then((rows) => { ${FILL} })</script>`,
+      '/box/1/rows.json': '[]',
+      '/box/2/rows.json': '[]',
+      '/box/3/rows.json': '["MAIL"]',
+    });
+    for (const id of [1, 1, 2]) expect(await read(`/box/${id}`)).not.toContain('MAIL');
+    expect(draws()).toBe(1);
+    expect(await read('/box/3')).toContain('MAIL');
+    for (const rows of ['[]', '["MORE"]']) {
+      routes['/box/1/rows.json'] = rows;
+      expect((await read('/box/1')).includes('MORE')).toBe(rows !== '[]');
+    }
+  });
+
+  test('a page whose data failed, which says so', async () => {
+    const { read, routes } = await siteOf({
+      '/': `<main>Inbox</main><script>fetch('/rows.json').then((reply) => reply.ok ? reply.json() : []).then((rows) => { ${FILL} })</script>`,
+      '/rows.json': 503,
+    });
+    expect(await read('/')).toContain('may be incomplete, since it could not load "/rows.json" (HTTP 503)');
+    routes['/rows.json'] = '["MAIL"]';
+    expect(await read('/')).toMatch(/^Untrusted.*MAIL/s);
+  });
+});
+
+describe('what could not be seen is said', () => {
+  const PAGES = {
+    '/list': `<p>Mailbox is empty${COUNTER}`,
+    '/shell': `<div id=root></div>${COUNTER}`,
+    '/blank': '',
+    '/none.json': '',
+  };
+
+  test('under the basic engine', async () => {
+    const { read } = await siteOf({ ...PAGES }, { engine: 'basic' });
+    expect(await read('/list')).toMatch(/^This is the page's HTML, without what its scripts.*basic engine/);
+    expect(await codeOf(read('/shell'))).toBe('needs_browser');
+  });
+
+  test('on every read, when a style sheet from elsewhere could not be had', async () => {
+    const { read, draws } = await siteOf({
+      '*': `<link rel=stylesheet href=https://cdn.invalid/a.css>${COUNTER}<p>Paid`,
+    });
+    for (const id of [1, 2]) expect(await read(`/orders/${id}`)).toMatch(/^The page may be incomplete.*"cdn.invalid"/);
+    expect(draws()).toBe(1);
+  });
+
+  test('without a browser', async () => {
+    const { read } = await siteOf(
+      { ...PAGES },
+      {},
+      await using(startTestGateway({ KEYPORTER_BROWSER: '/nowhere/chromium' })),
+    );
+    expect(await read('/list')).toMatch(/^This is the page's HTML.*did not start.*Mailbox is empty/s);
+    expect(await codeOf(read('/shell'))).toBe('needs_browser');
+  });
+
+  test.each(['/shell', '/blank', '/none.json'])('when %s has no text', async (path) => {
+    expect(await (await siteOf({ ...PAGES })).read(path)).toContain('There is no text at this address.');
+  });
+});
