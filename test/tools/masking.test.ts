@@ -117,6 +117,11 @@ const hyperlink = (url: string) =>
 test.each<[string, string, (origin: string, session: string) => string | Uint8Array]>([
   ['an image', 'text/html', () => signedInPage(`<img alt="Chart of sales" src="${LINK}">`)],
   ['a page for a worker', 'text/html', () => signedInPage(`<a href="${LINK}">Next</a><!--${'x'.repeat(600_000)}-->`)],
+  [
+    'a page with a base',
+    'text/html',
+    (_, id) => signedInPage(`<base href="/list?token=${TOKENS[1]}&s=${id}"><a href="#/next">Next</a>`),
+  ],
   ['JSON', 'application/json', (origin) => JSON.stringify({ next: origin + LINK })],
   ['JSON, as a path', 'application/json', (_, id) => JSON.stringify({ next: `${LINK}&s=${id}` })],
   ['CSV', 'text/csv', (origin, id) => `name,link\nNext,${origin}${LINK}&s=${id}&a=_b`],

@@ -12,13 +12,20 @@ const LAYOUT_WORDS = new Set(
   small mini tiny large fill stroke current root fas far fab solid regular mui font medium css`.split(/\s+/),
 );
 const NAMING_ATTRIBUTES = ['aria-label', 'alt', 'title', 'data-tooltip-content', 'data-tooltip', 'data-original-title'];
+/** Beside words an icon mostly repeats them. These say something of their own. */
+const VERDICT =
+  /\b(?:check|tick|done|ok|yes|no|times|x|xmark|cross|close|closed|opened|merged?|cancel|ban|minus|(?:un)?lock|star|warning|alert|exclamation|error|success|fail\w*|flag|paperclip|attach\w*|trend\w*)\b/i;
+/** What opens a menu, or marks where one is. */
+const POINTER = /^(?:\w+ )?(?:chevron|caret|triangle|angle|expand|dropdown|bars|menu|kebab|ellipsis|more)\b/;
 const MOST_WORDS = 4;
+/** A longer one is a description or data, which may be in the attribute for a script's sake. */
+const LONGEST_NAME = 300;
 
 /** The name that the page gives an element without words. */
 export function givenName(markup: Markup): string {
   for (const attribute of NAMING_ATTRIBUTES) {
     const value = markup.get(attribute)?.trim();
-    if (value) return value;
+    if (value) return value.length > LONGEST_NAME ? '' : value;
   }
   return '';
 }
@@ -33,7 +40,7 @@ export function nameInSet(markup: Markup): string {
   // Semantic UI writes `check icon`.
   const isSpelledOut = markup.name === 'i' && / icon$/.test(markup.className);
   const name = direct ?? inClass.find((each) => !ICON_LOOKS.test(each)) ?? (isSpelledOut ? markup.className : '');
-  return wordsIn(name, /^icons?$/).join(' ');
+  return wordsIn(name, /^(?:icons?|[a-w])$/).join(' ');
 }
 
 function wordsIn(names: string, leftOut: Pick<RegExp, 'test'>): string[] {
@@ -59,20 +66,24 @@ export interface Wordless {
   title: string;
   /** A style sheet gives it a character of an icon font. */
   hasGlyph: boolean;
+  /** Its parent has words too. */
+  isBesideWords(): boolean;
   /** It is all that a cell has, so even a picture that nothing names is a value. */
   fillsCell: boolean;
   isPainted(): boolean;
 }
 
-/** The word that an element without text stands for, if it is an icon. It is not masked. */
-export function iconWord({ parts, title, hasGlyph, fillsCell, isPainted }: Wordless): string {
+/** The word that an element without text stands for, if it is an icon and no mere decoration. It is not masked. */
+export function iconWord({ parts, title, hasGlyph, fillsCell, isBesideWords, isPainted }: Wordless): string {
   const [own] = parts;
   if (!own) return '';
   const inSet = parts.map(nameInSet).find(Boolean) ?? '';
   const isPicture = own.name === 'svg' || own.name === 'img' || own.get('role') === 'img';
   if (!(isPicture || hasGlyph || inSet || (fillsCell && isPainted()))) return '';
   const name = givenName(own) || title.trim() || inSet;
-  if (name || !fillsCell) return name;
+  const isDecoration = (): boolean => POINTER.test(name) || (name === inSet && !VERDICT.test(name) && isBesideWords());
+  if (!fillsCell) return name && !isDecoration() ? name : '';
+  if (name) return name;
   const file =
     own.name === 'img' ? /([\w-]+)\.\w+(?:$|[?#])/.exec(own.get('src')?.slice(0, 500) ?? '')?.[1] : undefined;
   const isVague = { test: (word: string): boolean => word.length < 2 || LAYOUT_WORDS.has(word) };

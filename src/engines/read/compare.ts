@@ -41,7 +41,7 @@ function isStyled(reading: Reading | KeyporterError): reading is Reading {
 }
 
 function gistIn(reading: Reading | KeyporterError): string | undefined {
-  return 'gist' in reading ? reading.gist?.replaceAll(' ', '') : undefined;
+  return 'gist' in reading ? reading.gist : undefined;
 }
 
 async function compare(engines: Engines, lease: Lease, page: Changeable, kind: PageKind): Promise<PageRead> {

@@ -11,6 +11,7 @@ import { withAccountLock } from '../../core/sites/account-lock.ts';
 import { accountOf, findLogin } from '../../core/sites/logins.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
 import { TOOLS } from '../../tools/list.ts';
+import { nodeOfLink } from '../../tools/masked-links.ts';
 import { runInput } from '../../tools/offer.ts';
 import { nodeOfCursor } from '../../tools/page-copies.ts';
 import { findLiveView } from '../live-view/records.ts';
@@ -80,9 +81,10 @@ async function placeTool(
   const label = data?.run ?? null;
   const settles = !ON_ANY_NODE.has(name);
   const settled = await parts.runs.locate(bearer, agent, label, null);
-  const node = nodeOfCursor(data?.cursor ?? '') ?? settled;
+  const linked = nodeOfLink(data?.url ?? '');
+  const node = nodeOfCursor(data?.cursor ?? '') ?? (settles ? undefined : linked) ?? settled;
   if (node) return node;
-  const home = await homeOf(parts, callerOf(bearer.member, agent), data ?? {}, settles);
+  const home = linked ?? (await homeOf(parts, callerOf(bearer.member, agent), data ?? {}, settles));
   return settles ? parts.runs.locate(bearer, agent, label, home ?? parts.claims.holder) : (home ?? null);
 }
 

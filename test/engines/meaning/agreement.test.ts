@@ -225,6 +225,6 @@ describe.each(Object.entries(CASES))('%s', (_, cases) => {
       for (const wanted of has) expect.soft(text, way).toMatch(wanted);
       for (const unwanted of lacks) expect.soft(text, way).not.toMatch(unwanted);
     }
-    expect(styled.gist.replaceAll(' ', '')).toBe(drawn.gist.replaceAll(' ', ''));
+    expect(styled.gist).toBe(drawn.gist);
   });
 });

@@ -60,6 +60,19 @@ test('nodes that start together make one installation', async () => {
   expect(await stored('select id from workspaces')).toHaveLength(1);
 });
 
+test('a masked link that one node gave is followed from the other', async () => {
+  const link = '/next?token=CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA';
+  const { portal, at, onA, onB } = await connect(undefined, {
+    '/list': (_request, response) => response.end(signedInPage(`<a href="${link}">Next</a>`)),
+  });
+  for (const name of ['authenticated_fetch', 'browser_open']) {
+    const { text } = await onA.tool('authenticated_fetch', at('/list'));
+    const url = /\[Next\]\((\S+)\)/.exec(text)?.[1];
+    expect((await onB.tool(name, { url })).text).toContain('Private text of /next');
+  }
+  expect(portal.seen.map(({ url }) => url)).toContain(link);
+});
+
 test('callers on both nodes share one sign-in, one run and one transcript, and their reads are not forwarded', async () => {
   const { portal, runs, at, onA, onB } = await connect(LOGIN);
   const reads = [onA, onB, onA, onB, onA, onB].map((node, index) => node.tool('authenticated_fetch', at(`/${index}`)));

@@ -1,4 +1,4 @@
-import { iconWord, isPainted } from '../../meaning/icons.ts';
+import { iconWord, isPainted, nameInSet } from '../../meaning/icons.ts';
 import { gaugeOf, LONGEST_REMARKED, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
 import type { Cascade } from '../css/cascade.ts';
 import { asideOf, type Element, findAll, textOf } from './element.ts';
@@ -21,12 +21,12 @@ export function isWordless(element: Element): boolean {
 /** The word for an element that `isWordless`, if it is an icon. */
 export function iconOf(element: Element, hasGlyph: boolean, fillsCell: boolean, cascade: Cascade): string {
   if (element.className === '' && !element.attributes && element.name !== 'svg') return '';
-  const [title] = findAll(element, ({ name }) => name === 'title');
   return iconWord({
-    parts: [element, ...findAll(element, ({ name }) => name === 'use')],
-    title: title ? shownText(textOf(title), 'collapsed', false) : '',
+    parts: partsOf(element),
+    title: titleOf(element),
     hasGlyph: hasGlyph || (element.name !== 'svg' && shownText(textOf(element), 'collapsed', false).trim() !== ''),
     fillsCell,
+    isBesideWords: () => !!element.parent && hasText(element.parent),
     isPainted: () => isPainted(cascade.fullLookOf(element).style),
   });
 }
@@ -52,4 +52,18 @@ export function appendToLastLine(block: Element, words: string): void {
   block.holds |= ASIDE;
   if (typeof last === 'object' && last.traits & BLOCK) appendToLastLine(last, words);
   else block.append(asideOf(block, words));
+}
+
+function partsOf(icon: Element): Element[] {
+  return [icon, ...findAll(icon, ({ name }) => name === 'use')];
+}
+
+function titleOf(icon: Element): string {
+  const [title] = findAll(icon, ({ name }) => name === 'title');
+  return title ? shownText(textOf(title), 'collapsed', false) : '';
+}
+
+/** What an icon would call the link or button that it is in. */
+export function nameOfIcon(icon: Element): string {
+  return titleOf(icon) || (partsOf(icon).map(nameInSet).find(Boolean) ?? '');
 }

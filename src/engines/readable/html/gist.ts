@@ -3,6 +3,9 @@ import type { Child, Element } from './element.ts';
 import { writeField } from './fields.ts';
 import { ASIDE, FIELD } from './tags.ts';
 
+const ISO_DATE = /^\d{4}-\d\d-\d\d[T \d:.+Z-]*$/;
+const LONGEST_DATE = 60;
+
 /**
  * What some parts of a page say, without the white space, in which a GET and a browser may differ and still agree.
  *
@@ -10,17 +13,24 @@ import { ASIDE, FIELD } from './tags.ts';
  */
 export function gistOf(parts: Element[], isArticle: boolean, redactor: Redactor): string {
   let gist = '';
-  const add = (child: Child): void => {
+  const add = (child: Child, at: number, siblings: Child[]): void => {
+    const moment = momentOf(child);
     if (typeof child === 'string') gist += child;
-    else if (child.traits & ASIDE) gist += redactor.text(child.spoken);
+    else if (moment) gist += moment;
+    else if (child.traits & ASIDE) gist += momentOf(siblings[at - 1]) ? '' : redactor.text(child.spoken);
     else if (child.traits & FIELD) gist += writeField(child, redactor);
-    // Scripts put the same moment into other words.
-    else if (child.has('datetime')) gist += redactor.text(child.get('datetime') ?? '');
     else if (!(isArticle && child.has('data-frame'))) {
       if (child.emphasis) gist += `<${child.emphasis}>`;
       child.children.forEach(add);
     }
   };
   parts.forEach(add);
-  return gist.replace(/\s+/g, ' ');
+  return gist.replace(/\s+/g, '');
+}
+
+/** The date that an element is there to show. A script may put it into other words, and it stays the same date. */
+function momentOf(child: Child | undefined): string | undefined {
+  if (typeof child !== 'object' || child.text > LONGEST_DATE) return undefined;
+  const isForDates = child.has('datetime') || child.tag.includes('-');
+  return isForDates ? child.attributes?.map((value) => ISO_DATE.exec(value)?.[0]).find(Boolean) : undefined;
 }

@@ -4,16 +4,17 @@ import { givenName } from '../../meaning/icons.ts';
 import { trimLoose } from '../../meaning/white-space.ts';
 import { codeSpan } from '../blocks.ts';
 import { escapeInline, oneLine } from '../escape.ts';
-import { type Child, closest, type Element, findAll, textOf } from './element.ts';
+import { type Child, closest, type Element, findAll, lineOf, textOf } from './element.ts';
 import { writeField } from './fields.ts';
 import type { LinkWriter } from './links.ts';
 import { sourceOf } from './source.ts';
-import { ASIDE, BLOCK, CELL, FIELD, IMAGE, LINK, PREFORMATTED } from './tags.ts';
+import { ASIDE, BLOCK, CELL, FIELD, IMAGE, LINK, PREFORMATTED, TABLE_PART } from './tags.ts';
 
 const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*' }));
 const CODE = new Set(['code', 'kbd', 'samp', 'tt']);
 const ICON = /\.(?:svg|ico|gif)(?:$|\?)|icon|avatar|emoji|logo/i;
 const WORD = /[\p{L}\p{N}]/u;
+const LONGEST_CAPTION = 200;
 const LOOSE = / {2}|\n/;
 
 /** Squeezes what `Inline` wrote, and puts `separator` at each of its breaks, other than after a label's colon. */
@@ -123,6 +124,7 @@ export class Inline {
   #image(image: Element): string {
     const description = this.#attribute(image.get('alt') ?? image.get('title'));
     if (description === '') return this.content(image);
+    if (repeatsWords(image)) return '';
     const source = image.get('src') ?? '';
     const target = this.#inLink || ICON.test(source) ? '' : (this.#writeLink(source) ?? '');
     return target === '' && standsForWord(image) ? ` ${description} ` : `![${description}](${target})`;
@@ -130,8 +132,8 @@ export class Inline {
 
   #nameOf(element: Element): string {
     return this.#attribute(
-      givenName(element) ||
-        element.spoken ||
+      element.spoken ||
+        givenName(element) ||
         findAll(element, (inner) => !!givenName(inner)).map(givenName)[0] ||
         element.icon,
     );
@@ -168,4 +170,16 @@ function spaceOf(character: string | undefined): string {
 function code(text: string): string {
   const span = (line: string): string => (line.trim() === '' ? line : around(line, '', codeSpan(trimLoose(line)), ''));
   return text.split('\n').map(span).join('\n');
+}
+
+/** A picture beside the words of its own description adds nothing to them. */
+function repeatsWords(image: Element): boolean {
+  const around = image.parent?.text === 0 ? image.parent.parent : image.parent;
+  const description = oneLine(image.get('alt') ?? image.get('title') ?? '').toLowerCase();
+  return (
+    !!around &&
+    around.text < LONGEST_CAPTION &&
+    lineOf(around).toLowerCase().includes(description) &&
+    !(around.traits & TABLE_PART && !(around.traits & CELL))
+  );
 }

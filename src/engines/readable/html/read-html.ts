@@ -6,7 +6,7 @@ import { growthLimit, LONGEST_TITLE, workLimit } from '../limits.ts';
 import { type Element, total } from './element.ts';
 import { gistOf } from './gist.ts';
 import { Inline } from './inline.ts';
-import { linkWriter, resolve } from './links.ts';
+import { baseOf, linkWriter, resolve } from './links.ts';
 import { selectContent } from './main-content.ts';
 import { writeBlocks } from './markdown.ts';
 import { listed, type Metadata, readMetadata } from './metadata.ts';
@@ -30,7 +30,7 @@ export function readHtml(
   const page = parsePage(html, work);
   const address = resolve(url, undefined);
   const declaredBase = listed(page, 'base').find(({ href }) => href !== undefined && href.length < LONGEST_BASE);
-  const base = resolve(redactor.url(declaredBase?.href ?? ''), address) ?? address;
+  const base = baseOf(declaredBase?.href, address, redactor);
   const template = templateOf(page, base);
   const drawn = template && styles?.get(template.styles);
   show(page, cascadeFor(page, template, drawn, work));

@@ -4,10 +4,10 @@ import type { Placement } from '../../meaning/markup.ts';
 import type { Spacing } from '../../meaning/white-space.ts';
 import type { Cascade } from '../css/cascade.ts';
 import type { Look } from '../css/look.ts';
-import { appendToLastLine, iconOf, isWordless, remarkOn } from './asides.ts';
+import { appendToLastLine, iconOf, isWordless, nameOfIcon, remarkOn } from './asides.ts';
 import { asideOf, type Child, closest, Element, lineOf, textOf } from './element.ts';
 import { spreadCode, spreadEmphasis } from './spread.ts';
-import { ASIDE, BLOCK, CELL, FIELD, FOREIGN, HEADING, IMAGE, LINK, TABLE, UNSEEN } from './tags.ts';
+import { ASIDE, BLOCK, CELL, FIELD, FOREIGN, IMAGE, LINK, TABLE, UNSEEN } from './tags.ts';
 import { hasText, keepUnshown, shownText } from './text.ts';
 import type { Page } from './tree.ts';
 
@@ -64,15 +64,16 @@ class Showing {
     const before = look.before && !within.hidesText ? generatedBy(element, look.before) : undefined;
     const after = look.after && !within.hidesText ? generatedBy(element, look.after) : undefined;
     const isBare = !before?.text && !after?.text && isWordless(element);
-    const icon = isBare ? iconOf(element, !!(before ?? after), within.inEmptyCell, this.#cascade) : '';
+    const icon =
+      isBare && !within.inControl ? iconOf(element, !!(before ?? after), within.inEmptyCell, this.#cascade) : '';
+    if (isBare && within.inControl) element.icon = nameOfIcon(element);
     const hasFallback = element.name === 'progress' || element.name === 'meter' || (isBare && element.name === 'svg');
     // Selectors look at the children as the source has them, so those stay in place until all are judged.
     const kept: Child[] = [];
     element.hidden = false;
     element.isCode = within.isCode;
     if (before?.text) this.#addAside(element, kept, before.text);
-    if (icon && (within.inControl || element.traits & HEADING)) element.icon = icon;
-    else if (icon) this.#addAside(element, kept, ` (${icon}) `);
+    if (icon) this.#addAside(element, kept, ` (${icon}) `);
     else if (!hasFallback) {
       for (const child of element.children) {
         if (typeof child !== 'string') this.#addElement(element, kept, child, within);

@@ -1,7 +1,7 @@
 import { type Drawing, drawingOf } from '../../meaning/emphasis.ts';
 import { flowOf, isRow, type Placement, type Style } from '../../meaning/markup.ts';
 import { isMonospace, type Spacing, spacingOf } from '../../meaning/white-space.ts';
-import { eachChild } from './deep.ts';
+import { deepClosest, deepParent, eachChild } from './deep.ts';
 import { markupOf, styleOf } from './meaning.ts';
 import { isOffPage, isRendered } from './visible.ts';
 
@@ -112,10 +112,27 @@ export function isOutOfSight(element: Element): boolean {
   if (box.height <= 1 && style.overflowY !== 'visible') return isStill();
   if (isCutAway(style) || (box.width * box.height === 0 && style.transform.includes('(0, 0, 0, 0'))) return isStill();
   if (box.width === 0) return false;
-  if (style.position !== 'fixed' || (element as HTMLElement).offsetParent)
-    return isOffPage(box) && !isScrolledAway(element);
-  // No scrolling brings a drawer into view.
-  return (box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight) && isStill();
+  const isOffScreen = box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+  if (isOffScreen && isPinned(element, box)) return isStill();
+  return isOffPage(box) && !isScrolledAway(element);
+}
+
+/** Whether no scrolling moves an element, as with a drawer and whatever is in it. */
+function isPinned(element: Element, box: DOMRect): boolean {
+  let panel = element;
+  while (panel instanceof HTMLElement && panel.offsetParent) panel = panel.offsetParent;
+  if (getComputedStyle(panel).position !== 'fixed') return false;
+  if (panel === element) return true;
+  const isBeside = box.right <= 0 || box.left >= innerWidth;
+  // A script may do the scrolling of a panel that fills the window.
+  if (!isBeside && panel.clientHeight >= innerHeight / 2) return false;
+  const scrolls = (pane: Element): boolean =>
+    getComputedStyle(pane).overflow !== 'visible' &&
+    (isBeside
+      ? pane.scrollWidth > pane.clientWidth && getComputedStyle(pane).overflowX !== 'hidden'
+      : pane.scrollHeight > pane.clientHeight);
+  const pane = deepClosest(deepParent(element), (outer) => outer === panel || scrolls(outer));
+  return pane === panel && !scrolls(panel);
 }
 
 function isCutAway({ clip, clipPath }: CSSStyleDeclaration): boolean {

@@ -35,7 +35,8 @@ export function isWordless(element: Element): boolean {
 
 export function fillsCell(element: Element): boolean {
   const cell = element.parentElement?.closest(CELL);
-  return !!cell && cell.textContent.trim().length <= element.textContent.length;
+  if (!cell || cell.textContent.trim().length > element.textContent.length) return false;
+  return !!cell.closest('table, [role$=grid], [role=table]')?.querySelector('th, [role$=header]');
 }
 
 /** The word for an element that `isWordless`, if it is an icon. */
@@ -45,6 +46,7 @@ export function iconOf(element: Element, hasGlyph: boolean): string {
     title: element.querySelector('title')?.textContent ?? '',
     hasGlyph: hasGlyph || (element.localName !== 'svg' && element.textContent.trim() !== ''),
     fillsCell: fillsCell(element),
+    isBesideWords: () => (element.parentElement?.textContent.trim().length ?? 0) > element.textContent.length,
     isPainted: () => isPaintedBox(element),
   });
 }
