@@ -3,6 +3,8 @@ const SIGHTS = 'img,canvas,video,iframe,frame,embed,object,input,textarea,select
 const SURROUNDINGS = 'nav,header,footer,aside,h1,h2,thead,button,[role=navigation],[role=banner],[role=contentinfo]';
 const BUSY = '[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])';
 const NAMED = '[class*=spinner i],[class*=loading i],[class*=loader i],[class*=skeleton i]';
+/** As a whole word of a class, so that `downloading` and `uploader` are none. */
+const NAME = /(?<![a-z])(spinner|loading|(pre)?loader|skeleton)|Spinner|Loading|Loader|Skeleton/;
 const WORDS = /loading|searching|connecting|please wait/i;
 const SAYING = new RegExp(`^\\s*(${WORDS.source})(\\b.{0,30}(\\.\\.\\.|…)|\\.?)\\s*$`, 'i');
 /** In pixels. What turns and is wider is an ornament. */
@@ -15,7 +17,7 @@ export function loadingSigns(): Element[] {
     if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target) return [];
     if (effect.getTiming().iterations !== Number.POSITIVE_INFINITY) return [];
     const spins = effect.getKeyframes().some(({ transform, rotate }) => rotate || /rotate/.test(String(transform)));
-    return (spins && effect.target.clientWidth <= LARGEST_SPINNER) || effect.target.closest(NAMED)
+    return (spins && effect.target.clientWidth <= LARGEST_SPINNER) || isNamed(effect.target.closest(NAMED))
       ? [effect.target]
       : [];
   });
@@ -32,7 +34,7 @@ export function looksLoading(): boolean {
   return (
     isEmptyFrame() ||
     loadingSigns().length > 0 ||
-    [...document.querySelectorAll(NAMED)].some((sign) => sign.checkVisibility(SEEN)) ||
+    [...document.querySelectorAll(NAMED)].some((sign) => isNamed(sign) && sign.checkVisibility(SEEN)) ||
     !holders((text) => text.length < 40 && text.trim().search(WORDS) === 0).next().done
   );
 }
@@ -61,6 +63,10 @@ function* holders(matches: (text: string) => boolean): Generator<Element> {
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
     if (matches(node.nodeValue ?? '') && node.parentElement?.checkVisibility(SEEN)) yield node.parentElement;
   }
+}
+
+function isNamed(element: Element | null): boolean {
+  return NAME.test(element?.getAttribute('class') ?? '');
 }
 
 function isPainted(element: Element): boolean {
