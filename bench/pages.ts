@@ -19,11 +19,23 @@ interface Sample {
   bytes: Buffer;
 }
 
+interface Score {
+  type: string;
+  precision: number;
+  recall: number;
+}
+
 type Converter = (sample: Pick<Sample, 'url' | 'bytes'>) => unknown;
 
 const ROUNDS = 7;
 /** Readability takes a third of a second a page, so it is timed on every eighth. */
 const PEER_STEP = 8;
+
+const TARGET = String.raw`\((?:\\.|[^()\\\n]|\([^()\n]*\))*\)`;
+const IMAGE = new RegExp(String.raw`!\[(?:\\.|[^\]\\]){0,2000}\]${TARGET}`, 'g');
+const LINK_TARGET = new RegExp(String.raw`\]${TARGET}`, 'g');
+const TAG =
+  /<\/?(?:a|b|br|code|del|details|div|em|figcaption|figure|i|iframe|img|ins|li|mark|ol|p|small|source|span|strong|su[bp]|summary|t[dhr]|table|tbody|thead|u|ul|video|d[ldt])(?:\s[^<>]*)?\/?>/gi;
 
 const noSecrets = new Redactor();
 const secrets = new Redactor();
@@ -77,40 +89,52 @@ function sum(numbers: Iterable<number>): number {
   return [...numbers].reduce((total, number) => total + number, 0);
 }
 
-/** Precision and recall over runs of four words. Images, link targets and list numbers are not words. */
-async function score(sample: Sample): Promise<[precision: number, recall: number]> {
+/** Images, link targets, list numbers, fence labels, tags and entities are not words. */
+function wordsOf(markdown: string): string {
+  return markdown
+    .replace(IMAGE, ' ')
+    .replace(LINK_TARGET, ']')
+    .replace(/<https?:[^\s<>]*>/g, ' ')
+    .replace(/^[ \t>]*(?:\d+\. |```.*)/gm, '')
+    .replace(TAG, ' ')
+    .replace(/&(?:amp|lt|gt|quot|nbsp|#x?[\da-f]+);/gi, ' ');
+}
+
+/** Precision and recall over runs of four words. Either is NaN when there are no words to divide by. */
+async function score(sample: Sample): Promise<Score> {
   const reading = await ours(noSecrets)(sample);
-  const markdown = reading.kind === 'text' ? paginate(reading.blocks, { maxTokens: Infinity }).text : '';
-  const got = shingles(markdown.replace(/!\[(?:\\.|[^\]\\])*\]\(\S*?\)|\]\(\S*?\)|^[ >]*(?:\d+\. |```.*)|<br>/gm, ' '));
+  const got = shingles(reading.kind === 'text' ? wordsOf(paginate(reading.blocks, { maxTokens: Infinity }).text) : '');
   const wanted = shingles(sample.text);
   const shared = sum([...wanted].map(([shingle, count]) => Math.min(count, got.get(shingle) ?? 0)));
-  return [shared / sum(got.values()), shared / sum(wanted.values())];
+  return { type: sample.type, precision: shared / sum(got.values()), recall: shared / sum(wanted.values()) };
 }
 
-async function f1(samples: Sample[]): Promise<string> {
-  const scores = await Promise.all(samples.map(score));
-  const [precision = 0, recall = 0] = ([0, 1] as const).map((side) => {
-    const known = scores.map((pair) => pair[side]).filter(Number.isFinite);
-    return sum(known) / known.length;
-  });
-  return ((2 * precision * recall) / (precision + recall)).toFixed(3);
+function mean(numbers: number[]): number {
+  const known = numbers.filter(Number.isFinite);
+  return sum(known) / known.length;
 }
 
-async function printQuality(samples: Sample[]): Promise<void> {
-  console.log('| Pages | Count | F1 | F1, tuned on | F1, kept aside |\n|---|---|---|---|---|');
-  const aside = new Set(samples.filter((_, index) => index % 6 === 5));
+/** Prints totals only, so that a set of pages can be scored without being seen. */
+async function printQuality(title: string, samples: Sample[]): Promise<void> {
+  const scores: Score[] = [];
+  for (const sample of samples) scores.push(await score(sample));
+  console.log(`| ${title} | Count | Precision | Recall | F1 | Lose half of their text |\n|---|---|---|---|---|---|`);
   for (const type of ['all', ...new Set(samples.map((sample) => sample.type).sort())]) {
-    const group = samples.filter((sample) => type === 'all' || sample.type === type);
-    const sets = [group, group.filter((sample) => !aside.has(sample)), group.filter((sample) => aside.has(sample))];
-    console.log(`| ${type} | ${group.length} | ${(await Promise.all(sets.map(f1))).join(' | ')} |`);
+    const group = scores.filter((page) => type === 'all' || page.type === type);
+    const precision = mean(group.map((page) => page.precision));
+    const recall = mean(group.map((page) => page.recall));
+    const figures = [precision, recall, (2 * precision * recall) / (precision + recall)].map((n) => n.toFixed(3));
+    const halved = (100 * group.filter((page) => page.recall < 0.5).length) / group.length;
+    console.log(`| ${type} | ${group.length} | ${figures.join(' | ')} | ${halved.toFixed(1)}% |`);
   }
+  console.log();
 }
 
 async function printSpeed(samples: Sample[]): Promise<void> {
   const [bare = 0, plain = 0, masked = 0] = await time([barePass, ours(noSecrets), ours(secrets)], samples, ROUNDS);
   const some = samples.filter((_, index) => index % PEER_STEP === 0);
   const [[own = 0], [peer = 0]] = [await time([ours(secrets)], some, ROUNDS), await time([readability], some, 1)];
-  console.log('\n| Conversion | CPU ms a page | Ratio |\n|---|---|---|');
+  console.log('| Conversion | CPU ms a page | Ratio |\n|---|---|---|');
   console.log(`| Bare htmlparser2 pass | ${bare.toFixed(2)} | |`);
   console.log(`| Keyporter | ${plain.toFixed(2)} | ${(plain / bare).toFixed(2)}x the bare pass |`);
   console.log(
@@ -138,21 +162,27 @@ async function printScaling(): Promise<void> {
   }
 }
 
+/** The labelled pages in a folder, if it has any. */
 function loadSamples(folder: string): Sample[] {
-  const truth: Record<string, Omit<Sample, 'bytes'>> = JSON.parse(readFileSync(join(folder, 'truth.json'), 'utf8'));
-  const load = (id: string): Sample => ({
-    ...truth[id],
-    bytes: gunzipSync(readFileSync(join(folder, `${id}.html.gz`))),
-  });
-  return Object.keys(truth).sort().map(load);
+  const labels = join(folder, 'truth.json');
+  const truth: Record<string, Omit<Sample, 'bytes'>> = existsSync(labels)
+    ? JSON.parse(readFileSync(labels, 'utf8'))
+    : {};
+  return Object.entries(truth)
+    .sort(([one], [other]) => (one < other ? -1 : 1))
+    .map(([id, label]) => ({ ...label, bytes: gunzipSync(readFileSync(join(folder, `${id}.html.gz`))) }));
 }
 
-/** Measures how well and how fast pages are read. `data` holds `pages/truth.json` and the pages that it labels. */
+/**
+ * Measures how well and how fast pages are read. `data` holds `pages/truth.json` and the pages that it labels, and may
+ * hold more in `check/pages`, to which no rule is tuned.
+ */
 export async function run({ data }: { data?: string }): Promise<void> {
-  if (data && existsSync(join(data, 'pages', 'truth.json'))) {
-    const samples = loadSamples(join(data, 'pages'));
-    await printQuality(samples);
-    await printSpeed(samples);
+  const [tuned = [], untuned = []] = data ? ['pages', 'check/pages'].map((set) => loadSamples(join(data, set))) : [];
+  if (tuned.length > 0) {
+    await printQuality('Pages tuned on', tuned);
+    if (untuned.length > 0) await printQuality('Pages not tuned on', untuned);
+    await printSpeed(tuned);
   } else console.log('No labelled pages were given, so quality and the comparison with peers are skipped.');
   await printScaling();
 }
