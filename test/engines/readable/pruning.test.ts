@@ -86,21 +86,80 @@ describe('a published page', () => {
     },
   );
 
-  test('drops a carousel of other offers and an empty reply box, but no form with a value', async () => {
+  test('drops links to other offers, but no form with a value', async () => {
     const slides = times(5, (n) => `<div><a href="/p/${n}">Other offer number ${n}</a></div>`);
-    const forms =
-      '<form>Write to us <textarea></textarea></form><form>Receipt to <input type="email" value="a@shop.test"></form>';
+    const forms = '<form>Receipt to <input type="email" value="a@shop.test"></form>';
     const text = await textOf(
       `${product}<h1>Boots</h1>${prose('Detail', 8)}<p>$5</p><div class="carousel">${slides}</div>${forms}`,
     );
     expect(text).toMatch(/Detail 7.*a@shop\.test/s);
-    expect(text).not.toMatch(/Other offer|Write to us/);
+    expect(text).not.toMatch(/Other offer/);
   });
 
   test('that is a home page is no article, whatever date it has', async () => {
     const page = `${published}${dated}<div>${prose('Welcome', 6)}<ul><li><a href="/soups">All the soups</a></ul></div>`;
     expect(await textOf(page, { url: 'https://shop.test/' })).toContain('[All the soups]');
     expect(await textOf(page, { url: 'https://shop.test/?p=7' })).not.toContain('[All the soups]');
+  });
+});
+
+describe('the content of a published page', () => {
+  const dated = '<meta property="article:published_time" content="2026-03-04">';
+  const textOf = async (page, options) => (await read(page, options)).text;
+  const links = (count) =>
+    `<ul>${times(count, (n) => `<li><a href="/s/${n}">The headline of story number ${n}</a>`)}</ul>`;
+  const opening = `<p>${'The bridge closed on Monday after a lorry struck it. '.repeat(3)}</p>`;
+  const names = ['share-and-story', 'sidebar-layout', 'nav-offset', 'cookie-wall', 'comments-open', 'author-page'];
+
+  test.each([
+    ['marked as its body', '', `<div itemprop="articleBody">${opening}</div>`],
+    ['quoted by its description', '<meta name="description" content="The bridge closed on Monday after a…">', opening],
+    [
+      'quoted by its linked data',
+      '<script type="application/ld+json">{"articleBody":"The bridge closed on Monday after a lorry struck it."}</script>',
+      opening,
+    ],
+    ['a few paragraphs long', '', opening + prose('Story', 2)],
+  ])('keeps an opening that is %s, whatever follows it', async (_, head, story) => {
+    const page = `${dated}${head}<h1>Bridge</h1><div class="share-and-story">${story}</div><div class="more">${prose('Other', 12)}</div>`;
+    expect(await textOf(page)).toContain('The bridge closed');
+  });
+
+  test.each(names)('is kept in a box named %s, beside a long list of links', async (name) => {
+    const page = `${dated}${menu}<h1>Bridge</h1><div class="${name}">${prose('Story', 6)}</div><div>${links(80)}</div>${footer}`;
+    const text = await textOf(page);
+    expect(text).toMatch(/Story 0.*Story 5/s);
+    expect(text).not.toMatch(/Section|Terms/);
+  });
+
+  test.each(['before', 'after'])('is not lost to a long notice %s a thread', async (place) => {
+    const notice = `<div class="x1">${prose('Consent', 60)}</div>`;
+    const thread = `<div><h1>Question</h1>${times(3, (n) => `<div class="x2"><b>user${n}</b><div>Reply ${n}</div></div>`)}</div>`;
+    const page = published + (place === 'before' ? notice + thread : thread + notice);
+    for (const url of ['https://shop.test/threads/7', 'https://shop.test/7'])
+      expect(await textOf(page, { url })).toMatch(/user0.*Reply 2/s);
+  });
+
+  test('includes the short replies to a long post', async () => {
+    const page = `${published}<h1>Question</h1>${prose('Post', 30)}<div class="comment">Try the other cable.</div>`;
+    expect(await textOf(page, { url: 'https://shop.test/threads/7' })).toContain('Try the other cable.');
+  });
+
+  test('includes the replies on a site that calls every page an article', async () => {
+    const replies = times(4, (n) => `<div class="comment">${prose(`Reply${n}`, 2)}</div>`);
+    const page = `${published}<meta property="og:type" content="article"><h1>Question</h1>${prose('Post', 5)}${replies}`;
+    expect(await textOf(page)).toMatch(/Post 0.*Reply3/s);
+  });
+
+  test('includes the questions that unfold their answers', async () => {
+    const page = `${published}<h1>Help</h1><div><button aria-expanded="true">How long can I keep the boots?</button>${prose('Answer', 3)}</div><div><button>Print</button></div>`;
+    expect(await textOf(page)).toMatch(/How long.*Answer 2[^\n]*$/s);
+  });
+
+  test('is not taken to start at a late heading with the name of the site', async () => {
+    const page = `<title>The bridge has closed for good - The Harbour Herald</title>${dated}<h1>Bridge closes</h1>
+      <div>${prose('Story', 8)}</div><div>${links(20)}<h2>The Harbour Herald</h2><div>${prose('About', 6)}</div></div>`;
+    expect(await textOf(page)).toMatch(/Story 0.*Story 7/s);
   });
 });
 

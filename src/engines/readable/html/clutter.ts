@@ -1,81 +1,122 @@
-import { type Element, findAll, lineOf, total, totalBefore } from './element.ts';
+import { type Element, findAll, lineOf, total } from './element.ts';
+import type { Claim } from './metadata.ts';
 import { dropAll } from './prune.ts';
 import type { Region, Regions } from './regions.ts';
+import { isParagraph, type Subject, weightOf } from './subject.ts';
 import { BLOCK, CORE, HEADING, PREFORMATTED, TABLE } from './tags.ts';
 import { holdsValues, isValues } from './values.ts';
 
-/** An element with more of the page than this wraps the content, whatever it is called. */
-const WRAPPER_SHARE = { prose: 0.6, text: 0.8 };
-/** With less prose than this beside them, the comments are the page. */
-const SHORTEST_POST = 150;
-const SHORTEST_SECTION = 800;
-const SHORTEST_MISNAMED = 500;
-const FEWEST_TITLES = 12;
+/** A name is only a hint. Boxes that weigh this many times the rest of the page are content, whatever their name. */
+const OUTWEIGHS: Record<string, number> = { boilerplate: 3, reviews: 4, aside: 2, extra: 2, note: 2, comments: 0.5 };
+/** A box needs far less weight where the content should open, and so do several of a kind: the entries of a list. */
+const FAVOUR = { opening: 10, entries: 6 };
+/** An opening is a box of some length, with little prose between it and the headline. */
+const OPENING = { shortest: 150, farthest: 250 };
+const TEXT = { paragraphs: 5, prose: 1000, share: 0.3 };
+const SMALL_PRINT = 0.2;
+const FEWEST = { entries: 4, titles: 12 };
+/** Each round can open one more of several misnamed boxes that lie inside each other. */
+const MOST_ROUNDS = 4;
 const LONGEST_PHRASE = 60;
 
 const EXTRA_HEADING =
   /^(?:(?:related|similar|recommended|popular|trending|sponsored|recent|latest)(?: (?:articles?|posts?|stories|products?|items?|threads|topics|content|news|now|for you)\b|:?$)|you (?:may|might)(?: also)? (?:like|enjoy|be interested)|(?:customers|people)(?: who \w+ this \w+)? also|frequently bought|recently viewed|most (?:read|popular)|more (?:from|stories|like this)|read (?:more|next)|share this|leave a (?:reply|comment))/i;
 
-const CAROUSEL = /carousel|slider|swiper/i;
+type Suspect = { region: Region; isOpening: boolean };
 
-type Clutter = Map<Element, Region>;
+/**
+ * Drops the parts of a published page that their names give away: menus, side boxes, promotions and comments.
+ * Nothing that holds the subject is dropped, nor anything that has too much to say.
+ */
+export function dropClutter(root: Element, regions: Regions, claim: Claim, { headline, passages }: Subject): void {
+  const isArticle = claim === 'firm' || claim === 'weak';
+  const spared = new Set<Region>(isArticle ? [] : claim === 'thread' ? ['note', 'comments'] : ['note']);
+  const content = new Set<Element>();
+  for (const inner of [headline, ...passages])
+    for (let outer = inner; outer && !content.has(outer); outer = outer.parent) content.add(outer);
 
-/** Drops the parts of a published page that their names give away: menus, side boxes, promotions and comments. */
-export function dropClutter(root: Element, regions: Regions, isArticle: boolean, price?: Element): void {
-  // In a list or a thread, who wrote what is part of the content.
-  const spared: Region[] = isArticle ? ['caption'] : ['caption', 'credit'];
-  const clutter = findClutter(root, regions, spared);
-  const open = (box: Element, sparedInside: Region[]): void => {
-    clutter.delete(box);
-    for (const [inner, region] of findClutter(box, regions, sparedInside)) clutter.set(inner, region);
+  const findSuspects = (): Map<Element, Suspect> => {
+    const suspects = new Map<Element, Suspect>();
+    let told = headline ? Number.NEGATIVE_INFINITY : 0;
+    const suspect = (box: Element | undefined, region: Region): boolean => {
+      if (!box || content.has(box) || !OUTWEIGHS[region] || spared.has(region)) return false;
+      if ((box.traits | box.holds) & CORE && box.name !== 'nav') return false;
+      if ((!isArticle && region === 'aside' && isFactBox(box)) || (told >= 0 && isText(box, root))) return false;
+      suspects.set(box, { region, isOpening: box.name !== 'footer' && told >= 0 && told < OPENING.farthest });
+      return true;
+    };
+    findAll(root, (element) => {
+      if (element === headline) told = 0;
+      if (element.parent && suspects.has(element.parent)) return true;
+      if (element.traits & HEADING) suspect(extraSection(element), 'extra');
+      if (isIndivisible(element) || suspect(element, regions.of(element))) return true;
+      if (element.prose > 0 && isParagraph(element)) told += element.ownText;
+      return false;
+    });
+    return suspects;
   };
-  for (const box of misnamedAmong(clutter, root)) open(box, spared);
-  for (let outer = price; outer; outer = outer.parent) if (clutter.get(outer) !== 'boilerplate') clutter.delete(outer);
-  if (!isArticle) {
-    const content = [...named(clutter, 'aside').filter(isFactBox), ...named(clutter, 'extra').filter(isText)];
-    for (const element of [...content, ...cardsAmong(clutter, root)]) clutter.delete(element);
+
+  let suspects = findSuspects();
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const misnamed = misnamedAmong(suspects, root, claim === 'firm');
+    if (misnamed.length === 0) break;
+    for (const box of misnamed) {
+      content.add(box);
+      // The posts of a thread are named like the box around them.
+      const region = suspects.get(box)?.region;
+      if (region === 'comments' || region === 'reviews') spared.add(region).add('note');
+    }
+    suspects = findSuspects();
   }
-  if (isThread(clutter, root, isArticle)) {
-    for (const post of [...named(clutter, 'comments'), ...named(clutter, 'reviews')])
-      open(post, ['caption', 'credit', 'comments', 'reviews']);
-  }
-  dropAll(root, new Set(clutter.keys()));
+  dropAll(root, new Set(suspects.keys()));
 }
 
-/** A carousel of links advertises other pages, unless such carousels are much of what this one has. */
-export function dropCarousels(main: Element): void {
-  const mayHold = ({ linkText, holds }: Element): boolean => linkText > 0 && (holds & BLOCK) !== 0;
-  const isCarousel = ({ className, holds, text, linkText }: Element): boolean =>
-    linkText > Math.max(text * 0.4, LONGEST_PHRASE) && !(holds & CORE) && CAROUSEL.test(className);
-  const carousels = findAll(main, (box) => !mayHold(box) || isCarousel(box)).filter(mayHold);
-  if (total(carousels, 'text') < main.text * 0.25) dropAll(main, new Set(carousels));
-}
-
-function findClutter(root: Element, regions: Regions, spared: Region[]): Clutter {
-  const clutter: Clutter = new Map();
-  findAll(root, (element) => {
-    if (element.parent && clutter.has(element.parent)) return true;
-    if (element.traits & HEADING) noteSection(element, root, clutter);
-    if (isIndivisible(element)) return true;
-    if ((element.traits | element.holds) & CORE && element.name !== 'nav') return false;
-    const region = regions.of(element);
-    if (region === 'unknown' || spared.includes(region)) return false;
-    if (region !== 'comments' && region !== 'reviews' && isWrapper(element, root)) return false;
-    clutter.set(element, region);
-    return true;
+/** The boxes, kind by kind, that have too much to say to be left out. */
+function misnamedAmong(suspects: Map<Element, Suspect>, root: Element, isArticle: boolean): Element[] {
+  const kinds = new Map<string | Element, Suspect & { boxes: Element[]; weight: number }>();
+  const restProse = root.prose - total([...suspects.keys()], 'prose');
+  let rest = weightOf(root);
+  for (const [box, { region, isOpening }] of suspects) {
+    const key = region === 'comments' ? region : box.kind === '' ? box : region + box.kind;
+    const kind = kinds.get(key) ?? { region, isOpening: false, boxes: [], weight: 0 };
+    kinds.set(key, kind);
+    kind.boxes.push(box);
+    rest -= weightOf(box);
+    // A footer's small print is often longer than the page, and a menu below the headline is still a menu.
+    kind.weight += weightOf(box) * (box.name === 'footer' ? SMALL_PRINT : 1);
+    kind.isOpening ||= isOpening && (region === 'boilerplate' ? box.prose : box.text) > OPENING.shortest;
+  }
+  const cases = [...kinds.values()].map(({ region, isOpening, boxes, weight }) => {
+    if (region === 'comments' && isArticle && !isOpening) return { boxes, strength: 0 };
+    const areEntries = !isArticle && region !== 'boilerplate' && boxes.length >= FEWEST.entries;
+    const areTitles = areEntries && boxes.length >= FEWEST.titles && boxes.every(isTitle);
+    const favour = (isOpening ? FAVOUR.opening : 1) * (areEntries && region === 'extra' ? FAVOUR.entries : 1);
+    // Beside a long list of links or labels, a text shows in the prose and not in the weight.
+    const prose = boxes[0]?.name === 'footer' ? 0 : total(boxes, 'prose');
+    const times = Math.max((weight * favour) / (rest + 1), prose > TEXT.prose ? prose / (restProse + 1) : 0);
+    return { boxes, strength: Math.max(times / (OUTWEIGHS[region] ?? 1), areTitles ? 2 : 0) };
   });
-  return clutter;
+  // Where next to nothing is left, every box outweighs it. Those with a far weaker case wait for the next round.
+  const least = cases.reduce((most, { strength }) => Math.max(most, strength / 10), 1);
+  return cases.flatMap(({ boxes, strength }) => (strength > least ? boxes : []));
+}
+
+/** A run of paragraphs that is much of a page's prose is its text, and no menu, offer or list of comments. */
+function isText(box: Element, root: Element): boolean {
+  if (box.name === 'footer' || box.prose < Math.max(TEXT.prose, root.prose * TEXT.share)) return false;
+  const paragraphs = box.children.filter((child) => typeof child !== 'string' && child.name === 'p' && child.prose > 0);
+  return paragraphs.length >= TEXT.paragraphs;
 }
 
 /** A box with no telling name may still start with a telling heading. */
-function noteSection(heading: Element, root: Element, clutter: Clutter): void {
-  if (heading.text > LONGEST_PHRASE || heading.name === 'h1' || !EXTRA_HEADING.test(lineOf(heading))) return;
+function extraSection(heading: Element): Element | undefined {
+  if (heading.text > LONGEST_PHRASE || heading.name === 'h1' || !EXTRA_HEADING.test(lineOf(heading))) return undefined;
   const startsWith = (outer: Element, inner: Element): boolean =>
     outer.children.find((child) => (typeof child === 'string' ? child.trim() !== '' : child.text > 0)) === inner;
   let section = heading;
   while (section.parent && section.text < heading.text + LONGEST_PHRASE && startsWith(section.parent, section))
     section = section.parent;
-  if (section.linkText > 0 && !(section.holds & CORE) && !isWrapper(section, root)) clutter.set(section, 'extra');
+  return section.linkText > 0 ? section : undefined;
 }
 
 /** Nothing is taken from a heading, from code, from a table of data, or from the middle of a sentence. */
@@ -86,60 +127,11 @@ function isIndivisible(element: Element): boolean {
   return !(traits & BLOCK) && text < LONGEST_PHRASE && (parent?.ownText ?? 0) > text * 2;
 }
 
-function isWrapper({ name, text, prose }: Element, root: Element): boolean {
-  return text > root.text * WRAPPER_SHARE.text || (name !== 'footer' && prose > root.prose * WRAPPER_SHARE.prose);
-}
-
-/** A section about social media or subscriptions is named like a box that offers them, but it is a text. */
-function isText({ prose, text, linkText }: Element): boolean {
-  return prose > SHORTEST_SECTION && prose > text * 0.7 && linkText < text * 0.1;
-}
-
 /** A side box of facts about the page's subject, as against one of links with a few figures among them. */
 function isFactBox(box: Element): boolean {
   return box.linkText <= box.text * 0.3 && holdsValues(box);
 }
 
-/** A box with far more prose than the page would have left holds the content, and is named after what is beside it. */
-function misnamedAmong(clutter: Clutter, root: Element): Element[] {
-  const least = Math.max(SHORTEST_MISNAMED, 2 * (root.prose - total([...clutter.keys()], 'prose')));
-  const boxes = [...named(clutter, 'aside'), ...named(clutter, 'extra')];
-  return boxes.filter(({ prose, linkText }) => prose > least && prose > linkText);
-}
-
-function named(clutter: Clutter, wanted: Region): Element[] {
-  return [...clutter.keys()].filter((element) => clutter.get(element) === wanted);
-}
-
-/**
- * Many boxes of one kind belong to a listing, even when called "promo": they are its cards when they make up a quarter
- * of the page, and its titles when each is a linked heading.
- */
-function cardsAmong(clutter: Clutter, root: Element): Element[] {
-  const kinds = new Map<string, Element[]>();
-  for (const box of [...named(clutter, 'extra'), ...named(clutter, 'reviews').filter(isTitle)]) {
-    const kind = kinds.get(box.kind);
-    if (kind) kind.push(box);
-    else if (box.kind !== '') kinds.set(box.kind, [box]);
-  }
-  const content = root.text - total(named(clutter, 'boilerplate'), 'text');
-  const areCards = (boxes: Element[]): boolean => boxes.length > 3 && total(boxes, 'text') > content / 4;
-  const areTitles = (boxes: Element[]): boolean => boxes.length >= FEWEST_TITLES && boxes.every(isTitle);
-  return [...kinds.values()].filter((boxes) => areCards(boxes) || areTitles(boxes)).flat();
-}
-
 function isTitle({ holds, text, linkText }: Element): boolean {
   return (holds & HEADING) !== 0 && linkText > text / 2;
-}
-
-/** The comments are the content when no text comes before them, or when they outweigh one that is no article. */
-function isThread(clutter: Clutter, root: Element, isArticle: boolean): boolean {
-  const boxes = [...clutter.keys()];
-  const rest = root.prose - total(boxes, 'prose');
-  if (rest < SHORTEST_POST) return true;
-  const comments = named(clutter, 'comments').filter(({ prose }) => prose > 0);
-  const [first] = comments;
-  if (!first || total(comments, 'prose') < rest) return false;
-  const post = totalBefore(first, 'prose') - total(boxes.slice(0, boxes.indexOf(first)), 'prose');
-  return !isArticle || post < SHORTEST_POST;
 }

@@ -1,7 +1,6 @@
 import type { PageSignals, ReadMode } from '../document.ts';
 import { type Element, findAll, lineOf, textOf, total } from './element.ts';
 import { isShown, listed, type Metadata } from './metadata.ts';
-import { ownPrice } from './prices.ts';
 import { dropAll } from './prune.ts';
 import { findPublished } from './publication.ts';
 import { Regions } from './regions.ts';
@@ -44,9 +43,8 @@ export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, si
   const claim = mode === 'article' ? 'firm' : metadata.claim;
   const isPublished = claim === 'firm' || looksPublished(root, metadata, signals);
   if (!isPublished) dropBoilerplate(root, regions);
-  const price = isPublished && metadata.isProduct ? ownPrice(root) : undefined;
   const { parts, isArticle } = isPublished
-    ? findPublished(root, regions, claim, price)
+    ? findPublished(root, regions, { ...metadata, claim })
     : { parts: [root], isArticle: false };
   const pruned = total(parts, 'text') < whole;
   return { parts: pruned ? [...parts, ...lostPageLinks(page, parts)] : parts, pruned, isArticle };

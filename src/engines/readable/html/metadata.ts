@@ -1,14 +1,19 @@
 import { type Element, lineOf, textOf } from './element.ts';
 import type { Page } from './tree.ts';
 
-/** How firmly a page calls itself an article. Many sites give every page the `og:type` of one, which is `weak`. */
-export type Claim = 'firm' | 'weak' | 'none';
+/**
+ * How firmly a page calls itself an article. Many sites give every page the `og:type` of one, which is `weak`.
+ * A `thread` says that it is no article, and so do a product, a listing and a home page, which are `other`.
+ */
+export type Claim = 'firm' | 'weak' | 'none' | 'thread' | 'other';
 
 /** What a page says about itself. Nothing here is masked yet. */
 export interface Metadata {
   title: string;
   author: string;
   date: string;
+  /** How it sums itself up, which is often with its opening words. */
+  summary: string;
   /** It describes itself to search engines or social sites, which an application's pages have no reason to do. */
   published: boolean;
   claim: Claim;
@@ -18,15 +23,18 @@ export interface Metadata {
 
 /** A shorter description is an application's name. */
 const SHORTEST_DESCRIPTION = 50;
+const LONGEST_SUMMARY = 300;
 const ARTICLE_TYPE = /"@type"\s*:\s*(?:\[\s*)?"\w{0,30}(?:Article|BlogPosting)"/;
-const THREAD_TYPE = /"@type"\s*:\s*"(?:DiscussionForumPosting|QAPage)"/;
+const THREAD_TYPE = /"@type"\s*:\s*"DiscussionForumPosting"/;
 const PRODUCT_TYPE = /"@type"\s*:\s*"Product(?:Group)?"/;
 const LISTING_TYPE = /"@type"\s*:\s*(?:\[\s*)?"(?:CollectionPage|SearchResultsPage)"/;
+const QUESTION_TYPE = /"@type"\s*:\s*"QAPage"/;
 const THREAD_PATH =
-  /\/(?:threads?|questions|discussions?|comments|issues|tickets|t)\/[^/]|\/topic\/\d|(?:viewtopic|showthread)\.php/i;
+  /\/(?:threads?|discussions?|comments|issues|tickets|t)\/[^/]|\/topic\/\d|(?:viewtopic|showthread)\.php/i;
 /** A date and then a slug of several words. */
 const ARTICLE_PATH = /\/20\d\d\/\d\d?\/(?:\d\d?\/)?(?:\w{1,30}-){3}/;
 const AUTHOR = /"author"\s*:\s*(?:\[\s*)?(?:\{[^{}]{0,500}?"name"\s*:\s*)?"([^"\\]{1,200})"/;
+const BODY = /"articleBody"\s*:\s*"([^"]{50,300})/;
 const DATE = /"datePublished"\s*:\s*"([^"\\]{1,40})"/;
 
 /** The listed elements of a tag. */
@@ -63,14 +71,18 @@ export function readMetadata(page: Page, address: URL | undefined): Metadata {
   const isProduct =
     !hasArticle && (/product/.test(meta.get('og:type') ?? '') || (!date && PRODUCT_TYPE.test(linkedData)));
   const isListing = !hasArticle && (isHome || LISTING_TYPE.test(linkedData));
+  // What answers a question is not its comments, as it is in a thread.
+  const isQuestion = QUESTION_TYPE.test(linkedData) || /\/questions\/[^/]/.test(path);
   const isArticle = !!date || hasArticle || (published && ARTICLE_PATH.test(path));
   const otherClaim = meta.get('og:type') === 'article' ? 'weak' : 'none';
+  const summary = BODY.exec(linkedData)?.[1] || meta.get('og:description') || meta.get('description') || '';
   return {
     title: (title && lineOf(title)) || meta.get('og:title') || (headline ? lineOf(headline) : ''),
     author: AUTHOR.exec(linkedData)?.[1] || meta.get('author') || '',
     date: date || DATE.exec(linkedData)?.[1] || listed(page, 'time').find(isShown)?.get('datetime') || '',
+    summary: summary.slice(0, LONGEST_SUMMARY),
     published,
-    claim: isThread || isProduct || isListing ? 'none' : isArticle ? 'firm' : otherClaim,
+    claim: isThread ? 'thread' : isProduct || isListing || isQuestion ? 'other' : isArticle ? 'firm' : otherClaim,
     isProduct,
   };
 }

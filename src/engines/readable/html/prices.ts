@@ -5,7 +5,7 @@ const PRICE = /[$€£¥₹₩]\s?\d|\d\s?(?:[€£₽円]|zł|Kč|kr\b)|\b(?:US
 const LONGEST_PRICE_TAG = 30;
 
 /** The parts of an element that state a price and little else. */
-export function priceTags(element: Element): Element[] {
+function priceTags(element: Element): Element[] {
   const isShort = ({ text }: Element): boolean => text <= LONGEST_PRICE_TAG;
   return (isShort(element) ? [element] : findAll(element, isShort)).filter(
     (short) => short.text > 0 && PRICE.test(textOf(short)),
@@ -13,9 +13,8 @@ export function priceTags(element: Element): Element[] {
 }
 
 /** A product's own price: of those on its page, the first that is not in a link and lies nearest to its name. */
-export function ownPrice(root: Element): Element | undefined {
-  const [name] = findAll(root, (element) => element.name === 'h1' && element.text > 0);
-  for (let inner = name; inner?.parent; inner = inner.parent) {
+export function ownPrice(name: Element): Element | undefined {
+  for (let inner = name; inner.parent; inner = inner.parent) {
     const beside = inner.parent.children.filter(
       (child): child is Element => typeof child !== 'string' && child !== inner,
     );

@@ -1,13 +1,13 @@
-import { type Element, findAll } from './element.ts';
+import type { Element } from './element.ts';
 import { HEADING } from './tags.ts';
-import { holdsValues } from './values.ts';
 
 /**
  * What an element's tag, role, class and id say that it is. `boilerplate` is the site's banner, menus and footer;
- * an `extra` is any box that a page has besides its content; a `credit` says who wrote something and when.
+ * an `extra` is any box that a page has besides its content. A `note`, such as an author, a tag or an offer, is an
+ * extra beside an article, but may be the content of another kind of page.
  */
 export type Region =
-  'pager' | 'boilerplate' | 'comments' | 'reviews' | 'aside' | 'extra' | 'credit' | 'caption' | 'unknown';
+  'pager' | 'boilerplate' | 'comments' | 'reviews' | 'aside' | 'extra' | 'note' | 'caption' | 'unknown';
 
 /** In order of precedence. */
 const WORDS: [Region, string][] = [
@@ -15,21 +15,22 @@ const WORDS: [Region, string][] = [
   [
     'boilerplate',
     `nav navbar navigation (?:main|top|sub|mega|site)?menu (?:top|side|main|sub|site)nav masthead topbar skip
-    (?:site|global|main)[-_]*header (?:site|page|global)?footer breadcrumbs? cookies?(?:banner|bar|consent|notice)? consent gdpr onetrust`,
+    (?:site|global|main)[-_]*header (?:site|page|global)?footer breadcrumbs? cookies?(?:banner|bar|consent|notice)? consent gdpr`,
   ],
   ['aside', 'side-?bar aside rail'],
   [
     'extra',
-    `share sharing sharedaddy social related relatedposts recommended recommendations? recirc[a-z]* similar upsell
-    promo newsletter subscribe subscription signup login ads? advert[a-z]* sponsor[a-z]* outbrain taboola popular
-    trending breaking ticker modal popup drawer tags bio toc toolbar dropdown tooltip print filters? facets? respond
-    buttons sort sorting mini-?cart taglist form-(?:done|fail)
-    more-?(?:stories|from|news) read-?next copyright disclaimer signature reactions? controls
-    user-?(?:extras|stats|arrow|title|banner|info[-_]extra) profile-(?:posts|joined|rank|custom|contact)`,
+    `share sharing related(?:posts)? recommend(?:ed|ations?) similar upsell newsletter subscribe ads? advert[a-z]*
+    sponsor[a-z]* toc toolbar dropdown tooltip filters? facets? sort(?:ing)? copyright disclaimer signature popup buttons controls
+    (?:user|profile)-?(?:extras|stats|title|info|posts|joined|rank)`,
   ],
-  ['comments', 'comments? commentlist disqus'],
+  ['comments', 'comments? commentlist'],
   ['reviews', 'reviews'],
-  ['credit', 'byline meta author dateline timestamp'],
+  [
+    'note',
+    `byline meta author bio dateline timestamp tags social promo subscription signup login popular trending
+    recirc[a-z]* modal print`,
+  ],
   ['caption', 'caption credits? gallery slideshow'],
 ];
 const PATTERNS = WORDS.map(([region, words]) => ({
@@ -54,10 +55,9 @@ const BY_TAG = new Map<string, Region>([
   ['button', 'extra'],
   ['figcaption', 'caption'],
 ]);
-const HAS_OWN_HEADER = new Set(['main', 'article', 'section', 'li']);
-const LONGEST_CARD_HEADER = 200;
 /** With more text than this beside its links, it holds the list that it pages. */
 const LONGEST_PAGER = 300;
+const LONGEST_COMMAND = 20;
 const BOILERPLATE_ROLES = new Set(['banner', 'contentinfo', 'search', 'menu', 'menubar']);
 
 /** Names the regions of one page, which uses the same few class lists over and over. */
@@ -69,8 +69,11 @@ export class Regions {
     const named = byClass === 'unknown' && element.id.length < LONGEST_ID ? this.#named(element.id) : byClass;
     if (named === 'pager') return element.text - element.linkText > LONGEST_PAGER ? 'unknown' : named;
     if (element.name === 'nav' && /pagina|pages/i.test(element.get('aria-label') ?? '')) return 'pager';
-    if (element.name === 'form' && isInvitation(element)) return 'extra';
-    if (isBanner(element)) return 'boilerplate';
+    // The header of an article or a card has a heading, or words of its own.
+    if (element.name === 'header' && !(element.holds & HEADING) && element.linkText > element.text * 0.8)
+      return 'boilerplate';
+    // A button that unfolds a section is its heading.
+    if (element.name === 'button' && element.text > LONGEST_COMMAND && element.has('aria-expanded')) return named;
     const role = element.get('role');
     if (role === 'dialog') return 'extra';
     return role && BOILERPLATE_ROLES.has(role) ? 'boilerplate' : (BY_TAG.get(element.name) ?? named);
@@ -84,21 +87,6 @@ export class Regions {
     }
     return region;
   }
-}
-
-/** The header of the page, as against that of an article or a card. */
-function isBanner(element: Element): boolean {
-  if (element.name !== 'header' && element.id !== 'header') return false;
-  if (element.holds & HEADING && element.text < LONGEST_CARD_HEADER) return false;
-  let outer = element.parent;
-  while (outer && !HAS_OWN_HEADER.has(outer.name)) outer = outer.parent;
-  return outer === undefined;
-}
-
-/** An empty form that asks for a message or an e-mail address: a reply box, a contact form or a newsletter. */
-function isInvitation(form: Element): boolean {
-  const asks = (field: Element): boolean => field.name === 'textarea' || field.keyword('type') === 'email';
-  return findAll(form, asks).length > 0 && !holdsValues(form);
 }
 
 function regionOfNames(names: string): Region {
