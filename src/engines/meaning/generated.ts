@@ -1,8 +1,9 @@
 import type { Markup, Style } from './markup.ts';
 
 /** Strings, and functions with whatever is in their brackets. A slash starts the words for screen readers. */
-const CONTENT_PART = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|([\w-]+)\(((?:"[^"]*"|[^)"])*)\)|\//gs;
+const CONTENT_PART = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|(?<![\w-])([\w-]+)\(((?:"[^"]*"|[^)"])*)\)|\//gs;
 const ESCAPE = /\\(?:([\da-f]{1,6})\s?|\n|(.))/gi;
+const LONGEST_CONTENT = 1000;
 const GLYPH = /\p{Co}/gu;
 
 /** What a style sheet writes before or after an element's content. */
@@ -25,7 +26,7 @@ export function generatedBy(markup: Markup, style: Style): Generated | undefined
   if (style('opacity') === '0' || /^0(?:px)?$/.test(style('font-size')) || content.includes('counter'))
     return undefined;
   let text = '';
-  for (const [part, double, single, call, argument = ''] of content.matchAll(CONTENT_PART)) {
+  for (const [part, double, single, call, argument = ''] of content.slice(0, LONGEST_CONTENT).matchAll(CONTENT_PART)) {
     if (part === '/') break;
     text += call === 'attr' ? (markup.get(argument.trim().toLowerCase()) ?? '') : unescaped(double ?? single ?? '');
   }

@@ -66,26 +66,28 @@ export interface Wordless {
   title: string;
   /** A style sheet gives it a character of an icon font. */
   hasGlyph: boolean;
-  /** Its parent has words too. */
-  isBesideWords(): boolean;
   /** It is all that a cell has, so even a picture that nothing names is a value. */
   fillsCell: boolean;
   isPainted(): boolean;
 }
 
 /** The word that an element without text stands for, if it is an icon and no mere decoration. It is not masked. */
-export function iconWord({ parts, title, hasGlyph, fillsCell, isBesideWords, isPainted }: Wordless): string {
+export function iconWord({ parts, title, hasGlyph, fillsCell, isPainted }: Wordless): string {
   const [own] = parts;
   if (!own) return '';
   const inSet = parts.map(nameInSet).find(Boolean) ?? '';
   const isPicture = own.name === 'svg' || own.name === 'img' || own.get('role') === 'img';
   if (!(isPicture || hasGlyph || inSet || (fillsCell && isPainted()))) return '';
   const name = givenName(own) || title.trim() || inSet;
-  const isDecoration = (): boolean => POINTER.test(name) || (name === inSet && !VERDICT.test(name) && isBesideWords());
-  if (!fillsCell) return name && !isDecoration() ? name : '';
+  if (!fillsCell) return POINTER.test(name) ? '' : name;
   if (name) return name;
   const file =
     own.name === 'img' ? /([\w-]+)\.\w+(?:$|[?#])/.exec(own.get('src')?.slice(0, 500) ?? '')?.[1] : undefined;
   const isVague = { test: (word: string): boolean => word.length < 2 || LAYOUT_WORDS.has(word) };
   return wordsIn(file ?? own.className.slice(0, 200), isVague).join(' ') || 'icon';
+}
+
+/** Whether an icon is worth its word even where its parent has words too. After a label's colon it is the value. */
+export function addsToWords(icon: Markup, word: string, textBefore: string): boolean {
+  return VERDICT.test(word) || givenName(icon) !== '' || textBefore.trimEnd().endsWith(':');
 }

@@ -9,6 +9,7 @@ const ARIA_STATES = Object.entries({
 
 /** Menus, tabs, filters and pagers show their state by class far more often than by ARIA. */
 const STATE_CLASS = /(?:^|\s)(?:is-|[\w-]+--)?(active|current|selected|disabled)(?=\s|$)/;
+const BAR_CLASS = /(?:progress|meter)[\w-]*(?:bar|fill|value)|(?:^|\s)bar(?:\s|$)/i;
 const CHOICES = new Set(['a', 'li', 'button']);
 const CAN_BE_DISABLED = new Set(['button', 'input', 'select', 'textarea']);
 const TOOLTIPS = ['title', 'data-tooltip-content', 'data-tooltip', 'data-bs-original-title', 'data-original-title'];
@@ -58,15 +59,12 @@ export function wholeValueOf(markup: Markup, textOf: () => string): string | und
 export function gaugeOf(markup: Markup): string | undefined {
   const isNative = markup.name === 'progress' || markup.name === 'meter';
   const role = markup.get('role');
-  if (!isNative && role !== 'progressbar' && role !== 'meter') {
-    const width =
-      /(?:progress|meter)[\w-]*(?:bar|fill|value)|(?:^|\s)bar(?:\s|$)/i.test(markup.className) && markup.get('style');
-    return (width && /(?:^|[;\s])width\s*:\s*([\d.]+%)/.exec(width)?.[1]) || undefined;
-  }
+  const width = (): string | undefined => /(?:^|[;\s])width\s*:\s*([\d.]+%)/.exec(markup.get('style') ?? '')?.[1];
+  if (!isNative && role !== 'progressbar' && role !== 'meter')
+    return markup.className !== '' && BAR_CLASS.test(markup.className.slice(0, 200)) ? width() : undefined;
   const value = markup.get(isNative ? 'value' : 'aria-valuenow');
   const most = markup.get(isNative ? 'max' : 'aria-valuemax') ?? (isNative ? '1' : '100');
   const inWords = markup.get('aria-valuetext');
-  if (inWords || !value)
-    return inWords ?? /(?:^|[;\s])width\s*:\s*([\d.]+%)/.exec(markup.get('style') ?? '')?.[1] ?? 'in progress';
+  if (inWords || !value) return inWords ?? width() ?? 'in progress';
   return most === '100' ? `${value}%` : `${value}/${most}`;
 }

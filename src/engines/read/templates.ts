@@ -3,7 +3,7 @@ import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { DrawnStyles, OfWebPage, ReadMode, Template } from '../readable/document.ts';
 import { MB } from '../readable/limits.ts';
 
-const MOST = { sites: 200, kinds: 500, hooks: 2000, styleBytes: 4 * MB };
+const MOST = { sites: 200, kinds: 500, hooks: 2000, replies: 200, styleBytes: 4 * MB };
 /** A kind is compared again after this long or this many reads, and each agreement in a row makes both longer. */
 const TRUST = { ms: 10 * 60_000, longestMs: 24 * 3_600_000, reads: 50, growth: 4 };
 /** How long pages that only a browser can read go to it without a GET first. */
@@ -50,7 +50,8 @@ export class PageKind {
     if (this.#idle.size > MOST.hooks) this.#idle.clear();
     for (const hook of hooks) this.#idle.add(hook);
     // A page with other hooks may read other data, and what one page of the kind reads, the next may.
-    this.data = isDue ? data : [...new Map([...this.data, ...data].map((each) => [each.address, each])).values()];
+    const byAddress = new Map([...(isDue ? [] : this.data), ...data].map((each) => [each.address, each]));
+    this.data = [...byAddress.values()].slice(-MOST.replies);
     if (!isDue) return;
     const growth = TRUST.growth ** Math.min(this.#agreements++, 4);
     this.#readsLeft = TRUST.reads * growth;

@@ -99,6 +99,10 @@ const CASES: Record<string, Record<string, Case>> = {
       html: '<ul><li><i class="fa fa-times"></i> Single sign-on</ul>',
       has: ['- (times) Single sign-on'],
     },
+    'that only decorate': {
+      html: '<p><i class="fa fa-calendar"></i> Monday <i class="fa fa-caret-down"></i><p><b>Sent by:</b> <i class="fa fa-truck"></i>',
+      has: [/^Monday\n/, '(truck)'],
+    },
     'in a link': {
       html: '<a href=/a><i class="fa fa-home"></i> Start</a> <a href=/b><i class="fa fa-pencil"></i></a>',
       has: ['[Start](', '[pencil]('],
@@ -178,6 +182,12 @@ const CASES: Record<string, Record<string, Case>> = {
       html: '<div class=parked>SECRET<div><div class=panel>Publish?</div></div></div><div class=shut>SECRET<p class=panel>Sure?</div>',
       css: '.parked{position:fixed;top:-9999em;width:280px}.shut{height:0;overflow:hidden}.panel{position:fixed;top:0;right:0}',
       has: ['Publish?', 'Sure?'],
+      lacks: ['SECRET'],
+    },
+    'a drawer beside the window': {
+      html: '<p>seen<div class=bar><p>Console<p class=card>SECRET</div>',
+      css: '.bar{position:fixed;bottom:0;left:0;width:100%;overflow:hidden}.card{position:fixed;left:-100%;width:50%}',
+      has: ['Console'],
       lacks: ['SECRET'],
     },
     'visible in an invisible parent': {

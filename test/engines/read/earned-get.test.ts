@@ -126,6 +126,17 @@ describe('an agreement does not cover', () => {
       `<main>Inbox</main><script>rows = []; ${FILL}</script>`,
       `<main>Inbox</main><script>rows = ["MAIL"]; ${FILL}</script>`,
     ],
+    [
+      'JSON in a string',
+      ...['[]', '["MAIL"]'].map((json) => `<main>Inbox</main><script>rows = JSON.parse('${json}'); ${FILL}</script>`),
+    ],
+    [
+      'JSON in an attribute',
+      ...['[]', '["MAIL"]'].map(
+        (json) =>
+          `<main data-rows='${json}'>Inbox</main><script>rows = JSON.parse(document.querySelector('main').dataset.rows); ${FILL}</script>`,
+      ),
+    ],
   ])('%s', async (_, before, after) => {
     const { read, routes } = await siteOf({
       '/': before,

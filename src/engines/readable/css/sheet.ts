@@ -29,7 +29,7 @@ const UNLAYERED = 1e6;
 const DEEPEST_NESTING = 16;
 const LONGEST_SELECTORS = 20_000;
 
-const sheets = new LRUCache<string, Sheet>({ maxSize: 8 * MB, sizeCalculation: (_, css) => css.length + 1000 });
+const sheets = new LRUCache<string, Sheet>({ maxSize: 4 * MB, sizeCalculation: (_, css) => css.length + 1000 });
 
 /** A browser resolves the conditions of the sheets that it hands over. This is for a page that was never drawn. */
 function holdsOnDesktop(queries: string): boolean {

@@ -1,4 +1,4 @@
-import { iconWord, isPainted, nameInSet } from '../../meaning/icons.ts';
+import { addsToWords, iconWord, isPainted, nameInSet } from '../../meaning/icons.ts';
 import { gaugeOf, LONGEST_REMARKED, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
 import type { Cascade } from '../css/cascade.ts';
 import { asideOf, type Element, findAll, textOf } from './element.ts';
@@ -26,7 +26,6 @@ export function iconOf(element: Element, hasGlyph: boolean, fillsCell: boolean, 
     title: titleOf(element),
     hasGlyph: hasGlyph || (element.name !== 'svg' && shownText(textOf(element), 'collapsed', false).trim() !== ''),
     fillsCell,
-    isBesideWords: () => !!element.parent && hasText(element.parent),
     isPainted: () => isPainted(cascade.fullLookOf(element).style),
   });
 }
@@ -35,7 +34,10 @@ export function iconOf(element: Element, hasGlyph: boolean, fillsCell: boolean, 
 export function remarkOn(element: Element): string | undefined {
   const { name, parent, text } = element;
   if (!element.attributes && element.className === '' && name !== 'summary' && name !== 'progress') return undefined;
-  const states = text <= LONGEST_REMARKED ? statesOf(element) : [];
+  const isTool = text === 0 && (name === 'a' || name === 'button' || name === 'li');
+  // That a nameless tool is greyed out says nothing to a reader. That a switch is on does.
+  const states =
+    text > LONGEST_REMARKED ? [] : statesOf(element).filter((state) => !isTool || /checked|pressed/.test(state));
   if (name === 'summary' && !parent?.has('open')) states.push('collapsed');
   if (element.attributes || name === 'progress') {
     const whole = text <= LONGEST_REMARKED ? wholeValueOf(element, () => textOf(element)) : undefined;
@@ -66,4 +68,14 @@ function titleOf(icon: Element): string {
 /** What an icon would call the link or button that it is in. */
 export function nameOfIcon(icon: Element): string {
   return titleOf(icon) || (partsOf(icon).map(nameInSet).find(Boolean) ?? '');
+}
+
+/** Takes the words of the icons that only decorate out of an element that has turned out to have text. */
+export function dropDecoration({ children }: Element): void {
+  for (const [at, child] of children.entries()) {
+    if (typeof child === 'string' || child.icon === '' || child.text > 0 || child.children.length !== 1) continue;
+    const before = children[at - 1] === ' ' ? children[at - 2] : children[at - 1];
+    if (addsToWords(child, child.icon, typeof before === 'object' ? textOf(before) : (before ?? ''))) continue;
+    child.children = child.children.filter((inner) => typeof inner === 'string' || !(inner.traits & ASIDE));
+  }
 }

@@ -33,7 +33,7 @@ export function linkWriter(page: URL | undefined, base: URL | undefined, redacto
     const masked = maskHref(redactor, href);
     if (keepsPaths && masked.startsWith('/') && PLAIN_PATH.test(masked)) return masked;
     const url = withoutLogin(resolve(masked, base));
-    if (!url || !FOLLOWABLE.test(url.protocol)) return undefined;
+    if (!url || !FOLLOWABLE.test(url.protocol) || isPlaceOn(page, url)) return undefined;
     const isOwn = url.origin === origin && !url.pathname.startsWith('//');
     const target = isOwn ? url.href.slice(url.origin.length) : url.href;
     spend(target.length);
@@ -53,4 +53,13 @@ function withoutLogin(url: URL | undefined): URL | undefined {
 
 function percentEncode(character: string): string {
   return character === '(' ? '%28' : character === ')' ? '%29' : encodeURIComponent(character);
+}
+
+/** A browser gives even `#top` as a whole address. */
+function isPlaceOn(page: URL | undefined, { href, hash, pathname, search, origin }: URL): boolean {
+  return (
+    href.includes('#') &&
+    !/^#[/!]./.test(hash) &&
+    origin + pathname + search === `${page?.origin}${page?.pathname}${page?.search}`
+  );
 }

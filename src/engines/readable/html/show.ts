@@ -4,7 +4,7 @@ import type { Placement } from '../../meaning/markup.ts';
 import type { Spacing } from '../../meaning/white-space.ts';
 import type { Cascade } from '../css/cascade.ts';
 import type { Look } from '../css/look.ts';
-import { appendToLastLine, iconOf, isWordless, nameOfIcon, remarkOn } from './asides.ts';
+import { appendToLastLine, dropDecoration, iconOf, isWordless, nameOfIcon, remarkOn } from './asides.ts';
 import { asideOf, type Child, closest, Element, lineOf, textOf } from './element.ts';
 import { spreadCode, spreadEmphasis } from './spread.ts';
 import { ASIDE, BLOCK, CELL, FIELD, FOREIGN, IMAGE, LINK, TABLE, UNSEEN } from './tags.ts';
@@ -66,7 +66,7 @@ class Showing {
     const isBare = !before?.text && !after?.text && isWordless(element);
     const icon =
       isBare && !within.inControl ? iconOf(element, !!(before ?? after), within.inEmptyCell, this.#cascade) : '';
-    if (isBare && within.inControl) element.icon = nameOfIcon(element);
+    element.icon = isBare && within.inControl ? nameOfIcon(element) : icon;
     const hasFallback = element.name === 'progress' || element.name === 'meter' || (isBare && element.name === 'svg');
     // Selectors look at the children as the source has them, so those stay in place until all are judged.
     const kept: Child[] = [];
@@ -82,6 +82,7 @@ class Showing {
     }
     if (after?.text) this.#addAside(element, kept, after.text);
     element.children = kept;
+    if (element.text > 0 && element.holds & ASIDE) dropDecoration(element);
     if (within.isCode && !outer.isCode) spreadCode(element);
     element.finish();
   }
@@ -178,7 +179,7 @@ class Showing {
     else if (remark) this.#addAside(parent, kept, remark);
     parent.count(element);
     parent.spoken ||= element.spoken;
-    parent.icon ||= element.icon;
+    if (within.inControl) parent.icon ||= element.icon;
   }
 }
 

@@ -11,7 +11,8 @@ const LONGEST_OWN_STYLES = 16 * 2 ** 10;
 const RUNS = /^(?:|module|(?:text|application)\/(?:java|ecma)script)$/;
 const NEEDS_RESOLVING = /@(?:media|import|supports|container|scope)|var\(/;
 const BEARS_ON_TEXT = /display|visib|content|opacity|white-space|line-through|clip|position|@media|@import/;
-const LITERAL = /"(?:\\.|[^"\\\n])+"|'(?:\\.|[^'\\\n])+'|""|''|\b(?:true|false)\b|[a-z_$]{0,40}\d[\w.]*/gi;
+const LITERAL = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|\b[a-z_$]{0,40}\d[\w.]*/gi;
+const NOTHING = /^(?:""|''|0)$/;
 const NUMBERED = /[^\s_.:-]{0,40}\d[^\s_.:-]*/g;
 const SCRIPT_HOOK = /^(?:\[(?:data-|hx-|x-|v-|ng-|on|is$)|\.js-)/;
 const DRAWS_BY_ITSELF = /^\[(?:on(?:load|error|toggle|focus)|shadowrootmode|srcdoc)$/;
@@ -36,15 +37,20 @@ function digestOf(texts: string[]): string {
   return hash('sha256', texts.join('\0'), 'base64url');
 }
 
-/** A script without its values. An empty list or text still differs from a full one. */
+/** A script without its values. An empty list or text still differs from a full one, also as JSON in a string. */
 function shapeOf(source: string): string {
-  const blanked = source.replace(LITERAL, (literal) => (/^(?:""|''|0|true|false)$/.test(literal) ? literal : '1'));
+  const blanked = source.replace(LITERAL, (literal) =>
+    NOTHING.test(literal) ? literal : literal.includes('[]') ? '[]' : '1',
+  );
   return [...new Set(blanked.split(/[,;]/))].sort().join();
 }
 
 function addHooks(element: Element, hooks: Set<string>): void {
   const { tag, id, children } = element;
   if (tag.includes('-') || tag.endsWith('frame')) hooks.add(tag);
+  element.attributes?.forEach((value, at, all) => {
+    if (at % 2 === 1 && (value[0] === '[' || value[0] === '{')) hooks.add(`${all[at - 1]}=${/\[\]|\{\}/.test(value)}`);
+  });
   let isEmpty = true;
   // An id that goes with a heading is made from its words.
   let isAnchor = !!element.parent && (element.parent.traits & HEADING) !== 0;
@@ -86,9 +92,9 @@ export function templateOf(page: Page, base: URL | undefined): Template | undefi
       ...links.map(({ href }) => addressOf(href)),
       ...styles.split('}').filter((rule) => BEARS_ON_TEXT.test(rule)),
     ]),
-    scripts: digestOf(
-      scripts.map((script) => (script.has('src') ? addressOf(script.get('src')) : shapeOf(textOf(script)))),
-    ),
+    scripts: digestOf([
+      ...new Set(scripts.map((script) => (script.has('src') ? addressOf(script.get('src')) : shapeOf(textOf(script))))),
+    ]),
     hasScripts,
     hooks: [...hooks].sort(),
     rootClasses: root.outer?.className ?? '',

@@ -1,5 +1,5 @@
 import { type Generated, generatedBy } from '../../meaning/generated.ts';
-import { iconWord, isPainted } from '../../meaning/icons.ts';
+import { addsToWords, iconWord, isPainted } from '../../meaning/icons.ts';
 import type { Markup, Style } from '../../meaning/markup.ts';
 import { type CellFacts, isData } from '../../meaning/tables.ts';
 import { shadowOf } from './deep.ts';
@@ -41,14 +41,16 @@ export function fillsCell(element: Element): boolean {
 
 /** The word for an element that `isWordless`, if it is an icon. */
 export function iconOf(element: Element, hasGlyph: boolean): string {
-  return iconWord({
+  const word = iconWord({
     parts: [element, ...element.querySelectorAll('use')].map(markupOf),
     title: element.querySelector('title')?.textContent ?? '',
     hasGlyph: hasGlyph || (element.localName !== 'svg' && element.textContent.trim() !== ''),
     fillsCell: fillsCell(element),
-    isBesideWords: () => (element.parentElement?.textContent.trim().length ?? 0) > element.textContent.length,
     isPainted: () => isPaintedBox(element),
   });
+  const isBesideWords = (element.parentElement?.textContent.trim().length ?? 0) > element.textContent.length;
+  const before = element.previousSibling?.textContent?.trim() || (element.previousElementSibling?.textContent ?? '');
+  return isBesideWords && !addsToWords(markupOf(element), word, before) ? '' : word;
 }
 
 function cellFacts(cell: Element): CellFacts {
