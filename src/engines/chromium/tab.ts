@@ -160,7 +160,7 @@ export class Tab {
 
   /**
    * What the scripts of the present top document and its frames have consumed: replies whose body they read, and
-   * sockets, event streams and workers that sent them a message. Each address is listed once.
+   * sockets, event streams, and workers that sent them a message. Each address is listed once.
    */
   dataRead(): Promise<DataRead[]> {
     return this.dialogs.unlessBlocked(() => this.activity.replies.readBy(this.frames()));

@@ -14,14 +14,12 @@ export function trackData(): void {
   for (const name of ['response', 'responseText', 'responseXML']) {
     afterCall(XMLHttpRequest.prototype, name, ({ responseURL }) => noteReply(responseURL));
   }
-  const onMessage = (source: EventTarget, url: string): void =>
-    source.addEventListener('message', () => note(url), { once: true });
-  const addressOf = (script: unknown): string => URL.parse(String(script), document.baseURI)?.href ?? MORE;
-  afterNew<WebSocket>('WebSocket', (socket) => onMessage(socket, socket.url));
-  afterNew<Worker>('Worker', (worker, [script]) => onMessage(worker, addressOf(script)));
-  afterNew<SharedWorker>('SharedWorker', ({ port }, [script]) => onMessage(port, addressOf(script)));
-  // A stream names its events as it likes, so they are known only by the reading of one.
-  afterCall(MessageEvent.prototype, 'data', ({ target }) => target instanceof EventSource && note(target.url));
+  // A connection that is silent may only have nothing to send yet. A shared worker serves no page in particular.
+  for (const name of ['WebSocket', 'EventSource']) afterNew<WebSocket | EventSource>(name, ({ url }) => note(url));
+  afterNew<Worker>('Worker', (worker, [script]) => {
+    const url = URL.parse(String(script), document.baseURI)?.href ?? MORE;
+    worker.addEventListener('message', () => note(url), { once: true });
+  });
 }
 
 export function dataSources(): string[] {

@@ -19,6 +19,8 @@ export interface Look {
   /** The styles of `::before` and `::after`. */
   before?: Style;
   after?: Style;
+  /** It was made from some of the rules, and one of those matters only together with the others. */
+  isPartial?: boolean;
 }
 
 const NOTHING = /^(?:0|[01]px|0r?em|0%)$/;

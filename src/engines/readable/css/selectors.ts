@@ -9,11 +9,11 @@ export interface Match {
   specificity: number;
   /** Something that the element itself must have: `#id`, `.class`, a tag, or `*`. */
   key: string;
-  /** The classes, ids and attributes (as `[name`) that the page must have somewhere. */
-  needs: string[];
-  ownClasses: string[];
-  /** The tag and the classes of an element decide it alone. */
-  isSimple: boolean;
+  /** The classes, ids and attributes (as `[name`) that the element must have, and that it or those around it must. */
+  ownNames: string[];
+  names: string[];
+  /** The tags and names of an element and of those around it decide it alone. */
+  isFixed: boolean;
   /** Testing it looks at all the siblings. */
   isCostly: boolean;
   test(element: Element): boolean;
@@ -57,6 +57,20 @@ function nameOf(token: Selector): string | undefined {
   return `[${token.name.toLowerCase()}`;
 }
 
+/** Leaves out what is asked of siblings. */
+function namesOnPath(tokens: Selector[]): string[] {
+  return tokens.flatMap((token, at) => {
+    const next = tokens.slice(at).find(isTraversal)?.type;
+    return next === SelectorType.Adjacent || next === SelectorType.Sibling ? [] : (nameOf(token) ?? []);
+  });
+}
+
+function isFixed(token: Selector): boolean {
+  if (token.type !== SelectorType.Attribute) return /^(?:tag|universal|descendant|child)$/.test(token.type);
+  const name = nameOf(token);
+  return name !== undefined && (name[0] !== '[' || token.action === 'exists');
+}
+
 function specificityOf(tokens: Selector[]): number {
   const ofToken = (token: Selector): number => {
     if (token.type === SelectorType.Attribute) return token.ignoreCase === 'quirks' && token.name === 'id' ? 1e4 : 100;
@@ -96,9 +110,9 @@ function matchOf(written: Selector[]): Match[] {
     part,
     specificity: specificityOf(tokens),
     key: names.find((name) => name[0] === '#') ?? names.find((name) => name[0] === '.') ?? tag ?? '*',
-    needs: tokens.flatMap((token) => nameOf(token) ?? []),
-    ownClasses: names.flatMap((name) => (name[0] === '.' ? name.slice(1) : [])),
-    isSimple: tokens.every((token) => token.type === SelectorType.Tag || nameOf(token)?.[0] === '.'),
+    ownNames: names,
+    names: namesOnPath(tokens),
+    isFixed: tokens.every(isFixed),
     isCostly: tokens.some(isCostly),
     test: testFor(tokens),
   };

@@ -21,6 +21,8 @@ export interface Sheet {
   telling: RuleIndex;
   /** Those too, and the ones that matter only together with them. */
   all: RuleIndex;
+  /** The classes, ids and attributes that its rules ask for. */
+  names: Set<string>;
 }
 
 /** That of the gateway's browser. */
@@ -54,7 +56,7 @@ function file(index: RuleIndex, rule: Rule): void {
 }
 
 function parseSheet(css: string): Sheet {
-  const sheet: Sheet = { telling: new Map(), all: new Map() };
+  const sheet: Sheet = { telling: new Map(), all: new Map(), names: new Set() };
   const layers = new Map<string, number>();
   const layerNamed = (name: string): number => layers.get(name) ?? layers.set(name, layers.size).size - 1;
   let order = 0;
@@ -65,6 +67,7 @@ function parseSheet(css: string): Sheet {
       for (const match of Object.keys(values).length > 0 ? matchesOf(selectors) : []) {
         const rule = { ...match, values, isImportant, layer: isImportant ? -layer : layer, order: order++ };
         file(sheet.all, rule);
+        for (const name of match.names) sheet.names.add(name);
         if (match.part === 'self' ? bearsOnText(values) : 'content' in values) file(sheet.telling, rule);
       }
     }

@@ -13,19 +13,15 @@ export function cascadeFor(
   drawn: DrawnStyles | undefined,
   work: Spend,
 ): Cascade {
-  const {
-    names,
-    root: { outer: html },
-  } = page;
+  const html = page.root.outer;
   if (!drawn) {
     const css = BROWSER_RULES + (template ? CUSTOMARY_RULES : '') + ownStyles(page);
-    return new Cascade(sheetOf(css), names, template?.hasScripts ?? false, work);
+    return new Cascade(sheetOf(css), template?.hasScripts ?? false, work);
   }
   const { added, removed } = drawn.rootClasses;
   if (html)
     html.className = [...html.className.split(/\s+/).filter((name) => !removed.includes(name)), ...added].join(' ');
-  for (const name of added) names.add(`.${name}`);
-  return new Cascade(sheetOf(drawn.css), names, false, work);
+  return new Cascade(sheetOf(drawn.css), false, work);
 }
 
 /** Makes what a browser shows of a page's styles fit for reading others of its template. */

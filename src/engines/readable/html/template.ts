@@ -14,8 +14,8 @@ const BEARS_ON_TEXT = /display|visib|content|opacity|white-space|line-through|cl
 const LITERAL = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|\b[a-z_$]{0,40}\d[\w.]*/gi;
 const NOTHING = /^(?:""|''|0)$/;
 const NUMBERED = /[^\s_.:-]{0,40}\d[^\s_.:-]*/g;
-const SCRIPT_HOOK = /^(?:\[(?:data-|hx-|x-|v-|ng-|on|is$)|\.js-)/;
-const DRAWS_BY_ITSELF = /^\[(?:on(?:load|error|toggle|focus)|shadowrootmode|srcdoc)$/;
+const SCRIPT_HOOK = /^(?:data-|hx-|x-|v-|ng-|on|is$)/;
+const DRAWS_BY_ITSELF = /^(?:on(?:load|error|toggle|focus)|shadowrootmode|srcdoc)$/;
 const CONTAINERS = new Set('div section main aside table tbody td ul ol form p span output select canvas'.split(' '));
 
 /** The page's own `<style>` elements, as far as they are read without a browser. */
@@ -47,6 +47,7 @@ function shapeOf(source: string): string {
 
 function addHooks(element: Element, hooks: Set<string>): void {
   const { tag, id, children } = element;
+  if (element.className.includes('js-')) hooks.add(element.className.slice(0, 100).replace(NUMBERED, '1'));
   if (tag.includes('-') || tag.endsWith('frame')) hooks.add(tag);
   element.attributes?.forEach((value, at, all) => {
     if (at % 2 === 1 && (value[0] === '[' || value[0] === '{')) hooks.add(`${all[at - 1]}=${/\[\]|\{\}/.test(value)}`);
@@ -70,14 +71,14 @@ function addHooks(element: Element, hooks: Set<string>): void {
 
 /** Nothing, if no script, frame or style sheet can make the page other than its HTML says. Call it before `show`. */
 export function templateOf(page: Page, base: URL | undefined): Template | undefined {
-  const { root, names } = page;
+  const { root, attributes } = page;
   const addressOf = (href: string | undefined): string => resolve(href ?? '', base)?.href ?? '';
   const scripts = listed(page, 'script').filter((script) => script.keyword('type') !== 'application/ld+json');
   const links = listed(page, 'link').filter((link) => link.keyword('rel').includes('stylesheet'));
   const styles = stylesOf(page).map(textOf).join('');
   const hasScripts =
     scripts.some((script) => RUNS.test(script.keyword('type'))) ||
-    [...names].some((name) => DRAWS_BY_ITSELF.test(name));
+    attributes.some((name) => DRAWS_BY_ITSELF.test(name));
   const hasFrames = page.listed.has('iframe') || page.listed.has('frame');
   const isPlain = styles.length <= LONGEST_OWN_STYLES && !NEEDS_RESOLVING.test(styles);
   if (!hasScripts && !hasFrames && links.length === 0 && isPlain) return undefined;
@@ -85,7 +86,7 @@ export function templateOf(page: Page, base: URL | undefined): Template | undefi
   const hooks = new Set<string>();
   if (hasScripts || hasFrames) {
     addHooks(root, hooks);
-    for (const name of names) if (SCRIPT_HOOK.test(name)) hooks.add(name.slice(0, 100).replace(NUMBERED, '1'));
+    for (const name of attributes) if (SCRIPT_HOOK.test(name)) hooks.add(name.slice(0, 100).replace(NUMBERED, '1'));
   }
   return {
     styles: digestOf([

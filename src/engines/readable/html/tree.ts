@@ -27,8 +27,8 @@ export interface Page {
   root: Element;
   /** The elements of the `LISTED` tags by name, hidden ones included. */
   listed: Map<string, Element[]>;
-  /** Its classes, ids and attributes, as `.class`, `#id` and `[attribute`. */
-  names: Set<string>;
+  /** The names of its attributes. */
+  attributes: string[];
 }
 
 /** Roles that make an element read as another tag. */
@@ -43,8 +43,7 @@ const TAG_OF_ROLE = new Map(
 export class Tree {
   readonly #tags = new Tags();
   readonly #html = new Element('html', BLOCK, undefined);
-  readonly #page: Page = { root: new Element('body', BLOCK, undefined), listed: new Map(), names: new Set() };
-  readonly #classNames = new Set<string>();
+  readonly #page: Page = { root: new Element('body', BLOCK, undefined), listed: new Map(), attributes: [] };
   /** The open elements, outermost first, with the depth of the nearest block and whether their end tag has come. */
   readonly #open: { element: Element; tag: Tag; block: number; ended: boolean }[] = [];
   /** The element that was closed last, which the next one follows if they have one parent. */
@@ -83,8 +82,6 @@ export class Tree {
 
   open(element: Element, selfClosing = false): void {
     const tag = this.#tag;
-    if (element.className !== '') this.#classNames.add(element.className);
-    if (element.id !== '') this.#page.names.add(`#${element.id}`);
     if (!element.parent || tag.name === 'head') return;
     if (element.attributes) this.#readRole(element);
     if (this.#closed?.parent === this.#top) element.previous = this.#closed;
@@ -125,9 +122,7 @@ export class Tree {
 
   finish(attributes: Iterable<string>): Page {
     this.#endHead();
-    const { names } = this.#page;
-    for (const className of this.#classNames) for (const name of className.split(/\s+/)) names.add(`.${name}`);
-    for (const name of attributes) names.add(`[${name}`);
+    this.#page.attributes = [...attributes];
     return this.#page;
   }
 
