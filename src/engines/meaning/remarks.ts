@@ -68,3 +68,15 @@ export function gaugeOf(markup: Markup): string | undefined {
   if (inWords || !value) return inWords ?? width() ?? 'in progress';
   return most === '100' ? `${value}%` : `${value}/${most}`;
 }
+
+/** Whether an attribute can give an element a state, a whole value or a gauge. Most elements have none, and no such class. */
+export function mayRemark(attribute: string): boolean {
+  return (
+    /^(?:aria-(?:checked|pressed|selected|disabled|current)|disabled|datetime|role|style)$/.test(attribute) ||
+    TOOLTIPS.includes(attribute)
+  );
+}
+
+export function mayRemarkOnTag({ name, className }: Markup): boolean {
+  return name === 'progress' || name === 'meter' || (className !== '' && CHOICES.has(name));
+}

@@ -75,6 +75,7 @@ export class PageKind {
 export class SiteTemplates {
   readonly #styles = new LRUCache<string, DrawnStyles>({
     maxSize: MOST.styleBytes,
+    maxEntrySize: MOST.styleBytes / 4,
     sizeCalculation: ({ css }) => css.length,
   });
   readonly #kinds = new LRUCache<string, PageKind>({ max: MOST.kinds });

@@ -45,7 +45,7 @@ test.each([
   ['a POST', `(await fetch('/data', { method: 'POST' })).text()`, '/data', undefined],
   ['an error', `(await fetch('/missing')).text()`, '/missing', undefined],
   ['a socket', `new WebSocket('/socket')`, '/socket', undefined],
-  ['a socket that has said nothing yet', `new EventSource('/silent')`, '/silent', undefined],
+  ['a stream that has said nothing yet', `new EventSource('/silent')`, '/silent', undefined],
   ['a stream', `new EventSource('/events').addEventListener('row', (event) => event.data)`, '/events', undefined],
   ['a worker', `new Worker('/worker.js')`, '/worker.js', undefined],
 ])('lists the data of %s', async (_name, code, path, bytes) => {

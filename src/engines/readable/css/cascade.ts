@@ -24,16 +24,18 @@ function styleOf(rules: Rule[], part: Rule['part'], own?: Declarations): Style {
 export class Cascade {
   readonly #sheet: Sheet;
   readonly #places: Places;
-  readonly #mayBeRevealed: boolean;
+  readonly mayBeRevealed: boolean;
   readonly #spend: Spend;
   /** The elements around the latest one, and it, with their places. */
-  readonly #path: [Element, Place][] = [];
+  readonly #elements: Element[] = [];
+  readonly #path: Place[] = [];
+  #depth = 0;
 
   /** @param mayBeRevealed The page's scripts were never run. */
   constructor(sheet: Sheet, mayBeRevealed: boolean, spend: Spend) {
     this.#sheet = sheet;
     this.#places = placesOf(sheet);
-    this.#mayBeRevealed = mayBeRevealed;
+    this.mayBeRevealed = mayBeRevealed;
     this.#spend = spend;
   }
 
@@ -51,8 +53,9 @@ export class Cascade {
     const place = this.#placeOf(element);
     place[index] ??= place.rulesIn(this.#sheet[index], element);
     const { sure, possible, looks } = place[index];
-    const own = element.get('style');
-    let key = `${this.#mayBeRevealed ? '+' : ''}${own ?? ''}${element.get('role') ?? ''}`;
+    const own = element.mayRemark ? element.get('style') : undefined;
+    let key = this.mayBeRevealed ? '+' : '';
+    if (element.mayRemark) key += `${own}${element.get('role')}`;
     const rules = possible.length === 0 ? possible : possible.filter((rule) => this.#matches(rule, element));
     for (const { order } of rules) key += ` ${order}`;
     let look = looks.get(key);
@@ -60,7 +63,7 @@ export class Cascade {
       this.#spend(WORK_PER_LOOK + sure.length);
       const all = [...sure, ...rules];
       const declared = own ? declarationsOf(parseCss(this.#places.keep(own))) : undefined;
-      look = lookOf(element, styleOf(all, 'self', declared), this.#mayBeRevealed);
+      look = lookOf(element, styleOf(all, 'self', declared), this.mayBeRevealed);
       for (const part of ['before', 'after'] as const)
         if (all.some((rule) => rule.part === part)) look[part] = styleOf(all, part);
       look.isPartial = index === 'telling' && (!!look.before || !!look.after || mayHide(look.style));
@@ -75,16 +78,15 @@ export class Cascade {
   }
 
   #placeOf(element: Element): Place {
-    const path = this.#path;
-    let last = path.at(-1);
-    while (last && last[0] !== element && last[0] !== element.outer) {
-      path.pop();
-      last = path.at(-1);
-    }
-    if (last?.[0] === element) return last[1];
-    const outer = last?.[1] ?? (element.outer ? this.#placeOf(element.outer) : this.#places.top);
-    const place = this.#places.within(outer, element);
-    path.push([element, place]);
+    const elements = this.#elements;
+    let depth = this.#depth;
+    while (depth > 0 && elements[depth - 1] !== element && elements[depth - 1] !== element.outer) depth--;
+    this.#depth = depth;
+    if (depth > 0 && elements[depth - 1] === element) return this.#path[depth - 1] as Place;
+    const outer = depth > 0 ? this.#path[depth - 1] : element.outer && this.#placeOf(element.outer);
+    const place = this.#places.within(outer ?? this.#places.top, element);
+    elements[this.#depth] = element;
+    this.#path[this.#depth++] = place;
     return place;
   }
 }

@@ -69,7 +69,7 @@ function isParked(style: Style): boolean {
 function presenceOf(style: Style, mayBeRevealed: boolean): Look['presence'] {
   if (style('display') === 'none') return 'gone';
   const isSet = (property: string): boolean => !/^(?:none)?$/.test(style(property));
-  const fadesIn = isSet('animation-name') || (mayBeRevealed && (isSet('transition') || isSet('transform')));
+  const fadesIn = isSet('animation-name') || mayBeRevealed;
   if (style('opacity') === '0') return fadesIn ? 'shown' : 'gone';
   if (isParked(style)) return 'parked';
   return /hidden|collapse/.test(style('visibility')) ? 'invisible' : 'shown';

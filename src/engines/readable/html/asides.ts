@@ -1,5 +1,5 @@
 import { addsToWords, iconWord, isPainted, nameInSet } from '../../meaning/icons.ts';
-import { gaugeOf, LONGEST_REMARKED, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
+import { gaugeOf, LONGEST_REMARKED, mayRemarkOnTag, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
 import type { Cascade } from '../css/cascade.ts';
 import { asideOf, type Element, findAll, textOf } from './element.ts';
 import { ASIDE, BLOCK, CELL, FIELD, LINK, VOID } from './tags.ts';
@@ -33,18 +33,16 @@ export function iconOf(element: Element, hasGlyph: boolean, fillsCell: boolean, 
 /** What a person learns of a shown element besides its text, in brackets. */
 export function remarkOn(element: Element): string | undefined {
   const { name, parent, text } = element;
-  if (!element.attributes && element.className === '' && name !== 'summary' && name !== 'progress') return undefined;
+  if (!element.mayRemark && name !== 'summary' && !mayRemarkOnTag(element)) return undefined;
   const isTool = text === 0 && (name === 'a' || name === 'button' || name === 'li');
   // That a nameless tool is greyed out says nothing to a reader. That a switch is on does.
   const states =
     text > LONGEST_REMARKED ? [] : statesOf(element).filter((state) => !isTool || /checked|pressed/.test(state));
   if (name === 'summary' && !parent?.has('open')) states.push('collapsed');
-  if (element.attributes || name === 'progress') {
-    const whole = text <= LONGEST_REMARKED ? wholeValueOf(element, () => textOf(element)) : undefined;
-    const gauge = gaugeOf(element);
-    if (gauge && !textOf(element).includes(gauge)) states.unshift(gauge);
-    if (whole) states.unshift(whole);
-  }
+  const whole = text <= LONGEST_REMARKED ? wholeValueOf(element, () => textOf(element)) : undefined;
+  const gauge = gaugeOf(element);
+  if (gauge && !textOf(element).includes(gauge)) states.unshift(gauge);
+  if (whole) states.unshift(whole);
   return states.length > 0 ? ` (${states.join(', ')}) ` : undefined;
 }
 

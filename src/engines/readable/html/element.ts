@@ -24,6 +24,8 @@ export class Element {
   href: string | undefined = undefined;
   /** Names and values in turn, the values not yet decoded: elements have so few that a search beats a table. */
   attributes: string[] | undefined = undefined;
+  /** It has a role, a style, or another attribute that says something of its text. */
+  mayRemark = false;
   /** It, or something around it, is not shown. */
   hidden = true;
   /** A gap sets it off from what comes before it. */

@@ -1,5 +1,6 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
+import { mayRemark } from '../../meaning/remarks.ts';
 import type { Spend } from '../limits.ts';
 import type { Element } from './element.ts';
 import { SOURCE } from './tags.ts';
@@ -24,8 +25,8 @@ class PageParser implements TokenizerCallbacks {
   readonly #html: string;
   readonly #tree: Tree;
   readonly #tokenizer = new Tokenizer({ decodeEntities: false }, this);
-  /** The names of attributes in lower case, by their spelling. */
-  readonly #names = new Map<string, string>();
+  /** The attributes so far, by their spelling. */
+  readonly #attributes = new Map<string, { name: string; mayRemark: boolean }>();
   /** What the tokenizer is reading: the page from `#offset` on. */
   #rest = '';
   #offset = 0;
@@ -47,7 +48,7 @@ class PageParser implements TokenizerCallbacks {
       this.#tokenizer.write(tokenized.slice(this.#offset));
     } while (!this.#tokenizer.running);
     this.#tokenizer.end();
-    return this.#tree.finish(this.#names.values());
+    return this.#tree.finish(Array.from(this.#attributes.values(), ({ name }) => name));
   }
 
   onopentagname(start: number, end: number): void {
@@ -56,9 +57,13 @@ class PageParser implements TokenizerCallbacks {
 
   onattribname(start: number, end: number): void {
     const spelling = this.#rest.slice(start, end);
-    const name = this.#names.get(spelling);
-    this.#attribute = name ?? spelling.toLowerCase();
-    if (!name) this.#names.set(spelling, this.#attribute);
+    let attribute = this.#attributes.get(spelling);
+    if (!attribute) {
+      attribute = { name: spelling.toLowerCase(), mayRemark: mayRemark(spelling.toLowerCase()) };
+      this.#attributes.set(spelling, attribute);
+    }
+    this.#attribute = attribute.name;
+    this.#element.mayRemark ||= attribute.mayRemark;
     this.#value = '';
   }
 
@@ -67,7 +72,9 @@ class PageParser implements TokenizerCallbacks {
   }
 
   onattribend(): void {
-    const [element, name, value] = [this.#element, this.#attribute, this.#value];
+    const element = this.#element;
+    const name = this.#attribute;
+    const value = this.#value;
     if (name === 'class') element.className ||= decoded(value);
     else if (name === 'href') element.href ??= decoded(value);
     else if (name === 'id') element.id ||= decoded(value);

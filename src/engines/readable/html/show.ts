@@ -8,10 +8,11 @@ import { appendToLastLine, dropDecoration, iconOf, isWordless, nameOfIcon, remar
 import { asideOf, type Child, closest, Element, lineOf, textOf } from './element.ts';
 import { spreadCode, spreadEmphasis } from './spread.ts';
 import { ASIDE, BLOCK, CELL, FIELD, FOREIGN, IMAGE, LINK, TABLE, UNSEEN } from './tags.ts';
-import { hasText, keepUnshown, shownText } from './text.ts';
+import { hasText, keepUnshown, lengthOf, shownText } from './text.ts';
 import type { Page } from './tree.ts';
 
 const LONGEST_PLEA = 500;
+const SHORTEST_CONTENT = 500;
 const WORD = /[\p{L}\p{N}]/u;
 
 /** What an element passes on to those inside it. */
@@ -43,7 +44,11 @@ const OUTERMOST: Within = {
 export function show({ root }: Page, cascade: Cascade): void {
   if (root.previous) keepUnshown(root.previous);
   // A page that hides all of itself is waiting for a script to show it.
-  new Showing(cascade).fill(root, { ...cascade.lookOf(root), hidesText: false }, OUTERMOST);
+  new Showing(cascade, cascade.mayBeRevealed ? root : undefined).fill(
+    root,
+    { ...cascade.lookOf(root), hidesText: false },
+    OUTERMOST,
+  );
 }
 
 class Showing {
@@ -54,8 +59,13 @@ class Showing {
   #followsBox = false;
   #hasHeader = false;
 
-  constructor(cascade: Cascade) {
+  /** The root of a page whose scripts were never run. */
+  readonly #unrun: Element | undefined;
+  #wholeLength: number | undefined;
+
+  constructor(cascade: Cascade, unrun: Element | undefined) {
     this.#cascade = cascade;
+    this.#unrun = unrun;
   }
 
   /** Replaces the children of a shown element with what shows of them. */
@@ -107,8 +117,8 @@ class Showing {
 
   #addText(parent: Element, kept: Child[], source: string, spacing: Spacing): void {
     const text = shownText(source, spacing, this.#last === '');
-    const last = kept.at(-1);
     if (text === ' ') {
+      const last = kept.length > 0 ? kept[kept.length - 1] : undefined;
       const afterBreak = last === undefined ? parent.traits & BLOCK : typeof last !== 'string' && last.traits & BLOCK;
       if (!afterBreak && last !== ' ') kept.push(' ');
       if (this.#last !== '') this.#last = ' ';
@@ -130,7 +140,7 @@ class Showing {
 
   #addElement(parent: Element, kept: Child[], element: Element, within: Within): void {
     const look = element.traits & UNSEEN ? undefined : this.#cascade.lookOf(element);
-    if (look && (look.presence === 'shown' || isTickOfLabel(element, parent))) {
+    if (look && (look.presence === 'shown' || isTickOfLabel(element, parent) || this.#awaitsScript(element))) {
       this.#addShown(parent, kept, element, look, within);
       return;
     }
@@ -140,6 +150,15 @@ class Showing {
     else if (look && look.presence !== 'gone') this.#addEscaped(parent, kept, element, look.presence, within);
     keepUnshown(element);
     if (look?.presence === 'parked') parent.spoken ||= lineOf(element);
+  }
+
+  /** What holds most of a page is hidden only until a script has run, so where none was it is kept. */
+  #awaitsScript(element: Element): boolean {
+    if (!this.#unrun) return false;
+    const length = lengthOf(element);
+    if (length < SHORTEST_CONTENT) return false;
+    this.#wholeLength ??= lengthOf(this.#unrun);
+    return length > this.#wholeLength * 0.6;
   }
 
   /** A fixed panel shows although its parent is parked, and so does what says that it is visible. */
@@ -156,7 +175,8 @@ class Showing {
   #addShown(parent: Element, kept: Child[], element: Element, look: Look, within: Within): void {
     const isBox = placeInFlow(element, within.childFlow ?? look.flow) && !within.isCode;
     const isBlock = (element.traits & BLOCK) !== 0;
-    const [before, neighbour] = [isBlock ? '' : this.#last, kept.at(-1)];
+    const before = isBlock ? '' : this.#last;
+    const neighbour = kept.length > 0 ? kept[kept.length - 1] : undefined;
     const followsElement = typeof neighbour === 'object' && neighbour.text > 1 && within.spacing !== 'kept';
     element.parent = parent;
     element.apart =

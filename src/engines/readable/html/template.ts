@@ -4,6 +4,7 @@ import { type Element, textOf } from './element.ts';
 import { resolve } from './links.ts';
 import { listed } from './metadata.ts';
 import { FOREIGN, HEADING } from './tags.ts';
+import { isBlank } from './text.ts';
 import type { Page } from './tree.ts';
 
 /** Larger sheets take longer to parse than the page, and a browser has them parsed anyway. */
@@ -46,17 +47,18 @@ function shapeOf(source: string): string {
 }
 
 function addHooks(element: Element, hooks: Set<string>): void {
-  const { tag, id, children } = element;
+  const { tag, id, children, attributes } = element;
   if (element.className.includes('js-')) hooks.add(element.className.slice(0, 100).replace(NUMBERED, '1'));
   if (tag.includes('-') || tag.endsWith('frame')) hooks.add(tag);
-  element.attributes?.forEach((value, at, all) => {
-    if (at % 2 === 1 && (value[0] === '[' || value[0] === '{')) hooks.add(`${all[at - 1]}=${/\[\]|\{\}/.test(value)}`);
-  });
+  for (let at = 1; attributes && at < attributes.length; at += 2) {
+    const value = attributes[at] as string;
+    if (value[0] === '[' || value[0] === '{') hooks.add(`${attributes[at - 1]}=${/\[\]|\{\}/.test(value)}`);
+  }
   let isEmpty = true;
   // An id that goes with a heading is made from its words.
   let isAnchor = !!element.parent && (element.parent.traits & HEADING) !== 0;
   for (const child of children) {
-    if (typeof child === 'string') isEmpty &&= child.trim() === '';
+    if (typeof child === 'string') isEmpty &&= isBlank(child);
     else {
       isAnchor ||= isEmpty && tag === 'section' && (child.traits & HEADING) !== 0;
       isEmpty = false;

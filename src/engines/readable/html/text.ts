@@ -8,7 +8,7 @@ const UNTIDY = /[^ -%'-~\u00a1-\u00ac\u00ae-\u1fff\u2010-\u2027\u3001-\ud7ff]| {
 const INVISIBLE = /[^\P{Cc}\s]|[\u00ad\u200b\u2060\ufeff\u{e0000}-\u{e007f}]/gu;
 const SAYS_SOMETHING = /[^\s\p{Co}]/u;
 
-function isBlank(source: string): boolean {
+export function isBlank(source: string): boolean {
   for (let at = 0; at < source.length; at++) if (source.charCodeAt(at) > 32) return false;
   return true;
 }
@@ -39,4 +39,12 @@ export function keepUnshown(element: Element): void {
     const kept = element.children[at] as Child;
     element.text += typeof kept === 'string' ? kept.trim().length : kept.text;
   }
+}
+
+/** About how much text an element has, shown or not. */
+export function lengthOf({ children }: Element): number {
+  let length = 0;
+  for (const child of children)
+    length += typeof child === 'string' ? child.trim().length : child.traits & UNSEEN ? 0 : lengthOf(child);
+  return length;
 }

@@ -83,7 +83,7 @@ export class Tree {
   open(element: Element, selfClosing = false): void {
     const tag = this.#tag;
     if (!element.parent || tag.name === 'head') return;
-    if (element.attributes) this.#readRole(element);
+    if (element.mayRemark) this.#readRole(element);
     if (this.#closed?.parent === this.#top) element.previous = this.#closed;
     this.#top.append(element);
     if (element.traits & LISTED && this.#template.open.length === 0) this.#list(element);
@@ -120,9 +120,9 @@ export class Tree {
     return this.#foreign > 0 || (element.traits & FOREIGN) !== 0;
   }
 
-  finish(attributes: Iterable<string>): Page {
+  finish(attributes: string[]): Page {
     this.#endHead();
-    this.#page.attributes = [...attributes];
+    this.#page.attributes = attributes;
     return this.#page;
   }
 
