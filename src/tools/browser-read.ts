@@ -14,7 +14,7 @@ export const browserRead = defineTool({
       return { ...(await context.pages.rest(context, input.cursor, input.max_tokens)), shows: 'change' };
     const shown = await context.run.browsers.use(
       (site) => context.lease({ site }),
-      (browser) => browser.read(),
+      (browser) => browser.read(input.find),
     );
     return showPage(context, shown, input);
   },

@@ -26,6 +26,14 @@ interface Outcome extends PageView {
 
 const ENTERING = new Set<Step['action']>(['type', 'select', 'upload']);
 
+const sought = new WeakMap<Lease, string | undefined>();
+
+/** Has the page that is opened under a lease read for a search, which takes all of its rows. */
+export function seeking(lease: Lease, find: string | undefined): Lease {
+  sought.set(lease, find);
+  return lease;
+}
+
 /** The advanced engine: one run's window on one site. Every call comes with a fresh lease, and one at a time. */
 export class OpenBrowser {
   readonly #engines: Engines;
@@ -81,7 +89,7 @@ export class OpenBrowser {
   }
 
   /** If it fails, the browser is closed unless it still shows the page that it had: any other may be a wall, or off limits. */
-  open(): Promise<Shown> {
+  open(find = sought.get(this.lease)): Promise<Shown> {
     const page = this.#page;
     const { url } = this.lease;
     const { mainFrame } = page.browser.tab;
@@ -89,7 +97,7 @@ export class OpenBrowser {
     const goto = (): Promise<void> => this.#agent.view.leaving(() => page.goto(url));
     return page.busyWith(async () => {
       try {
-        const shown = this.#present(await arrive(this.#engines, page, url, this.#snapshot, goto));
+        const shown = this.#present(await arrive(this.#engines, page, url, this.#snapshot(find), goto));
         page.hasDraft &&= mainFrame.documentId === had;
         return page.lacksRecords ? { ...shown, notes: [...shown.notes, LACKS_RECORDS] } : shown;
       } catch (error) {
@@ -101,8 +109,8 @@ export class OpenBrowser {
     });
   }
 
-  read(): Promise<Shown> {
-    return this.#inPage(this.#snapshot);
+  read(find?: string): Promise<Shown> {
+    return this.#inPage(this.#snapshot(find));
   }
 
   /** @param whole Shows the whole page, not only what changed. */
@@ -129,7 +137,9 @@ export class OpenBrowser {
     return this.#page.close();
   }
 
-  readonly #snapshot: Take<PageView> = () => this.#agent.take((view) => view.snapshot());
+  #snapshot(find?: string): Take<PageView> {
+    return () => this.#agent.take((view) => view.snapshot(find));
+  }
 
   #inPage(take: Take<Outcome>): Promise<Shown> {
     const page = this.#page;
@@ -140,7 +150,7 @@ export class OpenBrowser {
       const value = await take();
       const signs = await page.signs();
       if (await isSignedIn(this.#engines, page, signs)) return shownOn(this.lease, value, signs);
-      return renewed(this.#present(await renewAt(this.#engines, page, before, this.#snapshot)), value.done);
+      return renewed(this.#present(await renewAt(this.#engines, page, before, this.#snapshot())), value.done);
     });
   }
 

@@ -47,7 +47,7 @@ export function readInBrowser(
     const view = new AgentPage(page);
     const failed = new FailedParts(browser, (url) => insideBoundary(lease.site.domains, url));
     const goto = fetched && (() => page.goto(withFragment(fetched.url, lease.url), fetched.reply));
-    const { signs, value: html } = await arrive(
+    const { signs, value: whole } = await arrive(
       engines,
       page,
       lease.url,
@@ -63,15 +63,16 @@ export function readInBrowser(
     const url = download?.url ?? browser.tab.url;
     const body = download?.bytes
       ? { bytes: download.bytes, contentType: undefined, fileName: download.name }
-      : { bytes: Buffer.from(html), contentType: 'text/html; charset=utf-8' };
-    const gaps = download
-      ? []
-      : gapsIn(
-          page,
-          failed.all.filter(({ isOwn }) => isOwn),
-        );
+      : { bytes: Buffer.from(whole.reading), contentType: 'text/html; charset=utf-8' };
+    const ownFailures = failed.all.filter(({ isOwn }) => isOwn);
+    const gaps = download ? [] : [...gapsIn(page, ownFailures), ...whole.gaps];
     const isEvidence =
-      isCompared && !download && gaps.length === 0 && page.generation === generation && !signs.dataRefused;
+      isCompared &&
+      !download &&
+      !whole.wasScrolled &&
+      gaps.length === 0 &&
+      page.generation === generation &&
+      !signs.dataRefused;
     const [reading, evidence] = await Promise.all([
       readDocument({ ...body, url, mode, redactor: lease.redactor, isCompared }),
       isEvidence ? evidenceIn(browser.tab).catch(() => undefined) : undefined,

@@ -25,7 +25,7 @@ export const Mark = {
 
 /** Something that an agent can act on. Nothing in it is masked yet. */
 export interface Control {
-  /** Unique within the document, and replaced when the element comes to mean something else. */
+  /** Unique within the document, and replaced when the element comes to mean something else. Below zero in a swept row. */
   id: number;
   role: string;
   /** Its name, if the text up to the next `nameEnd` says nothing. */
@@ -56,12 +56,49 @@ export interface Manner {
 /** Strings are text as the page has it, and numbers are marks. A flat list is the cheapest thing to send. */
 export type Item = string | number | Control | FramePlaceholder | Aside | Manner;
 
+/** How much of a list that draws only some of its rows was read. */
+export interface ListCount {
+  rows: number;
+  /** An estimate, unless the list states it. */
+  total: number;
+  lacksColumns?: boolean | undefined;
+  /** It has been scrolled through. */
+  wasSwept?: boolean;
+  /** It says that it has more rows, and has no room to scroll to them. */
+  isStated?: boolean;
+  isEditor?: boolean;
+}
+
+/** What a pass over a document has left unread. */
+export interface Unread {
+  lists: ListCount[];
+  /** Some list is yet to be scrolled through. */
+  canSweep: boolean;
+  /** Scrolling may show or load more. */
+  isLazy: boolean;
+}
+
+/** What a pass reads: the page as it is drawn, the same on the way to all of it, or with what scrolling has brought since. */
+export type Scope = 'drawn' | 'whole' | 'again';
+export type Form = 'outline' | 'html';
+/** `waiting`: the page must come to rest before a list can be read on. */
+export type Progress = 'moving' | 'waiting' | 'done';
+
+/** One document as HTML. */
+export interface Serialised extends Unread {
+  title: string;
+  head: string;
+  parts: (string | FramePlaceholder)[];
+}
+
 /** What one document shows. */
-export interface Outline {
+export interface Outline extends Unread {
   /** Tells this document from every other, also after a reload. */
   document: string;
   title: string;
   items: Item[];
+  /** Where in `items` the swept rows are. */
+  rows: { start: number; length: number }[];
 }
 
 /** An element, as its document knows it. */

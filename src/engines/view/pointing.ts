@@ -7,6 +7,7 @@ import type { Direction } from './page/scrolling.ts';
 import { framesAround, inPage, ownerIdOf } from './page-calls.ts';
 import type { StepTarget } from './refs.ts';
 import type { StepContext } from './step-context.ts';
+import { beginScroll } from './whole-page.ts';
 
 const PRESS_ATTEMPTS = 5;
 const MOVING_PAGE_MS = 100;
@@ -86,6 +87,7 @@ export async function drag(context: StepContext, { ref, text }: Step): Promise<v
 
 export async function scroll(context: StepContext, { ref, text }: Step): Promise<void> {
   const target = ref ? await context.target(ref) : undefined;
+  beginScroll(context.tab);
   if (target && !text) return context.ask(() => target.frame.call(inPage, 'scrollTo', target.address));
   const direction = DIRECTIONS.find((each) => each === (text?.trim().toLowerCase() || 'bottom'));
   if (!direction) throw new KeyporterError('invalid_request', `Scroll takes one of ${DIRECTIONS.join(', ')}.`);

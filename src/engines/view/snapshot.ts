@@ -1,17 +1,16 @@
 import { escapeText } from 'entities/escape';
 import type { Redactor } from '../../core/redact/redactor.ts';
-import type { Frame } from '../chromium/frame.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Block } from '../readable/document.ts';
 import { oneLine } from '../readable/escape.ts';
-import type { FramePlaceholder, Outline } from './outline.ts';
+import type { FramePlaceholder, Outline, Scope, Serialised } from './outline.ts';
 import { type FrameReading, inPage, readFrames } from './page-calls.ts';
 import type { Refs } from './refs.ts';
 import { type Rendered, render } from './render.ts';
+import { type FrameUnread, readWhole, type WholePage } from './whole-page.ts';
 
 /** One frame's share of a snapshot. */
-export interface RenderedFrame extends Rendered {
-  frame: Frame;
+export interface RenderedFrame extends Rendered, FrameUnread, Pick<Outline, 'rows'> {
   document: string;
 }
 
@@ -26,16 +25,15 @@ export interface PageSnapshot {
 
 const GENERATED_TEXT = `<style>${['before', 'after'].map((side) => `[data-${side}-text]::${side}{content:attr(data-${side}-text)}`).join('')}</style>`;
 
-interface Serialised {
-  title: string;
-  head: string;
-  parts: (string | FramePlaceholder)[];
-}
-
 /** Reads a tab as it is now. */
-export async function takeSnapshot(tab: Tab, learning: Promise<Redactor>, refs: Refs): Promise<PageSnapshot> {
+export async function takeSnapshot(
+  tab: Tab,
+  learning: Promise<Redactor>,
+  refs: Refs,
+  scope: Scope,
+): Promise<PageSnapshot> {
   const outlines = readFrames<Outline>(tab, {
-    read: (frame) => frame.call(inPage, 'outline'),
+    read: (frame) => frame.call(inPage, 'outline', scope),
     ownerIdsIn: ({ items }) =>
       items.flatMap((item) => (typeof item === 'object' && 'frame' in item ? [item.frame] : [])),
   });
@@ -44,13 +42,13 @@ export async function takeSnapshot(tab: Tab, learning: Promise<Redactor>, refs: 
   const blocksOf = (reading: FrameReading<Outline> | undefined): Block[] => {
     if (!reading) return [];
     const { frame, found, children } = reading;
-    const { document } = found;
-    const rendered = render(found.items, {
+    const { document, items, title, ...unread } = found;
+    const rendered = render(items, {
       redactor,
       refOf: (id) => refs.refOf({ frame, address: { document, id } }),
       blocksOfFrame: (ownerId) => blocksOf(children.get(ownerId)),
     });
-    frames.push({ ...rendered, frame, document });
+    frames.push({ ...rendered, ...unread, frame, document });
     return rendered.blocks;
   };
   return {
@@ -67,15 +65,23 @@ function flatten(reading: FrameReading<Serialised> | undefined): string {
   return reading?.found.parts.map(htmlOf).join('') ?? '';
 }
 
+function framesIn({ frame, found, children }: FrameReading<Serialised>): FrameUnread[] {
+  return [{ ...found, frame }, ...[...children.values()].flatMap(framesIn)];
+}
+
 /**
- * The rendered page as HTML: shadow roots and frames flattened, hidden content left out, and fields with their present
+ * All of the rendered page as HTML: shadow roots and frames flattened, hidden content left out, and fields with their
  * values, except passwords and codes. Echoed secrets are NOT masked: it is input for `readDocument`, which does that.
  */
-export async function pageHtml(tab: Tab): Promise<string> {
-  const reading = await readFrames<Serialised>(tab, {
-    read: (frame) => frame.call(inPage, 'html'),
-    ownerIdsIn: ({ parts }) => parts.flatMap((part) => (typeof part === 'string' ? [] : [part.frame])),
+export async function pageHtml(tab: Tab): Promise<WholePage<string>> {
+  const { reading, ...rest } = await readWhole(tab, 'html', async (scope) => {
+    const top = await readFrames<Serialised>(tab, {
+      read: (frame) => frame.call(inPage, 'html', scope),
+      ownerIdsIn: ({ parts }) => parts.flatMap((part) => (typeof part === 'string' ? [] : [part.frame])),
+    });
+    return { top, frames: framesIn(top) };
   });
-  const title = escapeText(reading.found.title);
-  return `<!doctype html><meta charset="utf-8"><title>${title}</title>${GENERATED_TEXT}${reading.found.head}<body>${flatten(reading)}</body>`;
+  const { title, head } = reading.top.found;
+  const start = `<!doctype html><meta charset="utf-8"><title>${escapeText(title)}</title>${GENERATED_TEXT}${head}`;
+  return { reading: `${start}<body>${flatten(reading.top)}</body>`, ...rest };
 }

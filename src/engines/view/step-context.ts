@@ -9,12 +9,13 @@ import type { Tab } from '../chromium/tab.ts';
 import { targetNamed } from './naming.ts';
 import type { ListedTab, Notes } from './notes.ts';
 import { answerTo, explain, isObstacle, staleRef } from './obstacles.ts';
-import type { Obstacle, Traits } from './outline.ts';
+import type { Obstacle, Scope, Traits } from './outline.ts';
 import { inPage } from './page-calls.ts';
 import type { Refs, StepTarget } from './refs.ts';
 import type { RunFiles } from './run-files.ts';
 import { type PageSnapshot, takeSnapshot } from './snapshot.ts';
 import type { TypedTexts } from './typed-texts.ts';
+import { beginScroll } from './whole-page.ts';
 
 /** What a step is about to do, for the grant to allow or refuse. */
 export type Intent = { kind: 'follow'; url: URL } | { kind: 'interact' };
@@ -71,8 +72,8 @@ export class StepContext {
     return this.options.redactor;
   }
 
-  snapshot(): Promise<PageSnapshot> {
-    return takeSnapshot(this.tab, this.redactor(), this.options.refs);
+  snapshot(scope: Scope = 'drawn'): Promise<PageSnapshot> {
+    return takeSnapshot(this.tab, this.redactor(), this.options.refs, scope);
   }
 
   /** The element with this ref or visible name. */
@@ -83,7 +84,7 @@ export class StepContext {
     const target = given
       ? this.options.refs.targetOf(given, this.tab.frames())
       : await targetNamed(await this.snapshot(), ref, fits);
-    if (target) return target;
+    if (target) return target.address.id < 0 ? this.#broughtBack(target) : target;
     throw given
       ? staleRef()
       : actionFailed('Nothing visible has exactly that name. Search the page for it, and use its ref.');
@@ -102,6 +103,14 @@ export class StepContext {
 
   inspect({ frame, address }: StepTarget): Promise<Traits> {
     return this.ask(() => frame.call(inPage, 'inspect', address));
+  }
+
+  /** A ref that a search gave in a swept row stands for a place in its list, which is scrolled to. */
+  async #broughtBack({ frame, address }: StepTarget): Promise<StepTarget> {
+    beginScroll(this.tab);
+    const id = await answerTo(frame.call(inPage, 'bringBack', address));
+    if (typeof id !== 'number') throw staleRef();
+    return { frame, address: { ...address, id } };
   }
 
   async pause(ms: number): Promise<void> {

@@ -8,12 +8,17 @@ import type { Block } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
 import { changesBetween, REMOVED_SHOWN } from './changes.ts';
 import { excerpt, firstFew } from './control-text.ts';
+import { listNotes } from './list-notes.ts';
 import { Notes } from './notes.ts';
 import { perform } from './perform.ts';
 import { Refs } from './refs.ts';
 import { maskedScreenshot, type Screenshot } from './screenshot.ts';
+import { searchPage } from './searching.ts';
 import { type PageSnapshot, pageHtml } from './snapshot.ts';
 import { StepContext, type ViewOptions } from './step-context.ts';
+import { type WholePage, watchScrolling } from './whole-page.ts';
+
+const BLANK = 'The page shows no text and no controls. A screenshot has what it draws.';
 
 /** What an agent is shown. All of it is masked. */
 export interface PageView {
@@ -46,13 +51,18 @@ export class AgentView {
   constructor({ refs = new Refs(), ...options }: Omit<ViewOptions, 'refs'> & { refs?: Refs }) {
     this.#options = { ...options, refs };
     this.#notes = new Notes(options.browser, options.listTabs);
+    watchScrolling(options.browser.tab);
   }
 
-  /** The whole page, once it has come to rest. */
-  async snapshot(): Promise<PageView> {
+  /** The whole page, once it has come to rest. @param find What it will be searched for, which takes all of its rows. */
+  async snapshot(find?: string): Promise<PageView> {
     const context = new StepContext(this.#options, this.#notes);
     await this.#settle(context);
-    return this.#show(context, true);
+    if (!find || context.tab.dialogs.open) return this.#show(context, true);
+    const { blocks, gaps, now } = await searchPage(context, find);
+    this.#shown = { title: now.title, blocks: now.blocks, page: now.page };
+    for (const gap of blocks.length > 0 ? gaps : [BLANK]) this.#notes.add(gap);
+    return this.#view(blocks, true);
   }
 
   /** While the agent asks for another page, a warning of unsaved changes is left open for it to answer. */
@@ -88,9 +98,11 @@ export class AgentView {
   }
 
   /** See `pageHtml`. It is not masked, but the redactor is ready for it. */
-  async html(): Promise<string> {
+  async html(): Promise<WholePage<string>> {
     const context = new StepContext(this.#options, this.#notes);
     const [html] = await Promise.all([pageHtml(context.tab), context.redactor()]);
+    // What was loaded on the way may have brought a new token.
+    if (html.wasScrolled) await context.redactor();
     return html;
   }
 
@@ -145,9 +157,11 @@ export class AgentView {
     // A page behind a dialog can neither be read nor change.
     if (!snapshot) return this.#view(wantsWhole ? (before?.blocks ?? []) : [], wantsWhole);
     const { title, blocks, page } = snapshot;
-    if (blocks.length === 0) this.#notes.add('The page shows no text and no controls. A screenshot has what it draws.');
+    if (blocks.length === 0) this.#notes.add(BLANK);
     this.#shown = { title, blocks, page };
     const changes = !wantsWhole && before?.page === page ? changesBetween(before.blocks, blocks) : undefined;
+    if (!changes || changes.blocks.length > 0)
+      for (const note of listNotes(snapshot.frames.flatMap(({ lists }) => lists))) this.#notes.add(note);
     if (!changes || changes.isMostlyNew) return this.#view(blocks, true);
     const removed = changes.removed.map((line, place) => (place < REMOVED_SHOWN ? excerpt(line) : ''));
     if (removed.length > 0) this.#notes.add(`No longer shown: ${firstFew(removed, REMOVED_SHOWN)}.`);

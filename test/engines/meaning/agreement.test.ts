@@ -223,7 +223,7 @@ describe.each(Object.entries(CASES))('%s', (_, cases) => {
     const styles = new Map([[template.styles, drawnStyles(template, rules, rootClasses)]]);
     const [styled, drawn] = [
       await read(linked, { mode: 'full', styles, isCompared: true }),
-      await read(await view.html(), { mode: 'full', isCompared: true }),
+      await read((await view.html()).reading, { mode: 'full', isCompared: true }),
     ];
     const texts = {
       snapshot: first,

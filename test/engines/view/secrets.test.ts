@@ -18,7 +18,7 @@ test('password and code fields never give their value, whoever filled them', asy
     ${'<input maxlength="1" value="§">'.repeat(6)}<input name="city" value="Oslo">`);
   await act(click('Show'), click('Swap'));
   const after = JSON.stringify(await view.snapshot());
-  for (const output of [first, after, await view.html()]) {
+  for (const output of [first, after, (await view.html()).reading]) {
     expect(output).not.toMatch(/typed-|§/);
     expect(output).toContain('Oslo');
   }

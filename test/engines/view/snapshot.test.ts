@@ -125,7 +125,7 @@ test('gives the rendered page as HTML', async () => {
       <input type="password" value="unknown-pw"><select id="size"><option>S<option>XL</select>`,
   });
   await run('city.value = "Oslo"; size.value = "XL"');
-  const html = await view.html();
+  const html = (await view.html()).reading;
   expect(html).not.toMatch(/>no\b|"no"|unknown-pw|customElements|"old"/);
   const bytes = Buffer.from(html);
   const reading = await readDocument({ bytes, contentType: 'text/html', url: site.url, mode: 'full', redactor });

@@ -1,6 +1,6 @@
 import type { Point } from '../../chromium/frame.ts';
 import type { Pass } from '../closed-roots.ts';
-import type { ElementAddress, FramePlaceholder, Obstacle, Outline, Traits } from '../outline.ts';
+import type { ElementAddress, Form, Obstacle, Outline, Scope, Serialised, Traits } from '../outline.ts';
 import { isChecked } from './controls.ts';
 import { type Drawn, listDrawn } from './cover.ts';
 import { deepActiveElement, deepClosest, deepParent } from './deep.ts';
@@ -9,8 +9,10 @@ import { hasSuspects, ownerById } from './embedded.ts';
 import { empty } from './paste.ts';
 import { aimAt, aimInto, expectPress, painted } from './pointer.ts';
 import { destinationOf, documentId, elementAt, forgetRemoved, idOf } from './registry.ts';
+import { isInMovingList } from './row-places.ts';
 import { type Direction, scrollPane } from './scrolling.ts';
 import { serialise } from './serialise.ts';
+import { htmlTour, outlineTour } from './tour.ts';
 import { Walk } from './walk.ts';
 
 export { cover, isCovered, uncover } from './cover.ts';
@@ -19,6 +21,7 @@ export { attachFiles, focusedField } from './editing.ts';
 export { ownerIdOf, takeSuspects } from './embedded.ts';
 export { pressMissed } from './pointer.ts';
 export { foreignSheets, styleRules } from './sheets.ts';
+export { bringBack } from './swept-refs.ts';
 
 /** What the pointer is aimed for. Only a press needs the element to be enabled. */
 export type AimPurpose = 'press' | 'point';
@@ -27,6 +30,8 @@ const COMMAND =
   'a[href], button, [role=button], [role=link], input:is([type=submit], [type=button], [type=image], [type=reset], [type=checkbox], [type=radio], [type=file])';
 const OPENER = '[role=combobox], [aria-haspopup], [aria-expanded]';
 const STALE: Obstacle = { problem: 'stale' };
+const HIDDEN: Obstacle = { problem: 'hidden' };
+const tours = { outline: outlineTour(), html: htmlTour() };
 let lastWalk: Walk | undefined;
 
 /** Makes a function of an element callable with its address. */
@@ -43,16 +48,36 @@ function root(): Element | null {
   return document.body ?? document.documentElement;
 }
 
-export function outline(): Pass<Outline> {
+export function outline(scope: Scope = 'drawn'): Pass<Outline> {
   forgetRemoved();
-  lastWalk = new Walk();
-  const start = root();
-  if (start) lastWalk.visit(start);
-  return { document: documentId, title: document.title, items: lastWalk.items, hasSuspects: hasSuspects() };
+  if (scope !== 'again') tours.outline = outlineTour();
+  const { walk, ...unread } = tours.outline.read((survey) => {
+    const start = root();
+    const walk = new Walk(survey);
+    if (start) walk.visit(start);
+    return { walk };
+  }, scope !== 'drawn');
+  lastWalk = walk;
+  const rows = tours.outline.rows.map((row) => ({
+    start: walk.starts.get(row) ?? 0,
+    length: walk.starts.has(row) ? row.length : 0,
+  }));
+  return {
+    document: documentId,
+    title: document.title,
+    items: walk.items,
+    rows,
+    ...unread,
+    hasSuspects: hasSuspects(),
+  };
 }
 
-export function html(): Pass<{ title: string; head: string; parts: (string | FramePlaceholder)[] }> {
-  const start = root();
+export function html(scope: Scope): Pass<Serialised> {
+  if (scope !== 'again') tours.html = htmlTour();
+  const body = tours.html.read((survey) => {
+    const start = root();
+    return { parts: start ? serialise(start, survey) : [] };
+  }, true);
   // What the page says of itself decides how it is pruned.
   const described = document.querySelectorAll(
     'meta:is([name], [property], [itemprop]), script[type="application/ld+json"]',
@@ -62,8 +87,14 @@ export function html(): Pass<{ title: string; head: string; parts: (string | Fra
       ? outerHTML
       : `<script type="application/ld+json">${textContent.replaceAll('<', '\\u003c')}</script>`;
   const head = Array.from(described, htmlOf).join('');
-  return { title: document.title, head, parts: start ? serialise(start) : [], hasSuspects: hasSuspects() };
+  return { title: document.title, head, ...body, hasSuspects: hasSuspects() };
 }
+
+export const loadMore = (form: Form) => tours[form].loadMore();
+export const nextList = (form: Form) => tours[form].nextList();
+export const advance = (form: Form, isRested: boolean, mostRows: number) => tours[form].advance(isRested, mostRows);
+export const goBack = (form: Form, isAwaited: boolean) => tours[form].goBack(isAwaited);
+export const showRow = (place: number) => tours.outline.show(place);
 
 export function drawn(): Pass<Drawn> {
   return { ...listDrawn(), hasSuspects: hasSuspects() };
@@ -97,6 +128,8 @@ export const inspect = addressed((element): Traits => {
 });
 
 export const aim = addressed((element, purpose: AimPurpose) => {
+  // Aiming would scroll it again.
+  if (isInMovingList(element)) return HIDDEN;
   const point = aimAt(element, purpose === 'press');
   if (purpose === 'press' && !('problem' in point)) expectPress(element);
   return point;

@@ -1,5 +1,6 @@
 import type { ElementAddress } from '../outline.ts';
 import { deepClosest, deepParent } from './deep.ts';
+import { isReused, placeOf, type RowPlace } from './row-places.ts';
 
 const ROW = 'tr, li, [role=row], [role=listitem]';
 const LEVELS_TO_A_CARD = 5;
@@ -12,6 +13,7 @@ interface KnownElement {
   id: number;
   element: Element;
   meaning: string;
+  place: RowPlace | undefined;
 }
 
 const byElement = new WeakMap<Element, KnownElement>();
@@ -78,9 +80,13 @@ function meaningOf(element: Element): string {
 export function idOf(element: Element): number {
   const meaning = meaningOf(element);
   const known = byElement.get(element);
-  if (known?.meaning === meaning && byId.has(known.id)) return known.id;
+  const place = placeOf(element);
+  if (known?.meaning === meaning && byId.has(known.id) && !isReused(known.place, place)) {
+    known.place = place;
+    return known.id;
+  }
   if (known) byId.delete(known.id);
-  const entry = { id: ++lastId, element, meaning };
+  const entry = { id: ++lastId, element, meaning, place };
   byElement.set(element, entry);
   byId.set(entry.id, entry);
   return entry.id;
@@ -89,7 +95,8 @@ export function idOf(element: Element): number {
 /** The element at an address, unless it is gone or has come to mean something else. */
 export function elementAt({ document, id }: ElementAddress): Element | undefined {
   const entry = document === documentId ? byId.get(id) : undefined;
-  return entry?.element.isConnected && meaningOf(entry.element) === entry.meaning ? entry.element : undefined;
+  if (!entry?.element.isConnected || isReused(entry.place, placeOf(entry.element))) return undefined;
+  return meaningOf(entry.element) === entry.meaning ? entry.element : undefined;
 }
 
 /** Lets go of the elements that have left the page. */

@@ -4,6 +4,7 @@ export type Direction = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
 
 /** Less than a screen, so that a list that draws only what is in view skips no row. */
 const STRIDE = 0.9;
+const LONGEST_TURN_MS = 100;
 
 function isSideways(direction: Direction): boolean {
   return direction === 'left' || direction === 'right';
@@ -26,6 +27,7 @@ function move(element: Element, direction: Direction): boolean {
   const sign = direction === 'up' || direction === 'left' || direction === 'top' ? -1 : 1;
   const distance = direction === 'top' || direction === 'bottom' ? scrollHeight : clientHeight * STRIDE;
   const by = isSideways(direction) ? { left: sign * clientWidth * STRIDE } : { top: sign * distance };
+  announceScroll();
   element.scrollBy({ ...by, behavior: 'instant' });
   return element.scrollTop !== scrollTop || element.scrollLeft !== scrollLeft;
 }
@@ -43,4 +45,34 @@ function panes(direction: Direction): Element[] {
 export function scrollPane(direction: Direction, inside?: Element): boolean {
   const pane = inside && deepClosest(inside, (each) => scrolls(each, direction));
   return (pane ? [pane] : panes(direction)).some((each) => move(each, direction));
+}
+
+/** Scrolls, and tells the page at once, which it would otherwise learn only with the next frame. */
+export function scrollBy(pane: Element, distance: number): void {
+  const { scrollTop } = pane;
+  if (Math.abs(distance) >= 1) pane.scrollBy({ top: distance, behavior: 'instant' });
+  if (pane.scrollTop === scrollTop) return;
+  const isPage = pane === document.scrollingElement;
+  (isPage ? document : pane).dispatchEvent(new Event('scroll', { bubbles: isPage }));
+}
+
+/** A timer that follows a turn of the wheel is waited for as an answer to it, however often it has run before. */
+export function announceScroll(): void {
+  dispatchEvent(new WheelEvent('wheel'));
+}
+
+/** Resolves after the work that the page has queued, such as a framework's render. */
+export function nextTask(): Promise<void> {
+  return new Promise((resolve) => {
+    void scheduler.postTask(resolve, { priority: 'background' });
+    setTimeout(resolve, LONGEST_TURN_MS);
+  });
+}
+
+/** Resolves after the next frame's callbacks. A frame that is out of view is never drawn, hence the timer. */
+export function nextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, LONGEST_TURN_MS);
+  });
 }

@@ -2,13 +2,13 @@ import type { Drawing } from '../../meaning/emphasis.ts';
 import type { Placement } from '../../meaning/markup.ts';
 import type { Spacing } from '../../meaning/white-space.ts';
 import type { FramePlaceholder } from '../outline.ts';
-import { eachChild } from './deep.ts';
 import { noteHost, ownerIdOf } from './embedded.ts';
 import { escapedFrom, hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf } from './layout.ts';
 import { fillsCell, generatedAt, isPaintedBox, isWordless } from './meaning.ts';
 import { Labels } from './names.ts';
 import { isSecretField } from './secret-fields.ts';
 import { Generators } from './sheets.ts';
+import type { Survey } from './survey.ts';
 import { isRendered } from './visible.ts';
 
 const LEFT_OUT = /^(?:style|hidden|href|src|srcset|value|checked|selected|on.*|data-(?:before|after)-text|d|points)$/;
@@ -34,16 +34,31 @@ const FOLDED = 'details:not([open]), [hidden=until-found]';
 const UNFOLD = new CSSStyleSheet();
 UNFOLD.replaceSync('details::details-content, [hidden=until-found] { content-visibility: visible !important }');
 
+/** HTML, with a placeholder for each frame. */
+export type Html = (string | FramePlaceholder)[];
+
 function escaped(text: string): string {
   return text.replace(/[&<"]/g, (sign) => ENTITIES[sign] as string);
 }
 
 /**
- * What a document shows, as HTML with a placeholder for each frame. What its style sheets mean for the text is written
+ * What a document shows, as HTML. What its style sheets mean for the text is written
  * into each element, so that the reader of HTML applies the same rules to it as to a page that a GET brought.
  */
-export function serialise(root: Element): (string | FramePlaceholder)[] {
-  const parts: (string | FramePlaceholder)[] = [];
+export function serialise(root: Element, survey: Survey<Html>): Html {
+  const adopted = [...document.adoptedStyleSheets];
+  const hasClosed = document.querySelector(FOLDED) !== null;
+  if (hasClosed) document.adoptedStyleSheets = [...adopted, UNFOLD];
+  try {
+    return serialiseRow([root], survey);
+  } finally {
+    if (hasClosed) document.adoptedStyleSheets = adopted;
+  }
+}
+
+/** Some elements that stand together, as HTML. */
+export function serialiseRow(elements: Element[], survey: Survey<Html>, around?: Layout): Html {
+  const parts: Html = [];
   const labels = new Labels();
   const generators = new Generators();
   let html = '';
@@ -54,6 +69,7 @@ export function serialise(root: Element): (string | FramePlaceholder)[] {
       return;
     }
     const presence = presenceOf(element);
+    if (presence !== 'shown') survey.unseen.push(element);
     if (presence === 'hidden') return;
     const layout = layoutOf(element, parent);
     if (layout.needsMeasuring && isOutOfSight(element)) writeOutOfSight(element);
@@ -107,10 +123,16 @@ export function serialise(root: Element): (string | FramePlaceholder)[] {
 
   function writeChildren(element: Element, layout: Layout, isShown: boolean): void {
     const readsText = isShown && !layout.hidesText && (!hidesOwnText(element) || element.matches(FOLDED));
-    eachChild(element, (child) => {
+    if (layout.needsMeasuring) survey.panes.push(element);
+    const writeChild = (child: Node): void => {
       if (child instanceof Element) visit(child, layout);
       else if (child instanceof Text && readsText) html += escaped(child.data);
-    });
+    };
+    survey.eachChild(element, writeChild, writeRows);
+  }
+
+  function writeRows(rows: Html[]): void {
+    html += rows.flatMap((row) => row.filter((part) => typeof part === 'string')).join('');
   }
 
   function writeOptions(select: HTMLSelectElement): void {
@@ -134,14 +156,7 @@ export function serialise(root: Element): (string | FramePlaceholder)[] {
     return written;
   }
 
-  const adopted = [...document.adoptedStyleSheets];
-  const hasClosed = document.querySelector(FOLDED) !== null;
-  if (hasClosed) document.adoptedStyleSheets = [...adopted, UNFOLD];
-  try {
-    visit(root);
-  } finally {
-    if (hasClosed) document.adoptedStyleSheets = adopted;
-  }
+  for (const element of elements) visit(element, around);
   return [...parts, html];
 }
 

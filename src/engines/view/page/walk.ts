@@ -3,13 +3,13 @@ import { gaugeOf, LONGEST_REMARKED, statesOf, wholeValueOf } from '../../meaning
 import { spaced } from '../../meaning/white-space.ts';
 import { type Control, type Item, Mark } from '../outline.ts';
 import { describeControl, describeField, isField, roleOf } from './controls.ts';
-import { eachChild } from './deep.ts';
 import { noteHost, ownerIdOf } from './embedded.ts';
 import { escapedFrom, hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf, takesRoom } from './layout.ts';
 import { fillsCell, generatedAt, iconOf, isDataTable, isWordless, markupOf, textIn } from './meaning.ts';
 import { iconName, Labels } from './names.ts';
 import { destinationOf } from './registry.ts';
 import { Generators } from './sheets.ts';
+import type { Survey } from './survey.ts';
 import { cellMark, TableGrid } from './table-grid.ts';
 
 /** Fields that sites hide, to draw their own in the label. */
@@ -48,6 +48,9 @@ export class Walk {
   readonly items: Item[] = [];
   /** The node behind each piece of text, by its place in `items`. */
   readonly sources: Text[] = [];
+  /** Where in `items` each row starts that was read before. */
+  readonly starts = new Map<Item[], number>();
+  readonly #survey: Survey<Item[]>;
   readonly #labels = new Labels();
   readonly #destinations = new Map<string, number>();
   readonly #generators = new Generators();
@@ -62,8 +65,20 @@ export class Walk {
   /** Inside a label, whose words are given as the name of its field. */
   #inLabel = false;
 
+  constructor(survey: Survey<Item[]>) {
+    this.#survey = survey;
+  }
+
+  /** Lists one row by itself, for a later pass to put in its place. */
+  row(parts: Element[], around: Layout, isInTable: boolean): Item[] {
+    if (isInTable) this.#grid = new TableGrid();
+    for (const part of parts) this.visit(part, around);
+    return this.items;
+  }
+
   visit(element: Element, parent?: Layout): void {
     const presence = presenceOf(element);
+    if (presence !== 'shown') this.#survey.unseen.push(element);
     if (presence === 'hidden') return;
     const layout = layoutOf(element, parent);
     if (layout.needsMeasuring && isOutOfSight(element)) {
@@ -166,12 +181,22 @@ export class Walk {
 
   #children(element: Element, layout: Layout, isShown: boolean): void {
     const readsText = isShown && !layout.hidesText && !this.#inLabel && !hidesOwnText(element);
-    eachChild(element, (child) => {
+    if (layout.needsMeasuring) this.#survey.panes.push(element);
+    const visitChild = (child: Node): void => {
       const type = child.nodeType;
       if (type === Node.ELEMENT_NODE) this.visit(child as Element, layout);
       else if (type === Node.TEXT_NODE && readsText) this.#text(child as Text, layout);
-    });
+    };
+    this.#survey.eachChild(element, visitChild, this.#insert);
   }
+
+  readonly #insert = (rows: Item[][]): void => {
+    this.#endName();
+    for (const row of rows) {
+      this.starts.set(row, this.items.length);
+      this.items.push(...row);
+    }
+  };
 
   #text(node: Text, layout: Layout): void {
     const { data } = node;

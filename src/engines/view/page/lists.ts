@@ -1,0 +1,199 @@
+import { deepClosest, deepParent } from './deep.ts';
+import {
+  type Box,
+  boxesIn,
+  boxOf,
+  heightOf,
+  isFilled,
+  type Line,
+  linesIn,
+  longestRun,
+  pitchOf,
+  type Stretch,
+  spanOf,
+} from './lines.ts';
+
+const SMALLEST_PANE = 60;
+const SMALLEST_ROW = 12;
+/** Among so many children, the first and the last tell whether there is room left. */
+const MANY_CHILDREN = 100;
+const LEVELS_TO_ROWS = 6;
+/** With fewer children than this, an element may be a header, a body and a footer. */
+const SURELY_ROWS = 4;
+
+/** A list that draws only the rows in view, and keeps empty room for the others. */
+export interface List {
+  /** What scrolls it. */
+  pane: Element;
+  /** What is as tall as all of its rows. It may be the pane. */
+  extent: Element;
+  /** The parents of its rows: several where columns are pinned, none while it is out of view and draws nothing. */
+  holders: Element[];
+}
+
+/** Lists that have been scrolled through and had no more rows, with the height that they had then. */
+const wholeAt = new WeakMap<Element, number>();
+
+export function noteWhole(list: List): void {
+  wholeAt.set(list.extent, Math.round(heightOf(roomOf(list))));
+}
+
+/** The part of the viewport through which a pane shows its content. */
+export function viewOf(pane: Element): Stretch {
+  const top = pane === document.scrollingElement ? 0 : boxOf(pane).top + pane.clientTop;
+  return { top, bottom: top + pane.clientHeight };
+}
+
+/** Where all of a list's rows would be in the viewport. */
+export function roomOf({ pane, extent }: Pick<List, 'pane' | 'extent'>): Stretch {
+  if (extent !== pane) return boxOf(extent);
+  const top = viewOf(pane).top - pane.scrollTop;
+  return { top, bottom: top + pane.scrollHeight };
+}
+
+/** The page, and those of the candidates, that have more content than they show at once. */
+export function panesAmong(candidates: Element[]): Element[] {
+  const { scrollingElement: page, body, documentElement } = document;
+  const overflows = (pane: Element): boolean =>
+    pane.clientHeight >= SMALLEST_PANE && pane.scrollHeight > pane.clientHeight + SMALLEST_ROW;
+  // The body's overflow is the page's, unless the root has one of its own.
+  const clips = (pane: Element): boolean =>
+    getComputedStyle(pane).overflowY !== 'visible' &&
+    (pane !== body || getComputedStyle(documentElement).overflowY !== 'visible');
+  const inner = candidates.filter((pane) => pane !== page && overflows(pane) && clips(pane));
+  return page && overflows(page) ? [page, ...inner] : inner;
+}
+
+/** The lists that some panes scroll. Only elements taller than their pane are looked into, so it costs next to nothing. */
+export function listsIn(panes: Element[]): List[] {
+  return panes.flatMap((pane) => joinPinned(search(pane, pane, new Set(panes))));
+}
+
+function search(pane: Element, extent: Element, panes: Set<Element>): List[] {
+  const room = roomOf({ pane, extent });
+  if (extent.childElementCount > MANY_CHILDREN && isFull(extent, room)) return [];
+  const view = pane.clientHeight;
+  const boxes = boxesIn(extent);
+  const isTall = (box: Box): boolean =>
+    !panes.has(box.element) && (heightOf(box) > view || box.element.scrollHeight > view || isOnlyWrapper(box));
+  const inner = boxes.filter(isTall).flatMap(({ element }) => search(pane, element, panes));
+  if (inner.some(({ holders }) => holders.length > 0) || heightOf(room) <= view) return inner;
+
+  const filled = boxes.filter(({ element }) => isFilled(element));
+  const gap = widestGap(room, filled);
+  if (gap < SMALLEST_ROW || wholeAt.get(extent) === Math.round(heightOf(room))) return inner;
+  const spacers = boxes.filter((box) => !filled.includes(box)).map(({ element }) => element);
+  const isComputed = [extent, ...spacers].some((element) => writtenSize(element) >= gap * 0.9);
+  if (!isComputed && gap < view / 2) return inner;
+  const list = { pane, extent, holders: holdersIn(extent) };
+  if (list.holders.length > 0) return keepsRoom(list, isComputed) ? [list] : inner;
+  const isUnbegun = isComputed && !isFilled(extent) && gap > view * 2 && shareInView(list) <= 0;
+  return isUnbegun && inner.length === 0 ? [list] : inner;
+}
+
+function isOnlyWrapper(box: Box): boolean {
+  return heightOf(box) === 0 && getComputedStyle(box.element).display === 'contents';
+}
+
+function isFull({ firstElementChild: first, lastElementChild: last }: Element, room: Stretch): boolean {
+  if (!first || !last || !isFilled(first) || !isFilled(last)) return false;
+  return boxOf(first).top - room.top < SMALLEST_ROW && room.bottom - boxOf(last).bottom < SMALLEST_ROW;
+}
+
+function widestGap(room: Stretch, filled: Stretch[]): number {
+  let [widest, reached] = [0, room.top];
+  for (const { top, bottom } of filled.toSorted((a, b) => a.top - b.top)) {
+    widest = Math.max(widest, top - reached);
+    reached = Math.max(reached, bottom);
+  }
+  return Math.max(widest, room.bottom - reached);
+}
+
+/** The greatest height that is written on an element itself, or on a spacer row's cell: a script has worked it out. */
+function writtenSize(element: Element): number {
+  const sized = element.localName === 'tr' ? [element, ...element.children] : [element];
+  const written = sized
+    .map((each) => `${each.getAttribute('style')};height:${each.getAttribute('height')}px`)
+    .join(';');
+  const sizes = written.replace(/width:[^;]*/g, '').match(/[\d.]+(?:e\+?\d+)?(?=px)/g) ?? [];
+  return Math.max(0, ...sizes.map(Number));
+}
+
+/** The elements in which the most rows follow one another, side by side if there are several. */
+export function holdersIn(extent: Element): Element[] {
+  const found: { holder: Element; run: Line[] }[] = [];
+  const look = (holder: Element, level: number): void => {
+    const run = longestRun(linesIn([holder]));
+    const tags = run.map(({ parts }) => parts[0]?.localName);
+    const areAlike = run.length > 1 && tags.filter((tag) => tag === tags[tags.length >> 1]).length > run.length * 0.7;
+    if (areAlike) found.push({ holder, run });
+    if ((areAlike && run.length >= SURELY_ROWS) || level === LEVELS_TO_ROWS) return;
+    const boxes = boxesIn(holder);
+    // One of several rows is no list, however many lines it has.
+    const least = areAlike ? heightOf(spanOf(run)) * 0.6 : 0;
+    for (const box of boxes) if (heightOf(box) >= least && isFilled(box.element)) look(box.element, level + 1);
+  };
+  look(extent, 0);
+  const best = found.toSorted((a, b) => b.run.length - a.run.length)[0];
+  return found.filter(({ run }) => best && standLevel(run, best.run)).map(({ holder }) => holder);
+}
+
+function standLevel(some: Line[], others: Line[]): boolean {
+  const level = some.filter(({ top }) => others.some((other) => Math.abs(other.top - top) <= 2));
+  return level.length > Math.max(some.length, others.length) / 2;
+}
+
+/** How many pixels of a list's room are in view. */
+function shareInView(list: List, stretch = roomOf(list)): number {
+  const view = viewOf(list.pane);
+  return Math.min(view.bottom, stretch.bottom) - Math.max(view.top, stretch.top);
+}
+
+/** The height of what shares the room with the rows, such as a header. */
+export function heightOfOthers({ extent, holders }: List, lines: Line[]): number {
+  const rows = new Set(lines.flatMap(({ parts }) => parts));
+  let height = 0;
+  for (let inner: Element | undefined, outer = holders[0]; outer && inner !== extent; ) {
+    for (const box of boxesIn(outer)) {
+      const holdsRows = box.element === inner || holders.some((holder) => box.element.contains(holder));
+      if (!holdsRows && !rows.has(box.element) && isFilled(box.element)) height += heightOf(box);
+    }
+    [inner, outer] = [outer, deepParent(outer) ?? undefined];
+  }
+  return height;
+}
+
+/** Tells room that is kept for rows from a margin, a stretched column, or a calendar with few entries. */
+function keepsRoom(list: List, isComputed: boolean): boolean {
+  const lines = linesIn(list.holders);
+  const run = longestRun(lines);
+  const [pitch, view] = [pitchOf(run), list.pane.clientHeight];
+  const taken = heightOf(spanOf(run)) + heightOfOthers(list, lines);
+  const spare = heightOf(roomOf(list)) - taken;
+  const uncovered = shareInView(list) - Math.max(0, shareInView(list, spanOf(run)));
+  if (spare < pitch * 0.9 || lines.length > run.length + 2 || uncovered > Math.max(view / 3, pitch * 2)) return false;
+  const isMoved = (element: Element): boolean => {
+    const { position, transform } = getComputedStyle(element);
+    return element === list.extent || position === 'absolute' || transform !== 'none';
+  };
+  const isPlaced = deepClosest(run.at(-1)?.parts[0] ?? null, isMoved) !== list.extent;
+  if (spare >= view) return isPlaced || isComputed;
+  const isWholeRows = Math.abs(spare - Math.round(spare / pitch) * pitch) < 2;
+  return isComputed && run.length >= SURELY_ROWS && (isPlaced || isWholeRows);
+}
+
+/** Pinned columns are lists of their own, level with the rest. */
+function joinPinned(lists: List[]): List[] {
+  const joined: List[] = [];
+  for (const list of lists) {
+    const room = roomOf(list);
+    const beside = joined.find((other) => {
+      const { top, bottom } = roomOf(other);
+      return Math.abs(top - room.top) + Math.abs(bottom - room.bottom) < SMALLEST_ROW;
+    });
+    if (beside?.holders.length === 0) joined[joined.indexOf(beside)] = list;
+    else if (beside && standLevel(linesIn(beside.holders), linesIn(list.holders))) beside.holders.push(...list.holders);
+    else if (!beside || list.holders.length > 0) joined.push(list);
+  }
+  return joined;
+}

@@ -1,0 +1,41 @@
+import { afterCall } from '../../chromium/page/hooks.ts';
+import { WATCH_EVENTS } from '../scroll-events.ts';
+
+/**
+ * Runs in the page's own world, before its scripts, and notes what they watch for scrolling. Keyporter's world
+ * asks by events. A page that forges an answer only has itself scrolled.
+ */
+export function install(): void {
+  const observers = new Map<IntersectionObserver, Set<WeakRef<Element>>>();
+  const refs = new WeakMap<object, WeakRef<Element>>();
+  const listened = new WeakSet<object>();
+  const refTo = (target: unknown): WeakRef<Element> => {
+    const ref = refs.get(target as object) ?? new WeakRef(target as Element);
+    refs.set(target as object, ref);
+    return ref;
+  };
+  const { prototype } = IntersectionObserver;
+  afterCall(prototype, 'observe', (observer, _, [target]) =>
+    observers.set(observer, (observers.get(observer) ?? new Set()).add(refTo(target))),
+  );
+  afterCall(prototype, 'unobserve', (observer, _, [target]) => {
+    observers.get(observer)?.delete(refTo(target));
+    if (observers.get(observer)?.size === 0) observers.delete(observer);
+  });
+  afterCall(prototype, 'disconnect', (observer) => observers.delete(observer));
+  addEventListener(WATCH_EVENTS.askObserved, () => {
+    for (const targets of observers.values())
+      for (const target of targets) target.deref()?.dispatchEvent(new Event(WATCH_EVENTS.observed, { composed: true }));
+  });
+  addEventListener(
+    WATCH_EVENTS.askListened,
+    (question) => {
+      const [pane] = question.composedPath() as unknown as GlobalEventHandlers[];
+      if (pane?.onscroll || (pane && listened.has(pane))) question.preventDefault();
+    },
+    true,
+  );
+  afterCall(EventTarget.prototype, 'addEventListener', (target, _, [type]) => {
+    if (type === 'scroll' || type === 'scrollend') listened.add(target ?? window);
+  });
+}
