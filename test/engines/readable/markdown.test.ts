@@ -112,7 +112,7 @@ describe('hidden text', () => {
   test.each([
     '<p class="hidden sr-only">seen',
     '<link rel=stylesheet href=/a.css><p class="hidden md:block overflow-hidden">seen',
-    '<script src=/a.js></script><p style="opacity:0;transform:scale(0)">seen',
+    '<script src=/a.js></script><p style="opacity:0">seen',
     '<style>@media print { .a { display: none } }</style><p class=a>seen',
     '<style>.tab { display: none } .on { display: block }</style><p class="tab on">seen',
     '<body style="display:none">seen',

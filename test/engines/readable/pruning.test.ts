@@ -194,3 +194,14 @@ describe('an application', () => {
     expect(await read(menu)).toMatchObject({ pruned: false, text: expect.stringContaining('Section 5') });
   });
 });
+
+test('an unnamed menu above all the prose of a published page is left out, and a list of titles is not', async () => {
+  const links = (label: string) =>
+    `<div>${[1, 2, 3, 4, 5].map((n) => `<p><a href=/${n}>${label} ${n}</a>`).join('')}</div>`;
+  const prose = `<div><p>${'The council has published its plans for the harbour. '.repeat(5)}</div>`;
+  const { text } = await read(
+    `<meta property=og:title content=Plans>${links('Topic')}${links('The harbour will be rebuilt in phase')}${prose}`,
+  );
+  expect(text).not.toContain('Topic');
+  expect(text).toContain('rebuilt in phase 5');
+});

@@ -31,7 +31,7 @@ export class Cascade {
   readonly #path: Place[] = [];
   #depth = 0;
 
-  /** @param mayBeRevealed The page's scripts were never run. */
+  /** @param mayBeRevealed The page has scripts or style sheets that were never applied. */
   constructor(sheet: Sheet, mayBeRevealed: boolean, spend: Spend) {
     this.#sheet = sheet;
     this.#places = placesOf(sheet);

@@ -65,7 +65,7 @@ function isParked(style: Style): boolean {
   return clips('width', 'x') || clips('height', 'y') || isCutAway(style);
 }
 
-/** @param mayBeRevealed A script that was not run may fade it in. */
+/** @param mayBeRevealed A script or a style sheet that was not applied may fade it in. */
 function presenceOf(style: Style, mayBeRevealed: boolean): Look['presence'] {
   if (style('display') === 'none') return 'gone';
   const isSet = (property: string): boolean => !/^(?:none)?$/.test(style(property));

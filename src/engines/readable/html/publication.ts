@@ -3,8 +3,8 @@ import { closest, contains, type Element, findAll, total, totalBefore } from './
 import type { Claim, Metadata } from './metadata.ts';
 import { dropAll, type PruneAction, prune } from './prune.ts';
 import type { Regions } from './regions.ts';
-import { findSubject, type Subject, weightOf } from './subject.ts';
-import { BLOCK, CORE, HEADING, LIST, PREFORMATTED, TABLE } from './tags.ts';
+import { findSubject, isParagraph, type Subject, weightOf } from './subject.ts';
+import { BLOCK, CORE, HEADING, LINK, LIST, PREFORMATTED, TABLE } from './tags.ts';
 import { holdsValues, isValues } from './values.ts';
 
 /** More prose than this between an article's headline and its body is no byline, but its opening. */
@@ -23,6 +23,7 @@ const FEWEST_LINK_CHARACTERS = 60;
 /** What a character of a label, and a character of a link on top of that, costs a body; one of prose earns 1. */
 const COST = { label: 0.6, link: 1 };
 const LONGEST_CAPTION = 400;
+const MENU = { links: 4, label: 25 };
 
 type Found = { parts: Element[]; isArticle: boolean };
 
@@ -41,6 +42,7 @@ export function findPublished(root: Element, regions: Regions, metadata: Metadat
   const headline = contains(main, subject.headline) ? subject.headline : undefined;
   const start = totalBefore(headline ?? main, 'prose');
   const body = findBody(main, start, claim, subject);
+  if (!body) dropMenus(main, headline);
   if (!body) return { parts: [main], isArticle: false };
   const keepsOpening = totalBefore(body, 'prose') - start > LONGEST_BYLINE;
   trimBody(body, regions);
@@ -127,4 +129,19 @@ function trimBody(body: Element, regions: Regions): void {
     const isLinks = element.prose === 0 && element.linkText > element.text * 0.85 && !(element.holds & TABLE);
     return isRunningText && isLinks ? 'drop' : 'enter';
   });
+}
+
+/** Boxes of nothing but short links, above the headline and all the prose, are menus that have no telling name. */
+function dropMenus(main: Element, headline: Element | undefined): void {
+  const menus = new Set<Element>();
+  let hasBegun = main.prose < SHORTEST_BODY;
+  findAll(main, (box) => {
+    hasBegun ||= (box === headline && box.linkText === 0) || (box.prose > 0 && isParagraph(box));
+    if (hasBegun || box.text === 0) return true;
+    if (!(box.traits & BLOCK) || box.linkText < box.text * 0.9 || box.holds & CORE) return false;
+    const links = findAll(box, ({ traits }) => (traits & LINK) !== 0).length;
+    if (links >= MENU.links && box.text / links < MENU.label) menus.add(box);
+    return true;
+  });
+  dropAll(main, menus);
 }

@@ -59,7 +59,7 @@ class Showing {
   #followsBox = false;
   #hasHeader = false;
 
-  /** The root of a page whose scripts were never run. */
+  /** The root of a page whose scripts and style sheets were never applied. */
   readonly #unrun: Element | undefined;
   #wholeLength: number | undefined;
 

@@ -16,7 +16,7 @@ export function cascadeFor(
   const html = page.root.outer;
   if (!drawn) {
     const css = BROWSER_RULES + (template ? CUSTOMARY_RULES : '') + ownStyles(page);
-    return new Cascade(sheetOf(css), template?.hasScripts ?? false, work);
+    return new Cascade(sheetOf(css), template !== undefined, work);
   }
   const { added, removed } = drawn.rootClasses;
   if (html)
