@@ -26,8 +26,8 @@ interface Fetched {
 interface Score extends Fetched {
   recall: number;
   precision: number;
-/** The same if only text counts as visible, and not the names of the icons and pictures that show. */
-textPrecision: number;
+  /** The same if only text counts as visible, and not the names of the icons and pictures that show. */
+  textPrecision: number;
   missing: string[];
   extra: string[];
   /** The extra words that are not the name of something visible either, such as an icon's. */
@@ -61,9 +61,15 @@ export async function run(options: Options): Promise<void> {
   console.log(
     `\nUp to ${options.pages ?? PAGES} pages of each application. A read matches when it has ${percent(RECALL)} of the`,
     `visible words (recall), and ${percent(PRECISION)} of its own words are visible (precision). The name of an icon`,
-'or picture that shows counts as visible, except under "text only".\n',
+    'or picture that shows counts as visible, except under "text only".\n',
   );
-  const columns = (read: string): string[] => [`${read} reads that match`, 'Recall met', 'Precision met', 'Match, text only', 'Median ms'];
+  const columns = (read: string): string[] => [
+    `${read} reads that match`,
+    'Recall met',
+    'Precision met',
+    'Match, text only',
+    'Median ms',
+  ];
   printTable(['Application', 'Pages', ...columns('First'), ...columns('Repeat')], [...rows, rowOf('All', all)]);
 }
 
@@ -123,9 +129,17 @@ function score(fetched: Fetched, sight: Sight): Score {
   const visible = wordsOf(sight.text);
   const [missing, extra] = [without(visible, fetched.words), without(fetched.words, visible)];
   const unseen = without(extra, wordsOf(sight.names));
-const shareWithout = (words: string[]): number => 1 - words.length / (fetched.words.length || 1);
-const recall = 1 - missing.length / (visible.length || 1);
-return { ...fetched, recall, precision: shareWithout(unseen), textPrecision: shareWithout(extra), missing, extra, unseen };
+  const shareWithout = (words: string[]): number => 1 - words.length / (fetched.words.length || 1);
+  const recall = 1 - missing.length / (visible.length || 1);
+  return {
+    ...fetched,
+    recall,
+    precision: shareWithout(unseen),
+    textPrecision: shareWithout(extra),
+    missing,
+    extra,
+    unseen,
+  };
 }
 
 const hasRecall = ({ recall }: Score): boolean => recall >= RECALL;
@@ -136,7 +150,9 @@ const percent = (share: number): string => `${Math.floor(share * 100 + 1e-9)}%`;
 
 function rowOf(name: string, pages: Comparison[]): Row {
   const figures = (reads: Score[]): Row => [
-    ...[matches, hasRecall, hasPrecision, matchesText].map((holds) => percent(reads.filter(holds).length / (reads.length || 1))),
+    ...[matches, hasRecall, hasPrecision, matchesText].map((holds) =>
+      percent(reads.filter(holds).length / (reads.length || 1)),
+    ),
     median(reads.map(({ ms }) => ms)),
   ];
   return [

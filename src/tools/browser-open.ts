@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { seeking } from '../engines/read/open-browser.ts';
 import { pagingInput } from './page-copies.ts';
 import { showPage } from './show-page.ts';
 import { defineTool } from './tool.ts';
@@ -11,9 +10,7 @@ export const browserOpen = defineTool({
   annotations: { readOnlyHint: true },
   input: z.object({ url: z.string(), site: z.string().optional(), find: pagingInput.find }),
   async call({ find, ...address }, context) {
-    const shown = await context.run.browsers.open(async () =>
-      seeking(await context.lease(context.pages.locate(context, address)), find),
-    );
+    const shown = await context.run.browsers.open(() => context.lease(context.pages.locate(context, address)), find);
     return showPage(context, shown, { find });
   },
 });

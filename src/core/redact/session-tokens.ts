@@ -1,9 +1,9 @@
 import type { OriginStorage, SessionState, StoredCookie } from '../../contract/session.ts';
-import { fieldsOf, isJwt, isRecordIds, isUnguessable, isUuid, parseJson } from '../../contract/value-shape.ts';
 import { escapeLayers } from './escapes.ts';
 import { SHORTEST_NEEDLE } from './needle.ts';
 import { isHarmless, isWordAboutSignIn, kindOfName, namesSession } from './token-shape.ts';
 import { urlSecrets } from './url-secrets.ts';
+import { fieldsOf, isJwt, isRecordIds, isUnguessable, isUuid, parseJson } from './value-shape.ts';
 
 /** In storage, which is full of cached words, a shorter value is too likely to turn up in a page by chance. */
 const SHORTEST_NESTED_TOKEN = 8;

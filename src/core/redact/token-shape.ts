@@ -1,4 +1,4 @@
-import { isPlainValue, isUnguessable, isUnixTime } from '../../contract/value-shape.ts';
+import { isPlainValue, isUnguessable, UNIX_TIME } from './value-shape.ts';
 
 /** `stsTokenManager.refreshToken` and `X-CSRF-Token` become lower-case words with single spaces. */
 function wordsOf(name: string): string {
@@ -43,7 +43,7 @@ export function namesSession(name: string): boolean {
 
 /** Whether a value is plainly no credential. A session's id may be any number, even one that reads as a time. */
 export function isHarmless(name: string, value: string): boolean {
-  return isPlainValue(value) || (isUnixTime(value) && !namesSession(name));
+  return isPlainValue(value) || (UNIX_TIME.test(value) && !namesSession(name));
 }
 
 /** Whether a value is plain words under a name that is loosely about signing in, as in `remember_me=margaret`. */

@@ -1,5 +1,5 @@
-import { isJwt, isUnguessable, isUuid } from '../../contract/value-shape.ts';
 import type { Span } from './span.ts';
+import { isJwt, isUnguessable, isUuid } from './value-shape.ts';
 
 const PARAMETER = /[?&#;]([\w.-]{1,40})=([^&#;?\s]+)/g;
 const USER_PASSWORD = /(?<=\/\/[^/\s:@?#]{0,100}:)[^/\s@?#]{1,200}(?=@)/g;

@@ -41,8 +41,12 @@ export class FailedParts {
     });
   }
 
-  get all(): FailedPart[] {
-    return [...this.#failed.values()].reverse();
+  get own(): FailedPart[] {
+    return [...this.#failed.values()].filter(({ isOwn }) => isOwn);
+  }
+
+  get foreign(): FailedPart[] {
+    return [...this.#failed.values()].filter(({ isOwn }) => !isOwn);
   }
 
   #ended(requestId: string, why: string | undefined): void {

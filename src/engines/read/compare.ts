@@ -58,8 +58,8 @@ async function compare(engines: Engines, lease: Lease, page: Changeable, kind: P
   const data = agrees && (isArticle ? [] : await noteData(engines, lease, fetched.url, evidence.data));
   if (data) {
     kind.noteAgreement(template.hooks, data);
-    kind.notes = [...drawn.notes];
-    return { ...pageOf(lease, styled), notes: drawn.notes };
+    kind.notes = evidence.lacking;
+    return { ...pageOf(lease, styled), notes: [...kind.notes] };
   }
   kind.noteDifference(template.hooks);
   if (!kind.hasAgreed) known.noteBrowserOnly(lease.url);

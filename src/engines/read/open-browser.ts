@@ -26,14 +26,6 @@ interface Outcome extends PageView {
 
 const ENTERING = new Set<Step['action']>(['type', 'select', 'upload']);
 
-const sought = new WeakMap<Lease, string | undefined>();
-
-/** Has the page that is opened under a lease read for a search, which takes all of its rows. */
-export function seeking(lease: Lease, find: string | undefined): Lease {
-  sought.set(lease, find);
-  return lease;
-}
-
 /** The advanced engine: one run's window on one site. Every call comes with a fresh lease, and one at a time. */
 export class OpenBrowser {
   readonly #engines: Engines;
@@ -89,7 +81,7 @@ export class OpenBrowser {
   }
 
   /** If it fails, the browser is closed unless it still shows the page that it had: any other may be a wall, or off limits. */
-  open(find = sought.get(this.lease)): Promise<Shown> {
+  open(find?: string): Promise<Shown> {
     const page = this.#page;
     const { url } = this.lease;
     const { mainFrame } = page.browser.tab;

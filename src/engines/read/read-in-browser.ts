@@ -25,7 +25,15 @@ const FAILURES_SHOWN = 3;
 
 export interface DrawnPage extends PageRead {
   /** What a comparison with the GET needs. Absent if the page was not seen whole, or was not the one that the GET brought. */
-  evidence?: { rules: string; rootClasses: string; data: DataRead[] } | undefined;
+  evidence?: Evidence | undefined;
+}
+
+interface Evidence {
+  rules: string;
+  rootClasses: string;
+  data: DataRead[];
+  /** Notes on what it lacked from other origins, which a GET with its styles lacks too. */
+  lacking: string[];
 }
 
 export interface Drawn {
@@ -60,32 +68,34 @@ export function readInBrowser(
     if (!download && SHOWN_IN_A_VIEWER.test(browser.tab.headers['content-type'] ?? ''))
       return pageOf(lease, await readByGet(engines, lease, { mode }));
 
-    const url = download?.url ?? browser.tab.url;
-    const body = download?.bytes
-      ? { bytes: download.bytes, contentType: undefined, fileName: download.name }
-      : { bytes: Buffer.from(whole.reading), contentType: 'text/html; charset=utf-8' };
-    const ownFailures = failed.all.filter(({ isOwn }) => isOwn);
-    const gaps = download ? [] : [...gapsIn(page, ownFailures), ...whole.gaps];
-    const isEvidence =
-      isCompared &&
-      !download &&
-      !whole.wasScrolled &&
-      gaps.length === 0 &&
-      page.generation === generation &&
-      !signs.dataRefused;
+    const { redactor } = lease;
+    if (download?.bytes) {
+      const { bytes, url, name: fileName } = download;
+      return {
+        url: redactor.url(url),
+        reading: await readDocument({ bytes, contentType: undefined, fileName, url, mode, redactor }),
+        notes: [],
+      };
+    }
+
+    const { url } = browser.tab;
+    const gaps = gapsIn(page, failed.own);
+    const lacking = failureNotes(lease, failed.foreign);
+    const isEvidence = isCompared && gaps.length === 0 && page.generation === generation && !signs.dataRefused;
     const [reading, evidence] = await Promise.all([
-      readDocument({ ...body, url, mode, redactor: lease.redactor, isCompared }),
-      isEvidence ? evidenceIn(browser.tab).catch(() => undefined) : undefined,
+      readDocument({
+        bytes: Buffer.from(whole.reading),
+        contentType: 'text/html; charset=utf-8',
+        url,
+        mode,
+        redactor,
+        isCompared,
+      }),
+      isEvidence ? evidenceIn(browser.tab, lacking).catch(() => undefined) : undefined,
     ]);
-    const length = reading.kind === 'text' ? reading.signals.textLength : 0;
-    if (page.blocked && !download && length < SHORTEST_PAGE) throw page.blocked.refusal;
-    const lacking = download
-      ? []
-      : failureNotes(
-          lease,
-          failed.all.filter(({ isOwn }) => !isOwn),
-        );
-    return { url: lease.redactor.url(url), reading, notes: [...gaps, ...lacking], evidence };
+    if (page.blocked && reading.kind === 'text' && reading.signals.textLength < SHORTEST_PAGE)
+      throw page.blocked.refusal;
+    return { url: redactor.url(url), reading, notes: [...gaps, ...whole.gaps, ...lacking], evidence };
   });
 }
 
@@ -94,9 +104,9 @@ export function withFragment(url: URL, asked: URL): URL {
   return url.hash || !asked.hash ? url : new URL(asked.hash, url);
 }
 
-async function evidenceIn(tab: Tab): Promise<DrawnPage['evidence']> {
+async function evidenceIn(tab: Tab, lacking: string[]): Promise<Evidence> {
   const [sheets, data] = await Promise.all([sheetsIn(tab), tab.dataRead()]);
-  return { ...sheets, data };
+  return { ...sheets, data, lacking };
 }
 
 /** Why the page may show less than it would on another try. */

@@ -1,7 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import { maskPieces } from '../../core/redact/pieces.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import { actionFailed, PageGoneError } from '../chromium/failures.ts';
+import { maskPieces } from '../readable/pieces.ts';
 import { excerpt } from './control-text.ts';
 import type { Obstacle } from './outline.ts';
 

@@ -1,7 +1,7 @@
-import { maskPieces, type Piece } from '../../core/redact/pieces.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Block } from '../readable/document.ts';
 import { escapeInline, oneLine } from '../readable/escape.ts';
+import { maskPieces, type Piece } from '../readable/pieces.ts';
 import { BlockWriter } from './block-writer.ts';
 import { controlText } from './control-text.ts';
 import { type Control, type Item, Mark } from './outline.ts';

@@ -1,9 +1,9 @@
-import { spansByPiece } from '../../core/redact/pieces.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Span } from '../../core/redact/span.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import type { Frame } from '../chromium/frame.ts';
 import type { Tab } from '../chromium/tab.ts';
+import { spansByPiece } from '../readable/pieces.ts';
 import { withClosedRoots } from './closed-roots.ts';
 import { despiteNavigation, inPage, unlessFrameFails } from './page-calls.ts';
 

@@ -16,7 +16,7 @@ import { maskedScreenshot, type Screenshot } from './screenshot.ts';
 import { searchPage } from './searching.ts';
 import { type PageSnapshot, pageHtml } from './snapshot.ts';
 import { StepContext, type ViewOptions } from './step-context.ts';
-import { type WholePage, watchScrolling } from './whole-page.ts';
+import type { WholePage } from './whole-page.ts';
 
 const BLANK = 'The page shows no text and no controls. A screenshot has what it draws.';
 
@@ -51,7 +51,6 @@ export class AgentView {
   constructor({ refs = new Refs(), ...options }: Omit<ViewOptions, 'refs'> & { refs?: Refs }) {
     this.#options = { ...options, refs };
     this.#notes = new Notes(options.browser, options.listTabs);
-    watchScrolling(options.browser.tab);
   }
 
   /** The whole page, once it has come to rest. @param find What it will be searched for, which takes all of its rows. */

@@ -4,21 +4,11 @@ import type { Frame } from '../chromium/frame.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { ENDLESS_FEED, listNotes, SCROLL_LIMITS, STILL_LOADING } from './list-notes.ts';
 import type { Form, Progress, Scope, Unread } from './outline.ts';
-import watchSource from './page/scroll-watch.ts?script';
 import { inPage, unlessFrameFails } from './page-calls.ts';
 
 /** What has loaded may itself hold something that loads on scrolling, or a list. */
 const MOST_PASSES = 4;
 const RETRY_MS = 20;
-
-const watched = new WeakSet<Tab>();
-
-/** Has the tab's next documents note whether they wait to be scrolled, so that the others need not be. */
-export function watchScrolling(tab: Tab): void {
-  if (watched.has(tab)) return;
-  watched.add(tab);
-  tab.session.post('Page.addScriptToEvaluateOnNewDocument', { source: `(${watchSource}).install()` });
-}
 
 /** A request that follows a scroll is an answer to it and no poll, however often it has been made before. */
 export function beginScroll(tab: Tab): void {

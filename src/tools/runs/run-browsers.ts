@@ -42,7 +42,7 @@ export class RunBrowsers {
   }
 
   /** Opens the lease's URL, in the site's browser if this run has one. */
-  open(leasing: () => Promise<Lease>): Promise<Shown> {
+  open(leasing: () => Promise<Lease>, find?: string): Promise<Shown> {
     return this.#inTurn(async () => {
       const closings = this.#closings;
       const lease = await leasing();
@@ -54,7 +54,7 @@ export class RunBrowsers {
       if (closings !== this.#closings) this.#close(siteId);
       if (browser.closed) throw notOpen('The browser was closed while it was being opened.');
       this.#makeCurrent(siteId);
-      return browser.open().finally(() => browser.closed && this.#close(siteId));
+      return browser.open(find).finally(() => browser.closed && this.#close(siteId));
     });
   }
 

@@ -4,6 +4,7 @@ import { dataSources, trackData } from './data-read.ts';
 import { trackDatabases } from './databases.ts';
 import { looksLoading } from './loading-signs.ts';
 import { quiet, trackInput, trackIntersections } from './quiet.ts';
+import { trackScrolling } from './scroll-watch.ts';
 import { itemsOf } from './storage.ts';
 import { trackTimers } from './timers.ts';
 
@@ -25,6 +26,7 @@ export function install(name: string): void {
   trackChannels();
   trackInput();
   trackData();
+  trackScrolling();
   const { stringify } = JSON;
   const report = (message: WatchReport): void => binding?.(stringify(message));
   cancelPasskeys(report);

@@ -1,8 +1,8 @@
-import { maskPieces } from '../../../core/redact/pieces.ts';
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { headingBlock, listBlock, tableBlock, textBlock } from '../blocks.ts';
 import type { Block, ReadInput } from '../document.ts';
 import { escapeInline, escapeLineStart } from '../escape.ts';
+import { maskPieces } from '../pieces.ts';
 import { DocxStyles, settingAt } from './docx-styles.ts';
 import { type Linker, linkerFor } from './link.ts';
 import type { OfficePackage } from './office-package.ts';

@@ -1,11 +1,11 @@
 import { getDocumentProxy } from 'unpdf';
 import { KeyporterError } from '../../../contract/errors.ts';
-import { maskLines } from '../../../core/redact/pieces.ts';
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { headingBlock, listBlock, textBlock } from '../blocks.ts';
 import type { Block, Content, ReadInput } from '../document.ts';
 import { escapeInline, escapeMarkdown } from '../escape.ts';
 import { damaged, FORMAT_LIMITS, SAVE_IT, tooComplex } from '../limits.ts';
+import { maskLines } from '../pieces.ts';
 import { linkerFor } from './link.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;

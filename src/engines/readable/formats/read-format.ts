@@ -1,10 +1,10 @@
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { KeyporterError } from '../../../contract/errors.ts';
-import { maskLines } from '../../../core/redact/pieces.ts';
 import { codeBlock } from '../blocks.ts';
 import { type Block, type Content, noSignals, type ReadInput, type Reading } from '../document.ts';
 import { oneLine } from '../escape.ts';
 import { damaged, FORMAT_LIMITS, LONGEST_TITLE, MB, SAVE_IT } from '../limits.ts';
+import { maskLines } from '../pieces.ts';
 import { type FileType, fileTypeOf, isBinary, textFormatOf } from './file-type.ts';
 import { jsonBlocks } from './json.ts';
 

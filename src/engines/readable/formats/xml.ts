@@ -1,6 +1,6 @@
-import { maskPieces } from '../../../core/redact/pieces.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block, Content, ReadInput } from '../document.ts';
+import { maskPieces } from '../pieces.ts';
 import { readFeed } from './feed.ts';
 import { maskValue, type Source } from './mask-value.ts';
 import { branch, type NestedValue, nestedLines } from './nested-value.ts';

@@ -1,8 +1,8 @@
-import { maskPieces, type Piece } from '../../../core/redact/pieces.ts';
 import { headingBlock, textBlock } from '../blocks.ts';
 import type { Block, ReadInput, Reading } from '../document.ts';
 import { escapeMarkdown, oneLine } from '../escape.ts';
 import { growthLimit, LONGEST_TITLE, workLimit } from '../limits.ts';
+import { maskPieces, type Piece } from '../pieces.ts';
 import { type Element, total } from './element.ts';
 import { gistOf } from './gist.ts';
 import { Inline } from './inline.ts';

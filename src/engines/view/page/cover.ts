@@ -1,5 +1,5 @@
-import type { Piece } from '../../../core/redact/pieces.ts';
 import type { Span } from '../../../core/redact/span.ts';
+import type { Piece } from '../../readable/pieces.ts';
 import { eachChild } from './deep.ts';
 import { notePossibleHost } from './embedded.ts';
 import { Labels } from './names.ts';

@@ -1,4 +1,4 @@
-import { WATCH_EVENTS } from '../scroll-events.ts';
+import { WATCH_EVENTS } from '../../chromium/scroll-events.ts';
 import { deepClosest, deepParent } from './deep.ts';
 import { presenceOf } from './layout.ts';
 import { boxOf, deepText, isFilled } from './lines.ts';

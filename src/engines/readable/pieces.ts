@@ -1,5 +1,5 @@
-import { MASK, type Redactor } from './redactor.ts';
-import { joinSpans, replaceSpans, type Span } from './span.ts';
+import { MASK, type Redactor } from '../../core/redact/redactor.ts';
+import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
 
 /** Some of a text, or `null` for a break in it, such as the edge of a block or of a cell. */
 export type Piece = string | null;

@@ -7,16 +7,12 @@ const PLAIN = [
   /^\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-][\d:]+)?)?$/,
   /^\d{1,3}(?:\.\d{1,5}){2,3}$/, // version or IPv4 address
 ];
-const UNIX_TIME = /^(?:1[6-9]|20)\d{8}(?:\d{3}|\.\d+)?$/;
+/** A number that could be a time of these years, in seconds or milliseconds. */
+export const UNIX_TIME = /^(?:1[6-9]|20)\d{8}(?:\d{3}|\.\d+)?$/;
 
 /** Whether a value is a flag, an address, a time zone, a date or a version. */
 export function isPlainValue(value: string): boolean {
   return value === '' || PLAIN.some((shape) => shape.test(value));
-}
-
-/** Whether a number could be a time of these years, in seconds or milliseconds. */
-export function isUnixTime(value: string): boolean {
-  return UNIX_TIME.test(value);
 }
 
 /** Whether a value is a JSON Web Token. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Secret } from '../../../src/contract/secret.ts';
-import { maskLines, maskPieces, type Piece, spansByPiece } from '../../../src/core/redact/pieces.ts';
 import { MASK, Redactor } from '../../../src/core/redact/redactor.ts';
+import { maskLines, maskPieces, type Piece, spansByPiece } from '../../../src/engines/readable/pieces.ts';
 
 const SECRET = 'tr0ub4dor&3';
 /** Counts only as a whole word. */

@@ -1,11 +1,11 @@
-import { afterCall } from '../../chromium/page/hooks.ts';
 import { WATCH_EVENTS } from '../scroll-events.ts';
+import { afterCall } from './hooks.ts';
 
 /**
- * Runs in the page's own world, before its scripts, and notes what they watch for scrolling. Keyporter's world
+ * Notes what the page's scripts watch for scrolling, so that other pages need not be scrolled. Keyporter's world
  * asks by events. A page that forges an answer only has itself scrolled.
  */
-export function install(): void {
+export function trackScrolling(): void {
   const observers = new Map<IntersectionObserver, Set<WeakRef<Element>>>();
   const refs = new WeakMap<object, WeakRef<Element>>();
   const listened = new WeakSet<object>();
