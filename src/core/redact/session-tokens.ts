@@ -118,7 +118,7 @@ const found = { strict: new WeakMap<object, string[]>(), lenient: new WeakMap<ob
 
 /** Whether a session has a cookie that is plainly the one that signs it in. */
 export function hasSessionCookie({ cookies }: SessionState): boolean {
-  return cookies.some(({ name, value }) => namesSession(name) && isUnguessable(value));
+  return cookies.some(({ name, value, httpOnly }) => httpOnly && namesSession(name) && isUnguessable(value));
 }
 
 /**

@@ -27,7 +27,7 @@ export function generatedBy(markup: Markup, style: Style): Generated | undefined
     return undefined;
   let text = '';
   for (const [part, double, single, call, argument = ''] of content.slice(0, LONGEST_CONTENT).matchAll(CONTENT_PART)) {
-    if (part === '/') break;
+    if (part === '/' || text.length > LONGEST_CONTENT) break;
     text += call === 'attr' ? (markup.get(argument.trim().toLowerCase()) ?? '') : unescaped(double ?? single ?? '');
   }
   const words = text.replace(GLYPH, '').replace(/[\p{Cf}\0]/gu, '');

@@ -55,3 +55,8 @@ export function trimLoose(markdown: string): string {
   while (markdown[start] === ' ' || markdown[start] === '\n') start++;
   return markdown.slice(start).trimEnd();
 }
+
+/** Controls, soft hyphens, zero-width spaces and Unicode tags: nobody sees them, and they can split a secret. */
+export function withoutInvisible(text: string): string {
+  return text.replace(/[^\P{Cc}\s]|[\u00ad\u200b\u2060\ufeff\u{e0000}-\u{e007f}]/gu, '');
+}

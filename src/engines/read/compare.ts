@@ -1,8 +1,7 @@
-import type { KeyporterError } from '../../contract/errors.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Engines } from '../engines.ts';
 import { type Fetched, readAgain } from '../fetch/fetch-page.ts';
-import type { Reading, ReadMode, Template } from '../readable/document.ts';
+import type { DrawnStyles, OfWebPage, ReadMode, Template } from '../readable/document.ts';
 import { drawnStyles } from '../readable/html/styles.ts';
 import { isSameData, noteData } from './page-data.ts';
 import { isEmpty, type PageRead, pageOf } from './page-read.ts';
@@ -19,46 +18,53 @@ export interface Changeable {
 /** Gives the GET where its kind has been seen to say what the browser shows, and otherwise draws the page. */
 export async function readChangeable(engines: Engines, lease: Lease, page: Changeable): Promise<PageRead> {
   const known = engines.templates.of(lease.site);
-  const { template, mode } = page;
-  let { fetched } = page;
-  const genre = 'genre' in fetched.reading ? fetched.reading.genre : undefined;
-  const kind = known.kindOf(withFragment(fetched.url, lease.url), mode, template, genre);
+  const { fetched, template, mode } = page;
+  const kind = known.kindOf(withFragment(fetched.url, lease.url), mode, template, ofWebPage(fetched).genre);
   if (kind.comparing && !kind.hasAgreed) await kind.comparing;
 
-  if (kind.spendTrust(template.hooks) && (await isSameData(engines, lease, fetched.url, kind.data))) {
-    if (!isStyled(fetched.reading)) fetched = await readAgain(lease, fetched, { mode, styles: known.styles });
-    if (isStyled(fetched.reading) && !isEmpty(fetched.reading))
-      return { ...pageOf(lease, fetched), notes: [...kind.notes] };
+  const styles = known.stylesOf(kind, template);
+  if (styles && kind.spendTrust(template.hooks) && (await isSameData(engines, lease, fetched.url, kind.data))) {
+    const isStyled = ofWebPage(fetched).styledWith === styles.id;
+    const read = pageOf(lease, isStyled ? fetched : await readWith(lease, page, styles, false));
+    if (!isEmpty(read.reading)) return { ...read, notes: [...kind.notes] };
   }
   if (kind.changes(template.hooks)) return readInBrowser(engines, lease, mode, { fetched });
   const comparing = compare(engines, lease, page, kind);
-  kind.comparing = comparing.catch(() => undefined);
+  kind.comparing = comparing.then(
+    () => undefined,
+    () => undefined,
+  );
   return comparing;
 }
 
-function isStyled(reading: Reading | KeyporterError): reading is Reading {
-  return 'isStyled' in reading && reading.isStyled === true;
+function ofWebPage({ reading }: Pick<Fetched, 'reading'>): Partial<OfWebPage> {
+  return 'template' in reading ? reading : {};
 }
 
-function gistIn(reading: Reading | KeyporterError): string | undefined {
-  return 'gist' in reading ? reading.gist : undefined;
+function readWith(
+  lease: Lease,
+  { fetched, template, mode }: Changeable,
+  styles: DrawnStyles,
+  isCompared: boolean,
+): Promise<Fetched> {
+  return readAgain(lease, fetched, { mode, styles: new Map([[template.styles, styles]]), isCompared });
 }
 
 async function compare(engines: Engines, lease: Lease, page: Changeable, kind: PageKind): Promise<PageRead> {
   const known = engines.templates.of(lease.site);
   const { fetched, template, mode } = page;
-  const { evidence, ...drawn } = await readInBrowser(engines, lease, mode, { fetched, isCompared: true });
+  const { evidence, ...drawn } = await readInBrowser(engines, lease, mode, { fetched, compared: template });
   if (!evidence || isEmpty(drawn.reading)) return drawn;
-  known.keepStyles(template, drawnStyles(template, evidence.rules, evidence.rootClasses));
-  const styled = await readAgain(lease, fetched, { mode, styles: known.styles, isCompared: true });
-  const { reading } = styled;
-  const agrees = isStyled(reading) && gistIn(reading) === gistIn(drawn.reading);
+  const styles = drawnStyles(template, evidence.rules, evidence.rootClasses);
+  const styled = await readWith(lease, page, styles, true);
+  const agrees = ofWebPage(styled).gist === ofWebPage(drawn).gist;
   // An article's text is there or it is not, whatever else its page loads.
-  const isArticle = 'genre' in reading && reading.genre === 'article';
+  const isArticle = [fetched, styled].every((each) => ofWebPage(each).genre === 'article');
   const data = agrees && (isArticle ? [] : await noteData(engines, lease, fetched.url, evidence.data));
   if (data) {
     kind.noteAgreement(template.hooks, data);
     kind.notes = evidence.lacking;
+    known.keepStyles(kind, template, styles);
     return { ...pageOf(lease, styled), notes: [...kind.notes] };
   }
   kind.noteDifference(template.hooks);

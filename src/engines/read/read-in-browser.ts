@@ -6,7 +6,7 @@ import { type FailedPart, FailedParts } from '../chromium/failed-parts.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
 import type { Fetched } from '../fetch/fetch-page.ts';
-import type { ReadMode } from '../readable/document.ts';
+import type { ReadMode, Template } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
 import { pageProblem } from '../session/problems.ts';
 import { SitePage } from '../session/site-page.ts';
@@ -39,7 +39,8 @@ interface Evidence {
 export interface Drawn {
   /** A GET of the page, which the browser is given in place of a second one. */
   fetched?: Fetched;
-  isCompared?: boolean;
+  /** That page's template, if the two are to be compared. */
+  compared?: Template;
 }
 
 /** Reads the lease's URL as the browser shows it. */
@@ -47,7 +48,7 @@ export function readInBrowser(
   engines: Engines,
   lease: Lease,
   mode: ReadMode,
-  { fetched, isCompared = false }: Drawn = {},
+  { fetched, compared }: Drawn = {},
 ): Promise<DrawnPage> {
   const generation = lease.session.current?.generation;
   return SitePage.during(SitePage.open(engines, lease, 'read'), async (page) => {
@@ -81,6 +82,7 @@ export function readInBrowser(
     const { url } = browser.tab;
     const gaps = gapsIn(page, failed.own);
     const lacking = failureNotes(lease, failed.foreign);
+    const isCompared = compared !== undefined;
     const isEvidence = isCompared && gaps.length === 0 && page.generation === generation && !signs.dataRefused;
     const [reading, evidence] = await Promise.all([
       readDocument({
@@ -91,7 +93,7 @@ export function readInBrowser(
         redactor,
         isCompared,
       }),
-      isEvidence ? evidenceIn(browser.tab, lacking).catch(() => undefined) : undefined,
+      isEvidence ? evidenceIn(browser.tab, compared, lacking).catch(() => undefined) : undefined,
     ]);
     if (page.blocked && reading.kind === 'text' && reading.signals.textLength < SHORTEST_PAGE)
       throw page.blocked.refusal;
@@ -104,8 +106,8 @@ export function withFragment(url: URL, asked: URL): URL {
   return url.hash || !asked.hash ? url : new URL(asked.hash, url);
 }
 
-async function evidenceIn(tab: Tab, lacking: string[]): Promise<Evidence> {
-  const [sheets, data] = await Promise.all([sheetsIn(tab), tab.dataRead()]);
+async function evidenceIn(tab: Tab, template: Template, lacking: string[]): Promise<Evidence> {
+  const [sheets, data] = await Promise.all([sheetsIn(tab, template), tab.dataRead()]);
   return { ...sheets, data, lacking };
 }
 

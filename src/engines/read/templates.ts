@@ -18,6 +18,8 @@ export class PageKind {
   comparing: Promise<unknown> | undefined;
   /** The data that the pages read as they agreed. */
   data: SeenData = [];
+  /** The id of the styles with which its pages agreed. */
+  styles = '';
   /** What the browser lacked from other origins, which a GET with its styles lacks too. */
   notes: string[] = [];
   /** The hooks of the pages that agreed. */
@@ -50,7 +52,9 @@ export class PageKind {
     if (this.#idle.size > MOST.hooks) this.#idle.clear();
     for (const hook of hooks) this.#idle.add(hook);
     // A page with other hooks may read other data, and what one page of the kind reads, the next may.
-    const byAddress = new Map([...(isDue ? [] : this.data), ...data].map((each) => [each.address, each]));
+    const byAddress = new Map(
+      [...(isDue ? [] : this.data), ...data].map((each) => [`${each.address} ${each.onlyFor}`, each]),
+    );
     this.data = [...byAddress.values()].slice(-MOST.replies);
     if (!isDue) return;
     const growth = TRUST.growth ** Math.min(this.#agreements++, 4);
@@ -73,22 +77,28 @@ export class PageKind {
 
 /** What has been learnt of one site's pages. */
 export class SiteTemplates {
-  readonly #styles = new LRUCache<string, DrawnStyles>({
+  /** By their ids, each with the `Template.styles` that it is for. */
+  readonly #styles = new LRUCache<string, [string, DrawnStyles]>({
     maxSize: MOST.styleBytes,
     maxEntrySize: MOST.styleBytes / 4,
-    sizeCalculation: ({ css }) => css.length,
+    sizeCalculation: ([, { css }]) => css.length,
   });
   readonly #kinds = new LRUCache<string, PageKind>({ max: MOST.kinds });
   readonly #screens = new LRUCache<string, Set<string>>({ max: MOST.kinds });
   readonly #browserOnly = new LRUCache<string, true>({ max: MOST.kinds, ttl: BROWSER_ONLY_MS });
 
-  /** In a form that can be sent to a worker. */
+  /** For a page whose kind is not known yet: of each template's styles, those that were used last. */
   get styles(): ReadonlyMap<string, DrawnStyles> {
-    return new Map(this.#styles.entries());
+    return new Map([...this.#styles.values()].reverse());
   }
 
-  keepStyles(template: Template, styles: DrawnStyles): void {
-    this.#styles.set(template.styles, styles);
+  stylesOf(kind: PageKind, template: Template): DrawnStyles | undefined {
+    return this.#styles.get(`${template.styles} ${kind.styles}`)?.[1];
+  }
+
+  keepStyles(kind: PageKind, template: Template, styles: DrawnStyles): void {
+    kind.styles = styles.id;
+    this.#styles.set(`${template.styles} ${styles.id}`, [template.styles, styles]);
   }
 
   /** A kind is one template in one part of the site, read in one mode. A script may look at the address too. */
@@ -98,14 +108,15 @@ export class SiteTemplates {
       .filter(Boolean)
       .map((segment) => (SLUG.test(segment) ? '*' : segment));
     const name = folders.pop() ?? '';
-    const asked = [...new Set(url.searchParams.keys())].sort().join('&') + (url.hash && '#');
-    const section = [mode, styles, scripts, url.host, folders.join('/'), asked].join(' ').slice(0, 1000);
+    const asked = [...new Set(url.searchParams.keys())].sort().join('&') + url.hash.replace(/\\d+/g, '1');
+    const section = [mode, genre === 'article', styles, scripts, url.host, folders.join('/'), asked]
+      .join(' ')
+      .slice(0, 1000);
     const screens = this.#screens.get(section) ?? new Set();
     if (genre === 'screen' && screens.size < MOST_SCREENS) this.#screens.set(section, screens.add(name));
     const key = `${section} ${screens.has(name) ? name : '*'}`;
     const kind = this.#kinds.get(key) ?? new PageKind();
     this.#kinds.set(key, kind);
-    this.#styles.get(styles);
     return kind;
   }
 

@@ -53,6 +53,8 @@ export function noSignals(textLength: number): PageSignals {
 
 /** The style sheets of a page as a browser had them. */
 export interface DrawnStyles {
+  /** Equal for equal styles. */
+  id: string;
   /** The rules that bear on text, with imports and conditions resolved. */
   css: string;
   /** What the page's scripts did to the classes of `<html>`, as in `no-js` to `js`. */
@@ -64,6 +66,8 @@ export interface Template {
   /** Digests of its style sheets and of its scripts. */
   styles: string;
   scripts: string;
+  /** By these a browser tells its `<style>` elements from those that a script made, which may hold the page's own data. */
+  sheetLengths: number[];
   hasScripts: boolean;
   /** What its scripts can take hold of: ids, empty containers, custom elements and data attributes. */
   hooks: string[];
@@ -73,8 +77,8 @@ export interface Template {
 export interface OfWebPage {
   /** Absent where the HTML alone says what a person sees. */
   template: Template | undefined;
-  /** It was read with the styles that a browser had shown. */
-  isStyled: boolean;
+  /** The id of the drawn styles that it was read with. */
+  styledWith: string | undefined;
   /** `article`: its body was found. `prose`: it is mostly sentences. `screen`: anything else. */
   genre: 'article' | 'prose' | 'screen';
   /** What it says, for telling whether two readings of a page agree. */

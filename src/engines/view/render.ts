@@ -1,10 +1,12 @@
 import type { Redactor } from '../../core/redact/redactor.ts';
+import { withoutInvisible } from '../meaning/white-space.ts';
 import type { Block } from '../readable/document.ts';
 import { escapeInline, oneLine } from '../readable/escape.ts';
 import { maskPieces, type Piece } from '../readable/pieces.ts';
+import { maskHref } from '../readable/run-redactor.ts';
 import { BlockWriter } from './block-writer.ts';
 import { controlText } from './control-text.ts';
-import { type Control, type Item, Mark } from './outline.ts';
+import { type Aside, type Control, type Item, Mark } from './outline.ts';
 import { RunningText } from './running-text.ts';
 
 /** A control with its masked name. */
@@ -34,9 +36,26 @@ function pieceOf(item: Item): Piece {
   return typeof item === 'number' && item !== Mark.gap && item !== Mark.nameEnd ? null : '';
 }
 
+function isAside(item: Item | undefined): item is Aside {
+  return typeof item === 'object' && 'aside' in item;
+}
+
+/** An aside may stand in the middle of a secret, as a line number does, or be a part of one, or an address. */
+function maskItems(items: Item[], redactor: Redactor): string[] {
+  let pieces = maskPieces(items.map(pieceOf), redactor);
+  if (items.some(isAside)) {
+    const withAside = (piece: Piece, place: number): Piece => {
+      const item = items[place];
+      return isAside(item) ? maskHref(redactor, withoutInvisible(item.aside)) : piece;
+    };
+    pieces = maskPieces(pieces.map(withAside), redactor);
+  }
+  return pieces.map((piece) => piece ?? '');
+}
+
 /** Masks an outline, and only then escapes it and turns it into blocks. */
 export function render(items: Item[], { redactor, refOf, blocksOfFrame }: RenderOptions): Rendered {
-  const pieces = maskPieces(items.map(pieceOf), redactor).map((piece) => piece ?? '');
+  const pieces = maskItems(items, redactor);
   const controls: NamedControl[] = [];
   const writer = new BlockWriter();
   const text = new RunningText();
@@ -52,8 +71,7 @@ export function render(items: Item[], { redactor, refOf, blocksOfFrame }: Render
   };
 
   for (const [place, item] of items.entries()) {
-    if (typeof item === 'object' && 'aside' in item) pieces[place] = redactor.text(item.aside);
-    if (typeof item === 'string' || (typeof item === 'object' && 'aside' in item)) text.add(pieces[place] ?? '');
+    if (typeof item === 'string' || isAside(item)) text.add(pieces[place] ?? '');
     else if (typeof item === 'object' && 'manner' in item) text.change(item, writer.isPreformatted);
     else if (open && item === Mark.gap) text.add(' ');
     else if (open && item === Mark.nameEnd) {

@@ -62,6 +62,11 @@ it.each([
   expect([redactor.text(text), redactor.field(name, value)]).toEqual([text, value]);
 });
 
+it('does not take a tracker for the cookie that signs in', () => {
+  const tracker = cookie('_uetsid', '9f3c1b7e5a2d4c68b0e1f7a3d5c9b246', { httpOnly: false });
+  expect(knowing(withCookies(cookie('account', UUID, { httpOnly: true }), tracker)).text(UUID)).toBe(MASK);
+});
+
 it('masks a short credential only beside its name', () => {
   const redactor = knowing(withCookies(cookie('sid', 'a17')));
   expect(redactor.text('Seat a17; sid=a17; sid=a170')).toBe(`Seat a17; ${MASK}; sid=a170`);

@@ -219,7 +219,7 @@ describe.each(Object.entries(CASES))('%s', (_, cases) => {
     const sheet = (response) => response.writeHead(200, { 'content-type': 'text/css' }).end(css);
     const { first, view, browser } = await visit({ '/': linked, '/a.css': sheet });
     const { template } = await read(linked);
-    const { rules, rootClasses } = await sheetsIn(browser.tab);
+    const { rules, rootClasses } = await sheetsIn(browser.tab, template);
     const styles = new Map([[template.styles, drawnStyles(template, rules, rootClasses)]]);
     const [styled, drawn] = [
       await read(linked, { mode: 'full', styles, isCompared: true }),

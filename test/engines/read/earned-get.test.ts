@@ -160,6 +160,27 @@ describe('an agreement does not cover', () => {
     },
   );
 
+  test('another fragment', async () => {
+    const { read } = await siteOf({
+      '/': '<link rel=stylesheet href=/a.css><p>Settings<p id=general><p id=billing>Card',
+      '/a.css': '[id]:not(:target){display:none}',
+    });
+    expect(await read('/#general')).not.toContain('Card');
+    expect(await read('/#billing')).toContain('Card');
+  });
+
+  test('another page with the styles that a script wrote for one', async () => {
+    const write = `document.head.append(Object.assign(document.createElement('style'), { textContent: 'h1::after{content:" 90,000"} .n{display:none}' }))`;
+    const { read } = await siteOf({
+      '*': `<link rel=stylesheet href=/a.css><h1>Pay</h1><p class=n>Note</p><script src=/a.js></script>`,
+      '/a.css': 'p{display:block}',
+      '/a.js': `if (location.pathname === '/pay/1' || location.pathname === '/admin') ${write}`,
+    });
+    await read('/help');
+    for (const path of ['/admin', '/pay/1']) expect(await read(path)).toContain('90,000');
+    for (const path of ['/help', '/pay/2']) expect(await read(path)).toMatch(/# Pay\n\nNote$/);
+  });
+
   test('data that was empty when the page was compared', async () => {
     const { read, routes, draws } = await siteOf({
       '*': `<main>Inbox</main>${COUNTER}<script>fetch(location.pathname + '/rows.json').then((reply) => reply.json()).then((rows) => { ${FILL} })</script>`,

@@ -1,8 +1,11 @@
 import fc from 'fast-check';
 import { parse } from 'parse5';
 import { expect, test } from 'vitest';
+import { Secret } from '../../../src/contract/secret.ts';
+import { readHtml } from '../../../src/engines/readable/html/read-html.ts';
+import { NotQuick, QUICK_WORK } from '../../../src/engines/readable/limits.ts';
 import { usePages } from '../view/support.ts';
-import { markdown } from './page.ts';
+import { markdown, read, response } from './page.ts';
 
 const visit = usePages();
 const wordsIn = (text: string) => text.match(/w\d+w/g)?.sort() ?? [];
@@ -82,4 +85,36 @@ test('no style sheet stops a page from being read', async () => {
     ),
     { numRuns: 1000 },
   );
+});
+
+test.each([
+  ['a long chain of ancestors', `<style>p ${'div '.repeat(8)}b{display:none}</style>${'<div>'.repeat(100)}<b>x</b>`],
+  ['a long chain of siblings', `<style>p~i~i~i~b{display:none}</style>${'<i></i>'.repeat(900)}<b>x</b>`],
+  ['generated text', `<style>b::before{content:"${'x'.repeat(900)}"}</style>${'<b></b>'.repeat(4000)}`],
+])('%s is not worked out on the calling thread', (_, html) => {
+  expect(() => readHtml(html, response(''), QUICK_WORK)).toThrow(NotQuick);
+});
+
+test.each([
+  `<p style="${'a:b '.repeat(50_000)}">seen`,
+  `<style media="a${' '.repeat(400_000)}b">p{display:none}</style><p>seen`,
+  '<style>p:contains("see"){display:none}:constructor{display:none}</style><p>seen',
+])('reads past odd styles %#', async (html) => expect(await markdown(html)).toBe('seen'));
+
+test('leaves a sheet with a fault to the browser', async () => {
+  expect((await read('<style>p{color:red display:none</style><p>a')).template).toBeDefined();
+});
+
+test.each([
+  '<style>b::before{content:attr(data-a)}</style><b data-a="Tr0ub4">dor-xyz9</b>',
+  '<style>p::before{content:attr(data-line)}</style><p data-line=1>Tr0ub4<p data-line=2>dor-xyz9',
+  '<span title="Tr0ub4&#8203;dor-xyz9">Tr…</span>',
+  '<span title="https://a.test/cb?access_token=Zk3j8Qw1dor-xyz9aa7">https://a.test/cb…</span>',
+])('masks what is written beside the text: %s', async (html) => {
+  const { read: snapshot, redactor } = await visit(`<meta charset=utf-8>${html}`);
+  redactor.add(new Secret('Tr0ub4dor-xyz9'), 'password');
+  for (const text of [await markdown(html, { secret: 'Tr0ub4dor-xyz9' }), await snapshot()]) {
+    expect(text).toContain('[redacted]');
+    expect(text).not.toContain('xyz9');
+  }
 });

@@ -128,9 +128,15 @@ test("a blocked popup is approved, and the provider's cookie is dropped", async 
   await person.isAt(origin);
   await person.click('button');
   await person.sees('Private text');
-  const saving = page.waitForResponse(/save$/);
+  // The console moves on as soon as it has the answer, after which the browser no longer has its body.
+  let saved: unknown;
+  await page.route(/save$/, async (route) => {
+    const response = await route.fetch();
+    saved = await response.json();
+    await route.fulfill({ response });
+  });
   await person.save();
-  expect(await (await saving).json()).toMatchObject({ kept: { cookies: 1 }, dropped: { cookies: 1 } });
+  await expect.poll(() => saved).toMatchObject({ kept: { cookies: 1 }, dropped: { cookies: 1 } });
   expect(await read(server.url)).toContain('Private text');
   expect((await status()).signInOrigins).toEqual([origin]);
 });

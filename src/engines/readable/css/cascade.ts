@@ -1,7 +1,7 @@
 import type { Style } from '../../meaning/markup.ts';
 import type { Element } from '../html/element.ts';
 import type { Spend } from '../limits.ts';
-import { type Declarations, declarationsOf, parseCss, type Values } from './declarations.ts';
+import { type Declarations, declarationsIn, type Values } from './declarations.ts';
 import { type Look, lookOf, mayHide } from './look.ts';
 import { type Place, type Places, placesOf } from './places.ts';
 import type { Rule, Sheet } from './sheet.ts';
@@ -51,18 +51,18 @@ export class Cascade {
 
   #look(element: Element, index: 'telling' | 'all'): Look {
     const place = this.#placeOf(element);
-    place[index] ??= place.rulesIn(this.#sheet[index], element);
+    place[index] ??= place.rulesIn(this.#sheet[index], element, this.#spend);
     const { sure, possible, looks } = place[index];
     const own = element.mayRemark ? element.get('style') : undefined;
     let key = this.mayBeRevealed ? '+' : '';
     if (element.mayRemark) key += `${own}${element.get('role')}`;
-    const rules = possible.length === 0 ? possible : possible.filter((rule) => this.#matches(rule, element));
+    const rules = possible.length === 0 ? possible : possible.filter((rule) => rule.test(element, this.#spend));
     for (const { order } of rules) key += ` ${order}`;
     let look = looks.get(key);
     if (!look) {
       this.#spend(WORK_PER_LOOK + sure.length);
       const all = [...sure, ...rules];
-      const declared = own ? declarationsOf(parseCss(this.#places.keep(own))) : undefined;
+      const declared = own ? declarationsIn(this.#places.keep(own)) : undefined;
       look = lookOf(element, styleOf(all, 'self', declared), this.mayBeRevealed);
       for (const part of ['before', 'after'] as const)
         if (all.some((rule) => rule.part === part)) look[part] = styleOf(all, part);
@@ -70,11 +70,6 @@ export class Cascade {
       looks.set(this.#places.keep(key), look);
     }
     return look;
-  }
-
-  #matches(rule: Rule, element: Element): boolean {
-    this.#spend(rule.isCostly ? 1 + (element.outer?.children.length ?? 0) / 8 : 1);
-    return rule.test(element);
   }
 
   #placeOf(element: Element): Place {

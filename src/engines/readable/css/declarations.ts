@@ -1,12 +1,11 @@
-import type { ChildNode } from 'postcss';
-import safeParse from 'postcss-safe-parser';
-
 export type Values = Record<string, string>;
 
 export interface Declarations {
   normal: Values;
   important: Values;
 }
+
+const LONGEST_VALUE = 1000;
 
 const OWN_NAMES =
   `display visibility opacity content white-space-collapse text-decoration-line text-indent vertical-align font-family
@@ -39,21 +38,28 @@ function longhandsOf(property: string, value: string): [string, string][] {
 }
 
 /** A variable is known only if the same block sets it, as utility classes do. */
-export function declarationsOf(nodes: ChildNode[]): Declarations {
+export function declarationsOf(written: { prop: string; value: string; important?: boolean }[]): Declarations {
   const declarations: Declarations = { normal: {}, important: {} };
   const variables = new Map<string, string>();
-  for (const node of nodes) {
-    if (node.type !== 'decl') continue;
-    const property = node.prop.toLowerCase();
-    const written = node.value.trim().replace(/^var\((--[\w-]+)\)$/, (whole, name) => variables.get(name) ?? whole);
-    if (property.startsWith('--')) variables.set(node.prop, written);
-    for (const [name, value] of longhandsOf(property, property === 'content' ? written : written.toLowerCase()))
-      declarations[node.important ? 'important' : 'normal'][name] = value;
+  for (const { prop, value: given, important } of written) {
+    const property = prop.toLowerCase();
+    const resolved = given.trim().replace(/^var\((--[\w-]+)\)$/, (whole, name) => variables.get(name) ?? whole);
+    if (property.startsWith('--')) variables.set(prop, resolved);
+    const value = resolved.slice(0, LONGEST_VALUE);
+    for (const [name, own] of longhandsOf(property, property === 'content' ? value : value.toLowerCase()))
+      declarations[important ? 'important' : 'normal'][name] = own;
   }
   return declarations;
 }
 
-/** The rules of a sheet, or the declarations of an attribute. It mends faults as a browser does, and opens no source map. */
-export function parseCss(text: string): ChildNode[] {
-  return (safeParse(text, { map: false }).nodes as ChildNode[] | undefined) ?? [];
+/** The declarations of a `style` attribute. A browser skips the faulty ones, where a parser of sheets gives up. */
+export function declarationsIn(attribute: string): Declarations {
+  const written = attribute.replace(/\/\*.*?(?:\*\/|$)/gs, '').split(';');
+  return declarationsOf(
+    written.map((declaration) => {
+      const [prop = '', ...rest] = declaration.split(':');
+      const [value = '', priority = ''] = rest.join(':').split('!');
+      return { prop: prop.trim(), value, important: priority.trim().toLowerCase() === 'important' };
+    }),
+  );
 }

@@ -1,4 +1,5 @@
 import type { Element } from '../html/element.ts';
+import type { Spend } from '../limits.ts';
 import type { Look } from './look.ts';
 import type { Rule, RuleIndex, Sheet } from './sheet.ts';
 
@@ -29,9 +30,10 @@ export class Place {
   }
 
   /** @param element Any of the elements at this place. */
-  rulesIn(index: RuleIndex, element: Element): PlaceRules {
+  rulesIn(index: RuleIndex, element: Element, spend: Spend): PlaceRules {
     const rules: PlaceRules = { sure: [], possible: [], looks: new Map() };
     for (const key of ['*', element.tag, ...this.#names]) {
+      spend(index.get(key)?.length ?? 0);
       for (const rule of index.get(key) ?? []) {
         if (
           !rule.ownNames.every((name) => this.#names.includes(name)) ||
@@ -39,7 +41,7 @@ export class Place {
         )
           continue;
         if (!rule.isFixed) rules.possible.push(rule);
-        else if (rule.test(element)) rules.sure.push(rule);
+        else if (rule.test(element, spend)) rules.sure.push(rule);
       }
     }
     return rules;

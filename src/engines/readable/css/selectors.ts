@@ -1,6 +1,7 @@
 import { compile, type Options } from 'css-select';
 import { isTraversal, parse, type Selector, SelectorType } from 'css-what';
 import { type Child, type Element, textOf } from '../html/element.ts';
+import type { Spend } from '../limits.ts';
 
 /** One selector of a list, taken apart for quick matching. */
 export interface Match {
@@ -14,12 +15,32 @@ export interface Match {
   names: string[];
   /** The tags and names of an element and of those around it decide it alone. */
   isFixed: boolean;
-  /** Testing it looks at all the siblings. */
-  isCostly: boolean;
-  test(element: Element): boolean;
+  /** Every step from one element to another is spent, since a short selector can take very many. */
+  test(element: Element, spend: Spend): boolean;
 }
 
+/** The library has others, such as `:contains`, which would let a style sheet test guesses at a page's text. */
+const STANDARD_PSEUDO =
+  /^(?:is|where|not|has|root|empty|lang|(?:first|last|only)-(?:child|of-type)|nth-(?:last-)?(?:child|of-type)|(?:any-)?link|visited|hover|active|focus(?:-within|-visible)?|target|modal|(?:popover-)?open|defined|checked|disabled|enabled|required|optional|read-(?:only|write))$/;
+
 const never = (): boolean => false;
+
+/** That of the test under way. The library passes nothing but elements to its adapter. */
+let spend: Spend = never;
+
+function step<Found>(found: Found, cost = 1): Found {
+  spend(cost);
+  return found;
+}
+
+function childrenOf(node: Child | undefined): Child[] {
+  return typeof node === 'object' ? step(node.children, 1 + node.children.length / 8) : [];
+}
+
+function isStandard(token: Selector): boolean {
+  if (token.type !== SelectorType.Pseudo) return true;
+  return STANDARD_PSEUDO.test(token.name) && (!Array.isArray(token.data) || token.data.flat().every(isStandard));
+}
 
 function attributeOf(element: Element, name: string): string | undefined {
   if (name === 'class') return element.className || undefined;
@@ -39,11 +60,11 @@ const OPTIONS: Options<Child, Element> = {
     isTag: (node) => typeof node !== 'string',
     getAttributeValue: attributeOf,
     hasAttrib: (element, name) => attributeOf(element, name) !== undefined,
-    getChildren: (node) => (typeof node === 'string' ? [] : node.children),
+    getChildren: childrenOf,
     getName: ({ tag }) => tag,
-    getParent: ({ outer }) => outer ?? null,
-    getSiblings: (node) => (typeof node === 'string' ? undefined : node.outer?.children) ?? [node],
-    prevElementSibling: (node) => (typeof node === 'string' ? undefined : node.previous) ?? null,
+    getParent: ({ outer }) => step(outer ?? null),
+    getSiblings: (node) => (typeof node === 'object' && node.outer ? childrenOf(node.outer) : [node]),
+    prevElementSibling: (node) => step((typeof node === 'string' ? undefined : node.previous) ?? null),
     getText: (node) => (typeof node === 'string' ? node : textOf(node)),
     removeSubsets: (nodes) => nodes,
   },
@@ -83,10 +104,12 @@ function specificityOf(tokens: Selector[]): number {
 
 /** A selector that the library does not know, such as a vendor's own, matches nothing, as in another browser. */
 function testFor(tokens: Selector[]): Match['test'] {
-  let test: Match['test'] | undefined;
-  return (element) => {
+  let test: ((element: Element) => boolean) | undefined;
+  return (element, spendOnPage) => {
+    spend = spendOnPage;
+    spend(1);
     try {
-      test ??= compile([[...tokens]], OPTIONS);
+      test ??= tokens.every(isStandard) ? compile([[...tokens]], OPTIONS) : never;
     } catch {
       test = never;
     }
@@ -103,9 +126,6 @@ function matchOf(written: Selector[]): Match[] {
   if (subject.length === 0) tokens.push({ type: SelectorType.Universal, namespace: null });
   const names = subject.flatMap((token) => nameOf(token) ?? []);
   const tag = subject.find((token) => token.type === SelectorType.Tag)?.name.toLowerCase();
-  const isCostly = (token: Selector): boolean =>
-    token.type === SelectorType.Sibling ||
-    (token.type === SelectorType.Pseudo && /^nth|of-type$|^has$/.test(token.name));
   const match: Match = {
     part,
     specificity: specificityOf(tokens),
@@ -113,7 +133,6 @@ function matchOf(written: Selector[]): Match[] {
     ownNames: names,
     names: namesOnPath(tokens),
     isFixed: tokens.every(isFixed),
-    isCostly: tokens.some(isCostly),
     test: testFor(tokens),
   };
   return [match];

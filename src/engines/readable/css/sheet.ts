@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import type { ChildNode } from 'postcss';
+import { type ChildNode, CssSyntaxError, parse } from 'postcss';
 import { MB } from '../limits.ts';
-import { declarationsOf, parseCss, type Values } from './declarations.ts';
+import { declarationsOf, type Values } from './declarations.ts';
 import { bearsOnText } from './look.ts';
 import { type Match, matchesOf } from './selectors.ts';
 
@@ -21,9 +21,13 @@ export interface Sheet {
   telling: RuleIndex;
   /** Those too, and the ones that matter only together with them. */
   all: RuleIndex;
+  /** It has a fault that only a browser knows how to get past, so one of its parts was left out. */
+  isFaulty: boolean;
   /** The classes, ids and attributes that its rules ask for. */
   names: Set<string>;
 }
+
+export const NEXT_SHEET = '\0';
 
 /** That of the gateway's browser. */
 const SCREEN_WIDTH = 1280;
@@ -40,13 +44,16 @@ function holdsOnDesktop(queries: string): boolean {
     const width = Number(size) * (unit === 'px' ? 1 : 16);
     return bound ? (bound === 'min') === width <= SCREEN_WIDTH : /^(?:only )?(?:screen|all)$/.test(condition);
   };
-  return queries.split(',').some((query) =>
-    query
-      .trim()
-      .toLowerCase()
-      .split(/\s+and\s*/)
-      .every(holds),
-  );
+  return queries
+    .replace(/\s+/g, ' ')
+    .split(',')
+    .some((query) =>
+      query
+        .trim()
+        .toLowerCase()
+        .split(/ and ?/)
+        .every(holds),
+    );
 }
 
 function file(index: RuleIndex, rule: Rule): void {
@@ -55,14 +62,14 @@ function file(index: RuleIndex, rule: Rule): void {
   else index.set(rule.key, [rule]);
 }
 
-function parseSheet(css: string): Sheet {
-  const sheet: Sheet = { telling: new Map(), all: new Map(), names: new Set() };
+function parseSheet(texts: string[]): Sheet {
+  const sheet: Sheet = { telling: new Map(), all: new Map(), isFaulty: false, names: new Set() };
   const layers = new Map<string, number>();
   const layerNamed = (name: string): number => layers.get(name) ?? layers.set(name, layers.size).size - 1;
   let order = 0;
 
   function addRule(selectors: string, nodes: ChildNode[], layer: number): void {
-    for (const [importance, values] of Object.entries(declarationsOf(nodes))) {
+    for (const [importance, values] of Object.entries(declarationsOf(nodes.filter((node) => node.type === 'decl')))) {
       const isImportant = importance === 'important';
       for (const match of Object.keys(values).length > 0 ? matchesOf(selectors) : []) {
         const rule = { ...match, values, isImportant, layer: isImportant ? -layer : layer, order: order++ };
@@ -92,13 +99,20 @@ function parseSheet(css: string): Sheet {
     for (const inner of nodes) add(inner, inLayer, selectors, depth + 1);
   }
 
-  for (const node of parseCss(css)) add(node, UNLAYERED, '', 0);
+  for (const text of texts) {
+    try {
+      for (const node of parse(text, { map: false }).nodes) add(node, UNLAYERED, '', 0);
+    } catch (error) {
+      if (!(error instanceof CssSyntaxError)) throw error;
+      sheet.isFaulty = true;
+    }
+  }
   return sheet;
 }
 
-/** The pages of a site share their sheets, so each is parsed once. */
+/** The pages of a site share their sheets, so each is parsed once. `css` may have several, with `NEXT_SHEET` between them. */
 export function sheetOf(css: string): Sheet {
-  const sheet = sheets.get(css) ?? parseSheet(css);
+  const sheet = sheets.get(css) ?? parseSheet(css.split(NEXT_SHEET));
   sheets.set(css, sheet);
   return sheet;
 }

@@ -1,5 +1,6 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 import type { Emphasis } from '../../meaning/emphasis.ts';
+import { withoutInvisible } from '../../meaning/white-space.ts';
 import { oneLine } from '../escape.ts';
 import { ASIDE, BLOCK, HEADING, LINK, PREFORMATTED } from './tags.ts';
 
@@ -170,6 +171,6 @@ export function totalBefore(element: Element, measure: 'text' | 'prose'): number
 /** Words that are in no text node: an icon's, a style sheet's, a state or a whole value. They are not masked yet. */
 export function asideOf(parent: Element, words: string): Element {
   const aside = new Element('#aside', ASIDE, parent);
-  aside.spoken = words;
+  aside.spoken = withoutInvisible(words);
   return aside;
 }

@@ -1,9 +1,10 @@
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { emphasise } from '../../meaning/emphasis.ts';
 import { givenName } from '../../meaning/icons.ts';
-import { trimLoose } from '../../meaning/white-space.ts';
+import { trimLoose, withoutInvisible } from '../../meaning/white-space.ts';
 import { codeSpan } from '../blocks.ts';
 import { escapeInline, oneLine } from '../escape.ts';
+import { maskHref } from '../run-redactor.ts';
 import { type Child, closest, type Element, findAll, lineOf, textOf } from './element.ts';
 import { writeField } from './fields.ts';
 import type { LinkWriter } from './links.ts';
@@ -60,9 +61,9 @@ export class Inline {
     return this.#inLink ? undefined : this.#writeLink(link.href ?? link.get('src'));
   }
 
-  /** Masks text that comes from an attribute. */
+  /** Masks text that comes from an attribute, which may be an address. */
   mask(value: string): string {
-    return this.#redactor.text(value);
+    return maskHref(this.#redactor, withoutInvisible(value));
   }
 
   #element(element: Element): string {

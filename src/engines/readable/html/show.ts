@@ -4,6 +4,7 @@ import type { Placement } from '../../meaning/markup.ts';
 import type { Spacing } from '../../meaning/white-space.ts';
 import type { Cascade } from '../css/cascade.ts';
 import type { Look } from '../css/look.ts';
+import type { Spend } from '../limits.ts';
 import { appendToLastLine, dropDecoration, iconOf, isWordless, nameOfIcon, remarkOn } from './asides.ts';
 import { asideOf, type Child, closest, Element, lineOf, textOf } from './element.ts';
 import { spreadCode, spreadEmphasis } from './spread.ts';
@@ -41,10 +42,10 @@ const OUTERMOST: Within = {
 };
 
 /** Turns a parsed page into what a person sees of it, and adds up the totals of its elements. */
-export function show({ root }: Page, cascade: Cascade): void {
+export function show({ root }: Page, cascade: Cascade, spend: Spend): void {
   if (root.previous) keepUnshown(root.previous);
   // A page that hides all of itself is waiting for a script to show it.
-  new Showing(cascade, cascade.mayBeRevealed ? root : undefined).fill(
+  new Showing(cascade, cascade.mayBeRevealed ? root : undefined, spend).fill(
     root,
     { ...cascade.lookOf(root), hidesText: false },
     OUTERMOST,
@@ -63,7 +64,11 @@ class Showing {
   readonly #unrun: Element | undefined;
   #wholeLength: number | undefined;
 
-  constructor(cascade: Cascade, unrun: Element | undefined) {
+  /** Counts the words that are not in the source, which a short style sheet can multiply. */
+  readonly #spend: Spend;
+
+  constructor(cascade: Cascade, unrun: Element | undefined, spend: Spend) {
+    this.#spend = spend;
     this.#cascade = cascade;
     this.#unrun = unrun;
   }
@@ -133,6 +138,7 @@ class Showing {
   }
 
   #addAside(parent: Element, kept: Child[], words: string): void {
+    this.#spend(words.length);
     kept.push(asideOf(parent, words));
     parent.holds |= ASIDE;
     this.#last = words.charAt(words.length - 1);

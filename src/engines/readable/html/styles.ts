@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { Cascade } from '../css/cascade.ts';
 import { BROWSER_RULES, CUSTOMARY_RULES } from '../css/defaults.ts';
 import { sheetOf } from '../css/sheet.ts';
@@ -25,13 +26,12 @@ export function cascadeFor(
 }
 
 /** Makes what a browser shows of a page's styles fit for reading others of its template. */
-export function drawnStyles(template: Template, rules: string, rootClasses: string): DrawnStyles {
-  const [before, after] = [template.rootClasses.split(/\s+/), rootClasses.split(/\s+/)];
-  return {
-    css: BROWSER_RULES + rules + (template.hasScripts ? 'noscript { display: none !important }' : ''),
-    rootClasses: {
-      added: after.filter((name) => !before.includes(name)),
-      removed: before.filter((name) => !after.includes(name)),
-    },
+export function drawnStyles(template: Template, rules: string, classes: string): DrawnStyles {
+  const [before, after] = [template.rootClasses.split(/\s+/), classes.split(/\s+/)];
+  const css = BROWSER_RULES + rules + (template.hasScripts ? 'noscript { display: none !important }' : '');
+  const rootClasses = {
+    added: after.filter((name) => !before.includes(name)),
+    removed: before.filter((name) => !after.includes(name)),
   };
+  return { id: hash('sha256', css + JSON.stringify(rootClasses), 'base64url'), css, rootClasses };
 }

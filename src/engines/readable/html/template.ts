@@ -1,4 +1,6 @@
 import { hash } from 'node:crypto';
+import { BROWSER_RULES } from '../css/defaults.ts';
+import { NEXT_SHEET, sheetOf } from '../css/sheet.ts';
 import type { Template } from '../document.ts';
 import { type Element, textOf } from './element.ts';
 import { resolve } from './links.ts';
@@ -11,7 +13,8 @@ import type { Page } from './tree.ts';
 const LONGEST_OWN_STYLES = 16 * 2 ** 10;
 const RUNS = /^(?:|module|(?:text|application)\/(?:java|ecma)script)$/;
 const NEEDS_RESOLVING = /@(?:media|import|supports|container|scope)|var\(/;
-const BEARS_ON_TEXT = /display|visib|content|opacity|white-space|line-through|clip|position|@media|@import/;
+/** What pages of one template set for themselves, and no reading depends on. */
+const DECORATION = /(?:background(?:-image)?|color)\s*:[^;}]*/g;
 const LITERAL = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|\b[a-z_$]{0,40}\d[\w.]*/gi;
 const NOTHING = /^(?:""|''|0)$/;
 const NUMBERED = /[^\s_.:-]{0,40}\d[^\s_.:-]*/g;
@@ -23,9 +26,8 @@ const CONTAINERS = new Set('div section main aside table tbody td ul ol form p s
 export function ownStyles(page: Page): string {
   let css = '';
   for (const style of stylesOf(page)) {
-    const text = textOf(style);
-    if (css.length + text.length <= LONGEST_OWN_STYLES)
-      css += style.get('media') ? `@media ${style.get('media')}{${text}}` : text;
+    const text = style.get('media') ? `@media ${style.get('media')}{${textOf(style)}}` : textOf(style);
+    if (css.length + text.length <= LONGEST_OWN_STYLES) css += NEXT_SHEET + text;
   }
   return css;
 }
@@ -77,13 +79,18 @@ export function templateOf(page: Page, base: URL | undefined): Template | undefi
   const addressOf = (href: string | undefined): string => resolve(href ?? '', base)?.href ?? '';
   const scripts = listed(page, 'script').filter((script) => script.keyword('type') !== 'application/ld+json');
   const links = listed(page, 'link').filter((link) => link.keyword('rel').includes('stylesheet'));
-  const styles = stylesOf(page).map(textOf).join('');
+  const sheets = stylesOf(page).map(textOf);
+  const styles = sheets.join('');
   const hasScripts =
     scripts.some((script) => RUNS.test(script.keyword('type'))) ||
     attributes.some((name) => DRAWS_BY_ITSELF.test(name));
   const hasFrames = page.listed.has('iframe') || page.listed.has('frame');
-  const isPlain = styles.length <= LONGEST_OWN_STYLES && !NEEDS_RESOLVING.test(styles);
-  if (!hasScripts && !hasFrames && links.length === 0 && isPlain) return undefined;
+  const isPlain = (): boolean =>
+    styles.length + sheets.length <= LONGEST_OWN_STYLES &&
+    !stylesOf(page).some((style) => style.has('media')) &&
+    !NEEDS_RESOLVING.test(styles) &&
+    !sheetOf(BROWSER_RULES + ownStyles(page)).isFaulty;
+  if (!hasScripts && !hasFrames && links.length === 0 && isPlain()) return undefined;
 
   const hooks = new Set<string>();
   if (hasScripts || hasFrames) {
@@ -91,13 +98,11 @@ export function templateOf(page: Page, base: URL | undefined): Template | undefi
     for (const name of attributes) if (SCRIPT_HOOK.test(name)) hooks.add(name.slice(0, 100).replace(NUMBERED, '1'));
   }
   return {
-    styles: digestOf([
-      ...links.map(({ href }) => addressOf(href)),
-      ...styles.split('}').filter((rule) => BEARS_ON_TEXT.test(rule)),
-    ]),
+    styles: digestOf([...links.map(({ href }) => addressOf(href)), styles.replace(DECORATION, '')]),
     scripts: digestOf([
       ...new Set(scripts.map((script) => (script.has('src') ? addressOf(script.get('src')) : shapeOf(textOf(script))))),
     ]),
+    sheetLengths: sheets.map((sheet) => sheet.replaceAll('\r\n', '\n').length),
     hasScripts,
     hooks: [...hooks].sort(),
     rootClasses: root.outer?.className ?? '',

@@ -1,11 +1,9 @@
 import { decodeHTML } from 'entities/decode';
-import { type Spacing, spaced } from '../../meaning/white-space.ts';
+import { type Spacing, spaced, withoutInvisible } from '../../meaning/white-space.ts';
 import type { Child, Element } from './element.ts';
 import { SOURCE, UNSEEN } from './tags.ts';
 
 const UNTIDY = /[^ -%'-~\u00a1-\u00ac\u00ae-\u1fff\u2010-\u2027\u3001-\ud7ff]| {2}/;
-/** Controls, soft hyphens, zero-width spaces and Unicode tags: nobody sees them, and they can split a secret. */
-const INVISIBLE = /[^\P{Cc}\s]|[\u00ad\u200b\u2060\ufeff\u{e0000}-\u{e007f}]/gu;
 const SAYS_SOMETHING = /[^\s\p{Co}]/u;
 
 export function isBlank(source: string): boolean {
@@ -17,7 +15,7 @@ export function isBlank(source: string): boolean {
 export function shownText(source: string, spacing: Spacing, startsLine: boolean): string {
   if (spacing === 'collapsed' && isBlank(source)) return ' ';
   if (spacing === 'collapsed' && !UNTIDY.test(source)) return source;
-  return spaced(decodeHTML(source).replace(INVISIBLE, ''), spacing, startsLine);
+  return spaced(withoutInvisible(decodeHTML(source)), spacing, startsLine);
 }
 
 /** Whether an element that `show` has not been over yet has any text. A character of an icon font is none. */

@@ -33,10 +33,23 @@ export function isWordless(element: Element): boolean {
   return !element.firstElementChild && !(element instanceof SVGElement) && !/[^\s\p{Co}]/u.test(textIn(element));
 }
 
+/** It stops at the first word. The title of a drawing and a character of an icon font are none. */
+function hasWords(element: Element): boolean {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const { data, parentElement } = texts.currentNode as Text;
+    if (parentElement?.localName !== 'title' && /[^\s\p{Co}]/u.test(data)) return true;
+  }
+  return false;
+}
+
 export function fillsCell(element: Element): boolean {
   const cell = element.parentElement?.closest(CELL);
-  if (!cell || cell.textContent.trim().length > element.textContent.length) return false;
-  return !!cell.closest('table, [role$=grid], [role=table]')?.querySelector('th, [role$=header]');
+  if (!cell || hasWords(cell)) return false;
+  const table = cell.closest('table, [role$=grid], [role=table]');
+  return table instanceof HTMLTableElement
+    ? [0, 1, 2].some((row) => table.rows[row]?.querySelector('th'))
+    : table !== null;
 }
 
 /** The word for an element that `isWordless`, if it is an icon. */
@@ -48,9 +61,9 @@ export function iconOf(element: Element, hasGlyph: boolean): string {
     fillsCell: fillsCell(element),
     isPainted: () => isPaintedBox(element),
   });
-  const isBesideWords = (element.parentElement?.textContent.trim().length ?? 0) > element.textContent.length;
+  if (word === '' || !element.parentElement || !hasWords(element.parentElement)) return word;
   const before = element.previousSibling?.textContent?.trim() || (element.previousElementSibling?.textContent ?? '');
-  return isBesideWords && !addsToWords(markupOf(element), word, before) ? '' : word;
+  return addsToWords(markupOf(element), word, before) ? word : '';
 }
 
 function cellFacts(cell: Element): CellFacts {

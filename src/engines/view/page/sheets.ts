@@ -33,13 +33,29 @@ export function foreignSheets(): string[] {
   return sheetsOf(document).flatMap(within);
 }
 
-/** The document's rules that bear on its text, as one sheet in which imports and conditions are resolved. */
-export function styleRules(foreignTexts: Record<string, string>): string {
-  const ofSheet = (sheet: CSSStyleSheet): string => {
+/**
+ * The rules of the document's files and of its source that bear on its text, as one sheet in which imports and conditions
+ * are resolved. What a script wrote is left out: it belongs to this page, and not to its template.
+ *
+ * @param sheetLengths Those of the `<style>` elements in the source.
+ */
+export function styleRules(foreignTexts: Record<string, string>, sheetLengths: number[]): string {
+  const ofText = (text: string): string => {
     const copy = new CSSStyleSheet();
-    const own = rulesOf(sheet);
-    if (!own) copy.replaceSync(foreignTexts[sheet.href ?? ''] ?? '');
-    return ofRules(own ?? copy.cssRules);
+    copy.replaceSync(text);
+    return ofRules(copy.cssRules);
+  };
+  const ofSheet = (sheet: CSSStyleSheet): string => {
+    const rules = rulesOf(sheet);
+    if (sheet.href) return rules ? ofRules(rules) : ofText(foreignTexts[sheet.href] ?? '');
+    const text = sheet.ownerNode?.textContent;
+    if (!text || !sheetLengths.includes(text.length)) return '';
+    return (
+      [...(rules ?? [])]
+        .filter((rule) => rule instanceof CSSImportRule)
+        .map(ofRule)
+        .join('') + ofText(text)
+    );
   };
   const ofRules = (rules: CSSRuleList): string => Array.from(rules, ofRule).join('');
   const ofRule = (rule: CSSRule): string => {
