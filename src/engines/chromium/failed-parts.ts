@@ -18,6 +18,10 @@ function isAwaited({ type, request, initiator }: Protocol.Network.RequestWillBeS
   );
 }
 
+function isPassing({ isOwn, why }: FailedPart): boolean {
+  return isOwn && why !== 'HTTP 403';
+}
+
 /** The data, scripts and styles that a tab's pages asked for and have not got, although a person might have. */
 export class FailedParts {
   readonly #asked = new LRUCache<string, Omit<FailedPart, 'why'>>({ max: 1000 });
@@ -33,25 +37,34 @@ export class FailedParts {
       if (refusal) this.#ended(event.requestId, refusal.code);
     });
     session.on('Network.responseReceived', ({ requestId, response: { status } }) =>
-      this.#ended(requestId, status >= 500 || status === 429 ? `HTTP ${status}` : undefined),
+      this.#ended(requestId, status >= 500 || status === 429 || status === 403 ? `HTTP ${status}` : undefined),
     );
     session.on('Network.loadingFailed', ({ requestId, canceled, blockedReason, corsErrorStatus }) => {
       // What a page's own policy forbids fails for a person too.
       if (!canceled && !blockedReason && !corsErrorStatus) this.#ended(requestId, 'no answer');
+      this.#asked.delete(requestId);
     });
   }
 
-  get own(): FailedPart[] {
-    return [...this.#failed.values()].filter(({ isOwn }) => isOwn);
+  /** What another try may bring. */
+  get passing(): FailedPart[] {
+    return [...this.#failed.values()].filter(isPassing);
   }
 
-  get foreign(): FailedPart[] {
-    return [...this.#failed.values()].filter(({ isOwn }) => !isOwn);
+  /** What is missing every time: it is from elsewhere, or not for this account. */
+  get lasting(): FailedPart[] {
+    return [...this.#failed.values()].filter((part) => !isPassing(part));
+  }
+
+  /** Whether the site has yet to answer something, which may be a long poll or slow data. */
+  get isUnanswered(): boolean {
+    return [...this.#asked.values()].some(({ isOwn }) => isOwn);
   }
 
   #ended(requestId: string, why: string | undefined): void {
     const asked = this.#asked.get(requestId);
     if (!asked) return;
+    this.#asked.delete(requestId);
     const address = asked.url.origin + asked.url.pathname;
     if (why) this.#failed.set(address, { ...asked, why });
     else this.#failed.delete(address);

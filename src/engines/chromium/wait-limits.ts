@@ -26,10 +26,11 @@ export const WAIT_LIMIT_MS = {
 } as const;
 
 /** What long polls tend to be called. A match only shortens the wait. */
-const POLL_WORDS = /poll|comet|socket|sockjs|signalr|subscribe|listen|\b(wait|watch|since|timeout|stream)\b/i;
+const POLL_WORDS = /poll(?:ing)?\b|comet|socket|sockjs|signalr|[?&](?:wait|watch|timeout)=/i;
 
 /** What both long polls and data are called. A match is waited for as a read is, and then taken for a long poll. */
-const FEED_WORDS = /events|changes|updates|notifications/i;
+const FEED_WORDS =
+  /events|changes|updates|notifications|\b(?:subscribe|listen|wait|watch|stream|since=\d+(?![\d-]))\b/i;
 
 /** A page that makes the same request this often, unasked, and for this long, is polling. */
 const POLL_ROUNDS = 3;

@@ -9,8 +9,8 @@ const GLYPH = /\p{Co}/gu;
 /** What a style sheet writes before or after an element's content. */
 export interface Generated {
   text: string;
-  /** It draws a picture or a character of an icon font, which has no meaning as text. */
-  isIcon: boolean;
+  /** Where it draws an icon in place of text: the character of the icon font, or '' for a picture. */
+  glyph?: string;
 }
 
 function unescaped(text: string): string {
@@ -31,8 +31,8 @@ export function generatedBy(markup: Markup, style: Style): Generated | undefined
     text += call === 'attr' ? (markup.get(argument.trim().toLowerCase()) ?? '') : unescaped(double ?? single ?? '');
   }
   const words = text.replace(GLYPH, '').replace(/[\p{Cf}\0]/gu, '');
-  const isIcon = text.search(GLYPH) >= 0 || content.startsWith('url(');
-  if (words.trim() === '') return isIcon ? { text: '', isIcon } : undefined;
+  const glyph = text.match(GLYPH)?.[0] ?? (content.startsWith('url(') ? '' : undefined);
+  if (words.trim() === '') return glyph === undefined ? undefined : { text: '', glyph };
   const gap = style('display').includes('block') ? ' ' : '';
-  return { text: gap + words.replace(/\s+/g, ' ') + gap, isIcon: false };
+  return { text: gap + words.replace(/\s+/g, ' ') + gap };
 }

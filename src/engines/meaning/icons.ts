@@ -9,12 +9,14 @@ const ICON_LOOKS =
 /** Words in class names that say how something is laid out, and nothing of what it shows. */
 const LAYOUT_WORDS = new Set(
   `icon icons svg img image text size inline block flex grid auto shrink none full rounded align middle center left right
-  small mini tiny large fill stroke current root fas far fab solid regular mui font medium css`.split(/\s+/),
+  small mini tiny large fill stroke current root fas far fab solid regular material symbols outlined mui font medium css`.split(
+    /\s+/,
+  ),
 );
 const NAMING_ATTRIBUTES = ['aria-label', 'alt', 'title', 'data-tooltip-content', 'data-tooltip', 'data-original-title'];
 /** Beside words an icon mostly repeats them. These say something of their own. */
 const VERDICT =
-  /\b(?:check|tick|done|ok|yes|no|times|x|xmark|cross|close|closed|opened|merged?|cancel|ban|minus|(?:un)?lock|star|warning|alert|exclamation|error|success|fail\w*|flag|paperclip|attach\w*|trend\w*)\b/i;
+  /\b(?:check|tick|done|ok|yes|no|times|x|xmark|cross|close|closed|opened|merged?|cancel|ban|minus|(?:un)?lock|star|warning|alert|exclamation|error|success|fail\w*|flag|arrow (?:up|down)|paperclip|attach\w*|trend\w*)\b/i;
 /** What opens a menu, or marks where one is. */
 const POINTER = /^(?:\w+ )?(?:chevron|caret|triangle|angle|expand|dropdown|bars|menu|kebab|ellipsis|more)\b/;
 const MOST_WORDS = 4;
@@ -40,7 +42,11 @@ export function nameInSet(markup: Markup): string {
   // Semantic UI writes `check icon`.
   const isSpelledOut = markup.name === 'i' && / icon$/.test(markup.className);
   const name = direct ?? inClass.find((each) => !ICON_LOOKS.test(each)) ?? (isSpelledOut ? markup.className : '');
-  return wordsIn(name, /^(?:icons?|[a-w])$/).join(' ');
+  const words = wordsIn(name, /^(?:icons?|[a-w])$/).join(' ');
+  // A rating is full stars and empty ones, which differ only in weight.
+  return /^(?:star|heart)$/.test(words) && /\bfar\b|fa-regular|-o\b/.test(markup.className)
+    ? `${words} outline`
+    : words;
 }
 
 function wordsIn(names: string, leftOut: Pick<RegExp, 'test'>): string[] {
@@ -64,27 +70,29 @@ export interface Wordless {
   parts: Markup[];
   /** The text of an SVG's `<title>`. */
   title: string;
-  /** A style sheet gives it a character of an icon font. */
-  hasGlyph: boolean;
+  /** Its character of an icon font, or '' for a picture that a style sheet gives it. */
+  glyph: string | undefined;
   /** It is all that a cell has, so even a picture that nothing names is a value. */
   fillsCell: boolean;
   isPainted(): boolean;
 }
 
 /** The word that an element without text stands for, if it is an icon and no mere decoration. It is not masked. */
-export function iconWord({ parts, title, hasGlyph, fillsCell, isPainted }: Wordless): string {
+export function iconWord({ parts, title, glyph, fillsCell, isPainted }: Wordless): string {
   const [own] = parts;
   if (!own) return '';
   const inSet = parts.map(nameInSet).find(Boolean) ?? '';
   const isPicture = own.name === 'svg' || own.name === 'img' || own.get('role') === 'img';
-  if (!(isPicture || hasGlyph || inSet || (fillsCell && isPainted()))) return '';
+  if (!(isPicture || glyph !== undefined || inSet || (fillsCell && isPainted()))) return '';
   const name = givenName(own) || title.trim() || inSet;
   if (!fillsCell) return POINTER.test(name) ? '' : name;
   if (name) return name;
   const file =
     own.name === 'img' ? /([\w-]+)\.\w+(?:$|[?#])/.exec(own.get('src')?.slice(0, 500) ?? '')?.[1] : undefined;
   const isVague = { test: (word: string): boolean => word.length < 2 || LAYOUT_WORDS.has(word) };
-  return wordsIn(file ?? own.className.slice(0, 200), isVague).join(' ') || 'icon';
+  // Where nothing names a character of an icon font, its number still tells it from the others.
+  const number = glyph && glyph !== '\ue000' ? ` ${glyph.codePointAt(0)?.toString(16)}` : '';
+  return wordsIn(file ?? own.className.slice(0, 200), isVague).join(' ') || `icon${number}`;
 }
 
 /** Whether an icon is worth its word even where its parent has words too. After a label's colon it is the value. */

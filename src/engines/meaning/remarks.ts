@@ -11,7 +11,7 @@ const ARIA_STATES = Object.entries({
 const STATE_CLASS = /(?:^|\s)(?:is-|[\w-]+--)?(active|current|selected|disabled)(?=\s|$)/;
 const BAR_CLASS = /(?:progress|meter)[\w-]*(?:bar|fill|value)|(?:^|\s)bar(?:\s|$)/i;
 const CHOICES = new Set(['a', 'li', 'button']);
-const CAN_BE_DISABLED = new Set(['button', 'input', 'select', 'textarea']);
+const CAN_BE_DISABLED = new Set(['button', 'input', 'select', 'textarea', 'fieldset']);
 const TOOLTIPS = ['title', 'data-tooltip-content', 'data-tooltip', 'data-bs-original-title', 'data-original-title'];
 
 /** With more text than this an element is a section, and neither one choice nor a shortened value. */
@@ -79,4 +79,12 @@ export function mayRemark(attribute: string): boolean {
 
 export function mayRemarkOnTag({ name, className }: Markup): boolean {
   return name === 'progress' || name === 'meter' || (className !== '' && CHOICES.has(name));
+}
+
+/** What a widget is set to, for a reader who gets no list of controls: `unchecked`, `30`. */
+export function settingOf(markup: Markup): string | undefined {
+  const role = markup.get('role') ?? '';
+  if (/^(?:slider|spinbutton)$/.test(role) && markup.name !== 'input')
+    return markup.get('aria-valuetext') ?? markup.get('aria-valuenow');
+  return /switch|checkbox|radio/.test(role) && markup.get('aria-checked') === 'false' ? 'unchecked' : undefined;
 }

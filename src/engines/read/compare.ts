@@ -1,12 +1,13 @@
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Engines } from '../engines.ts';
 import { type Fetched, readAgain } from '../fetch/fetch-page.ts';
+import { choiceOf, placeOfChoice } from '../readable/choices.ts';
 import type { DrawnStyles, OfWebPage, ReadMode, Template } from '../readable/document.ts';
 import { drawnStyles } from '../readable/html/styles.ts';
 import { isSameData, noteData } from './page-data.ts';
+import type { PageKind } from './page-kind.ts';
 import { isEmpty, type PageRead, pageOf } from './page-read.ts';
 import { readInBrowser, withFragment } from './read-in-browser.ts';
-import type { PageKind } from './templates.ts';
 
 /** A page that a script, a frame or a style sheet could make other than its HTML says. */
 export interface Changeable {
@@ -22,13 +23,15 @@ export async function readChangeable(engines: Engines, lease: Lease, page: Chang
   const kind = known.kindOf(withFragment(fetched.url, lease.url), mode, template, ofWebPage(fetched).genre);
   if (kind.comparing && !kind.hasAgreed) await kind.comparing;
 
+  const hooks = hooksOf(page);
   const styles = known.stylesOf(kind, template);
-  if (styles && kind.spendTrust(template.hooks) && (await isSameData(engines, lease, fetched.url, kind.data))) {
-    const isStyled = ofWebPage(fetched).styledWith === styles.id;
-    const read = pageOf(lease, isStyled ? fetched : await readWith(lease, page, styles, false));
-    if (!isEmpty(read.reading)) return { ...read, notes: [...kind.notes] };
+  if (styles && kind.spendTrust(hooks) && (await isSameData(engines, lease, fetched.url, kind.data))) {
+    const styled = ofWebPage(fetched).styledWith === styles.id ? fetched : await readWith(lease, page, styles, false);
+    const read = pageOf(lease, styled);
+    if (!isEmpty(read.reading) && kind.hasMet(ofWebPage(styled).doubts ?? []))
+      return { ...read, notes: [...kind.notes] };
   }
-  if (kind.changes(template.hooks)) return readInBrowser(engines, lease, mode, { fetched });
+  if (kind.changes(hooks)) return readInBrowser(engines, lease, mode, { fetched });
   const comparing = compare(engines, lease, page, kind);
   kind.comparing = comparing.then(
     () => undefined,
@@ -61,13 +64,21 @@ async function compare(engines: Engines, lease: Lease, page: Changeable, kind: P
   // An article's text is there or it is not, whatever else its page loads.
   const isArticle = [fetched, styled].every((each) => ofWebPage(each).genre === 'article');
   const data = agrees && (isArticle ? [] : await noteData(engines, lease, fetched.url, evidence.data));
+  const hooks = [...hooksOf(page), ...(ofWebPage(styled).doubts ?? [])];
   if (data) {
-    kind.noteAgreement(template.hooks, data);
+    kind.noteAgreement(hooks, data);
     kind.notes = evidence.lacking;
     known.keepStyles(kind, template, styles);
     return { ...pageOf(lease, styled), notes: [...kind.notes] };
   }
-  kind.noteDifference(template.hooks);
+  kind.noteDifference(hooksOf(page), hooks);
   if (!kind.hasAgreed) known.noteBrowserOnly(lease.url);
   return drawn;
+}
+
+/** The words in an article's scripts describe it, and would have each one compared. */
+function hooksOf({ fetched, template }: Changeable): string[] {
+  if (ofWebPage(fetched).genre === 'article') return template.hooks.filter((hook) => !placeOfChoice(hook));
+  const asked = template.hasScripts ? [...fetched.url.searchParams] : [];
+  return [...template.hooks, ...asked.flatMap(([name, value]) => choiceOf(`?${name}`, value) ?? [])];
 }

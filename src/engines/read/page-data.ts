@@ -5,7 +5,7 @@ import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { DataRead } from '../chromium/data-read.ts';
 import type { Engines } from '../engines.ts';
 import { visit } from '../session/visit.ts';
-import type { SeenData, SeenReply } from './templates.ts';
+import type { SeenData, SeenReply } from './page-kind.ts';
 
 /** A page that reads more than this is drawn every time. */
 const MOST_REPEATED = 3;

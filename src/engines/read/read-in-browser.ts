@@ -32,7 +32,7 @@ interface Evidence {
   rules: string;
   rootClasses: string;
   data: DataRead[];
-  /** Notes on what it lacked from other origins, which a GET with its styles lacks too. */
+  /** Notes on what it lacks every time, which a GET with its styles lacks too. */
   lacking: string[];
 }
 
@@ -80,10 +80,11 @@ export function readInBrowser(
     }
 
     const { url } = browser.tab;
-    const gaps = gapsIn(page, failed.own);
-    const lacking = failureNotes(lease, failed.foreign);
+    const gaps = gapsIn(page, failed.passing);
+    const lacking = failureNotes(lease, failed.lasting);
     const isCompared = compared !== undefined;
-    const isEvidence = isCompared && gaps.length === 0 && page.generation === generation && !signs.dataRefused;
+    const isEvidence =
+      isCompared && gaps.length === 0 && !failed.isUnanswered && page.generation === generation && !signs.dataRefused;
     const [reading, evidence] = await Promise.all([
       readDocument({
         bytes: Buffer.from(whole.reading),
@@ -114,7 +115,8 @@ async function evidenceIn(tab: Tab, template: Template, lacking: string[]): Prom
 /** Why the page may show less than it would on another try. */
 function gapsIn(page: SitePage, failed: FailedPart[]): string[] {
   const gaps = page.lacksRecords ? [LACKS_RECORDS] : [];
-  if (!page.isAtRest) gaps.push('The page was still loading, so something may be missing. Read it again.');
+  if (!page.isAtRest)
+    gaps.push('The page was still loading, so something may be missing. If it is, use browser_open and wait for it.');
   return [...gaps, ...failureNotes(page.lease, failed)];
 }
 

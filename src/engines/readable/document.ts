@@ -69,7 +69,7 @@ export interface Template {
   /** By these a browser tells its `<style>` elements from those that a script made, which may hold the page's own data. */
   sheetLengths: number[];
   hasScripts: boolean;
-  /** What its scripts can take hold of: ids, empty containers, custom elements and data attributes. */
+  /** What its scripts can take hold of: ids, empty containers, custom elements, data attributes, and words that they are given. */
   hooks: string[];
   rootClasses: string;
 }
@@ -79,6 +79,8 @@ export interface OfWebPage {
   template: Template | undefined;
   /** The id of the drawn styles that it was read with. */
   styledWith: string | undefined;
+  /** The style rules that applied to it, and whose effect only a browser can work out. */
+  doubts: string[];
   /** `article`: its body was found. `prose`: it is mostly sentences. `screen`: anything else. */
   genre: 'article' | 'prose' | 'screen';
   /** What it says, for telling whether two readings of a page agree. */

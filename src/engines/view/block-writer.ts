@@ -89,6 +89,8 @@ export class BlockWriter {
   }
 
   #markInCode(mark: number): void {
+    // The number of a line stands in a box of its own.
+    if (mark === Mark.gap && /(?:^|\n)\d{1,6}$/.test(this.#line.slice(-8))) this.#line += ' ';
     if (mark === Mark.wrap || (mark === Mark.line && this.#line.at(-1) !== '\n')) this.#line += '\n';
     if (mark !== Mark.preformattedEnd) return;
     this.isPreformatted = false;

@@ -52,6 +52,14 @@ const CASES: Record<string, Record<string, Case>> = {
       css: '.a{position:relative;top:-.5em}.b{vertical-align:top}.c{font-size:60%}',
       has: ['$19^99^ $5^49^ $7^25^ 1042'],
     },
+    formulas: {
+      html: '<p><math><msup><mn>10</mn><mn>3</mn></msup></math> and <math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>',
+      has: ['10^3 and 1/2'],
+    },
+    'the numbers of a list': {
+      html: '<ol start=5 reversed><li>a<li>b<li value=50>c</ol>',
+      has: ['5. a', '4. b', '50. c'],
+    },
     'a count in a badge': {
       html: '<p>Order 12<span class=n>3</span>left',
       css: '.n{display:inline-block}',
@@ -99,6 +107,10 @@ const CASES: Record<string, Record<string, Case>> = {
       html: '<ul><li><i class="fa fa-times"></i> Single sign-on</ul>',
       has: ['- (times) Single sign-on'],
     },
+    'that differ only in their character, direction or weight': {
+      html: `${paid('<i class=material-icons>&#xE5CA;</i>', '<i class="fa fa-arrow-down"></i> 12%')}<p><i class="fas fa-star"></i><i class="far fa-star"></i>`,
+      has: ['(icon e5ca)', '(arrow down) 12%', '(star) (star outline)'],
+    },
     'that only decorate': {
       html: '<p><i class="fa fa-calendar"></i> Monday <i class="fa fa-caret-down"></i><p><b>Sent by:</b> <i class="fa fa-truck"></i>',
       has: [/^Monday\n/, '(truck)'],
@@ -112,6 +124,10 @@ const CASES: Record<string, Record<string, Case>> = {
     'current, chosen and disabled': {
       html: '<a href=/1 aria-current=page>One</a> <a href=/2>Two</a> <button disabled>Pay</button><div role=tab aria-selected=true>Open</div>',
       has: [/One\]\(\S+ \(?current\)/, /Two\]\(\S+\)/, /Pay[^)]*disabled\)/, /Open[^)]*selected\)/],
+    },
+    'a switch and a slider': {
+      html: '<button role=switch aria-checked=true aria-label=Alerts></button><div role=slider aria-valuenow=30 aria-label=Volume style="height:9px"></div>',
+      has: [/Alerts.*checked/, /Volume.*30/],
     },
     'by class': {
       html: '<ul><li><a href=/a>All</a><li class=selected><a href=/p>Paid</a></ul>',
@@ -154,6 +170,10 @@ const CASES: Record<string, Record<string, Case>> = {
       css: '.src{white-space:pre;font-family:Menlo,monospace}',
       has: ['```\nif a:\n    *b\n\nc\n```'],
     },
+    'a line with its number': {
+      html: '<pre><div><span style="display:inline-block;width:3em">1</span>100 + x</div></pre>',
+      has: ['1 100 + x'],
+    },
     'a message': {
       html: '<p style="white-space:pre-wrap">Items:\n  2  lamps\nBye</p>',
       has: ['Items:\n  2  lamps\nBye'],
@@ -176,6 +196,13 @@ const CASES: Record<string, Record<string, Case>> = {
       css: `.a{max-height:0;overflow:hidden}.b{position:absolute;clip:rect(1px,1px,1px,1px)}.c{text-indent:-9999px}
         .d{position:fixed;top:0;right:0;width:300px;transform:translateX(100%)}.e{font-size:0}.f{opacity:0}`,
       has: ['seen'],
+      lacks: ['SECRET'],
+    },
+    'by an effect': {
+      html: `<p>seen${[...'abcdefg'].map((name) => `<div class=${name}>SECRET</div>`).join('')}<p class=h>turned`,
+      css: `.a{transform:scaleY(0)}.b{scale:0}.c{clip-path:inset(0 0 100% 0)}.d{clip-path:circle(0)}.e{content-visibility:hidden}
+        .f{filter:opacity(0)}.g{backface-visibility:hidden;transform:rotateY(180deg)}.h{transform:rotate(90deg) scale(.5);scale:0.5}`,
+      has: ['seen', 'turned'],
       lacks: ['SECRET'],
     },
     'a panel in a parent that is parked or clipped': {
@@ -209,6 +236,11 @@ const CASES: Record<string, Record<string, Case>> = {
       lacks: ['|'],
     },
     'a toolbar': { html: '<table><tr><td><button>Add</button><td><button>Remove</button></table>', lacks: ['|'] },
+    'that a style sheet builds': {
+      html: '<div class=t><div><div>Rent</div><div>500</div><div></div></div><div><div>Pay</div><div></div><div>900</div></div></div>',
+      css: '.t{display:table}.t>div{display:table-row}.t>div>div{display:table-cell}',
+      has: ['| Rent | 500 | |', '| Pay | | 900 |'],
+    },
     'keys and values': { html: '<table><tr><td>Status<td>Open</table>', has: ['| Status | Open |'] },
   },
 };

@@ -54,6 +54,16 @@ describe('a kind of page', () => {
     expect(draws()).toBe(1);
   });
 
+  test('is not changed by names in its scripts, or by the time in their addresses', async () => {
+    const names = 'Ada Bo Cy Di Ed Flo Gus Hal Ivy Jo'.split(' ');
+    const { read, draws } = await siteOf({
+      '*': (url) =>
+        `<p>Customer</p><script>customer = "${names[url.at(-1)]}"</script><script src="/count.js?t=${Date.now()}"></script>`,
+    });
+    for (const id of names.keys()) await read(`/customers/${id}`);
+    expect(draws()).toBe(6);
+  });
+
   test('needs no browser where nothing could change it', async () => {
     const { read } = await siteOf(
       { '/': '<style>.old{display:none}</style><p class=old>Old<p>New' },
@@ -160,6 +170,46 @@ describe('an agreement does not cover', () => {
     },
   );
 
+  test.each([
+    ['a script', (state) => `<script>order = { status: "${state}" }</script>`, 'order.status'],
+    ['an attribute', (state) => `<b data-status=${state}>Order</b>`, 'document.querySelector("b").dataset.status'],
+    ['the query', () => '', 'new URLSearchParams(location.search).get("status")'],
+  ])('another word in %s', async (_, given, status) => {
+    const { read } = await siteOf({
+      '*': (url) => `<p>Lamp<p id=warning hidden>Cancelled</p>${given(url.split('=')[1])}<script src=/a.js></script>`,
+      '/a.js': `warning.hidden = ${status} !== 'cancelled'`,
+    });
+    for (const [id, state] of ['open', 'paid', 'cancelled', 'open', 'cancelled'].entries())
+      expect((await read(`/orders/${id}?status=${state}`)).includes('Cancelled')).toBe(state === 'cancelled');
+  });
+
+  test.each([
+    ':root{--d:none}.x{display:var(--d)}',
+    'body{container-type:inline-size}.x{display:none}@container (max-width:400px){.x{display:block}}',
+    '.x{display:grid;grid-template-rows:0fr}.x>p{overflow:hidden;margin:0}',
+  ])('a rule that only a browser can work out: %s', async (css) => {
+    const { read } = await siteOf({
+      '*': (url) =>
+        `<link rel=stylesheet href=/a.css><p>Order</p>${url === '/orders/1' ? '' : '<div class=x><p>Failed</div>'}`,
+      '/a.css': css,
+    });
+    for (const id of [1, 2, 3]) expect(await read(`/orders/${id}`)).toMatch(/\n\nOrder$/);
+  });
+
+  test('data whose address sounds like a long poll', async () => {
+    const site = await using(
+      serve(({ url }, response) =>
+        url === '/'
+          ? response.end(
+              `<p id=list>None</p><script>fetch('/orders?since=2027-01-01').then((r) => r.text()).then((text) => (list.textContent = text))</script>`,
+            )
+          : setTimeout(() => response.end('MAIL'), 900),
+      ),
+    );
+    const { read } = await gateway.connect({ url: site.url });
+    expect([await read(site.url), await read(site.url)].join()).toMatch(/MAIL,.*MAIL$/s);
+  });
+
   test('another fragment', async () => {
     const { read } = await siteOf({
       '/': '<link rel=stylesheet href=/a.css><p>Settings<p id=general><p id=billing>Card',
@@ -195,6 +245,11 @@ describe('an agreement does not cover', () => {
       routes['/box/1/rows.json'] = rows;
       expect((await read('/box/1')).includes('MORE')).toBe(rows !== '[]');
     }
+  });
+
+  test('a page whose data was refused says so', async () => {
+    const { read } = await siteOf({ '/': `<p>No mail</p><script>fetch('/rows.json')</script>`, '/rows.json': 403 });
+    for (const _ of [1, 2]) expect(await read('/')).toContain('could not load "/rows.json" (HTTP 403)');
   });
 
   test('a page whose data failed, which says so', async () => {

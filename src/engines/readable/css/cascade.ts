@@ -22,6 +22,8 @@ function styleOf(rules: Rule[], part: Rule['part'], own?: Declarations): Style {
 
 /** Applies a sheet to the elements of one page. Ask about an element before anything around it is taken out. */
 export class Cascade {
+  /** The uncertain rules that have applied, by their order. */
+  readonly doubts = new Set<number>();
   readonly #sheet: Sheet;
   readonly #places: Places;
   readonly mayBeRevealed: boolean;
@@ -67,8 +69,11 @@ export class Cascade {
       for (const part of ['before', 'after'] as const)
         if (all.some((rule) => rule.part === part)) look[part] = styleOf(all, part);
       look.isPartial = index === 'telling' && (!!look.before || !!look.after || mayHide(look.style));
+      if (all.some(({ isUncertain }) => isUncertain))
+        look.doubts = all.flatMap(({ isUncertain, order }) => (isUncertain ? order : []));
       looks.set(this.#places.keep(key), look);
     }
+    if (look.doubts) for (const order of look.doubts) this.doubts.add(order);
     return look;
   }
 

@@ -1,3 +1,5 @@
+import { EFFECTS } from '../../meaning/effects.ts';
+
 export type Values = Record<string, string>;
 
 export interface Declarations {
@@ -9,12 +11,12 @@ const LONGEST_VALUE = 1000;
 
 const OWN_NAMES =
   `display visibility opacity content white-space-collapse text-decoration-line text-indent vertical-align font-family
-  font-size clip clip-path overflow-x overflow-y position float flex-direction top left right bottom width height max-width
-  max-height transform transition animation-name background-image background-color mask-image`.split(/\s+/);
+  font-size grid-template-rows overflow-x overflow-y position float flex-direction top left right bottom width height max-width
+  max-height animation-name background-image background-color mask-image`.split(/\s+/);
 
 /** The longhands that reading asks about, by the properties that set them. The rules know a shorthand's value too. */
 const LONGHANDS = new Map<string, string[]>([
-  ...OWN_NAMES.map((name): [string, string[]] => [name, [name]]),
+  ...[...OWN_NAMES, ...EFFECTS].map((name): [string, string[]] => [name, [name]]),
   ['white-space', ['white-space-collapse']],
   ['text-decoration', ['text-decoration-line']],
   ['overflow', ['overflow-x', 'overflow-y']],

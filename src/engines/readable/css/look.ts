@@ -1,5 +1,7 @@
+import { isEffaced } from '../../meaning/effects.ts';
 import { type Drawing, drawingOf } from '../../meaning/emphasis.ts';
 import { flowOf, isRow, type Markup, type Placement, type Style } from '../../meaning/markup.ts';
+import { tableRoleOf } from '../../meaning/notation.ts';
 import { isMonospace, type Spacing, spacingOf } from '../../meaning/white-space.ts';
 import type { Values } from './declarations.ts';
 
@@ -12,6 +14,7 @@ export interface Look {
   flow: Placement | undefined;
   /** How it lays out its children, if it makes boxes of them all. */
   childFlow: Placement | undefined;
+  tableRole: string | undefined;
   spacing: Spacing | undefined;
   isMonospace: boolean | undefined;
   hidesText: boolean | undefined;
@@ -19,6 +22,8 @@ export interface Look {
   /** The styles of `::before` and `::after`. */
   before?: Style;
   after?: Style;
+  /** The uncertain rules that it rests on, by their order. */
+  doubts?: number[];
   /** It was made from some of the rules, and one of those matters only together with the others. */
   isPartial?: boolean;
 }
@@ -33,7 +38,12 @@ export function bearsOnText(values: Values): boolean {
   if (TELLING.some((property) => property in values) || /mono|courier|consol/.test(values['font-family'] ?? ''))
     return true;
   const isSmall = /^(?:0|\.|\d\d?%|small)/.test(values['font-size'] ?? '');
-  return isSmall || !!values.top?.startsWith('-') || mayHide((property) => values[property] ?? '');
+  return (
+    isSmall ||
+    'backface-visibility' in values ||
+    !!values.top?.startsWith('-') ||
+    mayHide((property) => values[property] ?? '')
+  );
 }
 
 /** Whether it is worth looking at all of an element's rules, to see if it is out of sight. */
@@ -44,13 +54,17 @@ export function mayHide(style: Style): boolean {
     ['top', 'left', 'right', 'text-indent', 'transform'].some(
       (way) => FAR_OFF.test(style(way)) || OFF_SCREEN.test(style(way)),
     ) ||
-    isCutAway(style)
+    style('backface-visibility') === 'hidden' ||
+    isEffaced(style)
   );
 }
 
-function isCutAway(style: Style): boolean {
-  return /^rect\((?:[01](?:px)?,? *){4}\)|^inset\((?:50|100)%\)|^scale[xy]?\(0\)/.test(
-    `${style('clip') || style('clip-path') || style('transform')}`,
+/** Whether these values may hide or write text in a way that cannot be worked out from them. */
+export function needsBrowser(values: Values): boolean {
+  const isVariable = (property: string): boolean => values[property]?.includes('var(') ?? false;
+  return (
+    values['grid-template-rows'] === '0fr' ||
+    ['display', 'visibility', 'opacity', 'content', 'max-height'].some(isVariable)
   );
 }
 
@@ -62,7 +76,7 @@ function isParked(style: Style): boolean {
   if (/absolute|fixed|relative/.test(position) && (FAR_OFF.test(style('left')) || FAR_OFF.test(style('top'))))
     return true;
   if (position === 'fixed' && ['left', 'right', 'transform'].some((way) => OFF_SCREEN.test(style(way)))) return true;
-  return clips('width', 'x') || clips('height', 'y') || isCutAway(style);
+  return clips('width', 'x') || clips('height', 'y') || isEffaced(style);
 }
 
 /** @param mayBeRevealed A script or a style sheet that was not applied may fade it in. */
@@ -71,7 +85,7 @@ function presenceOf(style: Style, mayBeRevealed: boolean): Look['presence'] {
   const isSet = (property: string): boolean => !/^(?:none)?$/.test(style(property));
   const fadesIn = isSet('animation-name') || mayBeRevealed;
   if (style('opacity') === '0') return fadesIn ? 'shown' : 'gone';
-  if (isParked(style)) return 'parked';
+  if (isParked(style) && !(fadesIn && isEffaced(style) && style('clip') === '')) return 'parked';
   return /hidden|collapse/.test(style('visibility')) ? 'invisible' : 'shown';
 }
 
@@ -83,6 +97,7 @@ export function lookOf(markup: Markup, style: Style, mayBeRevealed: boolean): Lo
     isFixed: style('position') === 'fixed',
     flow: display || flowOf(style) === 'box' ? flowOf(style) : undefined,
     childFlow: isRow(style) ? 'box' : /flex|grid/.test(display) ? 'block' : undefined,
+    tableRole: tableRoleOf(display),
     spacing: spacingOf(style),
     isMonospace: isMonospace(style),
     hidesText: FAR_OFF.test(style('text-indent')) || (size === '' ? undefined : NOTHING.test(size)),

@@ -2,12 +2,14 @@ import { LRUCache } from 'lru-cache';
 import { type ChildNode, CssSyntaxError, parse } from 'postcss';
 import { MB } from '../limits.ts';
 import { declarationsOf, type Values } from './declarations.ts';
-import { bearsOnText } from './look.ts';
+import { bearsOnText, needsBrowser } from './look.ts';
 import { type Match, matchesOf } from './selectors.ts';
 
 export interface Rule extends Match {
   values: Values;
   isImportant: boolean;
+  /** Its effect depends on a variable or on the page's layout. */
+  isUncertain: boolean;
   /** Among the rules of its importance, a later layer wins, and then the more specific and the later rule. */
   layer: number;
   order: number;
@@ -68,14 +70,22 @@ function parseSheet(texts: string[]): Sheet {
   const layerNamed = (name: string): number => layers.get(name) ?? layers.set(name, layers.size).size - 1;
   let order = 0;
 
-  function addRule(selectors: string, nodes: ChildNode[], layer: number): void {
+  function addRule(selectors: string, nodes: ChildNode[], layer: number, inContainer: boolean): void {
     for (const [importance, values] of Object.entries(declarationsOf(nodes.filter((node) => node.type === 'decl')))) {
       const isImportant = importance === 'important';
+      const isUncertain = (inContainer && bearsOnText(values)) || needsBrowser(values);
       for (const match of Object.keys(values).length > 0 ? matchesOf(selectors) : []) {
-        const rule = { ...match, values, isImportant, layer: isImportant ? -layer : layer, order: order++ };
+        const rule = {
+          ...match,
+          values,
+          isImportant,
+          isUncertain,
+          layer: isImportant ? -layer : layer,
+          order: order++,
+        };
         file(sheet.all, rule);
         for (const name of match.names) sheet.names.add(name);
-        if (match.part === 'self' ? bearsOnText(values) : 'content' in values) file(sheet.telling, rule);
+        if (match.part === 'self' ? isUncertain || bearsOnText(values) : 'content' in values) file(sheet.telling, rule);
       }
     }
   }
@@ -90,11 +100,15 @@ function parseSheet(texts: string[]): Sheet {
       selectors = outer
         ? (prelude.includes('&') ? prelude : `& :is(${prelude})`).replaceAll('&', () => `:is(${outer})`)
         : prelude;
-      addRule(selectors, nodes, layer);
+      addRule(selectors, nodes, layer, node.parent?.type === 'atrule' && node.parent.name === 'container');
     } else if (node.name === 'layer') {
       const named = prelude.split(',').map((name) => layerNamed(name.trim()));
       if (layer === UNLAYERED) inLayer = named[0] ?? layer;
-    } else if (node.name === 'media' ? !holdsOnDesktop(prelude) : node.name !== 'supports' || prelude.startsWith('not'))
+    } else if (
+      node.name === 'media'
+        ? !holdsOnDesktop(prelude)
+        : !/^(?:supports|container)$/.test(node.name) || prelude.startsWith('not')
+    )
       return;
     for (const inner of nodes) add(inner, inLayer, selectors, depth + 1);
   }

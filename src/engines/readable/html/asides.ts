@@ -1,5 +1,5 @@
-import { addsToWords, iconWord, isPainted, nameInSet } from '../../meaning/icons.ts';
-import { gaugeOf, LONGEST_REMARKED, mayRemarkOnTag, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
+import { addsToWords, givenName, iconWord, isPainted, nameInSet } from '../../meaning/icons.ts';
+import { gaugeOf, LONGEST_REMARKED, mayRemarkOnTag, settingOf, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
 import type { Cascade } from '../css/cascade.ts';
 import { asideOf, type Element, findAll, textOf } from './element.ts';
 import { ASIDE, BLOCK, CELL, FIELD, LINK, VOID } from './tags.ts';
@@ -19,12 +19,14 @@ export function isWordless(element: Element): boolean {
 }
 
 /** The word for an element that `isWordless`, if it is an icon. */
-export function iconOf(element: Element, hasGlyph: boolean, fillsCell: boolean, cascade: Cascade): string {
+export function iconOf(element: Element, glyph: string | undefined, fillsCell: boolean, cascade: Cascade): string {
   if (element.className === '' && !element.attributes && element.name !== 'svg') return '';
   return iconWord({
     parts: partsOf(element),
     title: titleOf(element),
-    hasGlyph: hasGlyph || (element.name !== 'svg' && shownText(textOf(element), 'collapsed', false).trim() !== ''),
+    glyph:
+      glyph ??
+      (element.name === 'svg' ? undefined : shownText(textOf(element), 'collapsed', false).trim() || undefined),
     fillsCell,
     isPainted: () => isPainted(cascade.fullLookOf(element).style),
   });
@@ -37,7 +39,13 @@ export function remarkOn(element: Element): string | undefined {
   const isTool = text === 0 && (name === 'a' || name === 'button' || name === 'li');
   // That a nameless tool is greyed out says nothing to a reader. That a switch is on does.
   const states =
-    text > LONGEST_REMARKED ? [] : statesOf(element).filter((state) => !isTool || /checked|pressed/.test(state));
+    text > LONGEST_REMARKED && name !== 'fieldset'
+      ? []
+      : statesOf(element).filter((state) => !isTool || /checked|pressed/.test(state));
+  const setting = settingOf(element);
+  if (setting) states.unshift(setting);
+  if (states.length > 0 && text === 0 && element.has('role') && givenName(element))
+    states[0] = `${givenName(element)}: ${states[0]}`;
   if (name === 'summary' && !parent?.has('open')) states.push('collapsed');
   const whole = text <= LONGEST_REMARKED ? wholeValueOf(element, () => textOf(element)) : undefined;
   const gauge = gaugeOf(element);

@@ -32,6 +32,8 @@ export class Element {
   /** A gap sets it off from what comes before it. */
   apart = false;
   emphasis: Emphasis | undefined = undefined;
+  /** What a style sheet makes of it in a table. */
+  tableRole: string | undefined = undefined;
   /** It keeps its white space, in a font for code. */
   isCode = false;
   /** The word for an icon in it, which names a link or button that has no other. */

@@ -1,3 +1,4 @@
+import { numbering } from '../../meaning/notation.ts';
 import { releaseSpaces } from '../../meaning/white-space.ts';
 import { codeBlock } from '../blocks.ts';
 import type { Block } from '../document.ts';
@@ -67,14 +68,14 @@ export function writeBlocks(parts: Child[], inline: Inline, spend: Spend): Block
   }
 
   function writeList(list: Element): void {
-    let number = Number.parseInt(list.get('start') ?? '', 10) % 1e9 || 1;
+    const numberOf = numbering(list, list.children.filter((child) => typeof child !== 'string').length);
     for (const child of list.children) {
       if (typeof child === 'string' || child.name !== 'li') {
         write(child);
         continue;
       }
       flow.endParagraph();
-      flow.item(list.name === 'ol' ? `${number++}. ` : '- ', () => writeAll(child.children));
+      flow.item(list.name === 'ol' ? `${numberOf(child)}. ` : '- ', () => writeAll(child.children));
     }
     flow.endList();
   }

@@ -33,7 +33,8 @@ export function readHtml(
   const template = templateOf(page, base);
   const drawn = template && styles?.get(template.styles);
   const spend = growthLimit(html.length);
-  show(page, cascadeFor(page, template, drawn, work), (characters) => {
+  const cascade = cascadeFor(page, template, drawn, work);
+  show(page, cascade, (characters) => {
     work(characters);
     spend(characters);
   });
@@ -51,6 +52,7 @@ export function readHtml(
     signals,
     template,
     styledWith: drawn?.id,
+    doubts: Array.from(cascade.doubts, (order) => `rule ${order}`),
     genre: isArticle ? 'article' : total(parts, 'prose') > total(parts, 'text') / 2 ? 'prose' : 'screen',
     gist: isCompared ? gistOf(parts, isArticle, redactor) : undefined,
   };

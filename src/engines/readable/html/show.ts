@@ -1,6 +1,7 @@
 import { type Emphasis, emphasisOf } from '../../meaning/emphasis.ts';
 import { generatedBy } from '../../meaning/generated.ts';
 import type { Placement } from '../../meaning/markup.ts';
+import { signBetweenParts } from '../../meaning/notation.ts';
 import type { Spacing } from '../../meaning/white-space.ts';
 import type { Cascade } from '../css/cascade.ts';
 import type { Look } from '../css/look.ts';
@@ -8,6 +9,7 @@ import type { Spend } from '../limits.ts';
 import { appendToLastLine, dropDecoration, iconOf, isWordless, nameOfIcon, remarkOn } from './asides.ts';
 import { asideOf, type Child, closest, Element, lineOf, textOf } from './element.ts';
 import { spreadCode, spreadEmphasis } from './spread.ts';
+import { takeTableRole } from './table.ts';
 import { ASIDE, BLOCK, CELL, FIELD, FOREIGN, IMAGE, LINK, TABLE, UNSEEN } from './tags.ts';
 import { hasText, keepUnshown, lengthOf, shownText } from './text.ts';
 import type { Page } from './tree.ts';
@@ -80,17 +82,19 @@ class Showing {
     const after = look.after && !within.hidesText ? generatedBy(element, look.after) : undefined;
     const isBare = !before?.text && !after?.text && isWordless(element);
     const icon =
-      isBare && !within.inControl ? iconOf(element, !!(before ?? after), within.inEmptyCell, this.#cascade) : '';
+      isBare && !within.inControl ? iconOf(element, (before ?? after)?.glyph, within.inEmptyCell, this.#cascade) : '';
     element.icon = isBare && within.inControl ? nameOfIcon(element) : icon;
     const hasFallback = element.name === 'progress' || element.name === 'meter' || (isBare && element.name === 'svg');
     // Selectors look at the children as the source has them, so those stay in place until all are judged.
     const kept: Child[] = [];
+    const sign = signBetweenParts(element.tag);
     element.hidden = false;
     element.isCode = within.isCode;
     if (before?.text) this.#addAside(element, kept, before.text);
     if (icon) this.#addAside(element, kept, ` (${icon}) `);
     else if (!hasFallback) {
       for (const child of element.children) {
+        if (sign && typeof child !== 'string' && child.previous) this.#addAside(element, kept, sign);
         if (typeof child !== 'string') this.#addElement(element, kept, child, within);
         else if (!within.hidesText) this.#addText(element, kept, child, within.spacing);
       }
@@ -179,7 +183,8 @@ class Showing {
   }
 
   #addShown(parent: Element, kept: Child[], element: Element, look: Look, within: Within): void {
-    const isBox = placeInFlow(element, within.childFlow ?? look.flow) && !within.isCode;
+    // In code, only the number of a line is set apart.
+    const isBox = placeInFlow(element, within.childFlow ?? look.flow) && (!within.isCode || this.#last === '');
     const isBlock = (element.traits & BLOCK) !== 0;
     const before = isBlock ? '' : this.#last;
     const neighbour = kept.length > 0 ? kept[kept.length - 1] : undefined;
@@ -194,6 +199,7 @@ class Showing {
     if (isBlock) this.#last = '';
     this.#followsBox ||= isBox;
     if (asksForScripts(element)) return;
+    if (look.tableRole && (element.name === 'div' || element.name === 'span')) takeTableRole(element, look.tableRole);
 
     const emphasis =
       look.drawing && emphasisOf(look.drawing, before, () => (element.text < 100 ? textOf(element) : ''));

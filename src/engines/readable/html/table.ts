@@ -6,7 +6,7 @@ import type { Spend } from '../limits.ts';
 import { type Child, type Element, findAll, total } from './element.ts';
 import { UNCHECKED } from './fields.ts';
 import type { Inline } from './inline.ts';
-import { ASIDE, CELL, CORE, FIELD, HEADING, IMAGE, LINK, PREFORMATTED, TABLE, TABLE_PART } from './tags.ts';
+import { ASIDE, BLOCK, CELL, CORE, FIELD, HEADING, IMAGE, LINK, PREFORMATTED, TABLE, TABLE_PART } from './tags.ts';
 
 /** HTML's own limit. */
 const MAX_COLSPAN = 1000;
@@ -140,4 +140,23 @@ function cellFacts(cell: Element): CellFacts {
   if (text === 0 && !(holds & (FIELD | LINK | IMAGE | ASIDE))) return { ...facts, holds: 'nothing' };
   if (holds & (TABLE | HEADING)) return { ...facts, holds: holds & TABLE ? 'table' : 'heading' };
   return { ...facts, holds: holds & PREFORMATTED ? 'code' : 'values' };
+}
+
+/** Makes a table of boxes that are styled as one, once it is seen to have rows of cells. */
+export function takeTableRole(element: Element, role: string): void {
+  element.tableRole = role;
+  const partsOf = ({ children }: Element, part: string): Element[] =>
+    children.filter((child): child is Element => typeof child !== 'string' && child.tableRole === part);
+  const rows = role === 'table' ? partsOf(element, 'row') : [];
+  if (rows.length < 2 || !rows.slice(0, 2).every((row) => partsOf(row, 'cell').length > 1)) return;
+  const rename = (part: Element, name: string, traits: number): void => {
+    part.name = name;
+    part.traits = BLOCK | traits;
+    for (let outer = part.parent; outer && outer !== element.parent; outer = outer.parent) outer.holds |= part.traits;
+  };
+  rename(element, 'table', TABLE);
+  for (const row of rows) {
+    rename(row, 'tr', TABLE_PART);
+    for (const cell of partsOf(row, 'cell')) rename(cell, 'td', TABLE_PART | CELL);
+  }
 }

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { choiceOf } from '../choices.ts';
 import { BROWSER_RULES } from '../css/defaults.ts';
 import { NEXT_SHEET, sheetOf } from '../css/sheet.ts';
 import type { Template } from '../document.ts';
@@ -15,6 +16,8 @@ const RUNS = /^(?:|module|(?:text|application)\/(?:java|ecma)script)$/;
 const NEEDS_RESOLVING = /@(?:media|import|supports|container|scope)|var\(/;
 /** What pages of one template set for themselves, and no reading depends on. */
 const DECORATION = /(?:background(?:-image)?|color)\s*:[^;}]*/g;
+const ASSIGNED = /(?<![\w$])([\w$]{1,30})["']?\s{0,3}[:=(]\s{0,3}["']([^"'\n]{1,24})["']/g;
+const MOST_HOOKS = 3000;
 const LITERAL = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|\b[a-z_$]{0,40}\d[\w.]*/gi;
 const NOTHING = /^(?:""|''|0)$/;
 const NUMBERED = /[^\s_.:-]{0,40}\d[^\s_.:-]*/g;
@@ -36,6 +39,11 @@ function stylesOf(page: Page): Element[] {
   return listed(page, 'style').filter(({ parent }) => parent?.name !== 'noscript');
 }
 
+/** Some sites add the time to every address, to keep files out of caches. It names no version. */
+function unlessNow(digits: string): string {
+  return Math.abs(Number(digits.slice(0, 10)) - Date.now() / 1000) < 60 ? '' : digits;
+}
+
 function digestOf(texts: string[]): string {
   return hash('sha256', texts.join('\0'), 'base64url');
 }
@@ -54,7 +62,9 @@ function addHooks(element: Element, hooks: Set<string>): void {
   if (tag.includes('-') || tag.endsWith('frame')) hooks.add(tag);
   for (let at = 1; attributes && at < attributes.length; at += 2) {
     const value = attributes[at] as string;
-    if (value[0] === '[' || value[0] === '{') hooks.add(`${attributes[at - 1]}=${/\[\]|\{\}/.test(value)}`);
+    const name = attributes[at - 1] as string;
+    if (value[0] === '[' || value[0] === '{') hooks.add(`${name}=${/\[\]|\{\}/.test(value)}`);
+    else if (name.startsWith('data-')) hooks.add(choiceOf(name, value) ?? '');
   }
   let isEmpty = true;
   // An id that goes with a heading is made from its words.
@@ -76,7 +86,8 @@ function addHooks(element: Element, hooks: Set<string>): void {
 /** Nothing, if no script, frame or style sheet can make the page other than its HTML says. Call it before `show`. */
 export function templateOf(page: Page, base: URL | undefined): Template | undefined {
   const { root, attributes } = page;
-  const addressOf = (href: string | undefined): string => resolve(href ?? '', base)?.href ?? '';
+  const addressOf = (href: string | undefined): string =>
+    resolve(href ?? '', base)?.href.replace(/\b\d{10,13}\b/g, unlessNow) ?? '';
   const scripts = listed(page, 'script').filter((script) => script.keyword('type') !== 'application/ld+json');
   const links = listed(page, 'link').filter((link) => link.keyword('rel').includes('stylesheet'));
   const sheets = stylesOf(page).map(textOf);
@@ -95,6 +106,8 @@ export function templateOf(page: Page, base: URL | undefined): Template | undefi
   const hooks = new Set<string>();
   if (hasScripts || hasFrames) {
     addHooks(root, hooks);
+    for (const script of scripts)
+      for (const [, name = '', value = ''] of textOf(script).matchAll(ASSIGNED)) hooks.add(choiceOf(name, value) ?? '');
     for (const name of attributes) if (SCRIPT_HOOK.test(name)) hooks.add(name.slice(0, 100).replace(NUMBERED, '1'));
   }
   return {
@@ -104,7 +117,7 @@ export function templateOf(page: Page, base: URL | undefined): Template | undefi
     ]),
     sheetLengths: sheets.map((sheet) => sheet.replaceAll('\r\n', '\n').length),
     hasScripts,
-    hooks: [...hooks].sort(),
+    hooks: [...hooks].slice(0, MOST_HOOKS).sort(),
     rootClasses: root.outer?.className ?? '',
   };
 }

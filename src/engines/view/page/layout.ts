@@ -1,5 +1,7 @@
+import { isEffaced } from '../../meaning/effects.ts';
 import { type Drawing, drawingOf } from '../../meaning/emphasis.ts';
 import { flowOf, isRow, type Placement, type Style } from '../../meaning/markup.ts';
+import { tableRoleOf } from '../../meaning/notation.ts';
 import { isMonospace, type Spacing, spacingOf } from '../../meaning/white-space.ts';
 import { deepClosest, deepParent, eachChild } from './deep.ts';
 import { markupOf, styleOf } from './meaning.ts';
@@ -10,6 +12,7 @@ export interface Layout {
   flow: Placement;
   /** Its children stand side by side, although each is styled as a block. */
   isRow: boolean;
+  tableRole: string | undefined;
   cursor: string;
   spacing: Spacing;
   /** It keeps its white space, in a font for code. */
@@ -44,7 +47,9 @@ function computeLayout(element: Element, parent: Layout | undefined): Layout {
     return property === 'top' && position !== 'relative' ? '' : style(property);
   };
   return {
-    flow: isSetOff || element instanceof SVGElement ? 'box' : flow,
+    flow: element instanceof MathMLElement ? 'inline' : isSetOff || element instanceof SVGElement ? 'box' : flow,
+    tableRole:
+      element instanceof HTMLDivElement || element instanceof HTMLSpanElement ? tableRoleOf(display) : undefined,
     isRow: isRow(style),
     cursor: computed.cursor,
     spacing,
@@ -55,6 +60,7 @@ function computeLayout(element: Element, parent: Layout | undefined): Layout {
     needsMeasuring:
       position === 'absolute' ||
       position === 'fixed' ||
+      (element.hasAttributes() && isEffaced(style)) ||
       (display !== 'inline' && display !== 'contents' && computed.overflow !== 'visible'),
   };
 }
@@ -110,7 +116,7 @@ export function isOutOfSight(element: Element): boolean {
   const isStill = (): boolean => element.getAnimations().length === 0;
   if (box.width <= 1 && style.overflowX !== 'visible') return true;
   if (box.height <= 1 && style.overflowY !== 'visible') return isStill();
-  if (isCutAway(style) || (box.width * box.height === 0 && style.transform.includes('(0, 0, 0, 0'))) return isStill();
+  if (isEffaced(styleOf(style)) && !element.matches('[hidden=until-found]')) return isStill();
   if (box.width === 0) return false;
   const isOffScreen = box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
   if (isOffScreen && isPinned(element, box)) return isStill();
@@ -135,13 +141,9 @@ function isPinned(element: Element, box: DOMRect): boolean {
   return pane === panel && !scrolls(panel);
 }
 
-function isCutAway({ clip, clipPath }: CSSStyleDeclaration): boolean {
-  return /^rect\((?:[01]px,? ?){4}\)$/.test(clip) || /^inset\((?:50|100)%\)$/.test(clipPath);
-}
-
 /** What shows of an element that `isOutOfSight`: the parts that are placed by something outside it, or come back. */
 export function escapedFrom(element: Element): Element[] {
-  if (isCutAway(getComputedStyle(element))) return [];
+  if (isEffaced(styleOf(getComputedStyle(element)))) return [];
   const escaped: Element[] = [];
   const search = (inner: Node): void => {
     if (!(inner instanceof HTMLElement) || presenceOf(inner) === 'hidden') return;

@@ -1,6 +1,7 @@
 import { type Generated, generatedBy } from '../../meaning/generated.ts';
 import { addsToWords, iconWord, isPainted } from '../../meaning/icons.ts';
 import type { Markup, Style } from '../../meaning/markup.ts';
+import { numbering } from '../../meaning/notation.ts';
 import { type CellFacts, isData } from '../../meaning/tables.ts';
 import { shadowOf } from './deep.ts';
 
@@ -53,11 +54,11 @@ export function fillsCell(element: Element): boolean {
 }
 
 /** The word for an element that `isWordless`, if it is an icon. */
-export function iconOf(element: Element, hasGlyph: boolean): string {
+export function iconOf(element: Element, glyph: string | undefined): string {
   const word = iconWord({
     parts: [element, ...element.querySelectorAll('use')].map(markupOf),
     title: element.querySelector('title')?.textContent ?? '',
-    hasGlyph: hasGlyph || (element.localName !== 'svg' && element.textContent.trim() !== ''),
+    glyph: glyph ?? (element.localName === 'svg' ? undefined : element.textContent.trim() || undefined),
     fillsCell: fillsCell(element),
     isPainted: () => isPaintedBox(element),
   });
@@ -94,4 +95,24 @@ export function isDataTable(element: Element, role: string | null): boolean {
 
 export function isPaintedBox(element: Element): boolean {
   return isPainted(styleOf(getComputedStyle(element))) && element.getBoundingClientRect().width > 1;
+}
+
+/** Whether an element that is styled as a table has the rows of one. */
+export function hasStyledRows({ children }: Element): boolean {
+  return [children[0], children[1]].every(
+    (row) => row && row.children.length > 1 && getComputedStyle(row).display === 'table-row',
+  );
+}
+
+/** The numbers of the items of ordered lists, asked for in the order of the page. */
+export class ItemNumbers {
+  readonly #byList = new Map<Element, (item: Markup) => number>();
+
+  of(item: Element): string | undefined {
+    const list = item.parentElement;
+    if (list?.localName !== 'ol' || getComputedStyle(item).listStyleType === 'none') return undefined;
+    const next = this.#byList.get(list) ?? numbering(markupOf(list), list.childElementCount);
+    this.#byList.set(list, next);
+    return `${next(markupOf(item))}. `;
+  }
 }

@@ -26,7 +26,7 @@ const DRAWINGS: Record<Drawing, string> = {
   lowered: 'vertical-align:sub;',
   nudged: 'vertical-align:top;',
 };
-/** Any character of an icon font. */
+/** Stands for a picture that a style sheet draws. */
 const GLYPH = '\ue000';
 
 /** What is folded away is read, and marked as such, since an agent that fetches cannot open it. */
@@ -152,7 +152,7 @@ export function serialiseRow(elements: Element[], survey: Survey<Html>, around?:
     if (element instanceof HTMLImageElement && !element.src.startsWith('data:')) write('src', element.src);
     if (element instanceof HTMLInputElement && !isSecretField(element, labels)) write('value', element.value);
     if (element instanceof HTMLInputElement && element.checked) write('checked', '');
-    if (element.matches('progress[value], meter')) write('value', element.getAttribute('value') ?? '');
+    if (element.matches('progress[value], meter, li[value]')) write('value', element.getAttribute('value') ?? '');
     return written;
   }
 
@@ -163,7 +163,9 @@ export function serialiseRow(elements: Element[], survey: Survey<Html>, around?:
 function generatedAttributes(element: Element): string {
   const written = (['before', 'after'] as const).map((side) => {
     const generated = generatedAt(element, `::${side}`);
-    return generated ? ` data-${side}-text="${escaped(generated.isIcon ? GLYPH : generated.text)}"` : '';
+    return generated
+      ? ` data-${side}-text="${escaped(generated.glyph === undefined ? generated.text : generated.glyph || GLYPH)}"`
+      : '';
   });
   return written.join('');
 }
@@ -171,6 +173,7 @@ function generatedAttributes(element: Element): string {
 function styleFor(element: Element, layout: Layout, parent: Layout | undefined): string {
   let style = `display:${layout.isRow ? 'flex' : DISPLAYS[layout.flow]};`;
   if (layout.isRow && layout.flow === 'box') style = 'display:inline-flex;';
+  if (layout.tableRole) style = `display:${layout.tableRole === 'table' ? 'table' : `table-${layout.tableRole}`};`;
   if (layout.spacing !== (parent?.spacing ?? 'collapsed') || element.localName === 'pre')
     style += `white-space:${SPACINGS[layout.spacing]};`;
   if (layout.isCode) style += 'font-family:monospace;';

@@ -1,6 +1,6 @@
 /** Declarations that can hide text, write some, or change what it says. */
 const BEARS_ON_TEXT =
-  /(?:^|\s)(?:display|visibility|opacity|content|white-space|text-(?:decoration|indent)|vertical-align|font|clip|overflow|position|float|flex-(?:direction|flow)|top|left|right|bottom|inset|(?:max-)?(?:width|height)|transform|animation|background|(?:-webkit-)?mask)[\w-]*:/;
+  /(?:^|\s)(?:display|visibility|opacity|content|white-space|text-(?:decoration|indent)|vertical-align|font|clip|overflow|position|float|flex-(?:direction|flow)|top|left|right|bottom|inset|(?:max-)?(?:width|height)|transform|scale|filter|backface|grid-template-rows|animation|background|(?:-webkit-)?mask)[\w-]*:/;
 const GENERATES = /::(?:before|after)/;
 
 /** The sheets that apply to a document or a shadow root, in the order of the cascade. */
@@ -67,6 +67,7 @@ export function styleRules(foreignTexts: Record<string, string>, sheetLengths: n
     if (rule instanceof CSSNestedDeclarations) return `&{${rule.style.cssText}}`;
     if (rule instanceof CSSMediaRule) return applies(rule.media) ? ofRules(rule.cssRules) : '';
     if (rule instanceof CSSSupportsRule) return CSS.supports(rule.conditionText) ? ofRules(rule.cssRules) : '';
+    if (rule instanceof CSSContainerRule) return `@container size{${ofRules(rule.cssRules)}}`;
     if (rule instanceof CSSLayerBlockRule) return `@layer ${rule.name}{${ofRules(rule.cssRules)}}`;
     if (rule instanceof CSSLayerStatementRule) return rule.cssText;
     if (!(rule instanceof CSSImportRule && rule.styleSheet && applies(rule.media))) return '';

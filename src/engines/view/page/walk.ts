@@ -1,11 +1,22 @@
 import { emphasisOf } from '../../meaning/emphasis.ts';
+import { signBetweenParts } from '../../meaning/notation.ts';
 import { gaugeOf, LONGEST_REMARKED, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
 import { spaced } from '../../meaning/white-space.ts';
 import { type Control, type Item, Mark } from '../outline.ts';
 import { describeControl, describeField, isField, roleOf } from './controls.ts';
 import { noteHost, ownerIdOf } from './embedded.ts';
 import { escapedFrom, hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf, takesRoom } from './layout.ts';
-import { fillsCell, generatedAt, iconOf, isDataTable, isWordless, markupOf, textIn } from './meaning.ts';
+import {
+  fillsCell,
+  generatedAt,
+  hasStyledRows,
+  ItemNumbers,
+  iconOf,
+  isDataTable,
+  isWordless,
+  markupOf,
+  textIn,
+} from './meaning.ts';
 import { iconName, Labels } from './names.ts';
 import { destinationOf } from './registry.ts';
 import { Generators } from './sheets.ts';
@@ -54,6 +65,7 @@ export class Walk {
   readonly #labels = new Labels();
   readonly #destinations = new Map<string, number>();
   readonly #generators = new Generators();
+  readonly #numbers = new ItemNumbers();
   #name: OpenName | undefined;
   /** The last character on the line so far. */
   #last = '';
@@ -95,7 +107,8 @@ export class Walk {
 
   #structure(element: Element, layout: Layout, parent: Layout | undefined): void {
     const tag = element.localName;
-    const role = element.getAttribute('role');
+    const isStyledPart = layout.tableRole === 'table' ? hasStyledRows(element) : parent?.tableRole !== undefined;
+    const role = element.getAttribute('role') ?? (isStyledPart ? (layout.tableRole ?? null) : null);
     const grid = this.#inCell ? undefined : this.#grid;
     const cell = grid && cellMark(element, role);
     if (grid && (tag === 'tr' || role === 'row')) this.#row(grid);
@@ -110,6 +123,7 @@ export class Walk {
 
   #section(element: Element, layout: Layout, parent: Layout | undefined, marks: [number, number] | undefined): void {
     if (marks) this.#mark(marks[0]);
+    if (marks?.[0] === Mark.item) this.#aside(this.#numbers.of(element));
     this.#inCode = marks?.[0] === Mark.preformatted;
     this.#content(element, layout, parent);
     this.#inCode = false;
@@ -145,7 +159,7 @@ export class Walk {
       !after?.text &&
       !element.matches('td, th') &&
       isWordless(element);
-    const icon = isIcon && iconOf(element, !!(before?.isIcon || after?.isIcon));
+    const icon = isIcon && iconOf(element, (before ?? after)?.glyph);
     if (!icon) this.#children(element, layout, true);
     else this.#aside(element.getAttribute('alt') && !fillsCell(element) ? ` (image: ${icon}) ` : ` (${icon}) `);
     this.#aside(after?.text);
@@ -168,6 +182,7 @@ export class Walk {
     if (!text) return;
     if (this.#name && HAS_WORDS.test(text)) this.#name.hasWords = true;
     this.items.push({ aside: text });
+    this.#last = text.slice(-1);
   }
 
   #control(element: Element, layout: Layout, role: string): void {
@@ -180,10 +195,12 @@ export class Walk {
   }
 
   #children(element: Element, layout: Layout, isShown: boolean): void {
+    const sign = signBetweenParts(element.localName);
     const readsText = isShown && !layout.hidesText && !this.#inLabel && !hidesOwnText(element);
     if (layout.needsMeasuring) this.#survey.panes.push(element);
     const visitChild = (child: Node): void => {
       const type = child.nodeType;
+      if (type === Node.ELEMENT_NODE && sign && (child as Element).previousElementSibling) this.#aside(sign);
       if (type === Node.ELEMENT_NODE) this.visit(child as Element, layout);
       else if (type === Node.TEXT_NODE && readsText) this.#text(child as Text, layout);
     };
