@@ -55,6 +55,20 @@ const fromServer = (placeholder: string, delayMs: number) =>
       draw();
     }), ${delayMs});`);
 
+const FILL = "(slot, isNear) => { slot.innerHTML = isNear ? 'Row ' + slot.n + 'x' : '' }";
+/** `body` has an element of the class `slot` for each row. */
+const slotted = (body: string, fill = FILL) =>
+  `<style>.slot { height: 40px }</style>${body}<script>const fill = ${fill};
+   const observer = new IntersectionObserver((entries) => entries.forEach((each) => fill(each.target, each.isIntersecting)));
+   document.querySelectorAll('.slot').forEach((slot, n) => { slot.n = n; observer.observe(slot) })</script>`;
+const SLOTS = '<div class=slot></div>'.repeat(COUNT);
+const scrollbar = (content = '') =>
+  `<div style="display:flex"><div id=rows style="height:300px;width:400px;overflow:hidden">${content}</div>
+   <div id=pane style="height:300px;width:18px;overflow-y:scroll"><div style="height:${COUNT * 30}px"></div></div></div>`;
+const strip = (content: string, width = '') =>
+  `<div id=pane style="width:600px;overflow:auto"><div id=rows style="display:flex;height:60px;position:relative;${width}">${content}</div></div>`;
+const LISTENS = '<script>(window.pane ?? window).onscroll = () => {}</script>';
+
 const SHAPES: Record<string, string> = {
   'placed rows': list(placed()),
   'recycled nodes': list(recycled("'Row ' + n + 'x'")),
@@ -79,6 +93,18 @@ const SHAPES: Record<string, string> = {
     placed(),
     `<x-list id=host></x-list><script>host.attachShadow({ mode: 'open' }).innerHTML = '<div ${PANE}>${ROOM}</div>';
      window.pane = host.shadowRoot.firstChild; window.rows = pane.firstChild</script>`,
+  ),
+  'slots that are filled in view': slotted(`<div>${SLOTS}</div>`),
+  'slots between a heading and a footer': slotted(`<h1>Orders</h1>${SLOTS}<p>Footer`),
+  'slots of a table in a pane': slotted(
+    `<div ${PANE}><table>${'<tr class=slot></tr>'.repeat(COUNT)}</table></div>`,
+    FILL.replace("'Row '", "'<td>Row '"),
+  ),
+  'a scrollbar beside the rows': list(
+    `rows.innerHTML = shown.map((n) => '<div style="height:30px">Row ' + n + 'x</div>').join('')`,
+    scrollbar(),
+    'pane.scrollTop',
+    10,
   ),
   'a frame': '<iframe src=OTHER/inner width=600 height=400></iframe>',
   'placeholders that say so': fromServer("'Loading…'", 0),
@@ -164,6 +190,29 @@ describe('a list that draws only the rows in view', () => {
     const { text, gaps } = await fetched((await visit(list(placed("n < 50 ? 'Row ' + n + 'x' : 'Loading…'")))).view);
     expect(numbersIn(text)).toEqual(ALL.slice(0, 50));
     expect(gaps).toEqual([expect.stringContaining(`Only 50 of about ${COUNT} rows`)]);
+  });
+
+  test.each([
+    ['below the fold', slotted(`${'<p>Text'.repeat(60)}<div>${SLOTS}</div>`)],
+    [
+      'that the server fills for good',
+      slotted(
+        SLOTS,
+        "(slot, isNear) => isNear && fetch('/rows').then(() => { slot.textContent = 'Row ' + slot.n + 'x' })",
+      ),
+    ],
+  ])('slots %s are read', async (_, html) => {
+    const { text, gaps } = await fetched((await visit({ '/': html, '/rows': 'rows' })).view);
+    expect({ rows: numbersIn(text), gaps }).toEqual({ rows: ALL, gaps: [] });
+  });
+
+  test('a list that runs from side to side is noted', async () => {
+    const draw = `rows.innerHTML = shown.map((n) => '<div style="position:absolute;width:100px;left:' + n * 100 + 'px">Row ' + n + 'x</div>').join('')`;
+    const { view } = await visit(list(draw, strip('', `width:${COUNT * 100}px`), 'pane.scrollLeft * 0.3', 8));
+    const notes = [expect.stringContaining(`only the items in view: 8 of about ${COUNT}`)];
+    expect((await view.snapshot()).notes).toEqual(notes);
+    expect((await view.snapshot('nowhere')).notes).toEqual(notes);
+    expect((await fetched(view)).gaps).toEqual(notes);
   });
 
   test('columns that are not drawn, and rows that a grid only states, are noted', async () => {
@@ -281,6 +330,11 @@ test.each([
     'a calendar',
     `<div ${PANE}><div style="height:1440px;position:relative">${[0, 60, 700].map((top) => `<div style="position:absolute;height:60px;top:${top}px">Meeting</div>`).join('')}</div></div>`,
   ],
+  ['a carousel', strip('<div style="flex:0 0 200px">Slide</div>'.repeat(20)) + LISTENS],
+  ['a wide table', strip(`<table>${`<tr>${'<td>Amount'.repeat(60)}`.repeat(3)}</table>`) + LISTENS],
+  ['spacers between paragraphs', '<div>Text</div><div style="height:300px"></div>'.repeat(20) + LISTENS],
+  ['pictures that are backgrounds', slotted(`<h1>Photos</h1>${SLOTS}`, '() => {}')],
+  ['a scrollbar beside all rows', scrollbar('<div style="height:30px">Text</div>'.repeat(COUNT)) + LISTENS],
   ['what stays hidden', `${'<p>Text'.repeat(200)}<p style="opacity:0">SECRET</p><script>onscroll = () => {}</script>`],
 ])('%s is no such list', async (_, html) => {
   const { view } = await visit(html);

@@ -1,30 +1,15 @@
-import { WATCH_EVENTS } from '../../chromium/scroll-events.ts';
 import { deepClosest, deepParent } from './deep.ts';
 import { presenceOf } from './layout.ts';
 import { boxOf, deepText, isFilled } from './lines.ts';
 import { viewOf } from './lists.ts';
 import { announceScroll, nextFrame, nextTask, scrollBy } from './scrolling.ts';
+import { isListenedTo, observedElements } from './watched.ts';
 
 const BRINGS_NO_TEXT = 'img, picture, video, source, canvas, svg, a';
 /** So many elements of one kind are scrolled to before the others are taken to bring nothing either. */
 const TRIED_OF_A_KIND = 2;
 const ROUND_MS = 2000;
 const MOST_SCREENS = 200;
-
-function observedElements(): Element[] {
-  const found: Element[] = [];
-  const note = (event: Event): void => void found.push(event.composedPath()[0] as Element);
-  addEventListener(WATCH_EVENTS.observed, note, true);
-  dispatchEvent(new Event(WATCH_EVENTS.askObserved));
-  removeEventListener(WATCH_EVENTS.observed, note, true);
-  return found;
-}
-
-function isListenedTo(pane: Element): boolean {
-  const targets = pane === document.scrollingElement ? [window, document] : [pane];
-  const question = (): Event => new Event(WATCH_EVENTS.askListened, { cancelable: true, composed: true });
-  return targets.some((target) => !target.dispatchEvent(question()));
-}
 
 function stateOf(element: Element): string {
   return `${element.isConnected} ${presenceOf(element)} ${deepText(element).length}`;

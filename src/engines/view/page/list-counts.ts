@@ -1,8 +1,9 @@
 import type { ListCount } from '../outline.ts';
 import { deepClosest } from './deep.ts';
 import { takesRoom } from './layout.ts';
-import { boxesIn, heightOf, isFilled, type Line, linesIn, longestRun, median, pitchOf } from './lines.ts';
-import { heightOfOthers, type List, roomOf } from './lists.ts';
+import { type Box, boxesIn, heightOf, isFilled, type Line, longestRun, median, pitchOf } from './lines.ts';
+import { heightOfOthers, type List, linesOf, roomOf } from './lists.ts';
+import { slotsIn } from './slots.ts';
 
 const CELL = 'td, th, [role$=cell], [role=rowheader], [role=columnheader]';
 const HEADER = 'th, [role=columnheader]';
@@ -49,9 +50,19 @@ function lacksColumns({ holders }: List, { parts }: Line): boolean {
   });
 }
 
+function countOfSlots(list: List): ListCount {
+  const { empty, filled } = slotsIn(list.extent);
+  const linesAmong = (slots: Box[]): number => new Set(slots.map(({ top }) => top)).size;
+  // Until one of them has been filled, they may as well be for pictures.
+  const rows =
+    filled.length > 0 ? linesAmong(filled) : linesOf(list).filter(({ parts }) => parts.some(isFilled)).length;
+  return { rows, total: rows + (filled.length > 0 ? linesAmong(empty) : 0) };
+}
+
 /** How many rows a list draws, and how many it has: by its own word where its height bears that out. */
 export function countOf(list: List): ListCount {
-  const lines = linesIn(list.holders);
+  if (list.hasSlots) return countOfSlots(list);
+  const lines = linesOf(list);
   const run = longestRun(lines);
   const middle = run[run.length >> 1];
   if (!middle) return { rows: 0, total: 0 };

@@ -12,12 +12,17 @@ import {
   type Stretch,
   spanOf,
 } from './lines.ts';
+import { hasSlots } from './slots.ts';
+import { isListenedTo } from './watched.ts';
 
 const SMALLEST_PANE = 60;
 const SMALLEST_ROW = 12;
-/** Among so many children, the first and the last tell whether there is room left. */
+/** Among so many children, the first, the middle and the last tell whether there is room left. */
 const MANY_CHILDREN = 100;
 const LEVELS_TO_ROWS = 6;
+const LEVELS_TO_STAGE = 3;
+/** How far from the box that it drives a scrollbar may be. */
+const SCROLLBAR_REACH = 40;
 /** With fewer children than this, an element may be a header, a body and a footer. */
 const SURELY_ROWS = 4;
 
@@ -29,6 +34,10 @@ export interface List {
   extent: Element;
   /** The parents of its rows: several where columns are pinned, none while it is out of view and draws nothing. */
   holders: Element[];
+  /** Where its rows are drawn, if that is not in the extent: the pane is only a scrollbar. */
+  stage?: Element;
+  /** It keeps an empty box for each row that it does not draw. */
+  hasSlots?: boolean;
 }
 
 /** Lists that have been scrolled through and had no more rows, with the height that they had then. */
@@ -66,7 +75,40 @@ export function panesAmong(candidates: Element[]): Element[] {
 
 /** The lists that some panes scroll. Only elements taller than their pane are looked into, so it costs next to nothing. */
 export function listsIn(panes: Element[]): List[] {
-  return panes.flatMap((pane) => joinPinned(search(pane, pane, new Set(panes))));
+  return panes.flatMap((pane) => drivenBy(pane, panes) ?? joinPinned(search(pane, pane, new Set(panes))));
+}
+
+/** The list that a pane with nothing in it scrolls, by a script that draws the rows in a box beside or under it. */
+function drivenBy(pane: Element, panes: Element[]): List | undefined {
+  if (isFilled(pane) || !isListenedTo(pane) || wholeAt.get(pane) === pane.scrollHeight) return undefined;
+  const bar = boxOf(pane);
+  const isBeside = (box: Box): boolean =>
+    Math.min(box.bottom, bar.bottom) - Math.max(box.top, bar.top) > Math.max(heightOf(box), heightOf(bar)) * 0.7 &&
+    Math.max(box.left - bar.right, bar.left - box.right) <= SCROLLBAR_REACH;
+  // A scrollbar may also stand in for that of a box which has all of its content.
+  const isAsTall = (stage: Element): boolean =>
+    [stage, ...panes.filter((other) => stage.contains(other))].some(
+      (each) => each.scrollHeight > pane.scrollHeight * 0.9,
+    );
+  for (
+    let level = 0, around = deepParent(pane);
+    around && level < LEVELS_TO_STAGE;
+    level++, around = deepParent(around)
+  ) {
+    const stages = boxesIn(around).filter((box) => isBeside(box) && isFilled(box.element));
+    if (stages.some(({ element }) => isAsTall(element))) return undefined;
+    const lists = stages.map(({ element: stage }) => ({ pane, extent: pane, stage, holders: holdersIn(stage) }));
+    if (lists.length > 0) return lists.find((list) => list.holders.length > 0 && keepsRoom(list, true));
+  }
+  return undefined;
+}
+
+/** The rows that a list draws. An empty slot in view may be about to be filled, and one out of view is no row. */
+export function linesOf(list: List): Line[] {
+  const lines = linesIn(list.holders);
+  if (!list.hasSlots) return lines;
+  const { top, bottom } = viewOf(list.pane);
+  return lines.filter((line) => (line.bottom > top && line.top < bottom) || line.parts.some(isFilled));
 }
 
 function search(pane: Element, extent: Element, panes: Set<Element>): List[] {
@@ -82,6 +124,8 @@ function search(pane: Element, extent: Element, panes: Set<Element>): List[] {
   const filled = boxes.filter(({ element }) => isFilled(element));
   const gap = widestGap(room, filled);
   if (gap < SMALLEST_ROW || wholeAt.get(extent) === Math.round(heightOf(room))) return inner;
+  if (filled.length < boxes.length && hasSlots(extent, pane, viewOf(pane)))
+    return [{ pane, extent, holders: [extent], hasSlots: true }];
   const spacers = boxes.filter((box) => !filled.includes(box)).map(({ element }) => element);
   const isComputed = [extent, ...spacers].some((element) => writtenSize(element) >= gap * 0.9);
   if (!isComputed && gap < view / 2) return inner;
@@ -95,8 +139,9 @@ function isOnlyWrapper(box: Box): boolean {
   return heightOf(box) === 0 && getComputedStyle(box.element).display === 'contents';
 }
 
-function isFull({ firstElementChild: first, lastElementChild: last }: Element, room: Stretch): boolean {
-  if (!first || !last || !isFilled(first) || !isFilled(last)) return false;
+function isFull({ firstElementChild: first, lastElementChild: last, children }: Element, room: Stretch): boolean {
+  const middle = children[children.length >> 1];
+  if (!first || !middle || !last || ![first, middle, last].every(isFilled)) return false;
   return boxOf(first).top - room.top < SMALLEST_ROW && room.bottom - boxOf(last).bottom < SMALLEST_ROW;
 }
 
@@ -150,10 +195,10 @@ function shareInView(list: List, stretch = roomOf(list)): number {
 }
 
 /** The height of what shares the room with the rows, such as a header. */
-export function heightOfOthers({ extent, holders }: List, lines: Line[]): number {
+export function heightOfOthers({ extent, holders, stage = extent }: List, lines: Line[]): number {
   const rows = new Set(lines.flatMap(({ parts }) => parts));
   let height = 0;
-  for (let inner: Element | undefined, outer = holders[0]; outer && inner !== extent; ) {
+  for (let inner: Element | undefined, outer = holders[0]; outer && inner !== stage; ) {
     for (const box of boxesIn(outer)) {
       const holdsRows = box.element === inner || holders.some((holder) => box.element.contains(holder));
       if (!holdsRows && !rows.has(box.element) && isFilled(box.element)) height += heightOf(box);

@@ -1,17 +1,7 @@
 import type { ListCount, Progress } from '../outline.ts';
-import {
-  adjoins,
-  deepText,
-  heightOf,
-  isFilled,
-  type Line,
-  linesIn,
-  longestRun,
-  pitchOf,
-  type Stretch,
-} from './lines.ts';
+import { adjoins, deepText, heightOf, isFilled, type Line, longestRun, pitchOf, type Stretch } from './lines.ts';
 import { countOf } from './list-counts.ts';
-import { heightOfOthers, holdersIn, type List, listsIn, noteWhole, roomOf, viewOf } from './lists.ts';
+import { heightOfOthers, holdersIn, type List, linesOf, listsIn, noteWhole, roomOf, viewOf } from './lists.ts';
 import { announceScroll, nextFrame, nextTask, scrollBy } from './scrolling.ts';
 
 const LOADING_MARKS = '[aria-busy=true], [class*=skeleton i]';
@@ -73,10 +63,10 @@ export class Sweep<Form> {
 
   /** The list as it is now. Some pages replace all of its elements to draw other rows. */
   get list(): List {
-    const { pane, extent, holders } = this.#list;
-    if (!extent.isConnected) this.#list = listsIn([pane])[this.ordinal] ?? this.#list;
+    const { pane, extent, holders, stage = extent } = this.#list;
+    if (!stage.isConnected) this.#list = listsIn([pane])[this.ordinal] ?? this.#list;
     else if (holders.length === 0 || holders.some((holder) => !holder.isConnected))
-      this.#list = { pane, extent, holders: holdersIn(extent) };
+      this.#list = { ...this.#list, holders: holdersIn(stage) };
     return this.#list;
   }
 
@@ -92,7 +82,7 @@ export class Sweep<Form> {
   drawn(): DrawnRow[] {
     const { list } = this;
     const room = roomOf(list);
-    const rows = linesIn(list.holders).map(({ top, bottom, parts }) => ({
+    const rows = linesOf(list).map(({ top, bottom, parts }) => ({
       top: top - room.top,
       bottom: bottom - room.top,
       parts,

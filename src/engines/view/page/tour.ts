@@ -9,6 +9,7 @@ import { painted } from './pointer.ts';
 import { noteHolders } from './row-places.ts';
 import { scrollBy } from './scrolling.ts';
 import { type Html, serialiseRow } from './serialise.ts';
+import { sidewaysCounts } from './sideways.ts';
 import { Survey } from './survey.ts';
 import { type DrawnRow, Sweep } from './sweep.ts';
 import { captureRow, showRow } from './swept-refs.ts';
@@ -59,6 +60,7 @@ export class Tour<Form> {
     if (again.arranged.size > 0) value = this.#lazy.whileRevealed(() => pass(again));
 
     const lists = [...this.#sweeps.map(({ count }) => count), ...this.#lists.map(countOfUnswept), ...statedCounts(all)];
+    lists.push(...sidewaysCounts(survey.panes));
     const feeds = this.#panes.filter(
       (pane) => !all.some((list) => list.pane === pane && pane !== document.scrollingElement),
     );
