@@ -163,6 +163,77 @@ describe('the content of a published page', () => {
   });
 });
 
+describe('the text of an article', () => {
+  const dated = '<meta property="article:published_time" content="2026-03-04">';
+  const tools = `<ul>${times(12, (n) => `<li><a href="/tools/${n}">Tool ${n} for reading logs</a>`)}</ul>`;
+  const recipe = '<aside class="recipe"><h2>Ingredients</h2><ul><li>200 g lentils<li>1 onion</ul></aside>';
+
+  describe.each([
+    ['among its paragraphs', (part) => `<article><h1>Guide</h1>${prose('Story', 9)}${part}</article>`],
+    ['after their box', (part) => `<article><h1>Guide</h1><div>${prose('Story', 30)}</div>${part}</article>`],
+    ['without an article element', (part) => `<h1>Guide</h1><div>${prose('Story', 9)}${part}</div>`],
+  ])('%s', (_, around) => {
+    const textWith = async (part) => (await read(dated + menu + around(part) + footer)).text;
+
+    test.each([
+      ['a warning', '<aside class="admonition warning">This DELETES your data.</aside>', /DELETES/],
+      ['a recipe', recipe, /Ingredients.*200 g lentils/s],
+      ['a list of links under a heading', `<h2>The list</h2>${tools}`, /The list.*Tool 0.*Tool 11/s],
+      ['a section of links', `<section><h2>Tools</h2>${tools}</section>`, /Tools.*Tool 0.*Tool 11/s],
+    ])('keeps %s', async (_, part, kept) => {
+      const text = await textWith(part);
+      expect(text).toMatch(kept);
+      expect(text).toContain('Story 8');
+      expect(text).not.toMatch(/Section|Terms/);
+    });
+
+    test.each([
+      ['a side box of links', `<aside><h2>Elsewhere</h2>${tools}</aside>`],
+      ['a side box that is named as an extra', '<aside class="newsletter">Tool 0 of the week, by mail</aside>'],
+      ['related links', `<h2>Related articles</h2>${tools}`],
+      ['a list in a box of related links', `<div class="related"><h2>Elsewhere</h2>${tools}</div>`],
+    ])('leaves out %s', async (_, part) => {
+      expect(await textWith(part)).not.toContain('Tool 0');
+    });
+  });
+
+  test('keeps a recipe that follows it', async () => {
+    expect((await read(`${dated}<h1>Soup</h1><div>${prose('Story', 9)}</div>${recipe}`)).text).toContain('lentils');
+  });
+
+  test.each([
+    ['social-security', 'Social security', true],
+    ['cookies', 'Cookies', true],
+    ['related-work', '2. Related work', true],
+    ['photo_credits_1', 'Photo credits', true],
+    ['cookies', 'We value your privacy', false],
+  ])('with a section whose id is %s and whose heading is %s, keeps it: %s', async (id, heading, isKept) => {
+    const section = `<section id="${id}"><h2>${heading}</h2>${prose('Part', 1)}</section>`;
+    const { text } = await read(`${dated}<article><h1>Rights</h1>${prose('Story', 9)}${section}</article>`);
+    expect(text.includes('Part 0')).toBe(isKept);
+  });
+
+  describe('behind a sign-in', () => {
+    const page = (paragraphs) => `${dated}${signOut}<main><h1>Bridge</h1><article>${prose('Body', paragraphs)}</article>
+      <aside><p>Assignee Ada</p></aside><section class="comments"><div class="comment">${prose('Reply', 1)}</div></section></main>`;
+
+    test.each([
+      ['short', '', 3],
+      ['long', '', 60],
+      ['short and described', published, 3],
+    ])('is not what a date makes of a ticket that is %s', async (_, head, paragraphs) => {
+      expect((await read(head + page(paragraphs))).text).toMatch(/# Bridge.*Body 2.*Assignee Ada.*Reply 0/s);
+    });
+
+    test('is cut out of a page that describes itself to search engines, or when it is asked for', async () => {
+      for (const { text } of [await read(published + page(9)), await read(page(9), { mode: 'article' })]) {
+        expect(text).toMatch(/Body 0.*Body 8/s);
+        expect(text).not.toMatch(/Ada|Reply/);
+      }
+    });
+  });
+});
+
 describe('an application', () => {
   test('loses only its frame, however much prose it has', async () => {
     const { text, pruned } = await read(`${published}${signOut}${menu}<div id="content"><h1>Ticket 7</h1>
@@ -178,6 +249,8 @@ describe('an application', () => {
     ['<nav><a href="/orders/b2">Next</a></nav>', '[Next](/orders/b2)'],
     ['<footer><ul class="pagination"><li><a href="?p=2">2</a></ul></footer>', '[2](/orders/?p=2)'],
     ['<footer>Total: 1,204.50</footer>', '1,204.50'],
+    ['<footer>Pay to Northwind by Friday</footer>', 'Pay to Northwind by Friday'],
+    ['<div class="footer">Pay to <a href="/payees/n">Northwind Traders</a> today</div>', 'Northwind Traders'],
     ['<header>Order 5, paid</header>', 'Order 5, paid'],
     ['<nav><a href="/a">All the accounts</a><p role="alert">Card expired</p></nav>', 'Card expired'],
     ['<nav><dl><dt>Balance<dd>12.00</dl></nav>', 'Balance: 12.00'],

@@ -1,7 +1,7 @@
-import { type Element, findAll, lineOf, total } from './element.ts';
+import { type Element, findAll, total } from './element.ts';
 import type { Claim } from './metadata.ts';
 import { dropAll } from './prune.ts';
-import type { Region, Regions } from './regions.ts';
+import { announcesExtra, type Region, type Regions } from './regions.ts';
 import { isParagraph, type Subject, weightOf } from './subject.ts';
 import { BLOCK, CORE, HEADING, PREFORMATTED, TABLE } from './tags.ts';
 import { holdsValues, isValues } from './values.ts';
@@ -19,16 +19,20 @@ const FEWEST = { entries: 4, titles: 12 };
 const MOST_ROUNDS = 4;
 const LONGEST_PHRASE = 60;
 
-const EXTRA_HEADING =
-  /^(?:(?:related|similar|recommended|popular|trending|sponsored|recent|latest)(?: (?:articles?|posts?|stories|products?|items?|threads|topics|content|news|now|for you)\b|:?$)|you (?:may|might)(?: also)? (?:like|enjoy|be interested)|(?:customers|people)(?: who \w+ this \w+)? also|frequently bought|recently viewed|most (?:read|popular)|more (?:from|stories|like this)|read (?:more|next)|share this|leave a (?:reply|comment))/i;
-
 type Suspect = { region: Region; isOpening: boolean };
 
 /**
  * Drops the parts of a published page that their names give away: menus, side boxes, promotions and comments.
  * Nothing that holds the subject is dropped, nor anything that has too much to say.
  */
-export function dropClutter(root: Element, regions: Regions, claim: Claim, { headline, passages }: Subject): void {
+export function dropClutter(
+  root: Element,
+  regions: Regions,
+  claim: Claim,
+  subject: Subject,
+  insets: Set<Element>,
+): void {
+  const { headline, passages } = subject;
   const isArticle = claim === 'firm' || claim === 'weak';
   const spared = new Set<Region>(isArticle ? [] : claim === 'thread' ? ['note', 'comments'] : ['note']);
   const content = new Set<Element>();
@@ -39,7 +43,7 @@ export function dropClutter(root: Element, regions: Regions, claim: Claim, { hea
     const suspects = new Map<Element, Suspect>();
     let told = headline ? Number.NEGATIVE_INFINITY : 0;
     const suspect = (box: Element | undefined, region: Region): boolean => {
-      if (!box || content.has(box) || !OUTWEIGHS[region] || spared.has(region)) return false;
+      if (!box || content.has(box) || insets.has(box) || !OUTWEIGHS[region] || spared.has(region)) return false;
       if ((box.traits | box.holds) & CORE && box.name !== 'nav') return false;
       if ((!isArticle && region === 'aside' && isFactBox(box)) || (told >= 0 && isText(box, root))) return false;
       suspects.set(box, { region, isOpening: box.name !== 'footer' && told >= 0 && told < OPENING.farthest });
@@ -110,7 +114,7 @@ function isText(box: Element, root: Element): boolean {
 
 /** A box with no telling name may still start with a telling heading. */
 function extraSection(heading: Element): Element | undefined {
-  if (heading.text > LONGEST_PHRASE || heading.name === 'h1' || !EXTRA_HEADING.test(lineOf(heading))) return undefined;
+  if (!announcesExtra(heading)) return undefined;
   const startsWith = (outer: Element, inner: Element): boolean =>
     outer.children.find((child) => (typeof child === 'string' ? child.trim() !== '' : child.text > 0)) === inner;
   let section = heading;

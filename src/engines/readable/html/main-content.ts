@@ -41,7 +41,7 @@ export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, si
   const whole = root.text;
   const regions = new Regions();
   const claim = mode === 'article' ? 'firm' : metadata.claim;
-  const isPublished = claim === 'firm' || looksPublished(root, metadata, signals);
+  const isPublished = mode === 'article' || looksPublished(root, metadata, signals);
   if (!isPublished) dropBoilerplate(root, regions);
   const { parts, isArticle } = isPublished
     ? findPublished(root, regions, { ...metadata, claim })
@@ -50,9 +50,18 @@ export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, si
   return { parts: pruned ? [...parts, ...lostPageLinks(page, parts)] : parts, pruned, isArticle };
 }
 
-/** A page with a way to sign out belongs to an application, where any word may be the value that is wanted. */
-function looksPublished(root: Element, { published }: Metadata, { signOutLink, signInLink }: PageSignals): boolean {
-  if (signOutLink || root.prose === 0) return false;
+/**
+ * A page with a way to sign out belongs to an application, where any word may be the value that is wanted. A ticket
+ * has a date too, so a subscriber's article must also describe itself to search engines, and be of some length.
+ */
+function looksPublished(
+  root: Element,
+  { published, claim }: Metadata,
+  { signOutLink, signInLink }: PageSignals,
+): boolean {
+  if (signOutLink) return claim === 'firm' && published && root.prose > SHORT_TEXT;
+  if (claim === 'firm') return true;
+  if (root.prose === 0) return false;
   if (published || root.prose > LONG_TEXT) return true;
   if (root.prose < SHORT_TEXT) return false;
   return signInLink || findAll(root, ({ name, prose }) => name === 'article' && prose > root.prose / 2).length > 0;
@@ -80,8 +89,9 @@ function isBoilerplate(element: Element, root: Element): boolean {
   const isNamed = LANDMARKS.has(name) || BOILERPLATE_NAME.test(element.kind) || BOILERPLATE_NAME.test(element.id);
   // The header or footer of one card among many is a small part of a small parent.
   if (!isNamed || parent.text <= root.text / 2 || text - linkText > MOST_MENU_TEXT) return false;
-  if (linkText > text / 2) return true;
-  return /footer/i.test(name + element.kind + element.id) && /©|copyright|^\D*$/i.test(textOf(element));
+  if (!/footer/i.test(name + element.kind + element.id)) return linkText > text / 2;
+  // A document has a footer too. The site's has a copyright line, or next to no words besides its links.
+  return linkText > text * 0.8 || /©|copyright|all rights reserved/i.test(textOf(element));
 }
 
 function matters(box: Element, regions: Regions): boolean {

@@ -1,5 +1,6 @@
 import { dropClutter } from './clutter.ts';
 import { closest, contains, type Element, findAll, total, totalBefore } from './element.ts';
+import { findInsets } from './insets.ts';
 import type { Claim, Metadata } from './metadata.ts';
 import { dropAll, type PruneAction, prune } from './prune.ts';
 import type { Regions } from './regions.ts';
@@ -29,15 +30,18 @@ type Found = { parts: Element[]; isArticle: boolean };
 
 /**
  * The content of a published page: all that is not clutter, or an article's body of prose where that is most of it.
- * The opening, the subject's passages, tables and other values stay with a body.
+ * The opening, the subject's passages, insets, tables and other values stay with a body.
  */
 export function findPublished(root: Element, regions: Regions, metadata: Metadata): Found {
   const subject = findSubject(root, metadata);
   // An `<article>` with the headline and most of the prose is a claim too.
   const article = metadata.claim === 'none' && subject.headline && closest(subject.headline, 'article');
   const claim = article && article.prose > root.prose / 2 ? 'weak' : metadata.claim;
-  dropClutter(root, regions, claim, subject);
-  const main = findMain(root, subject);
+  const insets = findInsets(root, regions, subject.headline);
+  dropClutter(root, regions, claim, subject, insets);
+  // An inset goes with the clutter that it lies in.
+  const kept = new Set([...subject.passages, ...(insets.size > 0 ? findAll(root, (box) => insets.has(box)) : [])]);
+  const main = findMain(root, subject.headline, kept);
   if (metadata.isProduct) dropOffers(main);
   const headline = contains(main, subject.headline) ? subject.headline : undefined;
   const start = totalBefore(headline ?? main, 'prose');
@@ -45,24 +49,23 @@ export function findPublished(root: Element, regions: Regions, metadata: Metadat
   if (!body) dropMenus(main, headline);
   if (!body) return { parts: [main], isArticle: false };
   const keepsOpening = totalBefore(body, 'prose') - start > LONGEST_BYLINE;
-  trimBody(body, regions);
+  trimBody(body, regions, insets);
   if (body === main) return { parts: [body], isArticle: true };
-  const passages = new Set(subject.passages);
   let isOpening = keepsOpening && !headline;
   const parts = findAll(main, (element) => {
     if (element === headline || element === body) isOpening = keepsOpening && element === headline;
     if (contains(element, body)) return element === body;
-    return isOpening || passages.has(element) || isValues(element);
+    return isOpening || kept.has(element) || isValues(element);
   });
   return { parts, isArticle: true };
 }
 
-function findMain(root: Element, { headline, passages }: Subject): Element {
+function findMain(root: Element, headline: Element | undefined, kept: Set<Element>): Element {
   const candidates = findAll(root, ({ name, holds }) => name === 'main' || !(holds & CORE));
   const marked = candidates.find(({ name, text }) => name === 'main' && text > root.text * MAIN_SHARE.marked) ?? root;
   let main = headline && contains(marked, headline) ? headline : marked;
   while (main.parent && main.text < marked.text * MAIN_SHARE.headed) main = main.parent;
-  for (const passage of passages) while (main.parent && !contains(main, passage)) main = main.parent;
+  for (const part of kept) while (main.parent && !contains(main, part)) main = main.parent;
   return main;
 }
 
@@ -117,17 +120,17 @@ function unwrap(body: Element): Element {
   return body;
 }
 
-/** Takes from a body of prose what interrupts it: captions, galleries and lists of links. */
-function trimBody(body: Element, regions: Regions): void {
+/** Takes from a body of prose what interrupts it: captions, galleries and lists of links that are no insets. */
+function trimBody(body: Element, regions: Regions, insets: Set<Element>): void {
   const isRunningText = body.prose > body.text / 2;
   const longestCaption = LONGEST_CAPTION + body.prose / 3;
   prune(body, (element): PruneAction => {
     const isCaption = element.text > 0 && element.prose < longestCaption && regions.of(element) === 'caption';
     if (isCaption && !holdsValues(element)) return 'drop';
-    if (!((element.traits | element.holds) & BLOCK)) return 'keep';
+    if (insets.has(element) || !((element.traits | element.holds) & BLOCK)) return 'keep';
     if (element.traits & (TABLE | HEADING | PREFORMATTED) || element.name === 'li') return 'keep';
     const isLinks = element.prose === 0 && element.linkText > element.text * 0.85 && !(element.holds & TABLE);
-    return isRunningText && isLinks ? 'drop' : 'enter';
+    return isRunningText && isLinks && findAll(element, (inner) => insets.has(inner)).length === 0 ? 'drop' : 'enter';
   });
 }
 

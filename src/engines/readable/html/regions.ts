@@ -1,4 +1,4 @@
-import type { Element } from './element.ts';
+import { type Element, lineOf } from './element.ts';
 import { HEADING } from './tags.ts';
 
 /**
@@ -60,13 +60,16 @@ const LONGEST_PAGER = 300;
 const LONGEST_COMMAND = 20;
 const BOILERPLATE_ROLES = new Set(['banner', 'contentinfo', 'search', 'menu', 'menubar']);
 
+const EXTRA_HEADING =
+  /^(?:(?:related|similar|recommended|popular|trending|sponsored|recent|latest)(?: (?:articles?|posts?|stories|products?|items?|threads|topics|content|news|now|for you)\b|:?$)|you (?:may|might)(?: also)? (?:like|enjoy|be interested)|(?:customers|people)(?: who \w+ this \w+)? also|frequently bought|recently viewed|most (?:read|popular)|more (?:from|stories|like this)|read (?:more|next)|share this|leave a (?:reply|comment))/i;
+const LONGEST_EXTRA_HEADING = 60;
+
 /** Names the regions of one page, which uses the same few class lists over and over. */
 export class Regions {
   readonly #byNames = new Map<string, Region>([['', 'unknown']]);
 
   of(element: Element): Region {
-    const byClass = this.#named(element.className);
-    const named = byClass === 'unknown' && element.id.length < LONGEST_ID ? this.#named(element.id) : byClass;
+    const named = this.byName(element);
     if (named === 'pager') return element.text - element.linkText > LONGEST_PAGER ? 'unknown' : named;
     if (element.name === 'nav' && /pagina|pages/i.test(element.get('aria-label') ?? '')) return 'pager';
     // The header of an article or a card has a heading, or words of its own.
@@ -79,6 +82,14 @@ export class Regions {
     return role && BOILERPLATE_ROLES.has(role) ? 'boilerplate' : (BY_TAG.get(element.name) ?? named);
   }
 
+  /** What its class and id alone say. An id that is made from its heading gives its topic, and names no region. */
+  byName(element: Element): Region {
+    const byClass = this.#named(element.className);
+    if (byClass !== 'unknown' || element.id.length >= LONGEST_ID) return byClass;
+    const byId = this.#named(element.id);
+    return byId !== 'unknown' && isNamedAfterHeading(element) ? 'unknown' : byId;
+  }
+
   #named(names: string): Region {
     let region = this.#byNames.get(names);
     if (!region) {
@@ -87,6 +98,20 @@ export class Regions {
     }
     return region;
   }
+}
+
+/** Whether a heading is one that sites put over what is not a page's content, such as "Related articles". */
+export function announcesExtra(heading: Element): boolean {
+  return heading.text <= LONGEST_EXTRA_HEADING && heading.name !== 'h1' && EXTRA_HEADING.test(lineOf(heading));
+}
+
+function isNamedAfterHeading(box: Element): boolean {
+  let first: Element | undefined = box;
+  while (first && !(first.traits & HEADING))
+    first = first.children.find((child): child is Element => typeof child !== 'string' && child.text > 0);
+  // Generators number headings and repeated ids, and differ in what they make of punctuation.
+  const letters = (words: string): string => words.toLowerCase().replace(/[^a-z]/g, '');
+  return first !== undefined && first.text < LONGEST_ID * 2 && letters(lineOf(first)) === letters(box.id);
 }
 
 function regionOfNames(names: string): Region {
