@@ -8,6 +8,7 @@ export interface FailedPart {
   url: URL;
   /** The site's own, as against a library or a style sheet from elsewhere. */
   isOwn: boolean;
+  isData: boolean;
   why: string;
 }
 
@@ -33,7 +34,11 @@ export class FailedParts {
       const url = PARTS.has(event.type) ? URL.parse(event.request.url) : null;
       if (!url?.protocol.startsWith('http') || !(isOwn(url) || isAwaited(event))) return;
       const refusal = guard.wouldRefuse({ url, method: event.request.method, kind: 'asset', redirected: false });
-      this.#asked.set(event.requestId, { url, isOwn: isOwn(url) });
+      this.#asked.set(event.requestId, {
+        url,
+        isOwn: isOwn(url),
+        isData: event.type === 'XHR' || event.type === 'Fetch',
+      });
       if (refusal) this.#ended(event.requestId, refusal.code);
     });
     session.on('Network.responseReceived', ({ requestId, response: { status } }) =>
@@ -56,9 +61,9 @@ export class FailedParts {
     return [...this.#failed.values()].filter((part) => !isPassing(part));
   }
 
-  /** Whether the site has yet to answer something, which may be a long poll or slow data. */
+  /** Whether the site has yet to answer a request for data, which may be a long poll or only slow. */
   get isUnanswered(): boolean {
-    return [...this.#asked.values()].some(({ isOwn }) => isOwn);
+    return [...this.#asked.values()].some(({ isOwn, isData }) => isOwn && isData);
   }
 
   #ended(requestId: string, why: string | undefined): void {

@@ -92,6 +92,7 @@ export function readInBrowser(
         url,
         mode,
         redactor,
+        hasSignOut: signs.signOutLink,
         isCompared,
       }),
       isEvidence ? evidenceIn(browser.tab, compared, lacking).catch(() => undefined) : undefined,

@@ -15,6 +15,8 @@ export interface ReadInput {
   signal?: AbortSignal;
   /** What a browser has shown of the site's style sheets, by `Template.styles`. */
   styles?: ReadonlyMap<string, DrawnStyles> | undefined;
+  /** The browser found a way to sign out, which may be in a closed menu and so not in what it shows. */
+  hasSignOut?: boolean;
   /** Gives the reading its `gist`. */
   isCompared?: boolean;
 }

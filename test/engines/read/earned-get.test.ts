@@ -64,6 +64,15 @@ describe('a kind of page', () => {
     expect(draws()).toBe(6);
   });
 
+  test('agrees although a script rewords a date and greys out the button of a form', async () => {
+    const { read, draws } = await siteOf({
+      '*': `<p>Opened <time id=opened datetime=2027-01-02>2027-01-02</time><form><button id=send>Send</button></form>${COUNTER}`,
+      '/count.js': 'opened.textContent = "today"; send.disabled = true; fetch("/drawn")',
+    });
+    for (const id of [1, 2]) expect(await read(`/issues/${id}`)).toContain('Opened 2027-01-02');
+    expect(draws()).toBe(1);
+  });
+
   test('needs no browser where nothing could change it', async () => {
     const { read } = await siteOf(
       { '/': '<style>.old{display:none}</style><p class=old>Old<p>New' },
@@ -106,6 +115,14 @@ describe('a kind of page', () => {
       '/a.js': () => `sum.textContent = ${++balance}`,
     });
     for (const sum of [101, 102, 103]) expect(await read('/')).toContain(`Balance **${sum}**`);
+  });
+
+  test('is pruned as an application when drawn, although its way to sign out is in a closed menu', async () => {
+    const { read } = await siteOf({
+      '/': `<meta property=og:title content=Ticket><div hidden><a href=/logout>Sign out</a></div><h1>Ticket</h1>${PROSE}
+        <div class=sidebar><a href=/ada id=who></a></div><script>who.textContent = 'Ada'</script>`,
+    });
+    expect(await read('/')).toContain('[Ada]');
   });
 
   test('is compared again now and then', async () => {

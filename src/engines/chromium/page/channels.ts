@@ -28,6 +28,7 @@ interface Expectation {
 }
 
 const channels = new Map<EventTarget, Expectation[]>();
+const shared = new WeakSet<EventTarget>();
 const spoken = new WeakSet<EventTarget>();
 const sent = new Map<string, { times: number; at: number; isNotice: boolean }>();
 let chatSince: number | undefined;
@@ -44,8 +45,12 @@ export function trackChannels(): void {
       for (const ending of ['close', 'error']) channel.addEventListener(ending, () => close(channel));
     });
   }
-  afterNew<Worker>('Worker', (worker, [script]) => startWorker(worker, worker, script));
-  afterNew<SharedWorker>('SharedWorker', (worker, [script]) => startWorker(worker, worker.port, script));
+  afterNew<Worker>('Worker', (worker, [script]) => startWorker(worker, script));
+  // It serves all of a site's pages, mostly with notifications, so only a page that looks to be loading waits for it.
+  afterNew<SharedWorker>('SharedWorker', ({ port }) => {
+    channels.set(port, []);
+    shared.add(port);
+  });
   afterCall(WebSocket.prototype, 'send', (socket, _, [message]) => expect(socket, 'asking', message));
   for (const { prototype } of [Worker, MessagePort]) {
     afterCall<EventTarget>(prototype, 'postMessage', (worker, _, [message]) => {
@@ -82,10 +87,10 @@ export function forgetMessages(): void {
   for (const [shape, { times, isNotice }] of sent) if (times < HEARTBEATS && !isNotice) sent.delete(shape);
 }
 
-function startWorker(worker: EventTarget, channel: EventTarget, script: unknown): void {
-  channels.set(channel, []);
-  expect(channel, 'opening', String(script));
-  worker.addEventListener('error', () => close(channel));
+function startWorker(worker: EventTarget, script: unknown): void {
+  channels.set(worker, []);
+  expect(worker, 'opening', String(script));
+  worker.addEventListener('error', () => close(worker));
 }
 
 function close(channel: EventTarget): void {
@@ -95,7 +100,7 @@ function close(channel: EventTarget): void {
 
 /** Returns whether the answer is waited for. */
 function expect(channel: EventTarget, wait: Expectation['wait'], message: unknown): boolean {
-  if (!channels.has(channel) || isInBackground()) return false;
+  if (!channels.has(channel) || shared.has(channel) || isInBackground()) return false;
   chatSince ??= now();
   if (now() - chatSince > CHAT_MS && wait === 'asking') return false;
   const expected = prune(channel);

@@ -1,10 +1,11 @@
 import type { Redactor } from '../../../core/redact/redactor.ts';
-import type { Child, Element } from './element.ts';
+import { type Child, closest, type Element } from './element.ts';
 import { writeField } from './fields.ts';
 import { ASIDE, FIELD } from './tags.ts';
 
 const ISO_DATE = /^\d{4}-\d\d-\d\d[T \d:.+Z-]*$/;
 const LONGEST_DATE = 60;
+const LONGEST_COMMAND = 60;
 
 /**
  * What some parts of a page say, without the white space, in which a GET and a browser may differ and still agree.
@@ -15,6 +16,8 @@ export function gistOf(parts: Element[], isArticle: boolean, redactor: Redactor)
   let gist = '';
   const add = (child: Child, at: number, siblings: Child[]): void => {
     const moment = momentOf(child);
+    if (isFormButton(child) || (typeof child === 'object' && child.traits & ASIDE && isFormButton(siblings[at - 1])))
+      return;
     if (typeof child === 'string') gist += child;
     else if (moment) gist += moment;
     else if (child.traits & ASIDE) gist += momentOf(siblings[at - 1]) ? '' : redactor.text(child.spoken);
@@ -33,4 +36,15 @@ function momentOf(child: Child | undefined): string | undefined {
   if (typeof child !== 'object' || child.text > LONGEST_DATE) return undefined;
   const isForDates = child.has('datetime') || child.tag.includes('-');
   return isForDates ? child.attributes?.map((value) => ISO_DATE.exec(value)?.[0]).find(Boolean) : undefined;
+}
+
+/** Scripts add these to a form and switch them on and off. A fetch cannot press them, and outside a table they are no data. */
+function isFormButton(child: Child | undefined): boolean {
+  return (
+    typeof child === 'object' &&
+    child.name === 'button' &&
+    child.text < LONGEST_COMMAND &&
+    !!closest(child, 'form') &&
+    !closest(child, 'td')
+  );
 }

@@ -22,7 +22,7 @@ const LONGEST_BASE = 2048;
 /** Converts a decoded page to masked Markdown blocks. */
 export function readHtml(
   html: string,
-  { url, mode, redactor, styles, isCompared }: Omit<ReadInput, 'bytes' | 'contentType'>,
+  { url, mode, redactor, styles, hasSignOut = false, isCompared }: Omit<ReadInput, 'bytes' | 'contentType'>,
   maxWork = Infinity,
 ): Reading {
   const work = workLimit(maxWork);
@@ -40,6 +40,7 @@ export function readHtml(
   });
   const metadata = readMetadata(page, address);
   const signals = readSignals(page, metadata.title.slice(0, LONGEST_TITLE), base);
+  signals.signOutLink ||= hasSignOut;
   maskTree(page.root, redactor);
   const { parts, pruned, isArticle } = selectContent(page, mode, metadata, signals);
   const blocks = writeBlocks(parts, new Inline(linkWriter(address, base, redactor, spend), redactor), spend);
