@@ -4,10 +4,14 @@ import { type Fetched, readAgain } from '../fetch/fetch-page.ts';
 import { choiceOf, placeOfChoice } from '../readable/choices.ts';
 import type { DrawnStyles, OfWebPage, ReadMode, Template } from '../readable/document.ts';
 import { drawnStyles } from '../readable/html/styles.ts';
+import { MB, tooComplex } from '../readable/limits.ts';
 import { isSameData, noteData } from './page-data.ts';
 import type { PageKind } from './page-kind.ts';
 import { isEmpty, type PageRead, pageOf } from './page-read.ts';
 import { readInBrowser, withFragment } from './read-in-browser.ts';
+
+/** A browser takes longer over a larger page than a call may. */
+const LARGEST_DRAWN_BYTES = 4 * MB;
 
 /** A page that a script, a frame or a style sheet could make other than its HTML says. */
 export interface Changeable {
@@ -31,6 +35,8 @@ export async function readChangeable(engines: Engines, lease: Lease, page: Chang
     if (!isEmpty(read.reading) && kind.hasMet(ofWebPage(styled).doubts ?? []))
       return { ...read, notes: [...kind.notes] };
   }
+  if (fetched.reply.body.length > LARGEST_DRAWN_BYTES)
+    throw tooComplex(`It has over ${LARGEST_DRAWN_BYTES / MB} MB of HTML.`);
   if (kind.changes(hooks)) return readInBrowser(engines, lease, mode, { fetched });
   const comparing = compare(engines, lease, page, kind);
   kind.comparing = comparing.then(

@@ -10,7 +10,13 @@ import { ensureContent, isEmpty, type PageRead, pageOf } from './page-read.ts';
 import { readByGet } from './read-by-get.ts';
 import { readInBrowser } from './read-in-browser.ts';
 
-const WITHOUT_BROWSER = new Set<ErrorCode>(['browser_missing', 'browser_busy', 'browser_crashed', 'browser_timeout']);
+const WITHOUT_BROWSER = new Set<ErrorCode>([
+  'browser_missing',
+  'browser_busy',
+  'browser_crashed',
+  'browser_timeout',
+  'page_too_complex',
+]);
 
 /** Reads the lease's URL with the engine that the site, or under `auto` the page, calls for. */
 export async function readPage(engines: Engines, lease: Lease, mode: ReadMode): Promise<PageRead> {

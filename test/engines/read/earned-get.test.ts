@@ -120,7 +120,7 @@ describe('a kind of page', () => {
   test('is pruned as an application when drawn, although its way to sign out is in a closed menu', async () => {
     const { read } = await siteOf({
       '/': `<meta property=og:title content=Ticket><div hidden><a href=/logout>Sign out</a></div><h1>Ticket</h1>${PROSE}
-        <div class=sidebar><a href=/ada id=who></a></div><script>who.textContent = 'Ada'</script>`,
+        <div class=related><a href=/ada id=who></a></div><script>who.textContent = 'Ada'</script>`,
     });
     expect(await read('/')).toContain('[Ada]');
   });
@@ -300,6 +300,12 @@ describe('what could not be seen is said', () => {
     });
     for (const id of [1, 2]) expect(await read(`/orders/${id}`)).toMatch(/^The page may be incomplete.*"cdn.invalid"/);
     expect(draws()).toBe(1);
+  });
+
+  test('of a page that is too large to draw', async () => {
+    const { read, draws } = await siteOf({ '/': `<p>Orders${COUNTER}<!--${' '.repeat(5e6)}-->` });
+    expect(await read('/')).toMatch(/^This is the page's HTML.*over 4 MB.*Orders$/s);
+    expect(draws()).toBe(0);
   });
 
   test('without a browser', async () => {
