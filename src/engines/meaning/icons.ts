@@ -18,7 +18,8 @@ const NAMING_ATTRIBUTES = ['aria-label', 'alt', 'title', 'data-tooltip-content',
 const VERDICT =
   /\b(?:check|tick|done|ok|yes|no|times|x|xmark|cross|close|closed|opened|merged?|cancel|ban|minus|(?:un)?lock|star|warning|alert|exclamation|error|success|fail\w*|flag|arrow (?:up|down)|paperclip|attach\w*|trend\w*)\b/i;
 /** What opens a menu, or marks where one is. */
-const POINTER = /^(?:\w+ )?(?:chevron|caret|triangle|angle|expand|dropdown|bars|menu|kebab|ellipsis|more)\b/;
+const POINTER =
+  /^(?:\w+ )?(?:chevron|caret|triangle|angle|expand|dropdown|bars|menu|kebab|ellipsis|more|dir|resize|grip|drag)\b/;
 const MOST_WORDS = 4;
 /** A longer one is a description or data, which may be in the attribute for a script's sake. */
 const LONGEST_NAME = 300;
