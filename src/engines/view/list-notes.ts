@@ -9,9 +9,7 @@ export const ENDLESS_FEED =
 
 export const STILL_LOADING = 'The page was still loading what scrolling asked for, so something may be missing.';
 
-function rowsNote({ rows, total, wasSwept, isStated, isEditor, isSideways }: ListCount): string {
-  if (isSideways)
-    return `A list draws only the items in view: ${rows} of about ${total}. Scroll it right or left in the browser for the rest.`;
+function rowsNote({ rows, total, wasSwept, isStated, isEditor }: ListCount): string {
   if (isEditor)
     return `An editor draws only the lines in view: ${rows} of about ${total}. Scroll it in the browser for the rest.`;
   if (isStated) return `A list shows ${rows} rows and says that it has ${total}. Use its own controls for the rest.`;

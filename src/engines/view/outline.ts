@@ -67,8 +67,6 @@ export interface ListCount {
   /** It says that it has more rows, and has no room to scroll to them. */
   isStated?: boolean;
   isEditor?: boolean;
-  /** It runs from side to side, and is not scrolled through. */
-  isSideways?: boolean;
 }
 
 /** What a pass over a document has left unread. */

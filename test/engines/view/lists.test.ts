@@ -67,6 +67,13 @@ const scrollbar = (content = '') =>
    <div id=pane style="height:300px;width:18px;overflow-y:scroll"><div style="height:${COUNT * 30}px"></div></div></div>`;
 const strip = (content: string, width = '') =>
   `<div id=pane style="width:600px;overflow:auto"><div id=rows style="display:flex;height:60px;position:relative;${width}">${content}</div></div>`;
+const sideways = (side: string, direction: string) =>
+  list(
+    `rows.innerHTML = shown.map((n) => '<div style="position:absolute;width:100px;${side}:' + n * 100 + 'px">Row ' + n + 'x <button onclick="out.append(' + n + ')">Pick ' + n + '</button></div>').join('')`,
+    `<div dir=${direction}>${strip('', `width:${COUNT * 100}px`)}</div>`,
+    'Math.abs(pane.scrollLeft) * 0.3',
+    8,
+  );
 const LISTENS = '<script>(window.pane ?? window).onscroll = () => {}</script>';
 
 const SHAPES: Record<string, string> = {
@@ -106,6 +113,8 @@ const SHAPES: Record<string, string> = {
     'pane.scrollTop',
     10,
   ),
+  'items from left to right': sideways('left', 'ltr'),
+  'items from right to left': sideways('right', 'rtl'),
   'a frame': '<iframe src=OTHER/inner width=600 height=400></iframe>',
   'placeholders that say so': fromServer("'Loading…'", 0),
   'placeholders in another language, after a pause': fromServer("'Wird geladen'", 80),
@@ -206,15 +215,6 @@ describe('a list that draws only the rows in view', () => {
     expect({ rows: numbersIn(text), gaps }).toEqual({ rows: ALL, gaps: [] });
   });
 
-  test('a list that runs from side to side is noted', async () => {
-    const draw = `rows.innerHTML = shown.map((n) => '<div style="position:absolute;width:100px;left:' + n * 100 + 'px">Row ' + n + 'x</div>').join('')`;
-    const { view } = await visit(list(draw, strip('', `width:${COUNT * 100}px`), 'pane.scrollLeft * 0.3', 8));
-    const notes = [expect.stringContaining(`only the items in view: 8 of about ${COUNT}`)];
-    expect((await view.snapshot()).notes).toEqual(notes);
-    expect((await view.snapshot('nowhere')).notes).toEqual(notes);
-    expect((await fetched(view)).gaps).toEqual(notes);
-  });
-
   test('columns that are not drawn, and rows that a grid only states, are noted', async () => {
     const cells = `[0, 1, 2, 3].map((c) => '<span style="position:absolute;width:100px;left:' + c * 100 + 'px">' + n + '/' + c + '</span>').join('')`;
     const wide = `<div id=pane style="height:300px;width:380px;overflow:auto">${ROOM.replace('style="', 'style="width:2000px;')}</div>`;
@@ -233,6 +233,12 @@ describe('find', () => {
     expect(numbersIn(await read())).toContain(77);
     for (const n of [77, 5, 119])
       expect((await act(click(refIn(lineWith(text, `Row ${n}x`), 'Pick')))).text).toContain(`Picked ${n}!`);
+  });
+
+  test('a ref acts on an item that is far to the side', async () => {
+    const { view, act, run } = await visit(sideways('left', 'ltr'));
+    await act(click(refIn(textOf(await view.snapshot('nowhere')), 'Pick 77')));
+    expect(await run('out.textContent')).toBe('77');
   });
 
   test('a ref never passes to an equal row that takes over its node', async () => {

@@ -59,7 +59,7 @@ function adoptHeader<Form>(survey: Survey<Form>, { pane, holders }: List): void 
 
 /** Has a pass read a list's rows from top to bottom, whatever their order in the DOM, or `captured` in their place. */
 export function arrangeList<Form>(survey: Survey<Form>, list: List, captured?: Form[]): void {
-  const lines = linesIn(list.holders);
+  const lines = linesIn(list.holders, list.to);
   const drawn = new Set(lines.flatMap(({ parts }) => parts));
   for (const [place, holder] of list.holders.entries()) {
     const others = boxesIn(holder).filter(({ element }) => !drawn.has(element) && isFilled(element));

@@ -23,6 +23,15 @@ export interface Line extends Stretch {
   parts: Element[];
 }
 
+/** Where a list runs to, if not down. Its boxes are turned, so that its start is the top and its items are rows. */
+export type Sideways = 'right' | 'left';
+
+export function turned(box: Box, to: Sideways | undefined): Box {
+  if (!to) return box;
+  const [top, bottom] = to === 'right' ? [box.left, box.right] : [-box.right, -box.left];
+  return { element: box.element, top, bottom, left: box.top, right: box.bottom };
+}
+
 export function heightOf({ top, bottom }: Stretch): number {
   return bottom - top;
 }
@@ -77,8 +86,11 @@ function isRow(box: Box): boolean {
 }
 
 /** The rows that some elements draw, from top to bottom, without the empty boxes that stand for those not drawn. */
-export function linesIn(holders: Element[]): Line[] {
-  const boxes = holders.flatMap(boxesIn).filter(isRow);
+export function linesIn(holders: Element[], to?: Sideways): Line[] {
+  const boxes = holders
+    .flatMap(boxesIn)
+    .map((box) => turned(box, to))
+    .filter(isRow);
   const filled = new Set(boxes.filter(({ element }) => isFilled(element)));
   const usual = median([...filled].map(heightOf));
   const rows = boxes.filter((box) => filled.has(box) || heightOf(box) < usual * 1.5).sort((a, b) => a.top - b.top);

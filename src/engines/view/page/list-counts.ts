@@ -69,7 +69,11 @@ export function countOf(list: List): ListCount {
   const measured = Math.round((heightOf(roomOf(list)) - heightOfOthers(list, lines)) / pitchOf(run));
   const stated = statedRows(gridAround(list.holders[0])) || numberIn(middle.parts[0], 'aria-setsize');
   const total = stated > measured * 0.6 && stated < measured * 1.6 ? stated : measured;
-  return { rows: lines.length, total: Math.max(total, lines.length), lacksColumns: lacksColumns(list, middle) };
+  return {
+    rows: lines.length,
+    total: Math.max(total, lines.length),
+    lacksColumns: !list.to && lacksColumns(list, middle),
+  };
 }
 
 /** Grids and lists that keep no room for more, and yet say that there is more: they page, or scroll by script alone. */

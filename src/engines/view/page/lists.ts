@@ -9,8 +9,10 @@ import {
   linesIn,
   longestRun,
   pitchOf,
+  type Sideways,
   type Stretch,
   spanOf,
+  turned,
 } from './lines.ts';
 import { hasSlots } from './slots.ts';
 import { isListenedTo } from './watched.ts';
@@ -38,26 +40,41 @@ export interface List {
   stage?: Element;
   /** It keeps an empty box for each row that it does not draw. */
   hasSlots?: boolean;
+  to?: Sideways;
 }
 
 /** Lists that have been scrolled through and had no more rows, with the height that they had then. */
 const wholeAt = new WeakMap<Element, number>();
+
+export function isKnownWhole(list: Pick<List, 'pane' | 'extent' | 'to'>): boolean {
+  return wholeAt.get(list.extent) === Math.round(heightOf(roomOf(list)));
+}
 
 export function noteWhole(list: List): void {
   wholeAt.set(list.extent, Math.round(heightOf(roomOf(list))));
 }
 
 /** The part of the viewport through which a pane shows its content. */
-export function viewOf(pane: Element): Stretch {
+export function viewOf(pane: Element, to?: Sideways): Stretch {
+  if (to) {
+    const box = boxOf(pane);
+    const left = pane === document.scrollingElement ? 0 : box.left + pane.clientLeft;
+    return turned({ ...box, left, right: left + pane.clientWidth }, to);
+  }
   const top = pane === document.scrollingElement ? 0 : boxOf(pane).top + pane.clientTop;
   return { top, bottom: top + pane.clientHeight };
 }
 
+/** How much of a list its pane shows at once, in pixels. */
+export function screenOf({ pane, to }: List): number {
+  return to ? pane.clientWidth : pane.clientHeight;
+}
+
 /** Where all of a list's rows would be in the viewport. */
-export function roomOf({ pane, extent }: Pick<List, 'pane' | 'extent'>): Stretch {
+export function roomOf({ pane, extent, to }: Pick<List, 'pane' | 'extent' | 'to'>): Stretch {
   if (extent !== pane) return boxOf(extent);
-  const top = viewOf(pane).top - pane.scrollTop;
-  return { top, bottom: top + pane.scrollHeight };
+  const top = viewOf(pane, to).top - (to ? Math.abs(pane.scrollLeft) : pane.scrollTop);
+  return { top, bottom: top + (to ? pane.scrollWidth : pane.scrollHeight) };
 }
 
 /** The page, and those of the candidates, that have more content than they show at once. */
@@ -80,7 +97,7 @@ export function listsIn(panes: Element[]): List[] {
 
 /** The list that a pane with nothing in it scrolls, by a script that draws the rows in a box beside or under it. */
 function drivenBy(pane: Element, panes: Element[]): List | undefined {
-  if (isFilled(pane) || !isListenedTo(pane) || wholeAt.get(pane) === pane.scrollHeight) return undefined;
+  if (isFilled(pane) || !isListenedTo(pane) || isKnownWhole({ pane, extent: pane })) return undefined;
   const bar = boxOf(pane);
   const isBeside = (box: Box): boolean =>
     Math.min(box.bottom, bar.bottom) - Math.max(box.top, bar.top) > Math.max(heightOf(box), heightOf(bar)) * 0.7 &&
@@ -105,7 +122,7 @@ function drivenBy(pane: Element, panes: Element[]): List | undefined {
 
 /** The rows that a list draws. An empty slot in view may be about to be filled, and one out of view is no row. */
 export function linesOf(list: List): Line[] {
-  const lines = linesIn(list.holders);
+  const lines = linesIn(list.holders, list.to);
   if (!list.hasSlots) return lines;
   const { top, bottom } = viewOf(list.pane);
   return lines.filter((line) => (line.bottom > top && line.top < bottom) || line.parts.some(isFilled));
@@ -123,7 +140,7 @@ function search(pane: Element, extent: Element, panes: Set<Element>): List[] {
 
   const filled = boxes.filter(({ element }) => isFilled(element));
   const gap = widestGap(room, filled);
-  if (gap < SMALLEST_ROW || wholeAt.get(extent) === Math.round(heightOf(room))) return inner;
+  if (gap < SMALLEST_ROW || isKnownWhole({ pane, extent })) return inner;
   if (filled.length < boxes.length && hasSlots(extent, pane, viewOf(pane)))
     return [{ pane, extent, holders: [extent], hasSlots: true }];
   const spacers = boxes.filter((box) => !filled.includes(box)).map(({ element }) => element);
@@ -195,13 +212,13 @@ function shareInView(list: List, stretch = roomOf(list)): number {
 }
 
 /** The height of what shares the room with the rows, such as a header. */
-export function heightOfOthers({ extent, holders, stage = extent }: List, lines: Line[]): number {
+export function heightOfOthers({ extent, holders, stage = extent, to }: List, lines: Line[]): number {
   const rows = new Set(lines.flatMap(({ parts }) => parts));
   let height = 0;
   for (let inner: Element | undefined, outer = holders[0]; outer && inner !== stage; ) {
     for (const box of boxesIn(outer)) {
       const holdsRows = box.element === inner || holders.some((holder) => box.element.contains(holder));
-      if (!holdsRows && !rows.has(box.element) && isFilled(box.element)) height += heightOf(box);
+      if (!holdsRows && !rows.has(box.element) && isFilled(box.element)) height += heightOf(turned(box, to));
     }
     [inner, outer] = [outer, deepParent(outer) ?? undefined];
   }

@@ -1,4 +1,6 @@
 import { deepClosest, deepParent } from './deep.ts';
+import { boxOf, heightOf, turned } from './lines.ts';
+import { type List, roomOf } from './lists.ts';
 
 /** Where an element's row was in a list that reuses its nodes, and how far that list was scrolled. */
 export interface RowPlace {
@@ -7,15 +9,15 @@ export interface RowPlace {
   scrolled: number;
 }
 
-let panes = new Map<Element | null, Element>();
+let known = new Map<Element | null, List>();
 
 /** Makes known the lists that draw only the rows in view. */
-export function noteHolders(lists: { pane: Element; holders: Element[] }[]): void {
-  panes = new Map(lists.flatMap(({ pane, holders }) => holders.map((holder) => [holder, pane] as const)));
+export function noteHolders(lists: List[]): void {
+  known = new Map(lists.flatMap((list) => list.holders.map((holder) => [holder, list] as const)));
 }
 
 function rowAround(element: Element): Element | null {
-  return panes.size > 0 ? deepClosest(element, (each) => panes.has(deepParent(each))) : null;
+  return known.size > 0 ? deepClosest(element, (each) => known.has(deepParent(each))) : null;
 }
 
 /** Some lists ignore the pointer until a moment after they were last scrolled. */
@@ -26,11 +28,12 @@ export function isInMovingList(element: Element): boolean {
 
 export function placeOf(element: Element): RowPlace | undefined {
   const row = rowAround(element);
-  const pane = row && panes.get(deepParent(row));
-  if (!pane) return undefined;
-  const { top, height } = row.getBoundingClientRect();
-  const paneTop = pane === document.scrollingElement ? 0 : pane.getBoundingClientRect().top;
-  return { top: top - paneTop + pane.scrollTop, height, scrolled: pane.scrollTop };
+  const list = row && known.get(deepParent(row));
+  if (!list) return undefined;
+  const { pane, to } = list;
+  const box = turned(boxOf(row), to);
+  const top = box.top - roomOf({ ...list, extent: pane }).top;
+  return { top, height: heightOf(box), scrolled: to ? pane.scrollLeft : pane.scrollTop };
 }
 
 /** Whether scrolling has given a node to another row, which may read just the same. */

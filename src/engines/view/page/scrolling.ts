@@ -1,4 +1,5 @@
 import { deepClosest, deepElements } from './deep.ts';
+import type { Sideways } from './lines.ts';
 
 export type Direction = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
 
@@ -48,10 +49,11 @@ export function scrollPane(direction: Direction, inside?: Element): boolean {
 }
 
 /** Scrolls, and tells the page at once, which it would otherwise learn only with the next frame. */
-export function scrollBy(pane: Element, distance: number): void {
-  const { scrollTop } = pane;
-  if (Math.abs(distance) >= 1) pane.scrollBy({ top: distance, behavior: 'instant' });
-  if (pane.scrollTop === scrollTop) return;
+export function scrollBy(pane: Element, distance: number, to?: Sideways): void {
+  const { scrollTop, scrollLeft } = pane;
+  const by = to ? { left: to === 'right' ? distance : -distance } : { top: distance };
+  if (Math.abs(distance) >= 1) pane.scrollBy({ ...by, behavior: 'instant' });
+  if (pane.scrollTop === scrollTop && pane.scrollLeft === scrollLeft) return;
   const isPage = pane === document.scrollingElement;
   (isPage ? document : pane).dispatchEvent(new Event('scroll', { bubbles: isPage }));
 }

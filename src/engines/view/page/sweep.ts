@@ -1,8 +1,19 @@
 import type { ListCount, Progress } from '../outline.ts';
 import { adjoins, deepText, heightOf, isFilled, type Line, longestRun, pitchOf, type Stretch } from './lines.ts';
 import { countOf } from './list-counts.ts';
-import { heightOfOthers, holdersIn, type List, linesOf, listsIn, noteWhole, roomOf, viewOf } from './lists.ts';
+import {
+  heightOfOthers,
+  holdersIn,
+  type List,
+  linesOf,
+  listsIn,
+  noteWhole,
+  roomOf,
+  screenOf,
+  viewOf,
+} from './lists.ts';
 import { announceScroll, nextFrame, nextTask, scrollBy } from './scrolling.ts';
+import { trackIn } from './sideways.ts';
 
 const LOADING_MARKS = '[aria-busy=true], [class*=skeleton i]';
 const LOADING_WORDS = /^\W*(?:loading|please wait)(?: more| rows?| data| \d+)*\W*$/i;
@@ -63,10 +74,10 @@ export class Sweep<Form> {
 
   /** The list as it is now. Some pages replace all of its elements to draw other rows. */
   get list(): List {
-    const { pane, extent, holders, stage = extent } = this.#list;
+    const { pane, extent, holders, stage = extent, to } = this.#list;
     if (!stage.isConnected) this.#list = listsIn([pane])[this.ordinal] ?? this.#list;
     else if (holders.length === 0 || holders.some((holder) => !holder.isConnected))
-      this.#list = { ...this.#list, holders: holdersIn(stage) };
+      this.#list = { ...this.#list, holders: to ? [trackIn(pane)] : holdersIn(stage) };
     return this.#list;
   }
 
@@ -96,7 +107,7 @@ export class Sweep<Form> {
   scrollTo(top: number): void {
     const { list } = this;
     announceScroll();
-    scrollBy(list.pane, roomOf(list).top + top - viewOf(list.pane).top);
+    scrollBy(list.pane, roomOf(list).top + top - viewOf(list.pane, list.to).top, list.to);
   }
 
   /** Reads on for a moment. @param isRested The page has come to rest since the last call. */
@@ -106,7 +117,7 @@ export class Sweep<Form> {
     for (const end = performance.now() + BURST_MS; performance.now() < end; ) {
       if (this.rows.length >= mostRows) return 'done';
       const last = this.rows.at(-1);
-      this.scrollTo(last ? Math.max(last.top, last.bottom - this.list.pane.clientHeight / 4) - this.#setback : 0);
+      this.scrollTo(last ? Math.max(last.top, last.bottom - screenOf(this.list) / 4) - this.#setback : 0);
       if (this.#pace === Pace.rest) return nextFrame().then(() => 'waiting');
       const hasMoved = await this.#step();
       // Such a list measures its rows only as they are painted.
@@ -165,7 +176,7 @@ export class Sweep<Form> {
       const [above, row] = [drawn[next - 1], drawn[next]];
       const isAfterHole = above && row && this.rows.length > 0 && !adjoins(above, row);
       if (!row || (isAfterHole && !this.#hasWaited('doubt')) || this.#isUnfinished(row, above, drawn[next + 1])) break;
-      if (isAfterHole && row.top - above.bottom > this.list.pane.clientHeight / 2) break;
+      if (isAfterHole && row.top - above.bottom > screenOf(this.list) / 2) break;
       this.rows.push({ top: row.top, bottom: row.bottom, text: row.text, form: this.#capture(row, this) });
     }
     if (this.rows.length > length) this.#stuckSince = undefined;
@@ -178,7 +189,7 @@ export class Sweep<Form> {
     const last = this.rows.at(-1);
     if (!last) {
       const above = (drawn[0]?.top ?? 0) - heightOfOthers(this.list, drawn);
-      this.#missedAbove = above > this.list.pane.clientHeight / 2;
+      this.#missedAbove = above > screenOf(this.list) / 2;
       return above < pitchOf(longestRun(drawn)) / 2 || (isRested && this.#hasWaited('doubt')) ? 0 : -1;
     }
     // Rows move as their heights are measured, so the text decides. Among equal rows the place does.
@@ -207,12 +218,12 @@ export class Sweep<Form> {
 
   /** The last row that was kept is not where it was. Going on without it could skip rows, so it is looked for. */
   #lookBack(drawn: DrawnRow[], last: Place): void {
-    const { clientHeight } = this.list.pane;
+    const screen = screenOf(this.list);
     const [first, final] = [drawn[0], drawn.at(-1)];
     if (!first || !final) return;
     this.#isShifting ||= first.top <= last.top && final.bottom > last.top;
     const fellShort = this.rows.slice(-drawn.length * 3).some(({ text }) => text === final.text);
-    this.#setback = Math.min(this.#setback + clientHeight * (fellShort ? -0.4 : 0.5), clientHeight * MOST_SETBACK);
+    this.#setback = Math.min(this.#setback + screen * (fellShort ? -0.4 : 0.5), screen * MOST_SETBACK);
   }
 
   #learnFrom(drawn: DrawnRow[]): void {
@@ -256,14 +267,15 @@ export class Sweep<Form> {
     const drawn = this.drawn();
     const reached = this.rows.at(-1)?.bottom ?? 0;
     const pending = drawn.filter(({ top }) => top >= reached - 1);
-    const [room, view] = [roomOf(list), viewOf(list.pane)];
+    const [room, view] = [roomOf(list), viewOf(list.pane, list.to)];
     const left = heightOf(room) - reached - heightOfOthers(list, drawn);
     const isEndInView = room.bottom <= view.bottom + pitchOf(this.rows);
     this.#isWhole = pending.length === 0 && isEndInView && left < pitchOf(this.rows) * 0.9;
     if (this.#isWhole) return true;
     if (!this.#hasWaited(pending.length > 0 || this.#placeholders.size > 0 ? 'loading' : 'empty')) return false;
     // A person who scrolled there would see the same empty room. That does not hold where only a script can scroll.
-    const canScroll = list.pane === document.scrollingElement || getComputedStyle(list.pane).overflowY !== 'hidden';
+    const canScroll =
+      !!list.to || list.pane === document.scrollingElement || getComputedStyle(list.pane).overflowY !== 'hidden';
     const drewNoMore = this.rows.length <= this.#before.rows && !list.extent.closest('[aria-rowcount]');
     this.#isWhole = pending.length === 0 && canScroll && (drewNoMore || (isEndInView && left < heightOf(view) / 4));
     if (this.#isWhole && drewNoMore) noteWhole(list);

@@ -3,6 +3,7 @@ import { arrangeLine } from './arrange.ts';
 import { deepClosest, deepParent } from './deep.ts';
 import { layoutOf } from './layout.ts';
 import { deepText, heightOf } from './lines.ts';
+import { screenOf } from './lists.ts';
 import { isDataTable } from './meaning.ts';
 import { painted } from './pointer.ts';
 import { destinationOf, documentId, elementAt } from './registry.ts';
@@ -67,7 +68,7 @@ export function captureRow(row: DrawnRow, sweep: Sweep<Item[]>): Item[] {
 export async function showRow<Form>(sweep: Sweep<Form>, row: Place): Promise<DrawnRow | undefined> {
   const isUnique = sweep.rows.filter(({ text }) => text === row.text).length === 1;
   for (const end = performance.now() + RETURN_MS; sweep.list.pane.isConnected && performance.now() < end; ) {
-    sweep.scrollTo(row.top - Math.max(0, sweep.list.pane.clientHeight - heightOf(row)) / 2);
+    sweep.scrollTo(row.top - Math.max(0, screenOf(sweep.list) - heightOf(row)) / 2);
     await painted();
     const found = sweep.drawn().find((now) => now.text === row.text && (isUnique || isLevel(now, row)));
     if (found) return found;

@@ -9,7 +9,7 @@ import { painted } from './pointer.ts';
 import { noteHolders } from './row-places.ts';
 import { scrollBy } from './scrolling.ts';
 import { type Html, serialiseRow } from './serialise.ts';
-import { sidewaysCounts } from './sideways.ts';
+import { sidewaysLists } from './sideways.ts';
 import { Survey } from './survey.ts';
 import { type DrawnRow, Sweep } from './sweep.ts';
 import { captureRow, showRow } from './swept-refs.ts';
@@ -22,7 +22,7 @@ export class Tour<Form> {
   readonly #capture: (row: DrawnRow, sweep: Sweep<Form>) => Form;
   readonly #lazy = new LazyContent();
   readonly #sweeps: Sweep<Form>[] = [];
-  readonly #positions = new Map<Element, number>();
+  readonly #positions = new Map<Element, { top: number; left: number }>();
   #lists: List[] = [];
   #panes: Element[] = [];
 
@@ -46,7 +46,12 @@ export class Tour<Form> {
     this.#panes = panesAmong(survey.panes);
     const swept = this.#sweeps.filter(({ rows }) => rows.length > 0);
     const isSwept = ({ extent }: List): boolean => this.#sweeps.some(({ list }) => list.extent === extent);
-    this.#lists = listsIn(this.#panes).filter((list) => !isSwept(list));
+    const upright = listsIn(this.#panes);
+    // What runs sideways in a grid is its columns.
+    const isOfGrid = ({ pane }: List): boolean =>
+      upright.some((list) => list.pane === pane || list.holders.some((holder) => holder.contains(pane)));
+    const sideways = sidewaysLists(survey.panes).filter((list) => !isOfGrid(list));
+    this.#lists = [...upright, ...sideways].filter((list) => !isSwept(list));
     const all = [...swept.map(({ list }) => list), ...this.#lists];
     noteHolders(all);
 
@@ -60,7 +65,6 @@ export class Tour<Form> {
     if (again.arranged.size > 0) value = this.#lazy.whileRevealed(() => pass(again));
 
     const lists = [...this.#sweeps.map(({ count }) => count), ...this.#lists.map(countOfUnswept), ...statedCounts(all)];
-    lists.push(...sidewaysCounts(survey.panes));
     const feeds = this.#panes.filter(
       (pane) => !all.some((list) => list.pane === pane && pane !== document.scrollingElement),
     );
@@ -92,7 +96,10 @@ export class Tour<Form> {
   /** Puts everything back where it was. */
   async goBack(isAwaited: boolean): Promise<void> {
     this.#lazy.stop();
-    for (const [pane, top] of this.#positions) scrollBy(pane, top - pane.scrollTop);
+    for (const [pane, { top, left }] of this.#positions) {
+      scrollBy(pane, top - pane.scrollTop);
+      scrollBy(pane, left - pane.scrollLeft, 'right');
+    }
     if (isAwaited) await painted();
   }
 
@@ -104,7 +111,8 @@ export class Tour<Form> {
   }
 
   #begin(): void {
-    for (const pane of this.#panes) if (!this.#positions.has(pane)) this.#positions.set(pane, pane.scrollTop);
+    for (const pane of [...this.#panes, ...this.#lists.map((list) => list.pane)])
+      if (!this.#positions.has(pane)) this.#positions.set(pane, { top: pane.scrollTop, left: pane.scrollLeft });
   }
 }
 
