@@ -59,6 +59,8 @@ export class Sweep<Form> {
   #isShifting = false;
   /** How far above its old place the last row is looked for. */
   #setback = 0;
+  /** The setback with which it was last scrolled. Looking at one view again must not add to it. */
+  #triedSetback = 0;
   #stuckSince: number | undefined;
   /** Texts that have turned out to stand for a row that is on its way, and texts that only looked so. */
   readonly #placeholders = new Set<string>();
@@ -117,6 +119,7 @@ export class Sweep<Form> {
     for (const end = performance.now() + BURST_MS; performance.now() < end; ) {
       if (this.rows.length >= mostRows) return 'done';
       const last = this.rows.at(-1);
+      this.#triedSetback = this.#setback;
       this.scrollTo(last ? Math.max(last.top, last.bottom - screenOf(this.list) / 4) - this.#setback : 0);
       if (this.#pace === Pace.rest) return nextFrame().then(() => 'waiting');
       const hasMoved = await this.#step();
@@ -223,7 +226,7 @@ export class Sweep<Form> {
     if (!first || !final) return;
     this.#isShifting ||= first.top <= last.top && final.bottom > last.top;
     const fellShort = this.rows.slice(-drawn.length * 3).some(({ text }) => text === final.text);
-    this.#setback = Math.min(this.#setback + screen * (fellShort ? -0.4 : 0.5), screen * MOST_SETBACK);
+    this.#setback = Math.min(this.#triedSetback + screen * (fellShort ? -0.4 : 0.5), screen * MOST_SETBACK);
   }
 
   #learnFrom(drawn: DrawnRow[]): void {
