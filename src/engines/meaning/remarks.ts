@@ -14,6 +14,16 @@ const CHOICES = new Set(['a', 'li', 'button']);
 const CAN_BE_DISABLED = new Set(['button', 'input', 'select', 'textarea', 'fieldset']);
 const TOOLTIPS = ['title', 'data-tooltip-content', 'data-tooltip', 'data-bs-original-title', 'data-original-title'];
 
+const TELLING_ATTRIBUTES = new Set([
+  ...ARIA_STATES.map(([name]) => name),
+  ...TOOLTIPS,
+  'aria-current',
+  'disabled',
+  'datetime',
+  'role',
+  'style',
+]);
+
 /** With more text than this an element is a section, and neither one choice nor a shortened value. */
 export const LONGEST_REMARKED = 200;
 const LONGEST_DATE = 60;
@@ -71,10 +81,7 @@ export function gaugeOf(markup: Markup): string | undefined {
 
 /** Whether an attribute can give an element a state, a whole value or a gauge. Most elements have none, and no such class. */
 export function mayRemark(attribute: string): boolean {
-  return (
-    /^(?:aria-(?:checked|pressed|selected|disabled|current)|disabled|datetime|role|style)$/.test(attribute) ||
-    TOOLTIPS.includes(attribute)
-  );
+  return TELLING_ATTRIBUTES.has(attribute);
 }
 
 export function mayRemarkOnTag({ name, className }: Markup): boolean {

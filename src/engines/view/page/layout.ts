@@ -2,6 +2,7 @@ import { isEffaced } from '../../meaning/effects.ts';
 import { type Drawing, drawingOf } from '../../meaning/emphasis.ts';
 import { flowOf, isRow, type Placement, type Style } from '../../meaning/markup.ts';
 import { tableRoleOf } from '../../meaning/notation.ts';
+import { mayRemark, mayRemarkOnTag } from '../../meaning/remarks.ts';
 import { isMonospace, type Spacing, spacingOf } from '../../meaning/white-space.ts';
 import { deepClosest, deepParent, eachChild } from './deep.ts';
 import { markupOf, styleOf } from './meaning.ts';
@@ -13,6 +14,10 @@ export interface Layout {
   /** Its children stand side by side, although each is styled as a block. */
   isRow: boolean;
   tableRole: string | undefined;
+  /** Its attributes or its class could give it a state, a whole value or a gauge. */
+  mayRemark: boolean;
+  /** A style sheet may write text for it, once that has been asked. */
+  mayWrite?: boolean;
   cursor: string;
   spacing: Spacing;
   /** It keeps its white space, in a font for code. */
@@ -41,6 +46,7 @@ function computeLayout(element: Element, parent: Layout | undefined): Layout {
   const flow = flowOf(style);
   const isSetOff = flow === 'inline' && computed.marginLeft + computed.marginRight !== '0px0px';
   const spacing = spacingOf(style) ?? 'collapsed';
+  const markup = markupOf(element);
   const fontSize = Number.parseFloat(computed.fontSize);
   const asWritten: Style = (property) => {
     if (property === 'font-size') return fontSize < (parent?.fontSize ?? 0) ? 'smaller' : '';
@@ -51,10 +57,11 @@ function computeLayout(element: Element, parent: Layout | undefined): Layout {
     tableRole:
       element instanceof HTMLDivElement || element instanceof HTMLSpanElement ? tableRoleOf(display) : undefined,
     isRow: isRow(style),
+    mayRemark: mayRemarkOnTag(markup) || element.getAttributeNames().some(mayRemark),
     cursor: computed.cursor,
     spacing,
     isCode: spacing === 'kept' && (isMonospace(style) || element.localName === 'code'),
-    drawing: drawingOf(markupOf(element), asWritten),
+    drawing: drawingOf(markup, asWritten),
     fontSize,
     hidesText: fontSize < 2 || Number.parseFloat(computed.textIndent) < -900,
     needsMeasuring:

@@ -6,6 +6,7 @@ import { type CellFacts, isData } from '../../meaning/tables.ts';
 import { shadowOf } from './deep.ts';
 
 const TABLE_ROLES = new Set(['table', 'grid', 'treegrid']);
+const SAYS_SOMETHING = /[^\s\p{Co}]/u;
 const CELL = 'td, th, [role$=cell]';
 
 export function markupOf(element: Element): Markup {
@@ -31,7 +32,8 @@ export function textIn(element: Element): string {
 /** Whether an element has no content that could say anything: it is empty, or a drawing without text. */
 export function isWordless(element: Element): boolean {
   if (element.localName === 'svg') return !element.querySelector('text, foreignObject');
-  return !element.firstElementChild && !(element instanceof SVGElement) && !/[^\s\p{Co}]/u.test(textIn(element));
+  if (element.firstElementChild || SAYS_SOMETHING.test(element.textContent)) return false;
+  return !(element instanceof SVGElement) && !(shadowOf(element) && SAYS_SOMETHING.test(textIn(element)));
 }
 
 /** It stops at the first word. The title of a drawing and a character of an icon font are none. */
@@ -39,7 +41,7 @@ function hasWords(element: Element): boolean {
   const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const { data, parentElement } = texts.currentNode as Text;
-    if (parentElement?.localName !== 'title' && /[^\s\p{Co}]/u.test(data)) return true;
+    if (parentElement?.localName !== 'title' && SAYS_SOMETHING.test(data)) return true;
   }
   return false;
 }

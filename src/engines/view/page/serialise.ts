@@ -110,7 +110,7 @@ export function serialiseRow(elements: Element[], survey: Survey<Html>, around?:
     noteHost(element);
     const tag = tagFor(element);
     const generated =
-      isShown && !layout.hidesText && generators.mayWriteFor(element) ? generatedAttributes(element) : '';
+      isShown && !layout.hidesText && generators.mayWriteFor(element, layout) ? generatedAttributes(element) : '';
     html += `<${tag}${attributesOf(element)}${generated} style="${styleFor(element, layout, parent)}">`;
     if (VOID.has(tag)) return;
     // A parser drops the first line break in these.

@@ -1,3 +1,5 @@
+import type { Layout } from './layout.ts';
+
 /** Declarations that can hide text, write some, or change what it says. */
 const BEARS_ON_TEXT =
   /(?:^|\s)(?:display|visibility|opacity|content|white-space|text-(?:decoration|indent)|vertical-align|font|clip|overflow|position|float|flex-(?:direction|flow)|top|left|right|bottom|inset|(?:max-)?(?:width|height)|transform|scale|filter|backface|grid-template-rows|animation|background|(?:-webkit-)?mask)[\w-]*:/;
@@ -115,7 +117,13 @@ function keysOf(sheet: CSSStyleSheet): Set<string> {
 export class Generators {
   readonly #byRoot = new Map<Node, Set<string>[]>();
 
-  mayWriteFor(element: Element): boolean {
+  mayWriteFor(element: Element, layout: Layout): boolean {
+    if (element.id !== '') return this.#matches(element);
+    layout.mayWrite ??= this.#matches(element);
+    return layout.mayWrite;
+  }
+
+  #matches(element: Element): boolean {
     const root = element.getRootNode() as Document | ShadowRoot;
     let sets = this.#byRoot.get(root);
     if (!sets) {

@@ -144,12 +144,12 @@ export class Walk {
     else this.#control(element, layout, role);
     if (startsCode) this.#inCodeSpan = false;
     for (const started of [emphasis, startsCode]) if (started) this.items.push({ manner: null });
-    if (element.hasAttributes() && !this.#inLabel) this.#remarks(element, role !== undefined);
+    if (layout.mayRemark && !this.#inLabel) this.#remarks(element, role !== undefined);
   }
 
   /** An element's children, with what a style sheet writes around them, or the word for an icon. */
   #inside(element: Element, layout: Layout): void {
-    const mayWrite = !this.#inLabel && !layout.hidesText && this.#generators.mayWriteFor(element);
+    const mayWrite = !this.#inLabel && !layout.hidesText && this.#generators.mayWriteFor(element, layout);
     const [before, after] = mayWrite ? [generatedAt(element, '::before'), generatedAt(element, '::after')] : [];
     this.#aside(before?.text);
     const isIcon =
@@ -157,8 +157,8 @@ export class Walk {
       !this.#inLabel &&
       !before?.text &&
       !after?.text &&
-      !element.matches('td, th') &&
-      isWordless(element);
+      isWordless(element) &&
+      !element.matches('td, th');
     const icon = isIcon && iconOf(element, (before ?? after)?.glyph);
     if (!icon) this.#children(element, layout, true);
     else this.#aside(element.getAttribute('alt') && !fillsCell(element) ? ` (image: ${icon}) ` : ` (${icon}) `);
