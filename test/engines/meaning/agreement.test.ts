@@ -222,6 +222,12 @@ const CASES: Record<string, Record<string, Case>> = {
       has: ['seen', 'too'],
       lacks: ['SECRET'],
     },
+    'items of a list whose own font has no size': {
+      html: '<div class=list>SECRET<span class=item>seen</span></div>',
+      css: '.list{font-size:0}.item{font-size:14px}',
+      has: ['seen'],
+      lacks: ['SECRET'],
+    },
     'a class that only sounds hidden': { html: '<p class="hidden d-none">seen', css: 'p{color:red}', has: ['seen'] },
     'rows that the parser implies': {
       html: '<table><tr><td>a<td>b<tr class=x><td>SECRET<td>c</table>',

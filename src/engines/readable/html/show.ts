@@ -149,7 +149,9 @@ class Showing {
   }
 
   #addElement(parent: Element, kept: Child[], element: Element, within: Within): void {
-    const look = element.traits & UNSEEN ? undefined : this.#cascade.lookOf(element);
+    // An ordinary font size says nothing, except inside text that has none.
+    const lookUp = within.hidesText ? 'fullLookOf' : 'lookOf';
+    const look = element.traits & UNSEEN ? undefined : this.#cascade[lookUp](element);
     if (look && (look.presence === 'shown' || isTickOfLabel(element, parent) || this.#awaitsScript(element))) {
       this.#addShown(parent, kept, element, look, within);
       return;
