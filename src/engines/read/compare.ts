@@ -70,14 +70,15 @@ async function compare(engines: Engines, lease: Lease, page: Changeable, kind: P
   // An article's text is there or it is not, whatever else its page loads.
   const isArticle = [fetched, styled].every((each) => ofWebPage(each).genre === 'article');
   const data = agrees && (isArticle ? [] : await noteData(engines, lease, fetched.url, evidence.data));
-  const hooks = [...hooksOf(page), ...(ofWebPage(styled).doubts ?? [])];
+  const hooks = hooksOf(page);
+  const suspects = [...hooks, ...(ofWebPage(styled).doubts ?? [])];
   if (data) {
-    kind.noteAgreement(hooks, data);
+    kind.noteAgreement(suspects, data);
     kind.notes = evidence.lacking;
     known.keepStyles(kind, template, styles);
     return { ...pageOf(lease, styled), notes: [...kind.notes] };
   }
-  kind.noteDifference(hooksOf(page), hooks);
+  kind.noteDifference(hooks, suspects);
   if (!kind.hasAgreed) known.noteBrowserOnly(lease.url);
   return drawn;
 }

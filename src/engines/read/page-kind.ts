@@ -17,7 +17,7 @@ export class PageKind {
   /** What the browser lacked every time, which a GET with its styles lacks too. */
   notes: string[] = [];
   readonly #idle = new IdleHooks();
-  /** The sets of hooks with which a page did not. It may agree later only because it has nothing to show. */
+  /** The sets of hooks with which a page differed from its HTML. It may agree later only because it has nothing to show. */
   readonly #changing = new LRUCache<string, true>({ max: 50, ttl: TRUST.longestMs });
   #agreements = 0;
   #readsLeft = 0;
@@ -27,6 +27,10 @@ export class PageKind {
     return this.#agreements > 0;
   }
 
+  get #isDue(): boolean {
+    return this.#readsLeft <= 0 || performance.now() > this.#until;
+  }
+
   /** Whether a page with these hooks is known to differ from its HTML. */
   changes(hooks: string[]): boolean {
     return this.#changing.has(hooks.join());
@@ -34,14 +38,13 @@ export class PageKind {
 
   /** Whether a GET of a page with these hooks is enough this time, given the same `data`. */
   spendTrust(hooks: string[]): boolean {
-    if (this.#readsLeft <= 0 || performance.now() > this.#until || this.changes(hooks) || !this.#idle.hasAll(hooks))
-      return false;
+    if (this.#isDue || this.changes(hooks) || !this.#idle.hasAll(hooks)) return false;
     this.#readsLeft--;
     return true;
   }
 
   noteAgreement(hooks: string[], data: SeenData): void {
-    const isDue = this.#readsLeft <= 0 || performance.now() > this.#until;
+    const isDue = this.#isDue;
     this.#idle.add(hooks);
     // A page with other hooks may read other data, and what one page of the kind reads, the next may.
     const byAddress = new Map(
