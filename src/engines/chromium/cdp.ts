@@ -158,3 +158,6 @@ export class CdpConnection {
     (message.sessionId ? this.#sessions.get(message.sessionId) : this.root)?.receive(message);
   }
 }
+
+/** Sends input events and waits until the page has handled them, or has opened a dialog. */
+export type Deliver = (events: () => Promise<unknown>) => Promise<void>;

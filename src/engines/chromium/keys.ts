@@ -64,3 +64,7 @@ function unknownKey(): KeyporterError {
     'That is not a key. Give one character or a name such as Enter, Tab, Escape or ArrowDown, as in Control+a.',
   );
 }
+
+export function bitsOf(modifiers: Modifier[]): number {
+  return modifiers.reduce((bits, name) => bits | MODIFIER_BITS[name], 0);
+}

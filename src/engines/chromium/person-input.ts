@@ -35,11 +35,11 @@ async function dispatch(tab: Tab, input: Exclude<PageInput, { type: 'dialog' }>)
       });
     }
     case 'wheel':
-      return tab.input.wheel(input, { x: input.deltaX, y: input.deltaY });
+      return tab.mouse.wheel(input, { x: input.deltaX, y: input.deltaY });
     case 'key':
-      return CLIPBOARD_KEYS.test(input.key) ? undefined : tab.input.press(input.key);
+      return CLIPBOARD_KEYS.test(input.key) ? undefined : tab.keyboard.press(input.key);
     case 'text':
-      return tab.input.insertText(input.text);
+      return tab.keyboard.insertText(input.text);
     case 'resize': {
       const { width, height } = input;
       return tab.send('Emulation.setDeviceMetricsOverride', { width, height, deviceScaleFactor: 1, mobile: false });

@@ -8,7 +8,8 @@ import { browserCrashed, dialogOpen, PageGoneError, pageGone, unlessFails } from
 import type { Frame } from './frame.ts';
 import { FrameTree } from './frame-tree.ts';
 import type { Guard } from './guard.ts';
-import { TabInput } from './input.ts';
+import { Keyboard } from './keyboard.ts';
+import { Mouse } from './mouse.ts';
 import { settle, untilParsed } from './settle.ts';
 import { TopDocument } from './top-document.ts';
 
@@ -27,7 +28,8 @@ export class Tab {
   /** Sends a raw command to the top document's target. */
   readonly send: Send;
   readonly opener: Tab | undefined;
-  readonly input: TabInput;
+  readonly mouse: Mouse;
+  readonly keyboard: Keyboard;
   readonly dialogs: Dialogs;
   readonly tree: FrameTree;
   readonly activity: Activity;
@@ -46,7 +48,8 @@ export class Tab {
     this.dialogs = new Dialogs(session, (dialog) => host.onDialog(dialog));
     this.tree = new FrameTree(id, session, this.dialogs);
     this.activity = new Activity(id);
-    this.input = new TabInput(session, (events) => this.#deliver(events));
+    this.mouse = new Mouse(session, (events) => this.#deliver(events));
+    this.keyboard = new Keyboard(session, (events) => this.#deliver(events));
     this.#document = new TopDocument(id, session, host.guard, this.activity);
     this.refusedData = this.#document.refusedData;
     session.onTimeout = () => this.#stop();

@@ -141,8 +141,8 @@ export class Visit {
   /** Does what the page code left to real input, and looks at what came of it. */
   async finishPress(press: Press | undefined): Promise<Sight> {
     const { tab } = this.browser;
-    if (press === 'enter') await tab.input.press('Enter');
-    else if (typeof press === 'object') await tab.input.click(press);
+    if (press === 'enter') await tab.keyboard.press('Enter');
+    else if (typeof press === 'object') await tab.mouse.click(press);
     const sight = await this.look();
     if (!this.#awaitsAnswer(sight)) return sight;
     await this.lookUntil(sight, (now) => !this.#awaitsAnswer(now), SLOWEST_ANSWER_MS);

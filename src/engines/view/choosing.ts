@@ -1,4 +1,3 @@
-import { getMimeType } from 'hono/utils/mime';
 import type { Step } from '../../contract/steps.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import { oneLine } from '../readable/escape.ts';
@@ -77,29 +76,4 @@ export async function select(context: StepContext, step: Step): Promise<void> {
     .split('\n')
     .map((wanted) => placeOf(masked, wanted));
   await context.ask(() => frame.call(inPage, 'choose', address, places));
-}
-
-/** Gives the run's own downloads to a file input, to the chooser that a button opens, or to a drop zone. */
-export async function upload(context: StepContext, step: Step): Promise<void> {
-  const { browser, files } = context.options;
-  const sent = textOf(step)
-    .trim()
-    .split(/[\s,]+/)
-    .map((handle) => {
-      const { name, bytes } = files.get(handle);
-      return {
-        name,
-        type: getMimeType(name)?.split(';')[0] ?? 'application/octet-stream',
-        base64: Buffer.from(bytes).toString('base64'),
-      };
-    });
-  const target = await context.target(step.ref, /file/);
-  const { frame, address } = target;
-  if (!(await context.inspect(target)).isFileInput) {
-    await clickOn(context, target);
-    await context.tab.settle();
-    const chooser = browser.takeFileChoosers().at(-1);
-    if (chooser) return context.ask(() => chooser.frame.callOnNode(chooser.backendNodeId, inPage, 'attachFiles', sent));
-  }
-  await context.ask(() => frame.call(inPage, 'attach', address, sent));
 }

@@ -3,7 +3,7 @@ import type { Redactor } from '../../core/redact/redactor.ts';
 import { actionFailed, PageGoneError } from '../chromium/failures.ts';
 import { maskPieces } from '../readable/pieces.ts';
 import { excerpt } from './control-text.ts';
-import type { Obstacle } from './outline.ts';
+import type { Obstacle } from './traits.ts';
 
 export function staleRef(): KeyporterError {
   return new KeyporterError(

@@ -1,10 +1,11 @@
 import type { Action, Step } from '../../contract/steps.ts';
 import { dialogOpen } from '../chromium/failures.ts';
-import { select, upload } from './choosing.ts';
+import { select } from './choosing.ts';
 import { answerDialog, back, closeTab, switchTab, wait } from './moving.ts';
 import { check, click, drag, hover, scroll } from './pointing.ts';
 import type { StepContext } from './step-context.ts';
 import { press, type } from './typing.ts';
+import { upload } from './uploading.ts';
 
 interface Performer {
   run(context: StepContext, step: Step): Promise<void>;

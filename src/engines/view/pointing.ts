@@ -2,7 +2,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import type { Frame, Point } from '../chromium/frame.ts';
-import type { AimPurpose } from './page/main.ts';
+import type { AimPurpose } from './page/aiming.ts';
 import type { Direction } from './page/scrolling.ts';
 import { framesAround, inPage, ownerIdOf } from './page-calls.ts';
 import type { StepTarget } from './refs.ts';
@@ -38,7 +38,7 @@ async function pressMissed(frame: Frame): Promise<boolean> {
 export async function clickOn(context: StepContext, target: StepTarget, count = 1): Promise<void> {
   const frames = framesAround(target.frame);
   for (let attempt = 0; attempt < PRESS_ATTEMPTS; attempt++) {
-    await context.tab.input.click(await aim(context, target, 'press'), { count });
+    await context.tab.mouse.click(await aim(context, target, 'press'), { count });
     if (!(await Promise.all(frames.map(pressMissed))).includes(true)) return;
     await context.pause(MOVING_PAGE_MS);
   }
@@ -68,7 +68,7 @@ export async function check(context: StepContext, { action, ref }: Step): Promis
 }
 
 export async function hover(context: StepContext, { ref }: Step): Promise<void> {
-  await context.tab.input.move(await aim(context, await context.target(ref), 'point'));
+  await context.tab.mouse.move(await aim(context, await context.target(ref), 'point'));
 }
 
 export async function drag(context: StepContext, { ref, text }: Step): Promise<void> {
@@ -80,7 +80,7 @@ export async function drag(context: StepContext, { ref, text }: Step): Promise<v
     const [from, before] = [await aim(context, source, 'point'), to];
     to = await aim(context, destination, 'point');
     const again = await aim(context, source, 'point');
-    if (again.y === from.y && again.x === from.x && to.y === before.y) return context.tab.input.drag(from, to);
+    if (again.y === from.y && again.x === from.x && to.y === before.y) return context.tab.mouse.drag(from, to);
   }
   throw actionFailed('Both ends of a drag must fit on the screen together. Drag in shorter steps.');
 }

@@ -9,11 +9,12 @@ import type { Tab } from '../chromium/tab.ts';
 import { targetNamed } from './naming.ts';
 import type { ListedTab, Notes } from './notes.ts';
 import { answerTo, explain, isObstacle, staleRef } from './obstacles.ts';
-import type { Obstacle, Scope, Traits } from './outline.ts';
+import type { Scope } from './outline.ts';
 import { inPage } from './page-calls.ts';
 import type { Refs, StepTarget } from './refs.ts';
 import type { RunFiles } from './run-files.ts';
 import { type PageSnapshot, takeSnapshot } from './snapshot.ts';
+import type { Obstacle, Traits } from './traits.ts';
 import type { TypedTexts } from './typed-texts.ts';
 import { beginScroll } from './whole-page.ts';
 

@@ -3,13 +3,13 @@ import type { Step } from '../../contract/steps.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import { parseChord } from '../chromium/keys.ts';
 import { answerTo, isObstacle } from './obstacles.ts';
-import type { Obstacle } from './outline.ts';
 import type { TypingMethod } from './page/editing.ts';
 import { inPage, unlessFrameFails } from './page-calls.ts';
 import { typePassword, wantsPassword } from './password.ts';
 import { clickOn } from './pointing.ts';
 import type { StepTarget } from './refs.ts';
 import type { StepContext } from './step-context.ts';
+import type { Obstacle } from './traits.ts';
 
 const TYPED_INTO = /text|editor|password|combobox|number|date|time|month|week|color|range/;
 
@@ -48,7 +48,7 @@ function keystrokes(method: TypingMethod, text: string): [pasted: string, keys: 
 
 /** Replaces a field's value. */
 export async function typeInto(context: StepContext, target: StepTarget, text: string): Promise<void> {
-  const { input } = context.tab;
+  const { keyboard } = context.tab;
   const begin = ({ frame, address }: StepTarget): Promise<TypingMethod | Obstacle> =>
     frame.call(inPage, 'type', address, text);
   let method = await answerTo(begin(target));
@@ -58,10 +58,10 @@ export async function typeInto(context: StepContext, target: StepTarget, text: s
   }
   context.options.typed?.note(text, method === 'secret' || method === 'keys' ? 'secret' : 'plain');
   if (method === 'set') return;
-  if (method === 'selectAll') await input.press('Control+a');
+  if (method === 'selectAll') await keyboard.press('Control+a');
   const [pasted, keys] = keystrokes(method, text);
-  if (pasted) await input.insertText(pasted);
-  for (const key of keys) await input.press(key);
+  if (pasted) await keyboard.insertText(pasted);
+  for (const key of keys) await keyboard.press(key);
 }
 
 export async function type(context: StepContext, step: Step): Promise<void> {
@@ -105,5 +105,5 @@ export async function press(context: StepContext, step: Step): Promise<void> {
   if (await editsSecret(context, chord.key.key)) {
     throw actionFailed('The focused field holds a secret, which keys may not edit. Use type to replace it.');
   }
-  await context.tab.input.press(text);
+  await context.tab.keyboard.press(text);
 }

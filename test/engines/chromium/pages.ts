@@ -41,7 +41,7 @@ export function centreOf(tab: Tab, selector: string) {
 }
 
 export async function click(tab: Tab, selector: string) {
-  await tab.input.click(await centreOf(tab, selector));
+  await tab.mouse.click(await centreOf(tab, selector));
   return tab.settle();
 }
 

@@ -70,7 +70,7 @@ test('reaches into nested frames of other sites, and clicks there', async () => 
   expect([inner.origin, inner.parent, middle.parent]).toEqual([`http://c.test:${server.port}`, middle, top]);
   expect(await inner.callOnOwner(probe, 'attribute', 'name')).toBe('inner');
   expect(await inner.offset()).toEqual({ x: 60, y: 40 });
-  await tab.input.click({ x: 70, y: 50 });
+  await tab.mouse.click({ x: 70, y: 50 });
   expect(await inner.call(probe, 'text')).toBe('true');
   await visit(tab, `${server.url}/inner`);
   expect([tab.frames().length, inner.detached]).toEqual([1, true]);
@@ -89,9 +89,9 @@ test('gives a srcdoc frame the origin of its parent, and a sandboxed one none', 
 test('types, selects all and submits with real keys', async () => {
   const { tab, server } = await openAt({ '/': '<form action="/find"><input name=q value=old></form>' });
   await click(tab, 'input');
-  await tab.input.press('ctrl+A');
-  await tab.input.insertText('née ');
-  for (const key of ['Shift+b', '+', '7', 'x', 'Backspace', 'Enter']) await tab.input.press(key);
+  await tab.keyboard.press('ctrl+A');
+  await tab.keyboard.insertText('née ');
+  for (const key of ['Shift+b', '+', '7', 'x', 'Backspace', 'Enter']) await tab.keyboard.press(key);
   await tab.settle();
   expect(tab.url).toBe(`${server.url}/find?q=n%C3%A9e+B%2B7`);
 });
@@ -103,9 +103,9 @@ test('drags, by HTML drag and drop and by mouse events, and scrolls', async () =
       <p id=bin ondragover="event.preventDefault()" ondrop="this.append(' ' + event.dataTransfer.getData('text'))">Bin</p>
       <div style="height:5000px"></div>`,
   });
-  for (const id of ['#card', '#knob']) await tab.input.drag(await centreOf(tab, id), await centreOf(tab, '#bin'));
+  for (const id of ['#card', '#knob']) await tab.mouse.drag(await centreOf(tab, id), await centreOf(tab, '#bin'));
   expect(await textOf(tab)).toContain('Bin card knob');
-  await tab.input.wheel({ x: 50, y: 50 }, { x: 0, y: 700 });
+  await tab.mouse.wheel({ x: 50, y: 50 }, { x: 0, y: 700 });
   await expect.poll(() => evaluate(tab.mainFrame, 'scrollY')).toBe(700);
 });
 

@@ -110,8 +110,8 @@ test('what a person copies does not reach the clipboard that agents share', asyn
   await send(id, [...keys('Tab'), { type: 'text', text: 'private words' }, ...keys('Control+a', 'Control+c')]);
   const { member } = await gateway.owner.call('GET /api/v1/me');
   const { tab } = gateway.parts.live.find({ ...member, workspaceId: '', owner: 1 }, id).page.browser;
-  await tab.input.press('End');
-  await tab.input.press('Control+v');
+  await tab.keyboard.press('End');
+  await tab.keyboard.press('Control+v');
   expect(await evaluate(tab.mainFrame, 'document.forms[0].user.value')).toBe('private words');
 });
 

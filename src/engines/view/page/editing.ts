@@ -1,6 +1,7 @@
-import type { Obstacle, Traits } from '../outline.ts';
-import { editorText, isDisabled, isEditor, optionsOf } from './controls.ts';
+import type { Obstacle, Traits } from '../traits.ts';
+import { isDisabled } from './controls.ts';
 import { deepActiveElement } from './deep.ts';
+import { editorText, isEditor, optionsOf } from './fields.ts';
 import { Labels } from './names.ts';
 import { typeInto } from './paste.ts';
 import { isCodeBox, isSecretField, typedInto } from './secret-fields.ts';
@@ -22,7 +23,7 @@ export type TypingMethod = 'set' | 'replace' | 'secret' | 'selectAll' | 'keys';
 
 export type PasswordResult = 'typed' | 'no_password_field' | 'too_short' | 'changed';
 
-function announce(field: Element): void {
+export function announce(field: Element): void {
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
@@ -99,34 +100,6 @@ export function chooseOptions(element: Element, places: number[]): Obstacle | un
   element.selectedIndex = -1;
   for (const place of places) (options[place] as HTMLOptionElement).selected = true;
   announce(element);
-  return undefined;
-}
-
-export interface SentFile {
-  name: string;
-  type: string;
-  base64: string;
-}
-
-/** Puts files into a file input, or drops them on any other element. */
-export function attachFiles(element: Element, files: SentFile[]): Obstacle | undefined {
-  const dataTransfer = new DataTransfer();
-  for (const { name, type, base64 } of files) {
-    const binary = atob(base64);
-    const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
-    dataTransfer.items.add(new File([bytes], name, { type }));
-  }
-  const input = element.matches('input[type=file]') ? (element as HTMLInputElement) : undefined;
-  if (!input) {
-    const send = (type: string): boolean =>
-      element.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true }));
-    const isIgnored = ['dragenter', 'dragover', 'drop'].map(send).every(Boolean);
-    return isIgnored ? { problem: 'unsuitable' } : undefined;
-  }
-  if (isDisabled(input)) return { problem: 'disabled' };
-  if (files.length > 1 && !input.multiple) return { problem: 'unsuitable' };
-  input.files = dataTransfer.files;
-  announce(input);
   return undefined;
 }
 

@@ -1,5 +1,5 @@
 import type { Point } from '../../chromium/frame.ts';
-import type { Obstacle } from '../outline.ts';
+import type { Obstacle } from '../traits.ts';
 import { isDisabled } from './controls.ts';
 import { deepClosest, deepElementAt } from './deep.ts';
 import { takesRoom } from './layout.ts';

@@ -3,8 +3,9 @@ import { signBetweenParts } from '../../meaning/notation.ts';
 import { gaugeOf, LONGEST_REMARKED, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
 import { spaced } from '../../meaning/white-space.ts';
 import { type Control, type Item, Mark } from '../outline.ts';
-import { describeControl, describeField, isField, roleOf } from './controls.ts';
+import { describeControl, roleOf } from './controls.ts';
 import { noteHost, ownerIdOf } from './embedded.ts';
+import { describeField, isField } from './fields.ts';
 import { escapedFrom, hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf, takesRoom } from './layout.ts';
 import {
   fillsCell,

@@ -1,12 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
-import type { CdpSession } from './cdp.ts';
+import type { CdpSession, Deliver } from './cdp.ts';
 import type { Point } from './frame.ts';
-import { type KeyDefinition, keyNamed, MODIFIER_BITS, type Modifier, parseChord } from './keys.ts';
+import { bitsOf, type Modifier } from './keys.ts';
 
 const DRAG_STEPS = 5;
-
-/** On macOS these shortcuts belong to the menu bar, so a page gets them only as commands. */
-const EDITING_COMMANDS: Record<string, string> = { a: 'selectAll', z: 'undo', y: 'redo' };
 
 export interface ClickOptions {
   button?: 'left' | 'right' | 'middle';
@@ -15,11 +12,8 @@ export interface ClickOptions {
   modifiers?: Modifier[];
 }
 
-/** Sends input events and waits until the page has handled them, or has opened a dialog. */
-type Deliver = (events: () => Promise<unknown>) => Promise<void>;
-
-/** A tab's mouse and keyboard. Events are trusted ones, and points are in the tab's viewport. */
-export class TabInput {
+/** A tab's mouse. Events are trusted ones, and points are in the tab's viewport. */
+export class Mouse {
   readonly #session: CdpSession;
   readonly #deliver: Deliver;
 
@@ -69,26 +63,6 @@ export class TabInput {
     });
   }
 
-  /** Puts text into the focused field at once, as pasting does. No key events are sent. */
-  insertText(text: string): Promise<void> {
-    return this.#deliver(() => this.#session.send('Input.insertText', { text }));
-  }
-
-  /** Presses and releases a key or a chord: `Enter`, `7`, `Control+a`. */
-  async press(chord: string): Promise<void> {
-    const { modifiers, key } = parseChord(chord);
-    const shortcut = modifiers.some((modifier) => modifier !== 'Shift');
-    const command = shortcut && modifiers.length === 1 && modifiers[0] !== 'Alt' && EDITING_COMMANDS[key.key];
-    await this.#deliver(() =>
-      Promise.all([
-        ...modifiers.map((name, index) => this.#key('keyDown', keyNamed(name), modifiers.slice(0, index + 1))),
-        this.#key('keyDown', shortcut ? { ...key, text: undefined } : key, modifiers, command ? [command] : []),
-        this.#key('keyUp', key, modifiers),
-        ...modifiers.map((name, index) => this.#key('keyUp', keyNamed(name), modifiers.slice(index + 1))),
-      ]),
-    );
-  }
-
   async #drop(at: Point, data: Protocol.Input.DragData): Promise<void> {
     for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
       await this.#session.send('Input.dispatchDragEvent', { type, x: at.x, y: at.y, data });
@@ -102,14 +76,6 @@ export class TabInput {
   ): Promise<void> {
     return this.#session.send('Input.dispatchMouseEvent', { type, x, y, ...details });
   }
-
-  #key(type: 'keyDown' | 'keyUp', key: KeyDefinition, held: Modifier[], commands?: string[]): Promise<void> {
-    return this.#session.send('Input.dispatchKeyEvent', { type, ...key, modifiers: bitsOf(held), commands });
-  }
-}
-
-function bitsOf(modifiers: Modifier[]): number {
-  return modifiers.reduce((bits, name) => bits | MODIFIER_BITS[name], 0);
 }
 
 function between(from: Point, to: Point, share: number): Point {
