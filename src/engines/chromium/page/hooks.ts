@@ -19,6 +19,19 @@ export function afterCall<Self, Result = unknown>(
   Object.defineProperty(owner, name, { [part]: hooked });
 }
 
+/** Tells `note` of each object on which a property is set. */
+export function afterSet<Self>(owner: Self, name: string, note: (self: Self) => void): void {
+  const setter = Object.getOwnPropertyDescriptor(owner, name)?.set;
+  if (!setter) return;
+  const set = new Proxy(setter, {
+    apply(original, self, args): void {
+      Reflect.apply(original, self, args);
+      note(self);
+    },
+  });
+  Object.defineProperty(owner, name, { set });
+}
+
 /** Tells `note` of each object that a global constructor makes. */
 export function afterNew<Made>(name: string, note: (made: Made, args: unknown[]) => void): void {
   const scope = globalThis as unknown as Record<string, (new () => object) | undefined>;

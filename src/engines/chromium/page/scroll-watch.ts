@@ -1,4 +1,4 @@
-import { WATCH_EVENTS } from '../scroll-events.ts';
+import { WATCH_EVENTS } from '../watch-events.ts';
 import { afterCall } from './hooks.ts';
 
 /**
@@ -8,7 +8,6 @@ import { afterCall } from './hooks.ts';
 export function trackScrolling(): void {
   const observers = new Map<IntersectionObserver, Set<WeakRef<Element>>>();
   const refs = new WeakMap<object, WeakRef<Element>>();
-  const listened = new WeakSet<object>();
   const refTo = (target: unknown): WeakRef<Element> => {
     const ref = refs.get(target as object) ?? new WeakRef(target as Element);
     refs.set(target as object, ref);
@@ -26,16 +25,5 @@ export function trackScrolling(): void {
   addEventListener(WATCH_EVENTS.askObserved, () => {
     for (const targets of observers.values())
       for (const target of targets) target.deref()?.dispatchEvent(new Event(WATCH_EVENTS.observed, { composed: true }));
-  });
-  addEventListener(
-    WATCH_EVENTS.askListened,
-    (question) => {
-      const [pane] = question.composedPath() as unknown as GlobalEventHandlers[];
-      if (pane?.onscroll || (pane && listened.has(pane))) question.preventDefault();
-    },
-    true,
-  );
-  afterCall(EventTarget.prototype, 'addEventListener', (target, _, [type]) => {
-    if (type === 'scroll' || type === 'scrollend') listened.add(target ?? window);
   });
 }

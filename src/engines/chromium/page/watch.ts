@@ -2,6 +2,8 @@ import type { StorageItem } from '../../../contract/session.ts';
 import { trackChannels } from './channels.ts';
 import { dataSources, trackData } from './data-read.ts';
 import { trackDatabases } from './databases.ts';
+import { trackEditors } from './editors.ts';
+import { trackListeners } from './listeners.ts';
 import { looksLoading } from './loading-signs.ts';
 import { quiet, trackInput, trackIntersections } from './quiet.ts';
 import { trackScrolling } from './scroll-watch.ts';
@@ -27,6 +29,7 @@ export function install(name: string): void {
   trackInput();
   trackData();
   trackScrolling();
+  trackEditors();
   const { stringify } = JSON;
   const report = (message: WatchReport): void => binding?.(stringify(message));
   cancelPasskeys(report);
@@ -36,6 +39,8 @@ export function install(name: string): void {
   if (top === self && origin !== 'null') {
     addEventListener('beforeunload', () => report({ type: 'leaving', sessionStorage: itemsOf(sessionStorage) }));
   }
+  // Last, so that none of the listeners above is taken for the page's.
+  trackListeners();
 }
 
 /** Nobody is there to touch a key, so a passkey prompt ends as if a person had cancelled it. */

@@ -1,9 +1,15 @@
 /** Closed shadow roots, which only the DevTools protocol can find, by their hosts. */
 const closedRoots = new WeakMap<Element, ShadowRoot>();
+const adopted: WeakRef<ShadowRoot>[] = [];
 
 /** Makes a closed shadow root known to the functions of this file. */
 export function adoptRoot(root: ShadowRoot): void {
   closedRoots.set(root.host, root);
+  adopted.push(new WeakRef(root));
+}
+
+export function closedShadowRoots(): ShadowRoot[] {
+  return adopted.flatMap((root) => root.deref() ?? []);
 }
 
 export function shadowOf(element: Element): ShadowRoot | undefined {
