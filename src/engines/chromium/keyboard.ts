@@ -19,6 +19,16 @@ export class Keyboard {
     return this.#deliver(() => this.#session.send('Input.insertText', { text }));
   }
 
+  /** Presses a key for each character. They go out together, and the page handles them in order. */
+  type(text: string): Promise<void> {
+    const strokes = [...text].flatMap((character) => {
+      const key = keyNamed(character);
+      const held: Modifier[] = /[A-Z~!@#$%^&*()_+{}|:"<>?]/.test(character) ? ['Shift'] : [];
+      return [() => this.#key('keyDown', key, held), () => this.#key('keyUp', key, held)];
+    });
+    return this.#deliver(() => Promise.all(strokes.map((stroke) => stroke())));
+  }
+
   /** Presses and releases a key or a chord: `Enter`, `7`, `Control+a`. */
   async press(chord: string): Promise<void> {
     const { modifiers, key } = parseChord(chord);

@@ -51,7 +51,7 @@ async function pickFromWidget(context: StepContext, widget: StepTarget, wanted: 
   let option = await findOption();
   const search = option ? undefined : await focusedTarget(context);
   if (search && (await context.inspect(search)).isTextInput) {
-    await typeInto(context, search, wanted);
+    await typeInto(context, search, wanted, false);
     option = await findOption();
   }
   if (!option) throw actionFailed('The list shows no option of that name. Click one by its ref.');

@@ -3,8 +3,9 @@ import { dialogOpen } from '../chromium/failures.ts';
 import { select } from './choosing.ts';
 import { answerDialog, back, closeTab, switchTab, wait } from './moving.ts';
 import { check, click, drag, hover, scroll } from './pointing.ts';
+import { press } from './pressing.ts';
 import type { StepContext } from './step-context.ts';
-import { press, type } from './typing.ts';
+import { type } from './typing.ts';
 import { upload } from './uploading.ts';
 
 interface Performer {

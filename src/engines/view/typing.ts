@@ -1,17 +1,19 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
+import type { Span } from '../../core/redact/span.ts';
 import { actionFailed } from '../chromium/failures.ts';
-import { parseChord } from '../chromium/keys.ts';
-import { answerTo, isObstacle } from './obstacles.ts';
-import type { TypingMethod } from './page/editing.ts';
+import { excerpt } from './control-text.ts';
+import { answerTo, explain, isObstacle } from './obstacles.ts';
 import { inPage, unlessFrameFails } from './page-calls.ts';
+import { findPassage, keepsSecrets } from './passages.ts';
 import { typePassword, wantsPassword } from './password.ts';
 import { clickOn } from './pointing.ts';
 import type { StepTarget } from './refs.ts';
 import type { StepContext } from './step-context.ts';
-import type { Obstacle } from './traits.ts';
+import { holdsSecret, isSecretHeld, TextEntry } from './text-entry.ts';
+import type { Obstacle, OpenField } from './traits.ts';
 
-const TYPED_INTO = /text|editor|password|combobox|number|date|time|month|week|color|range/;
+export const TYPED_INTO = /text|editor|password|combobox|number|date|time|month|week|color|range/;
 
 /** The text of a step that cannot do without. */
 export function textOf({ action, text }: Step): string {
@@ -28,7 +30,15 @@ export async function focusedTarget(context: StepContext): Promise<StepTarget | 
   return undefined;
 }
 
-/** A code editor or a custom list keeps its real field out of sight, and focuses it when it is clicked. */
+const LONG_VALUE = 500;
+const MOST_LOOSE_KEYS = 5000;
+
+/** Line breaks as a field keeps them. */
+function enteredText(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
+}
+
+/** A custom list or an editor that Keyporter does not know keeps its real field out of sight, and focuses it when clicked. */
 async function fieldBehind(context: StepContext, target: StepTarget): Promise<StepTarget> {
   const { isCommand, options } = await context.inspect(target);
   if (isCommand || options) return target;
@@ -37,73 +47,183 @@ async function fieldBehind(context: StepContext, target: StepTarget): Promise<St
   return (await focusedTarget(context)) ?? target;
 }
 
-/** Most of a text goes in at once. It ends with a real key, for pages that listen for keys and not for input. */
-function keystrokes(method: TypingMethod, text: string): [pasted: string, keys: string[]] {
-  if (text === '') return ['', ['Delete']];
-  if (method === 'keys') return ['', [...text]];
-  // Chromium miscounts paragraphs and hidden text when it places an editor's caret.
-  if (method === 'selectAll') return [text, ['Control+End']];
-  return /[a-z\d]$/i.test(text) ? [text.slice(0, -1), [text.slice(-1)]] : [text, ['End']];
+/** Focuses a field as a person does, with a click. @param isAnew Also if it has the focus: a list may open only on a press. */
+async function enter(context: StepContext, given: StepTarget, isAnew: boolean): Promise<TextEntry> {
+  const wantsClick = ({ frame, address }: StepTarget, always: boolean): Promise<boolean | Obstacle> =>
+    frame.call(inPage, 'wantsClick', address, always);
+  let target = given;
+  let answer = await answerTo(wantsClick(given, isAnew));
+  if (isObstacle(answer)) {
+    if (answer.problem === 'unsuitable') target = await fieldBehind(context, given);
+    answer = await context.ask(() => wantsClick(target, isAnew && target === given));
+  }
+  if (answer) {
+    await clickOn(context, target);
+    await context.tab.settle();
+  }
+  const { frame, address } = target;
+  return new TextEntry(context, frame, await context.ask(() => frame.call(inPage, 'openField', address)));
+}
+
+async function fieldOf(context: StepContext, { ref }: Step): Promise<StepTarget> {
+  return (ref ? undefined : await focusedTarget(context)) ?? context.target(ref, TYPED_INTO);
+}
+
+async function setPicker(context: StepContext, { frame, address }: StepTarget, text: string): Promise<void> {
+  const value = await context.ask(() => frame.call(inPage, 'setPicker', address, text.trim()));
+  context.options.typed?.note(text, 'plain');
+  await context.tab.settle();
+  const held = await answerTo(frame.call(inPage, 'valueIn', address)).catch(() => value);
+  if (typeof held === 'string' && held !== value)
+    throw actionFailed(
+      `The page did not keep that value: the field holds ${excerpt((await context.redactor()).text(held))}.`,
+    );
+}
+
+function ensureFits({ kind }: OpenField, text: string): void {
+  if (kind === 'line' && text.includes('\n'))
+    throw actionFailed(
+      'The field takes a single line, so nothing was typed. Leave the line break out, and use press for Enter.',
+    );
 }
 
 /** Replaces a field's value. */
-export async function typeInto(context: StepContext, target: StepTarget, text: string): Promise<void> {
-  const { keyboard } = context.tab;
-  const begin = ({ frame, address }: StepTarget): Promise<TypingMethod | Obstacle> =>
-    frame.call(inPage, 'type', address, text);
-  let method = await answerTo(begin(target));
-  if (isObstacle(method)) {
-    const field = method.problem === 'unsuitable' ? await fieldBehind(context, target) : target;
-    method = await context.ask(() => begin(field));
-  }
-  context.options.typed?.note(text, method === 'secret' || method === 'keys' ? 'secret' : 'plain');
-  if (method === 'set') return;
-  if (method === 'selectAll') await keyboard.press('Control+a');
-  const [pasted, keys] = keystrokes(method, text);
-  if (pasted) await keyboard.insertText(pasted);
-  for (const key of keys) await keyboard.press(key);
+export async function typeInto(context: StepContext, target: StepTarget, text: string, isAnew = true): Promise<void> {
+  const { isPicker, isNumber } = await context.inspect(target);
+  if (isPicker) return setPicker(context, target, text);
+  if (isNumber && Number.isNaN(Number(text)))
+    throw explain({ problem: 'format', example: '12.5' }, context.options.redactor);
+  const entry = await enter(context, target, isAnew);
+  ensureFits(entry.field, text);
+  await entry.write(text);
+  const { length } = context.options.redactor.text(entry.field.text ?? '');
+  if (length > LONG_VALUE && text.length < length / 2)
+    context.notes.add(
+      `That replaced all ${length} characters that the field held. To keep them, reopen the page and use append or replace.`,
+    );
 }
 
 export async function type(context: StepContext, step: Step): Promise<void> {
-  const text = textOf(step);
-  const focused = step.ref ? undefined : await focusedTarget(context);
-  const target = focused ?? (await context.target(step.ref, TYPED_INTO));
+  const text = enteredText(textOf(step));
+  const target = await fieldOf(context, step);
   const { password } = context.options;
   await (password && wantsPassword(text)
     ? typePassword(context, target, text, password)
-    : typeInto(context, target, text));
+    : typeInto(context, target, text, Boolean(step.ref)));
 }
 
-/** The clipboard is shared by every browser of the gateway, and would carry text past the masking. */
-function usesClipboard({ modifiers, key: { key } }: ReturnType<typeof parseChord>): boolean {
-  if (modifiers.length === 0) return false;
-  if (key === 'Insert' || (key === 'Delete' && modifiers.includes('Shift'))) return true;
-  return /^[cxv]$/i.test(key) && (modifiers.includes('Control') || modifiers.includes('Meta'));
-}
-
-/** A secret that has lost or gained one character is no longer recognised, so no key may edit one. */
-async function editsSecret(context: StepContext, key: string): Promise<boolean> {
-  if (key === 'Escape') return false;
-  const fields = await Promise.all(
-    context.tab.frames().map((frame) => unlessFrameFails(frame.call(inPage, 'focusedField'))),
-  );
+/** All of a field's text, if a part of it may be edited or selected. */
+async function partable(context: StepContext, { text, kind, name, isSecret, isRelay }: OpenField): Promise<string> {
   const redactor = await context.redactor();
-  return fields.some((field) => {
-    if (!field || (!field.takesLines && (key === 'Enter' || key === 'Tab'))) return false;
-    return field.value === undefined || redactor.field(field.name, field.value) !== field.value;
-  });
+  const isSecretWhole = (value: string): boolean =>
+    redactor.field(name, value) !== (kind === 'line' ? value : redactor.text(value));
+  if (isSecret || isSecretWhole(text ?? '')) throw holdsSecret();
+  if (text === undefined || isRelay)
+    throw actionFailed("That editor's text cannot be read. Click where the text belongs, and use keys.");
+  return text;
 }
 
-export async function press(context: StepContext, step: Step): Promise<void> {
-  const text = textOf(step);
-  const chord = parseChord(text);
-  if (usesClipboard(chord)) throw actionFailed('Agents have no clipboard. Use type.');
-  if (step.ref) {
-    const { frame, address } = await context.target(step.ref, TYPED_INTO);
-    await context.ask(() => frame.call(inPage, 'focus', address));
+async function editPart(context: StepContext, step: Step, locate: (text: string) => Span): Promise<void> {
+  const inserted = enteredText(textOf(step));
+  if (context.options.password && wantsPassword(inserted)) throw actionFailed('Use type for the password.');
+  const entry = await enter(context, await fieldOf(context, step), false);
+  const text = await partable(context, entry.field);
+  const span = locate(text);
+  ensureFits(entry.field, inserted);
+  if (!keepsSecrets(text, span, inserted, context.options.redactor)) throw holdsSecret();
+  if (inserted !== text.slice(span.start, span.end)) await entry.write(inserted, span);
+}
+
+export function append(context: StepContext, step: Step): Promise<void> {
+  return editPart(context, step, ({ length }) => ({ start: length, end: length }));
+}
+
+export function replace(context: StepContext, step: Step & { old?: string }): Promise<void> {
+  const { old } = step;
+  if (!old) throw new KeyporterError('invalid_request', 'The action replace needs old: the passage to replace.');
+  return editPart(context, step, (text) => findPassage(text, enteredText(old), context.options.redactor));
+}
+
+/** Selects a passage of a field, of another element, or of the page. */
+export async function highlight(context: StepContext, step: Step): Promise<void> {
+  const passage = enteredText(textOf(step));
+  if (passage === '')
+    throw new KeyporterError('invalid_request', 'The action highlight needs text: the passage to select.');
+  const target = step.ref ? await context.target(step.ref, TYPED_INTO) : await focusedTarget(context);
+  const isField = target !== undefined && (await context.inspect(target)).isTextInput;
+  const frame = target && (isField || step.ref) ? target.frame : context.tab.mainFrame;
+  if (target && isField && (await context.ask(() => frame.call(inPage, 'wantsClick', target.address, false)))) {
+    await clickOn(context, target);
+    await context.tab.settle();
   }
-  if (await editsSecret(context, chord.key.key)) {
-    throw actionFailed('The focused field holds a secret, which keys may not edit. Use type to replace it.');
+  const field =
+    target && (isField || step.ref)
+      ? await context.ask(() => frame.call(inPage, 'openText', target.address))
+      : await frame.call(inPage, 'openPageText');
+  const span = findPassage(await partable(context, field), passage, context.options.redactor);
+  await new TextEntry(context, frame, field).select(span);
+}
+
+/** Types at the caret. Outside an editor or a text area, a line break is Enter and a tab is Tab. */
+export async function keys(context: StepContext, step: Step): Promise<void> {
+  const text = enteredText(textOf(step));
+  if (context.options.password && wantsPassword(text)) throw actionFailed('Use type for the password.');
+  if (step.ref) await placeCaret(context, await context.target(step.ref, TYPED_INTO));
+  let isSecret = false;
+  for (let rest = text; rest !== ''; ) {
+    context.signal?.throwIfAborted();
+    const entry = await focusedEntry(context);
+    const takesLines = entry !== undefined && entry.field.kind !== 'line' && !entry.field.isRelay;
+    const stretch = takesLines ? rest : (/^[^\n\t]+/.exec(rest)?.[0] ?? rest.charAt(0));
+    rest = rest.slice(stretch.length);
+    if (!takesLines && /[\n\t]/.test(stretch)) {
+      await context.tab.keyboard.press(stretch === '\n' ? 'Enter' : 'Tab');
+      await context.tab.settle();
+      continue;
+    }
+    if (entry && (await isSecretHeld(context, entry.field))) throw holdsSecret();
+    isSecret ||= entry?.field.isSecret === true;
+    if (entry?.field.isSecret) context.options.typed?.note(stretch, 'secret');
+    if (entry && !entry.field.isRelay) await entry.typeAtCaret(stretch);
+    else await typeLoose(context, stretch);
   }
-  await context.tab.keyboard.press(text);
+  if (!isSecret) context.options.typed?.note(text, 'plain');
+}
+
+/** A field that does not have the focus gets it with its caret at the end, wherever the click has put that. */
+async function placeCaret(context: StepContext, target: StepTarget): Promise<void> {
+  const { frame, address } = target;
+  if (await context.ask(() => frame.call(inPage, 'hasFocus', address))) return;
+  if (!(await context.inspect(target)).isTextInput) {
+    await clickOn(context, target);
+    await context.tab.settle();
+    return;
+  }
+  const entry = await enter(context, target, false);
+  const { text, kind } = entry.field;
+  if (kind === 'line' || text === undefined) await context.tab.keyboard.press('End');
+  else await entry.select({ start: text.length, end: text.length });
+}
+
+async function focusedEntry(context: StepContext): Promise<TextEntry | undefined> {
+  for (const frame of context.tab.frames()) {
+    const field = await unlessFrameFails(frame.call(inPage, 'openFocused'));
+    if (field) return new TextEntry(context, frame, field);
+  }
+  return undefined;
+}
+
+/** For a terminal, a game or a page's shortcuts, where there is no value to read back. */
+async function typeLoose(context: StepContext, text: string): Promise<void> {
+  if (text.length > MOST_LOOSE_KEYS)
+    throw actionFailed(
+      `No field has the focus, and at most ${MOST_LOOSE_KEYS} keys are pressed at once. Give the field's ref.`,
+    );
+  if (!(await context.tab.mainFrame.call(inPage, 'takesKeys')))
+    throw actionFailed(
+      "No field has the focus and the page does not listen to keys, so nothing was typed. Give the field's ref.",
+    );
+  await context.tab.keyboard.type(text);
+  await context.tab.settle();
+  context.notes.add('The keys went to no field that can be read back. Check their effect.');
 }

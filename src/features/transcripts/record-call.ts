@@ -13,6 +13,7 @@ import type { Transcripts } from './transcripts.ts';
 
 const SentStep = stepSchema.extend({ ref: z.string().nullish(), text: z.string().nullish() });
 const SentSteps = z.object({ steps: z.array(SentStep) });
+const TYPING = new Set<string>(['type', 'append', 'replace', 'keys']);
 const UNREADABLE = '[not kept: the arguments could not be read]';
 
 /** Makes a tool call, the gateway's own or any other, and adds it to the run's transcript. */
@@ -72,7 +73,7 @@ function keptArguments(run: Run, { name, input = {}, leases }: SentCall): string
 function withoutPasswords(run: Run, input: unknown): object {
   const isKept = (action: Step['action'], text: string): boolean => {
     if (action === 'press') return !/^(?:Shift\+)?(?:.|Key[A-Z]|Digit\d)$/iu.test(text);
-    return action !== 'type' || text === PASSWORD_PLACEHOLDER || run.browsers.memory.typed.isPlain(text);
+    return !TYPING.has(action) || text === PASSWORD_PLACEHOLDER || run.browsers.memory.typed.isPlain(text);
   };
   const { steps } = SentSteps.parse(input);
   return {

@@ -1,10 +1,9 @@
 import type { Obstacle, Traits } from '../traits.ts';
 import { isDisabled } from './controls.ts';
-import { deepActiveElement } from './deep.ts';
-import { editorText, isEditor, optionsOf } from './fields.ts';
-import { Labels } from './names.ts';
+import { optionsOf } from './fields.ts';
 import { typeInto } from './paste.ts';
-import { isCodeBox, isSecretField, typedInto } from './secret-fields.ts';
+import { aimAt } from './pointer.ts';
+import { typedInto } from './secret-fields.ts';
 
 /** Inputs that take keys in a form that depends on the locale, with an example of the value that they hold. */
 const PICKERS: Record<string, string> = {
@@ -16,10 +15,12 @@ const PICKERS: Record<string, string> = {
   color: '#336699',
   range: '50',
 };
-const TYPED = new Set(['text', 'search', 'email', 'url', 'tel', 'password', 'number']);
 
-/** How the text gets in: it is set already, replaces the selection (of a `secret` field or another), replaces all of an editor, or goes key by key. */
-export type TypingMethod = 'set' | 'replace' | 'secret' | 'selectAll' | 'keys';
+/** A field may lie under its own placeholder or icon. Only a layer over the page keeps a person from it. */
+export function overlayOver(element: Element): Obstacle | undefined {
+  const point = aimAt(element, false);
+  return 'problem' in point && point.problem === 'covered' && point.isOverlay ? point : undefined;
+}
 
 export type PasswordResult = 'typed' | 'no_password_field' | 'too_short' | 'changed';
 
@@ -28,7 +29,14 @@ export function announce(field: Element): void {
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-function pick(input: HTMLInputElement, text: string, example: string): TypingMethod | Obstacle {
+export function isPicker(field: Element): field is HTMLInputElement {
+  return field instanceof HTMLInputElement && Object.hasOwn(PICKERS, field.type);
+}
+
+/** Sets a picker's value. Gives it as the picker writes it, to compare with what it holds once the page has answered. */
+export function pick(input: Element, text: string): string | Obstacle {
+  if (!isPicker(input)) return { problem: 'unsuitable' };
+  if (isDisabled(input)) return { problem: 'disabled' };
   const trial = input.cloneNode() as HTMLInputElement;
   trial.value = text;
   const isExact =
@@ -36,32 +44,13 @@ function pick(input: HTMLInputElement, text: string, example: string): TypingMet
       ? trial.value === text.toLowerCase()
       : input.type !== 'range' || Number(trial.value) === Number(text);
   if (!isExact || (trial.value === '' && text !== '')) {
-    return { problem: 'format', example: input.type === 'range' ? trial.value : example };
+    return { problem: 'format', example: input.type === 'range' ? trial.value : (PICKERS[input.type] ?? '') };
   }
   input.focus();
+  if (input.readOnly) return { problem: 'readonly' };
   input.value = text;
   announce(input);
-  return 'set';
-}
-
-/** Focuses a field and gets it ready for the text that will replace its value. */
-export function beginTyping(field: Element, text: string): TypingMethod | Obstacle {
-  const isInput = field instanceof HTMLInputElement;
-  const example = isInput ? PICKERS[field.type] : undefined;
-  if (!(isInput ? example || TYPED.has(field.type) : field instanceof HTMLTextAreaElement || isEditor(field)))
-    return { problem: 'unsuitable' };
-  if (isDisabled(field)) return { problem: 'disabled' };
-  (field as HTMLElement).focus();
-  // Some fields are read-only until they are focused, to keep autofill out.
-  if (field.hasAttribute('readonly')) return { problem: 'readonly' };
-  if (deepActiveElement() !== field) return { problem: 'hidden' };
-  typedInto.add(field);
-  if (!isInput) return 'selectAll';
-  if (example) return pick(field, text.trim(), example);
-  if (field.type === 'number' && Number.isNaN(Number(text))) return { problem: 'format', example: '12.5' };
-  field.select();
-  if (isCodeBox(field)) return 'keys';
-  return isSecretField(field, new Labels()) ? 'secret' : 'replace';
+  return trial.value;
 }
 
 function isPasswordField(field: Element): field is HTMLInputElement {
@@ -101,22 +90,4 @@ export function chooseOptions(element: Element, places: number[]): Obstacle | un
   for (const place of places) (options[place] as HTMLOptionElement).selected = true;
   announce(element);
   return undefined;
-}
-
-export interface FocusedField {
-  name: string;
-  /** Undefined for a password or code that the agent did not type itself. */
-  value?: string;
-  takesLines: boolean;
-}
-
-/** What a key would edit in this document. */
-export function focusedField(): FocusedField | undefined {
-  const field = deepActiveElement();
-  if (!field) return undefined;
-  if (isEditor(field)) return { name: '', value: editorText(field), takesLines: true };
-  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return undefined;
-  const standIn = typedInto.has(field) || field.value === '' ? '' : undefined;
-  const value = isSecretField(field, new Labels()) ? standIn : field.value;
-  return { name: field.name, value, takesLines: field.localName === 'textarea' };
 }

@@ -1,11 +1,15 @@
-import type { Obstacle, Traits } from '../traits.ts';
+import type { FocusedField, Obstacle, Traits } from '../traits.ts';
 import { addressed } from './addressed.ts';
 import { isChecked } from './controls.ts';
 import { deepActiveElement, deepClosest } from './deep.ts';
-import { beginTyping, chooseOptions, enterPassword, listOptions } from './editing.ts';
+import { chooseOptions, enterPassword, isPicker, listOptions, overlayOver, pick } from './editing.ts';
+import { textOfField } from './field-text.ts';
+import { codeValue } from './fields.ts';
+import { Labels } from './names.ts';
 import { empty } from './paste.ts';
-import { aimAt } from './pointer.ts';
 import { destinationOf, idOf } from './registry.ts';
+import { isSecretField, typedInto } from './secret-fields.ts';
+import { focusedElement, listensToKeys } from './text-entry.ts';
 
 const COMMAND =
   'a[href], button, [role=button], [role=link], input:is([type=submit], [type=button], [type=image], [type=reset], [type=checkbox], [type=radio], [type=file])';
@@ -14,8 +18,8 @@ const OPENER = '[role=combobox], [aria-haspopup], [aria-expanded]';
 
 /** The id of the focused element, unless the focus is in a frame or nowhere. */
 export function idOfFocused(): number | undefined {
-  const element = deepActiveElement() as HTMLElement | null;
-  const isNowhere = !document.hasFocus() || (element === document.body && !element?.isContentEditable);
+  const element = focusedElement() as HTMLElement | undefined;
+  const isNowhere = element === document.body && !element.isContentEditable;
   return !element || isNowhere || element.matches('iframe, frame') ? undefined : idOf(element);
 }
 
@@ -27,18 +31,12 @@ export const inspect = addressed((element): Traits => {
     options: listOptions(element),
     isRadio: element.matches('[type=radio], [role=radio]'),
     isFileInput: element.matches('input[type=file]'),
-    isTextInput: element.matches('input:not([readonly])'),
+    isTextInput: textOfField(element) !== undefined && !element.hasAttribute('readonly'),
+    isPicker: isPicker(element),
+    isNumber: element.matches('input[type=number]'),
     isCommand: element.matches(COMMAND) && !element.matches(OPENER),
   };
 });
-
-/** A field may lie under its own placeholder or icon. Only a layer over the page keeps a person from it. */
-function overlayOver(element: Element): Obstacle | undefined {
-  const point = aimAt(element, false);
-  return 'problem' in point && point.problem === 'covered' && point.isOverlay ? point : undefined;
-}
-
-export const type = addressed((element, text: string) => overlayOver(element) ?? beginTyping(element, text));
 
 export const typePassword = addressed(
   (element, checkedOrigin: string, password: string) =>
@@ -52,8 +50,33 @@ export const choose = addressed((element, places: number[]) => overlayOver(eleme
 export const focus = addressed((element): Obstacle | undefined => {
   const overlay = overlayOver(element);
   if (overlay) return overlay;
-  (element as HTMLElement).focus();
+  (textOfField(element)?.input ?? (element as HTMLElement)).focus();
   return deepClosest(deepActiveElement(), (each) => each === element) ? undefined : { problem: 'unsuitable' };
 });
 
-export { focusedField } from './editing.ts';
+export const hasFocus = addressed(
+  (element) => deepClosest(deepActiveElement(), (each) => each === element) !== null && document.hasFocus(),
+);
+
+/** Whether keys could have any effect where the focus is. */
+export function takesKeys(): boolean {
+  const active = deepActiveElement();
+  return active !== null && (active !== document.body || listensToKeys(active));
+}
+
+export const setPicker = addressed((element, text: string) => overlayOver(element) ?? pick(element, text));
+export const valueIn = addressed((field) => (isPicker(field) ? field.value : ''));
+
+/** What a key would edit in this document. Unlike `openFocused`, it leaves an editor's suggestions open. */
+export function focusedField(): FocusedField | undefined {
+  const field = focusedElement();
+  const text = field && textOfField(field);
+  if (!field || !text) return undefined;
+  const name = field.getAttribute('name') ?? '';
+  if (text.kind === 'code') return { name, kind: 'code', text: codeValue(field, true).value, isSealed: false };
+  const isSecret = isSecretField(field, new Labels());
+  const isSealed = isSecret && text.read() !== '' && !typedInto.has(field);
+  return { name, kind: text.kind, text: isSecret ? undefined : text.read(), isSealed };
+}
+
+export * from './text-entry.ts';

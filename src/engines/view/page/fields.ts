@@ -1,6 +1,11 @@
 import type { Control } from '../outline.ts';
+import { askEditor, inputOf, isCodeEditor, linesInView } from './code-editors.ts';
 import { control, controlStates } from './controls.ts';
+import { deepActiveElement } from './deep.ts';
+import { lastRead, readByKeys } from './editor-keys.ts';
+import { isRichEditor } from './field-text.ts';
 import { fieldName, type Labels } from './names.ts';
+import { RichText } from './rich-text.ts';
 import { isSecretField } from './secret-fields.ts';
 
 const INPUT_ROLES: Record<string, string> = {
@@ -8,22 +13,31 @@ const INPUT_ROLES: Record<string, string> = {
   ...{ text: 'textbox', search: 'textbox', email: 'textbox', url: 'textbox', tel: 'textbox' },
 };
 
-export function isEditor(element: Element): element is HTMLElement {
-  return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
-}
-
-export function editorText(editor: HTMLElement): string {
-  // biome-ignore lint/performance/useDomNodeTextContent: it must have the line breaks, and no hidden text
-  return editor.innerText.trim();
-}
-
 /** Whether an element holds a value and no content to read. */
 export function isField(element: Element): boolean {
   const { localName } = element;
   if (localName === 'input' || localName === 'select' || localName === 'textarea') return true;
-  return localName === 'body'
-    ? (element as HTMLElement).isContentEditable
-    : element.hasAttribute('contenteditable') && isEditor(element);
+  if (localName === 'body' || element.hasAttribute('contenteditable')) return isRichEditor(element);
+  return element.hasAttribute('class') && (localName === 'div' || localName === 'pre') && isCodeEditor(element);
+}
+
+/** Whether taking the focus for a moment, or moving an editor's caret, would close or end something. */
+function isInUse(editor: Element): boolean {
+  const focused = deepActiveElement();
+  if (editor.parentElement?.querySelector('.suggest-widget.visible, .parameter-hints-widget.visible')) return true;
+  if (!focused || editor.contains(focused) || !navigator.userActivation.hasBeenActive) return false;
+  return (
+    focused.closest(
+      'input, textarea, dialog, [role=dialog], [role=menu], [role=listbox], [aria-haspopup][aria-expanded=true]',
+    ) !== null
+  );
+}
+
+/** All of a code editor's text, or else its lines in view. @param isNeeded Even if reading it closes a popup. */
+export function codeValue(editor: Element, isNeeded: boolean): Pick<Control, 'value' | 'isPartial'> {
+  const value =
+    askEditor(editor)?.text ?? lastRead(editor) ?? (isNeeded || !isInUse(editor) ? readByKeys(editor) : undefined);
+  return value === undefined ? { value: linesInView(editor).join('\n'), isPartial: true } : { value };
 }
 
 function inputParts(input: HTMLInputElement, labels: Labels): Partial<Control> & { role: string } {
@@ -40,7 +54,9 @@ function inputParts(input: HTMLInputElement, labels: Labels): Partial<Control> &
 function fieldParts(field: Element, labels: Labels): Partial<Control> & { role: string } {
   if (field instanceof HTMLInputElement) return inputParts(field, labels);
   if (field instanceof HTMLTextAreaElement) return { role: 'textarea', value: field.value, field: field.name };
-  if (!(field instanceof HTMLSelectElement)) return { role: 'editor', value: editorText(field as HTMLElement) };
+  if (isCodeEditor(field))
+    return { role: 'editor', label: fieldName(inputOf(field), undefined), ...codeValue(field, false) };
+  if (!(field instanceof HTMLSelectElement)) return { role: 'editor', value: new RichText(field).text };
   const value = Array.from(field.selectedOptions, (option) => option.label).join(', ');
   const options = optionsOf(field).map((option) => option.label);
   return { role: field.multiple ? 'multiselect' : 'select', value, options };

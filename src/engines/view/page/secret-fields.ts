@@ -14,11 +14,26 @@ new MutationObserver((changes) => {
     if (oldValue?.toLowerCase() === 'password') everSecret.add(target as Element);
 }).observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
 
-/** One of a row of boxes that take a character each. */
-export function isCodeBox(field: HTMLInputElement): boolean {
-  if (field.maxLength !== 1) return false;
+/** The row of boxes, each for one character, that a field is one of. */
+function codeBoxesWith(field: HTMLInputElement): HTMLInputElement[] | undefined {
+  if (field.maxLength !== 1) return undefined;
   const group = field.closest('form, fieldset') ?? (field.getRootNode() as ParentNode);
-  return group.querySelectorAll('input[maxlength="1"]').length >= FEWEST_CODE_BOXES;
+  const boxes = [...group.querySelectorAll<HTMLInputElement>('input[maxlength="1"]')];
+  return boxes.length >= FEWEST_CODE_BOXES ? boxes : undefined;
+}
+
+export function isCodeBox(field: HTMLInputElement): boolean {
+  return codeBoxesWith(field) !== undefined;
+}
+
+/** What such a row holds from this box on, as far as a text of this length reaches. */
+export function codeIn(field: HTMLInputElement, length: number): string | undefined {
+  const boxes = codeBoxesWith(field);
+  return boxes
+    ?.slice(boxes.indexOf(field))
+    .slice(0, Math.max(length, 1))
+    .map(({ value }) => value)
+    .join('');
 }
 
 function looksSecret(field: HTMLInputElement, labels: Labels): boolean {

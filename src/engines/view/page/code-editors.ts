@@ -1,0 +1,47 @@
+import { EDITOR_EVENTS, type EditorRequest, type EditorState } from '../../chromium/editor-events.ts';
+import { deepClosest } from './deep.ts';
+
+/** The part of an editor that holds its text and its gutter. Its suggestions and panels lie outside, and are read as usual. */
+const TEXT_PART =
+  '.monaco-editor > .overflow-guard, .cm-editor > .cm-scroller, .CodeMirror, .ace_editor:not(.ace_autocomplete)';
+/** What takes the keys. */
+const INPUT =
+  '.native-edit-context, textarea.inputarea, .cm-content, .ace_text-input, .CodeMirror-code[contenteditable], :scope.CodeMirror > div > textarea';
+const LINE = '.view-line, .cm-line, .CodeMirror-line, .ace_line';
+
+export function isCodeEditor(element: Element): boolean {
+  return element.matches(TEXT_PART);
+}
+
+export function inputOf(editor: Element): HTMLElement {
+  return editor.querySelector<HTMLElement>(INPUT) ?? (editor as HTMLElement);
+}
+
+/** The code editor whose keys an element takes, or else the element. */
+export function editorOrSelf(element: Element): Element {
+  const editor = deepClosest(element, isCodeEditor);
+  return editor && inputOf(editor) === element ? editor : element;
+}
+
+/** Asks the editor's own library, which may be out of reach. */
+export function askEditor(editor: Element, request: EditorRequest = null): EditorState | undefined {
+  let state: EditorState | undefined;
+  const note = (event: Event): void => {
+    state = JSON.parse((event as CustomEvent<string>).detail);
+  };
+  addEventListener(EDITOR_EVENTS.answer, note, true);
+  editor.dispatchEvent(new CustomEvent(EDITOR_EVENTS.ask, { detail: JSON.stringify(request), composed: true }));
+  removeEventListener(EDITOR_EVENTS.answer, note, true);
+  return state;
+}
+
+/** The lines that are drawn, from top to bottom. A line that is wrapped may come as several. */
+export function linesInView(editor: Element): string[] {
+  const lines = Array.from(editor.querySelectorAll<HTMLElement>(LINE), (line) => ({
+    top: line.offsetTop,
+    text: line.textContent,
+  }));
+  return lines
+    .sort((a, b) => a.top - b.top)
+    .map(({ text }) => text.replaceAll('\u00a0', ' ').replace(/[\u200b\u200c]/g, ''));
+}

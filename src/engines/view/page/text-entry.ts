@@ -1,0 +1,204 @@
+import type { Span } from '../../../core/redact/span.ts';
+import type { Obstacle, OpenField, ReadBack } from '../traits.ts';
+import { addressed } from './addressed.ts';
+import { askEditor, editorOrSelf } from './code-editors.ts';
+import { isDisabled } from './controls.ts';
+import { deepActiveElement, deepClosest, deepElements, deepParent } from './deep.ts';
+import { overlayOver } from './editing.ts';
+import { type FieldText, shownText, textOfField } from './field-text.ts';
+import { takesRoom } from './layout.ts';
+import { Labels } from './names.ts';
+import { aimAt } from './pointer.ts';
+import { idOf } from './registry.ts';
+import { RichText } from './rich-text.ts';
+import { codeIn, isCodeBox, isSecretField, typedInto } from './secret-fields.ts';
+import { isVisible } from './visible.ts';
+import { hasListener } from './watched.ts';
+
+const KEY_EVENTS = ['keydown', 'keypress', 'keyup', 'beforeinput'];
+const LEVELS_AROUND = 4;
+const MOST_ELEMENTS_AROUND = 300;
+const COMPLAINT = '[role=alert], [class*=error i], [class*=invalid i]';
+
+interface Entry {
+  field: Element;
+  text: FieldText;
+  around: Element;
+  shownAround: string;
+}
+
+/** The field that is being edited. It is kept here since typing may change what its ref stands for. */
+let entry: Entry | undefined;
+let focusedBefore: Element | null = null;
+
+function current(): Entry {
+  if (!entry) throw new Error('No field is open');
+  // A framework may put an equal field in the place of the one that was typed into.
+  const successor = entry.field.isConnected ? undefined : focusedElement();
+  const text = successor && textOfField(successor);
+  if (successor && text) entry = { ...entry, field: successor, text };
+  return entry;
+}
+
+export function focusedElement(): Element | undefined {
+  const active = deepActiveElement();
+  return active && document.hasFocus() ? editorOrSelf(active) : undefined;
+}
+
+function surroundingsOf(field: Element): Element {
+  let around = field;
+  for (let level = 0; level < LEVELS_AROUND; level++) {
+    const parent = deepParent(around);
+    if (!parent || parent.getElementsByTagName('*').length > MOST_ELEMENTS_AROUND) break;
+    around = parent;
+  }
+  return around;
+}
+
+/** A complaint may quote what was refused. */
+function shownIn(around: Element, field: Element): string {
+  const inside = deepElements(around).filter((each) => each !== field && !each.contains(field));
+  const complaints = inside.filter((each) => each.matches(COMPLAINT)).map((each) => new RichText(each).text);
+  return complaints.reduce((text, complaint) => text.replace(complaint, ''), new RichText(around).text);
+}
+
+/** Whether a field needs a click before it is edited, and can be given one. */
+export const wantsClick = addressed((field, always: boolean): boolean | Obstacle => {
+  const kind = textOfField(field)?.kind;
+  if (!kind) return { problem: 'unsuitable' };
+  if (isDisabled(field)) return { problem: 'disabled' };
+  focusedBefore = focusedElement() ?? null;
+  if (focusedBefore === field && !(always && kind === 'line')) return false;
+  return overlayOver(field) ?? !('problem' in aimAt(field, false));
+});
+
+/** A search box may open a dialog with a box of its own. A field that takes the focus back to complain is no such box. */
+function standIn(field: Element): Element {
+  const focused = focusedElement();
+  const text = focused && focused !== field && focused !== focusedBefore ? textOfField(focused) : undefined;
+  return focused && text && text.kind !== 'code' && ['', textOfField(field)?.read()].includes(text.read())
+    ? focused
+    : field;
+}
+
+export function listensToKeys(element: Element): boolean {
+  const listens = (target: Element | Document | Window): boolean => hasListener(target, KEY_EVENTS);
+  return deepClosest(element, listens) !== null || listens(document) || listens(window);
+}
+
+function describe(field: Element, text: FieldText): OpenField {
+  const { input, kind } = text;
+  const isSecret = isSecretField(field, new Labels());
+  return {
+    id: idOf(field),
+    kind,
+    name: field.getAttribute('name') ?? '',
+    text: isSecret ? undefined : text.read(),
+    selected: isSecret ? '' : text.selected(),
+    isSecret,
+    isSealed: isSecret && text.read() !== '' && !typedInto.has(field),
+    listensToKeys: (field instanceof HTMLInputElement && isCodeBox(field)) || listensToKeys(input),
+    isRelay: kind === 'area' && !(isVisible(input) && takesRoom(input)),
+  };
+}
+
+function open(field: Element, text: FieldText): OpenField {
+  const around = surroundingsOf(field);
+  entry = {
+    field,
+    text,
+    around,
+    shownAround: text.kind === 'line' || text.kind === 'area' ? shownIn(around, field) : '',
+  };
+  return describe(field, text);
+}
+
+/** Gives a field the focus, or follows the focus to the one that a click on it has brought up. */
+export const openField = addressed((target): OpenField | Obstacle => {
+  const field = standIn(target);
+  const text = textOfField(field);
+  if (!text) return { problem: 'unsuitable' };
+  text.input.focus();
+  // Some fields are read-only until they are focused, to keep autofill out.
+  if (text.kind === 'code' ? askEditor(field)?.isReadOnly : field.hasAttribute('readonly'))
+    return { problem: 'readonly' };
+  return focusedElement() === field ? open(field, text) : { problem: 'hidden' };
+});
+
+/** The field that has the focus in this document, if there is one. */
+export function openFocused(): OpenField | undefined {
+  const field = focusedElement();
+  const text = field && textOfField(field);
+  return field && text && open(field, text);
+}
+
+/** Like `openField`, for selecting alone, which any text allows. */
+export const openText = addressed((element): OpenField => {
+  const text = textOfField(element);
+  text?.input.focus();
+  return open(element, text ?? shownText(element as HTMLElement));
+});
+
+export function openPageText(): OpenField {
+  return open(document.body, shownText(document.body));
+}
+
+/** Selects a stretch of the open field's text, or all of it. Gives what is then selected, or nothing if it failed. */
+export function selectInField(span?: Span): string | undefined {
+  const { field, text } = current();
+  text.input.focus({ preventScroll: true });
+  if (!text.select(span ?? { start: 0, end: text.read()?.length ?? 0 })) return undefined;
+  // A page offers what can be done with a selection when the mouse lets go of it.
+  if (!textOfField(field))
+    getSelection()?.focusNode?.parentElement?.dispatchEvent(
+      new MouseEvent('mouseup', { bubbles: true, composed: true }),
+    );
+  return span ? text.selected() : '';
+}
+
+/** From now on the open field's value is the agent's own. */
+export function claimField(): void {
+  typedInto.add(current().field);
+}
+
+/** Offers text to the page's own handling of a paste, without the clipboard. Tells whether the page took it. */
+export function offerPaste(pasted: string): boolean {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', pasted);
+  const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
+  return !current().text.input.dispatchEvent(event);
+}
+
+/** Chromium inserts text into a text area line by line, at a cost that grows with the square of their number. */
+export function setSelected(inserted: string): boolean {
+  const { input } = current().text;
+  if (!(input instanceof HTMLTextAreaElement) || input.maxLength >= 0) return false;
+  input.setRangeText(inserted, input.selectionStart, input.selectionEnd, 'end');
+  return true;
+}
+
+export function readBack(): ReadBack {
+  const { field, text } = current();
+  if (isSecretField(field, new Labels())) return { text: undefined };
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return { text: text.read() };
+  const { value, selectionStart, selectionEnd, maxLength } = field;
+  return {
+    text: value,
+    beforeSuggestion: selectionEnd === value.length ? value.slice(0, selectionStart ?? undefined) : undefined,
+    maxLength: maxLength < 0 ? undefined : maxLength,
+  };
+}
+
+/** A password or a code never leaves the page, so it is compared here. */
+export function holdsSecret(typed: string, isWhole: boolean): boolean {
+  const field = current().field as HTMLInputElement;
+  const bare = (text: string): string => (field.type === 'password' ? text : text.replace(/[\s-]/g, '').toLowerCase());
+  const held = bare(codeIn(field, bare(typed).length) ?? field.value);
+  return isWhole ? held === bare(typed) : held.includes(bare(typed));
+}
+
+/** What stood around the open field before it was edited, and what does now. */
+export function surroundings(): [before: string, after: string] {
+  const { field, around, shownAround } = current();
+  return [shownAround, shownIn(around, field)];
+}

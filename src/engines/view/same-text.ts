@@ -1,0 +1,113 @@
+import type { Span } from '../../core/redact/span.ts';
+import type { FieldKind } from './traits.ts';
+
+const NOT_WORDY = /[^\p{L}\p{N}\p{M}]/gu;
+/** What a mask puts between the groups of a number or a code. */
+const SEPARATORS = /[\s()./_:,-]/g;
+/** What a mask shows of its own: a currency, a unit, or a country's code before a telephone number. */
+const DECORATION = /^\+\d{1,3}[\s(-]+|[\p{Sc}%]/gu;
+const AMOUNT = /^([-−]?)\p{Sc}?\s?([-−]?)(\d{1,3}(?:[\s,.']\d{3})+|\d*)(?:([.,])(\d+))?\s?(?:\p{Sc}|%|\p{L}{1,3})?$/u;
+/** The signs that a rich-text editor turns into formatting, and the numbers of a list. */
+const MARKDOWN = /^\s*(?:\d+[.)]|[-+>#]+|\[[ x]?\])\s|[*_~`]/gm;
+const TYPOGRAPHY: [RegExp, string][] = [
+  [/[‘’]/g, "'"],
+  [/[“”]/g, '"'],
+  [/[–—]|--+/g, '-'],
+  [/…/g, '...'],
+];
+
+/** The values that a text may stand for as an amount. `1.250` has two. */
+function amountsOf(text: string): number[] {
+  const [, before, after, whole = '', point, fraction = ''] = AMOUNT.exec(text.trim()) ?? [];
+  if (whole + fraction === '') return [];
+  const sign = before || after ? -1 : 1;
+  const values = [Number(`${whole.replace(/\D/g, '')}.${fraction}0`)];
+  if (!point && /^\d+[.,]\d{3}$/.test(whole)) values.push(Number(whole.replace(',', '.')));
+  return values.map((value) => sign * value);
+}
+
+function groupsOf(text: string): string[] {
+  return text.split(NOT_WORDY).filter(Boolean);
+}
+
+/** Whether a single line says the same once a mask has grouped it, changed its case, or padded its numbers. */
+function isSameLine(asked: string, held: string): boolean {
+  const [wanted, got] = [amountsOf(asked), amountsOf(held)];
+  // A point or a minus that comes or goes is no formatting.
+  if (wanted.length > 0 && got.length > 0 && !/^0\d/.test(asked.trim()))
+    return wanted.some((value) => got.includes(value));
+  const bare = (text: string): string => text.replace(SEPARATORS, '').toLowerCase();
+  const joinsWords =
+    /\p{L}\P{L}+\p{L}/u.test(asked) && !/\d/.test(asked) && groupsOf(held).length < groupsOf(asked).length;
+  if (joinsWords) return false;
+  if ([held, held.replace(DECORATION, '')].some((each) => bare(each) === bare(asked))) return true;
+  const [parts, padded] = [groupsOf(asked), groupsOf(held)];
+  return (
+    parts.length > 1 &&
+    parts.length === padded.length &&
+    parts.every((part, place) => /^\d+$/.test(part) && part.padStart(padded[place]?.length ?? 0, '0') === padded[place])
+  );
+}
+
+/** Rich text keeps lines and words, but not the room between them. */
+export function tidy(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => line.replace(/\s+/g, ' ').trim())
+    .filter(Boolean)
+    .join('\n');
+}
+
+function unformatted(text: string): string {
+  return tidy(TYPOGRAPHY.reduce((plain, [sign, typed]) => plain.replace(sign, typed), text.replace(MARKDOWN, '')));
+}
+
+/** How what a field holds compares with what it was to hold: the same, the same but for its own formatting, or not. */
+export function compareText(kind: FieldKind, asked: string, held: string): 'same' | 'formatted' | 'different' {
+  if (kind === 'rich' ? tidy(asked) === tidy(held) : asked === held) return 'same';
+  if (kind === 'code') return 'different';
+  if (kind === 'rich') return unformatted(asked) === unformatted(held) ? 'formatted' : 'different';
+  const isFormatted =
+    kind === 'line'
+      ? asked.trim() === held.trim() || isSameLine(asked, held)
+      : asked.trimEnd().toLowerCase() === held.trimEnd().toLowerCase();
+  return isFormatted ? 'formatted' : 'different';
+}
+
+/** Whether `after` is `before` with `typed` in the place of `selected`, wherever the caret was. */
+export function isTypedIn(kind: FieldKind, before: string, selected: string, typed: string, after: string): boolean {
+  const fold = (text: string): string => {
+    if (kind === 'rich') return unformatted(text).replace(/\s/g, '');
+    return kind === 'line' ? text.replace(SEPARATORS, '').toLowerCase() : text;
+  };
+  const [old, gone, added, now] = [before, selected, typed, after].map(fold) as [string, string, string, string];
+  if (now.length !== old.length - gone.length + added.length) return false;
+  // The caret was no later than the first difference, and what it replaced reaches at least to the last.
+  const first = differenceOf(old, now).start;
+  const kept = sharedEnd(old, now, Math.min(old.length, now.length));
+  for (let at = Math.max(0, old.length - kept - gone.length); at <= first; at++)
+    if (now.startsWith(added, at) && old.startsWith(gone, at)) return true;
+  return false;
+}
+
+/** The stretch of `text` that must be replaced to make `other` of it. */
+export function differenceOf(text: string, other: string): Span {
+  const shorter = Math.min(text.length, other.length);
+  let start = 0;
+  while (start < shorter && text[start] === other[start]) start++;
+  return { start, end: text.length - sharedEnd(text, other, shorter - start) };
+}
+
+function sharedEnd(text: string, other: string, most: number): number {
+  let length = 0;
+  while (length < most && text.at(-1 - length) === other.at(-1 - length)) length++;
+  return length;
+}
+
+/** Whether a field has passed on the start of a text to what stands around it, as tags and the folders of a path are. */
+export function isTakenUp(asked: string, held: string, [before, after]: [string, string]): boolean {
+  if (!asked.endsWith(held)) return false;
+  const words = groupsOf(asked.slice(0, asked.length - held.length).toLowerCase());
+  const count = (text: string, word: string): number => text.toLowerCase().split(word).length;
+  return words.length > 0 && words.every((word) => count(after, word) > count(before, word));
+}
