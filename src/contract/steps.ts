@@ -6,7 +6,12 @@ const MAX_STEPS = 100;
 export const ACTIONS = [
   'click',
   'dblclick',
+  'rightclick',
   'type',
+  'append',
+  'replace',
+  'keys',
+  'highlight',
   'select',
   'check',
   'uncheck',
@@ -17,11 +22,15 @@ export const ACTIONS = [
   'upload',
   'wait',
   'back',
+  'open_tab',
   'tab',
   'close_tab',
   'accept',
   'dismiss',
 ] as const;
+
+/** Not a tuple, whose JSON Schema some model providers refuse. */
+const point = z.array(z.number()).length(2);
 
 /** One thing that an agent does in a page. The descriptions are part of every prompt, so they are terse. */
 export const stepSchema = z.object({
@@ -31,9 +40,16 @@ export const stepSchema = z.object({
     .string()
     .optional()
     .describe(
-      'type: new value; select: option, one per line; press: key (Control+A); scroll: up|down|top|bottom; ' +
-        'drag: target ref; upload: download handle; wait: text; tab: number; accept (a dialog): reply',
+      'type: whole new value; append: added at the end; replace: put for old; keys: typed at the caret; ' +
+        'highlight: passage to select; select: option, one per line; press: key (Control+A); ' +
+        'scroll: up|down|left|right|top|bottom; drag: target ref; upload: file handle; wait: text; open_tab: URL; ' +
+        'tab: number; accept (a dialog): reply',
     ),
+  old: z.string().optional().describe('replace: exact passage'),
+  at: point.optional().describe('[x,y] in a screenshot, in place of ref'),
+  to: point.optional().describe('drag: end point'),
+  modifiers: z.array(z.enum(['Alt', 'Control', 'Meta', 'Shift'])).optional(),
+  gone: z.boolean().optional().describe('wait: until text or ref is gone'),
 });
 
 export const stepsSchema = z.array(stepSchema).min(1).max(MAX_STEPS);

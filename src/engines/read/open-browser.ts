@@ -24,7 +24,7 @@ interface Outcome extends PageView {
   error?: KeyporterError;
 }
 
-const ENTERING = new Set<Step['action']>(['type', 'select', 'upload']);
+const ENTERING = new Set<Step['action']>(['type', 'append', 'replace', 'keys', 'select', 'upload']);
 
 /** The advanced engine: one run's window on one site. Every call comes with a fresh lease, and one at a time. */
 export class OpenBrowser {

@@ -61,3 +61,14 @@ export async function answerDialog(context: StepContext, { action, text }: Step)
     throw actionFailed('No browser dialog is open. For a dialog drawn in the page, click its button.');
   }
 }
+
+export async function openTab(context: StepContext, { ref, text }: Step): Promise<void> {
+  const { browser, permit } = context.options;
+  const address = text ?? (await context.inspect(await context.target(ref, /link/))).href;
+  const url = URL.parse(address ?? '', context.tab.url);
+  if (!address || !url) throw new KeyporterError('invalid_request', "Give a URL as text, or a link's ref.");
+  const refusal = permit({ kind: 'follow', url });
+  if (refusal) throw refusal;
+  browser.switchTo(await browser.openTab({}));
+  await context.tab.goto(url);
+}

@@ -1,11 +1,11 @@
 import type { Action, Step } from '../../contract/steps.ts';
 import { dialogOpen } from '../chromium/failures.ts';
 import { select } from './choosing.ts';
-import { answerDialog, back, closeTab, switchTab, wait } from './moving.ts';
+import { answerDialog, back, closeTab, openTab, switchTab, wait } from './moving.ts';
 import { check, click, drag, hover, scroll } from './pointing.ts';
 import { press } from './pressing.ts';
 import type { StepContext } from './step-context.ts';
-import { type } from './typing.ts';
+import { append, highlight, keys, replace, type } from './typing.ts';
 import { upload } from './uploading.ts';
 
 interface Performer {
@@ -19,7 +19,12 @@ interface Performer {
 const PERFORMERS: Record<Action, Performer> = {
   click: { run: click, reads: true }, // It asks the grant itself, once it knows whether it is aimed at a link.
   dblclick: { run: click },
+  rightclick: { run: click },
   type: { run: type },
+  append: { run: append },
+  replace: { run: replace },
+  keys: { run: keys },
+  highlight: { run: highlight },
   select: { run: select },
   check: { run: check },
   uncheck: { run: check },
@@ -30,6 +35,7 @@ const PERFORMERS: Record<Action, Performer> = {
   upload: { run: upload },
   wait: { run: wait, reads: true },
   back: { run: back, reads: true },
+  open_tab: { run: openTab, reads: true },
   tab: { run: switchTab, reads: true, overDialog: true },
   close_tab: { run: closeTab, reads: true, overDialog: true },
   accept: { run: answerDialog, overDialog: true },

@@ -2,6 +2,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import type { Frame, Point } from '../chromium/frame.ts';
+import type { ClickOptions } from '../chromium/mouse.ts';
 import type { AimPurpose } from './page/aiming.ts';
 import type { Direction } from './page/scrolling.ts';
 import { framesAround, inPage, ownerIdOf } from './page-calls.ts';
@@ -35,10 +36,10 @@ async function pressMissed(frame: Frame): Promise<boolean> {
 }
 
 /** Clicks an element. It aims again only after a press that the page never saw, so nothing happens twice. */
-export async function clickOn(context: StepContext, target: StepTarget, count = 1): Promise<void> {
+export async function clickOn(context: StepContext, target: StepTarget, options?: ClickOptions): Promise<void> {
   const frames = framesAround(target.frame);
   for (let attempt = 0; attempt < PRESS_ATTEMPTS; attempt++) {
-    await context.tab.mouse.click(await aim(context, target, 'press'), { count });
+    await context.tab.mouse.click(await aim(context, target, 'press'), options);
     if (!(await Promise.all(frames.map(pressMissed))).includes(true)) return;
     await context.pause(MOVING_PAGE_MS);
   }
@@ -46,10 +47,11 @@ export async function clickOn(context: StepContext, target: StepTarget, count = 
 }
 
 /** Where the grant allows no input, a link is followed by its address, so that none of the page's handlers runs. */
-export async function click(context: StepContext, { action, ref }: Step): Promise<void> {
+export async function click(context: StepContext, { action, ref, modifiers }: Step): Promise<void> {
   const target = await context.target(ref, PRESSED);
   const refusal = context.options.permit({ kind: 'interact' });
-  if (!refusal) return clickOn(context, target, action === 'dblclick' ? 2 : 1);
+  const button = action === 'rightclick' ? 'right' : 'left';
+  if (!refusal) return clickOn(context, target, { button, count: action === 'dblclick' ? 2 : 1, modifiers });
   const { href } = await context.inspect(target);
   if (!href) throw refusal;
   const url = new URL(href);

@@ -91,7 +91,7 @@ test('a read grant follows links without running their handlers, and sends no in
       return intent.url.pathname === '/logout' ? new KeyporterError('action_link', 'Signs out.') : undefined;
     },
   );
-  const reading = ['hover', 'scroll', 'wait', 'back', 'tab', 'close_tab', 'dismiss'];
+  const reading = ['hover', 'scroll', 'wait', 'back', 'open_tab', 'tab', 'close_tab', 'dismiss'];
   for (const action of ACTIONS.filter((each) => !reading.includes(each))) {
     expect((await attempt({ action, ref: 'Send', text: 'x' })).error?.code).toBe('read_only_grant');
   }
