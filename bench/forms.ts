@@ -1,21 +1,13 @@
-import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { register } from 'node:module';
-import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import { KeyporterError } from '../src/contract/errors.ts';
 import { Secret } from '../src/contract/secret.ts';
-import { EMPTY_SESSION } from '../src/contract/session.ts';
 import { Redactor } from '../src/core/redact/redactor.ts';
-import type { SiteBrowser } from '../src/engines/chromium/site-browser.ts';
-import { serve } from '../test/support/http.ts';
 import type { Filling } from './page/form-recorder.ts';
+import { type OneSite, openOneSite } from './sandbox.ts';
 
-register('../build/script-hooks.ts', import.meta.url);
 const { pageScript } = await import('../src/engines/chromium/frame.ts');
-const { BrowserPool } = await import('../src/engines/chromium/pool.ts');
 const { inspectPage } = await import('../src/engines/sign-in/inspect.ts');
 const { signIn } = await import('../src/engines/sign-in/sign-in.ts');
 const { default: recorderSource } = await import('./page/form-recorder.ts?script');
@@ -32,37 +24,23 @@ interface Sample {
   submit: number[];
 }
 
-/** One page on loopback, in a browser that can reach nothing else. */
-interface Sandbox {
-  browser: SiteBrowser;
-  url: URL;
+/** A site that has one page. */
+interface Sandbox extends OneSite {
   show(html: string): Promise<void>;
   onFilling?(filling: Filling): void;
-  close(): Promise<unknown>;
 }
 
 async function openSandbox(): Promise<Sandbox> {
   let page = '';
-  const server = await serve(({ url, body }, response) => {
+  const site = await openOneSite(({ url, body }, response) => {
     if (url === '/filling') sandbox.onFilling?.(JSON.parse(body));
     response.end(url === '/' ? page : '');
   });
-  const url = new URL(server.url);
-  const dial = async (): Promise<Socket> => {
-    const socket = connect(server.port, '127.0.0.1');
-    return once(socket, 'connect').then(() => socket);
-  };
-  const pool = new BrowserPool();
-  const browser = await pool.open({
-    state: EMPTY_SESSION,
-    judge: (request) => (request.url.origin === url.origin ? undefined : new KeyporterError('outside_boundary', 'No.')),
-    dial,
-  });
   const show = (html: string): Promise<void> => {
     page = `<!doctype html>${html}`;
-    return browser.tab.goto(url);
+    return site.browser.tab.goto(site.url);
   };
-  const sandbox: Sandbox = { browser, url, show, close: () => Promise.all([pool.close(), server.close()]) };
+  const sandbox: Sandbox = { ...site, show };
   return sandbox;
 }
 

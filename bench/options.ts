@@ -3,18 +3,18 @@ import { LINES, type LineName } from './line.ts';
 
 /** Each is a file here that exports `run`. The others take minutes, so they run only when named. */
 const USUAL = ['start', 'reads', 'browser', 'memory', 'pages', 'forms', 'runner'];
-const OTHERS = ['apps', 'drawn', 'fidelity', 'load', 'faults', 'nodes', 'console', 'fuzz'];
+const OTHERS = ['apps', 'drawn', 'fidelity', 'load', 'faults', 'nodes', 'console', 'fuzz', 'targets'];
 
 export interface Options {
   suites: string[];
-  /** The folder of labelled pages and forms. */
+  /** The folder of labelled pages and forms, or for `targets` of any pages. */
   data?: string;
   lines: LineName[];
   /** The applications that were asked for. Each suite knows its own. */
   apps?: string[];
   /** How many pages of each application `fidelity` compares, in place of its own number. */
   pages?: number;
-  /** Whether `fidelity` lists each page, with the words of those that miss. */
+  /** Whether `fidelity` lists each page, with the words of those that miss, and `targets` each snapshot. */
   verbose: boolean;
   /** Timed repetitions of each race, in place of its own number. */
   rounds?: number;

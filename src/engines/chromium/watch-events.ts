@@ -5,7 +5,7 @@ export const WATCH_EVENTS = {
   observed: 'isobserved',
   /** Sent to a target with event types as its detail, and cancelled if the page listens for one of them there. */
   askListened: 'asklistened',
-  /** Sent to the window, and answered with `handled` at each element that the page has a use of the pointer for. */
+  /** Sent to the window or a part, and answered with `handled` at each element that the page has a use of the pointer for. */
   askHandled: 'askhandled',
   /** Its detail is the element's `Use`. */
   handled: 'ishandled',

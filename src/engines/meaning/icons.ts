@@ -20,6 +20,17 @@ const VERDICT =
 /** What opens a menu, or marks where one is. */
 const POINTER =
   /^(?:\w+ )?(?:chevron|caret|triangle|angle|expand|dropdown|bars|menu|kebab|ellipsis|more|dir|resize|grip|drag)\b/;
+/** Words in the classes and ids of controls that say that they are controls, or how they look. */
+const CONTROL_WORDS = new Set(
+  `btn button buttons link js ui ng is has el item action actions control clickable pointer cursor default primary secondary
+  active selected hover focus focused disabled state corner all widget wrapper container inner outer box content relative
+  absolute items justify transition bg border shadow px py mx my ml mr mt mb sm md lg xs xl sprite sprites assets static
+  true false`.split(/\s+/),
+);
+/** What an icon in a row may do to that row. Any other only says what the row is. */
+const ROW_ACTION =
+  /\b(?:delete|remove|trash|bin|edit|pencil|close|times|xmark|star|favou?rite|archive|reply|forward|share|copy|download|pin|flag|more|ellipsis|kebab)\b/i;
+const DESCRIBING_ATTRIBUTES = ['data-action', 'data-name', 'data-testid', 'name'];
 const MOST_WORDS = 4;
 /** A longer one is a description or data, which may be in the attribute for a script's sake. */
 const LONGEST_NAME = 300;
@@ -50,12 +61,51 @@ export function nameInSet(markup: Markup): string {
     : words;
 }
 
-function wordsIn(names: string, leftOut: Pick<RegExp, 'test'>): string[] {
+function wordsIn(names: string, leftOut: Pick<RegExp, 'test'>, most = MOST_WORDS): string[] {
   const words = names
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()
     .split(/[^a-z\d]+/);
-  return [...new Set(words)].filter((word) => /^[a-z]+$/.test(word) && !leftOut.test(word)).slice(0, MOST_WORDS);
+  return [...new Set(words)].filter((word) => /^[a-z]+$/.test(word) && !leftOut.test(word)).slice(0, most);
+}
+
+const SAYS_NOTHING = {
+  test: (word: string): boolean => word.length < 2 || LAYOUT_WORDS.has(word) || CONTROL_WORDS.has(word),
+};
+
+/** The words in the name of a picture's file: `trash can` for `/img/trash-can.3f2a.svg`. */
+export function fileWords(address: string): string {
+  const file = address.startsWith('data:') ? '' : (/([^/?#]*)(?:$|[?#])/.exec(address.slice(0, 500))?.[1] ?? '');
+  const isVague = { test: (word: string): boolean => SAYS_NOTHING.test(word) && word !== 'left' && word !== 'right' };
+  return file.includes('.') ? wordsIn(file.split('.')[0] ?? '', isVague).join(' ') : '';
+}
+
+/** Classes that were made up by a build, or that set a measure or a colour. */
+const GENERATED_CLASS = /(?:^| )(?:sc-\S+ [a-zA-Z]{4,7}(?= |$)|(?:css|sc|text|bg)-\S+|[^\s\d:[]*[\d:[]\S*)/g;
+
+/** What the data, the id or the classes of a control call it. */
+export function markupWords(markup: Markup): string {
+  const described = DESCRIBING_ATTRIBUTES.map((attribute) => markup.get(attribute)?.slice(0, 200).split('#').at(-1));
+  const id = markup.get('id')?.slice(0, 200) ?? '';
+  const classes = markup.className.slice(0, 200).replace(/\s+/g, ' ').replace(GENERATED_CLASS, '');
+  for (const names of [...described, /[\d:]/.test(id) ? '' : id, classes, /^[a-z]+[-_]?\d+$/.test(id) ? id : '']) {
+    // A library's prefix comes first, and what is particular last.
+    const words = wordsIn(names?.replace(/\b\w+-ui-/g, '') ?? '', SAYS_NOTHING, Number.POSITIVE_INFINITY);
+    if (words.length > 0) return words.slice(1 - MOST_WORDS).join(' ');
+  }
+  return '';
+}
+
+/** Whether an icon only shows that something opens. */
+export function isPointerIcon(markup: Markup): boolean {
+  return POINTER.test(nameInSet(markup) || markupWords(markup));
+}
+
+/** Whether an element without text is an icon for something to do. @param parts It, and then what is inside it. */
+export function isActionIcon(parts: Markup[]): boolean {
+  return parts.some((part) =>
+    ROW_ACTION.test(givenName(part) || nameInSet(part) || fileWords(part.get('src') ?? '') || markupWords(part)),
+  );
 }
 
 /** Whether an element without content is a picture or a coloured dot. */

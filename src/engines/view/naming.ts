@@ -8,9 +8,18 @@ import type { PageSnapshot, RenderedFrame } from './snapshot.ts';
 
 const CANDIDATES_SHOWN = 10;
 
-/** Without case, Markdown escapes, or the colon or asterisk that ends a label. */
+/** Signs that look like one on the keyboard. Ellipses, wide signs and odd spaces are left to Unicode's own folding. */
+const LOOK_ALIKES: [RegExp, string][] = [
+  [/[‘’‚‛′ʼ`´‹›]/g, "'"],
+  [/[“”„‟″«»]/g, '"'],
+  [/[\p{Pd}−]/gu, '-'],
+  [/\p{Cf}/gu, ''],
+];
+
+/** Without case, typography, Markdown escapes, or the colon or asterisk that ends a label. */
 function loose(name: string): string {
-  const text = oneLine(name.replaceAll('\\', '')).toLowerCase();
+  const typed = LOOK_ALIKES.reduce((text, [signs, plain]) => text.replace(signs, plain), name.replaceAll('\\', ''));
+  const text = oneLine(typed.normalize('NFKC')).toLowerCase();
   return text.replace(/[ :*]{1,4}$/, '');
 }
 

@@ -30,6 +30,8 @@ export interface Control {
   role: string;
   /** Its name, if the text up to the next `nameEnd` says nothing. */
   label?: string;
+  /** The markup that the label was made from. A secret in it would no longer be recognised in the label. */
+  labelSource?: string;
   value?: string;
   /** The value is only the lines that an editor has in view. */
   isPartial?: boolean;

@@ -53,6 +53,10 @@ function maskItems(items: Item[], redactor: Redactor): string[] {
   return pieces.map((piece) => piece ?? '');
 }
 
+function labelOf({ label = '', labelSource }: Control, redactor: Redactor): string {
+  return labelSource && redactor.spans(labelSource).length > 0 ? 'icon' : oneLine(redactor.text(label));
+}
+
 /** Masks an outline, and only then escapes it and turns it into blocks. */
 export function render(items: Item[], { redactor, refOf, blocksOfFrame }: RenderOptions): Rendered {
   const pieces = maskItems(items, redactor);
@@ -63,7 +67,7 @@ export function render(items: Item[], { redactor, refOf, blocksOfFrame }: Render
 
   const endName = (control: Control): void => {
     const { plain, markdown } = text.take(false);
-    const label = oneLine(redactor.text(control.label ?? ''));
+    const label = labelOf(control, redactor);
     const ref = refOf(control.id);
     controls.push({ ref, name: label || oneLine(plain), control });
     const name = escapeInline(label) || oneLine(markdown);

@@ -57,7 +57,8 @@ function findKept(root: ParentNode, note: NoteUse): void {
   }
 }
 
-function answerHandled(): void {
+function answerHandled(question: Event): void {
+  const [part] = question.composedPath();
   const uses = new Map<EventTarget, number>();
   const note: NoteUse = (target, use) => use !== 0 && uses.set(target, (uses.get(target) ?? 0) | use);
   for (const held of pointed) {
@@ -66,7 +67,8 @@ function answerHandled(): void {
     else if (!(target instanceof Element) || (target.isConnected && !target.matches(NATIVE)))
       findListened(target, note);
   }
-  if (ROOT_EVENTS.some((type) => countOf(document, type) > 0)) findKept(document, note);
+  if (ROOT_EVENTS.some((type) => countOf(document, type) > 0))
+    findKept(part instanceof Element ? part : document, note);
   for (const [target, detail] of uses) {
     if (target instanceof Element && !target.matches(NATIVE))
       target.dispatchEvent(new CustomEvent(WATCH_EVENTS.handled, { detail, composed: true }));
@@ -78,7 +80,7 @@ export function trackListeners(): void {
   const listen = EventTarget.prototype.addEventListener.bind(window);
   const answer = (): void => {
     listen(WATCH_EVENTS.askListened, answerListened, true);
-    listen(WATCH_EVENTS.askHandled, answerHandled);
+    listen(WATCH_EVENTS.askHandled, answerHandled, true);
   };
   answer();
   // Writing a document anew drops its window's listeners.

@@ -21,8 +21,17 @@ export function roleOf(element: Element): string | undefined {
   const { localName } = element;
   if (localName === 'a' && element.hasAttribute('href')) return 'link';
   if (localName === 'button' || localName === 'summary') return 'button';
-  if (element.getAttribute('draggable') === 'true') return 'draggable';
-  return element.hasAttribute('onclick') && localName !== 'body' ? 'clickable' : undefined;
+  return element.getAttribute('draggable') === 'true' ? 'draggable' : undefined;
+}
+
+/** How far along its track an element is, if it is placed as the handle of a slider. */
+export function sliderPlaceOf(element: Element): string | undefined {
+  const { left, bottom } = (element as HTMLElement).style ?? {};
+  const share = [left, bottom].find((offset) => offset?.endsWith('%'));
+  if (!share || element.textContent.trim() !== '' || !element.parentElement) return undefined;
+  const { width, height } = element.parentElement.getBoundingClientRect();
+  const isOnTrack = share === left ? width > 2 * height : height > 2 * width;
+  return isOnTrack ? `${Math.round(Number.parseFloat(share))}%` : undefined;
 }
 
 export function isDisabled(element: Element): boolean {
@@ -46,7 +55,8 @@ export function control(element: Element, role: string, states: string[]): Contr
 export function describeControl(element: Element, role: string): Control {
   const isPlainLink = role === 'link' && element.attributes.length === 1;
   const described = control(element, role, isPlainLink ? [] : controlStates(element));
-  if (role === 'slider' || role === 'spinbutton') described.value = element.getAttribute('aria-valuenow') ?? '';
+  if (role === 'slider' || role === 'spinbutton')
+    described.value = element.ariaValueText ?? element.ariaValueNow ?? sliderPlaceOf(element) ?? '';
   return described;
 }
 

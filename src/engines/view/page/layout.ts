@@ -6,7 +6,9 @@ import { mayRemark, mayRemarkOnTag } from '../../meaning/remarks.ts';
 import { isMonospace, type Spacing, spacingOf } from '../../meaning/white-space.ts';
 import { deepClosest, deepParent, eachChild } from './deep.ts';
 import { markupOf, styleOf } from './meaning.ts';
+import { isUsedThoughTransparent } from './transparent.ts';
 import { isOffPage, isRendered } from './visible.ts';
+import { mayWire } from './wiring.ts';
 
 /** What an element's style means for reading it. */
 export interface Layout {
@@ -16,6 +18,8 @@ export interface Layout {
   tableRole: string | undefined;
   /** Its attributes or its class could give it a state, a whole value or a gauge. */
   mayRemark: boolean;
+  /** Its attributes could give it a handler or the focus. */
+  mayBeWired: boolean;
   /** A style sheet may write text for it, once that has been asked. */
   mayWrite?: boolean;
   cursor: string;
@@ -47,6 +51,7 @@ function computeLayout(element: Element, parent: Layout | undefined): Layout {
   const isSetOff = flow === 'inline' && computed.marginLeft + computed.marginRight !== '0px0px';
   const spacing = spacingOf(style) ?? 'collapsed';
   const markup = markupOf(element);
+  const attributes = element.getAttributeNames();
   const fontSize = Number.parseFloat(computed.fontSize);
   const asWritten: Style = (property) => {
     if (property === 'font-size') return fontSize < (parent?.fontSize ?? 0) ? 'smaller' : '';
@@ -57,7 +62,8 @@ function computeLayout(element: Element, parent: Layout | undefined): Layout {
     tableRole:
       element instanceof HTMLDivElement || element instanceof HTMLSpanElement ? tableRoleOf(display) : undefined,
     isRow: isRow(style),
-    mayRemark: mayRemarkOnTag(markup) || element.getAttributeNames().some(mayRemark),
+    mayRemark: mayRemarkOnTag(markup) || attributes.some(mayRemark),
+    mayBeWired: attributes.some(mayWire),
     cursor: computed.cursor,
     spacing,
     isCode: spacing === 'kept' && (isMonospace(style) || element.localName === 'code'),
@@ -100,18 +106,13 @@ export function layoutOf(element: Element, parent: Layout | undefined): Layout {
   return layout;
 }
 
-/** Sites draw their own checkboxes and pickers under a transparent real one. */
-function isTransparentControl(element: Element): boolean {
-  return element.matches('select, input:is([type=checkbox], [type=radio], [type=file], [type=range])');
-}
-
 /** Whether styles let an element be seen. Ask only about the children of an element that is not hidden. */
 export function presenceOf(element: Element): Presence {
   if (element.checkVisibility(WITH_OPACITY)) return NEVER_READ.has(element.localName) ? 'hidden' : 'shown';
   const style = getComputedStyle(element);
   if (style.display !== 'contents' && !element.checkVisibility()) return 'hidden';
   const isFadingIn = (): boolean => element.getAnimations().some((animation) => animation.playState === 'running');
-  if (style.opacity === '0' && !isTransparentControl(element) && !isFadingIn()) return 'hidden';
+  if (style.opacity === '0' && !isFadingIn() && !isUsedThoughTransparent(element)) return 'hidden';
   return style.visibility === 'visible' ? 'shown' : 'invisible';
 }
 

@@ -24,7 +24,6 @@ function root(): Element | null {
 }
 
 export function outline(scope: Scope = 'drawn'): Pass<Outline> {
-  forgetRemoved();
   if (scope !== 'again') tours.outline = outlineTour();
   const { walk, ...unread } = tours.outline.read((survey) => {
     const start = root();
@@ -33,6 +32,7 @@ export function outline(scope: Scope = 'drawn'): Pass<Outline> {
     return { walk };
   }, scope !== 'drawn');
   lastWalk = walk;
+  forgetRemoved();
   const rows = tours.outline.rows.map((row) => ({
     start: walk.starts.get(row) ?? 0,
     length: walk.starts.has(row) ? row.length : 0,

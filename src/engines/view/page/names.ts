@@ -1,7 +1,5 @@
-import { nameInSet } from '../../meaning/icons.ts';
 import { eachChild } from './deep.ts';
 import { presenceOf } from './layout.ts';
-import { markupOf } from './meaning.ts';
 
 const HOLDS_A_VALUE = new Set(['select', 'textarea']);
 const NAMING_ATTRIBUTES = [
@@ -11,7 +9,11 @@ const NAMING_ATTRIBUTES = [
   'data-placeholder',
   'data-tooltip-content',
   'data-tooltip',
+  'data-original-title',
+  'data-bs-original-title',
+  'data-title',
 ];
+const LONGEST_CAPTION = 60;
 
 /** The visible text inside an element, piece by piece, without the values of its fields. */
 export function piecesOf(element: Element, pieces: string[] = []): string[] {
@@ -68,23 +70,63 @@ function attributeName(element: Element): string {
   return '';
 }
 
+const CONTROLS = 'a, button, input, select, textarea, label[for]';
+
+function neighbourOf(node: Node, side: 'previousSibling' | 'nextSibling'): Node | null {
+  const isBlank = (each: Node): boolean =>
+    each instanceof Element ? each.matches('br, [type=hidden]') : !(each instanceof Text && each.data.trim());
+  let other = node[side];
+  while (other && isBlank(other)) other = other[side];
+  return other;
+}
+
+/** Whether nothing runs on into a piece of text. A part of a longer one could be a part of a secret. */
+function standsAlone(caption: Node): boolean {
+  const isBlock = (node: Node | null): boolean =>
+    node instanceof Element && /^(?:block|flex|grid|list-item|table)/.test(getComputedStyle(node).display);
+  const ends = (side: 'previousSibling' | 'nextSibling'): boolean => {
+    let other = caption[side];
+    while (other && !(other instanceof Element) && !other.textContent?.trim()) other = other[side];
+    if (!other) return isBlock(caption.parentElement) || caption.parentElement?.localName === 'label';
+    return isBlock(other) || (other instanceof Element && other.matches('br, input, select, textarea'));
+  };
+  return isBlock(caption) || (ends('previousSibling') && ends('nextSibling'));
+}
+
+/** What is written beside a field or its box, if that is short and belongs to no other control. */
+function captionOf(field: Element): Node | undefined {
+  const [before, after] = [neighbourOf(field, 'previousSibling'), neighbourOf(field, 'nextSibling')];
+  const box = field.parentElement;
+  const isInGrid = box?.localName === 'td' && box.parentElement?.childElementCount !== 2;
+  // The words for a checkbox follow it, so those before it are for the one before.
+  let caption = field.matches('[type=checkbox], [type=radio]') ? after : (before ?? after);
+  if (!before && !after && box && !isInGrid) caption = neighbourOf(box, 'previousSibling');
+  if (!caption || (caption.textContent ?? '').trim().length > LONGEST_CAPTION || !standsAlone(caption))
+    return undefined;
+  if (!(caption instanceof Element)) return caption;
+  return caption.matches(CONTROLS) || caption.querySelector(CONTROLS) || presenceOf(caption) !== 'shown'
+    ? undefined
+    : caption;
+}
+
 /** The name of a field: what a person reads beside it, if anything. */
 export function fieldName(field: Element, label: HTMLLabelElement | undefined): string {
   const name = wordingOf(label) || ariaName(field) || attributeName(field);
   // The row says what its checkbox is for, and a form's name for it would only be repeated in each.
-  return name || (field.matches('td [type=checkbox]') ? '' : field.getAttribute('name') || field.id);
+  if (name || field.matches('td [type=checkbox]')) return name;
+  const caption = captionOf(field);
+  const written = caption instanceof Element ? wordingOf(caption) : (caption?.textContent?.trim() ?? '');
+  return (caption instanceof HTMLLabelElement && written) || field.getAttribute('name') || field.id || written;
 }
 
-/** A name for a link or button that shows no words. */
-export function iconName(element: Element): string {
+/** The name that a page gives a control that shows no words. @param parts It and what it shows. */
+export function givenIconName(element: Element, parts: Element[]): string {
   const own = ariaName(element) || attributeName(element);
   if (own) return own;
-  const parts = [element, ...element.querySelectorAll('*')].filter((part) => part.checkVisibility());
   for (const part of parts) {
     const name = part.getAttribute('alt') || part.getAttribute('aria-label') || part.getAttribute('title');
     if (name) return name;
   }
-  const forScreenReaders = piecesOf(element).join('').trim() || element.querySelector('svg > title')?.textContent;
-  const drawn = [...parts, ...element.querySelectorAll('use')];
-  return forScreenReaders || (drawn.map((part) => nameInSet(markupOf(part))).find(Boolean) ?? '');
+  const forScreenReaders = piecesOf(element).join('').trim();
+  return (/[^\s\p{Co}]/u.test(forScreenReaders) ? forScreenReaders : element.querySelector('title')?.textContent) ?? '';
 }

@@ -1,10 +1,13 @@
 import type { ElementAddress } from '../outline.ts';
-import { deepClosest, deepParent } from './deep.ts';
+import { deepElements } from './deep.ts';
+import { type Identity, identityOf, keysOf, meansTheSame, succeeds } from './identity.ts';
+import { perTask } from './per-task.ts';
 import { isReused, placeOf, type RowPlace } from './row-places.ts';
 
-const ROW = 'tr, li, [role=row], [role=listitem]';
-const LEVELS_TO_A_CARD = 5;
-const TEXTS_COMPARED = 80;
+export { destinationOf } from './identity.ts';
+
+/** Among more controls than this that look alike, none is told from the others. */
+const MOST_COMPARED = 30;
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
 export const documentId = crypto.getRandomValues(new Uint32Array(3)).join('-');
@@ -12,7 +15,7 @@ export const documentId = crypto.getRandomValues(new Uint32Array(3)).join('-');
 interface KnownElement {
   id: number;
   element: Element;
-  meaning: string;
+  identity: Identity;
   place: RowPlace | undefined;
 }
 
@@ -20,86 +23,82 @@ const byElement = new WeakMap<Element, KnownElement>();
 const byId = new Map<number, KnownElement>();
 let lastId = 0;
 
-/** The address that a link leads to, unless only a script gives it a meaning. */
-export function destinationOf(element: Element): string | undefined {
-  const href = element.localName === 'a' || element.localName === 'area' ? element.getAttribute('href') : null;
-  return href === null || /^\s*(?:#?$|javascript:)/i.test(href) ? undefined : href;
+function isInPlace({ element, identity, place }: KnownElement): boolean {
+  return element.isConnected && !isReused(place, placeOf(element)) && meansTheSame(identity, element);
 }
 
-/** Text that changes by editing is no part of what a row is about. */
-function skipEdited(node: Node): number {
-  if (node instanceof Text) return NodeFilter.FILTER_ACCEPT;
-  return (node as Element).matches('[contenteditable], textarea, select')
-    ? NodeFilter.FILTER_REJECT
-    : NodeFilter.FILTER_SKIP;
-}
-
-/** The first words of an element. They are enough to tell it by, and cost the same however large it is. */
-function wordsOf(element: Element | null): string {
-  if (!element) return '';
-  const texts = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, skipEdited);
-  let words = '';
-  for (let count = 0; count < TEXTS_COMPARED && texts.nextNode(); count++)
-    words += (texts.currentNode as Text).data.trim();
-  return words;
-}
-
-/** Whether the element beside a card is another such card, with the same control in it. */
-function repeats(card: Element, other: Element | null, control: Element): boolean {
-  if (other?.localName !== card.localName || other.classList[0] !== card.classList[0]) return false;
-  const name = wordsOf(control);
-  const hasTwin = name ? wordsOf(other).includes(name) : other.getElementsByTagName(control.localName)[0] !== undefined;
-  return hasTwin && wordsOf(card) !== name;
-}
-
-/** The row, list item or card that says what a "Delete" inside it deletes. */
-function rowOf(control: Element): Element | null {
-  let card = deepParent(control);
-  for (let level = 0; card && level < LEVELS_TO_A_CARD && !card.matches(ROW); level++, card = deepParent(card)) {
-    if (repeats(card, card.nextElementSibling, control) || repeats(card, card.previousElementSibling, control))
-      return card;
+/** The entries whose element has gone or shows something else, by `keysOf`. */
+const displacedOf = perTask((entries: typeof byId) => {
+  const displaced = new Map<string, KnownElement[]>();
+  for (const entry of entries.values()) {
+    for (const key of isInPlace(entry) ? [] : keysOf(entry.identity)) {
+      const alike = displaced.get(key);
+      if (alike) alike.push(entry);
+      else displaced.set(key, [entry]);
+    }
   }
-  return deepClosest(card, (each) => each.matches(ROW));
+  return displaced;
+});
+
+/** The entry whose place an element has taken, if there is no doubt about it. */
+function predecessorOf(element: Element): KnownElement | undefined {
+  const displaced = displacedOf(byId);
+  if (displaced.size === 0) return undefined;
+  const identity = identityOf(element);
+  for (const key of keysOf(identity)) {
+    const alike = displaced.get(key) ?? [];
+    const fitting = (alike.length > MOST_COMPARED ? [] : alike).filter(
+      (entry) =>
+        byId.get(entry.id) === entry &&
+        !isReused(entry.place, placeOf(element)) &&
+        succeeds(entry.identity, entry.element, element),
+    );
+    // Equal links lead to the same place, whichever is taken.
+    if (fitting.length > 0) return fitting.length === 1 || !identity.setting ? fitting[0] : undefined;
+  }
+  return undefined;
 }
 
-/** Frameworks reuse a node for other content. When this changes, the node is no longer what the agent saw. */
-function meaningOf(element: Element): string {
-  const destination = destinationOf(element);
-  if (destination !== undefined) return `${destination}\n${element.textContent}`;
-  const isField = element.matches('input, select, textarea, [contenteditable], [role=combobox], body');
-  const isPressed = element.matches('input:is([type=submit], [type=button], [type=radio], [type=checkbox])');
-  const own = isField
-    ? `${element.getAttribute('name')}${isPressed ? (element as HTMLInputElement).value : ''}`
-    : wordsOf(element);
-  const row = isField && !isPressed ? element.closest(ROW) : rowOf(element);
-  const label = element.matches('input') && !isPressed ? '' : element.getAttribute('aria-label');
-  return `${location.pathname}\n${own}\n${label}\n${wordsOf(row)}`;
-}
-
-/** The id of an element: the same as before for as long as it means the same. */
-export function idOf(element: Element): number {
-  const meaning = meaningOf(element);
+function ownEntryOf(element: Element): KnownElement | undefined {
   const known = byElement.get(element);
-  const place = placeOf(element);
-  if (known?.meaning === meaning && byId.has(known.id) && !isReused(known.place, place)) {
-    known.place = place;
-    return known.id;
-  }
-  if (known) byId.delete(known.id);
-  const entry = { id: ++lastId, element, meaning, place };
-  byElement.set(element, entry);
-  byId.set(entry.id, entry);
-  return entry.id;
+  return known && byId.get(known.id) === known && isInPlace(known) ? known : undefined;
 }
 
-/** The element at an address, unless it is gone or has come to mean something else. */
+function register(id: number, element: Element, identity: Identity): number {
+  const entry = { id, element, identity, place: placeOf(element) };
+  byElement.set(element, entry);
+  byId.set(id, entry);
+  return id;
+}
+
+/** The id of an element: the same as before for as long as it means the same, also when its node is another. */
+export function idOf(element: Element): number {
+  const id = (ownEntryOf(element) ?? predecessorOf(element))?.id ?? ++lastId;
+  return register(id, element, identityOf(element));
+}
+
+function successorOf(entry: KnownElement): Element | undefined {
+  const found = deepElements().filter(
+    (element) =>
+      element.localName === entry.element.localName &&
+      element.checkVisibility() &&
+      !ownEntryOf(element) &&
+      predecessorOf(element) === entry,
+  );
+  const [successor] = found.length === 1 || !entry.identity.setting ? found : [];
+  if (successor) register(entry.id, successor, identityOf(successor));
+  return successor;
+}
+
+/** The element at an address, unless it is gone with no equal in its place, or has come to mean something else. */
 export function elementAt({ document, id }: ElementAddress): Element | undefined {
   const entry = document === documentId ? byId.get(id) : undefined;
-  if (!entry?.element.isConnected || isReused(entry.place, placeOf(entry.element))) return undefined;
-  return meaningOf(entry.element) === entry.meaning ? entry.element : undefined;
+  return entry && (isInPlace(entry) ? entry.element : successorOf(entry));
 }
 
-/** Lets go of the elements that have left the page. */
+/** After a pass over the page, lets go of the elements that nothing has succeeded. What comes later is new. */
 export function forgetRemoved(): void {
-  for (const [id, { element }] of byId) if (!element.isConnected) byId.delete(id);
+  for (const [id, entry] of byId) {
+    if (!entry.element.isConnected || byElement.get(entry.element) !== entry) byId.delete(id);
+  }
 }

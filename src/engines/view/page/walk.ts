@@ -3,9 +3,11 @@ import { signBetweenParts } from '../../meaning/notation.ts';
 import { gaugeOf, LONGEST_REMARKED, statesOf, wholeValueOf } from '../../meaning/remarks.ts';
 import { spaced } from '../../meaning/white-space.ts';
 import { type Control, type Item, Mark } from '../outline.ts';
-import { describeControl, roleOf } from './controls.ts';
+import { describeControl } from './controls.ts';
+import { deepParent } from './deep.ts';
 import { noteHost, ownerIdOf } from './embedded.ts';
 import { describeField, isField } from './fields.ts';
+import { iconName, placeName } from './icon-names.ts';
 import { escapedFrom, hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf, takesRoom } from './layout.ts';
 import {
   fillsCell,
@@ -18,26 +20,30 @@ import {
   markupOf,
   textIn,
 } from './meaning.ts';
-import { iconName, Labels } from './names.ts';
+import { Labels } from './names.ts';
+import { ROW, wordsOf } from './records.ts';
 import { destinationOf } from './registry.ts';
 import { Generators } from './sheets.ts';
 import type { Survey } from './survey.ts';
 import { cellMark, TableGrid } from './table-grid.ts';
+import { type Enclosing, Usables } from './usable.ts';
 
 /** Fields that sites hide, to draw their own in the label. */
 const DRAWN_BY_SITE = 'select, [type=checkbox], [type=radio], [type=file]';
 const HEADING = /^h[1-6]$/;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 const BLANK = /^[^\S\u00a0]*$/;
-const ACTIVE_CURSORS = new Set(['pointer', 'grab', 'move', 'text']);
+/** Roles that are often given to the box around a link. */
+const WRAPS_A_LINK = /^(?:tab|menuitem|treeitem|option)$/;
 /** A control with more text than this is a card: its first line names it and the rest is read as usual. */
 const LONGEST_NAME = 120;
 
-interface OpenName {
-  element: Element;
+interface OpenName extends Enclosing {
   control: Control;
   isCard: boolean;
   hasWords: boolean;
+  /** Another control came before its first words, and it will stand at those. */
+  isPutOff?: boolean;
 }
 
 /** A block in the style of code is a listing, unless the whole page is in that style. */
@@ -74,7 +80,9 @@ export class Walk {
   #grid: TableGrid | undefined;
   #inCell = false;
   #inCode = false;
-  #inControl = false;
+  #usables: Usables | undefined;
+  /** The innermost control or label that the walk is in. */
+  #around: OpenName | Enclosing | undefined;
   /** Inside a label, whose words are given as the name of its field. */
   #inLabel = false;
 
@@ -84,6 +92,7 @@ export class Walk {
 
   /** Lists one row by itself, for a later pass to put in its place. */
   row(parts: Element[], around: Layout, isInTable: boolean): Item[] {
+    this.#usables = new Usables((parts[0] && deepParent(parts[0])) ?? undefined);
     if (isInTable) this.#grid = new TableGrid();
     for (const part of parts) this.visit(part, around);
     return this.items;
@@ -133,9 +142,8 @@ export class Walk {
 
   #content(element: Element, layout: Layout, parent: Layout | undefined): void {
     noteHost(element);
-    const invitesClick =
-      layout.cursor !== parent?.cursor && ACTIVE_CURSORS.has(layout.cursor) && !this.#inControl && !this.#inLabel;
-    const role = roleOf(element) ?? (invitesClick ? 'clickable' : undefined);
+    this.#usables ??= new Usables();
+    const role = this.#usables.roleOf(element, layout, parent, this.#around);
     const emphasis = layout.drawing && emphasisOf(layout.drawing, this.#last, () => element.textContent);
     const startsCode = layout.isCode && !this.#inCode && !this.#inCodeSpan;
     if (emphasis) this.items.push({ manner: emphasis });
@@ -159,7 +167,8 @@ export class Walk {
       !before?.text &&
       !after?.text &&
       isWordless(element) &&
-      !element.matches('td, th');
+      !element.matches('td, th') &&
+      !this.#usables?.holdsHandlers(element);
     const icon = isIcon && iconOf(element, (before ?? after)?.glyph);
     if (!icon) this.#children(element, layout, true);
     else this.#aside(element.getAttribute('alt') && !fillsCell(element) ? ` (image: ${icon}) ` : ` (${icon}) `);
@@ -187,11 +196,10 @@ export class Walk {
   }
 
   #control(element: Element, layout: Layout, role: string): void {
-    const [inControl, inLabel] = [this.#inControl, this.#inLabel];
-    this.#startName(element, role);
-    [this.#inControl, this.#inLabel] = [true, false];
+    const [around, inLabel] = [this.#around, this.#inLabel];
+    [this.#around, this.#inLabel] = [this.#startName(element, role), false];
     this.#inside(element, layout);
-    [this.#inControl, this.#inLabel] = [inControl, inLabel];
+    [this.#around, this.#inLabel] = [around, inLabel];
     this.#endName();
   }
 
@@ -223,7 +231,7 @@ export class Walk {
       else if (data !== '') this.#mark(Mark.gap);
       return;
     }
-    if (this.#name && HAS_WORDS.test(data)) this.#name.hasWords = true;
+    if (this.#around && HAS_WORDS.test(data)) this.#beforeWords(this.#around);
     this.sources[this.items.length] = node;
     const text = this.#inCode ? data : spaced(data, layout.spacing, this.#last === '');
     if (this.#inCode || layout.spacing === 'collapsed') this.items.push(text);
@@ -252,19 +260,53 @@ export class Walk {
     this.items.push(given);
   }
 
-  /** Something that only looks clickable, and has shown nothing before the control in it, is that control's frame. */
+  /** Takes a control out of the items, if it is there. */
+  #withdraw(name: OpenName): void {
+    const start = this.items.lastIndexOf(name.control);
+    if (start < 0) return;
+    this.items[start] = Mark.gap;
+    if (this.#name === name) this.#name = undefined;
+    else this.items[this.items.indexOf(Mark.nameEnd, start)] = Mark.gap;
+  }
+
+  /** Something that only looks clickable, and has no words beside the controls in it, is their frame. A row is not. */
   #makeWayForControl(): void {
     const outer = this.#name;
-    if (outer?.control.role === 'clickable' && !outer.hasWords && !outer.isCard) {
-      this.items[this.items.lastIndexOf(outer.control)] = Mark.gap;
-      this.#name = undefined;
+    if (outer && !outer.hasWords) {
+      outer.isPutOff = true;
+      if (outer.role === 'clickable' && !outer.element.matches('tr, [role=row]')) this.#withdraw(outer);
     }
     this.#endName();
   }
 
-  #startName(element: Element, role: string): void {
-    this.#makeWayForControl();
+  /** Words name the control that they are in, also where a checkbox or an icon came before them. */
+  #beforeWords(around: OpenName | Enclosing): void {
+    if (!this.#name && 'isPutOff' in around && !around.hasWords) {
+      this.#withdraw(around);
+      around.control.label = around.control.labelSource = undefined;
+      this.#name = around;
+      this.items.push(around.control);
+    }
+    if (this.#name) this.#name.hasWords = true;
+  }
+
+  /** A tab or a menu item and the link that gives it its words are one control: the link, which can be followed. */
+  #takeOver(element: Element, control: Control): void {
+    const outer = this.#around;
+    if (!outer || !('control' in outer) || outer.hasWords || !WRAPS_A_LINK.test(outer.role)) return;
+    const words = wordsOf(element);
+    const isLink = control.role === 'link' || control.role === 'button';
+    if (words === '' || !(isLink ? wordsOf(outer.element).startsWith(words) : wordsOf(outer.element) === words)) return;
+    const states = new Set([outer.control, control].flatMap(({ states }) => states?.split(' ') ?? []));
+    Object.assign(control, { role: outer.role, states: [...states].join(' ') });
+    this.#withdraw(outer);
+    outer.hasWords = true;
+  }
+
+  #startName(element: Element, role: string): OpenName {
     const control = describeControl(element, role);
+    this.#takeOver(element, control);
+    this.#makeWayForControl();
     const destination = destinationOf(element);
     if (destination !== undefined) {
       if (!this.#destinations.has(destination)) this.#destinations.set(destination, this.#destinations.size);
@@ -274,21 +316,26 @@ export class Walk {
       element.firstElementChild !== null &&
       (cellMark(element.firstElementChild, element.firstElementChild.role) !== undefined ||
         element.textContent.replace(/\s+/g, ' ').length > LONGEST_NAME);
-    this.#name = { element, control, isCard, hasWords: false };
+    this.#name = { element, role, control, isCard, hasWords: false };
     this.items.push(control);
+    return this.#name;
   }
 
   #endName(): void {
     if (!this.#name) return;
     const { element, control, isCard, hasWords } = this.#name;
-    if (!hasWords && !isCard) control.label = iconName(element);
+    if (!hasWords && !isCard) Object.assign(control, iconName(element));
+    else if (!hasWords && element.matches(ROW)) control.label = 'row';
     this.#name = undefined;
     this.items.push(Mark.nameEnd);
   }
 
   #field(field: Element): void {
     this.#makeWayForControl();
-    this.items.push(describeField(field, this.#labels), Mark.nameEnd);
+    const control = describeField(field, this.#labels);
+    // A row says what a field in it is for.
+    if (!control.label && !field.closest(ROW)) control.label = placeName(field);
+    this.items.push(control, Mark.nameEnd);
   }
 
   #label(label: HTMLLabelElement, layout: Layout, parent: Layout | undefined): void {
@@ -297,10 +344,10 @@ export class Walk {
     const isShown = isNamed && presenceOf(field) === 'shown' && takesRoom(field);
     const standsIn = isNamed && !isShown && field.matches(DRAWN_BY_SITE);
     if (standsIn) this.#field(field);
-    const inLabel = this.#inLabel;
-    this.#inLabel ||= isShown || standsIn;
+    const [around, inLabel] = [this.#around, this.#inLabel];
+    if (isShown || standsIn) [this.#around, this.#inLabel] = [{ element: label, role: 'label' }, true];
     this.#content(label, layout, parent);
-    this.#inLabel = inLabel;
+    [this.#around, this.#inLabel] = [around, inLabel];
   }
 
   #frame(owner: Element): void {

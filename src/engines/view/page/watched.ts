@@ -23,14 +23,18 @@ export function isListenedTo(pane: Element): boolean {
   return targets.some((target) => hasListener(target, ['scroll', 'scrollend']));
 }
 
-/** The elements that the page's scripts have a use of the pointer for, each with its `Use`. Native controls are left out. */
-export function handledElements(): Map<Element, number> {
+/**
+ * The elements that the page's scripts have a use of the pointer for, each with its `Use`. Native controls are left out.
+ *
+ * @param part Saves searching the rest of the document for a framework's handlers.
+ */
+export function handledElements(part?: Element): Map<Element, number> {
   // A closed root hides its elements from the listeners outside it, which hear an answer first.
   const hearers = [window, ...closedShadowRoots()];
   const answers = new Map<Event, Element>();
   const note = (event: Event): void => void answers.set(event, event.composedPath()[0] as Element);
   for (const hearer of hearers) hearer.addEventListener(WATCH_EVENTS.handled, note, true);
-  dispatchEvent(new Event(WATCH_EVENTS.askHandled));
+  (part ?? window).dispatchEvent(new Event(WATCH_EVENTS.askHandled, { composed: true }));
   for (const hearer of hearers) hearer.removeEventListener(WATCH_EVENTS.handled, note, true);
   return new Map(Array.from(answers, ([event, element]) => [element, Number((event as CustomEvent).detail)]));
 }

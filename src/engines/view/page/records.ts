@@ -1,0 +1,80 @@
+import { type ListReading, NAMING, type RecordReading } from '../../meaning/records.ts';
+import { deepClosest, deepParent } from './deep.ts';
+import { perTask } from './per-task.ts';
+
+export const ROW = 'tr, li, [role=row], [role=listitem]';
+const HEADING = 'h1, h2, h3, h4, h5, h6, [role=heading], legend, caption';
+const NAMES_ITS_TEXT = /^(?:a|th|h[1-6])$/;
+const KEY_ATTRIBUTE = /^data-(?:[\w-]+-)?(?:id|key|uid|uuid|pk)$/;
+/** Text that changes by editing is no part of what a row is about. */
+const EDITED = '[contenteditable], textarea, select, script, style';
+/** Nor do other controls, lists and messages say what a button beside them is for. */
+const NO_SUBJECT = `${EDITED}, ${ROW}, a, button, [role=button], [role=status], [role=alert], [aria-live], output`;
+const LEVELS_TO_A_CARD = 5;
+const PIECES_COMPARED = 40;
+
+function addPieces(element: Element, leftOut: string, pieces: string[]): string[] {
+  for (let child = element.firstChild; child && pieces.length < PIECES_COMPARED; child = child.nextSibling) {
+    if (child.nodeType === Node.TEXT_NODE) {
+      const text = (child as Text).data.trim();
+      if (text !== '') pieces.push(NAMES_ITS_TEXT.test(element.localName) ? NAMING + text : text);
+    } else if (child.firstChild && !(child as Element).matches(leftOut)) addPieces(child as Element, leftOut, pieces);
+  }
+  return pieces;
+}
+
+/** The first texts of an element. They are enough to tell it by, and cost the same however large it is. */
+export const textsOf = perTask((element: Element) => addPieces(element, EDITED, []));
+
+export const wordsOf = perTask((element: Element) => textsOf(element).join('').replaceAll(NAMING, ''));
+
+export function isAlike(one: Element, other: Element | null): other is Element {
+  return other?.localName === one.localName && other.classList[0] === one.classList[0];
+}
+
+/** Whether the element beside a card is another such card, with the same control in it. */
+function repeats(card: Element, other: Element | null, control: Element): boolean {
+  if (!isAlike(card, other)) return false;
+  const name = wordsOf(control);
+  const hasTwin = name ? wordsOf(other).includes(name) : other.getElementsByTagName(control.localName)[0] !== undefined;
+  return hasTwin && wordsOf(card) !== name;
+}
+
+/** The row, list item or card that says what a "Delete" inside it deletes. */
+export function rowOf(control: Element): Element | null {
+  let card = deepParent(control);
+  for (let level = 0; card && level < LEVELS_TO_A_CARD && !card.matches(ROW); level++, card = deepParent(card)) {
+    if (repeats(card, card.nextElementSibling, control) || repeats(card, card.previousElementSibling, control))
+      return card;
+  }
+  return deepClosest(card, (each) => each.matches(ROW));
+}
+
+const keyOf = perTask((row: Element): string => {
+  const named = row.getAttributeNames().find((name) => KEY_ATTRIBUTE.test(name) && !name.includes('test'));
+  return (named ? row.getAttribute(named) : row.querySelector('a[href]:not([href="#"])')?.getAttribute('href')) ?? '';
+});
+
+const listIn = perTask((parent: ParentNode | null): ListReading => {
+  const rows: Element[] = [];
+  for (let row = parent?.firstElementChild; row; row = row.nextElementSibling) rows.push(row);
+  return { rows: rows.map(textsOf), keys: rows.map(keyOf) };
+});
+
+export const readRecord = perTask(
+  (row: Element): RecordReading => ({ pieces: textsOf(row), key: keyOf(row), list: listIn(row.parentNode) }),
+);
+
+/** The first heading of the innermost part of the page that has one. */
+export const headingOver: (part: Element | null) => string[] = perTask((part) => {
+  const heading = part?.querySelector(HEADING);
+  return heading ? [wordsOf(heading)] : part ? headingOver(deepParent(part)) : [];
+});
+
+/** The plain text of the innermost part of the page that has some. A number stays with the word that it follows. */
+export const textAround: (part: Element | null) => string[] = perTask((part) => {
+  if (!part) return [];
+  const pieces = addPieces(part, NO_SUBJECT, []);
+  if (pieces.length === 0) return textAround(deepParent(part));
+  return pieces.map((piece, place) => (place > 0 && /^\d+$/.test(piece) ? `${pieces[place - 1]} ${piece}` : piece));
+});
