@@ -42,7 +42,7 @@ export const stepSchema = z.object({
     .describe(
       'type: whole new value; append: added at the end; replace: put for old; keys: typed at the caret; ' +
         'highlight: passage to select; select: option, one per line; press: key (Control+A); ' +
-        'scroll: up|down|left|right|top|bottom; drag: target ref; upload: file handle; wait: text; open_tab: URL; ' +
+        'scroll: top|bottom, or up|down|left|right [pixels]; drag: target ref; upload: file handle; wait: text; open_tab: URL; ' +
         'tab: number; accept (a dialog): reply',
     ),
   old: z.string().optional().describe('replace: exact passage'),

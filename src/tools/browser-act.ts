@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { stepsSchema } from '../contract/steps.ts';
+import type { Lease } from '../core/lease/lease.ts';
 import { showPage } from './show-page.ts';
 import { defineTool } from './tool.ts';
 
@@ -11,7 +12,9 @@ export const browserAct = defineTool({
   input: z.object({ steps: stepsSchema }),
   async call({ steps }, context) {
     const detail = steps.map(({ action }) => action).join(', ');
-    const shown = await context.run.browsers.act((site) => context.lease({ site, detail }), steps, context.signal);
+    const leasing = (site: string | undefined, url?: string): Promise<Lease> =>
+      context.lease({ ...(url === undefined ? { site } : context.pages.locate(context, { url, site })), detail });
+    const shown = await context.run.browsers.act(leasing, steps, context.signal);
     return showPage(context, shown);
   },
 });

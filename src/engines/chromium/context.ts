@@ -163,6 +163,7 @@ export class BrowserContext implements WindowHost {
       if (left) await root.send('Target.attachToTarget', { targetId, flatten: true });
       const attached = this.#unclaimed.get(targetId);
       this.#unclaimed.delete(targetId);
+      this.chromium.strayTabs.claim(targetId);
       if (attached) return attached;
       throw this.#closing.signal.reason ?? browserCrashed();
     } finally {
@@ -255,6 +256,12 @@ function sharedWorkers({ outlet, chromium }: WindowHost, windows: () => SiteBrow
   guard.exchanges.recent.onAdd = (exchange) => {
     for (const each of guards()) each.exchanges.recent.add(exchange);
   };
-  const noPages = { tabs: new Tabs(onChange), onDialog: declineDialog, onLeaving: onChange, onDocument: onChange };
+  const noPages = {
+    tabs: new Tabs(onChange),
+    onDialog: declineDialog,
+    onLeaving: onChange,
+    onDocument: onChange,
+    onNewTab: onChange,
+  };
   return new Targets({ ...noPages, guard, timeoutMs: chromium.timeoutMs, onChange }, chromium.userAgent);
 }

@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import pLimit from 'p-limit';
 import type { OriginStorage, SessionState, StoredCookie } from '../../contract/session.ts';
 import type { RequestJudge } from '../../contract/traffic.ts';
 import type { Dial } from '../../core/net/dialer.ts';
@@ -9,7 +10,7 @@ import type { CookieStore } from './cookies.ts';
 import { type DialogHandler, declineDialog } from './dialogs.ts';
 import { type Download, Downloads } from './downloads.ts';
 import type { Exchange } from './exchanges.ts';
-import { browserClosed } from './failures.ts';
+import { actionFailed, browserClosed } from './failures.ts';
 import { type Frame, pageScript, warmUps } from './frame.ts';
 import { type ChallengeHandler, Guard, type Hold } from './guard.ts';
 import type { Outlet, Refusal } from './outlet.ts';
@@ -18,7 +19,7 @@ import type { SecretGuard } from './secret-guard.ts';
 import type { SiteStorage } from './site-storage.ts';
 import { type TabItems, WindowStorage } from './storage.ts';
 import type { Tab } from './tab.ts';
-import { Tabs } from './tabs.ts';
+import { MAX_TABS, Tabs } from './tabs.ts';
 import { type FileChooser, Targets } from './targets.ts';
 
 const samplePages = pageScript<typeof import('./page/sample-pages.ts')>(samplePagesSource);
@@ -65,6 +66,7 @@ export class SiteBrowser {
   readonly #tabs = new Tabs(() => void this.close());
   readonly #secrets = new Set<() => void>();
   readonly #closing = new AbortController();
+  readonly #oneTabAtATime = pLimit(1);
   #ended: Error | undefined;
 
   /** It can reach nothing until `start`. */
@@ -82,6 +84,7 @@ export class SiteBrowser {
         tabs: this.#tabs,
         onLeaving: (origin, left) => this.storage.noteLeaving(origin, left),
         onDocument: (frame, tab) => this.#addDocument(frame, tab),
+        onNewTab: (opener, url, method) => void this.#openFor(opener, url, method),
         onChange: (what) => host.noteChange(what, this),
       },
       chromium.userAgent,
@@ -142,6 +145,17 @@ export class SiteBrowser {
 
   switchTo(tab: Tab): void {
     this.#tabs.switchTo(tab);
+  }
+
+  /** Opens a blank tab beside the others. */
+  addTab(): Promise<Tab> {
+    return this.#oneTabAtATime(async () => {
+      if (this.tabs.length >= MAX_TABS) throw actionFailed(`${MAX_TABS} tabs are open on this site. Close one first.`);
+      const tab = await this.openTab({});
+      this.#tabs.hadPopups = true;
+      await this.storage.copyTo(tab);
+      return tab;
+    });
   }
 
   /** The context's cookies, and the storage of every origin that was restored or visited. */
@@ -258,6 +272,25 @@ export class SiteBrowser {
     if (!this.#ended) return tab;
     await tab.close();
     throw this.#ended;
+  }
+
+  /** The tab that Chromium opens belongs to no window and is closed, so a guarded one takes its place. */
+  async #openFor({ activity }: Tab, url: string, method: 'GET' | 'POST'): Promise<void> {
+    if (method === 'POST') {
+      const error = actionFailed('A form cannot be sent to a new tab, so it was not sent. Click without modifiers.');
+      return this.guard.refusals.add({ error, origin: URL.parse(url)?.origin ?? '', kind: 'page', secret: false });
+    }
+    activity.begin(url, Number.POSITIVE_INFINITY);
+    const tab = await this.addTab().catch(() => undefined);
+    if (tab) {
+      await tab
+        .goto(url)
+        .then(() => tab.settle())
+        .catch(() => undefined);
+      if (tab.url === 'about:blank') await tab.close();
+      else this.#tabs.popups.add(tab);
+    }
+    activity.end(url);
   }
 
   #addDocument(frame: Frame, tab: Tab): void {

@@ -57,6 +57,12 @@ export class WindowStorage {
     );
   }
 
+  /** Gives a further blank tab what the window has in its sessionStorage, where some sites keep their session. */
+  copyTo(tab: Tab): Promise<void> {
+    const filled = [...this.items].flatMap(([origin, set]) => (set.length > 0 ? { origin, set } : []));
+    return visitOffline(tab, filled, ({ origin, set }) => this.#write(tab, origin, { set, removed: [] }));
+  }
+
   /** Gives a page the tokens that other windows have put in their sessionStorage. The rest of it is the tab's own. */
   async catchUp(tab: Tab): Promise<void> {
     if (tab.url === 'about:blank' && !tab.opener) return this.seed(tab);

@@ -2,7 +2,7 @@ import type { CdpSession } from './cdp.ts';
 import { Recent } from './recent.ts';
 import type { Tab } from './tab.ts';
 
-const MAX_TABS = 20;
+export const MAX_TABS = 20;
 
 /** The open tabs of one site browser, and which of them is current. */
 export class Tabs {

@@ -23,6 +23,8 @@ export interface TargetHost extends TabHost {
   tabs: Tabs;
   onLeaving(origin: string, sessionStorage: StorageItem[]): void;
   onDocument(frame: Frame, tab: Tab): void;
+  /** Chromium would open a tab of its own for a link or a form, as it does while Control is held. */
+  onNewTab(opener: Tab, url: string, method: 'GET' | 'POST'): void;
   /** Something has happened that may have changed them. */
   onChange(what: 'cookies' | 'storage'): void;
 }
@@ -148,6 +150,10 @@ export class Targets {
       if (frame) this.#host.onDocument(frame, tab);
     });
     session.on('Page.windowOpen', () => tab.activity.expect('popup'));
+    session.on('Page.frameRequestedNavigation', ({ disposition, reason, url }) => {
+      if (disposition === 'newTab' || disposition === 'newWindow')
+        this.#host.onNewTab(tab, url, reason === 'formSubmissionPost' ? 'POST' : 'GET');
+    });
     session.on('Page.fileChooserOpened', ({ frameId, backendNodeId, mode }) => {
       const frame = tab.tree.get(frameId);
       if (frame && backendNodeId) this.fileChoosers.add({ frame, backendNodeId, multiple: mode === 'selectMultiple' });

@@ -7,6 +7,7 @@ import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
 import { pageProblem } from '../session/problems.ts';
 import { SitePage } from '../session/site-page.ts';
+import type { AnnotatedScreenshot, Annotations } from '../view/annotating.ts';
 import type { ListedTab } from '../view/notes.ts';
 import type { Screenshot } from '../view/screenshot.ts';
 import type { PageView } from '../view/view.ts';
@@ -22,6 +23,7 @@ export interface Shown extends Outcome {
 interface Outcome extends PageView {
   done?: number;
   error?: KeyporterError;
+  link?: string | undefined;
 }
 
 const ENTERING = new Set<Step['action']>(['type', 'append', 'replace', 'keys', 'select', 'upload']);
@@ -83,21 +85,34 @@ export class OpenBrowser {
   /** If it fails, the browser is closed unless it still shows the page that it had: any other may be a wall, or off limits. */
   open(find?: string): Promise<Shown> {
     const page = this.#page;
-    const { url } = this.lease;
     const { mainFrame } = page.browser.tab;
     const had = page.browser.tab.url.startsWith('http') ? mainFrame.documentId : undefined;
-    const goto = (): Promise<void> => this.#agent.view.leaving(() => page.goto(url));
     return page.busyWith(async () => {
       try {
-        const shown = this.#present(await arrive(this.#engines, page, url, this.#snapshot(find), goto));
+        const shown = await this.#arrive(find);
         page.hasDraft &&= mainFrame.documentId === had;
-        return page.lacksRecords ? { ...shown, notes: [...shown.notes, LACKS_RECORDS] } : shown;
+        return shown;
       } catch (error) {
         // Chromium's error page comes a moment after the error.
         if (had !== undefined && !this.closed) await page.browser.tab.settle().catch(() => undefined);
         if (had === undefined || mainFrame.documentId !== had) void this.close();
         throw error;
       }
+    });
+  }
+
+  /** Like `open`, in a new tab. If it fails, that tab is closed and the others stay as they were. */
+  openTab(): Promise<Shown> {
+    const { browser } = this.#page;
+    const before = browser.tab;
+    return this.#page.busyWith(async () => {
+      const tab = await browser.addTab();
+      browser.switchTo(tab);
+      return this.#arrive().catch(async (error) => {
+        browser.switchTo(before);
+        await tab.close();
+        throw error;
+      });
     });
   }
 
@@ -125,8 +140,20 @@ export class OpenBrowser {
     return this.#page.busyWith(() => this.#agent.take((view) => view.screenshot(keptOut)));
   }
 
+  annotated(annotations: Annotations): Promise<AnnotatedScreenshot> {
+    return this.#page.busyWith(() => this.#agent.take((view) => view.annotated(annotations)));
+  }
+
   close(): Promise<void> {
     return this.#page.close();
+  }
+
+  async #arrive(find?: string): Promise<Shown> {
+    const page = this.#page;
+    const { url } = this.lease;
+    const goto = (): Promise<void> => this.#agent.view.leaving(() => page.goto(url));
+    const shown = this.#present(await arrive(this.#engines, page, url, this.#snapshot(find), goto));
+    return page.lacksRecords ? { ...shown, notes: [...shown.notes, LACKS_RECORDS] } : shown;
   }
 
   #snapshot(find?: string): Take<PageView> {

@@ -4,6 +4,9 @@ import type { Redactor } from '../../core/redact/redactor.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { oneLine } from '../readable/escape.ts';
+import { targetNamed } from './naming.ts';
+import { answerTo, isObstacle } from './obstacles.ts';
+import { inPage } from './page-calls.ts';
 import type { PageSnapshot } from './snapshot.ts';
 import type { StepContext } from './step-context.ts';
 
@@ -23,15 +26,41 @@ function shows({ title, frames }: PageSnapshot, text: string, redactor: Redactor
   return [title, ...texts].some((each) => squeezed(each).includes(squeezed(text)));
 }
 
-/** Waits for a text. Without one it only lets the page come to rest, as every step does. */
-export async function wait(context: StepContext, { text = '' }: Step): Promise<void> {
+/** Tells whether the element with a ref or a name shows. One that has a ref counts for as long as it is there, whatever it reads. */
+async function watchElement(context: StepContext, ref: string): Promise<() => Promise<boolean>> {
+  const given = /^@?(e\d+)$/.exec(ref.trim())?.[1];
+  if (!given) {
+    // A name that several elements have is refused, and they show.
+    return async () => Boolean(await targetNamed(await context.snapshot(), ref).catch(() => true));
+  }
+  const target = context.options.refs.targetOf(given, context.tab.frames());
+  if (!target || isObstacle(await answerTo(target.frame.call(inPage, 'watchElement', target.address))))
+    return async () => false;
+  return async () => (await answerTo(target.frame.call(inPage, 'isWatchedShown'))) === true;
+}
+
+/** Waits for a text or an element to come or go. Without either it only lets the page come to rest, as every step does. */
+export async function wait(context: StepContext, { ref = '', text = '', gone = false }: Step): Promise<void> {
+  const hasText = oneLine(text) !== '';
+  if (!hasText && !ref.trim()) {
+    if (gone) throw new KeyporterError('invalid_request', 'Say what must be gone: a text, or a ref.');
+    return;
+  }
+  const isShown = hasText
+    ? async () => shows(await context.snapshot(), text, context.options.redactor)
+    : await watchElement(context, ref);
+  const what = hasText ? 'text' : 'element';
   const deadline = performance.now() + WAIT_MS;
-  while (oneLine(text) !== '' && !shows(await context.snapshot(), text, context.options.redactor)) {
+  let hasWaited = false;
+  for (; (await isShown()) === gone; hasWaited = true) {
     if (performance.now() > deadline) {
-      throw actionFailed(`The text did not appear within ${WAIT_MS / 1000} s. Read the page, or wait again.`);
+      const outcome = gone ? 'was still there after' : 'did not appear within';
+      throw actionFailed(`The ${what} ${outcome} ${WAIT_MS / 1000} s. Read the page, or wait again.`);
     }
     await context.pause(POLL_MS);
   }
+  // It may have been misspelt.
+  if (gone && !hasWaited) context.notes.add(`The ${what} was not there when the wait began.`);
 }
 
 function tabNumbered(context: StepContext, number: string | undefined): Tab {
@@ -51,7 +80,9 @@ export async function switchTab(context: StepContext, { text }: Step): Promise<v
 
 export async function closeTab(context: StepContext, { text }: Step): Promise<void> {
   if (context.options.browser.tabs.length === 1) throw actionFailed('This is the last tab. Close the browser instead.');
-  await (text ? tabNumbered(context, text) : context.tab).close();
+  const tab = text ? tabNumbered(context, text) : context.tab;
+  context.notes.forgetTab(tab);
+  await tab.close();
 }
 
 export async function answerDialog(context: StepContext, { action, text }: Step): Promise<void> {
@@ -62,13 +93,9 @@ export async function answerDialog(context: StepContext, { action, text }: Step)
   }
 }
 
-export async function openTab(context: StepContext, { ref, text }: Step): Promise<void> {
-  const { browser, permit } = context.options;
-  const address = text ?? (await context.inspect(await context.target(ref, /link/))).href;
-  const url = URL.parse(address ?? '', context.tab.url);
-  if (!address || !url) throw new KeyporterError('invalid_request', "Give a URL as text, or a link's ref.");
-  const refusal = permit({ kind: 'follow', url });
-  if (refusal) throw refusal;
-  browser.switchTo(await browser.openTab({}));
-  await context.tab.goto(url);
+/** The part of `open_tab` that needs this page. The run opens the address, as it may be another site's. */
+export async function findLink(context: StepContext, { ref }: Step): Promise<void> {
+  const { href } = await context.inspect(await context.target(ref, /link/));
+  if (!href) throw actionFailed('The element is no link with an address. Click it, or give a URL as text.');
+  context.link = (await context.redactor()).url(href);
 }

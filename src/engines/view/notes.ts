@@ -43,6 +43,9 @@ export class Notes {
   /** Blocked assets are told of once, or every result of a page with trackers would repeat them. */
   #toldOrigins = new Set<string>();
   #sawAlert = false;
+  /** The tab that the agent last heard of as the current one, and the popup that has been followed since. */
+  #told: Tab | undefined;
+  #popup: Tab | undefined;
 
   constructor(browser: SiteBrowser, listTabs?: () => ListedTab[]) {
     this.#listTabs = listTabs;
@@ -52,6 +55,15 @@ export class Notes {
 
   add(note: string): void {
     this.#notes.add(note);
+  }
+
+  notePopup(popup: Tab): void {
+    this.#popup = popup;
+  }
+
+  /** For a tab that the agent has closed itself. */
+  forgetTab(tab: Tab): void {
+    if (this.#told === tab) this.#told = undefined;
   }
 
   /** Whether an alert has come and gone, for a step that was planned to accept it. */
@@ -79,20 +91,25 @@ export class Notes {
     if (blockedPage) this.add(blockedPage.message);
   }
 
-  /** Everything since the last call, and what still holds. */
-  take(redactor: Redactor): string[] {
+  /** Everything since the last call, and what holds at this moment. */
+  take(redactor: Redactor): { events: string[]; standing: string[] } {
     const { tab } = this.#browser;
     const tabs = this.#listTabs?.() ?? this.#browser.tabs.map((each) => ({ tab: each, url: redactor.url(each.url) }));
     this.noteBlocked();
     if (this.#browser.takeFileChoosers().length > 0) this.add('That asks for a file. Use upload on it.');
+    const standing = this.#popup === tab ? ['A new tab opened, and this is it.'] : [];
+    if (this.#popup && this.#popup !== tab)
+      this.add(`A new tab opened${this.#popup.closed ? ', and has closed again' : ''}.`);
+    if (this.#told?.closed) this.add('The tab that you were in has closed.');
+    [this.#told, this.#popup] = [tab, undefined];
     const answered = this.#answered.take().map((dialog) => answeredNote(dialog, redactor));
     const events = [...answered, ...this.#notes.take().map((note) => redactor.url(note))];
-    const notes = [...new Set(events)].slice(-MOST_NOTES);
     const nameOf = (each: ListedTab): string => (each.tab === tab ? '(this one)' : excerpt(each.url, LONGEST_URL));
-    if (tabs.length > 1) notes.push(`Tabs: ${tabs.map((each, place) => `${place + 1} ${nameOf(each)}`).join(', ')}.`);
+    if (tabs.length > 1)
+      standing.push(`Tabs: ${tabs.map((each, place) => `${place + 1} ${nameOf(each)}`).join(', ')}.`);
     const { open } = tab.dialogs;
-    if (open) notes.push(openNote(open, redactor));
-    return notes;
+    if (open) standing.push(openNote(open, redactor));
+    return { events: [...new Set(events)].slice(-MOST_NOTES), standing };
   }
 
   #answer(dialog: Dialog): DialogAnswer | undefined {

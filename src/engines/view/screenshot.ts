@@ -1,11 +1,8 @@
-import type { Redactor } from '../../core/redact/redactor.ts';
-import type { Span } from '../../core/redact/span.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import type { Frame } from '../chromium/frame.ts';
 import type { Tab } from '../chromium/tab.ts';
-import { spansByPiece } from '../readable/pieces.ts';
-import { withClosedRoots } from './closed-roots.ts';
 import { despiteNavigation, inPage, unlessFrameFails } from './page-calls.ts';
+import { type Finder, type Places, secretPlaces } from './secret-places.ts';
 
 const ATTEMPTS = 3;
 
@@ -14,20 +11,7 @@ export interface Screenshot {
   bytes: Uint8Array;
 }
 
-type Finder = Pick<Redactor, 'spans' | 'field'>;
 type Format = 'png' | 'jpeg';
-type Places = [piece: number, spans: Span[]][];
-
-/** The text comes to the gateway and only places go back, so no frame learns a secret that it did not have. */
-async function secretPlaces(frame: Frame, redactor: Finder): Promise<Places> {
-  const { pieces, fields } = await withClosedRoots(frame, inPage, () => frame.call(inPage, 'drawn'));
-  const places = new Map<number, Span[]>(spansByPiece(pieces, redactor));
-  for (const [piece, name] of Object.entries(fields)) {
-    const value = pieces[Number(piece)] ?? '';
-    if (redactor.field(name, value) !== value) places.set(Number(piece), []);
-  }
-  return [...places];
-}
 
 function shapeOf(places: Places): string {
   return JSON.stringify(places.map(([, spans]) => spans));

@@ -54,6 +54,8 @@ export class StepContext {
   readonly options: ViewOptions;
   readonly notes: Notes;
   readonly signal: AbortSignal | undefined;
+  /** The address, masked, that a step has found for a new tab. */
+  link: string | undefined;
 
   constructor(options: ViewOptions, notes: Notes, signal?: AbortSignal) {
     this.options = options;

@@ -3,6 +3,7 @@ import type { Step } from '../../contract/steps.ts';
 import type { Span } from '../../core/redact/span.ts';
 import { PageGoneError } from '../chromium/failures.ts';
 import type { Block } from '../readable/document.ts';
+import { type AnnotatedScreenshot, type Annotations, annotatedScreenshot } from './annotating.ts';
 import { changesBetween, REMOVED_SHOWN } from './changes.ts';
 import { excerpt, firstFew } from './control-text.ts';
 import { keepDownload } from './downloading.ts';
@@ -26,6 +27,8 @@ export interface PageView {
   blocks: Block[];
   /** Dialogs, tabs, downloads, blocked requests and lines that went away. */
   notes: string[];
+  /** Those of the notes that are true of this moment only, such as which tab is the current one. */
+  standing: string[];
   /** False when `blocks` holds only what changed. */
   whole: boolean;
 }
@@ -35,6 +38,8 @@ export interface ActResult extends PageView {
   done: number;
   /** Why it stopped. */
   error?: KeyporterError;
+  /** Where the link of an `open_tab` step leads. */
+  link?: string | undefined;
 }
 
 /** What an agent sees of one site browser, and does in it. Make one call at a time. */
@@ -80,7 +85,7 @@ export class AgentView {
       failure ??= asFailure(unreadable);
       return this.#view([], false);
     });
-    if (!failure) return { ...view, done };
+    if (!failure) return { ...view, done, link: context.link };
     const detail = this.#options.redactor.url(failure.message);
     return { ...view, done, error: new KeyporterError(failure.code, detail, { cause: failure.cause }) };
   }
@@ -92,6 +97,10 @@ export class AgentView {
     if (!keptOut) return maskedScreenshot(context.tab, redactor);
     const spans = (text: string): Span[] => [...redactor.spans(text), ...keptOut(text)];
     return maskedScreenshot(context.tab, { spans, field: (name, value) => redactor.field(name, value) }, 'jpeg');
+  }
+
+  annotated(annotations: Annotations): Promise<AnnotatedScreenshot> {
+    return annotatedScreenshot(new StepContext(this.#options, this.#notes), annotations);
   }
 
   /** See `pageHtml`. It is not masked, but the redactor is ready for it. */
@@ -140,17 +149,21 @@ export class AgentView {
     const popup = browser.takePopups().at(-1);
     if (popup) {
       browser.switchTo(popup);
-      this.#notes.add('A new tab opened, and this is it.');
+      this.#notes.notePopup(popup);
     }
     for (const download of browser.takeDownloads()) this.#downloaded.push(await keepDownload(context, download));
   }
 
   async #show(context: StepContext, wantsWhole: boolean): Promise<PageView> {
     const before = this.#shown;
+    const { tab } = context;
     const snapshot = await context.snapshot().catch(async (error) => {
-      if (!context.tab.dialogs.open) throw error;
+      if (context.tab !== tab) return;
+      if (!tab.dialogs.open) throw error;
       await context.redactor();
     });
+    // A popup has closed itself while it was being read.
+    if (context.tab !== tab) return this.#settle(context).then(() => this.#show(context, wantsWhole));
     // A page behind a dialog can neither be read nor change.
     if (!snapshot) return this.#view(wantsWhole ? (before?.blocks ?? []) : [], wantsWhole);
     const { title, blocks, page } = snapshot;
@@ -167,11 +180,13 @@ export class AgentView {
 
   #view(blocks: Block[], whole: boolean): PageView {
     const { browser, redactor } = this.#options;
+    const { events, standing } = this.#notes.take(redactor);
     return {
       url: redactor.url(browser.tab.url),
       title: this.#shown?.title ?? '',
       blocks: [blocks, ...this.#downloaded.splice(0)].flat(),
-      notes: this.#notes.take(redactor),
+      notes: [...events, ...standing],
+      standing,
       whole,
     };
   }

@@ -2,6 +2,8 @@ import pLimit from 'p-limit';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import { judgeAgain, type Lease } from '../../core/lease/lease.ts';
+import { insideBoundary } from '../../core/policy/boundary.ts';
+import { isPath } from '../../core/policy/url.ts';
 import type { Span } from '../../core/redact/span.ts';
 import type { Engines } from '../../engines/engines.ts';
 import { RunMemory } from '../../engines/read/agent-page.ts';
@@ -14,6 +16,8 @@ import type { Screenshot } from '../../engines/view/screenshot.ts';
 const MOST_PER_RUN = 8;
 
 type Leasing = (siteId: string) => Promise<Lease>;
+/** With a URL it is for a new tab, and the site is the one to prefer. */
+type StepLeasing = (siteId: string | undefined, url?: string) => Promise<Lease>;
 
 /** A run's windows, one for each site. Their calls take turns, and go to the tab that was opened or chosen last. */
 export class RunBrowsers {
@@ -43,19 +47,7 @@ export class RunBrowsers {
 
   /** Opens the lease's URL, in the site's browser if this run has one. */
   open(leasing: () => Promise<Lease>, find?: string): Promise<Shown> {
-    return this.#inTurn(async () => {
-      const closings = this.#closings;
-      const lease = await leasing();
-      const siteId = lease.site.id;
-      const kept = this.#open.get(siteId);
-      if (kept && !kept.accept(lease)) this.#close(siteId);
-      const browser = this.#open.get(siteId) ?? (await this.#start(lease));
-      this.#open.set(siteId, browser);
-      if (closings !== this.#closings) this.#close(siteId);
-      if (browser.closed) throw notOpen('The browser was closed while it was being opened.');
-      this.#makeCurrent(siteId);
-      return browser.open(find).finally(() => browser.closed && this.#close(siteId));
-    });
+    return this.#inTurn(() => this.#enter(leasing, (browser) => browser.open(find)));
   }
 
   /** Works in the current window, under a fresh lease for its site. */
@@ -63,19 +55,19 @@ export class RunBrowsers {
     return this.#inTurn(async () => work(await this.#current(leasing)));
   }
 
-  /** Carries out steps, each under a lease for the site that it is on. `tab` and `close_tab` may lead to another. */
-  act(leasing: Leasing, steps: Step[], signal: AbortSignal): Promise<Shown> {
+  /** Carries out steps, each under a lease for the site that it is on. Those that concern tabs may lead to another. */
+  act(leasing: StepLeasing, steps: Step[], signal: AbortSignal): Promise<Shown> {
     return this.#inTurn(async () => {
       let shown: Shown | undefined;
-      for (const stretch of this.#open.size > 1 || !this.#open.has(this.#used.at(-1) ?? '')
-        ? splitAtTabs(steps)
-        : [steps]) {
+      const staysHere = this.#open.size === 1 && this.#open.has(this.#used.at(-1) ?? '') && !steps.some(opensTab);
+      for (const stretch of staysHere ? [steps] : splitAtTabs(steps)) {
         const earlier = shown;
         const next = await this.#actAcross(leasing, stretch, signal, earlier !== undefined).catch((error: unknown) => {
-          if (earlier && error instanceof KeyporterError) return { ...earlier, notes: [], done: 0, error };
+          if (earlier && error instanceof KeyporterError)
+            return { ...earlier, notes: earlier.standing, done: 0, error };
           throw error;
         });
-        const notes = [...(earlier?.notes.filter((note) => !note.startsWith('Tabs: ')) ?? []), ...next.notes];
+        const notes = [...eventsOf(earlier), ...next.notes];
         shown = { ...next, notes, ...(next.done !== undefined && { done: (earlier?.done ?? 0) + next.done }) };
         if (shown.error) break;
       }
@@ -110,10 +102,55 @@ export class RunBrowsers {
     for (const siteId of this.#open.keys()) this.#close(siteId);
   }
 
+  /** Loads a page in the browser for the lease's site, which is started if this run has none. */
+  async #enter(
+    leasing: () => Promise<Lease>,
+    load: (browser: OpenBrowser, isNew: boolean) => Promise<Shown>,
+  ): Promise<Shown> {
+    const closings = this.#closings;
+    const lease = await leasing();
+    const siteId = lease.site.id;
+    if (this.#open.get(siteId)?.accept(lease) === false) this.#close(siteId);
+    const kept = this.#open.get(siteId);
+    const browser = kept ?? (await this.#start(lease));
+    this.#open.set(siteId, browser);
+    if (closings !== this.#closings) this.#close(siteId);
+    if (browser.closed) throw notOpen('The browser was closed while it was being opened.');
+    this.#makeCurrent(siteId);
+    return load(browser, !kept).finally(() => browser.closed && this.#close(siteId));
+  }
+
+  /** If it fails, the run stays in the tab that it was in. */
+  async #openTab(leasing: StepLeasing, step: Step, signal: AbortSignal): Promise<Shown> {
+    if (!step.ref?.trim() === !step.text?.trim())
+      throw new KeyporterError('invalid_request', "open_tab takes either a URL as text, or a link's ref.");
+    signal.throwIfAborted();
+    const here = this.#used.at(-1);
+    const source = step.ref?.trim() ? await (await this.#current(leasing)).act([step], signal) : undefined;
+    if (source?.error) return source;
+    const url = source?.link ?? step.text?.trim() ?? '';
+    const shown = await this.#enter(
+      () => leasing(this.#isOnCurrentSite(url) ? here : undefined, url),
+      (browser, isNew) => (isNew ? browser.open() : browser.openTab()),
+    ).catch((error) => {
+      if (here !== undefined && this.#open.has(here)) this.#makeCurrent(here);
+      throw error;
+    });
+    return { ...shown, notes: [...eventsOf(source), ...shown.notes], done: 1 };
+  }
+
+  /** Several sites may cover one address, each with its own account. */
+  #isOnCurrentSite(address: string): boolean {
+    const site = this.#open.get(this.#used.at(-1) ?? '')?.lease.site;
+    const url = URL.parse(address);
+    return site !== undefined && (url ? insideBoundary(site.domains, url) : isPath(address));
+  }
+
   /** Only the first of these steps may concern tabs. */
-  async #actAcross(leasing: Leasing, steps: Step[], signal: AbortSignal, whole: boolean): Promise<Shown> {
+  async #actAcross(leasing: StepLeasing, steps: Step[], signal: AbortSignal, whole: boolean): Promise<Shown> {
     const [first, ...rest] = steps;
     const here = this.#used.at(-1) ?? '';
+    if (first && opensTab(first)) return this.#openTab(leasing, first, signal);
     if (!first || !isTabStep(first)) return (await this.#current(leasing)).act(steps, signal, whole);
     const tabs = this.#tabs();
     const isCurrent = ({ tab }: ListedTab): boolean => tab === this.#open.get(here)?.tab;
@@ -175,12 +212,23 @@ function notOpen(cause: string): KeyporterError {
   return new KeyporterError('browser_not_open', `${cause} Call browser_open with a URL.`);
 }
 
+/** The notes that are still true after further steps. */
+function eventsOf(shown: Shown | undefined): string[] {
+  return shown?.notes.filter((note) => !shown.standing.includes(note)) ?? [];
+}
+
+function opensTab(step: Step | undefined): boolean {
+  return step?.action === 'open_tab';
+}
+
 function isTabStep({ action }: Step): boolean {
   return action === 'tab' || action === 'close_tab';
 }
 
-/** Each stretch but the first begins with a step that concerns tabs. */
+/** A step that concerns tabs begins a stretch, and one that opens a tab is all of it. */
 function splitAtTabs(steps: Step[]): Step[][] {
-  const starts = steps.flatMap((step, place) => (place === 0 || isTabStep(step) ? place : []));
+  const starts = steps.flatMap((step, place) =>
+    place === 0 || isTabStep(step) || opensTab(step) || opensTab(steps[place - 1]) ? place : [],
+  );
   return starts.map((start, place) => steps.slice(start, starts[place + 1]));
 }

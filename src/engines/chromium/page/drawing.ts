@@ -1,6 +1,8 @@
 import { now } from './clock.ts';
 
-const WATCHED = { subtree: true, childList: true, characterData: true, attributeFilter: ['style'] };
+/** The attributes by which a script moves, sizes, fades or fills something step by step. */
+const STYLING = ['style', 'width', 'height', 'opacity', 'transform', 'value', 'aria-valuenow'];
+const WATCHED = { subtree: true, childList: true, characterData: true, attributeFilter: STYLING };
 /** Spaces out the measuring of a long page, which a burst of messages would have done for each. */
 const CHARACTERS_PER_MS = 10_000;
 

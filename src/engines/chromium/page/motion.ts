@@ -1,10 +1,10 @@
 import { now } from './clock.ts';
 
 /** How long one element's motion is waited for. What moves for longer is a ticker or an ornament. */
-const MOTION_MS = { moving: 1100, revealing: 2200 };
+export const MOTION_MS = { moving: 1100, revealing: 2200 };
 /** An element that has stood still for this long begins a new motion. */
-const PAUSE_MS = 250;
-/** An animation takes its next step within this time. */
+const PAUSE_MS = 400;
+/** An animation takes its next step at most this much after it is due. */
 const STEP_MS = 120;
 const MOST_ELEMENTS = 20;
 
@@ -23,17 +23,17 @@ interface Motion {
 const motions = new WeakMap<Element, Motion>();
 
 /** Until when the timer that has just set the styles of these elements counts as an animation that will end. */
-export function styledUntil(styled: Node[]): number {
+export function styledUntil(styled: Node[], periodMs: number): number {
   let until = 0;
   for (const element of [...new Set(styled)].slice(0, MOST_ELEMENTS)) {
-    if (!(element instanceof HTMLElement)) continue;
+    if (!(element instanceof HTMLElement || element instanceof SVGElement)) continue;
     const motion = motionOf(element);
     const { opacity, height } = element.style;
     const reveals = (opacity !== motion.opacity || height !== motion.height) && hasContent(element);
     Object.assign(motion, { opacity, height });
     until = Math.max(until, motion.since + (reveals ? MOTION_MS.revealing : MOTION_MS.moving));
   }
-  return Math.min(until, now() + STEP_MS);
+  return Math.min(until, now() + periodMs + STEP_MS);
 }
 
 /** When the last transition or animation ends that brings content into view or takes it away. */

@@ -48,7 +48,7 @@ export function trackInput(): void {
     forgetTransactions();
     forgetSize();
   };
-  for (const type of ['pointerdown', 'keydown', 'input', 'wheel']) {
+  for (const type of ['pointermove', 'pointerdown', 'drop', 'keydown', 'input', 'wheel']) {
     addEventListener(type, onInput, { capture: true, passive: true });
   }
 }

@@ -1,7 +1,7 @@
 import { now, wake } from './clock.ts';
 import { watchDrawing } from './drawing.ts';
 import { afterCall } from './hooks.ts';
-import { styledUntil } from './motion.ts';
+import { MOTION_MS, styledUntil } from './motion.ts';
 
 /** A timer within `longestMs` is waited for once, and again until its rounds add up to `budgetMs`. */
 const KINDS = {
@@ -14,6 +14,8 @@ type Kind = keyof typeof KINDS;
 
 /** One more round of a timer this quick costs little. */
 const QUICK_MS = 100;
+/** Nothing that steps more slowly than this passes for a motion. A caret blinks at half the pace. */
+const SLOWEST_MOTION_MS = 250;
 /** A loop that has been waited for this long to no effect picks nothing up. */
 const WASTE_MS = 600;
 /** A callback later than this is not coming, as in a frame that is out of sight. */
@@ -43,6 +45,8 @@ interface Timer {
   /** Its loop had stopped, and something else has started it again. */
   isRestart: boolean;
   hasNews: boolean;
+  /** An interval that the agent's input has started is its answer until then, for as long as it draws. */
+  answersUntil: number;
 }
 
 type Schedule = (callback: unknown, ...rest: unknown[]) => number;
@@ -51,6 +55,8 @@ const pending = new Map<string, Timer>();
 const loops = new Map<string, Loop>();
 /** A clock that sets its own pace anew in each round is still one loop. */
 let running: { callback: unknown; loop: Loop; isAwaited: boolean } | undefined;
+
+let inputAt = Number.NEGATIVE_INFINITY;
 
 /** Notes the timers and animation frames that the page asks for. */
 export function trackTimers(): void {
@@ -95,7 +101,10 @@ export function isInBackground(): boolean {
 
 /** Gives one more round to the timers that may be there to pick the news up. */
 export function tellTimers(news: News): void {
-  if (news === 'input') forgetFinished();
+  if (news === 'input') {
+    inputAt = now();
+    forgetFinished();
+  }
   for (const timer of pending.values()) {
     const { loop, periodMs, isRestart } = timer;
     const isQuickReply = periodMs <= QUICK_MS && news !== 'input';
@@ -108,7 +117,7 @@ function isAwaited({ kind, loop, periodMs, hasNews }: Timer): boolean {
   const { longestMs, budgetMs } = KINDS[kind];
   if (periodMs > longestMs) return false;
   if (hasNews || loop.spentMs === 0 || loop.spentMs + periodMs <= budgetMs) return true;
-  return periodMs <= QUICK_MS && now() < loop.animatesUntil;
+  return periodMs <= SLOWEST_MOTION_MS && now() < loop.animatesUntil;
 }
 
 function latest(counts: (timer: Timer) => boolean): number {
@@ -130,7 +139,9 @@ function timerFor(kind: Kind, callback: unknown, delay: unknown): Timer {
   // The next fade is driven by the same code as the last.
   if (!own && pauseMs > 2 * QUICK_MS && periodMs <= QUICK_MS && !isInBackground()) loop.spentMs = 0;
   const isRestart = running?.loop !== loop && pauseMs > 1;
-  return { kind, loop, periodMs, dueAt: now() + periodMs, isRestart, hasNews: false };
+  const isAnswer = kind === 'setInterval' && !isInBackground() && now() - inputAt < SLOWEST_MOTION_MS;
+  const answersUntil = isAnswer ? now() + MOTION_MS.revealing : 0;
+  return { kind, loop, periodMs, dueAt: now() + periodMs, isRestart, hasNews: false, answersUntil };
 }
 
 function loopOf(shape: string): Loop {
@@ -150,7 +161,9 @@ function run(timer: Timer, callback: unknown, call: () => void): void {
     loop.draws = hasDrawn ? loop.draws + 1 : 0;
     if (hasNews && loop.draws === 1) loop.picksUp = true;
     if (hasNews && !hasDrawn) loop.wastedMs += periodMs;
-    if (styled.length > 0) loop.animatesUntil = styledUntil(styled);
+    if (styled.length > 0) loop.animatesUntil = styledUntil(styled, periodMs);
+    if (hasDrawn || styled.length > 0)
+      loop.animatesUntil = Math.max(loop.animatesUntil, Math.min(timer.answersUntil, now() + periodMs + LATENESS_MS));
     Object.assign(timer, { dueAt: now() + periodMs, isRestart: false, hasNews: false });
     wake();
   });

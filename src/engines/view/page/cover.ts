@@ -63,6 +63,17 @@ export function listDrawn(): Drawn {
   return drawn;
 }
 
+/** Where a node's text is in the last `listDrawn`. */
+export function placeOfSource(source: Node): number {
+  return sources.indexOf(source);
+}
+
+/** The secret fields that are filled, and the nodes that have the given pieces of the last `listDrawn`. */
+export function secretNodes(pieces: number[]): Node[] {
+  const filled = secretFields.filter((field) => (field as HTMLInputElement).value !== '');
+  return [...filled, ...pieces.flatMap((piece) => sources[piece] ?? [])];
+}
+
 function blacken(element: Element): void {
   // An animation overrides styles without touching the DOM, so the page has nothing to react to.
   const hold = (look: Keyframe): void => {

@@ -6,4 +6,5 @@ export function drawn(): Pass<Drawn> {
   return { ...listDrawn(), hasSuspects: hasSuspects() };
 }
 
+export { annotate, marksOf, marksThrough, showWhole } from './annotating.ts';
 export { cover, isCovered, uncover } from './cover.ts';

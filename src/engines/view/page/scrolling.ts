@@ -23,11 +23,21 @@ function scrolls(element: Element, direction: Direction): boolean {
   );
 }
 
-function move(element: Element, direction: Direction): boolean {
-  const { scrollTop, scrollLeft, scrollHeight, clientHeight, clientWidth } = element;
+/** The nearest thing around an element that the browser can scroll that way. */
+export function paneAround(element: Element | null, direction: Direction): Element | null {
+  return deepClosest(element, (each) => scrolls(each, direction));
+}
+
+/** How far one step scrolls a pane. */
+export function strideOf({ scrollHeight, clientHeight, clientWidth }: Element, direction: Direction): number {
+  if (direction === 'top' || direction === 'bottom') return scrollHeight;
+  return (isSideways(direction) ? clientWidth : clientHeight) * STRIDE;
+}
+
+function move(element: Element, direction: Direction, px = strideOf(element, direction)): boolean {
+  const { scrollTop, scrollLeft } = element;
   const sign = direction === 'up' || direction === 'left' || direction === 'top' ? -1 : 1;
-  const distance = direction === 'top' || direction === 'bottom' ? scrollHeight : clientHeight * STRIDE;
-  const by = isSideways(direction) ? { left: sign * clientWidth * STRIDE } : { top: sign * distance };
+  const by = isSideways(direction) ? { left: sign * px } : { top: sign * px };
   announceScroll();
   element.scrollBy({ ...by, behavior: 'instant' });
   return element.scrollTop !== scrollTop || element.scrollLeft !== scrollLeft;
@@ -43,9 +53,9 @@ function panes(direction: Direction): Element[] {
 }
 
 /** Scrolls the pane around an element, or else the largest one that can still move. Tells whether anything did. */
-export function scrollPane(direction: Direction, inside?: Element): boolean {
-  const pane = inside && deepClosest(inside, (each) => scrolls(each, direction));
-  return (pane ? [pane] : panes(direction)).some((each) => move(each, direction));
+export function scrollPane(direction: Direction, px?: number, inside?: Element): boolean {
+  const pane = inside && paneAround(inside, direction);
+  return (pane ? [pane] : panes(direction)).some((each) => move(each, direction, px ?? undefined));
 }
 
 /** Scrolls, and tells the page at once, which it would otherwise learn only with the next frame. */
