@@ -35,8 +35,11 @@ export class FormValues {
 
   /** The chosen file, if there is one. */
   file(name: string): File | undefined {
-    const file = this.data.get(name);
-    return file instanceof File && file.name ? file : undefined;
+    return this.files(name)[0];
+  }
+
+  files(name: string): File[] {
+    return this.data.getAll(name).filter((file): file is File => file instanceof File && file.name !== '');
   }
 
   /** The values of the ticked boxes with this name. */

@@ -12,6 +12,7 @@ export const httpTransport: Transport = (url, { body, ...options }) =>
         status: response.statusCode ?? 0,
         contentType: response.headers['content-type'] ?? '',
         body: response,
+        isMasked: 'keyporter-masked' in response.headers,
       });
     });
     request.on('timeout', () => request.socket?.connecting && request.destroy(new Error('Connecting timed out')));

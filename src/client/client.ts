@@ -30,6 +30,8 @@ export type Reply<Key extends Operation> = Api[Key] extends { reply: infer Schem
 export interface RawReply {
   contentType: string;
   body: AsyncIterable<Uint8Array>;
+  /** The file is not the original: secrets are masked in it. */
+  isMasked?: boolean;
 }
 
 export interface Outgoing {
@@ -125,7 +127,9 @@ interface LooseInput {
 
 async function fetchTransport(url: URL, request: Outgoing): ReturnType<Transport> {
   const response = await fetch(url, { ...request, redirect: 'error' } as RequestInit);
-  return { status: response.status, contentType: response.headers.get('content-type') ?? '', body: chunksOf(response) };
+  const { status, headers } = response;
+  const isMasked = headers.has('keyporter-masked');
+  return { status, contentType: headers.get('content-type') ?? '', body: chunksOf(response), isMasked };
 }
 
 async function readText(body: AsyncIterable<Uint8Array>): Promise<string> {

@@ -66,6 +66,10 @@ export const ERROR_STATUS = {
   challenged: 409,
   needs_browser: 409,
 
+  // Files
+  file_gone: 410,
+  file_holds_secret: 422,
+
   // Signing in
   login_required: 409,
   wrong_password: 409,
@@ -143,4 +147,10 @@ export class KeyporterError extends Error {
     const title = code.replaceAll('_', ' ');
     return { type: `urn:keyporter:error:${code}`, title, status: ERROR_STATUS[code], code, detail: this.message };
   }
+}
+
+/** For `catch`, where a refusal is an outcome like any other. A fault is thrown on. */
+export function asRefusal(failure: unknown): KeyporterError {
+  if (failure instanceof KeyporterError) return failure;
+  throw failure;
 }

@@ -9,6 +9,13 @@ export const LIMITS = {
   importBytes: 100 * MB,
   sessionBytes: 16 * MB,
   responseBytes: 50 * MB,
+  fileBytes: 50 * MB,
+  putFileBytes: 10 * MB,
+  /** Room for that much in base64. */
+  putFileRequestBytes: 16 * MB,
+  runFiles: 500,
+  runFileBytes: 250 * MB,
+  memberFiles: 5000,
   redirects: 20,
   connectMs: 10 * SECOND,
   responseMs: 30 * SECOND,

@@ -10,6 +10,8 @@ import { chatFeature } from '../features/chat/feature.ts';
 import { allowedInConversations } from '../features/chat/website-access.ts';
 import { type Cluster, clusterFeature } from '../features/cluster/feature.ts';
 import type { Feature, FeatureCore } from '../features/feature.ts';
+import { filesFeature } from '../features/files/feature.ts';
+import { shelfIn } from '../features/files/of-runs.ts';
 import { importsFeature } from '../features/imports/feature.ts';
 import { liveViewFeature } from '../features/live-view/feature.ts';
 import { hasLiveView } from '../features/live-view/records.ts';
@@ -70,12 +72,13 @@ export async function startFeatures(
     return parts;
   }
 
-  const { webhook, smtpHost, smtpPort, inboxDomain, transcriptKeepMs } = settings;
+  const { webhook, smtpHost, smtpPort, inboxDomain, transcriptKeepMs, fileKeepMs, fileSpaceBytes } = settings;
   await start(webhooksFeature, { webhook });
   await start(membersFeature, { addDataKey: (db, id) => keyring.addDataKey(db, id) });
   await start(oauthFeature, undefined);
   await start(backupFeature, { wrapKey: (...wrapping) => keyring.wrapKey(...wrapping) });
   const { transcripts } = await start(transcriptsFeature, { transcriptKeepMs });
+  const files = await start(filesFeature, { fileKeepMs, fileSpaceBytes });
   const mail = await start(mailFeature, { transcripts, smtpHost, smtpPort, inboxDomain });
   const requests = await start(requestsFeature, { isHeld: hasLiveView });
 
@@ -91,7 +94,7 @@ export async function startFeatures(
   const { visits } = await start(personasFeature, { inboxes: mail.inboxes });
   const toolbox: Toolbox = {
     engines,
-    runs: closing(new Runs(engines, settings)),
+    runs: closing(new Runs(engines, settings, shelfIn(files))),
     pages: new PageCopies(),
     record: (...call) => recordCall(transcripts, ...call),
     inboxOf: (run) => mail.inboxes.of(run),
@@ -100,6 +103,7 @@ export async function startFeatures(
   const runner = await start(runnerFeature, {
     toolbox,
     transcripts,
+    files,
     visits,
     alsoListed: allowedInConversations,
     transcriptKeepMs,

@@ -32,6 +32,8 @@ export interface Settings {
   runIdleMs: number;
   browserIdleMs: number;
   transcriptKeepMs: number;
+  fileKeepMs: number;
+  fileSpaceBytes: number;
   /** How long audit rows and ended runs are kept. For ever, if absent. */
   auditKeepMs: number | undefined;
   webhook: Webhook | undefined;
@@ -78,6 +80,8 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Se
     runIdleMs: read('RUN_IDLE', undefined, DURATION) ?? 15 * 60_000,
     browserIdleMs: read('BROWSER_IDLE', undefined, DURATION) ?? 5 * 60_000,
     transcriptKeepMs: read('TRANSCRIPT_KEEP', undefined, DURATION) ?? 30 * 86_400_000,
+    fileKeepMs: read('FILE_KEEP', undefined, FILE_TIME) ?? 7 * 86_400_000,
+    fileSpaceBytes: (read('FILE_SPACE', undefined, MEGABYTES) ?? 1024) * 2 ** 20,
     auditKeepMs: read('AUDIT_KEEP', undefined, SOME_TIME),
     webhook: webhookUrl && { url: webhookUrl, secret: read('WEBHOOK_SECRET', undefined, SECRET) },
     logLevel: read('LOG_LEVEL', undefined, LOG_LEVEL) ?? 'info',
@@ -112,6 +116,10 @@ const SOME_TIME: Kind<number> = {
   wanted: 'a time such as 12h or 90d, or unset to keep everything',
   parse: (text) => DURATION.parse(text) || undefined,
 };
+
+const FILE_TIME: Kind<number> = { ...SOME_TIME, wanted: 'a time such as 12h or 7d' };
+
+const MEGABYTES: Kind<number> = { ...wholeNumber(1, 2 ** 30), wanted: 'a number of megabytes, such as 1024' };
 
 const WEB_URL: Kind<URL> = {
   wanted: 'an http:// or https:// URL',

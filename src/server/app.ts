@@ -11,7 +11,8 @@ import { auditWriterOf } from '../core/audit/writer.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import { forgetDeleted, makeDurable } from '../core/store/durable.ts';
 import { type Placer, placeMcp, placerOf } from '../features/cluster/place.ts';
-import { parseJson, readBytes } from '../features/http/body.ts';
+import { parseJson, readBytes, tooLarge } from '../features/http/body.ts';
+import { putFile } from '../tools/put-file.ts';
 import { authenticate } from './authenticate.ts';
 import { serveConsole } from './console.ts';
 import type { GatewayParts } from './gateway-parts.ts';
@@ -62,7 +63,7 @@ async function answer(c: RequestContext, route: Operation, parts: GatewayParts):
       ? undefined
       : await authenticate(parts.db, incoming.headers.authorization, route.who, remoteAddress);
   const query = route.query && parseInput(route.query, c.req.query(), 'query');
-  const limit = route.body === 'bytes' && bearer ? LIMITS.importBytes : LIMITS.requestBytes;
+  const limit = bearer ? bodyLimit(route, c.req.param('tool')) : LIMITS.requestBytes;
   const bytes = route.body && (await readBytes(incoming, limit));
   const body = route.body === 'bytes' ? bytes : route.body && bytes && parseInput(route.body, parseJson(bytes), 'body');
   const call = { ...bearer, params: c.req.param(), query, body, request: c.req.raw, remoteAddress };
@@ -80,6 +81,20 @@ async function answer(c: RequestContext, route: Operation, parts: GatewayParts):
   return new Response(JSON.stringify(reply), { status: route.status ?? 200, headers: JSON_HEADERS });
 }
 
+function bodyLimit({ body, mostBytes = LIMITS.importBytes }: Route, tool: string | undefined): number {
+  if (body === 'bytes') return mostBytes;
+  return tool === putFile.name ? LIMITS.putFileRequestBytes : LIMITS.requestBytes;
+}
+
+/** Which tool an MCP message calls is known only once it has been read. */
+async function readMcpMessage(incoming: HttpBindings['incoming']): Promise<{ bytes: Buffer; body: unknown }> {
+  const bytes = await readBytes(incoming, LIMITS.putFileRequestBytes);
+  if (bytes.length <= LIMITS.requestBytes) return { bytes, body: parseJson(bytes) };
+  const body = bytes.includes(putFile.name) ? (parseJson(bytes) as { params?: { name?: unknown } } | null) : null;
+  if (body?.params?.name !== putFile.name) throw tooLarge(LIMITS.requestBytes);
+  return { bytes, body };
+}
+
 /** The MCP library is large, so it is loaded when the first MCP client comes. */
 function serveMcp(app: App, parts: GatewayParts): void {
   let loading: Promise<ReturnType<typeof import('./mcp.ts').createMcpEndpoint>> | undefined;
@@ -88,8 +103,7 @@ function serveMcp(app: App, parts: GatewayParts): void {
     ensureOwnOrigin(incoming.headers, parts.publicUrl());
     const remoteAddress = remoteAddressOf(incoming, parts.publicUrl());
     const bearer = await authenticate(parts.db, incoming.headers.authorization, 'agent', remoteAddress);
-    const bytes = c.req.method === 'POST' ? await readBytes(incoming, LIMITS.requestBytes) : undefined;
-    const body = bytes && parseJson(bytes);
+    const { bytes, body } = c.req.method === 'POST' ? await readMcpMessage(incoming) : {};
     const call = { ...bearer, params: {}, body };
     const relayed = await parts.forwarder?.relay(placeMcp, call, { incoming, bytes, signal: c.req.raw.signal });
     if (relayed) return relayed;

@@ -51,7 +51,9 @@ export async function callAsBearer(
 /** Every tool call passes here, and is recorded however it ends. */
 export function callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolOutput> {
   const leases: Lease[] = [];
-  return toolbox.record(run, { ...call, leases }, () => callMasked(toolbox, run, call, leases));
+  const keptInput = TOOLS.find(({ name }) => name === call.name)?.keptInput;
+  const input = keptInput && call.input instanceof Object ? keptInput(call.input) : call.input;
+  return toolbox.record(run, { ...call, input, leases }, () => callMasked(toolbox, run, call, leases));
 }
 
 /** The one place where a result or an error leaves (promise 1). It adds the call's leases to `leases`. */

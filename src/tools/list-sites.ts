@@ -1,27 +1,26 @@
 import { z } from 'zod';
 import { type SiteWithGrant, usableSites, withScope } from '../core/lease/find.ts';
 import { howToReconnect, isEntitled, type ScopedCaller } from '../core/policy/lease.ts';
+import { filesNote } from './runs/run-files.ts';
 import { defineTool } from './tool.ts';
 
 const MOST_LISTED = 200;
 
 export const listSites = defineTool({
   name: 'list_sites',
-  description: 'List the websites granted to you, with their status.',
+  description: 'List the websites granted to you, with their status, and your files.',
   needs: 'nothing',
   annotations: { readOnlyHint: true, openWorldHint: false },
   input: z.object({}),
   async call(_input, { engines, run }) {
     const caller = await withScope(engines, run.caller);
     const sites = await usableSites(engines.db, caller, MOST_LISTED + 1);
-    if (sites.length === 0) {
-      return {
-        text: 'No site is granted to this agent. Call request_access to ask a person for one.',
-      };
-    }
     const lines = sites.slice(0, MOST_LISTED).map((found) => describe(caller, found));
+    if (sites.length === 0)
+      lines.push('No site is granted to this agent. Call request_access to ask a person for one.');
     if (sites.length > MOST_LISTED) lines.push(`Only the first ${MOST_LISTED} are listed. The others work by URL.`);
-    return { text: lines.join('\n') };
+    const files = await filesNote(run.files);
+    return { text: [...lines, ...(files ? [files] : [])].join('\n') };
   },
 });
 

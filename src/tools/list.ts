@@ -8,6 +8,7 @@ import { checkEmail } from './check-email.ts';
 import { clickLinkInEmail } from './click-link-in-email.ts';
 import { getEmailAddress } from './get-email-address.ts';
 import { listSites } from './list-sites.ts';
+import { putFile } from './put-file.ts';
 import { requestAccess } from './request-access.ts';
 import { signIn } from './sign-in.ts';
 import type { Tool } from './tool.ts';
@@ -21,6 +22,7 @@ export const TOOLS: readonly Tool[] = [
   browserRead,
   browserScreenshot,
   browserClose,
+  putFile,
   requestAccess,
   getEmailAddress,
   checkEmail,

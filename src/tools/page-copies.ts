@@ -11,6 +11,7 @@ import type { Block } from '../engines/readable/document.ts';
 import { paginate } from '../engines/readable/paging.ts';
 import { partsOf } from '../engines/readable/parts.ts';
 import { estimateTokens } from '../engines/readable/tokens.ts';
+import { HANDLE } from '../engines/view/run-files.ts';
 import { MASKED_IS_NOT_SEARCHED, maskNote } from './mask-note.ts';
 import { type Address, MaskedLinks } from './masked-links.ts';
 import type { Run } from './runs/run.ts';
@@ -29,7 +30,8 @@ export interface Paging {
 
 /** A masked page, ready to be cut. */
 export interface PageCopy {
-  siteId: string;
+  /** Absent for a file that came from no site. */
+  siteId: string | undefined;
   url: string;
   title: string;
   blocks: Block[];
@@ -92,7 +94,7 @@ export class PageCopies {
     leasedUrl?: string,
   ): ToolResult {
     // One node of several cannot know that its page was the run's last, so there a path needs `site`.
-    if (!nodeId) this.#lastByRun.set(run, { siteId: copy.siteId, url: copy.url });
+    if (!nodeId && !HANDLE.test(copy.url)) this.#lastByRun.set(run, { siteId: copy.siteId, url: copy.url });
     const id = (nodeId ?? '') + randomBytes(4).toString('hex');
     const kept = { ...copy, runId: run.id, leasedUrl, find, wasMasked: run.mask.hasMaskedDuring(signal) };
     const result = cut(id, kept, 0, max_tokens);
@@ -114,7 +116,7 @@ export class PageCopies {
         'That cursor is unknown or has expired. Read the page again without it.',
       );
     }
-    await context.lease({ site: kept.siteId, url: kept.leasedUrl });
+    if (kept.siteId) await context.lease({ site: kept.siteId, url: kept.leasedUrl });
     return cut(id, kept, Number(position), maxTokens);
   }
 }

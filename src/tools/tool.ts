@@ -38,6 +38,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   needs: 'nothing' | 'site' | 'browser';
   annotations: ToolListing['annotations'];
   input: Input;
+  /** What a transcript keeps of arguments that are too long for it. They have not been checked yet. */
+  keptInput?(input: object): object;
   call(input: z.output<Input>, context: ToolContext): Promise<ToolOutput>;
 }
 

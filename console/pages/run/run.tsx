@@ -10,6 +10,7 @@ import { Notice, Sentence } from '../../ui/notice.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { isUnderWay, RunBadge } from '../runs/status.tsx';
+import { RunFiles } from './files.tsx';
 import { Replay } from './replay.tsx';
 import './run.css';
 
@@ -49,6 +50,7 @@ function Run({ run }: { run: RunSummary }): ReactNode {
           }}
         />
       </Card>
+      <RunFiles key={run.status} runId={id} isLive={isUnderWay(run)} />
       <Replay runId={id} isLive={isUnderWay(run)} />
     </>
   );

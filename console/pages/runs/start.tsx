@@ -1,8 +1,12 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
+import { KeyporterError } from '../../../src/client/client.ts';
 import type { Named } from '../../../src/contract/api/route.ts';
 import type { RunInput } from '../../../src/contract/api/runs.ts';
-import { useChange, useRead } from '../../api/hooks.ts';
+import { sizeInWords } from '../../../src/contract/file-name.ts';
+import { LIMITS } from '../../../src/contract/limits.ts';
+import { call } from '../../api/call.ts';
+import { useRead, useTask } from '../../api/hooks.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
@@ -91,12 +95,39 @@ function RunForm({
   children,
 }: Closing & { read(values: FormValues): RunInput; children: ReactNode }): ReactNode {
   const [, navigate] = useLocation();
-  const start = useChange('POST /api/v1/runs', {
+  const begin = async (values: FormValues) =>
+    call('POST /api/v1/runs', { body: { ...read(values), files: await store(values.files('files')) } });
+  const start = useTask(begin, {
     onSuccess: ({ runs: [run, another] }) => (run && !another ? navigate(`/runs/${run.id}`) : onClose()),
   });
   return (
-    <Form submit="Start" change={start} onCancel={onClose} onSubmit={(values) => start.mutate({ body: read(values) })}>
+    <Form submit="Start" change={start} onCancel={onClose} onSubmit={start.mutate}>
       {children}
+      <TextField
+        label="Files"
+        name="files"
+        type="file"
+        multiple
+        optional
+        hint={`The run can read them and upload them. Up to ${sizeInWords(LIMITS.fileBytes)} each.`}
+      />
     </Form>
   );
+}
+
+/** Sending a form again, once its fault is corrected, does not store its files again. */
+const storedIds = new WeakMap<File, string>();
+
+async function store(files: File[]): Promise<string[]> {
+  const large = files.find(({ size }) => size > LIMITS.fileBytes);
+  if (large)
+    throw new KeyporterError(
+      'request_too_large',
+      `${large.name} is over ${sizeInWords(LIMITS.fileBytes)}. Compress or split it.`,
+    );
+  for (const file of files.filter((each) => !storedIds.has(each))) {
+    const body = new Uint8Array(await file.arrayBuffer());
+    storedIds.set(file, (await call('PUT /api/v1/files', { query: { name: file.name }, body })).id);
+  }
+  return files.flatMap((file) => storedIds.get(file) ?? []);
 }

@@ -3,6 +3,8 @@ import type { ToolResult } from '../../contract/api/tools.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { action, type Context } from '../action.ts';
 import { saveFile } from '../files.ts';
+import { note } from '../output.ts';
+import { MASKED_FILE } from '../stored-files.ts';
 import { type CallerOptions, callTool, showResult, withCaller } from '../tool-call.ts';
 import { wholeNumber } from '../values.ts';
 
@@ -48,5 +50,6 @@ async function read(context: Context<ReadOptions>, url: string): Promise<void> {
 async function download({ client, options, show }: Context<ReadOptions>, url: string, file: string): Promise<void> {
   const reply = await client.call('POST /api/v1/files', { body: { url, site: options.site, agent: options.agent } });
   const bytes = await saveFile(file, reply.body);
-  show({ file, bytes }, `Saved ${file} (${bytes} bytes).`);
+  if (reply.isMasked) note(MASKED_FILE);
+  show({ file, bytes, ...(reply.isMasked && { masked: true }) }, `Saved ${file} (${bytes} bytes).`);
 }

@@ -7,9 +7,10 @@ import { action, type Context, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { note, table } from '../output.ts';
 import { stepLine } from '../step-line.ts';
+import { FILE_ID, putFile } from '../stored-files.ts';
 import { list, wholeNumber } from '../values.ts';
 
-type RunOptions = RunInput & { detach?: boolean };
+type RunOptions = RunInput & { detach?: boolean; file?: string[] };
 
 const GOALS = {
   reached: 'reached its goal',
@@ -31,6 +32,11 @@ export function addRunCommands(program: Command): void {
     .option('--logins <sites>', 'the sites whose logins they may use', list)
     .option('--model <model>', 'PROVIDER or PROVIDER/MODEL, for personas without an agent')
     .option('--label <label>', 'a name to know the run by')
+    .option(
+      '--file <path>',
+      "a file to start with, or a stored file's id; may be repeated",
+      (path, earlier: string[] = []) => [...earlier, path],
+    )
     .option('--detach', 'do not wait for the end')
     .action(action(start));
   run
@@ -51,7 +57,9 @@ async function start(context: Context<RunOptions>, agentArgument?: string, taskA
   // With --agent, a lone argument is the task.
   const text = given ?? (options.agent && agentArgument);
   const task = text === '-' ? (await readInput('-')).toString() : text;
-  const body = { agent, task, target, personas, logins, model, label };
+  const files: string[] = [];
+  for (const path of options.file ?? []) files.push(FILE_ID.test(path) ? path : (await putFile(client, path)).id);
+  const body = { agent, task, target, personas, logins, model, label, ...(options.file && { files }) };
   const { runs } = await client.call('POST /api/v1/runs', { body });
   if (options.detach) return show({ runs }, listing(runs));
   const interrupt = (): void => cancelAll(client, runs);

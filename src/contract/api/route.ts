@@ -8,6 +8,8 @@ export interface Route {
   query?: z.ZodObject;
   /** `bytes` is a file sent as it is. */
   body?: z.ZodType | 'bytes';
+  /** The largest `bytes` body, if that is less than an import's. */
+  mostBytes?: number;
   /** `raw` is anything but one JSON value: a file or a stream. Without a reply the status is 204. */
   reply?: z.ZodType | 'raw';
   status?: 201 | 202;

@@ -3,6 +3,7 @@ import { auditRoutes } from './audit.ts';
 import { channelRoutes } from './channels.ts';
 import { conversationRoutes } from './conversations.ts';
 import { definitionRoutes } from './definitions.ts';
+import { fileRoutes } from './files.ts';
 import { importRoutes } from './imports.ts';
 import { mailRoutes } from './mail.ts';
 import { memberRoutes } from './members.ts';
@@ -41,6 +42,7 @@ export const routes = {
   ...operationRoutes,
   ...conversationRoutes,
   ...channelRoutes,
+  ...fileRoutes,
 };
 
 export type Api = typeof routes;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ModelName } from './definitions.ts';
+import { FileId } from './files.ts';
 import { AfterPosition, component, Name, Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
 
 export const RunStatus = z
@@ -55,6 +56,12 @@ export const RunInput = z
   .meta({ id: 'RunInput', description: 'Either `agent` and `task`, or `target` and `personas`.' });
 export type RunInput = z.output<typeof RunInput>;
 
+/** A schedule outlasts any file, so only a run that starts now takes some. */
+export const NewRun = RunInput.extend({
+  files: z.array(FileId).max(50).optional().describe('Files that each run starts with, from `PUT /api/v1/files`'),
+}).meta({ id: 'NewRun', description: 'Either `agent` and `task`, or `target` and `personas`.' });
+export type NewRun = z.output<typeof NewRun>;
+
 export const runRoutes = {
   'GET /api/v1/runs': {
     summary: "List the caller's runs, newest first",
@@ -71,7 +78,7 @@ export const runRoutes = {
   'POST /api/v1/runs': {
     summary: 'Start a run of a built-in agent, or one run for each persona',
     who: 'member',
-    body: RunInput,
+    body: NewRun,
     reply: z.object({ runs: z.array(RunSummary) }),
     status: 202,
   },

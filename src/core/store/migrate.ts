@@ -17,6 +17,7 @@ import * as channels from './migrations/010-channels.ts';
 import * as claims from './migrations/011-claims.ts';
 import * as signIns from './migrations/012-sign-ins.ts';
 import * as templates from './migrations/013-templates.ts';
+import * as files from './migrations/014-files.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -33,6 +34,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '011-claims': claims,
   '012-sign-ins': signIns,
   '013-templates': templates,
+  '014-files': files,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

@@ -1,4 +1,4 @@
-import { KeyporterError } from '../../contract/errors.ts';
+import { asRefusal, KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { EMPTY_SESSION, type PageSigns, type SessionState, type StoredCookie } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
@@ -11,6 +11,7 @@ import { readDocument } from '../readable/read.ts';
 import { placeOf } from '../walls/judge.ts';
 import { applySetCookies, cookieHeader, type Jar, LooseJar } from './jar.ts';
 import { askedToPause, LONGEST_WAIT_MS, type Pace } from './pace.ts';
+import { fileNameIn } from './sent-file.ts';
 
 export interface FetchParts {
   http: HttpClient;
@@ -75,11 +76,6 @@ export async function fetchPage(parts: FetchParts, lease: Lease, asked: URL, opt
     }
     url = next;
   }
-}
-
-/** The name that the site gives a download. */
-function fileNameOf(reply: HttpReply): string | undefined {
-  return /filename\*?=(?:utf-8'[^']*')?"?([^";]+)/i.exec(headerOf(reply.headers, 'content-disposition') ?? '')?.[1];
 }
 
 function judgeHop(reach: Reach, next: URL | null | undefined, hops: number): KeyporterError | undefined {
@@ -148,15 +144,12 @@ async function read(
     bytes: reply.body,
     contentType,
     url: url.href,
-    fileName: fileNameOf(reply),
+    fileName: fileNameIn(headerOf(reply.headers, 'content-disposition')),
     mode,
     styles,
     isCompared,
   };
-  return readDocument({ ...input, redactor: lease.redactor }).catch((error: unknown) => {
-    if (error instanceof KeyporterError) return error;
-    throw error;
-  });
+  return readDocument({ ...input, redactor: lease.redactor }).catch(asRefusal);
 }
 
 function signsOf(asked: URL, url: URL, { status, headers }: HttpReply, reading?: Reading | KeyporterError): PageSigns {

@@ -1,19 +1,23 @@
-import type { KeyporterError } from '../../contract/errors.ts';
+import { KeyporterError } from '../../contract/errors.ts';
 import { judgeRequest, readOnlyGrant } from '../../core/policy/reach.ts';
 import type { SitePage } from '../session/site-page.ts';
 import type { ListedTab } from '../view/notes.ts';
 import { Refs } from '../view/refs.ts';
-import { RunFiles } from '../view/run-files.ts';
+import type { RunFiles } from '../view/run-files.ts';
 import type { Intent } from '../view/step-context.ts';
 import { TypedTexts } from '../view/typed-texts.ts';
 import { AgentView } from '../view/view.ts';
 import { type OwnAccount, ownPassword } from './own-password.ts';
 
-/** What all of one run's browsers share: refs never repeat across them, and a download can be uploaded in any. */
+const outsideRun = (): Promise<never> => Promise.reject(new KeyporterError('not_found', 'Only a run has files.'));
+const NO_FILES: RunFiles = { keep: outsideRun, open: outsideRun };
+
+/** What all of one run's browsers share: refs never repeat across them, and a file can be uploaded in any. */
 export class RunMemory {
   readonly refs = new Refs();
-  readonly files = new RunFiles();
   readonly typed = new TypedTexts();
+  /** The run's files, for a page of this site. */
+  filesOn: (siteId: string) => RunFiles = () => NO_FILES;
   account: OwnAccount | undefined;
   /** The run's tabs on every site, in the order in which they are numbered. */
   listTabs: (() => ListedTab[]) | undefined;
@@ -33,6 +37,7 @@ export class AgentPage {
     this.view = new AgentView({
       ...memory,
       browser,
+      files: memory.filesOn(lease.site.id),
       redactor: lease.redactor,
       password: memory.account && ownPassword(lease, memory.account),
       permit: (intent) => this.#permit(intent),

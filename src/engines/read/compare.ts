@@ -7,7 +7,7 @@ import { drawnStyles } from '../readable/html/styles.ts';
 import { MB, tooComplex } from '../readable/limits.ts';
 import { isSameData, noteData } from './page-data.ts';
 import type { PageKind } from './page-kind.ts';
-import { isEmpty, type PageRead, pageOf } from './page-read.ts';
+import { type Found, isEmpty, pageOf } from './page-read.ts';
 import { readInBrowser, withFragment } from './read-in-browser.ts';
 
 /** A browser takes longer over a larger page than a call may. */
@@ -21,7 +21,7 @@ export interface Changeable {
 }
 
 /** Gives the GET where its kind has been seen to say what the browser shows, and otherwise draws the page. */
-export async function readChangeable(engines: Engines, lease: Lease, page: Changeable): Promise<PageRead> {
+export async function readChangeable(engines: Engines, lease: Lease, page: Changeable): Promise<Found> {
   const known = engines.templates.of(lease.site);
   const { fetched, template, mode } = page;
   const kind = known.kindOf(withFragment(fetched.url, lease.url), mode, template, ofWebPage(fetched).genre);
@@ -59,7 +59,7 @@ function readWith(
   return readAgain(lease, fetched, { mode, styles: new Map([[template.styles, styles]]), isCompared });
 }
 
-async function compare(engines: Engines, lease: Lease, page: Changeable, kind: PageKind): Promise<PageRead> {
+async function compare(engines: Engines, lease: Lease, page: Changeable, kind: PageKind): Promise<Found> {
   const known = engines.templates.of(lease.site);
   const { fetched, template, mode } = page;
   const { evidence, ...drawn } = await readInBrowser(engines, lease, mode, { fetched, compared: template });

@@ -1,14 +1,22 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Fetched } from '../fetch/fetch-page.ts';
+import { fileIn } from '../fetch/sent-file.ts';
 import type { Reading } from '../readable/document.ts';
 import { pageProblem } from '../session/problems.ts';
+import type { RunFile } from '../view/run-files.ts';
 
 export interface PageRead {
   /** Where the redirects ended, masked. */
   url: string;
   reading: Reading;
   notes: string[];
+}
+
+/** What an address holds. If that is a file, it comes with its bytes, unmasked, also where they cannot be read. */
+export interface Found extends Omit<PageRead, 'reading'> {
+  reading: Reading | KeyporterError;
+  file?: RunFile;
 }
 
 /** Throws unless a GET brought a page that can be given to the caller. */
@@ -24,6 +32,15 @@ export function pageOf(lease: Lease, fetched: Fetched): PageRead {
   return { url: lease.redactor.url(url.href), reading, notes: [] };
 }
 
-export function isEmpty(reading: Reading): boolean {
-  return reading.kind === 'text' && reading.blocks.length === 0;
+/** What a GET brought, if that is a file and no web page. */
+export function fileOf(lease: Lease, fetched: Fetched): Found | undefined {
+  const { url, reply, reading, signs } = fetched;
+  const file = signs.blocked ? undefined : fileIn(url, reply, lease.redactor);
+  if (!file) return undefined;
+  ensureContent(lease, fetched);
+  return { url: lease.redactor.url(url.href), reading, notes: [], file };
+}
+
+export function isEmpty(reading: Found['reading']): boolean {
+  return 'kind' in reading && reading.kind === 'text' && reading.blocks.length === 0;
 }

@@ -1,3 +1,4 @@
+import { asRefusal, KeyporterError } from '../../contract/errors.ts';
 import { LACKS_RECORDS } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
@@ -14,16 +15,19 @@ import { excerpt, firstFew } from '../view/control-text.ts';
 import { sheetsIn } from '../view/sheets.ts';
 import { AgentPage } from './agent-page.ts';
 import { arrive } from './arrive.ts';
-import { type PageRead, pageOf } from './page-read.ts';
+import { type Found, fileOf, pageOf } from './page-read.ts';
 import { readByGet } from './read-by-get.ts';
 
 /** A page that tried to leave and shows less text than this is a redirect by another name. */
 const SHORTEST_PAGE = 200;
 /** The browser wraps these files in a page of its own, which holds nothing of them. */
-const SHOWN_IN_A_VIEWER = /^(?:image\/|application\/pdf)/i;
+const SHOWN_IN_A_VIEWER = /^(?:image\/|audio\/|video\/|application\/pdf)/i;
+/** Any other type is a file of text, which the browser shows but does not hand over. */
+const WEB_PAGE = /^$|html/i;
+const NOT_KEPT = 'Only the browser is given this file, so it has no handle.';
 const FAILURES_SHOWN = 3;
 
-export interface DrawnPage extends PageRead {
+export interface DrawnPage extends Found {
   /** What a comparison with the GET needs. Absent if the page was not seen whole, or was not the one that the GET brought. */
   evidence?: Evidence | undefined;
 }
@@ -66,17 +70,21 @@ export function readInBrowser(
     const [download] = browser.takeDownloads();
     const problem = download ? download.error : (view.offLimits() ?? pageProblem(lease, signs));
     if (problem) throw problem;
-    if (!download && SHOWN_IN_A_VIEWER.test(browser.tab.headers['content-type'] ?? ''))
-      return pageOf(lease, await readByGet(engines, lease, { mode }));
+    const type = download ? '' : (browser.tab.headers['content-type'] ?? '');
+    if (SHOWN_IN_A_VIEWER.test(type)) {
+      const again = await readByGet(engines, lease, { mode });
+      return fileOf(lease, again) ?? pageOf(lease, again);
+    }
+    const textFile = WEB_PAGE.test(type) ? undefined : await fileByGet(engines, lease, mode);
+    if (textFile) return textFile;
 
     const { redactor } = lease;
     if (download?.bytes) {
       const { bytes, url, name: fileName } = download;
-      return {
-        url: redactor.url(url),
-        reading: await readDocument({ bytes, contentType: undefined, fileName, url, mode, redactor }),
-        notes: [],
-      };
+      const reading = await readDocument({ bytes, contentType: undefined, fileName, url, mode, redactor }).catch(
+        asRefusal,
+      );
+      return { url: redactor.url(url), reading, notes: [], file: { name: fileName, bytes } };
     }
 
     const { url } = browser.tab;
@@ -99,8 +107,17 @@ export function readInBrowser(
     ]);
     if (page.blocked && reading.kind === 'text' && reading.signals.textLength < SHORTEST_PAGE)
       throw page.blocked.refusal;
-    return { url: redactor.url(url), reading, notes: [...gaps, ...whole.gaps, ...lacking], evidence };
+    const notes = [...gaps, ...whole.gaps, ...lacking, ...(WEB_PAGE.test(type) ? [] : [NOT_KEPT])];
+    return { url: redactor.url(url), reading, notes, evidence };
   });
+}
+
+/** The file that the browser has just been shown, unless the site turns a GET away. That says nothing of the session. */
+async function fileByGet(engines: Engines, lease: Lease, mode: ReadMode): Promise<Found | undefined> {
+  const found = await readByGet(engines, lease, { mode, isForBrowser: () => true })
+    .then((fetched) => fileOf(lease, fetched))
+    .catch(asRefusal);
+  return found instanceof KeyporterError ? undefined : found;
 }
 
 /** A browser keeps the fragment through a redirect. */

@@ -1,12 +1,13 @@
-import { isUtf8 } from 'node:buffer';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Engines } from '../engines.ts';
 import { type Fetched, templateIn } from '../fetch/fetch-page.ts';
+import { fileIn } from '../fetch/sent-file.ts';
 import type { ReadMode } from '../readable/document.ts';
+import { screenFile } from '../readable/read.ts';
 import { suspicionOf } from '../walls/judge.ts';
 import { readChangeable } from './compare.ts';
-import { ensureContent, isEmpty, type PageRead, pageOf } from './page-read.ts';
+import { ensureContent, type Found, fileOf, isEmpty, type PageRead, pageOf } from './page-read.ts';
 import { readByGet } from './read-by-get.ts';
 import { readInBrowser } from './read-in-browser.ts';
 
@@ -19,23 +20,20 @@ const WITHOUT_BROWSER = new Set<ErrorCode>([
 ]);
 
 /** Reads the lease's URL with the engine that the site, or under `auto` the page, calls for. */
-export async function readPage(engines: Engines, lease: Lease, mode: ReadMode): Promise<PageRead> {
+export async function readPage(engines: Engines, lease: Lease, mode: ReadMode): Promise<Found> {
   const page = await readWithEngine(engines, lease, mode);
   if (!isEmpty(page.reading)) return page;
   const way = 'template' in page.reading ? ' If it should, use browser_open and browser_screenshot.' : '';
   return { ...page, notes: [...page.notes, `There is no text at this address.${way}`] };
 }
 
-async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): Promise<PageRead> {
+async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): Promise<Found> {
   const { site, session } = lease;
   const known = engines.templates.of(site);
   if (site.engine === 'basic') {
     const remedy = `Its owner can run \`keyporter site edit ${site.id} --engine auto\`.`;
-    return undrawn(
-      lease,
-      await readByGet(engines, lease, { mode }),
-      `${site.name} is set to the basic engine. ${remedy}`,
-    );
+    const fetched = await readByGet(engines, lease, { mode });
+    return fileOf(lease, fetched) ?? undrawn(lease, fetched, `${site.name} is set to the basic engine. ${remedy}`);
   }
   if (site.engine === 'advanced' || known.isBrowserOnly(lease.url)) return readInBrowser(engines, lease, mode);
 
@@ -48,6 +46,8 @@ async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): P
     if (session.current?.generation === generation) known.noteBrowserOnly(lease.url);
     return drawn;
   }
+  const file = fileOf(lease, fetched);
+  if (file) return file;
   const template = templateIn(fetched);
   if (!template || fetched.signs.status >= 300 || fetched.signs.blocked) return pageOf(lease, fetched);
   return readChangeable(engines, lease, { fetched, template, mode }).catch((error: unknown) => {
@@ -76,11 +76,12 @@ function needsBrowser(lease: Lease, { signs }: Fetched): boolean {
   return probe?.by === 'browser' && suspicionOf(signs, probe) === 'strong';
 }
 
-/** The bytes behind the lease's URL, for a member to save. Secrets that they spell out are masked even so. */
-export async function readFile(engines: Engines, lease: Lease): Promise<Buffer> {
+/** The bytes behind the lease's URL, for a member to save. Like a run's file, they carry no secret out. */
+export async function readFile(engines: Engines, lease: Lease): Promise<{ bytes: Uint8Array; isMasked: boolean }> {
   const fetched = await readByGet(engines, lease, { mode: 'full' });
   ensureContent(lease, fetched);
-  const file = Buffer.from(fetched.reply.body);
-  const encoding = isUtf8(file) ? 'utf8' : 'latin1';
-  return Buffer.from(lease.redactor.text(file.toString(encoding)), encoding);
+  const { redactor } = lease;
+  const bytes = fetched.reply.body;
+  const masked = await screenFile({ bytes, name: fileIn(fetched.url, fetched.reply, redactor)?.name ?? '', redactor });
+  return { bytes: masked ?? bytes, isMasked: masked !== undefined };
 }

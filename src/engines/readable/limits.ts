@@ -23,8 +23,6 @@ export const FORMAT_LIMITS = {
   pdfPages: 5000,
 } as const;
 
-export const SAVE_IT = 'A member can save the file with `keyporter read -o FILE`.';
-
 /** Says that a page is too dense or too deep to be read on the calling thread. */
 export class NotQuick extends Error {}
 
@@ -52,7 +50,7 @@ export function checkNesting(depth: number): void {
 
 /** For a file that is not what it claims to be. The parser's own message could quote it, so it is left out. */
 export function damaged(format: string): KeyporterError {
-  return new KeyporterError('unreadable_content', `The ${format} is damaged or incomplete. Try again. ${SAVE_IT}`);
+  return new KeyporterError('unreadable_content', `The ${format} is damaged or incomplete. Try again.`);
 }
 
 /** Counts the work that a page takes, and throws `NotQuick` when that is more than the calling thread should do. */

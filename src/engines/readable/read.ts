@@ -1,6 +1,8 @@
 import { convert, isHtml } from './convert.ts';
 import type { ReadInput, Reading } from './document.ts';
+import { type ScreenInput, withoutSecrets } from './file-secrets.ts';
 import { type FileType, fileTypeOf } from './formats/file-type.ts';
+import { mayBePacked } from './formats/packed.ts';
 import { MAX_HTML_BYTES, MB, NotQuick, QUICK_BYTES, QUICK_WORK, tooComplex } from './limits.ts';
 import { Workers } from './workers.ts';
 
@@ -26,6 +28,12 @@ export async function readDocument(input: ReadInput): Promise<Reading> {
     if (error instanceof NotQuick) return workers.read(input);
     throw error;
   }
+}
+
+/** See `withoutSecrets`. Like reading, it goes to a worker thread unless it is sure to be quick. */
+export function screenFile(input: ScreenInput): Promise<Uint8Array | undefined> {
+  const small = input.bytes.length <= QUICK_BYTES.other ? Buffer.from(input.bytes) : undefined;
+  return small && !mayBePacked(small) && !small.includes('%PDF-') ? withoutSecrets(input) : workers.screen(input);
 }
 
 /** A compressed file may hold any amount of work, however small it is. An image is only passed on. */

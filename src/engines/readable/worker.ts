@@ -2,10 +2,11 @@ import { parentPort } from 'node:worker_threads';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Redactor } from '../../core/redact/redactor.ts';
 import { convert } from './convert.ts';
+import { withoutSecrets } from './file-secrets.ts';
 import { type MaskedLink, type MaskWatcher, RunRedactor } from './run-redactor.ts';
 import type { ReadJob, ReadOutcome } from './workers.ts';
 
-async function perform({ run, ...job }: ReadJob): Promise<ReadOutcome> {
+async function perform({ run, task, ...job }: ReadJob): Promise<ReadOutcome> {
   const seen = { hasMasked: false, links: [] as MaskedLink[] };
   const watcher: MaskWatcher = {
     noteMask: () => {
@@ -16,8 +17,10 @@ async function perform({ run, ...job }: ReadJob): Promise<ReadOutcome> {
   try {
     const known = Redactor.from(job.redactor);
     const redactor = run ? new RunRedactor(known, Redactor.from(run.followed), run.setting, watcher) : known;
-    const reading = await convert({ ...job, redactor });
-    return { reading, ...seen };
+    const result = await ('read' in task
+      ? convert({ ...task.read, redactor })
+      : withoutSecrets({ ...task.screen, redactor }));
+    return { result, ...seen };
   } catch (error) {
     // An error's class does not survive the way back, and any other's message may quote the unmasked document.
     if (error instanceof KeyporterError) return { code: error.code, detail: error.message };

@@ -2,19 +2,24 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
-import type { ExportedRedactor } from '../../core/redact/redactor.ts';
+import type { ExportedRedactor, Redactor } from '../../core/redact/redactor.ts';
 import { Semaphore } from '../semaphore.ts';
 import type { ReadInput, Reading } from './document.ts';
+import type { ScreenInput } from './file-secrets.ts';
 import { tooComplex, WORKER_LIMITS } from './limits.ts';
 import { type LinkSetting, type MaskedLink, RunRedactor } from './run-redactor.ts';
 
-export interface ReadJob extends Omit<ReadInput, 'redactor' | 'signal'> {
+type Sent<Input> = Omit<Input, 'redactor' | 'signal'>;
+type Task = { read: Sent<ReadInput> } | { screen: Sent<ScreenInput> };
+
+export interface ReadJob {
+  task: Task;
   redactor: ExportedRedactor;
   /** The rest of a run's redactor. */
   run: { followed: ExportedRedactor; setting: LinkSetting } | undefined;
 }
 export type ReadOutcome =
-  { reading: Reading; hasMasked: boolean; links: MaskedLink[] } | { code: ErrorCode; detail: string };
+  { result: unknown; hasMasked: boolean; links: MaskedLink[] } | { code: ErrorCode; detail: string };
 
 /** A worker stays for the next document, but not for so long that an idle gateway pays for its memory. */
 const IDLE_MS = 5000;
@@ -30,7 +35,15 @@ export class Workers {
     this.#threads = new Semaphore(limits.threads);
   }
 
-  async read({ signal, redactor, ...input }: ReadInput): Promise<Reading> {
+  read({ signal, redactor, ...read }: ReadInput): Promise<Reading> {
+    return this.#perform({ read }, redactor, signal);
+  }
+
+  screen({ signal, redactor, ...screen }: ScreenInput): Promise<Uint8Array | undefined> {
+    return this.#perform({ screen }, redactor, signal);
+  }
+
+  async #perform<Result>(task: Task, redactor: Redactor, signal: AbortSignal | undefined): Promise<Result> {
     const { held, size, waiting } = this.#threads;
     if (held === size && waiting >= this.#limits.waiting) {
       throw new KeyporterError('too_many_requests', 'Too many large documents are being read. Try again in a minute.');
@@ -39,11 +52,11 @@ export class Workers {
     try {
       const ofRun = redactor instanceof RunRedactor ? redactor : undefined;
       const run = ofRun && { followed: ofRun.followed.export(), setting: ofRun.setting };
-      const outcome = await this.#run({ ...input, redactor: redactor.export(), run }, signal);
+      const outcome = await this.#run({ task, redactor: redactor.export(), run }, signal);
       if ('code' in outcome) throw new KeyporterError(outcome.code, outcome.detail);
       if (outcome.hasMasked) ofRun?.watcher.noteMask();
       for (const link of outcome.links) ofRun?.watcher.keep(link);
-      return outcome.reading;
+      return outcome.result as Result;
     } finally {
       this.#threads.release();
     }

@@ -1,9 +1,11 @@
-import { KeyporterError } from '../../contract/errors.ts';
+import { asRefusal, KeyporterError } from '../../contract/errors.ts';
+import { sizeInWords } from '../../contract/file-name.ts';
 import type { Download } from '../chromium/downloads.ts';
 import { headingBlock } from '../readable/blocks.ts';
 import type { Block } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
 import { excerpt } from './control-text.ts';
+import { maskedFileNote } from './run-files.ts';
 import type { StepContext } from './step-context.ts';
 
 /** Keeps a download in the run's files, notes its handle, and gives its text if it has any. */
@@ -16,22 +18,22 @@ export async function keepDownload(context: StepContext, download: Download): Pr
     notes.add(`${shownName} was not downloaded. ${error.message}`);
     return [];
   }
-  const handle = options.files.add({ name, bytes });
-  notes.add(`Downloaded ${shownName} (${bytes.length} bytes) as ${handle}.`);
-  try {
-    const reading = await readDocument({
-      bytes,
-      contentType: undefined,
-      url,
-      fileName: name,
-      mode: 'full',
-      redactor,
-      signal,
-    });
-    return reading.kind === 'text' ? [headingBlock(1, `Download ${handle}`), ...reading.blocks] : [];
-  } catch (failure) {
-    if (!(failure instanceof KeyporterError)) throw failure;
-    notes.add(`${handle} can be uploaded, but not read. ${failure.message}`);
+  const [kept, reading] = await Promise.all([
+    options.files.keep({ name, bytes }, redactor, signal).catch(asRefusal),
+    readDocument({ bytes, contentType: undefined, url, fileName: name, mode: 'full', redactor, signal }).catch(
+      asRefusal,
+    ),
+  ]);
+  const said = `Downloaded ${shownName} (${sizeInWords(bytes.length)})`;
+  const isKept = !(kept instanceof KeyporterError);
+  const told = isKept
+    ? [`${said} as ${kept.handle}.`, ...maskedFileNote(kept)]
+    : [`${said}, but it is not kept. ${kept.message}`];
+  for (const note of told) notes.add(note);
+  if (reading instanceof KeyporterError) {
+    if (isKept) notes.add(`${kept.handle} can be uploaded, but not read. ${reading.message}`);
     return [];
   }
+  const heading = headingBlock(1, isKept ? `Download ${kept.handle}` : 'Download');
+  return reading.kind === 'text' ? [heading, ...reading.blocks] : [];
 }

@@ -1,44 +1,30 @@
-import { KeyporterError } from '../../contract/errors.ts';
-import { LIMITS } from '../../contract/limits.ts';
-
-const MOST_FILES = 200;
+import type { Redactor } from '../../core/redact/redactor.ts';
 
 export interface RunFile {
   name: string;
   bytes: Uint8Array;
 }
 
-/** A run's downloads, in memory. They are the only files that an agent can upload. */
-export class RunFiles {
-  readonly #files = new Map<string, RunFile>();
-  readonly #mostBytes: number;
-  #bytes = 0;
-  #count = 0;
+/** A file that a run has. */
+export interface KeptFile {
+  handle: string;
+  name: string;
+  size: number;
+  /** It held secrets, and so differs from what the site sent. */
+  isMasked: boolean;
+}
 
-  constructor(mostBytes: number = 2 * LIMITS.responseBytes) {
-    this.#mostBytes = mostBytes;
-  }
+/** A run's files as one site's page meets them. They are the only files that an agent can upload. */
+export interface RunFiles {
+  /** Keeps what the site sent, without its secrets, or throws why it cannot. */
+  keep(download: RunFile, redactor: Redactor, signal?: AbortSignal): Promise<KeptFile>;
+  /** The file with this handle or name. */
+  open(wanted: string): Promise<KeptFile & RunFile>;
+}
 
-  /** Keeps a file and gives its handle. The oldest files make room for it. */
-  add(file: RunFile): string {
-    this.#bytes += file.bytes.length;
-    for (const [handle, oldest] of this.#files) {
-      if (this.#bytes <= this.#mostBytes && this.#files.size < MOST_FILES) break;
-      this.#files.delete(handle);
-      this.#bytes -= oldest.bytes.length;
-    }
-    const handle = `file${++this.#count}`;
-    this.#files.set(handle, file);
-    return handle;
-  }
+export const HANDLE = /^file\d+$/;
 
-  get(handle: string): RunFile {
-    const file = this.#files.get(handle);
-    if (file) return file;
-    const held = [...this.#files.keys()].join(', ') || 'none';
-    throw new KeyporterError(
-      'not_found',
-      `Only this run's downloads can be uploaded, by handle. It holds: ${held}. Download the file first.`,
-    );
-  }
+/** What must be said wherever a masked file is kept or used. */
+export function maskedFileNote({ handle, isMasked }: KeptFile): string[] {
+  return isMasked ? [`${handle} is not the original: the secrets that it held are masked in it.`] : [];
 }

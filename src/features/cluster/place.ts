@@ -23,7 +23,7 @@ export type PlacedCall = Bearer & { params: Record<string, string | undefined>; 
 export type Placer = (call: PlacedCall, parts: ClusterParts) => Promise<string | null | undefined>;
 
 /** The tools that leave nothing in a node's memory but page copies, which their cursors lead back to. */
-const ON_ANY_NODE = new Set(['authenticated_fetch', 'list_sites', 'sign_in', 'request_access']);
+const ON_ANY_NODE = new Set(['authenticated_fetch', 'list_sites', 'sign_in', 'request_access', 'put_file']);
 
 const Arguments = z
   .object({

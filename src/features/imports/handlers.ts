@@ -16,7 +16,7 @@ export interface ImportParts extends Engines {
 
 export const importHandlers: Handlers<typeof importRoutes, ImportParts> = {
   'GET /extension.zip': async ({ request }, { publicUrl }) =>
-    fileResponse(await zipExtension(extensionFor(request, publicUrl())), 'application/zip'),
+    fileResponse(await zipExtension(extensionFor(request, publicUrl())), { contentType: 'application/zip' }),
 
   'GET /api/v1/extension': async ({ request }, { publicUrl }) => extensionFor(request, publicUrl()),
 

@@ -10,7 +10,9 @@ import { deleteOldTasks } from './tasks.ts';
 
 const SWEEP_MS = 60_000;
 
-type Needs = Pick<RunnerParts, 'toolbox' | 'transcripts' | 'visits' | 'alsoListed'> & { transcriptKeepMs: number };
+type Needs = Pick<RunnerParts, 'toolbox' | 'transcripts' | 'files' | 'visits' | 'alsoListed'> & {
+  transcriptKeepMs: number;
+};
 
 export const runnerFeature = defineFeature({
   sealed: ['tasks', 'modelProviders', 'mcpServers'],

@@ -4,6 +4,7 @@ import type { Member } from '../../core/identity/members.ts';
 import type { Scope } from '../../core/policy/scope.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { Toolbox } from '../../tools/tool.ts';
+import type { FileStore } from '../files/tables.ts';
 import type { Transcripts } from '../transcripts/transcripts.ts';
 import type { Describing } from './definitions.ts';
 import type { Turn } from './loop.ts';
@@ -14,6 +15,7 @@ import type { PlayedPersona, Task } from './tasks.ts';
 export interface RunnerParts extends RunnerStore, Describing {
   toolbox: Toolbox;
   transcripts: Transcripts;
+  files: FileStore;
   /** The way out to providers and MCP servers. */
   fetch: typeof globalThis.fetch;
   visits: Visits;

@@ -5,6 +5,7 @@ import type { Core } from '../../core/core.ts';
 import { listedSites, withScope } from '../../core/lease/find.ts';
 import { judgeLease } from '../../core/policy/lease.ts';
 import type { Run } from '../../tools/runs/run.ts';
+import { filesNote } from '../../tools/runs/run-files.ts';
 import { findDefinition } from './definitions.ts';
 import { type Turn, takeTurn } from './loop.ts';
 import type { RunnerParts } from './parts.ts';
@@ -37,13 +38,14 @@ export async function perform(
   way: Pick<Turn, 'signal' | 'callTool'>,
 ): Promise<RunOutcome> {
   const { db } = parts;
-  parts.transcripts.add(run, { kind: 'task', text: openingOf(task) });
+  const opening = openingOf(task, await filesNote(run.files));
+  parts.transcripts.add(run, { kind: 'task', text: opening });
   const definition = await findDefinition(db, run.caller.agent);
   await ensureSomeSiteWorks(parts, run);
   const turn: Turn = {
     ...(await prepareTurn(parts, run, { ...definition, model: task.model ?? definition.model }, way.signal)),
     ...way,
-    history: [{ role: 'user', text: openingOf(task) }],
+    history: [{ role: 'user', text: opening }],
     usage: { steps: 0, tokens: 0 },
     // A persona that starts signed out meets sign-in pages as any new user does.
     stopsAt: ({ code }) => NOT_SIGNED_IN.has(code) && !(task.persona && code === 'login_required'),
@@ -55,9 +57,9 @@ export async function perform(
 }
 
 /** The first message to the model. */
-function openingOf({ text, target }: Task): string {
+function openingOf({ text, target }: Task, files: string | undefined): string {
   const visit = target && `Open ${target} and pursue your goal. When you are done or stuck, call report_outcome.`;
-  return [visit, text].filter(Boolean).join('\n\n');
+  return [visit, text, files].filter(Boolean).join('\n\n');
 }
 
 /** Spends nothing on the model when every site of the agent, or its grant, is waiting for its owner. */

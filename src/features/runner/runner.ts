@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { type Selectable, sql } from 'kysely';
 import pLimit from 'p-limit';
-import { isOver, type RunInput, type RunSummary } from '../../contract/api/runs.ts';
+import { isOver, type NewRun, type RunInput, type RunSummary } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
@@ -13,6 +13,7 @@ import { repeat, type Timer } from '../../core/timers.ts';
 import { browserClaim } from '../../engines/session/homes.ts';
 import { endRun, insertRun, runSignal } from '../../tools/runs/records.ts';
 import type { RunRow } from '../../tools/runs/tables.ts';
+import { filesToGive } from '../files/of-members.ts';
 import { findDefinition } from './definitions.ts';
 import { findModel } from './endpoints.ts';
 import type { Plan, RunnerParts } from './parts.ts';
@@ -43,7 +44,7 @@ export class Runner {
   }
 
   /** Queues a run for the member, or one for each persona: all of them, or none. */
-  async submit(member: Member, input: RunInput, origin: { scheduleId?: string } = {}): Promise<RunSummary[]> {
+  async submit(member: Member, input: NewRun, origin: { scheduleId?: string } = {}): Promise<RunSummary[]> {
     const { parts } = this;
     const { workspaceId, id: memberId } = member;
     const queued = parts.db.selectFrom('runs').where((eb) => eb.and({ status: 'queued', memberId }));
@@ -53,6 +54,7 @@ export class Runner {
         `${QUEUED_PER_MEMBER} of your runs are queued. Wait, or cancel some.`,
       );
     }
+    const giveFiles = await filesToGive(parts.files, member, input.files ?? []);
     const { agent, tasks } = await (await planRuns(parts, member, input))();
     const rows = await Promise.all(
       tasks.map((task) => sealTask(parts.sealer, { id: newId('run'), workspaceId }, task)),
@@ -62,6 +64,7 @@ export class Runner {
       for (const row of rows) {
         await insertRun(tx, { ...run, id: row.id, status: 'queued' });
         await insertRow(tx, 'tasks', row);
+        await giveFiles(tx, { workspaceId, memberId, agentId: agent.id, runId: row.id });
         await audit(tx, { ...callerOf(member, agent), runId: row.id }, { action: 'run.start' });
       }
     });

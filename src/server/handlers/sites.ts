@@ -53,13 +53,14 @@ export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
     if (!row)
       throw new KeyporterError('not_found', 'There is no picture: one is kept only while a sign-in is failing.');
     const { mimeType, base64 } = (await screenshots.unseal<StoredScreenshot>('screenshots', row)).reveal();
-    return fileResponse(Buffer.from(base64, 'base64'), mimeType);
+    return fileResponse(Buffer.from(base64, 'base64'), { contentType: mimeType });
   },
 
   'POST /api/v1/files': async ({ member, body }, parts) => {
     const agent = body.agent === undefined ? null : await findAgent(parts.db, member, body.agent);
     const lease = await parts.lease(callerOf(member, agent), { action: 'file.save', url: body.url, site: body.site });
-    return fileResponse(await readFile(parts, lease));
+    const { bytes, ...about } = await readFile(parts, lease);
+    return fileResponse(bytes, about);
   },
 };
 

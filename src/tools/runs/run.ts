@@ -5,6 +5,7 @@ import type { Caller } from '../../core/policy/lease.ts';
 import type { Engines } from '../../engines/engines.ts';
 import type { OwnAccount } from '../../engines/read/own-password.ts';
 import { RunBrowsers } from './run-browsers.ts';
+import { type FileShelf, FilesOfRun } from './run-files.ts';
 import { RunMask } from './run-mask.ts';
 
 export type AgentCaller = Caller & { agent: Named; runId: string };
@@ -33,16 +34,19 @@ export class Run {
   readonly options: RunOptions;
   readonly browsers: RunBrowsers;
   readonly mask: RunMask;
+  readonly files: FilesOfRun;
   readonly #log: Logger;
   readonly #endings: (() => unknown)[] = [];
   #calls = 0;
   #activeAt = performance.now();
 
-  constructor(engines: Engines, caller: AgentCaller, options: RunOptions) {
+  constructor(engines: Engines, caller: AgentCaller, options: RunOptions, shelf: FileShelf) {
     this.caller = caller;
     this.options = options;
     this.browsers = new RunBrowsers(engines);
     this.mask = new RunMask(this.browsers.memory.typed);
+    this.files = new FilesOfRun(engines, shelf, { ...caller, label: options.label }, this.mask);
+    this.browsers.memory.filesOn = (siteId) => this.files.on(siteId);
     this.#log = engines.log;
   }
 

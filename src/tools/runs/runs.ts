@@ -10,6 +10,7 @@ import { repeat, type Timer } from '../../core/timers.ts';
 import type { Engines } from '../../engines/engines.ts';
 import { endLostRuns, endRun, insertRun, runSignal, unwantedRuns } from './records.ts';
 import { type AgentCaller, Run, type RunOptions } from './run.ts';
+import type { FileShelf } from './run-files.ts';
 import { endSharedRun, ensureSharedRun, findSharedRun, markCalled } from './shared-runs.ts';
 
 export interface RunTimes {
@@ -31,6 +32,7 @@ const MOST_RUNS = 5000;
 export class Runs {
   readonly #engines: Engines;
   readonly #times: RunTimes;
+  readonly #shelf: FileShelf;
   readonly #running = new Set<Run>();
   /** Outside callers' runs, by token, agent and label. */
   readonly #joined = new Map<string, Promise<Run>>();
@@ -40,9 +42,10 @@ export class Runs {
   /** When each run that the store has on this node, and that is not running here, was first seen so. */
   #strays = new Map<string, number>();
 
-  constructor(engines: Engines, times: RunTimes) {
+  constructor(engines: Engines, times: RunTimes, shelf: FileShelf) {
     this.#engines = engines;
     this.#times = times;
+    this.#shelf = shelf;
     this.#timers = [
       repeat(engines.log, 'watching runs', WATCH_MS, () => this.#watch()),
       repeat(engines.log, 'ending lost runs', SWEEP_MS, () => this.#sweep(), 0),
@@ -101,7 +104,7 @@ export class Runs {
 
   /** Looks after a run whose row already says that it is running. */
   adopt(caller: AgentCaller, options: RunOptions): Run {
-    const run = new Run(this.#engines, caller, options);
+    const run = new Run(this.#engines, caller, options, this.#shelf);
     this.#running.add(run);
     return run;
   }

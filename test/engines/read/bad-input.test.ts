@@ -55,11 +55,14 @@ test.each([
   ['/endless', 'response_too_large'],
   ['/bomb', 'compression_bomb'],
   ['/damaged', 'unreadable_content'],
-  ['/program', 'unsupported_content'],
 ])('%s gets %s, nothing leaves the boundary, and the gateway keeps serving', async (path, code) => {
   expect(await codeOf(read(site.url + path))).toBe(code);
   expect(other.seen).toEqual([]);
   expect(await read(site.url)).toContain('Fine');
+});
+
+test('a file of a type that is not read is kept, and the result says both', async () => {
+  expect(await read(`${site.url}/program`)).toMatch(/^Kept as file\d+ .*\nIt can be uploaded, but not read/);
 });
 
 test.each(['/gzip', '/br', '/latin', '/moved'])('%s is decoded', async (path) => {

@@ -4,7 +4,6 @@ import { fileWords, markupWords } from '../../../src/engines/meaning/icons.ts';
 import { wasEdited } from '../../../src/engines/meaning/records.ts';
 import { listBlock } from '../../../src/engines/readable/blocks.ts';
 import { changesBetween } from '../../../src/engines/view/changes.ts';
-import { RunFiles } from '../../../src/engines/view/run-files.ts';
 
 test('changes hold every new line, and are empty only when nothing changed', () => {
   const lines = fc.array(fc.constantFrom(...'abcdefgh'));
@@ -17,13 +16,6 @@ test('changes hold every new line, and are empty only when nothing changed', () 
       expect(changesBetween([listBlock(after)], [listBlock(after)])).toMatchObject({ blocks: [], removed: [] });
     }),
   );
-});
-
-test('the oldest downloads make room, and their handles are not given again', () => {
-  const files = new RunFiles(10);
-  const handles = ['a', 'b', 'c'].map((name) => files.add({ name, bytes: new Uint8Array(4) }));
-  expect(() => files.get(handles[0])).toThrow('It holds: file2, file3');
-  expect(files.get(handles[2]).name).toBe('c');
 });
 
 test('a name that is made from markup is a few plain words', () => {

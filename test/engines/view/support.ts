@@ -4,10 +4,10 @@ import { Secret } from '../../../src/contract/secret.ts';
 import type { Step } from '../../../src/contract/steps.ts';
 import { Redactor } from '../../../src/core/redact/redactor.ts';
 import { paginate } from '../../../src/engines/readable/paging.ts';
-import { RunFiles } from '../../../src/engines/view/run-files.ts';
 import type { ViewOptions } from '../../../src/engines/view/step-context.ts';
 import { AgentView, type PageView } from '../../../src/engines/view/view.ts';
 import { evaluate, useBrowsers } from '../../support/browser.ts';
+import { filesInMemory } from '../../support/files.ts';
 import { type SeenRequest, serve } from '../../support/http.ts';
 
 export const PASSWORD = 'tr0ub4dor&3_[Horse]';
@@ -42,7 +42,7 @@ export function usePages() {
     redactor.add(new Secret(PASSWORD), 'password');
     redactor.add(new Secret(CODE), 'code');
     const learnSecrets = async () => redactor.addSession({ cookies: await browser.cookies(), origins: [] });
-    const view = new AgentView({ browser, redactor, files: new RunFiles(), permit, learnSecrets });
+    const view = new AgentView({ browser, redactor, files: filesInMemory(), permit, learnSecrets });
     await browser.tab.goto(site.url);
     const read = async () => textOf(await view.snapshot());
     const first = await read();

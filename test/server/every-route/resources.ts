@@ -54,6 +54,10 @@ export const RESOURCES: Record<string, Resource> = {
       return idOf(scene.client.call('GET /api/v1/runs/{id}', { id, query: { wait: 30 } }));
     },
   },
+  files: {
+    reach: 'private',
+    make: ({ client }) => idOf(client.call('PUT /api/v1/files', { query: { name: MARK }, body: Buffer.from(MARK) })),
+  },
   conversations: {
     reach: 'private',
     async make(scene) {

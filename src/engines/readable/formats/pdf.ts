@@ -4,7 +4,7 @@ import type { Redactor } from '../../../core/redact/redactor.ts';
 import { headingBlock, listBlock, textBlock } from '../blocks.ts';
 import type { Block, Content, ReadInput } from '../document.ts';
 import { escapeInline, escapeMarkdown } from '../escape.ts';
-import { damaged, FORMAT_LIMITS, SAVE_IT, tooComplex } from '../limits.ts';
+import { damaged, FORMAT_LIMITS, tooComplex } from '../limits.ts';
 import { maskLines } from '../pieces.ts';
 import { linkerFor } from './link.ts';
 
@@ -60,7 +60,7 @@ async function pageBlocks(page: PdfPage, input: ReadInput): Promise<Block[]> {
 function explain(error: unknown): KeyporterError {
   if (error instanceof KeyporterError) return error;
   if ((error as Error).name !== 'PasswordException') return damaged('PDF');
-  return new KeyporterError('unreadable_content', `The PDF is locked with a password of its own. ${SAVE_IT}`);
+  return new KeyporterError('unreadable_content', `The PDF is locked with a password of its own.`);
 }
 
 /** The text of a PDF, line by line under a heading for each page. */

@@ -3,7 +3,7 @@ import { KeyporterError } from '../../../contract/errors.ts';
 import { codeBlock } from '../blocks.ts';
 import { type Block, type Content, noSignals, type ReadInput, type Reading } from '../document.ts';
 import { oneLine } from '../escape.ts';
-import { damaged, FORMAT_LIMITS, LONGEST_TITLE, MB, SAVE_IT } from '../limits.ts';
+import { damaged, FORMAT_LIMITS, LONGEST_TITLE, MB } from '../limits.ts';
 import { maskLines } from '../pieces.ts';
 import { type FileType, fileTypeOf, isBinary, textFormatOf } from './file-type.ts';
 import { jsonBlocks } from './json.ts';
@@ -17,7 +17,7 @@ function unsupported({ declared, signed, name }: FileType, { redactor }: ReadInp
   return new KeyporterError(
     'unsupported_content',
     `The file is of type ${what}.${hint} Keyporter reads HTML, text, JSON, CSV, XML, PDF, xlsx, docx, PNG, JPEG, ` +
-      `GIF and WebP. ${SAVE_IT}`,
+      `GIF and WebP.`,
   );
 }
 
@@ -25,7 +25,7 @@ function readImage({ bytes }: ReadInput, mimeType: string): Reading {
   if (bytes.length <= FORMAT_LIMITS.imageBytes) return { kind: 'image', mimeType, bytes };
   throw new KeyporterError(
     'response_too_large',
-    `The image is over the limit of ${FORMAT_LIMITS.imageBytes / MB} MB. Ask the site for a smaller one. ${SAVE_IT}`,
+    `The image is over the limit of ${FORMAT_LIMITS.imageBytes / MB} MB. Ask the site for a smaller one.`,
   );
 }
 
