@@ -50,9 +50,3 @@ export function sameSiteOf(written: unknown): Pick<StoredCookie, 'sameSite'> {
   if (word === 'lax') return { sameSite: 'Lax' };
   return word === 'none' || word === 'no_restriction' ? { sameSite: 'None' } : {};
 }
-
-/** Splits `name=value`. Without `=` it is all value, as in browsers. */
-export function splitPair(pair: string): Pick<StoredCookie, 'name' | 'value'> {
-  const equals = pair.indexOf('=');
-  return { name: pair.slice(0, Math.max(equals, 0)).trim(), value: pair.slice(equals + 1).trim() };
-}

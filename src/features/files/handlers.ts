@@ -1,7 +1,7 @@
 import type { fileRoutes } from '../../contract/api/files.ts';
 import { isOver } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { plainFileName } from '../../contract/file-name.ts';
+import { plainFileName, sizeInWords } from '../../contract/file-name.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
@@ -11,7 +11,7 @@ import type { RunRow } from '../../tools/runs/tables.ts';
 import type { Handlers } from '../handler.ts';
 import { fileResponse } from '../http/file-response.ts';
 import { filesSeenBy, findFile, showFile } from './of-members.ts';
-import { addFile, contentOf, type FilePlace, nameOf, numberIn } from './records.ts';
+import { addFile, contentOf, type FilePlace, handleOf, nameOf, numberIn } from './records.ts';
 import { dropContent } from './removal.ts';
 import type { FileRow, FileStore } from './tables.ts';
 
@@ -62,9 +62,10 @@ export const fileHandlers: Handlers<typeof fileRoutes, FileStore> = {
   },
 };
 
-/** A file's name may be private, so the audit log gets its id. */
-function record(db: Database, member: Member, action: string, { id, runId }: FileRow): Promise<void> {
-  return audit(db, { ...callerOf(member), runId }, { action, detail: id });
+/** A file's name may be private, so the audit log gets its handle and size. */
+function record(db: Database, member: Member, action: string, row: FileRow): Promise<void> {
+  const detail = [handleOf(row), sizeInWords(row.size)].filter(Boolean).join(', ');
+  return audit(db, { ...callerOf(member), runId: row.runId }, { action, detail });
 }
 
 function findRun(

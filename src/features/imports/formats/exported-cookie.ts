@@ -1,6 +1,6 @@
 import { domainToASCII } from 'node:url';
 import type { StoredCookie } from '../../../contract/session.ts';
-import { cookieFault, type GuessedCookie, splitPair } from '../../../core/session/cookie.ts';
+import { cookieFault, type GuessedCookie } from '../../../core/session/cookie.ts';
 import { invalidImport, requireUtf8 } from './import-text.ts';
 
 const SECONDS_FROM_1601_TO_1970 = 11_644_473_600;
@@ -64,4 +64,10 @@ export function firstOfEach(keyOf: (cookie: StoredCookie) => string): (cookie: S
 /** A web address, or nothing for any other text. */
 export function webUrl(text: unknown): URL | undefined {
   return typeof text === 'string' && /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
+}
+
+/** Splits `name=value`. Without `=` it is all value, as in browsers. */
+function splitPair(pair: string): Pick<StoredCookie, 'name' | 'value'> {
+  const equals = pair.indexOf('=');
+  return { name: pair.slice(0, Math.max(equals, 0)).trim(), value: pair.slice(equals + 1).trim() };
 }
