@@ -50,16 +50,21 @@ async function labelsIn(context: StepContext, area: Box, notes: string[]): Promi
 async function areaOf(context: StepContext, ref: string, notes: string[]): Promise<Box> {
   const target = await context.target(ref);
   const { frame, address } = target;
-  const show = (): Promise<Box> => context.ask(() => frame.call(inPage, 'showWhole', address));
-  await show();
-  const { inner } = await aim(context, target, 'point');
-  const own = await show();
-  const [mark] = await inTab(frame, [{ ref, box: own, point: inner }]);
-  if (!mark || !meets(mark.box, WHOLE)) throw actionFailed('The element has no area in view. Take the whole picture.');
-  const { left, top, right, bottom } = overlap(mark.box, WHOLE);
+  const show = async (block: 'nearest' | 'center'): Promise<{ box: Box | undefined; isWhole: boolean }> => {
+    const { box, isCut } = await context.ask(() => frame.call(inPage, 'showWhole', address, block));
+    const { inner } = await aim(context, target, 'point');
+    const [mark] = await inTab(frame, [{ ref, box, point: inner }]);
+    return { box: mark?.box, isWhole: !isCut && mark !== undefined && surrounds(WHOLE, mark.box) };
+  };
+  // Aiming may scroll, as from under a fixed header, so it comes before the measuring too.
+  await aim(context, target, 'point');
+  const nearest = await show('nearest');
+  const { box, isWhole } = nearest.isWhole || !frame.parent ? nearest : await show('center');
+  if (!box || !meets(box, WHOLE)) throw actionFailed('The element has no area in view. Take the whole picture.');
+  const { left, top, right, bottom } = overlap(box, WHOLE);
   const area = { left: Math.floor(left), top: Math.floor(top), right: Math.ceil(right), bottom: Math.ceil(bottom) };
   notes.push(`It is cropped and not scaled: for a point, add [${area.left}, ${area.top}] to its pixels.`);
-  if (!surrounds(WHOLE, mark.box)) notes.push('The element goes on beyond the window. Scroll for the rest.');
+  if (!isWhole) notes.push('Only a part of the element fits in view. Scroll for the rest.');
   return area;
 }
 

@@ -1,7 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
-import { actionFailed } from '../chromium/failures.ts';
+import { actionFailed, PageGoneError } from '../chromium/failures.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { oneLine } from '../readable/escape.ts';
 import { targetNamed } from './naming.ts';
@@ -49,10 +49,13 @@ export async function wait(context: StepContext, { ref = '', text = '', gone = f
   const isShown = hasText
     ? async () => shows(await context.snapshot(), text, context.options.redactor)
     : await watchElement(context, ref);
+  // A popup may close as it is looked at. Then it is its opener that counts.
+  const unlessClosed = (error: unknown): Promise<boolean> =>
+    error instanceof PageGoneError ? isShown() : Promise.reject(error);
   const what = hasText ? 'text' : 'element';
   const deadline = performance.now() + WAIT_MS;
   let hasWaited = false;
-  for (; (await isShown()) === gone; hasWaited = true) {
+  for (; (await isShown().catch(unlessClosed)) === gone; hasWaited = true) {
     if (performance.now() > deadline) {
       const outcome = gone ? 'was still there after' : 'did not appear within';
       throw actionFailed(`The ${what} ${outcome} ${WAIT_MS / 1000} s. Read the page, or wait again.`);

@@ -3,7 +3,7 @@ import type { ElementAddress } from '../outline.ts';
 import { addressed } from './addressed.ts';
 import { deepElementAt } from './deep.ts';
 import { ownerById } from './embedded.ts';
-import { aimInView, surfacesOf, throughFrame } from './pointer.ts';
+import { aimInView, painted, surfacesOf, throughFrame } from './pointer.ts';
 import { elementAt } from './registry.ts';
 
 const TAG = { height: 13, padding: 2, font: 'bold 11px sans-serif' };
@@ -31,11 +31,33 @@ export function marksOf(elements: [ref: string, address: ElementAddress][]): Mar
   });
 }
 
-/** An element's box, once as much of it is in view as fits. */
-export const showWhole = addressed((element): Box => {
-  element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
-  return boxOf(element);
-});
+/** What the panes around an element leave of it. A frame that is out of view is never asked, hence the timer. */
+function unclipped(element: Element, whole: Box): Promise<Box> {
+  return new Promise((resolve) => {
+    const observer = new IntersectionObserver(
+      ([entry]) => {
+        observer.disconnect();
+        resolve(entry?.intersectionRect.width ? overlap(whole, entry.intersectionRect) : whole);
+      },
+      { root: document },
+    );
+    observer.observe(element);
+    void painted().then(() => resolve(whole));
+  });
+}
+
+/** Brings as much of an element into view as fits, and gives the box of that. */
+export const showWhole = addressed(
+  async (element, block: ScrollLogicalPosition): Promise<{ box: Box; isCut: boolean }> => {
+    element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+    const whole = boxOf(element);
+    const box = await unclipped(element, whole);
+    return {
+      box,
+      isCut: whole.right - whole.left + whole.bottom - whole.top - (box.right - box.left + box.bottom - box.top) > 2,
+    };
+  },
+);
 
 /** Turns the marks of a frame into those of this document. */
 export function marksThrough(ownerId: number, marks: Marked[]): Marked[] {
