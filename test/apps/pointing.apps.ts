@@ -43,7 +43,7 @@ test('in Node-RED, two nodes are placed, wired and deployed', async () => {
   await act({ action: 'drag', ref: 'inject', to: [400, 500] }, { action: 'drag', ref: 'debug', to: [700, 560] });
   const refAt = async (at: number[]) => /At .*\((e\d+) /.exec(await act({ action: 'hover', at }))?.[1] ?? '';
   const [from, to] = [await portsOf(await refAt([390, 500])), await portsOf(await refAt([690, 560]))];
-  expect(await act({ action: 'drag', at: from.output, to: to.input })).toContain('red-ui-flow-port');
+  expect(await act({ action: 'drag', at: from.output, to: to.input })).toMatch(/At .*port.*\nAt .*port/);
   expect(await act({ action: 'click', ref: 'Deploy' })).toContain('Successfully deployed');
 
   const added = (await flows.read()).filter(({ id }) => !before.some((node) => node.id === id));

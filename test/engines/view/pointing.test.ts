@@ -38,11 +38,13 @@ test('a point is clicked in any frame, and the result says what was there', asyn
   });
   const { notes, text } = await act(
     { action: 'dblclick', at: [30, 20] },
+    { action: 'hover', at: [900, 700] },
     { action: 'hover', at: [10, 58] },
     { action: 'click', at: [260, 160] },
   );
   expect(notes).toEqual([
-    'At [30, 20] was no control, but "canvas.board".',
+    `At [30, 20] was "board" (${ref('board')} clickable).`,
+    'At [900, 700] was no control, but "html".',
     'At [10, 58] was the text "Total".',
     `At [260, 160] was "Pay" (${ref('Pay')} button).`,
   ]);
