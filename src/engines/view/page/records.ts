@@ -32,11 +32,21 @@ export function isAlike(one: Element, other: Element | null): other is Element {
   return other?.localName === one.localName && other.classList[0] === one.classList[0];
 }
 
+/** An icon's class or its label may change with its state. */
+function hasIconLike(card: Element, icon: Element): boolean {
+  const labelOf = (each: Element): string | null => each.getAttribute('aria-label') ?? each.getAttribute('title');
+  const label = labelOf(icon);
+  for (const other of card.getElementsByTagName(icon.localName)) {
+    if (label === null || labelOf(other) === label || (icon.classList.length > 0 && isAlike(icon, other))) return true;
+  }
+  return false;
+}
+
 /** Whether the element beside a card is another such card, with the same control in it. */
 function repeats(card: Element, other: Element | null, control: Element): boolean {
   if (!isAlike(card, other)) return false;
   const name = wordsOf(control);
-  const hasTwin = name ? wordsOf(other).includes(name) : other.getElementsByTagName(control.localName)[0] !== undefined;
+  const hasTwin = name ? wordsOf(other).includes(name) : hasIconLike(other, control);
   return hasTwin && wordsOf(card) !== name;
 }
 

@@ -15,6 +15,7 @@ const ACTIVE_CURSORS = new Set(['pointer', 'grab', 'move', 'text']);
 const REGION = 'html, body, main, form, dialog, pre, [role$=dialog], [role=main], [role=tabpanel], [role=region]';
 /** They may list what is used. */
 const GROUP = '[role=tablist], [role=toolbar], [role=menubar], [role=tree], [role=list], [role=grid]';
+const DIVIDER = 'hr, [role=separator], [role=presentation][aria-disabled=true]';
 const CELL = 'td, th, [role$=cell]';
 const PICTURE = 'img, canvas, svg, video';
 /** Roles whose content is one name. */
@@ -69,13 +70,9 @@ function isDrawn(element: Element): boolean {
   });
 }
 
-function letsPointerThrough(shape: Element): boolean {
-  const drawn = [shape, ...shape.querySelectorAll('*')].filter((part) => part.localName !== 'g');
-  return drawn.every((part) => getComputedStyle(part).pointerEvents === 'none');
-}
-
-/** Whether an element only changes the size of a pane. A snapshot shows all of the pane anyway. */
-function isSplitter(element: Element): boolean {
+/** Whether an element only sets things apart, or changes the size of a pane that a snapshot shows whole anyway. */
+function isDivider(element: Element): boolean {
+  if (element.matches(DIVIDER) || element.querySelector(DIVIDER)) return true;
   if (element instanceof SVGElement) return false;
   const { width, height } = element.getBoundingClientRect();
   const isStrip = Math.min(width, height) <= WIDEST_SPLITTER && Math.max(width, height) > innerHeight / 2;
@@ -133,10 +130,9 @@ export class Usables {
     const items = !isRecord && use & (Use.click | Use.press) ? itemsOf(element) : [];
     for (const item of items) this.#items.add(item);
     if (items.length > 0) return false;
-    // The label of a shape lets the pointer through to the shape.
-    if (invitesClick) return !(element instanceof SVGElement && letsPointerThrough(element));
+    if (invitesClick) return use !== 0 || !this.#labelsShape(element);
     const { length } = wordsOf(element);
-    if (!this.#hasRoom(element) || element.matches(GROUP) || (length === 0 && isSplitter(element))) return false;
+    if (!this.#hasRoom(element) || element.matches(GROUP) || (length === 0 && isDivider(element))) return false;
     // All that a hover brings up is the tooltip, which is read without it.
     if (use === Use.hover && givenName(markupOf(element))) return false;
     if ((use & ~(FOCUS | Use.hover)) === 0) {
@@ -167,6 +163,13 @@ export class Usables {
     if (cells.length > 1 && cells.every((cell) => this.#useOf(cell) & use)) return false;
     const isAllOfIt = words === wordsOf(outer) && (words !== '' || role !== 'clickable' || outer.childElementCount < 2);
     return !isAllOfIt && this.#isUsable(element, use, false);
+  }
+
+  /** Whether an element is the text of a shape beside it, which has the handlers and is named with that text. */
+  #labelsShape(element: Element): boolean {
+    const group = element.parentElement;
+    if (group?.localName !== 'g' || wordsOf(element) === '' || wordsOf(element) !== wordsOf(group)) return false;
+    return [...group.children].some((shape) => shape instanceof SVGGeometryElement && this.#uses.has(shape));
   }
 
   /** A row, or one of several cards that each take the pointer. */
