@@ -22,10 +22,10 @@ const POINTER =
   /^(?:\w+ )?(?:chevron|caret|triangle|angle|expand|dropdown|bars|menu|kebab|ellipsis|more|dir|resize|grip|drag)\b/;
 /** Words in the classes and ids of controls that say that they are controls, or how they look. */
 const CONTROL_WORDS = new Set(
-  `btn button buttons link js ui ng is has el item action actions control clickable pointer cursor default primary secondary
-  active selected hover focus focused disabled state corner all widget wrapper container inner outer box content relative
+  `btn button buttons js ui ng is has el item action actions control clickable pointer cursor default primary secondary
+  active selected hover hovered focus focused disabled state corner all widget wrapper container inner outer box content relative
   absolute items justify transition bg border shadow px py mx my ml mr mt mb sm md lg xs xl sprite sprites assets static
-  true false`.split(/\s+/),
+  true false background path`.split(/\s+/),
 );
 /** What an icon in a row may do to that row. Any other only says what the row is. */
 const ROW_ACTION =

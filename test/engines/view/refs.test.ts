@@ -144,3 +144,12 @@ test('names match across look-alike punctuation, and an exact one wins', async (
   await act(click("Don't save"), click('"Q1" - draft...'), click("It's"), click('It’s'));
   expect(await run('log')).toEqual(names);
 });
+
+test('a card keeps its refs when it gets its first neighbour, and loses them to one that takes its nodes', async () => {
+  const card = (name: string) => `<div class="card"><b>${name}</b> <button>Delete</button></div>`;
+  const { ref, run, read, attempt } = await visit(`<main id="cards">${card('Ada')}</main>`);
+  await run(`cards.insertAdjacentHTML('beforeend', '${card('Bo')}')`);
+  expect(refIn(await read(), 'Delete')).toBe(ref('Delete'));
+  await run('cards.lastChild.remove(); cards.querySelector("b").textContent = "Bo"');
+  expect((await attempt(click(ref('Delete')))).error?.code).toBe('stale_ref');
+});

@@ -143,6 +143,8 @@ export function iconName(element: Element): Name {
   const caption = element instanceof SVGElement ? captionOf(element) : undefined;
   if (caption?.isOnIt) return { label: caption.text, labelSource: caption.source };
   const name = widened(element, fromMarkup(parts));
+  // A shape has no role to say so.
+  if (name && caption && /button\b/.test(element.classList[0] ?? '')) name.label = 'button';
   const isOnlySuch = caption !== undefined || (element instanceof SVGGeometryElement && likeOf(element).length === 1);
   const label = name?.label
     ? toldApart(element, name.label)

@@ -23,6 +23,7 @@ interface Setting {
   url: URL;
   /** Itself if it is a record, and the one that it is in. */
   records: RecordReading[];
+  rows: Element[];
   heading: string[];
   /** The text beside it where it is in no record, and that of its form, dialog or article. */
   beside: string[];
@@ -55,6 +56,10 @@ function looksOf(element: Element): string {
 
 const wholeAround = perTask((part: Element | null) => part?.closest(`${CONTENT}, form`) ?? null);
 
+function besideOf(part: Element | null, isInRecord: boolean): string[] {
+  return [...textAround(isInRecord ? null : part), ...textAround(wholeAround(part))];
+}
+
 /** One dialog asks about one record after another. One with fields or a grid changes as it is used. */
 const questionAround = perTask((part: Element | null): string[] => {
   const dialog = part?.closest(DIALOG);
@@ -73,15 +78,17 @@ export const identityOf = perTask((element: Element): Identity => {
   const sent = isField ? `${element.getAttribute('name')}${isPressed ? (element as HTMLInputElement).value : ''}` : '';
   const label = element.localName === 'input' && !isPressed ? '' : element.getAttribute('aria-label');
   const row = isField && !isPressed ? element.closest(ROW) : rowOf(element);
-  const records = [isOwnRecord && element, row].flatMap((each) => (each ? [readRecord(each)] : []));
+  const rows = [isOwnRecord ? element : null, row].filter((each) => each !== null);
+  const records = rows.map(readRecord);
   const part = deepParent(row ?? element);
   return {
     own: `${words}${sent}\n${label}`,
     setting: {
       url: urlOf(location.href),
       records,
+      rows,
       heading: headingOver(part),
-      beside: [...textAround(records.length > 0 ? null : part), ...textAround(wholeAround(part))],
+      beside: besideOf(part, records.length > 0),
       question: questionAround(part),
       looks: words === '' && !label ? looksOf(element) : '',
     },
@@ -120,13 +127,16 @@ export function meansTheSame(before: Identity, element: Element): boolean {
     was.url.pathname !== now.url.pathname || (!isSameUrl && lostPieces(was.heading, now.heading).length > 0);
   if (hasMoved && !outlastsPage(element, was.url, now.url)) return false;
   if (was.question.length > 0 && lostPieces(was.question, now.question).length > 0) return false;
-  return (
-    was.records.length === now.records.length &&
-    was.records.every((record, level) => {
-      const other = now.records[level] as RecordReading;
-      return readsTheSame(record, other) || (isSameUrl && wasEdited(record, other));
-    })
-  );
+  // A card is known as one by its neighbours, which come and go.
+  const hasItsRows = was.rows.every((row) => row.contains(element));
+  const records = hasItsRows ? was.rows.map(readRecord) : now.records;
+  if (records.length !== was.records.length) return false;
+  if (records.length === 0 && now.records.length > 0)
+    return lostPieces(was.beside, besideOf(deepParent(element), false)).length === 0;
+  return was.records.every((record, level) => {
+    const other = records[level] as RecordReading;
+    return readsTheSame(record, other) || (isSameUrl && wasEdited(record, other));
+  });
 }
 
 const countsIn = perTask(({ rows, keys }: RecordReading['list']) => {

@@ -108,7 +108,12 @@ export function layoutOf(element: Element, parent: Layout | undefined): Layout {
 
 /** Whether styles let an element be seen. Ask only about the children of an element that is not hidden. */
 export function presenceOf(element: Element): Presence {
-  if (element.checkVisibility(WITH_OPACITY)) return NEVER_READ.has(element.localName) ? 'hidden' : 'shown';
+  if (element.checkVisibility(WITH_OPACITY)) {
+    const { localName } = element;
+    // Chromium keeps a box for a group that is not displayed, since other shapes may refer to its content.
+    const isUndisplayed = localName === 'g' && getComputedStyle(element).display === 'none';
+    return isUndisplayed || NEVER_READ.has(localName) ? 'hidden' : 'shown';
+  }
   const style = getComputedStyle(element);
   if (style.display !== 'contents' && !element.checkVisibility()) return 'hidden';
   const isFadingIn = (): boolean => element.getAnimations().some((animation) => animation.playState === 'running');

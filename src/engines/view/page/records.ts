@@ -51,13 +51,21 @@ function repeats(card: Element, other: Element | null, control: Element): boolea
 }
 
 /** The row, list item or card that says what a "Delete" inside it deletes. */
-export function rowOf(control: Element): Element | null {
-  let card = deepParent(control);
+export function rowOf(control: Element, inner = control): Element | null {
+  let card = deepParent(inner);
   for (let level = 0; card && level < LEVELS_TO_A_CARD && !card.matches(ROW); level++, card = deepParent(card)) {
     if (repeats(card, card.nextElementSibling, control) || repeats(card, card.previousElementSibling, control))
       return card;
   }
-  return deepClosest(card, (each) => each.matches(ROW));
+  const row = deepClosest(card, (each) => each.matches(ROW));
+  // An item of a toolbar or a menu is only the box of its control.
+  const isBox =
+    row?.localName === 'li' &&
+    row.childElementCount === 1 &&
+    row.firstElementChild === control &&
+    wordsOf(row) === wordsOf(control) &&
+    keyOf(row) === '';
+  return isBox ? rowOf(control, row) : row;
 }
 
 const keyOf = perTask((row: Element): string => {

@@ -42,12 +42,22 @@ function coversItsPicture(field: Element): boolean {
   });
 }
 
+/** A thin or small shape is given a wider, unseen one that takes the pointer for it. */
+function isHitArea(shape: Element): boolean {
+  const isSeen = (other: Element | null): boolean => other?.checkVisibility({ opacityProperty: true }) === true;
+  return (
+    [shape.nextElementSibling, shape.previousElementSibling].some(isSeen) &&
+    hasListener(shape, ['click', 'mousedown', 'pointerdown'])
+  );
+}
+
 /**
- * Whether a transparent element is a field that a person uses, or the box of one. A trap for robots is transparent
+ * Whether a transparent element is one that a person uses, or the box of such a field. A trap for robots is transparent
  * too, but nothing leads a person to it and nothing shows it.
  */
 export function isUsedThoughTransparent(element: Element): boolean {
   if (element.matches(DRAWN_UNDER)) return true;
+  if (element instanceof SVGGeometryElement) return isHitArea(element);
   const field = element.matches(FIELD)
     ? element
     : element.childElementCount < 4 && element.querySelector(`:scope > :is(${FIELD})`);

@@ -165,11 +165,12 @@ export class Usables {
     return !isAllOfIt && this.#isUsable(element, use, false);
   }
 
-  /** Whether an element is the text of a shape beside it, which has the handlers and is named with that text. */
+  /** Whether an element is the text or the group of a shape that has the handlers, and is named with that text. */
   #labelsShape(element: Element): boolean {
-    const group = element.parentElement;
-    if (group?.localName !== 'g' || wordsOf(element) === '' || wordsOf(element) !== wordsOf(group)) return false;
-    return [...group.children].some((shape) => shape instanceof SVGGeometryElement && this.#uses.has(shape));
+    const hasShape = (group: Element | null): boolean =>
+      group?.localName === 'g' &&
+      [...group.children].some((shape) => shape instanceof SVGGeometryElement && this.#uses.has(shape));
+    return element instanceof SVGElement && wordsOf(element) !== '' && [element, element.parentElement].some(hasShape);
   }
 
   /** A row, or one of several cards that each take the pointer. */

@@ -178,7 +178,10 @@ export class Walk {
   /** A control gives its states after its ref. */
   #remarks(element: Element, isControl: boolean): void {
     const markup = markupOf(element);
-    const states = isControl ? [] : statesOf(markup);
+    // A divider in a menu is often marked as disabled.
+    const states = isControl
+      ? []
+      : statesOf(markup).filter((state) => state !== 'disabled' || textIn(element).trim() !== '');
     const isChoice = states.length > 0 && element.textContent.replace(/\s+/g, ' ').length <= LONGEST_REMARKED;
     const remarks = [wholeValueOf(markup, () => textIn(element)), gaugeOf(markup), ...(isChoice ? states : [])];
     const remark = remarks.filter(Boolean).join(', ');
