@@ -54,3 +54,13 @@ export function keptTypesOf(element: EventTarget): string[] {
     return type && kept[key] ? [type] : [];
   });
 }
+
+const SAMPLES = 50;
+
+/** Whether such a framework has left its mark on the document, or on a sample of its elements. */
+export function showsFramework(elements: NodeListOf<Element>): boolean {
+  const isMarked = (target: object): boolean =>
+    Object.keys(target).some((key) => /^(?:__?react|_\$DX_DELEGATE|\$EV$|\$V$)/.test(key));
+  const sample = Array.from({ length: SAMPLES }, (_, n) => elements[Math.floor((n * elements.length) / SAMPLES)] ?? {});
+  return '__svelte' in globalThis || [document, ...sample].some(isMarked);
+}

@@ -1,11 +1,14 @@
 import { USE_OF_EVENT, WATCH_EVENTS } from '../watch-events.ts';
-import { delegatesOf, jQueryEventsOf, keptTypesOf } from './delegation.ts';
+import { delegatesOf, jQueryEventsOf, keptTypesOf, showsFramework } from './delegation.ts';
 import { afterCall, afterSet } from './hooks.ts';
 
 /** They are controls whatever listens to them. */
 const NATIVE = 'a[href], button, input, select, textarea, summary';
 /** A framework that keeps its handlers on the elements listens for one of these on the document. */
 const ROOT_EVENTS = ['click', 'mousedown', 'pointerdown', 'contextmenu', 'dblclick', 'selectionchange'];
+
+/** More elements than this take too long to search on the chance of it. */
+const ALWAYS_SEARCHED = 500;
 
 const listeners = new WeakMap<EventTarget, Map<string, Set<unknown>>>();
 /** The targets that have had a handler for the pointer. */
@@ -51,7 +54,9 @@ function findListened(target: EventTarget, note: NoteUse): void {
 }
 
 function findKept(root: ParentNode, note: NoteUse): void {
-  for (const element of root.querySelectorAll('*')) {
+  const elements = root.querySelectorAll('*');
+  if (elements.length > ALWAYS_SEARCHED && !showsFramework(elements)) return;
+  for (const element of elements) {
     for (const type of keptTypesOf(element)) note(element, USE_OF_EVENT.get(type) ?? 0);
     if (element.shadowRoot) findKept(element.shadowRoot, note);
   }

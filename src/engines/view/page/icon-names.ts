@@ -115,6 +115,8 @@ function captionOf(shape: Element): { text: string; source: string; isOnIt: bool
   for (let level = 0; group?.localName === 'g' && level < LEVELS_TO_A_CAPTION; level++, group = group.parentElement) {
     const texts = [...group.querySelectorAll('text')].filter((each) => isVisible(each) && each.textContent.trim());
     if (!texts[0]) continue;
+    // Texts in several groups are those of other shapes.
+    if (texts.some((each) => each.parentElement !== texts[0]?.parentElement)) return undefined;
     const text = texts.map(({ textContent }) => textContent.trim()).join(' ');
     const [box, { x, y, width, height }] = [shape.getBoundingClientRect(), texts[0].getBoundingClientRect()];
     const isOnIt =
@@ -128,10 +130,10 @@ function partsOf(element: Element): Element[] {
   return [element, ...element.querySelectorAll('*')].filter((part) => part.matches('use') || part.checkVisibility());
 }
 
-/** The box around an element may say more of the same: `port output` around `port`. */
+/** The group around a shape may say more of the same: `port output` around `port`. */
 function widened(element: Element, name: Name | undefined): Name | undefined {
-  const outer =
-    name && element.parentElement?.childElementCount === 1 ? fromMarkup([element.parentElement]) : undefined;
+  const group = element.parentElement;
+  const outer = name && group?.localName === 'g' && group.childElementCount === 1 ? fromMarkup([group]) : undefined;
   return outer?.label?.startsWith(`${name?.label} `) ? outer : name;
 }
 

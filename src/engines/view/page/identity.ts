@@ -68,9 +68,12 @@ const questionAround = perTask((part: Element | null): string[] => {
     : [];
 });
 
-export const identityOf = perTask((element: Element): Identity => {
+export function identityOf(element: Element): Identity {
   const destination = destinationOf(element);
-  if (destination !== undefined) return { own: `${destination}\n${element.textContent}` };
+  return destination === undefined ? identityInPage(element) : { own: `${destination}\n${element.textContent}` };
+}
+
+const identityInPage = perTask((element: Element): Identity => {
   const isField = element.matches(FIELD);
   const isPressed = isField && element.matches(PRESSED_INPUT);
   const isOwnRecord = !isField && isRecord(element);

@@ -64,8 +64,8 @@ function ownEntryOf(element: Element): KnownElement | undefined {
   return known && byId.get(known.id) === known && isInPlace(known) ? known : undefined;
 }
 
-function register(id: number, element: Element, identity: Identity): number {
-  const entry = { id, element, identity, place: placeOf(element) };
+function register(id: number, element: Element): number {
+  const entry = { id, element, identity: identityOf(element), place: placeOf(element) };
   byElement.set(element, entry);
   byId.set(id, entry);
   return id;
@@ -73,8 +73,12 @@ function register(id: number, element: Element, identity: Identity): number {
 
 /** The id of an element: the same as before for as long as it means the same, also when its node is another. */
 export function idOf(element: Element): number {
-  const id = (ownEntryOf(element) ?? predecessorOf(element))?.id ?? ++lastId;
-  return register(id, element, identityOf(element));
+  const own = ownEntryOf(element);
+  if (!own) return register(predecessorOf(element)?.id ?? ++lastId, element);
+  // Each change is judged against what was last shown. A link has nothing that may change.
+  if (own.identity.setting) own.identity = identityOf(element);
+  own.place = placeOf(element);
+  return own.id;
 }
 
 function successorOf(entry: KnownElement): Element | undefined {
@@ -86,7 +90,7 @@ function successorOf(entry: KnownElement): Element | undefined {
       predecessorOf(element) === entry,
   );
   const [successor] = found.length === 1 || !entry.identity.setting ? found : [];
-  if (successor) register(entry.id, successor, identityOf(successor));
+  if (successor) register(entry.id, successor);
   return successor;
 }
 

@@ -106,7 +106,7 @@ export class Usables {
     const declared = roleOf(element);
     if (declared) return declared;
     const use = (this.#uses.get(element) ?? 0) | (layout.mayBeWired ? useInMarkup(element) : 0);
-    if (this.#isHandle(element, use)) return 'slider';
+    if ((use !== 0 || layout.needsMeasuring) && this.#isHandle(element, use)) return 'slider';
     const invitesClick = layout.cursor !== parent?.cursor && ACTIVE_CURSORS.has(layout.cursor);
     const isUsable = around
       ? this.#standsOut(element, use, invitesClick, around)
