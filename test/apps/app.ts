@@ -91,10 +91,15 @@ export async function showOnPage(name: DrawnAppName, word: string): Promise<void
   await run(name, ['show', word]);
 }
 
+/** Where an application keeps one of its files. */
+export function dataFile(name: AnyAppName, path: string): string {
+  return join(HOME, name, 'data', path);
+}
+
 /** Brings an application up, with what a test needs of it. */
 export async function startApp(name: AppName, env: Record<string, string> = {}) {
   const app = await bringUp(name, env);
-  const file = (path: string) => join(HOME, name, 'data', path);
+  const file = (path: string) => dataFile(name, path);
   const sql = (path: string, statement: string) => {
     const database = new Libsql(file(path));
     database.exec(statement);

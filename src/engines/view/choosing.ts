@@ -2,17 +2,14 @@ import type { Step } from '../../contract/steps.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import { oneLine } from '../readable/escape.ts';
 import { excerpt, firstFew } from './control-text.ts';
-import { named, targetNamed } from './naming.ts';
+import { DrawnList, OPTIONS_SUGGESTED } from './drawn-lists.ts';
+import { named } from './naming.ts';
+import { answerTo, isObstacle } from './obstacles.ts';
 import { inPage } from './page-calls.ts';
-import { clickOn } from './pointing.ts';
-import type { StepTarget } from './refs.ts';
-import type { PageSnapshot } from './snapshot.ts';
 import type { StepContext } from './step-context.ts';
-import { focusedTarget, textOf, typeInto } from './typing.ts';
+import { textOf, typeInto } from './typing.ts';
 
-const OPTIONS_SUGGESTED = 20;
-const LISTS = /select|combobox/;
-const OPTIONS = /option|item/;
+const LISTS = /select|combobox|listbox/;
 
 interface Option {
   place: number;
@@ -28,52 +25,32 @@ function placeOf(options: Option[], wanted: string): number {
   throw actionFailed(`The list has no such option. Use one of: ${firstFew(labels, OPTIONS_SUGGESTED)}.`);
 }
 
-/** What opening a list has brought. A link elsewhere on the page may have an option's name, and must not be clicked. */
-function broughtSince(before: PageSnapshot, after: PageSnapshot): PageSnapshot {
-  const refs = new Set(before.frames.flatMap(({ controls }) => controls.map(({ ref }) => ref)));
-  const texts = new Set(before.frames.flatMap(({ pieces }) => pieces));
-  const frames = after.frames.map((frame) => ({
-    ...frame,
-    controls: frame.controls.filter(({ ref, control }) => control.role === 'option' || !refs.has(ref)),
-    pieces: frame.pieces.map((text) => (texts.has(text) ? '' : text)),
-  }));
-  return { ...after, frames };
-}
-
-/** A list that a page draws itself is opened, and searched if it offers that. Then its option is clicked. */
-async function pickFromWidget(context: StepContext, widget: StepTarget, wanted: string): Promise<void> {
-  const before = await context.snapshot();
-  const findOption = async (): Promise<StepTarget | undefined> => {
-    await context.tab.settle();
-    return targetNamed(broughtSince(before, await context.snapshot()), wanted, OPTIONS);
-  };
-  await clickOn(context, widget);
-  let option = await findOption();
-  const search = option ? undefined : await focusedTarget(context);
-  if (search && (await context.inspect(search)).isTextInput) {
-    await typeInto(context, search, wanted, false);
-    option = await findOption();
-  }
-  if (!option) throw actionFailed('The list shows no option of that name. Click one by its ref.');
-  await clickOn(context, option);
-}
-
 export async function select(context: StepContext, step: Step): Promise<void> {
-  const text = textOf(step);
-  const target = await context.target(step.ref, LISTS);
+  const names = textOf(step).trim().split(/\r?\n/);
+  let target = await context.target(step.ref, LISTS);
+  // Saving the other list may have drawn the page anew.
+  if (await new DrawnList(context, target).closeOther()) target = await context.target(step.ref, LISTS);
   const { frame, address } = target;
-  const { options, isCommand } = await context.inspect(target);
+  const { options, isCommand, hasSuggestions } = await context.inspect(target);
   if (isCommand) throw actionFailed('The element is no list. Use click.');
-  if (!options) return pickFromWidget(context, target, text);
+  if (hasSuggestions) return typeInto(context, target, names.join(', '));
+  if (!options) return new DrawnList(context, target).choose(names);
   const redactor = await context.redactor();
   const masked = options.map(({ label, value }, place) => ({
     place,
     label: oneLine(redactor.text(label)),
     value: redactor.text(value),
   }));
-  const places = text
-    .trim()
-    .split('\n')
-    .map((wanted) => placeOf(masked, wanted));
+  const places = names.map((wanted) => placeOf(masked, wanted));
   await context.ask(() => frame.call(inPage, 'choose', address, places));
+  await context.tab.settle();
+  if (context.tab.dialogs.open) return;
+  const chosen = await answerTo(frame.call(inPage, 'chosenIn', address));
+  // A list that is gone, or has other options now, has been answered by the page.
+  if (isObstacle(chosen) || places.every((place) => chosen.includes(place))) return;
+  if (JSON.stringify((await context.inspect(target)).options) !== JSON.stringify(options)) return;
+  const held = chosen.map((place) => excerpt(masked[place]?.label ?? ''));
+  throw actionFailed(
+    `The page did not keep that choice: the list holds ${held.join(', ') || 'nothing'}. Read the page for what it did with it.`,
+  );
 }

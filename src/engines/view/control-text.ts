@@ -3,6 +3,14 @@ import { escapeInline, oneLine } from '../readable/escape.ts';
 import type { Control } from './outline.ts';
 
 const OPTIONS_SHOWN = 25;
+/** A longer value is only begun in its control. */
+export const LONG_VALUE = 500;
+const START_SHOWN = 60;
+
+function valueText(masked: string): string {
+  if (masked.length <= LONG_VALUE) return JSON.stringify(masked);
+  return `${JSON.stringify(`${masked.slice(0, START_SHOWN)}…`)} ${masked.length} characters, in full below`;
+}
 
 /** The first few of a list of masked texts, and how many are left out. */
 export function firstFew(texts: string[], shown: number, separator = ', '): string {
@@ -24,7 +32,7 @@ export function excerpt(text: string, length = 80): string {
 export function controlText(control: Control, markdown: string, ref: string, redactor: Redactor): string {
   const { role, value, field = '', states, options } = control;
   let details = role === 'link' ? '' : ` ${role}`;
-  if (value) details += ` ${JSON.stringify(redactor.field(field, value))}`;
+  if (value) details += ` ${valueText(redactor.field(field, value))}`;
   if (states) details += ` ${states}`;
   if (options) {
     const labels = options.map((label, place) =>

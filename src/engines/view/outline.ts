@@ -33,8 +33,6 @@ export interface Control {
   /** The markup that the label was made from. A secret in it would no longer be recognised in the label. */
   labelSource?: string;
   value?: string;
-  /** The value is only the lines that an editor has in view. */
-  isPartial?: boolean;
   /** The name under which a form sends the value. */
   field?: string;
   states?: string;

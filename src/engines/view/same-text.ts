@@ -4,9 +4,11 @@ import type { FieldKind } from './traits.ts';
 const NOT_WORDY = /[^\p{L}\p{N}\p{M}]/gu;
 /** What a mask puts between the groups of a number or a code. */
 const SEPARATORS = /[\s()./_:,-]/g;
-/** What a mask shows of its own: a currency, a unit, or a country's code before a telephone number. */
-const DECORATION = /^\+\d{1,3}[\s(-]+|[\p{Sc}%]/gu;
-const AMOUNT = /^([-−]?)\p{Sc}?\s?([-−]?)(\d{1,3}(?:[\s,.']\d{3})+|\d*)(?:([.,])(\d+))?\s?(?:\p{Sc}|%|\p{L}{1,3})?$/u;
+/** What a mask shows of its own. */
+const COUNTRY_CODE = /^\+\d{1,3}[\s(-]+/;
+const UNIT = /\s?\p{L}{1,3}$/u;
+const AMOUNT =
+  /^([-−]?)\p{Sc}?\s?([-−]?)(\d{1,3}([\s,.'])\d{3}(?:\4\d{3})*|\d*)(?:(?!\4\d{4})[.,](\d+))?\s?[\p{Sc}%]?$/u;
 /** The signs that a rich-text editor turns into formatting, and the numbers of a list. */
 const MARKDOWN = /^\s*(?:\d+[.)]|[-+>#]+|\[[ x]?\])\s|[*_~`]/gm;
 const TYPOGRAPHY: [RegExp, string][] = [
@@ -16,14 +18,23 @@ const TYPOGRAPHY: [RegExp, string][] = [
   [/…/g, '...'],
 ];
 
-/** The values that a text may stand for as an amount. `1.250` has two. */
-function amountsOf(text: string): number[] {
-  const [, before, after, whole = '', point, fraction = ''] = AMOUNT.exec(text.trim()) ?? [];
+/** The values that a text may stand for as an amount, written without padding. `1.250` has two. */
+function amountsOf(text: string): string[] {
+  const [, before, after, whole = '', , fraction = ''] = AMOUNT.exec(text.trim()) ?? [];
   if (whole + fraction === '') return [];
-  const sign = before || after ? -1 : 1;
-  const values = [Number(`${whole.replace(/\D/g, '')}.${fraction}0`)];
-  if (!point && /^\d+[.,]\d{3}$/.test(whole)) values.push(Number(whole.replace(',', '.')));
-  return values.map((value) => sign * value);
+  const readings = [[whole.replace(/\D/g, ''), fraction]];
+  if (fraction === '' && /^\d+[.,]\d{3}$/.test(whole)) readings.push(whole.split(/[.,]/));
+  return readings.map(
+    ([units = '', rest = '']) => `${before || after ? '-' : ''}${units.replace(/^0+/, '')}.${rest.replace(/0+$/, '')}`,
+  );
+}
+
+/** Where one group of letters or digits ends and the next begins, counted in those alone. */
+function breaksIn(text: string): number[] {
+  let count = 0;
+  return groupsOf(text)
+    .slice(0, -1)
+    .map((group) => (count += group.length));
 }
 
 function groupsOf(text: string): string[] {
@@ -32,21 +43,29 @@ function groupsOf(text: string): string[] {
 
 /** Whether a single line says the same once a mask has grouped it, changed its case, or padded its numbers. */
 function isSameLine(asked: string, held: string): boolean {
-  const [wanted, got] = [amountsOf(asked), amountsOf(held)];
-  // A point or a minus that comes or goes is no formatting.
+  const [wanted, got] = [amountsOf(asked), amountsOf(held.replace(UNIT, ''))];
+  // A point or a minus that comes or goes is no formatting. A number with a zero in front is a code.
   if (wanted.length > 0 && got.length > 0 && !/^0\d/.test(asked.trim()))
     return wanted.some((value) => got.includes(value));
-  const bare = (text: string): string => text.replace(SEPARATORS, '').toLowerCase();
-  const joinsWords =
-    /\p{L}\P{L}+\p{L}/u.test(asked) && !/\d/.test(asked) && groupsOf(held).length < groupsOf(asked).length;
-  if (joinsWords) return false;
-  if ([held, held.replace(DECORATION, '')].some((each) => bare(each) === bare(asked))) return true;
   const [parts, padded] = [groupsOf(asked), groupsOf(held)];
-  return (
+  const isPadded = (part: string, place: number): boolean =>
+    /^\d+$/.test(part) && part.padStart(padded[place]?.length ?? 0, '0') === padded[place];
+  if (
     parts.length > 1 &&
     parts.length === padded.length &&
-    parts.every((part, place) => /^\d+$/.test(part) && part.padStart(padded[place]?.length ?? 0, '0') === padded[place])
-  );
+    parts.every(isPadded) &&
+    bare(asked).length < bare(held).length
+  )
+    return true;
+  const shown = [held, held.replace(COUNTRY_CODE, '')].find((each) => bare(each) === bare(asked));
+  if (shown === undefined) return false;
+  // Spaces and hyphens between digits only help the eye. Any other break is part of a word, a date or an address.
+  const meant = breaksIn(asked.replace(/(?<=\d\)?)[\s-]+\(?|[\s-]+(?=\(?\d)/g, '').replace(/[()]/g, ''));
+  return meant.every((place) => breaksIn(shown).includes(place));
+}
+
+function bare(text: string): string {
+  return text.replace(SEPARATORS, '').toLowerCase();
 }
 
 /** Rich text keeps lines and words, but not the room between them. */
@@ -78,7 +97,7 @@ export function compareText(kind: FieldKind, asked: string, held: string): 'same
 export function isTypedIn(kind: FieldKind, before: string, selected: string, typed: string, after: string): boolean {
   const fold = (text: string): string => {
     if (kind === 'rich') return unformatted(text).replace(/\s/g, '');
-    return kind === 'line' ? text.replace(SEPARATORS, '').toLowerCase() : text;
+    return kind === 'line' ? bare(text) : text;
   };
   const [old, gone, added, now] = [before, selected, typed, after].map(fold) as [string, string, string, string];
   if (now.length !== old.length - gone.length + added.length) return false;

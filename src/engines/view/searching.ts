@@ -1,6 +1,7 @@
 import { listBlock } from '../readable/blocks.ts';
 import type { Block } from '../readable/document.ts';
 import { findParts } from '../readable/find.ts';
+import { wholeValues } from './long-values.ts';
 import { inPage, unlessFrameFails } from './page-calls.ts';
 import type { PageSnapshot, RenderedFrame } from './snapshot.ts';
 import type { StepContext } from './step-context.ts';
@@ -29,8 +30,9 @@ function firstMatch({ rows, pieces }: RenderedFrame, query: string): number {
 /** Reads all of a page for a search, and leaves it scrolled to the first row of a list that matches. */
 export async function searchPage(context: StepContext, query: string): Promise<Searched> {
   const { tab } = context;
+  await Promise.all(tab.frames().map((frame) => unlessFrameFails(frame.call(inPage, 'readEditors'))));
   const { reading, gaps, wasScrolled } = await readWhole(tab, 'outline', (scope) => context.snapshot(scope));
-  const { blocks, frames } = reading;
+  const { blocks, values, frames } = reading;
   for (const frame of frames) {
     const place = firstMatch(frame, query);
     if (place < 0) continue;
@@ -39,5 +41,5 @@ export async function searchPage(context: StepContext, query: string): Promise<S
     await tab.settle();
     break;
   }
-  return { blocks, gaps, now: wasScrolled ? await context.snapshot() : reading };
+  return { blocks: [...blocks, ...wholeValues(values)], gaps, now: wasScrolled ? await context.snapshot() : reading };
 }

@@ -3,6 +3,7 @@ import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Block } from '../readable/document.ts';
 import { oneLine } from '../readable/escape.ts';
+import { type LongValue, longValuesOf } from './long-values.ts';
 import type { FramePlaceholder, Outline, Scope, Serialised } from './outline.ts';
 import { type FrameReading, inPage, readFrames } from './page-calls.ts';
 import type { Refs } from './refs.ts';
@@ -18,6 +19,7 @@ export interface RenderedFrame extends Rendered, FrameUnread, Pick<Outline, 'row
 export interface PageSnapshot {
   title: string;
   blocks: Block[];
+  values: LongValue[];
   /** Differs between two snapshots when the agent has come to another page. */
   page: string;
   frames: RenderedFrame[];
@@ -51,9 +53,11 @@ export async function takeSnapshot(
     frames.push({ ...rendered, ...unread, frame, document });
     return rendered.blocks;
   };
+  const blocks = blocksOf(top);
   return {
     title: oneLine(redactor.text(top.found.title)),
-    blocks: blocksOf(top),
+    blocks,
+    values: frames.flatMap(({ controls }) => longValuesOf(controls, redactor)),
     page: `${top.found.document} ${URL.parse(tab.url)?.pathname}`,
     frames,
   };

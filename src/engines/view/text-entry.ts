@@ -21,6 +21,8 @@ function isKeyable(text: string): boolean {
 
 /** The method to try first, and the one to try if the field garbles the text. */
 function methodsFor({ kind, listensToKeys, isRelay }: OpenField, text: string): Method[] {
+  // An address that is pasted over rich text makes a link of it, and a space at a paste's edge does not break.
+  if (kind === 'rich' && !text.includes('\n')) return ['insert'];
   if (kind === 'rich' || kind === 'code') return ['paste'];
   if (!isKeyable(text)) return isRelay ? ['paste'] : ['insert', 'paste'];
   return [listensToKeys ? 'keys' : 'insert', 'slow'];
@@ -58,21 +60,19 @@ export class TextEntry {
 
   /** Puts `text` in the place of a stretch, or of all, and fails unless the field then holds what it should. */
   async write(text: string, span?: Span): Promise<void> {
-    const { kind, text: before = '', isSecret } = this.field;
+    const { text: before = '', isSecret } = this.field;
     const expected = span ? before.slice(0, span.start) + text + before.slice(span.end) : text;
-    // A mask formats a line as a whole.
-    const [typed, stretch] = kind === 'line' ? [expected, undefined] : [text, span];
-    const [first = 'insert', second] = methodsFor(this.field, typed);
+    const [first = 'insert', second] = methodsFor(this.field, text);
     this.#context.options.typed?.note(text, isSecret ? 'secret' : 'plain');
-    await this.select(stretch);
-    if (isSecret) await this.#frame.call(inPage, 'claimField');
+    await this.select(span);
     await this.#unlessPageMovesOn(async () => {
-      await this.#send(typed, first);
-      if (isSecret) return this.#ensureSecret(typed, true);
+      await this.#send(text, first);
+      if (isSecret) return this.#ensureSecret(text, true);
       let held = await this.#readBack();
       if (await this.#accepts(expected, held)) return;
       // What a field has swallowed may have gone somewhere, and must not be sent twice.
-      if (second && held.text && !expected.endsWith(held.text) && held.text.length !== held.maxLength) {
+      const isCut = held.text?.length === held.maxLength && expected.startsWith(held.text ?? '');
+      if (second && held.text && !expected.endsWith(held.text) && !isCut) {
         await this.#repair(expected, held.text, second);
         held = await this.#readBack();
         if (await this.#accepts(expected, held)) return;
@@ -84,7 +84,6 @@ export class TextEntry {
   /** Types at the caret, and fails unless the field then has the text in that place. */
   async typeAtCaret(text: string): Promise<void> {
     const { kind, text: before = '', selected, isSecret, isRelay } = this.field;
-    if (isSecret) await this.#frame.call(inPage, 'claimField');
     await this.#unlessPageMovesOn(async () => {
       if (kind === 'code') await this.#pasteWithLastKey(text);
       else await this.#send(text, isKeyable(text) ? 'keys' : kind === 'rich' ? 'paste' : 'insert');
@@ -107,6 +106,7 @@ export class TextEntry {
 
   async #send(text: string, method: Method): Promise<void> {
     const { tab } = this.#context;
+    await this.#frame.call(inPage, 'expectText');
     if (text === '') {
       if (this.field.text !== '') await tab.keyboard.press('Backspace');
     } else if (method === 'keys') await tab.keyboard.type(text);
@@ -194,7 +194,9 @@ export class TextEntry {
         "The editor's text cannot be read back, so the edit is not known to have taken. Take a screenshot.",
       );
     const limit =
-      maxLength === undefined || held.length < maxLength ? '' : ` It takes at most ${maxLength} characters.`;
+      maxLength === undefined || held.length < maxLength || (expected?.length ?? 0) <= maxLength
+        ? ''
+        : ` It takes at most ${maxLength} characters.`;
     const next = `${limit} Correct it before you send the form.`;
     if (held.length <= QUOTED)
       return actionFailed(`The text did not arrive as asked: the field holds ${await this.#quote(held)}.${next}`);

@@ -2,7 +2,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
 import type { Span } from '../../core/redact/span.ts';
 import { actionFailed } from '../chromium/failures.ts';
-import { excerpt } from './control-text.ts';
+import { excerpt, LONG_VALUE } from './control-text.ts';
 import { answerTo, explain, isObstacle } from './obstacles.ts';
 import { inPage, unlessFrameFails } from './page-calls.ts';
 import { findPassage, keepsSecrets } from './passages.ts';
@@ -30,7 +30,6 @@ export async function focusedTarget(context: StepContext): Promise<StepTarget | 
   return undefined;
 }
 
-const LONG_VALUE = 500;
 const MOST_LOOSE_KEYS = 5000;
 
 /** Line breaks as a field keeps them. */
@@ -138,7 +137,7 @@ export function append(context: StepContext, step: Step): Promise<void> {
   return editPart(context, step, ({ length }) => ({ start: length, end: length }));
 }
 
-export function replace(context: StepContext, step: Step & { old?: string }): Promise<void> {
+export function replace(context: StepContext, step: Step): Promise<void> {
   const { old } = step;
   if (!old) throw new KeyporterError('invalid_request', 'The action replace needs old: the passage to replace.');
   return editPart(context, step, (text) => findPassage(text, enteredText(old), context.options.redactor));

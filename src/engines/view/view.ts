@@ -8,6 +8,7 @@ import { changesBetween, REMOVED_SHOWN } from './changes.ts';
 import { excerpt, firstFew } from './control-text.ts';
 import { keepDownload } from './downloading.ts';
 import { listNotes } from './list-notes.ts';
+import { changedValues, wholeValues } from './long-values.ts';
 import { Notes } from './notes.ts';
 import { perform } from './perform.ts';
 import { Refs } from './refs.ts';
@@ -62,7 +63,7 @@ export class AgentView {
     await this.#settle(context);
     if (!find || context.tab.dialogs.open) return this.#show(context, true);
     const { blocks, gaps, now } = await searchPage(context, find);
-    this.#shown = { title: now.title, blocks: now.blocks, page: now.page };
+    this.#shown = { title: now.title, blocks: now.blocks, values: now.values, page: now.page };
     for (const gap of blocks.length > 0 ? gaps : [BLANK]) this.#notes.add(gap);
     return this.#view(blocks, true);
   }
@@ -166,16 +167,18 @@ export class AgentView {
     if (context.tab !== tab) return this.#settle(context).then(() => this.#show(context, wantsWhole));
     // A page behind a dialog can neither be read nor change.
     if (!snapshot) return this.#view(wantsWhole ? (before?.blocks ?? []) : [], wantsWhole);
-    const { title, blocks, page } = snapshot;
+    const { title, blocks, values, page } = snapshot;
     if (blocks.length === 0) this.#notes.add(BLANK);
-    this.#shown = { title, blocks, page };
+    this.#shown = { title, blocks, values, page };
     const changes = !wantsWhole && before?.page === page ? changesBetween(before.blocks, blocks) : undefined;
     if (!changes || changes.blocks.length > 0)
       for (const note of listNotes(snapshot.frames.flatMap(({ lists }) => lists))) this.#notes.add(note);
-    if (!changes || changes.isMostlyNew) return this.#view(blocks, true);
+    if (!changes) return this.#view([...blocks, ...wholeValues(values)], true);
+    const edits = changedValues(before?.values ?? [], values);
+    if (changes.isMostlyNew) return this.#view([...blocks, ...edits], true);
     const removed = changes.removed.map((line, place) => (place < REMOVED_SHOWN ? excerpt(line) : ''));
     if (removed.length > 0) this.#notes.add(`No longer shown: ${firstFew(removed, REMOVED_SHOWN)}.`);
-    return this.#view(changes.blocks, false);
+    return this.#view([...changes.blocks, ...edits], false);
   }
 
   #view(blocks: Block[], whole: boolean): PageView {

@@ -105,7 +105,7 @@ test('select clicks no link, as a list or as an option', async () => {
     '<a href="/sort">State</a><a href="/paid">Paid</a><p role="combobox">Empty</p>',
   );
   expect((await attempt(select('State', 'Paid'))).error?.message).toContain('no list');
-  expect((await attempt(select('Empty', 'Paid'))).error?.message).toContain('no option of that name');
+  expect((await attempt(select('Empty', 'Paid'))).error?.message).toContain('shows no options');
   expect(site.seen.filter(({ url }) => /sort|paid/.test(url))).toEqual([]);
 });
 

@@ -13,7 +13,7 @@ import { type SeenRequest, serve } from '../../support/http.ts';
 export const PASSWORD = 'tr0ub4dor&3_[Horse]';
 export const CODE = '492817';
 
-type Route = string | ((response: ServerResponse, request: SeenRequest) => unknown);
+export type Route = string | ((response: ServerResponse, request: SeenRequest) => unknown);
 
 export function textOf({ blocks }: Pick<PageView, 'blocks'>) {
   return paginate(blocks, { maxTokens: 1_000_000 }).text;
@@ -32,7 +32,7 @@ export function usePages() {
   return async function visit(pages: string | Record<string, Route>, permit: ViewOptions['permit'] = () => undefined) {
     const routes = typeof pages === 'string' ? { '/': pages } : pages;
     const site = await serve((request, response) => {
-      const route = routes[request.url.split('?')[0]] ?? 'Not found';
+      const route = routes[request.url.split('?')[0]] ?? routes[`/${request.url.split('/')[1]}/*`] ?? 'Not found';
       if (typeof route !== 'string') return route(response, request);
       response.end(`<!doctype html>${route.replaceAll('OTHER', `http://other.test:${site.port}`)}`);
     });
@@ -64,3 +64,8 @@ export const click = (ref: string): Step => ({ action: 'click', ref });
 export const type = (ref: string, text: string): Step => ({ action: 'type', ref, text });
 export const select = (ref: string, text: string): Step => ({ action: 'select', ref, text });
 export const press = (text: string, ref?: string): Step => ({ action: 'press', ref, text });
+
+export const append = (ref: string, text: string): Step => ({ action: 'append', ref, text });
+export const replace = (ref: string, old: string, text: string): Step => ({ action: 'replace', ref, old, text });
+export const highlight = (ref: string | undefined, text: string): Step => ({ action: 'highlight', ref, text });
+export const keys = (text: string): Step => ({ action: 'keys', text });

@@ -7,7 +7,6 @@ const TEXT_PART =
 /** What takes the keys. */
 const INPUT =
   '.native-edit-context, textarea.inputarea, .cm-content, .ace_text-input, .CodeMirror-code[contenteditable], :scope.CodeMirror > div > textarea';
-const LINE = '.view-line, .cm-line, .CodeMirror-line, .ace_line';
 
 export function isCodeEditor(element: Element): boolean {
   return element.matches(TEXT_PART);
@@ -35,13 +34,7 @@ export function askEditor(editor: Element, request: EditorRequest = null): Edito
   return state;
 }
 
-/** The lines that are drawn, from top to bottom. A line that is wrapped may come as several. */
+/** The lines that a Monaco editor draws, in no order. */
 export function linesInView(editor: Element): string[] {
-  const lines = Array.from(editor.querySelectorAll<HTMLElement>(LINE), (line) => ({
-    top: line.offsetTop,
-    text: line.textContent,
-  }));
-  return lines
-    .sort((a, b) => a.top - b.top)
-    .map(({ text }) => text.replaceAll('\u00a0', ' ').replace(/[\u200b\u200c]/g, ''));
+  return Array.from(editor.querySelectorAll('.view-line'), (line) => line.textContent);
 }

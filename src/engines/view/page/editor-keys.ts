@@ -13,9 +13,16 @@ interface Reading {
   text: string;
   /** What the editor looked like then. */
   look: string;
+  /** The file that it showed. */
+  uri: string | undefined;
 }
 
 const readings = new WeakMap<Element, Reading>();
+let inputs = 0;
+
+function countInput({ isTrusted }: Event): void {
+  if (isTrusted) inputs++;
+}
 
 function press(editor: Element, name: string, held: KeyboardEventInit = {}, times = 1): void {
   const { key, code, windowsVirtualKeyCode: keyCode } = keyNamed(name);
@@ -46,10 +53,16 @@ export function selectedByCopy(editor: Element): string {
 
 function lookOf(editor: Element): string {
   const height = editor.querySelector<HTMLElement>('.view-lines')?.style.height;
-  return [editor.parentElement?.dataset.uri, height, ...linesInView(editor)].join('\n');
+  return [inputs, editor.parentElement?.dataset.uri, height, ...linesInView(editor)].join('\n');
 }
 
-/** The text as it was last read, if the editor still looks as it did. */
+/** The file's text as it was last read, which may have been typed in since. */
+export function earlierText(editor: Element): string | undefined {
+  const reading = readings.get(editor);
+  return reading?.uri === editor.parentElement?.dataset.uri ? reading?.text : undefined;
+}
+
+/** The text as it was last read, if there has been no input since and the editor still looks as it did. */
 export function lastRead(editor: Element): string | undefined {
   const reading = readings.get(editor);
   return reading?.look === lookOf(editor) ? reading.text : undefined;
@@ -57,6 +70,8 @@ export function lastRead(editor: Element): string | undefined {
 
 /** Reads an editor whose library is out of reach as a person would: select all, and copy. Selection and focus are put back. */
 export function readByKeys(editor: Element): string | undefined {
+  // With nothing in it, it has nothing to copy.
+  if (linesInView(editor).join('\n') === '' && editor.querySelector('.view-line')) return '';
   const focused = deepActiveElement() as HTMLElement | null;
   const input = inputOf(editor);
   input.focus({ preventScroll: true });
@@ -72,21 +87,24 @@ export function readByKeys(editor: Element): string | undefined {
     input.blur();
     focused?.focus({ preventScroll: true });
   }
-  // Only an empty editor has no selection after "select all".
-  const text = all?.isOfCaret ? (all.text.trim() === '' ? '' : undefined) : all?.text;
-  if (text !== undefined) readings.set(editor, { text, look: lookOf(editor) });
+  const text = all?.isOfCaret ? undefined : all?.text;
+  if (text !== undefined) readings.set(editor, { text, look: lookOf(editor), uri: editor.parentElement?.dataset.uri });
+  for (const type of ['keydown', 'pointerup']) addEventListener(type, countInput, true);
   return text;
 }
 
 /** Moves the free end of a selection that starts at `anchor` to `goal`, measuring by the length of what is selected. */
 function extend(editor: Element, text: string, anchor: number, goal: number): void {
+  const drawn = Math.max(linesInView(editor).length, 1);
   for (let move = 0; move < MOST_MOVES; move++) {
     const at = anchor + selectedByCopy(editor).length;
     if (at === goal) return;
     const between = text.slice(Math.min(at, goal), Math.max(at, goal));
     const lines = between.split('\n').length - 1;
-    // The last line break is crossed sideways, since a move down keeps its column and may overshoot.
-    if (lines > 1) press(editor, at < goal ? 'ArrowDown' : 'ArrowUp', SHIFT, lines - 1);
+    // A page is no more lines than are drawn. The last break is crossed sideways, since a move down keeps its column.
+    if (lines > drawn && move < MOST_MOVES / 2)
+      press(editor, at < goal ? 'PageDown' : 'PageUp', SHIFT, Math.floor(lines / drawn));
+    else if (lines > 1) press(editor, at < goal ? 'ArrowDown' : 'ArrowUp', SHIFT, lines - 1);
     else
       press(editor, at < goal ? 'ArrowRight' : 'ArrowLeft', SHIFT, [...new Intl.Segmenter().segment(between)].length);
   }

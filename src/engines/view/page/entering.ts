@@ -1,10 +1,13 @@
 import type { FocusedField, Obstacle, Traits } from '../traits.ts';
 import { addressed } from './addressed.ts';
+import { askEditor, isCodeEditor } from './code-editors.ts';
 import { isChecked } from './controls.ts';
-import { deepActiveElement, deepClosest } from './deep.ts';
+import { deepActiveElement, deepClosest, deepElements } from './deep.ts';
 import { chooseOptions, enterPassword, isPicker, listOptions, overlayOver, pick } from './editing.ts';
+import { earlierText } from './editor-keys.ts';
 import { textOfField } from './field-text.ts';
-import { codeValue } from './fields.ts';
+import { optionsOf } from './fields.ts';
+import { releaseKeys } from './key-guard.ts';
 import { Labels } from './names.ts';
 import { empty } from './paste.ts';
 import { destinationOf, idOf } from './registry.ts';
@@ -33,6 +36,7 @@ export const inspect = addressed((element): Traits => {
     isFileInput: element.matches('input[type=file]'),
     isTextInput: textOfField(element) !== undefined && !element.hasAttribute('readonly'),
     isPicker: isPicker(element),
+    hasSuggestions: element.matches('input[list]'),
     isNumber: element.matches('input[type=number]'),
     isCommand: element.matches(COMMAND) && !element.matches(OPENER),
   };
@@ -44,6 +48,10 @@ export const typePassword = addressed(
 );
 
 export const emptyField = addressed((field) => (field instanceof HTMLInputElement ? empty(field) : undefined));
+
+export const chosenIn = addressed((list) =>
+  list instanceof HTMLSelectElement ? optionsOf(list).flatMap((option, place) => (option.selected ? place : [])) : [],
+);
 
 export const choose = addressed((element, places: number[]) => overlayOver(element) ?? chooseOptions(element, places));
 
@@ -64,19 +72,28 @@ export function takesKeys(): boolean {
   return active !== null && (active !== document.body || listensToKeys(active));
 }
 
+/** Reads the code editors whatever that closes, so that the next outline has all of their text. */
+export function readEditors(): void {
+  for (const editor of deepElements())
+    if (isCodeEditor(editor) && editor.checkVisibility()) textOfField(editor)?.read();
+}
+
 export const setPicker = addressed((element, text: string) => overlayOver(element) ?? pick(element, text));
 export const valueIn = addressed((field) => (isPicker(field) ? field.value : ''));
 
 /** What a key would edit in this document. Unlike `openFocused`, it leaves an editor's suggestions open. */
 export function focusedField(): FocusedField | undefined {
+  releaseKeys();
   const field = focusedElement();
   const text = field && textOfField(field);
   if (!field || !text) return undefined;
   const name = field.getAttribute('name') ?? '';
-  if (text.kind === 'code') return { name, kind: 'code', text: codeValue(field, true).value, isSealed: false };
+  if (text.kind === 'code')
+    return { name, kind: 'code', text: askEditor(field)?.text ?? earlierText(field) ?? text.read(), isSealed: false };
   const isSecret = isSecretField(field, new Labels());
   const isSealed = isSecret && text.read() !== '' && !typedInto.has(field);
   return { name, kind: text.kind, text: isSecret ? undefined : text.read(), isSealed };
 }
 
+export * from './drawn-lists.ts';
 export * from './text-entry.ts';

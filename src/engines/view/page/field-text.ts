@@ -63,7 +63,7 @@ export function shownText(input: HTMLElement): FieldText {
   };
 }
 
-function codeText(editor: Element): FieldText {
+function editorText(editor: Element): FieldText {
   const read = (): string | undefined => askEditor(editor)?.text ?? readByKeys(editor);
   return {
     kind: 'code',
@@ -78,6 +78,6 @@ function codeText(editor: Element): FieldText {
 export function textOfField(field: Element): FieldText | undefined {
   if (field instanceof HTMLInputElement) return TYPED.has(field.type) ? formText(field) : undefined;
   if (field instanceof HTMLTextAreaElement) return formText(field);
-  if (isCodeEditor(field)) return codeText(field);
+  if (isCodeEditor(field)) return editorText(field);
   return isRichEditor(field) ? shownText(field) : undefined;
 }

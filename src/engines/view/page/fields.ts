@@ -1,5 +1,5 @@
 import type { Control } from '../outline.ts';
-import { askEditor, inputOf, isCodeEditor, linesInView } from './code-editors.ts';
+import { askEditor, inputOf, isCodeEditor } from './code-editors.ts';
 import { control, controlStates } from './controls.ts';
 import { deepActiveElement } from './deep.ts';
 import { lastRead, readByKeys } from './editor-keys.ts';
@@ -8,6 +8,7 @@ import { fieldName, type Labels } from './names.ts';
 import { RichText } from './rich-text.ts';
 import { isSecretField } from './secret-fields.ts';
 
+const LEVELS_TO_TEXT_AREA = 6;
 const INPUT_ROLES: Record<string, string> = {
   ...{ submit: 'button', button: 'button', reset: 'button', image: 'button' },
   ...{ text: 'textbox', search: 'textbox', email: 'textbox', url: 'textbox', tel: 'textbox' },
@@ -33,13 +34,6 @@ function isInUse(editor: Element): boolean {
   );
 }
 
-/** All of a code editor's text, or else its lines in view. @param isNeeded Even if reading it closes a popup. */
-export function codeValue(editor: Element, isNeeded: boolean): Pick<Control, 'value' | 'isPartial'> {
-  const value =
-    askEditor(editor)?.text ?? lastRead(editor) ?? (isNeeded || !isInUse(editor) ? readByKeys(editor) : undefined);
-  return value === undefined ? { value: linesInView(editor).join('\n'), isPartial: true } : { value };
-}
-
 function inputParts(input: HTMLInputElement, labels: Labels): Partial<Control> & { role: string } {
   const role = INPUT_ROLES[input.type] ?? input.type;
   if (role === 'button')
@@ -51,12 +45,40 @@ function inputParts(input: HTMLInputElement, labels: Labels): Partial<Control> &
   return { role: input.role === 'combobox' ? 'combobox' : role, value: input.value, field: input.name };
 }
 
+/** An editor usually stands in for a text area that it has hidden, and the label is still that one's. */
+function editorName(editor: Element, labels: Labels): string {
+  const input = isCodeEditor(editor) ? inputOf(editor) : editor;
+  let around = editor.localName === 'body' ? frameElement : editor;
+  for (
+    let level = 0;
+    around && level < LEVELS_TO_TEXT_AREA && !labels.of(input);
+    level++, around = around.parentElement
+  ) {
+    const replaced = [around.previousElementSibling, around.nextElementSibling].find(
+      (each) => each?.localName === 'textarea' && !each.checkVisibility(),
+    );
+    const label = replaced && labels.of(replaced);
+    if (label) return label.textContent.trim();
+  }
+  // Ace's name tells where its caret is, and an id names the library.
+  const name = input.matches('.ace_text-input') ? '' : fieldName(input, labels.of(input));
+  return name && name !== input.id ? name : 'Editor';
+}
+
 function fieldParts(field: Element, labels: Labels): Partial<Control> & { role: string } {
   if (field instanceof HTMLInputElement) return inputParts(field, labels);
   if (field instanceof HTMLTextAreaElement) return { role: 'textarea', value: field.value, field: field.name };
-  if (isCodeEditor(field))
-    return { role: 'editor', label: fieldName(inputOf(field), undefined), ...codeValue(field, false) };
-  if (!(field instanceof HTMLSelectElement)) return { role: 'editor', value: new RichText(field).text };
+  if (isCodeEditor(field)) {
+    const value = codeText(field);
+    return {
+      role: 'editor',
+      label: editorName(field, labels),
+      value,
+      states: value === undefined ? 'text not read, use find' : '',
+    };
+  }
+  if (!(field instanceof HTMLSelectElement))
+    return { role: 'editor', label: editorName(field, labels), value: new RichText(field).text };
   const value = Array.from(field.selectedOptions, (option) => option.label).join(', ');
   const options = optionsOf(field).map((option) => option.label);
   return { role: field.multiple ? 'multiselect' : 'select', value, options };
@@ -80,4 +102,9 @@ export function describeField(field: Element, labels: Labels): Control {
   for (const state of ['required', 'readonly']) if (field.hasAttribute(state)) states.push(state);
   if (field.matches(':user-invalid')) states.push(`invalid ${brokenRule(field as HTMLInputElement)}`);
   return { label: fieldName(field, labels.of(field)), ...parts, ...control(field, role, states) };
+}
+
+/** All of a code editor's text, or none: its lines in view may hold half of a secret. */
+function codeText(editor: Element): string | undefined {
+  return askEditor(editor)?.text ?? lastRead(editor) ?? (isInUse(editor) ? undefined : readByKeys(editor));
 }

@@ -19,19 +19,22 @@ const SPACE = /^[ \t\r\n]/;
 export class RichText {
   text = '';
   readonly #root: Element;
+  readonly #leftOut: string;
   readonly #runs: Run[] = [];
   /** What stands between the text so far and any that follows. */
   #owed = '';
 
-  constructor(root: Element) {
+  constructor(root: Element, leftOut = '') {
     this.#root = root;
+    this.#leftOut = `script, style, textarea, select${leftOut && `, ${leftOut}`}`;
     this.#visit(root);
   }
 
   /** The nodes behind a stretch of the text. */
   rangeOf({ start, end }: Span): Range {
     const range = new Range();
-    const last = this.#runs.findLast((run) => run.start < end) ?? this.#runs[0];
+    const endsLine = start < end && this.text[end - 1] === '\n';
+    const last = this.#runs.findLast((run) => run.start < end || (endsLine && run.start === end)) ?? this.#runs[0];
     if (!last) {
       range.selectNodeContents(this.#root);
       return range;
@@ -50,7 +53,7 @@ export class RichText {
 
   #visit(element: Element): void {
     const { display, visibility, whiteSpaceCollapse } = getComputedStyle(element);
-    if (display === 'none' || element.matches('script, style, textarea, select')) return;
+    if (display === 'none' || (element !== this.#root && element.matches(this.#leftOut))) return;
     if (element.localName === 'br') {
       this.#owed = `${this.#owed.replace(/[ \t]/, '')}\n`;
       return;

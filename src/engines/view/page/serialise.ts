@@ -2,7 +2,9 @@ import type { Drawing } from '../../meaning/emphasis.ts';
 import type { Placement } from '../../meaning/markup.ts';
 import type { Spacing } from '../../meaning/white-space.ts';
 import type { FramePlaceholder } from '../outline.ts';
+import { isCodeEditor } from './code-editors.ts';
 import { noteHost, ownerIdOf } from './embedded.ts';
+import { textOfField } from './field-text.ts';
 import { escapedFrom, hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf } from './layout.ts';
 import { fillsCell, generatedAt, isPaintedBox, isWordless } from './meaning.ts';
 import { Labels } from './names.ts';
@@ -75,6 +77,7 @@ export function serialiseRow(elements: Element[], survey: Survey<Html>, around?:
     if (layout.needsMeasuring && isOutOfSight(element)) writeOutOfSight(element);
     else if (presence === 'invisible' && !element.matches('td, th')) writeChildren(element, layout, false);
     else if (element.matches('iframe, frame')) writeFrame(element);
+    else if (element.hasAttribute('class') && isCodeEditor(element)) writeEditor(element);
     else if (element.localName === 'svg' && isWordless(element)) writeIcon(element);
     else writeElement(element, layout, parent, presence === 'shown');
   }
@@ -98,6 +101,14 @@ export function serialiseRow(elements: Element[], survey: Survey<Html>, around?:
   function writeFrame(owner: Element): void {
     parts.push(`${html}<div data-frame>`, { frame: ownerIdOf(owner) });
     html = '</div>';
+  }
+
+  function writeEditor(editor: Element): void {
+    const text = textOfField(editor)?.read();
+    html +=
+      text === undefined
+        ? '<p>(The text of this editor could not be read.)</p>'
+        : `<pre style="display:block;white-space:pre-wrap;font-family:monospace">\n${escaped(text)}</pre>`;
   }
 
   function writeIcon(svg: Element): void {

@@ -3,9 +3,10 @@ import type { Obstacle, OpenField, ReadBack } from '../traits.ts';
 import { addressed } from './addressed.ts';
 import { askEditor, editorOrSelf } from './code-editors.ts';
 import { isDisabled } from './controls.ts';
-import { deepActiveElement, deepClosest, deepElements, deepParent } from './deep.ts';
+import { deepActiveElement, deepClosest, deepParent } from './deep.ts';
 import { overlayOver } from './editing.ts';
 import { type FieldText, shownText, textOfField } from './field-text.ts';
+import { guardKeys, releaseKeys } from './key-guard.ts';
 import { takesRoom } from './layout.ts';
 import { Labels } from './names.ts';
 import { aimAt } from './pointer.ts';
@@ -56,10 +57,8 @@ function surroundingsOf(field: Element): Element {
 }
 
 /** A complaint may quote what was refused. */
-function shownIn(around: Element, field: Element): string {
-  const inside = deepElements(around).filter((each) => each !== field && !each.contains(field));
-  const complaints = inside.filter((each) => each.matches(COMPLAINT)).map((each) => new RichText(each).text);
-  return complaints.reduce((text, complaint) => text.replace(complaint, ''), new RichText(around).text);
+function shownIn(around: Element): string {
+  return new RichText(around, COMPLAINT).text;
 }
 
 /** Whether a field needs a click before it is edited, and can be given one. */
@@ -108,7 +107,7 @@ function open(field: Element, text: FieldText): OpenField {
     field,
     text,
     around,
-    shownAround: text.kind === 'line' || text.kind === 'area' ? shownIn(around, field) : '',
+    shownAround: text.kind === 'line' || text.kind === 'area' ? shownIn(around) : '',
   };
   return describe(field, text);
 }
@@ -127,6 +126,8 @@ export const openField = addressed((target): OpenField | Obstacle => {
 
 /** The field that has the focus in this document, if there is one. */
 export function openFocused(): OpenField | undefined {
+  releaseKeys();
+  focusedBefore = null;
   const field = focusedElement();
   const text = field && textOfField(field);
   return field && text && open(field, text);
@@ -156,9 +157,11 @@ export function selectInField(span?: Span): string | undefined {
   return span ? text.selected() : '';
 }
 
-/** From now on the open field's value is the agent's own. */
-export function claimField(): void {
-  typedInto.add(current().field);
+/** Text is about to come for the open field. A password that is typed there is the agent's own from now on. */
+export function expectText(): void {
+  const { field } = current();
+  if (isSecretField(field, new Labels())) typedInto.add(field);
+  guardKeys(field, focusedBefore);
 }
 
 /** Offers text to the page's own handling of a paste, without the clipboard. Tells whether the page took it. */
@@ -178,6 +181,7 @@ export function setSelected(inserted: string): boolean {
 }
 
 export function readBack(): ReadBack {
+  releaseKeys();
   const { field, text } = current();
   if (isSecretField(field, new Labels())) return { text: undefined };
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return { text: text.read() };
@@ -191,6 +195,7 @@ export function readBack(): ReadBack {
 
 /** A password or a code never leaves the page, so it is compared here. */
 export function holdsSecret(typed: string, isWhole: boolean): boolean {
+  releaseKeys();
   const field = current().field as HTMLInputElement;
   const bare = (text: string): string => (field.type === 'password' ? text : text.replace(/[\s-]/g, '').toLowerCase());
   const held = bare(codeIn(field, bare(typed).length) ?? field.value);
@@ -199,6 +204,6 @@ export function holdsSecret(typed: string, isWhole: boolean): boolean {
 
 /** What stood around the open field before it was edited, and what does now. */
 export function surroundings(): [before: string, after: string] {
-  const { field, around, shownAround } = current();
-  return [shownAround, shownIn(around, field)];
+  const { around, shownAround } = current();
+  return [shownAround, shownIn(around)];
 }

@@ -1,6 +1,7 @@
 import type { Item, ListCount, Progress, Unread } from '../outline.ts';
 import { arrangeLine, arrangeList, joinNumberedRows } from './arrange.ts';
-import { deepParent } from './deep.ts';
+import { isCodeEditor } from './code-editors.ts';
+import { deepClosest, deepParent } from './deep.ts';
 import { layoutOf } from './layout.ts';
 import { LazyContent } from './lazy.ts';
 import { countOf, statedCounts } from './list-counts.ts';
@@ -46,7 +47,7 @@ export class Tour<Form> {
     this.#panes = panesAmong(survey.panes);
     const swept = this.#sweeps.filter(({ rows }) => rows.length > 0);
     const isSwept = ({ extent }: List): boolean => this.#sweeps.some(({ list }) => list.extent === extent);
-    const upright = listsIn(this.#panes);
+    const upright = listsIn(this.#panes).filter(({ extent }) => !deepClosest(extent, isCodeEditor));
     // What runs sideways in a grid is its columns.
     const isOfGrid = ({ pane }: List): boolean =>
       upright.some((list) => list.pane === pane || list.holders.some((holder) => holder.contains(pane)));
