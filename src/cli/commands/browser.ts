@@ -3,13 +3,14 @@ import { type Action, action, type Context } from '../action.ts';
 import { type CallerOptions, callTool, readJson, showResult, withCaller } from '../tool-call.ts';
 
 /** After these, a single value is the step's text; after any other action it is a ref. */
-const TEXT_FIRST = ['press', 'scroll', 'wait', 'tab', 'close_tab', 'accept'];
+const TEXT_FIRST = ['press', 'scroll', 'wait', 'keys', 'highlight', 'open_tab', 'tab', 'close_tab', 'accept'];
 
 const ACT_EXAMPLES = `
 Examples:
   keyporter browser act click e12 --agent A
   keyporter browser act type e7 "Alder Bakery" --agent A
   keyporter browser act press Enter --agent A
+  keyporter browser act '[{"action":"replace","ref":"e9","old":"Monday","text":"Friday"}]' --agent A
   keyporter browser act '[{"action":"select","ref":"e4","text":"paid"},{"action":"click","ref":"Save"}]' --agent A`;
 
 export function addBrowserCommands(program: Command): void {
@@ -30,7 +31,9 @@ export function addBrowserCommands(program: Command): void {
   withCaller(browser.command('screenshot'))
     .description('take a picture, with secrets covered')
     .option('-o, --output <file>', 'where to save it')
-    .action(calling('browser_screenshot'));
+    .option('--labels', 'draw the refs on it')
+    .option('--ref <ref>', 'crop it to this element')
+    .action(calling('browser_screenshot', 'labels', 'ref'));
   withCaller(browser.command('close')).description('close the browser').action(calling('browser_close'));
 }
 

@@ -5,10 +5,11 @@ import type { Frame } from '../chromium/frame.ts';
 import type { ClickOptions } from '../chromium/mouse.ts';
 import { aim, type Spot } from './aiming.ts';
 import { explain } from './obstacles.ts';
+import type { PressOutcome } from './page/pointer.ts';
 import { framesAround, inPage, unlessFrameFails } from './page-calls.ts';
 import { pointAt } from './points.ts';
 import type { StepTarget } from './refs.ts';
-import { apartFromSecrets, refuseCaretInSecret } from './secret-selection.ts';
+import { apartFromSecrets, keepCaretFromSecret, refuseCaretInSecret } from './secret-selection.ts';
 import type { StepContext } from './step-context.ts';
 
 const PRESS_ATTEMPTS = 5;
@@ -17,9 +18,9 @@ const PRESSED = /link|button|tab|option|item|clickable/;
 const CHECKED = /checkbox|radio|switch/;
 
 /** A press that opened a dialog or another page has landed. */
-async function pressMissed(frame: Frame): Promise<boolean> {
-  return frame.call(inPage, 'pressMissed').catch((error) => {
-    if (error instanceof KeyporterError && error.code === 'action_failed') return false;
+async function endPress(frame: Frame): Promise<PressOutcome> {
+  return frame.call(inPage, 'endPress').catch((error) => {
+    if (error instanceof KeyporterError && error.code === 'action_failed') return 'landed';
     throw error;
   });
 }
@@ -38,10 +39,12 @@ export async function clickOn(context: StepContext, target: StepTarget, options:
   for (let attempt = 0; attempt < PRESS_ATTEMPTS; attempt++) {
     const spot = await aim(context, target, 'press');
     await pressAt(context, spot, options).catch(async (error) => {
-      await Promise.all(frames.map(pressMissed));
+      await Promise.all(frames.map(endPress));
       throw error;
     });
-    if (!(await Promise.all(frames.map(pressMissed))).includes(true)) return;
+    const outcomes = await Promise.all(frames.map(endPress));
+    if (outcomes.includes('in text')) await keepCaretFromSecret(context, target.frame);
+    if (!outcomes.includes('missed')) return;
     await context.pause(MOVING_PAGE_MS);
   }
   throw actionFailed('The element kept moving from under the pointer, so nothing was clicked. Wait, then try again.');

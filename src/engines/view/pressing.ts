@@ -2,6 +2,7 @@ import type { Step } from '../../contract/steps.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import { parseChord } from '../chromium/keys.ts';
 import { inPage, unlessFrameFails } from './page-calls.ts';
+import { dropSelectionNearSecret } from './secret-selection.ts';
 import type { StepContext } from './step-context.ts';
 import { holdsSecret, isSecretHeld } from './text-entry.ts';
 import type { FocusedField } from './traits.ts';
@@ -35,5 +36,7 @@ export async function press(context: StepContext, step: Step): Promise<void> {
   );
   for (const field of fields)
     if (field && !editsNothing(chord, field) && (await isSecretHeld(context, field))) throw holdsSecret();
+  if (chord.modifiers.includes('Shift') && /^(?:Arrow|Page|Home|End)/.test(chord.key.key))
+    await Promise.all(context.tab.frames().map((frame) => dropSelectionNearSecret(context, frame)));
   await context.tab.keyboard.press(text);
 }

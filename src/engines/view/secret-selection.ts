@@ -5,6 +5,7 @@ import type { Sweep } from './page/secret-selection.ts';
 import { inPage, unlessFrameFails } from './page-calls.ts';
 import { secretPlaces } from './secret-places.ts';
 import type { StepContext } from './step-context.ts';
+import { isSecretHeld } from './text-entry.ts';
 
 async function secretPieces(context: StepContext, frame: Frame): Promise<number[]> {
   return (await secretPlaces(frame, await context.redactor())).map(([piece]) => piece);
@@ -43,4 +44,21 @@ export async function apartFromSecrets<Value>(
     if (await unlessFrameFails(frame.call(inPage, 'endSelectionGuard')))
       context.notes.add('No text was selected, as a secret is near. Use highlight for other text.');
   }
+}
+
+/** A click on a field lands wherever its middle is, and a toolbar would insert its signs there. */
+export async function keepCaretFromSecret(context: StepContext, frame: Frame): Promise<void> {
+  const field = await unlessFrameFails(frame.call(inPage, 'focusedField'));
+  if (field && (await isSecretHeld(context, field))) await frame.call(inPage, 'caretToEnd');
+}
+
+/** Keys could stretch a selection of the page's text into a secret, so where there is one they start with none. */
+export async function dropSelectionNearSecret(context: StepContext, frame: Frame): Promise<void> {
+  if (
+    !(await unlessFrameFails(frame.call(inPage, 'hasSelection'))) ||
+    (await secretPieces(context, frame)).length === 0
+  )
+    return;
+  await frame.call(inPage, 'clearSelection');
+  context.notes.add('The selection was dropped, as a secret is on the page. Use highlight for other text.');
 }

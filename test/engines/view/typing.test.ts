@@ -163,6 +163,17 @@ test('no edit changes a secret or what makes it known, in a field that a Tab lea
   expect(await run('[key.value, pw.value, notes.value]')).toEqual([PASSWORD, 'hidden', 'pin: zebrafish; more']);
 });
 
+test('neither a click nor a key takes the caret or a selection into a secret', async () => {
+  const { act, attempt, run } = await visit(
+    `<textarea id=notes aria-label=Notes rows=1 cols=20>${PASSWORD} end</textarea><p>Key ${PASSWORD}</p>`,
+  );
+  await act(click('Notes'));
+  expect(await run('notes.selectionStart === notes.value.length')).toBe(true);
+  await run('notes.blur()');
+  await attempt(highlight(undefined, 'Key '), press('Shift+ArrowRight'), press('Shift+ArrowRight'));
+  expect(await run('String(getSelection())')).toBe('');
+});
+
 test('a long value follows the page, and a step shows only the lines that it changed', async () => {
   const lines = Array.from({ length: 5000 }, (_, n) => `Line ${n} of the page`).join('\n');
   const { first, act, read, run } = await visit(

@@ -55,6 +55,6 @@ export const scrollTo = addressed((element) => {
 export { isWatchedShown, watchElement } from './awaiting.ts';
 export { dropTook, watchDrop } from './dropping.ts';
 export { hitAt, textAt } from './hitting.ts';
-export { isPressedChecked, painted, pressMissed } from './pointer.ts';
+export { endPress, isPressedChecked, painted } from './pointer.ts';
 export { clearSelection, endSelectionGuard, guardSelection, isInBox, isInSecretBox } from './secret-selection.ts';
 export { strideAt, watchWheel, wheelEffect } from './wheel.ts';

@@ -1,6 +1,8 @@
 import type { Span } from '../../../core/redact/span.ts';
 import type { Piece } from '../../readable/pieces.ts';
+import { askEditor, isCodeEditor } from './code-editors.ts';
 import { eachChild } from './deep.ts';
+import { earlierText, readByKeys } from './editor-keys.ts';
 import { notePossibleHost } from './embedded.ts';
 import { Labels } from './names.ts';
 import { painted } from './pointer.ts';
@@ -51,6 +53,8 @@ export function listDrawn(): Drawn {
     for (const text of attributeTexts(node)) apart.push([node, text]);
     const breaks = node.localName === 'br' || !/^(?:inline|contents)/.test(display);
     if (breaks) add(undefined, null);
+    // An editor may wrap a secret over two lines, or have half of it in view.
+    if (isCodeEditor(node)) apart.push([node, askEditor(node)?.text ?? earlierText(node) ?? readByKeys(node) ?? '']);
     if (isSecretField(node, labels)) secretFields.push(node);
     else if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) {
       drawn.fields[sources.length] = node.name;

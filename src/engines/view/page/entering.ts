@@ -78,6 +78,19 @@ export function readEditors(): void {
     if (isCodeEditor(editor) && editor.checkVisibility()) textOfField(editor)?.read();
 }
 
+export function caretToEnd(): void {
+  const field = focusedElement();
+  const text = field && textOfField(field);
+  const { length = 0 } = text?.read() ?? {};
+  text?.select({ start: length, end: length });
+}
+
+/** Whether text is selected outside any field. */
+export function hasSelection(): boolean {
+  const field = focusedElement();
+  return getSelection()?.type === 'Range' && !(field && textOfField(field));
+}
+
 export const setPicker = addressed((element, text: string) => overlayOver(element) ?? pick(element, text));
 export const valueIn = addressed((field) => (isPicker(field) ? field.value : ''));
 

@@ -1,7 +1,9 @@
 import type { Point } from '../../chromium/frame.ts';
 import type { Obstacle } from '../traits.ts';
+import { isCodeEditor } from './code-editors.ts';
 import { isChecked, isDisabled } from './controls.ts';
 import { deepClosest, deepElementAt, deepParent } from './deep.ts';
+import { textOfField } from './field-text.ts';
 import { takesRoom } from './layout.ts';
 import { piecesOf } from './names.ts';
 
@@ -47,11 +49,14 @@ export function expectPress(element: Element): void {
   for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
 }
 
-/** Stops watching, and tells whether the press was swallowed. */
-export function pressMissed(): boolean {
-  const missed = expected?.missed === true;
+export type PressOutcome = 'missed' | 'landed' | 'in text';
+
+/** Stops watching, and tells whether the press was swallowed, or has put a caret into a text. */
+export function endPress(): PressOutcome {
+  const { missed, element } = expected ?? {};
   expected = undefined;
-  return missed;
+  if (missed) return 'missed';
+  return element && (isCodeEditor(element) || textOfField(element)?.read()) ? 'in text' : 'landed';
 }
 
 /** A page that draws its form anew puts another box in the place of the one that was clicked. */
