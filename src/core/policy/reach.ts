@@ -12,7 +12,9 @@ export interface Reach {
   signInOrigins: readonly string[];
   /** Keeps a page's assets and API calls inside the boundary too. */
   strict: boolean;
-  access: 'read' | 'act';
+  access: 'read' | 'ask' | 'act';
+  /** The credentials that a page shows, such as API keys, are not masked. */
+  showCredentials?: boolean;
   paths: readonly string[];
 }
 
