@@ -47,6 +47,7 @@ export const ERROR_STATUS = {
   path_not_granted: 403,
   read_only_grant: 403,
   action_link: 403,
+  approval_needed: 403,
 
   // Reaching and reading a site
   site_unreachable: 502,

@@ -56,7 +56,12 @@ export interface ToolOutput extends ToolResult {
 
 /** A call that failed, with the same. */
 export class ToolFailure extends KeyporterError {
-  readonly about: { siteId?: string | undefined; shows?: ToolOutput['shows'] };
+  readonly about: {
+    siteId?: string | undefined;
+    shows?: ToolOutput['shows'];
+    /** With `approval_needed`: the request that the held write waits on. */
+    request?: Asked;
+  };
 
   constructor(code: ErrorCode, detail: string, about: ToolFailure['about']) {
     super(code, detail);
