@@ -35,7 +35,7 @@ module.exports = {
     {
       name: 'pure-folders-do-no-io',
       severity: 'error',
-      from: { path: '^src/(core/(policy|vault|redact)|engines/(walls|meaning)|contract)/' },
+      from: { path: '^src/(core/(policy|vault|redact)|engines/(walls|meaning|writes)|contract)/' },
       to: { dependencyTypes: ['core'], path: '^(node:)?(fs|net|https?|dns|child_process)' },
     },
     {

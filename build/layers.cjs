@@ -15,7 +15,7 @@ const LAYERS = {
     ['fetch', 'sign-in'],
     ['view'],
     ['chromium', 'readable'],
-    ['walls', 'meaning'],
+    ['walls', 'meaning', 'writes'],
   ],
 };
 
