@@ -4,15 +4,12 @@ import { DialProxy } from '../../core/net/proxy.ts';
 import type { CdpSession } from './cdp.ts';
 import type { Chromium } from './chromium.ts';
 import { CookieStore } from './cookies.ts';
-import { declineDialog } from './dialogs.ts';
 import { allowDownloads } from './downloads.ts';
 import { browserClosed, browserCrashed, unlessFails } from './failures.ts';
-import { Guard } from './guard.ts';
 import { Outlet } from './outlet.ts';
+import { SharedWorkers } from './shared-workers.ts';
 import { type Attached, type LeftTab, SiteBrowser, type WindowHost, type WindowRules } from './site-browser.ts';
 import { SiteStorage } from './site-storage.ts';
-import { Tabs } from './tabs.ts';
-import { Targets } from './targets.ts';
 
 /** Whoever keeps a context's state elsewhere too. */
 export interface ContextKeeper {
@@ -41,7 +38,7 @@ export class BrowserContext implements WindowHost {
   readonly #handedOut = new Set<SiteBrowser>();
   /** A blank window for the next caller. That of a closed one is ready soonest, and warm. */
   #spare: Promise<SiteBrowser | undefined> | undefined;
-  readonly #workers: Targets;
+  readonly #workers: SharedWorkers;
   #hasServiceWorker = false;
   /** Chromium announces a tab before it answers the command that asked for it. */
   readonly #unclaimed = new Map<string, Attached>();
@@ -81,7 +78,7 @@ export class BrowserContext implements WindowHost {
     this.outlet = outlet;
     this.cookies = new CookieStore(chromium.root, id);
     this.#userAgent = chromium.userAgent;
-    this.#workers = sharedWorkers(
+    this.#workers = new SharedWorkers(
       this,
       () => this.windows,
       () => this.keeper?.noteChange('cookies'),
@@ -121,7 +118,7 @@ export class BrowserContext implements WindowHost {
   /** Gives a context that has no window in use a session's storage and user agent, in place of its own. */
   fill({ origins, userAgent = this.chromium.userAgent }: Omit<SessionState, 'cookies'>): Promise<void> {
     this.#userAgent = userAgent;
-    void this.#workers.setUserAgent(userAgent);
+    void this.#workers.targets.setUserAgent(userAgent);
     return this.#withSpare(async (window) => {
       await window.clearStorage();
       await window.storage.restore(window.tab, origins);
@@ -198,7 +195,7 @@ export class BrowserContext implements WindowHost {
   #end(window: SiteBrowser, left?: LeftTab): void {
     window.end(browserClosed(), left);
     this.#all.delete(window);
-    this.#handedOut.delete(window);
+    if (this.#handedOut.delete(window)) this.#workers.noteEnded(window);
   }
 
   async #newWindow(left?: LeftTab): Promise<SiteBrowser> {
@@ -234,34 +231,10 @@ export class BrowserContext implements WindowHost {
       this.#hasServiceWorker = true;
       for (const { targets } of this.#all) targets.bypassServiceWorkers();
     }
-    if (target.type !== 'page') return void this.#workers.adoptWorker(session, target);
+    if (target.type !== 'page') return void this.#workers.adopt(session, target);
     const opener = this.windows.find(({ tabs }) => tabs.some(({ id }) => id === target.openerId));
     if (opener) opener.targets.adoptPage(session, target);
     else if (this.#attaching > 0 && !target.openerId) this.#unclaimed.set(target.targetId, [session, target]);
     else this.chromium.root.post('Target.closeTarget', { targetId: target.targetId });
   }
-}
-
-/** Shared and service workers belong to no one window. They may send what any open one may, and each is told of it. */
-function sharedWorkers({ outlet, chromium }: WindowHost, windows: () => SiteBrowser[], onChange: () => void): Targets {
-  const guard = new Guard(outlet);
-  const guards = (): Guard[] => windows().flatMap((window) => (window.closed ? [] : window.guard));
-  guard.rules = (request) => {
-    const refusals = guards().map((each) => each.wouldRefuse(request));
-    return refusals.includes(undefined) ? undefined : (refusals[0] ?? browserClosed());
-  };
-  guard.refusals.onAdd = (refusal) => {
-    for (const each of guards()) each.refusals.add(refusal);
-  };
-  guard.exchanges.recent.onAdd = (exchange) => {
-    for (const each of guards()) each.exchanges.recent.add(exchange);
-  };
-  const noPages = {
-    tabs: new Tabs(onChange),
-    onDialog: declineDialog,
-    onLeaving: onChange,
-    onDocument: onChange,
-    onNewTab: onChange,
-  };
-  return new Targets({ ...noPages, guard, timeoutMs: chromium.timeoutMs, onChange }, chromium.userAgent);
 }

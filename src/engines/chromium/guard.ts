@@ -1,13 +1,15 @@
 import type { Protocol } from 'devtools-protocol';
 import { LRUCache } from 'lru-cache';
 import { KeyporterError } from '../../contract/errors.ts';
-import type { OutgoingRequest, RequestJudge } from '../../contract/traffic.ts';
+import type { OutgoingRequest, RequestJudge, WireRequest } from '../../contract/traffic.ts';
 import type { Dial } from '../../core/net/dialer.ts';
 import { judgeUrlShape } from '../../core/policy/url.ts';
 import type { CdpSession } from './cdp.ts';
+import { type Checkpoint, type Passage, UNCHECKED } from './checkpoint.ts';
 import { Exchanges } from './exchanges.ts';
 import { browserClosed } from './failures.ts';
 import type { Gate, Outlet, Refusal } from './outlet.ts';
+import { Answers, type PausedRequest, wireRequestOf } from './paused-request.ts';
 import { Recent } from './recent.ts';
 import { carriesSecret, type SecretGuard, secretBlocked } from './secret-guard.ts';
 
@@ -46,11 +48,12 @@ type Paused = Protocol.Fetch.RequestPausedEvent;
 
 const NOT_TEXT = new Set<Protocol.Network.ResourceType>(['Image', 'Font', 'Media']);
 
-/** Decides on everything that one window sends (promises 3 and 4). It refuses all until it has rules. */
+/** Decides on everything that one window sends (promises 3, 4 and 9). It refuses all until it has rules. */
 export class Guard implements Gate {
   readonly refusals = new Recent<Refusal>();
   readonly exchanges = new Exchanges();
   rules: RequestJudge = browserClosed;
+  checkpoint: Checkpoint = UNCHECKED;
   dial: Dial = () => Promise.reject(browserClosed());
   onChallenge: ChallengeHandler | undefined;
   /** While set, pictures, fonts and media are not loaded. It counts them. */
@@ -63,6 +66,7 @@ export class Guard implements Gate {
   readonly #secrets: ReadonlySet<SecretGuard>;
   readonly #holds = new Set<Hold['attempts'][number][]>();
   readonly #wanted = new LRUCache<string, true>({ max: 200 });
+  readonly #answers = new Answers();
   #stalled: (() => void)[] | undefined;
 
   constructor(outlet: Outlet) {
@@ -75,13 +79,22 @@ export class Guard implements Gate {
     const answered = new Set<string>();
     this.exchanges.watch(session, (text) => [...this.#secrets].some((secret) => secret.carries(text)));
     this.#outlet.freshness.watch(session);
+    this.#answers.watch(session);
     session.on('Fetch.requestPaused', (paused) => this.#decide(session, paused, tab));
     session.on('Fetch.authRequired', (event) => void this.#answer(session, event, answered));
     session.on('Network.webSocketCreated', ({ url }) => this.#noteWebSocket(url));
     return session.send('Fetch.enable', { handleAuthRequests: true });
   }
 
-  /** Judges a request, and records a refusal. */
+  /** The one place where every paused request and every WebSocket message is decided. */
+  pass(request: WireRequest, passage: Passage): void {
+    if (this.#stalled) return void this.#stalled.push(() => passage.drop());
+    const refusal = this.judge(request);
+    if (refusal) return passage.drop(refusal);
+    this.checkpoint.carryOut(this.checkpoint.rule(request, passage.paused), request, passage);
+  }
+
+  /** Judges where a request goes, and records a refusal. */
   judge(request: OutgoingRequest): KeyporterError | undefined {
     const error = this.#stalled ? browserClosed() : this.wouldRefuse(request);
     if (error) this.refusals.add({ error, origin: request.url.origin, kind: request.kind, secret: false });
@@ -137,16 +150,44 @@ export class Guard implements Gate {
     const abort = (): void => session.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
     if (this.#stalled) return void this.#stalled.push(abort);
     const kind = resourceType !== 'Document' ? 'asset' : frameId === tab?.id ? 'page' : 'frame';
-    const refusal = this.#judgePaused(paused, kind);
-    if (kind === 'page') tab?.noteRequest(paused.request, refusal);
-    const isSkipped = this.textOnly && NOT_TEXT.has(resourceType) && ++this.textOnly.skipped;
-    if (refusal || isSkipped) return void abort();
-    const kept = paused.request.method === 'GET' && this.#keptFor(paused.request.url, kind);
-    if (kept) return void session.post('Fetch.fulfillRequest', { requestId, ...kept });
-    this.#wanted.set(new URL(paused.request.url).origin, true);
-    this.#outlet.freshness.continueRequest(session, paused, tab?.tree.get(frameId)?.origin);
-    const carried = [...this.#secrets].some((secret) => carriesSecret(secret, paused.request));
-    this.exchanges.sent(paused, kind, carried);
+    const drop = (refusal?: KeyporterError): void => {
+      if (kind === 'page') tab?.noteRequest(paused.request, refusal);
+      abort();
+    };
+    const url = URL.parse(paused.request.url + (paused.request.urlFragment ?? ''));
+    if (!url)
+      return drop(new KeyporterError('invalid_url', 'The page asked for a malformed address. Try another link.'));
+    const refusal = this.#judgeForSignIn(paused, url, kind);
+    if (refusal) return drop(refusal);
+    const noteSent = (): void => {
+      if (kind === 'page') tab?.noteRequest(paused.request, undefined);
+      this.#wanted.set(url.origin, true);
+      const carried = [...this.#secrets].some((secret) => carriesSecret(secret, paused.request));
+      this.exchanges.sent(paused, kind, carried);
+    };
+    const send = (): void => {
+      if (this.textOnly && NOT_TEXT.has(resourceType) && ++this.textOnly.skipped) return abort();
+      const kept = paused.request.method === 'GET' && this.#keptFor(paused.request.url, kind);
+      if (kept && kind === 'page') tab?.noteRequest(paused.request, undefined);
+      if (kept) return session.post('Fetch.fulfillRequest', { requestId, ...kept });
+      noteSent();
+      this.#outlet.freshness.continueRequest(session, paused, tab?.tree.get(frameId)?.origin);
+    };
+    const id = paused.networkId ?? requestId;
+    const waiting: PausedRequest = {
+      id,
+      tabId: tab?.id,
+      frameId,
+      answer: () => this.#answers.to(id, paused.request.url),
+      resume: async () => {
+        noteSent();
+        return session.send('Fetch.continueRequest', { requestId }).then(
+          () => true,
+          () => false,
+        );
+      },
+    };
+    this.pass(wireRequestOf(paused, url, kind), { send, drop, paused: waiting });
   }
 
   #keptFor(url: string, kind: Refusal['kind']): KeptReply | undefined {
@@ -157,14 +198,11 @@ export class Guard implements Gate {
     return page.answer;
   }
 
-  #judgePaused({ request, frameId, redirectedRequestId }: Paused, kind: Refusal['kind']): KeyporterError | undefined {
-    const url = URL.parse(request.url + (request.urlFragment ?? ''));
-    if (!url) return new KeyporterError('invalid_url', 'The page asked for a malformed address. Try another link.');
+  #judgeForSignIn({ request, frameId }: Paused, url: URL, kind: Refusal['kind']): KeyporterError | undefined {
     const held = kind !== 'asset' && this.noteNavigation(frameId, url.origin);
     const leak = this.#judgeSecrets(url, kind, (secret) => carriesSecret(secret, request));
-    if (leak) return leak;
-    if (held) return new KeyporterError('action_failed', 'The page is held while signing in. Try again afterwards.');
-    return this.judge({ url, kind, method: request.method, redirected: redirectedRequestId !== undefined });
+    if (leak || !held) return leak;
+    return new KeyporterError('action_failed', 'The page is held while signing in. Try again afterwards.');
   }
 
   #judgeSecrets(url: URL, kind: Refusal['kind'], carries: (s: SecretGuard) => boolean): KeyporterError | undefined {

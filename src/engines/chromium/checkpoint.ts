@@ -1,0 +1,37 @@
+import type { KeyporterError } from '../../contract/errors.ts';
+import type { Effect, WireRequest } from '../../contract/traffic.ts';
+import type { PausedRequest } from './paused-request.ts';
+
+/** The two ways on for a request or a message. One of them is taken, once, and that may be much later. */
+export interface Passage {
+  send(): void;
+  drop(refusal?: KeyporterError): void;
+  /** Absent for a message. */
+  paused?: PausedRequest;
+}
+
+/** What a window's grant makes of a request. `record` sends it once it is on record. */
+export interface Ruling {
+  does: (typeof BY_STRICTNESS)[number];
+  /** Absent where it was not asked what the request does. */
+  effect?: Effect;
+  /** It goes beyond the grant's paths. */
+  refusal?: KeyporterError;
+}
+
+export const BY_STRICTNESS = ['send', 'record', 'hold', 'stop'] as const;
+
+/** Decides, by what it does, on each request that may go to its address (promise 9). */
+export interface Checkpoint {
+  /** When its window was last given input, by `performance.now()`. */
+  readonly touchedAt: number;
+  rule(request: WireRequest, paused?: PausedRequest): Ruling;
+  carryOut(ruling: Ruling, request: WireRequest, passage: Passage): void;
+}
+
+/** For a window that no grant limits. */
+export const UNCHECKED: Checkpoint = {
+  touchedAt: 0,
+  rule: () => ({ does: 'send' }),
+  carryOut: (_ruling, _request, passage) => passage.send(),
+};
