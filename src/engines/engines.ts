@@ -30,7 +30,7 @@ export interface WriteHelp {
   kindsFor(lease: Lease): Promise<{ reads: string[]; allowed: string[] }>;
   /** Lets the owner mark the kind of a write that a `read` grant has stopped as a read. Gives the link to do so. */
   offerAsRead(lease: Lease, write: Write): Promise<string>;
-  /** Asks a person whether to send it. */
+  /** Asks a person whether to send it. Throws `too_many_requests` if the agent has put too much before them. */
   askToSend(
     lease: Lease,
     write: Write,
@@ -50,5 +50,6 @@ export interface AskedWrite {
 /** What the two engines work with. `src/main` makes one for each gateway. */
 export interface Engines extends Core, FetchParts, PageParts {
   help: SignInHelp;
+  writes: WriteHelp;
   templates: Templates;
 }

@@ -3,7 +3,7 @@ import type { Keyring } from '../core/keys/keyring.ts';
 import { Sealer } from '../core/keys/sealer.ts';
 import type { SealedTable } from '../core/store/tables.ts';
 import { sign } from '../core/vault/sign.ts';
-import type { Engines, SignInHelp } from '../engines/engines.ts';
+import type { Engines, SignInHelp, WriteHelp } from '../engines/engines.ts';
 import { backupFeature } from '../features/backup/feature.ts';
 import { channelsFeature } from '../features/channels/feature.ts';
 import { chatFeature } from '../features/chat/feature.ts';
@@ -24,6 +24,8 @@ import { oauthFeature } from '../features/oauth/feature.ts';
 import { personasFeature } from '../features/personas/feature.ts';
 import { askFor } from '../features/requests/ask.ts';
 import { requestsFeature } from '../features/requests/feature.ts';
+import { askToSend } from '../features/requests/hold-write.ts';
+import { kindsFor, offerAsRead } from '../features/requests/write-kinds.ts';
 import { runnerFeature } from '../features/runner/feature.ts';
 import { schedulesFeature } from '../features/schedules/feature.ts';
 import { transcriptsFeature } from '../features/transcripts/feature.ts';
@@ -58,7 +60,7 @@ export interface Features {
  */
 export async function startFeatures(
   { core, keyring, settings, closing, serve }: Wiring,
-  outside: Omit<Engines, keyof Core | 'help'>,
+  outside: Omit<Engines, keyof Core | 'help' | 'writes'>,
 ): Promise<Features> {
   async function start<Table extends SealedTable, Needs, Parts>(
     feature: Feature<Table, Needs, Parts>,
@@ -87,7 +89,12 @@ export async function startFeatures(
     ensureNobodySignsIn: (...account) => ensureNobodySignsIn(core, ...account),
     askForTakeover: (...stopped) => askForTakeover(liveViews, ...stopped),
   };
-  const engines: Engines = { ...core, ...outside, help };
+  const writes: WriteHelp = {
+    kindsFor: (lease) => kindsFor(core.db, lease),
+    offerAsRead: (...stopped) => offerAsRead(requests, ...stopped),
+    askToSend: (...held) => askToSend(requests, ...held),
+  };
+  const engines: Engines = { ...core, ...outside, help, writes };
   const liveViews = await start(liveViewFeature, { ...engines, requests, showSite });
   await start(importsFeature, { ...engines, showSite });
 

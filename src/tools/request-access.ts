@@ -9,6 +9,7 @@ const ASKED: Record<RequestKind, string> = {
   login: 'enter a login for',
   code: 'enter a one-time code for',
   takeover: 'sign in by hand to',
+  write: 'allow a write to',
 };
 
 export const requestAccess = defineTool({

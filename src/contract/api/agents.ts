@@ -1,12 +1,18 @@
 import { z } from 'zod';
 import { component, Name, Named, type Routes, Time, TimeInput, VisitorWarnings } from './route.ts';
 
-export const Access = z.enum(['read', 'act']);
+export const Access = z
+  .enum(['read', 'ask', 'act'])
+  .describe('What becomes of a write: `read` stops it, `ask` holds it for a person, and `act` sends it');
+export type Access = z.output<typeof Access>;
+
+const ShowCredentials = z.boolean().describe('Leaves unmasked the API keys and other credentials that pages show');
 
 export const GrantInput = z
   .strictObject({
     access: Access.optional(),
     enabled: z.boolean().optional(),
+    showCredentials: ShowCredentials.optional(),
     paths: z.array(z.string().max(1000)).max(100).optional().describe('Path prefixes; none means the whole site'),
     expiresAt: TimeInput.nullable().optional(),
   })
@@ -20,6 +26,7 @@ export const Grant = component('Grant', {
   enabled: z.boolean(),
   confirmed: z.boolean().describe("False while it waits for the private site's creator to grant it again"),
   paths: z.array(z.string()),
+  showCredentials: ShowCredentials,
   expiresAt: Time.nullable(),
   warnings: VisitorWarnings,
 });

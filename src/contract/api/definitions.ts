@@ -36,7 +36,7 @@ export const Definition = component('Definition', {
   modelProblem: z.string().nullable().describe('Why the model cannot be used now'),
   limits: RunLimits,
   connections: z
-    .array(z.object({ site: Named, grant: z.enum(['read', 'act', 'missing', 'off', 'expired', 'unconfirmed']) }))
+    .array(z.object({ site: Named, grant: z.enum(['read', 'ask', 'act', 'missing', 'off', 'expired', 'unconfirmed']) }))
     .describe('The listed sites that the caller can see, each with the state of its grant'),
   unlisted: z.array(Named).describe('Granted, but not listed, so its runs cannot use them'),
   mcpServers: z.array(Named),

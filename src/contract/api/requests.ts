@@ -2,11 +2,40 @@ import { z } from 'zod';
 import { component, Named, PageSize, type Routes, Time } from './route.ts';
 import { ImportReport, LoginInput } from './sites.ts';
 
-export const RequestKind = z.enum(['site', 'act', 'login', 'code', 'takeover']);
+export const RequestKind = z.enum(['site', 'act', 'login', 'code', 'takeover', 'write']);
 export type RequestKind = z.output<typeof RequestKind>;
 
 export const RequestStatus = z.enum(['open', 'done', 'declined', 'expired']);
 export type RequestStatus = z.output<typeof RequestStatus>;
+
+export const ShownWrite = component('ShownWrite', {
+  method: z.string().describe('`SEND` for a WebSocket message'),
+  url: z.string(),
+  kind: z.string().describe('The same for writes that differ only in their values: `POST /orders/{id}/refund`'),
+  reason: z.string().describe('Why it counts as a write'),
+  isOfAccount: z.boolean().describe('It changes the account itself, so its kind can be neither allowed nor marked'),
+  step: z.string().nullable().describe('What the agent did. Null if the page sent it by itself'),
+  fields: z.array(z.object({ name: z.string(), value: z.string() })).describe('Masked, and untrusted'),
+});
+export type ShownWrite = z.output<typeof ShownWrite>;
+
+export const WriteOutcome = z
+  .enum(['held', 'sending', 'sent', 'unanswered', 'not_sent'])
+  .describe('`unanswered` was let go, but no answer of the site was seen, so it may have taken effect');
+export type WriteOutcome = z.output<typeof WriteOutcome>;
+
+export const WriteKind = component('WriteKind', {
+  id: z.string(),
+  kind: ShownWrite.shape.kind,
+  standing: z
+    .enum(['stopped', 'read', 'allowed'])
+    .describe('Lately `stopped` by a read grant, marked as a `read` on its site, or `allowed` for one grant'),
+  site: Named,
+  agent: Named.nullable().describe('Whose grant it is allowed for'),
+  example: ShownWrite,
+  changedAt: Time,
+});
+export type WriteKind = z.output<typeof WriteKind>;
 
 export const AccessRequest = component('AccessRequest', {
   id: z.string(),
@@ -23,6 +52,12 @@ export const AccessRequest = component('AccessRequest', {
     signedIn: z.boolean().describe('Holds a login or a session'),
   }).nullable(),
   held: z.boolean().describe('Whether the page of the sign-in is still waiting'),
+  access: z.enum(['ask', 'act']).nullable().describe('What allowing a request of kind `act` gives'),
+  write: ShownWrite.extend({
+    outcome: WriteOutcome,
+    siteStatus: z.number().nullable().describe("The HTTP status of the site's answer"),
+    hasPicture: z.boolean(),
+  }).nullable(),
   createdAt: Time,
   expiresAt: Time,
 });
@@ -38,7 +73,11 @@ export type RequestFilter = z.output<typeof RequestFilter>;
 
 export const Answer = z
   .discriminatedUnion('answer', [
-    z.strictObject({ answer: z.literal('allow') }),
+    z.strictObject({
+      answer: z.literal('allow'),
+      always: z.boolean().optional().describe("For a write: the agent's grant sends this kind unasked from now on"),
+      access: z.enum(['ask', 'act']).optional().describe('For a request of kind `act`, in place of what it offers'),
+    }),
     z.strictObject({ answer: z.literal('decline') }),
     z.strictObject({ answer: z.literal('login'), login: LoginInput }),
     z.strictObject({ answer: z.literal('code'), code: z.string().trim().min(1).max(100) }),
@@ -117,6 +156,24 @@ export const requestRoutes = {
     body: Answer,
     reply: AccessRequest,
   },
+  'GET /api/v1/requests/{id}/picture': {
+    summary: 'Get the masked picture of the page whose write a request holds',
+    who: 'member',
+    reply: 'raw',
+  },
+  'GET /api/v1/write-kinds': {
+    summary: 'List the kinds of write that are marked as reads, allowed for a grant, or were lately stopped',
+    who: 'member',
+    query: z.object({ site: z.string().optional(), agent: z.string().optional() }),
+    reply: z.array(WriteKind),
+  },
+  'GET /api/v1/write-kinds/{id}': { summary: 'Show a kind of write', who: 'member', reply: WriteKind },
+  'POST /api/v1/write-kinds/{id}/mark': {
+    summary: 'Mark a kind that was stopped as a read, for every grant on its site',
+    who: 'member',
+    reply: WriteKind,
+  },
+  'DELETE /api/v1/write-kinds/{id}': { summary: 'Take back a kind that was marked or allowed', who: 'member' },
 } satisfies Routes;
 
 export const liveViewRoutes = {

@@ -1,3 +1,4 @@
+import type { Grant } from '../../contract/api/agents.ts';
 import type { Named } from '../../contract/api/route.ts';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import { type Boundary, boundaryFit } from './boundary.ts';
@@ -25,13 +26,7 @@ export interface ScopedCaller extends Caller {
   scope: Scope;
 }
 
-export interface GrantTerms {
-  access: 'read' | 'act';
-  enabled: boolean;
-  confirmed: boolean;
-  paths: string[];
-  expiresAt: string | null;
-}
+export type GrantTerms = Omit<Grant, 'agent' | 'site' | 'warnings'>;
 
 export interface SiteTerms extends Named {
   workspaceId: string;
@@ -86,8 +81,8 @@ export function judgeLease(
 }
 
 export function reachOf({ site, grant }: Terms): Reach {
-  const { access = 'read', paths = [] } = grant ?? {};
-  return { domains: site.domains, signInOrigins: [], strict: site.strict, access, paths };
+  const { access = 'read', paths = [], showCredentials = false } = grant ?? {};
+  return { domains: site.domains, signInOrigins: [], strict: site.strict, access, paths, showCredentials };
 }
 
 export function judgeGrant(site: Named, grant: GrantTerms, now: string): KeyporterError | undefined {

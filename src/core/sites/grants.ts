@@ -14,10 +14,18 @@ export type GrantColumns = Pick<GrantRow, keyof GrantTerms>;
 export type StoredGrant = Omit<Grant, 'warnings'>;
 type LastCall = Pick<GrantRow, 'calledAt' | 'refusal' | 'refusedAt'>;
 
-export const GRANT_COLUMNS = ['access', 'enabled', 'confirmed', 'paths', 'grants.expiresAt'] as const;
+export const GRANT_COLUMNS = [
+  'access',
+  'enabled',
+  'confirmed',
+  'paths',
+  'showCredentials',
+  'grants.expiresAt',
+] as const;
 
-export function readGrant({ access, enabled, confirmed, paths, expiresAt }: GrantColumns): GrantTerms {
-  return { access, enabled: enabled === 1, confirmed: confirmed === 1, paths: JSON.parse(paths), expiresAt };
+export function readGrant({ access, enabled, confirmed, paths, showCredentials, expiresAt }: GrantColumns): GrantTerms {
+  const flags = { enabled: enabled === 1, confirmed: confirmed === 1, showCredentials: showCredentials === 1 };
+  return { access, ...flags, paths: JSON.parse(paths), expiresAt };
 }
 
 /** Makes a grant or changes it. What the input leaves out stays, so switching one back on never widens it. */
@@ -32,21 +40,15 @@ export function putGrant(
     confirmed: flag(true),
     ...(input.access && { access: input.access }),
     ...(input.enabled !== undefined && { enabled: flag(input.enabled) }),
+    ...(input.showCredentials !== undefined && { showCredentials: flag(input.showCredentials) }),
     ...(input.paths && { paths: JSON.stringify(input.paths.map(parsePathLimit)) }),
     ...(input.expiresAt !== undefined && { expiresAt: input.expiresAt }),
   };
+  const fresh = { access: 'read', enabled: 1, paths: '[]', showCredentials: 0, createdAt: timestamp() } as const;
   return atomically(db, async (tx) => {
     const row = await tx
       .insertInto('grants')
-      .values({
-        agentId: agent.id,
-        siteId: site.id,
-        access: 'read',
-        enabled: 1,
-        paths: '[]',
-        createdAt: timestamp(),
-        ...change,
-      })
+      .values({ agentId: agent.id, siteId: site.id, ...fresh, ...change })
       .onConflict((conflict) => conflict.columns(['agentId', 'siteId']).doUpdateSet(change))
       .returningAll()
       .executeTakeFirstOrThrow();
@@ -101,6 +103,7 @@ export async function updateLastCall(
   await updateRows(db, 'grants', { agentId, siteId }, call);
 }
 
-function summarise({ enabled, access, paths, expiresAt }: GrantTerms): string {
-  return [enabled ? access : 'off', ...paths, ...(expiresAt ? [`until ${expiresAt}`] : [])].join(' ');
+function summarise({ enabled, access, paths, showCredentials, expiresAt }: GrantTerms): string {
+  const extras = [showCredentials && 'showing credentials', expiresAt && `until ${expiresAt}`];
+  return [enabled ? access : 'off', ...paths, ...extras.filter(Boolean)].join(' ');
 }

@@ -18,6 +18,7 @@ import * as claims from './migrations/011-claims.ts';
 import * as signIns from './migrations/012-sign-ins.ts';
 import * as templates from './migrations/013-templates.ts';
 import * as files from './migrations/014-files.ts';
+import * as writes from './migrations/015-writes.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -35,6 +36,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '012-sign-ins': signIns,
   '013-templates': templates,
   '014-files': files,
+  '015-writes': writes,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

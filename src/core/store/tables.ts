@@ -113,7 +113,8 @@ export interface SessionRow extends SealedRow {
 export interface GrantRow {
   agentId: string;
   siteId: string;
-  access: 'read' | 'act';
+  access: 'read' | 'ask' | 'act';
+  showCredentials: Flag;
   enabled: Flag;
   /** Cleared on a private site when someone else edits the agent, until the site's creator grants it again. */
   confirmed: Flag;

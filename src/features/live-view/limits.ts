@@ -1,4 +1,4 @@
-import { PERSON_WAIT_MS } from '../requests/call-and-wait.ts';
+import { PERSON_WAIT_MS } from '../requests/records.ts';
 
 const MINUTE = 60_000;
 

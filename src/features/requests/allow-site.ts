@@ -33,7 +33,7 @@ export function allowSite({ db, events }: Core, member: Member, url: URL, allowa
     if (grant && !judgeGrant(site, readGrant(grant), timestamp())) return site;
     // A grant that was off or had run out comes back for reading only, since acting takes a tap of its own.
     const expiresAt = grant?.expiresAt && grant.expiresAt > timestamp() ? grant.expiresAt : null;
-    await putGrant(tx, member, agent, site, { access: 'read', enabled: true, expiresAt });
+    await putGrant(tx, member, agent, site, { access: 'read', showCredentials: false, enabled: true, expiresAt });
     return site;
   });
 }

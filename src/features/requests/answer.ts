@@ -10,6 +10,7 @@ import { findEditableSite, findSite, type SiteRecord } from '../../core/sites/si
 import type { Database } from '../../core/store/database.ts';
 import { inTransaction } from '../handler.ts';
 import { allowSite } from './allow-site.ts';
+import { answerWrite } from './answer-write.ts';
 import { passCode } from './pass-code.ts';
 import { closeRequest, findRequest, updateOpenRequest } from './records.ts';
 import type { RequestParts, RequestRow } from './tables.ts';
@@ -20,12 +21,15 @@ const ANSWER_TO: Partial<Record<RequestKind, Answer['answer']>> = {
   act: 'allow',
   login: 'login',
   code: 'code',
+  write: 'allow',
 };
 
 /** Carries out a member's answer, once. If that fails, the request stays open for another. */
 export async function answerRequest(parts: RequestParts, member: Member, id: string, answer: Answer): Promise<void> {
   const { db, claims, signals } = parts;
-  await findRequest(db, member, id);
+  const found = await findRequest(db, member, id);
+  ensureFits(found, answer);
+  if (found.kind === 'write') return answerWrite(parts, member, found, answer);
   const taken = await claims.during(id, async () => {
     const request = await findRequest(db, member, id);
     if (request.status !== 'open') return false;
@@ -46,6 +50,16 @@ export async function answerRequest(parts: RequestParts, member: Member, id: str
   );
 }
 
+function ensureFits({ kind }: RequestRow, answer: Answer): void {
+  const isStray =
+    answer.answer === 'allow' && ((answer.always && kind !== 'write') || (answer.access && kind !== 'act'));
+  if (answer.answer === 'decline' || (answer.answer === ANSWER_TO[kind] && !isStray)) return;
+  throw new KeyporterError(
+    'invalid_request',
+    `That does not answer a request of kind ${kind}. Open it in the console.`,
+  );
+}
+
 /** @returns The id of the site that the request is about. */
 async function carryOut(
   parts: RequestParts,
@@ -59,12 +73,6 @@ async function carryOut(
     await parts.events.emit('request-declined', request);
     return siteId;
   }
-  if (answer.answer !== ANSWER_TO[kind]) {
-    throw new KeyporterError(
-      'invalid_request',
-      `That does not answer a request of kind ${kind}. Open it in the console.`,
-    );
-  }
   if (kind === 'site')
     return (await allowSite(parts, member, new URL(origin), { agentId: `${agentId}`, siteId, conversationId })).id;
   const findOwn = (tx: Database): Promise<SiteRecord> => findEditableSite(tx, member, `${siteId}`);
@@ -72,8 +80,10 @@ async function carryOut(
   else {
     await inTransaction(parts, async (inside): Promise<unknown> => {
       const site = await findOwn(inside.db);
-      if (answer.answer !== 'login')
-        return putGrant(inside.db, member, await findAgent(inside.db, member, `${agentId}`), site, { access: 'act' });
+      if (answer.answer === 'allow') {
+        const access = answer.access ?? request.access ?? 'act';
+        return putGrant(inside.db, member, await findAgent(inside.db, member, `${agentId}`), site, { access });
+      }
       if (site.creatorId === member.id && !site.shared) return setLogin(inside, member, site, answer.login);
       throw new KeyporterError(
         'forbidden',

@@ -74,6 +74,7 @@ async function ensureRoom(db: Database, { agent }: Asker['caller'], { memberId }
     .selectFrom('requests')
     .select(['status', 'createdAt'])
     .where((eb) => eb.and({ memberId, agentId: agent.id }))
+    .where('kind', '!=', 'write')
     .where('expiresAt', '>', now)
     .execute();
   const open = unexpired.filter(({ status }) => status === 'open');

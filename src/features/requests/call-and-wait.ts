@@ -6,10 +6,8 @@ import type { Database } from '../../core/store/database.ts';
 import { callTool, type ToolCall } from '../../tools/call.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
-import { readRequest, signInRequestOf } from './records.ts';
+import { PERSON_WAIT_MS, readRequest, signInRequestOf } from './records.ts';
 
-/** How long a run waits for a person, and a page is held for them. They may be fetching a code on the same phone. */
-export const PERSON_WAIT_MS = 10 * 60_000;
 const NEEDS_PERSON: ErrorCode[] = ['captcha', 'code_needed', 'passkey', 'person_in_control'];
 
 /**

@@ -1,14 +1,21 @@
-import { defineFeature, type FeatureCore } from '../feature.ts';
+import { repeat } from '../../core/timers.ts';
+import { defineFeature } from '../feature.ts';
 import { requestHandlers } from './handlers.ts';
 import { closeRequest, openSignInRequests } from './records.ts';
-import type { RequestParts } from './tables.ts';
+import { deleteOldPictures } from './shown-write.ts';
+import { REQUEST_SEALED, type RequestParts, type RequestStore } from './tables.ts';
+import { deleteOldOffers } from './write-kinds.ts';
+
+const SWEEP_MS = 3_600_000;
 
 export const requestsFeature = defineFeature({
-  sealed: ['requestCodes'],
-  start(core: FeatureCore<'requestCodes'>, needs: Pick<RequestParts, 'isHeld'>): RequestParts {
+  sealed: [...REQUEST_SEALED],
+  start(core: RequestStore, needs: Pick<RequestParts, 'isHeld'>): RequestParts {
     core.events.on('site-signed-in', async (tx, site) => {
       for (const request of await openSignInRequests(tx, site.id)) await closeRequest(tx, request, 'done');
     });
+    const sweep = (): Promise<void> => deleteOldPictures(core).then(() => deleteOldOffers(core));
+    core.closing(repeat(core.log, 'deleting old pictures and stopped writes', SWEEP_MS, sweep));
     return { ...core, ...needs };
   },
   handlers: requestHandlers,

@@ -1,9 +1,11 @@
 import type { requestRoutes } from '../../contract/api/requests.ts';
-import type { Handlers } from '../handler.ts';
+import { atomic, type Handlers } from '../handler.ts';
 import { answerRequest } from './answer.ts';
 import { describeRequest, listRequests } from './list.ts';
 import { findRequest } from './records.ts';
+import { pictureOf } from './shown-write.ts';
 import type { RequestParts } from './tables.ts';
+import { findKind, listKinds, markAsRead, takeBack } from './write-kinds.ts';
 
 export const requestHandlers: Handlers<typeof requestRoutes, RequestParts> = {
   'GET /api/v1/requests': ({ member, query }, parts) => listRequests(parts, member, query),
@@ -15,4 +17,15 @@ export const requestHandlers: Handlers<typeof requestRoutes, RequestParts> = {
     await answerRequest(parts, member, params.id, body);
     return describeRequest(parts, await findRequest(parts.db, member, params.id));
   },
+
+  'GET /api/v1/requests/{id}/picture': async ({ member, params }, parts) =>
+    pictureOf(parts, await findRequest(parts.db, member, params.id)),
+
+  'GET /api/v1/write-kinds': ({ member, query }, parts) => listKinds(parts, member, query),
+
+  'GET /api/v1/write-kinds/{id}': ({ member, params }, parts) => findKind(parts, member, params.id),
+
+  'POST /api/v1/write-kinds/{id}/mark': atomic(({ member, params }, parts) => markAsRead(parts, member, params.id)),
+
+  'DELETE /api/v1/write-kinds/{id}': atomic(({ member, params }, parts) => takeBack(parts, member, params.id)),
 };

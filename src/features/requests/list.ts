@@ -5,7 +5,8 @@ import { defaultBoundary } from '../../core/policy/boundary.ts';
 import { holdsSecrets } from '../../core/sites/logins.ts';
 import { type SiteRecord, siteById } from '../../core/sites/sites.ts';
 import { type Database, findRow } from '../../core/store/database.ts';
-import { isSignInKind, settle } from './records.ts';
+import { editableSites, isSignInKind, settle } from './records.ts';
+import { describeWrite } from './shown-write.ts';
 import { siteAt } from './site-at.ts';
 import type { RequestParts, RequestRow } from './tables.ts';
 
@@ -17,6 +18,8 @@ export async function listRequests(
 ): Promise<AccessRequest[]> {
   const { db } = parts;
   let query = db.selectFrom('requests').selectAll().where('memberId', '=', member.id);
+  // An admin who is one no longer does not see the writes that were put before them.
+  query = query.where((eb) => eb('kind', '!=', 'write').or('siteId', 'in', editableSites(db, member)));
   if (!filter.all) query = query.where('status', '=', 'open');
   if (filter.site) query = query.where('siteId', '=', filter.site);
   if (filter.run) query = query.where('runId', '=', filter.run);
@@ -26,7 +29,8 @@ export async function listRequests(
   return Promise.all(wanted.map((row) => describeRequest(parts, row)));
 }
 
-export async function describeRequest({ db, isHeld }: RequestParts, request: RequestRow): Promise<AccessRequest> {
+export async function describeRequest(parts: RequestParts, request: RequestRow): Promise<AccessRequest> {
+  const { db, isHeld } = parts;
   const { id, kind, status, reason, cause, runId, memberId, createdAt, expiresAt } = request;
   const url = new URL(request.origin);
   const row = request.agentId === null ? undefined : await findRow(db, 'agents', { id: request.agentId });
@@ -42,6 +46,8 @@ export async function describeRequest({ db, isHeld }: RequestParts, request: Req
       ? { id: site.id, name: site.name, shared: site.shared, signedIn: await holdsSecrets(db, site.id) }
       : null,
     held: waiting && (await isHeld(db, { siteId: site.id, memberId })),
+    access: kind === 'act' ? (request.access ?? 'act') : null,
+    write: kind === 'write' ? await describeWrite(parts, request) : null,
   };
 }
 

@@ -1,3 +1,4 @@
+import type { SelectQueryBuilder } from 'kysely';
 import type { RequestKind, RequestStatus } from '../../contract/api/requests.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
@@ -6,10 +7,14 @@ import type { Core } from '../../core/core.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Caller } from '../../core/policy/lease.ts';
 import { updateLastCall } from '../../core/sites/grants.ts';
-import type { SiteRecord } from '../../core/sites/sites.ts';
+import { type SiteRecord, visibleTo } from '../../core/sites/sites.ts';
 import { atomically, type Database, findRow, updateRows } from '../../core/store/database.ts';
+import type { Tables } from '../../core/store/tables.ts';
 import type { RequestRow } from './tables.ts';
+import { settleWrite } from './write-outcome.ts';
 
+/** How long a run waits for a person, and a page is held for them. They may be fetching a code on the same phone. */
+export const PERSON_WAIT_MS = 10 * 60_000;
 const HOUR = 3_600_000;
 const LIFETIME_MS = 24 * HOUR;
 const KEPT_MS = 30 * 24 * HOUR;
@@ -24,6 +29,7 @@ export interface Need {
   /** Names what is missing, so that it is asked for once. */
   key: string;
   cause?: string | null | undefined;
+  access?: RequestRow['access'];
 }
 
 /** A site's sign-in is one need, whichever agent meets it and whatever stands in its way. Its creator answers. */
@@ -31,7 +37,7 @@ export function signInNeed(site: SiteRecord, kind: RequestKind, cause: string | 
   return { kind, memberId: site.creatorId, origin: new URL(site.url).origin, site, key: `sign-in ${site.id}`, cause };
 }
 
-interface Occasion extends Partial<Pick<RequestRow, 'reason' | 'conversationId'>> {
+interface Occasion extends Partial<Pick<RequestRow, 'id' | 'reason' | 'conversationId' | 'outcome' | 'expiresAt'>> {
   /** Runs before a new request is made, and may refuse it. */
   admit?(tx: Database): Promise<void>;
 }
@@ -41,9 +47,9 @@ export function openRequest(
   db: Database,
   caller: Caller,
   need: Need,
-  { reason, conversationId, admit }: Occasion = {},
+  { admit, ...given }: Occasion = {},
 ): Promise<RequestRow> {
-  const { kind, memberId, origin, site, key, cause = null } = need;
+  const { kind, memberId, origin, site, key, cause = null, access = null } = need;
   return atomically(db, async (tx) => {
     const earlier = await latestRequest(tx, need);
     if (earlier?.status === 'open') return earlier;
@@ -55,12 +61,12 @@ export function openRequest(
       .execute();
     // Without its origin: admins can read this row, and the website may become a private site.
     await audit(tx, caller, { action: 'request.open', site, detail: kind });
-    const about = { kind, origin, reason, cause, need: key, siteId: site?.id, siteEpoch: site?.epoch };
+    const about = { kind, origin, cause, access, need: key, siteId: site?.id, siteEpoch: site?.epoch };
     const who = { workspaceId: caller.workspaceId, memberId, agentId: caller.agent?.id, runId: caller.runId };
     const times = { createdAt: timestamp(), expiresAt: timestamp(LIFETIME_MS) };
     return tx
       .insertInto('requests')
-      .values({ id: newId('req'), status: 'open', elicited: 0, ...about, ...who, ...times, conversationId })
+      .values({ id: newId('req'), status: 'open', elicited: 0, ...about, ...who, ...times, ...given })
       .returningAll()
       .executeTakeFirstOrThrow();
   });
@@ -78,18 +84,30 @@ export async function readRequest(db: Database, id: string): Promise<RequestRow 
   return row && settle(db, row);
 }
 
-/** Its link is no credential: a request does not exist for anyone but the member whom it is for. */
+/** Its link is no credential: a request does not exist for anyone but the member whom it is for, or a write's editors. */
 export async function findRequest(db: Database, member: Member, id: string): Promise<RequestRow> {
   const request = await readRequest(db, id);
-  if (request?.memberId === member.id) return request;
+  if (request && (await maySee(db, member, request))) return request;
   throw new KeyporterError(
     'not_found',
     'There is no such request for you. Only the member whom it is for can see it: sign in as them.',
   );
 }
 
+async function maySee(db: Database, member: Member, { kind, memberId, siteId }: RequestRow): Promise<boolean> {
+  if (kind !== 'write') return memberId === member.id;
+  return (await editableSites(db, member).where('sites.id', '=', siteId).executeTakeFirst()) !== undefined;
+}
+
+/** The ids of the sites whose grants a member may edit. */
+export function editableSites(db: Database, member: Member): SelectQueryBuilder<Tables, 'sites', { id: string }> {
+  const visible = db.selectFrom('sites').select('sites.id').where(visibleTo(member));
+  return member.role === 'admin' ? visible : visible.where('sites.creatorId', '=', member.id);
+}
+
 /** Closes a request whose time is up, or whose site a person has reconnected or revoked in some other way. */
 export async function settle(db: Database, request: RequestRow): Promise<RequestRow> {
+  if (request.kind === 'write') return settleWrite(db, request);
   const status = request.status === 'open' ? await lapseOf(db, request) : undefined;
   if (!status) return request;
   await closeRequest(db, request, status);

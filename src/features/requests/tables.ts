@@ -1,4 +1,5 @@
-import type { RequestKind, RequestStatus } from '../../contract/api/requests.ts';
+import type { RequestKind, RequestStatus, WriteKind, WriteOutcome } from '../../contract/api/requests.ts';
+import type { Named } from '../../contract/api/route.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
@@ -6,7 +7,7 @@ import type { AgentRow, Flag, RowKey, SealedRow } from '../../core/store/tables.
 import type { FeatureCore } from '../feature.ts';
 
 export interface RequestRow extends RowKey {
-  /** The only member who may see and answer it. */
+  /** Whom it is for. Nobody else may see or answer it, but for a write, which is open to the site's editors. */
   memberId: string;
   agentId: string | null;
   runId: string | null;
@@ -26,16 +27,43 @@ export interface RequestRow extends RowKey {
   elicited: Flag;
   /** Why the last code did not get in. */
   setback: string | null;
+  /** What allowing a request of kind `act` gives. */
+  access: 'ask' | 'act' | null;
+  /** Of a write. It leaves `held` once, which is what keeps a write from being sent twice. */
+  outcome: WriteOutcome | null;
+  siteStatus: number | null;
   createdAt: string;
   expiresAt: string;
   closedAt: string | null;
 }
+
+/** What is sealed is one write of the kind, as an example. */
+export interface WriteKindRow extends SealedRow, Pick<WriteKind, 'kind' | 'standing' | 'changedAt'> {
+  siteId: string;
+  /** Set on one that is allowed, which goes with that agent's grant. */
+  agentId: string | null;
+}
+
+/** What is said of a held write outside the console. It has none of the write's values. */
+export interface WriteNotice extends Pick<RequestRow, 'id' | 'memberId' | 'expiresAt'> {
+  site: Named;
+  agent: Named | null;
+  detail: string;
+  link: string;
+}
+
+export const REQUEST_SEALED = ['requestCodes', 'requestWrites', 'requestPictures', 'writeKinds'] as const;
+export type RequestStore = FeatureCore<(typeof REQUEST_SEALED)[number]>;
 
 declare module '../../core/store/tables.ts' {
   interface Tables {
     requests: RequestRow;
     /** A one-time code on its way to the node that holds the page. `id` is the request's. */
     requestCodes: SealedRow;
+    /** The write that a request holds, and the picture of its page. `id` is the request's. */
+    requestWrites: SealedRow;
+    requestPictures: SealedRow;
+    writeKinds: WriteKindRow;
   }
 }
 
@@ -44,10 +72,12 @@ declare module '../../core/events.ts' {
     /** A member is letting an agent read a site, from a conversation. */
     'site-allowed': [tx: Database, member: Member, agent: AgentRow, site: SiteRecord];
     'request-declined': [request: RequestRow];
+    /** A write waits for a person. */
+    'write-held': [notice: WriteNotice];
   }
 }
 
-export interface RequestParts extends FeatureCore<'requestCodes'> {
+export interface RequestParts extends RequestStore {
   /** Whether any node holds a page of the site open for the member. */
   isHeld(db: Database, like: { siteId: string; memberId: string }): Promise<boolean>;
 }
