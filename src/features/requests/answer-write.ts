@@ -37,7 +37,7 @@ export async function answerWrite(
     const now = await readRequest(store.db, id);
     return !(now && isPending(now)) || undefined;
   };
-  await store.signals.until(id, hasEnded, { timeoutMs: OUTCOME_WAIT_MS });
+  await store.signals.until(id, hasEnded, { timeoutMs: OUTCOME_WAIT_MS, signal: store.stopping });
 }
 
 function noLongerOpen({ status }: RequestRow): KeyporterError {
