@@ -15,6 +15,7 @@ import { addMemberCommands } from '../cli/commands/member.ts';
 import { addModelCommands } from '../cli/commands/model.ts';
 import { addPersonaCommands } from '../cli/commands/persona.ts';
 import { addReadCommand } from '../cli/commands/read.ts';
+import { addRequestCommands } from '../cli/commands/request.ts';
 import { addRunCommands } from '../cli/commands/run.ts';
 import { addScheduleCommands } from '../cli/commands/schedule.ts';
 import { addSiteCommands } from '../cli/commands/site.ts';
@@ -33,6 +34,7 @@ program
 addSiteCommands(program, async () => (await import('./capture.ts')).openCaptureWindow());
 addAgentCommands(program);
 addGrantCommands(program);
+addRequestCommands(program);
 addPersonaCommands(program);
 addReadCommand(program);
 addBrowserCommands(program);

@@ -6,17 +6,25 @@ import {
   inputResponse,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import type { Named } from '../contract/api/route.ts';
+import { KeyporterError } from '../contract/errors.ts';
 import type { Core } from '../core/core.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
+import { heldWriteOf, throughWrites, type WriteWait, waitForWrite } from '../features/requests/after-write.ts';
+import { askedOf } from '../features/requests/ask.ts';
 import { waitForAnswer } from '../features/requests/call-and-wait.ts';
-import { claimElicitation, linkTo } from '../features/requests/records.ts';
-import type { ToolOutput } from '../tools/tool.ts';
+import { claimElicitation, linkTo, readRequest } from '../features/requests/records.ts';
+import { isObject } from '../features/runner/ask.ts';
+import { callAsBearer, type ToolCall } from '../tools/call.ts';
+import { ToolFailure, type ToolOutput } from '../tools/tool.ts';
+import type { GatewayParts } from './gateway-parts.ts';
 
 /** Under the minute after which MCP clients give a call up. */
 const WAIT_MS = 45_000;
 
 /** None of the agent's words: a client shows this as the gateway's own. */
 const MESSAGE = 'Your agent needs something from you. Answer it in the Keyporter console.';
+const WRITE_MESSAGE = 'Your agent wants to change something on a site. Allow or decline it in the Keyporter console.';
 
 /**
  * Runs `request_access`, and has a client that can open a URL take its user to the request. Such a client then calls
@@ -30,10 +38,7 @@ export async function withElicitation(
 ): Promise<ToolOutput | InputRequiredResult> {
   const result = await ask();
   const id = result.request?.id;
-  // Only the 2026-07-28 revision has this envelope. A 2025 client cannot be asked anything over stateless HTTP.
-  const envelope: Record<string, unknown> = mcpReq.envelope ?? {};
-  const capabilities = envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;
-  if (!id || !capabilities?.elicitation?.url) return result;
+  if (!id || !opensUrls(mcpReq)) return result;
   if (await claimElicitation(core.db, member, id)) {
     const request = inputRequired.elicitUrl({ url: linkTo(core, id), message: MESSAGE });
     return inputRequired({ inputRequests: { request } });
@@ -42,4 +47,56 @@ export async function withElicitation(
   if (response.kind !== 'elicit' || response.action !== 'accept') return result;
   await waitForAnswer(core, id, { timeoutMs: WAIT_MS, signal: mcpReq.signal });
   return ask();
+}
+
+/**
+ * Makes any other call. If its write is held, a client that can open a URL takes its user to the request, and repeats
+ * the call with a response under the request's id. That call does no step: it waits, and tells what came of the write.
+ */
+export async function withWriteElicitation(
+  parts: GatewayParts,
+  bearer: Bearer,
+  { mcpReq }: ServerContext,
+  call: ToolCall,
+): Promise<ToolOutput | InputRequiredResult> {
+  const shown = Object.keys(mcpReq.inputResponses ?? {}).find((key) => key.startsWith('req_'));
+  try {
+    if (shown === undefined) return await callAsBearer(parts.toolbox, bearer, bearer.agent as Named, call);
+    const response = inputResponse(mcpReq.inputResponses, shown);
+    return await goOnAfter(parts, bearer, call, shown, response.kind === 'elicit' && response.action === 'accept');
+  } catch (error) {
+    const id = heldWriteOf(error)?.id;
+    if (!id || !opensUrls(mcpReq) || !(await claimElicitation(parts.db, bearer.member, id))) throw error;
+    const request = inputRequired.elicitUrl({ url: linkTo(parts, id), message: WRITE_MESSAGE });
+    return inputRequired({ inputRequests: { [id]: request } });
+  }
+}
+
+async function goOnAfter(
+  parts: GatewayParts,
+  bearer: Bearer,
+  { input, signal }: ToolCall,
+  id: string,
+  isOpened: boolean,
+): Promise<ToolOutput> {
+  const label = isObject(input) && typeof input.run === 'string' ? input.run : null;
+  const run = await parts.toolbox.runs.join(bearer, bearer.agent as Named, label);
+  const held = await readRequest(parts.db, id);
+  if (held?.kind !== 'write' || held.runId !== run.id)
+    throw new KeyporterError('not_found', 'This run has no such write. Read the page to see how things stand.');
+  const request = askedOf(parts, run, held);
+  const detail =
+    `The write is held, and nothing was sent yet. Show the user this link: ${request.link}\n` +
+    'Do not repeat the step. Any later steps of the call were not carried out. request_access tells the answer.';
+  const waiting = Promise.reject(new ToolFailure('approval_needed', detail, { request }));
+  // A further write of the same step gets an elicitation of its own.
+  const wait: WriteWait = async (next) =>
+    next === id ? waitForWrite(parts, id, { timeoutMs: isOpened ? WAIT_MS : 0, signal }) : undefined;
+  return throughWrites(parts.toolbox, run, waiting, { signal, wait });
+}
+
+/** Only the 2026-07-28 revision has this envelope. A 2025 client cannot be asked anything over stateless HTTP. */
+function opensUrls({ envelope = {} }: ServerContext['mcpReq']): boolean {
+  const capabilities = (envelope as Record<string, unknown>)[CLIENT_CAPABILITIES_META_KEY];
+  return (capabilities as ClientCapabilities | undefined)?.elicitation?.url !== undefined;
 }

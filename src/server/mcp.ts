@@ -15,7 +15,7 @@ import type { Bearer } from '../core/identity/tokens.ts';
 import { callAsBearer } from '../tools/call.ts';
 import { offeredTools } from '../tools/offer.ts';
 import type { ToolOutput } from '../tools/tool.ts';
-import { withElicitation } from './elicitation.ts';
+import { withElicitation, withWriteElicitation } from './elicitation.ts';
 import type { GatewayParts } from './gateway-parts.ts';
 import { explainFailure } from './problem.ts';
 
@@ -62,7 +62,9 @@ function createServer(parts: GatewayParts, bearer: Bearer, hungUp?: AbortSignal)
     const call = { name: params.name, input: params.arguments, signal: hungUp ?? context.mcpReq.signal };
     const run = (): Promise<ToolOutput> => callAsBearer(parts.toolbox, bearer, agent, call);
     try {
-      const result = await (call.name === 'request_access' ? withElicitation(parts, bearer, context, run) : run());
+      const result = await (call.name === 'request_access'
+        ? withElicitation(parts, bearer, context, run)
+        : withWriteElicitation(parts, bearer, context, call));
       if (TELLS_OF_GRANTS.has(call.name)) await context.mcpReq.notify({ method: 'notifications/tools/list_changed' });
       return isInputRequiredResult(result) ? result : contentOf(result);
     } catch (error) {

@@ -5,17 +5,26 @@ import { type Asked, defineTool } from './tool.ts';
 
 const ASKED: Record<RequestKind, string> = {
   site: 'allow you to read',
-  act: 'allow you to type and submit on',
+  act: 'let you change things unasked on',
   login: 'enter a login for',
   code: 'enter a one-time code for',
   takeover: 'sign in by hand to',
   write: 'allow a write to',
 };
 
+const TO_ASK = 'let you change things, with a yes for each write, on';
+
+export interface AskedAccess extends Asked {
+  /** What a request of kind `act` is for. */
+  access?: 'ask' | 'act' | null;
+  /** What came of a write, once it has been answered. */
+  ending?: string | undefined;
+}
+
 export const requestAccess = defineTool({
   name: 'request_access',
   description:
-    'Ask a person for what you lack at a URL: the site, acting, or a sign-in. Call again to hear the answer.',
+    'Ask a person for what you lack at a URL: the site, changing things, or a sign-in. Call again to hear the answer.',
   needs: 'nothing',
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
   input: z.object({ url: z.string(), reason: z.string().max(10_000) }),
@@ -27,8 +36,9 @@ export const requestAccess = defineTool({
   },
 });
 
-function describe({ kind, status, host, link, forUser }: Asked): string {
-  const asked = `${forUser ? 'The user' : "The site's owner"} was asked to ${ASKED[kind]} ${host}`;
+function describe({ kind, status, host, link, forUser, access, ending }: AskedAccess): string {
+  if (ending) return `${ending} (${link}) Do not repeat the step: browser_read shows the page.`;
+  const asked = `${forUser ? 'The user' : "The site's owner"} was asked to ${access === 'ask' ? TO_ASK : ASKED[kind]} ${host}`;
   if (status === 'done') return `Done. ${asked}, and did (${link}). Go on, and ask again if you are refused.`;
   if (status === 'declined') return `Declined. ${asked}, and said no (${link}). Go on without it.`;
   return `Waiting. ${asked}. Show the user this link: ${link}\nNever ask for a password or code yourself.`;

@@ -19,8 +19,9 @@ const REASONS: Partial<Record<string, string>> = {
   grant_expired: 'The grant has expired',
   grant_unconfirmed: "The grant waits for the site's creator to confirm it",
   path_not_granted: 'The path is outside the grant',
-  read_only_grant: 'The grant allows only reading',
-  action_link: 'The link would change something, and the grant allows only reading',
+  read_only_grant: 'It would change something, and the grant allows only reading',
+  approval_needed: 'It waits for a person to allow it',
+  action_link: 'The link would change something',
   site_not_listed: "The site is not in the agent's definition",
 
   site_unreachable: 'The site could not be reached',

@@ -12,6 +12,7 @@ import { PageHeader } from '../../ui/page-header.tsx';
 import { WorkspaceSwitcher } from '../account/switcher.tsx';
 
 const SITES_NAMED = 12;
+const MAY = { read: 'read', ask: 'read and ask for changes on', act: 'act on' };
 
 export default function Authorize(): ReactNode {
   const request = location.search.slice(1);
@@ -98,7 +99,7 @@ function Reach({ agent }: { agent: string }): ReactNode {
   if (!grants) return null;
   const named = grants
     .slice(0, SITES_NAMED)
-    .map(({ site, access }) => `${access === 'act' ? 'act on' : 'read'} ${site.name}`);
+    .map(({ site, access, showCredentials }) => `${MAY[access]} ${site.name}${showCredentials ? ' (and see its API keys)' : ''}`);
   const more = grants.length > SITES_NAMED ? `, and ${grants.length - SITES_NAMED} more` : '';
   return (
     <p role="status">

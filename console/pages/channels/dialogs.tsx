@@ -54,9 +54,11 @@ function SharedSites({ agent }: { agent: string }): ReactNode {
   if (open.length === 0) return null;
   return (
     <Notice tone="warning" title="Anyone who can write to this channel will be able to">
-      {open.map(({ site, access }) => (
+      {open.map(({ site, access, showCredentials }) => (
         <p key={site.id}>
           Read what the shared login sees on {site.name}
+          {showCredentials && ', its API keys and other credentials included'}
+          {access === 'ask' && ", and ask the site's owner for changes there"}
           {access === 'act' && ', and type, submit forms and change things there'}.
         </p>
       ))}

@@ -3,11 +3,12 @@ import type { Grant, GrantInput } from '../../../src/contract/api/agents.ts';
 import { Checkbox, TextArea, TextField } from '../../ui/field.tsx';
 import type { FormValues } from '../../ui/form.tsx';
 
-export const ACCESS_NAMES = { read: 'Read', act: 'Read and act' };
+export const ACCESS_NAMES = { read: 'Read', ask: 'Ask first', act: 'Read and act' };
 
 const ACCESS_HINTS = {
-  read: 'Open pages and follow links. No typing, no submitting.',
-  act: 'Also type, press buttons and send forms, as the signed-in user.',
+  read: 'Open pages, search, filter and press what only shows things. Whatever would change something is stopped.',
+  ask: 'Also make changes. Each waits until you have seen what it would send, and allowed it.',
+  act: 'Make changes unasked, as the signed-in user. Only those to the account itself, such as its password, wait for you.',
 };
 
 export function TermFields({ grant }: { grant?: Grant }): ReactNode {
@@ -15,7 +16,7 @@ export function TermFields({ grant }: { grant?: Grant }): ReactNode {
     <>
       <fieldset className="stack tight">
         <legend>Access</legend>
-        {(['read', 'act'] as const).map((access) => (
+        {(['read', 'ask', 'act'] as const).map((access) => (
           <Checkbox
             key={access}
             type="radio"
@@ -27,6 +28,12 @@ export function TermFields({ grant }: { grant?: Grant }): ReactNode {
           />
         ))}
       </fieldset>
+      <Checkbox
+        name="showCredentials"
+        label="Show credentials"
+        hint="Lets the agent see the API keys, private keys and recovery codes that pages show. The login and the session stay masked."
+        defaultChecked={grant?.showCredentials}
+      />
       <TextArea
         label="Paths"
         name="paths"
@@ -50,6 +57,7 @@ export function termsOf(values: FormValues): GrantInput {
   const expiresAt = values.text('expiresAt');
   return {
     access: values.text('access') as Grant['access'],
+    showCredentials: values.checked('showCredentials'),
     // A path may hold commas and spaces, and splitting there would grant more than was meant.
     paths: values
       .text('paths')

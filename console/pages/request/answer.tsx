@@ -12,6 +12,8 @@ import { LoginFields, loginOf } from '../sites/login-fields.tsx';
 
 const LiveView = lazy(async () => ({ default: (await import('../live/live-view.tsx')).LiveView }));
 
+const ALLOWS = { read: 'Allow reading', ask: 'Allow, and ask me each time', act: 'Allow acting' };
+
 interface Props {
   request: AccessRequest;
   onSaved(report: ImportReport): void;
@@ -19,7 +21,7 @@ interface Props {
 
 /** The controls that answer an open request. */
 export function AnswerForm({ request, onSaved }: Props): ReactNode {
-  const { id, kind, site, held } = request;
+  const { id, kind, site, held, access } = request;
   const change = useChange('POST /api/v1/requests/{id}/answer');
   const answer = (body: Answer): void => change.mutate({ id, body });
   const [byHand, setByHand] = useState(false);
@@ -30,8 +32,9 @@ export function AnswerForm({ request, onSaved }: Props): ReactNode {
         <ErrorNote error={change.error} />
         <div className="form-actions">
           {decline}
+          {access === 'ask' && <Button onClick={() => answer({ answer: 'allow', access: 'act' })}>Allow acting unasked</Button>}
           <Button variant="primary" busy={change.isPending} onClick={() => answer({ answer: 'allow' })}>
-            {kind === 'act' ? 'Allow acting' : 'Allow reading'}
+            {ALLOWS[access ?? 'read']}
           </Button>
         </div>
       </>

@@ -9,6 +9,7 @@ import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { AnswerForm } from './answer.tsx';
+import { HeldWrite } from './held-write.tsx';
 import { meaningOf, titleOf } from './words.ts';
 
 const RELOAD_MS = 2000;
@@ -19,15 +20,23 @@ const RELOAD_MS = 2000;
  * @example <RequestCard id={requestId} />
  */
 export function RequestCard({ id }: { id: string }): ReactNode {
-  const isOver = (useRead('GET /api/v1/requests/{id}', { id }).data?.status ?? 'open') !== 'open';
-  const query = useRead('GET /api/v1/requests/{id}', { id }, { every: !isOver && RELOAD_MS });
+  const { status = 'open', write } = useRead('GET /api/v1/requests/{id}', { id }).data ?? {};
+  const isOver = status !== 'open';
+  const mayChange = !isOver || write?.outcome === 'held' || write?.outcome === 'sending';
+  const query = useRead('GET /api/v1/requests/{id}', { id }, { every: mayChange && RELOAD_MS });
   const [saved, setSaved] = useState<ImportReport>();
   return (
     <Loaded query={query}>
       {(request) => (
         <Card title={titleOf(request)} description={isOver ? undefined : meaningOf(request)}>
+          {request.write ? (
+            <HeldWrite request={request} write={request.write} />
+          ) : (
+            <>
           <About request={request} />
           {isOver ? <Outcome request={request} saved={saved} /> : <AnswerForm request={request} onSaved={setSaved} />}
+            </>
+          )}
         </Card>
       )}
     </Loaded>

@@ -1,3 +1,4 @@
+import './request.css';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { AccessRequest } from '../../../src/contract/api/requests.ts';
@@ -10,7 +11,7 @@ import { type Column, Table } from '../../ui/table.tsx';
 import { titleOf } from './words.ts';
 
 const COLUMNS: Column<AccessRequest>[] = [
-  { header: 'Request', cell: (request) => <Link href={`/requests/${request.id}`}>{titleOf(request)}</Link> },
+  { header: 'Request', cell: (request) => <><Link href={`/requests/${request.id}`}>{titleOf(request)}</Link>{request.write && <p className="hint write-text">{request.write.step ?? request.write.kind}</p>}</> },
   { header: 'Agent', cell: ({ agent }) => agent?.name },
   { header: 'Asked', cell: ({ createdAt }) => <RelativeTime time={createdAt} /> },
   { header: 'Expires', cell: ({ expiresAt }) => <RelativeTime time={expiresAt} /> },

@@ -9,10 +9,11 @@ const CAUSES: Record<string, string> = {
   site_expired: 'The session has ended.',
 };
 
-export function titleOf({ kind, host }: AccessRequest): string {
+export function titleOf({ kind, host, access, write, status }: AccessRequest): string {
   return {
     site: `Allow reading ${host}?`,
-    act: `Allow acting on ${host}?`,
+    act: access === 'ask' ? `Allow changes on ${host}, with your yes for each?` : `Allow acting on ${host}?`,
+    write: status === 'open' ? `Send this to ${host}?` : `${write?.isOfAccount ? 'A change of the account' : 'A write'} on ${host}`,
     login: `Enter your login for ${host}`,
     code: `Enter the one-time code for ${host}`,
     takeover: `Sign in to ${host} by hand`,
@@ -20,12 +21,14 @@ export function titleOf({ kind, host }: AccessRequest): string {
 }
 
 /** What answering will do, in the gateway's own words. */
-export function meaningOf({ kind, cause, site, agent }: AccessRequest): string {
+export function meaningOf({ kind, cause, site, agent, access }: AccessRequest): string {
   const who = agent?.name ?? 'The agent';
   const signedIn = site?.signedIn ? ', signed in with the stored account' : '';
   const added = site ? '' : ' The site is added as private to you.';
-  if (kind === 'site') return `${who} may then open and read its pages${signedIn}, but not type or submit.${added}`;
-  if (kind === 'act') return `${who} may then type, submit forms and change things there${signedIn}.`;
+  if (kind === 'site') return `${who} may then open and read its pages${signedIn}, but change nothing.${added}`;
+  if (kind === 'write') return `${who} is about to change something there${signedIn}. Nothing has been sent yet.`;
+  if (access === 'ask') return `${who} may then make changes there${signedIn}. Each waits until you have seen and allowed it.`;
+  if (kind === 'act') return `${who} may then submit forms and change things there unasked${signedIn}.`;
   const effect = {
     login: 'The login goes straight to the vault, for your own runs only. The agent never sees it.',
     code: 'The code goes straight to the waiting sign-in. The agent never sees it.',

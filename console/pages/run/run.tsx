@@ -9,6 +9,7 @@ import { Loaded } from '../../ui/loaded.tsx';
 import { Notice, Sentence } from '../../ui/notice.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
+import { RequestCard } from '../request/card.tsx';
 import { isUnderWay, RunBadge } from '../runs/status.tsx';
 import { RunFiles } from './files.tsx';
 import { Replay } from './replay.tsx';
@@ -50,10 +51,16 @@ function Run({ run }: { run: RunSummary }): ReactNode {
           }}
         />
       </Card>
+      {isUnderWay(run) && <WaitingFor runId={id} />}
       <RunFiles key={run.status} runId={id} isLive={isUnderWay(run)} />
       <Replay runId={id} isLive={isUnderWay(run)} />
     </>
   );
+}
+
+function WaitingFor({ runId }: { runId: string }): ReactNode {
+  const { data = [] } = useRead('GET /api/v1/requests', { query: { run: runId } }, { every: 3000 });
+  return data.map(({ id }) => <RequestCard key={id} id={id} />);
 }
 
 function Outcome({ outcome: { answer, problem, obstacles } }: { outcome: RunOutcome }): ReactNode {

@@ -6,6 +6,7 @@ import type { Agent } from '../../../src/contract/api/agents.ts';
 import type { Definition } from '../../../src/contract/api/definitions.ts';
 import { useRead } from '../../api/hooks.ts';
 import type { AgentSection } from '../../shell/slots.ts';
+import { ACCESS_NAMES } from '../grants/terms.tsx';
 import { Card, Facts } from '../../ui/card.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
@@ -47,7 +48,7 @@ function DefinitionCard({ agent }: { agent: Agent }): ReactNode {
 
 function Summary({ definition }: { definition: Definition }): ReactNode {
   const { instructions, model, modelProblem, limits, connections, unlisted, mcpServers } = definition;
-  const lacking = connections.filter(({ grant }) => grant !== 'read' && grant !== 'act');
+  const lacking = connections.filter(({ grant }) => !(grant in ACCESS_NAMES));
   return (
     <>
       {modelProblem && (
@@ -69,7 +70,7 @@ function Summary({ definition }: { definition: Definition }): ReactNode {
       <Facts
         facts={{
           Model: model ?? 'The only provider',
-          Connections: connections.map(({ site }) => site.name).join(', ') || 'None',
+          Connections: connections.map(({ site, grant }) => `${site.name} (${grant})`).join(', ') || 'None',
           'MCP servers': mcpServers.map(({ name }) => name).join(', ') || undefined,
           Limits: [
             counted(limits.steps, 'step'),

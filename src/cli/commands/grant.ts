@@ -5,16 +5,16 @@ import { action, type Context } from '../action.ts';
 import { table, withWarnings } from '../output.ts';
 import { expiry, list } from '../values.ts';
 
-type GrantOptions = Pick<GrantInput, 'access' | 'paths'> & { expires?: string; off?: boolean };
+type GrantOptions = Pick<GrantInput, 'access' | 'paths' | 'showCredentials'> & { expires?: string; off?: boolean };
 
 export function addGrantCommands(program: Command): void {
   const grant = program.command('grant').description('say which agent may use which site');
   grant
     .command('add <agent> <site>')
     .description('grant a site to an agent, or change the grant')
-    .addOption(
-      new Option('--access <access>', 'read (the default), or act to type and submit too').choices(['read', 'act']),
-    )
+    .addOption(accessOption())
+    .option('--show-credentials', 'leave unmasked the API keys and other credentials that pages show')
+    .option('--no-show-credentials', 'mask them again')
     .option('--paths <paths>', 'only these paths and what lies below them, separated by commas', list)
     .option('--expires <when>', 'a duration (12h, 30d), a date or "never"', expiry)
     .option('--off', 'keep the grant, but switch it off')
@@ -27,9 +27,14 @@ export function addGrantCommands(program: Command): void {
   grant.command('rm <agent> <site>').description('remove a grant').action(action(remove));
 }
 
+export function accessOption(): Option {
+  const meaning = 'read changes nothing (the default), ask holds each write for your yes, act sends it';
+  return new Option('--access <access>', meaning).choices(['read', 'ask', 'act']);
+}
+
 async function add({ client, options, show }: Context<GrantOptions>, id: string, siteId: string): Promise<void> {
-  const { access, paths, expires, off } = options;
-  const body = { access, paths, enabled: !off, expiresAt: expires === 'never' ? null : expires };
+  const { access, paths, showCredentials, expires, off } = options;
+  const body = { access, paths, showCredentials, enabled: !off, expiresAt: expires === 'never' ? null : expires };
   const grant = await client.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id, siteId, body });
   show(grant, describe([grant]));
 }
@@ -56,6 +61,7 @@ function describe(grants: Grant[]): string {
     state: stateOf(grant),
     paths: grant.paths.join(',') || 'all',
     expires: grant.expiresAt ?? 'never',
+    credentials: grant.showCredentials ? 'shown' : 'masked',
   }));
   const text = table(rows, 'No grants. Add one with `keyporter grant add AGENT SITE`.');
   return withWarnings(

@@ -18,7 +18,7 @@ const GOALS = {
   blocked: 'was blocked',
   unknown: 'gave no verdict',
 };
-const NEEDS_PERSON = ['captcha', 'code_needed', 'passkey'];
+const NEEDS_PERSON = ['captcha', 'code_needed', 'passkey', 'approval_needed'];
 const TASK_SHOWN = 50;
 
 export function addRunCommands(program: Command): void {

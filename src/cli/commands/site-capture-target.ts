@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.ts';
 import type { Site } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { addSite, type NewSiteOptions, settingsOf } from './site-settings.ts';
+import { addSite, type NewSiteOptions, settingsOf, termsOf } from './site-settings.ts';
 
 /** The gateway's own rules for addresses, which the command line may not import. */
 export interface AddressRules {
@@ -78,7 +78,7 @@ async function reconnecting(client: Client, old: Site, options: NewSiteOptions, 
         await client.call('PUT /api/v1/agents/{id}/grants/{siteId}', {
           id: agent.id,
           siteId: id,
-          body: { enabled: true },
+          body: { ...termsOf(options), enabled: true },
         });
       }
       return shared ? edit({ shared }) : client.call('GET /api/v1/sites/{id}', { id });

@@ -9,9 +9,8 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { LACKS_RECORDS } from '../../contract/session.ts';
 import { action, type Context } from '../action.ts';
 import { note, shellWord } from '../output.ts';
-import { list } from '../values.ts';
 import { type AddressRules, type CaptureTarget, prepareTarget } from './site-capture-target.ts';
-import { type NewSiteOptions, withSettings } from './site-settings.ts';
+import { type NewSiteOptions, withGrants, withSettings } from './site-settings.ts';
 
 /** A visible browser with a throwaway profile. */
 export interface CaptureWindow extends AddressRules {
@@ -26,9 +25,8 @@ export type OpenWindow = () => Promise<CaptureWindow>;
 const INTERRUPTIONS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function addCaptureCommand(site: Command, openWindow: OpenWindow): void {
-  withSettings(site.command('capture <site-or-url>'))
+  withGrants(withSettings(site.command('capture <site-or-url>')))
     .description('sign in by hand in a throwaway Chrome window, and save the session')
-    .option('--agents <agents>', 'agents that get a read grant, separated by commas', list)
     .action(action((context: Context<NewSiteOptions>, typed: string) => capture(context, typed, openWindow)));
 }
 

@@ -1,10 +1,13 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
-import type { Site, SiteChange } from '../../contract/api/sites.ts';
+import type { GrantInput } from '../../contract/api/agents.ts';
+import type { NewSite, Site, SiteChange } from '../../contract/api/sites.ts';
+import { KeyporterError } from '../../contract/errors.ts';
 import { list, wholeNumber } from '../values.ts';
+import { accessOption } from './grant.ts';
 
 export type SettingOptions = Omit<SiteChange, 'login' | 'requestsPerMinute'> & { rate?: number | 'default' };
-export type NewSiteOptions = SettingOptions & { agents?: string[] };
+export type NewSiteOptions = SettingOptions & Pick<NewSite, 'agents' | 'access' | 'showCredentials'>;
 
 /** Gives a command the options for a site's settings. */
 export function withSettings(command: Command): Command {
@@ -20,6 +23,23 @@ export function withSettings(command: Command): Command {
     .option('--rate <number>', 'the most requests a minute, or "default"', rate);
 }
 
+/** Gives a command the options that grant its site to agents. */
+export function withGrants(command: Command): Command {
+  return command
+    .option('--agents <agents>', 'agents that get a grant, separated by commas', list)
+    .addOption(accessOption())
+    .option('--show-credentials', 'let those agents see the API keys and other credentials that pages show')
+    .hook('preAction', (given) => {
+      const { agents, access, showCredentials } = given.opts<NewSiteOptions>();
+      if (agents?.length || !(access || showCredentials)) return;
+      throw new KeyporterError('invalid_request', 'Those are the terms of a grant. Say whose, with --agents.');
+    });
+}
+
+export function termsOf({ access, showCredentials }: NewSiteOptions): GrantInput {
+  return { access, showCredentials };
+}
+
 export function settingsOf(options: SettingOptions): SiteChange {
   const { url, name, domains, signInUrl, signInOrigins, engine, shared, strict, rate } = options;
   const requestsPerMinute = rate === 'default' ? null : rate;
@@ -27,5 +47,6 @@ export function settingsOf(options: SettingOptions): SiteChange {
 }
 
 export function addSite(client: Client, url: string, options: NewSiteOptions): Promise<Site> {
-  return client.call('POST /api/v1/sites', { body: { ...settingsOf(options), url, agents: options.agents } });
+  const body = { ...settingsOf(options), ...termsOf(options), url, agents: options.agents };
+  return client.call('POST /api/v1/sites', { body });
 }

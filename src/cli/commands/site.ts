@@ -4,19 +4,24 @@ import { action, type Context, removing, showing } from '../action.ts';
 import { saveFile } from '../files.ts';
 import { columns, note, shellWord, table, withWarnings } from '../output.ts';
 import { withConfirm } from '../prompts.ts';
-import { list } from '../values.ts';
 import { addCaptureCommand, type OpenWindow } from './site-capture.ts';
 import { addImportCommands } from './site-import.ts';
 import { addLoginCommands } from './site-login.ts';
 import { addSiteMailCommands } from './site-mail.ts';
-import { addSite, type NewSiteOptions, type SettingOptions, settingsOf, withSettings } from './site-settings.ts';
+import {
+  addSite,
+  type NewSiteOptions,
+  type SettingOptions,
+  settingsOf,
+  withGrants,
+  withSettings,
+} from './site-settings.ts';
 
 /** @param openWindow Starts the visible browser of `site capture`. */
 export function addSiteCommands(program: Command, openWindow: OpenWindow): void {
   const site = program.command('site').description('allow websites, and connect their logins and sessions');
-  withSettings(site.command('add <url>'))
+  withGrants(withSettings(site.command('add <url>')))
     .description('allow a website')
-    .option('--agents <agents>', 'agents that get a read grant, separated by commas', list)
     .action(action(add));
   addLoginCommands(site);
   addCaptureCommand(site, openWindow);

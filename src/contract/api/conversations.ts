@@ -33,7 +33,10 @@ export type ChatReply = z.output<typeof ChatReply>;
 /** Each `message` and `resume` gets one turn, which ends with one `reply`. */
 export const Said = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('message'), text, forwarded: z.boolean() }),
-  z.object({ kind: z.literal('resume').describe('A request was answered after its turn had ended') }),
+  z.object({
+    kind: z.literal('resume'),
+    requestId: z.string().optional().describe('A request was answered after its turn had ended'),
+  }),
   z.object({ kind: z.literal('text'), text: text.describe('What the agent said before a tool call') }),
   ToolStep.extend({ kind: z.literal('tool'), error: z.string().nullable().describe("The error's code") }),
   z.object({ kind: z.literal('site'), site: Named.describe('Added because the person named it') }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { GrantInput } from './agents.ts';
 import { component, Name, Named, type Routes, strictComponent, Time, VisitorWarnings } from './route.ts';
 
 export const Engine = z.enum(['auto', 'basic', 'advanced']);
@@ -29,7 +30,8 @@ const settings = {
 export const NewSite = strictComponent('NewSite', {
   url: z.string(),
   ...settings,
-  agents: z.array(z.string()).max(100).optional().describe('Agents, by name or id, that get a read grant'),
+  agents: z.array(z.string()).max(100).optional().describe('Agents, by name or id, that get a grant'),
+  ...GrantInput.pick({ access: true, showCredentials: true }).shape,
 });
 export type NewSite = z.output<typeof NewSite>;
 

@@ -19,14 +19,14 @@ export function connectSite(core: Core, member: Member, input: NewSite): Promise
   ensureReachable(core, resolveSettings(input));
   return atomically(core.db, async (db) => {
     const inside = { ...core, db };
-    const { agents: names = [], ...change } = input;
+    const { agents: names = [], access, showCredentials, ...change } = input;
     const agents = await Promise.all(names.map((name) => findAgent(db, member, name)));
     const earlier = await provisionalSiteAt(db, member, parseWebUrl(input.url));
     let site = earlier
       ? await keepSite(inside, await editSite(inside, member, earlier, change))
       : await addSite(db, member, input);
     if (!earlier && input.login) site = await setLogin(inside, member, site, input.login);
-    for (const agent of agents) await putGrant(db, member, agent, site, {});
+    for (const agent of agents) await putGrant(db, member, agent, site, { access, showCredentials });
     return site;
   });
 }

@@ -1,13 +1,19 @@
 import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { type Database, findRow, getRow } from '../../core/store/database.ts';
+import { WAITS_FOR_OWNER } from '../chat/call-in-chat.ts';
 import { readConversation, updateConversation } from '../chat/records.ts';
 import type { ConversationRow } from '../chat/tables.ts';
+import { readRequest } from '../requests/records.ts';
 import { answerLinkCode, linkCodeIn, voidLinkCode } from './links.ts';
 import type { Incoming } from './messages.ts';
 import type { ChannelParts, ChannelRow } from './tables.ts';
 
-type Answering = ChannelParts & { signal: AbortSignal };
+interface Answering extends ChannelParts {
+  signal: AbortSignal;
+  /** Says something in the chat ahead of the reply. */
+  tell(text: string): Promise<void>;
+}
 
 export const NOTICES = {
   excess: 'That is too many messages for now. Please write again in 15 minutes.',
@@ -21,7 +27,7 @@ export const NOTICES = {
 };
 
 const START_AGAIN = /^new chat[.!]?$/i;
-const LOOK_MS = 10_000;
+const LOOK_MS = 3000;
 
 /** What to say to a message, as Markdown. It may be asked again after a restart, and the agent still gets one turn. */
 export async function answer(parts: Answering, channel: ChannelRow, message: Incoming): Promise<string> {
@@ -68,7 +74,14 @@ async function converse(
   if (START_AGAIN.test(text)) return retire(NOTICES.fresh);
   try {
     const position = await conversations.send(conversation, { text, key: event, forwarded });
-    while (await readConversation(db, id)) {
+    let told: string | null = null;
+    for (let now = await readConversation(db, id); now; now = await readConversation(db, id)) {
+      if (now.waitsFor && now.waitsFor !== told) {
+        told = now.waitsFor;
+        // One that is theirs to answer has brought them its link.
+        const request = await readRequest(db, told);
+        if (request?.status === 'open' && request.memberId !== now.memberId) await parts.tell(WAITS_FOR_OWNER);
+      }
       const reply = await conversations.reply(id, position, { timeoutMs: LOOK_MS, signal });
       signal.throwIfAborted();
       if (reply) return replyText(reply);

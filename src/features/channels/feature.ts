@@ -7,7 +7,9 @@ export const channelsFeature = defineFeature({
   sealed: ['channels', 'channelMessages'],
   start(core: FeatureCore<'channels' | 'channelMessages'>, needs: Pick<ChannelParts, 'conversations' | 'fetch'>) {
     const parts: ChannelParts = { ...core, ...needs };
-    return { ...parts, relay: core.closing(new Relay(parts)) };
+    const relay = core.closing(new Relay(parts));
+    core.events.on('write-held', (notice) => relay.announce(notice));
+    return { ...parts, relay };
   },
   handlers: channelHandlers,
 });

@@ -3,6 +3,9 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { retryAfterMs } from '../../core/net/retry-after.ts';
 import type { Incoming } from './messages.ts';
 
+/** A chat, and the thread there if any. */
+export type Addressee = Pick<Incoming, 'place' | 'thread'>;
+
 export type Fetch = (address: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
 /** Slack or WhatsApp, with one channel's credentials. */
@@ -11,7 +14,7 @@ export interface Messenger {
   read(request: Request, body: string): Promise<{ messages: Incoming[]; reply: string }>;
   /** Markdown as the service writes it, in parts that each fit in one message. */
   format(markdown: string): string[];
-  post(to: Incoming, part: string): Promise<void>;
+  post(to: Addressee, part: string): Promise<void>;
 }
 
 export function badSignature(): KeyporterError {

@@ -3,11 +3,13 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { deleteRows, updateRows } from '../../core/store/database.ts';
 import { repeat, type Timer } from '../../core/timers.ts';
+import type { WriteNotice } from '../requests/tables.ts';
 import { answer, NOTICES } from './answer.ts';
 import { type Incoming, OLDEST_MS, oldestMessage, receive, unattendedThreads } from './messages.ts';
-import type { Messenger } from './messenger.ts';
+import type { Addressee, Messenger } from './messenger.ts';
 import { noteProblem, openChannel } from './records.ts';
 import type { ChannelMessageRow, ChannelParts, ChannelRow } from './tables.ts';
+import { tellingsOf } from './write-notices.ts';
 
 const SWEEP_MS = 15_000;
 
@@ -39,6 +41,15 @@ export class Relay {
       if (thread) this.#track(this.#attend(thread));
     }
     return new Response(reply, { headers: { 'content-type': 'text/plain', 'x-content-type-options': 'nosniff' } });
+  }
+
+  /** Tells a member in their linked chats that a write waits for them, without waiting for the services. */
+  announce(notice: WriteNotice): void {
+    const tellAll = async (): Promise<void> => {
+      for (const { channelId, text, ...chat } of await tellingsOf(this.#parts.db, notice))
+        await this.#tell(channelId, chat, text);
+    };
+    this.#track(tellAll());
   }
 
   /** Messages that are not yet answered stay stored, for the next start or another node. */
@@ -92,7 +103,8 @@ export class Relay {
       problem = this.#explain(error);
       return NOTICES.unavailable;
     };
-    const answering = { ...this.#parts, signal: this.#closing.signal };
+    const tell = (said: string): Promise<void> => this.#tell(row.channelId, message, said);
+    const answering = { ...this.#parts, signal: this.#closing.signal, tell };
     const text = row.excess ? NOTICES.excess : await answer(answering, asked, message).catch(fail);
     // It may have been switched off, or given new credentials, while the agent worked.
     const channel = await openChannel(db, row.channelId);
@@ -114,6 +126,18 @@ export class Relay {
       lost.throwIfAborted();
       await messenger.post(to, part);
       await updateRows(this.#parts.db, 'channelMessages', { id: row.id }, { posted: index + 1 });
+    }
+  }
+
+  /** It is not stored or tried again after a restart, which ends the write that it is about. */
+  async #tell(channelId: string, to: Addressee, text: string): Promise<void> {
+    const channel = await openChannel(this.#parts.db, channelId);
+    if (!channel) return;
+    try {
+      const messenger = await this.#connect(channel);
+      for (const part of messenger.format(text)) await messenger.post(to, part);
+    } catch (error) {
+      await noteProblem(this.#parts.db, channel, this.#explain(error));
     }
   }
 

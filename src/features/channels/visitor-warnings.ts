@@ -5,13 +5,19 @@ import type { Database } from '../../core/store/database.ts';
 import type { GrantRow } from '../../core/store/tables.ts';
 
 type Subject = Partial<Record<'agentId' | 'siteId' | 'channelId', string>>;
-type Exposure = Pick<GrantRow, 'access' | 'paths'> &
+type Exposure = Pick<GrantRow, 'access' | 'paths' | 'showCredentials'> &
   Record<'agent' | 'site' | 'channel', string> & { kind: ChannelKind };
 
 const AUDIENCES: Record<ChannelKind, string> = {
   slack: 'anyone in Slack who can write to',
   whatsapp: 'anyone with the WhatsApp number of',
   widget: 'anyone on the internet who opens the widget',
+};
+
+const CHANGES: Record<GrantRow['access'], string> = {
+  read: '',
+  ask: ", and can ask the site's owner for changes there as that account",
+  act: ', and can type, submit forms and change things there as that account',
 };
 
 /**
@@ -26,7 +32,15 @@ export async function visitorWarnings(db: Database, { workspaceId }: Member): Pr
     .innerJoin('agents', 'agents.id', 'channels.agentId')
     .innerJoin('grants', 'grants.agentId', 'channels.agentId')
     .innerJoin('sites', 'sites.id', 'grants.siteId')
-    .select(['grants.agentId', 'siteId', 'channels.id as channelId', 'access', 'paths', 'channels.kind'])
+    .select([
+      'grants.agentId',
+      'siteId',
+      'channels.id as channelId',
+      'access',
+      'paths',
+      'showCredentials',
+      'channels.kind',
+    ])
     .select(['agents.name as agent', 'sites.name as site', 'channels.name as channel'])
     .where((eb) =>
       eb.and({ 'channels.workspaceId': workspaceId, 'channels.enabled': 1, 'grants.enabled': 1, shared: 1 }),
@@ -43,11 +57,11 @@ export async function visitorWarnings(db: Database, { workspaceId }: Member): Pr
       .map(inWords);
 }
 
-function inWords({ agent, site, channel, kind, access, paths }: Exposure): string {
+function inWords({ agent, site, channel, kind, access, paths, showCredentials }: Exposure): string {
   const limits: string[] = JSON.parse(paths);
   const part = limits.length > 0 ? `${site} under ${limits.join(', ')}` : site;
-  const acting = access === 'act' ? ', and can type, submit forms and change things there as that account' : '';
-  return `Through ${agent}, ${AUDIENCES[kind]} "${channel}" can read everything that the shared login sees on ${part}${acting}.`;
+  const keys = showCredentials ? ', its API keys and other credentials included' : '';
+  return `Through ${agent}, ${AUDIENCES[kind]} "${channel}" can read everything that the shared login sees on ${part}${keys}${CHANGES[access]}.`;
 }
 
 /** Says which MCP servers' tools the visitors of a channel can have its agent call. */

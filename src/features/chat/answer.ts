@@ -2,6 +2,8 @@ import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { findRow, updateRows } from '../../core/store/database.ts';
 import type { Run } from '../../tools/runs/run.ts';
+import { endInWords } from '../requests/after-write.ts';
+import { readRequest } from '../requests/records.ts';
 import { findDefinition } from '../runner/definitions.ts';
 import { type Turn, takeTurn } from '../runner/loop.ts';
 import { prepareTurn } from '../runner/prepare.ts';
@@ -37,7 +39,10 @@ export async function answer(parts: ChatParts, { conversation, run, position, si
     signal.throwIfAborted();
     const memory = await recall(parts, conversation.id);
     const [entry] = await readEntries(parts, conversation.id, { after: position - 1, limit: 1 });
-    const said = entry?.kind === 'message' ? entry.text : RESUMED;
+    const said =
+      entry?.kind === 'message'
+        ? entry.text
+        : await resumption(parts, entry?.kind === 'resume' ? entry.requestId : undefined);
     if (entry?.kind === 'message' && !entry.forwarded) memory.named.push(...namedHosts(said));
     memory.history.push({ role: 'user', text: said });
     transcripts.add(run, { kind: 'task', text: said });
@@ -54,6 +59,13 @@ export async function answer(parts: ChatParts, { conversation, run, position, si
     problem = { code, detail: conversation.memberId ? run.mask.kept(message) : TOLD_TO_VISITORS };
   }
   await output.reply(position, text, problem);
+}
+
+/** After a write the model must not take the yes for leave to do the step again. */
+async function resumption({ db }: ChatParts, requestId: string | undefined): Promise<string> {
+  const request = await readRequest(db, requestId ?? '');
+  if (request?.kind !== 'write') return RESUMED;
+  return `[From Keyporter: ${endInWords(request)} Do not repeat the step. Read the page, and go on.]`;
 }
 
 /** The definition is read anew for each turn, and its limits bound that turn. */

@@ -19,7 +19,7 @@ export async function briefing({ db, publicUrl }: ChatStore, conversation: Talk)
   const lines = [ALWAYS, ADDING[typeof way === 'string' ? way : 'refuse']];
   if (hasCards) {
     lines.push(
-      'When a site wants a sign-in, or you need to type or submit, a form or card opens in this chat and your call ' +
+      'When a site wants a sign-in, or you need to change something, a form or card opens in this chat and your call ' +
         'waits for it. request_access opens one too. "Website access", above the chat, sets how sites are added.',
     );
   }

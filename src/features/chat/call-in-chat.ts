@@ -7,6 +7,7 @@ import { leaves } from '../../core/policy/scope.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
 import { callTool, type ToolCall } from '../../tools/call.ts';
 import type { ToolOutput } from '../../tools/tool.ts';
+import { type EndedWrite, throughWrites, WRITE_WAIT_MS, waitForWrite } from '../requests/after-write.ts';
 import { allowSite } from '../requests/allow-site.ts';
 import { askFor } from '../requests/ask.ts';
 import { awaitedRequest, requestDeclined } from '../requests/call-and-wait.ts';
@@ -39,9 +40,12 @@ const ON_A_SITE = new Set<ErrorCode>([
 /** A site, its login, the login again and a code, with room to spare. */
 const CARDS_PER_CALL = 6;
 
+export const WAITS_FOR_OWNER =
+  "This change needs a yes from the site's owner, who has been asked. That may take a few minutes.";
+
 /**
  * A conversation's tool call. A site that the person named is added first. For whatever else is missing, the console's
- * chat shows a card, and the call is made again once that is answered.
+ * chat shows a card, and the call is made again once that is answered. A held write is waited for on every channel.
  */
 export async function callInChat(chat: ChatTurn, call: ToolCall): Promise<ToolOutput> {
   const { parts, run, conversation } = chat;
@@ -49,8 +53,10 @@ export async function callInChat(chat: ChatTurn, call: ToolCall): Promise<ToolOu
   if (url && (await addIfNamed(chat, url)) && call.name === 'request_access') {
     return { text: `Done. The user named ${url.host}, so you can read it now.` };
   }
+  const { toolbox } = parts.runner;
+  const waiting = { signal: call.signal, wait: (id: string) => awaitWrite(chat, id, call.signal) };
   for (let cards = 0; ; cards++) {
-    const attempt = callTool(parts.runner.toolbox, run, call);
+    const attempt = throughWrites(toolbox, run, callTool(toolbox, run, call), waiting);
     if (conversation.channel !== 'console' || cards === CARDS_PER_CALL) return attempt;
     const requestId = (await awaitedRequest(parts.db, attempt)) ?? (await requestFor(chat, url, attempt));
     const status = requestId && (await showCard(chat, requestId, call.signal));
@@ -119,6 +125,20 @@ async function requestFor(
     Promise.reject(isLacking ? why : refusal),
   );
   return request?.status === 'done' ? undefined : request?.id;
+}
+
+/** As `showCard`, but the write may be another member's to allow, and its card is then not shown. */
+async function awaitWrite(chat: ChatTurn, requestId: string, signal: AbortSignal): Promise<EndedWrite | undefined> {
+  const { parts, conversation, output } = chat;
+  const { db } = parts;
+  const isTheirs = (await readRequest(db, requestId))?.memberId === conversation.memberId;
+  await updateConversation(db, conversation.id, { waitsFor: requestId });
+  await output.add(isTheirs ? { kind: 'request', requestId } : { kind: 'text', text: WAITS_FOR_OWNER });
+  const givesUp = async (): Promise<boolean> => (await openPositions(db, conversation.id)).length > 1;
+  const end = await waitForWrite(parts, requestId, { timeoutMs: WRITE_WAIT_MS, signal, givesUp });
+  signal.throwIfAborted();
+  if (end) await updateConversation(db, conversation.id, { waitsFor: null });
+  return end;
 }
 
 /** Waits for the answer, until the person writes again or the time is up. A later answer starts a turn of its own. */

@@ -133,7 +133,8 @@ export class Turns {
   /** Catches up with what other nodes have written. */
   async #look(): Promise<void> {
     const parts = this.#parts;
-    for (const conversation of await takeResumable(parts.db)) await addEntry(parts, conversation, { kind: 'resume' });
+    for (const { requestId, ...conversation } of await takeResumable(parts.db))
+      await addEntry(parts, conversation, { kind: 'resume', requestId });
     for (const id of await unanswered(parts)) this.attend(id);
     const runs = [...this.#runs];
     if (runs.length === 0) return;
@@ -178,17 +179,19 @@ async function unanswered({ db, claims }: Core): Promise<string[]> {
 }
 
 /** Takes the conversations whose request was granted while no turn waited for it. Each is given to one caller. */
-async function takeResumable(db: Database): Promise<ConversationRow[]> {
+async function takeResumable(db: Database): Promise<(ConversationRow & { requestId: string | undefined })[]> {
   const found = await db
     .selectFrom('conversations')
     .innerJoin('requests', 'requests.id', 'waitsFor')
-    .select('conversations.id')
+    .select(['conversations.id', 'requests.id as requestId'])
     .where('waitsFor', '>', '')
     .where('turn', 'is', null)
     .where('requests.status', '=', 'done')
+    .where((eb) => eb('requests.outcome', 'is', null).or('requests.outcome', 'not in', ['held', 'sending']))
     .execute();
   if (found.length === 0) return [];
   const ids = found.map(({ id }) => id);
   const taking = db.updateTable('conversations').set({ waitsFor: null }).where('id', 'in', idList(ids));
-  return taking.where('waitsFor', 'is not', null).where('turn', 'is', null).returningAll().execute();
+  const taken = await taking.where('waitsFor', 'is not', null).where('turn', 'is', null).returningAll().execute();
+  return taken.map((row) => ({ ...row, requestId: found.find(({ id }) => id === row.id)?.requestId }));
 }

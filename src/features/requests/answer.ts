@@ -82,6 +82,7 @@ async function carryOut(
       const site = await findOwn(inside.db);
       if (answer.answer === 'allow') {
         const access = answer.access ?? request.access ?? 'act';
+        await updateOpenRequest(inside.db, request.id, { access });
         return putGrant(inside.db, member, await findAgent(inside.db, member, `${agentId}`), site, { access });
       }
       if (site.creatorId === member.id && !site.shared) return setLogin(inside, member, site, answer.login);

@@ -6,11 +6,13 @@ import { withScope } from '../../core/lease/find.ts';
 import { findGrant } from '../../core/sites/grants.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
+import type { AskedAccess } from '../../tools/request-access.ts';
 import type { Run } from '../../tools/runs/run.ts';
-import type { Asked } from '../../tools/tool.ts';
+import { endInWords } from './after-write.ts';
 import { type Asker, findNeed } from './need.ts';
-import { latestRequest, linkTo, type Need, openRequest } from './records.ts';
+import { latestRequest, linkTo, type Need, openRequest, settle } from './records.ts';
 import type { RequestRow } from './tables.ts';
+import { isPending } from './write-outcome.ts';
 
 const HOUR = 3_600_000;
 /** What one agent may put before one member. */
@@ -22,12 +24,17 @@ const LONGEST_REASON = 300;
  * Asks a person for whatever stands between an agent and a URL, or says how the earlier request for it stands.
  * Asking changes no site and no grant. Gives nothing if nothing is missing.
  */
-export async function askFor(core: Core, run: Run, url: URL, reason: string | null): Promise<Asked | undefined> {
+export async function askFor(core: Core, run: Run, url: URL, reason: string | null): Promise<AskedAccess | undefined> {
   const request = await findOrOpen(core, run, url, reason);
-  if (!request) return undefined;
-  const { id, kind, status, origin, memberId } = request;
+  return request && askedOf(core, run, request);
+}
+
+/** A request as its run is told of it. */
+export function askedOf(core: Core, run: Run, request: RequestRow): AskedAccess {
+  const { id, kind, status, origin, memberId, access } = request;
   const forUser = memberId === run.caller.memberId;
-  return { id, kind, status, host: new URL(origin).host, link: linkTo(core, id), forUser };
+  const ending = kind === 'write' && status !== 'open' ? endInWords(request) : undefined;
+  return { id, kind, status, host: new URL(origin).host, link: linkTo(core, id), forUser, access, ending };
 }
 
 async function findOrOpen(core: Core, run: Run, url: URL, reason: string | null): Promise<RequestRow | undefined> {
@@ -42,6 +49,8 @@ async function findOrOpen(core: Core, run: Run, url: URL, reason: string | null)
     );
   }
   const { need, usable } = await findNeed(core, { caller, member, conversation }, url);
+  const write = usable && (await unheardWrite(db, caller, usable));
+  if (write) return write;
   if (need && conversation?.noForms) throw conversation.noForms;
   const earlier = need && (await latestRequest(db, need));
   if (earlier?.status === 'open') return earlier;
@@ -55,6 +64,20 @@ async function findOrOpen(core: Core, run: Run, url: URL, reason: string | null)
   });
 }
 
+/** The run's latest write there, if it waits or the agent has not looked at the site since it ended. */
+async function unheardWrite(db: Database, caller: Asker['caller'], site: SiteRecord): Promise<RequestRow | undefined> {
+  const latest = await db
+    .selectFrom('requests')
+    .selectAll()
+    .where((eb) => eb.and({ siteId: site.id, runId: caller.runId, kind: 'write' }))
+    .orderBy('createdAt', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  const request = latest && (await settle(db, latest));
+  if (!request || isPending(request)) return request;
+  return (await findGrant(db, caller.agent.id, site.id))?.calledAt ? undefined : request;
+}
+
 /** An agent that asks again without having tried the site wants to hear the answer, and not to ask for more. */
 async function untriedAnswer(db: Database, caller: Asker['caller'], site: SiteRecord): Promise<RequestRow | undefined> {
   const theirs = { workspaceId: caller.workspaceId, siteId: site.id, agentId: caller.agent.id };
@@ -63,6 +86,7 @@ async function untriedAnswer(db: Database, caller: Asker['caller'], site: SiteRe
     .selectFrom('requests')
     .selectAll()
     .where((eb) => eb.and({ ...theirs, status: 'done' }))
+    .where('kind', '!=', 'write')
     .orderBy('closedAt', 'desc')
     .limit(1)
     .executeTakeFirst();

@@ -6,6 +6,7 @@ import type { Database } from '../../core/store/database.ts';
 import { callTool, type ToolCall } from '../../tools/call.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
+import { throughWrites, WRITE_WAIT_MS, type WriteWait, waitForWrite } from './after-write.ts';
 import { PERSON_WAIT_MS, readRequest, signInRequestOf } from './records.ts';
 
 const NEEDS_PERSON: ErrorCode[] = ['captcha', 'code_needed', 'passkey', 'person_in_control'];
@@ -24,14 +25,21 @@ export async function callAndWait(
   call: ToolCall,
   onWait?: (requestId: string) => unknown,
 ): Promise<ToolOutput> {
-  const first = callTool(toolbox, run, call);
+  const first = callAndWaitForWrites(toolbox, run, call);
   const requestId = await awaitedRequest(toolbox.engines.db, first);
   if (!requestId) return first;
   await onWait?.(requestId);
   const limits = { timeoutMs: PERSON_WAIT_MS, signal: call.signal };
   const status = await run.busyWith(() => waitForAnswer(toolbox.engines, requestId, limits));
   if (status === 'declined') throw requestDeclined();
-  return status === 'done' ? callTool(toolbox, run, call) : first;
+  return status === 'done' ? callAndWaitForWrites(toolbox, run, call) : first;
+}
+
+/** The same for a run with nobody at hand to sign in. A write's request reaches its person wherever they are. */
+export function callAndWaitForWrites(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolOutput> {
+  const { signal } = call;
+  const wait: WriteWait = (id) => waitForWrite(toolbox.engines, id, { timeoutMs: WRITE_WAIT_MS, signal });
+  return throughWrites(toolbox, run, callTool(toolbox, run, call), { signal, wait });
 }
 
 /** The request that a call has put before a person, if it has. */

@@ -32,6 +32,8 @@ export interface Lack {
 
 /** A new login mends these. Whatever else stops a sign-in takes a person in the browser. */
 const LOGIN_CAUSES = ['wrong_password', 'site_expired', 'sign_in_paused', null];
+/** One step at a time, so that a person is offered to see each write before they are asked to let all go. */
+const NEXT_ACCESS = { read: 'ask', ask: 'act', act: undefined } as const;
 const RECENT_MS = 30 * 60_000;
 
 /** Works out what stands between an agent and a URL. It goes by the store alone, and never by what the agent says. */
@@ -53,8 +55,10 @@ export async function findNeed(parts: Core, asker: Asker, url: URL): Promise<Lac
   if (site.status === 'expired' || site.status === 'revoked') return { need: needToSignIn(site, site.problemCode) };
   const last = await findGrant(db, caller.agent.id, site.id);
   const met = refusal?.code ?? ((last?.refusedAt ?? '') > timestamp(-RECENT_MS) ? last?.refusal : null);
-  const act = grant.access === 'read' ? grantNeed('act', asker, url, site) : undefined;
-  if (act && (met === 'read_only_grant' || met === 'action_link')) return { need: act, usable: site };
+  const access = NEXT_ACCESS[grant.access];
+  const act = access && { ...grantNeed('act', asker, url, site), access };
+  if (grant.access === 'read' && (met === 'read_only_grant' || met === 'action_link'))
+    return { need: act, usable: site };
   if (met === 'challenged') return { need: needToSignIn(site, met), usable: site };
   return { need: (await holdsSecrets(db, site.id)) ? act : needToSignIn(site, null), usable: site };
 }

@@ -4,11 +4,10 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
 import type { Scope } from '../../core/policy/scope.ts';
 import { getRow, updateRows } from '../../core/store/database.ts';
-import { callTool } from '../../tools/call.ts';
 import { runSignal, unwantedRuns } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { RunRow } from '../../tools/runs/tables.ts';
-import { callAndWait } from '../requests/call-and-wait.ts';
+import { callAndWait, callAndWaitForWrites } from '../requests/call-and-wait.ts';
 import { listedIn } from './definitions.ts';
 import type { RunnerParts } from './parts.ts';
 import { perform } from './perform.ts';
@@ -27,8 +26,8 @@ export async function workOn(parts: RunnerParts, row: Selectable<RunRow>, closin
   const run = runs.adopt({ workspaceId, memberId, agent, runId: id, narrow }, { tokenId: null, label, builtIn: true });
   let status: RunStatus = 'failed';
   try {
-    // Nobody is at hand to answer a scheduled run, so it does not wait for a person.
-    const way = { signal: stopSignal(parts, run, closing), callTool: row.scheduleId ? callTool : callAndWait };
+    const callTool = row.scheduleId ? callAndWaitForWrites : callAndWait;
+    const way = { signal: stopSignal(parts, run, closing), callTool };
     const outcome = await perform(parts, run, task, way).catch((error: unknown) =>
       failedOutcome(explain(parts, run, error), task),
     );

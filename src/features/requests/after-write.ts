@@ -1,0 +1,100 @@
+import type { WriteOutcome } from '../../contract/api/requests.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Core } from '../../core/core.ts';
+import { callTool } from '../../tools/call.ts';
+import type { Run } from '../../tools/runs/run.ts';
+import { type Asked, type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
+import { PERSON_WAIT_MS, readRequest } from './records.ts';
+import type { RequestRow } from './tables.ts';
+import { isPending } from './write-outcome.ts';
+
+/** For the person, and then for the site. */
+export const WRITE_WAIT_MS = PERSON_WAIT_MS + 60_000;
+/** One gesture may set off several writes, one after the other. */
+const WRITES_PER_CALL = 10;
+const NOT_REPEATED = 'Do not repeat the step. Any later steps of the call were not carried out.';
+
+/** Waits for what comes of a write. Gives nothing if it stops waiting first. */
+export type WriteWait = (requestId: string) => Promise<EndedWrite | undefined>;
+export type EndedWrite = Pick<RequestRow, 'status' | 'outcome' | 'siteStatus'>;
+
+/** The request that a failed call's write waits on. */
+export function heldWriteOf(failure: unknown): Asked | undefined {
+  return failure instanceof ToolFailure && failure.code === 'approval_needed' ? failure.about.request : undefined;
+}
+
+/**
+ * Gives a call's result. If the call's write is held, that is what came of the write and the page as it is then. The
+ * call is never made again, since its step has been carried out.
+ */
+export async function throughWrites(
+  toolbox: Toolbox,
+  run: Run,
+  attempt: Promise<ToolOutput>,
+  { signal, wait }: { signal: AbortSignal; wait: WriteWait },
+): Promise<ToolOutput> {
+  const ends: EndedWrite[] = [];
+  let latest = await attempt.catch((error: unknown) => (heldWriteOf(error) ? asRefusal(error) : Promise.reject(error)));
+  for (let held = heldWriteOf(latest); held && ends.length < WRITES_PER_CALL; held = heldWriteOf(latest)) {
+    const { id } = held;
+    const end = await run.busyWith(() => wait(id));
+    if (!end) break;
+    ends.push(end);
+    latest = await callTool(toolbox, run, { name: 'browser_read', input: {}, signal }).catch(asRefusal);
+  }
+  if (ends.length > 0) return withEnds(ends, latest);
+  if (latest instanceof KeyporterError) throw latest;
+  return latest;
+}
+
+/** It succeeds only if every write was seen to reach the site. */
+function withEnds(ends: EndedWrite[], page: ToolOutput | KeyporterError): ToolOutput {
+  const isShown = !(page instanceof KeyporterError);
+  const about = page instanceof ToolFailure ? page.about : { shows: isShown ? page.shows : undefined };
+  const shown = isShown ? page.text : `${page.code}: ${page.message}`;
+  const text = `${[...ends.map(endInWords), NOT_REPEATED].join(' ')}\n\n${shown}`;
+  if (heldWriteOf(page)) throw new ToolFailure('approval_needed', text, about);
+  if (ends.some(({ status }) => status === 'declined')) throw new ToolFailure('request_declined', text, about);
+  if (ends.some(({ outcome }) => outcome !== 'sent')) throw new ToolFailure('action_failed', text, about);
+  return { ...(isShown && page), text };
+}
+
+/** What an agent is told of a write that a person was asked about. */
+export function endInWords({ status, outcome, siteStatus }: EndedWrite): string {
+  if (status === 'declined') return 'A person declined the write, so it was not sent. Go on without it.';
+  if (status === 'expired') return 'Nobody allowed the write while it was held, so it was not sent.';
+  const words: Record<WriteOutcome, string> = {
+    held: 'It is about to be sent.',
+    sending: 'It is on its way.',
+    sent: `It was sent once${siteStatus ? `, and the site answered ${siteStatus}` : ''}.`,
+    unanswered: 'It was sent, but no answer was seen. Check on the site whether it took effect.',
+    not_sent: 'But its page was gone or its grant had changed, so it was not sent.',
+  };
+  return `A person allowed the write. ${words[outcome ?? 'not_sent']}`;
+}
+
+/**
+ * Waits, on any node, until a write has been answered and has ended.
+ *
+ * @param limits.givesUp Asked for as long as the write has no answer.
+ */
+export async function waitForWrite(
+  { db, signals }: Core,
+  requestId: string,
+  limits: { timeoutMs: number; signal?: AbortSignal; givesUp?(): Promise<boolean> },
+): Promise<EndedWrite | undefined> {
+  let last: EndedWrite | undefined;
+  const isOver = async (): Promise<true | undefined> => {
+    // A request goes with its site or its agent, and what it knew of an allowed write goes with it.
+    const lost = last?.status === 'done' ? ({ status: 'done', outcome: 'unanswered' } as const) : undefined;
+    last = (await readRequest(db, requestId)) ?? { status: 'expired', outcome: 'not_sent', siteStatus: null, ...lost };
+    return !isPending(last) || (last.status === 'open' && (await limits.givesUp?.())) || undefined;
+  };
+  await signals.until(requestId, isOver, limits);
+  return last?.status === 'open' ? undefined : last;
+}
+
+function asRefusal(error: unknown): KeyporterError {
+  if (error instanceof KeyporterError) return error;
+  throw error;
+}
