@@ -99,7 +99,10 @@ function Reach({ agent }: { agent: string }): ReactNode {
   if (!grants) return null;
   const named = grants
     .slice(0, SITES_NAMED)
-    .map(({ site, access, showCredentials }) => `${MAY[access]} ${site.name}${showCredentials ? ' (and see its API keys)' : ''}`);
+    .map(
+      ({ site, access, showCredentials }) =>
+        `${MAY[access]} ${site.name}${showCredentials ? ' (and see its API keys)' : ''}`,
+    );
   const more = grants.length > SITES_NAMED ? `, and ${grants.length - SITES_NAMED} more` : '';
   return (
     <p role="status">

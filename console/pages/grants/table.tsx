@@ -27,7 +27,12 @@ interface Props {
 const TERMS: Column<Grant>[] = [
   {
     header: 'Access',
-    cell: ({ access, showCredentials }) => (<div className="row"><Badge tone={access === 'read' ? 'neutral' : 'info'}>{ACCESS_NAMES[access]}</Badge>{showCredentials && <Badge tone="warning">Sees credentials</Badge>}</div>),
+    cell: ({ access, showCredentials }) => (
+      <div className="row">
+        <Badge tone={access === 'read' ? 'neutral' : 'info'}>{ACCESS_NAMES[access]}</Badge>
+        {showCredentials && <Badge tone="warning">Sees credentials</Badge>}
+      </div>
+    ),
   },
   {
     header: 'Paths',

@@ -32,7 +32,9 @@ export function AnswerForm({ request, onSaved }: Props): ReactNode {
         <ErrorNote error={change.error} />
         <div className="form-actions">
           {decline}
-          {access === 'ask' && <Button onClick={() => answer({ answer: 'allow', access: 'act' })}>Allow acting unasked</Button>}
+          {access === 'ask' && (
+            <Button onClick={() => answer({ answer: 'allow', access: 'act' })}>Allow acting unasked</Button>
+          )}
           <Button variant="primary" busy={change.isPending} onClick={() => answer({ answer: 'allow' })}>
             {ALLOWS[access ?? 'read']}
           </Button>

@@ -33,8 +33,12 @@ export function RequestCard({ id }: { id: string }): ReactNode {
             <HeldWrite request={request} write={request.write} />
           ) : (
             <>
-          <About request={request} />
-          {isOver ? <Outcome request={request} saved={saved} /> : <AnswerForm request={request} onSaved={setSaved} />}
+              <About request={request} />
+              {isOver ? (
+                <Outcome request={request} saved={saved} />
+              ) : (
+                <AnswerForm request={request} onSaved={setSaved} />
+              )}
             </>
           )}
         </Card>

@@ -51,7 +51,8 @@ function Standing({ kind: { standing, agent, example } }: { kind: WriteKind }): 
       </Notice>
     );
   }
-  if (example.isOfAccount) return <Notice tone="warning">This changes the account itself, so it is never a read.</Notice>;
+  if (example.isOfAccount)
+    return <Notice tone="warning">This changes the account itself, so it is never a read.</Notice>;
   return (
     <Notice title="Does this only show things, as a search does?">
       Then mark it as a read. Every agent on the site may then send this kind, with any values, without asking you.

@@ -11,7 +11,15 @@ import { type Column, Table } from '../../ui/table.tsx';
 import { titleOf } from './words.ts';
 
 const COLUMNS: Column<AccessRequest>[] = [
-  { header: 'Request', cell: (request) => <><Link href={`/requests/${request.id}`}>{titleOf(request)}</Link>{request.write && <p className="hint write-text">{request.write.step ?? request.write.kind}</p>}</> },
+  {
+    header: 'Request',
+    cell: (request) => (
+      <>
+        <Link href={`/requests/${request.id}`}>{titleOf(request)}</Link>
+        {request.write && <p className="hint write-text">{request.write.step ?? request.write.kind}</p>}
+      </>
+    ),
+  },
   { header: 'Agent', cell: ({ agent }) => agent?.name },
   { header: 'Asked', cell: ({ createdAt }) => <RelativeTime time={createdAt} /> },
   { header: 'Expires', cell: ({ expiresAt }) => <RelativeTime time={expiresAt} /> },

@@ -13,7 +13,10 @@ export function titleOf({ kind, host, access, write, status }: AccessRequest): s
   return {
     site: `Allow reading ${host}?`,
     act: access === 'ask' ? `Allow changes on ${host}, with your yes for each?` : `Allow acting on ${host}?`,
-    write: status === 'open' ? `Send this to ${host}?` : `${write?.isOfAccount ? 'A change of the account' : 'A write'} on ${host}`,
+    write:
+      status === 'open'
+        ? `Send this to ${host}?`
+        : `${write?.isOfAccount ? 'A change of the account' : 'A write'} on ${host}`,
     login: `Enter your login for ${host}`,
     code: `Enter the one-time code for ${host}`,
     takeover: `Sign in to ${host} by hand`,
@@ -27,7 +30,8 @@ export function meaningOf({ kind, cause, site, agent, access }: AccessRequest): 
   const added = site ? '' : ' The site is added as private to you.';
   if (kind === 'site') return `${who} may then open and read its pages${signedIn}, but change nothing.${added}`;
   if (kind === 'write') return `${who} is about to change something there${signedIn}. Nothing has been sent yet.`;
-  if (access === 'ask') return `${who} may then make changes there${signedIn}. Each waits until you have seen and allowed it.`;
+  if (access === 'ask')
+    return `${who} may then make changes there${signedIn}. Each waits until you have seen and allowed it.`;
   if (kind === 'act') return `${who} may then submit forms and change things there unasked${signedIn}.`;
   const effect = {
     login: 'The login goes straight to the vault, for your own runs only. The agent never sees it.',

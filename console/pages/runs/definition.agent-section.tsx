@@ -6,12 +6,12 @@ import type { Agent } from '../../../src/contract/api/agents.ts';
 import type { Definition } from '../../../src/contract/api/definitions.ts';
 import { useRead } from '../../api/hooks.ts';
 import type { AgentSection } from '../../shell/slots.ts';
-import { ACCESS_NAMES } from '../grants/terms.tsx';
 import { Card, Facts } from '../../ui/card.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Notice, Sentence } from '../../ui/notice.tsx';
 import { counted } from '../../ui/words.ts';
+import { ACCESS_NAMES } from '../grants/terms.tsx';
 import { DefinitionDialog } from './definition-dialog.tsx';
 import { StartRun } from './start.tsx';
 

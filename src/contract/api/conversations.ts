@@ -35,7 +35,7 @@ export const Said = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('message'), text, forwarded: z.boolean() }),
   z.object({
     kind: z.literal('resume'),
-    requestId: z.string().optional().describe('A request was answered after its turn had ended'),
+    requestId: z.string().optional().describe('A request that was answered after its turn had ended'),
   }),
   z.object({ kind: z.literal('text'), text: text.describe('What the agent said before a tool call') }),
   ToolStep.extend({ kind: z.literal('tool'), error: z.string().nullable().describe("The error's code") }),

@@ -36,10 +36,12 @@ test('a site, its login and acting are each asked for in turn, and each takes it
   expect((await read()).text).toContain('Private text');
   expect(await grantsOf(agent)).toMatchObject([{ access: 'read' }]);
 
-  const act = await ask(agent, url);
-  expect(await answer(gateway.owner, act.id)).toMatchObject({ kind: 'act', status: 'done' });
-  expect(await grantsOf(agent)).toMatchObject([{ access: 'act' }]);
-  await read();
+  for (const access of ['ask', 'act']) {
+    const act = await ask(agent, url);
+    expect(await answer(gateway.owner, act.id)).toMatchObject({ access, kind: 'act', status: 'done' });
+    expect(await grantsOf(agent)).toMatchObject([{ access }]);
+    await read();
+  }
   expect((await agent.client.tool('request_access', { url, reason: '' })).text).toMatch(/^Nothing is missing/);
   expect(gateway.storedText()).not.toContain('s3cret');
 });

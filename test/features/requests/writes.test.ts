@@ -68,6 +68,7 @@ test('after a restart a waiting write was not sent, and one that was under way m
   const [waiting, underWay] = [await hold(), await hold()];
   const answering = answer(underWay.id, ALLOW, first.owner).catch(() => undefined);
   await underWay.answer;
+  await first.drain();
   await first.close();
   await answering;
   const second = await startTestGateway({ KEYPORTER_HOME });
