@@ -10,7 +10,7 @@ import { TOOLS } from './list.ts';
 import { withMaskNote } from './mask-note.ts';
 import { runInput } from './offer.ts';
 import type { Run } from './runs/run.ts';
-import { type Tool, type Toolbox, type ToolContext, ToolFailure, type ToolOutput } from './tool.ts';
+import { type Tool, type Toolbox, type ToolContext, ToolFailure, type ToolOutput, waitsOn } from './tool.ts';
 
 export interface ToolCall {
   name: string;
@@ -75,14 +75,19 @@ async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Le
     leases.push(ofRun);
     return ofRun;
   };
+  const { writes } = run.browsers.memory;
+  writes.keptOut = run.mask;
+  writes.busyWith = (waiting) => run.busyWith(waiting);
+  const outcomes = (): string[] => writes.takeOutcomes().map(mask);
   const work = async (signal: AbortSignal): Promise<ToolOutput> => {
     run.mask.beginCall(signal);
+    await writes.untilSent();
     const result = await tool.call(input, { ...toolbox, run, signal, lease });
     // A cursor holds a number, which may be a password too.
     const text = result.next ? result.text.split(result.next).map(mask).join(result.next) : mask(result.text);
     // A mail is masked without a lease, and so without being counted.
     const hasMasked = leases.length === 0 || run.mask.hasMaskedDuring(signal);
-    return { ...result, text: hasMasked ? withMaskNote(text) : text };
+    return { ...result, text: [...outcomes(), hasMasked ? withMaskNote(text) : text].join('\n') };
   };
   try {
     return await run.busyWith(() => withinDeadline(call.signal, work));
@@ -90,12 +95,14 @@ async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Le
     if (!(error instanceof KeyporterError)) throw maskedFault(error, (text) => run.mask.secrets(text, leases));
     const site = leases.at(-1)?.site;
     const siteId = error instanceof LeaseRefusal ? error.siteId : site?.id;
-    const refusal = new ToolFailure(error.code, mask(error.message), {
+    const message = mask(error.message);
+    const refusal = new ToolFailure(error.code, [...outcomes(), message].join('\n'), {
       siteId,
+      ...waitsOn(error),
       ...(error instanceof ToolFailure && error.about),
     });
     if (site && LATE_REFUSALS.has(error.code)) {
-      const detail = refusal.message.split('. ', 1)[0];
+      const detail = run.mask.kept(message.split('. ', 1)[0] ?? '', leases);
       await recordRefusal(engines.db, run.caller, { action: tool.name, site, refusal, detail });
     }
     throw refusal;

@@ -1,6 +1,6 @@
 import type { Shown } from '../engines/read/open-browser.ts';
 import type { Paging } from './page-copies.ts';
-import { type ToolContext, ToolFailure, type ToolOutput } from './tool.ts';
+import { type ToolContext, ToolFailure, type ToolOutput, waitsOn } from './tool.ts';
 
 /** Turns what a browser shows into a result. A failed step is an error that still carries the page, to go on from. */
 export function showPage(context: ToolContext, shown: Shown, paging: Paging = {}): ToolOutput {
@@ -11,5 +11,5 @@ export function showPage(context: ToolContext, shown: Shown, paging: Paging = {}
   const shows = whole && !paging.find ? 'page' : 'change';
   if (!error) return { ...result, shows };
   const progress = done === undefined ? '' : ` Steps carried out: ${done}.`;
-  throw new ToolFailure(error.code, `${error.message}${progress}\n\n${result.text}`, { shows });
+  throw new ToolFailure(error.code, `${error.message}${progress}\n\n${result.text}`, { shows, ...waitsOn(error) });
 }

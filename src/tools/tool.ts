@@ -5,6 +5,7 @@ import type { ToolListing, ToolResult } from '../contract/api/tools.ts';
 import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
 import type { Lease, LeaseRequest } from '../core/lease/lease.ts';
 import type { Engines } from '../engines/engines.ts';
+import { ApprovalNeeded } from '../engines/session/run-writes.ts';
 import type { PageCopies } from './page-copies.ts';
 import type { Run } from './runs/run.ts';
 import type { Runs } from './runs/runs.ts';
@@ -67,6 +68,12 @@ export class ToolFailure extends KeyporterError {
     super(code, detail);
     this.about = about;
   }
+}
+
+/** The request that a failure waits on, if it does. */
+export function waitsOn(error: KeyporterError): { request?: Asked } {
+  if (!(error instanceof ApprovalNeeded)) return {};
+  return { request: { ...error.request, kind: 'write', status: 'open', forUser: true } };
 }
 
 /** What a person has been asked for. */

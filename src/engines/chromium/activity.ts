@@ -36,6 +36,7 @@ export class Activity {
   readonly #mainFrameId: string;
   readonly #work = new Map<string, Work>();
   readonly #waiters = new Set<() => void>();
+  readonly #waitingElsewhere = new Set<string>();
   #news: News | undefined;
   #stepSince = 0;
 
@@ -91,7 +92,7 @@ export class Activity {
     this.#watchNavigations(session);
     this.replies.watch(session);
     session.on('Network.requestWillBeSent', (event) => {
-      const wait = this.requestWaits.of(event);
+      const wait = this.#waitingElsewhere.delete(event.requestId) ? undefined : this.requestWaits.of(event);
       if (wait) this.begin(event.requestId, wait.limitMs, { frameId: event.frameId ?? this.#mainFrameId, ...wait });
     });
     session.on('Network.responseReceived', ({ requestId, type, frameId, response }) => {
@@ -131,6 +132,12 @@ export class Activity {
     if (work.shape && work.limitMs > 0) this.#news = isFirst ? 'reply' : (this.#news ?? 'repeat');
     this.#work.delete(id);
     this.#wake();
+  }
+
+  /** For a request that waits for a person. Chromium may pause one before it tells of it. */
+  disregard(id: string): void {
+    if (this.#work.has(id)) this.end(id);
+    else this.#waitingElsewhere.add(id);
   }
 
   clear(): void {

@@ -15,8 +15,6 @@ export interface Ruling {
   does: (typeof BY_STRICTNESS)[number];
   /** Absent where it was not asked what the request does. */
   effect?: Effect;
-  /** It goes beyond the grant's paths. */
-  refusal?: KeyporterError;
 }
 
 export const BY_STRICTNESS = ['send', 'record', 'hold', 'stop'] as const;
@@ -25,6 +23,8 @@ export const BY_STRICTNESS = ['send', 'record', 'hold', 'stop'] as const;
 export interface Checkpoint {
   /** When its window was last given input, by `performance.now()`. */
   readonly touchedAt: number;
+  /** A top document has committed. */
+  noteDocument(tabId: string, url: string): void;
   rule(request: WireRequest, paused?: PausedRequest): Ruling;
   carryOut(ruling: Ruling, request: WireRequest, passage: Passage): void;
 }
@@ -32,6 +32,7 @@ export interface Checkpoint {
 /** For a window that no grant limits. */
 export const UNCHECKED: Checkpoint = {
   touchedAt: 0,
+  noteDocument: () => undefined,
   rule: () => ({ does: 'send' }),
   carryOut: (_ruling, _request, passage) => passage.send(),
 };

@@ -3,7 +3,7 @@ import type { CdpSession } from './cdp.ts';
 import { ChromiumProcess } from './chromium-process.ts';
 import { type ExtraAuthorities, loadExtraAuthorities } from './extra-authorities.ts';
 import { chromiumFlags, PREFERENCES } from './flags.ts';
-import { StrayTabs } from './stray-tabs.ts';
+import { LastCheck } from './last-check.ts';
 import { ordinaryUserAgent } from './user-agent.ts';
 
 export interface LaunchOptions {
@@ -27,7 +27,7 @@ export class Chromium {
   /** Who takes the targets of each browser context. */
   readonly contexts = new Map<string, TargetListener>();
   readonly userAgent: string;
-  readonly strayTabs: StrayTabs;
+  readonly lastCheck: LastCheck;
   readonly #process: ChromiumProcess;
 
   static async launch({ executablePath, timeoutMs, extraCaFile }: LaunchOptions): Promise<Chromium> {
@@ -40,7 +40,7 @@ export class Chromium {
       inherits: INHERITED_SETTINGS,
     });
     const chromium = new Chromium(started, authorities);
-    if (!/headless.shell/.test(executablePath)) await chromium.strayTabs.stopLoads();
+    await chromium.lastCheck.start(!/headless.shell/.test(executablePath));
     await chromium.root.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
     return chromium;
   }
@@ -51,7 +51,7 @@ export class Chromium {
     this.folder = started.folder;
     this.timeoutMs = started.connection.timeoutMs;
     this.root = started.connection.root;
-    this.strayTabs = new StrayTabs(this.root);
+    this.lastCheck = new LastCheck(this.root);
     this.userAgent = ordinaryUserAgent(started.userAgent);
     this.root.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       this.contexts.get(targetInfo.browserContextId ?? '')?.(this.root.child(sessionId), targetInfo);

@@ -160,7 +160,7 @@ export class BrowserContext implements WindowHost {
       if (left) await root.send('Target.attachToTarget', { targetId, flatten: true });
       const attached = this.#unclaimed.get(targetId);
       this.#unclaimed.delete(targetId);
-      this.chromium.strayTabs.claim(targetId);
+      this.chromium.lastCheck.claim(targetId);
       if (attached) return attached;
       throw this.#closing.signal.reason ?? browserCrashed();
     } finally {

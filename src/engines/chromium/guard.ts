@@ -4,12 +4,13 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { OutgoingRequest, RequestJudge, WireRequest } from '../../contract/traffic.ts';
 import type { Dial } from '../../core/net/dialer.ts';
 import { judgeUrlShape } from '../../core/policy/url.ts';
-import type { CdpSession } from './cdp.ts';
+import { type CdpSession, ProtocolError } from './cdp.ts';
 import { type Checkpoint, type Passage, UNCHECKED } from './checkpoint.ts';
 import { Exchanges } from './exchanges.ts';
 import { browserClosed } from './failures.ts';
+import type { LastCheck } from './last-check.ts';
 import type { Gate, Outlet, Refusal } from './outlet.ts';
-import { Answers, type PausedRequest, wireRequestOf } from './paused-request.ts';
+import { Answers, contentOf, type PausedRequest, wireRequestOf } from './paused-request.ts';
 import { Recent } from './recent.ts';
 import { carriesSecret, type SecretGuard, secretBlocked } from './secret-guard.ts';
 
@@ -66,10 +67,14 @@ export class Guard implements Gate {
   readonly #secrets: ReadonlySet<SecretGuard>;
   readonly #holds = new Set<Hold['attempts'][number][]>();
   readonly #wanted = new LRUCache<string, true>({ max: 200 });
+  readonly #lastCheck: LastCheck;
+  /** By frame, method and address. */
+  readonly #claims = new Map<string, (standIn: PausedRequest) => void>();
   readonly #answers = new Answers();
   #stalled: (() => void)[] | undefined;
 
-  constructor(outlet: Outlet) {
+  constructor(outlet: Outlet, lastCheck: LastCheck) {
+    this.#lastCheck = lastCheck;
     this.#outlet = outlet;
     this.#secrets = outlet.secrets;
   }
@@ -89,9 +94,19 @@ export class Guard implements Gate {
   /** The one place where every paused request and every WebSocket message is decided. */
   pass(request: WireRequest, passage: Passage): void {
     if (this.#stalled) return void this.#stalled.push(() => passage.drop());
+    const { paused } = passage;
     const refusal = this.judge(request);
-    if (refusal) return passage.drop(refusal);
-    this.checkpoint.carryOut(this.checkpoint.rule(request, passage.paused), request, passage);
+    if (refusal) return void passage.drop(refusal);
+    const claim = paused && this.#claims.size > 0 && nameOf(paused.frameId, request);
+    const claimant = claim && this.#claims.get(claim);
+    if (claimant && this.#claims.delete(claim)) claimant(paused);
+    else this.checkpoint.carryOut(this.checkpoint.rule(request, paused), request, passage);
+  }
+
+  /** Takes a frame's next request of this method and address, to send an allowed write in its place. */
+  claim(frameId: string, request: WireRequest): { made: Promise<PausedRequest>; release(): void } {
+    const name = nameOf(frameId, request);
+    return { made: new Promise((take) => this.#claims.set(name, take)), release: () => this.#claims.delete(name) };
   }
 
   /** Judges where a request goes, and records a refusal. */
@@ -140,54 +155,55 @@ export class Guard implements Gate {
 
   #decide(session: CdpSession, paused: Paused, tab: GuardedTab | undefined): void {
     const { requestId, resourceType, frameId } = paused;
-    if (tab?.offline) {
+    // An empty page has no script, so a request for data is the gateway's own.
+    if (tab?.offline && resourceType !== 'XHR' && resourceType !== 'Fetch' && paused.request.method !== 'OPTIONS') {
       tab.noteRequest(paused.request, undefined);
       const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
       session.post('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' });
       return;
     }
-    // An aborted navigation leaves the present document in place, where any other failure shows an error page.
-    const abort = (): void => session.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
-    if (this.#stalled) return void this.#stalled.push(abort);
     const kind = resourceType !== 'Document' ? 'asset' : frameId === tab?.id ? 'page' : 'frame';
-    const drop = (refusal?: KeyporterError): void => {
-      if (kind === 'page') tab?.noteRequest(paused.request, refusal);
-      abort();
-    };
+    const passage = this.#passageOf(session, paused, kind, tab);
     const url = URL.parse(paused.request.url + (paused.request.urlFragment ?? ''));
-    if (!url)
-      return drop(new KeyporterError('invalid_url', 'The page asked for a malformed address. Try another link.'));
-    const refusal = this.#judgeForSignIn(paused, url, kind);
-    if (refusal) return drop(refusal);
-    const noteSent = (): void => {
-      if (kind === 'page') tab?.noteRequest(paused.request, undefined);
-      this.#wanted.set(url.origin, true);
-      const carried = [...this.#secrets].some((secret) => carriesSecret(secret, paused.request));
+    if (!url) return void passage.drop(malformedAddress());
+    const refusal = this.#stalled ? undefined : this.#judgeForSignIn(paused, url, kind);
+    if (refusal) passage.drop(refusal);
+    else this.pass(wireRequestOf(paused, url, kind), passage);
+  }
+
+  #passageOf(session: CdpSession, paused: Paused, kind: Refusal['kind'], tab: GuardedTab | undefined): Passage {
+    const { requestId, request, resourceType, frameId, networkId: id = requestId } = paused;
+    const tellTab = (refusal?: KeyporterError): unknown => kind === 'page' && tab?.noteRequest(request, refusal);
+    const drop = (refusal?: KeyporterError): void => {
+      tellTab(refusal);
+      // An aborted navigation leaves the present document in place, where any other failure shows an error page.
+      session.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    };
+    const letGo = (): void => {
+      this.#wanted.set(new URL(request.url).origin, true);
+      this.#lastCheck.expect(paused);
+      const carried = [...this.#secrets].some((secret) => carriesSecret(secret, request));
       this.exchanges.sent(paused, kind, carried);
     };
     const send = (): void => {
-      if (this.textOnly && NOT_TEXT.has(resourceType) && ++this.textOnly.skipped) return abort();
-      const kept = paused.request.method === 'GET' && this.#keptFor(paused.request.url, kind);
-      if (kept && kind === 'page') tab?.noteRequest(paused.request, undefined);
-      if (kept) return session.post('Fetch.fulfillRequest', { requestId, ...kept });
-      noteSent();
+      if (this.textOnly && NOT_TEXT.has(resourceType) && ++this.textOnly.skipped) return void drop();
+      tellTab();
+      const kept = request.method === 'GET' && this.#keptFor(request.url, kind);
+      if (kept) return void session.post('Fetch.fulfillRequest', { requestId, ...kept });
+      letGo();
       this.#outlet.freshness.continueRequest(session, paused, tab?.tree.get(frameId)?.origin);
     };
-    const id = paused.networkId ?? requestId;
-    const waiting: PausedRequest = {
-      id,
-      tabId: tab?.id,
-      frameId,
-      answer: () => this.#answers.to(id, paused.request.url),
-      resume: async () => {
-        noteSent();
-        return session.send('Fetch.continueRequest', { requestId }).then(
-          () => true,
-          () => false,
-        );
-      },
+    const resume = async (like?: WireRequest): Promise<boolean> => {
+      if (session.ended || session.crashed || this.#stalled) return false;
+      tellTab();
+      letGo();
+      return session.send('Fetch.continueRequest', { ...(like && contentOf(like)), requestId }).then(
+        () => true,
+        (error) => !(error instanceof ProtocolError),
+      );
     };
-    this.pass(wireRequestOf(paused, url, kind), { send, drop, paused: waiting });
+    const answer = (): Promise<number> => this.#answers.to(id, request.url);
+    return { send, drop, paused: { id, tabId: tab?.id, frameId, resume, answer } };
   }
 
   #keptFor(url: string, kind: Refusal['kind']): KeptReply | undefined {
@@ -234,4 +250,12 @@ export class Guard implements Gate {
         credentials && !repeated ? { response: 'ProvideCredentials', ...credentials } : { response: 'CancelAuth' },
     });
   }
+}
+
+function nameOf(frameId: string, { method, url }: WireRequest): string {
+  return `${frameId} ${method} ${url.origin}${url.pathname}${url.search}`;
+}
+
+function malformedAddress(): KeyporterError {
+  return new KeyporterError('invalid_url', 'The page asked for a malformed address. Try another link.');
 }

@@ -13,8 +13,12 @@ export interface PausedRequest {
   /** None for a shared or service worker. */
   tabId: string | undefined;
   frameId: string;
-  /** Sends it, unless its page has given it up. Says whether it went. */
-  resume(): Promise<boolean>;
+  /**
+   * Sends it. False means for certain that it did not go, as its page had given it up.
+   *
+   * @param like The request whose headers and body it gets.
+   */
+  resume(like?: WireRequest): Promise<boolean>;
   /** The status of this hop, or 0 if it gets none. Ask before it is sent. */
   answer(): Promise<number>;
 }
@@ -41,6 +45,15 @@ export function wireRequestOf(paused: Paused, url: URL, kind: WireRequest['kind'
     type: TYPES[paused.resourceType] ?? 'asset',
     headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
     body: hasPostData ? shown : NO_BODY,
+  };
+}
+
+/** What makes a paused request the same as this one. Its cookies are those of the moment. */
+export function contentOf({ headers, body = NO_BODY }: WireRequest): Partial<Protocol.Fetch.ContinueRequestRequest> {
+  const own = Object.entries(headers).filter(([name]) => name !== 'cookie' && name !== 'content-length');
+  return {
+    headers: own.map(([name, value]) => ({ name, value })),
+    ...(body.length > 0 && { postData: Buffer.from(body).toString('base64') }),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from './cdp.ts';
-import { BY_STRICTNESS, type Checkpoint, type Ruling } from './checkpoint.ts';
+import { BY_STRICTNESS, type Checkpoint, type Ruling, UNCHECKED } from './checkpoint.ts';
 import { declineDialog } from './dialogs.ts';
 import { browserClosed } from './failures.ts';
 import { Guard } from './guard.ts';
@@ -23,7 +23,7 @@ export class SharedWorkers {
   #running = 0;
 
   constructor({ outlet, chromium }: WindowHost, windows: () => SiteBrowser[], onChange: () => void) {
-    const guard = new Guard(outlet);
+    const guard = new Guard(outlet, chromium.lastCheck);
     this.guard = guard;
     this.#windows = windows;
     guard.rules = (request) => {
@@ -74,7 +74,7 @@ export class SharedWorkers {
     const ruledBy = new WeakMap<Ruling, Checkpoint>();
     const strictness = ({ does }: Ruling): number => BY_STRICTNESS.indexOf(does);
     return {
-      touchedAt: 0,
+      ...UNCHECKED,
       rule: (request, paused) => {
         const rulings = this.#checkpoints().map((checkpoint) => {
           const ruling = checkpoint.rule(request, paused);

@@ -5,6 +5,7 @@ import type { RequestJudge } from '../../contract/traffic.ts';
 import type { Dial } from '../../core/net/dialer.ts';
 import { COOKIES, changesOf } from '../../core/session/changes.ts';
 import type { CdpSession } from './cdp.ts';
+import { type Checkpoint, UNCHECKED } from './checkpoint.ts';
 import type { Chromium } from './chromium.ts';
 import type { CookieStore } from './cookies.ts';
 import { type DialogHandler, declineDialog } from './dialogs.ts';
@@ -27,6 +28,8 @@ const samplePages = pageScript<typeof import('./page/sample-pages.ts')>(samplePa
 export interface WindowRules {
   judge: RequestJudge;
   dial: Dial;
+  /** Without one, whatever may go to its address is sent. */
+  checkpoint?: Checkpoint;
 }
 
 /** A blank tab that no window has any more, for the next one to take. */
@@ -73,7 +76,7 @@ export class SiteBrowser {
   constructor(host: WindowHost, items?: TabItems) {
     const { chromium } = host;
     this.#host = host;
-    this.guard = new Guard(host.outlet);
+    this.guard = new Guard(host.outlet, chromium.lastCheck);
     this.storage = new WindowStorage(host.storage, items);
     this.#downloads = new Downloads(chromium, host.id, (frameId) => this.tabs.find((tab) => tab.tree.get(frameId)));
     this.targets = new Targets(
@@ -108,10 +111,11 @@ export class SiteBrowser {
   }
 
   /** The context calls this once, as it hands the window out. */
-  async start({ judge, dial }: WindowRules, userAgent: string): Promise<void> {
+  async start({ judge, dial, checkpoint = UNCHECKED }: WindowRules, userAgent: string): Promise<void> {
     await Promise.all([this.targets.setUserAgent(userAgent), this.storage.seed(this.tab)]);
     this.#closing.signal.throwIfAborted();
     this.guard.rules = judge;
+    this.guard.checkpoint = checkpoint;
     this.guard.dial = this.#host.chromium.authorities?.around(dial) ?? dial;
     this.#host.outlet.gates.add(this.guard);
   }
@@ -296,6 +300,7 @@ export class SiteBrowser {
   #addDocument(frame: Frame, tab: Tab): void {
     if (tab.offline) return;
     this.storage.noteDocument(frame);
+    if (!frame.parent) this.guard.checkpoint.noteDocument(tab.id, frame.url);
     this.guard.noteNavigation(frame.id, frame.origin);
   }
 }

@@ -3,6 +3,7 @@ import type { StorageItem } from '../../contract/session.ts';
 import type { CdpSession } from './cdp.ts';
 import { VIEWPORT } from './flags.ts';
 import { type Frame, WORLD_NAME } from './frame.ts';
+import { PageFaults } from './page-faults.ts';
 import { Recent } from './recent.ts';
 import { Tab, type TabHost } from './tab.ts';
 import type { Tabs } from './tabs.ts';
@@ -46,6 +47,7 @@ export class Targets {
   readonly fileChoosers = new Recent<FileChooser>();
   /** The origins that asked for a passkey. */
   readonly passkeyPrompts = new Recent<string>();
+  readonly faults = new PageFaults();
   readonly #host: TargetHost;
   readonly #prepared = new WeakMap<Tab, Promise<unknown>>();
   readonly #documentSessions = new Set<CdpSession>();
@@ -91,6 +93,7 @@ export class Targets {
   async #prepare(session: CdpSession, target: TargetInfo, tab: Tab | undefined): Promise<void> {
     session.onTimeout ??= () => session.post('Runtime.terminateExecution');
     tab?.activity.watch(session);
+    if (tab && !tab.offline) this.faults.watch(session);
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       void this.#prepare(session.child(sessionId), targetInfo, tab);
     });

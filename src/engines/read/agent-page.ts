@@ -1,10 +1,10 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import { judgeRequest, readOnlyGrant } from '../../core/policy/reach.ts';
+import { judgeRequest } from '../../core/policy/reach.ts';
+import { RunWrites } from '../session/run-writes.ts';
 import type { SitePage } from '../session/site-page.ts';
 import type { ListedTab } from '../view/notes.ts';
 import { Refs } from '../view/refs.ts';
 import type { RunFiles } from '../view/run-files.ts';
-import type { Intent } from '../view/step-context.ts';
 import { TypedTexts } from '../view/typed-texts.ts';
 import { AgentView } from '../view/view.ts';
 import { type OwnAccount, ownPassword } from './own-password.ts';
@@ -16,6 +16,7 @@ const NO_FILES: RunFiles = { keep: outsideRun, open: outsideRun };
 export class RunMemory {
   readonly refs = new Refs();
   readonly typed = new TypedTexts();
+  readonly writes = new RunWrites();
   /** The run's files, for a page of this site. */
   filesOn: (siteId: string) => RunFiles = () => NO_FILES;
   account: OwnAccount | undefined;
@@ -34,13 +35,14 @@ export class AgentPage {
     const { browser, lease } = page;
     this.#page = page;
     this.memory = memory;
+    page.gate.run = memory.writes;
     this.view = new AgentView({
       ...memory,
       browser,
       files: memory.filesOn(lease.site.id),
       redactor: lease.redactor,
       password: memory.account && ownPassword(lease, memory.account),
-      permit: (intent) => this.#permit(intent),
+      watch: page.gate,
       learnSecrets: () => {
         this.#hasCaptured = true;
         return page.capture();
@@ -58,15 +60,9 @@ export class AgentPage {
 
   /** Why the agent may not see the page that was just opened: it never loaded, or signing in ended off limits. */
   offLimits(): KeyporterError | undefined {
-    const { url } = this.#page.browser.tab;
-    return (
-      this.#page.stopped ?? (url.startsWith('http') ? this.#permit({ kind: 'follow', url: new URL(url) }) : undefined)
-    );
-  }
-
-  #permit(intent: Intent): KeyporterError | undefined {
-    const { reach } = this.#page.lease;
-    if (intent.kind === 'interact') return reach.access === 'act' ? undefined : readOnlyGrant();
-    return judgeRequest(reach, { url: intent.url, method: 'GET', kind: 'page', redirected: false });
+    const { browser, lease, stopped } = this.#page;
+    const { url } = browser.tab;
+    if (stopped || !url.startsWith('http')) return stopped;
+    return judgeRequest(lease.reach, { url: new URL(url), method: 'GET', kind: 'page', redirected: false });
   }
 }

@@ -6,6 +6,7 @@ import type { Span } from '../../core/redact/span.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
 import { pageProblem } from '../session/problems.ts';
+import { ApprovalNeeded } from '../session/run-writes.ts';
 import { SitePage } from '../session/site-page.ts';
 import type { AnnotatedScreenshot, Annotations } from '../view/annotating.ts';
 import type { ListedTab } from '../view/notes.ts';
@@ -18,7 +19,11 @@ import { arrive, isSignedIn, renewAt, type Seen, type Take } from './arrive.ts';
 /** A page as the agent is shown it, with the reason why its steps stopped, if they did. */
 export interface Shown extends Outcome {
   siteId: string;
+  /** The weightiest thing that its steps sent. */
+  sent?: (typeof SENT)[number];
 }
+
+export const SENT = ['nothing', 'reads', 'writes'] as const;
 
 interface Outcome extends PageView {
   done?: number;
@@ -90,12 +95,13 @@ export class OpenBrowser {
     return page.busyWith(async () => {
       try {
         const shown = await this.#arrive(find);
-        page.hasDraft &&= mainFrame.documentId === had;
+        page.hasEntries &&= mainFrame.documentId === had;
         return shown;
       } catch (error) {
         // Chromium's error page comes a moment after the error.
         if (had !== undefined && !this.closed) await page.browser.tab.settle().catch(() => undefined);
-        if (had === undefined || mainFrame.documentId !== had) void this.close();
+        const hasLeft = had === undefined ? !(error instanceof ApprovalNeeded) : mainFrame.documentId !== had;
+        if (hasLeft) void this.close();
         throw error;
       }
     });
@@ -117,7 +123,7 @@ export class OpenBrowser {
   }
 
   read(find?: string): Promise<Shown> {
-    return this.#inPage(this.#snapshot(find));
+    return this.#inPage(this.#snapshot(find), 0);
   }
 
   /** @param whole Shows the whole page, not only what changed. */
@@ -127,12 +133,11 @@ export class OpenBrowser {
     const { tab } = page.browser;
     const had = tab.mainFrame.documentId;
     const enters = steps.map(({ action }) => ENTERING.has(action));
-    page.hasDraft ||= enters.includes(true);
-    const shown = await this.#inPage(() =>
-      page.inTurn(() => this.#agent.take((view) => view.act(steps, signal, whole))),
-    );
+    page.hasEntries ||= enters.includes(true);
+    const take = (): Promise<Outcome> => page.inTurn(() => this.#agent.take((view) => view.act(steps, signal, whole)));
+    const shown = await this.#inPage(take, steps.length);
     // What was entered has been sent or left behind if its page is gone.
-    if (tab.mainFrame.documentId !== had && !shown.error && !enters.at(-1)) page.hasDraft = false;
+    if (tab.mainFrame.documentId !== had && !shown.error && !enters.at(-1)) page.hasEntries = false;
     return shown;
   }
 
@@ -152,7 +157,9 @@ export class OpenBrowser {
     const page = this.#page;
     const { url } = this.lease;
     const goto = (): Promise<void> => this.#agent.view.leaving(() => page.goto(url));
-    const shown = this.#present(await arrive(this.#engines, page, url, this.#snapshot(find), goto));
+    await page.gate.learnKinds();
+    const seen = await arrive(this.#engines, page, url, this.#snapshot(find), goto);
+    const shown = await this.#withReceipts(this.#present(seen), 0);
     return page.lacksRecords ? { ...shown, notes: [...shown.notes, LACKS_RECORDS] } : shown;
   }
 
@@ -160,23 +167,51 @@ export class OpenBrowser {
     return () => this.#agent.take((view) => view.snapshot(find));
   }
 
-  #inPage(take: Take<Outcome>): Promise<Shown> {
+  #inPage(take: Take<Outcome>, steps: number): Promise<Shown> {
     const page = this.#page;
     const { url } = page.browser.tab;
     const before = new URL(url.startsWith('http') ? url : this.lease.site.url);
     return page.busyWith(async () => {
       page.beginStep();
+      await page.gate.learnKinds();
+      const { reads } = page.gate;
       const value = await take();
       const signs = await page.signs();
-      if (await isSignedIn(this.#engines, page, signs)) return shownOn(this.lease, value, signs);
-      return renewed(this.#present(await renewAt(this.#engines, page, before, this.#snapshot())), value.done);
+      const shown = (await isSignedIn(this.#engines, page, signs))
+        ? shownOn(this.lease, value, signs)
+        : renewed(this.#present(await renewAt(this.#engines, page, before, this.#snapshot())), value);
+      return this.#withReceipts(shown, steps, page.gate.reads > reads);
     });
+  }
+
+  async #withReceipts(shown: Shown, steps: number, hasRead = true): Promise<Shown> {
+    const { receipts, held } = this.#page.gate;
+    const { notes, hasSent } = await receipts.take(steps);
+    const told = [shown.error?.message, ...notes].join();
+    const asked = await Promise.all(
+      held.waiting.map(({ name, asked }) =>
+        asked.then(
+          ({ request }) => ({ name, ...request }),
+          () => [],
+        ),
+      ),
+    );
+    const waiting = asked
+      .flat()
+      .filter(({ link }) => !told.includes(link))
+      .map(({ name, link }) => `${name} still waits for a person at ${link} .`);
+    return {
+      ...shown,
+      notes: [...notes, ...shown.notes, ...waiting],
+      standing: [...shown.standing, ...waiting],
+      sent: hasSent ? 'writes' : hasRead ? 'reads' : 'nothing',
+    };
   }
 
   #present({ signs, value }: Seen<PageView>): Shown {
     const { lease } = this;
     // A signed-out agent that may act and asks for a sign-in page, say to test it, gets that page.
-    const askedForIt = !lease.signedIn && lease.reach.access === 'act' && !signs.moved && signs.status < 400;
+    const askedForIt = !lease.signedIn && lease.reach.access !== 'read' && !signs.moved && signs.status < 400;
     // A run with an account of its own is there to meet such pages as any new user does.
     const isNewcomer = !lease.signedIn && this.#agent.memory.account !== undefined && !signs.blocked;
     const unfit = signs.challenge || (isWall(signs) && !askedForIt && !isNewcomer);
@@ -192,8 +227,9 @@ function shownOn({ site }: Lease, outcome: Outcome, { status }: PageSigns): Show
 }
 
 /** The agent decides whether to send its steps again: the gateway cannot know whether the site acted on them. */
-function renewed(shown: Shown, done: number | undefined): Shown {
+function renewed(shown: Shown, { done, error }: Outcome): Shown {
   const steps = done ? 'Your steps were not repeated and may not have taken effect: check, then send them again. ' : '';
   const detail = `The session had ended and was renewed. ${steps}This is the page as it is now.`;
-  return { ...shown, error: new KeyporterError('session_renewed', detail) };
+  const notes = error instanceof ApprovalNeeded ? [error.message, ...shown.notes] : shown.notes;
+  return { ...shown, notes, error: new KeyporterError('session_renewed', detail) };
 }

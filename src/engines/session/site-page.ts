@@ -1,6 +1,6 @@
-import type { KeyporterError } from '../../contract/errors.ts';
+import { KeyporterError } from '../../contract/errors.ts';
 import type { PageSigns, SessionState } from '../../contract/session.ts';
-import type { OutgoingRequest } from '../../contract/traffic.ts';
+import type { OutgoingRequest, WireRequest } from '../../contract/traffic.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
 import type { HttpReply } from '../../core/net/http.ts';
@@ -16,14 +16,17 @@ import type { Need, Tenant } from '../chromium/places.ts';
 import type { BrowserPool } from '../chromium/pool.ts';
 import type { SiteBrowser, WindowRules } from '../chromium/site-browser.ts';
 import { askedToPause, type Pace } from '../fetch/pace.ts';
+import { maskHref } from '../readable/run-redactor.ts';
 import { inspectPage } from '../sign-in/inspect.ts';
 import { placeOf } from '../walls/judge.ts';
 import { answerOf } from './kept-files.ts';
 import type { LivingSession } from './living.ts';
 import type { LivingSessions } from './living-sessions.ts';
 import { withinBudget } from './session-browser.ts';
+import { WriteGate } from './write-gate.ts';
+import type { GatedPage, WriteParts } from './write-parts.ts';
 
-export interface PageParts {
+export interface PageParts extends WriteParts {
   browsers: BrowserPool;
   living: LivingSessions;
   dialer: Dialer;
@@ -31,8 +34,10 @@ export interface PageParts {
   providers: ProviderOrigins;
 }
 
+const BROWSER_GONE = 'its browser was closed';
+
 /** A window that goes only where its lease may. It is in the session's own browser, unless it was opened apart. */
-export class SitePage implements Tenant {
+export class SitePage implements Tenant, GatedPage {
   browser!: SiteBrowser;
   /** What the page is open for. Where it may go follows from this and from its lease, and from nothing else. */
   need: Need;
@@ -42,7 +47,9 @@ export class SitePage implements Tenant {
   blocked: { url: URL; refusal: KeyporterError } | undefined;
   /** The same, if that kept `goto` from loading anything. */
   stopped: KeyporterError | undefined;
-  hasDraft = false;
+  /** Something was entered in the page, and has not been sent. */
+  hasEntries = false;
+  readonly gate: WriteGate;
   /** Whether the page that `goto` loaded came to rest in time. */
   isAtRest = true;
   readonly #parts: PageParts;
@@ -58,11 +65,17 @@ export class SitePage implements Tenant {
     this.#lease = lease;
     this.need = need;
     this.generation = lease.session.current?.generation;
+    this.gate = new WriteGate(parts, this, {
+      access: (request) => this.#access(request),
+      judge: (request) => this.#judge(request),
+      isFetch: need === 'read',
+    });
   }
 
   static async open(parts: PageParts, lease: Lease, need: Need): Promise<SitePage> {
     const page = new SitePage(parts, lease, need);
     page.#living = parts.living.of(lease);
+    await page.gate.learnKinds();
     return page.#start(await page.#living.openWindow(lease, page, page.#rules()));
   }
 
@@ -93,6 +106,10 @@ export class SitePage implements Tenant {
 
   get idleMs(): number {
     return this.#idleSince === undefined ? 0 : performance.now() - this.#idleSince;
+  }
+
+  get hasDraft(): boolean {
+    return this.hasEntries || this.gate.held.waiting.length > 0;
   }
 
   get closed(): boolean {
@@ -144,6 +161,15 @@ export class SitePage implements Tenant {
       return value;
     };
     return this.#living?.load('browser', caughtUp) ?? work();
+  }
+
+  /** Takes the session's turn for what no call has asked for. */
+  inBackground<T>(work: () => Promise<T>): Promise<T> {
+    return this.#living?.load('browser', work) ?? work();
+  }
+
+  noteBlocked(url: URL, refusal: KeyporterError): void {
+    this.blocked = { url, refusal };
   }
 
   /** Makes what `signIn` stores the session of this page's browser. No other load runs meanwhile. */
@@ -230,10 +256,12 @@ export class SitePage implements Tenant {
     this.#living?.leaveTo(this.browser);
     this.#heir = heir;
     this.need = 'person';
+    this.gate.held.withdrawAll('a person had to sign in');
     return heir;
   }
 
   async close(): Promise<void> {
+    this.gate.held.withdrawAll(BROWSER_GONE);
     if (!this.#heir) await this.browser.close();
   }
 
@@ -245,16 +273,19 @@ export class SitePage implements Tenant {
     try {
       await tab.goto(url);
     } catch (error) {
-      if (!this.blocked || error !== this.blocked.refusal) throw error;
-      this.stopped = this.blocked.refusal;
+      const unsent = await this.gate.receipts.takeFailure(({ request }) => request.kind === 'page');
+      if (!this.blocked || error !== this.blocked.refusal) throw unsent ?? error;
+      this.stopped = unsent ?? this.blocked.refusal;
       return;
     }
     if (tab.dialogs.open?.type === 'beforeunload') throw unsavedChanges();
     this.isAtRest = await tab.settle();
+    this.gate.noteAtRest();
   }
 
   #start(browser: SiteBrowser): this {
     this.browser = browser;
+    void browser.whenClosed.then(() => this.gate.held.withdrawAll(BROWSER_GONE));
     if (this.need === 'read' || this.need === 'gateway') browser.guard.textOnly = { skipped: 0 };
     this.#answerBasicChallenges();
     return this;
@@ -267,6 +298,7 @@ export class SitePage implements Tenant {
 
   #rules(): WindowRules {
     return {
+      checkpoint: this.gate,
       judge: (request) => (this.#heir ?? this).#judge(request),
       dial: (target) => this.#parts.dialer.dial(target, namesTarget((this.#heir ?? this).#reach(), target)),
     };
@@ -281,10 +313,26 @@ export class SitePage implements Tenant {
     return signer && signer !== this.browser ? { ...own, strict: true } : own;
   }
 
+  /** The gateway's own visits are not hindered. But one may end on the agent's page, where a DELETE is no part of it. */
+  #access(request?: WireRequest): Reach['access'] | undefined {
+    if (this.need === 'person') return undefined;
+    const { reach, url } = this.#lease;
+    const isOwnVisit = this.#isSigningIn || this.need === 'gateway';
+    if (isOwnVisit && (request?.method !== 'DELETE' || this.browser.tab.url !== url.href)) return undefined;
+    return this.need === 'run' ? reach.access : 'read';
+  }
+
   #judge(request: OutgoingRequest): KeyporterError | undefined {
-    const refusal = judgeRequest(this.#reach(), request);
+    const judged = judgeRequest(this.#reach(), request);
+    const refusal = judged?.code === 'path_not_granted' ? this.#naming(request.url, judged) : judged;
     if (refusal && request.kind === 'page') this.blocked = { url: request.url, refusal };
     return refusal;
+  }
+
+  /** The first sentence of a refusal is what its audit row says. */
+  #naming({ pathname, hash }: URL, { code, message }: KeyporterError): KeyporterError {
+    const path = maskHref(this.#lease.redactor, pathname + (hash.match(/^#!?\/[^?]*/)?.[0] ?? ''));
+    return new KeyporterError(code, `${path} is not granted. ${message}`);
   }
 }
 

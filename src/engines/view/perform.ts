@@ -3,18 +3,20 @@ import type { Action, Step } from '../../contract/steps.ts';
 import { dialogOpen } from '../chromium/failures.ts';
 import { select } from './choosing.ts';
 import { drag } from './dragging.ts';
+import { noteKey } from './gestures.ts';
 import { answerDialog, back, closeTab, findLink, switchTab, wait } from './moving.ts';
+import { inPage } from './page-calls.ts';
 import { check, click, hover } from './pointing.ts';
 import { press } from './pressing.ts';
 import { scroll } from './scrolling.ts';
 import type { StepContext } from './step-context.ts';
-import { append, highlight, keys, replace, type } from './typing.ts';
+import { append, highlight, keys, replace, TYPED_INTO, type } from './typing.ts';
 import { upload } from './uploading.ts';
 
 interface Performer {
   run(context: StepContext, step: Step): Promise<void>;
-  /** Allowed under a `read` grant. Whatever does not say so is refused there. */
-  reads?: true;
+  /** It gives the page no input. */
+  looks?: true;
   /** Possible while a dialog blocks the page. */
   overDialog?: true;
   /** Left unread, any other of these would make the step do something else than was meant. */
@@ -25,34 +27,42 @@ const EXTRAS = ['at', 'to', 'modifiers', 'gone', 'old'] as const;
 type Extra = (typeof EXTRAS)[number];
 const POINTED: Extra[] = ['at', 'modifiers'];
 
-function pressWithModifiers(context: StepContext, step: Step): Promise<void> {
+async function pressWithModifiers(context: StepContext, { ref, ...step }: Step): Promise<void> {
+  const target = ref ? await context.target(ref, TYPED_INTO) : undefined;
+  if (target) await context.ask(() => target.frame.call(inPage, 'focus', target.address));
+  await noteKey(context);
   return press(context, step.text ? { ...step, text: [...(step.modifiers ?? []), step.text].join('+') } : step);
 }
 
+async function typeKeys(context: StepContext, step: Step): Promise<void> {
+  await noteKey(context);
+  return keys(context, step);
+}
+
 const PERFORMERS: Record<Action, Performer> = {
-  click: { run: click, reads: true, takes: POINTED }, // It asks the grant itself, once it knows whether it is aimed at a link.
+  click: { run: click, takes: POINTED },
   dblclick: { run: click, takes: POINTED },
   rightclick: { run: click, takes: POINTED },
   type: { run: type },
   append: { run: append },
   replace: { run: replace, takes: ['old'] },
-  keys: { run: keys },
+  keys: { run: typeKeys },
   highlight: { run: highlight },
   select: { run: select },
   check: { run: check, takes: ['modifiers'] },
   uncheck: { run: check, takes: ['modifiers'] },
   press: { run: pressWithModifiers, takes: ['modifiers'] },
-  hover: { run: hover, reads: true, takes: POINTED },
-  scroll: { run: scroll, reads: true, takes: POINTED },
+  hover: { run: hover, takes: POINTED },
+  scroll: { run: scroll, takes: POINTED },
   drag: { run: drag, takes: [...POINTED, 'to'] },
   upload: { run: upload },
-  wait: { run: wait, reads: true, takes: ['gone'] },
-  back: { run: back, reads: true },
-  open_tab: { run: findLink, reads: true },
-  tab: { run: switchTab, reads: true, overDialog: true },
-  close_tab: { run: closeTab, reads: true, overDialog: true },
+  wait: { run: wait, looks: true, takes: ['gone'] },
+  back: { run: back, looks: true },
+  open_tab: { run: findLink, looks: true },
+  tab: { run: switchTab, looks: true, overDialog: true },
+  close_tab: { run: closeTab, looks: true, overDialog: true },
   accept: { run: answerDialog, overDialog: true },
-  dismiss: { run: answerDialog, reads: true, overDialog: true },
+  dismiss: { run: answerDialog, overDialog: true },
 };
 
 function checkExtras(step: Step, takes: Extra[] = []): void {
@@ -70,10 +80,9 @@ function checkExtras(step: Step, takes: Extra[] = []): void {
 
 /** Carries out one step, without waiting for what it sets off. */
 export async function perform(context: StepContext, step: Step): Promise<void> {
-  const { run, reads, overDialog, takes } = PERFORMERS[step.action];
-  const refusal = reads ? undefined : context.options.permit({ kind: 'interact' });
-  if (refusal) throw refusal;
+  const { run, looks, overDialog, takes } = PERFORMERS[step.action];
   if (context.tab.dialogs.open && !overDialog) throw dialogOpen();
   checkExtras(step, takes);
+  if (!looks) context.options.watch?.noteGesture(step);
   await run(context, step);
 }

@@ -4,6 +4,7 @@ import { actionFailed } from '../chromium/failures.ts';
 import type { Frame } from '../chromium/frame.ts';
 import type { ClickOptions } from '../chromium/mouse.ts';
 import { aim, type Spot } from './aiming.ts';
+import { notePress } from './gestures.ts';
 import { explain } from './obstacles.ts';
 import type { PressOutcome } from './page/pointer.ts';
 import { framesAround, inPage, unlessFrameFails } from './page-calls.ts';
@@ -26,8 +27,9 @@ async function endPress(frame: Frame): Promise<PressOutcome> {
 }
 
 /** Any click but a plain one may select text, or open a menu that works on the word under it. */
-function pressAt(context: StepContext, spot: Spot, options: ClickOptions): Promise<void> {
+async function pressAt(context: StepContext, spot: Spot, options: ClickOptions): Promise<void> {
   const { button = 'left', count = 1, modifiers = [] } = options;
+  await notePress(context, spot);
   const press = (): Promise<void> => context.tab.mouse.click(spot.point, options);
   if (button === 'left' && count === 1 && modifiers.length === 0) return press();
   return apartFromSecrets(context, spot, { through: [], extends: modifiers.includes('Shift') }, press);
@@ -50,22 +52,8 @@ export async function clickOn(context: StepContext, target: StepTarget, options:
   throw actionFailed('The element kept moving from under the pointer, so nothing was clicked. Wait, then try again.');
 }
 
-/** Where the grant allows no input, a link is followed by its address, so that none of the page's handlers runs. */
-async function follow(context: StepContext, { ref, at, modifiers }: Step, refusal: KeyporterError): Promise<void> {
-  if (modifiers?.length) throw refusal;
-  const target = at ? (await pointAt(context, at)).target : await context.target(ref, PRESSED);
-  const { href } = await context.inspect(target);
-  if (!href) throw refusal;
-  const url = new URL(href);
-  const linkRefusal = context.options.permit({ kind: 'follow', url });
-  if (linkRefusal) throw linkRefusal;
-  await context.tab.goto(url);
-}
-
 export async function click(context: StepContext, step: Step): Promise<void> {
   const { action, ref, at, modifiers } = step;
-  const refusal = context.options.permit({ kind: 'interact' });
-  if (refusal) return follow(context, step, refusal);
   const button = action === 'rightclick' ? 'right' : 'left';
   const options: ClickOptions = { button, count: action === 'dblclick' ? 2 : 1, modifiers };
   if (!at) return clickOn(context, await context.target(ref, PRESSED), options);
@@ -84,7 +72,8 @@ export async function check(context: StepContext, { action, ref, modifiers }: St
   if (checked && isRadio) throw actionFailed('A radio button cannot be unchecked. Check another one.');
   await clickOn(context, target, { modifiers });
   // A page may set the box only when its server agrees, or take it back. One that is gone or asks first tells nothing.
-  await context.tab.settle().catch(() => undefined);
+  await context.settle().catch(() => undefined);
+  await context.ensureSent();
   if ((await unlessFrameFails(target.frame.call(inPage, 'isPressedChecked'))) !== checked) return;
   throw actionFailed(`It was clicked, and is still ${checked ? '' : 'not '}checked. See what the page says.`);
 }

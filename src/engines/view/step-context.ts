@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
+import type { Step } from '../../contract/steps.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import type { SecretGuard } from '../chromium/secret-guard.ts';
@@ -14,12 +15,10 @@ import { inPage } from './page-calls.ts';
 import type { Refs, StepTarget } from './refs.ts';
 import type { RunFiles } from './run-files.ts';
 import { type PageSnapshot, takeSnapshot } from './snapshot.ts';
+import type { StepWatch } from './step-watch.ts';
 import type { Obstacle, Traits } from './traits.ts';
 import type { TypedTexts } from './typed-texts.ts';
 import { beginScroll } from './whole-page.ts';
-
-/** What a step is about to do, for the grant to allow or refuse. */
-export type Intent = { kind: 'follow'; url: URL } | { kind: 'interact' };
 
 /** A password that the gateway types for an agent who may not see it. */
 export interface BlindPassword {
@@ -41,7 +40,7 @@ export interface ViewOptions {
   learnSecrets?(): Promise<void>;
   /** For a run with tabs on other sites too. */
   listTabs?: (() => ListedTab[]) | undefined;
-  permit(intent: Intent): KeyporterError | undefined;
+  watch?: StepWatch;
 }
 
 /** A backdrop fades, or a button is enabled, a moment after the page has come to rest. */
@@ -56,6 +55,9 @@ export class StepContext {
   readonly signal: AbortSignal | undefined;
   /** The address, masked, that a step has found for a new tab. */
   link: string | undefined;
+  /** The one that is being carried out. */
+  step: Step | undefined;
+  #halted: Promise<void> | undefined;
 
   constructor(options: ViewOptions, notes: Notes, signal?: AbortSignal) {
     this.options = options;
@@ -65,6 +67,23 @@ export class StepContext {
 
   get tab(): Tab {
     return this.options.browser.tab;
+  }
+
+  beginStep(step: Step): void {
+    this.step = step;
+    this.#halted = this.options.watch?.beginStep();
+  }
+
+  /** Like `Tab.settle`. A page whose write waits for a person would stay busy, so it is not waited for. */
+  settle(): Promise<boolean> {
+    const settled = this.tab.settle();
+    return this.#halted ? Promise.race([settled, this.#halted.then(() => true)]) : settled;
+  }
+
+  /** Throws if a write of this step was stopped, or waits for a person. */
+  async ensureSent(): Promise<void> {
+    const failure = await this.options.watch?.takeFailure();
+    if (failure) throw failure;
   }
 
   /** The redactor, once it knows what the last step brought. Storage cannot be read behind a dialog. */
@@ -119,5 +138,6 @@ export class StepContext {
   async pause(ms: number): Promise<void> {
     await sleep(ms);
     this.signal?.throwIfAborted();
+    if (this.options.watch?.isHalted) await this.ensureSent();
   }
 }

@@ -87,6 +87,8 @@ export class AgentView {
       return this.#view([], false);
     });
     if (!failure) return { ...view, done, link: context.link };
+    // That one is masked already, and names its request.
+    if (failure.code === 'approval_needed') return { ...view, done, error: failure };
     const detail = this.#options.redactor.url(failure.message);
     return { ...view, done, error: new KeyporterError(failure.code, detail, { cause: failure.cause }) };
   }
@@ -110,7 +112,7 @@ export class AgentView {
     const [html] = await Promise.all([pageHtml(context.tab), context.redactor()]);
     // What was loaded on the way may have brought a new token.
     if (html.wasScrolled) await context.redactor();
-    return html;
+    return { ...html, gaps: [...html.gaps, ...((await this.#options.watch?.takeUnsent()) ?? [])] };
   }
 
   async #run(context: StepContext, steps: Step[]): Promise<Pick<ActResult, 'done' | 'error'>> {
@@ -120,10 +122,12 @@ export class AgentView {
     try {
       for (const step of steps) {
         context.signal?.throwIfAborted();
+        context.beginStep(step);
         await perform(context, step);
         done++;
         await this.#settle(context);
         const blocked = this.#notes.takeBlockedPage();
+        await context.ensureSent();
         if (blocked) throw blocked;
       }
       return { done };
@@ -136,16 +140,18 @@ export class AgentView {
       return { done, error: failure };
     } finally {
       this.#notes.holds = 'nothing';
+      this.#options.watch?.endSteps();
     }
   }
 
   /** Waits for what a step set off, follows a popup as a person's eyes would, and takes in downloads. */
   async #settle(context: StepContext): Promise<void> {
     const { browser } = this.#options;
-    const isAtRest = await context.tab.settle().catch((error) => {
+    const isAtRest = await context.settle().catch((error) => {
       if (!(error instanceof PageGoneError)) throw error;
-      return context.tab.settle();
+      return context.settle();
     });
+    this.#options.watch?.noteAtRest();
     if (!isAtRest) this.#notes.add('The page is still busy. Wait for a text if something is missing.');
     const popup = browser.takePopups().at(-1);
     if (popup) {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
@@ -7,13 +8,16 @@ import { isPath } from '../../core/policy/url.ts';
 import type { Span } from '../../core/redact/span.ts';
 import type { Engines } from '../../engines/engines.ts';
 import { RunMemory } from '../../engines/read/agent-page.ts';
-import { OpenBrowser, type Shown } from '../../engines/read/open-browser.ts';
+import { OpenBrowser, SENT, type Shown } from '../../engines/read/open-browser.ts';
+import { ApprovalNeeded } from '../../engines/session/run-writes.ts';
 import { noSuchTab } from '../../engines/view/moving.ts';
 import type { ListedTab } from '../../engines/view/notes.ts';
 import type { Screenshot } from '../../engines/view/screenshot.ts';
 
 /** So that one run cannot take every place in the pool. The site that it used longest ago makes room, unless it has a draft. */
 const MOST_PER_RUN = 8;
+const ONLY_LOOK: Step = { action: 'wait' };
+const NO_WRITE = { nothing: 'Nothing was sent.', reads: 'Nothing was sent but reads.', writes: undefined };
 
 type Leasing = (siteId: string) => Promise<Lease>;
 /** With a URL it is for a new tab, and the site is the one to prefer. */
@@ -29,6 +33,8 @@ export class RunBrowsers {
   /** The sites in the order of their last use, the current one last. */
   #used: string[] = [];
   #closings = 0;
+  /** The last call for steps, if it ended on a write that waits. */
+  #halted: { steps: Step[]; done: number; id: string } | undefined;
 
   constructor(engines: Engines) {
     this.#engines = engines;
@@ -58,20 +64,17 @@ export class RunBrowsers {
   /** Carries out steps, each under a lease for the site that it is on. Those that concern tabs may lead to another. */
   act(leasing: StepLeasing, steps: Step[], signal: AbortSignal): Promise<Shown> {
     return this.#inTurn(async () => {
-      let shown: Shown | undefined;
-      const staysHere = this.#open.size === 1 && this.#open.has(this.#used.at(-1) ?? '') && !steps.some(opensTab);
-      for (const stretch of staysHere ? [steps] : splitAtTabs(steps)) {
-        const earlier = shown;
-        const next = await this.#actAcross(leasing, stretch, signal, earlier !== undefined).catch((error: unknown) => {
-          if (earlier && error instanceof KeyporterError)
-            return { ...earlier, notes: earlier.standing, done: 0, error };
-          throw error;
-        });
-        const notes = [...eventsOf(earlier), ...next.notes];
-        shown = { ...next, notes, ...(next.done !== undefined && { done: (earlier?.done ?? 0) + next.done }) };
-        if (shown.error) break;
-      }
-      return shown as Shown;
+      const skipped = this.#alreadyTaken(steps);
+      const left = skipped === 0 ? steps : [ONLY_LOOK, ...steps.slice(skipped)];
+      const shown = await this.#actInStretches(leasing, left, signal);
+      const done = shown.done === undefined || skipped === 0 ? shown.done : shown.done + skipped - 1;
+      const { error, sent } = shown;
+      this.#halted = error instanceof ApprovalNeeded ? { steps, done: done ?? 0, id: error.request.id } : undefined;
+      const lead =
+        skipped > 0
+          ? 'The steps up to the write that was allowed were not taken again.'
+          : !error && sent && NO_WRITE[sent];
+      return { ...shown, ...(done !== undefined && { done }), notes: lead ? [lead, ...shown.notes] : shown.notes };
     });
   }
 
@@ -100,6 +103,31 @@ export class RunBrowsers {
   closeAll(): void {
     this.#closings++;
     for (const siteId of this.#open.keys()) this.#close(siteId);
+  }
+
+  /** A call that is sent again, before the agent has heard that its write went out, goes on after that write. */
+  #alreadyTaken(steps: Step[]): number {
+    const halted = this.#halted;
+    return halted && this.memory.writes.wasSentUntold(halted.id) && isDeepStrictEqual(halted.steps, steps)
+      ? halted.done
+      : 0;
+  }
+
+  async #actInStretches(leasing: StepLeasing, steps: Step[], signal: AbortSignal): Promise<Shown> {
+    let shown: Shown | undefined;
+    const staysHere = this.#open.size === 1 && this.#open.has(this.#used.at(-1) ?? '') && !steps.some(opensTab);
+    for (const stretch of staysHere ? [steps] : splitAtTabs(steps)) {
+      const earlier = shown;
+      const next = await this.#actAcross(leasing, stretch, signal, earlier !== undefined).catch((error: unknown) => {
+        if (earlier && error instanceof KeyporterError) return { ...earlier, notes: earlier.standing, done: 0, error };
+        throw error;
+      });
+      const notes = [...eventsOf(earlier), ...next.notes];
+      const sent = SENT.findLast((each) => each === earlier?.sent || each === next.sent);
+      shown = { ...next, notes, sent, ...(next.done !== undefined && { done: (earlier?.done ?? 0) + next.done }) };
+      if (shown.error) break;
+    }
+    return shown as Shown;
   }
 
   /** Loads a page in the browser for the lease's site, which is started if this run has none. */

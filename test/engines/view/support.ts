@@ -4,7 +4,6 @@ import { Secret } from '../../../src/contract/secret.ts';
 import type { Step } from '../../../src/contract/steps.ts';
 import { Redactor } from '../../../src/core/redact/redactor.ts';
 import { paginate } from '../../../src/engines/readable/paging.ts';
-import type { ViewOptions } from '../../../src/engines/view/step-context.ts';
 import { AgentView, type PageView } from '../../../src/engines/view/view.ts';
 import { evaluate, useBrowsers } from '../../support/browser.ts';
 import { filesInMemory } from '../../support/files.ts';
@@ -29,7 +28,7 @@ export function refIn(text: string, name: string) {
 /** One Chromium for a test file. `visit` serves pages, with `OTHER` standing for a second site, and opens the first. */
 export function usePages() {
   const browsers = useBrowsers();
-  return async function visit(pages: string | Record<string, Route>, permit: ViewOptions['permit'] = () => undefined) {
+  return async function visit(pages: string | Record<string, Route>) {
     const routes = typeof pages === 'string' ? { '/': pages } : pages;
     const site = await serve((request, response) => {
       const route = routes[request.url.split('?')[0]] ?? routes[`/${request.url.split('/')[1]}/*`] ?? 'Not found';
@@ -42,7 +41,7 @@ export function usePages() {
     redactor.add(new Secret(PASSWORD), 'password');
     redactor.add(new Secret(CODE), 'code');
     const learnSecrets = async () => redactor.addSession({ cookies: await browser.cookies(), origins: [] });
-    const view = new AgentView({ browser, redactor, files: filesInMemory(), permit, learnSecrets });
+    const view = new AgentView({ browser, redactor, files: filesInMemory(), learnSecrets });
     await browser.tab.goto(site.url);
     const read = async () => textOf(await view.snapshot());
     const first = await read();

@@ -1,0 +1,266 @@
+import { LRUCache } from 'lru-cache';
+import { KeyporterError } from '../../contract/errors.ts';
+import type { Step } from '../../contract/steps.ts';
+import type { Effect, RequestJudge, WireRequest } from '../../contract/traffic.ts';
+import { insideBoundary } from '../../core/policy/boundary.ts';
+import type { Reach } from '../../core/policy/reach.ts';
+import type { Checkpoint, Passage, Ruling } from '../chromium/checkpoint.ts';
+import type { PausedRequest } from '../chromium/paused-request.ts';
+import { nameOfStep, type StepWatch } from '../view/step-watch.ts';
+import { PageTraffic } from '../writes/page-traffic.ts';
+import type { Pressed } from '../writes/pressed.ts';
+import { HeldWrite } from './held-write.ts';
+import { HeldWrites } from './held-writes.ts';
+import { Receipts, type Sent, stoppedWrite } from './receipts.ts';
+import { RunWrites } from './run-writes.ts';
+import type { GatedPage, WriteParts } from './write-parts.ts';
+import { type Attempt, type TakenStep, WriteRecord } from './write-record.ts';
+
+/** What the window is being used for at this moment. */
+export interface GateTerms {
+  /** None while nothing is hindered: in a sign-in, a probe or a person's hands. */
+  access(request?: WireRequest): Reach['access'] | undefined;
+  judge: RequestJudge;
+  isFetch: boolean;
+}
+
+interface TabState {
+  traffic: PageTraffic;
+  /** The last step that gave its present document input. */
+  step: TakenStep | undefined;
+}
+
+interface GateRuling extends Ruling {
+  /** It goes beyond the grant's paths. */
+  refusal?: KeyporterError;
+}
+
+const MOST_KEPT = 200;
+
+/** Holds one window to its grant on the wire (promise 9): what it reads goes, and a write is sent, held or stopped. */
+export class WriteGate implements Checkpoint, StepWatch {
+  touchedAt = 0;
+  run = new RunWrites();
+  /** How many documents and data it has asked for. */
+  reads = 0;
+  readonly receipts: Receipts;
+  readonly held: HeldWrites;
+  readonly #parts: WriteParts;
+  readonly #page: GatedPage;
+  readonly #terms: GateTerms;
+  readonly #record: WriteRecord;
+  readonly #tabs = new LRUCache<string, TabState>({ max: MOST_KEPT });
+  /** The writes that were let go, whose redirects follow. */
+  readonly #followed = new LRUCache<string, true>({ max: MOST_KEPT });
+  /** The kinds that pages send unprompted, which are therefore no step's failure. */
+  readonly #unprompted = new LRUCache<string, true>({ max: MOST_KEPT });
+  #kinds = { reads: [] as string[], allowed: [] as string[] };
+  /** Ends the wait of the step that is being taken. */
+  #halt: (() => void) | undefined;
+  /** While a row is being written, later requests wait behind its write: a navigation would call that off. */
+  #queue: Promise<void> | undefined;
+
+  constructor(parts: WriteParts, page: GatedPage, terms: GateTerms) {
+    this.#parts = parts;
+    this.#page = page;
+    this.#terms = terms;
+    const record = new WriteRecord(parts, page, () => this.run);
+    this.#record = record;
+    this.receipts = new Receipts(page, record);
+    this.held = new HeldWrites(() => ({
+      parts,
+      page,
+      record,
+      run: this.run,
+      follow: ({ id }) => this.#followed.set(id, true),
+      learnKinds: () => this.learnKinds(),
+    }));
+  }
+
+  /** Takes in what people have marked and allowed since the last call. Under `act` that changes nothing. */
+  async learnKinds(): Promise<void> {
+    const access = this.#terms.access();
+    if (access && access !== 'act') this.#kinds = await this.#parts.writes.kindsFor(this.#page.lease);
+  }
+
+  noteDocument(tabId: string, url: string): void {
+    const state = this.#tabs.get(tabId) ?? { traffic: new PageTraffic(), step: undefined };
+    // A popup's first, blank document is still its opener's doing.
+    if (url === 'about:blank' && !this.#tabs.has(tabId)) return;
+    state.traffic.noteDocument(url);
+    this.#tabs.set(tabId, { ...state, step: undefined });
+  }
+
+  beginStep(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#halt = resolve;
+    });
+  }
+
+  noteGesture(step: Step, pressed?: Pressed): void {
+    const state = this.#stateOf();
+    const { redactor } = this.#page.lease;
+    const answered = step.action === 'accept' || step.action === 'dismiss' ? state.step : undefined;
+    if (step.action === 'accept') state.traffic.noteConfirmation();
+    else if (step.action !== 'dismiss') state.traffic.noteGesture(pressed);
+    const hidden = pressed?.fields.filter(({ type }) => type === 'password').map(({ name }) => name) ?? [];
+    state.step = answered ?? { key: JSON.stringify(step), name: () => nameOfStep(step, pressed, redactor), hidden };
+    this.touchedAt = performance.now();
+    this.held.noteStep();
+  }
+
+  noteAtRest(): void {
+    // What a dialog holds up is yet to come.
+    if (!this.#page.browser.tab.dialogs.open) for (const { traffic } of this.#tabs.values()) traffic.noteAtRest();
+  }
+
+  get isHalted(): boolean {
+    return this.receipts.isHalted;
+  }
+
+  async takeFailure(): Promise<KeyporterError | undefined> {
+    await this.#queue;
+    return this.receipts.takeFailure();
+  }
+
+  endSteps(): void {
+    this.#halt = undefined;
+  }
+
+  takeUnsent(): Promise<string[]> {
+    return this.receipts.takeUnsent();
+  }
+
+  rule(request: WireRequest, paused?: PausedRequest): GateRuling {
+    const access = this.#terms.access(request);
+    const { traffic } = this.#stateOf(paused?.tabId);
+    const refusal = access && traffic.judgeData(request, this.#terms.judge);
+    if (refusal) return { does: 'stop', refusal };
+    const effect = traffic.effectOf(request);
+    if (!access) return { does: 'send' };
+    if (request.redirected && paused && this.#followed.has(paused.id))
+      return { does: request.method === 'GET' ? 'send' : 'record', effect };
+    return { does: this.#decide(access, effect), effect };
+  }
+
+  carryOut({ does, effect, refusal }: GateRuling, request: WireRequest, passage: Passage): void {
+    if (does === 'send') {
+      if (request.type !== 'asset') this.reads++;
+      return void (this.#queue ? this.#inOrder(async () => passage.send()) : passage.send());
+    }
+    if (!effect) return void this.#refuse(request, passage, refusal);
+    const attempt = { request, effect, step: this.#stateOf(passage.paused?.tabId).step };
+    if (does === 'record') this.#send(attempt, passage);
+    else if (does === 'hold') this.#hold(attempt, passage);
+    else this.#stop(attempt, passage);
+  }
+
+  #decide(access: Reach['access'], effect: Effect): Ruling['does'] {
+    if (effect.is === 'read') return 'send';
+    if (effect.is === 'account') {
+      // Whoever browses signed out has no account but the one that they made themselves.
+      return access === 'read' ? 'stop' : access === 'act' && !this.#page.lease.signedIn ? 'record' : 'hold';
+    }
+    if (access === 'act') return 'record';
+    const kind = this.#record.kindOf(effect);
+    if (this.#kinds.reads.includes(kind)) return 'send';
+    if (access === 'read') return 'stop';
+    return this.#kinds.allowed.includes(kind) ? 'record' : effect.is === 'noise' ? 'stop' : 'hold';
+  }
+
+  #refuse({ url, kind }: WireRequest, passage: Passage, error?: KeyporterError): void {
+    passage.drop(error);
+    if (error) this.#page.browser.guard.refusals.add({ error, origin: url.origin, kind, secret: false });
+  }
+
+  #send(attempt: Attempt, passage: Passage): void {
+    const { paused } = passage;
+    const isNoise = attempt.effect.is === 'noise';
+    if (paused && !isNoise) this.#followed.set(paused.id, true);
+    const isLate = !this.#halt;
+    const logged = this.#log('sent', attempt);
+    this.#inOrder(async () => {
+      if (!(await logged)) {
+        const detail = `${this.#record.nameOf(attempt.request)} was not sent, as it could not be put on record.`;
+        passage.drop();
+        return this.#noteUnsent(attempt, async () => new KeyporterError('storage_unavailable', `${detail} Try again.`));
+      }
+      if (!isNoise) {
+        const sent: Sent = { ...attempt, id: paused?.id, isLate, status: paused ? undefined : 0 };
+        this.receipts.noteSent(sent);
+        void paused?.answer().then((status) => Object.assign(sent, { status }));
+      }
+      passage.send();
+    });
+  }
+
+  #hold(attempt: Attempt, passage: Passage): void {
+    const held = this.held.hold(attempt, passage);
+    if (!(held instanceof HeldWrite)) {
+      this.#inOrder(() => this.#log('stopped', attempt, held.code));
+      return void this.#noteUnsent(attempt, async () => held);
+    }
+    const notAsked = (error: unknown): KeyporterError => {
+      if (!(error instanceof KeyporterError)) throw error;
+      return new KeyporterError(error.code, `${held.name} was not sent, as nobody could be asked. ${error.message}`);
+    };
+    this.#noteUnsent(attempt, () => held.asked.catch(notAsked), true);
+    if (this.isHalted) this.#halt?.();
+  }
+
+  #stop(attempt: Attempt, passage: Passage): void {
+    const { request, effect } = attempt;
+    const stopped = (link?: string): KeyporterError =>
+      stoppedWrite(this.#record.nameOf(request), attempt, this.#terms.isFetch, link);
+    const refusal = request.kind === 'page' ? stopped() : undefined;
+    if (refusal && (request.redirected || !attempt.step)) this.#page.noteBlocked(request.url, refusal);
+    passage.drop(refusal);
+    void this.#log(
+      'stopped',
+      attempt,
+      effect.is === 'noise' && this.#terms.access() === 'ask' ? 'approval_needed' : 'read_only_grant',
+    );
+    this.#noteUnsent(attempt, async () => {
+      if (effect.is === 'account') return stopped();
+      const offer = this.#parts.writes.offerAsRead(this.#page.lease, this.#record.cardOf(attempt));
+      return stopped(await offer.catch(() => undefined));
+    });
+  }
+
+  #noteUnsent(attempt: Attempt, explain: () => Promise<KeyporterError>, isHeld = false): void {
+    const { request, effect, step } = attempt;
+    if (effect.is === 'noise') return;
+    const isBackground = request.kind !== 'page' && (!step || this.#unprompted.has(effect.kind));
+    if (isBackground) this.#unprompted.set(effect.kind, true);
+    this.receipts.noteUnsent({ ...attempt, isHeld, explain, failsStep: this.#halt !== undefined && !isBackground });
+  }
+
+  /** Says whether the row stands. Another party's analytics are nothing that the site's log has to hold. */
+  async #log(...row: Parameters<WriteRecord['log']>): Promise<boolean> {
+    const [, { effect, request }] = row;
+    if (effect.is === 'noise' && !insideBoundary(this.#page.lease.site.domains, request.url)) return true;
+    return this.#record.log(...row).then(
+      () => true,
+      (err: unknown) => this.#parts.log.error({ err }, 'a write could not be put on record') ?? false,
+    );
+  }
+
+  #inOrder(work: () => Promise<unknown>): void {
+    const queue = (this.#queue ?? Promise.resolve()).then(work).then(() => {
+      if (this.#queue === queue) this.#queue = undefined;
+    });
+    this.#queue = queue;
+  }
+
+  /** A popup goes by its opener until it has a document, and a worker or a socket by the current tab. */
+  #stateOf(tabId?: string): TabState {
+    const { browser } = this.#page;
+    const id = tabId ?? browser.tab.id;
+    const known = this.#tabs.get(id);
+    if (known) return known;
+    if (id !== browser.tab.id) return this.#stateOf(browser.tabs.find((tab) => tab.id === id)?.opener?.id);
+    const state = { traffic: new PageTraffic(), step: undefined };
+    this.#tabs.set(id, state);
+    return state;
+  }
+}
