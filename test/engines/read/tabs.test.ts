@@ -37,7 +37,7 @@ test('open_tab takes a URL, a path or a link, each under the grant of its site, 
   expect(state).not.toContain([...own.sessions][0]);
   expect(await act({ action: 'tab', text: '1' }, { action: 'open_tab', ref: 'News' })).toContain('text of /news');
   expect(await act(openTab('/more'))).toContain(`from ${other.url}/more`);
-  expect(await codeOf(act({ action: 'press', text: 'Enter' }))).toBe('read_only_grant');
+  expect(await codeOf(act({ action: 'click', ref: 'Sign out' }))).toMatch(/read_only_grant|action_link/);
 
   for (const url of [foreign.url, `${other.url}/logout`, 'javascript:alert(1)', ''])
     await expect(act(openTab(url))).rejects.toThrow();

@@ -212,11 +212,11 @@ describe('a run with a draft', () => {
     const across = act(
       { action: 'type', ref: 'Body', text: 'Whole' },
       { action: 'tab', text: '2' },
-      { action: 'type', ref: 'Note', text: 'x' },
+      { action: 'click', ref: 'Save' },
     );
     await expect(across).rejects.toMatchObject({
       code: 'read_only_grant',
-      message: expect.stringContaining('carried out: 2'),
+      message: expect.stringContaining('carried out: 3'),
     });
     expect(await codeOf(act({ action: 'tab', text: '3' }))).toBe('invalid_request');
     expect(await act({ action: 'close_tab' })).toContain('Whole');

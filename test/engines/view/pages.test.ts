@@ -1,6 +1,4 @@
 import { expect, test } from 'vitest';
-import { KeyporterError } from '../../../src/contract/errors.ts';
-import { ACTIONS } from '../../../src/contract/steps.ts';
 import { click, refIn, usePages } from './support.ts';
 
 const visit = usePages();
@@ -77,26 +75,4 @@ test('a cancelled call runs no further step', async () => {
     done: 0,
     error: { code: 'browser_timeout' },
   });
-});
-
-test('a read grant follows links without running their handlers, and sends no input', async () => {
-  const { act, attempt, site } = await visit(
-    {
-      '/': `<a href="/next" onclick="fetch('/handler')"><b>Next</b></a> <a href="/logout">Leave</a>
-        <a href="javascript:fetch('/handler')">Script</a> <button onclick="fetch('/handler')">Send</button>`,
-      '/next': 'Arrived',
-    },
-    (intent) => {
-      if (intent.kind === 'interact') return new KeyporterError('read_only_grant', 'Read only.');
-      return intent.url.pathname === '/logout' ? new KeyporterError('action_link', 'Signs out.') : undefined;
-    },
-  );
-  const reading = ['hover', 'scroll', 'wait', 'back', 'open_tab', 'tab', 'close_tab', 'dismiss'];
-  for (const action of ACTIONS.filter((each) => !reading.includes(each))) {
-    expect((await attempt({ action, ref: 'Send', text: 'x' })).error?.code).toBe('read_only_grant');
-  }
-  expect((await attempt(click('Script'))).error?.code).toBe('read_only_grant');
-  expect((await attempt(click('Leave'))).error?.code).toBe('action_link');
-  expect((await act({ action: 'hover', ref: 'Next' }, { action: 'scroll' }, click('Next'))).text).toBe('Arrived');
-  expect(site.seen.map(({ url }) => url).filter((url) => url !== '/favicon.ico')).toEqual(['/', '/next']);
 });

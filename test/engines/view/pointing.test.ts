@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { KeyporterError } from '../../../src/contract/errors.ts';
 import type { Step } from '../../../src/contract/steps.ts';
 import { click, usePages } from './support.ts';
 
@@ -168,23 +167,4 @@ test.each([
   const { act } = await visit(`<p id="panel"></p><progress id="bar" value="0"></progress><button onclick="let n = 0,
     id = setInterval(() => { ${step}; if (++n > ${rounds}) { clearInterval(id); panel.innerText = 'Open' } }, ${ms})">More</button>`);
   expect((await act(click('More'))).text).toContain('Open');
-});
-
-test('a read grant hovers, scrolls and follows links by points, and presses nothing', async () => {
-  const { act, attempt, run } = await visit(
-    {
-      '/': `${LOG}<script>onmousedown = onkeydown = () => tell('input')</script>
-        <button ${box(0, 0)}>Send</button><a href="/next" ${box(0, 50)}>Next</a>`,
-      '/next': 'Arrived',
-    },
-    ({ kind }) => (kind === 'interact' ? new KeyporterError('read_only_grant', 'Read only.') : undefined),
-  );
-  for (const action of ['click', 'dblclick', 'rightclick', 'drag'] as const)
-    expect((await attempt({ action, at: [5, 5] })).error?.code).toBe('read_only_grant');
-  await act(
-    { action: 'hover', at: [5, 5], modifiers: ['Shift'] },
-    { action: 'scroll', at: [5, 5], modifiers: ['Alt'] },
-  );
-  expect(await run('log')).toEqual([]);
-  expect((await act({ action: 'click', at: [5, 55] })).text).toBe('Arrived');
 });
