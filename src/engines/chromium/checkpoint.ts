@@ -23,6 +23,8 @@ export const BY_STRICTNESS = ['send', 'record', 'hold', 'stop'] as const;
 export interface Checkpoint {
   /** When its window was last given input, by `performance.now()`. */
   readonly touchedAt: number;
+  /** It has kept a write of the page's own from the site, so the page may lack the answer. */
+  readonly hasWithheld: boolean;
   /** A top document has committed. */
   noteDocument(tabId: string, url: string): void;
   rule(request: WireRequest, paused?: PausedRequest): Ruling;
@@ -32,6 +34,7 @@ export interface Checkpoint {
 /** For a window that no grant limits. */
 export const UNCHECKED: Checkpoint = {
   touchedAt: 0,
+  hasWithheld: false,
   noteDocument: () => undefined,
   rule: () => ({ does: 'send' }),
   carryOut: (_ruling, _request, passage) => passage.send(),

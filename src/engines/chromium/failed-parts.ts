@@ -28,8 +28,10 @@ export class FailedParts {
   readonly #asked = new LRUCache<string, Omit<FailedPart, 'why'>>({ max: 1000 });
   /** By address without its query, so that a second try that works makes up for the first. */
   readonly #failed = new LRUCache<string, FailedPart>({ max: 100 });
+  readonly #guard: SiteBrowser['guard'];
 
   constructor({ tab: { session }, guard }: SiteBrowser, isOwn: (url: URL) => boolean) {
+    this.#guard = guard;
     session.on('Network.requestWillBeSent', (event) => {
       const url = PARTS.has(event.type) ? URL.parse(event.request.url) : null;
       if (!url?.protocol.startsWith('http') || !(isOwn(url) || isAwaited(event))) return;
@@ -61,9 +63,9 @@ export class FailedParts {
     return [...this.#failed.values()].filter((part) => !isPassing(part));
   }
 
-  /** Whether the site has yet to answer a request for data, which may be a long poll or only slow. */
+  /** Whether the site has yet to answer a request for data, which may be a long poll, only slow, or one that was stopped. */
   get isUnanswered(): boolean {
-    return [...this.#asked.values()].some(({ isOwn, isData }) => isOwn && isData);
+    return this.#guard.checkpoint.hasWithheld || [...this.#asked.values()].some(({ isOwn, isData }) => isOwn && isData);
   }
 
   #ended(requestId: string, why: string | undefined): void {

@@ -1,5 +1,4 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import { judgeRequest } from '../../core/policy/reach.ts';
 import { RunWrites } from '../session/run-writes.ts';
 import type { SitePage } from '../session/site-page.ts';
 import type { ListedTab } from '../view/notes.ts';
@@ -58,11 +57,7 @@ export class AgentPage {
     return value;
   }
 
-  /** Why the agent may not see the page that was just opened: it never loaded, or signing in ended off limits. */
   offLimits(): KeyporterError | undefined {
-    const { browser, lease, stopped } = this.#page;
-    const { url } = browser.tab;
-    if (stopped || !url.startsWith('http')) return stopped;
-    return judgeRequest(lease.reach, { url: new URL(url), method: 'GET', kind: 'page', redirected: false });
+    return this.#page.offLimits();
   }
 }

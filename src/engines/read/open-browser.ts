@@ -186,8 +186,10 @@ export class OpenBrowser {
 
   async #withReceipts(shown: Shown, steps: number, hasRead = true): Promise<Shown> {
     const { receipts, held } = this.#page.gate;
+    // An allowed write may have set off the next, which is then what the call waits on.
+    const error = shown.error ?? (await receipts.takeFailure(({ isHeld, step }) => isHeld && step !== undefined));
     const { notes, hasSent } = await receipts.take(steps);
-    const told = [shown.error?.message, ...notes].join();
+    const told = [error?.message, ...notes].join();
     const asked = await Promise.all(
       held.waiting.map(({ name, asked }) =>
         asked.then(
@@ -202,6 +204,7 @@ export class OpenBrowser {
       .map(({ name, link }) => `${name} still waits for a person at ${link} .`);
     return {
       ...shown,
+      ...(error && { error }),
       notes: [...notes, ...shown.notes, ...waiting],
       standing: [...shown.standing, ...waiting],
       sent: hasSent ? 'writes' : hasRead ? 'reads' : 'nothing',

@@ -194,6 +194,13 @@ export class SitePage implements Tenant, GatedPage {
     }
   }
 
+  /** Why the agent may not see the page that was just opened: it never loaded, or signing in ended off limits. */
+  offLimits(): KeyporterError | undefined {
+    const { url } = this.browser.tab;
+    if (this.stopped || !url.startsWith('http')) return this.stopped;
+    return this.#judge({ url: new URL(url), method: 'GET', kind: 'page', redirected: false });
+  }
+
   beginStep(): void {
     this.blocked = this.stopped = undefined;
   }
@@ -323,7 +330,8 @@ export class SitePage implements Tenant, GatedPage {
   }
 
   #judge(request: OutgoingRequest): KeyporterError | undefined {
-    const judged = judgeRequest(this.#reach(), request);
+    // What a request does is for the gate to judge, which sees all of it.
+    const judged = judgeRequest({ ...this.#reach(), access: 'act' }, request);
     const refusal = judged?.code === 'path_not_granted' ? this.#naming(request.url, judged) : judged;
     if (refusal && request.kind === 'page') this.blocked = { url: request.url, refusal };
     return refusal;

@@ -40,6 +40,7 @@ const MOST_KEPT = 200;
 /** Holds one window to its grant on the wire (promise 9): what it reads goes, and a write is sent, held or stopped. */
 export class WriteGate implements Checkpoint, StepWatch {
   touchedAt = 0;
+  hasWithheld = false;
   run = new RunWrites();
   /** How many documents and data it has asked for. */
   reads = 0;
@@ -52,8 +53,8 @@ export class WriteGate implements Checkpoint, StepWatch {
   readonly #tabs = new LRUCache<string, TabState>({ max: MOST_KEPT });
   /** The writes that were let go, whose redirects follow. */
   readonly #followed = new LRUCache<string, true>({ max: MOST_KEPT });
-  /** The kinds that pages send unprompted, which are therefore no step's failure. */
-  readonly #unprompted = new LRUCache<string, true>({ max: MOST_KEPT });
+  /** How often pages have tried each kind unprompted. One that they keep trying is no step's failure. */
+  readonly #unprompted = new LRUCache<string, number>({ max: MOST_KEPT });
   #kinds = { reads: [] as string[], allowed: [] as string[] };
   /** Ends the wait of the step that is being taken. */
   #halt: (() => void) | undefined;
@@ -230,8 +231,10 @@ export class WriteGate implements Checkpoint, StepWatch {
   #noteUnsent(attempt: Attempt, explain: () => Promise<KeyporterError>, isHeld = false): void {
     const { request, effect, step } = attempt;
     if (effect.is === 'noise') return;
-    const isBackground = request.kind !== 'page' && (!step || this.#unprompted.has(effect.kind));
-    if (isBackground) this.#unprompted.set(effect.kind, true);
+    this.hasWithheld = true;
+    const tries = this.#unprompted.get(effect.kind) ?? 0;
+    if (!step) this.#unprompted.set(effect.kind, tries + 1);
+    const isBackground = request.kind !== 'page' && (!step || tries > 1);
     this.receipts.noteUnsent({ ...attempt, isHeld, explain, failsStep: this.#halt !== undefined && !isBackground });
   }
 
