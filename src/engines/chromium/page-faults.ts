@@ -16,7 +16,7 @@ export interface FailedRequest {
 export class PageFaults {
   readonly requests = new Recent<FailedRequest>();
   /** Uncaught errors, with the address of the script or page that threw. */
-  readonly errors = new Recent<{ text: string; source: string }>();
+  readonly errors = new Recent<{ text: string; source: URL }>();
   readonly #asked = new LRUCache<string, { method: string; url: string }>({ max: 500 });
 
   watch(session: CdpSession): void {
@@ -29,9 +29,11 @@ export class PageFaults {
     session.on('Network.loadingFailed', ({ requestId, canceled, errorText }) =>
       this.#ended(requestId, canceled || errorText.includes('ERR_ABORTED') ? undefined : 0),
     );
-    session.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text, url = '' } }) =>
-      this.errors.add({ text: exception?.description ?? String(exception?.value ?? text), source: url }),
-    );
+    session.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text, url, stackTrace } }) => {
+      // The gateway's own scripts have no address.
+      const source = URL.parse(url ?? stackTrace?.callFrames[0]?.url ?? '');
+      if (source?.host) this.errors.add({ text: exception?.description ?? String(exception?.value ?? text), source });
+    });
   }
 
   #ended(id: string, status: number | undefined): void {

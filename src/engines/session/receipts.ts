@@ -102,7 +102,7 @@ export class Receipts {
   #faults(sent: Sent[], isPrompted: boolean): string[] {
     const { browser, lease } = this.#page;
     const { requests, errors } = browser.targets.faults;
-    const isOwn = (url: URL | null): boolean => !url?.host || insideBoundary(lease.site.domains, url);
+    const isOwn = (url: URL): boolean => insideBoundary(lease.site.domains, url);
     const failed = requests
       .take()
       .filter(({ id, url }) => isOwn(url) && !sent.some((each) => each.id === id))
@@ -110,7 +110,7 @@ export class Receipts {
     const thrown = errors
       .take()
       // A page that is refused a request throws for that very reason.
-      .filter(({ source }) => !this.#wasRefused && isOwn(URL.parse(source)))
+      .filter(({ source }) => !this.#wasRefused && isOwn(source))
       .slice(0, SHOWN.faults)
       .map(
         ({ text }) =>
