@@ -5,6 +5,7 @@ import { VIEWPORT } from './flags.ts';
 import { type Frame, WORLD_NAME } from './frame.ts';
 import { PageFaults } from './page-faults.ts';
 import { Recent } from './recent.ts';
+import { guardSockets } from './sockets.ts';
 import { Tab, type TabHost } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 import { presenting } from './user-agent.ts';
@@ -109,6 +110,7 @@ export class Targets {
       flatten: true,
       filter: [{ type: 'service_worker', exclude: true }, {}],
     });
+    guardSockets(session, target.type, this.#host.guard);
     if (tab && (target.type === 'page' || target.type === 'iframe')) this.#followDocuments(session, target, tab);
     try {
       // A dedicated worker or worklet has no Fetch domain: its requests pause at the frame that made it.

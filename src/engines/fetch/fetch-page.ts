@@ -24,6 +24,8 @@ export interface FetchOptions {
   reach: Reach;
   mode: ReadMode;
   styles?: ReadInput['styles'];
+  /** Why a hop that the reach allows is not followed all the same. */
+  judgeLink?: (url: URL) => Promise<KeyporterError | undefined>;
 }
 
 /** A GET that has been followed to its end. */
@@ -69,10 +71,10 @@ export async function fetchPage(parts: FetchParts, lease: Lease, asked: URL, opt
     if (reading && (!next || next.href === url.href)) {
       return { url, reply, cookies, reading, signs: signsOf(asked, url, reply, reading) };
     }
-    const refusal = judgeHop(options.reach, next, hops);
+    const refusal = judgeHop(options.reach, next, hops) ?? (next && (await options.judgeLink?.(next)));
     if (refusal || !next) {
       const signs = { ...signsOf(asked, next ?? url, reply), blocked: true };
-      return { url: next ?? url, reply, cookies, reading: refusal ?? badRedirect(), signs };
+      return { url: next ?? url, reply, cookies, reading: refusal || badRedirect(), signs };
     }
     url = next;
   }

@@ -10,6 +10,7 @@ import { renewSession } from '../session/renew.ts';
 import { trafficOf } from '../session/traffic.ts';
 import { fetchInSession, type InSession, jarOf } from '../session/visit.ts';
 import { suspicionOf } from '../walls/judge.ts';
+import { judgeFetch } from './read-only.ts';
 
 /** A read starts over when the session changes under it. This many times in one call, something is wrong. */
 const MOST_ROUNDS = 5;
@@ -52,7 +53,8 @@ class Read {
     const traffic = trafficOf(lease);
     if (!session.current) return this.#renew(undefined);
     const begunAt = performance.now();
-    const fetched = await fetchInSession(engines, lease, url, { ...this.#options, reach });
+    const judgeLink = (hop: URL): ReturnType<typeof judgeFetch> => judgeFetch(engines, lease, hop);
+    const fetched = await fetchInSession(engines, lease, url, { ...this.#options, reach, judgeLink });
     const { signs, generation, cookies } = fetched;
     const suspicion = lease.signedIn ? suspicionOf(signs, session.current?.probe ?? null) : 'none';
     const isExcused = suspicion === 'weak' && (this.#hasRenewed || traffic.isHarmless(url, signs));

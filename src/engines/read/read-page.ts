@@ -10,6 +10,7 @@ import { readChangeable } from './compare.ts';
 import { ensureContent, type Found, fileOf, isEmpty, type PageRead, pageOf } from './page-read.ts';
 import { readByGet } from './read-by-get.ts';
 import { readInBrowser } from './read-in-browser.ts';
+import { ensureReadOnly } from './read-only.ts';
 
 const WITHOUT_BROWSER = new Set<ErrorCode>([
   'browser_missing',
@@ -21,6 +22,7 @@ const WITHOUT_BROWSER = new Set<ErrorCode>([
 
 /** Reads the lease's URL with the engine that the site, or under `auto` the page, calls for. */
 export async function readPage(engines: Engines, lease: Lease, mode: ReadMode): Promise<Found> {
+  await ensureReadOnly(engines, lease);
   const page = await readWithEngine(engines, lease, mode);
   if (!isEmpty(page.reading)) return page;
   const way = 'template' in page.reading ? ' If it should, use browser_open and browser_screenshot.' : '';
@@ -78,6 +80,7 @@ function needsBrowser(lease: Lease, { signs }: Fetched): boolean {
 
 /** The bytes behind the lease's URL, for a member to save. Like a run's file, they carry no secret out. */
 export async function readFile(engines: Engines, lease: Lease): Promise<{ bytes: Uint8Array; isMasked: boolean }> {
+  await ensureReadOnly(engines, lease);
   const fetched = await readByGet(engines, lease, { mode: 'full' });
   ensureContent(lease, fetched);
   const { redactor } = lease;

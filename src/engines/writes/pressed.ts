@@ -18,6 +18,6 @@ export interface PressedField {
   autocomplete: string;
   label: string;
   isFilled: boolean;
-  /** It no longer has the value that the page's markup gave it. */
+  /** Its value is not the one that it had before the first gesture near it. */
   isChanged: boolean;
 }

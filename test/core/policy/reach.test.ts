@@ -21,6 +21,19 @@ test.each([
   ['/shop/*/invoices', '/shop/eu/x/invoices', false],
   ['/files/*.pdf', '/files/a.pdf', true],
   ['/files/*.pdf', '/files/a.csv', false],
+  ['/orders', '/orders#totals', true],
+  ['/orders', '/orders#/', true],
+  ['/orders', '/orders#/orders/7', true],
+  ['/orders', '/orders#/admin', false],
+  ['/orders', '/orders#!admin', false],
+  ['/orders', '/orders#%2Fadmin', false],
+  ['/orders', '/orders#/orders/../admin', false],
+  ['/', '/#/admin', true],
+  ['/#/orders', '/#!/orders/7?page=2', true],
+  ['/#/orders', '/#/admin', false],
+  ['/#/orders', '/', false],
+  ['/#/orders', '/admin#/orders', false],
+  ['/app#/', '/app/#/admin', true],
 ])('the limit %s covers %s: %s', (limit, path, within) => {
   expect(withinPaths([limit], at(path))).toBe(within);
 });

@@ -7,8 +7,15 @@ const CONTROLS = 'input:not([type=hidden],[type=submit],[type=button],[type=imag
 const SECTIONS = 'dialog,[role=dialog],[role=alertdialog],fieldset,section,main,body';
 const HEADINGS = 'h1,h2,h3,h4,h5,h6,legend,[role=heading]';
 const CONFIRMS = /\bconfirm\w*\s*\(/i;
+const DIALOGS = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true],.modal';
+const ASKS = /are you sure|really\b|(?:cannot|can.t) be undone|\b(?:delete|remove|discard)\b[^.]*\?/i;
+const DECLINES = /^(?:cancel|no|close|back|keep|dismiss)\b|^\W*$/i;
+const LONGEST_QUESTION = 600;
 const MOST_FIELDS = 60;
 const LONGEST_TEXT = 120;
+
+/** Frameworks keep a field's markup in step with its value, so only an earlier look tells that it has changed. */
+const firstSeen = new WeakMap<Control, string>();
 
 /** Describes what a gesture is about to be delivered to. A key goes to the focused element, so it needs no node. */
 export function pressedOf(node?: Node): Pressed {
@@ -20,7 +27,7 @@ export function pressedOf(node?: Node): Pressed {
   return {
     label: control ? labelOf(control) : '',
     address: link?.href || (form ? addressOf(form, control) : undefined),
-    confirms: [control ?? element, control && form].some((each) => each && asksFirst(each)),
+    confirms: [control ?? element, control && form].some((each) => each && asksFirst(each)) || agrees(control),
     heading: headingOver(control ?? element),
     fields: [...(group?.querySelectorAll<Control>(CONTROLS) ?? [])].slice(0, MOST_FIELDS).map(fieldOf),
   };
@@ -52,6 +59,13 @@ function asksFirst(element: Element): boolean {
   );
 }
 
+/** Whether it says yes in a dialog that the page has drawn to ask whether the person is sure. */
+function agrees(control: HTMLElement | null): boolean {
+  const dialog = control?.closest<HTMLElement>(DIALOGS);
+  if (!control || !dialog || DECLINES.test(labelOf(control))) return false;
+  return dialog.innerText.length < LONGEST_QUESTION && ASKS.test(dialog.innerText);
+}
+
 function headingOver(element: Element): string {
   for (let group = element.parentElement; group; group = group.parentElement) {
     const heading = [...group.querySelectorAll(HEADINGS)].findLast(
@@ -69,19 +83,16 @@ function labelOf(control: HTMLElement): string {
 
 function fieldOf(control: Control): PressedField {
   const box = control instanceof HTMLInputElement && /^(?:checkbox|radio)$/.test(control.type) ? control : undefined;
+  const value = box ? String(box.checked || '') : control.value;
+  if (!firstSeen.has(control)) firstSeen.set(control, value);
   return {
     name: control.name || control.id,
     type: control.type,
     autocomplete: control.getAttribute('autocomplete') ?? '',
     label: brief(control.ariaLabel ?? control.labels?.[0]?.textContent ?? control.getAttribute('placeholder')),
-    isFilled: box ? box.checked : control.value !== '',
-    isChanged: box ? box.checked !== box.defaultChecked : isChanged(control),
+    isFilled: value !== '',
+    isChanged: value !== firstSeen.get(control),
   };
-}
-
-function isChanged(control: Control): boolean {
-  if (!(control instanceof HTMLSelectElement)) return control.value !== control.defaultValue;
-  return [...control.options].some((option) => option.defaultSelected && !option.selected);
 }
 
 function brief(text: string | null | undefined): string {
