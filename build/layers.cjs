@@ -15,7 +15,8 @@ const LAYERS = {
     ['fetch', 'sign-in'],
     ['view'],
     ['chromium', 'readable'],
-    ['walls', 'meaning', 'writes'],
+    ['walls', 'meaning'],
+    ['writes'],
   ],
 };
 

@@ -1,6 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { OutgoingRequest } from '../../contract/traffic.ts';
-import { isActionLink } from './action-link.ts';
 import { type Boundary, boundaryCovers, insideBoundary } from './boundary.ts';
 import { withinPaths } from './paths.ts';
 import { authorityOf, judgeUrlShape, type Target, targetOf } from './url.ts';
@@ -18,7 +17,7 @@ export interface Reach {
   paths: readonly string[];
 }
 
-/** Decides on one request or redirect hop. Addresses are judged later, by the dialer. */
+/** Decides on where one request or redirect hop goes. What it does is judged later, as is its address, by the dialer. */
 export function judgeRequest(reach: Reach, request: OutgoingRequest): KeyporterError | undefined {
   const { url, kind } = request;
   const malformed = judgeUrlShape(url);
@@ -34,7 +33,7 @@ export function judgeRequest(reach: Reach, request: OutgoingRequest): KeyporterE
       `This grant covers only ${reach.paths.join(', ')}. Stay within that, or ask the site's owner to widen it.`,
     );
   }
-  return reach.access === 'read' ? judgeReading(request) : undefined;
+  return undefined;
 }
 
 /** Whether the site itself names the target, which a private host needs before it opens. */
@@ -51,21 +50,4 @@ export function outsideBoundary(where: string, domains: Boundary, redirected = f
   return redirected
     ? new KeyporterError('redirect_outside_boundary', `The page redirects to ${where}, outside this site. ${step}`)
     : new KeyporterError('outside_boundary', `${where} is outside this site. ${step}`);
-}
-
-export function readOnlyGrant(): KeyporterError {
-  return new KeyporterError(
-    'read_only_grant',
-    "This grant allows reading and following links only. To type or submit, ask the site's owner for " +
-      '`keyporter grant add --access act`, or call request_access.',
-  );
-}
-
-function judgeReading({ method, url, kind }: OutgoingRequest): KeyporterError | undefined {
-  if (method !== 'GET' && kind === 'page') return readOnlyGrant();
-  if (!isActionLink(url)) return undefined;
-  return new KeyporterError(
-    'action_link',
-    'That link signs out or changes something, which a read grant does not allow. Leave it, or ask for `act` access.',
-  );
 }

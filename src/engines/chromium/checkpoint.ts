@@ -27,6 +27,8 @@ export interface Checkpoint {
   readonly hasWithheld: boolean;
   /** A top document has committed. */
   noteDocument(tabId: string, url: string): void;
+  /** A tab's document has a new address, as after `pushState`. */
+  noteRoute(tabId: string, url: URL, isGranted: boolean): void;
   rule(request: WireRequest, paused?: PausedRequest): Ruling;
   carryOut(ruling: Ruling, request: WireRequest, passage: Passage): void;
 }
@@ -36,6 +38,7 @@ export const UNCHECKED: Checkpoint = {
   touchedAt: 0,
   hasWithheld: false,
   noteDocument: () => undefined,
+  noteRoute: () => undefined,
   rule: () => ({ does: 'send' }),
   carryOut: (_ruling, _request, passage) => passage.send(),
 };

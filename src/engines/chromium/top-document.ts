@@ -70,21 +70,22 @@ export class TopDocument {
     else if (status === 401 && urls.size < MOST_REFUSED_KEPT) urls.add(address);
   }
 
-  #committed({ loaderId, url, unreachableUrl }: Protocol.Page.Frame): void {
+  #committed({ loaderId, url, urlFragment = '', unreachableUrl }: Protocol.Page.Frame): void {
     this.refusedData.urls.clear();
     const response = this.#response?.loaderId === loaderId ? this.#response.response : undefined;
     this.status = response?.status ?? 0;
     this.method = (response && this.request?.method) ?? 'GET';
     this.headers = response ? Object.fromEntries(headersOf(response)) : {};
     this.failure = unreachableUrl && !response ? this.explain(this.#netError, unreachableUrl) : undefined;
-    if (url === this.request?.url) this.#allowedUrl = url;
-    else this.#arrived(url);
+    if (url === this.request?.url) this.#allowedUrl = url + urlFragment;
+    else this.#arrived(url + urlFragment);
   }
 
   /** A move that made no request, as by `pushState`, cannot be stopped. If refused, the last allowed page is loaded. */
   #arrived(url: string): void {
-    if (!url.startsWith('http') || url === this.#allowedUrl) return;
-    const refusal = this.judge(new URL(url));
+    if (!url.startsWith('http')) return;
+    const refusal = url === this.#allowedUrl ? undefined : this.judge(new URL(url));
+    this.#guard.checkpoint.noteRoute(this.#frameId, new URL(url), !refusal);
     if (!refusal) {
       this.#allowedUrl = url;
       return;

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import type { Lease } from '../../core/lease/lease.ts';
-import { isActionLink } from '../../core/policy/action-link.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { DataRead } from '../chromium/data-read.ts';
 import type { Engines } from '../engines.ts';
 import { visit } from '../session/visit.ts';
+import { isActionLink } from '../writes/links.ts';
 import type { SeenData, SeenReply } from './page-kind.ts';
 
 /** A page that reads more than this is drawn every time. */

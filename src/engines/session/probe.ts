@@ -1,6 +1,5 @@
 import type { PageSigns, Probe, SessionState, StoredCookie } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
-import { isActionLink } from '../../core/policy/action-link.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import { COOKIES, changesOf, withCookies } from '../../core/session/changes.ts';
 import { cookieKey } from '../../core/session/cookie.ts';
@@ -20,6 +19,7 @@ import {
   turnedAway,
   type Verdict,
 } from '../walls/judge.ts';
+import { isActionLink } from '../writes/links.ts';
 import { SitePage } from './site-page.ts';
 import { trafficOf } from './traffic.ts';
 import { jarOf, visit } from './visit.ts';

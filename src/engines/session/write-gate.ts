@@ -92,6 +92,10 @@ export class WriteGate implements Checkpoint, StepWatch {
     this.#tabs.set(tabId, { ...state, step: undefined });
   }
 
+  noteRoute(tabId: string, url: URL, isGranted: boolean): void {
+    this.#tabs.get(tabId)?.traffic.noteRoute(url, isGranted);
+  }
+
   beginStep(): Promise<void> {
     return new Promise((resolve) => {
       this.#halt = resolve;

@@ -1,6 +1,7 @@
 import type { Mail } from '../../contract/api/mail.ts';
-import { isActionLink } from '../../core/policy/action-link.ts';
 import { CODE, plain, SIGN_IN } from '../walls/words.ts';
+import { carriesNonce } from '../writes/links.ts';
+import { signsOut } from '../writes/sign-out.ts';
 import { CODE_NOUN, LETS_IN, NOT_THE_WAY_IN, OTHER_NUMBER } from './mail-words.ts';
 
 /** A sign-in's message says its piece at the start. */
@@ -48,7 +49,7 @@ function rateCode(code: string, before: string, after: string): number {
 export function linkIn(mail: Mail, isTrusted: (url: URL) => boolean, mayGuess: boolean): URL | undefined {
   const keyed = mail.links.flatMap(({ label, url: href }, index) => {
     const url = new URL(href);
-    if (!isTrusted(url) || keysOf(url).length === 0 || isActionLink(url)) return [];
+    if (!isTrusted(url) || keysOf(url).length === 0 || signsOut(url.href) || carriesNonce(url)) return [];
     const path = url.pathname.replace(KEY, (part) => (/\d/.test(part) ? '' : part)).replace(/[\W_]+/g, ' ');
     const [own, around] = [plain(`${label} ${path}`), plain(sentenceOf(mail.text, `[link ${index + 1}]`))];
     return [{ url, own, around }];

@@ -1,4 +1,4 @@
-import { SIGN_OUT_VERB, signsOut } from '../../core/policy/sign-out.ts';
+import { SIGN_OUT_VERB, signsOut } from '../writes/sign-out.ts';
 import { SIGN_IN, SIGN_OUT, SIGN_UP, THROUGH, withoutAccents } from './words.ts';
 
 /** A link or a button, as either engine sees it. What is slow to find out is asked only where it matters. */

@@ -1,6 +1,6 @@
-import { SIGN_OUT_VERB, signsOut } from '../../core/policy/sign-out.ts';
 import { type Call, leafOf } from './call.ts';
 import type { Pressed, PressedField } from './pressed.ts';
+import { SIGN_OUT_VERB, signsOut } from './sign-out.ts';
 import { isId, segmentsOf, wordsOf } from './words.ts';
 
 // All of these are matched against lower-case words with one space between them.

@@ -1,6 +1,6 @@
-import { isActionLink as isKnownAction } from '../../core/policy/action-link.ts';
 import { ACTION } from './call.ts';
 import { type Field, formFields } from './fields.ts';
+import { signsOut } from './sign-out.ts';
 import { CHANGES, DEEDS_OR_PLACES, DESTROYS, isId, segmentsOf, verbOf, wordsOf } from './words.ts';
 
 /** Parameters that hold a path, as in `?r=post/delete`. */
@@ -11,7 +11,14 @@ const LIBRARY = /^(?:docs?|help|wiki|blog|faq|kb|guides?|articles?|manual|refere
 const BROWSES_CODE = /^(?:src|tree|blob|raw|branch|commits|compare)$/;
 const NAMES_RECORD = /(?:^|[_[-])(?:ids?|uid|pk)\]?$|[a-z]Ids?$/;
 const SHOWS_LESS = /^(?:filters?|search|sort|sorting|selection|query|facets?|view|tab|lang|language|locale|page)$/;
+const NONCE =
+  /csrf|xsrf|nonce$|^(?:_token|authenticity_token|sectok|sesskey|form_key|requesttoken|atl_token)$|verificationtoken/i;
 const MOST_WORDS = 3;
+
+/** Whether a GET of this address may change something, so that the gateway must not load it of its own accord. */
+export function isActionLink(url: URL): boolean {
+  return signsOut(url.href) || carriesNonce(url) || saysItActs(url);
+}
 
 /** Whether the address says that a GET of it destroys or changes something. */
 export function saysItActs(url: URL): boolean {
@@ -26,7 +33,7 @@ export function saysItActs(url: URL): boolean {
 export function carriesNonce(url: URL): boolean {
   // OpenID Connect has a nonce of its own.
   const isSignIn = url.searchParams.has('client_id') && url.searchParams.has('response_type');
-  return !isSignIn && isKnownAction(new URL(`/${url.search}`, url));
+  return !isSignIn && [...url.searchParams].some(([name, value]) => value !== '' && NONCE.test(name));
 }
 
 /** Whether the words on a link or a button say that it destroys something. A longer text is a title. */

@@ -18,6 +18,6 @@ export interface PressedField {
   autocomplete: string;
   label: string;
   isFilled: boolean;
-  /** Its value is not the one that it had before the first gesture near it. */
+  /** Its value is not the one that the page gave it. */
   isChanged: boolean;
 }

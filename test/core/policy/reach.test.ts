@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isActionLink } from '../../../src/core/policy/action-link.ts';
 import { maySendPassword, mayTypePassword, PROVIDER_ORIGINS } from '../../../src/core/policy/password.ts';
 import { withinPaths } from '../../../src/core/policy/paths.ts';
 import { judgeRequest, type Reach } from '../../../src/core/policy/reach.ts';
@@ -51,31 +50,11 @@ test('no path that is within a limit leaves it once a server has decoded it', ()
 });
 
 test.each([
-  ['/logout', true],
-  ['/users/sign_out', true],
-  ['/wp-login.php?action=logout', true],
-  ['/post.php?action=trash&_wpnonce=ab12', true],
-  ['/doku.php?do=x&sectok=ab12', true],
-  ['/%6cogout/%zz', true],
-  ['/d%C3%A9connexion', true],
-  ['/logout.js', true],
-  ['/img/icon-logout.svg', false],
-  ['/search?q=logout', false],
-  ['/blog/how-to-log-out-safely', false],
-  ['/orders?page_token=abc', false],
-])('%s is an action link: %s', (path, acts) => {
-  expect(isActionLink(at(path))).toBe(acts);
-});
-
-test.each([
   [{}, 'https://cdn.test/a.js', 'asset', 'GET', undefined],
   [{}, 'https://cdn.test/', 'page', 'GET', 'outside_boundary'],
   [{ strict: true }, 'https://cdn.test/a.js', 'asset', 'GET', 'outside_boundary'],
   [{ signInOrigins: ['https://id.test'] }, 'https://id.test/auth', 'page', 'GET', undefined],
   [{ signInOrigins: ['https://id.test'] }, 'https://x.id.test/', 'page', 'GET', 'outside_boundary'],
-  [{}, 'https://example.com/save', 'page', 'POST', 'read_only_grant'],
-  [{}, 'https://example.com/logout', 'page', 'GET', 'action_link'],
-  [{ access: 'act' }, 'https://example.com/save', 'page', 'POST', undefined],
   [{ paths: ['/a'] }, 'https://example.com/b', 'frame', 'GET', 'path_not_granted'],
   [{ paths: ['/a'] }, 'https://example.com/b.css', 'asset', 'GET', undefined],
 ] as const)('with %j, %s as a %s by %s gives %s', (change, url, kind, method, code) => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { isActionLink } from '../../../src/core/policy/action-link.ts';
 import { inspectPage } from '../../../src/engines/sign-in/inspect.ts';
 import type { PageFacts } from '../../../src/engines/walls/facts.ts';
+import { isActionLink } from '../../../src/engines/writes/links.ts';
 import { useBrowsers } from '../../support/browser.ts';
 import { read } from '../readable/page.ts';
 import { FIELDS, form, pages } from '../sign-in/site.ts';

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { judgeRequest, type Reach } from '../../../src/core/policy/reach.ts';
+import { isActionLink } from '../../../src/engines/writes/links.ts';
 import { effectOfLink } from '../../../src/engines/writes/page-traffic.ts';
 import { loading, pressing, SITE, touched, wire } from './traffic.ts';
 
@@ -224,4 +225,21 @@ test('a path limit holds on what a gesture loads, and granted pages still draw t
   expect(refused('/api/pay')).toEqual(['/api/pay']);
   traffic.noteDocument(`${SITE}/orders#admin`);
   expect(refused('/api/me', '/admin')).toEqual(['/admin']);
+});
+
+test.each([
+  ['/logout', true],
+  ['/users/sign_out', true],
+  ['/wp-login.php?action=logout', true],
+  ['/post.php?action=trash&_wpnonce=ab12', true],
+  ['/doku.php?do=x&sectok=ab12', true],
+  ['/%6cogout/%zz', true],
+  ['/d%C3%A9connexion', true],
+  ['/logout.js', true],
+  ['/img/icon-logout.svg', false],
+  ['/search?q=logout', false],
+  ['/blog/how-to-log-out-safely', false],
+  ['/orders?page_token=abc', false],
+])('%s is an action link: %s', (path, acts) => {
+  expect(isActionLink(new URL(path, SITE))).toBe(acts);
 });

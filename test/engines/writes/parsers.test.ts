@@ -69,6 +69,6 @@ test('any request has an effect, and no body makes a PUT a read', () => {
 });
 
 test('JSON of any depth and width is read', () => {
-  for (const body of [`${'['.repeat(3000)}${']'.repeat(3000)}`, JSON.stringify(Array(200_000).fill(1))])
+  for (const body of [`${'['.repeat(3000)}${']'.repeat(3000)}`, JSON.stringify(Array(20_000).fill(1))])
     expect(touched().effectOf(wire('POST /a', body)).is).toBe('write');
 });

@@ -63,7 +63,8 @@ function asksFirst(element: Element): boolean {
 function agrees(control: HTMLElement | null): boolean {
   const dialog = control?.closest<HTMLElement>(DIALOGS);
   if (!control || !dialog || DECLINES.test(labelOf(control))) return false;
-  return dialog.innerText.length < LONGEST_QUESTION && ASKS.test(dialog.innerText);
+  const text = (dialog.textContent ?? '').replace(/\s+/g, ' ');
+  return text.length < LONGEST_QUESTION && ASKS.test(text);
 }
 
 function headingOver(element: Element): string {
@@ -84,7 +85,8 @@ function labelOf(control: HTMLElement): string {
 function fieldOf(control: Control): PressedField {
   const box = control instanceof HTMLInputElement && /^(?:checkbox|radio)$/.test(control.type) ? control : undefined;
   const value = box ? String(box.checked || '') : control.value;
-  if (!firstSeen.has(control)) firstSeen.set(control, value);
+  // What was typed before the first look is known to the browser, once the field has lost the focus.
+  if (!firstSeen.has(control)) firstSeen.set(control, control.matches(':user-valid,:user-invalid,:focus') ? '' : value);
   return {
     name: control.name || control.id,
     type: control.type,
