@@ -28,6 +28,6 @@ function describe(caller: ScopedCaller, { site, grant }: SiteWithGrant): string 
   const paths = grant?.paths.length ? `, paths ${grant.paths.join(' ')}` : '';
   const terms = `- ${site.name} (${site.id}): ${site.url}, domains ${site.domains.join(' ')}, ${grant?.access}${paths}`;
   if (site.status === 'revoked') return `${terms}, revoked. ${howToReconnect(site)}`;
-  if (!isEntitled(caller, site)) return `${terms}, signed out (its login is private)`;
+  if (!isEntitled(caller, site)) return `${terms}, signed out (its login is not for this run)`;
   return site.status === 'expired' ? `${terms}, expired. ${site.problemDetail}` : `${terms}, ${site.status}`;
 }

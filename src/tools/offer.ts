@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ToolListing } from '../contract/api/tools.ts';
 import type { Core } from '../core/core.ts';
-import { mayBrowse, usableSites, withScope } from '../core/lease/find.ts';
+import { usableEngines, usableSites, withScope } from '../core/lease/find.ts';
 import type { Caller } from '../core/policy/lease.ts';
 import { TOOLS } from './list.ts';
 import type { RunOptions } from './runs/run.ts';
@@ -26,7 +26,9 @@ export async function offeredTools(
   const usable = await usableSites(db, caller, SITES_NAMED + 1);
   // In a conversation that may add sites, opening one is how it is added.
   const mayAdd = conversation !== undefined && !(await conversation.judgeAdding(true));
-  const met = { nothing: true, site: mayAdd || usable.length > 0, browser: mayAdd || (await mayBrowse(db, caller)) };
+  const engines = await usableEngines(db, caller);
+  const mayBrowse = engines.some((engine) => engine !== 'basic');
+  const met = { nothing: true, site: mayAdd || engines.length > 0, browser: mayAdd || mayBrowse };
   const sites = usable.map(({ site }, index) =>
     index < SITES_NAMED ? `${site.name} (${site.id}: ${site.domains.slice(0, 3).join(' ')})` : 'more in list_sites',
   );

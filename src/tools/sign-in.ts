@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { grantMissing } from '../core/policy/lease.ts';
 import { describeHealth, ensureSession } from '../engines/session/check.ts';
 import { defineTool } from './tool.ts';
 
@@ -10,6 +11,8 @@ export const signIn = defineTool({
   input: z.object({ site: z.string() }),
   async call({ site }, context) {
     const lease = await context.lease({ site });
+    // It would load the site's own address, which this caller may not learn.
+    if (lease.site.veiledName) throw grantMissing();
     return { text: describeHealth(lease.site, await ensureSession(context.engines, lease)) };
   },
 });

@@ -9,7 +9,7 @@ const DETAIL_LENGTH = 500;
 
 export interface AuditEvent {
   action: string;
-  site?: (Named & { shared: boolean; creatorId: string }) | undefined;
+  site?: (Named & { shared: boolean; creatorId: string; veiledName?: string }) | undefined;
   /** Already masked. */
   detail?: string | undefined;
   refusal?: KeyporterError | undefined;
@@ -32,7 +32,7 @@ export async function audit(
     agentName: storable(caller.agent?.name),
     runId: caller.runId,
     siteId: site?.id ?? null,
-    siteName: storable(site?.name),
+    siteName: storable(site?.veiledName ?? site?.name),
     privateTo: site && !site.shared ? site.creatorId : null,
   });
 }

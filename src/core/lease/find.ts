@@ -29,32 +29,33 @@ export async function withScope({ narrowers }: { narrowers: Narrower[] }, caller
 
 /** The caller's sites with this id, or else with this name. */
 export async function sitesByName(db: Database, caller: ScopedCaller, nameOrId: string): Promise<SiteWithGrant[]> {
-  const byId = await read(sitesOf(db, caller).where('sites.id', '=', nameOrId));
-  return byId.length > 0 ? byId : read(sitesOf(db, caller).where('nameKey', '=', nameKey(nameOrId)));
+  const byId = await read(caller, sitesOf(db, caller).where('sites.id', '=', nameOrId));
+  return byId.length > 0
+    ? byId
+    : read(caller, known(sitesOf(db, caller), caller).where('nameKey', '=', nameKey(nameOrId)));
 }
 
 /** The caller's sites whose boundary covers the URL. */
 export async function sitesByUrl(db: Database, caller: ScopedCaller, url: URL): Promise<SiteWithGrant[]> {
   const hosts = db.selectFrom('siteHosts').select('siteId').where('siteHosts.workspaceId', '=', caller.workspaceId);
-  const found = await read(
-    sitesOf(db, caller).where('sites.id', 'in', hosts.where('host', 'in', entriesCovering(url))),
-  );
+  const covering = hosts.where('host', 'in', entriesCovering(url));
+  const found = await read(caller, sitesOf(db, caller).where('sites.id', 'in', covering));
   return found.filter(({ site }) => insideBoundary(site.domains, url));
 }
 
 /** An agent's sites that its scope lists, by name, whether or not the grant is in force. */
 export function listedSites(db: Database, caller: ScopedCaller, limit: number): Promise<SiteWithGrant[]> {
-  return read(among(sitesOf(db, caller), caller.scope.listed).orderBy('nameKey').limit(limit));
+  return read(caller, among(sitesOf(db, caller), caller.scope.listed).orderBy('nameKey').limit(limit));
 }
 
-/** Those of them whose grant is in force. */
+/** Those of them whose grant is in force, and that the caller may know of. */
 export function usableSites(db: Database, caller: ScopedCaller, limit: number): Promise<SiteWithGrant[]> {
-  return read(inForce(db, caller).orderBy('nameKey').limit(limit));
+  return read(caller, known(inForce(db, caller), caller).orderBy('nameKey').limit(limit));
 }
 
-/** Whether an agent has any grant in force on a site that may use the browser. */
-export async function mayBrowse(db: Database, caller: ScopedCaller): Promise<boolean> {
-  return (await read(inForce(db, caller).where('engine', '!=', 'basic').limit(1))).length > 0;
+/** The engines of the sites on which an agent has a grant in force. */
+export async function usableEngines(db: Database, caller: ScopedCaller): Promise<string[]> {
+  return (await inForce(db, caller).clearSelect().select('engine').distinct().execute()).map(({ engine }) => engine);
 }
 
 function inForce(db: Database, caller: ScopedCaller): Query {
@@ -65,15 +66,9 @@ function inForce(db: Database, caller: ScopedCaller): Query {
 }
 
 /** An agent's sites are those granted to it. A member's are those that they can see. */
-function sitesOf(db: Database, { agent, workspaceId, memberId, scope }: ScopedCaller): Query {
-  if (!agent)
-    return among(
-      db
-        .selectFrom('sites')
-        .where(visibleTo({ id: memberId ?? '', workspaceId }))
-        .selectAll('sites'),
-      scope.sites,
-    );
+function sitesOf(db: Database, caller: ScopedCaller): Query {
+  const { agent, memberId, scope } = caller;
+  if (!agent) return known(among(db.selectFrom('sites').selectAll('sites'), scope.sites), caller);
   const granted = db
     .selectFrom('grants')
     .innerJoin('sites', 'sites.id', 'grants.siteId')
@@ -88,9 +83,18 @@ function among(query: Query, ids: readonly string[] | undefined): Query {
   return ids ? query.where('sites.id', 'in', idList(ids)) : query;
 }
 
-async function read(query: Query): Promise<SiteWithGrant[]> {
+function known(query: Query, { memberId, workspaceId }: Caller): Query {
+  return query.where(visibleTo({ id: memberId ?? '', workspaceId }));
+}
+
+/** Another member's private site serves, signed out, an address that the caller brings. No message can name it. */
+function veiled(row: SiteRow): SiteRecord {
+  return { ...readSite(row), name: 'a private site', url: `${new URL(row.url).origin}/`, veiledName: row.name };
+}
+
+async function read({ memberId }: Caller, query: Query): Promise<SiteWithGrant[]> {
   return (await query.execute()).map((row) => ({
-    site: readSite(row),
+    site: row.shared || row.creatorId === memberId ? readSite(row) : veiled(row),
     grant: row.access ? readGrant(row as GrantColumns) : null,
     calledAt: row.calledAt,
   }));

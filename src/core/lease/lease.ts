@@ -63,7 +63,7 @@ export class LeaseRefusal extends KeyporterError {
   readonly siteId: string;
 
   constructor({ code, message }: KeyporterError, site: SiteRecord) {
-    super(code, message);
+    super(code, site.veiledName ? "That address is not open to this run. Ask the agent's owner." : message);
     this.siteId = site.id;
   }
 }
@@ -89,6 +89,7 @@ export async function leaseSite(parts: Checking & Opening, asking: Caller, reque
     const path = request.site !== undefined && isPath(request.url ?? '') ? request.url : undefined;
     url = request.url === undefined || path ? undefined : parseWebUrl(request.url);
     found = await findOne(db, caller, request.site, url);
+    if (path && found.site.veiledName) throw grantMissing();
     if (path) url = parseWebUrl(new URL(found.site.url).origin + path);
     const judged = reconnecting ? { ...found, site: { ...found.site, status: 'new' as const } } : found;
     const refusal = (await judgeEditor(db, caller, found.site)) ?? judgeLease(caller, judged, url, timestamp());

@@ -10,8 +10,8 @@ import { atomically, type Database, deleteRows, findRow } from '../store/databas
 import { nameKey, nameTaken } from '../store/names.ts';
 import { flag, type RowKey, type SiteRow, type Tables } from '../store/tables.ts';
 
-/** A site's row, with its lists and flags read. */
-export type SiteRecord = Omit<SiteRow, keyof SiteSettings> & SiteSettings;
+/** A site's row, with its lists and flags read. One that was read for a caller who may not know it has a `veiledName`. */
+export type SiteRecord = Omit<SiteRow, keyof SiteSettings> & SiteSettings & { veiledName?: string };
 
 export function readSite(row: SiteRow): SiteRecord {
   return {
