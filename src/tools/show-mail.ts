@@ -3,7 +3,7 @@ import { fitTokens } from '../engines/readable/tokens.ts';
 
 const TEXT_TOKENS = 3000;
 const LINK_TOKENS = 1500;
-const LONGEST_URL = 200;
+export const LONGEST_URL = 200;
 
 /** A message with every part of it passed through `mask`. */
 export function maskMail(mail: Mail, mask: (text: string) => string): Mail {

@@ -3,9 +3,12 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { MASK, Redactor } from '../../core/redact/redactor.ts';
 import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
 import { convert } from './convert.ts';
+import type { Credentials } from './credentials/credentials.ts';
+import { NOUN } from './credentials/labels.ts';
 import { fileTypeOf, isBinary } from './formats/file-type.ts';
 import { unpack } from './formats/packed.ts';
 import { FORMAT_LIMITS, MB } from './limits.ts';
+import { RunRedactor } from './run-redactor.ts';
 
 /** A file that a site sent, before anyone is given its bytes. */
 export interface ScreenInput {
@@ -57,11 +60,31 @@ async function holdsSecret(
     const detail = `It is packed over ${DEEPEST} levels deep, which is too deep to search for secrets. Get its parts.`;
     throw new KeyporterError('compression_bomb', detail);
   }
+  await learnByReading(bytes, name, redactor);
   for (let at = 0; at < bytes.length; at += STRETCH_BYTES) {
     if (spellsSecret(bytes.subarray(at, at + STRETCH_BYTES + OVERLAP_BYTES), redactor)) return true;
   }
   for (const inner of unpack(bytes, budget)) if (await holdsSecret(inner, '', redactor, budget, depth + 1)) return true;
   return showsSecret(bytes, name, redactor);
+}
+
+/** Those that this redactor masks. */
+function maskedCredentials(redactor: Redactor): Credentials | undefined {
+  return redactor instanceof RunRedactor && !redactor.setting.showsCredentials ? redactor.credentials : undefined;
+}
+
+/** Only a reader of the format sees which label a value has: its column's head, or the heading above it. */
+async function learnByReading(bytes: Buffer, fileName: string, redactor: Redactor): Promise<void> {
+  if (!maskedCredentials(redactor)) return;
+  const isPdf = bytes.subarray(0, 1024).includes('%PDF-');
+  const isMarkedUp =
+    /\.(?:[ct]sv|html?|xml)$/i.test(fileName) && bytes.toString('latin1', 0, STRETCH_BYTES).search(NOUN) >= 0;
+  if (!isPdf && !isMarkedUp && !/\.(?:xlsx|docx)$/i.test(fileName)) return;
+  const contentType = isPdf ? 'application/pdf' : /\.html?$/i.test(fileName) ? 'text/html' : undefined;
+  await convert({ bytes, contentType, fileName, url: 'file:', mode: 'full', redactor }).catch((error) => {
+    // What no reader can open is still searched as text.
+    if (!(error instanceof KeyporterError)) throw error;
+  });
 }
 
 function spellsSecret(bytes: Buffer, redactor: Redactor): boolean {
@@ -87,8 +110,9 @@ function spansIn(text: string, redactor: Redactor): Span[] {
     const [start = 0, end = 0] = indices?.[2] ?? [];
     return value !== MASK && redactor.field(name, value) === MASK ? [{ start, end }] : [];
   });
+  const shown = maskedCredentials(redactor)?.learn(text) ?? [];
   const broken = INSERTIONS.flatMap((insertion) => spansWithout(text, insertion, redactor));
-  return joinSpans([...redactor.spans(text), ...named, ...broken]);
+  return joinSpans([...redactor.spans(text), ...named, ...shown, ...broken]);
 }
 
 function spansWithout(text: string, insertion: RegExp, redactor: Redactor): Span[] {

@@ -1,5 +1,6 @@
 import { MASK, type Redactor } from '../../core/redact/redactor.ts';
 import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
+import { credentialsOf } from './run-redactor.ts';
 
 /** Some of a text, or `null` for a break in it, such as the edge of a block or of a cell. */
 export type Piece = string | null;
@@ -71,6 +72,9 @@ export function maskPieces<Given extends Piece>(pieces: Given[], finder: Finder,
 }
 
 /** The masked lines of a text, in which a long secret may have been wrapped. */
-export function maskLines(text: string, finder: Finder): string[] {
-  return maskPieces(text.split(/\r\n?|\n/), finder);
+export function maskLines(text: string, redactor: Redactor): string[] {
+  const found = credentialsOf(redactor)?.learn(text) ?? [];
+  const lines = maskPieces(text.split(/\r\n?|\n/), redactor);
+  // There may be more of them than are remembered.
+  return found.length > 0 ? redactor.text(lines.join('\n')).split('\n') : lines;
 }

@@ -1,8 +1,10 @@
 import { randomInt } from 'node:crypto';
 import type { Secret } from '../../contract/secret.ts';
 import type { SessionState } from '../../contract/session.ts';
+import { isMaskedByFieldOnly } from '../../core/redact/needle.ts';
 import { type ExportedRedactor, MASK, Redactor, type SecretKind } from '../../core/redact/redactor.ts';
 import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
+import type { Credentials } from './credentials/credentials.ts';
 import { maskOwnText } from './own-words.ts';
 
 /** An address that was written with a part masked. */
@@ -16,12 +18,21 @@ export interface MaskedLink {
   secrets: string[];
 }
 
-/** What a redactor must know to write links, in any thread. */
-export interface LinkSetting {
+/** What a run's redactor must know of its lease, in any thread. */
+export interface RunSetting {
   /** The site's own. An agent knows it, so masking a password in it would only give that away. */
   origin: string;
   /** Empty unless several nodes serve. */
   nodeId: string;
+  /** The grant lets the agent read the credentials that pages show. */
+  showsCredentials: boolean;
+}
+
+/** What a run has met on its way, which the session that it shares with other grants is not told. */
+export interface RunSecrets {
+  /** Knows what was masked in the links that the run has followed. */
+  followed: Redactor;
+  credentials: Credentials;
 }
 
 /** Is told what a redactor has masked. */
@@ -38,19 +49,21 @@ const ANY_ADDRESS = /^(?:\S*$|[a-z]+:\S|\/)/;
 
 /**
  * A site's redactor as one run uses it. It tells of what it masks, tags each address that has a masked part so that
- * the run can follow it, and masks that part from then on.
+ * the run can follow it, and masks that part from then on. It also masks the credentials that pages show: `text`, `field`
+ * and `urlSpans` look for new ones, and `spans` finds only what is known.
  */
 export class RunRedactor extends Redactor {
-  readonly setting: LinkSetting;
+  readonly setting: RunSetting;
   readonly watcher: MaskWatcher;
-  /** Knows what was masked in the links that the run has followed. */
   readonly followed: Redactor;
+  readonly credentials: Credentials;
   readonly #site: Redactor;
 
-  constructor(site: Redactor, followed: Redactor, setting: LinkSetting, watcher: MaskWatcher) {
+  constructor(site: Redactor, { followed, credentials }: RunSecrets, setting: RunSetting, watcher: MaskWatcher) {
     super();
     this.#site = site;
     this.followed = followed;
+    this.credentials = credentials;
     this.setting = setting;
     this.watcher = watcher;
   }
@@ -70,9 +83,8 @@ export class RunRedactor extends Redactor {
   override spans(text: string): Span[] {
     const held = this.#site.spans(text);
     // An agent can choose what a link holds. If that could overlap a secret, the mask's length would test a guess.
-    const spans = held.concat(
-      this.followed.spans(replaceSpans(text, held, ({ start, end }) => '\0'.repeat(end - start))),
-    );
+    const rest = replaceSpans(text, held, ({ start, end }) => '\0'.repeat(end - start));
+    const spans = held.concat(this.followed.spans(rest), this.#unlessShown(this.credentials.spans(rest)));
     if (spans.length === 0) return spans;
     const { origin } = this.setting;
     const isInOrigin = ({ start, end }: Span): boolean =>
@@ -81,14 +93,20 @@ export class RunRedactor extends Redactor {
     return this.#noted(joinSpans(spans).filter((span) => !isInOrigin(span)));
   }
 
+  override text(text: string): string {
+    return this.#mask(text, this.credentials.learn(text));
+  }
+
   override urlSpans(url: string): Span[] {
+    this.credentials.learnAddress(url);
     return this.#noted(super.urlSpans(url));
   }
 
   override field(name: string, value: string): string {
-    const masked = this.followed.text(this.#site.field(name, value));
-    if (masked !== value) this.watcher.noteMask();
-    return masked;
+    const found = this.credentials.learnField(name, value);
+    const isHeld = isMaskedByFieldOnly(value.trim()) && this.#site.field(name, value) === MASK;
+    if (isHeld) this.watcher.noteMask();
+    return isHeld ? MASK : this.#mask(value, found);
   }
 
   /** A whole web address comes back followable. Anything that is no address is a message of the gateway's own. */
@@ -113,10 +131,26 @@ export class RunRedactor extends Redactor {
     return written + tag;
   }
 
+  /** @param found A text may have more credentials than are remembered. */
+  #mask(text: string, found: Span[]): string {
+    const known = this.spans(text);
+    const spans = found.length > 0 ? joinSpans([...known, ...this.#noted(this.#unlessShown(found))]) : known;
+    return replaceSpans(text, spans, () => MASK);
+  }
+
+  #unlessShown(credentials: Span[]): Span[] {
+    return this.setting.showsCredentials ? [] : credentials;
+  }
+
   #noted(spans: Span[]): Span[] {
     if (spans.length > 0) this.watcher.noteMask();
     return spans;
   }
+}
+
+/** Those of a redactor's run. Outside a run, pages are read by people and by the gateway, who may see them. */
+export function credentialsOf(redactor: Pick<Redactor, 'spans'>): Credentials | undefined {
+  return redactor instanceof RunRedactor ? redactor.credentials : undefined;
 }
 
 /** Masks an address or a part of one, and adds no tag. */

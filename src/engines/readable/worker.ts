@@ -2,6 +2,7 @@ import { parentPort } from 'node:worker_threads';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Redactor } from '../../core/redact/redactor.ts';
 import { convert } from './convert.ts';
+import { Credentials } from './credentials/credentials.ts';
 import { withoutSecrets } from './file-secrets.ts';
 import { type MaskedLink, type MaskWatcher, RunRedactor } from './run-redactor.ts';
 import type { ReadJob, ReadOutcome } from './workers.ts';
@@ -16,11 +17,14 @@ async function perform({ run, task, ...job }: ReadJob): Promise<ReadOutcome> {
   };
   try {
     const known = Redactor.from(job.redactor);
-    const redactor = run ? new RunRedactor(known, Redactor.from(run.followed), run.setting, watcher) : known;
+    const credentials = new Credentials(run?.credentials);
+    const redactor = run
+      ? new RunRedactor(known, { followed: Redactor.from(run.followed), credentials }, run.setting, watcher)
+      : known;
     const result = await ('read' in task
       ? convert({ ...task.read, redactor })
       : withoutSecrets({ ...task.screen, redactor }));
-    return { result, ...seen };
+    return { result, ...seen, credentials: credentials.export().known };
   } catch (error) {
     // An error's class does not survive the way back, and any other's message may quote the unmasked document.
     if (error instanceof KeyporterError) return { code: error.code, detail: error.message };

@@ -4,10 +4,11 @@ import { Worker } from 'node:worker_threads';
 import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import type { ExportedRedactor, Redactor } from '../../core/redact/redactor.ts';
 import { Semaphore } from '../semaphore.ts';
+import type { ExportedCredentials } from './credentials/credentials.ts';
 import type { ReadInput, Reading } from './document.ts';
 import type { ScreenInput } from './file-secrets.ts';
 import { tooComplex, WORKER_LIMITS } from './limits.ts';
-import { type LinkSetting, type MaskedLink, RunRedactor } from './run-redactor.ts';
+import { type MaskedLink, RunRedactor, type RunSetting } from './run-redactor.ts';
 
 type Sent<Input> = Omit<Input, 'redactor' | 'signal'>;
 type Task = { read: Sent<ReadInput> } | { screen: Sent<ScreenInput> };
@@ -16,10 +17,11 @@ export interface ReadJob {
   task: Task;
   redactor: ExportedRedactor;
   /** The rest of a run's redactor. */
-  run: { followed: ExportedRedactor; setting: LinkSetting } | undefined;
+  run: { followed: ExportedRedactor; credentials: ExportedCredentials; setting: RunSetting } | undefined;
 }
 export type ReadOutcome =
-  { result: unknown; hasMasked: boolean; links: MaskedLink[] } | { code: ErrorCode; detail: string };
+  | { result: unknown; hasMasked: boolean; links: MaskedLink[]; credentials: string[] }
+  | { code: ErrorCode; detail: string };
 
 /** A worker stays for the next document, but not for so long that an idle gateway pays for its memory. */
 const IDLE_MS = 5000;
@@ -51,10 +53,15 @@ export class Workers {
     await this.#threads.acquire(signal);
     try {
       const ofRun = redactor instanceof RunRedactor ? redactor : undefined;
-      const run = ofRun && { followed: ofRun.followed.export(), setting: ofRun.setting };
+      const run = ofRun && {
+        followed: ofRun.followed.export(),
+        credentials: ofRun.credentials.export(),
+        setting: ofRun.setting,
+      };
       const outcome = await this.#run({ task, redactor: redactor.export(), run }, signal);
       if ('code' in outcome) throw new KeyporterError(outcome.code, outcome.detail);
       if (outcome.hasMasked) ofRun?.watcher.noteMask();
+      ofRun?.credentials.add(outcome.credentials);
       for (const link of outcome.links) ofRun?.watcher.keep(link);
       return outcome.result as Result;
     } finally {

@@ -3,10 +3,11 @@ import { withoutInvisible } from '../meaning/white-space.ts';
 import type { Block } from '../readable/document.ts';
 import { escapeInline, oneLine } from '../readable/escape.ts';
 import { maskPieces, type Piece } from '../readable/pieces.ts';
-import { maskHref } from '../readable/run-redactor.ts';
+import { credentialsOf, maskHref } from '../readable/run-redactor.ts';
 import { BlockWriter } from './block-writer.ts';
 import { controlText } from './control-text.ts';
 import { type Aside, type Control, type Item, Mark } from './outline.ts';
+import { layoutOf } from './outline-layout.ts';
 import { RunningText } from './running-text.ts';
 
 /** A control with its masked name. */
@@ -42,6 +43,7 @@ function isAside(item: Item | undefined): item is Aside {
 
 /** An aside may stand in the middle of a secret, as a line number does, or be a part of one, or an address. */
 function maskItems(items: Item[], redactor: Redactor): string[] {
+  credentialsOf(redactor)?.learnPage(layoutOf(items));
   let pieces = maskPieces(items.map(pieceOf), redactor);
   if (items.some(isAside)) {
     const withAside = (piece: Piece, place: number): Piece => {

@@ -2,6 +2,7 @@ import type { KeyporterError } from '../../contract/errors.ts';
 import type { Span } from '../../core/redact/span.ts';
 import { actionFailed, PageGoneError } from '../chromium/failures.ts';
 import type { Frame } from '../chromium/frame.ts';
+import { credentialsOf } from '../readable/run-redactor.ts';
 import { inPage } from './page-calls.ts';
 import { compareText, differenceOf, isTakenUp, isTypedIn, tidy } from './same-text.ts';
 import type { StepContext } from './step-context.ts';
@@ -64,6 +65,7 @@ export class TextEntry {
     const expected = span ? before.slice(0, span.start) + text + before.slice(span.end) : text;
     const [first = 'insert', second] = methodsFor(this.field, text);
     this.#context.options.typed?.note(text, isSecret ? 'secret' : 'plain');
+    this.#noteOwn(text, expected);
     await this.select(span);
     await this.#unlessPageMovesOn(async () => {
       await this.#send(text, first);
@@ -84,6 +86,7 @@ export class TextEntry {
   /** Types at the caret, and fails unless the field then has the text in that place. */
   async typeAtCaret(text: string): Promise<void> {
     const { kind, text: before = '', selected, isSecret, isRelay } = this.field;
+    this.#noteOwn(text);
     await this.#unlessPageMovesOn(async () => {
       if (kind === 'code') await this.#pasteWithLastKey(text);
       else await this.#send(text, isKeyable(text) ? 'keys' : kind === 'rich' ? 'paste' : 'insert');
@@ -91,10 +94,18 @@ export class TextEntry {
       if (isSecret) return this.#ensureSecret(text, false);
       const held = await this.#readBack();
       const now = held.beforeSuggestion ?? held.text;
-      if ([held.text, now].some((each) => each !== undefined && isTypedIn(kind, before, selected, text, each))) return;
+      if ([held.text, now].some((each) => each !== undefined && isTypedIn(kind, before, selected, text, each)))
+        return this.#noteOwn(text, now);
       if (kind === 'line' && (await this.#accepts((selected === before ? '' : before) + text, held))) return;
       throw await this.#mismatch(held);
     });
+  }
+
+  /** An agent may read back a credential that it typed, also one that it put together in a field that held none. */
+  #noteOwn(typed: string, whole = typed): void {
+    const { redactor } = this.#context.options;
+    const { name, text: before = '', isSecret } = this.field;
+    if (!isSecret) credentialsOf(redactor)?.noteOwn(redactor.field(name, before) === before ? whole : typed);
   }
 
   /** Typed keys would be indented and paired. The last one is typed all the same, so that suggestions open. */

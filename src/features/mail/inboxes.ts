@@ -39,6 +39,7 @@ export class Inboxes {
         const mail = await takeMail(this.#store, holder.id, waiting);
         if (!mail) return undefined;
         inbox.latest = mail;
+        run.mask.noteMail(mail);
         this.#transcripts.add(run, { kind: 'mail', from: mail.from, subject: mail.subject, text: mail.text });
         return mail;
       },

@@ -1,12 +1,19 @@
 import { findUnderEscapes } from '../../core/redact/escapes.ts';
+import { MASK } from '../../core/redact/redactor.ts';
 import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
 
 export interface Detail {
-  kind: 'email' | 'phone' | 'other';
+  /** A `code` is one that was e-mailed, and is too short for a redactor. */
+  kind: 'email' | 'phone' | 'code' | 'other';
   value: string;
 }
 
-const STAND_INS: Record<Detail['kind'], string> = { email: '***@***.com', phone: '***-***-****', other: '***' };
+const STAND_INS: Record<Detail['kind'], string> = {
+  email: '***@***.com',
+  phone: '***-***-****',
+  code: MASK,
+  other: '***',
+};
 /** Anything shorter says nothing about a person, and stands all over a page. */
 const SHORTEST = 2;
 /** Sites drop or rewrite the country and area codes. These last digits stay. */
@@ -45,7 +52,7 @@ export class Details {
       .filter(({ value }) => value.length >= SHORTEST)
       .sort((a, b) => b.value.length - a.value.length);
     // Addresses go first, since a name may be part of one.
-    this.#patterns = (['email', 'phone', 'other'] as const).flatMap((kind) => {
+    this.#patterns = (['email', 'phone', 'code', 'other'] as const).flatMap((kind) => {
       const sources = known.filter((detail) => detail.kind === kind).map(sourceOf);
       return sources.length > 0 ? [[kind, new RegExp(sources.join('|'), 'giu')]] : [];
     });

@@ -1,8 +1,10 @@
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { headingBlock, listBlock, tableBlock, textBlock } from '../blocks.ts';
+import { Layout } from '../credentials/layout.ts';
 import type { Block, ReadInput } from '../document.ts';
 import { escapeInline, escapeLineStart } from '../escape.ts';
 import { maskPieces } from '../pieces.ts';
+import { credentialsOf } from '../run-redactor.ts';
 import { DocxStyles, settingAt } from './docx-styles.ts';
 import { type Linker, linkerFor } from './link.ts';
 import type { OfficePackage } from './office-package.ts';
@@ -107,13 +109,35 @@ function blocksIn(parent: XmlElement, part: PackagePart): Block[] {
   return blocks;
 }
 
+/** A label is often the paragraph before its value. Those in tables are found cell by cell. */
+function layoutOf(paragraphs: XmlElement[], part: PackagePart): string {
+  const layout = new Layout();
+  for (const paragraph of paragraphs) {
+    if (part.styles.headingLevel(paragraph) > 0) layout.heading();
+    layout.text(
+      collect(paragraph, undefined, part, [])
+        .map(({ text }) => text)
+        .join(''),
+    );
+    layout.line();
+  }
+  return layout.toString();
+}
+
 /** A document's body, then its notes, comments, page headers and footers. Tracked changes count as accepted. */
 export function docxBlocks(file: OfficePackage, path: string, input: ReadInput): Block[] {
   const styles = new DocxStyles(file);
   const link = linkerFor(input);
   const partAt = (at: string): PackagePart => ({ redactor: input.redactor, link, styles, targets: file.targetsOf(at) });
   const main = partAt(path);
-  const body = childrenOf(file.take(path), 'body').flatMap((element) => blocksIn(element, main));
+  const bodies = childrenOf(file.take(path), 'body');
+  credentialsOf(input.redactor)?.learnPage(
+    layoutOf(
+      bodies.flatMap((element) => within(element, 'p')),
+      main,
+    ),
+  );
+  const body = bodies.flatMap((element) => blocksIn(element, main));
   const extras = [...main.targets.values()].sort().flatMap((target) => {
     const kind = /^word\/(footnote|endnote|comment|header|footer)s?\d*\.xml$/.exec(target)?.[1];
     const top = kind && file.take(target);

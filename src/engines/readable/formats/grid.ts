@@ -40,7 +40,9 @@ export function gridWriter(source: Source): (rows: GridRow[]) => Block[] {
     if (characters > FORMAT_LIMITS.cellCharacters)
       throw tooComplex('The file has over 100 million characters in its cells.');
     const masked = maskValue(header, cell, source);
-    return left && masked === cell && /pass|pwd|secret|pin/i.test(left) ? redactor.field(left, cell) : masked;
+    return left && masked === cell && /pass|pwd|secret|pin|key|token|code/i.test(left)
+      ? redactor.field(left, cell)
+      : masked;
   }
 
   function columnsOf(rows: GridRow[]): number[] {

@@ -26,7 +26,7 @@ export function writeField(field: Element, redactor: Redactor): string {
 }
 
 /** What a field holds, unless it is for a secret. It is not masked. */
-function shownValue(field: Element, name: string): string {
+export function shownValue(field: Element, name: string): string {
   if (field.name === 'select') return chosenOptions(field).map(lineOf).join(', ');
   if (field.name === 'textarea') return textOf(field).replace(/^\n/, '');
   // "Show password" turns the type to text, so the purpose and the name count too.

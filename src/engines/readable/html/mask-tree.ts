@@ -1,6 +1,8 @@
 import type { Redactor } from '../../../core/redact/redactor.ts';
 import { maskPieces, type Piece } from '../pieces.ts';
+import { credentialsOf } from '../run-redactor.ts';
 import type { Element } from './element.ts';
+import { layoutOf } from './page-layout.ts';
 import { ASIDE, BLOCK } from './tags.ts';
 
 /** The texts inside an element in order, with a break wherever a reader sees a gap. */
@@ -28,6 +30,7 @@ function replaceTexts({ children }: Element, withAsides: boolean, texts: Iterato
 
 /** Masks a shown page. An aside may stand in the middle of a secret, as a line number does, or be a part of one. */
 export function maskTree(root: Element, redactor: Redactor): void {
+  credentialsOf(redactor)?.learnPage(layoutOf(root));
   for (const withAsides of root.holds & ASIDE ? [false, true] : [false]) {
     const pieces = piecesOf(root, withAsides, []);
     const masked = maskPieces(pieces, redactor, 'at breaks');

@@ -1,10 +1,12 @@
 import type { Span } from '../../../core/redact/span.ts';
+import { Layout } from '../../readable/credentials/layout.ts';
 import type { Piece } from '../../readable/pieces.ts';
 import { askEditor, isCodeEditor } from './code-editors.ts';
 import { eachChild } from './deep.ts';
+import { codePictureName, enterLayout } from './drawn-layout.ts';
 import { earlierText, readByKeys } from './editor-keys.ts';
 import { notePossibleHost } from './embedded.ts';
-import { Labels } from './names.ts';
+import { fieldName, Labels } from './names.ts';
 import { painted } from './pointer.ts';
 import { isSecretField } from './secret-fields.ts';
 
@@ -13,6 +15,10 @@ export interface Drawn {
   pieces: Piece[];
   /** Field names, by the place of their values in `pieces`. */
   fields: Record<number, string>;
+  /** The markup of each picture that could be a QR code, by its place in `pieces`. */
+  pictures: Record<number, string>;
+  /** The same texts, as a `Layout` writes them. */
+  layout: string;
 }
 
 const HIGHLIGHT = 'keyporter-cover';
@@ -36,7 +42,8 @@ function attributeTexts(element: Element): string[] {
 
 /** Lists what the document draws. It errs towards too much: covering what nobody sees costs nothing. */
 export function listDrawn(): Drawn {
-  const drawn: Drawn = { pieces: [], fields: {} };
+  const drawn: Omit<Drawn, 'layout'> = { pieces: [], fields: {}, pictures: {} };
+  const layout = new Layout();
   const labels = new Labels();
   const apart: [Element, string][] = [];
   [sources, secretFields] = [[], []];
@@ -44,27 +51,46 @@ export function listDrawn(): Drawn {
     sources.push(source);
     drawn.pieces.push(text);
   };
-  const visit = (node: Node): void => {
-    if (node instanceof Text) add(node, node.data);
+  const visit = (node: Node, keepsLines: boolean): void => {
+    if (node instanceof Text) {
+      add(node, node.data);
+      layout.text(node.data, keepsLines);
+    }
     if (!(node instanceof Element)) return;
-    const { display } = getComputedStyle(node);
+    const style = getComputedStyle(node);
+    const { display } = style;
     if (display === 'none') return;
     notePossibleHost(node);
     for (const text of attributeTexts(node)) apart.push([node, text]);
     const breaks = node.localName === 'br' || !/^(?:inline|contents)/.test(display);
     if (breaks) add(undefined, null);
+    const leaveLayout = enterLayout(node, breaks, layout);
+    const markup = codePictureName(node, style);
+    if (markup !== undefined) {
+      drawn.pictures[sources.length] = markup;
+      add(node, '');
+    }
     // An editor may wrap a secret over two lines, or have half of it in view.
-    if (isCodeEditor(node)) apart.push([node, askEditor(node)?.text ?? earlierText(node) ?? readByKeys(node) ?? '']);
+    if (isCodeEditor(node)) {
+      const text = askEditor(node)?.text ?? earlierText(node) ?? readByKeys(node) ?? '';
+      apart.push([node, text]);
+      layout.field([], text);
+    }
     if (isSecretField(node, labels)) secretFields.push(node);
     else if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) {
       drawn.fields[sources.length] = node.name;
       add(node, node.value);
-    } else eachChild(node, visit);
+      layout.field([fieldName(node, labels.of(node)), node.name], node.value);
+    } else {
+      const isPreformatted = style.whiteSpaceCollapse !== 'collapse';
+      eachChild(node, (child) => visit(child, isPreformatted));
+    }
+    leaveLayout();
     if (breaks) add(undefined, null);
   };
-  visit(document.documentElement);
+  visit(document.documentElement, false);
   for (const [element, text] of apart) add(element, ` ${text} `);
-  return drawn;
+  return { ...drawn, layout: layout.toString() };
 }
 
 /** Where a node's text is in the last `listDrawn`. */
