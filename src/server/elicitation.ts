@@ -10,7 +10,13 @@ import type { Named } from '../contract/api/route.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import type { Core } from '../core/core.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
-import { heldWriteOf, throughWrites, type WriteWait, waitForWrite } from '../features/requests/after-write.ts';
+import {
+  heldWriteOf,
+  progressIn,
+  throughWrites,
+  type WriteWait,
+  waitForWrite,
+} from '../features/requests/after-write.ts';
 import { askedOf } from '../features/requests/ask.ts';
 import { waitForAnswer } from '../features/requests/call-and-wait.ts';
 import { claimElicitation, linkTo, readRequest } from '../features/requests/records.ts';
@@ -62,13 +68,12 @@ export async function withWriteElicitation(
   const shown = Object.keys(mcpReq.inputResponses ?? {}).find((key) => key.startsWith('req_'));
   try {
     if (shown === undefined) return await callAsBearer(parts.toolbox, bearer, bearer.agent as Named, call);
-    const response = inputResponse(mcpReq.inputResponses, shown);
-    return await goOnAfter(parts, bearer, call, shown, response.kind === 'elicit' && response.action === 'accept');
+    return await goOnAfter(parts, bearer, call, mcpReq, shown);
   } catch (error) {
     const id = heldWriteOf(error)?.id;
     if (!id || !opensUrls(mcpReq) || !(await claimElicitation(parts.db, bearer.member, id))) throw error;
     const request = inputRequired.elicitUrl({ url: linkTo(parts, id), message: WRITE_MESSAGE });
-    return inputRequired({ inputRequests: { [id]: request } });
+    return inputRequired({ inputRequests: { [id]: request }, requestState: progressIn(error) || undefined });
   }
 }
 
@@ -76,18 +81,20 @@ async function goOnAfter(
   parts: GatewayParts,
   bearer: Bearer,
   { input, signal }: ToolCall,
+  mcpReq: ServerContext['mcpReq'],
   id: string,
-  isOpened: boolean,
 ): Promise<ToolOutput> {
   const label = isObject(input) && typeof input.run === 'string' ? input.run : null;
   const run = await parts.toolbox.runs.join(bearer, bearer.agent as Named, label);
   const held = await readRequest(parts.db, id);
   if (held?.kind !== 'write' || held.runId !== run.id)
     throw new KeyporterError('not_found', 'This run has no such write. Read the page to see how things stand.');
+  const response = inputResponse(mcpReq.inputResponses, id);
+  const isOpened = response.kind === 'elicit' && response.action === 'accept';
   const request = askedOf(parts, run, held);
   const detail =
     `The write is held, and nothing was sent yet. Show the user this link: ${request.link}\n` +
-    'Do not repeat the step. Any later steps of the call were not carried out. request_access tells the answer.';
+    `Do not repeat the step. Your next call tells what came of it.${mcpReq.requestState<string>() ?? ''}`;
   const waiting = Promise.reject(new ToolFailure('approval_needed', detail, { request }));
   // A further write of the same step gets an elicitation of its own.
   const wait: WriteWait = async (next) =>

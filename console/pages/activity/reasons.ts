@@ -20,7 +20,7 @@ const REASONS: Partial<Record<string, string>> = {
   grant_unconfirmed: "The grant waits for the site's creator to confirm it",
   path_not_granted: 'The path is outside the grant',
   read_only_grant: 'It would change something, and the grant allows only reading',
-  approval_needed: 'It waits for a person to allow it',
+  approval_needed: "It needs a person's yes",
   action_link: 'The link would change something',
   site_not_listed: "The site is not in the agent's definition",
 
@@ -53,6 +53,7 @@ const REASONS: Partial<Record<string, string>> = {
   stale_ref: 'The page changed before the step was taken',
   action_failed: 'A step in the browser failed',
   request_declined: 'A person declined the request',
+  request_closed: 'It was not allowed while its page was open',
   person_in_control: 'A person has taken over the browser',
   wrong_credentials: 'The name or the password is wrong',
 } satisfies Partial<Record<ErrorCode, string>>;

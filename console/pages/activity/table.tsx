@@ -1,5 +1,5 @@
 import './activity.css';
-import { Ban, Check } from 'lucide-react';
+import { Ban, Check, Hourglass } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { AuditEntry } from '../../../src/contract/api/audit.ts';
@@ -8,19 +8,23 @@ import { useRead } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
+import { StoppedKinds } from '../request/stopped-kinds.tsx';
 import { actionInWords } from './actions.ts';
 import { reasonInWords } from './reasons.ts';
 
 const COLUMNS: Column<AuditEntry>[] = [
   {
     header: 'What',
-    cell: ({ action, detail }) => (
+    cell: ({ action, detail, reason, site }) => (
       <>
         <span title={action}>{actionInWords(action)}</span>
         {detail && (
           <p className="hint audit-detail" title={detail}>
             {detail}
           </p>
+        )}
+        {action === 'write.stopped' && reason === 'read_only_grant' && site && detail && (
+          <StoppedKinds siteId={site.id} detail={detail} />
         )}
       </>
     ),
@@ -46,17 +50,23 @@ export function AuditTable({
   return <Table label="Audit log" columns={columns} rows={rows} rowKey={({ id }) => id} empty={empty} />;
 }
 
-function outcomeOf({ decision, reason }: AuditEntry): ReactNode {
+function outcomeOf({ action, decision, reason }: AuditEntry): ReactNode {
+  if (action === 'write.held')
+    return (
+      <Badge tone="warning" icon={Hourglass}>
+        Held
+      </Badge>
+    );
   if (decision === 'allowed')
     return (
       <Badge tone="success" icon={Check}>
-        Allowed
+        {action === 'write.sent' ? 'Sent' : 'Allowed'}
       </Badge>
     );
   return (
     <>
       <Badge tone="danger" icon={Ban}>
-        Refused
+        {action === 'write.stopped' ? 'Not sent' : 'Refused'}
       </Badge>
       {reason && (
         <p className="hint" title={reason}>

@@ -12,13 +12,13 @@ export function WriteFacts({ write, facts }: { write: ShownWrite; facts: Record<
         facts={{
           ...facts,
           'Set off by': step ? <span className="write-text">{step}</span> : 'The page itself',
-          Request: <span className="mono write-text">{`${method} ${url}`}</span>,
         }}
       />
-      {fields.length === 0 ? (
-        <p className="muted">It has no fields.</p>
-      ) : (
-        <section className="write-fields" aria-label="Fields and values">
+      <section className="write-fields" aria-label="The request, with its fields and values">
+        <p className="mono write-text">
+          <strong>{method}</strong> {url}
+        </p>
+        {fields.length > 0 && (
           <dl>
             {fields.map(({ name, value }, index) => (
               <div key={index}>
@@ -27,8 +27,8 @@ export function WriteFacts({ write, facts }: { write: ShownWrite; facts: Record<
               </div>
             ))}
           </dl>
-        </section>
-      )}
+        )}
+      </section>
     </>
   );
 }

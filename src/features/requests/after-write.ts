@@ -35,6 +35,7 @@ export async function throughWrites(
 ): Promise<ToolOutput> {
   const ends: EndedWrite[] = [];
   let latest = await attempt.catch((error: unknown) => (heldWriteOf(error) ? asRefusal(error) : Promise.reject(error)));
+  const progress = progressIn(latest);
   for (let held = heldWriteOf(latest); held && ends.length < WRITES_PER_CALL; held = heldWriteOf(latest)) {
     const { id } = held;
     const end = await run.busyWith(() => wait(id));
@@ -42,17 +43,23 @@ export async function throughWrites(
     ends.push(end);
     latest = await callTool(toolbox, run, { name: 'browser_read', input: {}, signal }).catch(asRefusal);
   }
-  if (ends.length > 0) return withEnds(ends, latest);
+  if (ends.length > 0) return withEnds(ends, progress, latest);
   if (latest instanceof KeyporterError) throw latest;
   return latest;
 }
 
+/** The sentence in which a failed call counts its steps, to be passed on. It stands before the page. */
+export function progressIn(failure: unknown): string {
+  const [lead = ''] = failure instanceof KeyporterError ? failure.message.split('\n\n', 1) : [];
+  return / Steps carried out: \d+\.$/.exec(lead)?.[0] ?? '';
+}
+
 /** It succeeds only if every write was seen to reach the site. */
-function withEnds(ends: EndedWrite[], page: ToolOutput | KeyporterError): ToolOutput {
+function withEnds(ends: EndedWrite[], progress: string, page: ToolOutput | KeyporterError): ToolOutput {
   const isShown = !(page instanceof KeyporterError);
   const about = page instanceof ToolFailure ? page.about : { shows: isShown ? page.shows : undefined };
   const shown = isShown ? page.text : `${page.code}: ${page.message}`;
-  const text = `${[...ends.map(endInWords), NOT_REPEATED].join(' ')}\n\n${shown}`;
+  const text = `${[...ends.map(endInWords), NOT_REPEATED].join(' ')}${progress}\n\n${shown}`;
   if (heldWriteOf(page)) throw new ToolFailure('approval_needed', text, about);
   if (ends.some(({ status }) => status === 'declined')) throw new ToolFailure('request_declined', text, about);
   if (ends.some(({ outcome }) => outcome !== 'sent')) throw new ToolFailure('action_failed', text, about);

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { KeyporterError } from '../../../src/contract/errors.ts';
+import { audit } from '../../../src/core/audit/audit.ts';
 import { keyporter, localTo } from '../../cli/command.ts';
 import { expectAccessible, useConsole } from '../../support/console.ts';
 import { useGateway, using } from '../../support/fixtures.ts';
@@ -31,8 +33,8 @@ test('the card shows a write as text, and then what came of it; its kind is take
   expect((await kinds()).allowed).toEqual([]);
 });
 
-test("a refusal's link marks its kind as a read in one tap", async () => {
-  const { offer, kinds } = await withLease(gateway, { access: 'read' });
+test("a kind is marked as a read in one tap, at a refusal's link or on its row in Activity", async () => {
+  const { site, lease, offer, kinds } = await withLease(gateway, { access: 'read' });
   const page = await open(`/write-kinds/${await offer({ kind: 'POST /search' })}`);
   const mark = page.getByRole('button', { name: 'Mark as a read' });
   await mark.waitFor();
@@ -40,6 +42,19 @@ test("a refusal's link marks its kind as a read in one tap", async () => {
   await mark.click();
   await page.getByRole('button', { name: 'Take back' }).waitFor();
   expect((await kinds()).reads).toEqual(['POST /search']);
+
+  await offer({ kind: 'POST /lists/{id}/rows' });
+  const refusal = new KeyporterError('read_only_grant', '');
+  await audit(gateway.parts.db, lease.caller, {
+    action: 'write.stopped',
+    site: lease.site,
+    detail: 'POST /lists/7/rows?page=2',
+    refusal,
+  });
+  await page.goto(`/activity?site=${site.id}`);
+  await page.getByRole('row', { name: 'Stop a change' }).getByRole('button', { name: 'Mark as a read' }).click();
+  await page.getByText('is now marked as a read').waitFor();
+  expect((await kinds()).reads).toContain('POST /lists/{id}/rows');
 });
 
 test('the command line lists a write and answers it, and fails if a yes sent nothing', async () => {
