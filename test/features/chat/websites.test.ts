@@ -163,9 +163,10 @@ test.each(['console', 'slack'] as const)(
 );
 
 test("a login from the form signs in its member's conversations alone, and acting takes its own tap", async () => {
-  const pages = { '/note': (_request, response) => response.end('<input aria-label="Note">') } satisfies NonNullable<
-    Parameters<typeof startPortal>[0]
-  >['pages'];
+  const pages = {
+    '/note': ({ method }, response) =>
+      response.end(method === 'POST' ? '<p>Noted</p>' : '<form method=post><button>Save</button></form>'),
+  } satisfies NonNullable<Parameters<typeof startPortal>[0]>['pages'];
   const portal = await using(startPortal({ pages }));
   const { agent, model } = await chatAgent(gateway, reading(`${portal.url}/orders`));
   const chat = await talk(gateway, agent, me);
@@ -181,13 +182,14 @@ test("a login from the form signs in its member's conversations alone, and actin
   expect(await admin.client.call('GET /api/v1/requests')).toEqual([]);
 
   const open = call('browser_open', { url: `${portal.url}/note` });
-  const type = call('browser_act', { steps: [{ action: 'type', ref: 'Note', text: 'Hello' }] });
-  model.play([open, type, open, type, ({ last }) => last]);
+  const save = call('browser_act', { steps: [{ action: 'click', ref: 'Save' }] });
+  model.play([open, save, open, save, ({ last }) => last]);
   const acting = await talk(gateway, agent, me);
   const acted = acting.say('Leave a note');
   expect((await show(gateway.owner, await acting.card())).kind).toBe('act');
   await answer(gateway.owner, await acting.card());
-  expect((await acted)?.text).toContain('Hello');
+  expect((await answer(gateway.owner, await acting.card(1))).write?.outcome).toBe('sent');
+  expect((await acted)?.text).toContain('Noted');
 });
 
 test('the browser reads an added site that turns the basic engine away', async () => {

@@ -1,4 +1,5 @@
 import type { Client } from '../../../src/client/client.ts';
+import { REFUND } from '../../features/requests/held.ts';
 import type { TestGateway } from '../../support/gateway.ts';
 import { startModel } from '../../support/model.ts';
 import { LOGIN, startPortal } from '../../support/portal.ts';
@@ -73,6 +74,15 @@ export const RESOURCES: Record<string, Resource> = {
       const agent = await gateway.addAgent(client);
       await agent.client.tool('request_access', { url: `https://wanted.example.com`, reason: MARK });
       return (await client.call('GET /api/v1/requests'))[0]?.id ?? '';
+    },
+  },
+  'write-kinds': {
+    reach: 'private',
+    async make({ gateway, holder, siteId }) {
+      const caller = { workspaceId: holder.workspaceId, memberId: holder.id, agent: null, runId: null };
+      const lease = await gateway.parts.lease(caller, { action: 'browser_act', site: siteId });
+      const link = await gateway.parts.writes.offerAsRead(lease, { ...REFUND, kind: `POST /${fresh(MARK)}` });
+      return `${link.split('/').at(-1)}`;
     },
   },
   'live-views': {
