@@ -6,6 +6,10 @@ import type { PausedRequest } from './paused-request.ts';
 export interface Passage {
   send(): void;
   drop(refusal?: KeyporterError): void;
+  /** None for a shared or service worker. */
+  tabId?: string | undefined;
+  /** The page that sent it has been replaced by another. */
+  isLeftBehind?: boolean;
   /** Absent for a message. */
   paused?: PausedRequest;
 }
@@ -29,7 +33,7 @@ export interface Checkpoint {
   noteDocument(tabId: string, url: string): void;
   /** A tab's document has a new address, as after `pushState`. */
   noteRoute(tabId: string, url: URL, isGranted: boolean): void;
-  rule(request: WireRequest, paused?: PausedRequest): Ruling;
+  rule(request: WireRequest, passage: Passage): Ruling;
   carryOut(ruling: Ruling, request: WireRequest, passage: Passage): void;
 }
 

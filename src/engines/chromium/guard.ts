@@ -13,6 +13,7 @@ import type { Gate, Outlet, Refusal } from './outlet.ts';
 import { Answers, contentOf, type PausedRequest, wireRequestOf } from './paused-request.ts';
 import { Recent } from './recent.ts';
 import { carriesSecret, type SecretGuard, secretBlocked } from './secret-guard.ts';
+import { Senders } from './senders.ts';
 
 export interface Hold {
   /** The navigations tried since the hold began. Typing must stop when there is one. */
@@ -39,7 +40,7 @@ export interface GuardedTab {
   readonly id: string;
   /** While set, its documents are empty pages that never reach the network. */
   readonly offline: boolean;
-  readonly tree: { get(frameId: string): { origin: string } | undefined };
+  readonly tree: { get(frameId: string): { origin: string; documentId: string } | undefined };
   noteRequest(request: Protocol.Network.Request, refusal: KeyporterError | undefined): void;
 }
 
@@ -70,6 +71,7 @@ export class Guard implements Gate {
   readonly #lastCheck: LastCheck;
   /** By frame, method and address. */
   readonly #claims = new Map<string, (standIn: PausedRequest) => void>();
+  readonly #senders = new Senders();
   readonly #answers = new Answers();
   #stalled: (() => void)[] | undefined;
 
@@ -85,6 +87,7 @@ export class Guard implements Gate {
     this.exchanges.watch(session, (text) => [...this.#secrets].some((secret) => secret.carries(text)));
     this.#outlet.freshness.watch(session);
     this.#answers.watch(session);
+    this.#senders.watch(session);
     session.on('Fetch.requestPaused', (paused) => this.#decide(session, paused, tab));
     session.on('Fetch.authRequired', (event) => void this.#answer(session, event, answered));
     session.on('Network.webSocketCreated', ({ url }) => this.#noteWebSocket(url));
@@ -100,7 +103,7 @@ export class Guard implements Gate {
     const claim = paused && this.#claims.size > 0 && nameOf(paused.frameId, request);
     const claimant = claim && this.#claims.get(claim);
     if (claimant && this.#claims.delete(claim)) claimant(paused);
-    else this.checkpoint.carryOut(this.checkpoint.rule(request, paused), request, passage);
+    else this.checkpoint.carryOut(this.checkpoint.rule(request, passage), request, passage);
   }
 
   /** Takes a frame's next request of this method and address, to send an allowed write in its place. */
@@ -168,7 +171,7 @@ export class Guard implements Gate {
     if (!url) return void passage.drop(malformedAddress());
     const refusal = this.#stalled ? undefined : this.#judgeForSignIn(paused, url, kind);
     if (refusal) passage.drop(refusal);
-    else this.pass(wireRequestOf(paused, url, kind), passage);
+    else this.pass({ ...wireRequestOf(paused, url, kind), ...(passage.isLeftBehind && { type: 'beacon' }) }, passage);
   }
 
   #passageOf(session: CdpSession, paused: Paused, kind: Refusal['kind'], tab: GuardedTab | undefined): Passage {
@@ -203,7 +206,8 @@ export class Guard implements Gate {
       );
     };
     const answer = (): Promise<number> => this.#answers.to(id, request.url);
-    return { send, drop, paused: { id, tabId: tab?.id, frameId, resume, answer } };
+    const isLeftBehind = this.#senders.isLeftBehind(paused, tab?.tree.get(frameId));
+    return { send, drop, tabId: tab?.id, isLeftBehind, paused: { id, frameId, resume, answer } };
   }
 
   #keptFor(url: string, kind: Refusal['kind']): KeptReply | undefined {

@@ -1,11 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
 import { LRUCache } from 'lru-cache';
 import type { CdpSession } from './cdp.ts';
+import { OUTLIVING } from './senders.ts';
 
 type Paused = Protocol.Fetch.RequestPausedEvent;
 
-/** What can outlive the page that sent it. */
-const OUTLIVING: Protocol.Network.ResourceType[] = ['XHR', 'Fetch', 'Ping'];
 const MOST_UNDER_WAY = 10_000;
 
 /**

@@ -10,8 +10,6 @@ type Paused = Protocol.Fetch.RequestPausedEvent;
 export interface PausedRequest {
   /** The same for all of its hops. */
   id: string;
-  /** None for a shared or service worker. */
-  tabId: string | undefined;
   frameId: string;
   /**
    * Sends it. False means for certain that it did not go, as its page had given it up.

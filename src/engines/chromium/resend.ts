@@ -17,6 +17,10 @@ export interface Sender {
   origin: string;
 }
 
+export function isStillThere({ frame, documentId }: Sender): boolean {
+  return frame !== undefined && frame.documentId === documentId && !frame.detached && !frame.session.ended;
+}
+
 /**
  * Sends a request whose original has been given up. An empty one is made for the same address, and gets the original's
  * headers and body while it is paused. A document is loaded where it was meant to be, if that page is still there.
@@ -27,10 +31,11 @@ export interface Sender {
 export async function resend(
   browser: SiteBrowser,
   request: WireRequest,
-  { frame, documentId, origin }: Sender,
+  sender: Sender,
   send: (standIn: PausedRequest) => Promise<number | undefined>,
 ): Promise<number | undefined> {
   const { url, method, headers } = request;
+  const { frame, origin } = sender;
   const sendFrom = async (from: Frame, make: () => Promise<void>): Promise<number | undefined> => {
     const claim = browser.guard.claim(from.id, request);
     make().catch(() => undefined);
@@ -38,9 +43,13 @@ export async function resend(
     claim.release();
     return standIn && send(standIn);
   };
-  const isThere = frame && frame.documentId === documentId && !frame.detached && !frame.session.ended;
-  if (request.type === 'document' && isThere) {
-    const status = await sendFrom(frame, () => frame.call(inPage, 'navigate', url.href, method));
+  if (request.type === 'document' && frame && isStillThere(sender)) {
+    // From a page of another site it would go without the strictest cookies, which an opened address gets.
+    const isOpened = method === 'GET' && frame.origin !== url.origin;
+    const status = await sendFrom(frame, async () => {
+      if (isOpened) await frame.session.send('Page.navigate', { url: url.href, frameId: frame.id });
+      else await frame.call(inPage, 'navigate', url.href, method);
+    });
     if (status !== undefined) return status;
   }
   const tab = await browser.openTab({ offline: true });

@@ -1,8 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
+import type { KeyporterError } from '../../contract/errors.ts';
 import type { CdpSession } from './cdp.ts';
 import { BY_STRICTNESS, type Checkpoint, type Ruling, UNCHECKED } from './checkpoint.ts';
 import { declineDialog } from './dialogs.ts';
-import { browserClosed } from './failures.ts';
+import { actionFailed, browserClosed } from './failures.ts';
 import { Guard } from './guard.ts';
 import type { SiteBrowser, WindowHost } from './site-browser.ts';
 import { Tabs } from './tabs.ts';
@@ -75,13 +76,18 @@ export class SharedWorkers {
     const strictness = ({ does }: Ruling): number => BY_STRICTNESS.indexOf(does);
     return {
       ...UNCHECKED,
-      rule: (request, paused) => {
+      rule: (request, passage) => {
         const rulings = this.#checkpoints().map((checkpoint) => {
-          const ruling = checkpoint.rule(request, paused);
+          const ruling = checkpoint.rule(request, passage);
           ruledBy.set(ruling, checkpoint);
           return ruling;
         });
-        return rulings.sort((a, b) => strictness(b) - strictness(a))[0] ?? { does: 'stop' };
+        const [strictest = { does: 'stop' }] = rulings.toSorted((a, b) => strictness(b) - strictness(a));
+        const [likeliest] = rulings;
+        const isOverruled = likeliest?.does === 'record' && likeliest.effect?.is !== 'noise' && strictest !== likeliest;
+        if (isOverruled)
+          this.guard.refusals.add({ error: overruled(), origin: request.url.origin, kind: 'asset', secret: false });
+        return strictest;
       },
       carryOut: (ruling, request, passage) => {
         const checkpoint = ruledBy.get(ruling);
@@ -90,4 +96,10 @@ export class SharedWorkers {
       },
     };
   }
+}
+
+function overruled(): KeyporterError {
+  return actionFailed(
+    'A write came from a worker that is shared with a window under a stricter grant. Try again once that has closed.',
+  );
 }

@@ -110,7 +110,9 @@ export class Targets {
       flatten: true,
       filter: [{ type: 'service_worker', exclude: true }, {}],
     });
-    guardSockets(session, target.type, this.#host.guard);
+    guardSockets(session, target.type, {
+      pass: (message, passage) => this.#host.guard.pass(message, { ...passage, tabId: tab?.id }),
+    });
     if (tab && (target.type === 'page' || target.type === 'iframe')) this.#followDocuments(session, target, tab);
     try {
       // A dedicated worker or worklet has no Fetch domain: its requests pause at the frame that made it.

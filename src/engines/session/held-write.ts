@@ -3,7 +3,7 @@ import { judgeAgain } from '../../core/lease/lease.ts';
 import type { Passage } from '../chromium/checkpoint.ts';
 import { unlessFails } from '../chromium/failures.ts';
 import type { PausedRequest } from '../chromium/paused-request.ts';
-import { resend, type Sender } from '../chromium/resend.ts';
+import { isStillThere, resend, type Sender } from '../chromium/resend.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { maskedScreenshot, type Screenshot } from '../view/screenshot.ts';
 import { answerText } from './receipts.ts';
@@ -78,8 +78,8 @@ export class HeldWrite {
   async takeOver(passage: Passage): Promise<void> {
     const { request } = this.attempt;
     const { paused } = passage;
-    const tab = this.#holder.page.browser.tabs.find(({ id }) => id === paused?.tabId);
-    const frame = tab?.tree.get(paused?.frameId ?? '');
+    const tab = this.#holder.page.browser.tabs.find(({ id }) => id === passage.tabId);
+    const frame = paused ? tab?.tree.get(paused.frameId) : tab?.mainFrame;
     const origin = [request.headers.origin, frame?.origin].find((each) => each?.startsWith('http'));
     this.#dropOriginal();
     this.#original = passage;
@@ -172,6 +172,8 @@ export class HeldWrite {
       return answer;
     };
     if (original && !original.paused) {
+      // A message can only go through its own socket, which ends with its page.
+      if (this.#sender.frame && !isStillThere(this.#sender)) return undefined;
       original.send();
       this.state = 'sent';
       return SOCKET_STATUS;

@@ -1,6 +1,6 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { PageSigns, SessionState } from '../../contract/session.ts';
-import type { OutgoingRequest, WireRequest } from '../../contract/traffic.ts';
+import type { OutgoingRequest } from '../../contract/traffic.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
 import type { HttpReply } from '../../core/net/http.ts';
@@ -66,7 +66,7 @@ export class SitePage implements Tenant, GatedPage {
     this.need = need;
     this.generation = lease.session.current?.generation;
     this.gate = new WriteGate(parts, this, {
-      access: (request) => this.#access(request),
+      access: (isUnrelated) => this.#access(isUnrelated),
       judge: (request) => this.#judge(request),
       isFetch: need === 'read',
     });
@@ -75,7 +75,8 @@ export class SitePage implements Tenant, GatedPage {
   static async open(parts: PageParts, lease: Lease, need: Need): Promise<SitePage> {
     const page = new SitePage(parts, lease, need);
     page.#living = parts.living.of(lease);
-    await page.gate.learnKinds();
+    // A run's browser learns them with each call.
+    if (need === 'read') await page.gate.learnKinds();
     return page.#start(await page.#living.openWindow(lease, page, page.#rules()));
   }
 
@@ -277,6 +278,7 @@ export class SitePage implements Tenant, GatedPage {
     const { tab } = this.browser;
     this.beginStep();
     if (again) await tab.blank();
+    if (this.need === 'run' && !this.#isSigningIn) this.gate.noteOpening(url);
     try {
       await tab.goto(url);
     } catch (error) {
@@ -320,13 +322,9 @@ export class SitePage implements Tenant, GatedPage {
     return signer && signer !== this.browser ? { ...own, strict: true } : own;
   }
 
-  /** The gateway's own visits are not hindered. But one may end on the agent's page, where a DELETE is no part of it. */
-  #access(request?: WireRequest): Reach['access'] | undefined {
-    if (this.need === 'person') return undefined;
-    const { reach, url } = this.#lease;
-    const isOwnVisit = this.#isSigningIn || this.need === 'gateway';
-    if (isOwnVisit && (request?.method !== 'DELETE' || this.browser.tab.url !== url.href)) return undefined;
-    return this.need === 'run' ? reach.access : 'read';
+  #access(isUnrelated = false): Reach['access'] | undefined {
+    if (this.need === 'person' || (!isUnrelated && (this.#isSigningIn || this.need === 'gateway'))) return undefined;
+    return this.need === 'run' ? this.#lease.reach.access : 'read';
   }
 
   #judge(request: OutgoingRequest): KeyporterError | undefined {

@@ -5,7 +5,7 @@ import type { Effect, RequestJudge, WireRequest } from '../../contract/traffic.t
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { Reach } from '../../core/policy/reach.ts';
 import type { Checkpoint, Passage, Ruling } from '../chromium/checkpoint.ts';
-import type { PausedRequest } from '../chromium/paused-request.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import { nameOfStep, type StepWatch } from '../view/step-watch.ts';
 import { PageTraffic } from '../writes/page-traffic.ts';
 import type { Pressed } from '../writes/pressed.ts';
@@ -18,8 +18,12 @@ import { type Attempt, type TakenStep, WriteRecord } from './write-record.ts';
 
 /** What the window is being used for at this moment. */
 export interface GateTerms {
-  /** None while nothing is hindered: in a sign-in, a probe or a person's hands. */
-  access(request?: WireRequest): Reach['access'] | undefined;
+  /**
+   * None while nothing is hindered: in a sign-in, a probe or a person's hands.
+   *
+   * @param isUnrelated For a request that is no part of a sign-in or a probe, even if one is under way.
+   */
+  access(isUnrelated?: boolean): Reach['access'] | undefined;
   judge: RequestJudge;
   isFetch: boolean;
 }
@@ -114,6 +118,12 @@ export class WriteGate implements Checkpoint, StepWatch {
     this.held.noteStep();
   }
 
+  /** The agent asks for an address, which is then what the next request follows from. */
+  noteOpening(url: URL): void {
+    this.#stateOf().step = { key: url.href, name: () => 'open', hidden: [] };
+    this.held.noteStep();
+  }
+
   noteAtRest(): void {
     // What a dialog holds up is yet to come.
     if (!this.#page.browser.tab.dialogs.open) for (const { traffic } of this.#tabs.values()) traffic.noteAtRest();
@@ -136,16 +146,14 @@ export class WriteGate implements Checkpoint, StepWatch {
     return this.receipts.takeUnsent();
   }
 
-  rule(request: WireRequest, paused?: PausedRequest): GateRuling {
-    const access = this.#terms.access(request);
-    const { traffic } = this.#stateOf(paused?.tabId);
-    const refusal = access && traffic.judgeData(request, this.#terms.judge);
-    if (refusal) return { does: 'stop', refusal };
-    const effect = traffic.effectOf(request);
-    if (!access) return { does: 'send' };
-    if (request.redirected && paused && this.#followed.has(paused.id))
-      return { does: request.method === 'GET' ? 'send' : 'record', effect };
-    return { does: this.#decide(access, effect), effect };
+  /** A page's bytes must not be able to end the gateway, or to get out, by making this fail. */
+  rule(request: WireRequest, passage: Passage): GateRuling {
+    try {
+      return this.#rule(request, passage);
+    } catch (error) {
+      this.#parts.log.error({ fault: (error as Error).name }, 'a request could not be judged');
+      return { does: 'stop', refusal: actionFailed('A request could not be judged, so it was stopped.') };
+    }
   }
 
   carryOut({ does, effect, refusal }: GateRuling, request: WireRequest, passage: Passage): void {
@@ -154,10 +162,26 @@ export class WriteGate implements Checkpoint, StepWatch {
       return void (this.#queue ? this.#inOrder(async () => passage.send()) : passage.send());
     }
     if (!effect) return void this.#refuse(request, passage, refusal);
-    const attempt = { request, effect, step: this.#stateOf(passage.paused?.tabId).step };
+    const attempt = { request, effect, step: this.#stateOf(passage.tabId).step };
     if (does === 'record') this.#send(attempt, passage);
     else if (does === 'hold') this.#hold(attempt, passage);
     else this.#stop(attempt, passage);
+  }
+
+  #rule(request: WireRequest, { tabId, paused, isLeftBehind = false }: Passage): GateRuling {
+    const { traffic, step } = this.#stateOf(tabId);
+    const isAside = step !== undefined && tabId !== undefined && tabId !== this.#page.browser.tab.id;
+    // A sign-in ends on the page that the agent asked for, and what that deletes is no part of it.
+    const isDeleting = request.method === 'DELETE' && this.#page.browser.tab.url === this.#page.lease.url.href;
+    const access = this.#terms.access(isLeftBehind || isAside || isDeleting);
+    const refusal = access && traffic.judgeData(request, this.#terms.judge);
+    if (refusal) return { does: 'stop', refusal };
+    const effect = traffic.effectOf(request);
+    if (!access) return { does: 'send' };
+    if (request.redirected && paused && this.#followed.has(paused.id))
+      return { does: request.method === 'GET' ? 'send' : 'record', effect };
+    const does = this.#decide(access, effect);
+    return { does: does === 'hold' && this.#page.browser.closed ? 'stop' : does, effect };
   }
 
   #decide(access: Reach['access'], effect: Effect): Ruling['does'] {
@@ -259,7 +283,7 @@ export class WriteGate implements Checkpoint, StepWatch {
     this.#queue = queue;
   }
 
-  /** A popup goes by its opener until it has a document, and a worker or a socket by the current tab. */
+  /** A popup goes by its opener until it has a document, and a shared worker by the current tab. */
   #stateOf(tabId?: string): TabState {
     const { browser } = this.#page;
     const id = tabId ?? browser.tab.id;

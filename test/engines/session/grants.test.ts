@@ -27,7 +27,7 @@ const PAGE = `
   <button onclick="out.innerText = 'Opened'">Menu</button><p id="out"></p>`;
 
 const LEAVING = `<button onclick="window.close()">Close</button><script>
-  onpagehide = () => { navigator.sendBeacon('/save', 'a=1'); fetch('/save', { method: 'PUT', keepalive: true }) }</script>`;
+  onpagehide = () => { navigator.sendBeacon('/save', 'a=1'); for (const method of ['PUT', 'POST']) fetch('/note', { method, keepalive: true }) }</script>`;
 
 async function connect(access: 'read' | 'ask' | 'act') {
   const html = (body: string) => (_: unknown, response: { end(text: string): unknown }) =>
@@ -97,6 +97,8 @@ describe('under read', () => {
     await act(click('Later'));
     await open('/leaving');
     await open('/leaving?again');
+    await act(click('Sign out'));
+    await open('/leaving');
     await tool('browser_close', {});
     await sleep(500);
     expect(writes()).toEqual([]);
@@ -183,6 +185,15 @@ describe('under ask', () => {
     expect(writes()[0].headers).toMatchObject({ 'x-key': 'seven', cookie: expect.stringContaining('sid=') });
   });
 
+  test('an address that acts waits too, in a browser that shows nothing yet', async () => {
+    const { portal, tool, open, answer } = await connect('ask');
+    await tool('browser_close', {});
+    expect(await open('/orders?action=delete&id=8')).toMatch(/^approval_needed/);
+    await answer({ answer: 'allow' });
+    expect((await tool('browser_read', {})).text).toContain('Private text of /orders');
+    expect(portal.seen.filter(({ url }) => url.includes('delete'))).toHaveLength(1);
+  });
+
   test('a write is never sent once it is declined, or its browser has closed', async () => {
     const { act, tool, told, writes, waiting, answer } = await connect('ask');
     await act(click('Save'));
@@ -197,6 +208,16 @@ describe('under ask', () => {
 });
 
 describe('under act', () => {
+  test('a refused path is named in its row', async () => {
+    const { site, agent, open, act } = await connect('act');
+    const grant = { id: agent.id, siteId: site.id, body: { access: 'act' as const, paths: ['/page'] } };
+    await gateway.owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', grant);
+    await open('/page');
+    expect(await act(click('Refund'))).toMatch(/^path_not_granted/);
+    const [row] = await gateway.owner.call('GET /api/v1/audit', { query: { site: site.id } });
+    expect(row).toMatchObject({ reason: 'path_not_granted', detail: expect.stringContaining('/refund') });
+  });
+
   test('a result tells what was sent, how the site answered and what failed, and each write has a row', async () => {
     const { act, rows } = await connect('act');
     expect(await act(click('Broken'))).toMatch(
