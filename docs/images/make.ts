@@ -20,6 +20,7 @@ const SITES = [
 const MONTH_MS = 29 * 86_400_000;
 
 const shop = await startShop({ rows: 6 });
+const { password } = shop.login;
 const gateway = await startTestGateway();
 const { owner } = gateway;
 const browser = await launchChromium();
@@ -88,6 +89,25 @@ await picture('live-view', 720, 'dark', async (page) => {
   await openWays(page);
   await page.getByRole('button', { name: /by hand/ }).click();
   await page.getByRole('img', { name: "The page in the gateway's browser" }).waitFor();
+});
+await picture('held-write', 1020, 'light', async (page) => {
+  shop.login.password = password;
+  const id = 'claude-code';
+  const site = await owner.call('GET /api/v1/sites/{id}', { id: 'Demo Shop' });
+  const use = (tool: string, body: object): Promise<unknown> =>
+    owner.call('POST /api/v1/agents/{id}/tools/{tool}', { id, tool, body }).catch(() => undefined);
+  await owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id, siteId: site.id, body: { access: 'ask' } });
+  await use('browser_open', { url: `${site.url}/1001` });
+  await use('browser_act', {
+    steps: [
+      { action: 'select', ref: 'Status', text: 'shipped' },
+      { action: 'click', ref: 'Save' },
+    ],
+  });
+  const [request] = await owner.call('GET /api/v1/requests');
+  await page.setViewportSize({ width: 390, height: 1020 });
+  await page.goto(`/requests/${request?.id}`);
+  await page.getByRole('img', { name: /^The page on which/ }).waitFor();
 });
 
 await browser.close();

@@ -64,16 +64,16 @@ async function findOrOpen(core: Core, run: Run, url: URL, reason: string | null)
   });
 }
 
-/** The run's latest write there, if it waits or the agent has not looked at the site since it ended. */
+/** The run's latest request there, if it is a write that waits, or if the agent has not looked at the site since it ended. */
 async function unheardWrite(db: Database, caller: Asker['caller'], site: SiteRecord): Promise<RequestRow | undefined> {
   const latest = await db
     .selectFrom('requests')
     .selectAll()
-    .where((eb) => eb.and({ siteId: site.id, runId: caller.runId, kind: 'write' }))
+    .where((eb) => eb.and({ siteId: site.id, runId: caller.runId }))
     .orderBy('createdAt', 'desc')
     .limit(1)
     .executeTakeFirst();
-  const request = latest && (await settle(db, latest));
+  const request = latest?.kind === 'write' ? await settle(db, latest) : undefined;
   if (!request || isPending(request)) return request;
   return (await findGrant(db, caller.agent.id, site.id))?.calledAt ? undefined : request;
 }

@@ -60,6 +60,28 @@ test('nodes that start together make one installation', async () => {
   expect(await stored('select id from workspaces')).toHaveLength(1);
 });
 
+test('a write that one node holds is allowed at the other, and sent once', async () => {
+  const { portal, site, agent, at, onA } = await connect(undefined, {
+    ...PAGES,
+    '/place': (_request, response) => response.end(signedInPage('Placed')),
+  });
+  await grant(a.owner, agent, site, 'ask');
+  await onA.tool('browser_open', at('/order'));
+  expect(await codeOf(onA.tool('browser_act', { steps: [{ action: 'click', ref: 'Place order' }] }))).toBe(
+    'approval_needed',
+  );
+  const [{ id }] = await b.owner.call('GET /api/v1/requests', { query: { site: site.id } });
+  await b.owner.call('POST /api/v1/requests/{id}/answer', { id, body: { answer: 'allow', always: true } });
+  await eventually(async () =>
+    expect((await b.owner.call('GET /api/v1/requests/{id}', { id })).write?.outcome).toBe('sent'),
+  );
+  expect(portal.seen.filter(({ url }) => url === '/place')).toHaveLength(1);
+  const kinds = () => a.owner.call('GET /api/v1/write-kinds', { query: { site: site.id } });
+  expect(await kinds()).toMatchObject([{ kind: 'POST /place' }]);
+  await b.owner.call('DELETE /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: site.id });
+  expect(await kinds()).toEqual([]);
+});
+
 test('a masked link that one node gave is followed from the other', async () => {
   const link = '/next?token=CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA';
   const { portal, at, onA, onB } = await connect(undefined, {

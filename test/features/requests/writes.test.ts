@@ -147,3 +147,13 @@ test('a card spells out what would not be seen and counts what it leaves out, an
   for (let count = 1; count < 10; count++) await hold();
   await expect(hold()).rejects.toMatchObject({ code: 'too_many_requests' });
 });
+
+test('cards and kinds outlast a rotation of the data keys', async () => {
+  const { hold, offer } = await withLease(gateway);
+  const [{ id }, kind] = [await hold({}, { mimeType: 'image/png', bytes: Buffer.from('picture') }), await offer()];
+  const report = await gateway.owner.call('POST /api/v1/keys/rotate', { body: {} });
+  expect(report).toMatchObject({ data: { damaged: [] } });
+  expect((await show(id)).write?.fields).toEqual(REFUND.fields);
+  expect(await text((await gateway.owner.call('GET /api/v1/requests/{id}/picture', { id })).body)).toBe('picture');
+  expect((await gateway.owner.call('GET /api/v1/write-kinds/{id}', { id: kind })).example).toEqual(REFUND);
+});

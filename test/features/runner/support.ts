@@ -15,7 +15,12 @@ export function define(by: Client, given: Given = {}) {
   });
 }
 
-export function grant(by: Client, agent: { id: string }, site: { id: string }, access: 'read' | 'act' = 'read') {
+export function grant(
+  by: Client,
+  agent: { id: string },
+  site: { id: string },
+  access: 'read' | 'ask' | 'act' = 'read',
+) {
   return by.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: site.id, body: { access } });
 }
 
