@@ -199,7 +199,9 @@ export class WriteGate implements Checkpoint, StepWatch {
 
   #refuse({ url, kind }: WireRequest, passage: Passage, error?: KeyporterError): void {
     passage.drop(error);
-    if (error) this.#page.browser.guard.refusals.add({ error, origin: url.origin, kind, secret: false });
+    // What a step would have shown is refused as a page is, and so fails the step.
+    const refused = this.#halt ? 'page' : kind;
+    if (error) this.#page.browser.guard.refusals.add({ error, origin: url.origin, kind: refused, secret: false });
   }
 
   #send(attempt: Attempt, passage: Passage): void {

@@ -107,7 +107,7 @@ test('a path limit holds on routes and on tabs that a script loads', async () =>
   expect(await codeOf(open('/orders#/admin'))).toBe('path_not_granted');
   expect((await open('/orders')).text).toContain('ROWS');
   expect(await codeOf(tool('browser_act', click('Route')))).toBe('path_not_granted');
-  expect(await tool('browser_act', click('Tab')).then(({ text }) => text, String)).toContain('/admin is not granted');
+  await expect(tool('browser_act', click('Tab'))).rejects.toThrow('/admin is not granted');
   await tool('browser_act', click('Older'));
   expect((await tool('browser_act', click('Order'))).text).toContain('LINES');
   expect([got(/page=2/), got(/admin/)]).toEqual([1, 0]);
