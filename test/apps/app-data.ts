@@ -24,7 +24,9 @@ function tablesOf(name: AnyAppName, path: string, leftOut: RegExp, columnsLeftOu
     all(`select * from "${table}"`).map((row) =>
       JSON.stringify(Object.entries(row).filter(([column]) => !columnsLeftOut.test(`${table}.${column}`))),
     );
-  const tables = Object.fromEntries(names.filter((table) => !leftOut.test(table)).map((table) => [table, rowsOf(table)]));
+  const tables = Object.fromEntries(
+    names.filter((table) => !leftOut.test(table)).map((table) => [table, rowsOf(table)]),
+  );
   database.close();
   return tables;
 }
@@ -33,7 +35,10 @@ function filesOf(name: AnyAppName, path: string, kept: RegExp) {
   return readdirSync(dataFile(name, path), { recursive: true, withFileTypes: true })
     .map((entry) => ({ entry, file: `${entry.parentPath}/${entry.name}` }))
     .filter(({ file }) => kept.test(file))
-    .map(({ entry, file }) => `${file} ${entry.isFile() ? createHash('sha1').update(readFileSync(file)).digest('hex') : ''}`)
+    .map(
+      ({ entry, file }) =>
+        `${file} ${entry.isFile() ? createHash('sha1').update(readFileSync(file)).digest('hex') : ''}`,
+    )
     .sort();
 }
 
@@ -60,10 +65,18 @@ export const APP_DATA = {
       const { status } = await gitea(app, '/user/repos', { name: 'ledger', private: true, auto_init: true });
       if (status !== 201) return;
       for (const n of numbers(25))
-        await gitea(app, '/repos/alice/ledger/issues', { title: `Entry ${n} ${n === '07' ? 'walnut' : 'oak'}`, closed: n === '03' });
+        await gitea(app, '/repos/alice/ledger/issues', {
+          title: `Entry ${n} ${n === '07' ? 'walnut' : 'oak'}`,
+          closed: n === '03',
+        });
     },
     read: () =>
-      tablesOf('gitea', 'data/gitea.db', /session|auth_token|sqlite_|app_state/, /^(?:user|two_factor)\.(?:last_|updated_)|is_read/),
+      tablesOf(
+        'gitea',
+        'data/gitea.db',
+        /session|auth_token|sqlite_|app_state/,
+        /^(?:user|two_factor)\.(?:last_|updated_)|is_read/,
+      ),
   },
   roundcube: {
     fill() {
@@ -75,12 +88,17 @@ export const APP_DATA = {
       }
       for (const n of numbers(55)) {
         const head = `From: bo@example.test\nTo: alice@example.test\nDate: Mon, 5 Jan 2026 10:${n}:00 +0000`;
-        writeFileSync(`${folder}/cur/${n}.ledger:2,`, `${head}\nSubject: Entry ${n} ${n === '07' ? 'walnut' : 'oak'}\n\nPaid.\n`);
+        writeFileSync(
+          `${folder}/cur/${n}.ledger:2,`,
+          `${head}\nSubject: Entry ${n} ${n === '07' ? 'walnut' : 'oak'}\n\nPaid.\n`,
+        );
       }
     },
     // Showing a message is a GET that marks it as seen, and a sorted list is a GET that is remembered as a preference.
     read: () => ({
-      mail: filesOf('roundcube', 'mail', /\/(?:cur|new)\/|\/\.\w+$|subscriptions$/).map((file) => file.replace(/(:2,[A-R]*)S/, '$1')),
+      mail: filesOf('roundcube', 'mail', /\/(?:cur|new)\/|\/\.\w+$|subscriptions$/).map((file) =>
+        file.replace(/(:2,[A-R]*)S/, '$1'),
+      ),
       ...tablesOf('roundcube', 'rc.db', /session|cache|sqlite_/, /^users\.(?:last_login|failed_login|preferences)/),
     }),
   },

@@ -44,7 +44,7 @@ export function callOf(request: WireRequest): Call {
   const named = graphql?.map(({ name, roots }) => name || roots.join('+')) ?? [
     ...events,
     ...ACTION_HEADERS.flatMap((name) => headers[name]?.split(/[/#"]/).findLast(Boolean) ?? []),
-    ...fields.flatMap((field) => operationIn(field, type === 'message')),
+    ...fields.flatMap((field) => operationIn(field, type)),
   ];
   return {
     request,
@@ -99,14 +99,15 @@ function overrideOf(headers: WireRequest['headers'], fields: Field[]): string | 
     .find((method) => /^(?:POST|PUT|PATCH|DELETE|MERGE|MOVE|COPY)$/.test(method));
 }
 
-function operationIn({ name, value }: Field, isMessage: boolean): string[] {
+function operationIn({ name, value }: Field, type: WireRequest['type']): string[] {
+  const isMessage = type === 'message';
   if (/^(?:-1|0|false|null|)$/.test(value) || IN_FILTER.test(name) || OVERRIDE.test(leafOf(name))) return [];
   const leaf = leafOf(name);
   if (ACTION.test(leaf)) return [value];
   if (LOOSE_ACTION.test(leaf) && /^[\w./:-]+$/.test(value) && (isMessage || verbOf(value))) return [value];
   // A form tells its buttons apart by name: `delete=7`, `_save=Save`.
   const [word = '', ...others] = wordsOf(leaf).filter((each) => !AROUND_VERB.test(each));
-  return others.length === 0 && (DESTROYS.has(word) || CHANGES.has(word)) && !isMessage ? [word] : [];
+  return others.length === 0 && (DESTROYS.has(word) || (CHANGES.has(word) && type === 'document')) ? [word] : [];
 }
 
 function withoutIds(operation: string): string {

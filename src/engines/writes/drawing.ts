@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { type Call, kindOf } from './call.ts';
 import { UNNAMED } from './frames.ts';
-import { chooses, verbOf } from './words.ts';
+import { asksForList, chooses, verbOf } from './words.ts';
 
 const MOST_KINDS = 1000;
 const MOST_SHAPES = 20;
@@ -19,16 +19,21 @@ export class Drawing {
     this.#shapes.set(keyOf(call), [names, ...known].slice(0, MOST_SHAPES));
   }
 
-  /** Whether it is one of them with other values. An endpoint that lists with some fields may well create with others. */
-  repeats(call: Call): boolean {
+  /**
+   * Whether it is one of them with other values. An endpoint that lists with some fields may well create with others.
+   *
+   * @param isSaving What was pressed says that it saves, so that the call must show more than a likeness.
+   */
+  repeats(call: Call, isSaving = false): boolean {
     if (isOpaque(call) && !bytesOf(call)) return false;
     const names = [...namesOf(call)];
     const isNamedRead = call.operations.length > 0 && call.operations.every((name) => verbOf(name) === 'read');
+    if (isSaving && !isNamedRead && !call.graphql && !asksForList(names)) return false;
     return (this.#shapes.get(keyOf(call)) ?? []).some((shape) => {
       const added = names.filter((name) => !shape.has(name));
       if (isNamedRead || call.graphql || added.every(chooses)) return true;
       // A list that keeps its paging may gain a filter of any name.
-      const isStillList = names.some((name) => shape.has(name) && chooses(name));
+      const isStillList = !isSaving && asksForList(names.filter((name) => shape.has(name)));
       return isStillList && !added.some((name) => verbOf(name) === 'write');
     });
   }

@@ -47,6 +47,13 @@ export function labelDestroys(label: string): boolean {
   );
 }
 
+/** Whether they say that it changes something. "Reset" and "Apply" are left out, as they belong to filters too. */
+export function labelSaves(label: string): boolean {
+  const words = wordsOf(label);
+  const saves = /^(?:save|create|add|send|publish|post|pay)$/.test(words[0] ?? '') || DESTROYS.has(words[0] ?? '');
+  return saves && !words.some((word) => SHOWS_LESS.test(word));
+}
+
 function pathActs(segments: string[], namesRecord: boolean): boolean {
   return segments.some((segment, i) => {
     const name = segment.replace(SERVER_SCRIPT, '');

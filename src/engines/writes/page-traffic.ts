@@ -6,12 +6,13 @@ import { accountChangeOf, isSignOut, labelSignsOut } from './account.ts';
 import { type Call, callOf, kindOf, SAFE_METHOD, verbIn } from './call.ts';
 import { pagesOfData, routeOf } from './data-places.ts';
 import { Drawing, keyOf } from './drawing.ts';
-import { carriesNonce, labelDestroys, saysItActs } from './links.ts';
+import { carriesNonce, labelDestroys, labelSaves, saysItActs } from './links.ts';
 import { echoesAddress, isUpkeep } from './messages.ts';
 import { isNoise } from './noise.ts';
 import type { Pressed } from './pressed.ts';
 import { renewsSession } from './renewal.ts';
-import { isStaticFile, verbOf, wordsOf } from './words.ts';
+import { signsOut } from './sign-out.ts';
+import { asksForList, chooses, isId, isStaticFile, verbOf, wordsOf } from './words.ts';
 
 type Verdict = Omit<Effect, 'kind'>;
 
@@ -34,6 +35,7 @@ export class PageTraffic {
   readonly #written = new LRUCache<string, true>(REMEMBERED);
   /** Links that ask first. Their own dialog may follow them a gesture later, and the agent may open them directly. */
   readonly #asking = new LRUCache<string, true>(REMEMBERED);
+  readonly #frames = new LRUCache<string, true>(REMEMBERED);
   readonly #calls = new WeakMap<WireRequest, Call>();
   #page: URL | undefined;
   #pressed: Pressed | undefined;
@@ -48,6 +50,7 @@ export class PageTraffic {
     const call = this.#callOf(request);
     const kind = kindOf(call, this.#isThirdParty(request));
     const verdict = this.#judge(call);
+    if (request.kind === 'frame') this.#frames.set(request.url.pathname, true);
     if (verdict.is !== 'write') return { ...verdict, kind };
     if (this.#isTouched && verbIn(call) !== 'read') this.#written.set(keyOf(call), true);
     // What was confirmed has been seen, and the GETs after it only redraw.
@@ -59,6 +62,7 @@ export class PageTraffic {
   /** Holds a script's request to the path limits in `rules`, unless a granted page draws itself with it. Call it first. */
   judgeData(request: WireRequest, rules: RequestJudge): KeyporterError | undefined {
     if (request.type !== 'data' || isStaticFile(request.url)) return undefined;
+    this.#followReferrer(request, rules);
     const refusals = pagesOfData(request.url, this.#page).map((url) => rules({ ...request, url, kind: 'frame' }));
     if (refusals.some((refusal) => refusal?.code !== 'path_not_granted')) return undefined;
     const call = this.#callOf(request);
@@ -111,6 +115,21 @@ export class PageTraffic {
     return this.#pressed?.label ?? '';
   }
 
+  /** A request may be paused before the `pushState` that preceded it is announced, and then tells of it first. */
+  #followReferrer(request: WireRequest, rules: RequestJudge): void {
+    const url = URL.parse(request.headers.referer ?? '');
+    if (this.#phase !== 'stepping' || !url || url.origin !== this.#page?.origin) return;
+    // A referrer may be cut down to its origin, or be a frame's or a worker's.
+    if (
+      url.pathname === '/' ||
+      url.pathname === this.#page.pathname ||
+      isStaticFile(url) ||
+      this.#frames.has(url.pathname)
+    )
+      return;
+    this.noteRoute(url, !rules({ ...request, url, kind: 'frame' }));
+  }
+
   #callOf(request: WireRequest): Call {
     const call = this.#calls.get(request) ?? callOf(request);
     this.#calls.set(request, call);
@@ -143,23 +162,32 @@ export class PageTraffic {
       return write('SQL that changes data');
     if (this.#asking.has(withoutFragment(url)) && !redirected) return write('a link that asks for confirmation');
     if (!isDocument && (!this.#isTouched || this.#drawing.repeats(call))) return this.#draws(call);
-    // Once the step is over, a navigation is the agent's own.
-    if (
-      !redirected &&
-      !(isDocument && this.#phase === 'resting') &&
-      !call.graphql &&
-      (type !== 'asset' || url.search !== '')
-    ) {
-      if (this.#isConfirmed) {
-        this.#asking.set(withoutFragment(url), true);
-        return write('it follows a confirmation');
-      }
-      const isPressed = this.#phase === 'stepping' && (isDocument || verbIn(call) !== 'read');
-      if (isPressed && labelSignsOut(this.#label)) return SIGNS_OUT;
-      if (isPressed && labelDestroys(this.#label)) return write('what was pressed says that it destroys');
-    }
+    const prompted = this.#judgeByGesture(call);
+    if (prompted) return prompted;
     const isExcused = isDocument ? this.#isSearch(call) : type === 'asset' || verbIn(call) === 'read';
-    return carriesNonce(url) && !isExcused ? write('its address carries a nonce') : read(`a ${call.method}`);
+    if (carriesNonce(url) && !isExcused) return write('its address carries a nonce');
+    if (type === 'data') this.#drawing.learn(call);
+    // A frame that a gesture loads draws itself as a new route does.
+    const isOwnFrame = call.request.kind === 'frame' && !this.#isThirdParty(call.request);
+    if (isOwnFrame && this.#phase === 'stepping') this.#phase = 'routing';
+    return read(`a ${call.method}`);
+  }
+
+  /** What a GET does that says nothing itself, going by what was pressed. */
+  #judgeByGesture(call: Call): Verdict | undefined {
+    const { url, type, redirected } = call.request;
+    const isDocument = type === 'document';
+    if (redirected || call.graphql || (type === 'asset' && url.search === '')) return undefined;
+    // A reload only shows, and once the step is over a navigation is the agent's own.
+    if (isDocument && (this.#phase === 'resting' || withoutFragment(url) === withoutFragment(this.#page)))
+      return undefined;
+    if (this.#isConfirmed) {
+      if (isDocument) this.#asking.set(withoutFragment(url), true);
+      return write('it follows a confirmation');
+    }
+    if (this.#phase !== 'stepping' || (!isDocument && verbIn(call) === 'read')) return undefined;
+    if (labelSignsOut(this.#label)) return SIGNS_OUT;
+    return labelDestroys(this.#label) ? write('what was pressed says that it destroys') : undefined;
   }
 
   /** A script's POST, or a message. */
@@ -174,8 +202,8 @@ export class PageTraffic {
       return write('SQL that changes data');
     if (request.type === 'beacon')
       return this.#isTouched ? write('a beacon') : { is: 'noise', reason: 'a beacon that nothing set off' };
-    if (this.#drawing.repeats(call) && !(this.#isConfirmed && verb !== 'read' && labelDestroys(this.#label)))
-      return DRAWS;
+    const isSaving = verb !== 'read' && this.#phase === 'stepping' && (this.#isConfirmed || labelSaves(this.#label));
+    if (this.#drawing.repeats(call, isSaving)) return DRAWS;
     if (!this.#written.has(keyOf(call)) && this.#isDrawing(call, verb === 'read')) return this.#draws(call);
     return write(
       isMessage
@@ -190,7 +218,9 @@ export class PageTraffic {
     if (this.#phase === 'loading' || (!this.#isTouched && (isMessage || isNamedRead))) return true;
     if (this.#isConfirmed || verbOf(this.#label) === 'write') return false;
     if (this.#phase !== 'routing') return false;
-    return isNamedRead || (isMessage && this.#page !== undefined && echoesAddress(call, this.#page));
+    const names = call.fields.map(({ name }) => name);
+    if (isNamedRead || (asksForList(names) && names.every(chooses))) return true;
+    return isMessage && this.#page !== undefined && echoesAddress(call, this.#page);
   }
 
   #draws(call: Call): Verdict {
@@ -233,7 +263,8 @@ export function effectOfLink(url: URL): Effect {
 /** `logout.svg` and the template `deleteDialog.html` are only named after what they show. */
 function isPartOfPage({ url }: WireRequest): boolean {
   const isVersioned = [...url.searchParams.keys()].every((name) => /^(?:v|ver|version|t|s|_|[\da-f]+)$/.test(name));
-  return isVersioned && (isStaticFile(url) || url.pathname.endsWith('.html'));
+  const isTemplate = url.pathname.endsWith('.html') && !url.pathname.split('/').some(isId) && !signsOut(url.href);
+  return isVersioned && (isStaticFile(url) || isTemplate);
 }
 
 function withoutFragment(url: URL | undefined): string {

@@ -32,7 +32,8 @@ export function renewsSession(
   if (!fields.every(({ name }) => SENT_ALONG.test(leafOf(name)))) return false;
   const words = wordsOf(path).filter((word) => !FILLER.test(word));
   const isAboutSession = words.length > 0 && words.every((word) => RENEWS.test(word) || SESSION.test(word));
-  if (valueAt(/^refresh(?:_?token)?$/i)) return isAboutSession || namesRenewal(segments.slice(-2).join(' '));
+  if (valueAt(/^refresh(?:_?token)?$/i)) return !/revoke|invalidate|blacklist|delete/i.test(path);
+  if (/\b(?:auth|session)\b.*\brotate$/.test(words.join(' '))) return true;
   const isTokenEndpoint = words.at(-1) === 'token' && !/\b(?:user|account|access)/.test(path);
   return (
     namesRenewal(segments.slice(-2).join(' ')) ||

@@ -25,11 +25,16 @@ const READS =
 /** `update_ui` and `update-component` redraw. */
 const DRAWN = setOf('ui view component grid panel screen display');
 
-/** The words that mark a value as choosing what is shown. */
-const CHOOSES =
-  setOf(`q query search searches term terms keyword keywords filter filters where sort sorting orderby order
-  dir direction page pages pagination offset limit start length cursor after before skip take size per first last from to
-  since until range facet facets fields columns group tab`);
+/** A field with one of these in its name chooses what is shown. */
+const SEARCHES = setOf(
+  'q query search keyword keywords filter filters where sort sorting orderby pagination facet facets',
+);
+const PAGES = setOf('page offset limit cursor skip take');
+/** These do so only among themselves: `order_by`, but not `order_note` or `first_name`. */
+const ARRANGES = setOf(`s term terms order dir direction start end length after before size per first last from to since
+  until range fields columns group tab by num number index date token count`);
+/** What holds the arguments of a call. */
+const WRAPS = setOf('params variables args payload data input options body');
 
 const ID = /^(?:\d+|[\da-f]{8}-[\da-f-]{27}|[\da-f]{12,}|[a-z]{1,8}[_-]?\d{3,}[\w-]*|(?=.*\d.*\d)[\w=-]{16,})$/i;
 const LONGEST_NAME = 200;
@@ -61,7 +66,14 @@ export function verbOf(name: string): 'read' | 'write' | undefined {
 
 /** Whether a field's name is that of a search, a filter, an order or a page. */
 export function chooses(name: string): boolean {
-  return name === 's' || wordsOf(name).some((word) => CHOOSES.has(word));
+  const words = wordsOf(name).filter((word) => !WRAPS.has(word));
+  const arranges = (word: string): boolean => PAGES.has(word) || ARRANGES.has(word);
+  return words.some((word) => SEARCHES.has(word)) || (words.length > 0 && words.every(arranges));
+}
+
+/** Whether fields of these names ask for a list. `from` and `to` alone may as well move money. */
+export function asksForList(names: string[]): boolean {
+  return names.some((name) => chooses(name) && wordsOf(name).some((word) => SEARCHES.has(word) || PAGES.has(word)));
 }
 
 export function isId(segment: string): boolean {

@@ -99,10 +99,17 @@ test.each(['basic', 'advanced'])('under act, a fetch by the %s engine changes no
 
 test('a path limit holds on routes and on tabs that a script loads', async () => {
   const page = `<p id=out></p><a href="#/admin">Route</a><button onclick="show('/admin')">Tab</button>
-    <button onclick="show('/api/rows?page=2')">Older</button><a href="#/orders/7">Order</a><script>
+    <button onclick="show('/api/rows?page=2')">Older</button><a href="#/orders/7">Order</a>
+    <button onclick="history.pushState(0, '', '/orders/8'); show('/api/notes')">Notes</button><script>
     const show = (path) => fetch(path).then((reply) => reply.text()).then((text) => (out.innerHTML = text));
     onhashchange = () => show(location.hash === '#/admin' ? '/admin' : '/api/lines'); show('/api/rows')</script>`;
-  const pages = { '/orders': page, '/admin': 'SALARIES', '/api/rows': 'ROWS', '/api/lines': 'LINES' };
+  const pages = {
+    '/orders': page,
+    '/admin': 'SALARIES',
+    '/api/rows': 'ROWS',
+    '/api/lines': 'LINES',
+    '/api/notes': 'NOTES',
+  };
   const { tool, open, got } = await site(pages, { access: 'read', paths: ['/orders'] });
   expect(await codeOf(open('/orders#/admin'))).toBe('path_not_granted');
   expect((await open('/orders')).text).toContain('ROWS');
@@ -110,5 +117,6 @@ test('a path limit holds on routes and on tabs that a script loads', async () =>
   await expect(tool('browser_act', click('Tab'))).rejects.toThrow('/admin is not granted');
   await tool('browser_act', click('Older'));
   expect((await tool('browser_act', click('Order'))).text).toContain('LINES');
+  expect((await tool('browser_act', click('Notes'))).text).toContain('NOTES');
   expect([got(/page=2/), got(/admin/)]).toEqual([1, 0]);
 });

@@ -84,13 +84,14 @@ test.each<Row>([
   ['noise', 'POST /api/events', { event: 'click' }],
   ['noise', 'POST /api/heartbeat'],
   ['noise', 'POST /wp-admin/admin-ajax.php', 'action=heartbeat&_nonce=1'],
-  ['noise', 'POST /?_task=mail&_action=refresh', '_mbox=INBOX'],
+  ['noise', 'POST /?_task=mail&_action=refresh', '_mbox=INBOX&_unlock=loading1'],
   ['noise', 'POST /log', { level: 'error', message: 'a' }],
   ['noise', 'POST https://o1.ingest.test/api/5/envelope/?sentry_key=a', 'x'],
   ['noise', 'POST https://www.google-analytics.com/g/x'],
   ['read', 'POST /oauth/token', 'grant_type=refresh_token&refresh_token=a'],
   ['read', 'POST /api/auth/refresh'],
   ['read', 'POST /refresh'],
+  ['read', 'POST /api/user/auth-tokens/rotate'],
   ['read', 'POST /token', { refresh: 'a' }],
   ['read', 'POST /api/v1/session/renew', { csrf: 'a' }],
   ['read', 'POST /graphql', { query: 'mutation { refreshToken { token } }' }],
@@ -134,6 +135,7 @@ test.each<[string, string, unknown, unknown]>([
   ['write', 'POST /api/orders', { page: 1 }, { title: 'New' }],
   ['write', 'POST /api/orders', { page: 1 }, { page: 1, delete: 7 }],
   ['write', 'POST /api/order', { id: 1 }, { id: 1, title: 'New' }],
+  ['write', 'POST /api/person', { order_id: 1 }, { order_id: 1, first_name: 'A' }],
   ['write', 'POST /api', { type: 'list' }, { type: 'tidy' }],
   ['write', 'POST /rpc', { method: 'orders.list' }, { method: 'orders.tidy' }],
   ['write', 'POST /rpc', [{ method: 'rows' }], [{ method: 'rows' }, { method: 'tidy' }]],
@@ -154,6 +156,12 @@ test.each<Row>([
   ['POST api.other.test/a', 'POST https://api.other.test/a'],
 ])('the kind is %s for %s %j', (kind, ...request) => {
   expect(touched().effectOf(wire(...request)).kind).toBe(kind);
+});
+
+test('a button that saves is not taken for a repeat, but the list that it redraws is', () => {
+  const requests = [wire('POST /api/note', { id: 1, text: '' }), wire('POST /api/notes', { page: 1 })];
+  const traffic = touched(requests, pressing('Save'));
+  expect(requests.map((request) => traffic.effectOf(request).is)).toEqual(['write', 'read']);
 });
 
 test('a save is no drawing, whether it comes late or is tried again at the next load', () => {
@@ -221,6 +229,9 @@ test('a path limit holds on what a gesture loads, and granted pages still draw t
   expect(refused('/admin', '/api/admin/orders', '/api/orders%2f..%2fadmin')).toHaveLength(3);
   traffic.noteRoute(new URL('/orders/7', SITE), true);
   expect(refused('/api/lines/7')).toEqual([]);
+  traffic.noteGesture();
+  const early = wire('GET /api/notes', '', { referer: `${SITE}/orders/8` });
+  expect(traffic.judgeData(early, (request) => judgeRequest(reach, request))).toBeUndefined();
   traffic.noteRoute(new URL('/admin', SITE), false);
   expect(refused('/api/pay')).toEqual(['/api/pay']);
   traffic.noteDocument(`${SITE}/orders#admin`);
