@@ -200,7 +200,7 @@ describe('a run with a draft', () => {
   test('numbers its tabs across sites, and acts on each under its own grant', async () => {
     const { tool, agent, act } = await withDraft();
     const { site, at } = await connectPortal({
-      '/form': (_, response) => response.end(signedInPage('<input aria-label=Note>')),
+      '/form': (_, response) => response.end(signedInPage('<form method=post><button>Save</button></form>')),
     });
     await gateway.owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', {
       id: agent.id,

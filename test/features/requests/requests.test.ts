@@ -124,13 +124,13 @@ test('what the agent last met decides between a login, acting and a bot check', 
     serve(({ url }, response) =>
       url === '/check'
         ? response.writeHead(403, { 'cf-mitigated': 'challenge' }).end('Just a moment')
-        : response.end('<input aria-label="Search">'),
+        : response.end('<form method="post"><button>Save</button></form>'),
     ),
   );
   const { agent, tool, read } = await gateway.connect({ url: server.url });
   const asked = async () => show(gateway.owner, (await ask(agent, server.url)).id);
-  const ref = /e\d+/.exec((await tool('browser_open', { url: server.url })).text.split('Search')[1] ?? '')?.[0];
-  expect(await codeOf(tool('browser_act', { steps: [{ action: 'type', ref, text: 'a' }] }))).toBe('read_only_grant');
+  await tool('browser_open', { url: server.url });
+  expect(await codeOf(tool('browser_act', { steps: [{ action: 'click', ref: 'Save' }] }))).toBe('read_only_grant');
   expect((await asked()).kind).toBe('act');
   expect(await codeOf(read(`${server.url}/check`))).toBe('challenged');
   expect(await asked()).toMatchObject({ kind: 'takeover', cause: 'challenged' });
