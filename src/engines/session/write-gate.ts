@@ -110,8 +110,10 @@ export class WriteGate implements Checkpoint, StepWatch {
     const state = this.#stateOf();
     const { redactor } = this.#page.lease;
     const answered = step.action === 'accept' || step.action === 'dismiss' ? state.step : undefined;
-    if (step.action === 'accept') state.traffic.noteConfirmation();
-    else if (step.action !== 'dismiss') state.traffic.noteGesture(pressed);
+    // To agree to leave a page is to confirm no deed.
+    const isAsked = /confirm|prompt/.test(this.#page.browser.tab.dialogs.open?.type ?? '');
+    if (step.action === 'accept' && isAsked) state.traffic.noteConfirmation();
+    else if (step.action !== 'accept' && step.action !== 'dismiss') state.traffic.noteGesture(pressed);
     const hidden = pressed?.fields.filter(({ type }) => type === 'password').map(({ name }) => name) ?? [];
     state.step = answered ?? { key: JSON.stringify(step), name: () => nameOfStep(step, pressed, redactor), hidden };
     this.touchedAt = performance.now();

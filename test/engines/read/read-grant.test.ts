@@ -120,3 +120,16 @@ test('a path limit holds on routes and on tabs that a script loads', async () =>
   expect((await tool('browser_act', click('Notes'))).text).toContain('NOTES');
   expect([got(/page=2/), got(/admin/)]).toEqual([1, 0]);
 });
+
+test('under act, a profile is saved unasked until its e-mail address is changed', async () => {
+  const page = `<form method=post action=/saved><input name=name aria-label=Name><input type=email name=email
+    aria-label=E-mail value=amy@example.test oninput="this.defaultValue = this.value"><button>Save</button></form>`;
+  const { tool, open, got } = await site({ '/profile': page, '/saved': 'Saved' }, { access: 'act' });
+  const save = async (ref: string, text: string) => {
+    await open('/profile');
+    return tool('browser_act', { steps: [{ action: 'type', ref, text }, ...click('Save').steps] });
+  };
+  await save('Name', 'Amy');
+  expect(await codeOf(save('E-mail', 'other@example.test'))).toBe('approval_needed');
+  expect(got(/saved/)).toBe(1);
+});
