@@ -49,7 +49,7 @@ const key = (length: number, alphabet?: string) => `H${draw(length, alphabet)}H`
 
 const settings = () => {
   const secret = key(30, BASE32);
-  return `<body style="font:14px monospace"><p>API key: ${key(30)}</p><label>Token <input value="${key(24)}"></label>
+  return `<body style="font:14px monospace"><p>API key: ${key(30)}</p><label>Token <input disabled value="${key(24)}"></label>
     <table><tr><th>Name<th>Secret key<tr><td>ci<td>${key(24)}</table><p>Scan it with your authenticator app, or enter ${secret}</p>
     <svg width="120" height="120"><rect width="${secret.charCodeAt(1)}" height="${secret.charCodeAt(2)}"/></svg>`;
 };
@@ -75,13 +75,14 @@ test('a picture is the same whatever the credentials, and so is the stored one o
 });
 
 test('showCredentials holds for its own grant, and not for the session or for what is stored', async () => {
-  const [key, session] = [draw(32), draw(32)];
+  const [key, secret, session] = [draw(32), draw(32), draw(32)];
   const site = await using(
     serve((_request, response) =>
       response
         .setHeader('content-type', 'text/html')
         .setHeader('set-cookie', `sid=${session}; HttpOnly`)
-        .end(`<table><tr><th>Name<th>API key<tr><td>ci<td>${key}<tr><td>this<td>${session}</table>`),
+        .end(`<table><tr><th>Name<th>API key<tr><td>ci<td>${key}<tr><td>this<td>${session}</table>
+          <label>Client secret <input readonly value="${secret}"></label>`),
     ),
   );
   const shows = await gateway.connect({ url: site.url }, { showCredentials: true });
@@ -94,9 +95,13 @@ test('showCredentials holds for its own grant, and not for the session or for wh
   for (const name of TOOLS) {
     const masked = await other.client.tool(name, { url: site.url });
     const { text } = await shows.tool(name, { url: site.url });
-    expect([masked.text.includes(key), text.includes(key), text.includes(session)]).toEqual([false, true, false]);
+    expect([key, secret, session].map((value) => [masked.text.includes(value), text.includes(value)])).toEqual([
+      [false, true],
+      [false, true],
+      [false, false],
+    ]);
   }
-  expect(await everythingKept(gateway)).not.toContain(key);
+  expect(await everythingKept(gateway)).not.toMatch(new RegExp(`${key}|${secret}`));
 });
 
 test('an agent reads back and edits a key that it typed, and edits around one that it may not see', async () => {

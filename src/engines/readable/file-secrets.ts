@@ -3,12 +3,11 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { MASK, Redactor } from '../../core/redact/redactor.ts';
 import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
 import { convert } from './convert.ts';
-import type { Credentials } from './credentials/credentials.ts';
 import { NOUN } from './credentials/labels.ts';
 import { fileTypeOf, isBinary } from './formats/file-type.ts';
 import { unpack } from './formats/packed.ts';
 import { FORMAT_LIMITS, MB } from './limits.ts';
-import { RunRedactor } from './run-redactor.ts';
+import { maskedCredentials } from './run-redactor.ts';
 
 /** A file that a site sent, before anyone is given its bytes. */
 export interface ScreenInput {
@@ -68,14 +67,11 @@ async function holdsSecret(
   return showsSecret(bytes, name, redactor);
 }
 
-/** Those that this redactor masks. */
-function maskedCredentials(redactor: Redactor): Credentials | undefined {
-  return redactor instanceof RunRedactor && !redactor.setting.showsCredentials ? redactor.credentials : undefined;
-}
-
 /** Only a reader of the format sees which label a value has: its column's head, or the heading above it. */
 async function learnByReading(bytes: Buffer, fileName: string, redactor: Redactor): Promise<void> {
-  if (!maskedCredentials(redactor)) return;
+  const credentials = maskedCredentials(redactor);
+  if (!credentials) return;
+  credentials.learnUnderName(fileName, bytes.toString('utf8', 0, OVERLAP_BYTES));
   const isPdf = bytes.subarray(0, 1024).includes('%PDF-');
   const isMarkedUp =
     /\.(?:[ct]sv|html?|xml)$/i.test(fileName) && bytes.toString('latin1', 0, STRETCH_BYTES).search(NOUN) >= 0;

@@ -153,6 +153,16 @@ export function credentialsOf(redactor: Pick<Redactor, 'spans'>): Credentials | 
   return redactor instanceof RunRedactor ? redactor.credentials : undefined;
 }
 
+/** Whether a redactor's grant lets its agent read them. */
+export function showsCredentials(redactor: Pick<Redactor, 'spans'>): boolean {
+  return redactor instanceof RunRedactor && redactor.setting.showsCredentials;
+}
+
+/** The same as `credentialsOf`, unless they are shown. */
+export function maskedCredentials(redactor: Redactor): Credentials | undefined {
+  return showsCredentials(redactor) ? undefined : credentialsOf(redactor);
+}
+
 /** Masks an address or a part of one, and adds no tag. */
 export function maskHref(redactor: Redactor, href: string): string {
   return replaceSpans(href, redactor.urlSpans(href), () => MASK);

@@ -1,5 +1,6 @@
 import type { Redactor } from '../../core/redact/redactor.ts';
 import { escapeInline, oneLine } from '../readable/escape.ts';
+import { showsCredentials } from '../readable/run-redactor.ts';
 import type { Control } from './outline.ts';
 
 const OPTIONS_SHOWN = 25;
@@ -30,7 +31,8 @@ export function excerpt(text: string, length = 80): string {
  * @example '[Orders](e3)', '[Status](e7 select "Paid" required: New, Paid, Shipped)'
  */
 export function controlText(control: Control, markdown: string, ref: string, redactor: Redactor): string {
-  const { role, value, field = '', states, options } = control;
+  const { role, field = '', states, options } = control;
+  const value = control.value ?? (showsCredentials(redactor) ? control.credential : undefined);
   let details = role === 'link' ? '' : ` ${role}`;
   if (value) details += ` ${valueText(redactor.field(field, value))}`;
   if (states) details += ` ${states}`;

@@ -21,7 +21,8 @@ export function layoutOf(items: Item[]): string {
       if (item === Mark.preformatted || item === Mark.preformattedEnd) isPreformatted = item === Mark.preformatted;
       writeMark(item, layout);
     } else if ('aside' in item) layout.aside(item.aside);
-    else if ('role' in item && !item.options) layout.field([item.label, item.field], item.value ?? '');
+    else if ('role' in item && !item.options)
+      layout.field([item.label, item.field], item.value ?? item.credential ?? '');
   }
   return layout.toString();
 }

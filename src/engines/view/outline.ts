@@ -33,6 +33,8 @@ export interface Control {
   /** The markup that the label was made from. A secret in it would no longer be recognised in the label. */
   labelSource?: string;
   value?: string;
+  /** What a field for a key or a client's secret shows in clear. Only a grant that shows credentials gets it. */
+  credential?: string;
   /** The name under which a form sends the value. */
   field?: string;
   states?: string;

@@ -4,7 +4,7 @@ import type { Frame } from '../chromium/frame.ts';
 import { Credentials } from '../readable/credentials/credentials.ts';
 import { isSetUpCode } from '../readable/credentials/set-up-keys.ts';
 import { spansByPiece } from '../readable/pieces.ts';
-import { RunRedactor } from '../readable/run-redactor.ts';
+import { credentialsOf, showsCredentials } from '../readable/run-redactor.ts';
 import { withClosedRoots } from './closed-roots.ts';
 import { inPage } from './page-calls.ts';
 
@@ -13,11 +13,10 @@ export type Places = [piece: number, spans: Span[]][];
 
 /** A picture that is not taken for an agent is one to be stored, and shows no credential under any grant. */
 function withCredentials(finder: Finder, layout: string): Pick<Finder, 'spans'> {
-  const credentials = finder instanceof RunRedactor ? finder.credentials : new Credentials();
+  const ofRun = credentialsOf(finder);
+  const credentials = ofRun ?? new Credentials();
   credentials.learnPage(layout);
-  return finder instanceof RunRedactor
-    ? finder
-    : { spans: (text) => [...finder.spans(text), ...credentials.spans(text)] };
+  return ofRun ? finder : { spans: (text) => [...finder.spans(text), ...credentials.spans(text)] };
 }
 
 /** The text comes to the gateway and only places go back, so no frame learns a secret that it did not have. */
@@ -28,8 +27,7 @@ export async function secretPlaces(frame: Frame, redactor: Finder): Promise<Plac
     const value = pieces[Number(piece)] ?? '';
     if (redactor.field(name, value) !== value) places.set(Number(piece), []);
   }
-  const showsCodes = redactor instanceof RunRedactor && redactor.setting.showsCredentials;
-  for (const [piece, markup] of Object.entries(showsCodes ? {} : pictures))
+  for (const [piece, markup] of Object.entries(showsCredentials(redactor) ? {} : pictures))
     if (isSetUpCode(markup, layout)) places.set(Number(piece), []);
   return [...places];
 }

@@ -4,6 +4,7 @@ import { tooComplex } from '../limits.ts';
 import { labelledCredentials } from './labelled.ts';
 import { labelAtEnd } from './labels.ts';
 import { addressPasswords, shapedCredentials } from './shapes.ts';
+import { REACH, stretchAt } from './stretch.ts';
 
 /** Past this many on one page it is refused. Twice as many are remembered. */
 const MOST_ON_A_PAGE = 2500;
@@ -74,6 +75,12 @@ export class Credentials {
   /** Learns those of a text, and tells where they are. */
   learn(text: string): Span[] {
     return this.#learnAt(text, credentialsIn(text));
+  }
+
+  /** A file such as `recovery-codes.txt` has no label but its name, which then heads its start. */
+  learnUnderName(fileName: string, text: string): void {
+    const stem = fileName.replace(/\.\w+$/, '').replace(/[\W\d_]+$/, '');
+    if (labelAtEnd(stem)) this.learn(`# ${stem}\n${stretchAt(text, 0, REACH.list)}`);
   }
 
   /** Learns those of an address. Its parameters' names are left to the rules for addresses. */

@@ -1,7 +1,7 @@
 import { labelAtEnd, namesOtherValue } from './labels.ts';
 
 const LONGEST_HEADER = 60;
-const SHORTEST_VALUE = 12;
+const MAY_HOLD_VALUE = /\S{12}/;
 const SPACE = 0x20;
 /** A tag's edge is a gap after a label and before a button's word. Elsewhere it may split a key. */
 const LABEL_END = /(?:key|token|secret|password|codes?)$/i;
@@ -34,9 +34,9 @@ export class Layout {
     this.#push(isApart ? ` ${text}` : text);
   }
 
-  /** Words that are in no text: an icon's or a line's number, which part no label from its value, or a whole value. */
+  /** Words that are in no text: a picture's or a whole value, but not an icon's, which would part a label from its value. */
   aside(words: string): void {
-    if (words.length >= SHORTEST_VALUE && !words.includes(' ')) this.#push(` ${words} `);
+    if (MAY_HOLD_VALUE.test(words)) this.#push(` ${words} `);
     else this.gap();
   }
 

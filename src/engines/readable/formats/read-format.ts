@@ -1,10 +1,12 @@
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { KeyporterError } from '../../../contract/errors.ts';
 import { codeBlock } from '../blocks.ts';
+import { isSetUpCode } from '../credentials/set-up-keys.ts';
 import { type Block, type Content, noSignals, type ReadInput, type Reading } from '../document.ts';
 import { oneLine } from '../escape.ts';
 import { damaged, FORMAT_LIMITS, LONGEST_TITLE, MB } from '../limits.ts';
 import { maskLines } from '../pieces.ts';
+import { credentialsOf, maskedCredentials } from '../run-redactor.ts';
 import { type FileType, fileTypeOf, isBinary, textFormatOf } from './file-type.ts';
 import { jsonBlocks } from './json.ts';
 
@@ -21,7 +23,12 @@ function unsupported({ declared, signed, name }: FileType, { redactor }: ReadInp
   );
 }
 
-function readImage({ bytes }: ReadInput, mimeType: string): Reading {
+function readImage({ bytes, url, fileName = '', redactor }: ReadInput, mimeType: string): Reading {
+  if (maskedCredentials(redactor) && isSetUpCode(`${URL.parse(url)?.pathname} ${fileName}`, '')) {
+    const detail =
+      "The image may be the QR code of a second factor. The site's owner can let this grant show credentials.";
+    throw new KeyporterError('file_holds_secret', detail);
+  }
   if (bytes.length <= FORMAT_LIMITS.imageBytes) return { kind: 'image', mimeType, bytes };
   throw new KeyporterError(
     'response_too_large',
@@ -39,6 +46,7 @@ async function readText(input: ReadInput, type: FileType): Promise<Content> {
   const { redactor } = input;
   const text = decode(input.bytes, type);
   if (text.trim() === '') return { blocks: [] };
+  credentialsOf(redactor)?.learnUnderName(type.name, text);
   const format = textFormatOf(type, text);
   if (format === 'xml') return (await import('./xml.ts')).readXml(text, input);
   let blocks: Block[] | undefined;

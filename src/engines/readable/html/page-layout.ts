@@ -1,7 +1,7 @@
 import { Layout } from '../credentials/layout.ts';
 import type { Element } from './element.ts';
 import { shownValue } from './fields.ts';
-import { ASIDE, BLOCK, CELL, FIELD, HEADING, TABLE } from './tags.ts';
+import { ASIDE, BLOCK, CELL, FIELD, HEADING, IMAGE, TABLE } from './tags.ts';
 
 function write(element: Element, layout: Layout): void {
   const { name, traits } = element;
@@ -11,6 +11,7 @@ function write(element: Element, layout: Layout): void {
     return;
   }
   if (traits & ASIDE) layout.aside(element.spoken);
+  else if (traits & IMAGE) layout.aside(element.get('alt') ?? '');
   else if (traits & TABLE) layout.table();
   else if (traits & CELL) layout.cell(name === 'th');
   else if (name === 'tr') layout.row();

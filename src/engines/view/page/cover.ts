@@ -25,7 +25,13 @@ const HIGHLIGHT = 'keyporter-cover';
 /** A selection is painted over a highlight, so it must not bring a colour of its own. */
 const RULES = `::highlight(${HIGHLIGHT}) { color: #000 !important; background: #000 !important; text-shadow: none !important }
   ::selection, ::target-text { color: currentColor !important; background: transparent !important }`;
-const BLACK: Keyframe = { filter: 'brightness(0)', backgroundColor: '#000', color: '#000' };
+/** The shadow is for a field that the browser draws see-through whatever its colours, as it does a disabled one. */
+const BLACK: Keyframe = {
+  filter: 'brightness(0)',
+  backgroundColor: '#000',
+  color: 'transparent',
+  boxShadow: 'inset 0 0 0 100vmax #000',
+};
 
 let sources: (Node | undefined)[] = [];
 let secretFields: Element[] = [];

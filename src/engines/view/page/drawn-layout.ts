@@ -20,6 +20,7 @@ export function enterLayout(element: Element, isBlock: boolean, layout: Layout):
   else if (localName === 'tr' || role === 'row') layout.row();
   else if (/^h[1-6]$/.test(localName) || role === 'heading') layout.heading();
   else if (isBlock) layout.line();
+  if (localName === 'img') layout.aside(element.getAttribute('alt') ?? '');
   return () => isBlock && layout.line();
 }
 

@@ -9,6 +9,7 @@ import { RichText } from './rich-text.ts';
 import { isSecretField } from './secret-fields.ts';
 
 const LEVELS_TO_TEXT_AREA = 6;
+const FOR_CREDENTIAL = /secret|key|token/i;
 const INPUT_ROLES: Record<string, string> = {
   ...{ submit: 'button', button: 'button', reset: 'button', image: 'button' },
   ...{ text: 'textbox', search: 'textbox', email: 'textbox', url: 'textbox', tel: 'textbox' },
@@ -41,7 +42,11 @@ function inputParts(input: HTMLInputElement, labels: Labels): Partial<Control> &
   if (role === 'checkbox' || role === 'radio')
     return { role, states: input.indeterminate ? 'mixed' : input.checked ? 'checked' : '' };
   if (role === 'file') return { role, value: Array.from(input.files ?? [], (file) => file.name).join(', ') };
-  if (isSecretField(input, labels)) return { role: 'password', states: input.value ? 'filled' : '' };
+  if (isSecretField(input, labels)) {
+    const credential =
+      input.type === 'text' && FOR_CREDENTIAL.test(fieldName(input, labels.of(input))) ? input.value : '';
+    return { role: 'password', states: input.value ? 'filled' : '', ...(credential && { credential }) };
+  }
   return { role: input.role === 'combobox' ? 'combobox' : role, value: input.value, field: input.name };
 }
 

@@ -59,7 +59,7 @@ function standsInForPassword(field: HTMLInputElement): boolean {
 /** Fields whose value is the agent's own. */
 export const typedInto = new WeakSet<Element>();
 
-/** Whether a field is, or once was, for a password or a one-time code. Its value never leaves the page. */
+/** Whether a field is, or once was, for a password or a one-time code. Its value leaves the page only as a `credential`. */
 export function isSecretField(field: Element, labels: Labels): boolean {
   if (!(field instanceof HTMLInputElement)) return false;
   if (field.type === 'password') passwordFields.add(field);

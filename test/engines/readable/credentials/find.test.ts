@@ -73,6 +73,20 @@ test.each(Object.entries(PACKED))('%s is not kept', async (name, body) => {
   await expect(screening).rejects.toMatchObject({ code: 'file_holds_secret' });
 });
 
+test("a file's name is a label too", async () => {
+  const codes = `${draw(8, '0123456789')}\n${draw(8, '0123456789')}\n`;
+  const screened = await withoutSecrets({
+    bytes: Buffer.from(codes),
+    name: 'shop-recovery-codes.txt',
+    redactor: ofRun(),
+  });
+  expect(`${screened}`).toBe(`${MASK}\n${MASK}\n`);
+  expect(await read(codes, 'shop-recovery-codes.txt')).not.toMatch(/\d/);
+  expect(await read(codes, 'orders.txt')).toContain(codes);
+  const picture = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex');
+  await expect(read(picture, 'totp-qr.png')).rejects.toMatchObject({ code: 'file_holds_secret' });
+});
+
 test('a list of codes in JSON ends with its bracket', async () => {
   const codes = [draw(10, HEX), draw(10, HEX)];
   const text = await read(JSON.stringify({ recovery_codes: codes, order: '4829173650' }), 'a.json');

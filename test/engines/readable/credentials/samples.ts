@@ -73,6 +73,11 @@ export const SHOWN = {
     draw(32, BASE32),
     (v) => `<p>Scan this with your authenticator app, or type in</p><tt>${v}</tt>`,
   ),
+  "a set-up key as a picture's text": one(
+    draw(32, BASE32),
+    (v) => `<p>Scan it with your authenticator app.</p><img width=99 height=99 src="/qr" alt="${v}">`,
+  ),
+  "a client's secret in a field": one(draw(32), (v) => `<label>Client secret <input readonly value="${v}"></label>`),
   'an otpauth link': one(draw(16, BASE32), (v) => `<p>otpauth://totp/Shop:amy?secret=${v}&amp;issuer=Shop</p>`),
   'a German label': one(draw(32), (v) => `<p>API-Schlüssel: ${v}</p>`),
 };
