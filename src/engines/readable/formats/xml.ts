@@ -39,7 +39,7 @@ function xmlBlocks(root: XmlElement, source: Source): Block[] {
       const text = texts.next().value ?? '';
       if (text.trim() === '') return counts.size > 0 && text === ' ' ? [text] : [];
       // An address is masked anew, so that it can be followed, unless a secret runs on into another element.
-      const whole = text !== child && text === redactor.text(child) ? child : text;
+      const whole = text !== child && text === maskPieces([child], redactor)[0] ? child : text;
       return [escapeText(maskValue(parent.name, whole, source)).replace(/\s+/g, ' ')];
     });
   };
