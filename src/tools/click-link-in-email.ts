@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Mail } from '../contract/api/mail.ts';
 import { KeyporterError } from '../contract/errors.ts';
+import { asClick } from '../engines/read/read-only.ts';
 import { authenticatedFetch } from './authenticated-fetch.ts';
 import { browserOpen } from './browser-open.ts';
 import { defineTool } from './tool.ts';
@@ -16,7 +17,7 @@ export const clickLinkInEmail = defineTool({
     const url = urlOf(latest, link);
     const lease = await context.lease({ url, site, secretUrl: true });
     const opener = lease.site.engine === 'basic' ? authenticatedFetch : browserOpen;
-    return opener.call({ url }, { ...context, lease: async () => lease });
+    return opener.call({ url }, { ...context, lease: async () => asClick(lease) });
   },
 });
 

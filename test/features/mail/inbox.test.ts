@@ -13,9 +13,9 @@ import { post, replyTo } from './post.ts';
 
 const gateway = useGateway();
 
-async function outsideAgent(settings = {}) {
+async function outsideAgent(settings = {}, terms = {}) {
   const site = await using(serve(({ url }, response) => response.end(`<h1>Opened ${url}</h1>`)));
-  const connected = await gateway.connect({ url: site.url, ...settings });
+  const connected = await gateway.connect({ url: site.url, ...settings }, terms);
   const say = async (name: string, input = {}) => (await connected.tool(name, input)).text;
   return { ...connected, web: site, say, address: await say('get_email_address') };
 }
@@ -56,7 +56,7 @@ test.each(['auto', 'basic'])('a link opens under the lease of its site, with the
   for (const link of [1, 3, 4, 0, 1.5]) refusals.push(await codeOf(tool('click_link_in_email', { link })));
   expect(refusals).toEqual([
     'outside_boundary',
-    'action_link',
+    engine === 'basic' ? 'action_link' : 'read_only_grant',
     'invalid_request',
     'invalid_request',
     'invalid_request',
@@ -161,4 +161,13 @@ test("mail that echoes a site's session is masked, and what a run leaves unread 
   expect(steps.filter(({ kind }) => kind === 'mail')).toMatchObject(
     ['Read', 'Unread'].map((subject) => ({ subject, text: 'sid [redacted]' })),
   );
+});
+
+test('under act, a link with a nonce is clicked without a browser too, though it is not fetched', async () => {
+  const { say, read, address, web } = await outsideAgent({ engine: 'basic' }, { access: 'act' });
+  const link = `${web.url}/confirm?nonce=ab12`;
+  await post(gateway, { to: address, text: link });
+  await say('check_email');
+  expect(await codeOf(read(link))).toBe('action_link');
+  expect(await say('click_link_in_email', { link: 1 })).toContain('Opened /confirm');
 });
