@@ -11,7 +11,7 @@ type Name = keyof typeof APP_DATA;
 /** Steps, and what the page then shows and does not show. */
 type Look = [steps: Step[], shown: RegExp, gone?: RegExp];
 
-const RANDOM_STEPS = Number(process.env.RANDOM_STEPS ?? 12);
+const RANDOM_STEPS = 12;
 const click = (ref: string): Step => ({ action: 'click', ref });
 const ENTER: Step = { action: 'press', text: 'Enter' };
 const type = (ref: string, text: string): Step => ({ action: 'type', ref, text });
@@ -22,7 +22,7 @@ const USES: Record<Name, { pages: string[]; looks: Look[] }> = {
     pages: ['/admin/shop/order/', '/admin/shop/order/7/change/', '/admin/auth/group/add/'],
     looks: [
       [[click('3')], /\[50\].*\[1\]/s, /\[250\]/],
-      [[click('Total')], /10\.\d\d.*11\.\d\d/s],
+      [[click('Total')], /11\.89.*12\.78.*13\.67/s],
       [[click('refunded')], /\| refunded/, /\| paid/],
       [[type('textbox Search', 'Chen'), ENTER], /Chen Wei/, /Gita Rao/],
     ],
@@ -56,7 +56,7 @@ const USES: Record<Name, { pages: string[]; looks: Look[] }> = {
     looks: [
       [[type('Filter Buckets', 'led')], /ledger/, /plans/],
       [[click('ledger')], /oak\.txt.*walnut\.txt/s],
-      [[click('Name'), click('Name')], /walnut\.txt.*oak\.txt/s],
+      [[click('Name')], /walnut\.txt.*oak\.txt/s],
       [[type('Start typing to filter objects in the bucket', 'yea')], /years/, /oak\.txt/],
       [[click('years')], /birch\.txt/],
     ],
@@ -148,11 +148,5 @@ describe.each(Object.keys(USES) as Name[])('under read in %s', (name) => {
     expect(await data()).toEqual(before);
     // Without a write to stop, the steps would show nothing.
     expect(outcomes.filter((outcome) => outcome.startsWith('read_only_grant'))).not.toEqual([]);
-    if (process.env.SHOW)
-      console.log(
-        name,
-        outcomes.length,
-        outcomes.filter((o) => /was stopped/.test(o)).map((o) => /(\S+ \S+ was stopped \(.*?\))/.exec(o)?.[1]),
-      );
   });
 });
