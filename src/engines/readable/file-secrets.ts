@@ -1,10 +1,11 @@
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import { KeyporterError } from '../../contract/errors.ts';
 import { MASK, Redactor } from '../../core/redact/redactor.ts';
 import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
 import { convert } from './convert.ts';
 import { fileTypeOf, isBinary } from './formats/file-type.ts';
 import { unpack } from './formats/packed.ts';
+import { textsWithin, wideOrderOf } from './formats/texts-within.ts';
 import { FORMAT_LIMITS, MB } from './limits.ts';
 
 /** A file that a site sent, before anyone is given its bytes. */
@@ -21,7 +22,7 @@ const OVERLAP_BYTES = 64 * 1024;
 const DEEPEST = 8;
 /** What formats put into the middle of a text: a line break, and the second of two quotes in CSV and SQL. */
 const INSERTIONS = [/=?\r?\n/g, /(?<=")"|(?<=')'/g];
-const TAGS = /<[^<>]*>/g;
+const TAGS = /<[^<>\0]*>/g;
 /** A JSON property whose name may give away that its value is a secret, however short or unknown that is. */
 const TELLING_PROPERTY = /"([\w-]{0,40}(?:pass|pwd|secret|token)[\w-]{0,40})"\s{0,9}:\s{0,9}"([^"\\]{1,8000})"/dgi;
 /** The head of a table's column in which a password is masked although it is too short to look for in prose. */
@@ -58,27 +59,17 @@ async function holdsSecret(
     throw new KeyporterError('compression_bomb', detail);
   }
   for (let at = 0; at < bytes.length; at += STRETCH_BYTES) {
-    if (spellsSecret(bytes.subarray(at, at + STRETCH_BYTES + OVERLAP_BYTES), redactor)) return true;
+    const texts = textsWithin(bytes.subarray(at, at + STRETCH_BYTES + OVERLAP_BYTES), wideOrderOf(bytes));
+    if (texts.some((text) => spellsSecret(text, redactor))) return true;
   }
   for (const inner of unpack(bytes, budget)) if (await holdsSecret(inner, '', redactor, budget, depth + 1)) return true;
   return showsSecret(bytes, name, redactor);
 }
 
-function spellsSecret(bytes: Buffer, redactor: Redactor): boolean {
-  const isIn = (text: string): boolean => redactor.spans(text).length > 0;
-  const hasNul = bytes.includes(0);
-  const texts = isAscii(bytes) ? [bytes.toString()] : [bytes.toString(), bytes.toString('latin1')];
-  if (!hasNul) {
-    // An Office file splits a word wherever its style changes.
-    return texts.some(
-      (text) => spansIn(text, redactor).length > 0 || (text.includes('</') && isIn(text.replace(TAGS, ''))),
-    );
-  }
-  const wide = [0, 1].flatMap((start) => {
-    const pairs = bytes.subarray(start, bytes.length - ((bytes.length - start) % 2));
-    return [pairs.toString('utf16le'), Buffer.from(pairs).swap16().toString('utf16le')];
-  });
-  return [...texts, ...wide].some(isIn);
+function spellsSecret(text: string, redactor: Redactor): boolean {
+  if (spansIn(text, redactor).length > 0) return true;
+  // An Office file splits a word wherever its style changes.
+  return text.includes('</') && redactor.spans(text.replace(TAGS, '')).length > 0;
 }
 
 /** Where a text has secrets, also those that its format has broken up or that only their names give away. */
@@ -149,8 +140,8 @@ function maskText(bytes: Buffer, redactor: Redactor): Buffer | undefined {
       encoding,
     );
   };
-  const isEven = bytes.length % 2 === 0;
-  if (isEven && type.head.startsWith('\xff\xfe')) return mask(bytes, 'utf16le');
-  if (isEven && type.head.startsWith('\xfe\xff')) return mask(Buffer.from(bytes).swap16(), 'utf16le').swap16();
+  const order = bytes.length % 2 === 0 ? wideOrderOf(bytes) : undefined;
+  if (order === 'littleEndian') return mask(bytes, 'utf16le');
+  if (order === 'bigEndian') return mask(Buffer.from(bytes).swap16(), 'utf16le').swap16();
   return bytes.includes(0) ? undefined : mask(bytes, isUtf8(bytes) ? 'utf8' : 'latin1');
 }

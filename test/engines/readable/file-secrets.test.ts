@@ -31,6 +31,7 @@ test.each([
   ['short, under its name', '{"user": "admin", "password": "admin"}', '{"user": "admin", "password": "[redacted]"}'],
   ['in Latin-1', Buffer.from(`ü ${PASSWORD}`, 'latin1'), Buffer.from('ü [redacted]', 'latin1')],
   ['in UTF-16', wide(`\ufeff語 ${PASSWORD}`), wide('\ufeff語 [redacted]')],
+  ['quoted in UTF-16', wide(`\ufeff"${PASSWORD.replaceAll('"', '""')}"`), wide('\ufeff"[redacted]"')],
   ['in big-endian UTF-16', wide(`\ufeff${TOKEN}.`).swap16(), wide('\ufeff[redacted].').swap16()],
 ])('a secret in a text is masked, and the rest stays: %s', async (_, content, masked) => {
   expect(await screen(content)).toEqual(Buffer.from(masked));
@@ -59,6 +60,11 @@ const CONTAINERS: Record<string, (text: string) => string | Uint8Array> = {
 test.each(Object.entries(CONTAINERS))('%s is refused with a secret, and left alone without', async (_, pack) => {
   await expect(screen(pack(TOKEN))).rejects.toMatchObject({ code: 'file_holds_secret' });
   expect(await screen(pack('Nothing but the totals of May'))).toBeUndefined();
+});
+
+test.each(['utf8', 'latin1', 'utf16le'] as const)('a password in %s is found amid noise', async (encoding) => {
+  const noisy = join('\0\x01', Buffer.from([0xff, 0xe2]), Buffer.from(PASSWORD, encoding), Buffer.from([0x9f, 0]));
+  await expect(screen(noisy)).rejects.toMatchObject({ code: 'file_holds_secret' });
 });
 
 test('a short password is a secret in its column only', async () => {

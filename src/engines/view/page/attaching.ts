@@ -20,10 +20,15 @@ let watch: ReceiptWatch | undefined;
 
 export function stagePiece(place: number, base64: string, isFirst: boolean): void {
   if (isFirst) staged = [];
+  staged[place] = [...(staged[place] ?? []), new Blob([decode(base64)])];
+}
+
+/** Only a recent Chromium has `fromBase64`, which is many times faster. */
+function decode(base64: string): Uint8Array<ArrayBuffer> {
+  const { fromBase64 } = Uint8Array as { fromBase64?(text: string): Uint8Array<ArrayBuffer> };
+  if (fromBase64) return fromBase64(base64);
   const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-  staged[place] = [...(staged[place] ?? []), new Blob([bytes])];
+  return new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
 }
 
 /** The file input that an element is or labels. */
