@@ -30,6 +30,7 @@ const FORM = `<script>
 <input type=file aria-label=One onchange="send(files)"><input type=file multiple aria-label=Many onchange="send(files)">
 <input type=file accept="image/*, .PDF" aria-label=Picture onchange="send(files)">
 <label style="cursor: pointer">Labelled <input type=file hidden onchange="send(files); value = ''"></label>
+<div role=button>Wrapper <input type=file hidden onchange="send(files)"></div>
 <button onclick="choose()">Choose</button>
 <div role=button ondrop="event.preventDefault(); send(event.dataTransfer.files)">Zone</div><div role=button>Plain</div>
 <input type=file aria-label=Picky onchange="value = ''; out.textContent = 'Too large'">
@@ -102,14 +103,14 @@ test('a file goes into fields, choosers and drop zones, and an upload that does 
   await give(gateway.owner, 'My scan, 2.pdf', bytes, { agent: agent.id });
   await tool('put_file', { name: 'notes.txt', text: 'Written here' });
   await tool('browser_open', { url: target.url });
-  for (const ref of ['One', 'Labelled', 'Choose', 'Zone'])
+  for (const ref of ['One', 'Labelled', 'Wrapper', 'Choose', 'Zone'])
     expect(await upload(ref, 'file1')).toContain('Gave the page file1 "notes.txt"');
   await act({ action: 'click', ref: 'Choose' }, { action: 'upload', text: 'file1' });
   await act({ action: 'upload', ref: 'Asking', text: 'file1' }, { action: 'accept' });
-  await expect.poll(received).toHaveLength(6);
+  await expect.poll(received).toHaveLength(7);
   await upload('Picture', 'My scan, 2.pdf');
   const taken = [
-    ...Array(6).fill(`notes.txt|text/plain|${digest('Written here')}`),
+    ...Array(7).fill(`notes.txt|text/plain|${digest('Written here')}`),
     `My scan, 2.pdf|application/pdf|${digest(bytes)}`,
   ];
   await expect.poll(received).toEqual(taken);

@@ -101,16 +101,15 @@ function drop(element: Element, dataTransfer: DataTransfer): 'part' | 'page' | u
   return isIgnored ? undefined : isTakenByPart && element !== body ? 'part' : 'page';
 }
 
-/** Puts the staged files into a file input, or drops them on any other element. */
+/** Puts the staged files into the file input that an element is, labels or holds, or else drops them on it. */
 export function attachFiles(element: Element, sent: SentFile[]): Obstacle | Unfit | undefined {
   const dataTransfer = new DataTransfer();
   for (const [place, { name, type }] of sent.entries())
     dataTransfer.items.add(new File(staged[place] ?? [], name, { type }));
   watch?.stop();
   watch = new ReceiptWatch([...dataTransfer.files]);
-  const own = inputOf(element);
-  const takenBy = own ? undefined : drop(element, dataTransfer);
-  const input = own ?? (takenBy ? undefined : onlyInputIn(element));
+  const input = inputOf(element) ?? onlyInputIn(element);
+  const takenBy = input ? undefined : drop(element, dataTransfer);
   if (input) {
     const refusal = judge(input, sent);
     if (refusal) return refusal;
