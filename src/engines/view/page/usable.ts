@@ -139,9 +139,13 @@ export class Usables {
       const isPane = element.scrollHeight > element.clientHeight + LARGEST_ICON || element.matches('tr, td, th, code');
       return length <= LONGEST_LABEL && !isPane && this.#isLeaf(element);
     }
-    if (isRecord) return true;
+    // Panels stand side by side as cards do, but hold lists and forms.
+    if (isRecord && (element.matches(ROW) || !element.querySelector('ul, table, form'))) return true;
     // A chip or a title bar with a button in it, as against a panel that hears the clicks on its buttons.
-    const isBar = length <= LONGEST_CONTROL && element.getBoundingClientRect().height <= TALLEST_BAR;
+    const isBar =
+      length <= LONGEST_CONTROL &&
+      !element.querySelector('li, tr') &&
+      element.getBoundingClientRect().height <= TALLEST_BAR;
     return (isBar && (use & Use.click) !== 0 && length > 0) || this.#isLeaf(element);
   }
 
