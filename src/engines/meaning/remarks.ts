@@ -8,7 +8,7 @@ const ARIA_STATES = Object.entries({
 } as Record<string, Record<string, string>>);
 
 /** Menus, tabs, filters and pagers show their state by class far more often than by ARIA. */
-const STATE_CLASS = /(?:^|\s)(?:is-|[\w-]+--)?(active|current|selected|disabled)(?=\s|$)/;
+const STATE_CLASS = /(?:^|\s)(?:is-|[\w-]+--)?(active|current|selected|checked|disabled)(?=\s|$)/;
 const BAR_CLASS = /(?:progress|meter)[\w-]*(?:bar|fill|value)|(?:^|\s)bar(?:\s|$)/i;
 const CHOICES = new Set(['a', 'li', 'button']);
 const CAN_BE_DISABLED = new Set(['button', 'input', 'select', 'textarea', 'fieldset']);

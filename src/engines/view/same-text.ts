@@ -77,12 +77,24 @@ export function tidy(text: string): string {
     .join('\n');
 }
 
+/** Which lines are indented further than which, however wide a tab is. A list that became formatting has lost its own. */
+function indentsOf(text: string): string {
+  const lines = text
+    .replace(/^[ \t]*(?:\d+[.)]|[-+*])\s/gm, '')
+    .split('\n')
+    .filter((line) => line.trim() !== '');
+  const widths = lines.map((line) => /^(?:\t| {2})[ \t]*/.exec(line)?.[0].replaceAll('\t', '    ').length ?? 0);
+  const steps = [...new Set([0, ...widths])].sort((a, b) => a - b);
+  return widths.flatMap((width) => (width > 0 ? steps.indexOf(width) : [])).join();
+}
+
 function unformatted(text: string): string {
   return tidy(TYPOGRAPHY.reduce((plain, [sign, typed]) => plain.replace(sign, typed), text.replace(MARKDOWN, '')));
 }
 
 /** How what a field holds compares with what it was to hold: the same, the same but for its own formatting, or not. */
 export function compareText(kind: FieldKind, asked: string, held: string): 'same' | 'formatted' | 'different' {
+  if (kind === 'rich' && indentsOf(asked) !== indentsOf(held)) return 'different';
   if (kind === 'rich' ? tidy(asked) === tidy(held) : asked === held) return 'same';
   if (kind === 'code') return 'different';
   if (kind === 'rich') return unformatted(asked) === unformatted(held) ? 'formatted' : 'different';

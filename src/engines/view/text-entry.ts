@@ -10,6 +10,7 @@ import type { FocusedField, OpenField, ReadBack } from './traits.ts';
 /** A longer text is put in at once, also where a field listens to keys. */
 const MOST_KEYS = 200;
 const MANY_LINES = 20;
+const LONG_TEXT = 20_000;
 const QUOTED = 120;
 
 /** How text gets in. `slow`: a key at a time, with the page left to come to rest after each. */
@@ -46,6 +47,8 @@ export class TextEntry {
     const { tab } = this.#context;
     // Only the editor knows what all of it is, with its pictures and tables, and where it ends.
     if (!span && (kind === 'rich' || isRelay)) await tab.keyboard.press('Control+a');
+    else if (kind === 'rich' && span?.start === text.length && text.endsWith('\n'))
+      await tab.keyboard.press('Control+End');
     else {
       const selected = await this.#frame.call(inPage, 'selectInField', span);
       const bare = (words: string): string =>
@@ -70,9 +73,7 @@ export class TextEntry {
       if (isSecret) return this.#ensureSecret(text, true);
       let held = await this.#readBack();
       if (await this.#accepts(expected, held)) return;
-      // What a field has swallowed may have gone somewhere, and must not be sent twice.
-      const isCut = held.text?.length === held.maxLength && expected.startsWith(held.text ?? '');
-      if (second && held.text && !expected.endsWith(held.text) && !isCut) {
+      if (second && held.text && (await this.#mayRepeat(expected, held))) {
         await this.#repair(expected, held.text, second);
         held = await this.#readBack();
         if (await this.#accepts(expected, held)) return;
@@ -122,11 +123,22 @@ export class TextEntry {
     await tab.settle();
   }
 
-  /** The end always goes in as real input, which tells the page of all of it. */
+  /** Of a long text only the last character goes in as real input, which tells the page of all of it. */
   async #insert(text: string): Promise<void> {
-    const cut = text.split('\n').length > MANY_LINES ? text.lastIndexOf('\n') : 0;
-    const isSet = cut > 0 && (await this.#frame.call(inPage, 'setSelected', text.slice(0, cut)));
-    await this.#context.tab.keyboard.insertText(isSet ? text.slice(cut) : text);
+    const { kind, text: held = '' } = this.field;
+    const isLong = text.split('\n').length > MANY_LINES || (kind === 'area' && held.length > LONG_TEXT);
+    const last = /\S$/u.exec(text.slice(-2))?.[0] ?? '';
+    const isSet =
+      isLong && (await this.#frame.call(inPage, 'setSelected', text.slice(0, text.length - last.length), last === ''));
+    if (!isSet || last !== '') await this.#context.tab.keyboard.insertText(isSet ? last : text);
+  }
+
+  /** What a field has cut off it would cut again. What it has swallowed may have gone somewhere, and must not come twice. */
+  async #mayRepeat(expected: string, { text = '', maxLength }: ReadBack): Promise<boolean> {
+    if (text.length === maxLength && expected.startsWith(text)) return false;
+    if (!expected.endsWith(text)) return true;
+    const [before, after] = await this.#frame.call(inPage, 'surroundings');
+    return before === after;
   }
 
   /** Only what differs is entered again, so that a secret elsewhere in a long text is left alone. */

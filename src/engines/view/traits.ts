@@ -18,6 +18,7 @@ export interface Traits {
   /** An input for a date, a time, a colour or a range. */
   isPicker: boolean;
   isNumber: boolean;
+  isSlider: boolean;
   /** An input whose list the browser draws, outside the page. */
   hasSuggestions: boolean;
   /** A click on it does something, where a click on a widget only opens it. */

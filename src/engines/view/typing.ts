@@ -39,7 +39,9 @@ function enteredText(text: string): string {
 
 /** A custom list or an editor that Keyporter does not know keeps its real field out of sight, and focuses it when clicked. */
 async function fieldBehind(context: StepContext, target: StepTarget): Promise<StepTarget> {
-  const { isCommand, options } = await context.inspect(target);
+  const { isCommand, isSlider, options } = await context.inspect(target);
+  if (isSlider)
+    throw actionFailed('A slider that the page draws takes no text. Use press with the arrow keys, or drag it.');
   if (isCommand || options) return target;
   await clickOn(context, target);
   await context.tab.settle();

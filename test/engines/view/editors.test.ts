@@ -47,8 +47,8 @@ describe.each(Object.entries(CODE_EDITORS))('%s', (_name, page) => {
 
     await act(type('Body', PYTHON));
     expect(await held()).toBe(PYTHON);
-    await act(type('Body', ''), append('Body', 'x'));
-    expect(await held()).toBe('x');
+    await act(type('Body', ''), append('Body', 'x\n'), press('ArrowUp'), keys('y'));
+    expect(await held()).toBe('yx\n');
   });
 
   test('edits around a secret that is out of view, and lets no key or passage touch it', async () => {
@@ -78,12 +78,12 @@ describe.each(Object.entries(RICH_EDITORS))('%s', (_name, page) => {
         .replaceAll('&nbsp;', ' ')
         .replaceAll('&rsquo;', '’');
     await act(replace('Body', 'rest', 'test'), append('Body', ' Go home.'), append('Body', '\nNew line'));
-    expect(await html()).toBe(
+    expect((await html()).replace('<br>', '</p><p>')).toBe(
       '<h2>Plan</h2><p>We ship <strong>on Monday</strong> and test.</p><p>It’s late. Go home.</p><p>New line</p>',
     );
     await act(highlight('Body', "It's late."), press('Control+b'), highlight('Body', 'Monday'), keys('Friday'));
     expect(await html()).toMatch(/<strong>on Friday<\/strong>.*<(b|strong)>It’s late.<\/\1>/);
-    await act(type('Body', 'One <b>\nTwo & three'));
+    await act(type('Body', PYTHON), type('Body', 'One <b>\nTwo & three'));
     expect(textOf(await view.snapshot())).toContain('editor "One <b>\\nTwo & three"');
   });
 });

@@ -135,6 +135,15 @@ test('edits parts of inputs and text areas', async () => {
   expect((await attempt(replace('Body', '.', 'x'))).error?.message).toContain('2 times (line 2, 3)');
 });
 
+test('adds to the empty last line of a plain editor, and fails where one drops the indentation', async () => {
+  const { act, attempt, run } = await visit(`<div id=plain contenteditable aria-label=Plain></div>
+    <pre contenteditable aria-label=Flat onpaste="document.execCommand('insertText', false, event.clipboardData.getData('text').replace(/^ +/gm, '')); return false"></pre>`);
+  const lines = '  <b>&\n'.repeat(30);
+  await act(append('Plain', lines), append('Plain', 'end'));
+  expect(await run('[plain.childElementCount, plain.textContent]')).toEqual([31, `${lines.replaceAll('\n', '')}end`]);
+  expect((await attempt(type('Flat', 'a:\n  b'))).error?.message).toContain('holds "a:\\nb"');
+});
+
 test('highlights a passage of the page across its markup, and never a secret', async () => {
   const { act, attempt, run } = await visit(`<p onmouseup="window.up = true">Some <b>bold
       words</b> here</p><p>${PASSWORD.replace('&', '&amp;')}</p>`);

@@ -78,7 +78,7 @@ export function readByKeys(editor: Element): string | undefined {
   const before = copy(editor);
   press(editor, 'a', COMMAND);
   const all = copy(editor);
-  if (all?.text !== before?.text) {
+  if (before?.isOfCaret || all?.text !== before?.text) {
     press(editor, 'u', COMMAND);
     // The next key would replace all of the text.
     if (selectedByCopy(editor) === all?.text) press(editor, 'ArrowLeft');

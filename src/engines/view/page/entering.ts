@@ -36,6 +36,7 @@ export const inspect = addressed((element): Traits => {
     isFileInput: element.matches('input[type=file]'),
     isTextInput: textOfField(element) !== undefined && !element.hasAttribute('readonly'),
     isPicker: isPicker(element),
+    isSlider: element.role === 'slider',
     hasSuggestions: element.matches('input[list]'),
     isNumber: element.matches('input[type=number]'),
     isCommand: element.matches(COMMAND) && !element.matches(OPENER),

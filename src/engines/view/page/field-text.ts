@@ -19,7 +19,9 @@ export interface FieldText {
 }
 
 export function isRichEditor(element: Element): element is HTMLElement {
-  return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
+  if (!(element instanceof HTMLElement && element.isContentEditable)) return false;
+  // In design mode all of a document can be edited.
+  return element === document.body || !element.parentElement?.isContentEditable;
 }
 
 function formText(input: HTMLInputElement | HTMLTextAreaElement): FieldText {

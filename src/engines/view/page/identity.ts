@@ -1,4 +1,5 @@
 import { lostPieces, type RecordReading, readsTheSame, titleOf, wasEdited } from '../../meaning/records.ts';
+import { isCodeEditor } from './code-editors.ts';
 import { deepClosest, deepParent } from './deep.ts';
 import { perTask } from './per-task.ts';
 import { headingOver, isAlike, ROW, readRecord, rowOf, textAround, textsOf, wordsOf } from './records.ts';
@@ -74,18 +75,20 @@ export function identityOf(element: Element): Identity {
 }
 
 const identityInPage = perTask((element: Element): Identity => {
-  const isField = element.matches(FIELD);
+  const isField = element.matches(FIELD) || isCodeEditor(element);
   const isPressed = isField && element.matches(PRESSED_INPUT);
   const isOwnRecord = !isField && isRecord(element);
   const words = isField ? '' : isOwnRecord ? titleOf(textsOf(element)) : wordsOf(element);
   const sent = isField ? `${element.getAttribute('name')}${isPressed ? (element as HTMLInputElement).value : ''}` : '';
+  // One editor shows one file after another.
+  const file = isField ? (element.parentElement?.getAttribute('data-uri') ?? '') : '';
   const label = element.localName === 'input' && !isPressed ? '' : element.getAttribute('aria-label');
   const row = isField && !isPressed ? element.closest(ROW) : rowOf(element);
   const rows = [isOwnRecord ? element : null, row].filter((each) => each !== null);
   const records = rows.map(readRecord);
   const part = deepParent(row ?? element);
   return {
-    own: `${words}${sent}\n${label}`,
+    own: `${words}${sent}${file}\n${label}`,
     setting: {
       url: urlOf(location.href),
       records,

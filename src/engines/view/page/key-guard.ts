@@ -8,13 +8,10 @@ let guarded: { fields: Element[]; shunned: Element | null } | undefined;
 
 /** Boxes for the parts of a number pass the focus on as they fill, and a framework may replace the field. */
 function mayFollow(element: Element, { fields, shunned }: NonNullable<typeof guarded>): boolean {
+  if (element instanceof HTMLInputElement && isCodeBox(element)) return true;
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) || element === shunned)
     return false;
-  return (
-    element.value === '' ||
-    fields.at(-1)?.isConnected === false ||
-    (element instanceof HTMLInputElement && isCodeBox(element))
-  );
+  return element.value === '' || fields.at(-1)?.isConnected === false;
 }
 
 function checkKey(event: Event): void {
@@ -24,6 +21,7 @@ function checkKey(event: Event): void {
   if (guarded.fields.includes(target)) return;
   if (mayFollow(target, guarded)) {
     if (guarded.fields.some((field) => typedInto.has(field))) typedInto.add(target);
+    if (target instanceof HTMLInputElement && isCodeBox(target)) target.select();
     guarded.fields.push(target);
     return;
   }

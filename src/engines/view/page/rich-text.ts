@@ -23,11 +23,15 @@ export class RichText {
   readonly #runs: Run[] = [];
   /** What stands between the text so far and any that follows. */
   #owed = '';
+  /** The breaks since the last text that make a line of their own. */
+  #brokenLines = '';
 
   constructor(root: Element, leftOut = '') {
     this.#root = root;
     this.#leftOut = `script, style, textarea, select${leftOut && `, ${leftOut}`}`;
     this.#visit(root);
+    // The last break of all only gives its line a height.
+    if (this.text !== '') this.text = (this.text + this.#brokenLines).replace(/\n$/, '');
   }
 
   /** The nodes behind a stretch of the text. */
@@ -56,6 +60,7 @@ export class RichText {
     if (display === 'none' || (element !== this.#root && element.matches(this.#leftOut))) return;
     if (element.localName === 'br') {
       this.#owed = `${this.#owed.replace(/[ \t]/, '')}\n`;
+      this.#brokenLines = this.#owed;
       return;
     }
     const edge = display === 'table-cell' ? '\t' : /^(?:inline|contents|ruby)/.test(display) ? '' : '\n';
@@ -80,7 +85,7 @@ export class RichText {
         continue;
       }
       if (this.text !== '') this.text += this.#owed;
-      this.#owed = '';
+      this.#owed = this.#brokenLines = '';
       this.#runs.push({ node, offset: index, start: this.text.length, length: words.length });
       this.text += words.replaceAll('\u00a0', ' ');
     }

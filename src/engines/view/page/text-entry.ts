@@ -172,12 +172,22 @@ export function offerPaste(pasted: string): boolean {
   return !current().text.input.dispatchEvent(event);
 }
 
-/** Chromium inserts text into a text area line by line, at a cost that grows with the square of their number. */
-export function setSelected(inserted: string): boolean {
-  const { input } = current().text;
+/** Chromium inserts text line by line, at a cost that grows with the square of their number. Tells whether it is in. */
+export function setSelected(inserted: string, isAll: boolean): boolean {
+  const { input, kind } = current().text;
+  if (kind === 'rich') return document.execCommand('insertHTML', false, inserted.split('\n').map(lineAsHtml).join(''));
   if (!(input instanceof HTMLTextAreaElement) || input.maxLength >= 0) return false;
   input.setRangeText(inserted, input.selectionStart, input.selectionEnd, 'end');
+  if (isAll)
+    input.dispatchEvent(new InputEvent('input', { inputType: 'insertFromPaste', bubbles: true, composed: true }));
   return true;
+}
+
+function lineAsHtml(line: string): string {
+  const block = document.createElement('div');
+  block.style.whiteSpace = /^\s|\s\s|\t|\s$/.test(line) ? 'pre-wrap' : '';
+  block.append(line || document.createElement('br'));
+  return block.outerHTML;
 }
 
 export function readBack(): ReadBack {
