@@ -10,7 +10,6 @@ import type { FocusedField, OpenField, ReadBack } from './traits.ts';
 /** A longer text is put in at once, also where a field listens to keys. */
 const MOST_KEYS = 200;
 const MANY_LINES = 20;
-const LONG_TEXT = 20_000;
 const QUOTED = 120;
 
 /** How text gets in. `slow`: a key at a time, with the page left to come to rest after each. */
@@ -125,8 +124,8 @@ export class TextEntry {
 
   /** Of a long text only the last character goes in as real input, which tells the page of all of it. */
   async #insert(text: string): Promise<void> {
-    const { kind, text: held = '' } = this.field;
-    const isLong = text.split('\n').length > MANY_LINES || (kind === 'area' && held.length > LONG_TEXT);
+    // Rich text would get a space for a tab.
+    const isLong = text.split('\n').length > (this.field.kind === 'rich' && text.includes('\t') ? 1 : MANY_LINES);
     const last = /\S$/u.exec(text.slice(-2))?.[0] ?? '';
     const isSet =
       isLong && (await this.#frame.call(inPage, 'setSelected', text.slice(0, text.length - last.length), last === ''));
