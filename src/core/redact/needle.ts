@@ -36,8 +36,8 @@ export function isMaskedByFieldOnly(secret: string): boolean {
 }
 
 function plainNeedles(secret: string): Needle[] {
-  // A secret may itself hold something like `%41`, which is undone along with the page's escapes.
-  const spellings = [secret, ...withoutTags(secret)].flatMap(escapeLayers);
+  // A secret may itself hold something like `%41`, which is undone with the page's escapes. A download's name has `_`.
+  const spellings = [secret, ...withoutTags(secret), secret.replace(/[:*?"<>|/\\~]/g, '_')].flatMap(escapeLayers);
   return [...new Set([...spellings, ...spellings.map((text) => text.trim().replace(/\s+/g, ' '))])]
     .filter((text) => !isMaskedByFieldOnly(text) && text.trim() !== '')
     .map((text) => ({ text, form: isMistakable(text) ? 'word' : 'anywhere' }));

@@ -18,6 +18,8 @@ export interface RecordReading {
   pieces: string[];
   /** What its markup identifies it by, if anything. */
   key: string;
+  /** What its fields hold. */
+  values: string;
   /** It and the records beside it. */
   list: ListReading;
 }
@@ -25,6 +27,8 @@ export interface RecordReading {
 export interface ListReading {
   rows: string[][];
   keys: string[];
+  /** Of the rows that have fields. */
+  values: string[];
 }
 
 function withoutMeasures(piece: string): string {
@@ -84,4 +88,10 @@ export function wasEdited(before: RecordReading, now: RecordReading): boolean {
   if (start.length === 0 || lists.some(({ rows }) => rows.filter((row) => startsWith(row, start)).length > 1))
     return false;
   return lost.length === 0 || (lost.length <= MOST_REWORDED && isSteady(before.list, now.list));
+}
+
+/** Rows of fields differ only in their values, which typing changes too. But not to another row's, or as rows come and go. */
+export function holdsAnother(before: RecordReading, now: RecordReading): boolean {
+  if (before.values === now.values) return false;
+  return before.list.rows.length !== now.list.rows.length || before.list.values.includes(now.values);
 }

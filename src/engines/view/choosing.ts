@@ -15,11 +15,21 @@ interface Option {
   place: number;
   label: string;
   value: string;
+  group: string;
 }
 
 function placeOf(options: Option[], wanted: string): number {
-  const [found] = [...named(options, ({ label }) => label, wanted), ...options.filter(({ value }) => value === wanted)];
+  const alike = named(options, ({ label }) => label, wanted);
+  const values = [...new Set(alike.map(({ value }) => value))];
+  const found = values.length === 1 ? alike[0] : options.find(({ value }) => value === wanted);
   if (found) return found.place;
+  if (values.length > 1)
+    throw actionFailed(
+      `${alike.length} options have that name. Give the value of one: ${firstFew(
+        alike.map(({ value, group }) => `${excerpt(value)}${group && ` in ${excerpt(group)}`}`),
+        OPTIONS_SUGGESTED,
+      )}.`,
+    );
   const similar = options.filter(({ label }) => label.toLowerCase().includes(wanted.toLowerCase()));
   const labels = (similar.length > 0 ? similar : options).map(({ label }) => excerpt(label));
   throw actionFailed(`The list has no such option. Use one of: ${firstFew(labels, OPTIONS_SUGGESTED)}.`);
@@ -36,8 +46,9 @@ export async function select(context: StepContext, step: Step): Promise<void> {
   if (hasSuggestions) return typeInto(context, target, names.join(', '));
   if (!options) return new DrawnList(context, target).choose(names);
   const redactor = await context.redactor();
-  const masked = options.map(({ label, value }, place) => ({
+  const masked = options.map(({ label, value, group }, place) => ({
     place,
+    group: redactor.text(group),
     label: oneLine(redactor.text(label)),
     value: redactor.text(value),
   }));

@@ -1,8 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
 import { actionFailed } from '../chromium/failures.ts';
 import type { Frame } from '../chromium/frame.ts';
 import { oneLine } from '../readable/escape.ts';
+import { maskPieces } from '../readable/pieces.ts';
+import { aim } from './aiming.ts';
 import { excerpt, firstFew } from './control-text.ts';
 import { named, targetNamed } from './naming.ts';
+import type { ListState } from './page/drawn-lists.ts';
 import { inPage } from './page-calls.ts';
 import { clickOn } from './pointing.ts';
 import type { StepTarget } from './refs.ts';
@@ -20,11 +24,34 @@ interface OpenList {
   /** The page before it opened. */
   closed: PageSnapshot;
   /** What the widget read then, masked. */
-  reading: string;
+  reading: string[];
   /** The refs of what it brought. */
   refs: Set<string>;
-  /** What has been picked since. A second click would take it out again. */
-  picked: Set<string>;
+}
+
+/** How a pick ended: with the list open or closed, or with the page gone on to something else. */
+type Outcome = 'open' | 'closed' | 'left';
+
+interface Found {
+  option: StepTarget;
+  /** The page that shows it. */
+  page: PageSnapshot;
+  /** The names of all the options. */
+  others: string[];
+}
+
+function has(texts: string[], name: string): boolean {
+  return (
+    named(
+      texts.flatMap((text) => [text, ...text.split(', ')]),
+      (each) => each,
+      name,
+    ).length > 0
+  );
+}
+
+function readingOf({ pieces }: ListState): string {
+  return pieces.length > 0 ? `, and reads ${excerpt(pieces.join(' '))}` : '';
 }
 
 const lastOpened = new WeakMap<Frame, OpenList>();
@@ -70,9 +97,9 @@ export class DrawnList {
   async choose(names: string[]): Promise<void> {
     const { frame, address } = this.#widget;
     await this.#context.ask(() => frame.call(inPage, 'holdList', address));
-    let outcome = '';
+    let outcome: Outcome = 'closed';
     for (const name of names) outcome = await this.#pick(name);
-    this.#context.notes.add(outcome);
+    this.#context.notes.add(await this.#report(names, outcome));
   }
 
   /** Closes another list that an earlier step left open: it may cover this one, and may save only as it closes. Tells whether there was one. */
@@ -99,43 +126,65 @@ export class DrawnList {
     );
   }
 
-  async #pick(name: string): Promise<string> {
+  async #state(): Promise<ListState> {
+    const [state, redactor] = await Promise.all([
+      this.#widget.frame.call(inPage, 'listState'),
+      this.#context.redactor(),
+    ]);
+    const masked = (pieces: string[]): string[] =>
+      maskPieces(pieces, redactor)
+        .map((piece) => oneLine(piece ?? ''))
+        .filter(Boolean);
+    const each = (texts: string[]): string[] => texts.flatMap((text) => masked([text]));
+    return { ...state, pieces: masked(state.pieces), checked: each(state.checked), selected: each(state.selected) };
+  }
+
+  async #pick(name: string): Promise<Outcome> {
     const context = this.#context;
     const { frame } = this.#widget;
     const list = await this.#open();
-    const { option, page } = await this.#find(list, name);
+    const found = await this.#find(list, name);
+    if (!found) return 'open';
+    const { option, page, others } = found;
+    // What the pointer alone does to an option is no sign that it was chosen.
+    await context.tab.mouse.move((await aim(context, option, 'point')).point);
     const before = await context.ask(() => option.frame.call(inPage, 'holdOption', option.address));
-    const { look, selected } = await frame.call(inPage, 'listState');
-    const redactor = await context.redactor();
-    const isIn = (reading: string): boolean => named(reading.split(/[\n,]/), oneLine, name).length > 0;
-    const isChosen =
-      before.isTicked || list.picked.has(name) || (before.isSelected && (selected.length > 1 || isIn(list.reading)));
-    list.picked.add(name);
-    if (isChosen) return this.#outcome(list, true);
+    const { look, selected, pieces } = await this.#state();
+    const isMarked = before.isSelected && (selected.length > 1 || has(list.reading, name));
+    if (before.isTicked || before.isAsPicked || isMarked) return 'open';
     const { documentId } = frame;
     await this.#click(option);
-    if (frame.documentId !== documentId || context.tab.dialogs.open)
-      return `Picked ${excerpt(name)}, and the page moved on.`;
+    if (frame.documentId !== documentId || context.tab.dialogs.open) return 'left';
     let after = await option.frame.call(inPage, 'optionState');
     // It was chosen already, and the click has taken it out.
     if (before.isSelected && after.isShown && !after.isSelected) {
       await this.#click(option);
       after = await option.frame.call(inPage, 'optionState');
     }
-    const [now, state] = [await context.snapshot(), await frame.call(inPage, 'listState')];
+    const [now, state] = [await context.snapshot(), await this.#state()];
     const isOpen = await this.#isOpen(list, now);
-    const reference = isOpen ? page : list.closed;
-    const hasChanged =
-      JSON.stringify(now.blocks) !== JSON.stringify(reference.blocks) ||
-      (isOpen ? after.look !== before.look : state.look !== look);
     if (isOpen) await frame.call(inPage, 'refocusList');
     else lastOpened.delete(frame);
-    if ((!isOpen && isIn(redactor.text(state.text))) || hasChanged || after.isTicked || after.isSelected)
-      return this.#outcome(list, isOpen);
-    list.picked.delete(name);
-    throw actionFailed(
-      `The option was clicked, but nothing shows that it was chosen. The list is ${isOpen ? 'still open' : 'closed'}. Read the page.`,
-    );
+    const count = (snapshot: PageSnapshot): number =>
+      textsOf(snapshot).filter((text) => has([text.trim()], name)).length;
+    const isTaken = isOpen
+      ? !after.isShown ||
+        after.look !== before.look ||
+        after.isTicked ||
+        count(now) > count(page) ||
+        !isDeepStrictEqual(state.pieces, pieces)
+      : has(state.pieces, name) ||
+        (!state.pieces.some((piece) => has(others, piece)) &&
+          (state.look !== look || !isDeepStrictEqual(now.blocks, list.closed.blocks))) ||
+        count(now) > count(list.closed);
+    if (!isTaken) {
+      const stands = isOpen ? 'is still open' : `has closed${readingOf(state)}`;
+      throw actionFailed(
+        `The option was clicked, but nothing shows that it was chosen. The list ${stands}. Read the page.`,
+      );
+    }
+    await option.frame.call(inPage, 'notePicked');
+    return isOpen ? 'open' : 'closed';
   }
 
   async #click(target: StepTarget): Promise<void> {
@@ -143,25 +192,33 @@ export class DrawnList {
     await this.#context.tab.settle();
   }
 
-  async #outcome({ picked }: OpenList, isOpen: boolean): Promise<string> {
-    const redactor = await this.#context.redactor();
-    const { text, checked, selected, staysOpen } = await this.#widget.frame.call(inPage, 'listState');
-    const marked = [...checked, ...selected].map((each) => oneLine(redactor.text(each)));
+  async #report(names: string[], outcome: Outcome): Promise<string> {
+    const listed = (texts: string[]): string =>
+      firstFew(
+        [...new Set(texts)].map((each) => excerpt(each)),
+        OPTIONS_SUGGESTED,
+      );
+    if (outcome === 'left') return `Picked ${listed(names)}, and the page moved on.`;
+    const state = await this.#state();
+    if (
+      outcome === 'closed' &&
+      has(state.pieces, names.at(-1) ?? '') &&
+      !names.every((name) => has(state.pieces, name))
+    )
+      throw actionFailed(`The list takes one option at a time. It has closed${readingOf(state)}.`);
+    const marked = [...state.checked, ...state.selected];
     // Its marks are believed if they agree with what was picked.
-    const isMarked = [...picked].every((name) => named(marked, (each) => each, name).length > 0);
-    const names = [...(isMarked ? new Set(marked) : picked)].map((each) => excerpt(each));
-    const what = `${isMarked ? 'Chosen' : 'Picked'}: ${firstFew(names, OPTIONS_SUGGESTED)}.`;
-    if (staysOpen) return what;
-    if (isOpen)
-      return `${what} The list is still open: select more, or press Escape. Some lists save only as they close.`;
-    return `${what} The list has closed${text.trim() ? `, and reads ${excerpt(redactor.text(text))}` : ''}.`;
+    const what = names.every((name) => has(marked, name)) ? `Chosen: ${listed(marked)}.` : `Picked: ${listed(names)}.`;
+    if (state.staysOpen) return what;
+    if (outcome === 'closed') return `${what} The list has closed${readingOf(state)}.`;
+    return `${what} The list is still open: select more, or press Escape. Some lists save only as they close.`;
   }
 
   async #open(): Promise<OpenList> {
     const context = this.#context;
     const { frame } = this.#widget;
     let closed = await context.snapshot();
-    const { isExpanded, text } = await frame.call(inPage, 'listState');
+    const { isExpanded, pieces } = await this.#state();
     const known = lastOpened.get(frame);
     if (known && (await this.#isOpen(known, closed))) return known;
     let open = closed;
@@ -177,9 +234,8 @@ export class DrawnList {
     const list = {
       documentId: frame.documentId,
       closed,
-      reading: isExpanded ? '' : context.options.redactor.text(text),
+      reading: isExpanded ? [] : pieces,
       refs: new Set(refs),
-      picked: new Set<string>(),
     };
     lastOpened.set(frame, list);
     return list;
@@ -223,27 +279,28 @@ export class DrawnList {
     return isOffered || (await this.#widget.frame.call(inPage, 'listState')).hasFocus ? box : undefined;
   }
 
-  async #find(list: OpenList, name: string): Promise<{ option: StepTarget; page: PageSnapshot }> {
+  /** Gives nothing for an option that the list no longer offers because it is chosen. */
+  async #find(list: OpenList, name: string): Promise<Found | undefined> {
     const context = this.#context;
     let page = await context.snapshot();
-    let option = await this.#optionNamed(list, page, name);
-    if (option) return { option, page };
     const offered = await this.#offered(list, page);
+    const others = optionNames(offered);
+    let option = await this.#optionNamed(list, page, name);
+    if (option) return { option, page, others };
+    if (has((await this.#state()).pieces, name)) return undefined;
     const box = await this.#searchBox(offered);
     if (box) {
       await typeInto(context, box, name, false);
       page = await context.snapshot();
       option = await this.#optionNamed(list, page, name);
-      if (option) return { option, page };
+      if (option) return { option, page, others };
     }
     const found = box
       ? controlsOf(await this.#offered(list, page)).filter(({ control }) => OPTIONS.test(control.role))
       : [];
     // What was searched for must not stay behind as a value or a filter.
     if (box) await typeInto(context, (await focusedTarget(context)) ?? box, '', false);
-    const choices = [...new Set([...found.map((each) => each.name), ...optionNames(offered)])].map((each) =>
-      excerpt(each),
-    );
+    const choices = [...new Set([...found.map((each) => each.name), ...others])].map((each) => excerpt(each));
     if (choices.length === 0)
       throw actionFailed(
         'The element shows no options when it is clicked. Read the page, and click an option by its ref.',

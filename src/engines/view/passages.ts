@@ -1,7 +1,8 @@
 import type { KeyporterError } from '../../contract/errors.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
-import { replaceSpans, type Span } from '../../core/redact/span.ts';
+import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
 import { actionFailed } from '../chromium/failures.ts';
+import { spansByPiece } from '../readable/pieces.ts';
 import { firstFew } from './control-text.ts';
 
 const LINES_NAMED = 10;
@@ -14,6 +15,18 @@ function plain(text: string): string {
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"')
     .replace(/[\u00a0\u202f]/g, ' ');
+}
+
+/** Also those that run over a line break, as a snapshot finds them. */
+function secretsIn(text: string, redactor: Redactor): Span[] {
+  const pieces = text.split(/([\n\t])/).map((piece, place) => (place % 2 === 0 ? piece : null));
+  const byPiece = spansByPiece(pieces, redactor, 'at breaks');
+  let at = 0;
+  return pieces.flatMap((piece, place) => {
+    const from = at;
+    at += piece?.length ?? 1;
+    return (byPiece.get(place) ?? []).map(({ start, end }) => ({ start: from + start, end: from + end }));
+  });
 }
 
 function placesOf(text: string, passage: string): number[] {
@@ -36,8 +49,18 @@ function ambiguous(masked: string, places: number[]): KeyporterError {
 }
 
 /** Where a passage stands, which must be in one place. Secrets are passed over, so that no answer tests a guess at one. */
-export function findPassage(text: string, passage: string, redactor: Redactor): Span {
-  const masked = replaceSpans(text, redactor.spans(text), ({ start, end }) => HIDDEN.repeat(end - start));
+export function findPassage(text: string, passage: string, redactor: Redactor, within?: Span): Span {
+  const outside = within
+    ? [
+        { start: 0, end: within.start },
+        { start: within.end, end: text.length },
+      ]
+    : [];
+  const masked = replaceSpans(
+    text,
+    joinSpans([...redactor.spans(text), ...secretsIn(text, redactor), ...outside]),
+    ({ start, end }) => HIDDEN.repeat(end - start),
+  );
   const exact = passage.includes(HIDDEN) ? undefined : placesOf(masked, passage);
   const places = exact?.length === 0 ? placesOf(plain(masked), plain(passage)) : (exact ?? []);
   const [start] = places;

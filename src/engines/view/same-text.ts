@@ -6,11 +6,12 @@ const NOT_WORDY = /[^\p{L}\p{N}\p{M}]/gu;
 const SEPARATORS = /[\s()./_:,-]/g;
 /** What a mask shows of its own. */
 const COUNTRY_CODE = /^\+\d{1,3}[\s(-]+/;
-const UNIT = /\s?\p{L}{1,3}$/u;
+const UNIT = /\s\p{L}{1,3}$/u;
 const AMOUNT =
   /^([-−]?)\p{Sc}?\s?([-−]?)(\d{1,3}([\s,.'])\d{3}(?:\4\d{3})*|\d*)(?:(?!\4\d{4})[.,](\d+))?\s?[\p{Sc}%]?$/u;
 /** The signs that a rich-text editor turns into formatting, and the numbers of a list. */
-const MARKDOWN = /^\s*(?:\d+[.)]|[-+>#]+|\[[ x]?\])\s|[*_~`]/gm;
+const MARKDOWN = /^\s*(?:\d+[.)]|[-+>#]+|\[[ x]?\])\s/gm;
+const EMPHASIS = /(?<![\p{L}\p{N}])(\*{1,3}|_|~~?|`)(?=[^\s_])(.+?)\1(?![\p{L}\p{N}_])/gu;
 const TYPOGRAPHY: [RegExp, string][] = [
   [/[‘’]/g, "'"],
   [/[“”]/g, '"'],
@@ -18,15 +19,18 @@ const TYPOGRAPHY: [RegExp, string][] = [
   [/…/g, '...'],
 ];
 
-/** The values that a text may stand for as an amount, written without padding. `1.250` has two. */
-function amountsOf(text: string): string[] {
+/**
+ * The value of a text that is an amount, written without padding.
+ *
+ * @param point The sign that is a decimal point before three last digits. Any other groups thousands.
+ */
+function amountOf(text: string, point: string | undefined): string | undefined {
   const [, before, after, whole = '', , fraction = ''] = AMOUNT.exec(text.trim()) ?? [];
-  if (whole + fraction === '') return [];
-  const readings = [[whole.replace(/\D/g, ''), fraction]];
-  if (fraction === '' && /^\d+[.,]\d{3}$/.test(whole)) readings.push(whole.split(/[.,]/));
-  return readings.map(
-    ([units = '', rest = '']) => `${before || after ? '-' : ''}${units.replace(/^0+/, '')}.${rest.replace(/0+$/, '')}`,
-  );
+  if (whole + fraction === '') return undefined;
+  const parts = whole.split(/\D/);
+  const isDecimal = fraction === '' && parts.length === 2 && (parts[0] === '0' || whole.at(-4) === point);
+  const [units = '', rest = ''] = isDecimal ? parts : [parts.join(''), fraction];
+  return `${before || after ? '-' : ''}${units.replace(/^0+/, '')}.${rest.replace(/0+$/, '')}`;
 }
 
 /** Where one group of letters or digits ends and the next begins, counted in those alone. */
@@ -43,10 +47,11 @@ function groupsOf(text: string): string[] {
 
 /** Whether a single line says the same once a mask has grouped it, changed its case, or padded its numbers. */
 function isSameLine(asked: string, held: string): boolean {
-  const [wanted, got] = [amountsOf(asked), amountsOf(held.replace(UNIT, ''))];
+  // A mask that still shows blanks drops all of it when the field is left.
+  if (asked !== '' && !asked.includes('_') && /_(?![\p{L}\p{N}])/u.test(held)) return false;
+  const [wanted, got] = [amountOf(asked, '.'), amountOf(held.replace(UNIT, ''), asked.includes('.') ? '.' : undefined)];
   // A point or a minus that comes or goes is no formatting. A number with a zero in front is a code.
-  if (wanted.length > 0 && got.length > 0 && !/^0\d/.test(asked.trim()))
-    return wanted.some((value) => got.includes(value));
+  if (wanted && got && !/^0\d/.test(asked.trim())) return wanted === got;
   const [parts, padded] = [groupsOf(asked), groupsOf(held)];
   const isPadded = (part: string, place: number): boolean =>
     /^\d+$/.test(part) && part.padStart(padded[place]?.length ?? 0, '0') === padded[place];
@@ -89,7 +94,12 @@ function indentsOf(text: string): string {
 }
 
 function unformatted(text: string): string {
-  return tidy(TYPOGRAPHY.reduce((plain, [sign, typed]) => plain.replace(sign, typed), text.replace(MARKDOWN, '')));
+  return tidy(
+    TYPOGRAPHY.reduce(
+      (plain, [sign, typed]) => plain.replace(sign, typed),
+      text.replace(MARKDOWN, '').replace(EMPHASIS, '$2'),
+    ),
+  );
 }
 
 /** How what a field holds compares with what it was to hold: the same, the same but for its own formatting, or not. */
@@ -109,8 +119,9 @@ export function compareText(kind: FieldKind, asked: string, held: string): 'same
 export function isTypedIn(kind: FieldKind, before: string, selected: string, typed: string, after: string): boolean {
   const fold = (text: string): string => {
     if (kind === 'rich') return unformatted(text).replace(/\s/g, '');
-    return kind === 'line' ? bare(text) : text;
+    return kind === 'line' && bare(typed).length === typed.length ? bare(text) : text;
   };
+  if (kind === 'rich' && typed.trim() === '') return before !== after || !typed.includes('\n');
   const [old, gone, added, now] = [before, selected, typed, after].map(fold) as [string, string, string, string];
   if (now.length !== old.length - gone.length + added.length) return false;
   // The caret was no later than the first difference, and what it replaced reaches at least to the last.
@@ -136,9 +147,11 @@ function sharedEnd(text: string, other: string, most: number): number {
 }
 
 /** Whether a field has passed on the start of a text to what stands around it, as tags and the folders of a path are. */
-export function isTakenUp(asked: string, held: string, [before, after]: [string, string]): boolean {
+export function isTakenUp(asked: string, held: string, around: [before: string, after: string]): boolean {
   if (!asked.endsWith(held)) return false;
-  const words = groupsOf(asked.slice(0, asked.length - held.length).toLowerCase());
-  const count = (text: string, word: string): number => text.toLowerCase().split(word).length;
+  const [words = [], before = [], after = []] = [asked.slice(0, asked.length - held.length), ...around].map((text) =>
+    groupsOf(text.toLowerCase()),
+  );
+  const count = (among: string[], word: string): number => among.filter((each) => each === word).length;
   return words.length > 0 && words.every((word) => count(after, word) > count(before, word));
 }

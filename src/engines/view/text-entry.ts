@@ -1,4 +1,5 @@
 import type { KeyporterError } from '../../contract/errors.ts';
+import { Secret } from '../../contract/secret.ts';
 import type { Span } from '../../core/redact/span.ts';
 import { actionFailed, PageGoneError } from '../chromium/failures.ts';
 import type { Frame } from '../chromium/frame.ts';
@@ -46,18 +47,53 @@ export class TextEntry {
     const { tab } = this.#context;
     // Only the editor knows what all of it is, with its pictures and tables, and where it ends.
     if (!span && (kind === 'rich' || isRelay)) await tab.keyboard.press('Control+a');
-    else if (kind === 'rich' && span?.start === text.length && text.endsWith('\n'))
-      await tab.keyboard.press('Control+End');
+    else if (kind === 'rich' && span?.start === text.length) await this.#goToEnd();
     else {
       const selected = await this.#frame.call(inPage, 'selectInField', span);
       const bare = (words: string): string =>
-        kind === 'rich' ? words.replace(/[\s\u200b\ufeff]/g, '').toLowerCase() : words;
+        kind === 'rich' ? words.replace(/[\s\p{Cf}]|\[(?:image|video|audio|frame)\]/gu, '').toLowerCase() : words;
       if (selected === undefined || (span && bare(selected) !== bare(text.slice(span.start, span.end))))
         throw actionFailed(
           'The editor did not let that passage be selected, so nothing was changed. Unfold it, or use type.',
         );
     }
     if (kind === 'rich') await tab.settle();
+  }
+
+  /** After a last table or picture, an editor makes room only when an arrow key asks for it. */
+  async #goToEnd(): Promise<void> {
+    for (const key of ['Control+End', 'ArrowRight', 'ArrowDown']) {
+      await this.#context.tab.keyboard.press(key);
+      await this.#context.tab.settle();
+      if (await this.#frame.call(inPage, 'isCaretFree')) return;
+    }
+    throw actionFailed(
+      'The editor has no line after its last table or picture, so nothing was added. Make one with press Enter, or use replace.',
+    );
+  }
+
+  /** A page may cut what has grown too long, and a secret that has lost its end is no longer recognised. */
+  async #ensureSecretsWhole(held: string): Promise<void> {
+    const { kind, text: before = '' } = this.field;
+    const { redactor } = this.#context.options;
+    const lost = redactor
+      .spans(before)
+      .map(({ start, end }) => before.slice(start, end))
+      .filter((secret) => !held.includes(secret));
+    if (lost.length === 0) return;
+    for (const secret of lost) {
+      let length = secret.length;
+      while (!held.includes(secret.slice(0, length))) length--;
+      redactor.add(new Secret(secret.slice(0, length)), 'token');
+    }
+    if (kind === 'area') {
+      await this.select();
+      await this.#send(before, 'insert');
+    } else await this.#context.tab.keyboard.press('Control+z');
+    await this.#readBack();
+    throw actionFailed(
+      'The field cut or changed a secret that it holds, so the edit was taken back. Open the page again, and do not send this form.',
+    );
   }
 
   /** Puts `text` in the place of a stretch, or of all, and fails unless the field then holds what it should. */
@@ -71,6 +107,7 @@ export class TextEntry {
       await this.#send(text, first);
       if (isSecret) return this.#ensureSecret(text, true);
       let held = await this.#readBack();
+      if (span) await this.#ensureSecretsWhole(held.text ?? '');
       if (await this.#accepts(expected, held)) return;
       if (second && held.text && (await this.#mayRepeat(expected, held))) {
         await this.#repair(expected, held.text, second);
@@ -108,7 +145,7 @@ export class TextEntry {
     const { tab } = this.#context;
     await this.#frame.call(inPage, 'expectText');
     if (text === '') {
-      if (this.field.text !== '') await tab.keyboard.press('Backspace');
+      if (this.field.text !== '' || this.field.kind === 'rich') await tab.keyboard.press('Backspace');
     } else if (method === 'keys') await tab.keyboard.type(text);
     else if (method === 'slow') {
       for (const character of text) {
@@ -169,9 +206,11 @@ export class TextEntry {
     const redactor = await this.#context.redactor();
     const [before, after] = await this.#frame.call(inPage, 'surroundings');
     if (!isTakenUp(expected, held, [redactor.text(before), redactor.text(after)])) return false;
-    notes.add(
-      `The page moved text out of the field and shows it beside it. The field holds ${await this.#quote(held)}.`,
-    );
+    if (this.field.isRelay) notes.add('This editor cannot be read back. Check that it holds nothing else.');
+    else
+      notes.add(
+        `The page moved text out of the field and shows it beside it. The field holds ${await this.#quote(held)}.`,
+      );
     return true;
   }
 

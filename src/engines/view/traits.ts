@@ -1,3 +1,5 @@
+import type { Span } from '../../core/redact/span.ts';
+
 /** Why a page cannot do what was asked. `cover` is the text of what is in the way, unmasked. */
 export type Obstacle =
   | { problem: 'stale' | 'hidden' | 'disabled' | 'readonly' | 'unsuitable' }
@@ -11,7 +13,7 @@ export interface Traits {
   /** Undefined unless it is a checkbox, radio button or switch. */
   checked?: boolean;
   /** Undefined unless it is a native list. Not masked yet. */
-  options?: { label: string; value: string }[];
+  options?: { label: string; value: string; group: string }[];
   isRadio: boolean;
   isFileInput: boolean;
   isTextInput: boolean;
@@ -36,6 +38,8 @@ export interface OpenField {
   name: string;
   /** Undefined for a password or a code, and where all of it cannot be had. */
   text: string | undefined;
+  /** The stretch of the page's text that is meant, where the target is no field. */
+  within?: Span;
   selected: string;
   /** It is for a password or a code. */
   isSecret: boolean;

@@ -98,7 +98,7 @@ export async function typeInto(context: StepContext, target: StepTarget, text: s
   ensureFits(entry.field, text);
   await entry.write(text);
   const { length } = context.options.redactor.text(entry.field.text ?? '');
-  if (length > LONG_VALUE && text.length < length / 2)
+  if (!entry.field.isRelay && length > LONG_VALUE && text.length < length / 2)
     context.notes.add(
       `That replaced all ${length} characters that the field held. To keep them, reopen the page and use append or replace.`,
     );
@@ -161,7 +161,7 @@ export async function highlight(context: StepContext, step: Step): Promise<void>
     target && (isField || step.ref)
       ? await context.ask(() => frame.call(inPage, 'openText', target.address))
       : await frame.call(inPage, 'openPageText');
-  const span = findPassage(await partable(context, field), passage, context.options.redactor);
+  const span = findPassage(await partable(context, field), passage, context.options.redactor, field.within);
   await new TextEntry(context, frame, field).select(span);
 }
 

@@ -6,12 +6,14 @@ import { actionFailed, PageGoneError } from '../chromium/failures.ts';
 import type { Frame } from '../chromium/frame.ts';
 import type { FileChooser } from '../chromium/targets.ts';
 import { mediaTypeOf } from '../readable/media-types.ts';
+import { aim } from './aiming.ts';
 import { excerpt, firstFew } from './control-text.ts';
 import type { SentFile, Unfit } from './page/attaching.ts';
 import type { Receipt } from './page/receipt.ts';
 import { inPage } from './page-calls.ts';
 import { clickOn } from './pointing.ts';
 import { HANDLE, type KeptFile, maskedFileNote, type RunFile } from './run-files.ts';
+import { refuseCaretInSecret } from './secret-selection.ts';
 import type { StepContext } from './step-context.ts';
 import type { Obstacle } from './traits.ts';
 
@@ -88,6 +90,7 @@ async function recipientOf(context: StepContext, ref: string | undefined): Promi
     await context.tab.settle();
     const chooser = opened();
     if (chooser) return chosen(chooser);
+    await refuseCaretInSecret(context, await aim(context, target, 'point'));
   }
   return { frame, attach: (files) => frame.call(inPage, 'attach', address, files) };
 }
@@ -131,12 +134,11 @@ async function ensureTaken(context: StepContext, frame: Frame): Promise<void> {
     if (!receipt) return;
     const { isHeld, isShown, statuses, complaint } = receipt;
     const refused = statuses.find((status) => status >= 400);
-    const wasSent = statuses.length > 0 && refused === undefined;
     const said = complaint && ` The page says ${excerpt((await context.redactor()).text(complaint), 200)}.`;
     // Some other request of the page may fail beside an upload that works.
     if (refused && (complaint || statuses.every((status) => status >= 400)))
       throw actionFailed(`The site answered the upload with HTTP ${refused}.${said ?? ''} Try another file or field.`);
-    if (said && !wasSent) throw actionFailed(`The upload did not take.${said} Try another file or field.`);
+    if (said) throw actionFailed(`The upload did not take.${said} Try another file or field.`);
     if (isHeld || isShown || statuses.length > 0) return;
     if (performance.now() > deadline) {
       throw actionFailed(

@@ -183,6 +183,56 @@ test('neither a click nor a key takes the caret or a selection into a secret', a
   expect(await run('String(getSelection())')).toBe('');
 });
 
+test('keys that lose a sign fail, and a number may run over several boxes', async () => {
+  const { act, attempt } =
+    await visit(`<input aria-label=Whole oninput="value = value.replace(/\\D/g, ''); saved.textContent = 'Draft saved'"><span id=saved></span>
+    <input aria-label=Area maxlength=3 onkeyup="value.length == 3 && rest.focus()"><input id=rest>`);
+  for (const step of [type('Whole', 'A1234'), { ...keys('-12.5'), ref: 'Whole' }])
+    expect((await attempt(step)).error?.message).toContain('did not arrive');
+  await act(type('Area', '5551234'));
+});
+
+test('sees the pictures of rich text, and adds after a last table, picture or mention', async () => {
+  const picture = '<img src="data:," width=9 height=9>';
+  const ends = [
+    '<table><tr><td>Cell</table>',
+    `<p>${picture}</p>`,
+    '<p>Hi <span contenteditable=false>@amy</span></p>',
+  ];
+  const { act, attempt, first, run } =
+    await visit(`<div contenteditable aria-label=Story><p>One<p>${picture}<p>Two</div>
+    ${ends.map((end, place) => `<div id=end${place} contenteditable aria-label=End${place}>${end}</div>`).join('')}`);
+  expect(first).toContain('"One\\n[image]\\nTwo"');
+  expect((await attempt(replace('Story', 'One\nTwo', 'x'))).error?.message).toContain('no such passage');
+  await act(
+    append('End0', '\nBye'),
+    append('End1', '\nBye'),
+    append('End2', ' bye'),
+    replace('Story', '[image]\n', ''),
+  );
+  expect(
+    await run(
+      '[end0.querySelector("td").textContent, end1.innerHTML.includes("<img"), end2.textContent, document.images.length]',
+    ),
+  ).toEqual(['Cell', true, expect.stringMatching(/^Hi @amy\sbye$/), 1]);
+});
+
+test('a secret is not cut by a limit, guessed in a part of it, or split by a click beside its editor', async () => {
+  const [start, end] = [PASSWORD.slice(0, 9), PASSWORD.slice(9)];
+  const { act, attempt, read, run } =
+    await visit(`<textarea id=notes aria-label=Notes oninput="value = value.slice(0, 40)">Login: ${PASSWORD}</textarea>
+    <p><b id=half onclick="">${start}</b><b>${end}</b></p><div role=button aria-label=Card style="width:fit-content"><div contenteditable>${PASSWORD}</div></div>`);
+  const cut = await attempt(replace('Notes', 'Login:', 'x'.repeat(25)));
+  expect([cut.error?.message, await run('notes.value')]).toEqual([
+    expect.stringContaining('taken back'),
+    `Login: ${PASSWORD}`,
+  ]);
+  const half = /\((e\d+) clickable/.exec(await read())?.[1];
+  expect((await attempt(highlight(half, start.slice(0, 4)))).error?.message).toContain('no such passage');
+  await act({ action: 'click', at: [1, 700] }, click('Card'));
+  expect(await run('getSelection().focusOffset')).toBe(PASSWORD.length);
+});
+
 test('a long value follows the page, and a step shows only the lines that it changed', async () => {
   const lines = Array.from({ length: 5000 }, (_, n) => `Line ${n} of the page`).join('\n');
   const { first, act, read, run } = await visit(
@@ -206,7 +256,7 @@ test('picks again from a list that stays open, takes nothing out, and says that 
   const { act, attempt, run } = await visit(LABELS);
   await act(select('Labels', 'bug'));
   const { notes } = await act(select('Labels', 'docs\nbug'));
-  expect(notes.join()).toContain('Picked: "bug", "docs". The list is still open');
+  expect(notes.join()).toContain('Picked: "docs", "bug". The list is still open');
   expect((await attempt(select('Labels', 'wontfix'))).error?.message).toContain('"bug", "docs", "help"');
   await act(press('Escape'));
   expect(await run('saves')).toEqual(['bug,docs']);
@@ -218,14 +268,40 @@ test('picks from a list that a click has opened', async () => {
   expect(await run('saves.at(-1)')).toBe('help');
 });
 
+test('goes by the page for what is chosen, and takes a refusal for none', async () => {
+  const { act, attempt, run } =
+    await visit(`<p id=box role=combobox aria-label=Size aria-expanded=false onclick="list.hidden = false; ariaExpanded = true">Small</p><p id=toast></p>
+    <ul id=list hidden onclick="for (const each of children) each.classList.toggle('on', each == event.target); window.size = event.target.innerText">
+    <li role=option>Small<li role=option>Medium<li role=option onclick="event.stopPropagation(); list.hidden = true; box.ariaExpanded = false; toast.append('Sold out')">Large</ul>
+    <select aria-label=Town><optgroup label=Maine><option value=me>Portland<optgroup label=Oregon><option value=or>Portland</select>`);
+  await act(select('Size', 'Medium'), select('Size', 'Small'), select('Size', 'Medium'));
+  expect(await run('size')).toBe('Medium');
+  expect((await attempt(select('Size', 'Large'))).error?.message).toContain('has closed, and reads "Small"');
+  expect((await attempt(select('Town', 'Portland'))).error?.message).toContain('"me" in "Maine", "or" in "Oregon"');
+});
+
+test('a ref does not pass to a row that differs only in its fields, or to the next record in a pane', async () => {
+  const { attempt, first, run } = await visit(`<ul>${'<li><input> <button>Remove</button>'.repeat(3)}</ul>
+    <section><h2 id=title>Invoice 1</h2><button onclick="this.previousSibling.textContent = 'Invoice 2'">Delete</button></section><script>
+    var names = ['Ann', 'Bob', 'Cy']; const rows = [...document.querySelectorAll('li')];
+    const draw = () => rows.forEach((row, n) => n < names.length ? row.firstChild.value = names[n] : row.remove());
+    rows.forEach((row, n) => row.lastChild.onclick = () => { names.splice(n, 1); draw() }); draw()</script>`);
+  const [ann, bob, , remove] = [...first.matchAll(/\((e\d+) button/g)].map(([, ref]) => ref);
+  expect((await attempt(click(ann), click(bob))).error?.code).toBe('stale_ref');
+  expect(await run('names')).toEqual(['Bob', 'Cy']);
+  expect(await attempt(click(remove), click(remove))).toMatchObject({ done: 1, error: { code: 'stale_ref' } });
+});
+
 test('a choice that did not take fails', async () => {
   const { act, attempt } =
     await visit(`<select aria-label=Native onchange="selectedIndex = 0"><option>New<option>Paid</select>
     <p id=box role=combobox aria-label=Drawn onclick="list.hidden = false">New</p>
     <ul id=list hidden onclick="hidden = true"><li role=option>Dead<li role=option onclick="box.textContent = 'Sent'">Sent</ul>`);
   expect((await attempt(select('Native', 'Paid'))).error?.message).toContain('the list holds "New"');
-  expect((await attempt(select('New', 'Dead'))).error?.message).toContain('nothing shows that it was chosen');
-  expect((await act(select('New', 'Sent'))).notes).toContain('Picked: "Sent". The list has closed, and reads "Sent".');
+  expect((await attempt(select('Drawn', 'Dead'))).error?.message).toContain('nothing shows that it was chosen');
+  expect((await act(select('Drawn', 'Sent'))).notes).toContain(
+    'Picked: "Sent". The list has closed, and reads "Sent".',
+  );
 });
 
 test.each([
@@ -237,6 +313,11 @@ test.each([
   ['1250', '12.50', 'different'],
   ['12,50', '1250', 'different'],
   ['-5', '5', 'different'],
+  ['0.125', '125', 'different'],
+  ['2.500', '2,500', 'different'],
+  ['2.500', '2.5', 'formatted'],
+  ['100', '100k', 'different'],
+  ['555-1234', '(555) 123-4___', 'different'],
   ['01234', '1234', 'different'],
   ['1/2/2027', '01/02/2027', 'formatted'],
   ['1/12/2027', '11/22/027', 'different'],

@@ -1,8 +1,10 @@
 import type { Obstacle } from '../traits.ts';
 import { addressed, STALE } from './addressed.ts';
 import { isDisabled } from './controls.ts';
+import { deepElementAt } from './deep.ts';
 import { announce } from './editing.ts';
 import { type Receipt, ReceiptWatch } from './receipt.ts';
+import { isVisible } from './visible.ts';
 
 export interface SentFile {
   name: string;
@@ -52,8 +54,9 @@ export function hasOneFileInput(): boolean {
 /** Whether a click in search of a file chooser would do something else, which cannot be taken back. */
 export const sendsForm = addressed((element) => {
   const pressed = element.closest<HTMLButtonElement>('button, input');
-  // A button without a type sends its form too, but many of those only open a chooser.
-  return pressed?.getAttribute('type') === 'submit' && pressed.form !== null;
+  // A button without a type sends its form too, but many of those only open the chooser of a field that is hidden.
+  const showsField = [...(pressed?.form?.querySelectorAll(FILE_INPUT) ?? [])].some(isVisible);
+  return pressed?.type === 'submit' && pressed.form !== null && (pressed.hasAttribute('type') || showsField);
 });
 
 /** Whether a file chooser would offer the file. Like a browser, it ignores entries that are not well formed. */
@@ -81,8 +84,9 @@ function judge(input: HTMLInputElement, files: SentFile[]): Obstacle | Unfit | u
 function drop(element: Element, dataTransfer: DataTransfer): 'part' | 'page' | undefined {
   const { x, y, width, height } = element.getBoundingClientRect();
   const place = { clientX: x + width / 2, clientY: y + height / 2 };
+  const under = deepElementAt(place.clientX, place.clientY);
   const send = (type: string): boolean =>
-    element.dispatchEvent(
+    (under && element.contains(under) ? under : element).dispatchEvent(
       new DragEvent(type, { ...place, dataTransfer, bubbles: true, cancelable: true, composed: true }),
     );
   send('dragenter');

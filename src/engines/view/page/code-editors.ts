@@ -16,10 +16,12 @@ export function inputOf(editor: Element): HTMLElement {
   return editor.querySelector<HTMLElement>(INPUT) ?? (editor as HTMLElement);
 }
 
-/** The code editor whose keys an element takes, or else the element. */
+/** The editor whose keys an element takes, or else the element. A table's cells may be edited apart from what is around them. */
 export function editorOrSelf(element: Element): Element {
   const editor = deepClosest(element, isCodeEditor);
-  return editor && inputOf(editor) === element ? editor : element;
+  if (editor && inputOf(editor) === element) return editor;
+  const outer = (element as HTMLElement).isContentEditable && element.parentElement?.closest('[contenteditable=true]');
+  return outer ? editorOrSelf(outer) : element;
 }
 
 /** Asks the editor's own library, which may be out of reach. */

@@ -2,6 +2,7 @@ import { statesOf } from '../../meaning/remarks.ts';
 import type { Control } from '../outline.ts';
 import { deepClosest } from './deep.ts';
 import { markupOf } from './meaning.ts';
+import { ariaName, piecesOf } from './names.ts';
 import { idOf } from './registry.ts';
 
 const ARIA_ROLES: Record<string, string> = {
@@ -18,6 +19,8 @@ const ARIA_ROLES: Record<string, string> = {
 export function roleOf(element: Element): string | undefined {
   const role = element.getAttribute('role');
   if (role && Object.hasOwn(ARIA_ROLES, role)) return ARIA_ROLES[role];
+  // A list that opens from another control is that one's, and cannot be tabbed to.
+  if (role === 'listbox' && (element as HTMLElement).tabIndex >= 0 && ariaName(element)) return role;
   const { localName } = element;
   if (localName === 'a' && element.hasAttribute('href')) return 'link';
   if (localName === 'button' || localName === 'summary') return 'button';
@@ -57,6 +60,11 @@ export function describeControl(element: Element, role: string): Control {
   const described = control(element, role, isPlainLink ? [] : controlStates(element));
   if (role === 'slider' || role === 'spinbutton')
     described.value = element.ariaValueText ?? element.ariaValueNow ?? sliderPlaceOf(element) ?? '';
+  const name =
+    role === 'combobox' && !element.querySelector('input, [role=listbox], [role=option]') ? ariaName(element) : '';
+  const shown = name && piecesOf(element).join('').trim();
+  // What it shows is its choice, and no name for it.
+  if (shown && !name.includes(shown)) Object.assign(described, { label: name, value: shown });
   return described;
 }
 

@@ -2,9 +2,8 @@ import { addressed } from './addressed.ts';
 import { isChecked } from './controls.ts';
 import { deepActiveElement, deepClosest } from './deep.ts';
 import { takesRoom } from './layout.ts';
-import { Labels } from './names.ts';
+import { Labels, piecesOf } from './names.ts';
 import { documentId, elementAt, idOf } from './registry.ts';
-import { RichText } from './rich-text.ts';
 import { isSecretField } from './secret-fields.ts';
 
 const LIST = '[role=listbox], [role=menu], [role=tree], [role=grid]';
@@ -23,7 +22,7 @@ export interface ListState {
   staysOpen: boolean;
   hasFocus: boolean;
   /** What it reads, which while it is open may include its options. Neither this nor the names of options are masked yet. */
-  text: string;
+  pieces: string[];
   checked: string[];
   /** In a list for several. Some lists say this of the option that is merely lit. */
   selected: string[];
@@ -33,12 +32,15 @@ export interface ListState {
 export interface OptionState {
   isShown: boolean;
   isTicked: boolean;
+  /** It looks as it did when an earlier step had picked it. */
+  isAsPicked: boolean;
   /** As in `ListState`. */
   isSelected: boolean;
   look: number;
 }
 
 const looks = new Map<string, number>();
+const lookWhenPicked = new WeakMap<Element, string>();
 
 /** A number that differs when the markup does. The markup itself may hold anything, and stays in the page. */
 function lookOf(html = ''): number {
@@ -79,10 +81,14 @@ export function idsInList(ids: number[]): number[] {
 }
 
 /** A search box is emptied once an option is picked, and the choice is drawn beside it. */
-function readingOf(list: Element): string {
-  if (!(list instanceof HTMLInputElement)) return list.matches(LIST) ? '' : new RichText(list).text;
-  if (isSecretField(list, new Labels())) return '';
-  return list.value || new RichText(list.parentElement?.parentElement ?? list, 'label').text;
+function piecesIn(list: Element): string[] {
+  if (!(list instanceof HTMLInputElement)) return list.matches(LIST) ? [] : piecesOf(list);
+  if (isSecretField(list, new Labels())) return [];
+  return list.value
+    ? [list.value]
+    : piecesOf(
+        list.parentElement?.textContent.trim() ? list.parentElement : (list.parentElement?.parentElement ?? list),
+      );
 }
 
 export function listState(): ListState {
@@ -98,7 +104,7 @@ export function listState(): ListState {
     isExpanded: staysOpen || (stated ? stated === 'true' : undefined),
     staysOpen,
     hasFocus: deepClosest(deepActiveElement(), (each) => holders.includes(each)) !== null,
-    text: widget ? readingOf(widget) : '',
+    pieces: widget ? piecesIn(widget) : [],
     checked: marked('[aria-checked=true]'),
     selected: marked('[aria-multiselectable=true] [aria-selected=true]'),
     look: lookOf(widget?.innerHTML),
@@ -118,8 +124,14 @@ export function optionState(): OptionState {
     isShown: option?.isConnected === true && takesRoom(option),
     isTicked: option !== undefined && (isChecked(box ?? option) ?? option.classList.contains('checked')),
     isSelected: option?.matches('[aria-multiselectable=true] [aria-selected=true]') === true,
+    isAsPicked: option !== undefined && lookWhenPicked.get(option) === option.outerHTML,
     look: lookOf(option?.outerHTML),
   };
+}
+
+/** A list may mark its choices in a way of its own, and a second click would take one out again. */
+export function notePicked(): void {
+  if (option?.isConnected && takesRoom(option)) lookWhenPicked.set(option, option.outerHTML);
 }
 
 /** A click on an option may take the focus out of a list that stays open, where Escape would no longer reach it. */

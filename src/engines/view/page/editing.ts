@@ -75,7 +75,11 @@ export function enterPassword(field: Element, checkedOrigin: string, password: s
 /** The labels and values of a list's options; undefined if the element is no native list. */
 export function listOptions(element: Element): Traits['options'] {
   return element instanceof HTMLSelectElement
-    ? optionsOf(element).map(({ label, value }) => ({ label, value }))
+    ? optionsOf(element).map(({ label, value, parentElement }) => ({
+        label,
+        value,
+        group: parentElement?.getAttribute('label') ?? '',
+      }))
     : undefined;
 }
 

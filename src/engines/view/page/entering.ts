@@ -12,7 +12,7 @@ import { Labels } from './names.ts';
 import { empty } from './paste.ts';
 import { destinationOf, idOf } from './registry.ts';
 import { isSecretField, typedInto } from './secret-fields.ts';
-import { focusedElement, listensToKeys } from './text-entry.ts';
+import { editedText, focusedElement, listensToKeys } from './text-entry.ts';
 
 const COMMAND =
   'a[href], button, [role=button], [role=link], input:is([type=submit], [type=button], [type=image], [type=reset], [type=checkbox], [type=radio], [type=file])';
@@ -106,7 +106,7 @@ export function focusedField(): FocusedField | undefined {
     return { name, kind: 'code', text: askEditor(field)?.text ?? earlierText(field) ?? text.read(), isSealed: false };
   const isSecret = isSecretField(field, new Labels());
   const isSealed = isSecret && text.read() !== '' && !typedInto.has(field);
-  return { name, kind: text.kind, text: isSecret ? undefined : text.read(), isSealed };
+  return { name, kind: text.kind, text: isSecret ? undefined : editedText(text), isSealed };
 }
 
 export * from './drawn-lists.ts';

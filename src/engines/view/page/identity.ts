@@ -1,4 +1,11 @@
-import { lostPieces, type RecordReading, readsTheSame, titleOf, wasEdited } from '../../meaning/records.ts';
+import {
+  holdsAnother,
+  lostPieces,
+  type RecordReading,
+  readsTheSame,
+  titleOf,
+  wasEdited,
+} from '../../meaning/records.ts';
 import { isCodeEditor } from './code-editors.ts';
 import { deepClosest, deepParent } from './deep.ts';
 import { perTask } from './per-task.ts';
@@ -129,8 +136,10 @@ export function meansTheSame(before: Identity, element: Element): boolean {
   const was = before.setting;
   if (own !== before.own || !was || !now) return own === before.own && was === now;
   const isSameUrl = was.url.href === now.url.href;
+  // A pane may show one record after another at one address. A field may itself be what changes the heading.
+  const isOfHeading = !isSameUrl || (was.records.length === 0 && !element.matches(FIELD));
   const hasMoved =
-    was.url.pathname !== now.url.pathname || (!isSameUrl && lostPieces(was.heading, now.heading).length > 0);
+    was.url.pathname !== now.url.pathname || (isOfHeading && lostPieces(was.heading, now.heading).length > 0);
   if (hasMoved && !outlastsPage(element, was.url, now.url)) return false;
   if (was.question.length > 0 && lostPieces(was.question, now.question).length > 0) return false;
   // A card is known as one by its neighbours, which come and go.
@@ -141,6 +150,8 @@ export function meansTheSame(before: Identity, element: Element): boolean {
     return lostPieces(was.beside, besideOf(deepParent(element), false)).length === 0;
   return was.records.every((record, level) => {
     const other = records[level] as RecordReading;
+    const isOwnRow = record.key !== '' && record.key === other.key;
+    if (!isOwnRow && hasTwin(record) && holdsAnother(record, other)) return false;
     return readsTheSame(record, other) || (isSameUrl && wasEdited(record, other));
   });
 }

@@ -41,6 +41,9 @@ export function guardKeys(field: Element, shunned: Element | null): void {
   addEventListener('pointerdown', releaseKeys, true);
 }
 
-export function releaseKeys(): void {
+/** Gives the fields that the keys went to. */
+export function releaseKeys(): Element[] {
+  const fields = guarded?.fields ?? [];
   guarded = undefined;
+  return fields;
 }

@@ -55,7 +55,7 @@ function pictureIn(label: Element): string {
   return label.querySelector('img[alt]')?.getAttribute('alt')?.trim() ?? '';
 }
 
-function ariaName(element: Element): string {
+export function ariaName(element: Element): string {
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
   const root = element.getRootNode() as Document | ShadowRoot;
   const named = ids.map((id) => wordingOf(root.getElementById(id))).join(' ');

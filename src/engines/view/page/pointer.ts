@@ -1,8 +1,8 @@
 import type { Point } from '../../chromium/frame.ts';
 import type { Obstacle } from '../traits.ts';
-import { isCodeEditor } from './code-editors.ts';
+import { editorOrSelf, isCodeEditor } from './code-editors.ts';
 import { isChecked, isDisabled } from './controls.ts';
-import { deepClosest, deepElementAt, deepParent } from './deep.ts';
+import { deepActiveElement, deepClosest, deepElementAt, deepParent } from './deep.ts';
 import { textOfField } from './field-text.ts';
 import { takesRoom } from './layout.ts';
 import { piecesOf } from './names.ts';
@@ -56,7 +56,10 @@ export function endPress(): PressOutcome {
   const { missed, element } = expected ?? {};
   expected = undefined;
   if (missed) return 'missed';
-  return element && (isCodeEditor(element) || textOfField(element)?.read()) ? 'in text' : 'landed';
+  const active = deepActiveElement();
+  const field = active && editorOrSelf(active);
+  const isPressed = field && element && (element.contains(field) || field.contains(element));
+  return isPressed && (isCodeEditor(field) || textOfField(field)?.read()) ? 'in text' : 'landed';
 }
 
 /** A page that draws its form anew puts another box in the place of the one that was clicked. */

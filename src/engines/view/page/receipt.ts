@@ -10,7 +10,7 @@ export interface Receipt {
   complaint: string | undefined;
 }
 
-const ERROR_CLASS = /(?:^|[\s_-])(?:error|invalid)(?:$|[\s_-])/i;
+const ERROR_CLASS = /(?:^|[\s_-])(?:error|invalid|danger|negative|failed)(?:$|[\s_-])/i;
 const PICTURE = 'canvas, [src^="blob:"], [src^="data:"], [href^="blob:"], [style*="blob:"], [style*="data:"]';
 const OPENING_BYTES = 60;
 const SHORTEST_OPENING = 4;
@@ -48,13 +48,20 @@ export class ReceiptWatch {
     ];
     const text = pageText();
     const isNew = (trace: string): boolean => text.split(trace).length > this.#textBefore.split(trace).length;
+    const alerts = touched
+      .filter(({ role }) => role === 'alert')
+      .map(drawnText)
+      .join('\n');
     const complaints = touched
       .filter((element) => ERROR_CLASS.test(element.getAttribute('class') ?? '') && element.checkVisibility())
       .map((element) => drawnText(element).trim())
       .filter((said) => said !== '' && isNew(said));
     return {
       isHeld: input ? input.files?.length === this.#files.length : this.isTakenByZone,
-      isShown: traces.some(isNew) || touched.some((element) => element.matches(PICTURE)),
+      // A message that names the file may as well refuse it.
+      isShown:
+        traces.some((trace) => isNew(trace) && !alerts.includes(trace)) ||
+        touched.some((element) => element.matches(PICTURE)),
       statuses: this.#statuses,
       complaint: input?.validity.customError ? input.validationMessage : complaints.at(-1),
     };

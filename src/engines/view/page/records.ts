@@ -10,6 +10,8 @@ const KEY_ATTRIBUTE = /^data-(?:[\w-]+-)?(?:id|key|uid|uuid|pk)$/;
 const EDITED = '[contenteditable], textarea, select, script, style';
 /** Nor do other controls, lists and messages say what a button beside them is for. */
 const NO_SUBJECT = `${EDITED}, ${ROW}, a, button, [role=button], [role=status], [role=alert], [aria-live], output`;
+const VALUED =
+  'input:not([type=checkbox], [type=radio], [type=password], [type=submit], [type=button]), textarea, select';
 const LEVELS_TO_A_CARD = 5;
 const PIECES_COMPARED = 40;
 
@@ -47,7 +49,7 @@ function repeats(card: Element, other: Element | null, control: Element): boolea
   if (!isAlike(card, other)) return false;
   const name = wordsOf(control);
   const hasTwin = name ? wordsOf(other).includes(name) : hasIconLike(other, control);
-  return hasTwin && wordsOf(card) !== name;
+  return hasTwin && (wordsOf(card) !== name || card.querySelector(VALUED) !== null);
 }
 
 /** The row, list item or card that says what a "Delete" inside it deletes. */
@@ -73,14 +75,30 @@ const keyOf = perTask((row: Element): string => {
   return (named ? row.getAttribute(named) : row.querySelector('a[href]:not([href="#"])')?.getAttribute('href')) ?? '';
 });
 
+/** The values in each of an element's children, from one search, since most lists have no fields. */
+const valuesIn = perTask((parent: ParentNode | null): Map<Node, string> => {
+  const values = new Map<Node, string>();
+  for (const field of parent?.querySelectorAll<HTMLInputElement>(VALUED) ?? []) {
+    let row: Node = field;
+    while (row.parentNode && row.parentNode !== parent) row = row.parentNode;
+    values.set(row, `${values.get(row) ?? ''}\n${field.value}`);
+  }
+  return values;
+});
+
 const listIn = perTask((parent: ParentNode | null): ListReading => {
   const rows: Element[] = [];
   for (let row = parent?.firstElementChild; row; row = row.nextElementSibling) rows.push(row);
-  return { rows: rows.map(textsOf), keys: rows.map(keyOf) };
+  return { rows: rows.map(textsOf), keys: rows.map(keyOf), values: [...valuesIn(parent).values()] };
 });
 
 export const readRecord = perTask(
-  (row: Element): RecordReading => ({ pieces: textsOf(row), key: keyOf(row), list: listIn(row.parentNode) }),
+  (row: Element): RecordReading => ({
+    pieces: textsOf(row),
+    key: keyOf(row),
+    values: valuesIn(row.parentNode).get(row) ?? '',
+    list: listIn(row.parentNode),
+  }),
 );
 
 /** The first heading of the innermost part of the page that has one. */

@@ -92,13 +92,34 @@ function describe(field: Element, text: FieldText): OpenField {
     id: idOf(field),
     kind,
     name: field.getAttribute('name') ?? '',
-    text: isSecret ? undefined : text.read(),
+    text: isSecret ? undefined : editedText(text),
     selected: isSecret ? '' : text.selected(),
     isSecret,
     isSealed: isSecret && text.read() !== '' && !typedInto.has(field),
     listensToKeys: (field instanceof HTMLInputElement && isCodeBox(field)) || listensToKeys(input),
-    isRelay: kind === 'area' && !(isVisible(input) && takesRoom(input)),
+    isRelay: isRelay(text),
   };
+}
+
+function isRelay({ kind, input }: FieldText): boolean {
+  return kind === 'area' && !(isVisible(input) && takesRoom(input));
+}
+
+/** What keys in a field would edit. A relay holds nothing itself. */
+export function editedText(text: FieldText): string | undefined {
+  return isRelay(text) ? shownIn(surroundingsOf(text.input)) : text.read();
+}
+
+/** Whether what is typed now would follow all that a rich-text editor holds, and replace none of it. */
+export function isCaretFree(): boolean {
+  const selection = getSelection();
+  const node = selection?.focusNode;
+  const holder = (node instanceof Element ? node : node?.parentElement)?.closest('td, th, figcaption');
+  const { field } = current();
+  if (!node || !selection.isCollapsed || (holder && field.contains(holder))) return false;
+  const shown = new RichText(field);
+  const { length } = shown.text;
+  return shown.rangeOf({ start: length, end: length }).comparePoint(node, selection.focusOffset) >= 0;
 }
 
 function open(field: Element, text: FieldText): OpenField {
@@ -137,7 +158,8 @@ export function openFocused(): OpenField | undefined {
 export const openText = addressed((element): OpenField => {
   const text = textOfField(element);
   text?.input.focus();
-  return open(element, text ?? shownText(element as HTMLElement));
+  // A secret may run on past the element, and is known only when it is whole.
+  return text ? open(element, text) : { ...openPageText(), within: new RichText(document.body).spanOf(element) };
 });
 
 export function openPageText(): OpenField {
@@ -169,7 +191,9 @@ export function offerPaste(pasted: string): boolean {
   const clipboardData = new DataTransfer();
   clipboardData.setData('text/plain', pasted);
   const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
-  return !current().text.input.dispatchEvent(event);
+  const { input } = current().text;
+  const active = deepActiveElement();
+  return !(active && input.contains(active) ? active : input).dispatchEvent(event);
 }
 
 /** Chromium inserts text line by line, at a cost that grows with the square of their number. Tells whether it is in. */
@@ -191,9 +215,10 @@ function lineAsHtml(line: string): string {
 }
 
 export function readBack(): ReadBack {
-  releaseKeys();
+  const filled = releaseKeys().filter(({ isConnected }) => isConnected);
   const { field, text } = current();
-  if (isSecretField(field, new Labels())) return { text: undefined };
+  if ([field, ...filled].some((each) => isSecretField(each, new Labels()))) return { text: undefined };
+  if (filled.length > 1) return { text: filled.map((each) => textOfField(each)?.read()).join(' ') };
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return { text: text.read() };
   const { value, selectionStart, selectionEnd, maxLength } = field;
   return {
