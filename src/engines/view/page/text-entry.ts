@@ -3,7 +3,7 @@ import type { Obstacle, OpenField, ReadBack } from '../traits.ts';
 import { addressed } from './addressed.ts';
 import { askEditor, editorOrSelf } from './code-editors.ts';
 import { isDisabled } from './controls.ts';
-import { deepActiveElement, deepClosest, deepParent } from './deep.ts';
+import { deepActiveElement, deepClosest, deepElementAt, deepParent } from './deep.ts';
 import { overlayOver } from './editing.ts';
 import { type FieldText, shownText, textOfField } from './field-text.ts';
 import { guardKeys, releaseKeys } from './key-guard.ts';
@@ -68,7 +68,10 @@ export const wantsClick = addressed((field, always: boolean): boolean | Obstacle
   if (isDisabled(field)) return { problem: 'disabled' };
   focusedBefore = focusedElement() ?? null;
   if (focusedBefore === field && !(always && kind === 'line')) return false;
-  return overlayOver(field) ?? !('problem' in aimAt(field, false));
+  const point = aimAt(field, false);
+  if ('problem' in point) return overlayOver(field) ?? false;
+  // A click would select a picture, or press one of the buttons around it.
+  return kind !== 'rich' || !deepElementAt(point.x, point.y)?.closest('img, [contenteditable=false]');
 });
 
 /** A search box may open a dialog with a box of its own. A field that takes the focus back to complain is no such box. */
@@ -114,9 +117,11 @@ export function editedText(text: FieldText): string | undefined {
 export function isCaretFree(): boolean {
   const selection = getSelection();
   const node = selection?.focusNode;
-  const holder = (node instanceof Element ? node : node?.parentElement)?.closest('td, th, figcaption');
+  const isNoPlace = (each: Element): boolean =>
+    each.matches('td, th, figcaption') || getComputedStyle(each).position === 'fixed';
+  const holder = deepClosest(node instanceof Element ? node : (node?.parentElement ?? null), isNoPlace);
   const { field } = current();
-  if (!node || !selection.isCollapsed || (holder && field.contains(holder))) return false;
+  if (!node || !selection.isCollapsed || (holder !== field && field.contains(holder))) return false;
   const shown = new RichText(field);
   const { length } = shown.text;
   return shown.rangeOf({ start: length, end: length }).comparePoint(node, selection.focusOffset) >= 0;
