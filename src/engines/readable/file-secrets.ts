@@ -1,4 +1,4 @@
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import { KeyporterError } from '../../contract/errors.ts';
 import { MASK, Redactor } from '../../core/redact/redactor.ts';
 import { joinSpans, replaceSpans, type Span } from '../../core/redact/span.ts';
@@ -6,6 +6,7 @@ import { convert } from './convert.ts';
 import { NOUN } from './credentials/labels.ts';
 import { fileTypeOf, isBinary } from './formats/file-type.ts';
 import { unpack } from './formats/packed.ts';
+import { textsWithin, wideOrderOf } from './formats/texts-within.ts';
 import { FORMAT_LIMITS, MB } from './limits.ts';
 import { maskedCredentials } from './run-redactor.ts';
 
@@ -23,7 +24,7 @@ const OVERLAP_BYTES = 64 * 1024;
 const DEEPEST = 8;
 /** What formats put into the middle of a text: a line break, and the second of two quotes in CSV and SQL. */
 const INSERTIONS = [/=?\r?\n/g, /(?<=")"|(?<=')'/g];
-const TAGS = /<[^<>]*>/g;
+const TAGS = /<[^<>\0]*>/g;
 /** A JSON property whose name may give away that its value is a secret, however short or unknown that is. */
 const TELLING_PROPERTY = /"([\w-]{0,40}(?:pass|pwd|secret|token)[\w-]{0,40})"\s{0,9}:\s{0,9}"([^"\\]{1,8000})"/dgi;
 /** The head of a table's column in which a password is masked although it is too short to look for in prose. */
@@ -61,7 +62,8 @@ async function holdsSecret(
   }
   await learnByReading(bytes, name, redactor);
   for (let at = 0; at < bytes.length; at += STRETCH_BYTES) {
-    if (spellsSecret(bytes.subarray(at, at + STRETCH_BYTES + OVERLAP_BYTES), redactor)) return true;
+    const texts = textsWithin(bytes.subarray(at, at + STRETCH_BYTES + OVERLAP_BYTES), wideOrderOf(bytes));
+    if (texts.some((text) => spellsSecret(text, redactor))) return true;
   }
   for (const inner of unpack(bytes, budget)) if (await holdsSecret(inner, '', redactor, budget, depth + 1)) return true;
   return showsSecret(bytes, name, redactor);
@@ -83,21 +85,10 @@ async function learnByReading(bytes: Buffer, fileName: string, redactor: Redacto
   });
 }
 
-function spellsSecret(bytes: Buffer, redactor: Redactor): boolean {
-  const isIn = (text: string): boolean => redactor.spans(text).length > 0;
-  const hasNul = bytes.includes(0);
-  const texts = isAscii(bytes) ? [bytes.toString()] : [bytes.toString(), bytes.toString('latin1')];
-  if (!hasNul) {
-    // An Office file splits a word wherever its style changes.
-    return texts.some(
-      (text) => spansIn(text, redactor).length > 0 || (text.includes('</') && isIn(text.replace(TAGS, ''))),
-    );
-  }
-  const wide = [0, 1].flatMap((start) => {
-    const pairs = bytes.subarray(start, bytes.length - ((bytes.length - start) % 2));
-    return [pairs.toString('utf16le'), Buffer.from(pairs).swap16().toString('utf16le')];
-  });
-  return [...texts, ...wide].some(isIn);
+function spellsSecret(text: string, redactor: Redactor): boolean {
+  if (spansIn(text, redactor).length > 0) return true;
+  // An Office file splits a word wherever its style changes.
+  return text.includes('</') && redactor.spans(text.replace(TAGS, '')).length > 0;
 }
 
 /** Where a text has secrets, also those that its format has broken up or that only their names give away. */
@@ -169,8 +160,8 @@ function maskText(bytes: Buffer, redactor: Redactor): Buffer | undefined {
       encoding,
     );
   };
-  const isEven = bytes.length % 2 === 0;
-  if (isEven && type.head.startsWith('\xff\xfe')) return mask(bytes, 'utf16le');
-  if (isEven && type.head.startsWith('\xfe\xff')) return mask(Buffer.from(bytes).swap16(), 'utf16le').swap16();
+  const order = bytes.length % 2 === 0 ? wideOrderOf(bytes) : undefined;
+  if (order === 'littleEndian') return mask(bytes, 'utf16le');
+  if (order === 'bigEndian') return mask(Buffer.from(bytes).swap16(), 'utf16le').swap16();
   return bytes.includes(0) ? undefined : mask(bytes, isUtf8(bytes) ? 'utf8' : 'latin1');
 }

@@ -39,7 +39,9 @@ function enteredText(text: string): string {
 
 /** A custom list or an editor that Keyporter does not know keeps its real field out of sight, and focuses it when clicked. */
 async function fieldBehind(context: StepContext, target: StepTarget): Promise<StepTarget> {
-  const { isCommand, options } = await context.inspect(target);
+  const { isCommand, isSlider, options } = await context.inspect(target);
+  if (isSlider)
+    throw actionFailed('A slider that the page draws takes no text. Use press with the arrow keys, or drag it.');
   if (isCommand || options) return target;
   await clickOn(context, target);
   await context.tab.settle();
@@ -96,7 +98,7 @@ export async function typeInto(context: StepContext, target: StepTarget, text: s
   ensureFits(entry.field, text);
   await entry.write(text);
   const { length } = context.options.redactor.text(entry.field.text ?? '');
-  if (length > LONG_VALUE && text.length < length / 2)
+  if (!entry.field.isRelay && length > LONG_VALUE && text.length < length / 2)
     context.notes.add(
       `That replaced all ${length} characters that the field held. To keep them, reopen the page and use append or replace.`,
     );
@@ -159,7 +161,7 @@ export async function highlight(context: StepContext, step: Step): Promise<void>
     target && (isField || step.ref)
       ? await context.ask(() => frame.call(inPage, 'openText', target.address))
       : await frame.call(inPage, 'openPageText');
-  const span = findPassage(await partable(context, field), passage, context.options.redactor);
+  const span = findPassage(await partable(context, field), passage, context.options.redactor, field.within);
   await new TextEntry(context, frame, field).select(span);
 }
 

@@ -1,8 +1,10 @@
 import type { Obstacle } from '../traits.ts';
 import { addressed, STALE } from './addressed.ts';
 import { isDisabled } from './controls.ts';
+import { deepElementAt } from './deep.ts';
 import { announce } from './editing.ts';
 import { type Receipt, ReceiptWatch } from './receipt.ts';
+import { isVisible } from './visible.ts';
 
 export interface SentFile {
   name: string;
@@ -20,10 +22,15 @@ let watch: ReceiptWatch | undefined;
 
 export function stagePiece(place: number, base64: string, isFirst: boolean): void {
   if (isFirst) staged = [];
+  staged[place] = [...(staged[place] ?? []), new Blob([decode(base64)])];
+}
+
+/** Only a recent Chromium has `fromBase64`, which is many times faster. */
+function decode(base64: string): Uint8Array<ArrayBuffer> {
+  const { fromBase64 } = Uint8Array as { fromBase64?(text: string): Uint8Array<ArrayBuffer> };
+  if (fromBase64) return fromBase64(base64);
   const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-  staged[place] = [...(staged[place] ?? []), new Blob([bytes])];
+  return new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
 }
 
 /** The file input that an element is or labels. */
@@ -47,8 +54,9 @@ export function hasOneFileInput(): boolean {
 /** Whether a click in search of a file chooser would do something else, which cannot be taken back. */
 export const sendsForm = addressed((element) => {
   const pressed = element.closest<HTMLButtonElement>('button, input');
-  // A button without a type sends its form too, but many of those only open a chooser.
-  return pressed?.getAttribute('type') === 'submit' && pressed.form !== null;
+  // A button without a type sends its form too, but many of those only open the chooser of a field that is hidden.
+  const showsField = [...(pressed?.form?.querySelectorAll(FILE_INPUT) ?? [])].some(isVisible);
+  return pressed?.type === 'submit' && pressed.form !== null && (pressed.hasAttribute('type') || showsField);
 });
 
 /** Whether a file chooser would offer the file. Like a browser, it ignores entries that are not well formed. */
@@ -76,8 +84,9 @@ function judge(input: HTMLInputElement, files: SentFile[]): Obstacle | Unfit | u
 function drop(element: Element, dataTransfer: DataTransfer): 'part' | 'page' | undefined {
   const { x, y, width, height } = element.getBoundingClientRect();
   const place = { clientX: x + width / 2, clientY: y + height / 2 };
+  const under = deepElementAt(place.clientX, place.clientY);
   const send = (type: string): boolean =>
-    element.dispatchEvent(
+    (under && element.contains(under) ? under : element).dispatchEvent(
       new DragEvent(type, { ...place, dataTransfer, bubbles: true, cancelable: true, composed: true }),
     );
   send('dragenter');
@@ -96,16 +105,15 @@ function drop(element: Element, dataTransfer: DataTransfer): 'part' | 'page' | u
   return isIgnored ? undefined : isTakenByPart && element !== body ? 'part' : 'page';
 }
 
-/** Puts the staged files into a file input, or drops them on any other element. */
+/** Puts the staged files into the file input that an element is, labels or holds, or else drops them on it. */
 export function attachFiles(element: Element, sent: SentFile[]): Obstacle | Unfit | undefined {
   const dataTransfer = new DataTransfer();
   for (const [place, { name, type }] of sent.entries())
     dataTransfer.items.add(new File(staged[place] ?? [], name, { type }));
   watch?.stop();
   watch = new ReceiptWatch([...dataTransfer.files]);
-  const own = inputOf(element);
-  const takenBy = own ? undefined : drop(element, dataTransfer);
-  const input = own ?? (takenBy ? undefined : onlyInputIn(element));
+  const input = inputOf(element) ?? onlyInputIn(element);
+  const takenBy = input ? undefined : drop(element, dataTransfer);
   if (input) {
     const refusal = judge(input, sent);
     if (refusal) return refusal;

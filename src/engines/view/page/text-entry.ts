@@ -3,7 +3,7 @@ import type { Obstacle, OpenField, ReadBack } from '../traits.ts';
 import { addressed } from './addressed.ts';
 import { askEditor, editorOrSelf } from './code-editors.ts';
 import { isDisabled } from './controls.ts';
-import { deepActiveElement, deepClosest, deepParent } from './deep.ts';
+import { deepActiveElement, deepClosest, deepElementAt, deepParent } from './deep.ts';
 import { overlayOver } from './editing.ts';
 import { type FieldText, shownText, textOfField } from './field-text.ts';
 import { guardKeys, releaseKeys } from './key-guard.ts';
@@ -68,7 +68,10 @@ export const wantsClick = addressed((field, always: boolean): boolean | Obstacle
   if (isDisabled(field)) return { problem: 'disabled' };
   focusedBefore = focusedElement() ?? null;
   if (focusedBefore === field && !(always && kind === 'line')) return false;
-  return overlayOver(field) ?? !('problem' in aimAt(field, false));
+  const point = aimAt(field, false);
+  if ('problem' in point) return overlayOver(field) ?? false;
+  // A click would select a picture, or press one of the buttons around it.
+  return kind !== 'rich' || !deepElementAt(point.x, point.y)?.closest('img, [contenteditable=false]');
 });
 
 /** A search box may open a dialog with a box of its own. A field that takes the focus back to complain is no such box. */
@@ -92,13 +95,36 @@ function describe(field: Element, text: FieldText): OpenField {
     id: idOf(field),
     kind,
     name: field.getAttribute('name') ?? '',
-    text: isSecret ? undefined : text.read(),
+    text: isSecret ? undefined : editedText(text),
     selected: isSecret ? '' : text.selected(),
     isSecret,
     isSealed: isSecret && text.read() !== '' && !typedInto.has(field),
     listensToKeys: (field instanceof HTMLInputElement && isCodeBox(field)) || listensToKeys(input),
-    isRelay: kind === 'area' && !(isVisible(input) && takesRoom(input)),
+    isRelay: isRelay(text),
   };
+}
+
+function isRelay({ kind, input }: FieldText): boolean {
+  return kind === 'area' && !(isVisible(input) && takesRoom(input));
+}
+
+/** What keys in a field would edit. A relay holds nothing itself. */
+export function editedText(text: FieldText): string | undefined {
+  return isRelay(text) ? shownIn(surroundingsOf(text.input)) : text.read();
+}
+
+/** Whether what is typed now would follow all that a rich-text editor holds, and replace none of it. */
+export function isCaretFree(): boolean {
+  const selection = getSelection();
+  const node = selection?.focusNode;
+  const isNoPlace = (each: Element): boolean =>
+    each.matches('td, th, figcaption') || getComputedStyle(each).position === 'fixed';
+  const holder = deepClosest(node instanceof Element ? node : (node?.parentElement ?? null), isNoPlace);
+  const { field } = current();
+  if (!node || !selection.isCollapsed || (holder !== field && field.contains(holder))) return false;
+  const shown = new RichText(field);
+  const { length } = shown.text;
+  return shown.rangeOf({ start: length, end: length }).comparePoint(node, selection.focusOffset) >= 0;
 }
 
 function open(field: Element, text: FieldText): OpenField {
@@ -137,7 +163,8 @@ export function openFocused(): OpenField | undefined {
 export const openText = addressed((element): OpenField => {
   const text = textOfField(element);
   text?.input.focus();
-  return open(element, text ?? shownText(element as HTMLElement));
+  // A secret may run on past the element, and is known only when it is whole.
+  return text ? open(element, text) : { ...openPageText(), within: new RichText(document.body).spanOf(element) };
 });
 
 export function openPageText(): OpenField {
@@ -169,21 +196,34 @@ export function offerPaste(pasted: string): boolean {
   const clipboardData = new DataTransfer();
   clipboardData.setData('text/plain', pasted);
   const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
-  return !current().text.input.dispatchEvent(event);
+  const { input } = current().text;
+  const active = deepActiveElement();
+  return !(active && input.contains(active) ? active : input).dispatchEvent(event);
 }
 
-/** Chromium inserts text into a text area line by line, at a cost that grows with the square of their number. */
-export function setSelected(inserted: string): boolean {
-  const { input } = current().text;
+/** Chromium inserts text line by line, at a cost that grows with the square of their number. Tells whether it is in. */
+export function setSelected(inserted: string, isAll: boolean): boolean {
+  const { input, kind } = current().text;
+  if (kind === 'rich') return document.execCommand('insertHTML', false, inserted.split('\n').map(lineAsHtml).join(''));
   if (!(input instanceof HTMLTextAreaElement) || input.maxLength >= 0) return false;
   input.setRangeText(inserted, input.selectionStart, input.selectionEnd, 'end');
+  if (isAll)
+    input.dispatchEvent(new InputEvent('input', { inputType: 'insertFromPaste', bubbles: true, composed: true }));
   return true;
 }
 
+function lineAsHtml(line: string): string {
+  const block = document.createElement('div');
+  block.style.whiteSpace = /^\s|\s\s|\t|\s$/.test(line) ? 'pre-wrap' : '';
+  block.append(line || document.createElement('br'));
+  return block.outerHTML;
+}
+
 export function readBack(): ReadBack {
-  releaseKeys();
+  const filled = releaseKeys().filter(({ isConnected }) => isConnected);
   const { field, text } = current();
-  if (isSecretField(field, new Labels())) return { text: undefined };
+  if ([field, ...filled].some((each) => isSecretField(each, new Labels()))) return { text: undefined };
+  if (filled.length > 1) return { text: filled.map((each) => textOfField(each)?.read()).join(' ') };
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return { text: text.read() };
   const { value, selectionStart, selectionEnd, maxLength } = field;
   return {
