@@ -198,7 +198,10 @@ export function offerPaste(pasted: string): boolean {
   const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
   const { input } = current().text;
   const active = deepActiveElement();
-  return !(active && input.contains(active) ? active : input).dispatchEvent(event);
+  const anchor = getSelection()?.anchorNode;
+  const isCancelled = !(active && input.contains(active) ? active : input).dispatchEvent(event);
+  // An editor that moves the caret aside for a paste puts the text in by itself a moment later.
+  return isCancelled || (input.isContentEditable && getSelection()?.anchorNode !== anchor);
 }
 
 /** Chromium inserts text line by line, at a cost that grows with the square of their number. Tells whether it is in. */
