@@ -1,7 +1,6 @@
 import assert from 'node:assert';
 import { strFromU8, unzipSync } from 'fflate';
 import { Secret } from '../../src/contract/secret.ts';
-import { isActionLink } from '../../src/core/policy/action-link.ts';
 import { defaultBoundary, insideBoundary, parseDomain, widens } from '../../src/core/policy/boundary.ts';
 import { parsePathLimit, withinPaths } from '../../src/core/policy/paths.ts';
 import { parseWebUrl } from '../../src/core/policy/url.ts';
@@ -11,6 +10,7 @@ import { convert } from '../../src/engines/readable/convert.ts';
 import type { Block, ReadMode } from '../../src/engines/readable/document.ts';
 import { paginate } from '../../src/engines/readable/paging.ts';
 import { readDocument } from '../../src/engines/readable/read.ts';
+import { isActionLink } from '../../src/engines/writes/links.ts';
 import { parseLogins } from '../../src/features/imports/formats/parse-logins.ts';
 import { parseSession } from '../../src/features/imports/formats/parse-session.ts';
 import { parseMail } from '../../src/features/mail/parse.ts';
