@@ -13,7 +13,7 @@ export const browserAct = defineTool({
   async call({ steps }, context) {
     const detail = steps.map(({ action }) => action).join(', ');
     const leasing = (site: string | undefined, url?: string): Promise<Lease> =>
-      context.lease({ ...(url === undefined ? { site } : context.pages.locate(context, { url, site })), detail });
+      context.lease(url === undefined ? { site, detail } : context.pages.locate(context, { url, site }));
     const shown = await context.run.browsers.act(leasing, steps, context.signal);
     return showPage(context, shown);
   },

@@ -14,6 +14,8 @@ export interface Address {
   url: string;
   site?: string | undefined;
   secretUrl?: boolean;
+  /** The address as a refusal's audit row may have it. */
+  detail?: string;
 }
 
 /** What a link was found under. The redactor is the session's own, which masks audit rows. */
@@ -61,7 +63,7 @@ export class MaskedLinks {
     for (const secret of link.secrets) run.mask.followed.add(new Secret(secret), 'word');
     const audited = link.redactor.url(link.real);
     const secretUrl = !isOwn || link.secrets.some((secret) => audited.includes(secret));
-    return { url: link.real, site: isOwn ? link.site.id : site, secretUrl };
+    return { url: link.real, site: isOwn ? link.site.id : site, secretUrl, detail: audited.split(/[?#]/, 1)[0] };
   }
 }
 

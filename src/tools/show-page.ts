@@ -10,6 +10,10 @@ export function showPage(context: ToolContext, shown: Shown, paging: Paging = {}
   const result = context.pages.first(context, copy, paging);
   const shows = whole && !paging.find ? 'page' : 'change';
   if (!error) return { ...result, shows };
-  const progress = done === undefined ? '' : ` Steps carried out: ${done}.`;
-  throw new ToolFailure(error.code, `${error.message}${progress}\n\n${result.text}`, { shows, ...waitsOn(error) });
+  const detail = `${error.message}${progressInWords(done)}\n\n${result.text}`;
+  throw new ToolFailure(error.code, detail, { shows, done, ...waitsOn(error) });
+}
+
+export function progressInWords(done: number | undefined): string {
+  return done === undefined ? '' : ` Steps carried out: ${done}.`;
 }

@@ -62,6 +62,8 @@ export class ToolFailure extends KeyporterError {
     shows?: ToolOutput['shows'];
     /** With `approval_needed`: the request that the held write waits on. */
     request?: Asked;
+    /** How many of its steps were carried out. */
+    done?: number | undefined;
   };
 
   constructor(code: ErrorCode, detail: string, about: ToolFailure['about']) {

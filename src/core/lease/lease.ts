@@ -18,7 +18,8 @@ import {
 } from '../policy/lease.ts';
 import type { Reach } from '../policy/reach.ts';
 import { isPath, parseWebUrl } from '../policy/url.ts';
-import type { Redactor } from '../redact/redactor.ts';
+import { MASK, type Redactor } from '../redact/redactor.ts';
+import { isUnguessable } from '../redact/value-shape.ts';
 import { type OpenSession, type OpenSessions, type SessionStamp, stampOf } from '../session/open-session.ts';
 import { markUsed, SiteChanged } from '../sites/change.ts';
 import { updateLastCall } from '../sites/grants.ts';
@@ -35,7 +36,7 @@ export interface LeaseRequest {
   site?: string | undefined;
   /** With `site`, it may be a path on that site. */
   url?: string | undefined;
-  /** For the audit row, when there is no URL. */
+  /** For the audit row, when there is no URL, or when one with a secret in it is refused. */
   detail?: string;
   /** The URL may be a key in itself, as a link in a message is, so the audit row gets only its origin. */
   secretUrl?: boolean;
@@ -103,15 +104,22 @@ export async function leaseSite(parts: Checking & Opening, asking: Caller, reque
       ...secrets,
     };
   } catch (refusal) {
-    // Nothing was decrypted, so there is no redactor yet: the row gets the origin and no more of the URL.
+    const detail = url && (found && !request.secretUrl ? (request.detail ?? withoutKeys(url)) : url.origin);
     if (refusal instanceof KeyporterError)
-      await recordRefusal(db, caller, { action, site: found?.site, detail: url?.origin, refusal });
+      await recordRefusal(db, caller, { action, site: found?.site, detail, refusal });
     throw refusal;
   }
   const detail = url && (request.secretUrl ? url.origin : lease.redactor.url(url.href));
   await audit(db, caller, { action, site: lease.site, detail: detail ?? request.detail });
   if (caller.agent) await noteCall(db, caller.agent, found);
   return lease;
+}
+
+/** A refusal has decrypted nothing, and so has no redactor: its row gets no query, and no segment that could be a key. */
+function withoutKeys({ origin, pathname }: URL): string {
+  return (
+    origin + pathname.replace(/[^/]+/g, (segment) => (/[%;]/.test(segment) || isUnguessable(segment) ? MASK : segment))
+  );
 }
 
 /** Audits a refusal, and keeps it with the grant as what the agent last met on that site. */

@@ -8,7 +8,7 @@ import type { Tab } from '../chromium/tab.ts';
 import { maskedScreenshot, type Screenshot } from '../view/screenshot.ts';
 import { answerText } from './receipts.ts';
 import { ApprovalNeeded, type RunWrites } from './run-writes.ts';
-import type { GatedPage, Question, WriteParts } from './write-parts.ts';
+import type { AskedWrite, GatedPage, WriteParts } from './write-parts.ts';
 import type { Attempt, WriteRecord } from './write-record.ts';
 
 /** A page that says nothing for this long is blocked by its own request, which was a synchronous one. */
@@ -99,7 +99,7 @@ export class HeldWrite {
     this.#withdrawn.abort();
   }
 
-  async #ask(): Promise<Question> {
+  async #ask(): Promise<AskedWrite> {
     const { parts, page, record } = this.#holder;
     const picture = await unlessFails(this.#picture(), PICTURE_MS);
     await record.log('held', this.attempt, 'approval_needed');
@@ -119,7 +119,7 @@ export class HeldWrite {
     return maskedScreenshot(tab, finder, 'jpeg');
   }
 
-  async #await(question: Question): Promise<void> {
+  async #await(question: AskedWrite): Promise<void> {
     const answer =
       this.state === 'waiting' && (await Promise.race([question.answer, once(this.#withdrawn.signal, 'abort')]));
     if (this.state !== 'waiting') return question.finish('gone');
@@ -135,7 +135,7 @@ export class HeldWrite {
     await this.#holder.run.whileSending(this.#deliver(question));
   }
 
-  async #deliver(question: Question): Promise<void> {
+  async #deliver(question: AskedWrite): Promise<void> {
     const { page, run, parts } = this.#holder;
     let status: number | undefined;
     const send = async (): Promise<void> => {

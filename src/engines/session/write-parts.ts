@@ -5,23 +5,6 @@ import type { Lease } from '../../core/lease/lease.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { Screenshot } from '../view/screenshot.ts';
 
-/** A question to a person. See `AskedWrite`. */
-export interface Question {
-  id: string;
-  link: string;
-  answer: Promise<'allow' | 'decline' | 'expired'>;
-  finish(outcome: number | 'gone'): Promise<void>;
-}
-
-/** What a gate needs of `Engines`. */
-export interface WriteParts extends Core {
-  writes: {
-    kindsFor(lease: Lease): Promise<{ reads: string[]; allowed: string[] }>;
-    offerAsRead(lease: Lease, write: Write): Promise<string>;
-    askToSend(lease: Lease, write: Write, picture: Screenshot | undefined): Promise<Question>;
-  };
-}
-
 /** What a gate needs of the page that it stands in front of. */
 export interface GatedPage {
   readonly lease: Lease;
@@ -31,4 +14,28 @@ export interface GatedPage {
   capture(): Promise<void>;
   /** For a top document that no step asked for. It may be on the way to a sign-in. */
   noteBlocked(url: URL, refusal: KeyporterError): void;
+}
+
+export interface AskedWrite {
+  id: string;
+  link: string;
+  /** It resolves with `allow` at most once, after the store has it that the write is being sent. */
+  answer: Promise<'allow' | 'decline' | 'expired'>;
+  /** What came of it: the site's status, 0 if it got no answer, or `gone` if it can no longer be sent. */
+  finish(outcome: number | 'gone'): Promise<void>;
+}
+
+/** What becomes of a write that a grant does not simply let through. */
+export interface WriteHelp {
+  /** The kinds that the site's owner has marked as reads, and those that this grant may send unasked. */
+  kindsFor(lease: Lease): Promise<{ reads: string[]; allowed: string[] }>;
+  /** Lets the owner mark the kind of a write that a `read` grant has stopped as a read. Gives the link to do so. */
+  offerAsRead(lease: Lease, write: Write): Promise<string>;
+  /** Asks a person whether to send it. Throws `too_many_requests` if the agent has put too much before them. */
+  askToSend(lease: Lease, write: Write, picture: Screenshot | undefined): Promise<AskedWrite>;
+}
+
+/** What a gate needs of `Engines`. */
+export interface WriteParts extends Core {
+  writes: WriteHelp;
 }

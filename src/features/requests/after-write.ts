@@ -3,6 +3,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
 import { callTool } from '../../tools/call.ts';
 import type { Run } from '../../tools/runs/run.ts';
+import { progressInWords } from '../../tools/show-page.ts';
 import { type Asked, type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
 import { PERSON_WAIT_MS, readRequest } from './records.ts';
 import type { RequestRow } from './tables.ts';
@@ -48,10 +49,9 @@ export async function throughWrites(
   return latest;
 }
 
-/** The sentence in which a failed call counts its steps, to be passed on. It stands before the page. */
+/** The sentence in which a failed call counts its steps, to be passed on. */
 export function progressIn(failure: unknown): string {
-  const [lead = ''] = failure instanceof KeyporterError ? failure.message.split('\n\n', 1) : [];
-  return / Steps carried out: \d+\.$/.exec(lead)?.[0] ?? '';
+  return failure instanceof ToolFailure ? progressInWords(failure.about.done) : '';
 }
 
 /** It succeeds only if every write was seen to reach the site. */

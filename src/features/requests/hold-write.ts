@@ -5,7 +5,7 @@ import { mayEdit, readMember } from '../../core/identity/members.ts';
 import { judgeAgain, type Lease } from '../../core/lease/lease.ts';
 import type { Claim } from '../../core/store/claims.ts';
 import { type Database, findRow, updateRows } from '../../core/store/database.ts';
-import type { AskedWrite } from '../../engines/engines.ts';
+import type { AskedWrite } from '../../engines/session/write-parts.ts';
 import { inTransaction } from '../handler.ts';
 import { linkTo, type Need, openRequest, PERSON_WAIT_MS } from './records.ts';
 import { keepWrite, type Picture, toShow } from './shown-write.ts';

@@ -13,7 +13,7 @@ import { findEditableSite, findSite, type SiteRecord } from '../../core/sites/si
 import { type Database, deleteRows, insertIfNew, updateRows } from '../../core/store/database.ts';
 import { sharedRead } from '../../core/store/shared-read.ts';
 import { hashToken } from '../../core/vault/token.ts';
-import type { WriteHelp } from '../../engines/engines.ts';
+import type { WriteHelp } from '../../engines/session/write-parts.ts';
 import { editableSites } from './records.ts';
 import { toShow } from './shown-write.ts';
 import type { RequestStore, WriteKindRow } from './tables.ts';
