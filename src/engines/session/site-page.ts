@@ -67,6 +67,7 @@ export class SitePage implements Tenant, GatedPage {
     this.generation = lease.session.current?.generation;
     this.gate = new WriteGate(parts, this, {
       access: (isUnrelated) => this.#access(isUnrelated),
+      isProbing: () => this.need === 'gateway' && !this.#isSigningIn,
       judge: (request) => this.#judge(request),
       isFetch: need === 'read',
     });
@@ -328,8 +329,7 @@ export class SitePage implements Tenant, GatedPage {
   }
 
   #judge(request: OutgoingRequest): KeyporterError | undefined {
-    // What a request does is for the gate to judge, which sees all of it.
-    const judged = judgeRequest({ ...this.#reach(), access: 'act' }, request);
+    const judged = judgeRequest(this.#reach(), request);
     const refusal = judged?.code === 'path_not_granted' ? this.#naming(request.url, judged) : judged;
     if (refusal && request.kind === 'page') this.blocked = { url: request.url, refusal };
     return refusal;

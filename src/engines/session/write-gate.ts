@@ -25,6 +25,7 @@ export interface GateTerms {
    */
   access(isUnrelated?: boolean): Reach['access'] | undefined;
   judge: RequestJudge;
+  isProbing(): boolean;
   isFetch: boolean;
 }
 
@@ -175,7 +176,9 @@ export class WriteGate implements Checkpoint, StepWatch {
     const isAside = step !== undefined && tabId !== undefined && tabId !== this.#page.browser.tab.id;
     // A sign-in ends on the page that the agent asked for, and what that deletes is no part of it.
     const isDeleting = request.method === 'DELETE' && this.#page.browser.tab.url === this.#page.lease.url.href;
-    const access = this.#terms.access(isLeftBehind || isAside || isDeleting);
+    // A probe loads a page only to look at it.
+    const isChanging = this.#terms.isProbing() && /^(?:PUT|PATCH|DELETE)$/.test(request.method);
+    const access = this.#terms.access(isLeftBehind || isAside || isDeleting || isChanging);
     const refusal = access && traffic.judgeData(request, this.#terms.judge);
     if (refusal) return { does: 'stop', refusal };
     const effect = traffic.effectOf(request);
