@@ -151,7 +151,7 @@ export const OPEN_TO_MEMBERS = [
   'POST /api/v1/agents/{id}/tools/{tool}',
 ];
 
-/** Routes that browse as any agent of the workspace. An agent is told the names of its sites, and browses signed out. */
+/** Routes that browse as any agent of the workspace. */
 export const AS_AN_AGENT = ['POST /api/v1/files'];
 
 /** Routes that make the named thing in the caller's own workspace if it is not there. */
