@@ -8,7 +8,7 @@ import type { Checkpoint, Passage, Ruling } from '../chromium/checkpoint.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import { nameOfStep, type StepWatch } from '../view/step-watch.ts';
 import { PageTraffic } from '../writes/page-traffic.ts';
-import type { Pressed } from '../writes/pressed.ts';
+import { isSearchBox, type Pressed } from '../writes/pressed.ts';
 import { HeldWrite } from './held-write.ts';
 import { HeldWrites } from './held-writes.ts';
 import { Receipts, type Sent, stoppedWrite } from './receipts.ts';
@@ -116,7 +116,13 @@ export class WriteGate implements Checkpoint, StepWatch {
     if (step.action === 'accept' && isAsked) state.traffic.noteConfirmation();
     else if (step.action !== 'accept' && step.action !== 'dismiss') state.traffic.noteGesture(pressed);
     const hidden = pressed?.fields.filter(({ type }) => type === 'password').map(({ name }) => name) ?? [];
-    state.step = answered ?? { key: JSON.stringify(step), name: () => nameOfStep(step, pressed, redactor), hidden };
+    const isSearching = step.action === 'type' && pressed !== undefined && isSearchBox(pressed);
+    state.step = answered ?? {
+      key: JSON.stringify(step),
+      name: () => nameOfStep(step, pressed, redactor),
+      hidden,
+      isSearching,
+    };
     this.touchedAt = performance.now();
     this.held.noteStep();
   }
@@ -269,7 +275,7 @@ export class WriteGate implements Checkpoint, StepWatch {
     this.hasWithheld = true;
     const tries = this.#unprompted.get(effect.kind) ?? 0;
     if (!step) this.#unprompted.set(effect.kind, tries + 1);
-    const isBackground = request.kind !== 'page' && (!step || tries > 1);
+    const isBackground = request.kind !== 'page' && (!step || tries > 1 || (step.isSearching === true && !isHeld));
     this.receipts.noteUnsent({ ...attempt, isHeld, explain, failsStep: this.#halt !== undefined && !isBackground });
   }
 

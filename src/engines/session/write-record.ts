@@ -31,6 +31,8 @@ export interface TakenStep {
   name(): string;
   /** The names of the fields near it that hide what they hold. */
   hidden: string[];
+  /** It only types into a search box, and has done that even if its suggestions are stopped. */
+  isSearching?: boolean;
 }
 
 const recentRows = new WeakMap<OpenSession, LRUCache<string, true>>();

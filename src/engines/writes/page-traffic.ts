@@ -9,7 +9,7 @@ import { Drawing, keyOf } from './drawing.ts';
 import { carriesNonce, labelDestroys, labelSaves, saysItActs } from './links.ts';
 import { echoesAddress, isUpkeep } from './messages.ts';
 import { isNoise } from './noise.ts';
-import type { Pressed } from './pressed.ts';
+import { type Pressed, SEARCH_FIELD } from './pressed.ts';
 import { renewsSession } from './renewal.ts';
 import { signsOut } from './sign-out.ts';
 import { asksForList, chooses, isId, isStaticFile, verbOf, wordsOf } from './words.ts';
@@ -23,7 +23,6 @@ const SIGNS_OUT: Verdict = { is: 'account', reason: 'it signs out' };
 
 const CHANGING_SQL =
   /(?:^|;)\s*(?:insert\s+into|replace\s+into|update\s+\S+\s+set|delete\s+from|truncate\s|(?:drop|alter|create)\s+(?:table|database|schema|user|index|view))/i;
-const SEARCH_FIELD = /^_?(?:q|s|query|search|keywords?|term)$/i;
 const REMEMBERED = { max: 1000 };
 
 /** Tells what the requests of one window do, from each request and from what led up to it. */

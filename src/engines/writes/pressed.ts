@@ -21,3 +21,14 @@ export interface PressedField {
   /** Its value is not the one that the page gave it. */
   isChanged: boolean;
 }
+
+export const SEARCH_FIELD = /^_?(?:q|s|query|search|keywords?|term)$/i;
+
+/** Whether all that can be typed there is a search. */
+export function isSearchBox({ fields }: Pressed): boolean {
+  const boxes = fields.filter(({ type }) => /^(?:text|search|textarea)$/.test(type));
+  return (
+    boxes.length > 0 &&
+    boxes.every(({ type, name, label }) => type === 'search' || SEARCH_FIELD.test(name) || /^search\b/i.test(label))
+  );
+}

@@ -24,6 +24,7 @@ const PAGE = `
   <button onclick="fetch('/broken'); null.field">Broken</button>
   <button onclick="window.open('/leaving')">Popup</button>
   <button onclick="new SharedWorker('/worker.js').port.postMessage(1)">Worker</button>
+  <form action="/page"><input name="q" aria-label="Find" oninput="${post('/hints')}"></form>
   <button onclick="out.innerText = 'Opened'">Menu</button><p id="out"></p>`;
 
 const LEAVING = `<button onclick="window.close()">Close</button><script>
@@ -88,6 +89,7 @@ describe('under read', () => {
     const id = kinds.find(({ kind }) => kind.includes('/save'))?.id ?? '';
     await gateway.owner.call('POST /api/v1/write-kinds/{id}/mark', { id });
     expect(await act(click('Save'))).toContain('Got 200');
+    expect(await act(type('Find', 'lamp'), click('Menu'))).toMatch(/^(?!read_only_grant).*POST \/hints was stopped/s);
   });
 
   test('nothing gets out late, or as a page, a tab or the window closes', async () => {
