@@ -15,7 +15,7 @@ const SENT_ALONG =
  * @param label The words on what was last pressed. A button that refreshes a token makes a key.
  */
 export function renewsSession(
-  { method, request, segments, operations, graphql, fields }: Call,
+  { method, request, segments, operations, graphql, fields, body }: Call,
   label: string,
 ): boolean {
   if (!/^(?:GET|POST|PUT|SEND)$/.test(method)) return false;
@@ -26,10 +26,11 @@ export function renewsSession(
   // A provider hands a renewed sign-in back through a form that posts itself.
   if (request.type === 'document')
     return method === 'POST' && Boolean(valueAt(/^(?:SAMLResponse|SAMLRequest|id_token)$/));
-  if (operations.length > 0) return operations.every(namesRenewal);
+  const isBareToken = request.type !== 'message' && body.format === 'text' && /^[\w.~+/=-]{16,}$/.test(body.text ?? '');
+  if (operations.length > 0 && !isBareToken) return operations.every(namesRenewal);
   const path = segments.join(' ');
   if (request.type === 'message' || OTHER_TOKEN.test(segments.join('/').replace(/^api\//, ''))) return false;
-  if (!fields.every(({ name }) => SENT_ALONG.test(leafOf(name)))) return false;
+  if (!isBareToken && !fields.every(({ name }) => SENT_ALONG.test(leafOf(name)))) return false;
   const words = wordsOf(path).filter((word) => !FILLER.test(word));
   const isAboutSession = words.length > 0 && words.every((word) => RENEWS.test(word) || SESSION.test(word));
   if (valueAt(/^refresh(?:_?token)?$/i)) return !/revoke|invalidate|blacklist|delete/i.test(path);

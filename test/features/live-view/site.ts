@@ -54,7 +54,7 @@ export async function startGuardedSite(hurdle: 'captcha' | 'code' | 'passkey') {
       default:
         if (halfway.has(sessionOf(request))) return go('/code');
         return sessions.has(sessionOf(request))
-          ? response.end(signedInPage(`<p>Private text of ${request.url}</p>`))
+          ? response.end(signedInPage(`<a href="/archive">Archive</a><p>Private text of ${request.url}</p>`))
           : go('/login');
     }
   });

@@ -110,11 +110,11 @@ test('steps that ran into a takeover are not sent again after it', async () => {
   await opening.result;
   server.sessions.clear();
   const acting = await call('browser_act', {
-    steps: [{ action: 'click', ref: /Sign out\W+(e\d+)/.exec((await opening.result).text)?.[1] }],
+    steps: [{ action: 'click', ref: 'Archive' }],
   });
   await sendCode(acting.id);
   expect(await codeOf(acting.result)).toBe('browser_not_open');
-  expect(server.seen.filter((request) => request.url === '/logout')).toHaveLength(1);
+  expect(server.seen.filter((request) => request.url === '/archive')).toHaveLength(1);
 });
 
 test('a built-in run hears a no, which lets the page go, and stops waiting at its own limit', async () => {

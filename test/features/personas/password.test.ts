@@ -49,7 +49,7 @@ test('no key edits the password, even in a field that the model had typed in', a
     fill({ Secret: PASSWORD }),
     call('browser_act', { steps: [{ action: 'press', text: 'Backspace' }] }),
   );
-  expect(results[2]).toContain('keys may not edit');
+  expect(results[2]).toContain('holds a secret');
   expect(typedAt(site).map(({ length }) => length)).toEqual([1, 16]);
 });
 
