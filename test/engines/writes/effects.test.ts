@@ -91,6 +91,7 @@ test.each<Row>([
   ['read', 'POST /oauth/token', 'grant_type=refresh_token&refresh_token=a'],
   ['read', 'POST /api/auth/refresh'],
   ['read', 'POST /refresh'],
+  ['read', 'POST /refresh', '9f3a1c0b7d52e8649f3a1c0b7d52e864'],
   ['read', 'POST /api/user/auth-tokens/rotate'],
   ['read', 'POST /token', { refresh: 'a' }],
   ['read', 'POST /api/v1/session/renew', { csrf: 'a' }],
