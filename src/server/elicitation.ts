@@ -12,7 +12,7 @@ import type { Core } from '../core/core.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import {
   heldWriteOf,
-  progressIn,
+  stepsDoneIn,
   throughWrites,
   type WriteWait,
   waitForWrite,
@@ -22,6 +22,7 @@ import { waitForAnswer } from '../features/requests/call-and-wait.ts';
 import { claimElicitation, linkTo, readRequest } from '../features/requests/records.ts';
 import { isObject } from '../features/runner/ask.ts';
 import { callAsBearer, type ToolCall } from '../tools/call.ts';
+import { progressInWords } from '../tools/show-page.ts';
 import { ToolFailure, type ToolOutput } from '../tools/tool.ts';
 import type { GatewayParts } from './gateway-parts.ts';
 
@@ -73,7 +74,7 @@ export async function withWriteElicitation(
     const id = heldWriteOf(error)?.id;
     if (!id || !opensUrls(mcpReq) || !(await claimElicitation(parts.db, bearer.member, id))) throw error;
     const request = inputRequired.elicitUrl({ url: linkTo(parts, id), message: WRITE_MESSAGE });
-    return inputRequired({ inputRequests: { [id]: request }, requestState: progressIn(error) || undefined });
+    return inputRequired({ inputRequests: { [id]: request }, requestState: stepsDoneIn(error)?.toString() });
   }
 }
 
@@ -92,10 +93,12 @@ async function goOnAfter(
   const response = inputResponse(mcpReq.inputResponses, id);
   const isOpened = response.kind === 'elicit' && response.action === 'accept';
   const request = askedOf(parts, run, held);
+  const state = mcpReq.requestState<string>();
+  const done = state === undefined ? undefined : Number(state);
   const detail =
     `The write is held, and nothing was sent yet. Show the user this link: ${request.link}\n` +
-    `Do not repeat the step. Your next call tells what came of it.${mcpReq.requestState<string>() ?? ''}`;
-  const waiting = Promise.reject(new ToolFailure('approval_needed', detail, { request }));
+    `Do not repeat the step. Your next call tells what came of it.${progressInWords(done)}`;
+  const waiting = Promise.reject(new ToolFailure('approval_needed', detail, { request, done }));
   // A further write of the same step gets an elicitation of its own.
   const wait: WriteWait = async (next) =>
     next === id ? waitForWrite(parts, id, { timeoutMs: isOpened ? WAIT_MS : 0, signal }) : undefined;

@@ -36,7 +36,7 @@ export async function throughWrites(
 ): Promise<ToolOutput> {
   const ends: EndedWrite[] = [];
   let latest = await attempt.catch((error: unknown) => (heldWriteOf(error) ? asRefusal(error) : Promise.reject(error)));
-  const progress = progressIn(latest);
+  const progress = progressInWords(stepsDoneIn(latest));
   for (let held = heldWriteOf(latest); held && ends.length < WRITES_PER_CALL; held = heldWriteOf(latest)) {
     const { id } = held;
     const end = await run.busyWith(() => wait(id));
@@ -47,11 +47,6 @@ export async function throughWrites(
   if (ends.length > 0) return withEnds(ends, progress, latest);
   if (latest instanceof KeyporterError) throw latest;
   return latest;
-}
-
-/** The sentence in which a failed call counts its steps, to be passed on. */
-export function progressIn(failure: unknown): string {
-  return failure instanceof ToolFailure ? progressInWords(failure.about.done) : '';
 }
 
 /** It succeeds only if every write was seen to reach the site. */
@@ -104,4 +99,9 @@ export async function waitForWrite(
 function asRefusal(error: unknown): KeyporterError {
   if (error instanceof KeyporterError) return error;
   throw error;
+}
+
+/** How many steps a failed call had carried out, to be passed on. */
+export function stepsDoneIn(failure: unknown): number | undefined {
+  return failure instanceof ToolFailure ? failure.about.done : undefined;
 }
