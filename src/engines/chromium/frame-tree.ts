@@ -65,7 +65,7 @@ export class FrameTree {
     const frame = this.#frames.get(context.auxData?.frameId);
     if (frame?.session !== session) return;
     const world = { id: context.id, uniqueId: context.uniqueId, installed: new Set<string>() };
-    if (context.name === WORLD_NAME) frame.worlds.isolated = world;
+    if (context.name === WORLD_NAME) frame.enter(world);
     if (!context.auxData.isDefault) return;
     frame.worlds.page = world;
     frame.origin = originOf(context.origin);

@@ -69,12 +69,21 @@ export class Frame {
   /** The page's own world, and Keyporter's, which shares the DOM and nothing else. */
   worlds: { page?: World; isolated?: World } = {};
   readonly #host: FrameHost;
+  /** The bundles that have been called since the last document came. */
+  readonly #called = new Set<PageScript<unknown>>();
 
   constructor(id: string, parent: Frame | undefined, session: CdpSession, host: FrameHost) {
     this.id = id;
     this.parent = parent;
     this.session = session;
     this.#host = host;
+  }
+
+  /** Takes the isolated world of a new document. The last one's bundles go in while it loads, when nobody waits for them. */
+  enter(world: World): void {
+    this.worlds.isolated = world;
+    if (!this.parent) for (const script of this.#called) this.#install(script, world);
+    this.#called.clear();
   }
 
   /**
@@ -133,11 +142,8 @@ export class Frame {
   async #invoke<Value>(script: PageScript<unknown>, name: string, args: unknown[], nodeId?: number): Promise<Value> {
     const world = this.worlds.isolated ?? (await this.#isolatedWorld());
     const nodes = nodeId === undefined ? [] : [await this.#resolve(nodeId, world)];
-    if (!world.installed.has(script.key)) {
-      // Evaluated as a script of its own, its compiled code is shared by every document of the process.
-      this.session.post('Runtime.evaluate', { expression: script.source, uniqueContextId: world.uniqueId });
-      world.installed.add(script.key);
-    }
+    this.#called.add(script);
+    this.#install(script, world);
     const { result, exceptionDetails } = await this.#ask(() =>
       this.session.send('Runtime.callFunctionOn', {
         // V8 writes JSON several times faster than the protocol walks an object.
@@ -151,6 +157,13 @@ export class Frame {
     // A deadline may have cut the installation short.
     world.installed.delete(script.key);
     throw scriptFailed(name, exceptionDetails);
+  }
+
+  /** Evaluated as a script of its own, its compiled code is shared by every document of the process. */
+  #install({ key, source }: PageScript<unknown>, world: World): void {
+    if (!world.installed.has(key))
+      this.session.post('Runtime.evaluate', { expression: source, uniqueContextId: world.uniqueId });
+    world.installed.add(key);
   }
 
   /** A frame that has loaded nothing yet gets its worlds only on demand. */
