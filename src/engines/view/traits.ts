@@ -32,7 +32,6 @@ export type FieldKind = 'line' | 'area' | 'rich' | 'code';
 
 /** A field that has the focus and is about to be edited. Nothing in it is masked yet. */
 export interface OpenField {
-  id: number;
   kind: FieldKind;
   /** The name under which a form sends the value. */
   name: string;

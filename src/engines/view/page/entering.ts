@@ -8,11 +8,9 @@ import { earlierText } from './editor-keys.ts';
 import { textOfField } from './field-text.ts';
 import { optionsOf } from './fields.ts';
 import { releaseKeys } from './key-guard.ts';
-import { Labels } from './names.ts';
 import { empty } from './paste.ts';
 import { destinationOf, idOf } from './registry.ts';
-import { isSecretField, typedInto } from './secret-fields.ts';
-import { editedText, focusedElement, listensToKeys } from './text-entry.ts';
+import { contentOf, focusedElement, listensToKeys } from './text-entry.ts';
 
 const COMMAND =
   'a[href], button, [role=button], [role=link], input:is([type=submit], [type=button], [type=image], [type=reset], [type=checkbox], [type=radio], [type=file])';
@@ -101,12 +99,8 @@ export function focusedField(): FocusedField | undefined {
   const field = focusedElement();
   const text = field && textOfField(field);
   if (!field || !text) return undefined;
-  const name = field.getAttribute('name') ?? '';
-  if (text.kind === 'code')
-    return { name, kind: 'code', text: askEditor(field)?.text ?? earlierText(field) ?? text.read(), isSealed: false };
-  const isSecret = isSecretField(field, new Labels());
-  const isSealed = isSecret && text.read() !== '' && !typedInto.has(field);
-  return { name, kind: text.kind, text: isSecret ? undefined : editedText(text), isSealed };
+  const read = (): string | undefined => askEditor(field)?.text ?? earlierText(field) ?? text.read();
+  return contentOf(field, text.kind === 'code' ? { ...text, read } : text);
 }
 
 export * from './drawn-lists.ts';

@@ -1,5 +1,5 @@
 import type { Span } from '../../../core/redact/span.ts';
-import type { Obstacle, OpenField, ReadBack } from '../traits.ts';
+import type { FocusedField, Obstacle, OpenField, ReadBack } from '../traits.ts';
 import { addressed } from './addressed.ts';
 import { askEditor, editorOrSelf } from './code-editors.ts';
 import { isDisabled } from './controls.ts';
@@ -10,7 +10,6 @@ import { guardKeys, releaseKeys } from './key-guard.ts';
 import { takesRoom } from './layout.ts';
 import { Labels } from './names.ts';
 import { aimAt } from './pointer.ts';
-import { idOf } from './registry.ts';
 import { RichText } from './rich-text.ts';
 import { codeIn, isCodeBox, isSecretField, typedInto } from './secret-fields.ts';
 import { isVisible } from './visible.ts';
@@ -88,29 +87,31 @@ export function listensToKeys(element: Element): boolean {
   return deepClosest(element, listens) !== null || listens(document) || listens(window);
 }
 
-function describe(field: Element, text: FieldText): OpenField {
-  const { input, kind } = text;
+/** What keys in a field would edit. A relay holds nothing itself, and a password stays in the page. */
+export function contentOf(field: Element, text: FieldText): FocusedField & Pick<OpenField, 'isSecret'> {
   const isSecret = isSecretField(field, new Labels());
+  const read = (): string | undefined => (isRelay(text) ? shownIn(surroundingsOf(text.input)) : text.read());
   return {
-    id: idOf(field),
-    kind,
+    kind: text.kind,
     name: field.getAttribute('name') ?? '',
-    text: isSecret ? undefined : editedText(text),
-    selected: isSecret ? '' : text.selected(),
+    text: isSecret ? undefined : read(),
     isSecret,
     isSealed: isSecret && text.read() !== '' && !typedInto.has(field),
-    listensToKeys: (field instanceof HTMLInputElement && isCodeBox(field)) || listensToKeys(input),
+  };
+}
+
+function describe(field: Element, text: FieldText): OpenField {
+  const content = contentOf(field, text);
+  return {
+    ...content,
+    selected: content.isSecret ? '' : text.selected(),
+    listensToKeys: (field instanceof HTMLInputElement && isCodeBox(field)) || listensToKeys(text.input),
     isRelay: isRelay(text),
   };
 }
 
 function isRelay({ kind, input }: FieldText): boolean {
   return kind === 'area' && !(isVisible(input) && takesRoom(input));
-}
-
-/** What keys in a field would edit. A relay holds nothing itself. */
-export function editedText(text: FieldText): string | undefined {
-  return isRelay(text) ? shownIn(surroundingsOf(text.input)) : text.read();
 }
 
 /** Whether what is typed now would follow all that a rich-text editor holds, and replace none of it. */
