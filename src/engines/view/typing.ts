@@ -74,7 +74,10 @@ async function setPicker(context: StepContext, { frame, address }: StepTarget, t
   const value = await context.ask(() => frame.call(inPage, 'setPicker', address, text.trim()));
   context.options.typed?.note(text, 'plain');
   await context.tab.settle();
-  const held = await answerTo(frame.call(inPage, 'valueIn', address)).catch(() => value);
+  const held = await answerTo(frame.call(inPage, 'valueIn', address)).catch((error: unknown) => {
+    // A page that asks about the value has taken it, and cannot be read until it has its answer.
+    if (!context.tab.dialogs.open) throw error;
+  });
   if (typeof held === 'string' && held !== value)
     throw actionFailed(
       `The page did not keep that value: the field holds ${excerpt((await context.redactor()).text(held))}.`,
