@@ -22,11 +22,12 @@ function secretsIn(text: string, redactor: Redactor): Span[] {
   const pieces = text.split(/([\n\t])/).map((piece, place) => (place % 2 === 0 ? piece : null));
   const byPiece = spansByPiece(pieces, redactor, 'at breaks');
   let at = 0;
-  return pieces.flatMap((piece, place) => {
+  const broken = pieces.flatMap((piece, place) => {
     const from = at;
     at += piece?.length ?? 1;
     return (byPiece.get(place) ?? []).map(({ start, end }) => ({ start: from + start, end: from + end }));
   });
+  return joinSpans([...redactor.spans(text), ...broken]);
 }
 
 function placesOf(text: string, passage: string): number[] {
@@ -56,10 +57,8 @@ export function findPassage(text: string, passage: string, redactor: Redactor, w
         { start: within.end, end: text.length },
       ]
     : [];
-  const masked = replaceSpans(
-    text,
-    joinSpans([...redactor.spans(text), ...secretsIn(text, redactor), ...outside]),
-    ({ start, end }) => HIDDEN.repeat(end - start),
+  const masked = replaceSpans(text, joinSpans([...secretsIn(text, redactor), ...outside]), ({ start, end }) =>
+    HIDDEN.repeat(end - start),
   );
   const exact = passage.includes(HIDDEN) ? undefined : placesOf(masked, passage);
   const places = exact?.length === 0 ? placesOf(plain(masked), plain(passage)) : (exact ?? []);
@@ -78,9 +77,9 @@ export function findPassage(text: string, passage: string, redactor: Redactor, w
 
 /** Whether each secret in a text is still recognised once a stretch between them has been replaced. */
 export function keepsSecrets(text: string, { start, end }: Span, inserted: string, redactor: Redactor): boolean {
-  const secrets = redactor.spans(text);
+  const secrets = secretsIn(text, redactor);
   if (secrets.length === 0) return true;
-  const after = redactor.spans(text.slice(0, start) + inserted + text.slice(end));
+  const after = secretsIn(text.slice(0, start) + inserted + text.slice(end), redactor);
   return secrets.every((secret) => {
     const shift = secret.start >= end ? inserted.length - (end - start) : 0;
     return after.some((span) => span.start <= secret.start + shift && span.end >= secret.end + shift);

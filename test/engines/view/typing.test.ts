@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Secret } from '../../../src/contract/secret.ts';
 import { Redactor } from '../../../src/core/redact/redactor.ts';
-import { findPassage } from '../../../src/engines/view/passages.ts';
+import { findPassage, keepsSecrets } from '../../../src/engines/view/passages.ts';
 import { compareText, isTypedIn } from '../../../src/engines/view/same-text.ts';
 import { LIBRARIES } from './editors/libraries.ts';
 import { append, click, highlight, keys, PASSWORD, press, replace, select, type, usePages } from './support.ts';
@@ -347,6 +347,14 @@ test('typing at any caret is recognised, and a lost character never is', () => {
     }),
     { seed: 15 },
   );
+});
+
+test('the line break in a secret cannot be replaced', () => {
+  const redactor = new Redactor();
+  redactor.add(new Secret(PASSWORD), 'password');
+  const text = `${PASSWORD.slice(0, 9)}\n${PASSWORD.slice(9)} end`;
+  const keeps = (old: string) => keepsSecrets(text, findPassage(text, old, redactor), 'x', redactor);
+  expect([keeps('\n'), keeps('end')]).toEqual([false, true]);
 });
 
 test('a passage that is found reads as asked, and overlaps no secret', () => {
