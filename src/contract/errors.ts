@@ -74,6 +74,7 @@ export const ERROR_STATUS = {
   // Signing in
   login_required: 409,
   wrong_password: 409,
+  field_needed: 409,
   code_needed: 409,
   captcha: 409,
   passkey: 409,

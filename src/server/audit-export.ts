@@ -1,9 +1,9 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { AuditEntry } from '../contract/api/audit.ts';
 import type { AuditExport } from '../contract/api/operations.ts';
-import { matchingAudit, readAuditRow } from '../core/audit/list.ts';
 import type { Member } from '../core/identity/members.ts';
 import type { Database } from '../core/store/database.ts';
+import { matchingAudit, readAuditRow } from './audit-list.ts';
 
 const PAGE_ROWS = 500;
 const HEADINGS = 'id,at,action,decision,reason,detail,memberId,runId,agentId,agentName,siteId,siteName';

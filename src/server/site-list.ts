@@ -44,7 +44,10 @@ export async function showSites(db: Database, member: Member, onlyId?: string): 
       strict: site.strict,
       requestsPerMinute: site.requestsPerMinute,
       status: site.status,
-      problem: site.problemCode === null ? null : { code: site.problemCode, detail: site.problemDetail ?? '' },
+      problem:
+        site.problemCode === null
+          ? null
+          : { code: site.problemCode, detail: site.problemDetail ?? '', ...JSON.parse(site.problemFacts ?? '{}') },
       hasLogin: row.loginId !== null,
       hasTotp: row.hasTotp === 1,
       hasSession: row.generation !== null,

@@ -2,10 +2,10 @@ import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Named } from '../contract/api/route.ts';
 import type { Series, Usage, UsageFilter } from '../contract/api/usage.ts';
 import { timestamp } from '../contract/stamps.ts';
-import { auditVisibleTo } from '../core/audit/list.ts';
 import type { Member } from '../core/identity/members.ts';
 import type { Database } from '../core/store/database.ts';
 import type { Tables } from '../core/store/tables.ts';
+import { auditVisibleTo } from './audit-list.ts';
 
 type Calls = SelectQueryBuilder<Tables, 'audit', object>;
 

@@ -9,11 +9,30 @@ export const LoginInput = strictComponent('LoginInput', {
   username: z.string().trim().max(500).optional(),
   password: z.string().min(1).max(1000),
   totpSecret: z.string().max(2000).optional().describe('A base32 seed or an otpauth:// URI'),
+  fields: z
+    .record(z.string().trim().min(1).max(200), z.union([z.string().max(1000), z.literal(true)]))
+    .optional()
+    .describe('What else the form asks for, by its label: a text, or true for a box to tick'),
   provider: Provider.nullable()
     .optional()
     .describe("The password is this provider's, and is typed only on its sign-in pages"),
 });
 export type LoginInput = z.output<typeof LoginInput>;
+
+export const NeededField = component('NeededField', {
+  label: z.string().describe("The site's own words, which are untrusted"),
+  kind: z.enum(['text', 'secret', 'choice', 'tick']),
+  options: z.array(z.string()).optional().describe('What a choice offers'),
+});
+export type NeededField = z.output<typeof NeededField>;
+
+/** What a person needs in order to mend a failed sign-in. */
+const ProblemFacts = z.object({
+  origin: z.string().optional().describe('The origin that the sign-in led to, which is not approved'),
+  provider: Provider.optional().describe("That origin is this provider's, so the login has to be marked as theirs"),
+  fields: z.array(NeededField).optional().describe('What the form asks for and the login lacks'),
+});
+export type ProblemFacts = z.output<typeof ProblemFacts>;
 
 const settings = {
   name: Name.optional(),
@@ -50,7 +69,10 @@ export const Site = component('Site', {
   strict: z.boolean(),
   requestsPerMinute: z.number().nullable(),
   status: z.enum(['new', 'active', 'expired', 'revoked']),
-  problem: z.object({ code: z.string(), detail: z.string() }).nullable().describe('Why an expired site needs a person'),
+  problem: z
+    .object({ code: z.string(), detail: z.string(), ...ProblemFacts.shape })
+    .nullable()
+    .describe('Why an expired site needs a person'),
   hasLogin: z.boolean(),
   hasTotp: z.boolean(),
   hasSession: z.boolean(),

@@ -5,7 +5,7 @@ import { atomically, type Database, deleteRows, updateRows } from '../store/data
 import type { SiteRow } from '../store/tables.ts';
 import { readSite, type SiteRecord, siteById } from './sites.ts';
 
-const NO_PROBLEM = { problemCode: null, problemDetail: null, retryAt: null };
+const NO_PROBLEM = { problemCode: null, problemDetail: null, problemFacts: null, retryAt: null };
 
 /** A person changed the site after some work had read it. That work has stored nothing. */
 export class SiteChanged extends KeyporterError {

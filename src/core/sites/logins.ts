@@ -14,18 +14,28 @@ export interface Login extends Omit<LoginRow, 'sealed'> {
   /** A login that signs in by mail alone is stored with an empty password. */
   hasPassword: boolean;
   totpSecret: Secret | null;
+  /** What else its form asks for, by label. `true` ticks a box. */
+  fields: Record<string, Secret | true>;
 }
 
 interface LoginContent {
   password: string;
   totpSecret: string | null;
+  fields?: LoginInput['fields'];
 }
 
 export async function openLogin(db: Database, keyring: Keyring, row: LoginRow): Promise<Login> {
-  const { password, totpSecret } = (await keyring.unseal<LoginContent>('logins', row, db)).reveal();
+  const { password, totpSecret, fields = {} } = (await keyring.unseal<LoginContent>('logins', row, db)).reveal();
   const { sealed: _, ...facts } = row;
   const seed = totpSecret === null ? null : new Secret(totpSecret);
-  return { ...facts, password: new Secret(password), hasPassword: password !== '', totpSecret: seed };
+  const values = Object.entries(fields).map(([label, value]) => [label, value === true || new Secret(value)]);
+  return {
+    ...facts,
+    password: new Secret(password),
+    hasPassword: password !== '',
+    totpSecret: seed,
+    fields: Object.fromEntries(values),
+  };
 }
 
 /** The login in clear, for a request to the one origin that has taken it by HTTP Basic. */
@@ -59,7 +69,7 @@ export async function sealLogin(
   const opened = keepsSeed ? await openLogin(db, keyring, kept).catch(() => undefined) : undefined;
   const totpSecret = opened?.totpSecret?.reveal() ?? (input.totpSecret || null);
   const place = { id: site.id, workspaceId: site.workspaceId };
-  const content: LoginContent = { password: input.password, totpSecret };
+  const content: LoginContent = { password: input.password, totpSecret, fields: input.fields };
   return {
     ...place,
     storedBy,

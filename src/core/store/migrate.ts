@@ -19,6 +19,7 @@ import * as signIns from './migrations/012-sign-ins.ts';
 import * as templates from './migrations/013-templates.ts';
 import * as files from './migrations/014-files.ts';
 import * as writes from './migrations/015-writes.ts';
+import * as logins from './migrations/016-logins.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -37,6 +38,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '013-templates': templates,
   '014-files': files,
   '015-writes': writes,
+  '016-logins': logins,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

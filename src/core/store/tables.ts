@@ -55,6 +55,8 @@ export interface SiteRow {
   status: 'new' | 'active' | 'expired' | 'revoked';
   problemCode: string | null;
   problemDetail: string | null;
+  /** `ProblemFacts`, as JSON. */
+  problemFacts?: string | null;
   /** When an expired site may be tried again without a person. */
   retryAt: string | null;
   /** Grows whenever a person changes the site or its secrets, so that work begun earlier cannot undo that. */

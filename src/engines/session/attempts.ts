@@ -6,7 +6,8 @@ import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import { flag, type LoginRow } from '../../core/store/tables.ts';
 import type { SignInResult } from '../sign-in/task.ts';
-import { signInPaused, signInProblem } from './problems.ts';
+import { signInPaused } from './problems.ts';
+import { signInProblem } from './sign-in-problem.ts';
 
 /** A login as it stood before an attempt. */
 type Tried = Omit<LoginRow, 'sealed'>;

@@ -9,6 +9,7 @@ import type { SiteRecord } from '../../core/sites/sites.ts';
 import { type Database, putRow } from '../../core/store/database.ts';
 import type { Engines, Takeover } from '../engines.ts';
 import type { NotSignedIn } from '../sign-in/task.ts';
+import { SignInProblem } from './sign-in-problem.ts';
 
 /** The masked picture of a site's last failed sign-in, as it is sealed. */
 export interface StoredScreenshot {
@@ -38,7 +39,8 @@ export async function expireSite(
     if (screenshot) await saveScreenshot(tx, screenshots.in(tx), site, screenshot);
     await audit(tx, caller, { action: 'site.expire', site, refusal: problem });
     const retryAt = mayPass ? timestamp(RETRY_MS) : null;
-    return { status: 'expired', problemCode: problem.code, problemDetail: problem.message, retryAt };
+    const problemFacts = problem instanceof SignInProblem ? JSON.stringify(problem.facts) : null;
+    return { status: 'expired', problemCode: problem.code, problemDetail: problem.message, problemFacts, retryAt };
   }).catch(unlessChanged);
   const isNews = site.problemCode !== problem.code || takeover?.isNew;
   if (expired && isNews) await events.emit('person-needed', site, problem, takeover?.link);

@@ -3,8 +3,8 @@ import type { PageSigns } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { howToReconnect } from '../../core/policy/lease.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
-import type { NotSignedIn } from '../sign-in/task.ts';
 import { isWall, type Verdict } from '../walls/judge.ts';
+import { howToConfirm } from './sign-in-problem.ts';
 
 /** Why a page that was reached cannot be given to the agent, once it is known that the session is not to blame. */
 export function pageProblem({ site, signedIn }: Lease, signs: PageSigns): KeyporterError | undefined {
@@ -81,46 +81,4 @@ export function sessionsDoNotLast(site: SiteRecord): KeyporterError {
 /** The site keeps this text, which may so outlive the link. */
 export function takeoverAdvice(link: string): string {
   return `Its owner can finish the sign-in at ${link} - then call again. If that has expired, call request_access.`;
-}
-
-/**
- * Says which way a sign-in failed, and what the site's owner can do about it.
- *
- * @param next What to do, in place of the usual advice.
- */
-export function signInProblem(
-  site: SiteRecord,
-  failure: Pick<NotSignedIn, 'outcome' | 'origin' | 'detail'>,
-  next?: string,
-): KeyporterError {
-  const causes: Record<NotSignedIn['outcome'], string> = {
-    wrong_password: `${site.name} rejected the stored login, so it will not be tried again.`,
-    code_needed: `${site.name} wants a one-time code.`,
-    captcha: `${site.name} shows a CAPTCHA, which only a person may solve.`,
-    passkey: `${site.name} wants a passkey.`,
-    unapproved_origin: `Signing in to ${site.name} leads to ${failure.origin}, which is not approved for its password.`,
-    no_form_found: `No sign-in form was found on ${site.name}.`,
-    sign_in_unverified: `The sign-in to ${site.name} could not be verified.`,
-  };
-  const quote = failure.detail ? ` The site said (untrusted): ${JSON.stringify(failure.detail)}` : '';
-  const advice = next ? `${next} ${howToReconnect(site)}` : adviceFor(site, failure);
-  return new KeyporterError(failure.outcome, `${causes[failure.outcome]} ${advice}${quote}`);
-}
-
-function adviceFor(site: SiteRecord, { outcome, origin }: Pick<NotSignedIn, 'outcome' | 'origin'>): string {
-  if (outcome === 'unapproved_origin') {
-    return `If it belongs there, its owner can reconnect it with \`keyporter site edit ${site.id} --sign-in-origins ${origin}\`.`;
-  }
-  if (outcome !== 'no_form_found') return howToConfirm(site);
-  return (
-    `To reconnect it, its owner can name the page with \`keyporter site edit ${site.id} --sign-in-url <url>\`, or sign in by hand in ` +
-    `the console, or with \`keyporter site capture ${site.id}\`.`
-  );
-}
-
-function howToConfirm(site: SiteRecord): string {
-  return (
-    `Its owner can reconnect it with \`keyporter site set-login ${site.id}\`, or allow one more try with ` +
-    `\`keyporter site check ${site.id} --confirm-password\`.`
-  );
 }

@@ -1,12 +1,12 @@
 import { LIMITS } from '../../contract/limits.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import { maySendPassword, mayTypePassword } from '../../core/policy/password.ts';
-import { freshCode } from '../../core/sites/account-lock.ts';
 import { changeSite } from '../../core/sites/change.ts';
 import { accountOf, type Login, updateLogin } from '../../core/sites/logins.ts';
 import type { Engines } from '../engines.ts';
 import { signIn } from '../sign-in/sign-in.ts';
 import type { SignInResult } from '../sign-in/task.ts';
+import { freshCode } from './account-lock.ts';
 import type { SitePage } from './site-page.ts';
 
 /**
@@ -53,6 +53,7 @@ export function submitLogin(
         username: login.username ?? undefined,
         password: login.hasPassword ? login.password : undefined,
         provider: login.provider ?? undefined,
+        fields: login.fields,
       },
       inside: (address) => insideBoundary(site.domains, address),
       signInOrigins: page.signInOrigins,

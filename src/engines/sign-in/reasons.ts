@@ -1,22 +1,11 @@
-import {
-  APPROVE_ELSEWHERE,
-  BACKUP_CODE,
-  CAPTCHA,
-  HINDERED,
-  PASSKEY,
-  PASSWORD,
-  plain,
-  REJECTED,
-  USERNAME,
-} from '../walls/words.ts';
-import { controlsFor, newLines, type Sight } from './sight.ts';
+import { CAPTCHA, HINDERED, PASSWORD, plain, REJECTED, USERNAME } from '../walls/words.ts';
+import { newLines, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import type { Line } from './view.ts';
 import type { Visit } from './visit.ts';
 
 /** A longer line is prose, and no message about this sign-in. */
 const LONGEST_MESSAGE = 400;
-const MOST_LINES_OF_A_STEP = 30;
 
 /**
  * Says why a form that was sent did not get in, if the site's answer makes that clear.
@@ -55,18 +44,6 @@ export function judgeSilence(visit: Visit, before: Sight, after: Sight): Failure
   return rejected
     ? { outcome: 'wrong_password', detail }
     : (blocked(visit) ?? { outcome: 'sign_in_unverified', detail });
-}
-
-/** A step that only a person can take, on a page that has no form for it. */
-export function asksForPerson(visit: Visit, sight: Sight): Failure | undefined {
-  // A page of the site may speak of passkeys and phones too, among much else.
-  if (!sight.sparse || sight.lines.length > MOST_LINES_OF_A_STEP) {
-    return visit.passkeyAsked && !sight.signOutLink ? { outcome: 'passkey' } : undefined;
-  }
-  if (APPROVE_ELSEWHERE.test(sight.text)) return { outcome: 'code_needed' };
-  if (visit.passkeyAsked || PASSKEY.test(sight.text)) return { outcome: 'passkey' };
-  const asksForCode = controlsFor(sight, 'use_code').length > 0 || BACKUP_CODE.test(sight.text);
-  return asksForCode ? { outcome: 'code_needed' } : undefined;
 }
 
 /** The site's own words about what has just happened. */

@@ -5,8 +5,9 @@ import type { PageFacts } from '../walls/facts.ts';
 import { plain } from '../walls/words.ts';
 import { inEachFrame, isFrameShown, signInScript } from './frames.ts';
 import { asksForBasic, combine } from './inspect.ts';
+import type { ControlView, Purpose } from './purpose.ts';
 import type { SignInTask } from './task.ts';
-import type { ControlView, Expected, FormView, FrameView, Line, Purpose } from './view.ts';
+import type { Expected, FormView, FrameView, Line } from './view.ts';
 
 export interface SeenForm extends FormView {
   frame: Frame;

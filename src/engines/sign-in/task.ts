@@ -1,4 +1,5 @@
 import type { Mail } from '../../contract/api/mail.ts';
+import type { ProblemFacts } from '../../contract/api/sites.ts';
 import type { Secret } from '../../contract/secret.ts';
 import type { Provider } from '../../core/policy/password.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
@@ -10,7 +11,7 @@ export interface SignInTask {
   siteUrl: URL;
   signInUrl?: URL;
   /** Without a password it signs in by mail alone. */
-  login: { username?: string; password?: Secret; provider?: Provider };
+  login: { username?: string; password?: Secret; provider?: Provider; fields?: Record<string, Secret | true> };
   /** Whether a URL is inside the site's boundary. */
   inside(url: URL): boolean;
   /** The extra origins that the site's owner approved for signing in. */
@@ -40,17 +41,17 @@ export interface SignedIn {
   blockedOrigin?: string;
 }
 
-export interface NotSignedIn {
+export interface NotSignedIn extends ProblemFacts {
   outcome:
     | 'wrong_password'
+    | 'field_needed'
     | 'code_needed'
     | 'captcha'
     | 'passkey'
     | 'unapproved_origin'
     | 'no_form_found'
+    | 'site_error'
     | 'sign_in_unverified';
-  /** The origin that was not approved. */
-  origin?: string;
   /** The site's own words about the failure, masked. */
   detail?: string;
   /** Where the password was asked for, if the sign-in got that far. */
@@ -61,6 +62,6 @@ export interface NotSignedIn {
 }
 
 /** Why a sign-in ended, before the facts that every failure shares are added. */
-export type Failure = Pick<NotSignedIn, 'outcome' | 'origin' | 'detail' | 'passwordOrigin'>;
+export type Failure = Omit<NotSignedIn, 'submitted' | 'screenshot'>;
 
 export type SignInResult = SignedIn | NotSignedIn;

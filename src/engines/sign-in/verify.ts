@@ -1,7 +1,7 @@
 import { SIGN_IN_ADDRESS } from '../walls/links.ts';
 import { BUSY } from '../walls/words.ts';
 import { codeForm } from './code.ts';
-import { asksForPerson } from './reasons.ts';
+import { asksForPerson } from './person.ts';
 import type { Sight } from './sight.ts';
 import type { Visit } from './visit.ts';
 

@@ -2,6 +2,7 @@
 
 import type { PageFacts } from '../walls/facts.ts';
 import type { SignOut } from '../walls/links.ts';
+import type { ControlView } from './purpose.ts';
 
 export interface FormView {
   /** `username` is the first of two steps, and `code` a second factor. */
@@ -18,28 +19,6 @@ export interface FormView {
   captcha: boolean;
   /** Something lies over it, such as a cookie banner. */
   covered: boolean;
-}
-
-export type Purpose =
-  | 'sign_in'
-  | 'maybe_sign_in'
-  | 'provider'
-  | 'use_password'
-  | 'use_code'
-  | 'use_mail'
-  | 'other_way'
-  | 'own_account'
-  | 'other_account'
-  | 'cookies'
-  | 'skip'
-  | 'agree';
-
-/** A link or button that may lead on. */
-export interface ControlView {
-  id: number;
-  purpose: Purpose;
-  /** Its label, names and address, in plain form. */
-  words: string;
 }
 
 export interface Line {

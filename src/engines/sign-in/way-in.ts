@@ -1,7 +1,8 @@
 import { saysMailWasSent } from './by-mail.ts';
 import { signInScript, unlessGone } from './frames.ts';
 import { preferredProviders, Tried, waysToForm, waysToPassword } from './moves.ts';
-import { asksForPerson, judgeAnswer } from './reasons.ts';
+import { asksForPerson } from './person.ts';
+import { judgeAnswer } from './reasons.ts';
 import { controlsFor, isTrusted, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import { verify } from './verify.ts';

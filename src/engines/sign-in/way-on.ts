@@ -2,7 +2,9 @@ import { BUSY, HINDERED, OFFER, PASSKEY, plain } from '../walls/words.ts';
 import { awaitMail, codeComesByMail, saysMailWasSent } from './by-mail.ts';
 import { codeForm, sendCode, wantsSentCode } from './code.ts';
 import { consents, Tried } from './moves.ts';
-import { asksForPerson, detailOf, judgeAnswer, judgeSilence } from './reasons.ts';
+import { asksForPerson } from './person.ts';
+import { answerQuestions } from './questions.ts';
+import { detailOf, judgeAnswer, judgeSilence } from './reasons.ts';
 import { controlsFor, newLines, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import { isUnderWay, samePage, verify } from './verify.ts';
@@ -48,6 +50,8 @@ export class WayOn {
     if (code) return this.#answerCode(sight, code);
     if (this.#linkComesByMail(sight))
       return (await this.#useMail(sight)) ?? (sight.signOutLink ? sight : { outcome: 'code_needed' });
+    const answered = await answerQuestions(visit, sight);
+    if (answered) return answered;
     if (this.#stillAsks(sight)) return this.#judgeForm(sight);
     const control = this.#tried.take(sight, this.#waysOn(sight));
     if (control) return this.#press(control);

@@ -1,11 +1,11 @@
 import type { AuditFilter, auditRoutes } from '../../contract/api/audit.ts';
 import type { usageRoutes } from '../../contract/api/usage.ts';
-import { listAudit } from '../../core/audit/list.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { findSite } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { Handlers } from '../../features/handler.ts';
+import { listAudit } from '../audit-list.ts';
 import type { GatewayParts } from '../gateway-parts.ts';
 import { countUsage } from '../usage.ts';
 

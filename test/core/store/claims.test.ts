@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { KeyporterError } from '../../../src/contract/errors.ts';
-import { withAccountLock } from '../../../src/core/sites/account-lock.ts';
+import { withAccountLock } from '../../../src/engines/session/account-lock.ts';
 import { codeOf, using } from '../../support/fixtures.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { startNodes } from '../../support/nodes.ts';

@@ -3,7 +3,7 @@ import { best } from '../../walls/forms.ts';
 import { isSignIn, isSignOut, type Link } from '../../walls/links.ts';
 import * as words from '../../walls/words.ts';
 import { BY_MAIL } from '../mail-words.ts';
-import type { Purpose } from '../view.ts';
+import type { Purpose } from '../purpose.ts';
 import { classesOf, labelOf, lineage, linkOf, namesOf } from './describe.ts';
 import { type Form, isSignInPage } from './form.ts';
 import type { Scan } from './scan.ts';

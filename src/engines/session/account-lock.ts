@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Secret } from '../../contract/secret.ts';
-import { type Claims, SILENT_MS } from '../store/claims.ts';
-import { type Database, putRow } from '../store/database.ts';
-import { nextTotp } from './totp.ts';
+import { nextTotp } from '../../core/sites/totp.ts';
+import { type Claims, SILENT_MS } from '../../core/store/claims.ts';
+import { type Database, putRow } from '../../core/store/database.ts';
 
 const POLL_MS = 50;
 

@@ -1,9 +1,9 @@
 import { type Expression, type ExpressionBuilder, type Selectable, type SqlBool, sql } from 'kysely';
-import type { AuditEntry, AuditFilter } from '../../contract/api/audit.ts';
-import type { Named } from '../../contract/api/route.ts';
-import type { Member } from '../identity/members.ts';
-import type { Database } from '../store/database.ts';
-import type { AuditRow, Tables } from '../store/tables.ts';
+import type { AuditEntry, AuditFilter } from '../contract/api/audit.ts';
+import type { Named } from '../contract/api/route.ts';
+import type { Member } from '../core/identity/members.ts';
+import type { Database } from '../core/store/database.ts';
+import type { AuditRow, Tables } from '../core/store/tables.ts';
 
 type Condition = (eb: ExpressionBuilder<Tables, 'audit'>) => Expression<SqlBool>;
 
