@@ -23,7 +23,7 @@ import { signInMail } from '../features/mail/site-mail.ts';
 import { membersFeature } from '../features/members/feature.ts';
 import { oauthFeature } from '../features/oauth/feature.ts';
 import { personasFeature } from '../features/personas/feature.ts';
-import { askFor } from '../features/requests/ask.ts';
+import { askWithNumber } from '../features/requests/ask.ts';
 import { requestsFeature } from '../features/requests/feature.ts';
 import { askToSend } from '../features/requests/hold-write.ts';
 import { kindsFor, offerAsRead } from '../features/requests/write-kinds.ts';
@@ -87,7 +87,7 @@ export async function startFeatures(
 
   const help: SignInHelp = {
     mailFor: (...signIn) => signInMail(mail, ...signIn),
-    ensureNobodySignsIn: (...account) => ensureNobodySignsIn(core, ...account),
+    ensureNobodySignsIn: (...account) => ensureNobodySignsIn(requests, ...account),
     askForTakeover: (...stopped) => askForTakeover(liveViews, ...stopped),
   };
   const writes: WriteHelp = {
@@ -106,7 +106,7 @@ export async function startFeatures(
     pages: new PageCopies(),
     record: (...call) => recordCall(transcripts, ...call),
     inboxOf: (run) => mail.inboxes.of(run),
-    askPerson: (...wanted) => askFor(core, ...wanted),
+    askPerson: (...wanted) => askWithNumber(requests, ...wanted),
   };
   const runner = await start(runnerFeature, {
     toolbox,

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { type LocalGateway, localGatewayFile } from '../client/local-gateway.ts';
+import { PROVIDER_ORIGINS } from '../contract/providers.ts';
 import type { Secret } from '../contract/secret.ts';
 import { VERSION } from '../contract/version.ts';
 import { createCore } from '../core/core.ts';
 import type { KeyedStore } from '../core/keys/keyring.ts';
 import { Dialer, type DialerOptions } from '../core/net/dialer.ts';
 import { HttpClient } from '../core/net/http.ts';
-import { PROVIDER_ORIGINS, type ProviderOrigins } from '../core/policy/password.ts';
+import type { ProviderOrigins } from '../core/policy/password.ts';
 import { OpenSessions } from '../core/session/open-session.ts';
 import { Claims } from '../core/store/claims.ts';
 import { BrowserPool } from '../engines/chromium/pool.ts';

@@ -8,6 +8,7 @@ const ASKED: Record<RequestKind, string> = {
   act: 'let you change things unasked on',
   login: 'enter a login for',
   code: 'enter a one-time code for',
+  push: 'approve, on their phone, the sign-in to',
   takeover: 'sign in by hand to',
   write: 'allow a write to',
 };
@@ -17,6 +18,8 @@ const TO_ASK = 'let you change things, with a yes for each write, on';
 export interface AskedAccess extends Asked {
   /** What a request of kind `act` is for. */
   access?: 'ask' | 'act' | null;
+  /** What the phone asks to match. */
+  number?: string | null;
   /** What came of a write, once it has been answered. */
   ending?: string | undefined;
 }
@@ -36,9 +39,9 @@ export const requestAccess = defineTool({
   },
 });
 
-function describe({ kind, status, host, link, forUser, access, ending }: AskedAccess): string {
+function describe({ kind, status, host, link, forUser, access, number, ending }: AskedAccess): string {
   if (ending) return `${ending} (${link}) Do not repeat the step: browser_read shows the page.`;
-  const asked = `${forUser ? 'The user' : "The site's owner"} was asked to ${access === 'ask' ? TO_ASK : ASKED[kind]} ${host}`;
+  const asked = `${forUser ? 'The user' : "The site's owner"} was asked to ${access === 'ask' ? TO_ASK : ASKED[kind]} ${host}${number ? `, with the number ${number}` : ''}`;
   if (status === 'done') return `Done. ${asked}, and did (${link}). Go on, and ask again if you are refused.`;
   if (status === 'declined') return `Declined. ${asked}, and said no (${link}). Go on without it.`;
   return `Waiting. ${asked}. Show the user this link: ${link}\nNever ask for a password or code yourself.`;

@@ -10,6 +10,7 @@ import { Notice } from '../../ui/notice.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { AnswerForm } from './answer.tsx';
 import { HeldWrite } from './held-write.tsx';
+import { PushEnded, PushWaiting } from './push.tsx';
 import { meaningOf, titleOf } from './words.ts';
 
 const RELOAD_MS = 2000;
@@ -33,6 +34,7 @@ export function RequestCard({ id }: { id: string }): ReactNode {
             <HeldWrite request={request} write={request.write} />
           ) : (
             <>
+              {request.kind === 'push' && !isOver && <PushWaiting request={request} />}
               <About request={request} />
               {isOver ? (
                 <Outcome request={request} saved={saved} />
@@ -79,13 +81,9 @@ function About({
   );
 }
 
-function Outcome({
-  request: { status, site },
-  saved,
-}: {
-  request: AccessRequest;
-  saved: ImportReport | undefined;
-}): ReactNode {
+function Outcome({ request, saved }: { request: AccessRequest; saved: ImportReport | undefined }): ReactNode {
+  const { kind, status, site } = request;
+  if (kind === 'push' && status !== 'done') return <PushEnded request={request} />;
   const open = site && (
     <ButtonLink small href={`/sites/${site.id}`}>
       Open the site's page

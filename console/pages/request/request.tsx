@@ -10,7 +10,7 @@ export default function RequestPage(): ReactNode {
   const { id = '' } = useParams();
   const [seen] = useState(() => new Set<string>());
   const request = useRead('GET /api/v1/requests/{id}', { id }).data;
-  const site = request?.status === 'done' ? request.site?.id : undefined;
+  const site = request?.status === 'done' || request?.kind === 'push' ? request.site?.id : undefined;
   const next = useRead('GET /api/v1/requests', { query: { site, all: 'true' } }, { enabled: !!site, every: 2000 }).data;
   // A site has many writes, and only one of the same run that still waits follows from this one.
   const follows = ({ id: other, kind, runId, createdAt, status }: AccessRequest): boolean =>

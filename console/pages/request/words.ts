@@ -9,7 +9,7 @@ const CAUSES: Record<string, string> = {
   site_expired: 'The session has ended.',
 };
 
-export function titleOf({ kind, host, access, write, status }: AccessRequest): string {
+export function titleOf({ kind, host, access, write, status, number }: AccessRequest): string {
   return {
     site: `Allow reading ${host}?`,
     act: access === 'ask' ? `Allow changes on ${host}, with your yes for each?` : `Allow acting on ${host}?`,
@@ -19,6 +19,7 @@ export function titleOf({ kind, host, access, write, status }: AccessRequest): s
         : `${write?.isOfAccount ? 'A change of the account' : 'A write'} on ${host}`,
     login: `Enter your login for ${host}`,
     code: `Enter the one-time code for ${host}`,
+    push: `Approve the sign-in to ${host} on your phone${number ? `: ${number}` : ''}`,
     takeover: `Sign in to ${host} by hand`,
   }[kind];
 }
@@ -36,6 +37,7 @@ export function meaningOf({ kind, cause, site, agent, access }: AccessRequest): 
   const effect = {
     login: 'The login goes straight to the vault, for your own runs only. The agent never sees it.',
     code: 'The code goes straight to the waiting sign-in. The agent never sees it.',
+    push: 'It has sent a notification to your phone. Once you approve it, Keyporter goes on by itself.',
     takeover: "You work in the gateway's browser, and the agent sees nothing of it.",
   }[kind];
   const shared = site?.shared ? 'The site is shared, so this signs in every run of its agents.' : undefined;

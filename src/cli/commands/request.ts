@@ -126,9 +126,10 @@ function stateOf({ status, write }: AccessRequest): string {
   return (write && howItEnded(status, write)?.title.toLowerCase()) || status;
 }
 
-function wishOf({ kind, access, write }: AccessRequest): string {
+function wishOf({ kind, access, write, number }: AccessRequest): string {
   if (write) return `${write.method} ${write.url}`;
   if (kind === 'act') return `${access} access`;
+  if (kind === 'push') return `approval on your phone${number ? `, with the number ${number}` : ''}`;
   return kind === 'site' ? 'read access' : 'a sign-in, in the console';
 }
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { component, Named, PageSize, type Routes, Time } from './route.ts';
-import { ImportReport, LoginInput } from './sites.ts';
+import { ImportReport, LoginInput, Provider } from './sites.ts';
 
-export const RequestKind = z.enum(['site', 'act', 'login', 'code', 'takeover', 'write']);
+export const RequestKind = z.enum(['site', 'act', 'login', 'code', 'push', 'takeover', 'write']);
 export type RequestKind = z.output<typeof RequestKind>;
 
 export const RequestStatus = z.enum(['open', 'done', 'declined', 'expired']);
@@ -52,6 +52,7 @@ export const AccessRequest = component('AccessRequest', {
     signedIn: z.boolean().describe('Holds a login or a session'),
   }).nullable(),
   held: z.boolean().describe('Whether the page of the sign-in is still waiting'),
+  number: z.string().nullable().describe("What to match on the phone for an open `push`: digits from the site's page"),
   access: z.enum(['ask', 'act']).nullable().describe('What allowing a request of kind `act` gives'),
   write: ShownWrite.extend({
     outcome: WriteOutcome,
@@ -94,6 +95,9 @@ export const LiveState = component('LiveState', {
   busy: z.boolean().describe('The gateway is typing or saving, and sends no pictures and takes no input'),
   dialog: z.object({ type: z.string(), message: z.string(), defaultText: z.string() }).nullable(),
   blocked: z.array(z.string()).describe('Origins that the page wanted and that are not approved'),
+  providers: z
+    .record(z.string(), Provider)
+    .describe("Those of them that are a provider's, and get only the password of a login that is marked as theirs"),
   notice: z.string().nullable(),
   login: z.enum(['none', 'own', 'other']).describe('Whether a login is stored, and if so whether the caller stored it'),
   expiresAt: Time,

@@ -2,13 +2,16 @@ import { type Boundary, insideBoundary } from './boundary.ts';
 
 export type Provider = 'google' | 'microsoft';
 
-/** Each provider's exact sign-in origins. */
-export type ProviderOrigins = Record<Provider, readonly string[]>;
+type ByProvider = Record<Provider, readonly string[]>;
 
-export const PROVIDER_ORIGINS: ProviderOrigins = {
-  google: ['https://accounts.google.com'],
-  microsoft: ['https://login.microsoftonline.com', 'https://login.live.com', 'https://login.microsoft.com'],
-};
+/** Each provider's exact sign-in origins, and the `passages` that its sign-in loads but that get no password. */
+export type ProviderOrigins = ByProvider & { passages?: ByProvider };
+
+export function providerAt(providers: ProviderOrigins, origin: string): Provider | undefined {
+  const isAt = (name: Provider): boolean =>
+    [...providers[name], ...(providers.passages?.[name] ?? [])].includes(origin);
+  return (['google', 'microsoft'] as const).find(isAt);
+}
 
 export interface PasswordRules {
   domains: Boundary;
@@ -16,6 +19,8 @@ export interface PasswordRules {
   provider: Provider | null;
   /** Where the password first worked. */
   pinnedOrigin: string | null;
+  /** The origins that the provider itself sent this sign-in on to, as it does for a company with its own page. */
+  federated?: ReadonlySet<string>;
 }
 
 /**
@@ -31,8 +36,9 @@ export function mayTypePassword(rules: PasswordRules, origin: string, providers:
 
 /** Whether a request to this origin may carry the password. A form often posts to a sibling host. */
 export function maySendPassword(rules: PasswordRules, origin: string, providers: ProviderOrigins): boolean {
-  if (rules.provider) return providers[rules.provider].includes(origin);
-  if (Object.values(providers).some((origins) => origins.includes(origin))) return false;
+  if (providerAt(providers, origin)) return rules.provider !== null && providers[rules.provider].includes(origin);
   const url = URL.parse(origin);
-  return rules.signInOrigins.includes(origin) || (url !== null && insideBoundary(rules.domains, url));
+  const isOwn = url !== null && insideBoundary(rules.domains, url);
+  const isApproved = rules.signInOrigins.includes(origin);
+  return rules.provider ? isApproved && !isOwn && !!rules.federated?.has(origin) : isApproved || isOwn;
 }

@@ -1,16 +1,19 @@
 import type { ProblemFacts } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { PROVIDER_TITLES } from '../../contract/providers.ts';
 import { howToReconnect } from '../../core/policy/lease.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
-import type { Failure, NotSignedIn } from '../sign-in/task.ts';
+import type { Failure, NotSignedIn, Push } from '../sign-in/task.ts';
 
 /** A failed sign-in, with what a person needs in order to mend it. */
 export class SignInProblem extends KeyporterError {
   readonly facts: ProblemFacts;
+  readonly push: Push | undefined;
 
-  constructor({ outcome, origin, provider, fields }: Failure, detail: string) {
+  constructor({ outcome, origin, provider, fields, push }: Failure, detail: string) {
     super(outcome, detail);
     this.facts = { origin, provider, fields };
+    this.push = push;
   }
 }
 
@@ -24,21 +27,42 @@ export function signInProblem(site: SiteRecord, failure: Failure, next?: string)
     wrong_password: `${site.name} rejected the stored login, so it will not be tried again.`,
     field_needed: `${site.name} asks for more than the login has (its words, untrusted): ${failure.fields?.map(({ label }) => JSON.stringify(label)).join(', ')}.`,
     site_error: `${site.name} is not working properly, so the sign-in did not get through.`,
-    code_needed: `${site.name} wants a one-time code.`,
+    code_needed: failure.push ? pushInWords(site, failure.push) : `${site.name} wants a one-time code.`,
     captcha: `${site.name} shows a CAPTCHA, which only a person may solve.`,
     passkey: `${site.name} wants a passkey.`,
-    unapproved_origin: `Signing in to ${site.name} leads to ${failure.origin}, which is not approved for its password.`,
+    unapproved_origin: `Signing in to ${site.name} leads to ${failure.origin}, which ${
+      failure.provider
+        ? `gets only the password of a login that is marked as a ${PROVIDER_TITLES[failure.provider]} account`
+        : 'is not approved for its password'
+    }.`,
     no_form_found: `No sign-in form was found on ${site.name}.`,
     sign_in_unverified: `The sign-in to ${site.name} could not be verified.`,
   };
   const quote = failure.detail ? ` The site said (untrusted): ${JSON.stringify(failure.detail)}` : '';
-  const advice = next ? `${next} ${howToReconnect(site)}` : adviceFor(site, failure);
+  // A fault that passes, and a notification that waits, need no reconnecting.
+  const mendsItself = failure.outcome === 'site_error' || failure.push?.state === 'waiting';
+  const advice = next && !mendsItself ? `${next} ${howToReconnect(site)}` : (next ?? adviceFor(site, failure));
   return new SignInProblem(failure, `${causes[failure.outcome]} ${advice}${quote}`);
 }
 
-function adviceFor(site: SiteRecord, { outcome, origin, fields = [] }: Failure): string {
+function pushInWords({ name }: SiteRecord, { state, number }: Push): string {
+  if (state === 'denied') return `The sign-in to ${name} was denied on its owner's phone.`;
+  if (state === 'timed_out') return `The sign-in to ${name} was not approved on its owner's phone in time.`;
+  if (state === 'unfinished') return `${name} no longer waits for its owner's phone, and is not signed in.`;
+  const match = number ? `, with the number ${number}` : '';
+  return `${name} waits for its owner to approve the sign-in on their phone${match}. Tell the user now: Keyporter goes on by itself once it is approved.`;
+}
+
+function adviceFor(site: SiteRecord, { outcome, origin, provider, push, fields = [] }: Failure): string {
+  if (outcome === 'site_error') return 'Keyporter tries again by itself.';
+  if (push) {
+    return `No other notification is sent until its owner asks for one, with Check in the console or \`keyporter site check ${site.id}\`.`;
+  }
+  if (provider) {
+    return `Approving the origin does not help. If the login is that account's, its owner can say so in the console, or with \`keyporter site set-login ${site.id} --provider ${provider}\`.`;
+  }
   if (outcome === 'unapproved_origin') {
-    return `If it belongs there, its owner can reconnect it with \`keyporter site edit ${site.id} --sign-in-origins ${origin}\`.`;
+    return `If it belongs there, its owner can reconnect it with \`keyporter site edit ${site.id} --add-sign-in-origin ${origin}\`.`;
   }
   if (outcome === 'field_needed') {
     const value = fields[0]?.kind === 'tick' ? '' : '=<value>';

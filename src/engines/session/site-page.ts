@@ -1,27 +1,27 @@
-import { KeyporterError } from '../../contract/errors.ts';
+import type { KeyporterError } from '../../contract/errors.ts';
 import type { PageSigns, SessionState } from '../../contract/session.ts';
-import type { OutgoingRequest } from '../../contract/traffic.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
 import type { HttpReply } from '../../core/net/http.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { ProviderOrigins } from '../../core/policy/password.ts';
-import { judgeRequest, namesTarget, type Reach } from '../../core/policy/reach.ts';
+import { namesTarget } from '../../core/policy/reach.ts';
 import type { StoredSession } from '../../core/session/open-session.ts';
 import { basicLoginFor } from '../../core/sites/logins.ts';
-import { ownPart, wholeSite } from '../../core/sites/reach.ts';
+import { ownPart } from '../../core/sites/reach.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import type { Need, Tenant } from '../chromium/places.ts';
 import type { BrowserPool } from '../chromium/pool.ts';
 import type { SiteBrowser, WindowRules } from '../chromium/site-browser.ts';
 import { askedToPause, type Pace } from '../fetch/pace.ts';
-import { maskHref } from '../readable/run-redactor.ts';
 import { inspectPage } from '../sign-in/inspect.ts';
+import type { Push } from '../sign-in/task.ts';
 import { placeOf } from '../walls/judge.ts';
 import { isActionLink } from '../writes/links.ts';
 import { answerOf } from './kept-files.ts';
 import type { LivingSession } from './living.ts';
 import type { LivingSessions } from './living-sessions.ts';
+import { PageReach } from './page-reach.ts';
 import { withinBudget } from './session-browser.ts';
 import { WriteGate } from './write-gate.ts';
 import type { GatedPage, WriteParts } from './write-parts.ts';
@@ -43,19 +43,19 @@ export class SitePage implements Tenant, GatedPage {
   need: Need;
   /** The session under which the page was loaded. */
   generation: string | undefined;
-  /** Why the guard stopped a page from loading, since the last `beginStep`. */
-  blocked: { url: URL; refusal: KeyporterError } | undefined;
-  /** The same, if that kept `goto` from loading anything. */
+  /** Why the guard stopped a page, if that kept `goto` from loading anything. */
   stopped: KeyporterError | undefined;
+  /** The notification that the page's last sign-in ended on. */
+  awaitedPush: Push | undefined;
   /** Something was entered in the page, and has not been sent. */
   hasEntries = false;
   readonly gate: WriteGate;
+  readonly reach: PageReach;
   /** Whether the page that `goto` loaded came to rest in time. */
   isAtRest = true;
   readonly #parts: PageParts;
   #living: LivingSession | undefined;
   #lease: Lease;
-  #isSigningIn = false;
   #idleSince: number | undefined;
   /** The page that has this one's window now. */
   #heir: SitePage | undefined;
@@ -65,10 +65,14 @@ export class SitePage implements Tenant, GatedPage {
     this.#lease = lease;
     this.need = need;
     this.generation = lease.session.current?.generation;
+    this.reach = new PageReach(this, parts.providers, () => {
+      const signer = this.#living?.browser?.signer;
+      return signer !== undefined && signer !== this.browser;
+    });
     this.gate = new WriteGate(parts, this, {
-      access: (isUnrelated) => this.#access(isUnrelated),
-      isProbing: () => this.need === 'gateway' && !this.#isSigningIn,
-      judge: (request) => this.#judge(request),
+      access: (isUnrelated) => this.reach.access(isUnrelated),
+      isProbing: () => this.need === 'gateway' && !this.reach.isSigningIn,
+      judge: (request) => this.reach.judge(request),
       isFetch: need === 'read',
     });
   }
@@ -123,10 +127,9 @@ export class SitePage implements Tenant, GatedPage {
     return this.#living?.browser?.lacksRecords ?? false;
   }
 
-  /** The origins outside the boundary that a sign-in may visit. */
-  get signInOrigins(): string[] {
-    const { site, login } = this.#lease;
-    return [...site.signInOrigins, ...(login?.provider ? this.#parts.providers[login.provider] : [])];
+  /** Why the guard stopped a page from loading, since the last `beginStep`. */
+  get blocked(): PageReach['blocked'] {
+    return this.reach.blocked;
   }
 
   /** An application whose token has lapsed may go on looking signed in, and only its calls for data tell. */
@@ -171,7 +174,7 @@ export class SitePage implements Tenant, GatedPage {
   }
 
   noteBlocked(url: URL, refusal: KeyporterError): void {
-    this.blocked = { url, refusal };
+    this.reach.blocked = { url, refusal };
   }
 
   /** Makes what `signIn` stores the session of this page's browser. No other load runs meanwhile. */
@@ -186,11 +189,11 @@ export class SitePage implements Tenant, GatedPage {
     const { guard } = this.browser;
     const skipped = guard.textOnly?.skipped ?? 0;
     guard.textOnly = undefined;
-    this.#isSigningIn = true;
+    this.reach.isSigningIn = true;
     try {
       return await signIn(skipped > 0);
     } finally {
-      this.#isSigningIn = false;
+      this.reach.isSigningIn = false;
       this.beginStep();
       this.#answerBasicChallenges();
     }
@@ -200,11 +203,11 @@ export class SitePage implements Tenant, GatedPage {
   offLimits(): KeyporterError | undefined {
     const { url } = this.browser.tab;
     if (this.stopped || !url.startsWith('http')) return this.stopped;
-    return this.#judge({ url: new URL(url), method: 'GET', kind: 'page', redirected: false });
+    return this.reach.judge({ url: new URL(url), method: 'GET', kind: 'page', redirected: false });
   }
 
   beginStep(): void {
-    this.blocked = this.stopped = undefined;
+    this.reach.blocked = this.stopped = undefined;
   }
 
   /**
@@ -262,6 +265,7 @@ export class SitePage implements Tenant, GatedPage {
   handOver(): SitePage {
     const heir = new SitePage(this.#parts, this.lease, 'person');
     heir.browser = this.browser;
+    heir.reach.federation = this.reach.federation;
     this.#living?.leaveTo(this.browser);
     this.#heir = heir;
     this.need = 'person';
@@ -279,7 +283,7 @@ export class SitePage implements Tenant, GatedPage {
     const { tab } = this.browser;
     this.beginStep();
     if (again) await tab.blank();
-    if (this.need === 'run' && !this.#isSigningIn) this.gate.noteOpening(url);
+    if (this.need === 'run' && !this.reach.isSigningIn) this.gate.noteOpening(url);
     try {
       await tab.goto(url);
     } catch (error) {
@@ -309,36 +313,9 @@ export class SitePage implements Tenant, GatedPage {
   #rules(): WindowRules {
     return {
       checkpoint: this.gate,
-      judge: (request) => (this.#heir ?? this).#judge(request),
-      dial: (target) => this.#parts.dialer.dial(target, namesTarget((this.#heir ?? this).#reach(), target)),
+      judge: (request) => (this.#heir ?? this).reach.judge(request),
+      dial: (target) => this.#parts.dialer.dial(target, namesTarget((this.#heir ?? this).reach.current, target)),
     };
-  }
-
-  #reach(): Reach {
-    const { site, reach } = this.#lease;
-    if (this.#isSigningIn || this.need === 'person') return wholeSite(site, this.signInOrigins);
-    const own = this.need === 'gateway' ? wholeSite(site) : reach;
-    const signer = this.#living?.browser?.signer;
-    // While another window signs in, the jar may hold a provider's cookies.
-    return signer && signer !== this.browser ? { ...own, strict: true } : own;
-  }
-
-  #access(isUnrelated = false): Reach['access'] | undefined {
-    if (this.need === 'person' || (!isUnrelated && (this.#isSigningIn || this.need === 'gateway'))) return undefined;
-    return this.need === 'run' ? this.#lease.reach.access : 'read';
-  }
-
-  #judge(request: OutgoingRequest): KeyporterError | undefined {
-    const judged = judgeRequest(this.#reach(), request);
-    const refusal = judged?.code === 'path_not_granted' ? this.#naming(request.url, judged) : judged;
-    if (refusal && request.kind === 'page') this.blocked = { url: request.url, refusal };
-    return refusal;
-  }
-
-  /** The first sentence of a refusal is what its audit row says. */
-  #naming({ pathname, hash }: URL, { code, message }: KeyporterError): KeyporterError {
-    const path = maskHref(this.#lease.redactor, pathname + (hash.match(/^#!?\/[^?]*/)?.[0] ?? ''));
-    return new KeyporterError(code, `${path} is not granted. ${message}`);
   }
 }
 

@@ -24,7 +24,12 @@ export function submitLogin(
   const { site, redactor } = page.lease;
   const { db, providers } = engines;
   const { totpSecret } = login;
-  const rules = { ...site, provider: login.provider, pinnedOrigin: login.pinnedOrigin };
+  const rules = {
+    ...site,
+    provider: login.provider,
+    pinnedOrigin: login.pinnedOrigin,
+    federated: page.reach.federation.origins,
+  };
   const signal = AbortSignal.any([lost, AbortSignal.timeout(LIMITS.signInMs)]);
   // A page that the agent's own reach stopped half way must be loaded again under the wider one.
   const mustLoad = page.blocked !== undefined || !page.browser.tab.url.startsWith('http');
@@ -45,7 +50,7 @@ export function submitLogin(
       await page.browser.clearStorage();
       await page.goto(url);
     }
-    return signIn(page.browser, {
+    const result = await signIn(page.browser, {
       url,
       siteUrl: new URL(site.url),
       signInUrl: site.signInUrl ? new URL(site.signInUrl) : undefined,
@@ -56,7 +61,7 @@ export function submitLogin(
         fields: login.fields,
       },
       inside: (address) => insideBoundary(site.domains, address),
-      signInOrigins: page.signInOrigins,
+      signInOrigins: page.reach.signInOrigins,
       mayReceivePassword: (origin) => mayTypePassword(rules, origin, providers),
       maySendPassword: (origin) => maySendPassword(rules, origin, providers),
       beforeSubmit,
@@ -65,6 +70,10 @@ export function submitLogin(
       redactor,
       signal,
     });
+    page.awaitedPush = result.outcome === 'code_needed' ? result.push : undefined;
+    if (result.outcome !== 'unapproved_origin') return result;
+    const provider = page.reach.providerAt(result.origin ?? '');
+    return provider && provider !== login.provider ? { ...result, provider } : result;
   });
 }
 

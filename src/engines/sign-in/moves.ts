@@ -1,4 +1,4 @@
-import { PROVIDER_NAMES, REMEMBER, SOCIAL } from '../walls/words.ts';
+import { AUTHENTICATOR, PROVIDER_NAMES, REMEMBER, SOCIAL } from '../walls/words.ts';
 import { controlsFor, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';
 
@@ -9,10 +9,12 @@ const CONSENT_ADDRESS = /[?&](?:client_id|SAMLRequest)=|consent|oauth|authorize/
 /** The "Sign in with …" controls that the login itself points to: by its provider, or by having sign-in origins. */
 export function preferredProviders(sight: Sight, task: SignInTask): SeenControl[] {
   const { provider } = task.login;
-  if (!task.inside(sight.url) || task.signInOrigins.includes(sight.url.origin)) return [];
+  const { url } = sight;
   const all = controlsFor(sight, 'provider');
-  if (provider) return all.filter(({ words }) => PROVIDER_NAMES[provider].test(words));
-  if (task.signInOrigins.length === 0) return [];
+  // A site's broker, on an origin of its own, has such buttons too.
+  if (provider)
+    return task.maySendPassword(url.origin) ? [] : all.filter(({ words }) => PROVIDER_NAMES[provider].test(words));
+  if (!task.inside(url) || task.signInOrigins.includes(url.origin) || task.signInOrigins.length === 0) return [];
   const hostWords = task.signInOrigins.flatMap((origin) => new URL(origin).hostname.split('.').slice(0, -1));
   const named = all.filter(({ words }) => words.split(' ').some((word) => word.length > 3 && hostWords.includes(word)));
   return [...named, ...all.filter(({ words }) => !SOCIAL.test(words))].slice(0, MOST_GUESSES);
@@ -23,6 +25,8 @@ export function waysToForm(sight: Sight, task: SignInTask): SeenControl[] {
   const providers = controlsFor(sight, 'provider');
   const isStep = sight.sparse || !task.inside(sight.url);
   return [
+    ...(task.login.provider ? preferredProviders(sight, task) : []),
+    ...(isStep && !sight.signOutLink && !sight.hasPassword ? controlsFor(sight, 'stay') : []),
     ...(isStep && !sight.signOutLink ? controlsFor(sight, 'own_account') : []),
     ...controlsFor(sight, 'other_account', 'use_password'),
     ...controlsFor(sight, 'sign_in').slice(0, MOST_GUESSES),
@@ -41,13 +45,19 @@ export function waysToPassword(sight: Sight, form: SeenForm | undefined): SeenCo
   return controlsFor(sight, 'use_password', ...(form.kind === 'code' ? (['other_way'] as const) : []));
 }
 
+/** The controls that lead to a field for a seed's code. One that names an authenticator is likelier than a site's own app. */
+export function waysToCode(sight: Sight): SeenControl[] {
+  const rank = ({ words }: SeenControl): number => Number(AUTHENTICATOR.test(words));
+  return [...controlsFor(sight, 'use_code').sort((a, b) => rank(b) - rank(a)), ...controlsFor(sight, 'other_way')];
+}
+
 /** "Allow" and "Yes" are pressed on a sign-in's own steps only, never on a page of the site. */
 export function consents(sight: Sight, task: SignInTask): SeenControl[] {
   const { url, sparse, signOutLink, hasPassword } = sight;
   const asksConsent = CONSENT_ADDRESS.test(url.pathname + url.search) && url.pathname !== task.url.pathname;
   const asksToStay = sparse && !signOutLink && REMEMBER.test(sight.text);
   return !hasPassword && (asksConsent || asksToStay || (sparse && !task.inside(url)))
-    ? controlsFor(sight, 'agree')
+    ? controlsFor(sight, 'stay', 'agree')
     : [];
 }
 

@@ -5,17 +5,20 @@ export type Purpose =
   | 'use_password'
   | 'use_code'
   | 'use_mail'
+  | 'use_push'
+  | 'approved'
   | 'other_way'
   | 'own_account'
   | 'other_account'
   | 'cookies'
   | 'skip'
+  | 'stay'
   | 'agree';
 
 /** A link or button that may lead on. */
 export interface ControlView {
   id: number;
   purpose: Purpose;
-  /** Its label, names and address, in plain form. */
+  /** Its meaning, names and address, in plain form. */
   words: string;
 }

@@ -26,6 +26,8 @@ export interface SignInTask {
   nextCode?(hint: { digits?: number }): Promise<Secret | undefined>;
   /** The site's own inbox. `next` waits for a message from `since` on in which `find` finds something. */
   mail?: { next<Found>(since: string, find: (mail: Mail) => Found | undefined): Promise<Found | undefined> };
+  /** A person was asked to go on with it before, so no notification is sent to their phone unasked. */
+  isResumed?: boolean;
   redactor: Redactor;
   signal: AbortSignal;
 }
@@ -41,6 +43,14 @@ export interface SignedIn {
   blockedOrigin?: string;
 }
 
+/** A notification that asks the account's owner to approve the sign-in on their phone. */
+export interface Push {
+  /** `unfinished`: the page waits no longer, and did not let the browser in. */
+  state: 'waiting' | 'denied' | 'timed_out' | 'unfinished';
+  /** What the phone asks them to pick or type. It is the page's text, and digits only. */
+  number?: string | undefined;
+}
+
 export interface NotSignedIn extends ProblemFacts {
   outcome:
     | 'wrong_password'
@@ -52,6 +62,8 @@ export interface NotSignedIn extends ProblemFacts {
     | 'no_form_found'
     | 'site_error'
     | 'sign_in_unverified';
+  /** With `code_needed`, if the second factor is one. */
+  push?: Push;
   /** The site's own words about the failure, masked. */
   detail?: string;
   /** Where the password was asked for, if the sign-in got that far. */

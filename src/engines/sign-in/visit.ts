@@ -8,6 +8,7 @@ import type { Refusal } from '../chromium/outlet.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { signInScript, unlessGone } from './frames.ts';
+import { pushAwaitedBy } from './push.ts';
 import { isTrusted, lookAt, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';
 import type { Line, Press } from './view.ts';
@@ -98,7 +99,7 @@ export class Visit {
     for (;;) {
       this.task.signal.throwIfAborted();
       const { tab } = this.browser;
-      await unlessGone(tab.settle());
+      await this.#settleOrWaitsForPhone(tab);
       const popup = this.browser.takePopups().at(-1);
       if (popup) this.browser.switchTo(popup);
       this.#collect();
@@ -172,6 +173,18 @@ export class Visit {
 
   close(): void {
     this.browser.onDialog = this.#onDialog;
+  }
+
+  /** A page that reloads itself until a phone answers never comes to rest. */
+  async #settleOrWaitsForPhone(tab: Tab): Promise<void> {
+    const settled = unlessGone(tab.settle()).then(() => true);
+    const documents = new Set([tab.mainFrame.documentId]);
+    while (!(await Promise.race([settled, sleep(2 * POLL_MS)]))) {
+      if (tab.activity.loading || documents.has(tab.mainFrame.documentId)) continue;
+      documents.add(tab.mainFrame.documentId);
+      const sight = await lookAt(tab, this.task);
+      if (sight?.sparse && pushAwaitedBy(sight, this.task.redactor)) return;
+    }
   }
 
   /** Settling gives up on a slow request, taking it for a long poll. The one that sent a form is not. */

@@ -1,18 +1,21 @@
-import { BUSY, HINDERED, OFFER, PASSKEY, plain } from '../walls/words.ts';
+import { BUSY, HINDERED, OFFER, OPTIONAL, PASSKEY, plain } from '../walls/words.ts';
 import { awaitMail, codeComesByMail, saysMailWasSent } from './by-mail.ts';
 import { codeForm, sendCode, wantsSentCode } from './code.ts';
-import { consents, Tried } from './moves.ts';
+import { consents, Tried, waysToCode } from './moves.ts';
 import { asksForPerson } from './person.ts';
+import { endOfPush, pushAwaitedBy } from './push.ts';
 import { answerQuestions } from './questions.ts';
 import { detailOf, judgeAnswer, judgeSilence } from './reasons.ts';
 import { controlsFor, newLines, type SeenControl, type SeenForm, type Sight } from './sight.ts';
-import type { Failure } from './task.ts';
+import type { Failure, Push } from './task.ts';
 import { isUnderWay, samePage, verify } from './verify.ts';
 import type { Visit } from './visit.ts';
 
 const MOST_STEPS = 15;
 /** A right code is refused when someone else has just used it. A second refusal means a wrong seed. */
 const MOST_CODES = 2;
+/** How long a page that waits for a phone may take to fetch the number that it shows. */
+const NUMBER_MS = 1000;
 
 type Next = Sight | Failure | 'signed_in';
 
@@ -25,6 +28,7 @@ export class WayOn {
   readonly #tried = new Tried();
   #codes = 0;
   #mailAwaited = false;
+  #pushChosen = false;
   /** Once the site has gone on to another step, the password was right, whatever fails later. */
   #accepted = false;
 
@@ -46,6 +50,8 @@ export class WayOn {
     if (diverted) return { outcome: 'unapproved_origin', origin: diverted.origin };
     if (sight.basic && this.#asked.basic) return { outcome: 'wrong_password' };
     if (sight.challenge) return (await visit.outwait(sight)) ?? { outcome: 'captcha' };
+    const push = this.#pushChosen && sight.sparse && !sight.signOutLink ? endOfPush(sight) : undefined;
+    if (push) return { outcome: 'code_needed', push };
     const code = this.#codeAskedBy(sight);
     if (code) return this.#answerCode(sight, code);
     if (this.#linkComesByMail(sight))
@@ -55,10 +61,24 @@ export class WayOn {
     if (this.#stillAsks(sight)) return this.#judgeForm(sight);
     const control = this.#tried.take(sight, this.#waysOn(sight));
     if (control) return this.#press(control);
+    const awaited = this.#personNeeded(sight)?.push;
+    if (awaited) return this.#leaveWaiting(sight, awaited);
     if (!this.#personNeeded(sight) && this.#isUnfinished(sight) && this.#tried.add(sight, 'wait')) {
       return visit.lookUntil(sight, (now) => now.text !== sight.text || !this.#isUnfinished(now));
     }
     return this.#conclude(sight);
+  }
+
+  /** Ends on a page that waits for a phone, and leaves it as it is. Whoever holds it from here on does the waiting. */
+  async #leaveWaiting(sight: Sight, push: Push): Promise<Next> {
+    this.#accepted = true;
+    const lacksNumber = (now: Sight): boolean => {
+      const awaited = this.#personNeeded(now)?.push;
+      return !!awaited && !awaited.number;
+    };
+    if (!push.number && this.#tried.add(sight, 'wait for number'))
+      return this.#visit.lookUntil(sight, (now) => !lacksNumber(now), NUMBER_MS);
+    return { outcome: 'code_needed', push: endOfPush(sight) ?? push };
   }
 
   /** Whether going to the wanted page now would cut the sign-in short. */
@@ -87,10 +107,13 @@ export class WayOn {
     const wrongKind = !byMail && wantsSentCode(sight);
     const detour = this.#tried.take(sight, [
       ...(OFFER.test(sight.text) ? controlsFor(sight, 'skip') : []),
-      ...(wrongKind && task.nextCode ? controlsFor(sight, 'use_code', 'other_way') : []),
+      ...(wrongKind && task.nextCode ? waysToCode(sight) : []),
       ...(!byMail && (wrongKind || !task.nextCode) ? this.#waysToMail(sight) : []),
     ]);
     if (detour) return this.#press(detour);
+    // Some pages take a code while they wait for the phone.
+    const push = !byMail && (wrongKind || !task.nextCode) ? pushAwaitedBy(sight, task.redactor) : undefined;
+    if (push) return { outcome: 'code_needed', push };
     const detail = this.#codes > 0 ? detailOf(this.#asked, sight) : undefined;
     if (wrongKind || this.#codes >= MOST_CODES || HINDERED.test(plain(detail ?? '')))
       return { outcome: 'code_needed', detail };
@@ -124,7 +147,10 @@ export class WayOn {
     return confirm ? visit.press(confirm) : landing;
   }
 
-  #stillAsks({ form, loginForm, signOutLink }: Sight): boolean {
+  #stillAsks(sight: Sight): boolean {
+    const { form, loginForm, signOutLink } = sight;
+    // An offer to add a recovery address has a field like a username's.
+    if (form?.kind === 'username' && OFFER.test(sight.text) && controlsFor(sight, 'skip').length > 0) return false;
     const stayed = form?.kind === 'password' && form.expected.documentId === this.#asked.form?.expected.documentId;
     return !!form && (loginForm || (stayed && signOutLink === this.#asked.signOutLink));
   }
@@ -155,10 +181,15 @@ export class WayOn {
     const offers = sight.sparse && !sight.signOutLink && (OFFER.test(sight.text) || PASSKEY.test(sight.text));
     const offersMail = sight.sparse && !sight.signOutLink && controlsFor(sight, 'use_mail').length > 0;
     const person = this.#personNeeded(sight);
+    // The notification is the last choice, so no other is looked for once it has been made.
+    const mayChoose = !this.#pushChosen;
     return [
-      ...(isStep || offers ? controlsFor(sight, 'skip') : []),
-      ...(person && task.nextCode && this.#codes === 0 ? controlsFor(sight, 'use_code', 'other_way') : []),
-      ...(person || offersMail ? this.#waysToMail(sight) : []),
+      ...(!person?.push && (isStep || offers) ? controlsFor(sight, 'skip') : []),
+      // Under a list of things that may be set up, "Continue" takes none of them.
+      ...(offers && OFFER.test(sight.text) && OPTIONAL.test(sight.text) ? controlsFor(sight, 'agree') : []),
+      ...(person && mayChoose && task.nextCode && this.#codes === 0 ? waysToCode(sight) : []),
+      ...(mayChoose && (person || offersMail) ? this.#waysToMail(sight) : []),
+      ...(person && !person.push && !task.isResumed ? controlsFor(sight, 'use_push').slice(0, 1) : []),
       ...(person ? [] : consents(sight, task)),
       ...(!sight.signOutLink && !task.inside(sight.url) ? controlsFor(sight, 'own_account') : []),
     ];
@@ -172,6 +203,7 @@ export class WayOn {
 
   #press(control: SeenControl): Promise<Sight> {
     this.#accepted = true;
+    this.#pushChosen ||= control.purpose === 'use_push';
     return this.#visit.press(control);
   }
 

@@ -1,5 +1,16 @@
 import { SIGN_OUT_VERB, signsOut } from '../writes/sign-out.ts';
-import { SIGN_IN, SIGN_OUT, SIGN_UP, THROUGH, withoutAccents } from './words.ts';
+import {
+  identifierWords,
+  PASSWORD,
+  RECOVER,
+  SAVE,
+  SIGN_IN,
+  SIGN_OUT,
+  SIGN_UP,
+  THROUGH,
+  UNRELATED,
+  withoutAccents,
+} from './words.ts';
 
 /** A link or a button, as either engine sees it. What is slow to find out is asked only where it matters. */
 export interface Link {
@@ -37,6 +48,12 @@ const SIGN_UP_WORD = new RegExp(`${SIGN_UP.source}\\S*`);
 const WAY_ADDRESS = new RegExp(`(?:log|sign)[_-]?[io]n|sessions?/new|${SIGN_OUT_VERB}`, 'i');
 const WAY_HOOK = /(?:log|sign)[_-]?(?:in|out)/i;
 const WAY_WORDS = new RegExp(`(?<![a-z])(?![ -@])(?:${SIGN_IN.source}|${SIGN_OUT.source})`, 'i');
+const RENEW =
+  /\b(?:new|renew|neues|nouveau|nuev[ao]|nov[ao]|nuov[ao]|zurucksetzen|reinitiali\w+|restablecer|redefinir)\b|сброс|重置|再設定/;
+const ALTERING = '(?:change|reset|forgot(?:ten)?|lost|recover[y]?|update|new|set|edit)';
+const ALTERING_ADDRESS = new RegExp(
+  `\\b(?:${ALTERING} ?(?:my |your )?(?:pass(?:word|wd)?|pwd?|credentials?)|(?:passwords?|passwd|pwd?) ?${ALTERING})\\b`,
+);
 /** What may stand beside "Log in" without changing its meaning. */
 const FILLER =
   /\b(?:or|here|now|please|to|your|my|account|member|customer|user|staff|admin|continue|oder|ou|o)\b|[^\p{L}]/gu;
@@ -90,10 +107,18 @@ export function isSignIn(link: Link): boolean {
   if (SIGN_IN.test(label) && !label.replace(SIGN_IN, '').replace(SIGN_UP_WORD, '').replace(FILLER, '')) return true;
   // Inside a form, such a name belongs to its links for a lost password or a new account.
   const leadsThere = (SIGN_IN_HOOK.test(hooks) && link.isInMenu()) || isSignInAddress(link.address);
-  return link.hasHref && leadsThere && !THROUGH.test(label);
+  const isForSomethingElse = [THROUGH, RECOVER, UNRELATED].some((words) => words.test(label));
+  return link.hasHref && leadsThere && !isForSomethingElse && !altersPassword(link);
 }
 
-function isSignInAddress(address: string): boolean {
+/** Whether its words or its address say that it changes, resets or recovers the password. */
+export function altersPassword({ label, address, hasHref }: Link): boolean {
+  if (PASSWORD.test(label) && [RECOVER, SAVE, RENEW].some((words) => words.test(label))) return true;
+  const place = identifierWords(address.replace(/^\w+:\/\/[^/]+/, '').replace(RETURN_ADDRESS, '$1'));
+  return ALTERING_ADDRESS.test(place) || (hasHref && /\b(?:forgot(?:ten)?|recover)\b/.test(place));
+}
+
+export function isSignInAddress(address: string): boolean {
   if (!SIGN_IN_ADDRESS.test(address) || !SIGN_IN_ADDRESS.test(address.replace(RETURN_ADDRESS, '$1'))) return false;
   // A page about logins has such an address too, but deeper in the site.
   return address.replace(/^\w+:\/\/|\/?(?:\?.*)?$/g, '').split('/').length <= 4;

@@ -65,6 +65,12 @@ export const NEW_PASSWORD = anyOf(
   'repet|ripeti|nieuw|herhaal|новый|повтор|подтвер|新|確認|确认|再|확인',
 );
 
+/** What a link beside a form is about when it has nothing to do with getting in. */
+export const UNRELATED = anyOf(
+  'help\\b|support\\b|faq|docs\\b|documentation|manual\\b|learn more|what is|about\\b|contact|licen[cs]|[al]?gpl|copyright|©',
+  'powered by|terms\\b|privacy|imprint|hilfe|impressum|datenschutz|lizenz|aide\\b|ayuda|ajuda|aiuto|помощь|справка|ヘルプ|帮助',
+);
+
 export const NEXT = anyOf(
   'next|continu|proceed|weiter|suivant|siguiente|avan[cçt]|próxim|volgende|dalej|nästa|devam|далее|продолж|次へ|続|下一步|继续|다음',
 );
@@ -128,7 +134,7 @@ export const APPROVE_ELSEWHERE = anyOf(
 );
 
 export const OTHER_WAY = anyOf(
-  "(?:another|other|different|more|alternative) (?:\\S+ ){0,2}(?:way|method|option)|sign-in options|can'?t use|andere (?:option|methode)",
+  "(?:another|other|different|more|alternative) (?:\\S+ ){0,2}(?:way|method|option)|sign-in options|(?:with|try|use) something else|can'?t use|andere (?:option|methode)",
   'autre (?:méthode|moyen)|otr[ao] (?:forma|manera|método)|outr[ao] (?:forma|método)|другой способ|別の方法|其他方式',
 );
 
@@ -159,7 +165,7 @@ export const SKIP = anyOf(
 );
 
 export const AGREE = anyOf(
-  'authori[sz]e|allow|accept|approve|grant|agree|i agree|yes\\b|continu|proceed|confirm|ok\\b|got it|zulassen|erlauben|akzeptier',
+  'authori[sz]e|allow|accept|approve|grant|agree|i agree|yes\\b|continu|proceed|confirm|ok\\b|got it|looks good|zulassen|erlauben|akzeptier',
   'zustimmen|autori[sz]|ja\\b|weiter|oui\\b|permitir|acept|aceit|accett|consenti|toestaan|разрешить|принять|да$|許可|同意|はい|允许|授权|허용',
 );
 
@@ -203,3 +209,5 @@ export const BUSY = anyOf('redirect|(?:sign|logg)ing (?:you )?in|one moment|weit
 export const OFFER = anyOf(
   'set ?up|enable|turn on|add (?:a|your)\\b|scan\\b|qr\\b|notification|einrichten|aktivieren|configur|activ[ae]r',
 );
+
+export const OPTIONAL = anyOf('optional|optionnel|facultati|opcional|opzional|optioneel|необязательн|任意|可选');

@@ -1,5 +1,6 @@
 import { defineFeature, type FeatureCore } from '../feature.ts';
 import { channelHandlers } from './handlers.ts';
+import { ofPush, ofWrite } from './notices.ts';
 import { Relay } from './relay.ts';
 import type { ChannelParts } from './tables.ts';
 
@@ -8,7 +9,8 @@ export const channelsFeature = defineFeature({
   start(core: FeatureCore<'channels' | 'channelMessages'>, needs: Pick<ChannelParts, 'conversations' | 'fetch'>) {
     const parts: ChannelParts = { ...core, ...needs };
     const relay = core.closing(new Relay(parts));
-    core.events.on('write-held', (notice) => relay.announce(notice));
+    core.events.on('write-held', (notice) => relay.announce(ofWrite(notice)));
+    core.events.on('push-waiting', (notice) => relay.announce(ofPush(notice)));
     return { ...parts, relay };
   },
   handlers: channelHandlers,

@@ -3,13 +3,12 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { deleteRows, updateRows } from '../../core/store/database.ts';
 import { repeat, type Timer } from '../../core/timers.ts';
-import type { WriteNotice } from '../requests/tables.ts';
 import { answer, NOTICES } from './answer.ts';
 import { type Incoming, OLDEST_MS, oldestMessage, receive, unattendedThreads } from './messages.ts';
 import type { Addressee, Messenger } from './messenger.ts';
+import { type Notice, tellingsOf } from './notices.ts';
 import { noteProblem, openChannel } from './records.ts';
 import type { ChannelMessageRow, ChannelParts, ChannelRow } from './tables.ts';
-import { tellingsOf } from './write-notices.ts';
 
 const SWEEP_MS = 15_000;
 
@@ -43,8 +42,8 @@ export class Relay {
     return new Response(reply, { headers: { 'content-type': 'text/plain', 'x-content-type-options': 'nosniff' } });
   }
 
-  /** Tells a member in their linked chats that a write waits for them, without waiting for the services. */
-  announce(notice: WriteNotice): void {
+  /** Tells a member in their linked chats that something waits for them, without waiting for the services. */
+  announce(notice: Notice): void {
     const tellAll = async (): Promise<void> => {
       for (const { channelId, text, ...chat } of await tellingsOf(this.#parts.db, notice))
         await this.#tell(channelId, chat, text);
@@ -129,7 +128,7 @@ export class Relay {
     }
   }
 
-  /** It is not stored or tried again after a restart, which ends the write that it is about. */
+  /** It is not stored or tried again after a restart, which ends what it is about. */
   async #tell(channelId: string, to: Addressee, text: string): Promise<void> {
     const channel = await openChannel(this.#parts.db, channelId);
     if (!channel) return;

@@ -1,3 +1,4 @@
+import type { SiteChange } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { EMPTY_SESSION } from '../../contract/session.ts';
 import { audit } from '../../core/audit/audit.ts';
@@ -52,12 +53,21 @@ export function leaseByHand(parts: LiveParts, memberId: string, site: SiteRecord
 }
 
 /** Approves a sign-in origin by the rules of any other edit (promise 4), and lets the view go there. */
-export async function approveOrigin(parts: LiveParts, member: Member, view: LiveView, origin: string): Promise<void> {
+export function approveOrigin(parts: LiveParts, member: Member, view: LiveView, origin: string): Promise<void> {
+  return editFromView(parts, member, view, ({ signInOrigins }) => ({
+    signInOrigins: [...signInOrigins, parseOrigin(origin)],
+  }));
+}
+
+async function editFromView(
+  parts: LiveParts,
+  member: Member,
+  view: LiveView,
+  changeOf: (site: SiteRecord) => SiteChange,
+): Promise<void> {
   await changeFromView(parts, member, view, async (site) => {
     const edited = await inTransaction(parts, async (inside) => {
-      const after = await editSite(inside, member, site, {
-        signInOrigins: [...site.signInOrigins, parseOrigin(origin)],
-      });
+      const after = await editSite(inside, member, site, changeOf(site));
       // This edit is a step of the sign-in that a request waits for, and must not pass for its answer.
       for (const { id } of await openSignInRequests(inside.db, site.id))
         await updateOpenRequest(inside.db, id, { siteEpoch: after.epoch });
@@ -71,7 +81,12 @@ export async function approveOrigin(parts: LiveParts, member: Member, view: Live
 }
 
 /** Makes the view's session the site's own if the site accepts it, which answers a request for its sign-in. */
-export async function saveSession(parts: LiveParts, member: Member, view: LiveView): Promise<Adoption> {
+export async function saveSession(
+  parts: LiveParts,
+  member: Member,
+  view: LiveView,
+  how = 'by hand',
+): Promise<Adoption> {
   const adoption = await changeFromView(parts, member, view, async (site) => {
     const sight = await lookInto(view);
     const proven = sight?.signOutLink && insideBoundary(site.domains, sight.url) ? sight.url : undefined;
@@ -84,7 +99,7 @@ export async function saveSession(parts: LiveParts, member: Member, view: LiveVi
       throw error.code === 'session_rejected' || error.code === 'invalid_import' ? notSignedIn(site) : error;
     });
   });
-  await audit(parts.db, callerOf(member), { action: 'site.sign-in', site: view.site, detail: 'by hand' });
+  await audit(parts.db, callerOf(member), { action: 'site.sign-in', site: view.site, detail: how });
   await parts.live.end(view);
   return adoption;
 }

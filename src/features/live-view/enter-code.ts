@@ -37,16 +37,17 @@ export async function enterCode(view: LiveView, code: Secret): Promise<CodeOutco
 }
 
 /** The rest of a sign-in, after its password. It has none to send again (promise 6). */
-function taskOf({ page, site, wanted }: LiveView): SignInTask {
+export function taskOf({ page, site, wanted }: LiveView): SignInTask {
   return {
     url: wanted ?? new URL(site.url),
     siteUrl: new URL(site.url),
     login: { password: new Secret('') },
     inside: (url) => insideBoundary(site.domains, url),
-    signInOrigins: page.signInOrigins,
+    signInOrigins: page.reach.signInOrigins,
     mayReceivePassword: () => false,
     maySendPassword: () => false,
     beforeSubmit: async () => undefined,
+    isResumed: true,
     redactor: page.lease.redactor,
     signal: AbortSignal.timeout(LIMITS.signInMs),
   };

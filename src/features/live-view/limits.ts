@@ -6,6 +6,8 @@ export const LIVE_LIMITS = {
   /** How long a page that nobody watches stays open. */
   heldMs: PERSON_WAIT_MS,
   longestMs: 30 * MINUTE,
+  /** Providers give a notification up to five minutes. */
+  pushMs: 5 * MINUTE,
   perMember: 3,
   /** Leaves most of the pool's browsers to the agents. */
   perNode: 8,

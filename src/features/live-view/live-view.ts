@@ -31,6 +31,8 @@ export class LiveView {
   readonly wanted: URL | undefined;
   /** When its member last had it on screen. */
   watchedAt: number | undefined;
+  /** Its member has clicked or typed in it, so the sign-in is theirs to finish. */
+  isSteered = false;
   /** Set while its member changes the site from here, which would otherwise end it. */
   changingSite = false;
   readonly #inTurn = pLimit(1);
@@ -64,7 +66,7 @@ export class LiveView {
   /** Goes on under the terms of a new lease. */
   adopt(lease: Lease): void {
     this.page.continueUnder(lease);
-    for (const origin of this.page.signInOrigins) this.#blocked.delete(origin);
+    for (const origin of this.page.reach.signInOrigins) this.#blocked.delete(origin);
   }
 
   /** Tells every node that it is open, on the terms of its present lease. */
@@ -83,6 +85,9 @@ export class LiveView {
     const { tab } = page.browser;
     return {
       ...{ id, expiresAt, busy: this.#busy, notice: this.#notice, blocked: [...this.#blocked] },
+      providers: Object.fromEntries(
+        [...this.#blocked].map((origin) => [origin, page.reach.providerAt(origin)]).filter(([, name]) => name),
+      ),
       site: { id: site.id, name: site.name },
       origin: tab.url.startsWith('http') ? new URL(tab.url).origin : null,
       popup: tab.opener !== undefined,
@@ -98,6 +103,7 @@ export class LiveView {
   async input(events: LiveInput[]): Promise<void> {
     this.#size = events.findLast(({ type }) => type === 'resize') ?? this.#size;
     if (this.#busy) return;
+    this.isSteered ||= events.some(steers);
     await this.#inTurn(async () => {
       for (const event of events) await this.#apply(event).catch((error: unknown) => this.#explain(error));
     });
@@ -152,4 +158,9 @@ export class LiveView {
     }
     for (const origin of [...this.#blocked].slice(0, -BLOCKED_NAMED)) this.#blocked.delete(origin);
   }
+}
+
+/** Looking, scrolling and moving the pointer change nothing in a page. */
+function steers(event: LiveInput): boolean {
+  return event.type === 'mouse' ? event.phase === 'down' : !['resize', 'wheel', 'reload'].includes(event.type);
 }

@@ -1,15 +1,19 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
-import type { Core } from '../../core/core.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { readMember } from '../../core/identity/members.ts';
 import { accountOf, type Login } from '../../core/sites/logins.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Takeover } from '../../engines/engines.ts';
+import { takeoverAdvice } from '../../engines/session/problems.ts';
+import { signInProblem } from '../../engines/session/sign-in-problem.ts';
 import type { SitePage } from '../../engines/session/site-page.ts';
 import { codeForm } from '../../engines/sign-in/code.ts';
 import type { NotSignedIn } from '../../engines/sign-in/task.ts';
 import { takeCode } from '../requests/pass-code.ts';
+import { keepNumber, numberOf } from '../requests/push-number.ts';
 import {
+  LIFETIME_MS,
   linkTo,
   openRequest,
   readRequest,
@@ -17,7 +21,8 @@ import {
   signInRequestOf,
   updateOpenRequest,
 } from '../requests/records.ts';
-import type { RequestRow } from '../requests/tables.ts';
+import type { RequestRow, RequestStore } from '../requests/tables.ts';
+import { awaitPush } from './await-push.ts';
 import { leaseByHand, saveSession } from './by-hand.ts';
 import { enterCode, lookInto } from './enter-code.ts';
 import { LIVE_LIMITS } from './limits.ts';
@@ -40,21 +45,36 @@ export async function askForTakeover(
   cause: NotSignedIn['outcome'],
 ): Promise<Takeover> {
   const { site, caller } = page.lease;
+  const push = page.awaitedPush;
   const view = await hold(parts, page, wanted).catch((error: unknown) => {
     parts.log.warn({ err: error, site: site.id }, 'page not held');
   });
   const sight = view && cause === 'code_needed' ? await lookInto(view) : undefined;
-  const kind = sight && codeForm(sight) ? 'code' : 'takeover';
-  const isNew = (await signInRequestOf(parts.db, site))?.status !== 'open';
+  const waits = view && push?.state === 'waiting';
+  const kind = waits ? 'push' : sight && codeForm(sight) ? 'code' : 'takeover';
+  // Each notification is news, as it has a number of its own and little time.
+  const isNew = waits || (await signInRequestOf(parts.db, site))?.status !== 'open';
   const request = await openRequest(parts.db, caller, signInNeed(site, kind, cause));
+  await keepNumber(parts.requests, request, waits ? push.number : undefined);
   // One that was open already now stands for this page.
-  await updateOpenRequest(parts.db, request.id, { kind, cause, siteEpoch: site.epoch });
+  const expiresAt = timestamp(waits ? LIVE_LIMITS.pushMs : LIFETIME_MS);
+  await updateOpenRequest(parts.db, request.id, { kind, cause, siteEpoch: site.epoch, expiresAt });
+  const link = linkTo(parts, request.id);
   if (view) {
-    attend(parts, view, request).catch((error: unknown) => {
-      if (!view.closed) parts.log.warn({ err: error, site: site.id }, 'takeover failed');
+    (waits ? awaitPush(parts, view, request, push) : attend(parts, view, request)).catch((error: unknown) => {
+      if (!view.closed && !parts.stopping.aborted) parts.log.warn({ err: error, site: site.id }, 'takeover failed');
     });
   }
-  return { link: linkTo(parts, request.id), isNew };
+  if (waits) {
+    await parts.events.emit('push-waiting', {
+      memberId: site.creatorId,
+      site,
+      agent: caller.agent,
+      number: push.number,
+      link,
+    });
+  }
+  return { link, isNew };
 }
 
 async function hold(parts: LiveParts, from: SitePage, wanted: URL): Promise<LiveView> {
@@ -108,9 +128,13 @@ async function tryCode(parts: LiveParts, view: LiveView, code: Secret): Promise<
  * A second sign-in would spoil the code that a person is fetching, and count against the account (promise 6). Only
  * the site's own workspace counts: anyone elsewhere could store the same username, and keep a view open.
  */
-export async function ensureNobodySignsIn(core: Core, site: SiteRecord, login: Login): Promise<void> {
+export async function ensureNobodySignsIn(core: RequestStore, site: SiteRecord, login: Login): Promise<void> {
   if (!(await hasLiveView(core.db, { account: accountOf(site, login), workspaceId: site.workspaceId }))) return;
   const request = await signInRequestOf(core.db, site);
+  if (request?.status === 'open' && request.kind === 'push') {
+    const push = { state: 'waiting', number: (await numberOf(core, request)) ?? undefined } as const;
+    throw signInProblem(site, { outcome: 'code_needed', push }, takeoverAdvice(linkTo(core, request.id)));
+  }
   throw personInControl(site, request?.status === 'open' ? linkTo(core, request.id) : undefined);
 }
 

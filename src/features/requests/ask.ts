@@ -10,8 +10,9 @@ import type { AskedAccess } from '../../tools/request-access.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { endInWords } from './after-write.ts';
 import { type Asker, findNeed } from './need.ts';
+import { numberOf } from './push-number.ts';
 import { latestRequest, linkTo, type Need, openRequest, settle } from './records.ts';
-import type { RequestRow } from './tables.ts';
+import type { RequestRow, RequestStore } from './tables.ts';
 import { isPending } from './write-outcome.ts';
 
 const HOUR = 3_600_000;
@@ -27,6 +28,17 @@ const LONGEST_REASON = 300;
 export async function askFor(core: Core, run: Run, url: URL, reason: string | null): Promise<AskedAccess | undefined> {
   const request = await findOrOpen(core, run, url, reason);
   return request && askedOf(core, run, request);
+}
+
+/** The same for an agent that has to tell its user, who sees no card. */
+export async function askWithNumber(
+  parts: RequestStore,
+  run: Run,
+  url: URL,
+  reason: string | null,
+): Promise<AskedAccess | undefined> {
+  const request = await findOrOpen(parts, run, url, reason);
+  return request && { ...askedOf(parts, run, request), number: await numberOf(parts, request) };
 }
 
 /** A request as its run is told of it. */

@@ -31,6 +31,9 @@ export async function callAndWait(
   await onWait?.(requestId);
   const limits = { timeoutMs: PERSON_WAIT_MS, signal: call.signal };
   const status = await run.busyWith(() => waitForAnswer(toolbox.engines, requestId, limits));
+  // The site's refusal now says how its push ended, and no other is sent for the call.
+  const isPushOver = status !== 'open' && (await readRequest(toolbox.engines.db, requestId))?.kind === 'push';
+  if (isPushOver && call.name !== 'request_access') return callAndWaitForWrites(toolbox, run, call);
   if (status === 'declined') throw requestDeclined();
   return status === 'done' ? callAndWaitForWrites(toolbox, run, call) : first;
 }

@@ -5,6 +5,7 @@ import { defaultBoundary } from '../../core/policy/boundary.ts';
 import { holdsSecrets } from '../../core/sites/logins.ts';
 import { type SiteRecord, siteById } from '../../core/sites/sites.ts';
 import { type Database, findRow } from '../../core/store/database.ts';
+import { numberOf } from './push-number.ts';
 import { editableSites, isSignInKind, settle } from './records.ts';
 import { describeWrite } from './shown-write.ts';
 import { siteAt } from './site-at.ts';
@@ -46,6 +47,7 @@ export async function describeRequest(parts: RequestParts, request: RequestRow):
       ? { id: site.id, name: site.name, shared: site.shared, signedIn: await holdsSecrets(db, site.id) }
       : null,
     held: waiting && (await isHeld(db, { siteId: site.id, memberId })),
+    number: await numberOf(parts, request),
     access: kind === 'act' ? (request.access ?? 'act') : null,
     write: kind === 'write' ? await describeWrite(parts, request) : null,
   };

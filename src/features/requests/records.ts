@@ -16,9 +16,9 @@ import { settleWrite } from './write-outcome.ts';
 /** How long a run waits for a person, and a page is held for them. They may be fetching a code on the same phone. */
 export const PERSON_WAIT_MS = 10 * 60_000;
 const HOUR = 3_600_000;
-const LIFETIME_MS = 24 * HOUR;
+export const LIFETIME_MS = 24 * HOUR;
 const KEPT_MS = 30 * 24 * HOUR;
-const SIGN_IN_KINDS: RequestKind[] = ['login', 'code', 'takeover'];
+const SIGN_IN_KINDS: RequestKind[] = ['login', 'code', 'push', 'takeover'];
 
 /** What a person is to be asked for. */
 export interface Need {

@@ -52,13 +52,18 @@ export interface WriteNotice extends Pick<RequestRow, 'id' | 'memberId' | 'expir
   link: string;
 }
 
+/** What is said outside the console of a sign-in that waits for its owner's phone. */
+export interface PushNotice extends Pick<WriteNotice, 'memberId' | 'site' | 'agent' | 'link'> {
+  number: string | undefined;
+}
+
 export const REQUEST_SEALED = ['requestCodes', 'requestWrites', 'requestPictures', 'writeKinds'] as const;
 export type RequestStore = FeatureCore<(typeof REQUEST_SEALED)[number]>;
 
 declare module '../../core/store/tables.ts' {
   interface Tables {
     requests: RequestRow;
-    /** A one-time code on its way to the node that holds the page. `id` is the request's. */
+    /** A one-time code on its way to the node that holds the page, or a push's number from there. `id` is the request's. */
     requestCodes: SealedRow;
     /** The write that a request holds, and the picture of its page. `id` is the request's. */
     requestWrites: SealedRow;
@@ -74,6 +79,7 @@ declare module '../../core/events.ts' {
     'request-declined': [request: RequestRow];
     /** A write waits for a person. */
     'write-held': [notice: WriteNotice];
+    'push-waiting': [notice: PushNotice];
   }
 }
 

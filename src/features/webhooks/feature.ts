@@ -2,6 +2,7 @@ import type { Named } from '../../contract/api/route.ts';
 import { Dialer } from '../../core/net/dialer.ts';
 import { HttpClient } from '../../core/net/http.ts';
 import { targetOf } from '../../core/policy/url.ts';
+import { SignInProblem } from '../../engines/session/sign-in-problem.ts';
 import { defineFeature, type FeatureCore } from '../feature.ts';
 import { deliver, type Webhook } from './deliver.ts';
 
@@ -17,9 +18,16 @@ export const webhooksFeature = defineFeature({
       void deliver(http, webhook, { type, data: { site: { id, name }, ...rest } }).then((isDelivered) => {
         if (!isDelivered) log.warn({ site: id }, 'webhook not delivered');
       });
-    events.on('person-needed', (site, { code, message }, link) =>
-      send('site.needs_person', site, { memberId: site.creatorId, code, detail: message, link }),
-    );
+    events.on('person-needed', (site, problem, link) => {
+      const push = problem instanceof SignInProblem ? problem.push : undefined;
+      send('site.needs_person', site, {
+        memberId: site.creatorId,
+        code: problem.code,
+        detail: problem.message,
+        link,
+        push,
+      });
+    });
     events.on('write-held', ({ id, site, ...notice }) =>
       send('write.needs_approval', site, { ...notice, requestId: id, code: 'approval_needed' }),
     );

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { maySendPassword, mayTypePassword, PROVIDER_ORIGINS } from '../../../src/core/policy/password.ts';
+import { PROVIDER_ORIGINS } from '../../../src/contract/providers.ts';
+import { maySendPassword, mayTypePassword } from '../../../src/core/policy/password.ts';
 import { withinPaths } from '../../../src/core/policy/paths.ts';
 import { judgeRequest, type Reach } from '../../../src/core/policy/reach.ts';
 

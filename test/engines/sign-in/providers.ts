@@ -61,3 +61,67 @@ export const microsoft = (done: Route): Record<string, Route> => ({
 });
 
 export const backTo = (site: string) => redirect(`${site}/callback`);
+
+/** Posts itself on, as pages of SAML and WS-Federation do. */
+const postOn = (action: string) =>
+  `<noscript>Script is disabled. Click Submit to continue.</noscript>${form('<input type="hidden" name="code" value="1">', action)}
+  <script>document.forms[0].submit()</script>`;
+
+const withCookie =
+  (then: Route): Route =>
+  (visit) => {
+    visit.response.setHeader('set-cookie', 'PROVIDER_SID=0123456789abcdef; Path=/');
+    return run(then, visit);
+  };
+
+/** The hosts after Google's password: two that only set cookies, and one that asks for a recovery address. */
+export const googlePassages = (at: Record<'youtube' | 'country' | 'gds', string>, done: Route) => ({
+  start: withCookie(redirect(`${at.youtube}/accounts/SetSID`)),
+  youtube: { '/accounts/SetSID': withCookie(redirect(`${at.country}/accounts/SetSID`)) },
+  country: {
+    '/accounts/SetSID': withCookie(`<meta http-equiv="refresh" content="0;url=${at.gds}/web/recoveryoptions">`),
+  },
+  gds: {
+    '/web/recoveryoptions': withCookie(`<h1>Make sure you can always sign in</h1><p>Add a recovery email</p>
+      ${form('<input type="email" name="email" aria-label="Recovery email"><button>Save</button>', '/no')}
+      <button onclick="location.href = '/done'">Not now</button>`),
+    '/done': done,
+  },
+});
+
+/** The hosts after Microsoft's password, each reached by a form that posts itself. */
+export const microsoftPassages = (at: Record<'account' | 'privacy', string>, done: Route) => ({
+  start: withCookie(postOn(`${at.account}/proofs/Add`)),
+  account: {
+    '/proofs/Add': withCookie(`<h1>Let's protect your account</h1><p>Add a way to verify it's you.</p>
+      ${form('<input type="email" name="EmailAddress" placeholder="someone@example.com"><input type="submit" value="Next">', '/no')}
+      <a href="/password/Change">Change your password</a><a href="/skip">Skip for now (7 days until this is required)</a>`),
+    '/skip': postOn(`${at.privacy}/notice`),
+  },
+  privacy: {
+    '/notice': withCookie(`<h1>A quick note about your Microsoft account</h1><a href="/no">Learn more</a>
+      <button onclick="location.href = '/done'">OK</button>`),
+    '/done': done,
+  },
+});
+
+/** A provider that takes only the username, and sends it on to the company's own page, which posts back. */
+export const federated = (at: Record<'provider' | 'company', string>, done: Route) => ({
+  provider: {
+    '/authorize': `<div role="heading">Sign in</div><input type="email" name="loginfmt" placeholder="Email, phone, or Skype">
+      <input type="submit" value="Next" onclick="document.body.innerText = 'Taking you to your organization’s sign-in page';
+        setTimeout(() => location.href = '${at.company}/adfs/ls/', 50)">`,
+    '/login.srf': withCookie(
+      form('<h1>Stay signed in?</h1><input type="button" value="No"><input type="submit" value="Yes">', '/done'),
+    ),
+    '/done': done,
+  },
+  company: {
+    '/adfs/ls/': form(
+      `<p>Sign in with your organizational account</p><input type="email" name="UserName" value="${USERNAME}">
+      <input type="password" name="secret"><span role="button" onclick="document.forms[0].submit()">Sign in</span>`,
+      '/adfs/check',
+    ),
+    '/adfs/check': withPassword(withCookie(postOn(`${at.provider}/login.srf`))),
+  },
+});
