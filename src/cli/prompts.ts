@@ -8,13 +8,17 @@ export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
-export function askText(message: string): Promise<string> {
-  return ask((prompts) => prompts.text({ output: process.stderr, message }));
+export function askText(message: string, isRequired = false): Promise<string> {
+  return ask((prompts) => prompts.text({ output: process.stderr, message, validate: emptiness(isRequired) }));
 }
 
-export function askSecret(message: string): Promise<string> {
-  const validate = (value: string | undefined): string | undefined => (value ? undefined : 'It cannot be empty.');
-  return ask((prompts) => prompts.password({ output: process.stderr, message, validate }));
+export function askSecret(message: string, isRequired = true): Promise<string> {
+  return ask((prompts) => prompts.password({ output: process.stderr, message, validate: emptiness(isRequired) }));
+}
+
+export function askOne(message: string, choices: string[]): Promise<string> {
+  const options = choices.map((value) => ({ value, label: oneLine(value) }));
+  return ask((prompts) => prompts.select({ output: process.stderr, message, options }));
 }
 
 /** Lets the person search a list and tick any number of its entries. */
@@ -35,6 +39,10 @@ export async function confirm(message: string, { yes }: { yes?: boolean }): Prom
   if (yes || !hasTerminal()) return;
   const question = { output: process.stderr, message: oneLine(message), initialValue: false };
   if (!(await ask((prompts) => prompts.confirm(question)))) process.exit(1);
+}
+
+function emptiness(isRequired: boolean): (value: string | undefined) => string | undefined {
+  return (value) => (value || !isRequired ? undefined : 'It cannot be empty.');
 }
 
 /** Questions go to standard error, so that `--json` output stays JSON. */

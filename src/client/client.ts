@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { PathParameter } from '../contract/api/route.ts';
 import type { Api } from '../contract/api/routes.ts';
+import type { ProblemFacts } from '../contract/api/sites.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { KeyporterError, type Problem } from '../contract/errors.ts';
 import { chunksOf } from './events.ts';
@@ -52,6 +53,16 @@ export interface ClientOptions {
   transport?: Transport;
 }
 
+/** A login that did not sign in, with what a person needs in order to mend it. */
+export class SignInRefusal extends KeyporterError {
+  readonly facts: ProblemFacts;
+
+  constructor({ code, detail }: Problem, facts: ProblemFacts) {
+    super(code, detail);
+    this.facts = facts;
+  }
+}
+
 /**
  * The typed client of a Keyporter gateway. A refusal is thrown as a `KeyporterError` with the API's `code`.
  *
@@ -91,8 +102,8 @@ export class Client {
     const text = await readText(reply.body);
     if (reply.status < 300) return text ? JSON.parse(text) : (undefined as Reply<Key>);
     if (!reply.contentType.startsWith('application/problem+json')) throw this.#unreachable(`answered ${reply.status}`);
-    const problem: Problem = JSON.parse(text);
-    throw new KeyporterError(problem.code, problem.detail);
+    const problem: Problem & { facts?: ProblemFacts } = JSON.parse(text);
+    throw problem.facts ? new SignInRefusal(problem, problem.facts) : new KeyporterError(problem.code, problem.detail);
   }
 
   /**

@@ -7,7 +7,7 @@ import { type Lease, type LeaseRequest, leaseSite } from './lease/lease.ts';
 import type { Dialer } from './net/dialer.ts';
 import type { Caller, Narrower } from './policy/lease.ts';
 import type { OpenSessions } from './session/open-session.ts';
-import { sealLogin } from './sites/logins.ts';
+import { openLogin, sealLogin } from './sites/logins.ts';
 import type { SiteRecord } from './sites/sites.ts';
 import { isSqlite } from './store/catalog.ts';
 import type { Claims } from './store/claims.ts';
@@ -32,6 +32,7 @@ export interface Core {
   /** The only way to a site's secrets (promise 2). */
   lease(caller: Caller, request: LeaseRequest): Promise<Lease>;
   sealLogin(db: Database, site: SiteRecord, storedBy: string, input: LoginInput): Promise<LoginRow>;
+  fieldLabels(login: LoginRow): Promise<string[]>;
   screenshots: Sealer<'screenshots'>;
   /** The address at which people reach the gateway, for links and for the Host and Origin checks. */
   publicUrl(): URL;
@@ -53,6 +54,7 @@ export function createCore(
     narrowers,
     lease: (caller, request) => leaseSite({ db, narrowers, keyring, sessions }, caller, request),
     sealLogin: (tx, ...login) => sealLogin(tx, keyring, ...login),
+    fieldLabels: async (login) => Object.keys((await openLogin(db, keyring, login)).fields),
     screenshots: new Sealer(keyring, db, ['screenshots']),
   };
 }

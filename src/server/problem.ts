@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { ERROR_STATUS, type ErrorCode, KeyporterError } from '../contract/errors.ts';
 import { storageFailure } from '../core/store/failure.ts';
+import { SignInProblem } from '../engines/session/sign-in-problem.ts';
 import { failures } from './metrics.ts';
 
 const QUIET_MS = 10_000;
@@ -35,7 +36,7 @@ function totalIfDue(log: Logger, code: ErrorCode): number | undefined {
 }
 
 export function problemResponse(error: KeyporterError, publicUrl: URL): Response {
-  const problem = error.toProblem();
+  const problem = { ...error.toProblem(), ...(error instanceof SignInProblem && { facts: error.facts }) };
   const metadata = new URL('/.well-known/oauth-protected-resource/mcp', publicUrl);
   const challenge =
     problem.status === 401 ? { 'www-authenticate': `Bearer resource_metadata="${metadata}"` } : undefined;

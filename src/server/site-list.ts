@@ -47,7 +47,12 @@ export async function showSites(db: Database, member: Member, onlyId?: string): 
       problem:
         site.problemCode === null
           ? null
-          : { code: site.problemCode, detail: site.problemDetail ?? '', ...JSON.parse(site.problemFacts ?? '{}') },
+          : {
+              code: site.problemCode,
+              detail: site.problemDetail ?? '',
+              retryAt: site.retryAt ?? undefined,
+              ...JSON.parse(site.problemFacts ?? '{}'),
+            },
       hasLogin: row.loginId !== null,
       hasTotp: row.hasTotp === 1,
       hasSession: row.generation !== null,

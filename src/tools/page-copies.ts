@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
+import { timestamp } from '../contract/stamps.ts';
 import type { Lease, LeaseRequest } from '../core/lease/lease.ts';
 import { isPath } from '../core/policy/url.ts';
 import { MASK } from '../core/redact/redactor.ts';
@@ -49,6 +50,7 @@ interface Paged {
 
 interface Kept extends PageCopy {
   runId: string;
+  readAt: string;
   /** The URL that the lease was given for, which must still be granted when the rest is read. */
   leasedUrl: string | undefined;
   find: string | undefined;
@@ -96,7 +98,14 @@ export class PageCopies {
     // One node of several cannot know that its page was the run's last, so there a path needs `site`.
     if (!nodeId && !HANDLE.test(copy.url)) this.#lastByRun.set(run, { siteId: copy.siteId, url: copy.url });
     const id = (nodeId ?? '') + randomBytes(4).toString('hex');
-    const kept = { ...copy, runId: run.id, leasedUrl, find, wasMasked: run.mask.hasMaskedDuring(signal) };
+    const kept = {
+      ...copy,
+      runId: run.id,
+      readAt: timestamp(),
+      leasedUrl,
+      find,
+      wasMasked: run.mask.hasMaskedDuring(signal),
+    };
     const result = cut(id, kept, 0, max_tokens);
     if (!result.next) return result;
     const ids = [...(this.#idsByRun.get(run) ?? []), id];
@@ -116,7 +125,11 @@ export class PageCopies {
         'That cursor is unknown or has expired. Read the page again without it.',
       );
     }
-    if (kept.siteId) await context.lease({ site: kept.siteId, url: kept.leasedUrl });
+    const lease = kept.siteId ? await context.lease({ site: kept.siteId, url: kept.leasedUrl }) : undefined;
+    const enteredAt = lease?.login?.enteredAt ?? '';
+    // The copy may be another account's page. A time still to come means that the clock was set back.
+    if (kept.readAt < enteredAt && enteredAt <= timestamp())
+      throw new KeyporterError('invalid_cursor', "The site's login has changed. Read the page again without a cursor.");
     return cut(id, kept, Number(position), maxTokens);
   }
 }

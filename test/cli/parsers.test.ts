@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { checkNode } from '../../src/cli/commands/doctor.ts';
-import { splitSecrets } from '../../src/cli/commands/site-login.ts';
+import { splitSecrets } from '../../src/cli/commands/site-login-input.ts';
 import { jsonTextsOf, parseMessages, protocolHeaders } from '../../src/cli/mcp/messages.ts';
 import { oneLine, toJson } from '../../src/cli/output.ts';
 import { expiry, list, since, wholeNumber } from '../../src/cli/values.ts';
@@ -20,21 +20,23 @@ function inChunks(text: string, size: number) {
   return Readable.from(Array.from({ length: count }, (_, i) => bytes.subarray(i * size, (i + 1) * size)));
 }
 
+const wanted = (totp: boolean) => ({ password: true, totp, fields: [] });
+
 describe('a piped password', () => {
   test('loses one line end and nothing else', () => {
     fc.assert(
       fc.property(line.filter(Boolean), lineEnd, (password, end) => {
-        expect(splitSecrets(password, false)).toEqual({ password });
-        expect(splitSecrets(password + end, false)).toEqual({ password });
-        expect(splitSecrets(password + end + end, false)).toEqual({ password: password + end });
-        expect(splitSecrets(`${password}${end}SEED${end}`, true)).toEqual({ password, totpSecret: 'SEED' });
+        expect(splitSecrets(password, wanted(false))).toEqual({ password });
+        expect(splitSecrets(password + end, wanted(false))).toEqual({ password });
+        expect(splitSecrets(password + end + end, wanted(false))).toEqual({ password: password + end });
+        expect(splitSecrets(`${password}${end}SEED${end}`, wanted(true))).toEqual({ password, totpSecret: 'SEED' });
       }),
     );
   });
 
   test('must be there, as must a promised seed', () => {
-    expect(() => splitSecrets('\n', false)).toThrow('no password');
-    expect(() => splitSecrets('hunter2\n', true)).toThrow('no TOTP seed');
+    expect(() => splitSecrets('\n', wanted(false))).toThrow('no password');
+    expect(() => splitSecrets('hunter2\n', wanted(true))).toThrow('no TOTP seed');
   });
 });
 

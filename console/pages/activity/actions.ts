@@ -33,6 +33,8 @@ export const ACTION_NAMES: Record<string, string> = {
   'site.add': 'Add a site',
   'site.edit': 'Edit a site',
   'site.set-login': 'Store a login',
+  'site.try-login': 'Try a new login',
+  'site.compare-login': 'Compare an imported login with the stored one',
   'site.import': 'Bring a session',
   'site.read-mail': "Read a site's mail",
   'site.set-address': 'Give a site a mail address',

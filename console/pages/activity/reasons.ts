@@ -27,7 +27,7 @@ const REASONS: Partial<Record<string, string>> = {
   site_unreachable: 'The site could not be reached',
   site_tls_error: "The site's certificate is not valid",
   site_timeout: 'The site took too long',
-  site_error: 'The site answered with an error',
+  site_error: 'The site is down, or answered with an error',
   redirect_loop: 'The site redirects in a circle',
   response_too_large: 'The page is too large',
   compression_bomb: 'The page is too large when unpacked',
@@ -41,6 +41,7 @@ const REASONS: Partial<Record<string, string>> = {
 
   login_required: 'The site wants a sign-in, and there is no login',
   wrong_password: 'The site rejected the stored login',
+  field_needed: 'The sign-in form asks for more than the login has',
   code_needed: 'The site wants a one-time code',
   captcha: 'The site shows a CAPTCHA',
   passkey: 'The site wants a passkey',

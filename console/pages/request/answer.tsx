@@ -1,14 +1,17 @@
 import { MonitorPlay } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import type { AccessRequest, Answer } from '../../../src/contract/api/requests.ts';
-import type { ImportReport } from '../../../src/contract/api/sites.ts';
+import type { ImportReport, Site } from '../../../src/contract/api/sites.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
 import { Button, ButtonLink } from '../../ui/button.tsx';
 import { TextField } from '../../ui/field.tsx';
 import { Form } from '../../ui/form.tsx';
 import { Loaded, Loading } from '../../ui/loaded.tsx';
 import { ErrorNote, Notice } from '../../ui/notice.tsx';
-import { LoginFields, loginOf } from '../sites/login-fields.tsx';
+import { useEnterLogin } from '../sites/enter-login.ts';
+import { LoginForm } from '../sites/login-form.tsx';
+import { Problem } from '../sites/problem.tsx';
+import { lackingFields } from '../sites/status.tsx';
 
 const LiveView = lazy(async () => ({ default: (await import('../live/live-view.tsx')).LiveView }));
 
@@ -51,15 +54,7 @@ export function AnswerForm({ request, onSaved }: Props): ReactNode {
         </Suspense>
       ) : (
         <>
-          {form === 'login' && (
-            <Form
-              submit="Save the login"
-              change={change}
-              onSubmit={(values) => answer({ answer: 'login', login: loginOf(values) })}
-            >
-              <SiteLoginFields siteId={site.id} />
-            </Form>
-          )}
+          {form === 'login' && <LoginAnswer requestId={id} siteId={site.id} />}
           {form === 'code' && (
             <Form
               submit="Send the code"
@@ -69,7 +64,7 @@ export function AnswerForm({ request, onSaved }: Props): ReactNode {
               <TextField label="One-time code" name="code" autoComplete="one-time-code" required />
             </Form>
           )}
-          {!form && <ErrorNote error={change.error} />}
+          {form !== 'code' && <ErrorNote error={change.error} />}
           {kind === 'code' && !form && (
             <Notice>The page that asked for the code is gone, so the sign-in starts afresh.</Notice>
           )}
@@ -90,8 +85,19 @@ export function AnswerForm({ request, onSaved }: Props): ReactNode {
   );
 }
 
-function SiteLoginFields({ siteId }: { siteId: string }): ReactNode {
+function LoginAnswer({ requestId, siteId }: { requestId: string; siteId: string }): ReactNode {
+  const query = useRead('GET /api/v1/sites/{id}', { id: siteId });
+  return <Loaded query={query}>{(site) => <SiteLogin requestId={requestId} site={site} />}</Loaded>;
+}
+
+function SiteLogin({ requestId, site }: { requestId: string; site: Site }): ReactNode {
+  const entering = useEnterLogin(site, { requestId });
+  const isExplained = entering.isIdle || ['wrong_password', 'field_needed'].includes(site.problem?.code ?? '');
   return (
-    <Loaded query={useRead('GET /api/v1/sites/{id}', { id: siteId })}>{(site) => <LoginFields site={site} />}</Loaded>
+    <>
+      {lackingFields(site) && <p>The site asks for more than the stored login has. The labels are its own words.</p>}
+      <LoginForm site={site} entering={entering} submit="Save the login" />
+      {!isExplained && <Problem site={site} hasForm />}
+    </>
   );
 }

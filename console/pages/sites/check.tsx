@@ -8,8 +8,6 @@ import { Notice, Sentence } from '../../ui/notice.tsx';
 import { toast } from '../../ui/toast.tsx';
 
 interface Attempt {
-  /** A change that should mend the sign-in, made first. */
-  after?(): Promise<unknown>;
   confirmPassword?: 'true';
 }
 
@@ -17,8 +15,7 @@ type Check = UseMutationResult<CheckReport, Error, Attempt>;
 
 /** Tries a site's session, which signs in if it has ended, and says so if that worked. */
 export function useCheck({ id }: Site, onSignedIn?: () => void): Check {
-  async function check({ after, confirmPassword }: Attempt): Promise<CheckReport> {
-    await after?.();
+  async function check({ confirmPassword }: Attempt): Promise<CheckReport> {
     const report = await call('POST /api/v1/sites/{id}/check', { id, query: { confirmPassword } });
     // A failure is shown from the site on screen, which must not be older than the report.
     if (!report.signedIn) await refresh();

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { LoginsReport } from '../../../src/contract/api/sites.ts';
 import { call } from '../../api/call.ts';
 import { useTask } from '../../api/hooks.ts';
+import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
@@ -11,13 +12,12 @@ import { counted } from '../../ui/words.ts';
 
 type Logins = LoginsReport['logins'];
 
-interface Listing {
+interface Listing extends LoginsReport {
   file: Uint8Array;
-  logins: Logins;
 }
 
 /** The picked lines travel in the URL, which must stay short. */
-const LINES_PER_CALL = 500;
+const MOST_LINES = 1500;
 
 /** Adds sites from a password manager's export: choose the file, pick logins, see what became of them. */
 export function ImportLogins({ onClose }: { onClose(): void }): ReactNode {
@@ -26,7 +26,7 @@ export function ImportLogins({ onClose }: { onClose(): void }): ReactNode {
   return (
     <Dialog
       title="Import logins"
-      description="Only the logins that you pick are stored, each as a private site."
+      description="Only the logins that you pick are stored: on the site that you have for them, or else on a new private one."
       onClose={onClose}
     >
       {!list.data && (
@@ -42,7 +42,7 @@ export function ImportLogins({ onClose }: { onClose(): void }): ReactNode {
         </Form>
       )}
       {list.data && !outcomes && <PickLogins listing={list.data} onAdded={setOutcomes} onCancel={onClose} />}
-      {outcomes && <Outcomes logins={outcomes} onDone={onClose} />}
+      {outcomes && <Outcomes logins={outcomes} onDone={onClose} onBack={() => setOutcomes(undefined)} />}
     </Dialog>
   );
 }
@@ -54,17 +54,14 @@ async function listLogins(values: FormValues): Promise<Listing> {
 
 async function addLogins(file: Uint8Array, lines: string[]): Promise<Logins> {
   if (lines.length === 0) throw new Error('Pick at least one login.');
-  const outcomes: Logins = [];
-  for (let start = 0; start < lines.length; start += LINES_PER_CALL) {
-    const query = { lines: lines.slice(start, start + LINES_PER_CALL).join(',') };
-    const { logins } = await call('POST /api/v1/login-imports', { query, body: file });
-    outcomes.push(...logins.filter(({ outcome }) => outcome === 'added' || outcome === 'failed'));
-  }
-  return outcomes;
+  // In one call, so that rows of one account meet.
+  if (lines.length > MOST_LINES) throw new Error(`Pick at most ${counted(MOST_LINES, 'login')} at a time.`);
+  const { logins } = await call('POST /api/v1/login-imports', { query: { lines: lines.join(',') }, body: file });
+  return logins.filter(({ line }) => lines.includes(String(line)));
 }
 
 function PickLogins({
-  listing: { file, logins },
+  listing: { file, logins, discarded },
   onAdded,
   onCancel,
 }: {
@@ -73,13 +70,11 @@ function PickLogins({
   onCancel(): void;
 }): ReactNode {
   const add = useTask((lines: string[]) => addLogins(file, lines), { onSuccess: onAdded });
-  const options = logins
-    .filter(({ outcome }) => outcome === 'listed')
-    .map(({ line, name, url, username }) => ({
-      id: String(line),
-      name: name || url,
-      hint: [username, url].filter(Boolean).join(' · '),
-    }));
+  const options = logins.map(({ line, name, url, username, detail }) => ({
+    id: String(line),
+    name: name || url,
+    hint: [username, url, detail && `Line ${line}. ${detail}`].filter(Boolean).join(' · '),
+  }));
   return (
     <Form
       submit="Add the picked logins"
@@ -88,26 +83,37 @@ function PickLogins({
       onSubmit={(values) => add.mutate(values.all('lines'))}
     >
       <Picker label="Logins" name="lines" options={options} />
-      {logins.length > options.length && (
-        <p className="hint">Left out, as already stored: {counted(logins.length - options.length, 'login')}.</p>
-      )}
+      {discarded > 0 && <p className="hint">Left out, as in the trash or archived: {counted(discarded, 'login')}.</p>}
     </Form>
   );
 }
 
-function Outcomes({ logins, onDone }: { logins: Logins; onDone(): void }): ReactNode {
-  const failed = logins.filter(({ outcome }) => outcome === 'failed');
-  const added = logins.length - failed.length;
+function Outcomes({ logins, onDone, onBack }: { logins: Logins; onDone(): void; onBack(): void }): ReactNode {
+  const count = (outcome: Logins[number]['outcome']): number => logins.filter((row) => row.outcome === outcome).length;
+  const [added, updated] = [count('added'), count('updated')];
+  const title = `Added ${counted(added, 'site')}${updated > 0 ? `, updated ${updated}` : ''}`;
   return (
     <Form submit="Done" onSubmit={onDone}>
-      <Notice tone={added > 0 ? 'success' : 'neutral'} title={`Added ${counted(added, 'site')}`}>
-        No agent has a grant for them yet. The export holds your passwords in the clear, so delete it now.
+      <Notice tone={added + updated > 0 ? 'success' : 'neutral'} title={title}>
+        {added > 0 && 'No agent has a grant for a new site yet, and its login is tried at its first use. '}
+        The export holds your passwords in the clear, so delete it now.
       </Notice>
-      {failed.map(({ line, name, url, detail = '' }) => (
-        <Notice key={line} tone="warning" title={`${name || url} was not added`}>
-          <Sentence text={detail} />
-        </Notice>
-      ))}
+      {logins.map(({ line, name, url, outcome, detail }) => {
+        const isFailed = outcome === 'failed';
+        const about = `${name || url}${isFailed ? ' was not stored' : ''} (line ${line})`;
+        return (
+          detail && (
+            <Notice key={line} tone={isFailed ? 'warning' : 'neutral'} title={about}>
+              <Sentence text={detail} />
+            </Notice>
+          )
+        );
+      })}
+      {count('failed') > 0 && (
+        <div>
+          <Button onClick={onBack}>Pick again</Button>
+        </div>
+      )}
     </Form>
   );
 }

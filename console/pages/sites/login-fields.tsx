@@ -1,12 +1,14 @@
 import type { ReactNode } from 'react';
-import type { LoginInput, Site } from '../../../src/contract/api/sites.ts';
+import type { LoginInput, NeededField, Site } from '../../../src/contract/api/sites.ts';
 import { Checkbox, SelectField, TextField } from '../../ui/field.tsx';
 import type { FormValues } from '../../ui/form.tsx';
+import { FurtherFields, fieldsOf, NeededFields } from './further-fields.tsx';
 import { PROVIDER_NAMES } from './status.tsx';
 
 /** `new-password` keeps the browser from filling in the member's own password for the console. */
-export function LoginFields({ site }: { site: Site }): ReactNode {
+export function LoginFields({ site, needed = [] }: { site: Site; needed?: NeededField[] }): ReactNode {
   const places = [...site.domains, ...site.signInOrigins].join(', ');
+  const keeping = site.fields ? 'Leave it empty to keep the one that you stored. ' : '';
   return (
     <>
       <TextField label="Username or e-mail" name="username" defaultValue={site.username ?? ''} />
@@ -15,9 +17,11 @@ export function LoginFields({ site }: { site: Site }): ReactNode {
         name="password"
         type="password"
         autoComplete="new-password"
-        required
-        hint={`Encrypted, never shown again, and typed only on ${places}, or at the provider that you choose.`}
+        required={!keeping}
+        hint={`${keeping}Encrypted, never shown again, and typed only on ${places}, or at the provider that you choose.`}
       />
+      <NeededFields fields={needed} />
+      <FurtherFields stored={site.fields ?? []} />
       <details open={site.hasTotp || site.provider !== null || site.problem?.code === 'code_needed'}>
         <summary>One-time codes, Google or Microsoft</summary>
         <div className="stack">
@@ -47,11 +51,15 @@ export function LoginFields({ site }: { site: Site }): ReactNode {
   );
 }
 
-export function loginOf(values: FormValues): LoginInput {
+export function loginOf(values: FormValues, site: Site): LoginInput {
+  const password = values.exact('password') || undefined;
+  const provider = (values.optional('provider') ?? null) as LoginInput['provider'];
   return {
     username: values.text('username'),
-    password: values.exact('password'),
+    password,
+    fields: fieldsOf(values),
     totpSecret: values.optional('totpSecret') ?? (values.checked('dropTotp') ? '' : undefined),
-    provider: (values.optional('provider') ?? null) as LoginInput['provider'],
+    // Naming a provider counts as a change, after which a rejected password is sent again.
+    provider: password || provider !== site.provider ? provider : undefined,
   };
 }

@@ -1,14 +1,15 @@
 import { KeyRound } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { call } from '../../api/call.ts';
+import { type ReactNode, useState } from 'react';
 import { useRead } from '../../api/hooks.ts';
 import type { ConnectProps, ConnectWay } from '../../shell/slots.ts';
-import { Form, type FormValues } from '../../ui/form.tsx';
+import { Form } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { RequestCard } from '../request/card.tsx';
-import { CheckFailure, useCheck } from './check.tsx';
-import { LoginFields, loginOf } from './login-fields.tsx';
+import { useEnterLogin } from './enter-login.ts';
+import { LoginForm } from './login-form.tsx';
 import { Problem } from './problem.tsx';
+
+const RELOAD_MS = 2000;
 
 export default {
   order: 10,
@@ -19,27 +20,29 @@ export default {
 } satisfies ConnectWay;
 
 function StoreLogin({ site, onDone }: ConnectProps): ReactNode {
-  const check = useCheck(site, onDone);
-  function store(values: FormValues): void {
-    check.mutate({ after: () => call('PUT /api/v1/sites/{id}/login', { id: site.id, body: loginOf(values) }) });
-  }
-  const stopped = check.data?.site.problem;
-  const requests = useRead('GET /api/v1/requests', { query: { site: site.id } });
-  const held = stopped && requests.data?.find((request) => request.held);
-  if (held) return <RequestCard id={held.id} />;
+  const entering = useEnterLogin(site, { onSignedIn: onDone });
+  const hasStopped = entering.isError || entering.data?.signedIn === false;
+  const { data: requests } = useRead(
+    'GET /api/v1/requests',
+    { query: { site: site.id, all: 'true' } },
+    { every: hasStopped && RELOAD_MS },
+  );
+  const [heldId, setHeldId] = useState<string>();
+  const held = hasStopped ? requests?.find((request) => request.held) : undefined;
+  if (held && held.id !== heldId) setHeldId(held.id);
   // The person has since given the code, or taken the step, that the sign-in stopped at.
-  if (stopped && site.status === 'active') {
+  if (requests?.some(({ id, status }) => id === heldId && status === 'done')) {
     return (
       <Form submit="Done" onSubmit={onDone}>
         <Notice tone="success" title={`${site.name} is signed in`} />
       </Form>
     );
   }
+  if (held) return <RequestCard id={held.id} />;
   return (
-    <Form submit={check.isPending ? 'Signing in…' : 'Save and sign in'} change={check} onSubmit={store}>
-      <LoginFields site={site} />
-      <CheckFailure site={site} check={check} />
-      {stopped && <Problem site={site} onSignedIn={onDone} />}
-    </Form>
+    <div className="stack">
+      <LoginForm site={site} entering={entering} />
+      {entering.data?.signedIn === false && <Problem site={site} onSignedIn={onDone} hasForm />}
+    </div>
   );
 }

@@ -13,6 +13,7 @@ function Overview({ site }: { site: Site }): ReactNode {
       <Facts
         facts={{
           'Stored login': describeLogin(site),
+          'Further fields': site.fields?.join(', ') || null,
           Provider: site.provider && PROVIDER_NAMES[site.provider],
           'One-time codes': site.hasTotp && 'From a stored seed',
           Session: site.hasSession ? 'Stored' : <span className="muted">None</span>,

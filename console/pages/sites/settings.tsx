@@ -43,7 +43,7 @@ export function EditSite({ site, onClose }: { site: Site; onClose(): void }): Re
     const changed = Object.entries(settingsOf(values)).filter(
       ([key, value]) => String(value) !== String(site[key as keyof Site]),
     );
-    const body = { ...Object.fromEntries(changed), ...(needsLogin && { login: loginOf(values) }) };
+    const body = { ...Object.fromEntries(changed), ...(needsLogin && { login: loginOf(values, site) }) };
     edit.mutate(
       { id: site.id, body },
       { onError: (error) => 'code' in error && error.code === 'widening_needs_secret' && setNeedsLogin(true) },

@@ -63,7 +63,7 @@ function SiteView({ site }: { site: Site }): ReactNode {
       />
       <ErrorNote error={check.error} />
       <CheckFailure site={site} check={check} />
-      <Problem site={site} />
+      <Problem site={site} hasForm={requests?.some(({ kind }) => kind === 'login')} />
       {requests?.map(({ id }) => (
         <RequestCard key={id} id={id} />
       ))}

@@ -1,6 +1,6 @@
-import { Ban, CircleCheck, CircleDashed, Lock, TriangleAlert, Users } from 'lucide-react';
+import { Ban, CircleCheck, CircleDashed, Clock, Lock, TriangleAlert, Users } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Site } from '../../../src/contract/api/sites.ts';
+import type { NeededField, Site } from '../../../src/contract/api/sites.ts';
 import { Badge } from '../../ui/badge.tsx';
 
 export const STATUS_NAMES = { active: 'Connected', new: 'Not signed in', expired: 'Expired', revoked: 'Revoked' };
@@ -15,6 +15,12 @@ const LOOKS = {
 } as const;
 
 export function StatusBadge({ site }: { site: Site }): ReactNode {
+  if (site.problem?.retryAt)
+    return (
+      <Badge icon={Clock} tone="info">
+        Will retry
+      </Badge>
+    );
   return <Badge {...LOOKS[site.status]}>{STATUS_NAMES[site.status]}</Badge>;
 }
 
@@ -32,8 +38,13 @@ export function describeLogin({ hasLogin, username }: Site): ReactNode {
 }
 
 /** Whether only a person can get it signed in. */
-export function needsConnecting({ status, hasLogin }: Site): boolean {
-  return status === 'new' ? !hasLogin : status !== 'active';
+export function needsConnecting({ status, hasLogin, problem }: Site): boolean {
+  return status === 'new' ? !hasLogin : status !== 'active' && !problem?.retryAt;
+}
+
+/** What the site asks for beyond the login, if that login is the viewer's own and so theirs to complete. */
+export function lackingFields({ problem, fields }: Site): NeededField[] | undefined {
+  return fields && problem?.fields?.length ? problem.fields : undefined;
 }
 
 export function connectVerb({ status, hasLogin }: Site): string {

@@ -32,12 +32,12 @@ const COLUMNS: Column<Site>[] = [
   { header: 'Last use', cell: (site) => <RelativeTime time={site.usedAt} /> },
 ];
 
-/** Expired sites come first. */
+/** Sites that wait for a person come first. */
 export function SiteTable({ sites, onConnect }: { sites: Site[]; onConnect(site: Site): void }): ReactNode {
   const [search, setSearch] = useState('');
   const [status, setStatus] = useState('');
-  const expired = sites.filter((site) => site.status === 'expired');
-  const sorted = [...expired, ...sites.filter((site) => site.status !== 'expired')];
+  const expired = sites.filter(waitsForPerson);
+  const sorted = [...expired, ...sites.filter((site) => !waitsForPerson(site))];
   const rows = matching(sorted, search, textsOf).filter((site) => !status || site.status === status);
   const connectButton = (site: Site): ReactNode =>
     site.editable &&
@@ -86,6 +86,10 @@ export function SiteTable({ sites, onConnect }: { sites: Site[]; onConnect(site:
       </Card>
     </>
   );
+}
+
+function waitsForPerson(site: Site): boolean {
+  return site.status === 'expired' && needsConnecting(site);
 }
 
 function textsOf(site: Site): (string | null)[] {

@@ -18,7 +18,7 @@ export function addImportCommands(site: Command): void {
     .action(action(importSession));
   site
     .command('import-logins <file>')
-    .description("add the sites that you pick from a password manager's CSV export")
+    .description("add or update the sites that you pick from a password manager's CSV export")
     .option('--pick <logins>', 'line numbers, names or hosts, separated by commas, or "all"', list)
     .action(action(importLogins));
 }
@@ -50,12 +50,18 @@ async function importLogins({ client, options, show }: Context<{ pick?: string[]
   const listed = await client.call('POST /api/v1/login-imports', { body });
   const lines = options.pick?.flatMap((pick) => linesOf(pick, listed.logins)) ?? (await askLines(listed.logins));
   if (lines.length === 0) {
-    return show(listed, `${describeLogins(listed.logins)}\nNothing was added. Choose logins with --pick.`);
+    return show(
+      listed,
+      `${describeLogins(listed.logins)}${describeDiscarded(listed)}\nNothing was added. Choose logins with --pick.`,
+    );
   }
   const query = { lines: [...new Set(lines)].join(',') };
   const report = await client.call('POST /api/v1/login-imports', { body, query });
   const picked = report.logins.filter(({ line }) => lines.includes(line));
-  show(report, `${describeLogins(picked)}\nThe export holds passwords in clear: delete it now.`);
+  show(
+    report,
+    `${describeLogins(picked)}${describeDiscarded(report)}\nThe export holds passwords in clear: delete it now.`,
+  );
   if (picked.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
 }
 
@@ -70,8 +76,17 @@ function linesOf(pick: string, logins: ListedLogin[]): number[] {
 
 async function askLines(logins: ListedLogin[]): Promise<number[]> {
   if (logins.length === 0 || !hasTerminal()) return [];
-  const labels = new Map(logins.map(({ line, name, url, username }) => [line, `${name} (${username}, ${url})`]));
+  const labels = new Map(
+    logins.map(({ line, name, url, username, detail }) => [
+      line,
+      `${name} (${username}, ${url})${detail ? `, line ${line}. ${detail}` : ''}`,
+    ]),
+  );
   return askMany('Which logins may agents use? Type to search; Tab ticks one.', labels);
+}
+
+function describeDiscarded({ discarded }: LoginsReport): string {
+  return discarded > 0 ? `\nLeft out, as in the trash or archived: ${discarded}.` : '';
 }
 
 function describeLogins(logins: ListedLogin[]): string {

@@ -1,29 +1,17 @@
-import { type Command, Option } from 'commander';
-import type { LoginInput, Site } from '../../contract/api/sites.ts';
+import type { Command } from 'commander';
+import { type Client, SignInRefusal } from '../../client/client.ts';
+import type { LoginInput, LoginReport, Site } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { FIELD_LIMITS, labelKey } from '../../contract/login-fields.ts';
 import { action, type Context, showing } from '../action.ts';
-import { readInput } from '../files.ts';
-import { shellWord } from '../output.ts';
-import { askSecret, askText, confirm, hasTerminal, withConfirm } from '../prompts.ts';
-
-interface LoginOptions extends Pick<LoginInput, 'username' | 'provider'> {
-  passwordStdin?: boolean;
-  totp?: boolean;
-  totpStdin?: boolean;
-}
-
-type Secrets = Pick<LoginInput, 'password' | 'totpSecret'>;
+import { confirm, hasTerminal, withConfirm } from '../prompts.ts';
+import { askFields, type LoginOptions, labels, readLogin, withLogin } from './site-login-input.ts';
 
 export function addLoginCommands(site: Command): void {
-  const provider = new Option('--provider <provider>', "the password is this provider's, for its sign-in pages only");
-  site
-    .command('set-login <site>')
-    .description('store a username and password')
-    .option('--username <username>', 'the username or e-mail address')
-    .addOption(provider.choices(['google', 'microsoft']))
-    .option('--password-stdin', 'read the password from standard input instead of a hidden prompt')
-    .option('--totp', 'ask for a TOTP seed too')
-    .option('--totp-stdin', 'read a TOTP seed from the second line of standard input')
+  withLogin(site.command('set-login <site>'))
+    .description('try a login and store it, or change a part of the stored one')
+    .option('--keep-password', 'ask for no password, and keep the stored one')
+    .option('--remove-field <label>', 'remove a stored field (repeatable)', labels)
     .action(action(setLogin));
   site
     .command('check <site>')
@@ -41,44 +29,41 @@ export function addLoginCommands(site: Command): void {
 
 async function setLogin({ client, options, show }: Context<LoginOptions>, nameOrId: string): Promise<void> {
   // A mistyped name should fail before the password is asked for.
-  const { id } = await client.call('GET /api/v1/sites/{id}', { id: nameOrId });
-  const site = await client.call('PUT /api/v1/sites/{id}/login', { id, body: await readLogin(options) });
-  show(site, `Stored the login for ${site.name}. Try it with \`keyporter site check ${shellWord(site.name)}\`.`);
-}
-
-/** A login from hidden prompts or from standard input. It is never taken from the command line. */
-async function readLogin(options: LoginOptions): Promise<LoginInput> {
-  const { username, provider, passwordStdin, totpStdin } = options;
-  const withTotp = Boolean(options.totp || totpStdin);
-  if (hasTerminal()) {
-    return {
-      provider,
-      username: username ?? ((await askText('Username (none if the site asks only for a password)')) || undefined),
-      password: await askSecret('Password'),
-      totpSecret: withTotp ? await askSecret('TOTP seed or otpauth:// URI') : undefined,
-    };
-  }
-  if (!passwordStdin && !totpStdin) {
-    throw new KeyporterError(
-      'invalid_request',
-      'There is no terminal to ask in. Pipe the password to --password-stdin.',
-    );
-  }
-  return { username, provider, ...splitSecrets((await readInput('-')).toString(), withTotp) };
-}
-
-/** Spaces may be part of a password, so only the line end that `echo` or an editor adds is dropped. */
-export function splitSecrets(piped: string, withTotp: boolean): Secrets {
-  const text = piped.replace(/\r?\n$/, '');
-  const [password, ...rest] = withTotp ? text.split(/\r?\n/) : [text];
-  if (!password) throw new KeyporterError('invalid_request', 'Standard input held no password. Pipe one in.');
-  if (!withTotp) return { password };
-  const totpSecret = rest.join('\n').trim();
-  if (totpSecret) return { password, totpSecret };
-  throw new KeyporterError(
-    'invalid_request',
-    'Standard input held no TOTP seed. Put it on the line after the password.',
+  const site = await client.call('GET /api/v1/sites/{id}', { id: nameOrId });
+  const unknown = options.removeField?.find((label) => !site.fields?.map(labelKey).includes(labelKey(label)));
+  if (unknown !== undefined)
+    throw new KeyporterError('not_found', `You have stored no field "${unknown}". \`site show\` lists the labels.`);
+  const report = await completeLogin(
+    client,
+    await enter(client, site, await readLogin(options, site), options.untried),
   );
+  show(report, `Stored the login for ${site.name}. ${describeTrial(report, options)}`);
+}
+
+/** A login that is refused for a field is not stored, so it is entered again with that field. */
+async function enter(client: Client, site: Site, body: LoginInput, untried = false): Promise<LoginReport> {
+  try {
+    return await client.call('PUT /api/v1/sites/{id}/login', { id: site.id, body, query: { untried: `${untried}` } });
+  } catch (error) {
+    const needed = error instanceof SignInRefusal ? error.facts.fields : undefined;
+    if (!needed?.length || !hasTerminal()) throw error;
+    return enter(client, site, { ...body, fields: { ...body.fields, ...(await askFields(needed)) } });
+  }
+}
+
+/** Asks a person at the terminal for the fields that a stored login turns out to lack, step by step. */
+export async function completeLogin(client: Client, first: LoginReport): Promise<LoginReport> {
+  let report = first;
+  for (let step = 0; step < FIELD_LIMITS.count && report.problem?.fields?.length && hasTerminal(); step++)
+    report = await enter(client, report, { fields: await askFields(report.problem.fields) });
+  return report;
+}
+
+/** A login that was tried and did not sign in fails the command. */
+export function describeTrial({ signedIn, detail, problem }: LoginReport, { untried }: LoginOptions): string {
+  if (signedIn || untried) return detail;
+  process.exitCode = 1;
+  return `It is not signed in${problem ? ` (${problem.code})` : ''}. ${detail}`;
 }
 
 async function check({ client, options, show }: Context<{ confirmPassword?: boolean }>, id: string): Promise<void> {

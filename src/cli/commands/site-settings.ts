@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { GrantInput } from '../../contract/api/agents.ts';
-import type { NewSite, Site, SiteChange } from '../../contract/api/sites.ts';
+import type { LoginInput, NewSite, Site, SiteChange } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { list, wholeNumber } from '../values.ts';
 import { accessOption } from './grant.ts';
@@ -46,7 +46,7 @@ export function settingsOf(options: SettingOptions): SiteChange {
   return { url, name, domains, signInUrl, signInOrigins, engine, shared, strict, requestsPerMinute };
 }
 
-export function addSite(client: Client, url: string, options: NewSiteOptions): Promise<Site> {
-  const body = { ...settingsOf(options), ...termsOf(options), url, agents: options.agents };
+export function addSite(client: Client, url: string, options: NewSiteOptions, login?: LoginInput): Promise<Site> {
+  const body = { ...settingsOf(options), ...termsOf(options), url, agents: options.agents, login };
   return client.call('POST /api/v1/sites', { body });
 }

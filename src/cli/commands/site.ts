@@ -4,9 +4,11 @@ import { action, type Context, removing, showing } from '../action.ts';
 import { saveFile } from '../files.ts';
 import { columns, note, shellWord, table, withWarnings } from '../output.ts';
 import { withConfirm } from '../prompts.ts';
+import { list } from '../values.ts';
 import { addCaptureCommand, type OpenWindow } from './site-capture.ts';
 import { addImportCommands } from './site-import.ts';
-import { addLoginCommands } from './site-login.ts';
+import { addLoginCommands, completeLogin, describeTrial } from './site-login.ts';
+import { type LoginOptions, namesLogin, readLogin, withLogin } from './site-login-input.ts';
 import { addSiteMailCommands } from './site-mail.ts';
 import {
   addSite,
@@ -20,8 +22,8 @@ import {
 /** @param openWindow Starts the visible browser of `site capture`. */
 export function addSiteCommands(program: Command, openWindow: OpenWindow): void {
   const site = program.command('site').description('allow websites, and connect their logins and sessions');
-  withGrants(withSettings(site.command('add <url>')))
-    .description('allow a website')
+  withLogin(withGrants(withSettings(site.command('add <url>'))))
+    .description('allow a website, and try its login if one is given')
     .action(action(add));
   addLoginCommands(site);
   addCaptureCommand(site, openWindow);
@@ -32,6 +34,7 @@ export function addSiteCommands(program: Command, openWindow: OpenWindow): void 
     .option('--no-shared', 'make it private again')
     .option('--no-strict', "let its pages' assets and API calls reach public hosts")
     .option('--url <url>', "the site's address")
+    .option('--add-sign-in-origin <origin>', 'approve one more sign-in origin, and keep the others (repeatable)', list)
     .action(action(edit));
   withConfirm(site.command('rm <site>'))
     .description('delete a site with its login, session and grants')
@@ -44,18 +47,32 @@ export function addSiteCommands(program: Command, openWindow: OpenWindow): void 
     .action(action(showSite));
 }
 
-async function add({ client, options, show }: Context<NewSiteOptions>, url: string): Promise<void> {
-  const site = await addSite(client, url, options);
-  const name = shellWord(site.name);
-  const text =
-    `Added ${site.name} (${site.id}) for ${site.domains.join(', ')}.\n` +
-    `Connect it with \`keyporter site set-login ${name}\`, \`keyporter site capture ${name}\` or ` +
-    `\`keyporter site import ${name} FILE\`.`;
-  show(site, withWarnings(text, site.warnings));
+async function add({ client, options, show }: Context<NewSiteOptions & LoginOptions>, url: string): Promise<void> {
+  const site = await addSite(client, url, options, namesLogin(options) ? await readLogin(options) : undefined);
+  const added = `Added ${site.name} (${site.id}) for ${site.domains.join(', ')}.`;
+  if (!namesLogin(options) || options.untried) {
+    const name = shellWord(site.name);
+    const next = site.hasLogin
+      ? 'The next use signs in with its login.'
+      : `Connect it with \`keyporter site set-login ${name}\`, \`keyporter site capture ${name}\` or ` +
+        `\`keyporter site import ${name} FILE\`.`;
+    return show(site, withWarnings(`${added}\n${next}`, site.warnings));
+  }
+  const { site: checked, ...trial } = await client.call('POST /api/v1/sites/{id}/check', { id: site.id });
+  const report = await completeLogin(client, { ...checked, ...trial });
+  show(report, withWarnings(`${added}\n${describeTrial(report, options)}`, report.warnings));
 }
 
-async function edit({ client, options, show }: Context<SettingOptions>, id: string): Promise<void> {
-  const site = await client.call('PATCH /api/v1/sites/{id}', { id, body: settingsOf(options) });
+async function edit(
+  { client, options, show }: Context<SettingOptions & { addSignInOrigin?: string[] }>,
+  id: string,
+): Promise<void> {
+  const body = settingsOf(options);
+  if (options.addSignInOrigin) {
+    const others = body.signInOrigins ?? (await client.call('GET /api/v1/sites/{id}', { id })).signInOrigins;
+    body.signInOrigins = [...others, ...options.addSignInOrigin];
+  }
+  const site = await client.call('PATCH /api/v1/sites/{id}', { id, body });
   show(site, describe(site));
 }
 
@@ -85,6 +102,7 @@ function describe(site: Site): string {
       username: site.username,
       provider: site.provider,
       totp: site.hasTotp,
+      fields: site.fields?.join(', '),
       domains: site.domains.join(', '),
       'sign-in url': site.signInUrl,
       'sign-in origins': site.signInOrigins.join(', '),
@@ -94,6 +112,7 @@ function describe(site: Site): string {
       checked: site.checkedAt,
       used: site.usedAt,
       ...(site.problem && { problem: `${site.problem.code}: ${site.problem.detail}` }),
+      ...(site.problem?.retryAt && { retry: `by itself, from ${site.problem.retryAt}` }),
       ...(site.hasScreenshot && { screenshot: 'of the failed sign-in: save it with --screenshot FILE' }),
     }),
   );

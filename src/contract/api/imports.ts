@@ -23,14 +23,14 @@ export const importRoutes = {
     reply: ImportReport,
   },
   'POST /api/v1/login-imports': {
-    summary: "List the logins in a password manager's CSV export, and add the picked ones as sites",
+    summary: "List the logins in a password manager's CSV export, and store the picked ones",
     who: 'member',
     query: z.object({
       lines: z
         .string()
         .regex(/^\d+(,\d+)*$/)
         .optional()
-        .describe('The lines to add, separated by commas'),
+        .describe('The lines to take, separated by commas'),
     }),
     body: 'bytes',
     reply: LoginsReport,

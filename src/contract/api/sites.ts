@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FIELD_LIMITS } from '../login-fields.ts';
 import { GrantInput } from './agents.ts';
 import { component, Name, Named, type Routes, strictComponent, Time, VisitorWarnings } from './route.ts';
 
@@ -7,12 +8,20 @@ export const Provider = z.enum(['google', 'microsoft']);
 
 export const LoginInput = strictComponent('LoginInput', {
   username: z.string().trim().max(500).optional(),
-  password: z.string().min(1).max(1000),
+  password: z
+    .string()
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe('Without it, the rest changes the login that the caller stored for this username'),
   totpSecret: z.string().max(2000).optional().describe('A base32 seed or an otpauth:// URI'),
   fields: z
-    .record(z.string().trim().min(1).max(200), z.union([z.string().max(1000), z.literal(true)]))
+    .record(
+      z.string().trim().min(1).max(FIELD_LIMITS.label),
+      z.union([z.string().min(1).max(FIELD_LIMITS.value), z.literal(true), z.null()]),
+    )
     .optional()
-    .describe('What else the form asks for, by its label: a text, or true for a box to tick'),
+    .describe('What else the form asks for, by its label: a text, true for a box to tick, or null to remove it'),
   provider: Provider.nullable()
     .optional()
     .describe("The password is this provider's, and is typed only on its sign-in pages"),
@@ -27,7 +36,7 @@ export const NeededField = component('NeededField', {
 export type NeededField = z.output<typeof NeededField>;
 
 /** What a person needs in order to mend a failed sign-in. */
-const ProblemFacts = z.object({
+export const ProblemFacts = z.object({
   origin: z.string().optional().describe('The origin that the sign-in led to, which is not approved'),
   provider: Provider.optional().describe("That origin is this provider's, so the login has to be marked as theirs"),
   fields: z.array(NeededField).optional().describe('What the form asks for and the login lacks'),
@@ -70,15 +79,24 @@ export const Site = component('Site', {
   requestsPerMinute: z.number().nullable(),
   status: z.enum(['new', 'active', 'expired', 'revoked']),
   problem: z
-    .object({ code: z.string(), detail: z.string(), ...ProblemFacts.shape })
+    .object({
+      code: z.string(),
+      detail: z.string(),
+      retryAt: Time.optional().describe('From then on it is tried again, with no person needed'),
+      ...ProblemFacts.shape,
+    })
     .nullable()
-    .describe('Why an expired site needs a person'),
+    .describe('Why a site is expired'),
   hasLogin: z.boolean(),
   hasTotp: z.boolean(),
   hasSession: z.boolean(),
   hasScreenshot: z.boolean(),
   username: z.string().nullable(),
   provider: Provider.nullable(),
+  fields: z
+    .array(z.string())
+    .optional()
+    .describe("The labels of the login's fields. They are sealed: only who stored it gets them, and not in a list"),
   agents: z.array(Named).describe('Agents with a grant that is switched on'),
   editable: z.boolean().describe('Whether the caller may edit and grant it'),
   conversationId: z.string().nullable().describe('The conversation that added it, until it is edited'),
@@ -101,7 +119,17 @@ export const ImportReport = component('ImportReport', {
 });
 export type ImportReport = z.output<typeof ImportReport>;
 
-export const CheckReport = component('CheckReport', { site: Site, signedIn: z.boolean(), detail: z.string() });
+const LoginTrial = z.object({ signedIn: z.boolean(), detail: z.string() });
+export type LoginTrial = z.output<typeof LoginTrial>;
+
+export const LoginReport = component('LoginReport', { ...Site.shape, ...LoginTrial.shape });
+export type LoginReport = z.output<typeof LoginReport>;
+
+const EnteringLogin = z.object({
+  untried: z.stringbool().optional().describe('Store the login without trying it, even in place of one that works'),
+});
+
+export const CheckReport = component('CheckReport', { site: Site, ...LoginTrial.shape });
 export type CheckReport = z.output<typeof CheckReport>;
 
 export const LoginsReport = component('LoginsReport', {
@@ -111,11 +139,12 @@ export const LoginsReport = component('LoginsReport', {
       name: z.string(),
       url: z.string(),
       username: z.string(),
-      outcome: z.enum(['listed', 'added', 'exists', 'failed']),
+      outcome: z.enum(['listed', 'added', 'exists', 'updated', 'skipped', 'failed']),
       siteId: z.string().optional(),
       detail: z.string().optional(),
     }),
   ),
+  discarded: z.number().describe("How many logins are left out because they lie in the manager's trash or archive"),
 });
 export type LoginsReport = z.output<typeof LoginsReport>;
 
@@ -124,9 +153,21 @@ export const siteRoutes = {
   'GET /api/v1/sites': { summary: 'List sites', who: 'member', reply: z.array(Site) },
   'POST /api/v1/sites': { summary: 'Add a site', who: 'member', body: NewSite, reply: Site, status: 201 },
   'GET /api/v1/sites/{id}': { summary: 'Show a site', who: 'member', reply: Site },
-  'PATCH /api/v1/sites/{id}': { summary: 'Edit a site', who: 'member', body: SiteChange, reply: Site },
+  'PATCH /api/v1/sites/{id}': {
+    summary: 'Edit a site',
+    who: 'member',
+    query: EnteringLogin,
+    body: SiteChange,
+    reply: Site,
+  },
   'DELETE /api/v1/sites/{id}': { summary: 'Delete a site with its secrets and grants', who: 'member' },
-  'PUT /api/v1/sites/{id}/login': { summary: 'Store a login', who: 'member', body: LoginInput, reply: Site },
+  'PUT /api/v1/sites/{id}/login': {
+    summary: 'Try a login and store it. One that fails does not replace one that works',
+    who: 'member',
+    query: EnteringLogin,
+    body: LoginInput,
+    reply: LoginReport,
+  },
   'POST /api/v1/sites/{id}/check': {
     summary: 'Try the session now, and sign in if it has ended',
     who: 'member',

@@ -27,6 +27,7 @@ import { findLogin, type Login, openLogin } from '../sites/logins.ts';
 import { notEditable, type SiteRecord } from '../sites/sites.ts';
 import type { Database } from '../store/database.ts';
 import { sharedRead } from '../store/shared-read.ts';
+import type { LoginRow } from '../store/tables.ts';
 import { type SiteWithGrant, sitesByName, sitesByUrl, withScope } from './find.ts';
 
 export interface LeaseRequest {
@@ -42,6 +43,8 @@ export interface LeaseRequest {
   secretUrl?: boolean;
   /** For the person who is reconnecting the site: its own session is leased, whatever its status. */
   reconnecting?: boolean;
+  /** A login that this person has just entered, which is opened beside the stored one. */
+  entered?: LoginRow;
 }
 
 /** Permission for one call to use one site, with the secrets that it needs. */
@@ -57,6 +60,7 @@ export interface Lease {
   signedIn: boolean;
   session: OpenSession;
   login: Login | null;
+  entered?: Login | undefined;
 }
 
 /** A lease that was refused for a site that was found. */
@@ -95,7 +99,7 @@ export async function leaseSite(parts: Checking & Opening, asking: Caller, reque
     const judged = reconnecting ? { ...found, site: { ...found.site, status: 'new' as const } } : found;
     const refusal = (await judgeEditor(db, caller, found.site)) ?? judgeLease(caller, judged, url, timestamp());
     if (refusal) throw new LeaseRefusal(refusal, found.site);
-    const secrets = await unseal(parts, caller, found.site, reconnecting);
+    const secrets = await unseal(parts, caller, found.site, request);
     lease = {
       caller: asking,
       site: found.site,
@@ -187,8 +191,8 @@ async function unseal(
   parts: Opening,
   caller: ScopedCaller,
   site: SiteRecord,
-  reconnecting: boolean,
-): Promise<Pick<Lease, 'redactor' | 'signedIn' | 'session' | 'login'>> {
+  { reconnecting, entered: row }: LeaseRequest,
+): Promise<Pick<Lease, 'redactor' | 'signedIn' | 'session' | 'login' | 'entered'>> {
   const { login = null, stamp } = isEntitled(caller, site) ? await storedFor(parts, site.id) : {};
   const signedIn = reconnecting || login !== null || stamp !== undefined;
   const session = signedIn
@@ -196,9 +200,12 @@ async function unseal(
     : parts.sessions.ofAgent(site, caller.agent?.id ?? null, stateHolderOf(caller));
   await (signedIn ? session.sync(stamp) : session.ensureStored());
   const { redactor } = session;
-  if (login) redactor.add(login.password, 'password');
-  if (login?.totpSecret) redactor.add(login.totpSecret, 'token');
-  return { redactor, signedIn, session, login };
+  const entered = row && (await openLogin(parts.db, parts.keyring, row));
+  for (const each of [login, entered]) {
+    if (each) redactor.add(each.password, 'password');
+    if (each?.totpSecret) redactor.add(each.totpSecret, 'token');
+  }
+  return { redactor, signedIn, session, login, entered };
 }
 
 function storedFor({ db, keyring }: KeyedStore, siteId: string): Promise<{ login?: Login; stamp?: SessionStamp }> {

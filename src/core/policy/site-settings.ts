@@ -27,9 +27,10 @@ const DEFAULTS: SiteSettings = {
 };
 
 /** Applies what a person typed to a site's current settings, or to the defaults for a new one. */
-export function resolveSettings(change: SiteChange, current: SiteSettings = DEFAULTS): SiteSettings {
-  const url = parseWebUrl(change.url ?? current.url);
-  const kept = insideBoundary(current.domains, url) ? current.domains : [];
+export function resolveSettings(change: SiteChange, before: SiteSettings = DEFAULTS): SiteSettings {
+  const url = parseWebUrl(change.url ?? before.url);
+  const current = before.url && movesSite(before, { url: url.href }) ? withoutOldOrigin(before, url) : before;
+  const kept = insideBoundary(before.domains, url) ? current.domains : [];
   const chosen = change.domains?.map(parseDomain) ?? kept;
   const domains = unique(insideBoundary(chosen, url) ? chosen : [...defaultBoundary(url), ...chosen]);
   const signInOrigins = unique(change.signInOrigins?.map(parseOrigin) ?? current.signInOrigins);
@@ -56,7 +57,21 @@ export function resolveSettings(change: SiteChange, current: SiteSettings = DEFA
 
 /** Whether the change would let a stored secret travel somewhere new (promise 4). */
 export function widensSite(current: SiteSettings, next: SiteSettings): boolean {
-  return widens(current.domains, next.domains) || addsSignInOrigin(current, next);
+  return widens(current.domains, next.domains) || addsSignInOrigin(current, next) || movesSite(current, next);
+}
+
+export function movesSite(current: SiteSettings, next: { url: string }): boolean {
+  return new URL(current.url).origin !== new URL(next.url).origin;
+}
+
+/** A sign-in URL outlasts a move if it is at the new address, or at a provider and does not lead back to the old one. */
+function withoutOldOrigin(site: SiteSettings, url: URL): SiteSettings {
+  const old = new URL(site.url);
+  const domains = site.domains.filter((domain) => !defaultBoundary(old).includes(domain));
+  const signInOrigins = site.signInOrigins.filter((origin) => origin !== old.origin);
+  const { origin = '', search = '' } = URL.parse(site.signInUrl ?? '') ?? {};
+  const stays = origin === url.origin || (signInOrigins.includes(origin) && !search.includes(old.hostname));
+  return { ...site, domains, signInOrigins, signInUrl: stays ? site.signInUrl : null };
 }
 
 export function addsSignInOrigin(current: SiteSettings, next: SiteSettings): boolean {

@@ -5,7 +5,13 @@ import type { Core } from '../core.ts';
 import { findAgent } from '../identity/agents.ts';
 import { callerOf, type Member } from '../identity/members.ts';
 import { defaultBoundary } from '../policy/boundary.ts';
-import { addsSignInOrigin, resolveSettings, type SiteSettings, widensSite } from '../policy/site-settings.ts';
+import {
+  addsSignInOrigin,
+  movesSite,
+  resolveSettings,
+  type SiteSettings,
+  widensSite,
+} from '../policy/site-settings.ts';
 import { parseWebUrl, targetOf } from '../policy/url.ts';
 import { atomically, type Database, deleteRows, putRow } from '../store/database.ts';
 import type { LoginRow, SessionRow } from '../store/tables.ts';
@@ -31,18 +37,13 @@ export function connectSite(core: Core, member: Member, input: NewSite): Promise
   });
 }
 
-/** Stores a login. This is also how a person reconnects a site, or confirms a password that was rejected. */
+/** Stores a login that has not been tried. The session goes: it may be another account's, and would vouch for this one. */
 export function setLogin(core: Core, member: Member, seen: SiteRecord, input: LoginInput): Promise<SiteRecord> {
   return changeSite(core.db, seen, async (tx, site) => {
-    const previous = await findLogin(tx, site.id);
-    const row = await core.sealLogin(tx, site, member.id, input);
-    await putRow(tx, 'logins', row);
-    // A working session outlives a new password, but not a change of account.
-    const keepsSession =
-      site.status === 'active' && (!previous || (previous.username === row.username && !previous.basic));
-    if (!keepsSession) await deleteRows(tx, 'sessions', { id: site.id });
+    await putRow(tx, 'logins', await core.sealLogin(tx, site, member.id, input));
+    await deleteRows(tx, 'sessions', { id: site.id });
     await audit(tx, callerOf(member), { action: 'site.set-login', site });
-    return nextEpoch(site, keepsSession ? 'active' : 'new');
+    return nextEpoch(site, 'new');
   });
 }
 
@@ -74,9 +75,11 @@ export function editSite(
       const stored = await findLogin(tx, site.id);
       if (widensSite(site, next)) await leaveOwnSecretsOnly(tx, member, site, login ? 'replaced' : stored);
       // The password is wanted on a new origin, so the pin and the attempt that was blocked on its way there lapse.
-      if (stored && addsSignInOrigin(site, next))
+      const moves = movesSite(site, next);
+      if (stored && (moves || addsSignInOrigin(site, next)))
         await updateLogin(tx, stored, { pinnedOrigin: null, basic: 0, openAttempts: 0 });
-      const status = site.status === 'active' ? 'active' : 'new';
+      if (moves) await deleteRows(tx, 'sessions', { siteId: site.id });
+      const status = site.status === 'active' && !moves ? 'active' : 'new';
       const epoch = changesReach(site, next) && nextEpoch(site, status, ['revoked', 'wrong_password', 'site_expired']);
       return { ...(await applySettings(tx, member, site, settings)), ...epoch };
     });

@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { LoginInput } from '../../contract/api/sites.ts';
+import { KeyporterError } from '../../contract/errors.ts';
+import { changeFields, type LoginFields } from '../../contract/login-fields.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import type { Keyring } from '../keys/keyring.ts';
@@ -21,7 +24,7 @@ export interface Login extends Omit<LoginRow, 'sealed'> {
 interface LoginContent {
   password: string;
   totpSecret: string | null;
-  fields?: LoginInput['fields'];
+  fields?: LoginFields;
 }
 
 export async function openLogin(db: Database, keyring: Keyring, row: LoginRow): Promise<Login> {
@@ -49,8 +52,8 @@ export function findLogin(db: Database, siteId: string): Promise<LoginRow | unde
 }
 
 /**
- * The row for a login that a person has just entered. It starts unpinned and with no attempts against it. A new
- * password alone keeps the account's username, provider and TOTP seed.
+ * The row for a login that a person has just entered. What they leave out is kept from their own login for the same
+ * account. It starts unpinned and with no attempts against it, unless the form is sent as before.
  */
 export async function sealLogin(
   db: Database,
@@ -64,12 +67,15 @@ export async function sealLogin(
   const username = input.username === undefined ? (previous?.username ?? null) : input.username || null;
   // Someone else's seed is not theirs to keep: they could then widen the site and have its codes typed anywhere.
   const kept = previous?.username === username && previous.storedBy === storedBy ? previous : undefined;
-  const keepsSeed = kept?.hasTotp && input.totpSecret === undefined;
   // A login that no longer opens is what the person is replacing, so that is no reason to stop them.
-  const opened = keepsSeed ? await openLogin(db, keyring, kept).catch(() => undefined) : undefined;
-  const totpSecret = opened?.totpSecret?.reveal() ?? (input.totpSecret || null);
+  const opened = kept && (await keyring.unseal<LoginContent>('logins', kept, db).catch(() => undefined))?.reveal();
+  const password = input.password ?? opened?.password;
+  if (password === undefined)
+    throw new KeyporterError('invalid_request', 'You have stored no login for that username. Give the password too.');
+  const totpSecret = (input.totpSecret ?? opened?.totpSecret) || null;
+  const known = [input.password, input.fields, input.provider].every((part) => part === undefined) ? kept : undefined;
   const place = { id: site.id, workspaceId: site.workspaceId };
-  const content: LoginContent = { password: input.password, totpSecret, fields: input.fields };
+  const content: LoginContent = { password, totpSecret, fields: changeFields(opened?.fields, input.fields) };
   return {
     ...place,
     storedBy,
@@ -77,12 +83,21 @@ export async function sealLogin(
     username,
     provider: input.provider === undefined ? (kept?.provider ?? null) : input.provider,
     hasTotp: flag(totpSecret !== null),
-    pinnedOrigin: null,
+    pinnedOrigin: known?.pinnedOrigin ?? null,
     basic: 0,
     openAttempts: 0,
-    rejected: 0,
+    rejected: known?.rejected ?? 0,
     sealed: await keyring.seal('logins', place, new Secret(content), db),
   };
+}
+
+/** Whether the two fill a sign-in form alike, and with `seeds` its code too. */
+export function isSameLogin(one: Login, other: Login, seeds = false): boolean {
+  const sent = ({ username, provider, password, totpSecret, fields }: Login): unknown[] => [
+    [username, provider, password.reveal(), seeds && totpSecret?.reveal()],
+    new Map(Object.entries(fields).map(([label, value]) => [label, value === true || value.reveal()])),
+  ];
+  return isDeepStrictEqual(sent(one), sent(other));
 }
 
 /** Records what became of one entered password. If a person has entered another since, nothing changes. */

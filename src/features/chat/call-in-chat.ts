@@ -33,6 +33,7 @@ const SITE_LACKING = new Set<ErrorCode>([
 const ON_A_SITE = new Set<ErrorCode>([
   'login_required',
   'wrong_password',
+  'field_needed',
   'site_expired',
   'sign_in_paused',
   'read_only_grant',

@@ -1,10 +1,10 @@
 import type { Answer, RequestKind } from '../../contract/api/requests.ts';
-import { KeyporterError } from '../../contract/errors.ts';
+import type { LoginInput } from '../../contract/api/sites.ts';
+import { ERROR_STATUS, KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { setLogin } from '../../core/sites/connect.ts';
 import { putGrant } from '../../core/sites/grants.ts';
 import { findEditableSite, findSite, type SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
@@ -77,20 +77,38 @@ async function carryOut(
     return (await allowSite(parts, member, new URL(origin), { agentId: `${agentId}`, siteId, conversationId })).id;
   const findOwn = (tx: Database): Promise<SiteRecord> => findEditableSite(tx, member, `${siteId}`);
   if (answer.answer === 'code') await findOwn(db).then(() => passCode(parts, request, new Secret(answer.code)));
+  else if (answer.answer === 'login') await answerLogin(parts, member, request, await findOwn(db), answer.login);
   else {
-    await inTransaction(parts, async (inside): Promise<unknown> => {
+    await inTransaction(parts, async (inside) => {
       const site = await findOwn(inside.db);
-      if (answer.answer === 'allow') {
-        const access = answer.access ?? request.access ?? 'act';
-        await updateOpenRequest(inside.db, request.id, { access });
-        return putGrant(inside.db, member, await findAgent(inside.db, member, `${agentId}`), site, { access });
-      }
-      if (site.creatorId === member.id && !site.shared) return setLogin(inside, member, site, answer.login);
-      throw new KeyporterError(
-        'forbidden',
-        `${site.name} is shared, so a login on it would sign in other people's runs. Store it on the site's own page.`,
-      );
+      const access = answer.access ?? request.access ?? 'act';
+      await updateOpenRequest(inside.db, request.id, { access });
+      await putGrant(inside.db, member, await findAgent(inside.db, member, `${agentId}`), site, { access });
     });
   }
   return siteId;
+}
+
+/** @throws Why the site is not signed in. That is the request's cause from then on. */
+async function answerLogin(
+  { db, events }: RequestParts,
+  member: Member,
+  request: RequestRow,
+  site: SiteRecord,
+  login: LoginInput,
+): Promise<void> {
+  // Without a password it only completes the login that the member has shared already.
+  if (site.creatorId !== member.id || (site.shared && login.password !== undefined)) {
+    throw new KeyporterError(
+      'forbidden',
+      `${site.name} is shared, so a login on it would sign in other people's runs. Store it on the site's own page.`,
+    );
+  }
+  try {
+    await events.emit('login-answered', member, site, login);
+  } catch (error) {
+    if (error instanceof KeyporterError && ERROR_STATUS[error.code] !== 400)
+      await updateOpenRequest(db, request.id, { cause: error.code });
+    throw error;
+  }
 }

@@ -52,6 +52,9 @@ export async function findNeed(parts: Core, asker: Asker, url: URL): Promise<Lac
   const { site, grant } = found;
   const refusal = judgeRequest(reachOf(found), { url, method: 'GET', kind: 'page', redirected: false });
   if (refusal?.code === 'path_not_granted') throw refusal;
+  // Nobody can mend an outage, and the site is tried again unaided.
+  if (site.problemCode === 'site_error' && site.retryAt)
+    throw new KeyporterError('site_error', `${site.problemDetail}`);
   if (site.status === 'expired' || site.status === 'revoked') return { need: needToSignIn(site, site.problemCode) };
   const last = await findGrant(db, caller.agent.id, site.id);
   const met = refusal?.code ?? ((last?.refusedAt ?? '') > timestamp(-RECENT_MS) ? last?.refusal : null);
@@ -93,9 +96,10 @@ function grantNeed(
   return { kind, memberId, origin: url.origin, site, key };
 }
 
-/** The login form is for a private site only: a login on a shared one would sign in everyone's runs. */
+/** A whole login is asked for on a private site only: on a shared one it would sign in everyone's runs. */
 function needToSignIn(site: SiteRecord, cause: string | null): Need {
-  return signInNeed(site, !site.shared && LOGIN_CAUSES.includes(cause) ? 'login' : 'takeover', cause);
+  const takesForm = cause === 'field_needed' || (!site.shared && LOGIN_CAUSES.includes(cause));
+  return signInNeed(site, takesForm ? 'login' : 'takeover', cause);
 }
 
 export function cannotAddSites(): KeyporterError {

@@ -3,13 +3,15 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { connectSite, editSite, keepSite, setLogin } from '../../core/sites/connect.ts';
+import { connectSite, editSite, keepSite } from '../../core/sites/connect.ts';
 import { removeSite, resetSite, revokeSite } from '../../core/sites/disconnect.ts';
+import { findLogin } from '../../core/sites/logins.ts';
 import { findEditableSite, findSite, type SiteRecord } from '../../core/sites/sites.ts';
 import { type Database, findRow } from '../../core/store/database.ts';
 import { forgetDeleted } from '../../core/store/durable.ts';
 import { readFile } from '../../engines/read/read-page.ts';
 import { checkSite } from '../../engines/session/check.ts';
+import { enterLogin } from '../../engines/session/enter-login.ts';
 import type { StoredScreenshot } from '../../engines/session/expire.ts';
 import { atomic, type Handlers, inTransaction } from '../../features/handler.ts';
 import { fileResponse } from '../../features/http/file-response.ts';
@@ -20,25 +22,34 @@ export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
   'GET /api/v1/sites': ({ member }, { db }) => showSites(db, member),
 
   'POST /api/v1/sites': async ({ member, body }, parts) =>
-    showSite(parts.db, member, (await connectSite(parts, member, body)).id),
+    showWithFields(parts, member, (await connectSite(parts, member, body)).id),
 
-  'GET /api/v1/sites/{id}': async ({ member, params }, { db }) =>
-    showSite(db, member, (await findSite(db, member, params.id)).id),
+  'GET /api/v1/sites/{id}': async ({ member, params }, parts) =>
+    showWithFields(parts, member, (await findSite(parts.db, member, params.id)).id),
 
-  'PATCH /api/v1/sites/{id}': (call, parts) =>
-    change(call, parts, async (core, site) => keepSite(core, await editSite(core, call.member, site, call.body))),
+  'PATCH /api/v1/sites/{id}': async (call, parts) => {
+    const { member, params, query, body } = call;
+    if (!body.login)
+      return change(call, parts, async (core, site) => keepSite(core, await editSite(core, member, site, body)));
+    const site = await findEditableSite(parts.db, member, params.id);
+    await enterLogin(parts, member, site, { ...body, login: body.login }, query.untried);
+    return change({ member, params: site }, parts, keepSite);
+  },
 
   'DELETE /api/v1/sites/{id}': atomic(async ({ member, params }, { db }) =>
     removeSite(db, member, await findEditableSite(db, member, params.id)),
   ),
 
-  'PUT /api/v1/sites/{id}/login': (call, parts) =>
-    change(call, parts, (core, site) => setLogin(core, call.member, site, call.body)),
+  'PUT /api/v1/sites/{id}/login': async ({ member, params, query, body }, parts) => {
+    const site = await findEditableSite(parts.db, member, params.id);
+    const trial = await enterLogin(parts, member, site, { login: body }, query.untried);
+    return { ...(await showWithFields(parts, member, site.id)), ...trial };
+  },
 
   'POST /api/v1/sites/{id}/check': async ({ member, params, query }, parts) => {
     const site = await findEditableSite(parts.db, member, params.id);
     const outcome = await checkSite(parts, callerOf(member), site, query.confirmPassword ?? false);
-    return { ...outcome, site: await showSite(parts.db, member, site.id) };
+    return { ...outcome, site: await showWithFields(parts, member, site.id) };
   },
 
   'POST /api/v1/sites/{id}/reset': (call, parts) =>
@@ -70,14 +81,26 @@ export async function showSite(db: Database, member: Member, id: string): Promis
   throw new KeyporterError('not_found', 'The site was deleted meanwhile. See `keyporter site ls`.');
 }
 
+async function showWithFields(core: Core, member: Member, id: string): Promise<Site> {
+  return withFields(core, member, await showSite(core.db, member, id));
+}
+
+/** A login that no longer opens must not keep its site from being shown and mended. */
+async function withFields(core: Core, member: Member, site: Site): Promise<Site> {
+  const login = await findLogin(core.db, site.id);
+  const fields = login?.storedBy === member.id ? await core.fieldLabels(login).catch(() => undefined) : undefined;
+  return { ...site, fields };
+}
+
 /** The site is found inside the transaction, so that changes which come at once all hold, one after the other. */
-function change(
+async function change(
   { member, params }: { member: Member; params: { id: string } },
   parts: Core,
   work: (core: Core, site: SiteRecord) => Promise<SiteRecord>,
 ): Promise<Site> {
-  return inTransaction(parts, async (core) => {
+  const shown = await inTransaction(parts, async (core) => {
     const { id } = await work(core, await findEditableSite(core.db, member, params.id));
     return showSite(core.db, member, id);
   });
+  return withFields(parts, member, shown);
 }

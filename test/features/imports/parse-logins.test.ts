@@ -8,7 +8,7 @@ const CHROME = `name,url,username,password,note\nCafé,${URL},zoë,"p,""w; ",\n`
 const LOGIN = { name: 'Café', url: URL, username: 'zoë', password: 'p,"w; ' };
 
 const parse = (file: string | Buffer) =>
-  parseLogins(Buffer.from(file)).map((login) => ({
+  parseLogins(Buffer.from(file)).logins.map((login) => ({
     ...login,
     password: login.password.reveal(),
     totpSecret: login.totpSecret?.reveal(),
@@ -51,7 +51,7 @@ it('keeps every password exactly, and out of JSON', () => {
           ['url', 'username', 'password'],
           [URL, 'a', `"${password.replaceAll('"', '""')}"`],
         ];
-        const [login] = parseLogins(Buffer.from(rows.map((row) => row.join(delimiter)).join('\n')));
+        const [login] = parseLogins(Buffer.from(rows.map((row) => row.join(delimiter)).join('\n'))).logins;
         expect(login?.password.reveal()).toBe(password);
         expect(JSON.stringify(login)).toContain('"password":"[secret]"');
       },

@@ -1,5 +1,6 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { Secret } from '../../../contract/secret.ts';
+import { isDiscarded } from './discarded.ts';
 import { webUrl } from './exported-cookie.ts';
 import { importText, invalidImport, requireUtf8 } from './import-text.ts';
 
@@ -14,6 +15,14 @@ export interface ExportedLogin {
   password: Secret;
   /** A base32 seed or an otpauth:// URI. */
   totpSecret?: Secret;
+  /** When it was last changed, in Unix milliseconds, if the file says so beyond doubt. */
+  changedAt?: number;
+}
+
+export interface Export {
+  logins: ExportedLogin[];
+  /** How many more lie in the manager's trash or archive. */
+  discarded: number;
 }
 
 /** What the managers call each column, in lower case and with letters only. */
@@ -24,7 +33,9 @@ const COLUMNS = {
   password: ['password', 'loginpassword'],
   totp: ['logintotp', 'otpauth', 'totp', 'onetimepassword'],
   type: ['type'],
-  archived: ['archived'],
+  folder: ['group', 'grouping', 'folder', 'grouptree'],
+  discarded: ['archived', 'archiveddate', 'trashed', 'trash', 'deleted', 'deleteddate'],
+  changed: ['timepasswordchanged', 'lastmodified', 'modifytime', 'lastmodification', 'revisiondate', 'modified'],
 };
 type LoginColumn = keyof typeof COLUMNS;
 
@@ -58,7 +69,7 @@ function findHeader(lines: string[]): CsvHeader {
   }
   throw invalidImport(
     'No line names a URL, a username and a password column. Export the logins as CSV from Chrome, Firefox, ' +
-      'Bitwarden or 1Password, and keep the header row.',
+      'Bitwarden, 1Password or KeePassXC, and keep the header row.',
   );
 }
 
@@ -96,7 +107,13 @@ function websiteIn(cell: string): URL | undefined {
   return url && Object.assign(url, { username: '', password: '' });
 }
 
-function loginIn({ line, cells }: CsvRow, { names }: CsvHeader): ExportedLogin[] {
+/** Unix seconds or milliseconds, or an ISO date. What a spreadsheet makes of those, such as 1/2/24, may mislead. */
+function timeIn(cell: string): number | undefined {
+  if (/^\d{10}$|^\d{13}$/.test(cell)) return Number(cell.padEnd(13, '0'));
+  return (/^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d)/.test(cell) && Date.parse(cell)) || undefined;
+}
+
+function loginIn({ line, cells }: CsvRow, { names }: CsvHeader): (ExportedLogin | 'discarded')[] {
   const raw = (column: LoginColumn): string => cells[names.findIndex((name) => COLUMNS[column].includes(name))] ?? '';
   const cell = (column: LoginColumn): string => raw(column).trim();
   if (cells.slice(names.length).some((extra) => extra.trim() !== '')) {
@@ -106,7 +123,9 @@ function loginIn({ line, cells }: CsvRow, { names }: CsvHeader): ExportedLogin[]
   }
   const url = websiteIn(cell('url').slice(0, 8192));
   const password = raw('password');
-  if (!url || !password || !/^(?:login|password|)$/i.test(cell('type')) || /^true$/i.test(cell('archived'))) return [];
+  if (!url || !password || !/^(?:login|password|)$/i.test(cell('type'))) return [];
+  const marks = cells.filter((_, index) => COLUMNS.discarded.includes(names[index] ?? '')).map((mark) => mark.trim());
+  if (isDiscarded(cell('folder'), marks)) return ['discarded'];
   requireUtf8(cell('name') + cell('url') + cell('username') + password, `Line ${line}`);
   if (SPREADSHEET_DAMAGE.test(password)) {
     throw invalidImport(`A spreadsheet has overwritten the password on line ${line}. Use the file as it was exported.`);
@@ -116,6 +135,7 @@ function loginIn({ line, cells }: CsvRow, { names }: CsvHeader): ExportedLogin[]
     name: cell('name').replace(/\p{Cc}+/gu, ' ') || url.hostname,
     url: url.href,
     username: cell('username'),
+    changedAt: timeIn(cell('changed')),
   };
   return [{ ...login, password: new Secret(password), ...(cell('totp') && { totpSecret: new Secret(cell('totp')) }) }];
 }
@@ -127,18 +147,19 @@ function tooLarge(): Error {
 }
 
 /**
- * Reads the CSV export of Chrome, Firefox, Bitwarden or 1Password. Rows that are no website login are skipped:
- * notes, cards, archived entries, apps, and rows without a web address or a password.
+ * Reads the CSV export of Chrome, Firefox, Bitwarden, 1Password or KeePassXC. Rows that are no website login are
+ * skipped: notes, cards, apps, and rows without a web address or a password.
  *
  * @throws `invalid_import`, with the line and the cause and nothing from the file
  */
-export function parseLogins(bytes: Uint8Array): ExportedLogin[] {
+export function parseLogins(bytes: Uint8Array): Export {
   if (bytes.length > LARGEST.megabytes * 2 ** 20) throw tooLarge();
   const lines = importText(bytes).split('\n', LARGEST.lines + 1);
   if (lines.length > LARGEST.lines) throw tooLarge();
   const header = findHeader(lines);
-  const logins = rowsAfter(header, lines).flatMap((row) => loginIn(row, header));
-  if (logins.length > 0) return logins;
+  const found = rowsAfter(header, lines).flatMap((row) => loginIn(row, header));
+  const logins = found.filter((login) => login !== 'discarded');
+  if (found.length > 0) return { logins, discarded: found.length - logins.length };
   throw invalidImport(
     `No row after line ${header.line} has both a web address and a password. Export the logins again.`,
   );
