@@ -97,7 +97,7 @@ test('an edit changes only what it names', async () => {
   expect(site).toMatchObject({ shared: true, strict: false, requestsPerMinute: null, engine: 'basic' });
   expect((await attempt('site set-login edited')).stderr).toContain('--password-stdin');
   const stored = await run(
-    'site set-login edited --password-stdin --totp-stdin --json',
+    'site set-login edited --password-stdin --totp-stdin --untried --json',
     'a password\nJBSWY3DPEHPK3PXP\n',
   );
   expect(stored.json()).toMatchObject({ hasLogin: true, hasTotp: true });

@@ -171,7 +171,9 @@ test("widening a site takes the person who stored its secret, or the login again
   }
   expect((await edit({ name: 'Renamed' })).hasSession).toBe(true);
   expect((await edit({ domains: ['own.test'] }, gateway.owner)).hasSession).toBe(true);
-  expect(await edit({ domains: ['new.test'], login: LOGIN })).toMatchObject({ hasLogin: true, hasSession: false });
+  expect(await edit({ domains: ['new.test'], login: LOGIN })).toMatchObject({ hasLogin: true, status: 'active' });
+  const sessions = gateway.parts.db.selectFrom('sessions').select('storedBy').where('id', '=', site.id);
+  expect(await sessions.execute()).toEqual([{ storedBy: admin.id }]);
 });
 
 test('signed-out state is kept for each agent and member, until the agent is reset', async () => {

@@ -32,13 +32,10 @@ test('the card, the login form and the code form take an agent from nothing to a
   await page.getByLabel('Password', { exact: true }).fill(LOGIN.password);
   await expectAccessible(page, 'request-login');
   await page.getByRole('button', { name: 'Save the login' }).click();
-  await page.getByText('The agent can go on').nth(1).waitFor();
-
-  await refusalOf(read());
   await page.getByRole('textbox', { name: 'One-time code' }).fill(CODE);
   await expectAccessible(page, 'request-code');
   await page.getByRole('button', { name: 'Send the code' }).click();
-  await page.getByText('The agent can go on').nth(2).waitFor();
+  await page.getByText('The agent can go on').nth(1).waitFor();
   expect((await read()).text).toContain('Private text');
   expect(server.counts).toEqual({ passwords: 1, codes: 1 });
 });

@@ -198,9 +198,10 @@ test("a visitor, and a member who is not the agent's admin, cannot ask for a sit
   );
 });
 
-test('a login that is stored some other way settles its request', async () => {
-  const { site, agent } = await gateway.connect({ url: 'https://elsewhere.test' });
-  const { id } = await ask(agent, 'elsewhere.test');
+test('a login that signs in some other way settles its request', async () => {
+  const { url } = await using(startPortal());
+  const { site, agent } = await gateway.connect({ url });
+  const { id } = await ask(agent, url);
   const waiting = waitForAnswer(gateway.parts, id, { timeoutMs: 30_000 });
   await gateway.owner.call('PUT /api/v1/sites/{id}/login', { id: site.id, body: LOGIN });
   expect(await waiting).toBe('done');
