@@ -40,7 +40,10 @@ export function connectSite(core: Core, member: Member, input: NewSite): Promise
 /** Stores a login that has not been tried. The session goes: it may be another account's, and would vouch for this one. */
 export function setLogin(core: Core, member: Member, seen: SiteRecord, input: LoginInput): Promise<SiteRecord> {
   return changeSite(core.db, seen, async (tx, site) => {
-    await putRow(tx, 'logins', await core.sealLogin(tx, site, member.id, input));
+    const row = await core.sealLogin(tx, site, member.id, input);
+    // Whole, so that nothing which was counted against the earlier login stays.
+    await deleteRows(tx, 'logins', { id: site.id });
+    await putRow(tx, 'logins', row);
     await deleteRows(tx, 'sessions', { id: site.id });
     await audit(tx, callerOf(member), { action: 'site.set-login', site });
     return nextEpoch(site, 'new');
