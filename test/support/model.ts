@@ -1,72 +1,131 @@
 import type { ServerResponse } from 'node:http';
-import type { Client } from '../../src/client/client.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client, Input } from '../../src/client/client.ts';
+import type { ProviderKind } from '../../src/contract/model-providers.ts';
 import { type SeenRequest, serve } from './http.ts';
+import { anthropic } from './models/anthropic.ts';
+import { promptCache } from './models/cache.ts';
+import { chat } from './models/chat.ts';
+import { gemini } from './models/gemini.ts';
+import { ollama, shownByOllama } from './models/ollama.ts';
+import { responses } from './models/responses.ts';
+import { type Options, type Read, Refusal, type Said, tokensIn, type Usage, type WireFormat } from './models/wire.ts';
 
-export type Wire = 'anthropic' | 'openai';
-export type ToolUse = { name: string; input?: unknown };
+export type { ToolUse } from './models/wire.ts';
+export type Wire = ProviderKind;
+export type ProviderSettings = Partial<Input<'PUT /api/v1/model-providers/{name}'>['body']>;
 
-/** One request to the model, in the same shape for both wire formats. */
-export interface Prompt {
-  model: string;
-  system: string;
-  /** The first message of the user. */
-  task: string;
-  tools: string[];
-  /** The text of every tool result so far, oldest first. */
-  results: string[];
+/** One request to the model. */
+export interface Prompt extends Read {
   /** The latest tool result. */
   last: string;
-  images: number;
-  /** How many replies the model has given in this history. */
-  step: number;
   request: SeenRequest;
 }
 
 /** A string is a final answer. A string as `input` is sent as it is, for broken JSON. */
 export type Reply =
-  | string
-  | { text?: string; calls?: ToolUse[]; tokens?: number; cut?: 'length' | 'connection' | 'overloaded' }
-  | { status: number; headers?: Record<string, string>; message?: string; type?: string };
+  string | Said | { status: number; headers?: Record<string, string>; message?: string; type?: string; body?: unknown };
 export type Move = Reply | ((prompt: Prompt) => Reply | Promise<Reply>);
-/** A list is played by `step`, so runs side by side each get all of it. Past its end the model says "Done." */
+/**
+ * A list is played by `step`, so runs side by side each get all of it. Past its end the model says "Done.", and it
+ * passes `model check`.
+ */
 export type Script = Move[] | ((prompt: Prompt) => Reply | Promise<Reply>);
 
 export const MODEL_KEY = 'sk-test-0f9e8d7c6b5a43210fedcba987654321';
 
 export const call = (name: string, input: unknown = {}) => ({ calls: [{ name, input }] });
 
+export const passCheck = ({ step, last }: Prompt): Reply =>
+  step === 0 ? call('read_ledger', { year: 2020 }) : `It is ${/\d+/.exec(last)}.`;
+
+const FORMATS: [RegExp, WireFormat][] = [
+  [/\/messages$/, anthropic],
+  [/\/responses$/, responses],
+  [/\/chat\/completions$/, chat],
+  [/:streamGenerateContent$/, gemini],
+  [/^\/api\/chat$/, ollama],
+];
+
 /**
- * A scripted stand-in for the Anthropic Messages API and for OpenAI chat completions, streaming as both document.
+ * A scripted stand-in for model providers. The path of a request picks its wire format, and each format refuses what
+ * its service is documented or reported to refuse.
  *
  * @example
  * const model = await using(startModel([call('authenticated_fetch', { url }), ({ last }) => `I read: ${last}`]));
  * const name = await model.connect(gateway.owner); // the `model` of a definition
  */
-export async function startModel(script: Script = []) {
+export async function startModel(script: Script = [], options: Options = {}) {
   const prompts: Prompt[] = [];
+  const refusals: Refusal[] = [];
+  const usages: Usage[] = [];
   const state = { script };
-  const server = await serve(async (request, response) => {
-    const wire = request.url.endsWith('/messages') ? 'anthropic' : 'openai';
-    if (wire === 'openai' && !request.url.endsWith('/chat/completions')) return response.writeHead(404).end();
-    const prompt = readPrompt(request);
-    prompts.push(prompt);
-    const move = Array.isArray(state.script) ? (state.script[prompt.step] ?? 'Done.') : state.script;
-    const reply = await Promise.resolve(move)
+  const cache = promptCache();
+
+  function replyTo(prompt: Prompt): Promise<Reply> {
+    const { script } = state;
+    const listed = (moves: Move[]) =>
+      prompt.tools.includes('read_ledger') ? passCheck : (moves[prompt.step] ?? 'Done.');
+    return Promise.resolve(Array.isArray(script) ? listed(script) : script)
       .then((given) => (typeof given === 'function' ? given(prompt) : given))
       .catch((error): Reply => ({ status: 400, message: `The script failed: ${error}` }));
-    answer(wire, typeof reply === 'string' ? { text: reply } : reply, response);
+  }
+
+  function usageOf(read: Read, { tokens = 100 }: Said): Usage {
+    if (!options.counts) return { input: tokens - 10, cached: 0, written: 0, output: 10 };
+    return {
+      input: Math.min(tokensIn(read.blocks), read.window ?? Number.POSITIVE_INFINITY),
+      ...cache(read),
+      output: 10,
+    };
+  }
+
+  async function answer(format: WireFormat, request: SeenRequest, response: ServerResponse) {
+    const read = format.read(request, options);
+    const prompt = { ...read, last: read.results.at(-1) ?? '', request };
+    prompts.push(prompt);
+    const reply = await replyTo(prompt);
+    const said = typeof reply === 'string' ? { text: reply } : reply;
+    if ('status' in said) {
+      const { status, headers, message = 'Scripted failure', type = 'api_error' } = said;
+      return send(response, status, said.body ?? format.errorBody(status, type, message), headers);
+    }
+    const usage = usageOf(read, said);
+    usages.push(usage);
+    return stream(response, format, [...format.events(said, usage, read, options)], said);
+  }
+
+  const server = await serve((request, response) => {
+    const [path = ''] = request.url.split('?');
+    if (path === '/api/show') return send(response, 200, shownByOllama(options));
+    const format = FORMATS.find(([pattern]) => pattern.test(path))?.[1];
+    if (!format) return response.writeHead(404).end();
+    return answer(format, request, response).catch((error) => {
+      const refusal = error instanceof Refusal ? error : new Refusal(400, `The stand-in failed: ${error}`);
+      refusals.push(refusal);
+      send(response, refusal.status, refusal.body);
+    });
   });
   return {
     ...server,
+    /** The requests that were not refused. */
     prompts,
+    refusals,
+    usages,
     play(next: Script) {
       state.script = next;
     },
     /** Every byte of every request body. */
     sentText: () => server.seen.map(({ body }) => body).join('\n'),
     /** Adds this server as a provider, and gives the provider's name. */
-    async connect(admin: Client, kind: Wire = 'anthropic', name = `scripted-${server.port}`) {
-      const body = { kind, url: `${server.url}/v1`, apiKey: MODEL_KEY, model: 'scripted' };
+    async connect(
+      admin: Client,
+      kind: Wire = 'anthropic',
+      name = `scripted-${server.port}`,
+      given: ProviderSettings = {},
+    ) {
+      const url = server.url + (given.url ?? (kind === 'azure' ? '/openai/v1' : '/v1'));
+      const body = { kind, apiKey: MODEL_KEY, model: 'scripted', ...given, url };
       await admin.call('PUT /api/v1/model-providers/{name}', { name, body });
       return name;
     },
@@ -75,93 +134,19 @@ export async function startModel(script: Script = []) {
 
 export type ScriptedModel = Awaited<ReturnType<typeof startModel>>;
 
-type Block = { type: string; text?: string; content?: Content };
-type Content = string | Block[] | null | undefined;
-type Message = { role: string; content: Content };
-
-const blocksOf = (content: Content): Block[] =>
-  typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
-const textOf = (content: Content) =>
-  blocksOf(content)
-    .map(({ text }) => text ?? '')
-    .join('');
-
-function readPrompt(request: SeenRequest): Prompt {
-  const body = JSON.parse(request.body);
-  const messages: Message[] = body.messages;
-  const first = (role: string) => messages.find((message) => message.role === role)?.content;
-  const results = messages.flatMap(({ role, content }) =>
-    role === 'tool'
-      ? [textOf(content)]
-      : blocksOf(content).flatMap((block) => (block.type === 'tool_result' ? [textOf(block.content)] : [])),
-  );
-  return {
-    model: body.model,
-    system: textOf(body.system ?? first('system')),
-    task: textOf(first('user')),
-    tools: (body.tools ?? []).map((tool: ToolUse & { function?: ToolUse }) => (tool.function ?? tool).name),
-    results,
-    last: results.at(-1) ?? '',
-    images: messages.flatMap(({ content }) => blocksOf(content)).filter(({ type }) => type.startsWith('image')).length,
-    step: messages.filter(({ role }) => role === 'assistant').length,
-    request,
-  };
+function send(response: ServerResponse, status: number, body: unknown, headers: Record<string, string> = {}) {
+  const isText = typeof body === 'string';
+  response.writeHead(status, { 'content-type': isText ? 'text/html' : 'application/json', ...headers });
+  response.end(isText ? body : JSON.stringify(body));
 }
 
-type Said = Exclude<Reply, string | { status: number }>;
-let ids = 0;
-const halves = (text: string) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)].filter(Boolean);
-const argumentsOf = ({ input = {} }: ToolUse) => (typeof input === 'string' ? input : JSON.stringify(input));
-
-function answer(wire: Wire, reply: Exclude<Reply, string>, response: ServerResponse) {
-  if ('status' in reply) {
-    const { status, headers, message = 'Scripted failure', type = 'api_error' } = reply;
-    response.writeHead(status, { ...headers, 'content-type': 'application/json' });
-    return response.end(JSON.stringify({ ...(wire === 'anthropic' && { type: 'error' }), error: { type, message } }));
+async function stream(response: ServerResponse, format: WireFormat, events: string[], { cut, dripMs }: Said) {
+  if (cut === 'connection' || cut === 'overloaded' || cut === 'hang') events.splice(-2);
+  if (cut === 'overloaded') events.push(format.overloaded);
+  response.writeHead(200, { 'content-type': format.contentType });
+  for (const event of dripMs ? events : [events.join('')]) {
+    if (dripMs) await sleep(dripMs);
+    response.write(event);
   }
-  const events = [...(wire === 'anthropic' ? anthropicEvents(reply) : openAiEvents(reply))];
-  if (reply.cut === 'connection' || reply.cut === 'overloaded') events.splice(-2);
-  if (reply.cut === 'overloaded') {
-    events.push(named('error', { error: { type: 'overloaded_error', message: 'Overloaded' } }));
-  }
-  return response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.join(''));
-}
-
-const named = (type: string, data: object) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`;
-
-function* anthropicEvents({ text = '', calls = [], tokens = 100, cut }: Said) {
-  const usage = { input_tokens: tokens - 10, output_tokens: 1 };
-  const message = { id: `msg_${++ids}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage };
-  yield named('message_start', { message });
-  const blocks = calls.map((use) => ({
-    start: { type: 'tool_use', id: `toolu_${++ids}`, name: use.name, input: {} } as object,
-    deltas: halves(argumentsOf(use)).map((part): object => ({ type: 'input_json_delta', partial_json: part })),
-  }));
-  const deltas = halves(text).map((part) => ({ type: 'text_delta', text: part }));
-  if (text) blocks.unshift({ start: { type: 'text', text: '' }, deltas });
-  for (const [index, block] of blocks.entries()) {
-    yield named('content_block_start', { index, content_block: block.start });
-    for (const delta of block.deltas) yield named('content_block_delta', { index, delta });
-    yield named('content_block_stop', { index });
-  }
-  const reason = cut ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn';
-  yield named('message_delta', { delta: { stop_reason: reason, stop_sequence: null }, usage: { output_tokens: 10 } });
-  yield named('message_stop', {});
-}
-
-function* openAiEvents({ text = '', calls = [], tokens = 100, cut }: Said) {
-  const head = { id: `chatcmpl-${++ids}`, object: 'chat.completion.chunk', created: 1, model: 'scripted' };
-  const chunk = (delta: object, reason: string | null = null, usage?: object) =>
-    `data: ${JSON.stringify({ ...head, choices: [{ index: 0, delta, finish_reason: reason }], usage })}\n\n`;
-  yield chunk({ role: 'assistant', content: '' });
-  for (const content of halves(text)) yield chunk({ content });
-  for (const [index, use] of calls.entries()) {
-    const opening = { index, id: `call_${++ids}`, type: 'function', function: { name: use.name, arguments: '' } };
-    yield chunk({ tool_calls: [opening] });
-    for (const part of halves(argumentsOf(use)))
-      yield chunk({ tool_calls: [{ index, function: { arguments: part } }] });
-  }
-  const usage = { prompt_tokens: tokens - 10, completion_tokens: 10, total_tokens: tokens };
-  yield chunk({}, cut ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop', usage);
-  yield 'data: [DONE]\n\n';
+  if (cut !== 'hang') response.end();
 }

@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ModelProvider } from '../../../src/contract/api/definitions.ts';
+import { PROVIDER_APIS } from '../../../src/contract/model-providers.ts';
 import { call } from '../../api/call.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
 import { Card } from '../../ui/card.tsx';
@@ -12,10 +13,11 @@ import { Loaded } from '../../ui/loaded.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { RowActions } from './row-actions.tsx';
 
-const KINDS = { anthropic: 'Anthropic', openai: 'OpenAI-compatible' };
+const KINDS = { openai: 'OpenAI, or as the address shows', ...PROVIDER_APIS };
 
 const COLUMNS: Column<ModelProvider>[] = [
   { header: 'Provider', cell: ({ name }) => <strong>{name}</strong> },
+  { header: 'Kind', cell: ({ api }) => PROVIDER_APIS[api] },
   { header: 'Model', cell: ({ model }) => model },
   { header: 'Address', cell: ({ url }) => url },
   { header: 'Key', cell: ({ hasKey }) => (hasKey ? 'Stored' : <span className="muted">None</span>) },
@@ -55,7 +57,11 @@ function Actions({ provider }: { provider: ModelProvider }): ReactNode {
   return (
     <RowActions
       name={name}
-      check={() => call('POST /api/v1/model-providers/{name}/check', { name }).then(() => `${name} answers`)}
+      check={() =>
+        call('POST /api/v1/model-providers/{name}/check', { name }).then(
+          () => `${name} answers, calls a tool and reads its result`,
+        )
+      }
       dialog={(close) => <ProviderDialog provider={provider} onClose={close} />}
       effect="Its key is deleted too. Agents that name it stop working."
       remove={() => call('DELETE /api/v1/model-providers/{name}', { name })}
@@ -68,13 +74,20 @@ function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClo
   function submit(values: FormValues): void {
     const kind = values.text('kind') as ModelProvider['kind'];
     const body = { kind, model: values.text('model'), url: values.optional('url'), apiKey: values.optional('apiKey') };
-    put.mutate({ name: values.text('name'), body });
+    const [timeout, context] = ['timeout', 'context'].map((name) => Number(values.optional(name)) || undefined);
+    put.mutate({ name: values.text('name'), body: { ...body, timeout, context } });
   }
   return (
     <Dialog title={provider ? `Replace ${provider.name}` : 'Add a model provider'} onClose={onClose}>
       <Form submit="Save" change={put} onCancel={onClose} onSubmit={submit}>
         <TextField label="Name" name="name" required readOnly={Boolean(provider)} defaultValue={provider?.name} />
-        <SelectField label="Kind" name="kind" options={KINDS} defaultValue={provider?.kind} />
+        <SelectField
+          label="Kind"
+          name="kind"
+          options={KINDS}
+          defaultValue={provider?.kind}
+          hint="For a gateway or proxy, choose the API that it offers."
+        />
         <TextField
           label="Model"
           name="model"
@@ -97,6 +110,24 @@ function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClo
           hint={
             provider?.hasKey ? 'Enter it again: the stored key is not kept.' : 'It is sealed, and never shown again.'
           }
+        />
+        <TextField
+          label="Timeout"
+          name="timeout"
+          type="number"
+          min={1}
+          optional
+          defaultValue={provider?.timeout ?? undefined}
+          hint="Seconds for which a request may be silent. Raise it for a slow local model."
+        />
+        <TextField
+          label="Context"
+          name="context"
+          type="number"
+          min={2048}
+          optional
+          defaultValue={provider?.context ?? undefined}
+          hint="Tokens that the model holds. Prompts are kept within it, and Ollama is set to it."
         />
       </Form>
     </Dialog>

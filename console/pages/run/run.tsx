@@ -40,6 +40,7 @@ function Run({ run }: { run: RunSummary }): ReactNode {
       />
       <Card title={outcome ? 'Outcome' : 'Overview'}>
         {outcome && <Outcome outcome={outcome} />}
+        {run.waiting && <Notice tone="info">{run.waiting}</Notice>}
         <Facts
           facts={{
             Agent: <Link href={`/agents/${agent.id}`}>{agent.name}</Link>,
@@ -47,7 +48,7 @@ function Run({ run }: { run: RunSummary }): ReactNode {
             'Started by': run.scheduleId && <Link href={`/schedules/${run.scheduleId}`}>A schedule</Link>,
             Started: <RelativeTime time={run.startedAt} />,
             Ended: run.endedAt && <RelativeTime time={run.endedAt} />,
-            Tokens: run.tokens > 0 && run.tokens.toLocaleString(),
+            Tokens: run.tokens > 0 && usageOf(run),
           }}
         />
       </Card>
@@ -56,6 +57,10 @@ function Run({ run }: { run: RunSummary }): ReactNode {
       <Replay runId={id} isLive={isUnderWay(run)} />
     </>
   );
+}
+
+function usageOf({ tokens, cachedTokens }: RunSummary): string {
+  return tokens.toLocaleString() + (cachedTokens > 0 ? `, of which ${cachedTokens.toLocaleString()} cached` : '');
 }
 
 function WaitingFor({ runId }: { runId: string }): ReactNode {

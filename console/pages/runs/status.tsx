@@ -6,6 +6,7 @@ import { Badge } from '../../ui/badge.tsx';
 const LOOKS = {
   queued: { children: 'Queued', icon: Clock },
   running: { children: 'Running', icon: Play, tone: 'info' },
+  waiting: { children: 'Waiting for model', icon: Clock, tone: 'info' },
   succeeded: { children: 'Succeeded', icon: CircleCheck, tone: 'success' },
   failed: { children: 'Failed', icon: CircleAlert, tone: 'danger' },
   cancelled: { children: 'Cancelled', icon: Ban },
@@ -17,8 +18,8 @@ const LOOKS = {
 } as const;
 
 /** A persona's run that went to its end shows how far the persona got. */
-export function RunBadge({ run: { status, outcome } }: { run: RunSummary }): ReactNode {
-  return <Badge {...LOOKS[(status === 'succeeded' && outcome?.goal) || status]} />;
+export function RunBadge({ run: { status, outcome, waiting } }: { run: RunSummary }): ReactNode {
+  return <Badge {...LOOKS[(status === 'succeeded' && outcome?.goal) || (waiting ? 'waiting' : status)]} />;
 }
 
 export function isUnderWay({ status }: RunSummary): boolean {

@@ -1,12 +1,14 @@
 import { type Command, Option } from 'commander';
 import type { ModelProvider, ProviderInput } from '../../contract/api/definitions.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { PROVIDER_APIS, PROVIDER_KINDS } from '../../contract/model-providers.ts';
 import { action, type Context, removing, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { shellWord, table } from '../output.ts';
 import { askSecret, hasTerminal, withConfirm } from '../prompts.ts';
+import { wholeNumber } from '../values.ts';
 
-type AddOptions = Pick<ProviderInput, 'url' | 'model'> &
+type AddOptions = Pick<ProviderInput, 'url' | 'model' | 'timeout' | 'context'> &
   Partial<Pick<ProviderInput, 'kind'>> & { keyStdin?: boolean; key: boolean };
 
 export function addModelCommands(program: Command): void {
@@ -16,17 +18,18 @@ export function addModelCommands(program: Command): void {
     .description('add a model provider, or replace it together with its key')
     .requiredOption('--model <model>', 'the model for agents that name only this provider')
     .addOption(
-      new Option(
-        '--kind <kind>',
-        'openai is any compatible endpoint, and the default unless the name is anthropic',
-      ).choices(['anthropic', 'openai']),
+      new Option('--kind <kind>', 'for a gateway in front of a provider; by default the address decides').choices(
+        PROVIDER_KINDS,
+      ),
     )
     .option('--url <url>', 'the base of its API, such as http://localhost:11434/v1')
+    .option('--timeout <seconds>', 'how long a request may be silent', wholeNumber)
+    .option('--context <tokens>', "the size of the model's context, which Ollama is set to", wholeNumber)
     .option('--key-stdin', 'read the API key from standard input')
     .option('--no-key', 'the endpoint needs no key')
     .action(action(add));
   model.command('ls').description('list model providers').action(showing('GET /api/v1/model-providers', describe));
-  model.command('check <name>').description('ask the model for one short reply').action(action(check));
+  model.command('check <name>').description('have the model call a tool and read its result').action(action(check));
   withConfirm(model.command('rm <name>'))
     .description('delete a model provider')
     .action(
@@ -38,16 +41,17 @@ export function addModelCommands(program: Command): void {
 }
 
 async function add({ client, options, show }: Context<AddOptions>, name: string): Promise<void> {
-  const { url, model, kind = kindOf(name, url) } = options;
-  const body = { kind, url, model, apiKey: options.key ? await readKey(options) : undefined };
+  const { url, model, timeout, context, kind = kindOf(name, url) } = options;
+  const body = { kind, url, model, timeout, context, apiKey: options.key ? await readKey(options) : undefined };
   const provider = await client.call('PUT /api/v1/model-providers/{name}', { name, body });
   show(provider, `${describe([provider])}\n\nTry it with \`keyporter model check ${shellWord(provider.name)}\`.`);
 }
 
 /** Without a URL the key goes to the vendor, so which vendor is never guessed. */
 function kindOf(name: string, url: string | undefined): ProviderInput['kind'] {
-  if (name.toLowerCase() === 'anthropic') return 'anthropic';
-  if (url || name.toLowerCase() === 'openai') return 'openai';
+  const named = PROVIDER_KINDS.find((kind) => kind === name.toLowerCase());
+  if (url) return named === 'anthropic' ? named : 'openai';
+  if (named) return named;
   throw new KeyporterError('invalid_request', 'Say where the provider is, with --kind or --url.');
 }
 
@@ -62,11 +66,16 @@ async function readKey({ keyStdin }: AddOptions): Promise<string> {
 }
 
 async function check({ client, show }: Context, name: string): Promise<void> {
-  await client.call('POST /api/v1/model-providers/{name}/check', { name });
-  show({ answered: name }, `${name} answers.`);
+  const checked = await client.call('POST /api/v1/model-providers/{name}/check', { name });
+  const { api, model, context, ms } = checked;
+  const how = [model, PROVIDER_APIS[api], context && `a context of ${context} tokens`, `${(ms / 1000).toFixed(1)} s`];
+  show(
+    { answered: name, ...checked },
+    `${name} answers, calls a tool and reads its result (${how.filter(Boolean).join(', ')}).`,
+  );
 }
 
 function describe(providers: ModelProvider[]): string {
-  const rows = providers.map(({ name, kind, model, url, hasKey }) => ({ name, kind, model, url, key: hasKey }));
+  const rows = providers.map(({ name, api, model, url, hasKey }) => ({ name, kind: api, model, url, key: hasKey }));
   return table(rows, 'No model providers. Add one with `keyporter model add NAME --model MODEL`.');
 }

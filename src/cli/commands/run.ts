@@ -5,7 +5,7 @@ import type { RunInput, RunSummary } from '../../contract/api/runs.ts';
 import type { TranscriptStep } from '../../contract/api/transcripts.ts';
 import { action, type Context, showing } from '../action.ts';
 import { readInput } from '../files.ts';
-import { note, table } from '../output.ts';
+import { note, oneLine, table } from '../output.ts';
 import { stepLine } from '../step-line.ts';
 import { FILE_ID, putFile } from '../stored-files.ts';
 import { list, wholeNumber } from '../values.ts';
@@ -93,10 +93,23 @@ async function follow(client: Client, run: RunSummary, quiet = false): Promise<R
   const who = run.persona ? `${run.persona.name}: ` : '';
   if (!quiet) note(`${who}${client.url}/runs/${run.id}`);
   let latest = run;
+  // A retry comes both as the run's wait and as a note of its transcript, in either order.
+  const told = new Set<string>();
+  const tell = (text: string | null): void => {
+    if (text && !told.has(text)) note(who + oneLine(text));
+    if (text) told.add(text);
+  };
   for await (const { event, data } of followRun(client, run.id)) {
     if (event !== 'step') latest = data;
-    else if (!quiet && data.kind !== 'outcome' && data.kind !== 'task') note(who + progressOf(data));
+    if (quiet) continue;
+    if (event !== 'step') tell(data.waiting);
+    else if (data.kind === 'note') tell(data.text);
+    else if (data.kind !== 'outcome' && data.kind !== 'task') {
+      told.clear();
+      note(who + progressOf(data));
+    }
   }
+  if (!quiet && latest.tokens > 0) note(`${who}${latest.tokens} tokens, ${latest.cachedTokens} of them cached`);
   return latest;
 }
 

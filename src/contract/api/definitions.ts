@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PROVIDER_KINDS } from '../model-providers.ts';
 import { DEFAULT_RUN_LIMITS } from '../run-limits.ts';
 import { component, Name, Named, type Routes, strictComponent, Time } from './route.ts';
 
@@ -57,13 +58,20 @@ const HeaderValue = z
   .min(1)
   .max(16_384)
   .regex(/^[ -~]*$/, 'must be one line of ASCII');
-const ProviderKind = z.enum(['anthropic', 'openai']).describe('`openai` is any OpenAI-compatible endpoint');
+const ProviderKind = z
+  .enum(PROVIDER_KINDS)
+  .describe("With `openai` the address decides: a known vendor's own API, or else OpenAI's chat completions");
+const ProviderApi = z.enum(PROVIDER_KINDS).exclude(['openai']).describe('The API that is spoken');
+const Timeout = limit(86_400).describe('Seconds for which a request may be silent');
+const Context = z.int().min(2048).max(100_000_000).describe("The tokens that the model's context holds");
 
 export const ProviderInput = strictComponent('ProviderInput', {
   kind: ProviderKind,
   url: z.string().optional().describe("The base URL, up to and with `/v1`. By default the vendor's own"),
   apiKey: HeaderValue.optional(),
   model: ModelName.describe('The model for agents that name only this provider'),
+  timeout: Timeout.optional(),
+  context: Context.optional(),
 });
 export type ProviderInput = z.output<typeof ProviderInput>;
 
@@ -71,10 +79,21 @@ export const ModelProvider = component('ModelProvider', {
   ...Named.shape,
   url: z.string(),
   kind: ProviderKind,
+  api: ProviderApi,
   model: z.string(),
   hasKey: z.boolean(),
+  timeout: Timeout.nullable(),
+  context: Context.nullable(),
 });
 export type ModelProvider = z.output<typeof ModelProvider>;
+
+export const ModelCheck = component('ModelCheck', {
+  api: ProviderApi,
+  model: z.string(),
+  context: z.int().nullable().describe('In tokens, where it is known'),
+  ms: z.int(),
+});
+export type ModelCheck = z.output<typeof ModelCheck>;
 
 export const McpServerInput = strictComponent('McpServerInput', {
   url: z.string().describe('A Streamable HTTP endpoint. It is sealed with the headers'),
@@ -119,7 +138,11 @@ export const definitionRoutes = {
     body: ProviderInput,
     reply: ModelProvider,
   },
-  'POST /api/v1/model-providers/{name}/check': { summary: 'Ask the model for one short reply', who: 'admin' },
+  'POST /api/v1/model-providers/{name}/check': {
+    summary: 'Have the model call a tool and read its result. An error says which part failed',
+    who: 'admin',
+    reply: ModelCheck,
+  },
   'DELETE /api/v1/model-providers/{name}': { summary: 'Delete a model provider', who: 'admin' },
 
   'GET /api/v1/mcp-servers': { summary: 'List remote MCP servers', who: 'member', reply: z.array(McpServer) },

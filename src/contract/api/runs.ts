@@ -38,6 +38,8 @@ export const RunSummary = component('Run', {
   outcome: RunOutcome.nullable(),
   steps: z.int().describe('Replies of the model'),
   tokens: z.int(),
+  cachedTokens: z.int().describe("Those of `tokens` that were read from the provider's cache"),
+  waiting: z.string().nullable().describe('Why it is waiting for its model, if that takes long'),
   startedAt: Time.describe('When it was asked for'),
   endedAt: Time.nullable(),
 });

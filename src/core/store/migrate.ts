@@ -20,6 +20,7 @@ import * as templates from './migrations/013-templates.ts';
 import * as files from './migrations/014-files.ts';
 import * as writes from './migrations/015-writes.ts';
 import * as logins from './migrations/016-logins.ts';
+import * as models from './migrations/018-models.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -39,6 +40,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '014-files': files,
   '015-writes': writes,
   '016-logins': logins,
+  '018-models': models,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

@@ -5,6 +5,7 @@ import type { RowKey } from '../../core/store/tables.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { ToolOutput } from '../../tools/tool.ts';
 import { isObject } from '../runner/ask.ts';
+import { followWaits } from '../runner/waits.ts';
 import { addEntry, putWhole } from './entries.ts';
 import { settledPart, withoutSecretQuestions } from './secret-talk.ts';
 import type { ChatStore } from './tables.ts';
@@ -12,6 +13,8 @@ import type { ChatStore } from './tables.ts';
 /** Each draft is a write to the store. */
 const DRAFT_MS = 120;
 const LONGEST_SUBJECT = 2000;
+/** A wait for the model is shown as the step under way, and is not kept. */
+const WAITING = 'waiting';
 
 /** The one way by which a turn reaches the person: masked, in order, and with nothing after the reply. */
 export class TurnOutput {
@@ -27,6 +30,7 @@ export class TurnOutput {
     this.#store = store;
     this.#place = place;
     this.#run = run;
+    followWaits(run, (subject) => this.#show({ ...this.#draft, step: subject ? { tool: WAITING, subject } : null }));
   }
 
   /** The model's words so far. */

@@ -1,18 +1,18 @@
 import type { definitionRoutes } from '../../contract/api/definitions.ts';
-import { LIMITS } from '../../contract/limits.ts';
 import { Secret } from '../../contract/secret.ts';
 import { addAgent, findAgent, findEditableAgent } from '../../core/identity/agents.ts';
 import { listNamed } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { atomic, type Handlers, inTransaction } from '../handler.ts';
+import { checkModel } from './check.ts';
 import { defineAgent } from './define.ts';
 import { describeDefinition, listDefinitions } from './definitions.ts';
 import { reachableUrl } from './dialed-fetch.ts';
 import { describeMcpServer, describeProvider, findEndpoint, putEndpoint, removeEndpoint } from './endpoints.ts';
-import { openModel, VENDOR_URLS } from './model.ts';
 import type { RunnerParts } from './parts.ts';
+import { baseUrlOf, vendorUrl } from './providers/address.ts';
+import { openModel } from './providers/model.ts';
 import { connectRemoteServer } from './remote-tools.ts';
-import { checkModel } from './retry.ts';
 
 export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> = {
   'GET /api/v1/definitions': ({ member }, parts) => listDefinitions(parts, member),
@@ -37,17 +37,15 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     (await listNamed(db, 'modelProviders', member.workspaceId)).map(describeProvider),
 
   'PUT /api/v1/model-providers/{name}': atomic(async ({ member, params, body }, parts) => {
-    const { origin, pathname } = reachableUrl(parts.dialer, body.url ?? VENDOR_URLS[body.kind]);
-    // People paste the address of the operation as often as the base of the API.
-    const path = pathname.replace(/\/(chat\/completions|messages)?\/?$/, '') || '/v1';
-    const { kind, model, apiKey } = body;
-    const columns = { name: params.name, url: origin + path, kind, model, hasKey: flag(apiKey !== undefined) };
+    const { kind, model, apiKey, timeout = null, context = null } = body;
+    const url = baseUrlOf(kind, reachableUrl(parts.dialer, body.url ?? vendorUrl(kind)));
+    const columns = { name: params.name, url, kind, model, hasKey: flag(apiKey !== undefined), timeout, context };
     return describeProvider(await putEndpoint(parts, 'modelProviders', member, columns, new Secret(apiKey ?? '')));
   }),
 
-  'POST /api/v1/model-providers/{name}/check': async ({ member, params }, { db, sealer, fetch }) => {
+  'POST /api/v1/model-providers/{name}/check': async ({ member, params, request }, { db, sealer, fetch }) => {
     const provider = await findEndpoint(db, 'modelProviders', member.workspaceId, params.name);
-    await checkModel(await openModel(sealer, fetch, provider), LIMITS.toolCallMs);
+    return checkModel(await openModel(sealer, fetch, provider, request.signal), request.signal);
   },
 
   'DELETE /api/v1/model-providers/{name}': atomic(({ member, params }, { db }) =>

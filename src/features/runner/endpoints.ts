@@ -9,6 +9,7 @@ import { callerOf, type Member } from '../../core/identity/members.ts';
 import { type Database, deleteRows, putRow } from '../../core/store/database.ts';
 import { findNamed, listNamed, nameKey } from '../../core/store/names.ts';
 import type { Tables } from '../../core/store/tables.ts';
+import { apiOf, withModel } from './providers/address.ts';
 import type { EndpointRow, McpServerRow, ProviderRow, RunnerStore } from './tables.ts';
 
 /** Model providers and remote MCP servers are both an address with sealed credentials, which an admin connects. */
@@ -40,8 +41,8 @@ export async function removeEndpoint(db: Database, table: EndpointTable, admin: 
   await audit(db, callerOf(admin), { action: `${KINDS[table].command}.remove`, detail: found.name });
 }
 
-export function describeProvider({ id, name, url, kind, model, hasKey }: ProviderRow): ModelProvider {
-  return { id, name, url, kind, model, hasKey: hasKey === 1 };
+export function describeProvider({ id, name, url, kind, model, hasKey, timeout, context }: ProviderRow): ModelProvider {
+  return { id, name, url, kind, api: apiOf({ kind, url }), model, hasKey: hasKey === 1, timeout, context };
 }
 
 export function describeMcpServer({ id, name, url, headerNames }: McpServerRow): McpServer {
@@ -55,7 +56,8 @@ export function describeMcpServer({ id, name, url, headerNames }: McpServerRow):
 export function chooseModel(providers: ProviderRow[], model: string | null): ProviderRow | KeyporterError {
   const [name = '', ...rest] = model?.split('/') ?? [];
   const provider = model === null ? (providers.length === 1 ? providers[0] : undefined) : named(providers, name);
-  if (provider) return { ...provider, model: rest.join('/').trim() || provider.model };
+  const other = rest.join('/').trim();
+  if (provider) return other && other !== provider.model ? withModel(provider, other) : provider;
   const cause = model === null ? 'No model is named' : `There is no model provider "${name}"`;
   const advice =
     providers.length === 0

@@ -3,7 +3,7 @@ import type { RunLimits } from '../../contract/api/definitions.ts';
 import type { ToolResult } from '../../contract/api/tools.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
-import { updateRows } from '../../core/store/database.ts';
+import { findRow, updateRows } from '../../core/store/database.ts';
 import { untilAborted } from '../../core/timers.ts';
 import type { ToolCall } from '../../tools/call.ts';
 import { offeredTools } from '../../tools/offer.ts';
@@ -11,9 +11,11 @@ import type { Run } from '../../tools/runs/run.ts';
 import { type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
 import type { Transcripts } from '../transcripts/transcripts.ts';
 import { isObject, type ModelStep, type OfferedTool, type Question } from './ask.ts';
-import { type CallResult, dropStale } from './history.ts';
-import type { Model } from './model.ts';
-import { askWithRetries } from './retry.ts';
+import { type CallResult, makeRoom } from './history.ts';
+import type { Model } from './providers/model.ts';
+import { askWithRetries, type Patience, RETRIES } from './retry.ts';
+import { roomFor } from './room.ts';
+import { showWaits } from './waits.ts';
 
 /** A tool that only this run has, beside the gateway's own. */
 export interface ExtraTool extends OfferedTool {
@@ -23,7 +25,7 @@ export interface ExtraTool extends OfferedTool {
 }
 
 /** The model's work from one message of the user to its answer. It adds to `history` and to `usage` as it goes. */
-export interface Turn extends Omit<Question, 'tools'> {
+export interface Turn extends Omit<Question, 'tools' | 'onProgress'> {
   model: Model;
   extraTools: ExtraTool[];
   /** They bound `usage`, and the time of this turn. */
@@ -37,9 +39,17 @@ export interface Turn extends Omit<Question, 'tools'> {
 
 type LoopParts = Core & { toolbox: Toolbox; transcripts: Transcripts };
 
+/** The tokens of this turn that were read from the cache, and how its usage is stored. */
+interface Meter {
+  cached: number;
+  save(): Promise<unknown>;
+}
+
 const CALLS_PER_STEP = 50;
 /** Each write waits for the disk, which a fast model should not do at every step. */
 const USAGE_SAVED_MS = 1000;
+const HANG_MS = 120_000;
+const LARGEST_INTEGER = 2 ** 31 - 1;
 
 /**
  * Lets the model call tools until it answers. The history stays fit to go on from, however the turn ends.
@@ -47,37 +57,57 @@ const USAGE_SAVED_MS = 1000;
  * @returns The answer. If the signal is aborted, its reason is thrown.
  */
 export async function takeTurn(parts: LoopParts, run: Run, turn: Turn): Promise<string> {
+  const before = (await findRow(parts.db, 'runs', { id: run.id }))?.cachedTokens ?? 0;
   const timeUp = new AbortController();
   const ms = turn.limits.seconds * 1000;
   const timer = setTimeout(() => timeUp.abort(limitReached('seconds', turn.limits)), ms);
   const signal = AbortSignal.any([turn.signal, timeUp.signal]);
+  const patience: Patience = {
+    deadline: performance.now() + ms,
+    // A turn that goes on from another has only what is left of the time, of which half says nothing.
+    blameAfterMs: turn.usage.steps > 0 ? HANG_MS : Math.min(HANG_MS, ms / 2),
+    retries: RETRIES,
+    onWait: showWaits(parts, run),
+    onNote: (text) => parts.transcripts.add(run, { kind: 'note', text }),
+  };
+  const meter: Meter = {
+    cached: 0,
+    save: () =>
+      updateRows(
+        parts.db,
+        'runs',
+        { id: run.id },
+        { ...turn.usage, cachedTokens: Math.min(before + meter.cached, LARGEST_INTEGER) },
+      ),
+  };
   try {
-    return await run.busyWith(() => takeSteps(parts, run, { ...turn, signal }, performance.now() + ms));
+    return await run.busyWith(() => takeSteps(parts, run, { ...turn, signal }, patience, meter));
   } finally {
     clearTimeout(timer);
-    await updateRows(parts.db, 'runs', { id: run.id }, turn.usage);
+    await meter.save();
   }
 }
 
-async function takeSteps(parts: LoopParts, run: Run, turn: Turn, deadline: number): Promise<string> {
-  const { history, usage, limits, signal } = turn;
-  const { db } = parts;
+async function takeSteps(parts: LoopParts, run: Run, turn: Turn, patience: Patience, meter: Meter): Promise<string> {
+  const { model, system, history, usage, limits, signal } = turn;
   for (let savedAt = Number.NEGATIVE_INFINITY; ; ) {
     signal.throwIfAborted();
     for (const limit of ['steps', 'tokens'] as const)
       if (usage[limit] >= limits[limit]) throw limitReached(limit, limits);
-    dropStale(history);
     const tools = [...(await offeredTools(parts, run.caller, run.options)), ...turn.extraTools];
-    const reply = await askWithRetries(turn.model, { ...turn, tools }, deadline);
+    const isUncached = usage.steps > 1 && meter.cached === 0;
+    makeRoom(history, roomFor(model, { system, tools }, { limits, usage, isUncached }));
+    const reply = await askWithRetries(model, { ...turn, tools }, patience);
     usage.steps++;
     usage.tokens += reply.tokens;
+    meter.cached += reply.cachedTokens;
     if (performance.now() - savedAt > USAGE_SAVED_MS) {
-      await updateRows(db, 'runs', { id: run.id }, usage);
+      await meter.save();
       savedAt = performance.now();
     }
     if (reply.text) parts.transcripts.add(run, { kind: 'model', text: reply.text });
     if (reply.cut) throw cutShort(reply.cut);
-    history.push({ role: 'assistant', parts: reply.parts });
+    history.push({ role: 'assistant', parts: reply.parts, origin: reply.origin });
     if (reply.calls.length === 0 || (await answerCalls(parts, run, turn, reply))) return reply.text;
   }
 }
@@ -139,7 +169,7 @@ function cutShort(reason: NonNullable<ModelStep['cut']>): KeyporterError {
   return reason === 'length'
     ? new KeyporterError(
         'limit_reached',
-        "The model's reply was cut off at its length limit. Ask for a shorter answer.",
+        "The model's reply was cut off at its length limit, or at the end of its context. Ask for a shorter answer.",
       )
-    : new KeyporterError('model_error', 'The provider withheld the reply as against its rules. Reword the task.');
+    : new KeyporterError('model_error', 'The provider withheld the reply with its content filter. Reword the task.');
 }

@@ -6,8 +6,8 @@ import type { Run } from '../../tools/runs/run.ts';
 import { type DefinitionRecord, readDefinition } from './definitions.ts';
 import { findModel } from './endpoints.ts';
 import type { ExtraTool, Turn } from './loop.ts';
-import { openModel } from './model.ts';
 import type { RunnerParts } from './parts.ts';
+import { openModel } from './providers/model.ts';
 import { connectRemoteServer } from './remote-tools.ts';
 import type { McpServerRow } from './tables.ts';
 
@@ -32,7 +32,12 @@ export async function prepareTurn(
   closeLater = (close: () => unknown): unknown => run.onEnd(close),
 ): Promise<Prepared> {
   const { db, sealer } = parts;
-  const model = await openModel(sealer, parts.fetch, await findModel(db, definition.workspaceId, definition.model));
+  const model = await openModel(
+    sealer,
+    parts.fetch,
+    await findModel(db, definition.workspaceId, definition.model),
+    signal,
+  );
   const extraTools: ExtraTool[] = [];
   for (const row of definition.mcpServers) {
     const server = await connectRemoteServer(sealer, parts.fetch, row, signal);

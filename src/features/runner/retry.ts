@@ -1,90 +1,118 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KeyporterError } from '../../contract/errors.ts';
-import { retryAfterMs } from '../../core/net/retry-after.ts';
 import { ask, type ModelStep, type Question } from './ask.ts';
-import { dropImages, dropOlderHalf, type History } from './history.ts';
-import type { Model } from './model.ts';
+import { dropOlder, type History } from './history.ts';
+import { fitPictures, withholdPictures } from './pictures.ts';
+import { gistOf, modelError } from './providers/advice.ts';
+import { Failure, type Reason } from './providers/failure.ts';
+import { type Model, switchApi } from './providers/model.ts';
+import { forgetReasoning } from './replay.ts';
 
-/** What is known of a failed request. One that got no answer, or broke off, has no status. */
-interface Failure {
-  statusCode?: number;
-  isRetryable?: boolean;
-  responseHeaders?: Record<string, string>;
-  responseBody?: string;
-  message?: string;
-  cause?: unknown;
+export interface Patience {
+  /** When the question's signal will abort for lack of time, by `performance.now()`. */
+  deadline: number;
+  /** A provider that has given nothing for this long by then is to blame. */
+  blameAfterMs: number;
+  retries: number;
+  /** Is told what the step is waiting for, and null when the model is at work again. */
+  onWait?(text: string | null): void;
+  /** Is told of each failure that was got over. */
+  onNote?(text: string): void;
 }
 
-const RETRIES = 5;
+export const RETRIES = 5;
 const FIRST_DELAY_MS = 500;
-const QUOTED_CHARACTERS = 300;
-const TOO_LONG = /too long|too large|too many tokens|context.{0,20}(length|size|window)|maximum context/i;
+/** Rate limits count by the minute, so these delays add up to one. */
+const FIRST_RATE_DELAY_MS = 2500;
+const SHOWN_AFTER_MS = 10_000;
+/** A timer may fire this much before its time. */
+const EARLY_MS = 20;
+const PASSING = new Set<Reason>(['rate_limit', 'overloaded', 'broke_off', 'unreachable', 'silent']);
 
-/** Asks the model, and again after a failure that its provider calls passing. Nothing is retried past `deadline`. */
-export async function askWithRetries(model: Model, question: Question, deadline: number): Promise<ModelStep> {
+/** Asks the model, and again after a failure that passes or that the request can be changed for. */
+export async function askWithRetries(model: Model, question: Question, patience: Patience): Promise<ModelStep> {
   const { signal, history } = question;
-  for (let retries = 0; ; ) {
-    try {
-      return await ask(model, question);
-    } catch (error) {
-      signal.throwIfAborted();
-      const failure = (error ?? {}) as Failure;
-      if (lighten(history, failure)) continue;
-      const delayMs = retries < RETRIES && isPassing(failure) ? delayOf(failure, retries++) : Number.POSITIVE_INFINITY;
-      if (performance.now() + delayMs >= deadline) throw modelError(model, failure);
+  const { deadline, onWait, onNote } = patience;
+  const failures: Failure[] = [];
+  let heardAt = performance.now();
+  const slow = setTimeout(
+    () =>
+      failures.length === 0 &&
+      onWait?.(
+        `The model provider ${model.provider.name} has been silent for over ${SHOWN_AFTER_MS / 1000} s. It may be thinking.`,
+      ),
+    SHOWN_AFTER_MS,
+  );
+  const onProgress = (): void => {
+    heardAt = performance.now();
+    slow.refresh();
+    onWait?.(null);
+  };
+  try {
+    await fitPictures(history, model);
+    for (;;) {
+      const failure = await ask(model, { ...question, onProgress }).catch((error: unknown) => {
+        signal.throwIfAborted();
+        if (error instanceof Failure) return error;
+        throw error;
+      });
+      if (!(failure instanceof Failure)) return failure;
+      question.onText?.('');
+      const change = adapt(model, history, failure);
+      if (change) {
+        onNote?.(change);
+        continue;
+      }
+      const delayMs = failures.length < patience.retries ? delayAfter(failure, failures) : Number.POSITIVE_INFINITY;
+      const tries = failures.push(failure);
+      if (performance.now() + delayMs >= deadline) throw modelError(model, failure, tries);
+      const text = `${gistOf(model, failure)}. Asking again after ${Math.ceil(delayMs / 1000)} s (try ${tries + 1}).`;
+      onNote?.(text);
+      onWait?.(text);
       await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
     }
+  } catch (error) {
+    const now = performance.now();
+    if (!signal.aborted || now < deadline - EARLY_MS) throw error;
+    const silence = new Failure('silent', {
+      detail: `for ${Math.round((now - heardAt) / 1000)} s, until time ran out`,
+    });
+    throw now - heardAt >= patience.blameAfterMs
+      ? modelError(model, failures.at(-1) ?? silence, failures.length + 1)
+      : error;
+  } finally {
+    clearTimeout(slow);
+    onWait?.(null);
   }
 }
 
-/** Throws unless the model gives one reply. */
-export async function checkModel(model: Model, timeoutMs: number): Promise<void> {
-  const history: History = [{ role: 'user', text: 'Say OK.' }];
-  const question = { system: 'Answer in one word.', history, tools: [], signal: AbortSignal.timeout(timeoutMs) };
-  await ask(model, question).catch((error: Failure) => {
-    throw modelError(model, error);
-  });
+/** Changes the request so that it may be taken, and says how. Each change can be made only so often. */
+function adapt(model: Model, history: History, failure: Failure): string | false {
+  const told = (change: string): string => `${gistOf(model, failure)}. ${change}`;
+  switch (failure.reason) {
+    case 'too_long':
+    case 'truncated':
+      return (
+        dropOlder(history) && `The prompt did not fit the model of ${model.provider.name}. Older results are dropped.`
+      );
+    case 'pictures':
+      return withholdPictures(history) && told('The run goes on without pictures.');
+    case 'stale_reasoning':
+      return forgetReasoning(history) && told('The run goes on without it.');
+    case 'no_reasoning':
+      if (!model.takesReasoning) return false;
+      model.takesReasoning = false;
+      return told('The run goes on without it.');
+    case 'other_api':
+      return switchApi(model) && told('The run goes on over its other API.');
+    default:
+      return false;
+  }
 }
 
-/** A small model may refuse a long history, and some take no pictures. Says whether there is less to send now. */
-function lighten(history: History, { statusCode = 0, message = '' }: Failure): boolean {
-  if (statusCode === 413 || (statusCode === 400 && TOO_LONG.test(message))) return dropOlderHalf(history);
-  return statusCode >= 400 && /image|vision|multi-?modal/i.test(message) && dropImages(history);
-}
-
-function isPassing(failure: Failure): boolean {
-  const { statusCode = 200, responseHeaders = {}, responseBody = '' } = failure;
-  const refusal = refusalIn(failure);
-  if (refusal) return refusal.code === 'site_unreachable';
-  const advice = responseHeaders['x-should-retry'];
-  if (advice === 'true' || advice === 'false') return advice === 'true';
-  // OpenAI answers 429 to an account without credit too.
-  if (responseBody.includes('insufficient_quota')) return false;
-  return statusCode < 300 || failure.isRetryable === true;
-}
-
-function delayOf({ responseHeaders = {} }: Failure, retries: number): number {
-  const { 'retry-after-ms': ms = '', 'retry-after': after = '' } = responseHeaders;
-  const askedMs = Number.parseFloat(ms) >= 0 ? Number.parseFloat(ms) : retryAfterMs(after);
-  return askedMs ?? FIRST_DELAY_MS * 2 ** retries * (1 - Math.random() / 4);
-}
-
-/** The dialer's own reason, which the SDK may have wrapped. */
-function refusalIn(failure: Failure): KeyporterError | undefined {
-  return [failure, failure.cause].find((error) => error instanceof KeyporterError);
-}
-
-function modelError({ provider, redactor }: Model, failure: Failure): KeyporterError {
-  const refusal = refusalIn(failure);
-  if (refusal) return new KeyporterError('model_error', `The model provider ${provider} failed. ${refusal.message}`);
-  const { statusCode = 200, message = '' } = failure;
-  const said = JSON.stringify(redactor.text(String(message)).slice(0, QUOTED_CHARACTERS));
-  const what = statusCode < 300 ? 'gave no complete reply' : `answered ${statusCode}`;
-  return new KeyporterError('model_error', `The model provider ${provider} ${what}: ${said}. ${adviceFor(statusCode)}`);
-}
-
-function adviceFor(status: number): string {
-  if (status === 401 || status === 403) return 'An admin can enter its key again with `keyporter model add`.';
-  if (status === 429 || status >= 500) return "Check the account's limits and credit, or try again later.";
-  return "Check the model's name, and that the provider's URL is the base of its API, which mostly ends in /v1.";
+function delayAfter({ reason, facts }: Failure, earlier: Failure[]): number {
+  // Each silence takes minutes.
+  const isHopeless = reason === 'silent' && earlier.some((failure) => failure.reason === 'silent');
+  if (isHopeless || !(facts.shouldRetry ?? PASSING.has(reason))) return Number.POSITIVE_INFINITY;
+  const firstMs = reason === 'rate_limit' ? FIRST_RATE_DELAY_MS : FIRST_DELAY_MS;
+  return facts.retryMs ?? firstMs * 2 ** earlier.length * (1 - Math.random() / 4);
 }

@@ -43,7 +43,7 @@ export async function listRuns(
     .innerJoin('agents', 'agents.id', 'runs.agentId')
     .leftJoin('tasks', 'tasks.id', 'runs.id')
     .select(['runs.id', 'runs.workspaceId', 'agentId', 'agents.name', 'memberId', 'label', 'status', 'scheduleId'])
-    .select(['steps', 'tokens', 'startedAt', 'endedAt', 'sealed'])
+    .select(['steps', 'tokens', 'cachedTokens', 'waiting', 'startedAt', 'endedAt', 'sealed'])
     .orderBy('startedAt', 'desc')
     .limit(only.limit);
   if (viewer) query = query.where(runsSeenBy(viewer));
@@ -55,7 +55,8 @@ export async function listRuns(
   return Promise.all(
     (await query.execute()).map(async ({ agentId, name, workspaceId, sealed, ...run }) => {
       const task = sealed === null ? undefined : await openTask(sealer, { id: run.id, workspaceId, sealed });
-      return { ...run, agent: { id: agentId, name }, ...describeTask(run.status, task) };
+      const ofModel = { cachedTokens: run.cachedTokens ?? 0, waiting: run.status === 'running' ? run.waiting : null };
+      return { ...run, ...ofModel, agent: { id: agentId, name }, ...describeTask(run.status, task) };
     }),
   );
 }

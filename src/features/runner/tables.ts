@@ -1,3 +1,4 @@
+import type { ProviderKind } from '../../contract/model-providers.ts';
 import type { Flag, RowKey, SealedRow } from '../../core/store/tables.ts';
 import type { FeatureCore } from '../feature.ts';
 
@@ -19,9 +20,13 @@ export interface EndpointRow extends SealedRow {
 }
 
 export interface ProviderRow extends EndpointRow {
-  kind: 'anthropic' | 'openai';
+  kind: ProviderKind;
   model: string;
   hasKey: Flag;
+  /** In seconds. */
+  timeout: number | null;
+  /** In tokens. */
+  context: number | null;
 }
 
 export interface McpServerRow extends EndpointRow {
@@ -38,6 +43,14 @@ declare module '../../core/store/tables.ts' {
     agentMcpServers: { agentId: string; serverId: string };
     modelProviders: ProviderRow;
     mcpServers: McpServerRow;
+  }
+}
+
+declare module '../../tools/runs/tables.ts' {
+  interface RunRow {
+    cachedTokens: number | null;
+    /** What it waits for from its model. Left as it was when a gateway is killed. */
+    waiting: string | null;
   }
 }
 

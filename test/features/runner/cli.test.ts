@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { keyporter, start } from '../../cli/command.ts';
 import { useGateway, using } from '../../support/fixtures.ts';
 import { call, MODEL_KEY, startModel } from '../../support/model.ts';
-import { scriptedAgent, signedInSite, silence } from './support.ts';
+import { scriptedAgent, signedInSite } from './support.ts';
 
 const gateway = useGateway();
 const cli = (args: string[], input = '') => keyporter(args, { KEYPORTER_HOME: gateway.home }, input);
@@ -34,11 +34,14 @@ test('from a provider and a YAML file to an answer', async () => {
   expect([failed.status, failed.json().runs[0].outcome.problem.code]).toEqual([1, 'site_expired']);
 });
 
-test('Ctrl-C cancels the run', async () => {
-  const { agent, model } = await scriptedAgent(gateway, silence);
+test('a wait for the model is shown, and Ctrl-C cancels the run', async () => {
+  const { agent } = await scriptedAgent(gateway, () => ({ status: 429, headers: { 'retry-after': '60' } }));
   const child = start(['run', agent.name, 'Wait.'], { KEYPORTER_HOME: gateway.home });
-  await once(child.stderr, 'data');
-  await vi.waitFor(() => expect(model.prompts).toHaveLength(1), 20_000);
+  let said = '';
+  child.stderr.on('data', (text) => {
+    said += text;
+  });
+  await vi.waitFor(() => expect(said).toContain('Asking again after 60 s'), 20_000);
   child.kill('SIGINT');
   expect(await once(child, 'exit')).toEqual([1, null]);
   expect((await cli(['run', 'ls', '--agent', agent.name, '--json'])).json()).toMatchObject([{ status: 'cancelled' }]);

@@ -21,7 +21,7 @@ test('an admin connects a model, defines an agent and runs it', async () => {
   await fill('API key', MODEL_KEY);
   await press('Save');
   await press('Check');
-  await page.getByText('local answers').waitFor();
+  await page.getByText('local answers, calls a tool').waitFor();
   await press('Connect server');
   await fill('Name', 'notes');
   await fill('URL', 'notes.test/mcp');
@@ -67,4 +67,16 @@ test('personas are sent to a target, and a run is cancelled from the list', asyn
   await page.getByRole('button', { name: 'Cancel' }).click();
   await page.getByText('Cancelled').waitFor();
   expect(model.prompts).toHaveLength(3);
+});
+
+test('a wait for the model shows in the chat and on the run', async () => {
+  const { agent, start } = await scriptedAgent(gateway, () => ({ status: 429, headers: { 'retry-after': '600' } }));
+  const told = /limiting the rate of requests. Asking again after 600 s/;
+  const page = await open(`/chat?agent=${agent.id}`);
+  await page.getByRole('textbox', { name: 'Message' }).fill('Hello');
+  await page.keyboard.press('Enter');
+  await page.getByText(told).waitFor();
+  await page.goto(new URL(`/runs/${(await start()).id}`, page.url()).href);
+  await page.getByText('Waiting for model').waitFor();
+  await page.getByText(told).first().waitFor();
 });

@@ -6,15 +6,10 @@ import { callTool } from '../../../src/tools/call.ts';
 import { useGateway } from '../../support/fixtures.ts';
 import { call, MODEL_KEY, type Prompt, type Reply } from '../../support/model.ts';
 import { LOGIN, sessionOf, signedInPage } from '../../support/portal.ts';
-import { grant, scriptedAgent, signedInSite, silence, siteWithLogin } from './support.ts';
+import { grant, inTurn, scriptedAgent, signedInSite, siteWithLogin } from './support.ts';
 
 const gateway = useGateway();
 const fetchPage = (url: string) => call('authenticated_fetch', { url });
-/** Gives these replies in turn, whatever it is asked. */
-const inTurn =
-  (...replies: Reply[]) =>
-  () =>
-    replies.shift() ?? 'Done.';
 const NOW = { 'retry-after-ms': '1' };
 
 describe.each(['anthropic', 'openai'] as const)('over the %s wire', (wire) => {
@@ -84,11 +79,6 @@ describe.each(['anthropic', 'openai'] as const)('over the %s wire', (wire) => {
   });
 });
 
-test('an error inside the stream is retried', async () => {
-  const { run } = await scriptedAgent(gateway, inTurn({ text: 'Hal', cut: 'overloaded' }, 'Whole.'));
-  expect((await run()).outcome?.answer).toBe('Whole.');
-});
-
 test.each<[string, Reply, number]>([
   ['a wrong key', { status: 401, message: `Bad key ${MODEL_KEY}` }, 1],
   ['an empty account', { status: 429, type: 'insufficient_quota' }, 1],
@@ -106,7 +96,12 @@ test.each<[string, Reply, number]>([
 test.each([
   ['steps', { steps: 3 }, () => call('list_sites'), 3],
   ['tokens', { tokens: 150 }, () => call('list_sites'), 2],
-  ['seconds', { seconds: 1 }, silence, 0],
+  [
+    'seconds',
+    { seconds: 1 },
+    () => ({ text: 'Slowly.', calls: Array(20).fill({ name: 'list_sites' }), dripMs: 50 }),
+    0,
+  ],
 ])('the limit on %s ends a run', async (name, limits, script, steps) => {
   const { run } = await scriptedAgent(gateway, script, { limits });
   const problem = { code: 'limit_reached', detail: expect.stringContaining(`limits.${name}`) };

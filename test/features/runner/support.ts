@@ -2,7 +2,8 @@ import type { Client, Input } from '../../../src/client/client.ts';
 import type { RunSummary } from '../../../src/contract/api/runs.ts';
 import { using } from '../../support/fixtures.ts';
 import type { TestGateway } from '../../support/gateway.ts';
-import { type Script, startModel, type Wire } from '../../support/model.ts';
+import { type ProviderSettings, type Reply, type Script, startModel, type Wire } from '../../support/model.ts';
+import type { Options } from '../../support/models/wire.ts';
 import { LOGIN, startPortal } from '../../support/portal.ts';
 
 type Given = Partial<Input<'POST /api/v1/definitions'>['body']>;
@@ -28,11 +29,15 @@ export const ended = (by: Client, { id }: { id: string }) =>
   by.call('GET /api/v1/runs/{id}', { id, query: { wait: 60 } });
 
 /** A built-in agent on a scripted model of its own. */
-export async function scriptedAgent(gateway: TestGateway, script: Script, given: Given & { wire?: Wire } = {}) {
+export async function scriptedAgent(
+  gateway: TestGateway,
+  script: Script,
+  given: Given & { wire?: Wire; settings?: ProviderSettings; options?: Options } = {},
+) {
   const { owner } = gateway;
-  const { wire, ...rest } = given;
-  const model = await using(startModel(script));
-  const provider = await model.connect(owner, wire);
+  const { wire, settings, options, ...rest } = given;
+  const model = await using(startModel(script, options));
+  const provider = await model.connect(owner, wire, undefined, settings);
   const { agent } = await define(owner, { model: provider, ...rest });
   const start = async (task = 'Do it.', by = owner) =>
     (await by.call('POST /api/v1/runs', { body: { agent: agent.name, task } })).runs[0] as RunSummary;
@@ -53,6 +58,12 @@ export async function siteWithLogin({ owner }: TestGateway, options: Parameters<
   const site = await owner.call('POST /api/v1/sites', { body: { url: `${portal.url}/home`, login: LOGIN } });
   return { portal, site };
 }
+
+/** Gives these replies in turn, whatever it is asked. */
+export const inTurn =
+  (...replies: Reply[]) =>
+  () =>
+    replies.shift() ?? 'Done.';
 
 /** A reply that never comes. */
 export const silence = () => new Promise<never>(() => undefined);
