@@ -1,5 +1,5 @@
 import { Plus } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ModelProvider } from '../../../src/contract/api/definitions.ts';
 import { PROVIDER_APIS } from '../../../src/contract/model-providers.ts';
 import { call } from '../../api/call.ts';
@@ -13,7 +13,7 @@ import { Loaded } from '../../ui/loaded.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { RowActions } from './row-actions.tsx';
 
-const KINDS = { openai: 'OpenAI, or as the address shows', ...PROVIDER_APIS };
+const KINDS = { openai: 'As the address shows', ...PROVIDER_APIS };
 
 const COLUMNS: Column<ModelProvider>[] = [
   { header: 'Provider', cell: ({ name }) => <strong>{name}</strong> },
@@ -71,8 +71,10 @@ function Actions({ provider }: { provider: ModelProvider }): ReactNode {
 
 function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClose(): void }): ReactNode {
   const put = useChange('PUT /api/v1/model-providers/{name}', { done: 'Provider saved', onSuccess: onClose });
+  const [kind, setKind] = useState(provider?.kind ?? 'openai');
+  // Without an address the key goes to the vendor, so which vendor is never guessed.
+  const needsUrl = ['openai', 'openai-compatible', 'azure'].includes(kind);
   function submit(values: FormValues): void {
-    const kind = values.text('kind') as ModelProvider['kind'];
     const body = { kind, model: values.text('model'), url: values.optional('url'), apiKey: values.optional('apiKey') };
     const [timeout, context] = ['timeout', 'context'].map((name) => Number(values.optional(name)) || undefined);
     put.mutate({ name: values.text('name'), body: { ...body, timeout, context } });
@@ -85,7 +87,8 @@ function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClo
           label="Kind"
           name="kind"
           options={KINDS}
-          defaultValue={provider?.kind}
+          value={kind}
+          onChange={({ target }) => setKind(target.value as typeof kind)}
           hint="For a gateway or proxy, choose the API that it offers."
         />
         <TextField
@@ -98,9 +101,10 @@ function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClo
         <TextField
           label="Base URL"
           name="url"
-          optional
+          required={needsUrl}
+          optional={!needsUrl}
           defaultValue={provider?.url}
-          hint="Empty for the vendor's own. A local model needs the gateway's --allow-private."
+          hint="For a named vendor, empty means its own. A local model needs the gateway's --allow-private."
         />
         <TextField
           label="API key"

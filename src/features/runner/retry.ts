@@ -34,14 +34,9 @@ export async function askWithRetries(model: Model, question: Question, patience:
   const { deadline, onWait, onNote } = patience;
   const failures: Failure[] = [];
   let heardAt = performance.now();
-  const slow = setTimeout(
-    () =>
-      failures.length === 0 &&
-      onWait?.(
-        `The model provider ${model.provider.name} has been silent for over ${SHOWN_AFTER_MS / 1000} s. It may be thinking.`,
-      ),
-    SHOWN_AFTER_MS,
-  );
+  let isPausing = false;
+  const silent = `The model provider ${model.provider.name} has been silent for over ${SHOWN_AFTER_MS / 1000} s.`;
+  const slow = setTimeout(() => isPausing || onWait?.(`${silent} It may be thinking.`), SHOWN_AFTER_MS);
   const onProgress = (): void => {
     heardAt = performance.now();
     slow.refresh();
@@ -68,7 +63,10 @@ export async function askWithRetries(model: Model, question: Question, patience:
       const text = `${gistOf(model, failure)}. Asking again after ${Math.ceil(delayMs / 1000)} s (try ${tries + 1}).`;
       onNote?.(text);
       onWait?.(text);
+      isPausing = true;
       await sleep(delayMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+      isPausing = false;
+      slow.refresh();
     }
   } catch (error) {
     const now = performance.now();

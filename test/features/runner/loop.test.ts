@@ -64,9 +64,9 @@ describe.each(['anthropic', 'openai'] as const)('over the %s wire', (wire) => {
 
   test('passing failures are retried, and cost no step', async () => {
     const script = inTurn(
+      { text: 'Hal', cut: 'connection' },
       { status: 429, headers: NOW },
       { status: 529, headers: NOW },
-      { text: 'Hal', cut: 'connection' },
       'Whole.',
     );
     const { run } = await scriptedAgent(gateway, script, { wire });

@@ -1,3 +1,4 @@
+import { errorBody, refuse } from './openai-errors.ts';
 import { checkAzureAddress } from './responses.ts';
 import {
   argumentsOf,
@@ -15,15 +16,8 @@ import {
   type WireFormat,
 } from './wire.ts';
 
-const errorBody = (_status: number, type: string, message: string) => ({
-  error: { message, type, param: null, code: null },
-});
 const STOPS = { length: 'length', filter: 'content_filter' };
 export const NO_SIGNATURE = 'Function call is missing a thought_signature in functionCall parts.';
-
-function refuse(message: string): never {
-  throw new Refusal(400, errorBody(400, 'invalid_request_error', message));
-}
 
 /** Says whether the reply came back with its reasoning, in the form that this service takes. */
 function checkReasoning(message: Json, index: number, isThisTurn: boolean, model: string, options: Options): boolean {

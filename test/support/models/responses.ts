@@ -1,4 +1,5 @@
 import type { SeenRequest } from '../http.ts';
+import { errorBody, refuse } from './openai-errors.ts';
 import {
   argumentsOf,
   blockOf,
@@ -13,14 +14,7 @@ import {
   type WireFormat,
 } from './wire.ts';
 
-const errorBody = (_status: number, type: string, message: string) => ({
-  error: { message, type, param: null, code: null },
-});
 const STOPS = { length: 'max_output_tokens', filter: 'content_filter' };
-
-function refuse(message: string, status = 400): never {
-  throw new Refusal(status, errorBody(status, 'invalid_request_error', message));
-}
 
 /** Outside `/openai/v1` Azure wants a dated version, and for Responses a recent one. */
 export function checkAzureAddress({ url }: SeenRequest) {

@@ -1,19 +1,11 @@
 import type { LanguageModel } from 'ai';
 import type { ProviderApi } from '../../../contract/model-providers.ts';
 import { azureAddresses } from './address.ts';
+import type { Connection } from './connection.ts';
 import { ollamaRoot, withoutTruncation } from './ollama.ts';
 
 /** An API, or Azure's chat completions, which some deployments need in place of its Responses. */
 export type Dialect = ProviderApi | 'azure-chat';
-
-export interface Connection {
-  url: URL;
-  /** Never undefined, or a package would send a key from the gateway's environment to this address. */
-  apiKey: string;
-  name: string;
-  contextTokens: number | undefined;
-  fetch: typeof globalThis.fetch;
-}
 
 type Connect = (connection: Connection) => Promise<Exclude<LanguageModel, string>>;
 

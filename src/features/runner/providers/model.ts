@@ -2,7 +2,8 @@ import { Secret } from '../../../contract/secret.ts';
 import { Redactor } from '../../../core/redact/redactor.ts';
 import type { ProviderRow, RunnerStore } from '../tables.ts';
 import { apiOf, azureAddresses } from './address.ts';
-import type { Connection, Dialect } from './dialects.ts';
+import type { Connection } from './connection.ts';
+import type { Dialect } from './dialects.ts';
 import { describeOllamaModel } from './ollama.ts';
 
 /** A model that is ready to be asked, with what has been learnt of it since it was opened. */

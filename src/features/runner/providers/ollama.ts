@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Connection } from './dialects.ts';
+import type { Connection } from './connection.ts';
 
 /** Room for the tools and four pages. Ollama's own default can be 4,096. */
 const LEAST_CONTEXT = 32_768;
