@@ -3,7 +3,7 @@ import { LINES, type LineName } from './line.ts';
 
 /** Each is a file here that exports `run`. The others take minutes, so they run only when named. */
 const USUAL = ['start', 'reads', 'browser', 'memory', 'pages', 'forms', 'runner'];
-const OTHERS = ['apps', 'drawn', 'fidelity', 'load', 'faults', 'nodes', 'console', 'fuzz', 'targets'];
+const OTHERS = ['apps', 'drawn', 'fidelity', 'load', 'faults', 'nodes', 'console', 'fuzz', 'targets', 'prompt-cache'];
 
 export interface Options {
   suites: string[];

@@ -1,4 +1,4 @@
-import type { TestGateway } from '../test/support/gateway.ts';
+import { register } from 'node:module';
 import { call, startModel, type Wire } from '../test/support/model.ts';
 import type { Options, Usage } from '../test/support/models/wire.ts';
 import { signedInPage, startPortal } from '../test/support/portal.ts';
@@ -15,7 +15,10 @@ const CACHES: [name: string, wire: Wire, model: string, options: Options][] = [
 ];
 
 /** What a run that opens one page after another in the browser sends, and how much of it a cache serves. */
-export async function measureCache({ owner }: TestGateway): Promise<void> {
+export async function run(): Promise<void> {
+  register('../build/script-hooks.ts', import.meta.url);
+  const gateway = await (await import('../test/support/gateway.ts')).startTestGateway();
+  const { owner } = gateway;
   const portal = await startPortal({
     pages: { '/orders': ({ url }, response) => response.end(signedInPage(ordersOf(url))) },
   });
@@ -33,14 +36,15 @@ export async function measureCache({ owner }: TestGateway): Promise<void> {
       await owner.call('POST /api/v1/definitions', { body });
       await owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id: agent, siteId: site.id, body: {} });
       const { runs } = await owner.call('POST /api/v1/runs', { body: { agent, task: 'Read the orders.' } });
-      const run = await owner.call('GET /api/v1/runs/{id}', { id: `${runs[0]?.id}`, query: { wait: 120 } });
-      if (run.steps !== pages + 1) throw new Error(`The run stopped early: ${JSON.stringify(run.outcome)}`);
+      const ended = await owner.call('GET /api/v1/runs/{id}', { id: `${runs[0]?.id}`, query: { wait: 120 } });
+      if (ended.steps !== pages + 1) throw new Error(`The run stopped early: ${JSON.stringify(ended.outcome)}`);
       rows.push([name, pages, ...figuresOf(model.usages)]);
       await model.close();
     }
   }
   printTable(['Cache', 'Pages', 'Input tokens', 'Cached', 'Cost, in plain tokens', 'Largest prompt'], rows);
   await portal.close();
+  await gateway.close();
 }
 
 function ordersOf(page: string): string {

@@ -6,7 +6,6 @@ import { jsonSchema, stepCountIs, streamText } from 'ai';
 import type { TestGateway } from '../test/support/gateway.ts';
 import { call, type ScriptedModel, startModel, type Wire } from '../test/support/model.ts';
 import { median, printTable } from './measure.ts';
-import { measureCache } from './prompt-cache.ts';
 
 const STEPS = 40;
 const ROUNDS = 9;
@@ -49,7 +48,7 @@ async function timePerStep(loop: Loop): Promise<[wall: number, cpu: number]> {
   return [(performance.now() - start) / STEPS, (user + system) / 1000 / STEPS];
 }
 
-/** The time of one step with a model that answers at once. The scripted model's own time is counted in. Then the cache. */
+/** The time of one step with a model that answers at once. The scripted model's own time is counted in. */
 export async function run(): Promise<void> {
   register('../build/script-hooks.ts', import.meta.url);
   const { startTestGateway } = await import('../test/support/gateway.ts');
@@ -74,7 +73,6 @@ export async function run(): Promise<void> {
   }
   printTable([`Loop, ${STEPS} steps`, 'Wire', 'ms a step', 'CPU ms a step'], rows);
   await model.close();
-  await measureCache(gateway);
   await gateway.close();
 }
 
