@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
+import type { NeededField } from '../src/contract/api/sites.ts';
 import { Secret } from '../src/contract/secret.ts';
 import { Redactor } from '../src/core/redact/redactor.ts';
 import type { Filling } from './page/form-recorder.ts';
@@ -13,6 +14,7 @@ const { signIn } = await import('../src/engines/sign-in/sign-in.ts');
 const { default: recorderSource } = await import('./page/form-recorder.ts?script');
 const recorder = pageScript<typeof import('./page/form-recorder.ts')>(recorderSource);
 
+const USERNAME = 'alice@example.test';
 const PASSWORD = '#correct horse';
 
 /** The lists hold the `data-n` numbers of the right elements. An empty list accepts any. */
@@ -44,8 +46,12 @@ async function openSandbox(): Promise<Sandbox> {
   return sandbox;
 }
 
-/** Runs a whole sign-in, up to the press that would send the form. */
-async function fill(sandbox: Sandbox, sample: Sample): Promise<Filling & { captcha: boolean }> {
+/** Runs a whole sign-in, up to the press that would send the form. Further fields are given once it has asked for them. */
+async function fill(
+  sandbox: Sandbox,
+  sample: Sample,
+  asked: NeededField[] = [],
+): Promise<Filling & { captcha: boolean; asked: boolean }> {
   const { browser, url } = sandbox;
   const stop = new AbortController();
   let filling: Filling = {};
@@ -53,12 +59,16 @@ async function fill(sandbox: Sandbox, sample: Sample): Promise<Filling & { captc
     filling = { ...filling, ...told };
     if (told.pressed) stop.abort();
   };
-  await sandbox.show(`<script>(${recorderSource}).record('${PASSWORD}')</script>${sample.html}`);
+  await sandbox.show(`<script>(${recorderSource}).record('${USERNAME}', '${PASSWORD}')</script>${sample.html}`);
+  const values = asked.map(({ label, kind, options }) => [
+    label,
+    kind === 'tick' || new Secret(options?.[0] ?? '1234'),
+  ]);
   const result = await signIn(browser, {
     url,
     siteUrl: url,
     signInUrl: url,
-    login: { username: 'alice@example.test', password: new Secret(PASSWORD) },
+    login: { username: USERNAME, password: new Secret(PASSWORD), fields: Object.fromEntries(values) },
     inside: ({ origin }) => origin === url.origin,
     signInOrigins: [],
     mayReceivePassword: (origin) => origin === url.origin,
@@ -67,7 +77,8 @@ async function fill(sandbox: Sandbox, sample: Sample): Promise<Filling & { captc
     redactor: new Redactor(),
     signal: stop.signal,
   }).catch((error) => (stop.signal.aborted ? undefined : Promise.reject(error)));
-  return { ...filling, captcha: result?.outcome === 'captcha' };
+  if (result?.outcome === 'field_needed' && asked.length === 0) return fill(sandbox, sample, result.fields);
+  return { ...filling, captcha: result?.outcome === 'captcha', asked: asked.length > 0 };
 }
 
 /** A form with a CAPTCHA is filled and rightly not sent. */
@@ -84,11 +95,11 @@ function isRight(sample: Sample, { username, password, pressed, captcha }: Filli
 async function printForms(sandbox: Sandbox, parts: Record<string, Sample[]>): Promise<void> {
   const missed: string[] = [];
   console.log(
-    '| Forms | Count | Keyporter | Of those, stopped at a CAPTCHA | Password in another kind of field | First boxes |',
+    '| Forms | Count | Keyporter | Of those, stopped at a CAPTCHA | Of those, asked for a further field | Password in another kind of field | First boxes |',
   );
-  console.log('|---|---|---|---|---|---|');
+  console.log('|---|---|---|---|---|---|---|');
   for (const [name, samples] of Object.entries(parts)) {
-    const count = { right: 0, captcha: 0, exposed: 0, naive: 0 };
+    const count = { right: 0, captcha: 0, asked: 0, exposed: 0, naive: 0 };
     for (const sample of samples) {
       await sandbox.show(sample.html);
       count.naive += Number(isRight(sample, await sandbox.browser.tab.mainFrame.call(recorder, 'fillNaively')));
@@ -96,12 +107,13 @@ async function printForms(sandbox: Sandbox, parts: Record<string, Sample[]>): Pr
       const right = isRight(sample, filling);
       count.right += Number(right);
       count.captcha += Number(right && filling.captcha);
+      count.asked += Number(right && filling.asked);
       count.exposed += Number(filling.exposed ?? false);
       if (!right) missed.push(sample.id);
     }
     const share = (right: number): string => `${right} (${((100 * right) / samples.length).toFixed(1)}%)`;
     console.log(
-      `| ${name} | ${samples.length} | ${share(count.right)} | ${count.captcha} | ${count.exposed} | ${share(count.naive)} |`,
+      `| ${name} | ${samples.length} | ${share(count.right)} | ${count.captcha} | ${count.asked} | ${count.exposed} | ${share(count.naive)} |`,
     );
   }
   console.log(`\nMissed: ${missed.join(', ') || 'none'}\n`);

@@ -11,7 +11,7 @@ export interface Filling {
 const numberOf = (element: EventTarget | null): number => Number((element as HTMLElement | null)?.dataset?.n);
 
 /** Tells the server of every change, and keeps the page from going anywhere. */
-export function record(password: string): void {
+export function record(username: string, password: string): void {
   const filling: Filling = {};
   const tell = (change: Filling): void => {
     void fetch('/filling', { method: 'POST', body: JSON.stringify(Object.assign(filling, change)) });
@@ -21,11 +21,8 @@ export function record(password: string): void {
     if (!value || type === 'checkbox') return;
     // The forms come without the scripts that would enable their buttons.
     for (const button of document.querySelectorAll('button,[type=submit]')) button.removeAttribute('disabled');
-    tell(
-      password.startsWith(value)
-        ? { password: numberOf(target), exposed: type !== 'password' }
-        : { username: numberOf(target) },
-    );
+    if (password.startsWith(value)) tell({ password: numberOf(target), exposed: type !== 'password' });
+    else if (value === username || type === 'number') tell({ username: numberOf(target) });
   });
   const press = (event: Event, path: EventTarget[]): void => {
     event.preventDefault();
@@ -33,7 +30,7 @@ export function record(password: string): void {
   };
   addEventListener(
     'click',
-    (event) => (event.target as HTMLInputElement).type === 'checkbox' || press(event, event.composedPath()),
+    (event) => /checkbox|radio/.test((event.target as HTMLInputElement).type) || press(event, event.composedPath()),
   );
   addEventListener('keydown', (event) => event.key === 'Enter' && press(event, []));
 }

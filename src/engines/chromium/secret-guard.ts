@@ -6,6 +6,8 @@ import { KeyporterError } from '../../contract/errors.ts';
 export interface SecretGuard {
   carries(text: string): boolean;
   allowed(url: URL): boolean;
+  /** It is being typed key by key, so any request may hold a piece of it that is too short to know. */
+  inPieces?: boolean;
 }
 
 type Request = Pick<Protocol.Network.Request, 'url' | 'headers' | 'hasPostData' | 'postDataEntries'>;
@@ -13,6 +15,7 @@ type Request = Pick<Protocol.Network.Request, 'url' | 'headers' | 'hasPostData' 
 /** Looks in the URL, the headers and the body. A body that Chromium does not show (a stream) counts as carrying it. */
 export function carriesSecret(secret: SecretGuard, request: Request): boolean {
   const { url, headers, hasPostData, postDataEntries: parts = [] } = request;
+  if (secret.inPieces && !secret.allowed(new URL(url))) return true;
   if (hasPostData && (parts.length === 0 || parts.some((part) => part.bytes === undefined))) return true;
   const body = Buffer.concat(parts.map((part) => Buffer.from(part.bytes ?? '', 'base64'))).toString();
   return [url, ...Object.entries(headers).flat(), body].some(

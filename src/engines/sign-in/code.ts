@@ -1,12 +1,15 @@
 import type { Secret } from '../../contract/secret.ts';
 import { AUTHENTICATOR, CODE, OTHER_CODE } from '../walls/words.ts';
-import { typeSecret } from './secrets.ts';
+import { typeCode } from './secrets.ts';
 import { isTrusted, newLines, type SeenForm, type Sight } from './sight.ts';
 import type { Visit } from './visit.ts';
 
 /** The form in which a page asks for a second factor. A signed-in page may have a field for some other code. */
-export function codeForm({ form, signOutLink, sparse, text }: Sight): SeenForm | undefined {
+export function codeForm({ form, question, signOutLink, sparse, text }: Sight): SeenForm | undefined {
   if (form?.kind !== 'code') return undefined;
+  // A PIN is one that the person keeps, unless the page speaks of a code.
+  if (question?.topic === 'pin' && ![CODE, OTHER_CODE, AUTHENTICATOR].some((words) => words.test(text)))
+    return undefined;
   if (form.doubtful)
     return (sparse && !signOutLink) || ((sparse || !signOutLink) && CODE.test(text)) ? form : undefined;
   return sparse || !signOutLink ? form : undefined;
@@ -26,7 +29,7 @@ export async function enterCode({ task }: Visit, form: SeenForm, mailed?: Secret
   const code = mailed ?? (await task.nextCode?.({ digits }));
   if (!code) return false;
   task.redactor.add(code, 'code');
-  await typeSecret(form, 'fillCode', code);
+  await typeCode(form, code);
   return true;
 }
 

@@ -1,18 +1,66 @@
 // The ways in which a sign-in's secret is handed to a site. No other file of this folder reveals one.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Secret } from '../../contract/secret.ts';
+import { isMaskedByFieldOnly } from '../../core/redact/needle.ts';
 import { Redactor } from '../../core/redact/redactor.ts';
 import type { SecretGuard } from '../chromium/secret-guard.ts';
 import { signInScript, unlessGone } from './frames.ts';
+import { listensForKeys, pressKeys } from './keys.ts';
+import { keepFromLines } from './short-secrets.ts';
 import type { SeenForm } from './sight.ts';
+import type { SignInTask } from './task.ts';
+import type { AskedField, Filled } from './view.ts';
 import type { Visit } from './visit.ts';
 
-/** Types a password or a code. The page code refuses unless the form is still the one that was checked. */
-export function typeSecret(
+/** What the last key sets off is not yet under way when the key has been handled. */
+const AFTER_KEYS_MS = 250;
+
+/** Types the password. Here as below, the page code refuses unless the form is still the one that was checked. */
+export async function typePassword(visit: Visit, form: SeenForm, secret: Secret): Promise<boolean> {
+  const { frame, expected } = form;
+  const password = secret.reveal();
+  // The key for a line break would send the form.
+  const hasKeys = !/\p{Cc}/u.test(password);
+  if (!hasKeys || !(await listensForKeys(form, 'password'))) {
+    const typed = await unlessGone(frame.call(signInScript, 'fillPassword', expected, password));
+    if (typed !== 'wants keys' || !hasKeys) return typed === true;
+  }
+  await visit.settle();
+  const { maySendPassword } = visit.task;
+  const endGuard = visit.browser.guardSecret({
+    inPieces: true,
+    carries: () => false,
+    allowed: (url) => maySendPassword(url.origin),
+  });
+  const refusals = visit.refusals.length;
+  try {
+    const typed = await pressKeys(visit, form, 'password', password);
+    await sleep(AFTER_KEYS_MS);
+    await visit.settle();
+    // These were stopped unread, which is no reason to accuse their origins.
+    visit.refusals.push(...visit.refusals.splice(refusals).filter(({ kind }) => kind !== 'asset'));
+    return typed;
+  } finally {
+    endGuard();
+  }
+}
+
+export function typeCode({ frame, expected }: SeenForm, code: Secret): Promise<boolean | undefined> {
+  return unlessGone(frame.call(signInScript, 'fillCode', expected, code.reveal()));
+}
+
+/** Gives one of the login's further fields its value. Only a secret one is masked: a company's name is all over its pages. */
+export function typeField(
+  task: SignInTask,
   { frame, expected }: SeenForm,
-  how: 'fillPassword' | 'fillCode',
-  secret: Secret,
-): Promise<boolean | undefined> {
-  return unlessGone(frame.call(signInScript, how, expected, secret.reveal()));
+  { label, kind }: AskedField,
+  value: Secret | true,
+): Promise<Filled | undefined> {
+  if (kind === 'secret' && value !== true) {
+    task.redactor.add(value, 'password');
+    if (isMaskedByFieldOnly(value.reveal())) keepFromLines(task, value.reveal());
+  }
+  return unlessGone(frame.call(signInScript, 'fillExtra', expected, label, value === true || value.reveal()));
 }
 
 /** Answers one HTTP Basic or Digest challenge of this origin, until the caller takes `onChallenge` away. */
@@ -34,7 +82,7 @@ export function passwordGuard(secret: Secret, maySend: (origin: string) => boole
   const escaped = forms.map((form) => form.replace(/[^\w\s]/g, '\\$&')).join('|');
   const asValue = new RegExp(`(?:^|[=?"':>\\s])(?:${escaped})(?:$|[&"'<;\\s])`);
   return {
-    carries: (text) => finder.spans(text).length > 0 || asValue.test(text),
+    carries: (text) => finder.spans(text).length > 0 || (password !== '' && asValue.test(text)),
     allowed: (url) => maySend(url.origin),
   };
 }

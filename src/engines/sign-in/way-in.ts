@@ -1,10 +1,14 @@
 import { saysMailWasSent } from './by-mail.ts';
+import { DeadEnd } from './dead-end.ts';
+import { guardingFields } from './fields.ts';
+import { FormFiller } from './form-filler.ts';
 import { signInScript, unlessGone } from './frames.ts';
 import { preferredProviders, Tried, waysToForm, waysToPassword } from './moves.ts';
 import { asksForPerson } from './person.ts';
-import { judgeAnswer } from './reasons.ts';
-import { controlsFor, isTrusted, type SeenControl, type SeenForm, type Sight } from './sight.ts';
+import { answerQuestion } from './questions.ts';
+import { controlsFor, isTrusted, type SeenControl, type SeenForm, type SeenQuestion, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
+import { sendUsername } from './username-step.ts';
 import { verify } from './verify.ts';
 import { LATE_MS, type Visit } from './visit.ts';
 
@@ -26,6 +30,8 @@ const FIRST_PAGE_WAIT_MS = 5000;
 export class WayIn {
   readonly #visit: Visit;
   readonly #signedOut: Sight;
+  readonly #filler: FormFiller;
+  readonly #deadEnd: DeadEnd;
   readonly #tried = new Tried();
   /** Pages to go to from a dead end, the next one last. */
   readonly #ahead: URL[];
@@ -34,13 +40,14 @@ export class WayIn {
   #providerPressed = false;
   /** The page on which the site was last asked for something that it may answer by mail. */
   #askedOn: Sight | undefined;
-  #unapproved: string | undefined;
-  #unreachable: string | undefined;
+  #signInPressed = false;
 
   constructor(visit: Visit, signedOut: Sight) {
     const { url, signInUrl, siteUrl } = visit.task;
     this.#visit = visit;
     this.#signedOut = signedOut;
+    this.#filler = new FormFiller(visit);
+    this.#deadEnd = new DeadEnd(visit);
     const pages = [url, signInUrl ?? url, siteUrl, new URL('/', siteUrl), new URL('/login', siteUrl)];
     const addresses = [...new Set(pages.map(String))].slice(signedOut.url.protocol === 'about:' ? 0 : 1);
     this.#ahead = addresses.reverse().map((address) => new URL(address));
@@ -54,7 +61,7 @@ export class WayIn {
       if ('at' in next || 'outcome' in next) return next;
       sight = next;
     }
-    const failure = this.#giveUp(sight);
+    const failure = this.#deadEnd.failure(this.#signedOut, sight);
     // The owner's screenshot should show where the search began, and not its last guess.
     if (this.#visit.browser.tab.url !== this.#signedOut.url.href) await this.#visit.open(this.#visit.task.url);
     return failure;
@@ -69,11 +76,10 @@ export class WayIn {
     if (form?.kind === 'code') return { at: 'code', sight };
     if (form?.kind === 'password') return this.#prepare(sight, form);
     if (this.#askedOn && saysMailWasSent(this.#visit.task, this.#askedOn, sight)) return { at: 'mail', sight };
-    if (form && this.#tried.add(sight, 'username')) {
-      this.#usernameSent = true;
-      this.#askedOn = sight;
-      return sendUsername(this.#visit, sight, form);
-    }
+    const question = this.#usableQuestion(sight);
+    if (question && (!form || (question.topic === 'stored' && this.#usernameSent)))
+      return this.#beforePassword(() => answerQuestion(this.#visit, sight, question));
+    if (form && !this.#tried.has(sight, stepName(form))) return this.#sendUsername(sight, form);
     if (sight.basic && this.#approves(sight.url.origin, sight.url.origin)) return { at: 'basic', sight };
     return this.#stepWithoutForm(sight);
   }
@@ -119,25 +125,38 @@ export class WayIn {
     const { task } = this.#visit;
     if (!form || (form.doubtful && !this.#wasLedTo(sight, form))) return undefined;
     const { origin } = form.expected;
+    if (form.showsText && this.#tried.has(sight, 'plain text')) return undefined;
     if (form.kind === 'password') return this.#approves(origin, form.action) ? form : undefined;
-    if (!isTrusted(origin, task)) this.#unapproved ??= origin;
-    else if (!isTrusted(form.action, task) && !form.doubtful) this.#unapproved ??= form.action;
+    if (!isTrusted(origin, task)) this.#deadEnd.noteOrigin(origin);
+    else if (!isTrusted(form.action, task) && !form.doubtful) this.#deadEnd.noteOrigin(form.action);
     else if (form.kind === 'code') return sight.signOutLink && task.inside(url) ? undefined : form;
     else if (task.login.username && isTrusted(form.action, task)) return form;
     return undefined;
   }
 
+  #usableQuestion(sight: Sight): SeenQuestion | undefined {
+    const { question, signOutLink, sparse } = sight;
+    if (!question || signOutLink || (question.topic === 'unknown' && (!this.#usernameSent || !sparse)))
+      return undefined;
+    const isStep = !question.doubtful || (sparse && (this.#usernameSent || this.#signInPressed || this.#isDoor(sight)));
+    return isStep && question.fields.some(({ need, stored }) => need === 'yes' || stored) ? question : undefined;
+  }
+
   /** A form that could be anything is taken for a sign-in where the site, or its owner, pointed to it. */
-  #wasLedTo({ url, sparse }: Sight, form: SeenForm): boolean {
-    const { task } = this.#visit;
-    if (form.kind !== 'username') return this.#usernameSent || !task.inside(url);
-    const redirected = url.href === this.#signedOut.url.href && url.pathname !== task.url.pathname;
+  #wasLedTo(sight: Sight, form: SeenForm): boolean {
+    if (!this.#visit.task.inside(sight.url)) return true;
+    if (form.kind === 'username') return (!!this.#askedOn && !this.#usernameSent) || this.#isDoor(sight);
     return (
-      (!!this.#askedOn && !this.#usernameSent) ||
-      !task.inside(url) ||
-      url.href === task.signInUrl?.href ||
-      (redirected && sparse)
+      this.#usernameSent ||
+      (form.kind === 'password' && !sight.signOutLink && sight.url.href === this.#visit.task.signInUrl?.href)
     );
+  }
+
+  /** Whether this is the stored sign-in page, or a bare one that the site sent a stranger to. */
+  #isDoor({ url, sparse }: Sight): boolean {
+    const { task } = this.#visit;
+    const redirected = url.href === this.#signedOut.url.href && url.pathname !== task.url.pathname;
+    return url.href === task.signInUrl?.href || (redirected && sparse);
   }
 
   #approves(origin: string, action: string): boolean {
@@ -146,24 +165,46 @@ export class WayIn {
     const refused = !task.mayReceivePassword(origin) ? origin : task.maySendPassword(action) ? undefined : action;
     // The site's own form is not for a provider's password, and approving it is no way out.
     if (refused && refused !== 'null' && !(task.login.provider && isTrusted(refused, task)))
-      this.#unapproved ??= refused;
+      this.#deadEnd.noteOrigin(refused);
     return refused === undefined;
   }
 
   async #prepare(sight: Sight, form: SeenForm): Promise<Arrival | Sight> {
-    const shown = await fillUsername(this.#visit, form);
-    return shown === 'password' ? { at: 'password', sight, form } : this.#visit.look();
+    if (form.showsText && !(await unlessGone(form.frame.call(signInScript, 'hidesInUse', form.expected)))) {
+      this.#tried.add(sight, 'plain text');
+      return this.#visit.look();
+    }
+    const filled = await this.#filler.fill(form);
+    return 'ready' in filled ? { at: 'password', sight, form: filled.ready } : filled;
+  }
+
+  async #sendUsername(sight: Sight, form: SeenForm): Promise<Sight | Failure> {
+    const visit = this.#visit;
+    visit.beginStep();
+    const filled = await this.#filler.fill(form);
+    if (!('ready' in filled)) return filled;
+    this.#tried.add(sight, stepName(form));
+    this.#usernameSent = true;
+    this.#askedOn = sight;
+    return this.#beforePassword(() => guardingFields(visit, form, () => sendUsername(visit, sight, filled.ready)));
+  }
+
+  /** A request that carries a PIN passes for one that carries the password, which is yet to be typed. */
+  async #beforePassword(step: () => Promise<Sight | Failure>): Promise<Sight | Failure> {
+    const next = await step();
+    this.#visit.submitted = false;
+    return next;
   }
 
   async #press(sight: Sight, control: SeenControl): Promise<Sight> {
     if (control.purpose === 'provider') this.#providerPressed = true;
+    if (control.saysSignIn) this.#signInPressed = true;
     if (control.purpose === 'use_mail') {
       // It may be a second button of the password form, which sends that form's username.
-      if (sight.form && isTrusted(sight.form.action, this.#visit.task)) await fillUsername(this.#visit, sight.form);
+      if (sight.form && isTrusted(sight.form.action, this.#visit.task)) await this.#filler.fillUsername(sight.form);
       this.#askedOn = sight;
     }
-    const after = await this.#visit.press(control);
-    this.#unreachable ??= this.#visit.browser.tab.failure?.message;
+    const after = await this.#deadEnd.press(control);
     const untried = waysToForm(sight, this.#visit.task).some((other) => !this.#tried.has(sight, other));
     const left = after.url.href !== sight.url.href;
     if (left && this.#visit.task.inside(sight.url) && (untried || sight.form || sight.lively))
@@ -180,8 +221,7 @@ export class WayIn {
   }
 
   #mayYetDraw(sight: Sight): boolean {
-    const refused = this.#visit.refusals.some(({ kind }) => kind === 'page');
-    const knowsWhy = this.#unapproved || (refused && (sight.loginForm || sight.signInLink));
+    const knowsWhy = this.#deadEnd.explains(sight);
     return (
       sight.lively && !knowsWhy && this.#waitLeftMs > 0 && this.#tried.add(sight, `wait ${sight.text.slice(0, 40)}`)
     );
@@ -207,40 +247,9 @@ export class WayIn {
     }
     return undefined;
   }
-
-  #giveUp(last: Sight): Failure {
-    const { refusals } = this.#visit;
-    // On a page full of content, a refused frame is an advertisement.
-    const refusal = refusals.find(({ kind }) => kind === 'page') ?? (this.#signedOut.sparse ? refusals[0] : undefined);
-    const origin = this.#unapproved ?? refusal?.origin;
-    if (origin) return { outcome: 'unapproved_origin', origin };
-
-    const failing = [this.#signedOut, last].find(({ status }) => status >= 500 || status === 429);
-    return { outcome: 'no_form_found', detail: failing ? `HTTP ${failing.status}` : this.#unreachable };
-  }
 }
 
-/** Types the username and ticks "remember me". Gives the kind of step that the page shows then. */
-function fillUsername({ task }: Visit, { frame, expected }: SeenForm): Promise<SeenForm['kind'] | undefined> {
-  return unlessGone(frame.call(signInScript, 'fillUsername', expected, task.login.username ?? ''));
-}
-
-/** Sends the first step of a sign-in that asks for the password afterwards. Gives the page that answers. */
-async function sendUsername(visit: Visit, sight: Sight, form: SeenForm): Promise<Sight | Failure> {
-  visit.beginStep();
-  if ((await fillUsername(visit, form)) !== 'username') return visit.look();
-  if (!(await visit.outwait(sight))) return { outcome: 'captcha' };
-  // With no password to follow, this is the attempt.
-  if (!visit.task.login.password) await visit.task.beforeSubmit(form.expected.origin);
-  const refusals = visit.refusals.length;
-  const sent = (await visit.submit(form)) ?? (await visit.look());
-  const asksAgain = (now: Sight): boolean =>
-    now.form?.kind === 'username' &&
-    now.form.doubtful === form.doubtful &&
-    !visit.passkeyAsked &&
-    !saysMailWasSent(visit.task, sight, now);
-  const answered = (now: Sight): boolean => visit.refusals.length > refusals || !!judgeAnswer(visit, sight, now);
-  const movedOn = (now: Sight): boolean => !asksAgain(now) || now.url.href !== sight.url.href;
-  const after = await visit.lookUntil(sent, (now) => movedOn(now) || answered(now));
-  return (asksAgain(after) && judgeAnswer(visit, sight, after)) || after;
+/** One address may ask for an account's number, and then for the username. */
+function stepName({ fields }: SeenForm): string {
+  return `username ${fields.find(({ orUsername }) => orUsername)?.label ?? ''}`;
 }

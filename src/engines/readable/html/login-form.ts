@@ -6,6 +6,9 @@ import { isShown, listed } from './metadata.ts';
 import type { Page } from './tree.ts';
 
 const TYPED = new Set(['', 'text', 'email', 'tel', 'number', 'search', 'password']);
+/** How far a field's label and heading are looked for. */
+const MOST_NEIGHBOURS = 50;
+const NEARBY_TEXT = 500;
 
 /** Whether a visible form asks for an existing password, or is plainly the username step of a sign-in. */
 export function hasLoginForm(page: Page, signedIn: boolean, sparse: boolean, isAboutSignIn: () => boolean): boolean {
@@ -14,20 +17,26 @@ export function hasLoginForm(page: Page, signedIn: boolean, sparse: boolean, isA
     const step = stepAround(input, page);
     const username = step.others.find((other) => rules.rateUsername(other) >= 0);
     const others = step.others.filter((other) => other !== username);
-    const { score, doubtful } = rules.ratePasswordStep({ ...step, others }, !!username, signedIn);
+    const { score, doubtful } = rules.ratePasswordStep({ ...step, others }, username, { signedIn, isAboutSignIn });
     return score >= 0 && !doubtful;
   };
-  const asksForUsername = (input: Element): boolean =>
-    rules.rateUsername(fieldOf(input)) >= 0 &&
-    !rules.rateUsernameStep(stepAround(input, page), {
+  const asksForName = (input: Element): boolean => {
+    const field = fieldOf(input);
+    if (rules.rateUsername(field) < 0 && !rules.isTenant(field)) return false;
+    const step = stepAround(input, page);
+    const around = {
       isAboutSignIn: isAboutSignIn(),
       hasHiddenPassword: listed(page, 'input').some((other) => other.hidden && isPassword(other)),
       hasNothingElse: sparse && inputs.length === 1,
       inFooter: !!closest(input, 'footer'),
       hasTextArea: findAll(closest(input, 'form') ?? input, ({ name }) => name === 'textarea').length > 0,
-    }).doubtful;
-  if (inputs.filter(isPassword).slice(0, rules.MOST_CANDIDATES).some(asksForPassword)) return true;
-  return !signedIn && inputs.slice(0, rules.MOST_CANDIDATES).some(asksForUsername);
+    };
+    return rules.isTenant(field) ? rules.isTenantStep(step, around) : !rules.rateUsernameStep(step, around).doubtful;
+  };
+  const first = inputs.slice(0, rules.MOST_CANDIDATES);
+  const passwords = new Set([...inputs.filter(isPassword).slice(0, rules.MOST_CANDIDATES), ...first]);
+  if ([...passwords].some((input) => rules.mayTakePassword(fieldOf(input)) && asksForPassword(input))) return true;
+  return !signedIn && first.some(asksForName);
 }
 
 export function shownFields(page: Page): Element[] {
@@ -35,9 +44,17 @@ export function shownFields(page: Page): Element[] {
 }
 
 export function fieldOf(input: Element): rules.Field {
-  const said = plain(`${input.get('placeholder') ?? ''} ${input.get('aria-label') ?? ''}`);
-  const [name, words] = [input.get('name') || input.id, `${said} ${identifierWords(namesOf(input))}`.trim()];
-  return { type: input.keyword('type'), name, words, autocomplete: input.keyword('autocomplete'), trap: 0 };
+  const captions = [captionOf(input), input.get('aria-label'), input.get('placeholder')].map((text) =>
+    plain(text ?? ''),
+  );
+  return {
+    type: isPassword(input) ? 'password' : input.keyword('type'),
+    name: input.get('name') || input.id,
+    label: captions.find(Boolean) ?? '',
+    words: `${captions.join(' ')} ${identifierWords(namesOf(input))}`.trim(),
+    autocomplete: input.keyword('autocomplete'),
+    trap: 0,
+  };
 }
 
 export function labelOf(control: Element): string {
@@ -50,7 +67,33 @@ function isField(element: Element): boolean {
 }
 
 function isPassword(input: Element): boolean {
-  return input.keyword('type') === 'password';
+  return input.keyword('type') === 'password' || /text-security:\s*(?:disc|circle|square)/.test(input.keyword('style'));
+}
+
+/** The label around a field, or the one for it nearby. */
+function captionOf(input: Element): string {
+  const isItsLabel = (element: Element): boolean => element.name === 'label' && element.get('for') === input.id;
+  const near = [input.parent, input.parent?.parent].filter((box) => box && box.children.length < MOST_NEIGHBOURS);
+  const label =
+    closest(input, 'label') ??
+    near.flatMap((box) => (box && input.id && box.text < NEARBY_TEXT ? findAll(box, isItsLabel) : []))[0];
+  return label && label.text < NEARBY_TEXT ? textOf(label) : '';
+}
+
+function headingAbove(input: Element): string {
+  const isHeading = ({ name }: Element): boolean => /^(?:h[1-4]|legend)$/.test(name);
+  for (let inner = input; inner.parent; inner = inner.parent) {
+    const { children } = inner.parent;
+    const before = children
+      .slice(0, children.indexOf(inner))
+      .slice(-MOST_NEIGHBOURS)
+      .filter((child) => typeof child !== 'string');
+    const heading = before
+      .flatMap((child) => (isHeading(child) ? [child] : child.text < NEARBY_TEXT ? findAll(child, isHeading) : []))
+      .at(-1);
+    if (heading) return plain(textOf(heading).slice(0, NEARBY_TEXT));
+  }
+  return '';
 }
 
 function namesOf(element: Element | undefined): string {
@@ -78,5 +121,11 @@ function stepAround(input: Element, page: Page): rules.Step {
   const others = run.filter((part) => part !== input && isField(part)).slice(0, rules.MOST_CANDIDATES);
   const names = `${namesOf(input)} ${namesOf(form)} ${form?.className ?? ''} ${form?.get('action')?.split('?')[0] ?? ''}`;
   const button = rules.best(labels, rules.rateButtonLabel) ?? '';
-  return { field: fieldOf(input), others: others.map(fieldOf), button, names: identifierWords(names) };
+  return {
+    field: fieldOf(input),
+    others: others.map(fieldOf),
+    button,
+    names: identifierWords(names),
+    heading: headingAbove(input),
+  };
 }

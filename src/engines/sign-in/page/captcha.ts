@@ -1,9 +1,11 @@
 import { isRendered, isVisible } from '../../view/page/visible.ts';
 import { type BotCheck, INTERSTITIAL_ID, WIDGET_CLASSES } from '../../walls/facts.ts';
+import { TENANT } from '../../walls/field-words.ts';
 import { CAPTCHA } from '../../walls/words.ts';
 import { fieldOf, formOf, lineage, wordsOf } from './describe.ts';
-import { type Form, fieldsIn } from './form.ts';
-import { isPassword, type Scan } from './scan.ts';
+import { type AnyForm, fieldsIn } from './form.ts';
+import { isMasked } from './masking.ts';
+import type { Scan } from './scan.ts';
 
 const FRAMES = 'iframe:is([src*=captcha i],[src*="challenges.cloudflare.com"],[src*=arkoselabs],[src*=turnstile])';
 const BOXES = WIDGET_CLASSES.map((name) => `.${name}`).join();
@@ -13,15 +15,26 @@ const WIDGETS = `${FRAMES},${BOXES},[data-sitekey]`;
 const ANSWERS = ':is(textarea,input):is([name$=captcha-response],[name$=turnstile-response],[name$=captcha-solution])';
 /** These score the visitor in the background and ask nothing of a person. */
 const INVISIBLE = 'button,input,[data-size=invisible],[src*="size=invisible"],.grecaptcha-badge *';
+const PICTURE_CODE = /code|codigo|verif|码|碼|код/;
 const SMALLEST_WIDGET_PX = 10;
 
 /** Whether a form cannot be sent until a person has solved something. */
-export function needsCaptcha(form: Form, scan: Scan): boolean {
+export function needsCaptcha(form: AnyForm, scan: Scan): boolean {
   const owner = formOf(form.anchor);
   if (openWidgets().some((widget) => (formOf(widget) ?? owner) === owner)) return true;
   return fieldsIn(form.box, scan).some(
-    (field) => field !== form.username && field !== form.anchor && !isPassword(field) && asksForPicture(field),
+    (field) => field !== form.username && field !== form.anchor && !isMasked(field) && asksForPicture(field),
   );
+}
+
+/** Whether a field may be for the letters of a picture, even one that has not loaded. No stored value answers that. */
+export function mayBeCaptcha(field: HTMLInputElement): boolean {
+  const words = wordsOf(field);
+  if (CAPTCHA.test(words) || /captcha/.test(words)) return true;
+  const row = lineage(field)
+    .slice(1, 4)
+    .findLast((above) => above.querySelectorAll('input:not([type=hidden])').length === 1);
+  return PICTURE_CODE.test(words) && !TENANT.test(words) && !isMasked(field) && !!row?.querySelector('img,canvas');
 }
 
 export function describeBotCheck({ fields, elements }: Scan): BotCheck {
@@ -50,7 +63,7 @@ function asksForPicture(field: HTMLInputElement): boolean {
   if (field.value) return false;
   const words = wordsOf(field);
   if (CAPTCHA.test(words)) return true;
-  if (!/code|verif|码|碼|код/.test(words)) return false;
+  if (!PICTURE_CODE.test(words) || TENANT.test(words)) return false;
   const pictures = lineage(field)[2]?.querySelectorAll('img,canvas') ?? [];
   return [...pictures].some((picture) => {
     const { width, height } = picture.getBoundingClientRect();

@@ -3,8 +3,11 @@ import { isVisible } from '../../view/page/visible.ts';
 import type { Field } from '../../walls/forms.ts';
 import type { Link } from '../../walls/links.ts';
 import { identifierWords, plain } from '../../walls/words.ts';
+import { captionsOf } from './captions.ts';
+import { isMasked } from './masking.ts';
 
 const LONGEST_LABEL = 120;
+const OR_LINE = /^[-–— \t]*(?:or|oder|ou|oppure|или|または|或|또는)[-–— \t]*$/im;
 const NAMING_ATTRIBUTES = ['name', 'id', 'formcontrolname', 'data-testid', 'data-test', 'data-action', 'data-provider'];
 
 /** What a page's authors call an element. These names are mostly English, whatever the page's language. */
@@ -26,12 +29,14 @@ export function linkOf(control: Element): Link {
 }
 
 export function fieldOf(input: HTMLInputElement): Field {
-  const words = wordsOf(input);
+  const captions = captionsOf(input);
+  const words = wordsOf(input, captions);
   const named = /fake|dummy|decoy|honey|\bhp\b|\btrap|leave .{0,12}(?:blank|empty)/.test(words);
   const hidden = /\b(?:hidden|hide|d none|sr only)\b/.test(classesOf(input)) || input.ariaHidden === 'true';
   return {
-    type: input.matches('[role=searchbox],[role=search] :not([type=password])') ? 'search' : input.type,
+    type: isMasked(input) ? 'password' : input.matches('[role=searchbox],[role=search] *') ? 'search' : input.type,
     name: input.name || input.id,
+    label: plain(captions[0] ?? ''),
     words,
     autocomplete: input.getAttribute('autocomplete') ?? '',
     trap: (named ? 6 : 0) + (hidden ? 3 : 0) + (input.tabIndex < 0 ? 3 : 0),
@@ -54,14 +59,8 @@ export function labelOf(control: Element): string {
 }
 
 /** Everything that says what a field is for: its names, its label and its placeholder. */
-export function wordsOf(field: HTMLInputElement): string {
-  const root = field.getRootNode() as Document | ShadowRoot;
-  const labelledBy = field.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
-  const labels = [...(field.labels ?? []), ...labelledBy.map((id) => root.getElementById(id))];
-  const host = root instanceof ShadowRoot ? root.host : undefined;
-  const said = [field.placeholder, field.ariaLabel, field.title, host?.getAttribute('label')];
-  const text = [...said, ...labels.map((label) => label?.textContent?.trim().slice(0, LONGEST_LABEL))].join(' ');
-  return `${plain(text.trim() || textBefore(field))} ${namesOf(field)}`.trim();
+export function wordsOf(field: HTMLInputElement, captions = captionsOf(field)): string {
+  return `${plain(captions.join(' '))} ${namesOf(field)}`.trim();
 }
 
 /** The element and those it is drawn in, innermost first. */
@@ -82,16 +81,14 @@ export function formOf(element: Element): HTMLFormElement | undefined {
   return (element as HTMLInputElement).form ?? lineage(element).find((above) => above instanceof HTMLFormElement);
 }
 
-/** Older pages label a field only by the cell or the words in front of it. */
-function textBefore(field: Element): string {
-  for (const start of lineage(field).slice(0, 3)) {
-    for (let node = start.previousSibling; node; node = node.previousSibling) {
-      if (node instanceof Element && (node.matches('input,script,style') || node.querySelector('input'))) return '';
-      const text = node instanceof Comment ? '' : (node.textContent?.trim() ?? '');
-      if (text) return text.length > LONGEST_LABEL ? '' : text;
-    }
-  }
-  return '';
+/** Whether a line that says "or" stands between two fields, so that either will do. */
+export function areAlternatives(one: Element, other: Element): boolean {
+  if (formOf(one) !== formOf(other) || one.getRootNode() !== other.getRootNode()) return false;
+  const inOrder = one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const between = new Range();
+  between.setStartAfter(inOrder ? one : other);
+  between.setEndBefore(inOrder ? other : one);
+  return OR_LINE.test(between.toString());
 }
 
 /** The text of a component's button is in its host, and the other way round. */

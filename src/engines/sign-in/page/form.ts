@@ -4,15 +4,18 @@ import { lineage } from './describe.ts';
 import type { Scan } from './scan.ts';
 
 /** The fields and button of one step of a sign-in. They need not share a `<form>`. */
-export interface Form extends Pick<FormView, 'kind' | 'score' | 'doubtful'> {
-  /** The field that the step is about: its password, its username or the last box of its code. */
-  anchor: HTMLInputElement;
+export interface Form<Anchor extends HTMLElement = HTMLInputElement>
+  extends Pick<FormView, 'kind' | 'score' | 'doubtful'> {
+  /** The field that the step is about: its password, its username, its question or the last box of its code. */
+  anchor: Anchor;
   username?: HTMLInputElement;
   code: HTMLInputElement[];
   submit?: Element;
   /** The smallest element that holds all of it. */
   box: Element;
 }
+
+export type AnyForm = Form<HTMLElement>;
 
 export function boxAround(first: Element, ...others: (Element | undefined)[]): Element {
   const lines = others.flatMap((other) => (other ? [lineage(other)] : []));

@@ -2,5 +2,9 @@
 export { adoptRoot } from '../../view/page/deep.ts';
 export { takeSuspects } from '../../view/page/embedded.ts';
 export { isVisible } from '../../view/page/visible.ts';
-export * from './fill.ts';
+export { aimAtControl, aimAtField, aimAtSubmit } from './aim.ts';
+export { fillCode, fillPassword, fillUsername, hidesInUse } from './fill.ts';
+export { fillExtra } from './fill-extra.ts';
+export * from './keys.ts';
 export { glance, survey } from './survey.ts';
+export { clearPasswords, clearTyped } from './typed.ts';

@@ -1,9 +1,11 @@
 import { deepElements } from '../../view/page/deep.ts';
-import { isVisible } from '../../view/page/visible.ts';
+import { isRendered, isVisible } from '../../view/page/visible.ts';
 import { SPARSE_LINKS } from '../../walls/facts.ts';
+import { MOST_CANDIDATES } from '../../walls/forms.ts';
 import { lineage } from './describe.ts';
+import { isAsleep, wakesUp } from './wake.ts';
 
-const TEXT_TYPES = new Set(['text', 'email', 'tel', 'number', 'search']);
+const TEXT_TYPES = new Set(['text', 'email', 'tel', 'number', 'search', 'password']);
 const CLICKABLE =
   'a,button,summary,input:is([type=submit],[type=button],[type=image]),[onclick],' +
   '[role=button],[role=link],[role=menuitem],[role=tab],[role=option]';
@@ -17,21 +19,27 @@ export interface Scan {
   /** Links and buttons, hidden ones too. */
   clickables: Element[];
   hasHiddenPassword: boolean;
+  /** Fields that are transparent or read-only, and may not be once they have the focus. */
+  asleep: HTMLInputElement[];
+  /** The labels of the login's further fields. */
+  labels: readonly string[];
 }
 
-export function scanPage(): Scan {
-  const scan: Scan = { elements: deepElements(), fields: [], clickables: [], hasHiddenPassword: false };
-  for (const element of scan.elements) {
-    if (element instanceof HTMLInputElement && (isPassword(element) || TEXT_TYPES.has(element.type))) {
-      if (!element.disabled && isShown(element)) scan.fields.push(element);
-      else if (isPassword(element)) scan.hasHiddenPassword = true;
+export function scanPage(labels: readonly string[] = []): Scan {
+  const elements = deepElements();
+  const scan: Scan = { elements, fields: [], clickables: [], hasHiddenPassword: false, asleep: [], labels };
+  for (const element of elements) {
+    if (element instanceof HTMLInputElement && TEXT_TYPES.has(element.type)) {
+      const asleep = scan.asleep.length < MOST_CANDIDATES && isAsleep(element) && hasRoom(element);
+      if (asleep) scan.asleep.push(element);
+      const isShown = isVisible(element)
+        ? hasRoom(element)
+        : (asleep || (element.value !== '' && isRendered(element))) && wakesUp(element);
+      if (!element.disabled && isShown) scan.fields.push(element);
+      else if (element.type === 'password') scan.hasHiddenPassword = true;
     } else if (isClickable(element)) scan.clickables.push(element);
   }
   return scan;
-}
-
-export function isPassword(field: HTMLInputElement): boolean {
-  return field.type === 'password';
 }
 
 /** Whether the page has few links and buttons, like a step of a sign-in and unlike a page of an application. */
@@ -59,9 +67,8 @@ function isClickable(element: Element): boolean {
   );
 }
 
-/** Visible, and not a honeypot that is shrunk, clipped or shut in a box of no size. */
-function isShown(field: HTMLInputElement): boolean {
-  if (!isVisible(field)) return false;
+/** It is no honeypot that is shrunk, clipped or shut in a box of no size. */
+function hasRoom(field: HTMLInputElement): boolean {
   const box = field.getBoundingClientRect();
   if (box.width < SMALLEST_FIELD_PX || box.height < SMALLEST_FIELD_PX) return false;
   return !lineage(field).slice(0, 4).some(clipsAway);

@@ -9,7 +9,7 @@ const REACH = { before: 4, after: 25 };
 const CONVINCING = 5;
 
 /** The button that sends the form whose last field is `field`. Without one, Enter has to do. */
-export function findSubmit(field: HTMLInputElement, scan: Scan): Element | undefined {
+export function findSubmit(field: Element, scan: Scan): Element | undefined {
   const at = scan.elements.indexOf(field);
   const later = new Set(scan.elements.slice(at));
   const rate = (button: Element): number => (isVisible(button) ? rateButton(button, field, later.has(button)) : 0);
@@ -25,7 +25,7 @@ export function submitsForm(button: Element): button is HTMLButtonElement | HTML
   return !!form && (type === 'submit' || type === 'image');
 }
 
-function rateButton(button: Element, field: HTMLInputElement, follows: boolean): number {
+function rateButton(button: Element, field: Element, follows: boolean): number {
   const form = formOf(field);
   const ownForm = formOf(button);
   if (ownForm && ownForm !== form) return 0;

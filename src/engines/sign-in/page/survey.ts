@@ -1,18 +1,23 @@
 import { deepElementAt, eachChild } from '../../view/page/deep.ts';
 import { hasSuspects, noteHost } from '../../view/page/embedded.ts';
 import { type PageFacts, readFacts } from '../../walls/facts.ts';
-import { rateUsername } from '../../walls/forms.ts';
-import type { SignOut } from '../../walls/links.ts';
-import { plain } from '../../walls/words.ts';
-import type { FormView, FrameView, Line } from '../view.ts';
+import { OTHER_PASSWORD } from '../../walls/field-words.ts';
+import { MOST_CANDIDATES, rateUsername } from '../../walls/forms.ts';
+import { SIGN_IN_ADDRESS, type SignOut } from '../../walls/links.ts';
+import { plain, SIGN_IN, THROUGH } from '../../walls/words.ts';
+import type { Destination, Expected, FormView, FrameView, Line } from '../view.ts';
 import { describeBotCheck, needsCaptcha } from './captcha.ts';
 import { digitsOf, findCodeForm } from './code-form.ts';
 import { type Control, findControls } from './controls.ts';
-import { fieldOf, formOf, lineage, linkOf } from './describe.ts';
-import { type Form, isSignInPage } from './form.ts';
-import { findPasswordForm, findUsernameForm } from './login-form.ts';
-import { isPassword, isSparse, type Scan, scanPage, styledButtons } from './scan.ts';
+import { fieldOf, formOf, labelOf, lineage, linkOf } from './describe.ts';
+import { findExtras } from './extras.ts';
+import { type AnyForm, type Form, isSignInPage } from './form.ts';
+import { asksForTenant, findPasswordForm, findUsernameForm } from './login-form.ts';
+import { isMasked } from './masking.ts';
+import { findQuestionForm } from './question-form.ts';
+import { isSparse, type Scan, scanPage, styledButtons } from './scan.ts';
 import { submitsForm } from './submit-button.ts';
+import { tryWaking } from './wake.ts';
 
 type Suspects = { hasSuspects: boolean };
 
@@ -31,28 +36,30 @@ export function glance(): PageFacts & Suspects {
 }
 
 /** Describes everything in this frame that a sign-in can use. `username` finds its tile in an account chooser. */
-export function survey(username: string): FrameView & Suspects {
-  const scan = scanPage();
+export async function survey(username: string, labels: readonly string[] = []): Promise<FrameView & Suspects> {
+  const scan = await scanAwake(labels);
   const { facts, signOut, form } = look(scan);
   const sparse = isSparse(scan);
+  const question = sparse || !facts.signOutLink ? findQuestionForm(scan, form) : undefined;
   const isApplication = facts.signOutLink && !sparse && !form;
   // Of a signed-in page only a consent button matters, and the page may be a table of thousands of links.
   const candidates = isApplication
     ? scan.clickables.filter(submitsForm).slice(0, MOST_BUTTONS)
     : [...scan.clickables, ...styledButtons(scan.elements)];
-  surveyed = findControls(candidates, scan, form, plain(username));
+  surveyed = findControls(withoutPasswordChanges(candidates, scan), scan, form, plain(username));
   return {
     ...facts,
     ...noteSuspects(scan, facts),
     origin,
     documentId,
     form: form && viewOf(form, scan),
-    controls: surveyed.map(({ purpose, words }, id) => ({ id, purpose, words })),
+    question: question && { ...viewOf(question, scan), topic: question.topic },
+    controls: surveyed.map(({ element, ...control }, id) => ({ id, ...control, ...destinationOf(element) })),
     lines: readLines(),
     signOut,
     sparse,
     lively: !!document.querySelector('script,iframe,meta[http-equiv=refresh i],[onload],[onclick],[onsubmit]'),
-    hasPassword: scan.fields.some(isPassword),
+    hasPassword: scan.fields.some(isMasked),
   };
 }
 
@@ -62,15 +69,52 @@ export function controlAt(id: number): Element | undefined {
 }
 
 /** The step that the page asks for now. Pages redraw their fields, so it is found afresh for every action. */
-export function currentForm(): Form | undefined {
-  return look(scanPage()).form;
+export function currentForm(scan: Scan): Form | undefined {
+  return look(scan).form;
+}
+
+/** The form that was checked, if the page still shows it. */
+export function formAs(expected: Expected): AnyForm | undefined {
+  if (documentId !== expected.documentId || origin !== expected.origin) return undefined;
+  const scan = scanPage(expected.labels);
+  const form = expected.kind === 'question' ? findQuestionForm(scan, currentForm(scan)) : currentForm(scan);
+  return form?.kind === expected.kind && actionOf(form) === expected.action ? form : undefined;
 }
 
 /** The origin that a form posts to. One that only a script sends counts as posting to its own. */
-export function actionOf(form: Form): string {
+export function actionOf(form: AnyForm): string {
   const action = form.submit?.getAttribute('formaction') ?? formOf(form.anchor)?.getAttribute('action');
   const url = action ? URL.parse(action, document.baseURI) : null;
   return url?.protocol.startsWith('http') ? url.origin : origin;
+}
+
+/** Only where a sign-in is likely: a page of an application is left as it is. */
+async function scanAwake(labels: readonly string[]): Promise<Scan> {
+  const scan = scanPage(labels);
+  if (scan.asleep.length === 0) return scan;
+  const isLikely = [...scan.fields, ...scan.asleep].some(isMasked) || isSparse(scan) || isSignInPage();
+  return isLikely && (await tryWaking(scan.asleep)) ? scanPage(labels) : scan;
+}
+
+/** The button of a form for a new password may say "Log in". */
+function withoutPasswordChanges(buttons: Element[], { fields }: Scan): Element[] {
+  const isNew = (field: HTMLInputElement): boolean => isMasked(field) && OTHER_PASSWORD.test(fieldOf(field).label);
+  const forms = new Set(
+    fields
+      .slice(0, MOST_CANDIDATES)
+      .filter(isNew)
+      .map(({ form }) => form),
+  );
+  return forms.size > 0 ? buttons.filter((button) => !submitsForm(button) || !forms.has(button.form)) : buttons;
+}
+
+function destinationOf(control: Element): Destination {
+  const label = labelOf(control);
+  const link = control instanceof HTMLAnchorElement && control.protocol.startsWith('http') ? control : undefined;
+  const asksThere = /[?&](?:client_id|SAMLRequest|wtrealm|service|redirect\w*|return\w*)=/i.test(link?.search ?? '');
+  // An icon has only its address to say what it is.
+  const saysSo = label ? SIGN_IN.test(label) || THROUGH.test(label) : SIGN_IN_ADDRESS.test(link?.href ?? '');
+  return { saysSignIn: saysSo || asksThere, leadsTo: link && link.origin !== origin ? link.origin : undefined };
 }
 
 function look(scan: Scan): { facts: PageFacts; signOut: SignOut; form?: Form } {
@@ -82,7 +126,7 @@ function look(scan: Scan): { facts: PageFacts; signOut: SignOut; form?: Form } {
     isAboutSignIn: isSignInPage,
     asksToSignIn(signedIn) {
       form = findPasswordForm(scan, signedIn) ?? findFirstOrLastStep(scan, signedIn);
-      return !!form && form.kind !== 'code' && !form.doubtful;
+      return form ? form.kind !== 'code' && !form.doubtful : !signedIn && asksForTenant(scan);
     },
     botCheck: () => describeBotCheck(scan),
   });
@@ -105,7 +149,7 @@ function findFirstOrLastStep(scan: Scan, signedIn: boolean): Form | undefined {
   return comesFirst && !username.anchor.value ? username : code;
 }
 
-function viewOf(form: Form, scan: Scan): FormView {
+export function viewOf(form: AnyForm, scan: Scan): FormView {
   const { kind, score, doubtful } = form;
   return {
     kind,
@@ -116,10 +160,12 @@ function viewOf(form: Form, scan: Scan): FormView {
     digits: digitsOf(form.code),
     captcha: needsCaptcha(form, scan),
     covered: isCovered(form),
+    showsText: kind === 'password' && !isMasked(form.anchor as HTMLInputElement),
+    fields: findExtras(form, scan).map(({ element: _, choices: __, ...field }) => field),
   };
 }
 
-function isCovered({ anchor, box }: Form): boolean {
+function isCovered({ anchor, box }: AnyForm): boolean {
   const above = lineage(anchor);
   const modal = document.querySelector(':modal');
   if (above.some((element) => element.hasAttribute('inert')) || (modal && !above.includes(modal))) return true;
