@@ -75,17 +75,24 @@ export interface PageSigns {
   challenge: boolean;
   /** In the browser, the site answered a script's request for data with 401. */
   dataRefused?: boolean;
+  /** The page says that it holds back the rest of its text. */
+  teaser?: boolean;
   /** Characters of visible text, or 0 if they were not counted. */
   textLength: number;
 }
 
 /** A page that is known to tell signed in from signed out (promise 5). */
-export type Probe =
-  | { by: 'get'; url: string; signedIn: PageSigns; signedOut: PageSigns }
-  /** For sites that show the difference only once their scripts have run. */
-  | BrowserProbe;
+export type Probe = GetProbe | BrowserProbe;
 
-export interface BrowserProbe {
+export interface GetProbe {
+  by: 'get';
+  url: string;
+  signedIn: PageSigns;
+  signedOut: PageSigns;
+}
+
+/** For sites that show the difference only once their scripts have run. Sessions stored by 0.1.0 lack the two views. */
+export interface BrowserProbe extends Partial<Pick<GetProbe, 'signedIn' | 'signedOut'>> {
   by: 'browser';
   url: string;
   /** Signed in, the page got all the data that it asked for. So a refusal there means that the session has ended. */

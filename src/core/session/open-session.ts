@@ -86,7 +86,7 @@ export class OpenSession {
     return this.#amend(generation, ({ state, probe }) => ({ state: change(state), probe }));
   }
 
-  saveProbe(generation: string | undefined, probe: Probe): Promise<void> {
+  saveProbe(generation: string | undefined, probe: Probe | null): Promise<void> {
     return this.#amend(generation, ({ state }) => ({ state, probe }));
   }
 

@@ -85,8 +85,11 @@ export interface LoginRow extends SealedRow {
   pinnedOrigin: string | null;
   /** The site takes the login by HTTP Basic, on every request. */
   basic: Flag;
-  /** Submissions since the last verified sign-in. Counted before the password is sent. */
+  /** Submissions since the last verified sign-in that the site may hold against the account. Counted before each. */
   openAttempts: number;
+  /** When the password was last sent in vain, and how many times in a row the site was out of order then. */
+  triedAt?: string | null;
+  outages?: number | null;
   rejected: Flag;
 }
 

@@ -155,12 +155,12 @@ async function read(
 }
 
 function signsOf(asked: URL, url: URL, { status, headers }: HttpReply, reading?: Reading | KeyporterError): PageSigns {
-  const { loginForm, signInLink, signOutLink, textLength, ...signals } =
+  const { loginForm, signInLink, signOutLink, teaser, textLength, ...signals } =
     reading && 'signals' in reading ? reading.signals : noSignals(0);
   const challenge = signals.challenge || headers['cf-mitigated'] === 'challenge';
   const place = placeOf(url);
   const moved = place !== placeOf(asked);
-  return { status, place, moved, blocked: false, loginForm, signInLink, signOutLink, challenge, textLength };
+  return { status, place, moved, blocked: false, loginForm, signInLink, signOutLink, challenge, teaser, textLength };
 }
 
 /** What the page is built with, if a script, a frame or a style sheet could make it other than its HTML says. */

@@ -1,4 +1,6 @@
 import { KeyporterError } from '../../contract/errors.ts';
+import type { PageSigns } from '../../contract/session.ts';
+import { blockedProblem } from '../session/problems.ts';
 import { RunWrites } from '../session/run-writes.ts';
 import type { SitePage } from '../session/site-page.ts';
 import type { ListedTab } from '../view/notes.ts';
@@ -57,7 +59,8 @@ export class AgentPage {
     return value;
   }
 
-  offLimits(): KeyporterError | undefined {
-    return this.#page.offLimits();
+  offLimits(signs: PageSigns): KeyporterError | undefined {
+    const refusal = this.#page.offLimits();
+    return refusal && blockedProblem(this.#page.lease, signs, refusal);
   }
 }

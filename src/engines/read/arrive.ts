@@ -1,10 +1,14 @@
 import type { PageSigns, StoredCookie } from '../../contract/session.ts';
 import type { Engines } from '../engines.ts';
+import { drawnSigns } from '../session/drawn-signs.ts';
 import { type Doubt, settleDoubt } from '../session/probe.ts';
+import { ensureNoObstacle } from '../session/problems.ts';
 import { renewSession } from '../session/renew.ts';
 import type { SitePage } from '../session/site-page.ts';
 import { trafficOf } from '../session/traffic.ts';
-import { suspicionOfDrawn } from '../walls/judge.ts';
+import { isVouchedFor, noteWorking } from '../session/vouch.ts';
+import { isNotice } from '../walls/compare.ts';
+import { suspicionOf } from '../walls/judge.ts';
 
 /** A page in the browser, with what was taken from it. */
 export interface Seen<T> {
@@ -50,7 +54,7 @@ export async function renewAt<T>(engines: Engines, page: SitePage, url: URL, tak
 }
 
 async function look<T>(page: SitePage, url: URL, take: Take<T>): Promise<Seen<T>> {
-  const [signs, value] = await Promise.all([page.signs(url), take()]);
+  const [signs, value] = await Promise.all([drawnSigns(page, url), take()]);
   return { signs, value };
 }
 
@@ -68,22 +72,30 @@ export async function isSignedIn(
   const { lease, generation } = page;
   const url = page.blocked?.url ?? new URL(page.browser.tab.url);
   const traffic = trafficOf(lease);
-  const probe = lease.session.current?.probe ?? null;
-  const suspicion = lease.signedIn ? suspicionOfDrawn(signs, probe) : 'none';
-  // A drawn page's length is not known, so a teaser looks like the article did. Where a GET can tell, it is asked.
-  const isExcused = suspicion === 'weak' && !(load && probe?.by === 'get') && traffic.isHarmless(url, signs);
-  if (suspicion === 'none' || isExcused) {
-    traffic.noteSessionLasted();
+  if (!lease.signedIn) return true;
+  const isLoad = load !== undefined;
+  if (await isVouchedFor(engines, lease, { by: 'browser', url, signs, isLoad, generation })) {
+    // The next step on this page need not ask again, for as long as the page stays much as it is.
+    if (isLoad && !signs.signOutLink && lease.session.current?.probe?.by === 'get') traffic.noteHarmless(url, signs);
+    if (signs.status < 400) await noteWorking(engines, lease);
     if (load && !signs.dataRefused) await noteAllData(page, load.asked);
     return true;
   }
   const doubt = { by: 'browser' as const, asked: url, before: undefined, ...load, signs, url, generation };
   const verdict = await traffic.inTurn(async () => {
+    const { current } = lease.session;
     // The page was loaded under an earlier session, which a probe cannot speak for.
-    const isOutdated = lease.session.current?.generation !== generation && suspicion === 'strong';
+    const isOutdated =
+      current?.generation !== generation && (isLoad || suspicionOf(signs, current?.probe ?? null) === 'strong');
     return isOutdated ? 'signed_out' : settleDoubt(engines, lease, doubt);
   });
-  if (verdict === 'signed_in') traffic.noteHarmless(url, signs);
+  if (verdict === 'signed_in') {
+    traffic.noteHarmless(url, signs);
+    await noteWorking(engines, lease);
+  }
+  // What a site shows while it is down is no answer to what was asked. After steps, the agent has to see where they led.
+  if (isLoad && verdict === 'unavailable' && signs.status < 500 && isNotice(signs))
+    ensureNoObstacle(lease.site, verdict);
   return verdict !== 'signed_out';
 }
 

@@ -5,6 +5,7 @@ import { hasSameTerms, type Lease } from '../../core/lease/lease.ts';
 import type { Span } from '../../core/redact/span.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
+import { drawnSigns } from '../session/drawn-signs.ts';
 import { pageProblem } from '../session/problems.ts';
 import { ApprovalNeeded } from '../session/run-writes.ts';
 import { SitePage } from '../session/site-page.ts';
@@ -176,7 +177,7 @@ export class OpenBrowser {
       await page.gate.learnKinds();
       const { reads } = page.gate;
       const value = await take();
-      const signs = await page.signs();
+      const signs = await drawnSigns(page);
       const shown = (await isSignedIn(this.#engines, page, signs))
         ? shownOn(this.lease, value, signs)
         : renewed(this.#present(await renewAt(this.#engines, page, before, this.#snapshot())), value);
@@ -218,7 +219,7 @@ export class OpenBrowser {
     // A run with an account of its own is there to meet such pages as any new user does.
     const isNewcomer = !lease.signedIn && this.#agent.memory.account !== undefined && !signs.blocked;
     const unfit = signs.challenge || (isWall(signs) && !askedForIt && !isNewcomer);
-    const problem = this.#agent.offLimits() ?? (unfit ? pageProblem(lease, signs) : undefined);
+    const problem = this.#agent.offLimits(signs) ?? (unfit ? pageProblem(lease, signs) : undefined);
     if (problem) throw problem;
     return shownOn(this.lease, value, signs);
   }

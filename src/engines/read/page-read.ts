@@ -3,7 +3,7 @@ import type { Lease } from '../../core/lease/lease.ts';
 import type { Fetched } from '../fetch/fetch-page.ts';
 import { fileIn } from '../fetch/sent-file.ts';
 import type { Reading } from '../readable/document.ts';
-import { pageProblem } from '../session/problems.ts';
+import { blockedProblem, pageProblem } from '../session/problems.ts';
 import type { RunFile } from '../view/run-files.ts';
 
 export interface PageRead {
@@ -21,7 +21,10 @@ export interface Found extends Omit<PageRead, 'reading'> {
 
 /** Throws unless a GET brought a page that can be given to the caller. */
 export function ensureContent(lease: Lease, { signs, reading }: Fetched): void {
-  const problem = signs.blocked && reading instanceof KeyporterError ? reading : pageProblem(lease, signs);
+  const problem =
+    signs.blocked && reading instanceof KeyporterError
+      ? blockedProblem(lease, signs, reading)
+      : pageProblem(lease, signs);
   if (problem) throw problem;
 }
 

@@ -4,12 +4,14 @@ import { SiteChanged } from '../../core/sites/change.ts';
 import type { Engines } from '../engines.ts';
 import type { Fetched, FetchOptions } from '../fetch/fetch-page.ts';
 import { cookieHeader } from '../fetch/jar.ts';
-import { learnFromRead, settleDoubt } from '../session/probe.ts';
+import { learnFromRead } from '../session/learn-probe.ts';
+import { settleDoubt } from '../session/probe.ts';
 import { ensureNoObstacle } from '../session/problems.ts';
 import { renewSession } from '../session/renew.ts';
 import { signInProblem } from '../session/sign-in-problem.ts';
 import { trafficOf } from '../session/traffic.ts';
 import { fetchInSession, type InSession, jarOf } from '../session/visit.ts';
+import { isVouchedFor, noteWorking } from '../session/vouch.ts';
 import { suspicionOf } from '../walls/judge.ts';
 import { judgeFetch } from './read-only.ts';
 
@@ -57,14 +59,15 @@ class Read {
     const judgeLink = (hop: URL): ReturnType<typeof judgeFetch> => judgeFetch(engines, lease, hop);
     const fetched = await fetchInSession(engines, lease, url, { ...this.#options, reach, judgeLink });
     const { signs, generation, cookies } = fetched;
-    const suspicion = lease.signedIn ? suspicionOf(signs, session.current?.probe ?? null) : 'none';
-    const isExcused = suspicion === 'weak' && (this.#hasRenewed || traffic.isHarmless(url, signs));
     if (this.#options.isForBrowser?.(fetched)) return fetched;
-    if (suspicion !== 'none' && !isExcused) return traffic.inTurn(() => this.#settle(fetched, begunAt));
-    if (cookies.after !== cookies.before)
+    const suspicion = lease.signedIn ? suspicionOf(signs, session.current?.probe ?? null) : 'none';
+    if ((suspicion === 'none' || suspicion === 'unproven') && cookies.after !== cookies.before)
       traffic.lastGood = { at: performance.now(), changes: changesOf(COOKIES, cookies.before, cookies.after) };
     if (!lease.signedIn) return fetched;
-    traffic.noteSessionLasted();
+    const isFresh = this.#hasRenewed && suspicion !== 'strong';
+    if (!isFresh && !(await isVouchedFor(engines, lease, { by: 'get', url, signs, isLoad: true, generation })))
+      return traffic.inTurn(() => this.#settle(fetched, begunAt));
+    if (signs.status < 400) await noteWorking(engines, lease);
     await learnFromRead(engines, lease, generation, url, signs);
     return fetched;
   }
@@ -82,6 +85,7 @@ class Read {
     ensureNoObstacle(lease.site, verdict);
     if (verdict !== 'signed_in') return this.#renew(generation);
     trafficOf(lease).noteHarmless(lease.url, signs);
+    await noteWorking(engines, lease);
     return fetched;
   }
 

@@ -68,7 +68,7 @@ export function readInBrowser(
       goto,
     );
     const [download] = browser.takeDownloads();
-    const problem = download ? download.error : (view.offLimits() ?? pageProblem(lease, signs));
+    const problem = download ? download.error : (view.offLimits(signs) ?? pageProblem(lease, signs));
     if (problem) throw problem;
     const type = download ? '' : (browser.tab.headers['content-type'] ?? '');
     if (SHOWN_IN_A_VIEWER.test(type)) {

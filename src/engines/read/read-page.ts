@@ -24,9 +24,16 @@ const WITHOUT_BROWSER = new Set<ErrorCode>([
 export async function readPage(engines: Engines, lease: Lease, mode: ReadMode): Promise<Found> {
   await ensureReadOnly(engines, lease);
   const page = await readWithEngine(engines, lease, mode);
+  if ('signals' in page.reading && page.reading.signals.teaser)
+    return { ...page, notes: [...page.notes, teaserNote(lease)] };
   if (!isEmpty(page.reading)) return page;
   const way = 'template' in page.reading ? ' If it should, use browser_open and browser_screenshot.' : '';
   return { ...page, notes: [...page.notes, `There is no text at this address.${way}`] };
+}
+
+function teaserNote({ signedIn }: Lease): string {
+  const why = signedIn ? 'The session is fine, so the account may not cover it.' : 'This run is signed out.';
+  return `The page asks to subscribe or sign in to read on, so this may be only its opening. ${why}`;
 }
 
 async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): Promise<Found> {

@@ -33,6 +33,8 @@ export type Block =
 export interface PageSignals extends PageFacts {
   /** The absolute target of an immediate meta refresh. It is there to be followed, so it is not masked. */
   refresh?: string;
+  /** The page says that it holds back the rest of its text. */
+  teaser?: boolean;
   /** Characters of visible text. */
   textLength: number;
 }

@@ -1,6 +1,6 @@
 import type { ImportReport } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { lacksRecords, type Probe, type SessionState } from '../../contract/session.ts';
+import { lacksRecords, type PageSigns, type Probe, type SessionState } from '../../contract/session.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import type { Lease } from '../../core/lease/lease.ts';
@@ -11,8 +11,11 @@ import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Engines } from '../engines.ts';
 import { type Fetched, templateIn } from '../fetch/fetch-page.ts';
 import { LooseJar } from '../fetch/jar.ts';
-import { isOpen, isWall, turnedAway, type Verdict } from '../walls/judge.ts';
-import { learnProbe, runProbe } from './probe.ts';
+import { differsInWording, tellsApart, type Verdict } from '../walls/compare.ts';
+import { isOpen, isWall, turnedAway } from '../walls/judge.ts';
+import { drawnForStranger } from './drawn-signs.ts';
+import { learnProbe } from './learn-probe.ts';
+import { runProbe } from './probe.ts';
 import { ensureNoObstacle } from './problems.ts';
 import { trafficOf } from './traffic.ts';
 
@@ -80,11 +83,19 @@ async function tryOut(
   if (decisive) {
     const tried = await runProbe(engines, lease, decisive, trial);
     ensureSignedIn(lease, tried.verdict ?? judgeWithoutProbe(seen, privatePath));
-    const learnt = decisive.by === 'browser' ? { ...decisive, getsAllData: !tried.dataRefused } : decisive;
+    const learnt = tried.drawn ? await drawnProbe(engines, lease, decisive.url, tried.drawn) : decisive;
     return { state: trial.state, probe: tried.verdict ? learnt : null };
   }
   ensureSignedIn(lease, judgeWithoutProbe(seen, privatePath));
   return { state, probe: null };
+}
+
+/** The page as a probe, if the browser draws another for a stranger. */
+async function drawnProbe(engines: Engines, lease: Lease, url: string, signedIn: PageSigns): Promise<Probe | null> {
+  const signedOut = await drawnForStranger(engines, lease, new URL(url));
+  const differs = tellsApart(signedIn, signedOut) || differsInWording(signedIn, signedOut);
+  if (!differs && signedIn.loginForm && signedOut.loginForm) ensureSignedIn(lease, 'signed_out');
+  return differs ? { by: 'browser', url, getsAllData: !signedIn.dataRefused, signedIn, signedOut } : null;
 }
 
 /** A session that no page speaks against gets the benefit of the doubt. */

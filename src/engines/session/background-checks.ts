@@ -1,3 +1,4 @@
+import type { Expression, SqlBool } from 'kysely';
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { RETRY_MS } from '../../core/policy/lease.ts';
@@ -9,6 +10,8 @@ import type { Engines } from '../engines.ts';
 import { ensureSession } from './check.ts';
 
 const LONGEST_IDLE_MS = 10_000;
+/** How often a site whose fault may pass is looked at, when no agent asks for it. */
+const RETRY_INTERVAL_MS = 5 * 60_000;
 
 /**
  * Probes each site's session once an interval, one site at a time on each node, and signs in again where it has ended.
@@ -50,8 +53,12 @@ function takeDue(db: Database, intervalMs: number): Promise<SiteRecord | undefin
     const due = await tx
       .selectFrom('sites')
       .selectAll()
-      .where('checkedAt', '<', timestamp(-intervalMs))
-      .where((eb) => eb('status', '=', 'active').or(hasPassed('retryAt', RETRY_MS)))
+      .where((eb) => {
+        const uncheckedFor = (ms: number): Expression<SqlBool> =>
+          eb('checkedAt', '<', timestamp(-ms)).or('checkedAt', 'is', null);
+        const mayPass = eb.and([hasPassed('retryAt', RETRY_MS), uncheckedFor(Math.min(intervalMs, RETRY_INTERVAL_MS))]);
+        return eb.or([mayPass, eb.and([eb('status', '=', 'active'), uncheckedFor(intervalMs)])]);
+      })
       .orderBy('checkedAt')
       .limit(1)
       .executeTakeFirst();

@@ -10,6 +10,7 @@ import { trySession } from './probe.ts';
 import { ensureNoObstacle, loginRequired } from './problems.ts';
 import { renewSession } from './renew.ts';
 import { trafficOf } from './traffic.ts';
+import { noteWorking } from './vouch.ts';
 
 /** `untested` means that no known page looks different signed in, so the session could not be told from none. */
 export type SessionHealth = 'alive' | 'renewed' | 'untested';
@@ -26,17 +27,19 @@ export async function ensureSession(engines: Engines, lease: Lease): Promise<Ses
     const session = await lease.session.reload();
     const verdict = session ? await trySession(engines, lease, session) : 'signed_out';
     ensureNoObstacle(site, verdict);
-    if (verdict === 'signed_out') {
+    if (verdict === 'signed_out' || (!verdict && site.status === 'expired')) {
       await renewSession(engines, lease, { ended: session?.generation, url: new URL(session?.probe?.url ?? site.url) });
       return 'renewed';
     }
+    if (!verdict) return 'untested';
+    await noteWorking(engines, lease);
     await changeSite(engines.db, site, () => withStatus('active'));
-    return verdict ? 'alive' : 'untested';
+    return 'alive';
   });
 }
 
 /**
- * A person's check. Unlike an agent's call it tries an expired site again, though never with a rejected password
+ * A person's check. Unlike an agent's call it tries an expired site again at once, though never with a rejected password
  * unless they confirm it (promise 6).
  */
 export async function checkSite(
@@ -46,13 +49,14 @@ export async function checkSite(
   confirmPassword: boolean,
 ): Promise<{ signedIn: boolean; detail: string }> {
   await changeSite(engines.db, site, async (tx, { status }) => {
-    const login = confirmPassword ? await findLogin(tx, site.id) : undefined;
-    if (login) await updateLogin(tx, login, { rejected: 0, openAttempts: 0, basic: 0 });
+    const login = await findLogin(tx, site.id);
+    const confirmed = confirmPassword && ({ rejected: 0, openAttempts: 0, basic: 0 } as const);
+    if (login) await updateLogin(tx, login, { triedAt: null, ...confirmed });
     return status === 'expired' ? { retryAt: timestamp() } : undefined;
   });
   try {
     const health = await ensureSession(engines, await engines.lease(caller, { action: 'site.check', site: site.id }));
-    return { signedIn: true, detail: describeHealth(site, health) };
+    return { signedIn: health !== 'untested', detail: describeHealth(site, health) };
   } catch (error) {
     if (error instanceof KeyporterError) return { signedIn: false, detail: error.message };
     throw error;

@@ -3,7 +3,6 @@ import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import type { Lease } from '../../core/lease/lease.ts';
-import { RETRY_MS } from '../../core/policy/lease.ts';
 import { changeSite, unlessChanged } from '../../core/sites/change.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import { type Database, putRow } from '../../core/store/database.ts';
@@ -18,14 +17,16 @@ export interface StoredScreenshot {
 }
 
 interface Circumstances {
-  /** The fault may pass by itself, so the site is tried again unattended. */
-  mayPass?: boolean;
+  /** The fault may pass by itself, so after this long a call may try the site again. */
+  retryInMs?: number;
+  /** When the gateway will next sign in by itself. Nobody needs to act then. */
+  signsInAt?: string | undefined;
   screenshot?: NotSignedIn['screenshot'];
   takeover?: Takeover | undefined;
 }
 
 /**
- * Marks a site as needing its owner, and tells them.
+ * Marks a site as not signed in, and tells its owner if it needs them.
  *
  * @returns The problem, for the caller to throw.
  */
@@ -33,18 +34,25 @@ export async function expireSite(
   { db, events, screenshots }: Engines,
   { site, caller }: Lease,
   problem: KeyporterError,
-  { mayPass, screenshot, takeover }: Circumstances = {},
+  { retryInMs, signsInAt, screenshot, takeover }: Circumstances = {},
 ): Promise<KeyporterError> {
   const expired = await changeSite(db, site, async (tx) => {
     if (screenshot) await saveScreenshot(tx, screenshots.in(tx), site, screenshot);
-    await audit(tx, caller, { action: 'site.expire', site, refusal: problem });
-    const retryAt = mayPass ? timestamp(RETRY_MS) : null;
-    const problemFacts = problem instanceof SignInProblem ? JSON.stringify(problem.facts) : null;
+    if (problem.message !== site.problemDetail)
+      await audit(tx, caller, { action: 'site.expire', site, refusal: problem });
+    const retryAt = retryInMs === undefined ? null : timestamp(retryInMs);
+    const problemFacts = JSON.stringify({ ...(problem instanceof SignInProblem && problem.facts), retryAt: signsInAt });
     return { status: 'expired', problemCode: problem.code, problemDetail: problem.message, problemFacts, retryAt };
   }).catch(unlessChanged);
-  const isNews = site.problemCode !== problem.code || takeover?.isNew;
-  if (expired && isNews) await events.emit('person-needed', site, problem, takeover?.link);
+  const wasTold = site.problemCode === problem.code && !signsInUnaided(site);
+  if (expired && !signsInAt && (!wasTold || takeover?.isNew))
+    await events.emit('person-needed', site, problem, takeover?.link);
   return problem;
+}
+
+/** Whether the site's problem is one that the gateway has said it will get past by itself. */
+export function signsInUnaided({ problemFacts }: SiteRecord): boolean {
+  return 'retryAt' in JSON.parse(problemFacts ?? '{}');
 }
 
 async function saveScreenshot(

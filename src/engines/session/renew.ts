@@ -1,22 +1,23 @@
-import type { KeyporterError } from '../../contract/errors.ts';
+import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
 import { EMPTY_SESSION } from '../../contract/session.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { ensureStillValid, judgeAgain, type Lease } from '../../core/lease/lease.ts';
+import { RETRY_MS } from '../../core/policy/lease.ts';
 import type { StoredSession } from '../../core/session/open-session.ts';
 import { storeSession } from '../../core/sites/connect.ts';
 import { accountOf, findLogin, type Login, updateLogin } from '../../core/sites/logins.ts';
+import { siteById } from '../../core/sites/sites.ts';
 import type { Engines } from '../engines.ts';
-import type { NotSignedIn, SignedIn } from '../sign-in/task.ts';
 import { isActionLink } from '../writes/links.ts';
 import { withAccountLock } from './account-lock.ts';
-import { countOutcome, currentLogin, judgeAttempt } from './attempts.ts';
-import { expireSite } from './expire.ts';
-import { learnProbe } from './probe.ts';
-import { sessionEnded, sessionsDoNotLast, takeoverAdvice } from './problems.ts';
-import { signInProblem } from './sign-in-problem.ts';
+import { countOutcome, currentLogin, heldUntil, judgeAttempt } from './attempts.ts';
+import { expireSite, signsInUnaided } from './expire.ts';
+import { failSignIn, keepUnconfirmed } from './fail-sign-in.ts';
+import { learnProbe } from './learn-probe.ts';
+import { sessionEnded, sessionsDoNotLast, signInWaits } from './problems.ts';
+import { type Setback, type Success, signInOnce } from './sign-in-once.ts';
 import { SitePage } from './site-page.ts';
 import { ensureNoStorm, noteSignIn } from './storm.ts';
-import { submitLogin } from './submit-login.ts';
 import { trafficOf } from './traffic.ts';
 
 export interface Renewal {
@@ -38,7 +39,7 @@ export async function renewSession(engines: Engines, lease: Lease, asked: Renewa
   const traffic = trafficOf(lease);
   // A sign-in is verified by opening the wanted page, which must not sign out again or repeat an action.
   const renewal = isActionLink(asked.url) ? { ...asked, url: new URL(site.url) } : asked;
-  if (!login) throw await expireSite(engines, lease, sessionEnded(site));
+  if (!login) throw await expireSite(engines, lease, sessionEnded(site), { retryInMs: RETRY_MS });
   const renewed = await traffic.signIns(() =>
     withAccountLock(engines.claims, accountOf(site, login), async (lost) => {
       await ensureStillValid(engines, lease);
@@ -58,13 +59,27 @@ export async function renewSession(engines: Engines, lease: Lease, asked: Renewa
 
 /** The login as it stands now that the lock is held, unless trying it could lock the account. */
 async function usableLogin(engines: Engines, lease: Lease, { ended }: Renewal): Promise<Login> {
-  const login = await currentLogin(engines.db, lease);
-  // A Basic login goes with every request, so being signed out means that it has just been rejected.
-  const rejected = login.basic && ended ? { rejected: 1 as const } : undefined;
-  if (rejected) await updateLogin(engines.db, login, rejected);
-  const refusal = judgeAttempt(lease.site, { ...login, ...rejected });
+  const { db } = engines;
+  const login = await currentLogin(db, lease);
+  if (login.basic && ended) throw await basicRefused(engines, lease, login);
+  const refusal = judgeAttempt(lease.site, login);
+  const until = refusal ? undefined : heldUntil(login);
+  if (!refusal && !until) return login;
+  // The failure that led here says more, and its session may yet be found to work.
+  const site = await siteById(db, lease.site.id);
+  if (site?.problemDetail && site.retryAt && !login.rejected && signsInUnaided(site) === !refusal)
+    throw new KeyporterError(site.problemCode as ErrorCode, site.problemDetail);
   if (refusal) throw await expireSite(engines, lease, refusal);
-  return login;
+  throw await expireSite(engines, lease, signInWaits(lease.site, `${until}`), { retryInMs: 0, signsInAt: until });
+}
+
+/** A Basic login goes with every request, so being signed out means that it has just been sent in vain. */
+async function basicRefused(engines: Engines, lease: Lease, login: Login): Promise<KeyporterError> {
+  await updateLogin(engines.db, login, { basic: 0 });
+  // Chromium would go on sending it, for as long as its context lasts.
+  void engines.living.of(lease).rest();
+  const failure = { outcome: 'sign_in_unverified', detail: 'HTTP 401', submitted: true } as const;
+  return failSignIn(engines, lease, login, failure);
 }
 
 async function signInWith(
@@ -76,9 +91,9 @@ async function signInWith(
 ): Promise<StoredSession> {
   const { lease } = page;
   const stored = await page.replaceSession(async () => {
-    const result = await submitLogin(engines, page, login, renewal.url, lost);
-    if (result.outcome !== 'signed_in') throw await fail(engines, page, login, result, renewal.url);
-    return store(engines, page, login, result, renewal);
+    const ending = await signInOnce(engines, page, login, renewal.url, lost);
+    if ('failure' in ending) throw await fail(engines, page, login, ending, renewal.url);
+    return store(engines, lease, login, ending, renewal);
   });
   const landing = page.browser.tab.url;
   if (renewal.ended) trafficOf(lease).noteSignIn();
@@ -97,15 +112,12 @@ async function signInWith(
 
 async function store(
   engines: Engines,
-  page: SitePage,
+  lease: Lease,
   login: Login,
-  result: SignedIn,
-  { url, ended }: Renewal,
+  { result, session: content }: Success,
+  { ended }: Renewal,
 ): Promise<StoredSession> {
-  const { lease } = page;
   const { site, session } = lease;
-  const state = await page.state();
-  const content = { state, probe: { by: 'browser' as const, url: url.href, getsAllData: !page.dataRefused } };
   const row = await session.newRow(content, login.storedBy);
   const blocked =
     result.blockedOrigin && `blocked: the page also tried to send the password to ${result.blockedOrigin}`;
@@ -116,6 +128,7 @@ async function store(
     await noteSignIn(tx, site, login, ended !== undefined);
     await audit(tx, lease.caller, { action: 'site.sign-in', site, detail });
   });
+  lease.site = { ...site, status: 'active' };
   trafficOf(lease).triedAsProbe.clear();
   await session.reload();
   return { ...content, generation: row.generation, version: row.version };
@@ -139,17 +152,20 @@ async function fail(
   engines: Engines,
   page: SitePage,
   login: Login,
-  failure: NotSignedIn,
+  { failure, unconfirmed }: Setback,
   wanted: URL,
 ): Promise<KeyporterError> {
   const { lease } = page;
-  const { outcome, submitted, screenshot } = failure;
-  await countOutcome(engines.db, login, failure);
+  const { outcome } = failure;
+  if (unconfirmed) return keepUnconfirmed(engines, lease, login, failure, unconfirmed);
   const personCanGoOn = outcome === 'captcha' || outcome === 'code_needed' || outcome === 'passkey';
-  const takeover = personCanGoOn ? await engines.help.askForTakeover(page, wanted, outcome) : undefined;
-  const problem = signInProblem(lease.site, failure, takeover && takeoverAdvice(takeover.link));
-  const mayPass = outcome === 'sign_in_unverified' ? !submitted || login.pinnedOrigin : outcome === 'no_form_found';
-  return expireSite(engines, lease, problem, { mayPass: !!mayPass, screenshot, takeover });
+  return failSignIn(
+    engines,
+    lease,
+    login,
+    failure,
+    personCanGoOn ? () => engines.help.askForTakeover(page, wanted, outcome) : undefined,
+  );
 }
 
 /** A browser on another node holds a session that has ended, so it is not waited for. */

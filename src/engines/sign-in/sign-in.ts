@@ -1,9 +1,10 @@
 import type { Secret } from '../../contract/secret.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import { maskedScreenshot } from '../view/screenshot.ts';
+import { type Judged, judgeOutage } from './reasons.ts';
 import { passwordGuard } from './secrets.ts';
 import { sendBasic, sendPassword } from './send-password.ts';
-import type { Sight } from './sight.ts';
+import { lookAt, type Sight } from './sight.ts';
 import type { Failure, NotSignedIn, SignedIn, SignInResult, SignInTask } from './task.ts';
 import { Visit } from './visit.ts';
 import { type Question, WayIn } from './way-in.ts';
@@ -22,7 +23,7 @@ export async function signIn(browser: SiteBrowser, task: SignInTask): Promise<Si
   const visit = new Visit(browser, task);
   try {
     const result = await attempt(visit);
-    return result.outcome === 'signed_in' ? result : await report(visit, result);
+    return result.outcome === 'signed_in' ? result : await report(visit, await blameOutage(visit, result));
   } finally {
     visit.close();
   }
@@ -46,7 +47,9 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
     const passwordOrigin = basic ? sight.url.origin : form?.expected.origin;
     const answer = await answerWith(password, visit, arrival);
     const end = 'outcome' in answer ? answer : await new WayOn(visit, signedOut, sight).finish(answer);
-    if (end !== 'signed_in') return { ...end, passwordOrigin };
+    // HTTP has one answer for a wrong password and for a directory that is down.
+    if (end !== 'signed_in')
+      return { ...end, passwordOrigin, ...(basic && end.outcome === 'wrong_password' && { isGuess: true }) };
     return {
       outcome: 'signed_in',
       basic,
@@ -58,6 +61,13 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
     await visit.clear('clearTyped');
     endGuard?.();
   }
+}
+
+/** A sign-in that failed for no clear reason failed for the site's, if the site has turned out to be down. */
+async function blameOutage(visit: Visit, failure: Judged): Promise<Judged> {
+  const isUnclear = failure.isGuess || failure.isSilent || failure.outcome === 'no_form_found';
+  const outage = isUnclear && judgeOutage(visit, await lookAt(visit.browser.tab, visit.task));
+  return outage ? { ...outage, passwordOrigin: failure.passwordOrigin } : failure;
 }
 
 /** Gives the page that follows the password, or the same page if it asks for something else. */

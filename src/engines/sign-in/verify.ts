@@ -1,8 +1,9 @@
+import { OUTAGE } from '../walls/answers.ts';
 import { SIGN_IN_ADDRESS } from '../walls/links.ts';
-import { BUSY } from '../walls/words.ts';
+import { BUSY, plain } from '../walls/words.ts';
 import { codeForm } from './code.ts';
 import { asksForPerson } from './person.ts';
-import type { Sight } from './sight.ts';
+import { newLines, type Sight } from './sight.ts';
 import type { Visit } from './visit.ts';
 
 const FEW_LINES = 4;
@@ -20,22 +21,40 @@ export interface Verification {
  */
 export async function verify(visit: Visit, signedOut: Sight, landing: Sight): Promise<Verification> {
   const wanted = wantedPage(visit, landing);
-  const page =
+  const drawn =
     samePage(landing.url, wanted) && isProof(visit, signedOut, landing) ? landing : await openDrawn(visit, wanted);
+  const page = drawn && (await outwaitForm(visit, signedOut, drawn));
   if (!page || isWall(visit, page, wanted)) return { signedIn: false, page };
+  // Nothing has been sent, and nothing was in the way: this may be what every stranger gets.
+  if (!visit.formUrl && !wasInTheWay(signedOut, page) && !signedOut.signInLink) return { signedIn: false, page };
   const proof = page.status < 500 && page.status !== 401 && showsSignedIn(signedOut, page, wanted);
   // A page that is missing, forbidden or the same for everyone leaves it to another to tell.
   const signedIn =
-    proof ?? (hasNewSignOut(signedOut, landing) || (visit.submitted && (await signInPageLetsPass(visit, wanted))));
+    proof ??
+    (hasNewSignOut(signedOut, landing) || (visit.submitted && (await signInPageLetsPass(visit, signedOut, wanted))));
   return { signedIn, page };
 }
 
 /** Compares the wanted page with what it was. Gives nothing if that tells neither way. */
 function showsSignedIn(signedOut: Sight, page: Sight, wanted: URL): boolean | undefined {
-  if (page.signOutLink) return true;
-  const gotThrough = signedOut.loginForm || signedOut.status >= 400 || !samePage(signedOut.url, page.url);
+  const gotThrough = wasInTheWay(signedOut, page);
+  if (hasNewSignOut(signedOut, page)) return true;
   if (page.signInLink) return gotThrough && samePage(page.url, wanted) && !page.sparse && page.status < 400;
-  return page.status < 400 && page.text !== '' && (gotThrough || signedOut.signInLink) ? true : undefined;
+  const isNotice = page.sparse && !page.signOutLink && page.lines.length <= FEW_LINES && OUTAGE.test(page.text);
+  return page.status < 400 && page.text !== '' && !isNotice && (gotThrough || signedOut.signInLink) ? true : undefined;
+}
+
+function wasInTheWay(signedOut: Sight, page: Sight): boolean {
+  return signedOut.loginForm || !!codeForm(signedOut) || signedOut.status >= 400 || !samePage(signedOut.url, page.url);
+}
+
+/** A page that shows nothing which it did not show around its form may be about to draw that form again. */
+function outwaitForm(visit: Visit, signedOut: Sight, page: Sight): Promise<Sight> | Sight {
+  const tells = (now: Sight): boolean =>
+    now.loginForm ||
+    hasNewSignOut(signedOut, now) ||
+    newLines(signedOut, now).some(({ text }) => !BUSY.test(plain(text)));
+  return signedOut.loginForm && samePage(signedOut.url, page.url) ? visit.lookUntil(page, tells) : page;
 }
 
 /** Whether two addresses name one page. A site may add to the query, or pick a view in the fragment. */
@@ -64,8 +83,11 @@ function isProof(visit: Visit, signedOut: Sight, landing: Sight): boolean {
   return loadedAnew || hasNewSignOut(signedOut, landing);
 }
 
+/** Some pages show everyone a way out, if only greyed out behind the form. */
 function hasNewSignOut(signedOut: Sight, page: Sight): boolean {
-  return page.signOut === 'shown' || (page.signOutLink && signedOut.signOut === 'none');
+  return (
+    (page.signOut === 'shown' && signedOut.signOut !== 'shown') || (page.signOutLink && signedOut.signOut === 'none')
+  );
 }
 
 async function openDrawn(visit: Visit, url: URL): Promise<Sight | undefined> {
@@ -80,10 +102,10 @@ function isWall(visit: Visit, page: Sight, wanted: URL): boolean {
   return page.hasPassword || !!codeForm(page) || !!asksForPerson(visit, page);
 }
 
-async function signInPageLetsPass(visit: Visit, wanted: URL): Promise<boolean> {
+async function signInPageLetsPass(visit: Visit, signedOut: Sight, wanted: URL): Promise<boolean> {
   const { formUrl, task } = visit;
   const page = await openDrawn(visit, formUrl && task.inside(formUrl) ? formUrl : task.siteUrl);
   if (!page || isWall(visit, page, wanted) || page.signInLink || page.status >= 400) return false;
   const sentOn = formUrl !== undefined && task.inside(formUrl) && !samePage(page.url, formUrl);
-  return (page.signOutLink || sentOn) && (await openDrawn(visit, wanted)) !== undefined;
+  return (hasNewSignOut(signedOut, page) || sentOn) && (await openDrawn(visit, wanted)) !== undefined;
 }

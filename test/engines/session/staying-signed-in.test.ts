@@ -134,7 +134,7 @@ test('an attempt is on record before the password is sent, so a crash cannot rep
     }),
   );
   const connected = await gateway.connect({ url: site.url, login: LOGIN });
-  expect(await codeOf(connected.read(site.url))).toBe('sign_in_unverified');
+  expect(await codeOf(connected.read(site.url))).toBe('site_error');
   await gateway.owner.call('POST /api/v1/sites/{id}/reset', { id: connected.site.id });
   expect(await codeOf(connected.read(site.url))).toBe('sign_in_paused');
   expect(recorded).toBe(1);
@@ -326,7 +326,7 @@ describe('a site that keeps its token in storage and draws by script', () => {
   });
 });
 
-test('HTTP Basic goes with plain GETs once it has worked, and stops when it is rejected', async () => {
+test('HTTP Basic goes with plain GETs once it has worked, and stops when it is refused', async () => {
   let expected = `Basic ${Buffer.from(`${LOGIN.username}:${LOGIN.password}`).toString('base64')}`;
   const site = await using(
     serve(({ headers }, response) =>
@@ -342,6 +342,6 @@ test('HTTP Basic goes with plain GETs once it has worked, and stops when it is r
   expect(site.seen).toHaveLength(1);
   expected = 'changed';
   site.seen.length = 0;
-  expect([await codeOf(read(site.url)), await codeOf(read(site.url))]).toEqual(['wrong_password', 'wrong_password']);
-  expect(site.seen).toHaveLength(1);
+  for (let call = 0; call < 2; call++) expect(await codeOf(read(site.url))).toBe('sign_in_unverified');
+  expect(site.seen.filter(({ headers }) => headers.authorization)).toHaveLength(1);
 });

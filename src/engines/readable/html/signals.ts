@@ -1,3 +1,4 @@
+import { TEASER } from '../../walls/answers.ts';
 import { type BotCheck, INTERSTITIAL_ID, readFacts, WIDGET_CLASSES } from '../../walls/facts.ts';
 import { isAboutSignIn } from '../../walls/forms.ts';
 import { type Link, LONGEST_LINK, mayBeWay } from '../../walls/links.ts';
@@ -15,6 +16,8 @@ import type { Page } from './tree.ts';
 const LONGEST_ADDRESS = 500;
 /** With less text than this outside its links, a page says nothing of its own. */
 const EMPTY_PAGE = 80;
+/** With its menus and footer, a page that shows only an opening has less text than this. */
+const LONGEST_TEASER_PAGE = 30_000;
 /** An interstitial has less text than this. */
 const SPARSE_PAGE = 1500;
 
@@ -39,7 +42,17 @@ export function readSignals(page: Page, title: string, base: URL | undefined): P
     botCheck: () => describeBotCheck(page, title),
   });
   const refresh = refreshOf(page, base);
-  return { ...facts, ...(refresh && { refresh }), textLength: page.root.text };
+  const teaser = teaserIn(page);
+  return { ...facts, ...(refresh && { refresh }), ...(teaser && { teaser }), textLength: page.root.text };
+}
+
+/** The notice is often pruned as clutter, which would leave the opening to pass for the whole. */
+function teaserIn({ root }: Page): boolean {
+  return root.prose > 0 && root.text < LONGEST_TEASER_PAGE && TEASER.test(plain(spacedText(root)));
+}
+
+function spacedText({ children }: Element): string {
+  return children.map((child) => (typeof child === 'string' ? child : spacedText(child))).join(' ');
 }
 
 function isWorthReading(control: Element): boolean {
