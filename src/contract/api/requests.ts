@@ -202,6 +202,11 @@ export const liveViewRoutes = {
     who: 'member',
     body: z.strictObject({ origin: z.string() }),
   },
+  'POST /api/v1/live-views/{id}/provider': {
+    summary: "Mark the login that the caller stored as a provider's, and let the live view go to that provider",
+    who: 'member',
+    body: z.strictObject({ provider: Provider }),
+  },
   'POST /api/v1/live-views/{id}/stored-login': {
     summary: 'Have the gateway type the login that the caller stored into the live view, as after a CAPTCHA',
     who: 'member',

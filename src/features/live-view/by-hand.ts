@@ -5,6 +5,7 @@ import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { insideBoundary, parseOrigin } from '../../core/policy/boundary.ts';
+import type { Provider } from '../../core/policy/password.ts';
 import { SiteChanged } from '../../core/sites/change.ts';
 import { editSite } from '../../core/sites/connect.ts';
 import { accountOf } from '../../core/sites/logins.ts';
@@ -57,6 +58,11 @@ export function approveOrigin(parts: LiveParts, member: Member, view: LiveView, 
   return editFromView(parts, member, view, ({ signInOrigins }) => ({
     signInOrigins: [...signInOrigins, parseOrigin(origin)],
   }));
+}
+
+/** Says that the member's own login is a provider's, which opens that provider's origins to the view. */
+export function markProvider(parts: LiveParts, member: Member, view: LiveView, provider: Provider): Promise<void> {
+  return editFromView(parts, member, view, () => ({ login: { provider } }));
 }
 
 async function editFromView(

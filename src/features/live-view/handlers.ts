@@ -3,7 +3,7 @@ import { tokenStands } from '../../core/identity/tokens.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
 import type { Handlers } from '../handler.ts';
 import { eventStream } from '../http/event-stream.ts';
-import { approveOrigin, openLiveView, saveSession, typeStoredLogin } from './by-hand.ts';
+import { approveOrigin, markProvider, openLiveView, saveSession, typeStoredLogin } from './by-hand.ts';
 import type { LiveParts } from './live-views.ts';
 import { watch } from './watch.ts';
 
@@ -21,6 +21,9 @@ export const liveViewHandlers: Handlers<typeof liveViewRoutes, LiveParts> = {
 
   'POST /api/v1/live-views/{id}/origins': ({ member, params, body }, parts) =>
     approveOrigin(parts, member, parts.live.find(member, params.id), body.origin),
+
+  'POST /api/v1/live-views/{id}/provider': ({ member, params, body }, parts) =>
+    markProvider(parts, member, parts.live.find(member, params.id), body.provider),
 
   'POST /api/v1/live-views/{id}/stored-login': ({ member, params }, parts) =>
     typeStoredLogin(parts, parts.live.find(member, params.id)),

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { PROVIDER_ORIGINS } from '../../../src/contract/providers.ts';
 import { maySendPassword, providerAt } from '../../../src/core/policy/password.ts';
 import { ownPart } from '../../../src/core/sites/reach.ts';
+import { closeViewsAfter, eventually } from '../../features/live-view/support.ts';
 import { useGateway } from '../../support/fixtures.ts';
 import { backTo, federated, google, googlePassages, microsoft, microsoftPassages } from './providers.ts';
 import { admit, form, members, PRIVATE, pages, passwordsSeen, redirect, site } from './site.ts';
@@ -69,6 +70,19 @@ test('a login that is not marked is told so, whether or not the origin is approv
     expect((await status()).problem).toMatchObject({ code: 'unapproved_origin', provider: 'google' });
   }
   expect(passwordsSeen(provider)).toEqual([]);
+});
+
+test('the live view names the provider of a blocked origin, and marks the login', async () => {
+  closeViewsAfter(gateway);
+  const { provider, server, done } = await setUp('google');
+  Object.assign(provider.routes, google(done, USERNAME));
+  const { site, status } = await gateway.connect({ url: `${server.url}/start`, login });
+  const open = () => gateway.owner.call('POST /api/v1/sites/{id}/live-view', { id: site.id });
+  const { id } = await open();
+  await eventually(async () => expect((await open()).providers).toEqual({ [provider.url]: 'google' }));
+  await gateway.owner.call('POST /api/v1/live-views/{id}/provider', { id, body: { provider: 'google' } });
+  expect(await open()).toMatchObject({ id, origin: provider.url, blocked: [] });
+  expect((await status()).provider).toBe('google');
 });
 
 test("a company's own page is named, and gets the password once it is approved", async () => {
