@@ -1,4 +1,4 @@
-import { anyOf } from '../walls/words.ts';
+import { anyOf, SIGN_IN } from '../walls/words.ts';
 
 const NOTICE =
   'push|notification|prompt\\b|(?:sign[ -]?in|log[ -]?in|approval|authentication) request|benachrichtigung|notificac|notifica\\b|melding|уведомлени|通知';
@@ -42,3 +42,13 @@ export const TIMED_OUT = anyOf(
 );
 /** "If you denied it by mistake…" and "Denied it by mistake?" are no reports. */
 export const SUPPOSING = anyOf('if\\b|unless|will\\b|should|wenn|falls|si\\b|\\?$');
+/** What is denied or has expired, if it is no order or card. */
+export const OF_SIGN_IN = anyOf(
+  NOTICE,
+  APPROVE,
+  SIGN_IN.source,
+  "request|verif|authenticat|didn'?t hear|anfrage|demande|solicit|richiesta|verzoek|запрос",
+);
+export const OF_NUMBER = anyOf(
+  'number|digit|code|match|tap\\b|select|choose|pick|enter|zahl|nummer|numero|nombre|chiffre|codi|числ|код|番号|数字',
+);

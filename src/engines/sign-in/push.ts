@@ -1,6 +1,15 @@
 import type { Redactor } from '../../core/redact/redactor.ts';
 import { plain } from '../walls/words.ts';
-import { CHECK_PHONE, DENIED, NOT_A_PUSH, PUSH_SENT, SUPPOSING, TIMED_OUT } from './push-words.ts';
+import {
+  CHECK_PHONE,
+  DENIED,
+  NOT_A_PUSH,
+  OF_NUMBER,
+  OF_SIGN_IN,
+  PUSH_SENT,
+  SUPPOSING,
+  TIMED_OUT,
+} from './push-words.ts';
 import type { Sight } from './sight.ts';
 import type { Push } from './task.ts';
 
@@ -25,15 +34,15 @@ export function pushAwaitedBy(sight: Sight, redactor: Redactor): Push | undefine
 
 /** How a notification ended, if the page says that it did. It may go on showing its instructions. */
 export function endOfPush(sight: Sight): Push | undefined {
-  const said = statements(sight)
-    .flatMap((line) => line.split(/(?<=[.!?]) /))
-    .filter((sentence) => !SUPPOSING.test(sentence));
+  const lines = statements(sight);
+  if (lines.length > 1 && !lines.some((line) => OF_SIGN_IN.test(line))) return undefined;
+  const said = lines.flatMap((line) => line.split(/(?<=[.!?]) /)).filter((sentence) => !SUPPOSING.test(sentence));
   if (said.some((sentence) => TIMED_OUT.test(sentence))) return { state: 'timed_out' };
   return said.some((sentence) => DENIED.test(sentence)) ? { state: 'denied' } : undefined;
 }
 
 /**
- * The number that a sentence names, or else the only one that stands alone. A wrong one would have the owner fail
+ * The number that a sentence names, or else the only one that stands alone where one is spoken of. A wrong one would have the owner fail
  * the sign-in, so a doubtful one is none.
  *
  * @param lines In plain form.
@@ -48,7 +57,7 @@ export function numberToMatch(lines: string[]): string | undefined {
   const alone = joined
     .filter((line, index) => /^\d(?: ?\d){0,5}$/.test(line) && !UNIT.test(joined[index + 1] ?? ''))
     .map((line) => line.replaceAll(' ', ''));
-  const [number, other] = new Set(named.length > 0 ? named : alone);
+  const [number, other] = new Set(named.length > 0 || !lines.some((line) => OF_NUMBER.test(line)) ? named : alone);
   return other === undefined ? number : undefined;
 }
 

@@ -62,7 +62,9 @@ export class WayOn {
     const control = this.#tried.take(sight, this.#waysOn(sight));
     if (control) return this.#press(control);
     const awaited = this.#personNeeded(sight)?.push;
-    if (awaited) return this.#leaveWaiting(sight, awaited);
+    // A page that offers to sign out may be the site's own, and only speak of a notification.
+    const isDoubtful = sight.signOutLink && !awaited?.number && !this.#pushChosen;
+    if (awaited && !(isDoubtful && this.#tried.add(sight, 'doubt push'))) return this.#leaveWaiting(sight, awaited);
     if (!this.#personNeeded(sight) && this.#isUnfinished(sight) && this.#tried.add(sight, 'wait')) {
       return visit.lookUntil(sight, (now) => now.text !== sight.text || !this.#isUnfinished(now));
     }

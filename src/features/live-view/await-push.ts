@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RequestStatus } from '../../contract/api/requests.ts';
+import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { readMember } from '../../core/identity/members.ts';
 import { accountOf } from '../../core/sites/logins.ts';
 import { siteById } from '../../core/sites/sites.ts';
+import type { Takeover } from '../../engines/engines.ts';
 import { withAccountLock } from '../../engines/session/account-lock.ts';
 import { expireSite } from '../../engines/session/expire.ts';
 import { takeoverAdvice } from '../../engines/session/problems.ts';
@@ -29,17 +31,37 @@ const ASK_MS = 4000;
 /** Stands for the page before the notification, which was a wall whatever the held one shows by now. */
 const WALL = { loginForm: true, signOutLink: false, signOut: 'none' } as const;
 
+type Asker = Named | null;
 type End = Failure | 'signed_in';
+
+/** Puts the number on the request, and tells the owner's linked chats. */
+export async function announcePush(
+  parts: LiveParts,
+  { site }: LiveView,
+  request: RequestRow,
+  { number }: Push,
+  agent: Asker,
+): Promise<void> {
+  await keepNumber(parts.requests, request, number);
+  const link = linkTo(parts, request.id);
+  await parts.events.emit('push-waiting', { memberId: site.creatorId, site, agent, number, link });
+}
 
 /**
  * Watches a held page until its notification is answered, and stores the session if that lets it in. Nothing here
  * sends another, and the site stays expired until its owner asks for one (promise 6).
  */
-export async function awaitPush(parts: LiveParts, view: LiveView, request: RequestRow, push: Push): Promise<void> {
+export async function awaitPush(
+  parts: LiveParts,
+  view: LiveView,
+  request: RequestRow,
+  push: Push,
+  agent: Asker,
+): Promise<void> {
   const { site, login } = view.page.lease;
   // The sign-in has yet to record that it waits, which must not overwrite how the waiting ends.
   if (login) await withAccountLock(parts.claims, accountOf(site, login), async () => undefined);
-  const end = await watch(parts, view, request, push).catch((error: unknown): End => {
+  const end = await watch(parts, view, request, push, agent).catch((error: unknown): End => {
     parts.stopping.throwIfAborted();
     if (!(error instanceof KeyporterError)) parts.log.warn({ err: error, site: site.id }, 'push not awaited');
     return { outcome: 'sign_in_unverified' };
@@ -48,7 +70,7 @@ export async function awaitPush(parts: LiveParts, view: LiveView, request: Reque
   parts.signals.notify(request.id);
 }
 
-async function watch(parts: LiveParts, view: LiveView, request: RequestRow, push: Push): Promise<End> {
+async function watch(parts: LiveParts, view: LiveView, request: RequestRow, push: Push, agent: Asker): Promise<End> {
   let { number } = push;
   let asked: Sight | undefined;
   let askedAt = performance.now();
@@ -68,8 +90,11 @@ async function watch(parts: LiveParts, view: LiveView, request: RequestRow, push
     if (standing === 'moved_on') continue;
     if (standing.state !== 'waiting') return ended(standing.state);
     if (standing.number && standing.number !== number) {
-      number = standing.number;
-      await tellNumber(parts, view, request, standing);
+      // A first number is news. A page that keeps changing it must not flood anyone.
+      const isNew = number === undefined;
+      ({ number } = standing);
+      await (isNew ? announcePush(parts, view, request, standing, agent) : keepNumber(parts.requests, request, number));
+      await record(parts, view, { outcome: 'code_needed', push: standing }, { link: linkTo(parts, request.id), isNew });
     }
     const [check] = controlsFor(sight, 'approved');
     if (!check || performance.now() - askedAt < ASK_MS) continue;
@@ -121,16 +146,12 @@ function inVisit<T>(view: LiveView, work: (visit: Visit) => Promise<T>): Promise
   });
 }
 
-/** The page drew its number late, or has changed it. */
-async function tellNumber(parts: LiveParts, view: LiveView, request: RequestRow, push: Push): Promise<void> {
-  await keepNumber(parts.requests, request, push.number);
-  const advice = takeoverAdvice(linkTo(parts, request.id));
-  await record(parts, view, { outcome: 'code_needed', push }, advice);
-}
-
 /** Says why the site is not signed in. A page on which a person can go on stays held for them. */
 async function report(parts: LiveParts, view: LiveView, request: RequestRow, failure: Failure): Promise<void> {
   const state = failure.push?.state;
+  // The request may stand for a later sign-in by now.
+  const later = parts.live.onSite(view.memberId, view.site.id) ?? view;
+  if (later !== view || (await readRequest(parts.db, request.id))?.siteEpoch !== view.site.epoch) return;
   await keepNumber(parts.requests, request, undefined);
   if (state === 'denied' || state === 'timed_out') {
     await record(parts, view, failure);
@@ -138,13 +159,14 @@ async function report(parts: LiveParts, view: LiveView, request: RequestRow, fai
     return closeRequest(parts.db, request, state === 'denied' ? 'declined' : 'expired');
   }
   const unfinished = { outcome: 'code_needed', push: { state: 'unfinished' } } as const;
-  await record(parts, view, unfinished, takeoverAdvice(linkTo(parts, request.id)));
+  await record(parts, view, unfinished, { link: linkTo(parts, request.id), isNew: !view.isSteered });
   await updateOpenRequest(parts.db, request.id, { kind: 'takeover', expiresAt: timestamp(LIFETIME_MS) });
 }
 
 /** Changes what agents are told, unless the site works, as it does while a new login is tried beside the old one. */
-async function record(parts: LiveParts, view: LiveView, failure: Failure, advice?: string): Promise<void> {
+async function record(parts: LiveParts, view: LiveView, failure: Failure, takeover?: Takeover): Promise<void> {
   const site = await siteById(parts.db, view.site.id);
   if (site?.status !== 'expired' || site.epoch !== view.site.epoch) return;
-  await expireSite(parts, { ...view.page.lease, site }, signInProblem(site, failure, advice));
+  const problem = signInProblem(site, failure, takeover && takeoverAdvice(takeover.link));
+  await expireSite(parts, { ...view.page.lease, site }, problem, { takeover });
 }

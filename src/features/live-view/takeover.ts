@@ -22,7 +22,7 @@ import {
   updateOpenRequest,
 } from '../requests/records.ts';
 import type { RequestRow, RequestStore } from '../requests/tables.ts';
-import { awaitPush } from './await-push.ts';
+import { announcePush, awaitPush } from './await-push.ts';
 import { leaseByHand, saveSession } from './by-hand.ts';
 import { enterCode, lookInto } from './enter-code.ts';
 import { LIVE_LIMITS } from './limits.ts';
@@ -55,24 +55,19 @@ export async function askForTakeover(
   // Each notification is news, as it has a number of its own and little time.
   const isNew = waits || (await signInRequestOf(parts.db, site))?.status !== 'open';
   const request = await openRequest(parts.db, caller, signInNeed(site, kind, cause));
-  await keepNumber(parts.requests, request, waits ? push.number : undefined);
+  // An earlier push's number must not be taken for a code.
+  await keepNumber(parts.requests, request, undefined);
   // One that was open already now stands for this page.
   const expiresAt = timestamp(waits ? LIVE_LIMITS.pushMs : LIFETIME_MS);
   await updateOpenRequest(parts.db, request.id, { kind, cause, siteEpoch: site.epoch, expiresAt });
   const link = linkTo(parts, request.id);
+  if (waits) await announcePush(parts, view, request, push, caller.agent);
   if (view) {
-    (waits ? awaitPush(parts, view, request, push) : attend(parts, view, request)).catch((error: unknown) => {
-      if (!view.closed && !parts.stopping.aborted) parts.log.warn({ err: error, site: site.id }, 'takeover failed');
-    });
-  }
-  if (waits) {
-    await parts.events.emit('push-waiting', {
-      memberId: site.creatorId,
-      site,
-      agent: caller.agent,
-      number: push.number,
-      link,
-    });
+    (waits ? awaitPush(parts, view, request, push, caller.agent) : attend(parts, view, request)).catch(
+      (error: unknown) => {
+        if (!view.closed && !parts.stopping.aborted) parts.log.warn({ err: error, site: site.id }, 'takeover failed');
+      },
+    );
   }
   return { link, isNew };
 }
@@ -95,9 +90,9 @@ async function hold(parts: LiveParts, from: SitePage, wanted: URL): Promise<Live
 /** Types the codes that come for the request, and lets the page go if the request is declined. */
 async function attend(parts: LiveParts, view: LiveView, { id }: RequestRow): Promise<void> {
   const look = async (): Promise<Secret | 'over' | undefined> => {
-    const status = view.closed ? undefined : (await readRequest(parts.db, id))?.status;
+    const { status, kind } = (view.closed ? undefined : await readRequest(parts.db, id)) ?? {};
     if (status === 'declined') await parts.live.end(view);
-    return status === 'open' ? takeCode(parts.requests, id) : 'over';
+    return status === 'open' && kind !== 'push' ? takeCode(parts.requests, id) : 'over';
   };
   for (let tries = 1; ; tries++) {
     const code = await parts.signals.until(id, look, { timeoutMs: LIVE_LIMITS.longestMs });

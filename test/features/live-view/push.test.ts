@@ -3,6 +3,8 @@ import { admit, checking, form, passwordsSeen, type Route, run, site } from '../
 import { PASSWORD, USERNAME } from '../../engines/sign-in/task.ts';
 import { useGateway } from '../../support/fixtures.ts';
 import { serve } from '../../support/http.ts';
+import { echo, startSlack } from '../channels/services.ts';
+import { scriptedAgent } from '../runner/support.ts';
 import { answer, ask, closeViewsAfter, eventually, idIn, refusalOf, show } from './support.ts';
 
 const webhook = await serve((_, response) => response.end());
@@ -38,8 +40,8 @@ async function connect(waits = WAITS.polls) {
 const becomes = (id: string, facts: object) =>
   eventually(async () => expect(await show(gateway.owner, id)).toMatchObject(facts));
 
-test.each(Object.entries(WAITS))('a page that %s is waited on, and its session stored', async (_, waits) => {
-  const { phone, server, url, site, agent, read } = await connect(waits);
+test.each(['reloads', 'posts a form'] as const)('a page that %s is waited on, and its session stored', async (how) => {
+  const { phone, server, url, site, agent, read } = await connect(WAITS[how]);
   const { id, code, message } = await refusalOf(read(url));
   expect([code, message]).toEqual(['code_needed', expect.stringContaining('the number 41')]);
   expect(await show(gateway.owner, id)).toMatchObject({ kind: 'push', number: '41', held: true });
@@ -73,9 +75,15 @@ test('a denied push is said so, and only Check sends another', async () => {
   expect(phone.pushes).toBe(2);
 });
 
-test('a page that moves on without letting the browser in is no sign-in', async () => {
+test('a page that moves on without letting the browser in is no sign-in, and a linked chat was told', async () => {
+  const slack = await startSlack(gateway, (await scriptedAgent(gateway, echo)).agent);
+  const channel = { id: slack.channel.id };
+  const reply = await slack.ask((await gateway.owner.call('POST /api/v1/channels/{id}/link', channel)).message);
+  await gateway.owner.call('PUT /api/v1/channels/{id}/link', { ...channel, body: { code: reply.split('`')[1] } });
   const { phone, url, read, status } = await connect();
   const { id } = await refusalOf(read(url));
+  await slack.posted(2);
+  expect(slack.texts()[1]).toMatch(new RegExp(`signing in to a site.*the number 41.*${id}`));
   phone.answer = form();
   await becomes(id, { status: 'open', kind: 'takeover', held: true });
   await expect(read(url)).rejects.toThrow('is not signed in');
