@@ -50,7 +50,6 @@ export async function showSites(db: Database, member: Member, onlyId?: string): 
           : {
               code: site.problemCode,
               detail: site.problemDetail ?? '',
-              retryAt: site.retryAt ?? undefined,
               ...JSON.parse(site.problemFacts ?? '{}'),
             },
       hasLogin: row.loginId !== null,

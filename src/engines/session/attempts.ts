@@ -39,7 +39,7 @@ export function heldUntil({ triedAt, outages, openAttempts }: Tried): string | u
 
 /** A password that has worked is not called wrong on a guess. One that never has gets no benefit of the doubt. */
 export function weighed(login: Tried, result: SignInResult): SignInResult {
-  const isDoubtful = result.outcome === 'wrong_password' && 'isGuess' in result && login.pinnedOrigin;
+  const isDoubtful = result.outcome === 'wrong_password' && result.isGuess && login.pinnedOrigin;
   return isDoubtful ? { ...result, outcome: 'sign_in_unverified' } : result;
 }
 
@@ -59,7 +59,9 @@ function factsOf(login: Tried, result: SignInResult): Partial<LoginRow> | undefi
   if (result.outcome === 'code_needed' || result.outcome === 'passkey') return taken;
   // An attempt is counted before the password is typed, and much may keep it from being sent.
   if (!result.submitted || result.outcome === 'field_needed')
-    return result.outcome === 'sign_in_unverified' ? undefined : { openAttempts: login.openAttempts };
+    return result.outcome === 'sign_in_unverified'
+      ? undefined
+      : { openAttempts: login.openAttempts, triedAt: login.triedAt ?? null };
   const isProven = login.pinnedOrigin !== null;
   const triedAt = timestamp();
   if (result.outcome === 'site_error')

@@ -4,7 +4,6 @@ import type { SessionContent } from '../../core/session/open-session.ts';
 import type { Login } from '../../core/sites/logins.ts';
 import type { Engines } from '../engines.ts';
 import { LooseJar } from '../fetch/jar.ts';
-import type { Judged } from '../sign-in/reasons.ts';
 import type { NotSignedIn, SignedIn } from '../sign-in/task.ts';
 import { differsInWording, isNotice, isVersion, tellsApart } from '../walls/compare.ts';
 import { isOpen } from '../walls/judge.ts';
@@ -13,7 +12,7 @@ import { drawnForStranger, headlineLinks, measuredSigns } from './drawn-signs.ts
 import { learnProbe, probeAmong, readable } from './learn-probe.ts';
 import { runProbe } from './probe.ts';
 import type { SitePage } from './site-page.ts';
-import { submitLogin } from './submit-login.ts';
+import { signingInAt, submitLogin } from './submit-login.ts';
 
 export interface Success {
   result: SignedIn;
@@ -36,6 +35,7 @@ const MOST_ARTICLES = 6;
  * tells nothing, pages are compared with what a stranger gets.
  *
  * @param lost That of the account's lock, which the caller holds.
+ * @param hadSession The page began with the site's session, which it may renew by itself.
  */
 export function signInOnce(
   engines: Engines,
@@ -43,12 +43,11 @@ export function signInOnce(
   login: Login,
   url: URL,
   lost: AbortSignal,
+  hadSession = page.lease.session.current !== undefined,
 ): Promise<Ending> {
-  return page.whileSigningIn(async (lacksPictures) => {
-    if (lacksPictures || page.blocked || !page.browser.tab.url.startsWith('http')) await page.goto(url);
+  return signingInAt(page, url, async () => {
     const before = await measuredSigns(page, url);
     const comparison = new Comparison(engines, page, url, before);
-    const hadSession = page.lease.session.current !== undefined;
     // The browser may renew a session by itself that a GET found ended, as with a refresh token.
     const renewed = hadSession && before.signOutLink && !before.dataRefused && (await comparison.byBuild());
     if (renewed) return { result: { outcome: 'signed_in', basic: false }, session: renewed };
@@ -81,7 +80,7 @@ class Comparison {
     return { state, probe };
   }
 
-  async reconsider(result: NotSignedIn & Judged, hadSession: boolean, login: Login): Promise<Ending> {
+  async reconsider(result: NotSignedIn, hadSession: boolean, login: Login): Promise<Ending> {
     const { outcome, passwordOrigin, submitted, isSilent, isGuess } = result;
     const signedIn: SignedIn = { outcome: 'signed_in', basic: false, passwordOrigin };
     if (outcome === 'no_form_found') {

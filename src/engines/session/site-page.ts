@@ -189,11 +189,12 @@ export class SitePage implements Tenant, GatedPage {
     const { guard } = this.browser;
     const skipped = guard.textOnly?.skipped ?? 0;
     guard.textOnly = undefined;
+    const wasSigningIn = this.reach.isSigningIn;
     this.reach.isSigningIn = true;
     try {
       return await signIn(skipped > 0);
     } finally {
-      this.reach.isSigningIn = false;
+      this.reach.isSigningIn = wasSigningIn;
       this.beginStep();
       this.#answerBasicChallenges();
     }

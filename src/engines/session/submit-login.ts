@@ -1,4 +1,5 @@
 import { LIMITS } from '../../contract/limits.ts';
+import { timestamp } from '../../contract/stamps.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import { maySendPassword, mayTypePassword } from '../../core/policy/password.ts';
 import { changeSite } from '../../core/sites/change.ts';
@@ -31,21 +32,15 @@ export function submitLogin(
     federated: page.reach.federation.origins,
   };
   const signal = AbortSignal.any([lost, AbortSignal.timeout(LIMITS.signInMs)]);
-  // A page that the agent's own reach stopped half way must be loaded again under the wider one.
-  const mustLoad = page.blocked !== undefined || !page.browser.tab.url.startsWith('http');
 
   /** Counted first, so that a crash between here and the site's answer cannot lead to endless retries (promise 6). */
   async function beforeSubmit(): Promise<void> {
     lost.throwIfAborted();
-    await changeSite(
-      db,
-      site,
-      async (tx) => void (await updateLogin(tx, login, { openAttempts: login.openAttempts + 1 })),
-    );
+    const attempt = { openAttempts: login.openAttempts + 1, triedAt: timestamp() };
+    await changeSite(db, site, async (tx) => void (await updateLogin(tx, login, attempt)));
   }
 
-  return page.whileSigningIn(async (lacksPictures) => {
-    if (mustLoad || lacksPictures) await page.goto(url);
+  return signingInAt(page, url, async () => {
     if (await clingsToLapsedToken(page)) {
       await page.browser.clearStorage();
       await page.goto(url);
@@ -74,6 +69,15 @@ export function submitLogin(
     if (result.outcome !== 'unapproved_origin') return result;
     const provider = page.reach.providerAt(result.origin ?? '');
     return provider && provider !== login.provider ? { ...result, provider } : result;
+  });
+}
+
+/** Does `work` under a sign-in's reach, with the page loaded as a sign-in needs it. */
+export function signingInAt<T>(page: SitePage, url: URL, work: () => Promise<T>): Promise<T> {
+  return page.whileSigningIn(async (lacksPictures) => {
+    // A page that the agent's own reach stopped half way must be loaded again under the wider one.
+    if (lacksPictures || page.blocked || !page.browser.tab.url.startsWith('http')) await page.goto(url);
+    return work();
   });
 }
 

@@ -11,14 +11,14 @@ import { accountOf, findLogin, isSameLogin, type Login } from '../../core/sites/
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import { atomically, type Database, putRow } from '../../core/store/database.ts';
 import type { Engines } from '../engines.ts';
-import type { NotSignedIn, SignedIn, SignInResult } from '../sign-in/task.ts';
+import type { NotSignedIn, SignInResult } from '../sign-in/task.ts';
 import { withAccountLock } from './account-lock.ts';
 import { countOutcome } from './attempts.ts';
+import { learnProbe } from './learn-probe.ts';
 import { awaitsPerson, loginRefused, notTried } from './login-refusal.ts';
-import { learnProbe } from './probe.ts';
+import { type Success, signInOnce } from './sign-in-once.ts';
 import { SitePage } from './site-page.ts';
 import { noteSignIn } from './storm.ts';
-import { submitLogin } from './submit-login.ts';
 import { trafficOf } from './traffic.ts';
 import { dropWaitingLogin, storeWhenFinished } from './waiting-logins.ts';
 
@@ -82,9 +82,9 @@ export async function tryEntry(engines: Engines, entry: Entry): Promise<void> {
         const lease = { ...held, site: { ...site, ...settings }, url, login };
         const trial = { member, site, change, login, stored, url };
         return SitePage.during(SitePage.apart(engines, lease, 'gateway', EMPTY_SESSION), async (page) => {
-          const result = await submitLogin(engines, page, login, url, lost);
-          if (result.outcome !== 'signed_in') throw await refuse(engines, page, trial, result);
-          await store(engines, page, trial, result);
+          const ending = await signInOnce(engines, page, login, url, lost, false);
+          if ('failure' in ending) throw await refuse(engines, page, trial, ending.failure);
+          await store(engines, page, trial, ending);
           return page.browser.tab.url;
         });
       },
@@ -117,14 +117,18 @@ async function endSignInsByHand(
   return site;
 }
 
-async function store(engines: Engines, page: SitePage, trial: Trial, result: SignedIn): Promise<void> {
-  const { member, login, stored, url } = trial;
+async function store(
+  engines: Engines,
+  page: SitePage,
+  trial: Trial,
+  { result, session: content }: Success,
+): Promise<void> {
+  const { member, login, stored } = trial;
   const { caller, session } = page.lease;
   // A password that nobody asked for has shown nothing.
   if (stored?.pinnedOrigin && login.hasPassword && !result.passwordOrigin)
     throw loginRefused(trial.site, { outcome: 'no_form_found' });
-  const probe = { by: 'browser' as const, url: url.href, getsAllData: !page.dataRefused };
-  const row = await session.newRow({ state: await page.state(), probe }, member.id);
+  const row = await session.newRow(content, member.id);
   await atomically(engines.db, async (db) => {
     const inside = { ...engines, db };
     const site = await storeSession(inside, await storeEntry(inside, trial), row, 'sign-in');

@@ -9,20 +9,12 @@ import type { Visit } from './visit.ts';
 const LONGEST_MESSAGE = 400;
 const FEW_LINES = 3;
 
-/** How sure a failure is. What follows from that depends on whether the password has ever worked, which the caller knows. */
-export interface Judged extends Failure {
-  /** The site did not say that the login is wrong: a site that is out of order may answer in the same way. */
-  isGuess?: boolean;
-  /** The site said nothing against the login, so it may have taken it after all. */
-  isSilent?: boolean;
-}
-
 /**
  * Says why a form that was sent did not get in, if the site's answer makes that clear.
  *
  * `wrong_password` stops a login until a person acts, so only the site's own words about the login make it certain.
  */
-export function judgeAnswer(visit: Visit, before: Sight, after: Sight): Judged | undefined {
+export function judgeAnswer(visit: Visit, before: Sight, after: Sight): Failure | undefined {
   const lines = messages(before, after);
   const saying = (...all: RegExp[]): string | undefined =>
     lines.find((line) => all.every((words) => words.test(plain(line.text))))?.text;
@@ -57,7 +49,7 @@ export function judgeAnswer(visit: Visit, before: Sight, after: Sight): Judged |
 }
 
 /** Says why a sign-in failed when the site did not: the form merely came back, or nothing came of it. */
-export function judgeSilence(visit: Visit, before: Sight, after: Sight): Judged {
+export function judgeSilence(visit: Visit, before: Sight, after: Sight): Failure {
   const { status = 0, redirects = 0 } = visit.submission ?? {};
   const said = messages(before, after);
   // A form that comes back by way of another page was accepted, and then its session did not hold.
@@ -66,7 +58,7 @@ export function judgeSilence(visit: Visit, before: Sight, after: Sight): Judged 
   const detail = detailOf(before, after);
   const isSilent = !said.some((line) => line.error);
   if (cameBack) return { ...guess(detail), isSilent };
-  const unverified: Judged = { outcome: 'sign_in_unverified', detail, isSilent };
+  const unverified: Failure = { outcome: 'sign_in_unverified', detail, isSilent };
   return blocked(visit) ?? unverified;
 }
 
@@ -83,7 +75,7 @@ export function judgeOutage({ browser: { tab } }: Visit, last: Sight | undefined
   return notice && { outcome: 'site_error', detail: notice.text };
 }
 
-function guess(detail: string | undefined): Judged {
+function guess(detail: string | undefined): Failure {
   return { outcome: 'wrong_password', detail, isGuess: true };
 }
 

@@ -1,7 +1,7 @@
 import type { Secret } from '../../contract/secret.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import { maskedScreenshot } from '../view/screenshot.ts';
-import { type Judged, judgeOutage } from './reasons.ts';
+import { judgeOutage } from './reasons.ts';
 import { passwordGuard } from './secrets.ts';
 import { sendBasic, sendPassword } from './send-password.ts';
 import { lookAt, type Sight } from './sight.ts';
@@ -64,7 +64,7 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
 }
 
 /** A sign-in that failed for no clear reason failed for the site's, if the site has turned out to be down. */
-async function blameOutage(visit: Visit, failure: Judged): Promise<Judged> {
+async function blameOutage(visit: Visit, failure: Failure): Promise<Failure> {
   const isUnclear = failure.isGuess || failure.isSilent || failure.outcome === 'no_form_found';
   const outage = isUnclear && judgeOutage(visit, await lookAt(visit.browser.tab, visit.task));
   return outage ? { ...outage, passwordOrigin: failure.passwordOrigin } : failure;

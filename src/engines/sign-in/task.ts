@@ -66,6 +66,10 @@ export interface NotSignedIn extends ProblemFacts {
   push?: Push;
   /** The site's own words about the failure, masked. */
   detail?: string;
+  /** The site did not say that the login is wrong: a site that is out of order may answer in the same way. */
+  isGuess?: boolean;
+  /** The site said nothing against the login, so it may have taken it after all. */
+  isSilent?: boolean;
   /** Where the password was asked for, if the sign-in got that far. */
   passwordOrigin?: string;
   /** Whether the password may have reached the site. */
