@@ -15,7 +15,10 @@ export async function listensForKeys({ frame, expected }: SeenForm, what: What):
       uniqueContextId: frame.worlds.isolated?.uniqueId,
     });
     if (result.subtype !== 'node' || !result.objectId) return false;
-    const scope = { objectId: result.objectId, depth: -1, pierce: true };
+    // Asked about an object of the isolated world, Chromium crashes at the next navigation if a node has `onsubmit` or the like.
+    const { node } = await frame.session.send('DOM.describeNode', { objectId: result.objectId });
+    const { object } = await frame.session.send('DOM.resolveNode', { backendNodeId: node.backendNodeId });
+    const scope = { objectId: `${object.objectId}`, depth: -1, pierce: true };
     const { listeners } = await frame.session.send('DOMDebugger.getEventListeners', scope);
     return listeners.some(({ type }) => /^key(?:down|press|up)$/.test(type));
   };

@@ -109,10 +109,11 @@ describe('the way in', () => {
     expect((await signInAt(await browsers.open([server]), `${server.url}/login`)).outcome).toBe('signed_in');
   });
 
-  test('a session that is still good needs no password, whatever form the page has', async () => {
-    const server = await site({ '/private': PRIVATE + form('<input type="password" name="pass"><button>OK</button>') });
+  test('a page that offers strangers a way out is no sign-in, and its own form gets no password', async () => {
+    const page = PRIVATE + form('<input type="password" name="pass"><button>OK</button>', '/other');
+    const server = await pages({ '/private': page });
     const result = await signInAt(await browsers.open([server]), `${server.url}/private`);
-    expect(result).toEqual({ outcome: 'signed_in', basic: false });
+    expect(result).toMatchObject({ outcome: 'no_form_found', submitted: false });
     expect(passwordsSeen(server)).toEqual([]);
   });
 
