@@ -9,6 +9,7 @@ import {
   form,
   members,
   PRIVATE,
+  pages,
   passwordsSeen,
   type Route,
   redirect,
