@@ -3,7 +3,19 @@ import { LINES, type LineName } from './line.ts';
 
 /** Each is a file here that exports `run`. The others take minutes, so they run only when named. */
 const USUAL = ['start', 'reads', 'browser', 'memory', 'pages', 'forms', 'runner'];
-const OTHERS = ['apps', 'drawn', 'fidelity', 'load', 'faults', 'nodes', 'console', 'fuzz', 'targets', 'prompt-cache'];
+const OTHERS = [
+  'apps',
+  'drawn',
+  'fidelity',
+  'load',
+  'faults',
+  'nodes',
+  'console',
+  'fuzz',
+  'targets',
+  'prompt-cache',
+  'sign-ins',
+];
 
 export interface Options {
   suites: string[];

@@ -22,7 +22,7 @@ export function record(username: string, password: string): void {
     // The forms come without the scripts that would enable their buttons.
     for (const button of document.querySelectorAll('button,[type=submit]')) button.removeAttribute('disabled');
     if (password.startsWith(value)) tell({ password: numberOf(target), exposed: type !== 'password' });
-    else if (value === username || type === 'number') tell({ username: numberOf(target) });
+    else if (username.startsWith(value) || type === 'number') tell({ username: numberOf(target) });
   });
   const press = (event: Event, path: EventTarget[]): void => {
     event.preventDefault();
