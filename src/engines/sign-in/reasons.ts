@@ -1,5 +1,6 @@
 import { LOCKOUT, MACHINERY, OUTAGE } from '../walls/answers.ts';
 import { CAPTCHA, HINDERED, PASSWORD, plain, REJECTED, USERNAME } from '../walls/words.ts';
+import { bareLabel } from './labels.ts';
 import { newLines, type Sight } from './sight.ts';
 import type { Failure } from './task.ts';
 import type { Line } from './view.ts';
@@ -8,6 +9,7 @@ import type { Visit } from './visit.ts';
 /** A longer line is prose, and no message about this sign-in. */
 const LONGEST_MESSAGE = 400;
 const FEW_LINES = 3;
+const SHORTEST_STEM = 4;
 
 /**
  * Says why a form that was sent did not get in, if the site's answer makes that clear.
@@ -41,7 +43,7 @@ export function judgeAnswer(visit: Visit, before: Sight, after: Sight): Failure 
     return MACHINERY.test(plain(rejection)) ? guess(rejection) : { outcome: 'wrong_password', detail: rejection };
   if (!after.form || status === undefined) return status === 401 ? guess(detail) : undefined;
   const complaint = lines.find(
-    ({ text, error }) => (error || text.split(' ').length > 3) && PASSWORD.test(plain(text)),
+    ({ text, error }) => (error || text.split(' ').length > 3) && namesPassword(before, plain(text)),
   );
   if (complaint?.error || (complaint && lines.length <= FEW_LINES))
     return { outcome: 'wrong_password', detail: complaint.text };
@@ -73,6 +75,13 @@ export function judgeOutage({ browser: { tab } }: Visit, last: Sight | undefined
     ? last.lines.find(({ text }) => text.length <= LONGEST_MESSAGE && OUTAGE.test(plain(text)))
     : undefined;
   return notice && { outcome: 'site_error', detail: notice.text };
+}
+
+/** In a language that no list has, the form's own label is the word. Its ending may be inflected. */
+function namesPassword({ form }: Sight, message: string): boolean {
+  const label = bareLabel(form?.passwordLabel ?? '');
+  const stem = label.length > SHORTEST_STEM ? label.slice(0, -1) : label;
+  return PASSWORD.test(message) || (stem.length > 1 && message.includes(stem));
 }
 
 function guess(detail: string | undefined): Failure {

@@ -35,6 +35,8 @@ export interface FormView {
   covered: boolean;
   /** Its password field is plain text for now. */
   showsText: boolean;
+  /** What it calls its password, in plain form. */
+  passwordLabel?: string;
   fields: AskedField[];
 }
 

@@ -50,6 +50,17 @@ test.each<[string, string, Before]>([
   expect(await status()).toMatchObject({ status: 'active', problem: null });
 });
 
+test('a rejection in an unknown language is known by the label of the password, and sent once', async () => {
+  const { shop, read } = await connect();
+  const form = FORM.replace('type="password"', 'type="password" aria-label="Jelszó:"');
+  shop.sessions.clear();
+  shop.before = ({ path, posted }) =>
+    path === '/login' ? `${posted ? '<p class="error">Hibás jelszót adott meg</p>' : ''}${form}` : undefined;
+  expect(await codeOf(read())).toBe('wrong_password');
+  letPass(400);
+  expect([await codeOf(read()), shop.attempts]).toEqual(['wrong_password', 1]);
+});
+
 test('a notice in an unknown language, where the form was, is an outage', async () => {
   const { shop, site, read } = await connect();
   await gateway.owner.call('POST /api/v1/sites/{id}/reset', { id: site.id });

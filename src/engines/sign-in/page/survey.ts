@@ -161,6 +161,7 @@ export function viewOf(form: AnyForm, scan: Scan): FormView {
     captcha: needsCaptcha(form, scan),
     covered: isCovered(form),
     showsText: kind === 'password' && !isMasked(form.anchor as HTMLInputElement),
+    passwordLabel: kind === 'password' ? fieldOf(form.anchor as HTMLInputElement).label : undefined,
     fields: findExtras(form, scan).map(({ element: _, choices: __, ...field }) => field),
   };
 }
