@@ -5,7 +5,7 @@ export default defineConfig({
   plugins: [{ ...scriptImport(), enforce: 'pre' }],
   test: {
     include: ['test/**/*.test.ts'],
-    globalSetup: ['test/support/store.ts'],
+    globalSetup: ['test/support/store-server.ts'],
     setupFiles: ['test/support/seed.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,

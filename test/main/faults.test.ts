@@ -10,6 +10,7 @@ import { backupOf, connectPortal } from '../core/keys/support.ts';
 import { codeOf, using } from '../support/fixtures.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { LOGIN } from '../support/portal.ts';
+import { ON_SQLITE } from '../support/store.ts';
 
 test('kill -9 during writes, write-back and rotation loses nothing that was acknowledged', async () => {
   const { lost, acknowledged } = await killRounds(3);
@@ -18,7 +19,7 @@ test('kill -9 during writes, write-back and rotation loses nothing that was ackn
 });
 
 test("a person's change waits for the disk, and a read does not", async () => {
-  const gateway = await using(startTestGateway());
+  const gateway = await using(startTestGateway(ON_SQLITE));
   const { site, portal, read } = await connectPortal(gateway);
   const handle = await open(import.meta.filename);
   await handle.close();
@@ -34,7 +35,7 @@ test("a person's change waits for the disk, and a read does not", async () => {
 });
 
 test('a full database is said to be full, can still be saved, and recovers', async () => {
-  const gateway = await using(startTestGateway());
+  const gateway = await using(startTestGateway(ON_SQLITE));
   const { portal, read } = await connectPortal(gateway);
   const fill = async (work: () => Promise<unknown>) => {
     for (let i = 0; i < 2000; i++) await work();
@@ -64,7 +65,7 @@ test.runIf(process.platform === 'linux')('a disk that takes no more bytes is sur
 });
 
 test('no change is acknowledged while the database file is gone', async () => {
-  const gateway = await using(startTestGateway());
+  const gateway = await using(startTestGateway(ON_SQLITE));
   const file = join(gateway.home, 'keyporter.db');
   renameSync(file, `${file}.moved`);
   expect(await codeOf(gateway.addAgent())).toBe('storage_unavailable');

@@ -9,6 +9,7 @@ import { temporaryFolder } from '../cli/command.ts';
 import { backupOf, openEverything } from '../core/keys/support.ts';
 import { RESOURCES, setScene } from '../server/every-route/resources.ts';
 import { startTestGateway, type TestGateway } from '../support/gateway.ts';
+import { installationIn, ON_SQLITE } from '../support/store.ts';
 
 /** Public on purpose: it opens only made-up data. */
 const SETTINGS = {
@@ -23,7 +24,7 @@ const NOT_KEPT = /\/(doctor|extension|keys|tokens|usage|schedule-times|nodes|aud
 
 /** Makes one of everything through the API, and saves the database, a backup and what reading them must give. */
 export async function makeFixture(folder: string) {
-  const env = { ...SETTINGS, KEYPORTER_HOME: temporaryFolder() };
+  const env = { ...SETTINGS, ...ON_SQLITE, KEYPORTER_HOME: temporaryFolder() };
   const { token, ids } = await fill(env);
   // After a restart, nothing is left in memory to be written.
   const gateway = await startTestGateway(env);
@@ -50,11 +51,13 @@ export async function expectFixtureToOpen(folder: string) {
   const { at, token, head, replies, opened } = JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8'));
   vi.useFakeTimers({ toFake: ['Date'], now: at });
   onTestFinished(() => void vi.useRealTimers());
-  const [unpacked, restored] = [temporaryFolder(), temporaryFolder()];
-  writeFileSync(join(unpacked, 'keyporter.db'), gunzipSync(readFileSync(join(folder, 'keyporter.db.gz'))));
-  await restore(join(folder, 'keyporter.backup'), {}, { ...SETTINGS, KEYPORTER_HOME: restored });
-  for (const home of [unpacked, restored]) {
-    const gateway = await startTestGateway({ ...SETTINGS, KEYPORTER_HOME: home });
+  const unpacked = { ...SETTINGS, ...ON_SQLITE, KEYPORTER_HOME: temporaryFolder() };
+  const restored = { ...SETTINGS, ...(await installationIn(temporaryFolder())) };
+  const database = gunzipSync(readFileSync(join(folder, 'keyporter.db.gz')));
+  writeFileSync(join(unpacked.KEYPORTER_HOME, 'keyporter.db'), database);
+  await restore(join(folder, 'keyporter.backup'), {}, restored);
+  for (const env of [unpacked, restored]) {
+    const gateway = await startTestGateway(env);
     onTestFinished(gateway.close);
     expect(await openEverything(gateway)).toMatchObject(opened);
     for (const [path, reply] of Object.entries(replies)) {

@@ -6,6 +6,7 @@ import { keyporter, temporaryFolder } from '../cli/command.ts';
 import { codeOf, using } from '../support/fixtures.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { startPortal } from '../support/portal.ts';
+import { ON_SQLITE } from '../support/store.ts';
 
 test('first start asks nothing and keeps every file to its owner, and a restart finds everything', async () => {
   const env = { KEYPORTER_HOME: join(temporaryFolder(), 'new'), KEYPORTER_OWNER_TOKEN: 'chosen-owner-token-0123' };
@@ -64,7 +65,7 @@ test.each([
 });
 
 test('a second gateway on one SQLite home is refused, and leaves the first its command line', async () => {
-  const env = { KEYPORTER_HOME: temporaryFolder(), KEYPORTER_DATABASE_URL: '' };
+  const env = { KEYPORTER_HOME: temporaryFolder(), ...ON_SQLITE };
   await using(startTestGateway(env));
   const second = await keyporter(['serve', '--port', '0', '--smtp-port', '0'], env);
   expect([second.status, second.stderr]).toEqual([1, expect.stringContaining('A gateway is using')]);

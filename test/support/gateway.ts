@@ -9,7 +9,7 @@ import { issueToken } from '../../src/core/identity/tokens.ts';
 import { addMember, addWorkspace } from '../../src/features/members/records.ts';
 import { type Surroundings, startGateway } from '../../src/main/gateway.ts';
 import { readSettings } from '../../src/main/settings.ts';
-import { createDatabase } from './postgres.ts';
+import { dump, installationIn } from './store.ts';
 
 type NewSite = Input<'POST /api/v1/sites'>['body'];
 
@@ -17,15 +17,6 @@ type NewSite = Input<'POST /api/v1/sites'>['body'];
 async function resolveLocally(host: string) {
   if (/(^|\.)(test|localhost)$/.test(host)) return ['127.0.0.1'];
   throw Object.assign(new Error('not found'), { code: 'ENOTFOUND' });
-}
-
-const databasesByHome = new Map<string, Promise<string>>();
-
-/** See store.ts. A gateway that is started again in the same home gets the same database. */
-async function databaseFor(home: string) {
-  const server = process.env.TEST_POSTGRES_URL;
-  if (server && !databasesByHome.has(home)) databasesByHome.set(home, createDatabase(server));
-  return databasesByHome.get(home);
 }
 
 /** A real gateway in this process, on a free port, with loopback opened and its own temporary home. */
@@ -37,11 +28,11 @@ export async function startTestGateway(env: Record<string, string> = {}, surroun
     KEYPORTER_PORT: '0',
     KEYPORTER_SMTP_PORT: '0',
     KEYPORTER_ALLOW_PRIVATE: '127.0.0.0/8',
-    KEYPORTER_HOME: home,
-    KEYPORTER_DATABASE_URL: await databaseFor(home),
+    ...(await installationIn(home)),
     KEYPORTER_DRAIN: '0',
   };
-  const gateway = await startGateway(readSettings({ ...defaults, ...env }), {
+  const settings = readSettings({ ...defaults, ...env });
+  const gateway = await startGateway(settings, {
     resolve: resolveLocally,
     log,
     ...surroundings,
@@ -93,10 +84,11 @@ export async function startTestGateway(env: Record<string, string> = {}, surroun
       return client;
     },
 
-    /** Every byte that the gateway has stored or logged. */
+    /** Every byte that the gateway has stored or logged. Of PostgreSQL, that is its rows. */
     storedText() {
       const files = readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-      return [...files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8')), ...logged].join('\n');
+      const contents = files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8'));
+      return [...contents, settings.databaseUrl ? dump(settings.databaseUrl.reveal()) : '', ...logged].join('\n');
     },
 
     async close() {

@@ -14,7 +14,7 @@ const NOBODY = 65_534;
 /** PostgreSQL refuses to run as root. */
 const USER = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
 
-function program(name: string) {
+export function program(name: string) {
   const version = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort().at(-1) : undefined;
   return version ? join(DEBIAN, version, 'bin', name) : name;
 }

@@ -32,27 +32,29 @@ async function afterChange(...statements: string[]) {
   return { head, gateway: await using(startTestGateway(env)) };
 }
 
-const COLUMNS = 'at, workspaceId, action, decision, detail, memberId, mark';
+const COLUMNS = 'at, "workspaceId", action, decision, detail, "memberId", mark';
 
 test.each([
   ['an edit', ["update audit set decision = 'refused' where id = 2"], /^Row 2 was edited/],
-  ['a hidden row', ["update audit set privateTo = 'nobody' where id = 9"], /^Row 9 was edited/],
+  ['a hidden row', [`update audit set "privateTo" = 'nobody' where id = 9`], /^Row 9 was edited/],
   ['a removal', ['delete from audit where id = 5'], /^Rows 4 to 6: 1 removed/],
   ['a moved row', ['update audit set id = 20 where id = 1'], /^Rows 1 to 3/],
   [
     'a made-up row',
-    ["insert into audit (at, workspaceId, action, decision) select at, workspaceId, 'x', 'allowed' from audit limit 1"],
+    [
+      `insert into audit (at, "workspaceId", action, decision) select at, "workspaceId", 'x', 'allowed' from audit limit 1`,
+    ],
     /^Row 10 was edited or inserted/,
   ],
   ['a copied row', [`insert into audit (${COLUMNS}) select ${COLUMNS} from audit where id = 1`], /^Row 10 is a copy/],
   [
     'a link removed with its rows',
-    ['delete from audit where link = 2', 'delete from auditLinks where position = 2'],
+    ['delete from audit where link = 2', 'delete from "auditLinks" where position = 2'],
     /^Link 3/,
   ],
   [
     'a chain left for the gateway to make anew',
-    ['delete from audit where id = 2', 'delete from auditLinks', 'update audit set link = null'],
+    ['delete from audit where id = 2', 'delete from "auditLinks"', 'update audit set link = null'],
     /made anew/,
   ],
 ])('verify finds %s', async (_name, statements, problem) => {
@@ -64,7 +66,7 @@ test.each([
 test('an end that was cut off is found by the kept head, and only by that', async () => {
   const { gateway, head } = await afterChange(
     'delete from audit where link = 3',
-    'delete from auditLinks where position = 3',
+    'delete from "auditLinks" where position = 3',
   );
   expect(await verify(gateway)).toMatchObject({ ok: true, rows: 6 });
   expect(await verify(gateway, head)).toMatchObject({ ok: false, problems: [expect.stringContaining('cut off')] });

@@ -9,6 +9,7 @@ import { temporaryFolder } from '../../cli/command.ts';
 import { using } from '../../support/fixtures.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
 import { serve } from '../../support/http.ts';
+import { installationIn } from '../../support/store.ts';
 import { backupOf, runSql } from '../keys/support.ts';
 
 const DAY = 86_400_000;
@@ -26,6 +27,10 @@ async function aged() {
   const then = await startTestGateway(env);
   const { agent, read } = await then.connect({ url: server.url });
   await read(server.url, { run: 'old' });
+  // With PostgreSQL a run would outlast its gateway, for other nodes to go on with.
+  const [old] = await then.owner.call('GET /api/v1/runs');
+  await then.owner.call('POST /api/v1/runs/{id}/cancel', { id: `${old?.id}` });
+  await then.owner.call('GET /api/v1/runs/{id}', { id: `${old?.id}`, query: { wait: 20 } });
   const { head } = await verify(then);
   const { member, workspace } = await then.owner.call('GET /api/v1/me');
   for (let link = 0; link < 250; link++) {
@@ -66,7 +71,10 @@ test('old rows, links and runs go, and what is left still verifies, also after a
 
   const file = join(temporaryFolder(), 'backup');
   writeFileSync(file, await backupOf(gateway));
-  const copy = { KEYPORTER_HOME: temporaryFolder(), KEYPORTER_MASTER_KEY_FILE: join(env.KEYPORTER_HOME, 'master.key') };
+  const copy = {
+    ...(await installationIn(temporaryFolder())),
+    KEYPORTER_MASTER_KEY_FILE: join(env.KEYPORTER_HOME, 'master.key'),
+  };
   await restore(file, {}, copy);
   expect(await verify(await using(startTestGateway(copy)))).toMatchObject({ ok: true, rows: 2 });
 });
@@ -77,10 +85,10 @@ test.each([
     'the start is moved on',
     [
       'delete from audit',
-      "update vault set auditStart = (select position || ' ' || signature from auditLinks order by position desc limit 1) || substr(auditStart, -58)",
+      `update vault set "auditStart" = (select position || ' ' || signature from "auditLinks" order by position desc limit 1) || substr("auditStart", length("auditStart") - 57)`,
     ],
   ],
-  ['the start is removed', ['update vault set auditStart = null']],
+  ['the start is removed', ['update vault set "auditStart" = null']],
 ])('verify still notices when %s', async (_name, statements) => {
   const { env } = await aged();
   const pruning = await startTestGateway({ ...env, KEYPORTER_AUDIT_KEEP: '90d' });

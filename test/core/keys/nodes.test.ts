@@ -6,6 +6,7 @@ import { temporaryFolder } from '../../cli/command.ts';
 import { codeOf, using } from '../../support/fixtures.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
 import { query, startPostgres, type TestPostgres } from '../../support/postgres.ts';
+import { ON_SQLITE } from '../../support/store.ts';
 import { backupOf, connectPortal, newMasterKey, openEverything } from './support.ts';
 
 let postgres: TestPostgres;
@@ -77,10 +78,10 @@ test('PostgreSQL too refuses a value under a key that is gone, and an edit of it
 
 test('a backup goes from SQLite to PostgreSQL and back', async () => {
   const key = { KEYPORTER_MASTER_KEY: newMasterKey() };
-  let gateway = await using(startTestGateway(key));
+  let gateway = await using(startTestGateway({ ...key, ...ON_SQLITE }));
   await connectPortal(gateway);
   const opened = await openEverything(gateway);
-  for (const database of [{ KEYPORTER_DATABASE_URL: await postgres.newDatabase() }, {}]) {
+  for (const database of [{ KEYPORTER_DATABASE_URL: await postgres.newDatabase() }, ON_SQLITE]) {
     const [env, file] = [{ ...key, ...database, KEYPORTER_HOME: temporaryFolder() }, join(temporaryFolder(), 'backup')];
     writeFileSync(file, await backupOf(gateway));
     await restore(file, {}, env);

@@ -6,13 +6,14 @@ import { storageFailure } from '../../../src/core/store/failure.ts';
 import { temporaryFolder } from '../../cli/command.ts';
 import { codeOf, using } from '../../support/fixtures.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
+import { ON_SQLITE } from '../../support/store.ts';
 import { connectPortal, newMasterKey, openEverything, sealedRows } from './support.ts';
 
 const rotate = ({ owner }: TestGateway, only?: 'master' | 'data') =>
   owner.call('POST /api/v1/keys/rotate', { body: { only } });
 
 test('rotation keeps every value, and leaves no old key or old sealed value on the disk', async () => {
-  const env = { KEYPORTER_HOME: temporaryFolder() };
+  const env = { ...ON_SQLITE, KEYPORTER_HOME: temporaryFolder() };
   const gateway = await startTestGateway(env);
   await connectPortal(gateway);
   await connectPortal(gateway, (await gateway.addPerson('outsider')).client);
@@ -93,7 +94,8 @@ test('a damaged value is named and does not stop the rest', async () => {
 test.each([1, 2])(
   'the master key file opens the data when a rotation stops after its write number %i',
   async (stopAt) => {
-    const env = { KEYPORTER_HOME: temporaryFolder() };
+    // Only with SQLite does the gateway write that file.
+    const env = { ...ON_SQLITE, KEYPORTER_HOME: temporaryFolder() };
     const gateway = await startTestGateway(env);
     await connectPortal(gateway);
     const opened = await openEverything(gateway);

@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { sql } from 'kysely';
 import { sealedTables } from '../../../src/core/store/catalog.ts';
-import { openSqlite } from '../../../src/core/store/sqlite.ts';
 import type { SealedTable } from '../../../src/core/store/tables.ts';
 import { using } from '../../support/fixtures.ts';
 import type { TestGateway } from '../../support/gateway.ts';
 import { LOGIN, sessionOf, signedInPage, startPortal } from '../../support/portal.ts';
+import { databaseIn } from '../../support/store.ts';
 
 export const newMasterKey = () => randomBytes(32).toString('base64');
 
@@ -54,7 +53,7 @@ export const backupOf = async ({ owner }: TestGateway) => buffer((await owner.ca
 
 /** Changes a stopped gateway's database, as someone who has only that could. */
 export async function runSql(home: string, ...statements: string[]) {
-  const db = openSqlite(join(home, 'keyporter.db'));
+  const db = await databaseIn(home);
   for (const statement of statements) await sql.raw(statement).execute(db);
   await db.destroy();
 }

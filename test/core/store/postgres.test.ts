@@ -8,6 +8,7 @@ import { codeOf, using } from '../../support/fixtures.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { startPortal } from '../../support/portal.ts';
 import { query, startPostgres, type TestPostgres } from '../../support/postgres.ts';
+import { ON_SQLITE } from '../../support/store.ts';
 
 let postgres: TestPostgres;
 beforeAll(async () => {
@@ -38,7 +39,7 @@ test('a wrong database password stops the start, and is not repeated', async () 
 test('an installation moves from SQLite with its tokens, sessions and audit chain, once it has stopped', async () => {
   const portal = await using(startPortal());
   const env = { KEYPORTER_HOME: temporaryFolder(), KEYPORTER_DATABASE_URL: await postgres.newDatabase() };
-  const before = await using(startTestGateway({ ...env, KEYPORTER_DATABASE_URL: '' }));
+  const before = await using(startTestGateway({ ...env, ...ON_SQLITE }));
   const { site, agent, read } = await before.connect({ url: `${portal.url}/home` });
   await before.owner.call('PUT /api/v1/sites/{id}/session', { id: site.id, body: portal.stateFile() });
   await read(`${portal.url}/home`, { run: 'a\0b' });
@@ -62,7 +63,7 @@ test('an installation moves from SQLite with its tokens, sessions and audit chai
 
 test("a move leaves someone else's tables alone", async () => {
   const env = { KEYPORTER_HOME: temporaryFolder(), KEYPORTER_DATABASE_URL: await postgres.newDatabase() };
-  await (await startTestGateway({ ...env, KEYPORTER_DATABASE_URL: '' })).close();
+  await (await startTestGateway({ ...env, ...ON_SQLITE })).close();
   await query(env.KEYPORTER_DATABASE_URL, 'create table theirs as select 1 as kept');
   await expect(moveToPostgres(env)).rejects.toThrow('is not empty');
   expect(await query(env.KEYPORTER_DATABASE_URL, 'select * from theirs')).toEqual([{ kept: 1 }]);

@@ -7,7 +7,6 @@ import { Secret } from '../../../src/contract/secret.ts';
 import { wrap } from '../../../src/core/keys/master-keys.ts';
 import { storedTables } from '../../../src/core/store/catalog.ts';
 import { appliedMigrations } from '../../../src/core/store/migrate.ts';
-import { openSqlite } from '../../../src/core/store/sqlite.ts';
 import { importMasterKeys } from '../../../src/core/vault/key.ts';
 import type { Batch } from '../../../src/features/backup/copy.ts';
 import { backupLines, writeBackup } from '../../../src/features/backup/format.ts';
@@ -16,9 +15,10 @@ import { keyporter, temporaryFolder } from '../../cli/command.ts';
 import { backupOf, connectPortal, newMasterKey, openEverything } from '../../core/keys/support.ts';
 import { codeOf, using } from '../../support/fixtures.ts';
 import { startTestGateway } from '../../support/gateway.ts';
+import { databaseIn, installationIn } from '../../support/store.ts';
 
 const KEY = newMasterKey();
-const freshHome = () => ({ KEYPORTER_HOME: temporaryFolder(), KEYPORTER_MASTER_KEY: KEY });
+const freshHome = async () => ({ ...(await installationIn(temporaryFolder())), KEYPORTER_MASTER_KEY: KEY });
 
 function saved(bytes: Buffer | string, folder = temporaryFolder()) {
   writeFileSync(join(folder, 'backup'), bytes);
@@ -34,7 +34,7 @@ async function madeUpBackup(migrations: string[], ...given: Batch[]) {
 }
 
 test('the commands save a running gateway, and restore it elsewhere with its tokens and its audit chain', async () => {
-  const [from, to] = [freshHome(), freshHome()];
+  const [from, to] = [await freshHome(), await freshHome()];
   const gateway = await using(startTestGateway(from));
   const { portal, agent } = await connectPortal(gateway);
   const { head } = await gateway.owner.call('GET /api/v1/audit/verify');
@@ -57,14 +57,14 @@ test('the commands save a running gateway, and restore it elsewhere with its tok
 });
 
 test('a backup is of one moment, whatever is changed or rotated while it is read', async () => {
-  const gateway = await using(startTestGateway(freshHome()));
+  const gateway = await using(startTestGateway(await freshHome()));
   const { site } = await connectPortal(gateway);
   const opened = await openEverything(gateway);
   const lines = writeBackup({ ...gateway.parts, wrapKey: (...wrapping) => gateway.parts.keyring.wrapKey(...wrapping) });
   const start = [(await lines.next()).value, (await lines.next()).value].join('');
   await gateway.owner.call('POST /api/v1/keys/rotate', { body: {} });
   await gateway.owner.call('DELETE /api/v1/sites/{id}', { id: site.id });
-  const env = freshHome();
+  const env = await freshHome();
   await restore(saved(start + (await buffer(lines))), {}, env);
   expect(await openEverything(await using(startTestGateway(env)))).toEqual(opened);
 });
@@ -78,7 +78,7 @@ test('a failure halfway breaks the download', async () => {
 });
 
 test('an installation is replaced only when stopped, when asked, and by a whole backup', async () => {
-  const env = freshHome();
+  const env = await freshHome();
   const gateway = await startTestGateway(env);
   const bytes = await backupOf(gateway);
   await gateway.owner.call('POST /api/v1/sites', { body: { url: 'https://example.com' } });
@@ -96,7 +96,7 @@ test('an installation is replaced only when stopped, when asked, and by a whole 
 });
 
 test('any cut, changed byte or missing line is noticed, and so is a wrong key', async () => {
-  const env = freshHome();
+  const env = await freshHome();
   const gateway = await using(startTestGateway(env));
   const text = (await backupOf(gateway)).toString();
   const folder = temporaryFolder();
@@ -120,12 +120,12 @@ test('any cut, changed byte or missing line is noticed, and so is a wrong key', 
 });
 
 test('a backup from a newer version is refused, and one from an older version is migrated', async () => {
-  const env = freshHome();
+  const env = await freshHome();
   expect(await codeOf(restore(await madeUpBackup(['001-access', '999-future']), {}, env))).toBe('database_too_new');
   expect(readdirSync(env.KEYPORTER_HOME)).toEqual([]);
   const workspace = { table: 'workspaces', columns: ['id', 'name', 'createdAt'], rows: [['ws_1', 'Old', '2020']] };
   await restore(await madeUpBackup(['001-access'], workspace), {}, env);
-  const db = openSqlite(join(env.KEYPORTER_HOME, 'keyporter.db'));
+  const db = await databaseIn(env.KEYPORTER_HOME);
   expect(await appliedMigrations(db)).toContain('007-operations');
   expect(await db.selectFrom('workspaces').select('name').execute()).toEqual([{ name: 'Old' }]);
   await db.destroy();
