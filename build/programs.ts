@@ -1,36 +1,56 @@
 // Gets the programs that npm cannot: Chromium for `npm start`, and with `--tests` all that the tests drive.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { findChromium } from '../src/engines/chromium/find-chromium.ts';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { findChromiums } from '../src/engines/chromium/find-chromium.ts';
+import { thisSystem } from '../src/engines/chromium/system.ts';
+import { tryChromium } from '../src/engines/chromium/try-chromium.ts';
 
 interface Program {
   debianPackage: string;
   /** Playwright's name for a build that can be downloaded without root. */
   download?: string;
-  isPresent(): boolean;
+  /** What is wrong with it, and what to do, if anything. */
+  problem(): Promise<string | undefined>;
 }
+
+/** Has a file for each set of browsers of which one has started, so that an ordinary start tries none. */
+const PROVEN = 'node_modules/.cache/keyporter';
+const { platform, distributions } = thisSystem();
 
 const HEADLESS: Program = {
   debianPackage: 'chromium-headless-shell',
   download: 'chromium-headless-shell',
-  isPresent: () => hasChromium(false),
+  problem: () => problemOfChromium(false),
 };
 
 const FOR_TESTS: Program[] = [
   HEADLESS,
-  { debianPackage: 'chromium', download: 'chromium', isPresent: () => hasChromium(true) },
-  { debianPackage: 'xvfb', isPresent: () => process.platform !== 'linux' || starts('Xvfb', '-help') },
-  { debianPackage: 'xdotool', isPresent: () => process.platform !== 'linux' || starts('xdotool', '--version') },
-  { debianPackage: 'postgresql', isPresent: () => existsSync('/usr/lib/postgresql') || starts('initdb', '--version') },
+  { debianPackage: 'chromium', download: 'chromium', problem: () => problemOfChromium(true) },
+  tool('xvfb', () => platform !== 'linux' || starts('Xvfb', '-help')),
+  tool('xdotool', () => platform !== 'linux' || starts('xdotool', '--version')),
+  tool('postgresql', () => existsSync('/usr/lib/postgresql') || starts('initdb', '--version')),
 ];
 
-/** A downloaded Chromium may lack system libraries, so finding it is not enough. */
-function hasChromium(visible: boolean): boolean {
+function tool(name: string, isPresent: () => boolean): Program {
+  const how = distributions.includes('debian') ? `Run \`sudo apt-get install ${name}\`.` : 'Install it on the PATH.';
+  return { debianPackage: name, problem: async () => (isPresent() ? undefined : `Some tests need ${name}. ${how}`) };
+}
+
+/** Finding one is not enough: it may lack libraries, or be denied its sandbox. */
+async function problemOfChromium(visible: boolean): Promise<string | undefined> {
   try {
-    const path = findChromium({ visible });
-    return process.platform !== 'linux' || starts(path, '--version');
-  } catch {
-    return false;
+    const candidates = findChromiums({ visible });
+    const state = [process.getuid?.(), ...candidates.map((path) => [path, statSync(path).mtimeMs])];
+    const proof = join(PROVEN, createHash('sha256').update(JSON.stringify(state)).digest('hex'));
+    if (existsSync(proof)) return undefined;
+    console.error(await tryChromium(candidates));
+    mkdirSync(PROVEN, { recursive: true });
+    writeFileSync(proof, '');
+    return undefined;
+  } catch (error) {
+    return `Keyporter has no browser${visible ? ' with a window' : ''} yet. ${(error as Error).message}`;
   }
 }
 
@@ -47,26 +67,30 @@ function run(command: string): void {
   });
 }
 
-function stillMissing(programs: Program[]): Program[] {
-  return programs.filter((program) => !program.isPresent());
+async function problemsOf(programs: Iterable<Program>): Promise<Map<Program, string>> {
+  const problems = new Map<Program, string>();
+  for (const program of programs) {
+    const problem = await program.problem();
+    if (problem) problems.set(program, problem);
+  }
+  return problems;
 }
 
-function packagesOf(programs: Program[]): string {
-  return programs.map(({ debianPackage }) => debianPackage).join(' ');
-}
+// `npm start` is given the gateway's settings, keys among them, for which no installer has a use.
+for (const name of Object.keys(process.env)) if (/^KEYPORTER_(?!BROWSER$)/i.test(name)) delete process.env[name];
 
-let missing = stillMissing(process.argv.includes('--tests') ? FOR_TESTS : [HEADLESS]);
-if (missing.length > 0 && process.getuid?.() === 0 && starts('apt-get', '--version')) {
-  run(`apt-get update -qq; apt-get install -y -qq --no-install-recommends ${packagesOf(missing)}`);
-  missing = stillMissing(missing);
+let problems = await problemsOf(process.argv.includes('--tests') ? FOR_TESTS : [HEADLESS]);
+// Ubuntu has no package of Chromium, and one unknown name would stop the others from being installed.
+const packaged = [...problems.keys()].filter(({ download }) => !(download && distributions.includes('ubuntu')));
+if (packaged.length > 0 && process.getuid?.() === 0 && distributions.includes('debian')) {
+  const packages = packaged.map(({ debianPackage }) => debianPackage).join(' ');
+  run(`apt-get update -qq; apt-get install -y -qq --no-install-recommends ${packages}`);
+  problems = await problemsOf(problems.keys());
 }
-const downloads = missing.flatMap(({ download }) => download ?? []);
+const downloads = [...problems.keys()].flatMap(({ download }) => download ?? []);
 if (downloads.length > 0 && !process.env.KEYPORTER_BROWSER) {
-  run(`npx --no playwright-core install ${downloads.join(' ')}`);
-  missing = stillMissing(missing);
+  const withLibraries = process.getuid?.() === 0 && distributions.includes('debian') ? '--with-deps ' : '';
+  run(`npx --no playwright-core install ${withLibraries}${downloads.join(' ')}`);
+  problems = await problemsOf(problems.keys());
 }
-if (missing.length > 0) {
-  const packages = packagesOf(missing);
-  console.error(`Missing: ${packages}. What needs them will fail until they are installed. On Debian, run:`);
-  console.error(`  sudo apt-get install ${packages}`);
-}
+for (const problem of problems.values()) console.error(`\n${problem}\n`);

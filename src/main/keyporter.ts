@@ -52,5 +52,5 @@ addAuditCommands(program);
 addKeyCommands(program);
 addBackupCommands(program, async (file, options) => (await import('./restore.ts')).restore(file, options));
 addMoveCommand(program, async () => (await import('./move.ts')).moveToPostgres());
-addDoctorCommand(program, async () => (await import('../engines/chromium/find-chromium.ts')).findChromium());
+addDoctorCommand(program, async () => (await import('../engines/chromium/try-chromium.ts')).tryChromium());
 void runProgram(program);

@@ -129,6 +129,6 @@ test('doctor works with no gateway, and finds a file that others can read', asyn
     { name: 'node', ok: true },
     { name: 'home', ok: false, detail: expect.stringMatching(/chmod go= .*gateway\.json/) },
     { name: 'gateway', ok: false, detail: expect.stringContaining('keyporter serve') },
-    { name: 'chromium', ok: true },
+    { name: 'chromium', ok: true, detail: expect.stringMatching(/Chrome\/\d.* starts, with/) },
   ]);
 });

@@ -1,5 +1,5 @@
 import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
-import { findChromium } from '../../src/engines/chromium/find-chromium.ts';
+import { findChromiums } from '../../src/engines/chromium/find-chromium.ts';
 
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 375, height: 720 };
@@ -7,7 +7,7 @@ export const PHONE = { width: 375, height: 720 };
 /** A person's browser, in which no outside name resolves. */
 export function launchChromium() {
   const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost', '--no-proxy-server'];
-  return chromium.launch({ executablePath: findChromium(), args });
+  return chromium.launch({ executablePath: findChromiums()[0], args });
 }
 
 /** A page in a new profile that is signed in to the console at `url`, unless `token` is null. */

@@ -12,22 +12,22 @@ import { columns, shellWord } from '../output.ts';
 
 const OTHER_USERS = 0o077;
 
-/** @param findChromium Looks for Chromium on this machine, for when no gateway is there to try it. */
-export function addDoctorCommand(program: Command, findChromium: Diagnosis): void {
+/** @param tryChromium Starts Chromium on this machine, for when no gateway is there to try it. */
+export function addDoctorCommand(program: Command, tryChromium: Diagnosis): void {
   program
     .command('doctor')
     .description('check this installation, and say how to fix what is wrong')
-    .action(action((context) => doctor(context, findChromium)));
+    .action(action((context) => doctor(context, tryChromium)));
 }
 
-async function doctor(context: Context, findChromium: Diagnosis): Promise<void> {
+async function doctor(context: Context, tryChromium: Diagnosis): Promise<void> {
   const isLocal = context.options.gateway === undefined;
   const findings = [await examine('node', () => checkNode(process.versions.node))];
   if (isLocal) findings.push(await examine('home', () => checkHome(keyporterHome(process.env))));
   const gateway = await examine('gateway', () => checkGateway(context));
   findings.push(gateway);
   if (gateway.ok) findings.push(...(await context.client.call('GET /api/v1/doctor').catch(tokenFinding)));
-  else if (isLocal) findings.push(await examine('chromium', findChromium));
+  else if (isLocal) findings.push(await examine('chromium', tryChromium));
   context.show(findings, columns(findings.map(({ ok, name, detail }) => [ok ? 'ok' : 'FAIL', name, detail])));
   if (!findings.every(({ ok }) => ok)) process.exitCode = 1;
 }

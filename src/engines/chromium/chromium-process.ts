@@ -1,25 +1,29 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { KeyporterError } from '../../contract/errors.ts';
 import { CdpConnection } from './cdp.ts';
+import { environmentFor } from './environment.ts';
 import { browserClosed } from './failures.ts';
+import { sharedFolderOf, snapOf } from './snap.ts';
+import { describeFailure, type FailedStart, failedStart, noneStarted } from './start-advice.ts';
+import { thisSystem } from './system.ts';
 
 export interface ProcessOptions {
-  executablePath: string;
+  /** The programs to try, in order. */
+  candidates: string[];
   /** How long a command may take. */
   timeoutMs: number;
   flags(folder: string): string[];
   preferences: object;
-  /** The names of the environment variables that it is given. */
-  inherits: RegExp;
   visible?: true;
 }
 
 /** Chromium exits when its pipe closes. This shell then removes its folder, even if Keyporter was killed. */
 const RUN_THEN_CLEAN_UP = '"$@"; exec 3>&- 4>&-; rm -rf "$0"';
+/** The full browser writes these before it answers. The lock has one name on Windows and another elsewhere. */
+const FIRST_FILES = ['SingletonLock', 'lockfile', 'Last Version', 'Local State'];
 const WINDOWS = process.platform === 'win32';
 
 /** A Chromium on a pipe, with a throwaway profile. */
@@ -27,31 +31,42 @@ export class ChromiumProcess {
   readonly connection: CdpConnection;
   /** Holds everything that this Chromium writes, and goes with it. */
   readonly folder: string;
+  readonly path: string;
   userAgent = '';
   readonly #process: ChildProcess;
   readonly #gone: Promise<void>;
+  readonly #passedOver: FailedStart[];
   #complaints = '';
+  #wasSilent = false;
 
+  /** Starts the first of the candidates that works. Each gets the same flags, so none goes without its sandbox. */
   static async start(options: ProcessOptions): Promise<ChromiumProcess> {
-    const folder = await mkdtemp(resolve(tmpdir(), 'keyporter-'));
-    await mkdir(join(folder, 'Default'));
-    await writeFile(join(folder, 'Default', 'Preferences'), JSON.stringify(options.preferences));
-    const chromium = new ChromiumProcess(options, folder);
-    try {
-      chromium.userAgent = (await chromium.connection.root.send('Browser.getVersion')).userAgent;
-      return chromium;
-    } catch {
-      await chromium.close();
-      throw didNotStart(options.executablePath, chromium.#complaints);
+    const failures: FailedStart[] = [];
+    for (const path of options.candidates) {
+      const folder = await makeProfile(path, options.preferences).catch((error: Error) => error);
+      if (folder instanceof Error) {
+        failures.push({ path, cause: snapOf(path) ? 'snap' : 'no_folder', said: folder.message });
+        continue;
+      }
+      const chromium = new ChromiumProcess(path, folder, options, failures);
+      const failure = await chromium.#greet();
+      if (!failure) return chromium;
+      failures.push(failure);
     }
+    throw noneStarted(failures, thisSystem(), options.visible ?? false);
   }
 
-  private constructor(options: ProcessOptions, folder: string) {
+  private constructor(path: string, folder: string, options: ProcessOptions, passedOver: FailedStart[]) {
+    this.path = path;
     this.folder = folder;
-    this.#process = spawnIn(folder, options);
+    this.#passedOver = passedOver;
+    this.#process = spawnIn(folder, path, options);
     const [, , errors, output, input] = this.#process.stdio;
     errors?.on('data', (chunk) => {
       if (!this.userAgent) this.#complaints += chunk;
+    });
+    this.#process.on('error', ({ message }) => {
+      this.#complaints += message;
     });
     this.connection = new CdpConnection(input as Readable, output as Writable, options.timeoutMs);
     this.#gone = new Promise((done) => this.#process.on('exit', done).on('error', done))
@@ -59,7 +74,10 @@ export class ChromiumProcess {
       .catch(() => undefined);
     this.connection.root.onEnd(() => this.#kill());
     // Only a browser process that is stuck leaves its own commands unanswered.
-    this.connection.root.onTimeout = () => this.#kill();
+    this.connection.root.onTimeout = () => {
+      this.#wasSilent = true;
+      this.#kill();
+    };
   }
 
   /** The id of the process group that holds all of this Chromium's processes. */
@@ -67,10 +85,34 @@ export class ChromiumProcess {
     return this.#process.pid;
   }
 
+  /** Which browser this is, whether it has its sandbox, and why it is not a better one. A wrapper may have added flags. */
+  async describe(): Promise<string> {
+    const { root } = this.connection;
+    const [{ product }, { commandLine }] = await Promise.all([
+      root.send('Browser.getVersion'),
+      root.send('SystemInfo.getInfo'),
+    ]);
+    const why = process.getuid?.() === 0 ? ', which root cannot have. Run Keyporter as an ordinary user' : '';
+    const sandbox = commandLine.split(' ').includes('--no-sandbox') ? `without its sandbox${why}` : 'with its sandbox';
+    return [`${this.path} (${product}) starts, ${sandbox}.`, ...this.#passedOver.map(describeFailure)].join(' ');
+  }
+
   /** Resolves when the folder is gone too. */
   close(): Promise<void> {
     this.connection.root.end(browserClosed());
     return this.#gone;
+  }
+
+  /** Closes a Chromium that is of no use, and says why. One whose sandbox fails gives up before it answers. */
+  async #greet(): Promise<FailedStart | undefined> {
+    const version = await this.connection.root.send('Browser.getVersion').catch(() => undefined);
+    if (version && (await usesFolder(version.product, this.folder))) {
+      this.userAgent = version.userAgent;
+      return undefined;
+    }
+    await this.close();
+    if (version) return { path: this.path, cause: 'apart', said: '' };
+    return failedStart(this.path, this.#complaints, this.#wasSilent ? 'silent' : 'unknown');
   }
 
   #kill(): void {
@@ -84,27 +126,36 @@ export class ChromiumProcess {
   }
 }
 
-function spawnIn(folder: string, { executablePath, flags, inherits, visible }: ProcessOptions): ChildProcess {
+async function makeProfile(path: string, preferences: object): Promise<string> {
+  const snap = snapOf(path);
+  const parent = snap ? sharedFolderOf(snap) : tmpdir();
+  if (snap) await mkdir(parent, { recursive: true, mode: 0o700 });
+  const folder = await mkdtemp(resolve(parent, 'keyporter-'));
+  await mkdir(join(folder, 'Default'));
+  await writeFile(join(folder, 'Default', 'Preferences'), JSON.stringify(preferences));
+  return folder;
+}
+
+/**
+ * A confined browser may have made a folder of the same name elsewhere. It then lacks the preferences, which are guards.
+ * The shell has none, and is not bound to have written anything yet.
+ */
+async function usesFolder(product: string, folder: string): Promise<boolean> {
+  if (product.startsWith('HeadlessChrome/')) return true;
+  return (await readdir(folder).catch(() => [])).some((name) => FIRST_FILES.includes(name));
+}
+
+function spawnIn(folder: string, path: string, { flags, visible }: ProcessOptions): ChildProcess {
   const stdio = ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] as const;
-  if (WINDOWS) return spawn(executablePath, flags(folder), { stdio: [...stdio], windowsHide: !visible });
-  const inherited = Object.entries(process.env).filter(([name]) => inherits.test(name));
-  return spawn('/bin/sh', ['-c', RUN_THEN_CLEAN_UP, folder, resolve(executablePath), ...flags(folder)], {
+  const needed = environmentFor(process.env, { visible: visible ?? false, isSnap: snapOf(path) !== undefined });
+  // Crash dumps hold cookies, so they go with the folder.
+  const env = { ...needed, BREAKPAD_DUMP_LOCATION: folder };
+  if (WINDOWS) return spawn(path, flags(folder), { stdio: [...stdio], env, windowsHide: !visible });
+  return spawn('/bin/sh', ['-c', RUN_THEN_CLEAN_UP, folder, path, ...flags(folder)], {
     stdio: [...stdio],
     detached: true,
     cwd: folder,
-    // Crash dumps hold cookies, so they go with the folder. TMPDIR is relative because a socket's path must be short.
-    env: { ...Object.fromEntries(inherited), BREAKPAD_DUMP_LOCATION: folder, TMPDIR: '.' },
+    // Relative, because a socket's path must be short.
+    env: { ...env, TMPDIR: '.' },
   });
-}
-
-function didNotStart(executablePath: string, complaints: string): KeyporterError {
-  const lastWords = complaints.trim().split('\n').at(-1)?.slice(0, 300) || 'no message';
-  return new KeyporterError('browser_crashed', `${executablePath} did not start (${lastWords}). ${advice(complaints)}`);
-}
-
-function advice(complaints: string): string {
-  if (/\$DISPLAY|wayland display/i.test(complaints)) return 'It cannot open the display. Check DISPLAY.';
-  return /sandbox/i.test(complaints)
-    ? 'Its sandbox needs user namespaces or the chromium-sandbox package; in a container, allow user namespaces.'
-    : 'Check that it runs on this machine, or set KEYPORTER_BROWSER to another Chromium.';
 }

@@ -7,15 +7,13 @@ import { LastCheck } from './last-check.ts';
 import { ordinaryUserAgent } from './user-agent.ts';
 
 export interface LaunchOptions {
-  executablePath: string;
+  /** The programs to try, in order. */
+  candidates: string[];
   timeoutMs: number;
   extraCaFile: string | undefined;
 }
 
 export type TargetListener = (session: CdpSession, target: Protocol.Target.TargetInfo) => void;
-
-/** The gateway's own settings hold keys, which a browser has no use for. */
-const INHERITED_SETTINGS = /^(PATH|HOME|LANG|LANGUAGE|LC_\w+|TZ|LD_LIBRARY_PATH|FONTCONFIG_\w+|CHROME_DEVEL_SANDBOX)$/;
 
 /** One running Chromium. Every new target waits, paused, until its context's listener lets it run. */
 export class Chromium {
@@ -30,17 +28,16 @@ export class Chromium {
   readonly lastCheck: LastCheck;
   readonly #process: ChromiumProcess;
 
-  static async launch({ executablePath, timeoutMs, extraCaFile }: LaunchOptions): Promise<Chromium> {
+  static async launch({ candidates, timeoutMs, extraCaFile }: LaunchOptions): Promise<Chromium> {
     const authorities = extraCaFile ? await loadExtraAuthorities(extraCaFile) : undefined;
     const started = await ChromiumProcess.start({
-      executablePath,
+      candidates,
       timeoutMs,
       flags: (folder) => [...chromiumFlags(folder), ...(authorities ? [authorities.flag] : [])],
       preferences: PREFERENCES,
-      inherits: INHERITED_SETTINGS,
     });
     const chromium = new Chromium(started, authorities);
-    await chromium.lastCheck.start(!/headless.shell/.test(executablePath));
+    await chromium.lastCheck.start(!/headless.shell/.test(started.path));
     await chromium.root.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
     return chromium;
   }
@@ -65,6 +62,14 @@ export class Chromium {
 
   get commandCount(): number {
     return this.#process.connection.commandCount;
+  }
+
+  get path(): string {
+    return this.#process.path;
+  }
+
+  describe(): Promise<string> {
+    return this.#process.describe();
   }
 
   close(): Promise<void> {

@@ -1,30 +1,37 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { KeyporterError } from '../../contract/errors.ts';
+import { snapOf } from './snap.ts';
+import { installAdvice } from './start-advice.ts';
+import { thisSystem } from './system.ts';
 
 const SHELL_NAMES = ['chromium-headless-shell', 'chrome-headless-shell', 'headless_shell'];
-const FULL_NAMES = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome', 'chrome', 'msedge'];
+const FULL_NAMES = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome-stable',
+  'google-chrome',
+  'chrome',
+  'microsoft-edge',
+  'msedge',
+];
 const MAC_APPS = ['Google Chrome', 'Chromium', 'Google Chrome for Testing', 'Microsoft Edge'];
 const WINDOWS_FOLDERS = ['Google/Chrome/Application', 'Chromium/Application', 'Microsoft/Edge/Application'];
 
-const INSTALL_COMMANDS: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: 'brew install --cask google-chrome',
-  win32: 'winget install Google.Chrome',
-};
-
 /**
- * The path of the Chromium to run. The headless shell is preferred, as it is faster and smaller.
+ * The paths of the Chromiums to try, the best first: the headless shell is faster and smaller, and a snap is slow to
+ * start. One that a person has named is the only one.
  *
  * @param options.setting The value of KEYPORTER_BROWSER, which is read from the environment when left out.
  * @param options.visible Asks for a browser that can show a window, which the shell cannot.
  */
-export function findChromium(options: { setting?: string; visible?: boolean } = {}): string {
+export function findChromiums(options: { setting?: string; visible?: boolean } = {}): [string, ...string[]] {
   const { setting = process.env.KEYPORTER_BROWSER, visible = false } = options;
   const folders = searchFolders();
   if (setting && !(visible && /headless.shell/.test(setting))) {
     const chosen = [setting, ...programsIn(folders, [setting])].find(isProgram);
-    if (chosen) return chosen;
+    if (chosen) return [resolve(chosen)];
     throw new KeyporterError(
       'browser_missing',
       `KEYPORTER_BROWSER names ${setting}, which is not a program. Correct it.`,
@@ -32,14 +39,16 @@ export function findChromium(options: { setting?: string; visible?: boolean } = 
   }
   const names = visible ? FULL_NAMES : [...SHELL_NAMES, ...FULL_NAMES];
   const apps = folders.flatMap((folder) => MAC_APPS.map((app) => join(folder, `${app}.app/Contents/MacOS`, app)));
-  const found = [...programsIn(folders, names), ...apps].find(isProgram);
-  if (found) return found;
-  const install = INSTALL_COMMANDS[process.platform] ?? `apt install chromium${visible ? '' : '-headless-shell'}`;
-  throw new KeyporterError(
-    'browser_missing',
-    `No Chromium was found. Install one with \`${install}\` or \`npx playwright install chromium\`, ` +
-      'or set KEYPORTER_BROWSER to its path.',
-  );
+  const found = onceEach([...programsIn(folders, names), ...apps].filter(isProgram).map((path) => resolve(path)));
+  const [best, ...others] = [...found.filter((path) => !snapOf(path)), ...found.filter(snapOf)];
+  if (best) return [best, ...others];
+  throw new KeyporterError('browser_missing', `No Chromium was found. ${installAdvice(thisSystem(), visible)}`);
+}
+
+/** Many names and folders of the PATH are links to one program. */
+function onceEach(paths: string[]): string[] {
+  const programs = paths.map((path) => realpathSync(path));
+  return paths.filter((_, index) => programs.indexOf(programs[index] ?? '') === index);
 }
 
 function searchFolders(): string[] {

@@ -3,13 +3,13 @@ import { LIMITS } from '../../contract/limits.ts';
 import type { SessionState } from '../../contract/session.ts';
 import { Chromium } from './chromium.ts';
 import { BrowserContext } from './context.ts';
-import { browserClosed } from './failures.ts';
-import { findChromium } from './find-chromium.ts';
+import { browserClosed, browserCrashed } from './failures.ts';
+import { findChromiums } from './find-chromium.ts';
 import { Places, type Tenant } from './places.ts';
 import type { SiteBrowser, WindowRules } from './site-browser.ts';
 
 export interface PoolOptions {
-  /** Found by `findChromium` at the first launch when left out. */
+  /** The only Chromium to try, by its path or name. When left out, each that is found is tried in turn. */
   executablePath?: string;
   maxBrowsers?: number;
   /** How long `open` waits for its turn before it throws `browser_busy`. */
@@ -42,6 +42,8 @@ export class BrowserPool {
   #refillTimer: NodeJS.Timeout | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #launches = 0;
+  /** The program that started last, which is tried first. */
+  #proven: string | undefined;
 
   constructor(options: PoolOptions = {}) {
     this.#options = options;
@@ -107,6 +109,13 @@ export class BrowserPool {
     this.#closeWhenIdle();
   }
 
+  /** Has Chromium draw a page, and says which one that is. */
+  async examine(): Promise<string> {
+    await this.warm();
+    if (!this.#running) throw browserCrashed();
+    return this.#running.describe();
+  }
+
   async close(): Promise<void> {
     this.#closing.abort(browserClosed());
     await this.#stopChromium();
@@ -122,12 +131,14 @@ export class BrowserPool {
   }
 
   async #launch(): Promise<Chromium> {
+    const found = findChromiums({ setting: this.#options.executablePath });
     const chromium = await Chromium.launch({
-      executablePath: this.#options.executablePath ?? findChromium(),
+      candidates: found.sort((a, b) => Number(b === this.#proven) - Number(a === this.#proven)),
       timeoutMs: this.#options.timeoutMs ?? DEFAULTS.timeoutMs,
       extraCaFile: this.#options.extraCaFile ?? process.env.NODE_EXTRA_CA_CERTS,
     });
     this.#launches++;
+    this.#proven = chromium.path;
     this.#running = chromium;
     chromium.root.onEnd(() => {
       this.#launching = this.#running = this.#spare = undefined;

@@ -6,7 +6,7 @@ import type { OriginStorage, StoredCookie } from '../../contract/session.ts';
 import { type CdpSession, ProtocolError } from './cdp.ts';
 import { ChromiumProcess } from './chromium-process.ts';
 import { CookieStore } from './cookies.ts';
-import { findChromium } from './find-chromium.ts';
+import { findChromiums } from './find-chromium.ts';
 import { commonFlags } from './flags.ts';
 import source from './page/storage.ts?script';
 
@@ -41,11 +41,10 @@ export class VisibleWindow {
   static async launch(): Promise<VisibleWindow> {
     ensureDisplay();
     const chromium = await ChromiumProcess.start({
-      executablePath: findChromium({ visible: true }),
+      candidates: findChromiums({ visible: true }),
       timeoutMs: LIMITS.responseMs,
       flags: (folder) => [...commonFlags(folder), ...FLAGS],
       preferences: PREFERENCES,
-      inherits: /^(?!KEYPORTER_)/,
       visible: true,
     });
     const { root } = chromium.connection;

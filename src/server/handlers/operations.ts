@@ -41,7 +41,7 @@ export const operationHandlers: Handlers<Routes, GatewayParts & KeyedStore> = {
     Promise.all([
       examine('database', async () => `answers, with ${await countRows(db.selectFrom('sites'))} sites`),
       examine('vault', () => keyring.verify().then(() => 'the master key opens it')),
-      examine('browser', () => browsers.warm().then(() => 'Chromium starts and opens a page')),
+      examine('browser', () => browsers.examine()),
     ]),
 
   'GET /api/v1/keys': (_call, store) => describeKeys(store),

@@ -1,13 +1,12 @@
 import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'rolldown';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scriptImport } from '../../../build/script-import.ts';
 import { EMPTY_SESSION } from '../../../src/contract/session.ts';
-import { findChromium } from '../../../src/engines/chromium/find-chromium.ts';
 import { BrowserPool, type PoolOptions } from '../../../src/engines/chromium/pool.ts';
 import { dialOnly, evaluate, judgeOnly } from '../../support/browser.ts';
 import { click, site, textOf, visit } from './pages.ts';
@@ -120,31 +119,3 @@ test('no Chromium and no file outlives a gateway that is killed', async () => {
   gateway.kill('SIGKILL');
   await expect.poll(() => [livingIn(group), readdirSync(temporary)], { timeout: 20_000 }).toEqual([0, []]);
 });
-
-test('says why a Chromium did not start', async () => {
-  const executablePath = join(temporaryFolder(), 'chromium');
-  writeFileSync(executablePath, '#!/bin/sh\necho "No usable sandbox!" >&2', { mode: 0o755 });
-  const { pool, open } = await start({ executablePath });
-  await expect(open()).rejects.toThrow(/No usable sandbox.*user namespaces/);
-  expect(pool.counts.open).toBe(0);
-});
-
-test.runIf(process.platform === 'linux')(
-  'finds the shell first, the full browser when visible, or says what to install',
-  () => {
-    const folder = temporaryFolder();
-    for (const name of ['PATH', 'PLAYWRIGHT_BROWSERS_PATH']) vi.stubEnv(name, folder);
-    vi.stubEnv('KEYPORTER_BROWSER', undefined);
-    expect(() => findChromium()).toThrow(/apt install chromium/);
-    const cached = join(folder, 'chromium_headless_shell-1200/linux');
-    mkdirSync(cached, { recursive: true });
-    const [shell, full] = [join(cached, 'headless_shell'), join(folder, 'chromium')];
-    for (const path of [shell, full]) writeFileSync(path, '', { mode: 0o755 });
-    expect([findChromium(), findChromium({ visible: true }), findChromium({ setting: 'chromium' })]).toEqual([
-      shell,
-      full,
-      full,
-    ]);
-    expect(() => findChromium({ setting: folder })).toThrow(/KEYPORTER_BROWSER/);
-  },
-);

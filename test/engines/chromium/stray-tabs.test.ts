@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { KeyporterError } from '../../../src/contract/errors.ts';
-import { findChromium } from '../../../src/engines/chromium/find-chromium.ts';
+import { findChromiums } from '../../../src/engines/chromium/find-chromium.ts';
 import { useBrowsers } from '../../support/browser.ts';
 import { centreOf, site, visit } from './pages.ts';
 
-const browsers = useBrowsers({ executablePath: findChromium({ visible: true }) });
+const browsers = useBrowsers({ executablePath: findChromiums({ visible: true })[0] });
 
 test('in the full browser, Control and a click on a link get no request past the guard', async () => {
   const server = await site({

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { chromium, type Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { shellWord } from '../../../src/cli/output.ts';
-import { findChromium } from '../../../src/engines/chromium/find-chromium.ts';
+import { findChromiums } from '../../../src/engines/chromium/find-chromium.ts';
 import { start, temporaryFolder } from '../../cli/command.ts';
 import { type Display, NO_OUTSIDE_NAMES } from './display.ts';
 
@@ -14,7 +14,7 @@ export const PATIENTLY = { timeout: 40_000 };
 export function startCapture(display: Display, args: string[], env: object) {
   const temporary = temporaryFolder();
   const wrapper = join(temporaryFolder(), 'chrome');
-  const words = [findChromium({ visible: true }), ...NO_OUTSIDE_NAMES, '--remote-debugging-port=0'].map(shellWord);
+  const words = [findChromiums({ visible: true })[0], ...NO_OUTSIDE_NAMES, '--remote-debugging-port=0'].map(shellWord);
   writeFileSync(wrapper, `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, { mode: 0o700 });
   const settings = { ...display.env, TMPDIR: temporary, KEYPORTER_BROWSER: wrapper, ...env };
   const child = start(['site', 'capture', ...args], settings);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { type BrowserContext, chromium, type Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { findChromium } from '../../../src/engines/chromium/find-chromium.ts';
+import { findChromiums } from '../../../src/engines/chromium/find-chromium.ts';
 import type { TestGateway } from '../../support/gateway.ts';
 import { PATIENTLY } from './command.ts';
 import { type Display, NO_OUTSIDE_NAMES } from './display.ts';
@@ -17,7 +17,7 @@ export function usePersonsBrowser(gateway: TestGateway, display: Display) {
   let context: BrowserContext;
   beforeAll(async () => {
     context = await chromium.launchPersistentContext('', {
-      executablePath: findChromium({ visible: true }),
+      executablePath: findChromiums({ visible: true })[0],
       headless: false,
       viewport: null,
       env: { ...process.env, ...display.env },
