@@ -8,6 +8,9 @@ const SOURCES = ['src', 'console', 'extension', 'build', 'package.json', 'packag
 /** Written last, so a build that failed halfway does not count. */
 const BUILT = 'dist/.built';
 
+// `npm start` is given the gateway's settings, keys among them, for which no build tool has a use.
+for (const name of Object.keys(process.env)) if (/^KEYPORTER_/i.test(name)) delete process.env[name];
+
 function dependenciesAreInstalled() {
   const packagesIn = (lockfile) => (existsSync(lockfile) ? JSON.parse(readFileSync(lockfile, 'utf8')).packages : {});
   const installed = packagesIn('node_modules/.package-lock.json');

@@ -61,7 +61,9 @@ function writeKeys(file: string, keys: Key[]): void {
 
 /** Neither the command nor anything that it prints is repeated: each may hold a secret. */
 async function runCommand(command: string): Promise<Key[]> {
-  const running = promisify(exec)(command, { timeout: COMMAND_MS, killSignal: 'SIGKILL' });
+  // A secret manager needs variables that only its owner knows, but none of the gateway's tokens or its database's password.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^KEYPORTER_(?!HOME$)/i.test(name)));
+  const running = promisify(exec)(command, { env, timeout: COMMAND_MS, killSignal: 'SIGKILL' });
   running.child.stdin?.end();
   const { stdout } = await running.catch(({ code, killed }: { code: unknown; killed: boolean }) => {
     const how = killed ? `did not finish in ${COMMAND_MS / 1000} s` : `ended with status ${code}`;

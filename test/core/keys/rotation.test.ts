@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Secret } from '../../../src/contract/secret.ts';
 import { storageFailure } from '../../../src/core/store/failure.ts';
 import { temporaryFolder } from '../../cli/command.ts';
@@ -162,4 +162,11 @@ test.each([
     KEYPORTER_MASTER_KEY_COMMAND: command,
   }).catch((e) => e);
   expect([error.code, error.cause, /hunter2/.test(error.stack)]).toEqual([code, undefined, false]);
+});
+
+test("a key command gets its own variables, and none of the gateway's secrets", async () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('MANAGED_KEY', newMasterKey()).stubEnv('KEYPORTER_OWNER_TOKEN', 'planted');
+  const KEYPORTER_MASTER_KEY_COMMAND = 'node -p "process.env.KEYPORTER_OWNER_TOKEN ?? process.env.MANAGED_KEY"';
+  expect(await codeOf(using(startTestGateway({ KEYPORTER_MASTER_KEY_COMMAND })))).toBe('not refused');
 });
