@@ -49,7 +49,21 @@ export function withWarnings(text: string, warnings: string[]): string {
   return [text, ...warnings.map((warning) => `Warning: ${oneLine(warning)}`)].join('\n\n');
 }
 
-/** Text as one word of a shell command that the user will paste. */
+/** Text as one word of a command that the user will paste into a shell of this system. */
 export function shellWord(text: string): string {
+  if (process.platform === 'win32') return windowsWord(text);
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** What cmd.exe or PowerShell acts on between double quotes, and a backslash that would escape the closing one. */
+const ACTIVE_IN_QUOTES = /["`“”„\p{Cc}]|\$(?![\\/ ]|$)|%.*%|\\$/u;
+
+/**
+ * Double quotes are all that cmd.exe, PowerShell and Git's sh have in common. Text that they cannot hold is left for the
+ * user to fill in, as any other quoting would be run as code by one of the three.
+ */
+export function windowsWord(text: string): string {
+  if (ACTIVE_IN_QUOTES.test(text)) return '"..."';
+  // PowerShell drops a bare `--` on its way to a script, which is what npm installs commands as.
+  return /^(?:[a-z][\w+=:./@-]*|--[a-z][a-z-]*)$/i.test(text) ? text : `"${text}"`;
 }

@@ -63,5 +63,8 @@ export async function readJson(argument: string, example: string): Promise<objec
   } catch {
     // The parser's message would quote the input.
   }
-  throw new KeyporterError('invalid_request', `That is not JSON of the expected shape. Write it like '${example}'.`);
+  // cmd.exe and Windows PowerShell each take the quotes out of JSON in their own way.
+  const how =
+    process.platform === 'win32' ? `${example} in a file, pipe that in with \`type\`, and give -` : `'${example}'`;
+  throw new KeyporterError('invalid_request', `That is not JSON of the expected shape. Write it like ${how}.`);
 }

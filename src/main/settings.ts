@@ -1,5 +1,6 @@
 import { keyporterHome } from '../client/local-gateway.ts';
 import { KeyporterError } from '../contract/errors.ts';
+import { NEW_KEY_COMMAND } from '../contract/new-key.ts';
 import { Secret } from '../contract/secret.ts';
 import { type Opening, parseOpenings } from '../core/policy/address.ts';
 import type { Webhook } from '../features/webhooks/deliver.ts';
@@ -144,7 +145,7 @@ const POSTGRES_URL: Kind<Secret> = {
 };
 
 const TOKEN: Kind<Secret> = {
-  wanted: `at least ${SHORTEST_OWNER_TOKEN} characters with no spaces, such as the output of \`openssl rand -hex 32\``,
+  wanted: `at least ${SHORTEST_OWNER_TOKEN} characters with no spaces, such as the output of \`${NEW_KEY_COMMAND}\``,
   parse: (text) => (text.length >= SHORTEST_OWNER_TOKEN && /^[!-~]+$/.test(text) ? new Secret(text) : undefined),
 };
 

@@ -7,6 +7,7 @@ import { Form } from '../../ui/form.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 
 const INDENT = 2;
+const EXAMPLE = '{"url": "https://portal.example.com/account"}';
 
 /** What to paste into each MCP client: HTTP where the client has it, else stdio. */
 export function SetUp({ token }: { token: string }): ReactNode {
@@ -16,16 +17,31 @@ export function SetUp({ token }: { token: string }): ReactNode {
   for (const { files, text } of [...httpSnippets(origin, token, INDENT), ...stdioSnippets(launch, INDENT)]) {
     for (const [client, file] of Object.entries(files)) tabs[client] ??= <CopyBlock label={file} text={text} />;
   }
-  tabs.REST = <CopyBlock label="Shell" text={curlCommand(origin, token)} />;
+  tabs.REST = (
+    <div className="stack tight">
+      {Object.entries(restCommands(origin, token)).map(([shell, text]) => (
+        <CopyBlock key={shell} label={shell} text={text} />
+      ))}
+    </div>
+  );
   return <Tabs label="Client" tabs={tabs} />;
 }
 
-function curlCommand(origin: string, token: string): string {
-  return [
-    `curl ${origin}/api/v1/tools/authenticated_fetch`,
-    `-H 'Authorization: Bearer ${token}'`,
-    `--json '{"url": "https://portal.example.com/account"}'`,
-  ].join(' \\\n  ');
+/** No quoting of JSON works in more than one of these. */
+function restCommands(origin: string, token: string): Record<string, string> {
+  const url = `${origin}/api/v1/tools/authenticated_fetch`;
+  const curl = [`curl ${url}`, `-H "Authorization: Bearer ${token}"`];
+  const Shell = [...curl, `--json '${EXAMPLE}'`].join(' \\\n  ');
+  if (!navigator.userAgent.includes('Windows')) return { Shell };
+  return {
+    PowerShell: [
+      `Invoke-RestMethod ${url}`,
+      `-Method Post -Headers @{Authorization = 'Bearer ${token}'}`,
+      `-ContentType application/json -Body '${EXAMPLE}'`,
+    ].join(' `\n  '),
+    'cmd.exe': [...curl, `--json ${JSON.stringify(EXAMPLE)}`].join(' ^\n  '),
+    Shell,
+  };
 }
 
 export function TokenDialog({

@@ -5,13 +5,26 @@ import { type CallerOptions, callTool, readJson, showResult, withCaller } from '
 /** After these, a single value is the step's text; after any other action it is a ref. */
 const TEXT_FIRST = ['press', 'scroll', 'wait', 'keys', 'highlight', 'open_tab', 'tab', 'close_tab', 'accept'];
 
+const STEP_LISTS = [
+  '[{"action":"replace","ref":"e9","old":"Monday","text":"Friday"}]',
+  '[{"action":"select","ref":"e4","text":"paid"},{"action":"click","ref":"Save"}]',
+];
+
+/** No quoting of JSON works in both cmd.exe and PowerShell. */
+const LIST_EXAMPLES =
+  process.platform === 'win32'
+    ? [
+        'type steps.json | keyporter browser act - --agent A',
+        ...STEP_LISTS.map((list) => `  with steps such as ${list}`),
+      ]
+    : STEP_LISTS.map((list) => `keyporter browser act '${list}' --agent A`);
+
 const ACT_EXAMPLES = `
 Examples:
   keyporter browser act click e12 --agent A
   keyporter browser act type e7 "Alder Bakery" --agent A
   keyporter browser act press Enter --agent A
-  keyporter browser act '[{"action":"replace","ref":"e9","old":"Monday","text":"Friday"}]' --agent A
-  keyporter browser act '[{"action":"select","ref":"e4","text":"paid"},{"action":"click","ref":"Save"}]' --agent A`;
+  ${LIST_EXAMPLES.join('\n  ')}`;
 
 export function addBrowserCommands(program: Command): void {
   const browser = program.command('browser').description("drive an agent's signed-in browser, one command at a time");

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { KeyStatus, Rotation, RotationInput } from '../../contract/api/operations.ts';
+import { NEW_KEY_COMMAND } from '../../contract/new-key.ts';
 import { action, type Context, showing } from '../action.ts';
 import { table } from '../output.ts';
 import { confirm, withConfirm } from '../prompts.ts';
@@ -48,7 +49,7 @@ function describeRotation({ masterRotated, data, keys }: Rotation, only: Rotatio
   if (masterRotated) lines.push(describeMaster(keys), 'Keep a copy of the new master key, and make a new backup.');
   else if (!only) {
     lines.push(
-      `The master key is unchanged. To rotate it, put a new one (\`openssl rand -base64 32\`) before it in ${keys.master.source}, and run this again.`,
+      `The master key is unchanged. To rotate it, put a new one (\`${NEW_KEY_COMMAND}\`) before it in ${keys.master.source}, and run this again.`,
     );
   }
   return lines.join('\n');

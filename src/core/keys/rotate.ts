@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Rotation, RotationInput } from '../../contract/api/operations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { NEW_KEY_COMMAND } from '../../contract/new-key.ts';
 import { audit } from '../audit/audit.ts';
 import { callerOf, type Member } from '../identity/members.ts';
 import { forgetDeleted } from '../store/durable.ts';
@@ -20,7 +21,7 @@ export function rotateKeys(store: KeyedStore, owner: Member, { only }: RotationI
     else if (only === 'master') {
       throw new KeyporterError(
         'conflict',
-        `There is no new master key. Make one with \`openssl rand -base64 32\`, put it before the old one in ${store.keyring.masters.source.name}, and try again.`,
+        `There is no new master key. Make one with \`${NEW_KEY_COMMAND}\`, put it before the old one in ${store.keyring.masters.source.name}, and try again.`,
       );
     }
     const data = only === 'master' ? null : await rotateDataKeys(store);

@@ -1,5 +1,6 @@
 import { createSecretKey, generateKeySync, type KeyObject } from 'node:crypto';
 import { KeyporterError } from '../../contract/errors.ts';
+import { NEW_KEY_COMMAND } from '../../contract/new-key.ts';
 import { Secret } from '../../contract/secret.ts';
 import { sign } from './sign.ts';
 
@@ -25,7 +26,7 @@ export function importKey(id: string, encoded: Secret): Key {
   throw new KeyporterError(
     'master_key_wrong',
     'The master key must be 32 bytes in base64 or hex. Check that it was copied whole; for a new installation, ' +
-      'make one with `openssl rand -base64 32`.',
+      `make one with \`${NEW_KEY_COMMAND}\`.`,
   );
 }
 
