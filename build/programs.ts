@@ -5,7 +5,6 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findChromiums } from '../src/engines/chromium/find-chromium.ts';
 import { thisSystem } from '../src/engines/chromium/system.ts';
-import { tryChromium } from '../src/engines/chromium/try-chromium.ts';
 
 interface Program {
   debianPackage: string;
@@ -45,6 +44,7 @@ async function problemOfChromium(visible: boolean): Promise<string | undefined> 
     const state = [process.getuid?.(), ...candidates.map((path) => [path, statSync(path).mtimeMs])];
     const proof = join(PROVEN, createHash('sha256').update(JSON.stringify(state)).digest('hex'));
     if (existsSync(proof)) return undefined;
+    const { tryChromium } = await import('../src/engines/chromium/try-chromium.ts');
     console.error(await tryChromium(candidates));
     mkdirSync(PROVEN, { recursive: true });
     writeFileSync(proof, '');
