@@ -314,7 +314,7 @@ describe('what could not be seen is said', () => {
       {},
       await using(startTestGateway({ KEYPORTER_BROWSER: '/nowhere/chromium' })),
     );
-    expect(await read('/list')).toMatch(/^This is the page's HTML.*did not start.*Mailbox is empty/s);
+    expect(await read('/list')).toMatch(/^This is the page's HTML.*is not a program.*Mailbox is empty/s);
     expect(await codeOf(read('/shell'))).toBe('needs_browser');
   });
 
