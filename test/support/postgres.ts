@@ -33,7 +33,10 @@ export async function createDatabase(serverUrl: string) {
 }
 
 /** A PostgreSQL server of its own, in a temporary folder and on a spare loopback port. */
-export async function startPostgres({ durable = false } = {}) {
+export async function startPostgres({
+  durable = false,
+  tls = undefined as { key: string; cert: string } | undefined,
+} = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'keyporter-postgres-'));
   const [data, passwordFile, password] = [
     join(folder, 'data'),
@@ -48,12 +51,30 @@ export async function startPostgres({ durable = false } = {}) {
   const [complaint, [status]] = await Promise.all([text(setup.stderr), once(setup, 'exit')]);
   if (status !== 0) throw new Error(`initdb failed: ${complaint}`);
 
+  for (const [name, pem] of Object.entries(tls ? { 'server.key': tls.key, 'server.crt': tls.cert } : {})) {
+    writeFileSync(join(data, name), pem, { mode: 0o600 });
+    if (USER) chownSync(join(data, name), NOBODY, NOBODY);
+  }
+
   const { port, close } = await serve(() => undefined);
   await close();
   const url = `postgres://keyporter:${password}@127.0.0.1:${port}/postgres`;
   let stop = async () => {};
   async function start() {
-    const flags = ['-D', data, '-p', `${port}`, '-h', '127.0.0.1', '-k', '', '-c', `fsync=${durable}`];
+    const flags = [
+      '-D',
+      data,
+      '-p',
+      `${port}`,
+      '-h',
+      '127.0.0.1',
+      '-k',
+      '',
+      '-c',
+      `fsync=${durable}`,
+      '-c',
+      `ssl=${!!tls}`,
+    ];
     const server = spawn(program('postgres'), flags, { ...options, stdio: 'ignore' });
     const exited = once(server, 'exit');
     stop = async () => void (await Promise.all([exited, server.kill('SIGINT')]));

@@ -16,6 +16,36 @@ const CAUSES: [sign: RegExp, detail: string][] = [
     'The database is damaged. Stop the gateway, move the database aside and run `keyporter restore <backup>`.',
   ],
   [
+    /^08001 ERR_TLS_CERT_ALTNAME_INVALID /,
+    "The database's TLS certificate is for another host. In KEYPORTER_DATABASE_URL, use the name that it was issued for.",
+  ],
+  [
+    /^08001 CERT_(HAS_EXPIRED|NOT_YET_VALID) /,
+    "The database's TLS certificate has expired or is not valid yet. Renew it, or correct this machine's clock.",
+  ],
+  [
+    /^08001 \w*(CERT(?!IFICATE_REQUIRED)|SIGNATURE|INVALID_CA)/,
+    "The database's TLS certificate is not from an authority that this machine trusts. Get that authority's certificate " +
+      'from its provider, and add `sslrootcert=/path/to/ca.pem` to KEYPORTER_DATABASE_URL, beside `sslmode=verify-full`.',
+  ],
+  [
+    /^08001 (ENOENT|EACCES|EISDIR) \w+: .*, (open|read)\b/,
+    'A certificate file in KEYPORTER_DATABASE_URL cannot be read. Check its `sslrootcert`, `sslcert` and `sslkey`.',
+  ],
+  [
+    /^08001 .*does not support SSL/,
+    'The database offers no TLS, which KEYPORTER_DATABASE_URL asks for. Turn `ssl` on there, or use `sslmode=disable`.',
+  ],
+  [
+    /^28000 .*(no encryption|SSL off|SSL.* required|insecure)/,
+    'The database takes no connection from this user without TLS. Add `sslmode=verify-full` to KEYPORTER_DATABASE_URL, ' +
+      'or allow this machine in its pg_hba.conf.',
+  ],
+  [
+    /^(08001 ERR_O?SSL|28000 .*certificate)/,
+    'TLS with the database failed. If it wants a client certificate, check `sslcert` and `sslkey` in KEYPORTER_DATABASE_URL.',
+  ],
+  [
     /^(28\w{3}|42501) /,
     'The database refuses this user. Check KEYPORTER_DATABASE_URL, and that its user owns the database.',
   ],

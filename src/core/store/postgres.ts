@@ -64,9 +64,11 @@ function adapt(pool: pg.Pool): PostgresPool {
   return {
     end: () => pool.end(),
     async connect() {
-      const client = await pool.connect().catch((cause: Error) => {
+      // The driver throws at once when it cannot read a certificate file.
+      const client = await (async () => pool.connect())().catch((cause: Error) => {
         // Whatever the network's reason is, it gets PostgreSQL's own code for a connection that could not be made.
-        throw cause instanceof pg.DatabaseError ? cause : Object.assign(new Error(cause.message), { code: '08001' });
+        const message = `${(cause as NodeJS.ErrnoException).code ?? ''} ${cause.message}`;
+        throw cause instanceof pg.DatabaseError ? cause : Object.assign(new Error(message), { code: '08001' });
       });
       const query = (text: string, values: unknown[]): Promise<unknown> =>
         text === 'begin' ? begin(client) : client.query(text, values.map(escapeNuls));

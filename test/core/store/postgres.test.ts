@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { moveToPostgres } from '../../../src/main/move.ts';
 import { keyporter, temporaryFolder } from '../../cli/command.ts';
+import { authorityFile, trustedIdentity } from '../../engines/chromium/https.ts';
 import { codeOf, using } from '../../support/fixtures.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { startPortal } from '../../support/portal.ts';
@@ -12,7 +13,7 @@ import { ON_SQLITE } from '../../support/store.ts';
 
 let postgres: TestPostgres;
 beforeAll(async () => {
-  postgres = await startPostgres();
+  postgres = await startPostgres({ tls: trustedIdentity });
 });
 afterAll(() => postgres.close());
 
@@ -34,6 +35,17 @@ test('a wrong database password stops the start, and is not repeated', async () 
   const { message } = await starting.catch((error) => error);
   expect(message).toContain('KEYPORTER_DATABASE_URL');
   expect(message).not.toContain('mistaken');
+});
+
+test('a certificate that is not trusted is named, with the step that mends it', async () => {
+  const url = `${await postgres.newDatabase()}?sslmode=verify-full`;
+  const start = (KEYPORTER_DATABASE_URL: string) =>
+    using(startTestGateway({ KEYPORTER_HOME: temporaryFolder(), KEYPORTER_DATABASE_URL }));
+  const trusting = `${url}&sslrootcert=${authorityFile}`;
+  await expect(start(url)).rejects.toThrow(/certificate is not from an authority.*sslrootcert=/);
+  await expect(start(`${trusting}.gone`)).rejects.toThrow(/certificate file.*cannot be read/);
+  await expect(start(trusting.replace('127.0.0.1', 'localhost'))).rejects.toThrow(/certificate is for another host/);
+  expect(await codeOf(start(trusting))).toBe('not refused');
 });
 
 test('an installation moves from SQLite with its tokens, sessions and audit chain, once it has stopped', async () => {

@@ -19,6 +19,8 @@ const authority = await generate(named('Test CA'), { ...EC, extensions: [{ name:
 const signed = await generate(named('site'), { ...leaf, ca: { key: authority.private, cert: authority.cert } });
 const forged = await generate(named('site'), leaf);
 
+export const trustedIdentity = { key: signed.private, cert: signed.cert };
+
 const folder = mkdtempSync(join(tmpdir(), 'test-ca-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 export const authorityFile = join(folder, 'ca.pem');
