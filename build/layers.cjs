@@ -6,7 +6,7 @@ const LAYERS = {
     ['chat', 'personas', 'live-view', 'oauth', 'members', 'backup'],
     ['runner'],
     ['requests', 'mail'],
-    ['transcripts', 'webhooks', 'files'],
+    ['transcripts', 'webhooks', 'files', 'network'],
     ['http'],
   ],
   'src/engines': [

@@ -7,10 +7,12 @@ import { ButtonLink } from '../ui/button.tsx';
 import { ConfirmHost } from '../ui/confirm.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
 import { Loaded, Loading } from '../ui/loaded.tsx';
+import { HostOpener } from '../ui/notice.tsx';
 import { PageHeader } from '../ui/page-header.tsx';
 import { Toasts } from '../ui/toast.tsx';
 import { CrashBoundary } from './crash-boundary.tsx';
 import { BareLayout, Layout } from './layout.tsx';
+import { OpenHost } from './open-host.tsx';
 import { pages } from './pages.ts';
 import type { PageRoute } from './slots.ts';
 
@@ -58,7 +60,8 @@ function Deferred({ children }: { children: ReactNode }): ReactNode {
 
 function SignedIn({ children }: { children: ReactNode }): ReactNode {
   const identity = useRead('GET /api/v1/me');
-  if (identity.data) return children;
+  if (identity.data)
+    return <HostOpener value={identity.data.member.owner ? OpenHost : undefined}>{children}</HostOpener>;
   return (
     <BareLayout>
       <Loaded query={identity}>{() => null}</Loaded>

@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ComponentType, createContext, type ReactNode, use } from 'react';
+import { KeyporterError } from '../../src/client/client.ts';
 import type { Tone } from './badge.tsx';
 
 export const TONE_ICONS = {
@@ -41,8 +42,22 @@ export function ErrorNote({ error, action }: { error: Error | null | undefined; 
   if (!error) return null;
   return (
     <Notice tone="danger" action={action}>
-      <Sentence text={error.message} />
+      <Refusal detail={error.message} closedHost={error instanceof KeyporterError ? error.closedHost : undefined} />
     </Notice>
+  );
+}
+
+/** What offers to open a private host. The shell gives it to the installation's owner. */
+export const HostOpener = createContext<ComponentType<{ host: string }> | undefined>(undefined);
+
+/** Why the gateway refused, with the offer to open a private host if that is why. */
+export function Refusal({ detail, closedHost }: { detail: string; closedHost?: string | undefined }): ReactNode {
+  const Opener = use(HostOpener);
+  return (
+    <>
+      <Sentence text={detail} />
+      {Opener && closedHost && <Opener key={closedHost} host={closedHost} />}
+    </>
   );
 }
 

@@ -103,7 +103,8 @@ export class Client {
     if (reply.status < 300) return text ? JSON.parse(text) : (undefined as Reply<Key>);
     if (!reply.contentType.startsWith('application/problem+json')) throw this.#unreachable(`answered ${reply.status}`);
     const problem: Problem & { facts?: ProblemFacts } = JSON.parse(text);
-    throw problem.facts ? new SignInRefusal(problem, problem.facts) : new KeyporterError(problem.code, problem.detail);
+    if (problem.facts) throw new SignInRefusal(problem, problem.facts);
+    throw new KeyporterError(problem.code, problem.detail, { closedHost: problem.closedHost });
   }
 
   /**

@@ -54,6 +54,8 @@ export const ERROR_STATUS = {
   site_tls_error: 502,
   site_timeout: 504,
   site_error: 502,
+  proxy_unreachable: 502,
+  proxy_refused: 502,
   redirect_loop: 502,
   response_too_large: 502,
   compression_bomb: 502,
@@ -117,6 +119,7 @@ export const ERROR_STATUS = {
   run_interrupted: 503,
   inbox_unavailable: 503,
   no_mail: 404,
+  not_delivered: 502,
 } as const;
 
 export type ErrorCode = keyof typeof ERROR_STATUS;
@@ -128,6 +131,8 @@ export interface Problem {
   status: number;
   code: ErrorCode;
   detail: string;
+  /** The private `host:port` that was refused, if the installation's owner can open it. */
+  closedHost?: string;
 }
 
 /**
@@ -138,17 +143,25 @@ export interface Problem {
 export class KeyporterError extends Error {
   override readonly name = 'KeyporterError';
   readonly code: ErrorCode;
+  declare readonly closedHost?: string;
 
-  constructor(code: ErrorCode, detail: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, detail: string, options?: ErrorOptions & { closedHost?: string | undefined }) {
     super(detail, options);
     this.code = code;
+    if (options?.closedHost) this.closedHost = options.closedHost;
   }
 
   toProblem(): Problem {
-    const { code } = this;
+    const { code, closedHost } = this;
     const title = code.replaceAll('_', ' ');
-    return { type: `urn:keyporter:error:${code}`, title, status: ERROR_STATUS[code], code, detail: this.message };
+    const problem = { type: `urn:keyporter:error:${code}`, title, status: ERROR_STATUS[code], code };
+    return { ...problem, detail: this.message, ...(closedHost && { closedHost }) };
   }
+}
+
+/** Whether a request was let out and got no answer from its site. */
+export function isNetworkFailure({ code }: KeyporterError): boolean {
+  return ['site_unreachable', 'site_tls_error', 'proxy_unreachable', 'proxy_refused'].includes(code);
 }
 
 /** For `catch`, where a refusal is an outcome like any other. A fault is thrown on. */

@@ -21,6 +21,7 @@ import { mailFeature } from '../features/mail/feature.ts';
 import type { MailServer } from '../features/mail/listen.ts';
 import { signInMail } from '../features/mail/site-mail.ts';
 import { membersFeature } from '../features/members/feature.ts';
+import { networkFeature } from '../features/network/feature.ts';
 import { oauthFeature } from '../features/oauth/feature.ts';
 import { personasFeature } from '../features/personas/feature.ts';
 import { askWithNumber } from '../features/requests/ask.ts';
@@ -76,6 +77,7 @@ export async function startFeatures(
   }
 
   const { webhook, smtpHost, smtpPort, inboxDomain, transcriptKeepMs, fileKeepMs, fileSpaceBytes } = settings;
+  await start(networkFeature, { openings: settings.openings });
   await start(webhooksFeature, { webhook });
   await start(membersFeature, { addDataKey: (db, id) => keyring.addDataKey(db, id) });
   await start(oauthFeature, undefined);

@@ -19,6 +19,7 @@ import { LivingSessions } from '../engines/session/living-sessions.ts';
 import { defaultNodeUrl } from '../features/cluster/membership.ts';
 import type { MailServer } from '../features/mail/listen.ts';
 import { issueMemberLink } from '../features/members/links.ts';
+import { HttpProxy } from '../features/network/http-proxy.ts';
 import { createApp, type Handler } from '../server/app.ts';
 import type { GatewayParts } from '../server/gateway-parts.ts';
 import { agentHandlers } from '../server/handlers/agents.ts';
@@ -75,7 +76,8 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     closers.push(() => db.destroy());
     const { resolve, connect, responseMs, providers = PROVIDER_ORIGINS } = surroundings;
     const log = createLog(settings.logLevel, surroundings.log);
-    const dialer = new Dialer({ openings: settings.openings, resolve, connect });
+    const proxy = settings.proxy && new HttpProxy(settings.proxy, log);
+    const dialer = new Dialer({ openings: settings.openings, proxy, resolve, connect });
     const claims = closing(await Claims.open(db, log));
     const stopping = new AbortController();
     const sessions = closing(new OpenSessions(db, keyring, log));
@@ -110,7 +112,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       forwarder: cluster?.forwarder,
     };
     serve({ ...systemHandlers, ...siteHandlers, ...agentHandlers, ...toolHandlers, ...auditHandlers }, parts);
-    serve(operationHandlers, { ...parts, keyring });
+    serve(operationHandlers, { ...parts, keyring, proxy });
     const listener = closing(await listen(createApp(parts, handlers), settings.host, settings.port, log));
     publicUrl = settings.publicUrl ?? new URL(listener.url);
     dialer.ownPorts.add(listener.port);

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { authorityOf } from '../core/policy/url.ts';
 import type { Gateway } from './gateway.ts';
 import type { ServeFlags } from './settings.ts';
 
@@ -28,7 +29,9 @@ async function serve(flags: ServeFlags & { json?: boolean }): Promise<void> {
   superviseProcess(gateway);
   const { url, mail } = gateway;
   const link = await gateway.consoleLink();
-  const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\n${mail.notice}\nOpen the console: ${link}`;
+  const { proxy } = settings;
+  const wayOut = proxy ? `\nIt connects through the proxy ${authorityOf(proxy.at)}, which ${proxy.source} names.` : '';
+  const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\n${mail.notice}${wayOut}\nOpen the console: ${link}`;
   console.log(
     flags.json ? JSON.stringify({ url, console: link, smtpPort: mail.port ?? null, home: settings.home }) : greeting,
   );

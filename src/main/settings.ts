@@ -2,7 +2,8 @@ import { keyporterHome } from '../client/local-gateway.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { NEW_KEY_COMMAND } from '../contract/new-key.ts';
 import { Secret } from '../contract/secret.ts';
-import { type Opening, parseOpenings } from '../core/policy/address.ts';
+import { type Opening, parseOpening } from '../core/policy/address.ts';
+import { type ProxySetting, readProxySetting } from '../features/network/proxy-setting.ts';
 import type { Webhook } from '../features/webhooks/deliver.ts';
 
 /** The options of `serve`. Each can also be set as KEYPORTER_ and its name, such as KEYPORTER_ALLOW_PRIVATE. */
@@ -19,6 +20,7 @@ export interface Settings {
   smtpPort: number;
   inboxDomain: string;
   openings: Opening[];
+  proxy: ProxySetting | undefined;
   masterKey: Secret | undefined;
   masterKeyFile: string | undefined;
   masterKeyCommand: string | undefined;
@@ -68,7 +70,8 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Se
     smtpHost: text('SMTP_HOST') ?? '127.0.0.1',
     smtpPort: read('SMTP_PORT', flags.smtpPort, wholeNumber(0, 65_535)) ?? 2525,
     inboxDomain: read('INBOX_DOMAIN', undefined, DOMAIN) ?? 'inbox.keyporter.test',
-    openings: parseOpenings(text('ALLOW_PRIVATE', flags.allowPrivate) ?? ''),
+    openings: read('ALLOW_PRIVATE', flags.allowPrivate, OPENINGS) ?? [],
+    proxy: readProxySetting(env),
     masterKey: read('MASTER_KEY', undefined, SECRET),
     masterKeyFile: text('MASTER_KEY_FILE'),
     masterKeyCommand: text('MASTER_KEY_COMMAND'),
@@ -135,6 +138,17 @@ const ORIGIN: Kind<URL> = {
 const DOMAIN: Kind<string> = {
   wanted: 'a domain name, such as inbox.example.com',
   parse: (text) => (/^[a-z\d-]+(?:\.[a-z\d-]+)+$/i.test(text) ? text.toLowerCase() : undefined),
+};
+
+const OPENINGS: Kind<Opening[]> = {
+  wanted: 'a list of host:port, hosts or ranges such as 10.0.0.0/8, separated by commas',
+  parse(text) {
+    try {
+      return (text.match(/[^,\s]+/g) ?? []).map(parseOpening);
+    } catch {
+      return undefined;
+    }
+  },
 };
 
 const SECRET: Kind<Secret> = { wanted: 'text', parse: (text) => new Secret(text) };

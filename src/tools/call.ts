@@ -96,11 +96,9 @@ async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Le
     const site = leases.at(-1)?.site;
     const siteId = error instanceof LeaseRefusal ? error.siteId : site?.id;
     const message = mask(error.message);
-    const refusal = new ToolFailure(error.code, [...outcomes(), message].join('\n'), {
-      siteId,
-      ...waitsOn(error),
-      ...(error instanceof ToolFailure && error.about),
-    });
+    const about = { siteId, ...waitsOn(error), ...(error instanceof ToolFailure && error.about) };
+    const closedHost = error.closedHost && mask(error.closedHost);
+    const refusal = new ToolFailure(error.code, [...outcomes(), message].join('\n'), about, closedHost);
     if (site && LATE_REFUSALS.has(error.code)) {
       const detail = run.mask.kept(message.split('. ', 1)[0] ?? '', leases);
       await recordRefusal(engines.db, run.caller, { action: tool.name, site, refusal, detail });

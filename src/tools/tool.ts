@@ -66,8 +66,8 @@ export class ToolFailure extends KeyporterError {
     done?: number | undefined;
   };
 
-  constructor(code: ErrorCode, detail: string, about: ToolFailure['about']) {
-    super(code, detail);
+  constructor(code: ErrorCode, detail: string, about: ToolFailure['about'], closedHost?: string) {
+    super(code, detail, { closedHost });
     this.about = about;
   }
 }

@@ -26,6 +26,9 @@ const REASONS: Partial<Record<string, string>> = {
 
   site_unreachable: 'The site could not be reached',
   site_tls_error: "The site's certificate is not valid",
+  proxy_unreachable: 'The proxy could not be reached',
+  proxy_refused: 'The proxy refused the connection',
+  not_delivered: 'The messaging service did not deliver it',
   site_timeout: 'The site took too long',
   site_error: 'The site is down, or answered with an error',
   redirect_loop: 'The site redirects in a circle',

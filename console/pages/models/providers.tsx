@@ -104,7 +104,7 @@ function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClo
           required={needsUrl}
           optional={!needsUrl}
           defaultValue={provider?.url}
-          hint="For a named vendor, empty means its own. A local model needs the gateway's --allow-private."
+          hint="For a named vendor, empty means its own. A local model must be on a private host that the owner has opened."
         />
         <TextField
           label="API key"

@@ -4,7 +4,7 @@ import type { CheckReport, Site } from '../../../src/contract/api/sites.ts';
 import { call } from '../../api/call.ts';
 import { useTask } from '../../api/hooks.ts';
 import { refresh } from '../../api/queries.ts';
-import { Notice, Sentence } from '../../ui/notice.tsx';
+import { Notice, Refusal } from '../../ui/notice.tsx';
 import { toast } from '../../ui/toast.tsx';
 
 interface Attempt {
@@ -35,7 +35,7 @@ export function CheckFailure({ site, check: { data } }: { site: Site; check: Che
   if (!data || data.signedIn || data.site.problem || data.site.checkedAt !== site.checkedAt) return null;
   return (
     <Notice tone="warning" title="Not signed in">
-      <Sentence text={data.detail} />
+      <Refusal detail={data.detail} closedHost={data.closedHost} />
     </Notice>
   );
 }

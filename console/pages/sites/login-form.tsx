@@ -4,7 +4,7 @@ import type { NeededField, ProblemFacts, Site } from '../../../src/contract/api/
 import { ERROR_STATUS } from '../../../src/contract/errors.ts';
 import { Button } from '../../ui/button.tsx';
 import { Form } from '../../ui/form.tsx';
-import { ErrorNote, Notice, Sentence } from '../../ui/notice.tsx';
+import { ErrorNote, Notice, Refusal } from '../../ui/notice.tsx';
 import type { Entering, Entry } from './enter-login.ts';
 import { fieldsOf, NeededFields } from './further-fields.tsx';
 import { LoginFields, loginOf } from './login-fields.tsx';
@@ -52,7 +52,7 @@ export function Setback({ site, entering }: Props): ReactNode {
   if (data && !data.signedIn && !site.problem) {
     return (
       <Notice tone="warning" title="Stored, but not signed in">
-        <Sentence text={data.detail} />
+        <Refusal detail={data.detail} closedHost={data.closedHost} />
       </Notice>
     );
   }

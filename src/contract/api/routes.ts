@@ -7,6 +7,7 @@ import { fileRoutes } from './files.ts';
 import { importRoutes } from './imports.ts';
 import { mailRoutes } from './mail.ts';
 import { memberRoutes } from './members.ts';
+import { networkRoutes } from './network.ts';
 import { oauthRoutes } from './oauth.ts';
 import { backupRoutes, operationRoutes } from './operations.ts';
 import { personaRoutes } from './personas.ts';
@@ -40,6 +41,7 @@ export const routes = {
   ...personaRoutes,
   ...mailRoutes,
   ...operationRoutes,
+  ...networkRoutes,
   ...conversationRoutes,
   ...channelRoutes,
   ...fileRoutes,

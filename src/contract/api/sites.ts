@@ -119,7 +119,11 @@ export const ImportReport = component('ImportReport', {
 });
 export type ImportReport = z.output<typeof ImportReport>;
 
-const LoginTrial = z.object({ signedIn: z.boolean(), detail: z.string() });
+const LoginTrial = z.object({
+  signedIn: z.boolean(),
+  detail: z.string(),
+  closedHost: z.string().optional().describe('The private `host:port` that was refused, which the owner can open'),
+});
 export type LoginTrial = z.output<typeof LoginTrial>;
 
 export const LoginReport = component('LoginReport', { ...Site.shape, ...LoginTrial.shape });

@@ -19,7 +19,7 @@ export const systemRoutes = {
   'GET /openapi.json': { summary: 'This document', who: 'anyone', reply: z.looseObject({}) },
   'GET /api/v1/me': { summary: 'Whose token this is', who: 'member', reply: Identity },
   'GET /api/v1/doctor': {
-    summary: 'Try the database, the vault and Chromium',
+    summary: 'Try the database, the vault, Chromium and the proxy',
     who: 'owner',
     reply: z.array(Finding),
   },

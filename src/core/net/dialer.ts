@@ -1,6 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { connect, isIP, type Socket } from 'node:net';
+import { connect, isIP, isIPv4, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import { KeyporterError } from '../../contract/errors.ts';
@@ -8,6 +8,7 @@ import { LIMITS } from '../../contract/limits.ts';
 import {
   isOpened,
   judgeAddress,
+  judgeName,
   judgeUnresolved,
   type Listening,
   type NetworkRules,
@@ -18,29 +19,51 @@ import { authorityOf, bareHost, type Target } from '../policy/url.ts';
 /** Opens a plain TCP socket to a checked address, or throws the reason why not. */
 export type Dial = (target: Target) => Promise<Socket>;
 
+/** The operator's outbound proxy. */
+export interface OutboundProxy {
+  /** Whether connections to this target, at these addresses if any are known, go through it. */
+  carries(target: Target, addresses: string[]): boolean;
+  /** Gives no address if the lookup fails or is slow, as it is on a network that resolves no outside name. */
+  lookUp(host: string, resolve: (host: string) => Promise<string[]>): Promise<string[]>;
+  /** A socket to `host`, which is the target's name or one of its addresses. */
+  tunnel(target: Target, host: string): Promise<Socket>;
+}
+
 export interface DialerOptions {
   openings: readonly Opening[];
+  proxy?: OutboundProxy | undefined;
   resolve?: (host: string) => Promise<string[]>;
   connect?: (addresses: string[], port: number) => Promise<Socket>;
 }
 
 /**
  * The only way out to a site. A name is resolved once and the sockets go to those very addresses, so a DNS answer
- * that changes after the check (rebinding) reaches nothing.
+ * that changes after the check (rebinding) reaches nothing. A proxy is given the name only where TLS will check it.
  */
 export class Dialer {
   /** Whatever listens in this process adds its port here. */
   readonly ownPorts = new Set<number>();
+  readonly #options: DialerOptions;
   readonly #rules: NetworkRules;
   readonly #lastAddresses = new LRUCache<string, string>({ max: 10_000 });
-  readonly #resolve: NonNullable<DialerOptions['resolve']>;
-  readonly #connect: NonNullable<DialerOptions['connect']>;
+  /** Each open socket, with why it would be refused now. */
+  readonly #sockets = new Map<Socket, () => KeyporterError | undefined>();
 
   constructor(options: DialerOptions) {
     const ownAddresses = Object.values(networkInterfaces()).flatMap((list) => list?.map((i) => i.address) ?? []);
+    this.#options = options;
     this.#rules = { openings: options.openings, ownPorts: this.ownPorts, ownAddresses };
-    this.#resolve = options.resolve ?? resolveName;
-    this.#connect = options.connect ?? connectToAny;
+  }
+
+  /** A dialer that takes the same way out, and to which only this private host is open. */
+  openOnly(opening: Opening): Dialer {
+    return new Dialer({ ...this.#options, openings: [opening] });
+  }
+
+  /** Sets what is open besides the openings that it started with, and cuts the connections to what no longer is. */
+  setOpenings(more: Opening[]): void {
+    this.#rules.openings = [...this.#options.openings, ...more];
+    for (const [socket, judge] of this.#sockets) if (judge()) socket.destroy();
   }
 
   get ownAddresses(): readonly string[] {
@@ -57,7 +80,7 @@ export class Dialer {
     if (refusal) throw refusal;
   }
 
-  /** Whether the operator opened this target with `--allow-private`. A name in an opened range is known once dialled. */
+  /** Whether the operator opened this target. A name in an opened range is known once dialled. */
   isOpened(target: Target): boolean {
     return isOpened(this.#rules, target, this.#lastAddresses.get(target.host) ?? target.host);
   }
@@ -67,15 +90,35 @@ export class Dialer {
     const target = { ...asked, host: bareHost(asked.host) };
     const early = judgeUnresolved(this.#rules, target, named);
     if (early) throw early;
+    const { proxy, resolve = resolveName, connect = connectToAny } = this.#options;
     const unreachable = (cause: unknown): never => {
       throw siteUnreachable(target, cause);
     };
-    const addresses = isIP(target.host) ? [target.host] : await this.#resolve(target.host).catch(unreachable);
-    const refusals = addresses.map((address) => judgeAddress(this.#rules, target, address, named));
-    const allowed = addresses.filter((_, index) => !refusals[index]);
-    if (allowed.length === 0) throw refusals[0] ?? siteUnreachable(target, undefined);
-    if (named) this.#lastAddresses.set(target.host, allowed[0]);
-    return this.#connect(allowed, target.port).catch(unreachable);
+    const mayGoByName = target.secure && proxy?.carries(target, []);
+    const addresses = isIP(target.host)
+      ? [target.host]
+      : await (proxy && mayGoByName ? proxy.lookUp(target.host, resolve) : resolve(target.host).catch(unreachable));
+    const judge = (address?: string): KeyporterError | undefined =>
+      address ? judgeAddress(this.#rules, target, address, named) : judgeName(this.#rules, target, named);
+    const allowed = addresses.filter((address) => !judge(address));
+    const refusal = addresses.length > 0 || mayGoByName ? judge(allowed[0] ?? addresses[0]) : unreachable(undefined);
+    if (refusal) throw refusal;
+    if (named && allowed[0]) this.#lastAddresses.set(target.host, allowed[0]);
+    const pinned =
+      target.secure && allowed.length === addresses.length ? undefined : (allowed.find(isIPv4) ?? allowed[0]);
+    const socket = proxy?.carries(target, allowed)
+      ? await proxy.tunnel(target, pinned ?? target.host)
+      : await connect(allowed, target.port).catch(unreachable);
+    return this.#follow(socket, () => (allowed.length > 0 ? allowed.map(judge).find(Boolean) : judge()));
+  }
+
+  #follow(socket: Socket, judge: () => KeyporterError | undefined): Socket {
+    this.#sockets.set(socket, judge);
+    socket.once('close', () => this.#sockets.delete(socket));
+    const closedMeanwhile = judge();
+    if (!closedMeanwhile) return socket;
+    socket.destroy();
+    throw closedMeanwhile;
   }
 }
 

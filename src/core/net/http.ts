@@ -5,6 +5,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import { targetOf } from '../policy/url.ts';
 import { type Dialer, siteUnreachable } from './dialer.ts';
+import { proxyPage } from './proxy-page.ts';
 
 export type Headers = Dispatcher.ResponseData['headers'];
 
@@ -61,7 +62,10 @@ export class HttpClient {
         headers: { ...headers, 'accept-encoding': 'gzip, br' },
         signal: deadline.signal,
       });
-      const body = await decompress(await collect(response), headerOf(response.headers, 'content-encoding'));
+      const bytes = await collect(response);
+      const refusal = proxyPage(url.host, response.statusCode, response.headers);
+      if (refusal) throw refusal;
+      const body = await decompress(bytes, headerOf(response.headers, 'content-encoding'));
       return { status: response.statusCode, headers: response.headers, body };
     } catch (error) {
       throw deadline.signal.aborted ? tooSlow(url, this.#timeoutMs) : explain(error, url);
@@ -132,8 +136,8 @@ function explain(error: unknown, url: URL): KeyporterError {
   if (!/CERT|TLS|SSL|SIGNATURE/.test(code)) return siteUnreachable(targetOf(url), error);
   return new KeyporterError(
     'site_tls_error',
-    `No trusted HTTPS connection to ${url.host} (${code}). For a private certificate authority, start the gateway ` +
-      'with NODE_EXTRA_CA_CERTS naming its certificate.',
+    `No trusted HTTPS connection to ${url.host} (${code}). If a private authority signed its certificate, or a proxy ` +
+      "inspects TLS, start the gateway with NODE_EXTRA_CA_CERTS naming that authority's certificate.",
   );
 }
 

@@ -1,10 +1,11 @@
 import ipaddr from 'ipaddr.js';
+import { parse as parseDomain } from 'tldts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { authorityOf, bareHost, type Target } from './url.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
-/** One entry of `--allow-private`: a name or a range, on one port or on all. */
+/** A private host that the operator has opened: a name or a range, on one port or on all. */
 export type Opening = ({ host: string } | { range: [Address, number] }) & { port?: number };
 
 export interface NetworkRules {
@@ -26,20 +27,14 @@ export interface Listening {
 const METADATA = new Set(['fd00:ec2::254', 'fd20:ce::254', '100.100.100.200', '168.63.129.16', '192.0.0.192']);
 const NEVER_OPEN = new Set(['linkLocal', 'unspecified', 'multicast', 'broadcast']);
 
-/** Reads `--allow-private`: `host`, `host:port`, an address or a CIDR range, separated by commas. */
-export function parseOpenings(list: string): Opening[] {
-  return (list.match(/[^,\s]+/g) ?? []).map(parseOpening);
-}
-
-function parseOpening(entry: string): Opening {
+/** Reads `host`, `host:port`, an address or a CIDR range. */
+export function parseOpening(entry: string): Opening {
   if (ipaddr.isValidCIDR(entry)) return { range: ipaddr.parseCIDR(entry) };
   const authority = ipaddr.IPv6.isValid(entry) ? `[${entry}]` : entry.replace(/^https?:\/\/|\/$/g, '');
   const url = URL.parse(`http://${authority}`);
-  if (url?.pathname !== '/' || url.username || url.hostname.includes('*')) {
-    throw new KeyporterError(
-      'invalid_setting',
-      `--allow-private cannot read "${entry}". Give host:port, a host, or a range such as 10.0.0.0/8.`,
-    );
+  if (url?.pathname !== '/' || url.username || url.password || /[*?#,]/.test(authority)) {
+    const detail = 'That is not a private host. Give host:port, a host, or a range such as 10.0.0.0/8.';
+    throw new KeyporterError('invalid_request', detail);
   }
   const host = bareHost(url.hostname);
   const port = authority === `[${entry}]` ? undefined : /:(\d+)$/.exec(authority)?.[1];
@@ -77,13 +72,17 @@ export function judgeAddress(
     return new KeyporterError('blocked_address', `${where} is Keyporter itself, which no site may reach.`);
   }
   if (named && isOpened(rules, target, resolved)) return undefined;
-  if (range !== 'unicast') {
-    const step = named
-      ? `If it is yours, start the gateway with \`--allow-private ${where}\`.`
-      : "It must be among the site's approved domains, and opened with `--allow-private`.";
-    return new KeyporterError('private_address', `${where} is a private or loopback address. ${step}`);
-  }
-  return target.secure ? undefined : httpsRequired(target);
+  if (range !== 'unicast') return privateAddress(target, named, 'is a private or loopback address');
+  return target.secure ? undefined : httpsRequired(target, false);
+}
+
+/**
+ * Decides whether a name that does not resolve here may be left to the proxy. Only TLS may, as a certificate then
+ * stands in for the address, and a name that no public registry gives out is private wherever it leads.
+ */
+export function judgeName(rules: NetworkRules, target: Target, named: boolean): KeyporterError | undefined {
+  if (parseDomain(target.host).isIcann && target.host.includes('.') && !target.host.endsWith('.arpa')) return undefined;
+  return named && isOpened(rules, target, target.host) ? undefined : privateAddress(target, named, 'is no public name');
 }
 
 /** The refusals that need no DNS lookup, so that a site which can never be reached is refused when it is added. */
@@ -93,7 +92,7 @@ export function judgeUnresolved(rules: NetworkRules, target: Target, named: bool
     return judgeAddress(rules, target, '::1', named) && judgeAddress(rules, target, '127.0.0.1', named);
   }
   const mayOpen = (opening: Opening): boolean => opens(opening, target);
-  return target.secure || (named && rules.openings.some(mayOpen)) ? undefined : httpsRequired(target);
+  return target.secure || (named && rules.openings.some(mayOpen)) ? undefined : httpsRequired(target, named);
 }
 
 /** @param resolved The target's address, or its name again if that is not known. */
@@ -116,10 +115,20 @@ function effectiveAddress(text: string): Address {
   return translated ? ipaddr.fromByteArray(address.toByteArray().slice(12)) : address;
 }
 
-function httpsRequired(target: Target): KeyporterError {
-  return new KeyporterError(
-    'https_required',
-    `Plain HTTP to ${target.host} would expose the session. Use https://, or for a host on your own network start ` +
-      `the gateway with \`--allow-private ${authorityOf(target)}\`.`,
-  );
+function privateAddress(target: Target, named: boolean, what: string): KeyporterError {
+  const where = authorityOf(target);
+  const step = named
+    ? `If it is yours, ${howToOpen(where)}`
+    : "It must be among the site's approved domains, and opened as a private host.";
+  return new KeyporterError('private_address', `${where} ${what}. ${step}`, named ? { closedHost: where } : {});
+}
+
+function httpsRequired(target: Target, mayBePrivate: boolean): KeyporterError {
+  const where = authorityOf(target);
+  const detail = `Plain HTTP to ${target.host} would expose the session. Use https://, or if it is on your own network, `;
+  return new KeyporterError('https_required', detail + howToOpen(where), mayBePrivate ? { closedHost: where } : {});
+}
+
+function howToOpen(where: string): string {
+  return `the gateway's owner can open it with \`keyporter private-host open ${where}\`, or in the console under Installation.`;
 }

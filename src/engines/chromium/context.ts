@@ -1,9 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
 import type { SessionState } from '../../contract/session.ts';
-import { DialProxy } from '../../core/net/proxy.ts';
 import type { CdpSession } from './cdp.ts';
 import type { Chromium } from './chromium.ts';
 import { CookieStore } from './cookies.ts';
+import { DialProxy } from './dial-proxy.ts';
 import { allowDownloads } from './downloads.ts';
 import { browserClosed, browserCrashed, unlessFails } from './failures.ts';
 import { Outlet } from './outlet.ts';

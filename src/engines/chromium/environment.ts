@@ -22,5 +22,9 @@ export function environmentFor(
   { visible, isSnap }: { visible: boolean; isSnap: boolean },
 ): NodeJS.ProcessEnv {
   const needed = [ALWAYS, ...(visible || isSnap ? [SESSION] : []), ...(visible ? [DESKTOP] : [])];
-  return Object.fromEntries(Object.entries(env).filter(([name]) => needed.some((list) => list.test(name))));
+  const given = Object.entries(env).filter(([name]) => needed.some((list) => list.test(name)));
+  // Chromium ignores a password in a proxy's URL, and asks the person.
+  return Object.fromEntries(
+    given.map(([name, value]) => [name, /_proxy$/i.test(name) ? value?.replace(/^(\w+:\/\/)?.*@/s, '$1') : value]),
+  );
 }

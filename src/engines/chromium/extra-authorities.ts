@@ -1,12 +1,12 @@
 import { createHash, generateKeyPairSync, type KeyPairKeyObjectResult } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { isIP } from 'node:net';
+import { isIP, type Socket } from 'node:net';
 import { connect, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Dial } from '../../core/net/dialer.ts';
-import type { Identity } from '../../core/net/proxy.ts';
 import { authorityOf } from '../../core/policy/url.ts';
+import type { Identity } from './dial-proxy.ts';
 
 /**
  * Makes Chromium honour a file of private certificate authorities, for which it has no setting.
@@ -33,12 +33,18 @@ export async function loadExtraAuthorities(file: string): Promise<ExtraAuthoriti
   if (ca.length === 0) return undefined;
   const keys = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const publicKey = keys.publicKey.export({ type: 'spki', format: 'der' });
+  // A tunnel through an https:// proxy is a `TLSSocket` too, and says nothing of the site.
+  const verified = new WeakSet<Socket>();
   let trust: SecureContext | undefined;
   let identity: Promise<SecureContext> | undefined;
   return {
     flag: `--ignore-certificate-errors-spki-list=${createHash('sha256').update(publicKey).digest('base64')}`,
-    identity: () => (identity ??= certify(keys)),
-    around: (dial) => verifying(dial, () => (trust ??= createSecureContext({ ca }))),
+    identity(site) {
+      if (!verified.has(site)) return undefined;
+      identity ??= certify(keys);
+      return identity;
+    },
+    around: (dial) => verifying(dial, verified, () => (trust ??= createSecureContext({ ca }))),
   };
 }
 
@@ -52,7 +58,7 @@ async function certify(keys: KeyPairKeyObjectResult): Promise<SecureContext> {
   return createSecureContext({ cert, key: keyPair.privateKey });
 }
 
-function verifying(dial: Dial, trust: () => SecureContext): Dial {
+function verifying(dial: Dial, known: WeakSet<Socket>, trust: () => SecureContext): Dial {
   const signedByOthers = new Set<string>();
   return async (target) => {
     const socket = await dial(target);
@@ -61,6 +67,7 @@ function verifying(dial: Dial, trust: () => SecureContext): Dial {
     const verified = connect({ socket, host, servername: isIP(host) ? undefined : host, secureContext: trust() });
     try {
       await once(verified, 'secureConnect', { signal: AbortSignal.timeout(LIMITS.connectMs) });
+      known.add(verified);
       return verified;
     } catch {
       if (verified.authorizationError) signedByOthers.add(authorityOf(target));

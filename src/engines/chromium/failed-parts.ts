@@ -47,8 +47,10 @@ export class FailedParts {
       this.#ended(requestId, status >= 500 || status === 429 || status === 403 ? `HTTP ${status}` : undefined),
     );
     session.on('Network.loadingFailed', ({ requestId, canceled, blockedReason, corsErrorStatus }) => {
+      const url = this.#asked.get(requestId)?.url;
+      const why = url && guard.dialFailure(url)?.code === 'proxy_refused' ? 'refused by the proxy' : 'no answer';
       // What a page's own policy forbids fails for a person too.
-      if (!canceled && !blockedReason && !corsErrorStatus) this.#ended(requestId, 'no answer');
+      if (!canceled && !blockedReason && !corsErrorStatus) this.#ended(requestId, why);
       this.#asked.delete(requestId);
     });
   }

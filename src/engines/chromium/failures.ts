@@ -1,4 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
+import { proxyPage } from '../../core/net/proxy-page.ts';
 
 /** The document that a call was meant for has been replaced or closed. Reading the tab again may succeed. */
 export class PageGoneError extends KeyporterError {}
@@ -43,9 +44,11 @@ export function loadFailed(host: string, netError: string): KeyporterError {
     return new KeyporterError(
       'site_tls_error',
       `The browser has no trusted HTTPS connection to ${host} (${name}). If a private authority signed its ` +
-        'certificate, name that authority in NODE_EXTRA_CA_CERTS and restart the gateway.',
+        'certificate, or a proxy inspects TLS, name that authority in NODE_EXTRA_CA_CERTS and restart the gateway.',
     );
   }
+  const fromProxy = name === 'ERR_UNEXPECTED_PROXY_AUTH' && proxyPage(host, 407, {});
+  if (fromProxy) return fromProxy;
   if (name === 'ERR_TOO_MANY_REDIRECTS') {
     return new KeyporterError('redirect_loop', `${host} keeps redirecting. Try \`keyporter site reset\`.`);
   }

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { LRUCache } from 'lru-cache';
-import { KeyporterError } from '../../contract/errors.ts';
+import { isNetworkFailure, KeyporterError } from '../../contract/errors.ts';
 import type { OutgoingRequest } from '../../contract/traffic.ts';
 import type { Dial } from '../../core/net/dialer.ts';
 import { authorityOf, type Target, targetOf } from '../../core/policy/url.ts';
@@ -69,7 +69,7 @@ export class Outlet {
 
   #noteFailure(gates: Gate[], { origin }: URL, error: KeyporterError): void {
     this.#dialFailures.set(origin, error);
-    if (error.code === 'site_unreachable') return;
+    if (isNetworkFailure(error)) return;
     for (const { refusals } of gates) refusals.add({ error, origin, kind: 'asset', secret: false });
   }
 

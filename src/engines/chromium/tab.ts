@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { KeyporterError } from '../../contract/errors.ts';
+import { isNetworkFailure, KeyporterError } from '../../contract/errors.ts';
 import { Activity } from './activity.ts';
 import type { CdpSession, Send } from './cdp.ts';
 import type { DataRead } from './data-read.ts';
@@ -79,6 +79,11 @@ export class Tab {
   /** Why the tab shows Chromium's error page, as after a click on a link to a host that is down. */
   get failure(): KeyporterError | undefined {
     return this.#document.failure;
+  }
+
+  /** The same, if the network is to blame. What the tab shows then is Chromium's or a proxy's page, not the site's. */
+  get outage(): KeyporterError | undefined {
+    return this.failure && isNetworkFailure(this.failure) ? this.failure : undefined;
   }
 
   get mainFrame(): Frame {

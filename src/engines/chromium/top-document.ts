@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { KeyporterError } from '../../contract/errors.ts';
+import { proxyPage } from '../../core/net/proxy-page.ts';
 import type { Activity } from './activity.ts';
 import type { CdpSession } from './cdp.ts';
 import { loadFailed } from './failures.ts';
@@ -76,7 +77,11 @@ export class TopDocument {
     this.status = response?.status ?? 0;
     this.method = (response && this.request?.method) ?? 'GET';
     this.headers = response ? Object.fromEntries(headersOf(response)) : {};
-    this.failure = unreachableUrl && !response ? this.explain(this.#netError, unreachableUrl) : undefined;
+    this.failure = response
+      ? proxyPage(URL.parse(response.url)?.host ?? '', this.status, this.headers)
+      : unreachableUrl
+        ? this.explain(this.#netError, unreachableUrl)
+        : undefined;
     if (url === this.request?.url) this.#allowedUrl = url + urlFragment;
     else this.#arrived(url + urlFragment);
   }

@@ -1,3 +1,4 @@
+import type { LoginTrial } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import type { Lease } from '../../core/lease/lease.ts';
@@ -47,7 +48,7 @@ export async function checkSite(
   caller: Caller,
   site: SiteRecord,
   confirmPassword: boolean,
-): Promise<{ signedIn: boolean; detail: string }> {
+): Promise<LoginTrial> {
   await changeSite(engines.db, site, async (tx, { status }) => {
     const login = await findLogin(tx, site.id);
     const confirmed = confirmPassword && ({ rejected: 0, openAttempts: 0, basic: 0 } as const);
@@ -58,7 +59,8 @@ export async function checkSite(
     const health = await ensureSession(engines, await engines.lease(caller, { action: 'site.check', site: site.id }));
     return { signedIn: health !== 'untested', detail: describeHealth(site, health) };
   } catch (error) {
-    if (error instanceof KeyporterError) return { signedIn: false, detail: error.message };
+    if (error instanceof KeyporterError)
+      return { signedIn: false, detail: error.message, closedHost: error.closedHost };
     throw error;
   }
 }

@@ -23,7 +23,11 @@ export function awaitsPerson(site: SiteRecord, failure: Failure, link: string): 
 /** Says what became of the login, for a fault that kept it from being tried. */
 export function notTried(site: SiteRecord, fault: KeyporterError): KeyporterError {
   if (fault instanceof SignInProblem || fault instanceof SiteChanged) return fault;
-  return new KeyporterError(fault.code, `${fault.message} So the new login could not be tried. ${KEPT} ${force(site)}`);
+  return new KeyporterError(
+    fault.code,
+    `${fault.message} So the new login could not be tried. ${KEPT} ${force(site)}`,
+    { closedHost: fault.closedHost },
+  );
 }
 
 function explain(site: SiteRecord, { outcome, origin, provider, fields = [] }: Failure): [cause: string, next: string] {

@@ -285,6 +285,7 @@ export class SitePage implements Tenant, GatedPage {
     this.beginStep();
     if (again) await tab.blank();
     if (this.need === 'run' && !this.reach.isSigningIn) this.gate.noteOpening(url);
+    const earlier = tab.failure;
     try {
       await tab.goto(url);
     } catch (error) {
@@ -296,6 +297,7 @@ export class SitePage implements Tenant, GatedPage {
     if (tab.dialogs.open?.type === 'beforeunload') throw unsavedChanges();
     this.isAtRest = await tab.settle();
     this.gate.noteAtRest();
+    if (tab.outage && tab.outage !== earlier) throw tab.outage;
   }
 
   #start(browser: SiteBrowser): this {

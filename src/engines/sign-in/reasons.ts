@@ -66,8 +66,7 @@ export function judgeSilence(visit: Visit, before: Sight, after: Sight): Failure
 
 /** Whether the page on which a sign-in ended says that the site is down, which is then why it failed. */
 export function judgeOutage({ browser: { tab } }: Visit, last: Sight | undefined): Failure | undefined {
-  if (tab.failure)
-    return tab.failure.code.startsWith('site_') ? { outcome: 'site_error', detail: tab.failure.message } : undefined;
+  if (tab.failure) return tab.outage && { outcome: 'site_error', detail: tab.outage.message };
   if (!last) return undefined;
   if (last.status >= 500 || last.status === 429) return { outcome: 'site_error', detail: `HTTP ${last.status}` };
   const isNotice = !last.form && !last.signInLink && !last.signOutLink && last.sparse;

@@ -61,7 +61,7 @@ export class AgentView {
   async snapshot(find?: string): Promise<PageView> {
     const context = new StepContext(this.#options, this.#notes);
     await this.#settle(context);
-    if (!find || context.tab.dialogs.open) return this.#show(context, true);
+    if (!find || context.tab.dialogs.open || context.tab.outage) return this.#show(context, true);
     const { blocks, gaps, now } = await searchPage(context, find);
     this.#shown = { title: now.title, blocks: now.blocks, values: now.values, page: now.page };
     for (const gap of blocks.length > 0 ? gaps : [BLANK]) this.#notes.add(gap);
@@ -123,12 +123,14 @@ export class AgentView {
       for (const step of steps) {
         context.signal?.throwIfAborted();
         context.beginStep(step);
+        const earlier = context.tab.outage;
         await perform(context, step);
         done++;
         await this.#settle(context);
         const blocked = this.#notes.takeBlockedPage();
         await context.ensureSent();
         if (blocked) throw blocked;
+        if (context.tab.outage && context.tab.outage !== earlier) throw context.tab.outage;
       }
       return { done };
     } catch (error) {
@@ -164,6 +166,12 @@ export class AgentView {
   async #show(context: StepContext, wantsWhole: boolean): Promise<PageView> {
     const before = this.#shown;
     const { tab } = context;
+    if (tab.outage) {
+      await context.redactor();
+      this.#shown = undefined;
+      this.#notes.add(`The page did not load. ${tab.outage.message}`);
+      return this.#view([], true);
+    }
     const snapshot = await context.snapshot().catch(async (error) => {
       if (context.tab !== tab) return;
       if (!tab.dialogs.open) throw error;

@@ -35,7 +35,7 @@ export async function fetchClientDocument(dialer: Dialer, id: string): Promise<O
   return { id, name: document.client_name, redirectUris: document.redirect_uris, secretHash: null };
 }
 
-/** A stranger chose the address, so no `--allow-private` opens it and no redirect is followed. */
+/** A stranger chose the address, so no private host is open to it and no redirect is followed. */
 async function download(dialer: Dialer, url: URL): Promise<Buffer> {
   const socket = await dialer.dial(targetOf(url), false);
   try {

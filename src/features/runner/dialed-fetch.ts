@@ -3,6 +3,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
 import { createAgent } from '../../core/net/http.ts';
+import { proxyPage } from '../../core/net/proxy-page.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
 
 /** The statuses for which `Response` takes no body. */
@@ -25,6 +26,11 @@ export function dialedFetch(dialer: Dialer): { fetch: typeof globalThis.fetch; c
       headersTimeout: 0,
       bodyTimeout: 0,
     });
+    const refusal = proxyPage(url.host, reply.statusCode, reply.headers);
+    if (refusal) {
+      reply.body.on('error', () => undefined).destroy();
+      throw refusal;
+    }
     const headers = Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]);
     const status = reply.statusCode;
     return new Response(EMPTY.has(status) ? null : limited(reply.body), { status, headers });

@@ -11,6 +11,7 @@ import { countRows } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import type { Handlers } from '../../features/handler.ts';
 import { download } from '../../features/http/download.ts';
+import type { HttpProxy } from '../../features/network/http-proxy.ts';
 import { exportAudit } from '../audit-export.ts';
 import { authenticate } from '../authenticate.ts';
 import type { GatewayParts } from '../gateway-parts.ts';
@@ -22,7 +23,7 @@ const EXPORT_TYPES = { jsonl: 'application/x-ndjson', csv: 'text/csv; charset=ut
 type Routes = typeof operationRoutes & Pick<typeof systemRoutes, 'GET /api/v1/doctor'>;
 
 /** The operator's routes. They are the only ones that are given the keyring. */
-export const operationHandlers: Handlers<Routes, GatewayParts & KeyedStore> = {
+export const operationHandlers: Handlers<Routes, GatewayParts & KeyedStore & { proxy: HttpProxy | undefined }> = {
   'GET /readyz': async (_call, { keyring, stopping }) => {
     if (stopping.aborted) throw new KeyporterError('shutting_down', 'This node is stopping. Send calls to another.');
     await keyring.verify();
@@ -37,11 +38,12 @@ export const operationHandlers: Handlers<Routes, GatewayParts & KeyedStore> = {
     return metricsResponse(db);
   },
 
-  'GET /api/v1/doctor': (_call, { db, keyring, browsers }) =>
+  'GET /api/v1/doctor': (_call, { db, keyring, browsers, proxy }) =>
     Promise.all([
       examine('database', async () => `answers, with ${await countRows(db.selectFrom('sites'))} sites`),
       examine('vault', () => keyring.verify().then(() => 'the master key opens it')),
       examine('browser', () => browsers.examine()),
+      ...(proxy ? [examine('proxy', () => proxy.check())] : []),
     ]),
 
   'GET /api/v1/keys': (_call, store) => describeKeys(store),

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { judgeAddress, judgeUnresolved, parseOpenings } from '../../../src/core/policy/address.ts';
+import { judgeAddress, judgeUnresolved, parseOpening } from '../../../src/core/policy/address.ts';
 
 const rules = (allow: string) => ({
-  openings: parseOpenings(allow),
+  openings: allow.split(/[, ]+/).filter(Boolean).map(parseOpening),
   ownPorts: new Set([8787]),
   ownAddresses: ['10.0.0.9'],
 });
@@ -74,6 +74,9 @@ test('an address gets the same answer in its IPv4-mapped form', () => {
   );
 });
 
-test.each(['*', '10.0.0.0/33', 'host/path', 'a:b:c'])('--allow-private refuses %s', (entry) => {
-  expect(() => parseOpenings(entry)).toThrow(/cannot read/);
-});
+test.each(['*', '10.0.0.0/33', 'host/path', 'a:b:c', ':secret@host', 'a,b', 'host?x'])(
+  '%s is no private host',
+  (entry) => {
+    expect(() => parseOpening(entry)).toThrow(/not a private host/);
+  },
+);

@@ -60,6 +60,17 @@ test('nodes that start together make one installation', async () => {
   expect(await stored('select id from workspaces')).toHaveLength(1);
 });
 
+test('a private host that is opened or closed at one node is so at the other', async () => {
+  const host = '10.9.8.7:8080';
+  // Adding a site sends nothing.
+  const add = (name: string) => codeOf(b.owner.call('POST /api/v1/sites', { body: { url: `http://${host}`, name } }));
+  await a.owner.call('POST /api/v1/private-hosts', { body: { host } });
+  await expect.poll(() => add('Intranet'), { timeout: 20_000 }).toBe('not refused');
+  await b.owner.call('DELETE /api/v1/sites/{id}', { id: 'Intranet' });
+  await a.owner.call('DELETE /api/v1/private-hosts/{host}', { host });
+  expect(await add('Intranet')).toBe('private_address');
+});
+
 test('a write that one node holds is allowed at the other, and sent once', async () => {
   const { portal, site, agent, at, onA } = await connect(undefined, {
     ...PAGES,

@@ -133,18 +133,18 @@ test('a model is named by its provider, and never falls back to another', async 
   expect(model.prompts.map((prompt) => prompt.model)).toEqual(['scripted', 'meta/llama-3']);
 });
 
-test('a local model or server needs --allow-private', async () => {
+test('a local model or server needs its private host opened', async () => {
   const { owner } = await using(startTestGateway({ KEYPORTER_ALLOW_PRIVATE: '' }));
   const model = await using(startModel());
-  await expect(model.connect(owner)).rejects.toThrow('--allow-private');
+  await expect(model.connect(owner)).rejects.toThrow('private-host open');
   const url = `https://model.test:${model.port}/v1`;
   await owner.call('PUT /api/v1/model-providers/{name}', { name: 'named', body: { kind: 'openai', url, model: 'm' } });
   await owner.call('PUT /api/v1/mcp-servers/{name}', { name: 'named', body: { url } });
   await expect(owner.call('POST /api/v1/model-providers/{name}/check', { name: 'named' })).rejects.toThrow(
-    '--allow-private',
+    'private-host open',
   );
   await expect(owner.call('POST /api/v1/mcp-servers/{name}/check', { name: 'named' })).rejects.toThrow(
-    '--allow-private',
+    'private-host open',
   );
   expect(model.seen).toEqual([]);
 });

@@ -131,7 +131,7 @@ export const RESOURCES: Record<string, Resource> = {
 };
 
 /** Path parameters that name no resource, by their own name. */
-export const PLAIN_PARAMETERS: Record<string, string> = { tool: 'browser_close', position: '1' };
+export const PLAIN_PARAMETERS: Record<string, string> = { tool: 'browser_close', position: '1', host: 'wiki.corp' };
 
 /** The fields of a query or body that name a resource, with its entry above. */
 export const REFERENCES: Record<string, string> = {

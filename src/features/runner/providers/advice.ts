@@ -51,7 +51,7 @@ const WORDS: Record<Reason, [what: string, advice: string]> = {
   unreachable: ['is out of reach', ''],
   certificate: [
     'has no trusted HTTPS connection',
-    'Check whether its URL needs http. For a private certificate authority, start the gateway with NODE_EXTRA_CA_CERTS.',
+    'Check whether its URL needs http. For a private certificate authority, or a proxy that inspects TLS, start the gateway with NODE_EXTRA_CA_CERTS.',
   ],
   closed_address: ['failed', ''],
   refused: ['refused the request', 'Try the provider with `keyporter model check`, or use another model.'],

@@ -138,8 +138,10 @@ function titleOf(page: string): Complaint {
 }
 
 function networkFailure(error: unknown): Failure {
-  if (error instanceof KeyporterError)
-    return new Failure(error.code === 'site_unreachable' ? 'unreachable' : 'closed_address', { detail: error.message });
+  if (error instanceof KeyporterError) {
+    const mayPass = error.code === 'site_unreachable' || error.code === 'proxy_unreachable';
+    return new Failure(mayPass ? 'unreachable' : 'closed_address', { detail: error.message });
+  }
   const { code = 'no answer' } = (error ?? {}) as NodeJS.ErrnoException;
   return new Failure(/CERT|TLS|SSL|SIGNATURE/.test(code) ? 'certificate' : 'broke_off', { detail: `(${code})` });
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import { type SecureContext, TLSSocket } from 'node:tls';
-import type { Dial } from './dialer.ts';
+import type { Dial } from '../../core/net/dialer.ts';
 
 const NO_AUTHENTICATION = Buffer.from([5, 0]);
 const CONNECTED = Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]);
@@ -9,8 +9,8 @@ const CONNECTED = Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]);
 const CONNECT_BY_NAME = Buffer.from([5, 1, 0, 3]);
 const TLS_HANDSHAKE = 0x16;
 
-/** The key and certificate with which the proxy answers a TLS handshake. */
-export type Identity = () => Promise<SecureContext>;
+/** The key and certificate with which to answer the client's handshake, if `dial` has made and verified the site's. */
+export type Identity = (site: Socket) => Promise<SecureContext> | undefined;
 
 /**
  * A SOCKS5 proxy (RFC 1928) on loopback whose only way out is `dial`. It asks for no password, since Chromium can give
@@ -20,7 +20,6 @@ export class DialProxy {
   readonly #server: Server;
   readonly #clients = new Set<Socket>();
 
-  /** @param identity Meets the client's handshake whenever `dial` has made the TLS connection to the site itself. */
   static async start(dial: Dial, identity?: Identity): Promise<DialProxy> {
     const proxy = new DialProxy(dial, identity);
     await once(proxy.#server.listen(0, '127.0.0.1'), 'listening');
@@ -54,7 +53,7 @@ async function relay(client: Socket, dial: Dial, identity: Identity | undefined)
   if (client.destroyed) return void site.destroy();
   client.on('close', () => site.destroy());
   site.on('error', () => client.destroy());
-  const secureContext = site instanceof TLSSocket ? await identity?.() : undefined;
+  const secureContext = await identity?.(site);
   const near = secureContext ? new TLSSocket(client, { isServer: true, secureContext }) : client;
   site.on('close', () => near.end());
   near.on('error', () => client.destroy());

@@ -3,8 +3,8 @@ import { connect } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { DialProxy } from '../../../src/core/net/proxy.ts';
 import type { Target } from '../../../src/core/policy/url.ts';
+import { DialProxy } from '../../../src/engines/chromium/dial-proxy.ts';
 
 async function start() {
   const dialled: Target[] = [];
