@@ -40,7 +40,7 @@ function Shown({ channel }: { channel: Channel }): ReactNode {
       />
       {!channel.enabled && <Notice tone="neutral">It is switched off, and takes no messages.</Notice>}
       {problem && (
-        <Notice tone="danger" title="The latest message got no answer">
+        <Notice tone="danger" title="A message did not get through">
           <Sentence text={problem} />
         </Notice>
       )}

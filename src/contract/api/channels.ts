@@ -79,7 +79,7 @@ export const Channel = component('Channel', {
   origins: z.array(z.string()),
   greeting: z.string(),
   install: z.string().describe("The webhook's URL, or the widget's script tag"),
-  problem: z.string().nullable().describe('Why the latest reply could not be delivered'),
+  problem: z.string().nullable().describe('Why the latest reply or notice could not be delivered'),
   warnings: VisitorWarnings,
   createdAt: Time,
 });

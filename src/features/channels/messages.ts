@@ -47,13 +47,8 @@ export async function receive(
   const sealed = await sealer.seal('channelMessages', place, new Secret(message));
   const thread = digest(channel.id, message.place, message.thread);
   return atomically(db, async (tx) => {
-    const receipt = await tx
-      .insertInto('channelReceipts')
-      .values({ channelId: channel.id, event: digest(message.event), createdAt: timestamp() })
-      .onConflict((conflict) => conflict.doNothing())
-      .returning('id')
-      .executeTakeFirst();
-    if (!receipt) return undefined;
+    const position = await noteReceipt(tx, channel, message.event);
+    if (position === undefined) return undefined;
     const excess = await isRefused(countMessage(tx, channel, message.sender));
     if (excess && (await isRefused(countAttempt(tx, [1, 'limitNotices', channel.id, message.sender]))))
       return undefined;
@@ -61,13 +56,24 @@ export async function receive(
       ...place,
       channelId: channel.id,
       thread,
-      position: receipt.id,
+      position,
       excess: flag(excess),
       posted: 0,
       sealed,
     });
     return thread;
   });
+}
+
+/** Gives the event's place in the order of arrival, unless any node has had it before. */
+export async function noteReceipt(tx: Database, channel: ChannelRow, event: string): Promise<number | undefined> {
+  const receipt = await tx
+    .insertInto('channelReceipts')
+    .values({ channelId: channel.id, event: digest(event), createdAt: timestamp() })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning('id')
+    .executeTakeFirst();
+  return receipt?.id;
 }
 
 function isRefused(counting: Promise<void>): Promise<boolean> {

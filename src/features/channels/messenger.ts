@@ -8,10 +8,20 @@ export type Addressee = Pick<Incoming, 'place' | 'thread'>;
 
 export type Fetch = (address: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
+/** A message that the service took, and says later that it could not deliver. */
+export interface Undelivered {
+  /** The same in every report of the failure. */
+  event: string;
+  /** Whom it was for, as `Incoming.sender` names them. */
+  recipient: string | undefined;
+  /** With the next step. */
+  why: string;
+}
+
 /** Slack or WhatsApp, with one channel's credentials. */
 export interface Messenger {
   /** Checks a webhook request's signature, and gives the people's messages in it and what to answer the service. */
-  read(request: Request, body: string): Promise<{ messages: Incoming[]; reply: string }>;
+  read(request: Request, body: string): Promise<{ messages: Incoming[]; undelivered?: Undelivered[]; reply: string }>;
   /** Markdown as the service writes it, in parts that each fit in one message. */
   format(markdown: string): string[];
   post(to: Addressee, part: string): Promise<void>;
@@ -24,9 +34,13 @@ export function badSignature(): KeyporterError {
   );
 }
 
-export function notDelivered(service: string, cause: unknown): KeyporterError {
+export function notDelivered(
+  service: string,
+  cause: unknown,
+  step = "Check the channel's credentials.",
+): KeyporterError {
   const code = String(cause).replace(/\W/g, '').slice(0, 50);
-  return new KeyporterError('site_error', `${service} refused a reply (${code}). Check the channel's credentials.`);
+  return new KeyporterError('not_delivered', `${service} refused a reply (${code}). ${step}`);
 }
 
 const WAITS_MS = [1000, 6000, 20_000, 60_000];

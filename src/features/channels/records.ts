@@ -99,7 +99,7 @@ export async function countMessage(db: Database, channel: ChannelRow, visitor: s
 }
 
 export async function noteProblem(db: Database, channel: ChannelRow, problem: string | null): Promise<void> {
-  if (problem !== channel.problem) await updateRows(db, 'channels', { id: channel.id }, { problem });
+  if (problem !== null || channel.problem !== null) await updateRows(db, 'channels', { id: channel.id }, { problem });
 }
 
 export async function describeChannel({ db, publicUrl }: Core, admin: Member, row: ChannelRow): Promise<Channel> {

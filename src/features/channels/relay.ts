@@ -9,6 +9,7 @@ import type { Addressee, Messenger } from './messenger.ts';
 import { type Notice, tellingsOf } from './notices.ts';
 import { noteProblem, openChannel } from './records.ts';
 import type { ChannelMessageRow, ChannelParts, ChannelRow } from './tables.ts';
+import { recordUndelivered } from './undelivered.ts';
 
 const SWEEP_MS = 15_000;
 
@@ -34,7 +35,8 @@ export class Relay {
     if (!channel || channel.kind === 'widget') {
       throw new KeyporterError('not_found', 'There is no such channel, or it is off. See `keyporter channel ls`.');
     }
-    const { messages, reply } = await (await this.#connect(channel)).read(request, body);
+    const { messages, undelivered = [], reply } = await (await this.#connect(channel)).read(request, body);
+    for (const failure of undelivered) await recordUndelivered(this.#parts.db, channel, failure);
     for (const message of messages) {
       const thread = await receive(this.#parts, channel, message);
       if (thread) this.#track(this.#attend(thread));
@@ -108,8 +110,12 @@ export class Relay {
     // It may have been switched off, or given new credentials, while the agent worked.
     const channel = await openChannel(db, row.channelId);
     if (!channel) return;
-    await this.#post(channel, row, message, text, lost).catch(fail);
+    // Before the post, as the service may report its failure sooner than it answers.
     await noteProblem(db, channel, problem);
+    await this.#post(channel, row, message, text, lost).catch((error) => {
+      fail(error);
+      return noteProblem(db, channel, problem);
+    });
   }
 
   async #post(

@@ -6,6 +6,7 @@ import type { Secret } from '../../contract/secret.ts';
 import { chatText } from './chat-text.ts';
 import { type Incoming, OLDEST_MS } from './messages.ts';
 import { badSignature, type Fetch, type Messenger, notDelivered, retrying } from './messenger.ts';
+import { ADVICE, failuresIn } from './whatsapp-failures.ts';
 
 type Inbound = Parameters<WhatsAppAdapter['handleInboundMessage']>[0] & { group_id?: string };
 
@@ -22,7 +23,12 @@ export function whatsApp(credentials: Secret<WhatsAppCredentials>, fetch: Fetch,
       const response = await adapter
         .handleWebhook(new Request(url, { method, headers, body: body || null }))
         .catch(() => undefined);
-      if (response?.ok) return { messages: adapter.messages, reply: await response.text() };
+      if (response?.ok)
+        return {
+          messages: adapter.messages,
+          undelivered: failuresIn(body, credentials.reveal().phoneNumberId),
+          reply: await response.text(),
+        };
       if (response && response.status !== 400) throw badSignature();
       throw new KeyporterError('invalid_request', "The body is not one of WhatsApp's events. Check what sent it.");
     },
@@ -68,7 +74,8 @@ class Adapter extends WhatsAppAdapter {
       body: JSON.stringify(body),
     });
     const reply = await response.json();
-    if (!response.ok) throw notDelivered('WhatsApp', reply.error?.code ?? response.status);
+    if (!response.ok)
+      throw notDelivered('WhatsApp', reply.error?.code ?? response.status, ADVICE.get(reply.error?.code));
     return reply;
   }
 }

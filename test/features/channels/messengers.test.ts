@@ -1,10 +1,12 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { NOTICES } from '../../../src/features/channels/answer.ts';
+import { failuresIn } from '../../../src/features/channels/whatsapp-failures.ts';
 import { useGateway, using } from '../../support/fixtures.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { startNodes } from '../../support/nodes.ts';
 import { scriptedAgent } from '../runner/support.ts';
-import { echo, SLACK, settled, startSlack, startWhatsApp, WHATSAPP } from './services.ts';
+import { echo, metaError, SLACK, settled, startSlack, startWhatsApp, WHATSAPP } from './services.ts';
 
 const gateway = useGateway();
 const show = ({ id }) => gateway.owner.call('GET /api/v1/channels/{id}', { id });
@@ -183,7 +185,49 @@ describe('WhatsApp', () => {
     );
   });
 
-  test('statuses, reactions, groups, stale messages and those for another number are ignored', async () => {
+  test('a failure that Meta reports later is shown, and recorded once', async () => {
+    const app = await onWhatsApp();
+    const window = metaError(131047, 'Re-engagement message', 'More than 24 hours have passed.');
+    const recorded = () =>
+      gateway.owner.call('GET /api/v1/audit', { query: { agent: app.channel.agent.id, action: 'channel.deliver' } });
+    const failed = app.event({ statuses: [app.status('sent'), app.status('failed', [window])] });
+    await app.deliver(failed, 'another secret');
+    await app.deliver(app.event({ statuses: [app.status('failed', [window])] }, '999'));
+    await app.deliver(app.event({ statuses: [app.status('failed', [window], { timestamp: '1504902988' })] }));
+    expect((await show(app.channel)).problem).toBeNull();
+
+    await app.deliver(failed);
+    expect((await show(app.channel)).problem).toMatch(
+      /to the number ending in 1234 was not delivered.*131047.*24 hours/,
+    );
+    await app.ask('hello');
+    await app.deliver(failed);
+    expect((await show(app.channel)).problem).toBeNull();
+    expect(await recorded()).toMatchObject([{ decision: 'refused', reason: 'not_delivered' }]);
+
+    await app.deliver(app.event({ errors: [metaError(1, 'Unknown', 'Something `odd`')] }));
+    expect((await show(app.channel)).problem).toContain(`Error 1: WhatsApp says "Something 'odd'"`);
+  });
+
+  test('a refusal of the post itself gets the same advice', async () => {
+    const app = await onWhatsApp();
+    app.refusals.push({ status: 400, body: { error: { code: 131042 } } });
+    await app.deliver(app.event({ messages: [app.message('hello')] }));
+    await settled(gateway);
+    expect((await show(app.channel)).problem).toContain('payment method');
+  });
+
+  test('an odd status or entry costs no other its report', async () => {
+    const { event, status } = await onWhatsApp();
+    fc.assert(
+      fc.property(fc.jsonValue(), (odd) => {
+        const { entry } = event({ statuses: [odd, status('failed', [odd])] });
+        expect(failuresIn(JSON.stringify({ entry: [odd, ...entry] }), WHATSAPP.phoneNumberId)).toHaveLength(1);
+      }),
+    );
+  });
+
+  test('other statuses, reactions, groups, stale messages and those for another number are ignored', async () => {
     const app = await onWhatsApp();
     const odd = [{ type: 'reaction' }, { group_id: 'G1' }, { timestamp: '1504902988' }];
     await app.deliver(app.event({ statuses: [{ id: 'wamid.out', status: 'read' }] }));

@@ -79,6 +79,17 @@ export async function startSlack(gateway: TestGateway, agent: Agent, more = {}) 
   return { ...api, credentials, channel, deliver, event, ask, mention };
 }
 
+/** An entry of `errors`, in a status or for the whole account. */
+export function metaError(code: number, title: string, details: string) {
+  return {
+    code,
+    title,
+    message: title,
+    error_data: { details },
+    href: '/docs/whatsapp/cloud-api/support/error-codes/',
+  };
+}
+
 export async function startWhatsApp(gateway: TestGateway, agent: Agent) {
   const path = `/v25.0/${WHATSAPP.phoneNumberId}/messages`;
   const api = await startApi(path, WHATSAPP.accessToken, ({ text }) => text.body, { messages: [{ id: 'wamid.out' }] });
@@ -110,8 +121,13 @@ export async function startWhatsApp(gateway: TestGateway, agent: Agent) {
     const value = { messaging_product: 'whatsapp', metadata: { phone_number_id: numberId }, ...contents };
     return { object: 'whatsapp_business_account', entry: [{ id: '1', changes: [{ field: 'messages', value }] }] };
   }
+  /** What Meta says later of a message that it took. Only a failure has `errors`. */
+  function status(state: 'sent' | 'delivered' | 'read' | 'failed', errors?: object[], fields = {}) {
+    const about = { id: `wamid.${++count}`, status: state, timestamp: `${seconds()}`, recipient_id: '16505551234' };
+    return { ...about, ...(errors && { errors }), ...fields };
+  }
   const ask = (text: string, fields = {}) => api.replyTo(() => deliver(event({ messages: [message(text, fields)] })));
-  return { ...api, channel, deliver, message, event, ask };
+  return { ...api, channel, deliver, message, status, event, ask };
 }
 
 /** The model's answer: the last thing that the person wrote. */
