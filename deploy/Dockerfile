@@ -18,7 +18,7 @@ COPY --from=build /app/dist /app/dist
 
 # Chromium keeps its sandbox for any user but root. The sandbox needs user namespaces: see docs/deploying.md.
 USER node
-ENV KEYPORTER_HOME=/data KEYPORTER_HOST=0.0.0.0 KEYPORTER_SMTP_HOST=0.0.0.0
+ENV KEYPORTER_HOME=/data KEYPORTER_HOST=0.0.0.0 KEYPORTER_PORT=8787 KEYPORTER_SMTP_HOST=0.0.0.0
 VOLUME /data
 EXPOSE 8787 2525
 HEALTHCHECK --interval=10s --start-period=20s CMD ["node", "-e", "fetch('http://127.0.0.1:8787/readyz').then((reply) => process.exit(reply.ok ? 0 : 1))"]

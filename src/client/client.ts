@@ -46,7 +46,7 @@ export interface Outgoing {
 export type Transport = (url: URL, request: Outgoing) => Promise<RawReply & { status: number }>;
 
 export interface ClientOptions {
-  /** The gateway, such as `http://127.0.0.1:8787`. */
+  /** The gateway, such as `http://127.0.0.1:8740`. */
   url: string;
   /** A member's token, or an agent's for calling tools. */
   token?: string | undefined;
@@ -67,7 +67,7 @@ export class SignInRefusal extends KeyporterError {
  * The typed client of a Keyporter gateway. A refusal is thrown as a `KeyporterError` with the API's `code`.
  *
  * @example
- * const owner = new Client({ url: 'http://127.0.0.1:8787', token });
+ * const owner = new Client({ url: 'http://127.0.0.1:8740', token });
  * const site = await owner.call('POST /api/v1/sites', { body: { url: 'https://shop.example.com' } });
  * await owner.call('PUT /api/v1/sites/{id}/login', { id: site.id, body: { username, password } });
  */

@@ -29,7 +29,7 @@ import { siteHandlers } from '../server/handlers/sites.ts';
 import { systemHandlers } from '../server/handlers/system.ts';
 import { toolHandlers } from '../server/handlers/tools.ts';
 import { type Features, startFeatures, type Wiring } from './features.ts';
-import { lockHome, openInstallation } from './installation.ts';
+import { lockHome, openInstallation, portOf } from './installation.ts';
 import { listen } from './listen.ts';
 import { createLog } from './log.ts';
 import { writePrivateFile } from './private-file.ts';
@@ -81,7 +81,8 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     const claims = closing(await Claims.open(db, log));
     const stopping = new AbortController();
     const sessions = closing(new OpenSessions(db, keyring, log));
-    let publicUrl = settings.publicUrl ?? new URL(`http://127.0.0.1:${settings.port}`);
+    const port = await portOf(settings, db);
+    let publicUrl = settings.publicUrl ?? new URL(`http://127.0.0.1:${port}`);
     const core = createCore(
       { db, claims, stopping: stopping.signal, dialer, log, publicUrl: () => publicUrl },
       keyring,
@@ -113,7 +114,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     };
     serve({ ...systemHandlers, ...siteHandlers, ...agentHandlers, ...toolHandlers, ...auditHandlers }, parts);
     serve(operationHandlers, { ...parts, keyring, proxy });
-    const listener = closing(await listen(createApp(parts, handlers), settings.host, settings.port, log));
+    const listener = closing(await listen(createApp(parts, handlers), settings.host, port, log));
     publicUrl = settings.publicUrl ?? new URL(listener.url);
     dialer.ownPorts.add(listener.port);
     await cluster?.join(settings.nodeUrl ?? defaultNodeUrl(settings.host, listener));

@@ -15,6 +15,8 @@ import { ensureOwner } from '../features/members/records.ts';
 import { loadMasterKey } from './master-key.ts';
 import type { Settings } from './settings.ts';
 
+const DEFAULT_PORT = 8740;
+
 export interface Installation {
   db: Database;
   keyring: Keyring;
@@ -62,6 +64,11 @@ export async function openInstallation(settings: Settings): Promise<Installation
     await db.destroy();
     throw storageFailure(error) ?? error;
   }
+}
+
+/** An installation keeps the default that it was made with, as its clients' settings name that port. */
+export async function portOf({ port }: Settings, db: Database): Promise<number> {
+  return port ?? (await db.selectFrom('installation').selectAll().executeTakeFirst())?.defaultPort ?? DEFAULT_PORT;
 }
 
 /** Whoever holds the database and the master key is the owner, so a lost token is simply replaced. */

@@ -8,7 +8,7 @@ export function addServeCommand(program: Command): void {
   program
     .command('serve')
     .description('run the gateway')
-    .option('--port <port>', 'the HTTP port (default: 8787)')
+    .option('--port <port>', 'the HTTP port (default: 8740, or 8787 for data from version 0.1)')
     .option('--smtp-port <port>', 'the port on which runs receive mail (default: 2525)')
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
     .option('--public-url <url>', 'the address that people use, when behind a proxy')

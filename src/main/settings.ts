@@ -14,7 +14,7 @@ type FlagName = 'port' | 'smtpPort' | 'host' | 'publicUrl' | 'allowPrivate' | 'c
 export interface Settings {
   home: string;
   host: string;
-  port: number;
+  port: number | undefined;
   publicUrl: URL | undefined;
   smtpHost: string;
   smtpPort: number;
@@ -65,7 +65,7 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Se
   return {
     home: keyporterHome(env),
     host: text('HOST', flags.host) ?? '127.0.0.1',
-    port: read('PORT', flags.port, wholeNumber(0, 65_535)) ?? 8787,
+    port: read('PORT', flags.port, wholeNumber(0, 65_535)),
     publicUrl: read('PUBLIC_URL', flags.publicUrl, ORIGIN),
     smtpHost: text('SMTP_HOST') ?? '127.0.0.1',
     smtpPort: read('SMTP_PORT', flags.smtpPort, wholeNumber(0, 65_535)) ?? 2525,

@@ -58,6 +58,7 @@ export const ACTION_NAMES: Record<string, string> = {
   'member.role': "Change a member's role",
   'oauth.allow': 'Allow an MCP client',
   'oauth.revoke': "End an MCP client's access",
+  'oauth.share': "Renew an MCP client's access for another window",
   'oauth.reuse': 'Reuse a spent OAuth token',
 };
 

@@ -21,6 +21,7 @@ import * as files from './migrations/014-files.ts';
 import * as writes from './migrations/015-writes.ts';
 import * as logins from './migrations/016-logins.ts';
 import * as models from './migrations/018-models.ts';
+import * as clients from './migrations/019-clients.ts';
 import * as privateHosts from './migrations/020-private-hosts.ts';
 
 /** A released migration is never edited: a change is a new entry. */
@@ -42,6 +43,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '015-writes': writes,
   '016-logins': logins,
   '018-models': models,
+  '019-clients': clients,
   '020-private-hosts': privateHosts,
 };
 

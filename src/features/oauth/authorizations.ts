@@ -7,13 +7,14 @@ import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import { issueToken } from '../../core/identity/tokens.ts';
+import type { Caller } from '../../core/policy/lease.ts';
 import { atomically, type Database, deleteRows, insertRow, updateRows } from '../../core/store/database.ts';
 import type { TokenRow } from '../../core/store/tables.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
 import type { OAuthClient } from './clients.ts';
 import type { AuthorizationRow } from './tables.ts';
 
-export const ACCESS_SECONDS = 3600;
+const ACCESS_MS = 3_600_000;
 const CODE_MS = 5 * 60_000;
 /** A client that has not refreshed for this long must ask again. */
 const REFRESH_MS = 30 * 86_400_000;
@@ -23,10 +24,20 @@ const REFRESH_MS = 30 * 86_400_000;
  */
 const REPEAT_MS = 10_000;
 const DUE_MS = 10 * 60_000;
+/** A window may have been idle for a week, while another refreshed every hour. */
+const SPENT_KEPT = 200;
 
 export interface TokenPair {
   accessToken: Secret;
   refreshToken: Secret;
+  /** When the access token runs out. */
+  renewAt: string;
+}
+
+/** Who has come for tokens. */
+export interface Asker {
+  clientId: string;
+  network: string;
 }
 
 export interface CodeTerms {
@@ -63,22 +74,39 @@ export function authorize(db: Database, member: Member, agent: Named, terms: Cod
 export async function redeemCode(
   db: Database,
   code: Secret,
-  { clientId, verifier, redirectUri }: { clientId: string; verifier: Secret; redirectUri: string | null },
+  { clientId, network }: Asker,
+  { verifier, redirectUri }: { verifier: Secret; redirectUri: string | null },
 ): Promise<TokenPair | undefined> {
   const found = await find(db, clientId, 'codeHash', code);
   const challenge = createHash('sha256').update(verifier.reveal()).digest('base64url');
   if (found?.challenge !== challenge || (redirectUri ?? found.redirectUri) !== found.redirectUri) return undefined;
-  return (await rotate(db, found, generateToken(), null)) ?? endForReuse(db, found);
+  return (await rotate(db, { ...found, refreshHash: null }, generateToken(), network)) ?? endForReuse(db, found);
 }
 
-export async function refresh(db: Database, clientId: string, presented: Secret): Promise<TokenPair | undefined> {
-  const found = await find(db, clientId, 'familyHash', familyOf(presented));
+/**
+ * Each window of a client keeps a copy of the refresh token, and comes with it long after another has replaced it. So
+ * does a thief. The windows share a machine, and so a replaced token catches up only where the current one was fetched.
+ * The address lets nobody in without a token that was really issued; from any other, that token ends everything.
+ */
+export async function refresh(db: Database, asker: Asker, presented: Secret): Promise<TokenPair | undefined> {
+  const family = familyOf(presented);
+  const found = await find(db, asker.clientId, 'familyHash', family);
   if (!found) return undefined;
-  const repeated = repeatedPair(found, presented);
-  if (repeated) return repeated;
-  if (found.refreshHash !== hashToken(presented)) return endForReuse(db, found);
+  const hash = hashToken(presented);
+  const spent = spentIn(found);
+  const isCurrent = hash === found.refreshHash;
+  const isRepeat = (isCurrent || hash === spent.at(-1)) && (found.repeatUntil ?? '') > timestamp();
+  const catchesUp = spent.includes(hash) && asker.network === found.network;
+  if (!isCurrent && !isRepeat && !catchesUp) return endForReuse(db, found);
+  // A new pair would make the other windows' access token useless, and have them refresh in turn.
+  const isShared = spent.length > 0 && (isRepeat || (catchesUp && !isDue(found)));
+  const pair = isShared
+    ? pairOf(family, `${found.salt}`, `${found.renewAt}`)
+    : await rotate(db, found, family, asker.network);
   // If another request got in first, look again.
-  return (await rotate(db, found, presented, found.refreshHash)) ?? refresh(db, clientId, presented);
+  if (!pair) return refresh(db, asker, presented);
+  if (!isCurrent && !isRepeat) await audit(db, callerIn(found), { action: 'oauth.share', detail: found.name });
+  return pair;
 }
 
 /** Ends the authorization that an access token or a refresh token belongs to. */
@@ -87,31 +115,29 @@ export async function revoke(db: Database, clientId: string, token: Secret): Pro
   if (found) await end(db, found);
 }
 
-/** Swaps both secrets, unless the stored refresh token is no longer `expectedHash`. */
-function rotate(
-  db: Database,
-  found: Authorization,
-  last: Secret,
-  expectedHash: string | null,
-): Promise<TokenPair | undefined> {
+/** Swaps both secrets, unless the stored refresh token is no longer the one that was found. */
+function rotate(db: Database, found: Authorization, family: Secret, network: string): Promise<TokenPair | undefined> {
+  const { id, refreshHash } = found;
   const salt = generateToken().reveal();
-  const pair = pairOf(nextRefreshToken(last, salt), salt);
-  const repeatUntil = found.renewAt && found.renewAt < timestamp(DUE_MS) ? timestamp(REPEAT_MS) : null;
+  const pair = pairOf(family, salt, timestamp(ACCESS_MS));
+  const repeatUntil = isDue(found) ? timestamp(REPEAT_MS) : null;
+  const spentHashes = JSON.stringify([...spentIn(found), ...(refreshHash ? [refreshHash] : [])].slice(-SPENT_KEPT));
   return atomically(db, async (tx) => {
-    const hashes = { familyHash: hashToken(familyOf(last)), refreshHash: hashToken(pair.refreshToken) };
-    const expected = { id: found.id, refreshHash: expectedHash };
-    if (!(await updateRows(tx, 'authorizations', expected, { ...hashes, salt, repeatUntil }))) return undefined;
-    const times = { renewAt: timestamp(ACCESS_SECONDS * 1000), expiresAt: timestamp(REFRESH_MS) };
-    await updateRows(tx, 'tokens', { id: found.id }, { hash: hashToken(pair.accessToken), ...times });
+    const hashes = { familyHash: hashToken(family), refreshHash: hashToken(pair.refreshToken), spentHashes };
+    if (!(await updateRows(tx, 'authorizations', { id, refreshHash }, { ...hashes, salt, repeatUntil, network })))
+      return undefined;
+    const times = { renewAt: pair.renewAt, expiresAt: timestamp(REFRESH_MS) };
+    await updateRows(tx, 'tokens', { id }, { hash: hashToken(pair.accessToken), ...times });
     return pair;
   });
 }
 
-/** The current pair, just after a refresh, for whoever holds the refresh token that went in or the one that came out. */
-function repeatedPair({ salt, repeatUntil, refreshHash }: Authorization, presented: Secret): TokenPair | undefined {
-  if (!salt || !repeatUntil || repeatUntil <= timestamp()) return undefined;
-  const current = [presented, nextRefreshToken(presented, salt)].find((token) => hashToken(token) === refreshHash);
-  return current && pairOf(current, salt);
+function isDue({ renewAt }: Authorization): boolean {
+  return renewAt !== null && renewAt < timestamp(DUE_MS);
+}
+
+function spentIn({ spentHashes }: Authorization): string[] {
+  return JSON.parse(spentHashes ?? '[]');
 }
 
 /** Two parties hold a secret that works once, so neither is trusted further. */
@@ -120,10 +146,12 @@ async function endForReuse(db: Database, found: Authorization): Promise<undefine
 }
 
 async function end(db: Database, found: Authorization, refusal?: KeyporterError): Promise<void> {
-  const { id, workspaceId, memberId, agentId, agentName, name } = found;
-  await deleteRows(db, 'tokens', { id });
-  const caller = { workspaceId, memberId, agent: { id: agentId, name: agentName }, runId: null };
-  await audit(db, caller, { action: refusal ? 'oauth.reuse' : 'oauth.revoke', detail: name, refusal });
+  await deleteRows(db, 'tokens', { id: found.id });
+  await audit(db, callerIn(found), { action: refusal ? 'oauth.reuse' : 'oauth.revoke', detail: found.name, refusal });
+}
+
+function callerIn({ workspaceId, memberId, agentId, agentName }: Authorization): Caller {
+  return { workspaceId, memberId, agent: { id: agentId, name: agentName }, runId: null };
 }
 
 function find(
@@ -145,19 +173,15 @@ function find(
     .executeTakeFirst();
 }
 
-/** The part that all refresh tokens of one authorization share, by which an old one is known without being stored. */
+/** The part that all refresh tokens of one authorization share, by which even a very old one is known. */
 function familyOf(refreshToken: Secret): Secret {
   return new Secret(refreshToken.reveal().split('.', 1).join());
 }
 
 /** It takes both the client's secret and the stored salt, which is random and new at each refresh. */
-function nextRefreshToken(last: Secret, salt: string): Secret {
-  return new Secret(`${familyOf(last).reveal()}.${derive(last, `refresh ${salt}`)}`);
-}
-
-/** A refresh token with the access token that goes with it. */
-function pairOf(refreshToken: Secret, salt: string): TokenPair {
-  return { refreshToken, accessToken: new Secret(`kp_${derive(refreshToken, `access ${salt}`)}`) };
+function pairOf(family: Secret, salt: string, renewAt: string): TokenPair {
+  const refreshToken = new Secret(`${family.reveal()}.${derive(family, `refresh ${salt}`)}`);
+  return { refreshToken, accessToken: new Secret(`kp_${derive(refreshToken, `access ${salt}`)}`), renewAt };
 }
 
 function derive(secret: Secret, label: string): string {

@@ -19,8 +19,13 @@ export interface AuthorizationRow {
   /** Of the part that all its refresh tokens share, by which an old one is known. Null until the code is used. */
   familyHash: string | null;
   refreshHash: string | null;
-  /** Turned the last refresh token into the current pair, which can so be given again until `repeatUntil`. */
+  /** Of the latest refresh tokens that have been replaced, as JSON. */
+  spentHashes: string | null;
+  /** Where the current pair was asked for from. */
+  network: string | null;
+  /** With the shared part it makes the current pair, which can so be given again. */
   salt: string | null;
+  /** Until then, the last refresh may be repeated from anywhere. */
   repeatUntil: string | null;
 }
 

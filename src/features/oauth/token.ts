@@ -1,7 +1,8 @@
+import ipaddr from 'ipaddr.js';
 import { Secret } from '../../contract/secret.ts';
 import type { Database } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
-import { ACCESS_SECONDS, redeemCode, refresh, revoke, type TokenPair } from './authorizations.ts';
+import { type Asker, redeemCode, refresh, revoke, type TokenPair } from './authorizations.ts';
 import { isDocumentUrl } from './client-document.ts';
 import { findOAuthClient } from './clients.ts';
 import { isForThisGateway, OAuthError, repeatsParameter } from './protocol.ts';
@@ -9,6 +10,7 @@ import { isForThisGateway, OAuthError, repeatsParameter } from './protocol.ts';
 interface Posted {
   body: Uint8Array;
   request: Request;
+  remoteAddress: string;
 }
 
 export async function exchangeToken(db: Database, publicUrl: URL, posted: Posted): Promise<object> {
@@ -16,12 +18,12 @@ export async function exchangeToken(db: Database, publicUrl: URL, posted: Posted
   if (!isForThisGateway(form, publicUrl)) {
     throw new OAuthError('invalid_target', `The only resource here is ${publicUrl.origin}/mcp.`);
   }
-  const pair = await exchange(db, clientId, form);
+  const pair = await exchange(db, { clientId, network: networkOf(posted.remoteAddress) }, form);
   if (!pair) throw new OAuthError('invalid_grant', 'That is wrong, used up or expired. Ask for authorization again.');
   return {
     token_type: 'Bearer',
     access_token: pair.accessToken.reveal(),
-    expires_in: ACCESS_SECONDS,
+    expires_in: Math.ceil((Date.parse(pair.renewAt) - Date.now()) / 1000),
     refresh_token: pair.refreshToken.reveal(),
   };
 }
@@ -33,14 +35,22 @@ export async function revokeToken(db: Database, posted: Posted): Promise<object>
   return {};
 }
 
-function exchange(db: Database, clientId: string, form: URLSearchParams): Promise<TokenPair | undefined> {
+/** A machine changes the second half of its IPv6 address daily, and reaches itself by either kind of address. */
+function networkOf(remoteAddress: string): string {
+  if (!ipaddr.isValid(remoteAddress)) return remoteAddress;
+  const address = ipaddr.process(remoteAddress);
+  if (address.range() === 'loopback') return 'loopback';
+  return address.toByteArray().slice(0, 8).join('.');
+}
+
+function exchange(db: Database, asker: Asker, form: URLSearchParams): Promise<TokenPair | undefined> {
   const grantType = required(form, 'grant_type').reveal();
-  if (grantType === 'refresh_token') return refresh(db, clientId, required(form, 'refresh_token'));
+  if (grantType === 'refresh_token') return refresh(db, asker, required(form, 'refresh_token'));
   if (grantType !== 'authorization_code') {
     throw new OAuthError('unsupported_grant_type', 'Use authorization_code or refresh_token.');
   }
-  const proof = { clientId, verifier: required(form, 'code_verifier'), redirectUri: form.get('redirect_uri') };
-  return redeemCode(db, required(form, 'code'), proof);
+  const proof = { verifier: required(form, 'code_verifier'), redirectUri: form.get('redirect_uri') };
+  return redeemCode(db, required(form, 'code'), asker, proof);
 }
 
 /** Reads the form and finds out which client sent it. One that was given a secret must show it. */

@@ -15,15 +15,19 @@ import { HOUR, later } from '../members/people.ts';
 import { consent, post, REDIRECT, register, requestOf, VERIFIER } from './oauth.ts';
 
 const gateway = useGateway();
-const works = (token?: string) => codeOf(gateway.clientFor(token).tool('list_sites'));
+/** Behind a proxy, which says where each request comes from. */
+const proxied = useGateway({ KEYPORTER_PUBLIC_URL: 'https://keyporter.test' });
+const works = (token?: string, at = gateway) => codeOf(at.clientFor(token).tool('list_sites'));
+const from = (address: string) => ({ 'x-forwarded-for': address });
 
 /** A client that a member has just allowed, holding its code. */
-async function allowed(metadata = {}) {
-  const [client, person] = [await register(gateway, metadata), await gateway.addPerson('member')];
-  const agent = await gateway.addAgent(person.client);
-  const answer = await consent(person.client, requestOf(gateway, client.client_id), agent.id);
+async function allowed(metadata = {}, at = gateway) {
+  const [client, person] = [await register(at, metadata), await at.addPerson('member')];
+  const agent = await at.addAgent(person.client);
+  const resource = `${at.parts.publicUrl().origin}/mcp`;
+  const answer = await consent(person.client, requestOf(at, client.client_id, { resource }), agent.id);
   const send = (path: string, form: object, headers = {}) =>
-    post(gateway, path, new URLSearchParams({ client_id: String(client.client_id), ...form }), headers);
+    post(at, path, new URLSearchParams({ client_id: String(client.client_id), ...form }), headers);
   const exchange = { grant_type: 'authorization_code', code: answer.searchParams.get('code'), code_verifier: VERIFIER };
   return {
     client,
@@ -31,8 +35,8 @@ async function allowed(metadata = {}) {
     answer,
     send,
     redeem: (more = {}, headers = {}) => send('token', { ...exchange, redirect_uri: REDIRECT, ...more }, headers),
-    refresh: (refresh_token?: string, more = {}) =>
-      send('token', { grant_type: 'refresh_token', refresh_token, ...more }),
+    refresh: (refresh_token?: string, more = {}, headers = {}) =>
+      send('token', { grant_type: 'refresh_token', refresh_token, ...more }, headers),
   };
 }
 
@@ -132,29 +136,63 @@ describe('refresh tokens', () => {
     expect((await refresh(third.refresh_token)).error).toBe('invalid_grant');
   });
 
-  test('give calls that refresh at once the same answer, for a moment', async () => {
-    const { redeem, refresh } = await allowed();
+  test('give calls that refresh at once the same answer, from anywhere, for a moment', async () => {
+    const { redeem, refresh } = await allowed({}, proxied);
     const first = await redeem();
     later(HOUR + 1000);
-    const [one, other] = await Promise.all([refresh(first.refresh_token), refresh(first.refresh_token)]);
-    expect([other, await refresh(one.refresh_token)]).toEqual([one, one]);
-    expect(await works(one.access_token)).toBe('not refused');
+    const at = (address: string, token: string) => refresh(token, {}, from(address));
+    const [one, other] = await Promise.all([
+      at('192.0.2.1', first.refresh_token),
+      at('192.0.2.2', first.refresh_token),
+    ]);
+    for (const { access_token, refresh_token } of [other, await at('192.0.2.3', one.refresh_token)])
+      expect(one).toMatchObject({ access_token, refresh_token });
+    expect(await works(one.access_token, proxied)).toBe('not refused');
     later(11_000);
-    expect((await refresh(first.refresh_token)).error).toBe('invalid_grant');
-    expect(await works(one.access_token)).toBe('unauthenticated');
+    expect((await at('192.0.2.3', first.refresh_token)).error).toBe('invalid_grant');
+    expect(await works(one.access_token, proxied)).toBe('unauthenticated');
   });
 
-  test('end everything when an old one comes back', async () => {
+  test('let a window that slept through several refreshes catch up, without ending the other', async () => {
     const { redeem, refresh, person } = await allowed();
-    const first = await redeem();
-    const third = await refresh((await refresh(first.refresh_token)).refresh_token);
-    expect((await refresh(first.refresh_token)).error).toBe('invalid_grant');
-    expect(await works(third.access_token)).toBe('unauthenticated');
-    expect((await refresh(third.refresh_token)).error).toBe('invalid_grant');
-    expect((await person.client.call('GET /api/v1/audit'))[0]).toMatchObject({
-      action: 'oauth.reuse',
-      decision: 'refused',
-    });
+    const asleep = await redeem();
+    let awake = asleep;
+    for (let count = 0; count < 3; count++) {
+      later(HOUR + 1000);
+      awake = await refresh(awake.refresh_token);
+    }
+    later(HOUR / 2);
+    const woken = await refresh(asleep.refresh_token);
+    expect(woken).toEqual({ ...awake, expires_in: expect.closeTo(1800, -2) });
+    expect((await person.client.call('GET /api/v1/audit'))[0]).toMatchObject({ action: 'oauth.share' });
+    later(HOUR);
+    const [renewed, shared] = [await refresh(asleep.refresh_token), await refresh(awake.refresh_token)];
+    expect(shared.access_token).toBe(renewed.access_token);
+    expect(await works(shared.access_token)).toBe('not refused');
+  });
+
+  test.each([
+    ['2001:db8:1:1::a', '2001:db8:1:1::b', undefined],
+    ['2001:db8:1:1::a', '2001:db8:1:2::a', 'invalid_grant'],
+    ['192.0.2.1', '::ffff:192.0.2.1', undefined],
+    ['192.0.2.1', '192.0.2.2', 'invalid_grant'],
+  ])('that were replaced at %s and come back from %s give the error %s', async (first, second, error) => {
+    const { redeem, refresh, person } = await allowed({}, proxied);
+    // The token was issued to the second, which does not make it right there: the first may be the thief.
+    const old = await redeem({}, from(second));
+    const current = await refresh(old.refresh_token, {}, from(first));
+    expect((await refresh(old.refresh_token, {}, from(second))).error).toBe(error);
+    expect(await works(current.access_token, proxied)).toBe(error ? 'unauthenticated' : 'not refused');
+    const [latest] = (await person.client.call('GET /api/v1/audit')).filter(({ action }) => /^oauth/.test(action));
+    expect(latest.action).toBe(error ? 'oauth.reuse' : 'oauth.share');
+  });
+
+  test('end everything when one comes that is not among the latest', async () => {
+    const { redeem, refresh } = await allowed();
+    const current = await refresh((await redeem()).refresh_token);
+    expect((await refresh(`${current.refresh_token}x`)).error).toBe('invalid_grant');
+    expect(await works(current.access_token)).toBe('unauthenticated');
+    expect((await refresh(current.refresh_token)).error).toBe('invalid_grant');
   });
 
   test.each(['access_token', 'refresh_token', 'the member', 'their removal'])('are revoked by %s', async (way) => {
