@@ -9,6 +9,8 @@ export const ERROR_STATUS = {
   not_found: 404,
   name_taken: 409,
   conflict: 409,
+  call_cancelled: 409,
+  already_sent: 409,
   request_too_large: 413,
   too_many_requests: 429,
   internal: 500,

@@ -23,5 +23,9 @@ export const LIMITS = {
   toolCallMs: 2 * MINUTE,
   defaultTokens: 5000,
   maxTokens: 50_000,
+  /** Anthropic's API refuses a longer side once a conversation has many images, and then at every later request. */
+  imageSide: 2000,
+  /** In base64 and with its text, that stays under the 1 MB that Claude Desktop takes for a result. */
+  imageBytes: 700_000,
   stepsPerCall: 100,
 } as const;

@@ -40,7 +40,7 @@ addPersonaCommands(program);
 addReadCommand(program);
 addBrowserCommands(program);
 addToolCommand(program);
-addMcpCommand(program);
+addMcpCommand(program, async (...asked) => (await import('../server/mcp-server.ts')).answerInOutage(...asked));
 addRunCommands(program);
 addTranscriptCommand(program);
 addFileCommands(program);

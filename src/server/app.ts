@@ -10,7 +10,7 @@ import { parseInput } from '../contract/parse.ts';
 import { auditWriterOf } from '../core/audit/writer.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import { forgetDeleted, makeDurable } from '../core/store/durable.ts';
-import { type Placer, placeMcp, placerOf } from '../features/cluster/place.ts';
+import { cancelledIn, type Placer, placeMcp, placerOf } from '../features/cluster/place.ts';
 import { parseJson, readBytes, tooLarge } from '../features/http/body.ts';
 import { putFile } from '../tools/put-file.ts';
 import { authenticate } from './authenticate.ts';
@@ -50,6 +50,7 @@ export function createApp(parts: GatewayParts, handlers: Map<string, Handler>): 
     app.on(method, pattern, (c) => timed(key, () => answer(c, operation, parts)));
   }
   serveMcp(app, parts);
+  app.get('/callback', refuseCallback);
   serveConsole(app);
   return app;
 }
@@ -81,6 +82,15 @@ async function answer(c: RequestContext, route: Operation, parts: GatewayParts):
   return new Response(JSON.stringify(reply), { status: route.status ?? 200, headers: JSON_HEADERS });
 }
 
+/** Cursor waits for every OAuth answer at localhost:8787/callback. The console would only say that it has no such page. */
+function refuseCallback(): never {
+  throw new KeyporterError(
+    'not_found',
+    'This is Keyporter, and the sign-in was meant for another program that wants the same port, such as Cursor. ' +
+      "Start Keyporter with another `--port`, put that port in its clients' settings, and sign in again.",
+  );
+}
+
 function bodyLimit({ body, mostBytes = LIMITS.importBytes }: Route, tool: string | undefined): number {
   if (body === 'bytes') return mostBytes;
   return tool === putFile.name ? LIMITS.putFileRequestBytes : LIMITS.requestBytes;
@@ -105,6 +115,8 @@ function serveMcp(app: App, parts: GatewayParts): void {
     const bearer = await authenticate(parts.db, incoming.headers.authorization, 'agent', remoteAddress);
     const { bytes, body } = c.req.method === 'POST' ? await readMcpMessage(incoming) : {};
     const call = { ...bearer, params: {}, body };
+    if (parts.forwarder && !Array.isArray(body) && cancelledIn(body).length > 0)
+      await parts.forwarder.tellOthers({ incoming, bytes });
     const relayed = await parts.forwarder?.relay(placeMcp, call, { incoming, bytes, signal: c.req.raw.signal });
     if (relayed) return relayed;
     loading ??= import('./mcp.ts').then(({ createMcpEndpoint }) => createMcpEndpoint(parts));

@@ -20,7 +20,7 @@ import {
 import { askedOf } from '../features/requests/ask.ts';
 import { waitForAnswer } from '../features/requests/call-and-wait.ts';
 import { claimElicitation, linkTo, readRequest } from '../features/requests/records.ts';
-import { isObject } from '../features/runner/ask.ts';
+import { runLabelIn } from '../tools/arguments.ts';
 import { callAsBearer, type ToolCall } from '../tools/call.ts';
 import { progressInWords } from '../tools/show-page.ts';
 import { ToolFailure, type ToolOutput } from '../tools/tool.ts';
@@ -85,8 +85,7 @@ async function goOnAfter(
   mcpReq: ServerContext['mcpReq'],
   id: string,
 ): Promise<ToolOutput> {
-  const label = isObject(input) && typeof input.run === 'string' ? input.run : null;
-  const run = await parts.toolbox.runs.join(bearer, bearer.agent as Named, label);
+  const run = await parts.toolbox.runs.join(bearer, bearer.agent as Named, runLabelIn(input));
   const held = await readRequest(parts.db, id);
   if (held?.kind !== 'write' || held.runId !== run.id)
     throw new KeyporterError('not_found', 'This run has no such write. Read the page to see how things stand.');

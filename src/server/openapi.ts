@@ -5,8 +5,8 @@ import { routes } from '../contract/api/routes.ts';
 import { toolRoutes } from '../contract/api/tools.ts';
 import { ERROR_STATUS } from '../contract/errors.ts';
 import { VERSION } from '../contract/version.ts';
+import { runInput } from '../tools/arguments.ts';
 import { TOOLS } from '../tools/list.ts';
-import { runInput } from '../tools/offer.ts';
 
 const Problem = z
   .object({

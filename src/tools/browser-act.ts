@@ -8,6 +8,7 @@ export const browserAct = defineTool({
   name: 'browser_act',
   description: 'Do steps in the open page, in order, and return what changed. Stops at the first that fails.',
   needs: 'browser',
+  writesBy: 'steps',
   annotations: { readOnlyHint: false, destructiveHint: true },
   input: z.object({ steps: stepsSchema }),
   async call({ steps }, context) {

@@ -7,6 +7,7 @@ export const browserOpen = defineTool({
   name: 'browser_open',
   description: "Open a page in a signed-in browser and return a snapshot. An element's ref (e12) follows its name.",
   needs: 'browser',
+  writesBy: 'opening',
   annotations: { readOnlyHint: true },
   input: z.object({ url: z.string(), site: z.string().optional(), find: pagingInput.find }),
   async call({ find, ...address }, context) {

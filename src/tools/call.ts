@@ -1,24 +1,27 @@
-import { z } from 'zod';
 import type { Named } from '../contract/api/route.ts';
 import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
-import { parseInput } from '../contract/parse.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import { type Lease, LeaseRefusal, recordRefusal } from '../core/lease/lease.ts';
 import { untilAborted } from '../core/timers.ts';
+import { parseArguments, runLabelIn } from './arguments.ts';
+import { withFittingImage } from './fit-image.ts';
 import { TOOLS } from './list.ts';
 import { withMaskNote } from './mask-note.ts';
-import { runInput } from './offer.ts';
+import { Reply } from './runs/replies.ts';
 import type { Run } from './runs/run.ts';
+import { progressInWords } from './show-page.ts';
 import { type Tool, type Toolbox, type ToolContext, ToolFailure, type ToolOutput, waitsOn } from './tool.ts';
 
 export interface ToolCall {
   name: string;
   input: unknown;
   signal: AbortSignal;
+  /** The most that its caller takes in one result, if that is less than `max_tokens` may ask for. */
+  mostTokens?: number | undefined;
+  /** Its caller is a program, which gets images as they are. */
+  takesAnyImage?: boolean;
 }
-
-const RunLabel = z.object(runInput);
 
 /** Refusals that can only come after the lease was given, because they concern where the page went or what it showed. */
 const LATE_REFUSALS = new Set<ErrorCode>([
@@ -44,8 +47,7 @@ export async function callAsBearer(
   call: ToolCall,
 ): Promise<ToolOutput> {
   findTool(call.name);
-  const { run: label = null } = parseInput(RunLabel, withoutNulls(call.input), 'arguments');
-  return callTool(toolbox, await toolbox.runs.join(bearer, agent, label), call);
+  return callTool(toolbox, await toolbox.runs.join(bearer, agent, runLabelIn(call.input)), call);
 }
 
 /** Every tool call passes here, and is recorded however it ends. */
@@ -60,7 +62,9 @@ export function callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<To
 async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Lease[]): Promise<ToolOutput> {
   const { engines, pages } = toolbox;
   const tool = findTool(call.name);
-  const input = parseInput(tool.input, withoutNulls(call.input), `arguments of ${tool.name}`);
+  const input = parseArguments(tool.input, call.input, `arguments of ${tool.name}`);
+  if (call.mostTokens && typeof input.max_tokens === 'number')
+    input.max_tokens = Math.min(input.max_tokens, call.mostTokens);
   const mask = (text: string): string => run.mask.result(text, leases);
   const lease: ToolContext['lease'] = async (request) => {
     const isSecret = request.secretUrl || run.mask.secretUrls.has(request.url ?? '');
@@ -78,19 +82,25 @@ async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Le
   const { writes } = run.browsers.memory;
   writes.keptOut = run.mask;
   writes.busyWith = (waiting) => run.busyWith(waiting);
-  const outcomes = (): string[] => writes.takeOutcomes().map(mask);
+  const reply = new Reply({ ...call, input, writesBy: tool.writesBy }, run.options.tokenId !== null);
   const work = async (signal: AbortSignal): Promise<ToolOutput> => {
     run.mask.beginCall(signal);
     await writes.untilSent();
-    const result = await tool.call(input, { ...toolbox, run, signal, lease });
+    // A call may have waited for its turn, and takes its lease only then.
+    const leaseIfWanted: typeof lease = (request) => (signal.aborted ? Promise.reject(signal.reason) : lease(request));
+    const carryOut = (): Promise<ToolOutput> => tool.call(input, { ...toolbox, run, signal, lease: leaseIfWanted });
+    const made = await run.replies.watch(reply, carryOut, progressOf);
+    const result = call.takesAnyImage ? made : await withFittingImage(engines.browsers, made);
     // A cursor holds a number, which may be a password too.
     const text = result.next ? result.text.split(result.next).map(mask).join(result.next) : mask(result.text);
     // A mail is masked without a lease, and so without being counted.
     const hasMasked = leases.length === 0 || run.mask.hasMaskedDuring(signal);
-    return { ...result, text: [...outcomes(), hasMasked ? withMaskNote(text) : text].join('\n') };
+    return { ...result, text: hasMasked ? withMaskNote(text) : text };
   };
+  const withNews = (text: string): string => [...run.replies.tell(reply).map(mask), text].join('\n');
   try {
-    return await run.busyWith(() => withinDeadline(call.signal, work));
+    const result = await run.busyWith(() => withinDeadline(reply, work));
+    return { ...result, text: withNews(result.text) };
   } catch (error) {
     if (!(error instanceof KeyporterError)) throw maskedFault(error, (text) => run.mask.secrets(text, leases));
     const site = leases.at(-1)?.site;
@@ -98,7 +108,7 @@ async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Le
     const message = mask(error.message);
     const about = { siteId, ...waitsOn(error), ...(error instanceof ToolFailure && error.about) };
     const closedHost = error.closedHost && mask(error.closedHost);
-    const refusal = new ToolFailure(error.code, [...outcomes(), message].join('\n'), about, closedHost);
+    const refusal = new ToolFailure(error.code, withNews(message), about, closedHost);
     if (site && LATE_REFUSALS.has(error.code)) {
       const detail = run.mask.kept(message.split('. ', 1)[0] ?? '', leases);
       await recordRefusal(engines.db, run.caller, { action: tool.name, site, refusal, detail });
@@ -116,23 +126,26 @@ function findTool(name: string): Tool {
   );
 }
 
-/** Models in strict mode send null for an argument that they mean to leave out. */
-function withoutNulls(input: unknown): unknown {
-  if (Array.isArray(input)) return input.map((item) => (Array.isArray(item) ? item : withoutNulls(item)));
-  if (typeof input !== 'object' || input === null) return input ?? {};
-  const given = Object.entries(input).filter(([, value]) => value !== null);
-  return Object.fromEntries(given.map(([key, value]) => [key, key === 'steps' ? withoutNulls(value) : value]));
+function progressOf(error: unknown): string {
+  return error instanceof ToolFailure && error.about.done ? progressInWords(error.about.done) : '';
 }
 
-async function withinDeadline<T>(cancelled: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+/** The work is told to stop when its caller gives up or its time is over. Only in the first case is it waited for. */
+async function withinDeadline<T>(reply: Reply, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const [ended, timeUp] = [new AbortController(), new AbortController()];
-  const cancel = (): void => ended.abort();
-  const detail = `The call took over ${LIMITS.toolCallMs / 1000} s. Check its effect before repeating it.`;
-  const timer = setTimeout(() => timeUp.abort(new KeyporterError('site_timeout', detail)), LIMITS.toolCallMs);
-  for (const signal of [cancelled, timeUp.signal]) signal.addEventListener('abort', cancel);
+  const givenUp = reply.call.signal;
+  const cancel = (): void => ended.abort(new KeyporterError('call_cancelled', 'The call was cancelled.'));
+  const timer = setTimeout(() => {
+    const detail = `The call took over ${LIMITS.toolCallMs / 1000} s, and was stopped. Check its effect before repeating it.`;
+    reply.lose();
+    for (const controller of [ended, timeUp]) controller.abort(new KeyporterError('site_timeout', detail));
+  }, LIMITS.toolCallMs);
+  if (givenUp.aborted) cancel();
+  givenUp.addEventListener('abort', cancel);
   return untilAborted(timeUp.signal, () => work(ended.signal)).finally(() => {
     clearTimeout(timer);
-    cancelled.removeEventListener('abort', cancel);
+    givenUp.removeEventListener('abort', cancel);
+    reply.end();
   });
 }
 

@@ -10,6 +10,7 @@ export const clickLinkInEmail = defineTool({
   name: 'click_link_in_email',
   description: 'Open a link of the latest message, by its number.',
   needs: 'site',
+  writesBy: 'opening',
   annotations: { readOnlyHint: false, destructiveHint: false },
   input: z.object({ link: z.coerce.number<number>(), site: z.string().optional() }),
   async call({ link, site }, context) {

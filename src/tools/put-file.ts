@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { KeyporterError } from '../contract/errors.ts';
 import { sizeInWords } from '../contract/file-name.ts';
 import { LIMITS } from '../contract/limits.ts';
+import { textOrEmpty } from './arguments.ts';
 import { describeFile } from './runs/run-files.ts';
 import { defineTool } from './tool.ts';
 
@@ -13,7 +14,7 @@ export const putFile = defineTool({
   description: 'Make a file to upload, or for your user. Gives its handle.',
   needs: 'site',
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
-  input: z.object({ name: z.string().min(1).max(1000), text: z.string().optional(), base64: z.string().optional() }),
+  input: z.object({ name: z.string().min(1).max(1000), text: textOrEmpty, base64: textOrEmpty }),
   keptInput: (input) =>
     Object.fromEntries(
       Object.entries(input).map(([key, value]) => [

@@ -35,8 +35,10 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   name: string;
   /** Part of every prompt, so keep it short. */
   description: string;
-  /** What an agent's grants must allow for the tool to be offered. */
+  /** What an agent's grants must allow for a built-in run to be offered the tool. */
   needs: 'nothing' | 'site' | 'browser';
+  /** It can make a site change something: by the agent's steps, or by opening an address. */
+  writesBy?: 'steps' | 'opening';
   annotations: ToolListing['annotations'];
   input: Input;
   /** What a transcript keeps of arguments that are too long for it. They have not been checked yet. */

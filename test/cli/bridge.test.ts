@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { Bridge } from '../../src/cli/mcp/bridge.ts';
+import { answerInOutage } from '../../src/server/mcp-server.ts';
 import { serve } from '../support/http.ts';
 
 const call = (id, name) => ({ jsonrpc: '2.0', id, method: 'tools/call', params: { name } });
@@ -15,7 +16,7 @@ async function bridgeTo(handle) {
   onTestFinished(() => server.close());
   const [input, replies] = [new PassThrough(), []];
   const upstream = { connection: async () => ({ url: server.url, token: 'agent' }), lost: () => undefined };
-  const done = new Bridge(upstream, (line) => replies.push(JSON.parse(line))).relay(input);
+  const done = new Bridge(upstream, answerInOutage, (line) => replies.push(JSON.parse(line))).relay(input);
   return {
     server,
     input,
@@ -66,33 +67,29 @@ test('events are relayed in order, and an open subscription does not outlive the
   expect(await bridge.finish()).toEqual([progress, result(1)]);
 });
 
+const outage = (words: string) => ({
+  result: { isError: true, content: [{ text: expect.stringMatching(`^gateway_unreachable: .*${words}`) }] },
+});
+
 test.each([
-  ['a dropped connection', (response) => response.destroy(), { data: { code: 'gateway_unreachable' } }],
-  [
-    'a reply cut short',
-    (response) => response.write('{"id"', () => response.destroy()),
-    { data: { code: 'gateway_unreachable' } },
-  ],
-  ['a web page', (response) => response.end('<p>Hello'), { data: { code: 'gateway_unreachable' } }],
-  [
-    "a proxy's error",
-    (response) => response.writeHead(502).end('<p>Bad gateway'),
-    { message: expect.stringContaining('502') },
-  ],
+  ['a dropped connection', (response) => response.destroy(), outage('took effect')],
+  ['a reply cut short', (response) => response.write('{"id"', () => response.destroy()), outage('took effect')],
+  ['a web page', (response) => response.end('<p>Hello'), outage('')],
+  ["a proxy's error", (response) => response.writeHead(502).end('<p>Bad gateway'), outage('502')],
   [
     'a problem',
     (response) => sendJson(response, { code: 'unauthenticated', detail: 'Ended.' }, 401),
-    { message: 'Ended.' },
+    { error: { message: 'Ended.' } },
   ],
   [
     'a protocol error',
     (response) => sendJson(response, { id: null, error: { code: -32_022 } }, 400),
-    { code: -32_022 },
+    { error: { code: -32_022 } },
   ],
-])('%s is one error, and the call is not repeated', async (_, answer, error) => {
+])('%s is one error, and the call is not repeated', async (_, answer, reply) => {
   const bridge = await bridgeTo((_, response) => answer(response));
   bridge.send(call(7, 'browser_act'));
-  expect(await bridge.finish()).toMatchObject([{ id: 7, error }]);
+  expect(await bridge.finish()).toMatchObject([{ id: 7, ...reply }]);
   expect(bridge.server.seen).toHaveLength(1);
 });
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { startTestGateway } from '../support/gateway.ts';
+import { REVISIONS, startTestGateway } from '../support/gateway.ts';
 import { serve } from '../support/http.ts';
 import { BIN, environment, keyporter, start, temporaryFolder } from './command.ts';
 
@@ -22,10 +22,7 @@ async function connect(args: string[], env, options?) {
 
 const countTokens = async () => (await gateway.parts.db.selectFrom('tokens').select('id').execute()).length;
 
-test.each([
-  ['2025-11-25', undefined],
-  ['2026-07-28', { versionNegotiation: { mode: { pin: '2026-07-28' } } }],
-])('a client of the %s revision lists and calls tools', async (revision, options) => {
+test.each(REVISIONS)('a client of the %s revision lists and calls tools', async (revision, options) => {
   const client = await connect(['--gateway', gateway.url], { KEYPORTER_TOKEN: agent.token }, options);
   expect(client.getNegotiatedProtocolVersion()).toBe(revision);
   expect((await client.listTools()).tools.map(({ name }) => name)).toContain('authenticated_fetch');
@@ -60,13 +57,21 @@ test.each([
   expect(await countTokens()).toBe(before);
 });
 
-test('it says when the gateway is down, and finds it again on another port', async () => {
+test.each(REVISIONS)('a %s client connects before the gateway, and follows it over a restart', async (_, options) => {
   const env = { KEYPORTER_HOME: temporaryFolder() };
+  const client = await connect(['--agent', 'early'], env, options);
+  const listSites = async () => (await client.callTool({ name: 'list_sites', arguments: {} })).content[0].text;
+  const early = await client.listTools();
+  expect(await listSites()).toMatch(/^gateway_unreachable: .*keyporter serve/);
+
   const first = await startTestGateway(env);
-  const client = await connect(['--agent', (await first.addAgent()).name], env);
+  const { token } = await first.owner.call('POST /api/v1/agents', { body: { name: 'early' } });
+  expect(early.tools).toEqual(await first.clientFor(token).call('GET /api/v1/tools'));
+  expect(await listSites()).toContain('No site is granted');
   await first.close();
-  await expect(client.ping()).rejects.toMatchObject({ data: { code: 'gateway_unreachable' } });
+
   const second = await startTestGateway(env);
-  onTestFinished(() => second.close());
-  expect(await client.ping()).toEqual({});
+  expect(await listSites()).toContain('No site is granted');
+  await second.close();
+  expect(await listSites()).toMatch(/^gateway_unreachable: /);
 });

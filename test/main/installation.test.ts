@@ -1,6 +1,9 @@
-import { existsSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { migrate } from '../../src/core/store/migrate.ts';
+import { openDatabase, portOf } from '../../src/main/installation.ts';
 import { readSettings } from '../../src/main/settings.ts';
 import { keyporter, temporaryFolder } from '../cli/command.ts';
 import { codeOf, using } from '../support/fixtures.ts';
@@ -25,6 +28,21 @@ test('first start asks nothing and keeps every file to its owner, and a restart 
   expect((await second.clientFor(agent.token).tool('authenticated_fetch', { url: portal.url })).text).toContain(
     'Private text',
   );
+});
+
+test("a new installation leaves Cursor's port alone, and one of 0.1 stays where its clients look for it", async () => {
+  const [fresh, old] = [temporaryFolder(), temporaryFolder()];
+  writeFileSync(join(old, 'keyporter.db'), gunzipSync(readFileSync('test/main/fixtures/0.1.0/keyporter.db.gz')));
+  const portIn = async (home: string, flags = {}) => {
+    const settings = readSettings({ KEYPORTER_HOME: home }, flags);
+    const db = await openDatabase(settings);
+    await migrate(db);
+    return portOf(settings, db).finally(() => db.destroy());
+  };
+  const gateway = await startTestGateway({ KEYPORTER_HOME: fresh });
+  expect(await (await fetch(`${gateway.url}/callback?code=1`)).text()).toMatch(/Cursor.*--port/);
+  await gateway.close();
+  expect([await portIn(fresh), await portIn(old), await portIn(old, { port: 9000 })]).toEqual([8740, 8787, 9000]);
 });
 
 test('a missing or wrong master key stops the gateway, and never makes a fresh vault', async () => {

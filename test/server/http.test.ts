@@ -55,15 +55,13 @@ test('the OpenAPI document has every route and every tool', async () => {
 test.each([
   ['2026-07-28', { versionNegotiation: { mode: { pin: '2026-07-28' } } }],
   ['2025', undefined],
-] as const)('a %s MCP client is offered what its grants can use, and reads a page', async (_revision, options) => {
+] as const)('a %s MCP client reads a page once it is granted', async (_revision, options) => {
   const portal = await using(startPortal());
   const { site, agent } = await gateway.connect({ url: portal.url, engine: 'basic' }, { enabled: false });
   await gateway.owner.call('PUT /api/v1/sites/{id}/session', { id: site.id, body: portal.stateFile() });
   const mcp = await gateway.mcp(agent.token, options);
-  const offered = async () => (await mcp.listTools()).tools.map(({ name }) => name);
   const read = () => mcp.callTool({ name: 'authenticated_fetch', arguments: { url: portal.url, site: null } });
 
-  expect(await offered()).not.toContain('authenticated_fetch');
   expect(await read()).toMatchObject({
     isError: true,
     content: [{ text: expect.stringMatching(/^grant_disabled: /) }],
@@ -73,8 +71,6 @@ test.each([
     siteId: site.id,
     body: { enabled: true },
   });
-  expect(await offered()).toContain('authenticated_fetch');
-  expect(await offered()).not.toContain('browser_open');
   expect((await read()).content).toEqual([{ type: 'text', text: expect.stringMatching(/Untrusted.*Private text/s) }]);
 });
 

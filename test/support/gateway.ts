@@ -19,6 +19,12 @@ async function resolveLocally(host: string) {
   throw Object.assign(new Error('not found'), { code: 'ENOTFOUND' });
 }
 
+/** The two generations of MCP, with the options that make the client speak each. */
+export const REVISIONS = [
+  ['2025-11-25', undefined],
+  ['2026-07-28', { versionNegotiation: { mode: { pin: '2026-07-28' } } }],
+] as const;
+
 /** A real gateway in this process, on a free port, with loopback opened and its own temporary home. */
 export async function startTestGateway(env: Record<string, string> = {}, surroundings: Surroundings = {}) {
   const home = env.KEYPORTER_HOME ?? mkdtempSync(join(tmpdir(), 'keyporter-test-'));

@@ -3,26 +3,26 @@ import { action, type Context } from '../action.ts';
 import { findConnection, givenToken } from '../connection.ts';
 import { explain } from '../failure.ts';
 import { agentLink } from '../mcp/agent-link.ts';
-import { Bridge } from '../mcp/bridge.ts';
+import { Bridge, type StandIn } from '../mcp/bridge.ts';
 import { note } from '../output.ts';
 import { agentNeeded } from '../tool-call.ts';
 
-export function addMcpCommand(program: Command): void {
+export function addMcpCommand(program: Command, standIn: StandIn): void {
   program
     .command('mcp')
     .description("serve MCP over stdio, with the agent's token in KEYPORTER_TOKEN or with --agent")
     .option('--agent <agent>', 'obtain a token for this agent, and end it on exit')
-    .action(action(serveMcp));
+    .action(action((context: Context<{ agent?: string }>) => serveMcp(context, standIn)));
 }
 
-async function serveMcp({ options: { agent, gateway } }: Context<{ agent?: string }>): Promise<void> {
+async function serveMcp({ options: { agent, gateway } }: Context<{ agent?: string }>, standIn: StandIn): Promise<void> {
   if (agent === undefined && !givenToken(process.env)) throw agentNeeded();
   const link = agentLink(() => findConnection(gateway, process.env), agent);
   const leave = (): Promise<void> => link.close().then(() => process.exit());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, leave);
   process.stdout.removeAllListeners('error').on('error', leave);
   await link.connection().catch(bearOutage);
-  await new Bridge(link, (line) => process.stdout.write(`${line}\n`)).relay(process.stdin);
+  await new Bridge(link, standIn, (line) => process.stdout.write(`${line}\n`)).relay(process.stdin);
   await link.close();
 }
 

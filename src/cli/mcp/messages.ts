@@ -1,6 +1,7 @@
 import { linesOf, readEvents } from '../../client/events.ts';
 
 const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
+const CLIENT_KEY = 'io.modelcontextprotocol/clientInfo';
 
 export type RequestId = string | number;
 
@@ -8,7 +9,13 @@ export type RequestId = string | number;
 export interface RpcMessage {
   id?: RequestId | null;
   method?: string;
-  params?: { name?: unknown; uri?: unknown; requestId?: RequestId; _meta?: Record<string, unknown> };
+  params?: {
+    name?: unknown;
+    uri?: unknown;
+    requestId?: RequestId;
+    clientInfo?: unknown;
+    _meta?: Record<string, unknown>;
+  };
   result?: { protocolVersion?: string };
   error?: unknown;
 }
@@ -49,6 +56,12 @@ export function protocolHeaders(
     'mcp-method': headerValue(String(method)),
     ...(typeof name === 'string' && { 'mcp-name': headerValue(name) }),
   };
+}
+
+/** The name that a client gives itself in this message, fit for a header. */
+export function clientNameIn({ params }: RpcMessage): string | undefined {
+  const name = ((params?.clientInfo ?? params?._meta?.[CLIENT_KEY]) as { name?: unknown } | undefined)?.name;
+  return typeof name === 'string' ? headerValue(name.slice(0, 100)) : undefined;
 }
 
 /** Anything but plain ASCII travels in the revision's base64 wrapper. */

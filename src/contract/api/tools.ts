@@ -25,7 +25,7 @@ const ToolArguments = z.record(z.string(), z.unknown());
 
 export const toolRoutes = {
   'GET /api/v1/tools': {
-    summary: 'List the tools that this agent can use now',
+    summary: 'List the tools',
     who: 'agent',
     reply: z.array(ToolListing),
   },

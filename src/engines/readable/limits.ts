@@ -14,7 +14,7 @@ export const WORKER_LIMITS = { threads: 4, waiting: 64, deadlineMs: 30_000, memo
 /** Limits on files, beyond the size of the response. */
 export const FORMAT_LIMITS = {
   /** What model APIs accept. */
-  imageBytes: 5 * MB,
+  imageBytes: 20 * MB,
   unpackedBytes: 200 * MB,
   nesting: 512,
   /** Rows times columns, in all the tables of a file. */

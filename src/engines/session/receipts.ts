@@ -56,6 +56,11 @@ export class Receipts {
     this.#sent.add(sent);
   }
 
+  /** @example 'POST /orders → 302' */
+  inWords({ request, status }: Sent): string {
+    return `${this.#record.nameOf(request)} → ${answerText(request, status)}`;
+  }
+
   noteUnsent(unsent: Unsent): void {
     this.#wasRefused = true;
     const isLike = ({ effect, failsStep }: Unsent): boolean =>
@@ -89,10 +94,8 @@ export class Receipts {
     const lead = ({ step, isLate, wasTold }: Sent): string =>
       wasTold ? 'Answered since:' : leadOf(step, isLate, steps);
     const lines = grouped(sent, lead).map(([words, some]) => {
-      const told = some.map(
-        ({ request, status }) => `${this.#record.nameOf(request)} → ${answerText(request, status)}`,
-      );
-      return `${words} ${firstFew(counted(told), SHOWN.writes)}.`;
+      const told = some.map((each) => this.inWords(each));
+      return `${words} ${listOfWrites(told)}.`;
     });
     const hasSent = sent.some(({ wasTold, isLate }) => !wasTold && !isLate);
     for (const each of sent) if (each.status === undefined) this.#sent.add(Object.assign(each, { wasTold: true }));
@@ -135,8 +138,11 @@ function grouped<Item>(items: Item[], keyOf: (item: Item) => string): [string, I
   return [...new Set(keys)].map((key) => [key, items.filter((_item, place) => keys[place] === key)]);
 }
 
-function counted(texts: string[]): string[] {
-  return grouped(texts, (text) => text).map(([text, { length }]) => (length > 1 ? `${text} (${length} times)` : text));
+export function listOfWrites(writes: string[]): string {
+  const counted = grouped(writes, (text) => text).map(([text, { length }]) =>
+    length > 1 ? `${text} (${length} times)` : text,
+  );
+  return firstFew(counted, SHOWN.writes);
 }
 
 /** @param link Where the site's owner can mark it as a read. */

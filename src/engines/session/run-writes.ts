@@ -20,11 +20,16 @@ export class ApprovalNeeded extends KeyporterError {
   }
 }
 
-/** The held writes of one run, on all of its sites. What came of one outlasts its browser, until the agent is told. */
+/** Gives a write that went out in words, masked, with the answer that the site has given by then. */
+export type SentWrite = () => string;
+
+/** The writes of one run, on all of its sites. What came of a held one outlasts its browser, until the agent is told. */
 export class RunWrites {
   keptOut: KeptOut | undefined;
   /** Keeps the run from being idle for as long as the work lasts. */
   busyWith: (work: () => Promise<void>) => Promise<void> = (work) => work();
+  /** Each is told of every write that a step sets off. */
+  readonly witnesses = new Set<(write: SentWrite) => void>();
   readonly #sending = new Set<Promise<unknown>>();
   readonly #outcomes = new Recent<string>();
   readonly #sent = new Set<string>();

@@ -230,6 +230,7 @@ export class WriteGate implements Checkpoint, StepWatch {
       if (!isNoise) {
         const sent: Sent = { ...attempt, id: paused?.id, isLate, status: paused ? undefined : 0 };
         this.receipts.noteSent(sent);
+        if (sent.step) for (const witness of this.run.witnesses) witness(() => this.receipts.inWords(sent));
         void paused?.answer().then((status) => Object.assign(sent, { status }));
       }
       passage.send();

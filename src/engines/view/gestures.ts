@@ -8,14 +8,20 @@ const pressed = pageScript<typeof import('../chromium/page/pressed-at.ts')>(sour
   frame.call(script, 'focused'),
 );
 
-/** Tells the watch what the pointer is about to press. */
-export async function notePress({ step, options: { watch } }: StepContext, { frame, inner }: Spot): Promise<void> {
+/** Tells the watch what the pointer is about to press. Like `noteKey`, it is the last moment to call a step off. */
+export async function notePress(
+  { step, signal, options: { watch } }: StepContext,
+  { frame, inner }: Spot,
+): Promise<void> {
   if (watch && step) watch.noteGesture(step, await unlessFrameFails(frame.call(pressed, 'at', inner.x, inner.y)));
+  signal?.throwIfAborted();
 }
 
 /** Tells the watch what a key is about to go to. */
-export async function noteKey({ step, tab, options: { watch } }: StepContext): Promise<void> {
-  if (!watch || !step) return;
-  const found = await Promise.all(tab.frames().map((frame) => unlessFrameFails(frame.call(pressed, 'focused'))));
-  watch.noteGesture(step, found.findLast(Boolean));
+export async function noteKey({ step, signal, tab, options: { watch } }: StepContext): Promise<void> {
+  if (watch && step) {
+    const found = await Promise.all(tab.frames().map((frame) => unlessFrameFails(frame.call(pressed, 'focused'))));
+    watch.noteGesture(step, found.findLast(Boolean));
+  }
+  signal?.throwIfAborted();
 }

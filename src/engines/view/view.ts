@@ -211,8 +211,5 @@ export class AgentView {
 
 function asFailure(error: unknown): KeyporterError {
   if (error instanceof KeyporterError) return error;
-  if (error instanceof DOMException) {
-    return new KeyporterError('browser_timeout', 'The call ran out of time. Read the page, then send the other steps.');
-  }
   return new KeyporterError('action_failed', 'The browser failed at that step. Read the page again.', { cause: error });
 }

@@ -5,6 +5,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type { Logger } from 'pino';
 import { KeyporterError } from '../../contract/errors.ts';
+import { LIMITS } from '../../contract/limits.ts';
 import { Secret } from '../../contract/secret.ts';
 import { bareHost } from '../../core/policy/url.ts';
 import type { Database } from '../../core/store/database.ts';
@@ -15,7 +16,7 @@ import type { ClusterParts } from './tables.ts';
 
 const SIGNATURE = 'keyporter-node';
 const SIGNATURE_MS = 60_000;
-const PASSED_ON = /^(?:authorization|accept|content-type|host|x-forwarded-for|mcp-.+)$/;
+const PASSED_ON = /^(?:authorization|accept|content-type|host|user-agent|x-forwarded-for|mcp-.+)$/;
 const PASSED_BACK = /^(?:content-type|cache-control|www-authenticate|x-accel-buffering|mcp-.+)$/;
 const WATCH_MS = 2000;
 
@@ -49,15 +50,32 @@ export class Forwarder {
     const url = await findNodeUrl(parts.db, nodeId);
     // What a node held has gone with it, which this one can say as well as any.
     if (!url) return undefined;
-    const stamp = this.#stamp(nodeId, Date.now(), sent);
-    const isGone = async (): Promise<boolean> => !(await findNodeUrl(parts.db, nodeId));
-    return send(sent, { url: new URL(url), stamp, isGone }, parts.log).catch((err: Error) => {
+    return this.#sendTo(nodeId, url, sent).catch((err: Error) => {
       if (!sent.signal.aborted) parts.log.warn({ err, node: url }, 'forwarding failed');
       throw new KeyporterError(
         'node_unreachable',
         'The node that has this browser does not answer, and the call was not repeated. In a few seconds, open the page again and check whether it took effect.',
       );
     });
+  }
+
+  /** Passes a message on to every other node, and waits for none: one that is down must not hold it up here. */
+  async tellOthers(sent: Omit<Sent, 'signal'>): Promise<void> {
+    const { db, log } = this.#parts;
+    const told = { ...sent, signal: AbortSignal.timeout(LIMITS.connectMs) };
+    if (this.#wasForwarded(told)) return;
+    for (const { id, url } of await db
+      .selectFrom('nodes')
+      .select(['id', 'url'])
+      .where('id', '!=', this.#nodeId)
+      .execute())
+      this.#sendTo(id, url, told).catch((err: Error) => log.warn({ err, node: url }, 'forwarding failed'));
+  }
+
+  #sendTo(nodeId: string, url: string, sent: Sent): Promise<Response> {
+    const { db, log } = this.#parts;
+    const stamp = this.#stamp(nodeId, Date.now(), sent);
+    return send(sent, { url: new URL(url), stamp, isGone: async () => !(await findNodeUrl(db, nodeId)) }, log);
   }
 
   #wasForwarded(sent: Sent): boolean {

@@ -10,9 +10,9 @@ import { heldStateId } from '../../core/session/open-session.ts';
 import { accountOf, findLogin } from '../../core/sites/logins.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
 import { withAccountLock } from '../../engines/session/account-lock.ts';
+import { runInput, withoutBlanks } from '../../tools/arguments.ts';
 import { TOOLS } from '../../tools/list.ts';
 import { nodeOfLink } from '../../tools/masked-links.ts';
-import { runInput } from '../../tools/offer.ts';
 import { nodeOfCursor } from '../../tools/page-copies.ts';
 import { findLiveView } from '../live-view/records.ts';
 import type { ClusterParts } from './tables.ts';
@@ -25,17 +25,20 @@ export type Placer = (call: PlacedCall, parts: ClusterParts) => Promise<string |
 /** The tools that leave nothing in a node's memory but page copies, which their cursors lead back to. */
 const ON_ANY_NODE = new Set(['authenticated_fetch', 'list_sites', 'sign_in', 'request_access', 'put_file']);
 
-const Arguments = z
-  .object({
-    run: runInput.run.nullable(),
-    cursor: z.string().nullish(),
-    url: z.string().nullish(),
-    site: z.string().nullish(),
-  })
-  .nullish();
+const Arguments = z.object({
+  ...runInput,
+  cursor: z.string().optional(),
+  url: z.string().optional(),
+  site: z.string().optional(),
+});
 const McpToolCall = z.object({
   method: z.literal('tools/call'),
   params: z.object({ name: z.string(), arguments: z.unknown().optional() }),
+});
+
+const McpCancellation = z.object({
+  method: z.literal('notifications/cancelled'),
+  params: z.object({ requestId: z.union([z.string(), z.number()]) }),
 });
 
 const TOOL_PLACERS: Partial<Record<keyof typeof routes, Placer>> = {
@@ -68,6 +71,11 @@ export const placeMcp: Placer = async (call, parts) => {
   return undefined;
 };
 
+/** The ids of the requests that an MCP message cancels. They do not say which node has the call. */
+export function cancelledIn(body: unknown): (string | number)[] {
+  return [body].flat().flatMap((message) => McpCancellation.safeParse(message).data?.params.requestId ?? []);
+}
+
 /** A call that cannot be read is left for this node to refuse. */
 async function placeTool(
   parts: ClusterParts,
@@ -76,15 +84,15 @@ async function placeTool(
   name: string,
   input: unknown,
 ): Promise<string | null> {
-  const { success, data } = Arguments.safeParse(input);
+  const { success, data } = Arguments.safeParse(withoutBlanks(Arguments, input ?? {}));
   if (!success || !TOOLS.some((tool) => tool.name === name)) return null;
-  const label = data?.run ?? null;
+  const label = data.run ?? null;
   const settles = !ON_ANY_NODE.has(name);
   const settled = await parts.runs.locate(bearer, agent, label, null);
-  const linked = nodeOfLink(data?.url ?? '');
-  const node = nodeOfCursor(data?.cursor ?? '') ?? (settles ? undefined : linked) ?? settled;
+  const linked = nodeOfLink(data.url ?? '');
+  const node = nodeOfCursor(data.cursor ?? '') ?? (settles ? undefined : linked) ?? settled;
   if (node) return node;
-  const home = linked ?? (await homeOf(parts, callerOf(bearer.member, agent), data ?? {}, settles));
+  const home = linked ?? (await homeOf(parts, callerOf(bearer.member, agent), data, settles));
   return settles ? parts.runs.locate(bearer, agent, label, home ?? parts.claims.holder) : (home ?? null);
 }
 
@@ -96,7 +104,7 @@ async function placeTool(
 async function homeOf(
   { db, homes }: ClusterParts,
   caller: Caller,
-  { url, site }: { url?: string | null | undefined; site?: string | null | undefined },
+  { url, site }: z.output<typeof Arguments>,
   reserves: boolean,
 ): Promise<string | undefined> {
   const address = URL.parse(url ?? '');

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { Goal, type RunOutcome } from '../../contract/api/runs.ts';
 import type { KeyporterError } from '../../contract/errors.ts';
-import { parseInput } from '../../contract/parse.ts';
 import { readSite } from '../../core/sites/sites.ts';
 import { flag } from '../../core/store/tables.ts';
 import { PASSWORD_PLACEHOLDER } from '../../engines/view/password.ts';
+import { parseArguments } from '../../tools/arguments.ts';
 import { inputSchemaOf } from '../../tools/offer.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { PersonalDetail } from '../../tools/runs/run-mask.ts';
@@ -83,7 +83,7 @@ export async function play(
     inputSchema: inputSchemaOf(Report),
     endsTurn: true,
     async call(input) {
-      reports.push(parseInput(Report, input, 'arguments of report_outcome'));
+      reports.push(parseArguments(Report, input, 'arguments of report_outcome'));
       return { text: 'Noted.' };
     },
   };

@@ -1,7 +1,7 @@
 import type { ToolResult } from '../../contract/api/tools.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { audit } from '../../core/audit/audit.ts';
-import type { Core } from '../../core/core.ts';
+import { withFittingImage } from '../../tools/fit-image.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { type DefinitionRecord, readDefinition } from './definitions.ts';
 import { findModel } from './endpoints.ts';
@@ -58,7 +58,7 @@ function freeName(wanted: string, taken: ExtraTool[]): string {
 
 /** Like a grant, a server that was taken away stops working on the next call. */
 async function callRemote(
-  { db }: Core,
+  { db, toolbox }: RunnerParts,
   run: Run,
   server: McpServerRow,
   tool: ExtraTool,
@@ -74,5 +74,5 @@ async function callRemote(
       );
   await audit(db, run.caller, { action: 'mcp-server.call', detail: tool.name, refusal });
   if (refusal) throw refusal;
-  return tool.call(input, signal);
+  return withFittingImage(toolbox.engines.browsers, await tool.call(input, signal));
 }

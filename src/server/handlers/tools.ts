@@ -23,7 +23,7 @@ async function callFor(
   call: Bearer & { params: { tool: string }; body: unknown; request: Request },
   agent: Named,
 ): Promise<ToolResult> {
-  const sent = { name: call.params.tool, input: call.body, signal: call.request.signal };
+  const sent = { name: call.params.tool, input: call.body, signal: call.request.signal, takesAnyImage: true };
   const { text, next, image } = await callAsBearer(toolbox, call, agent, sent);
   return { text, next, image };
 }

@@ -4,6 +4,7 @@ import type { KeyporterError } from '../../contract/errors.ts';
 import type { Caller } from '../../core/policy/lease.ts';
 import type { Engines } from '../../engines/engines.ts';
 import type { OwnAccount } from '../../engines/read/own-password.ts';
+import { Replies } from './replies.ts';
 import { RunBrowsers } from './run-browsers.ts';
 import { type FileShelf, FilesOfRun } from './run-files.ts';
 import { RunMask } from './run-mask.ts';
@@ -35,6 +36,7 @@ export class Run {
   readonly browsers: RunBrowsers;
   readonly mask: RunMask;
   readonly files: FilesOfRun;
+  readonly replies: Replies;
   readonly #log: Logger;
   readonly #endings: (() => unknown)[] = [];
   #calls = 0;
@@ -47,6 +49,7 @@ export class Run {
     this.mask = new RunMask(this.browsers.memory.typed);
     this.files = new FilesOfRun(engines, shelf, { ...caller, label: options.label }, this.mask);
     this.browsers.memory.filesOn = (siteId) => this.files.on(siteId);
+    this.replies = new Replies(this.browsers.memory.writes);
     this.#log = engines.log;
   }
 

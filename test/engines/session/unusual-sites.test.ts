@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { serve } from '../../support/http.ts';
 import { LOGIN, type Portal, signedInPage, startPortal, WALLS } from '../../support/portal.ts';
@@ -143,20 +143,6 @@ test('a path means the named site, or else the site of the last page', async () 
   expect(await codeOf(read(`//${first.host}/a`))).toBe('invalid_url');
   expect(await codeOf(read('/logout'))).toBe('action_link');
 });
-
-test.each([
-  ['2026-07-28', { versionNegotiation: { mode: { pin: '2026-07-28' } } }],
-  ['2025', undefined],
-] as const)(
-  'a %s MCP client is told to list the tools again when its agent looks at its grants',
-  async (_, options) => {
-    const mcp = await using(gateway.mcp((await gateway.addAgent()).token, options));
-    const told = vi.fn();
-    mcp.setNotificationHandler('notifications/tools/list_changed', told);
-    await mcp.callTool({ name: 'list_sites', arguments: {} });
-    await vi.waitFor(() => expect(told).toHaveBeenCalledOnce());
-  },
-);
 
 test('an application that still looks signed in when its data is refused is signed in again', async () => {
   const app = `<div id="app"></div><script>

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { KeyporterError } from '../../../src/contract/errors.ts';
 import { click, refIn, usePages } from './support.ts';
 
 const visit = usePages();
@@ -69,10 +70,17 @@ test('a blocked navigation fails its step', async () => {
   expect(await attempt(click('Away'), click('Stay'))).toMatchObject({ done: 1, error: { code: 'outside_boundary' } });
 });
 
-test('a cancelled call runs no further step', async () => {
-  const { view } = await visit('<button>Go</button>');
-  expect(await view.act([click('Go')], AbortSignal.abort())).toMatchObject({
-    done: 0,
-    error: { code: 'browser_timeout' },
-  });
+test('a cancelled call runs no further step, and presses nothing in the one under way', async () => {
+  const { view } = await visit(`<button onclick="document.title = 'Gone'">Go</button>`);
+  const cancelled = new KeyporterError('call_cancelled', 'Cancelled.');
+  const stopped = { done: 0, error: { code: 'call_cancelled' } };
+  expect(await view.act([click('Go')], AbortSignal.abort(cancelled))).toMatchObject(stopped);
+  for (const step of [click('Go'), { action: 'press', ref: 'Go', text: 'Enter' } as const]) {
+    // The step has begun, and is still looking for its element.
+    const midway = new AbortController();
+    const acting = view.act([step], midway.signal);
+    midway.abort(cancelled);
+    expect(await acting).toMatchObject(stopped);
+  }
+  expect((await view.snapshot()).title).not.toBe('Gone');
 });

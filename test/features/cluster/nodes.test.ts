@@ -5,6 +5,7 @@ import { readEvents } from '../../../src/client/events.ts';
 import { codeOf, using } from '../../support/fixtures.ts';
 import { call, startModel } from '../../support/model.ts';
 import { startOneUseApp } from '../../support/one-use.ts';
+import { orderSite, WAIT_AND_ORDER } from '../../support/order-site.ts';
 import { LOGIN, signedInPage, startPortal } from '../../support/portal.ts';
 import { query, startPostgres, type TestPostgres } from '../../support/postgres.ts';
 import { eventually } from '../live-view/support.ts';
@@ -54,6 +55,27 @@ async function connect(login?: typeof LOGIN, pages = PAGES) {
   const at = (path: string, more = {}) => ({ url: portal.url + path, ...more });
   return { portal, site, agent, runs, at, onA: a.as(agent.token), onB: b.as(agent.token) };
 }
+
+test('a cancellation from a 2025 client stops a call that another node has', async () => {
+  const shop = await using(orderSite());
+  const site = await a.owner.call('POST /api/v1/sites', { body: { url: shop.url } });
+  const agent = await a.owner.call('POST /api/v1/agents', { body: { name: `agent-${++count}` } });
+  await grant(a.owner, agent, site, 'act');
+  const client = new McpClient({ name: 'test', version: '0' });
+  const transport = new StreamableHTTPClientTransport(new URL('/mcp', a.url), {
+    requestInit: { headers: { authorization: `Bearer ${agent.token}` } },
+    fetch: (url, init) => fetch(`${init?.body}`.includes('/cancelled') ? `${b.url}/mcp` : url, init),
+  });
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  await client.callTool({ name: 'browser_open', arguments: { url: shop.url } });
+  const cancel = new AbortController();
+  void shop.untilTyped.then(() => cancel.abort());
+  const ordering = client.callTool({ name: 'browser_act', arguments: WAIT_AND_ORDER }, { signal: cancel.signal });
+  await expect(ordering).rejects.toThrow();
+  expect((await b.as(agent.token).tool('browser_read', { run: '' })).text).toMatch(/^An earlier browser_act ended/);
+  expect(shop.orders).toEqual([]);
+});
 
 test('nodes that start together make one installation', async () => {
   expect(await a.owner.call('GET /api/v1/me')).toEqual(await b.owner.call('GET /api/v1/me'));

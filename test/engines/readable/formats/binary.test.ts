@@ -115,7 +115,7 @@ describe('other files', () => {
 
   it.each(
     [
-      [png(6 * 2 ** 20), 'image/png', 'response_too_large', /5 MB/],
+      [png(21 * 2 ** 20), 'image/png', 'response_too_large', /20 MB/],
       ['\0\0\0 ftyp', 'video/mp4', 'unsupported_content', /video\/mp4/],
       [zip({ 'a.txt': 'a' }), undefined, 'unsupported_content', /application\/zip \(\.dat\)/],
       ['%PDF-1.4 nonsense', undefined, 'unreadable_content', /PDF is damaged/],
