@@ -1,5 +1,4 @@
 import type { Logger } from 'pino';
-import type { LoginInput } from '../contract/api/sites.ts';
 import { EventBus } from './events.ts';
 import type { Keyring } from './keys/keyring.ts';
 import { Sealer } from './keys/sealer.ts';
@@ -7,7 +6,7 @@ import { type Lease, type LeaseRequest, leaseSite } from './lease/lease.ts';
 import type { Dialer } from './net/dialer.ts';
 import type { Caller, Narrower } from './policy/lease.ts';
 import type { OpenSessions } from './session/open-session.ts';
-import { openLogin, sealLogin } from './sites/logins.ts';
+import { type LoginEntry, openLogin, sealLogin } from './sites/logins.ts';
 import type { SiteRecord } from './sites/sites.ts';
 import { isSqlite } from './store/catalog.ts';
 import type { Claims } from './store/claims.ts';
@@ -31,7 +30,7 @@ export interface Core {
   narrowers: Narrower[];
   /** The only way to a site's secrets (promise 2). */
   lease(caller: Caller, request: LeaseRequest): Promise<Lease>;
-  sealLogin(db: Database, site: SiteRecord, storedBy: string, input: LoginInput): Promise<LoginRow>;
+  sealLogin(db: Database, site: SiteRecord, storedBy: string, input: LoginEntry): Promise<LoginRow>;
   fieldLabels(login: LoginRow): Promise<string[]>;
   screenshots: Sealer<'screenshots'>;
   /** The address at which people reach the gateway, for links and for the Host and Origin checks. */

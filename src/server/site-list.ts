@@ -3,6 +3,7 @@ import type { Site } from '../contract/api/sites.ts';
 import { type Member, mayEdit } from '../core/identity/members.ts';
 import { readSite, visibleTo } from '../core/sites/sites.ts';
 import type { Database } from '../core/store/database.ts';
+import { showPasskey } from '../engines/session/stored-passkey.ts';
 import { visitorWarnings } from '../features/channels/visitor-warnings.ts';
 
 /** The sites that a member can see, as the API shows them. It reads no sealed column. */
@@ -17,7 +18,15 @@ export async function showSites(db: Database, member: Member, onlyId?: string): 
     .leftJoin('sessions', 'sessions.id', 'sites.id')
     .leftJoin('screenshots', 'screenshots.id', 'sites.id')
     .selectAll('sites')
-    .select(['logins.id as loginId', 'username', 'provider', 'hasTotp', 'generation', 'screenshots.id as screenshotId'])
+    .select([
+      'logins.id as loginId',
+      'username',
+      'provider',
+      'hasTotp',
+      'passkeyFacts',
+      'generation',
+      'screenshots.id as screenshotId',
+    ])
     .orderBy('nameKey')
     .execute();
   const grants = await sites
@@ -54,6 +63,7 @@ export async function showSites(db: Database, member: Member, onlyId?: string): 
             },
       hasLogin: row.loginId !== null,
       hasTotp: row.hasTotp === 1,
+      passkey: showPasskey(row),
       hasSession: row.generation !== null,
       hasScreenshot: row.screenshotId !== null,
       username: row.username,

@@ -78,12 +78,12 @@ export async function bringUp(name: AnyAppName, env: Record<string, string> = {}
     ...app,
     signInOrigins: name === 'sso' ? [`http://localhost:${Number(new URL(app.url).port) + 1}`] : [],
     login: { username: app.username || undefined, password: app.password, totpSecret: app.totpSecret },
-    close: async () => (wasUp ? undefined : takeDown(name)),
+    close: async () => (wasUp ? undefined : takeDown(name, env)),
   };
 }
 
-async function takeDown(name: AnyAppName): Promise<void> {
-  await run(name, ['down']);
+async function takeDown(name: AnyAppName, env = {}): Promise<void> {
+  await run(name, ['down'], env);
 }
 
 /** Changes the data on the server, so that the protected page shows this word in place of the last one. */

@@ -12,6 +12,7 @@ import { toast } from '../../ui/toast.tsx';
 import { follow, InputQueue } from './connection.ts';
 import { Keyboard } from './keyboard.tsx';
 import { Notices, PageDialog } from './notices.tsx';
+import { AddPasskey, PasskeyNotice } from './passkey.tsx';
 import { draw, Screen } from './screen.tsx';
 import { Toolbar } from './toolbar.tsx';
 
@@ -80,7 +81,7 @@ function OpenView({
   if (end && !finish.isPending && !finish.isSuccess) {
     return (
       <Notice title="The live view has closed" action={again}>
-        Its time was up, or the site was changed. Nothing of it was kept.
+        Its time was up, or the site was changed. Its session was not kept.
       </Notice>
     );
   }
@@ -101,11 +102,13 @@ function OpenView({
         </div>
       </div>
       <Notices state={state} />
+      <PasskeyNotice state={state} />
       <ErrorNote error={finish.error} />
       <div className="row">
         <p className="hint grow live-hint">
           Only you see this page. What you type goes to the site, and is not logged or stored.
         </p>
+        <AddPasskey state={state} />
         {state.login === 'own' && (
           <Button icon={KeyRound} busy={finish.isPending} onClick={() => finish.mutate(true)}>
             Continue with the stored login

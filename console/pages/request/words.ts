@@ -3,7 +3,8 @@ import type { AccessRequest } from '../../../src/contract/api/requests.ts';
 const CAUSES: Record<string, string> = {
   captcha: 'The sign-in met a CAPTCHA, which only a person may solve.',
   code_needed: 'The site wants a second factor.',
-  passkey: "The site wants a passkey, which cannot reach the gateway's browser. Choose another way on its page.",
+  passkey:
+    "The site wants a passkey, and yours cannot reach the gateway's browser. Choose another way on its page, and then add one for Keyporter.",
   challenged: 'The site answered with a bot check, which only a person may pass.',
   wrong_password: 'The site rejected the stored login.',
   site_expired: 'The session has ended.',

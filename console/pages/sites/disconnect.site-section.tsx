@@ -7,9 +7,17 @@ import { DrasticActions } from '../../ui/drastic-actions.tsx';
 
 export default { order: 100, component: Disconnect } satisfies SiteSection;
 
-function Disconnect({ site: { id, name, editable, hasLogin } }: { site: Site }): ReactNode {
+function Disconnect({ site: { id, name, editable, hasLogin, passkey } }: { site: Site }): ReactNode {
   const [, navigate] = useLocation();
   if (!editable) return null;
+  const forget = {
+    verb: 'Remove passkey',
+    effect:
+      'Deletes the passkey for good. Make sure that the account has another way in, and remove it at the site too.',
+    done: 'Passkey removed',
+    danger: true,
+    run: () => call('DELETE /api/v1/sites/{id}/passkey', { id }),
+  } as const;
   return (
     <DrasticActions
       title="Disconnect"
@@ -21,10 +29,10 @@ function Disconnect({ site: { id, name, editable, hasLogin } }: { site: Site }):
           done: 'Session dropped',
           run: () => call('POST /api/v1/sites/{id}/reset', { id }),
         },
+        ...(passkey ? [forget] : []),
         {
           verb: 'Revoke',
-          effect:
-            'Deletes the login and the session, and refuses every agent at once. The grants stay for a reconnect.',
+          effect: `Deletes the login${passkey ? ', its passkey' : ''} and the session, and refuses every agent at once. The grants stay for a reconnect.`,
           done: 'Access revoked',
           danger: true,
           run: () => call('POST /api/v1/sites/{id}/revoke', { id }),

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Site } from '../../../src/contract/api/sites.ts';
+import type { Passkey, Site } from '../../../src/contract/api/sites.ts';
 import type { SiteSection } from '../../shell/slots.ts';
 import { Card, Facts } from '../../ui/card.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
@@ -16,6 +16,7 @@ function Overview({ site }: { site: Site }): ReactNode {
           'Further fields': site.fields?.join(', ') || null,
           Provider: site.provider && PROVIDER_NAMES[site.provider],
           'One-time codes': site.hasTotp && 'From a stored seed',
+          Passkey: site.passkey && <PasskeyFacts passkey={site.passkey} />,
           Session: site.hasSession ? 'Stored' : <span className="muted">None</span>,
           'Last check': <RelativeTime time={site.checkedAt} />,
           'Last use': <RelativeTime time={site.usedAt} />,
@@ -29,5 +30,20 @@ function Overview({ site }: { site: Site }): ReactNode {
         }}
       />
     </Card>
+  );
+}
+
+function PasskeyFacts({ passkey: { account, origin, workedAt, refused } }: { passkey: Passkey }): ReactNode {
+  const used = workedAt ? (
+    <>
+      Last signed in <RelativeTime time={workedAt} />.
+    </>
+  ) : (
+    'It has not signed in yet.'
+  );
+  return (
+    <span>
+      For {account} on {origin}. {refused ? 'The site refuses it: add another by signing in by hand.' : used}
+    </span>
   );
 }

@@ -25,7 +25,7 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   field_needed: 'No attempt was spent. What you add is encrypted with the login. The labels are the site’s own words.',
   code_needed: 'Store the login with its TOTP seed, or reconnect it by signing in yourself.',
   captcha: BY_HAND,
-  passkey: BY_HAND,
+  passkey: 'Reconnect it by signing in here, by hand, and add a passkey for Keyporter while you are there.',
   no_form_found: 'Edit the site to name its sign-in URL, or reconnect it by signing in yourself.',
   unapproved_origin: 'The password was kept from it. Approve it only if you know that it belongs to this site.',
 };

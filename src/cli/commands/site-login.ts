@@ -16,12 +16,15 @@ export function addLoginCommands(site: Command): void {
   site
     .command('check <site>')
     .description('try the session now, and sign in if it has ended')
-    .option('--confirm-password', 'try a rejected password once more')
+    .option('--confirm-password', 'try a rejected password or passkey once more')
     .action(action(check));
   site
     .command('reset <site>')
     .description('drop the session, so the next use signs in anew')
     .action(showing('POST /api/v1/sites/{id}/reset', describeReset));
+  withConfirm(site.command('rm-passkey <site>'))
+    .description("delete the passkey that was added in the console's live view")
+    .action(action(removePasskey));
   withConfirm(site.command('revoke <site>'))
     .description('delete the login and the session, and refuse every agent')
     .action(action(revoke));
@@ -78,6 +81,12 @@ async function check({ client, options, show }: Context<{ confirmPassword?: bool
 function describeReset(site: Site): string {
   const next = site.hasLogin ? 'The next use signs in anew.' : 'It has no login, so store one or import a session.';
   return `Dropped the session of ${site.name}. ${next}`;
+}
+
+async function removePasskey({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
+  await confirm(`Delete the passkey of ${id}? If the account has no other way in, it is locked for good.`, options);
+  const site = await client.call('DELETE /api/v1/sites/{id}/passkey', { id });
+  show(site, `Deleted the passkey of ${site.name}. Remove it in the site's own settings too.`);
 }
 
 async function revoke({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Site } from '../../contract/api/sites.ts';
+import type { Passkey, Site } from '../../contract/api/sites.ts';
 import { action, type Context, removing, showing } from '../action.ts';
 import { saveFile } from '../files.ts';
 import { columns, note, shellWord, table, withWarnings } from '../output.ts';
@@ -95,6 +95,11 @@ function summary(site: Site): Record<string, string | boolean> {
   return { id, name, url, engine, visibility: shared ? 'shared' : 'private', status, login, session };
 }
 
+function describePasskey({ account, origin, workedAt, refused }: Passkey): string {
+  const state = refused ? 'refused by the site' : workedAt ? `last signed in ${workedAt}` : 'has not signed in yet';
+  return `for ${account} on ${origin}, ${state}`;
+}
+
 function describe(site: Site): string {
   const facts = columns(
     Object.entries({
@@ -102,6 +107,7 @@ function describe(site: Site): string {
       username: site.username,
       provider: site.provider,
       totp: site.hasTotp,
+      passkey: site.passkey && describePasskey(site.passkey),
       fields: site.fields?.join(', '),
       domains: site.domains.join(', '),
       'sign-in url': site.signInUrl,

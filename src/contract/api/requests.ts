@@ -100,6 +100,12 @@ export const LiveState = component('LiveState', {
     .describe("Those of them that are a provider's, and get only the password of a login that is marked as theirs"),
   notice: z.string().nullable(),
   login: z.enum(['none', 'own', 'other']).describe('Whether a login is stored, and if so whether the caller stored it'),
+  passkey: z
+    .enum(['off', 'awaited', 'made', 'refused', 'stored'])
+    .describe(
+      'How adding a passkey stands: the page may make one; it has, and the site has yet to take it; the site seems ' +
+        'to have refused it; the site took it, and it is stored',
+    ),
   expiresAt: Time,
 });
 export type LiveState = z.output<typeof LiveState>;
@@ -209,6 +215,18 @@ export const liveViewRoutes = {
   },
   'POST /api/v1/live-views/{id}/stored-login': {
     summary: 'Have the gateway type the login that the caller stored into the live view, as after a CAPTCHA',
+    who: 'member',
+  },
+  'POST /api/v1/live-views/{id}/passkey': {
+    summary: "Let the live view's page make one passkey, which is stored once the site has taken it",
+    who: 'member',
+  },
+  'POST /api/v1/live-views/{id}/passkey/keep': {
+    summary: 'Store the passkey that the page made, although the site was not seen to take it',
+    who: 'member',
+  },
+  'DELETE /api/v1/live-views/{id}/passkey': {
+    summary: 'Stop adding a passkey, and forget one that is not stored yet',
     who: 'member',
   },
   'POST /api/v1/live-views/{id}/save': {

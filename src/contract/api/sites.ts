@@ -66,6 +66,15 @@ export type NewSite = z.output<typeof NewSite>;
 export const SiteChange = strictComponent('SiteChange', { url: z.string().optional(), ...settings });
 export type SiteChange = z.output<typeof SiteChange>;
 
+export const Passkey = component('Passkey', {
+  origin: z.string().describe('The one origin on which it signs in'),
+  account: z.string().describe("The site's name for the account that it was made for, which is untrusted"),
+  enrolledAt: Time,
+  workedAt: Time.nullable().describe('When it last signed in. Null until it has'),
+  refused: z.boolean().describe('The site has turned it down, so it is not offered until a person confirms it'),
+});
+export type Passkey = z.output<typeof Passkey>;
+
 export const Site = component('Site', {
   id: z.string(),
   name: z.string(),
@@ -89,6 +98,7 @@ export const Site = component('Site', {
     .describe('Why a site is expired'),
   hasLogin: z.boolean(),
   hasTotp: z.boolean(),
+  passkey: Passkey.nullable(),
   hasSession: z.boolean(),
   hasScreenshot: z.boolean(),
   username: z.string().nullable(),
@@ -172,10 +182,17 @@ export const siteRoutes = {
     body: LoginInput,
     reply: LoginReport,
   },
+  'DELETE /api/v1/sites/{id}/passkey': {
+    summary: "Delete the site's passkey from Keyporter. The site lists it until it is removed there too",
+    who: 'member',
+    reply: Site,
+  },
   'POST /api/v1/sites/{id}/check': {
     summary: 'Try the session now, and sign in if it has ended',
     who: 'member',
-    query: z.object({ confirmPassword: z.stringbool().optional().describe('Try a rejected password once more') }),
+    query: z.object({
+      confirmPassword: z.stringbool().optional().describe('Try a rejected password or passkey once more'),
+    }),
     reply: CheckReport,
   },
   'POST /api/v1/sites/{id}/reset': { summary: 'Drop the session', who: 'member', reply: Site },

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { LoginInput } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { changeFields, type LoginFields } from '../../contract/login-fields.ts';
+import type { PasskeyKey } from '../../contract/passkey.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import type { Keyring } from '../keys/keyring.ts';
@@ -19,16 +20,22 @@ export interface Login extends Omit<LoginRow, 'sealed'> {
   totpSecret: Secret | null;
   /** What else its form asks for, by label. `true` ticks a box. */
   fields: Record<string, Secret | true>;
+  passkey?: Secret<PasskeyKey> | undefined;
 }
 
 interface LoginContent {
   password: string;
   totpSecret: string | null;
   fields?: LoginFields;
+  passkey?: PasskeyKey | undefined;
 }
 
+/** No request can hold a passkey: only the live view makes one. Null removes it. */
+export type LoginEntry = LoginInput & { passkey?: Secret<PasskeyKey> | null };
+
 export async function openLogin(db: Database, keyring: Keyring, row: LoginRow): Promise<Login> {
-  const { password, totpSecret, fields = {} } = (await keyring.unseal<LoginContent>('logins', row, db)).reveal();
+  const content = await keyring.unseal<LoginContent>('logins', row, db);
+  const { password, totpSecret, fields = {}, passkey } = content.reveal();
   const { sealed: _, ...facts } = row;
   const seed = totpSecret === null ? null : new Secret(totpSecret);
   const values = Object.entries(fields).map(([label, value]) => [label, value === true || new Secret(value)]);
@@ -38,6 +45,7 @@ export async function openLogin(db: Database, keyring: Keyring, row: LoginRow): 
     hasPassword: password !== '',
     totpSecret: seed,
     fields: Object.fromEntries(values),
+    passkey: passkey && new Secret(passkey),
   };
 }
 
@@ -60,7 +68,7 @@ export async function sealLogin(
   keyring: Keyring,
   site: RowKey,
   storedBy: string,
-  input: LoginInput,
+  input: LoginEntry,
 ): Promise<LoginRow> {
   const previous = await findLogin(db, site.id);
   if (input.totpSecret) parseTotp(new Secret(input.totpSecret));
@@ -75,7 +83,8 @@ export async function sealLogin(
   const totpSecret = (input.totpSecret ?? opened?.totpSecret) || null;
   const known = [input.password, input.fields, input.provider].every((part) => part === undefined) ? kept : undefined;
   const place = { id: site.id, workspaceId: site.workspaceId };
-  const content: LoginContent = { password, totpSecret, fields: changeFields(opened?.fields, input.fields) };
+  const passkey = input.passkey === undefined ? opened?.passkey : input.passkey?.reveal();
+  const content: LoginContent = { password, totpSecret, passkey, fields: changeFields(opened?.fields, input.fields) };
   return {
     ...place,
     storedBy,
@@ -87,6 +96,7 @@ export async function sealLogin(
     basic: 0,
     openAttempts: 0,
     rejected: known?.rejected ?? 0,
+    passkeyFacts: (passkey && kept?.passkeyFacts) ?? null,
     sealed: await keyring.seal('logins', place, new Secret(content), db),
   };
 }

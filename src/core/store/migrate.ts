@@ -20,6 +20,7 @@ import * as templates from './migrations/013-templates.ts';
 import * as files from './migrations/014-files.ts';
 import * as writes from './migrations/015-writes.ts';
 import * as logins from './migrations/016-logins.ts';
+import * as passkeys from './migrations/017-passkeys.ts';
 import * as models from './migrations/018-models.ts';
 import * as clients from './migrations/019-clients.ts';
 import * as privateHosts from './migrations/020-private-hosts.ts';
@@ -42,6 +43,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '014-files': files,
   '015-writes': writes,
   '016-logins': logins,
+  '017-passkeys': passkeys,
   '018-models': models,
   '019-clients': clients,
   '020-private-hosts': privateHosts,

@@ -91,6 +91,8 @@ export interface LoginRow extends SealedRow {
   triedAt?: string | null;
   outages?: number | null;
   rejected: Flag;
+  /** What is no secret about its passkey, as JSON. */
+  passkeyFacts?: string | null;
 }
 
 /** One account on one website, which several sites may use. */

@@ -235,7 +235,7 @@ export class SiteBrowser {
 
   /** The origins whose passkey prompts were cancelled. */
   takePasskeyPrompts(): string[] {
-    return this.targets.passkeyPrompts.take();
+    return this.targets.passkeys.cancelled.take();
   }
 
   /** See `Activity.untilAnswered`. */

@@ -4,13 +4,14 @@ import type { CdpSession } from './cdp.ts';
 import { VIEWPORT } from './flags.ts';
 import { type Frame, WORLD_NAME } from './frame.ts';
 import { PageFaults } from './page-faults.ts';
+import { CANCELLED, PasskeyPrompts } from './passkey-prompts.ts';
 import { Recent } from './recent.ts';
 import { guardSockets } from './sockets.ts';
 import { Tab, type TabHost } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 import { presenting } from './user-agent.ts';
 import { WAIT_LIMIT_MS } from './wait-limits.ts';
-import { parseReport, WATCH_NAME, WATCH_SCRIPT } from './watch.ts';
+import { parseReport, WATCH_NAME, WATCH_SCRIPT, watchCall } from './watch.ts';
 
 type TargetInfo = Protocol.Target.TargetInfo;
 
@@ -46,8 +47,7 @@ const STORAGE_EVENTS = [
 /** Guards and follows every target of one window, each before it runs. */
 export class Targets {
   readonly fileChoosers = new Recent<FileChooser>();
-  /** The origins that asked for a passkey. */
-  readonly passkeyPrompts = new Recent<string>();
+  readonly passkeys = new PasskeyPrompts();
   readonly faults = new PageFaults();
   readonly #host: TargetHost;
   readonly #prepared = new WeakMap<Tab, Promise<unknown>>();
@@ -132,11 +132,21 @@ export class Targets {
     for (const session of sessions) session.post('Network.setBypassServiceWorker', { bypass: true });
   }
 
-  #hear(tab: Tab, { origin }: Frame, payload: string): void {
+  #hear(tab: Tab, session: CdpSession, contextId: number, payload: string): void {
+    const frame = tab.frames().find((each) => each.session === session && each.worlds.page?.id === contextId);
     const report = parseReport(payload);
-    if (report?.type === 'passkey') this.passkeyPrompts.add(origin);
+    if (report?.type === 'passkey') {
+      const answer = frame ? this.passkeys.hear(tab, frame, report.id, report.question) : CANCELLED;
+      if (answer)
+        session.post('Runtime.evaluate', {
+          expression: watchCall('answerPasskey', report.id, answer),
+          contextId,
+          silent: true,
+        });
+    }
+    if (!frame) return;
     if (report?.type === 'download') tab.activity.expect('download', WAIT_LIMIT_MS.slow);
-    if (report?.type === 'leaving') this.#host.onLeaving(origin, report.sessionStorage);
+    if (report?.type === 'leaving') this.#host.onLeaving(frame.origin, report.sessionStorage);
   }
 
   #followStorage(session: CdpSession): void {
@@ -165,10 +175,7 @@ export class Targets {
       const frame = tab.tree.get(frameId);
       if (frame && backendNodeId) this.fileChoosers.add({ frame, backendNodeId, multiple: mode === 'selectMultiple' });
     });
-    session.on('Runtime.bindingCalled', ({ executionContextId: id, payload }) => {
-      const frame = tab.frames().find((each) => each.session === session && each.worlds.page?.id === id);
-      if (frame) this.#hear(tab, frame, payload);
-    });
+    session.on('Runtime.bindingCalled', (call) => this.#hear(tab, session, call.executionContextId, call.payload));
     if (!tab.offline) this.#followStorage(session);
     this.#documentSessions.add(session);
     session.onEnd(() => this.#documentSessions.delete(session));

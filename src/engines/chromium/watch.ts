@@ -15,7 +15,16 @@ export const WATCH_SCRIPT = `(${watchSource}).install('${WATCH_NAME}')`;
 const LATE_ANSWER_MS = 200;
 
 const reportSchema: z.ZodType<WatchReport> = z.union([
-  z.object({ type: z.enum(['passkey', 'download']) }),
+  z.object({ type: z.literal('download') }),
+  z.object({
+    type: z.literal('passkey'),
+    id: z.number(),
+    question: z.union([
+      z.object({ method: z.literal('available') }),
+      z.object({ method: z.enum(['get', 'create']), isConditional: z.boolean(), options: z.unknown() }),
+      z.object({ method: z.enum(['abort', 'unknown']), credentialId: z.string().optional() }),
+    ]),
+  }),
   z.object({ type: z.literal('leaving'), sessionStorage: z.array(z.object({ name: z.string(), value: z.string() })) }),
 ]);
 
@@ -34,15 +43,23 @@ export function askWatch<Question extends keyof Watch>(
   question: Question,
   ...args: Parameters<Watch[Question]>
 ): Promise<unknown> {
-  const answer = evaluateWatch(frame, `${question}(...${JSON.stringify(args)})`);
+  const answer = evaluateWatch(frame, watchCall(question, ...args));
   return frame.parent ? unlessFails(answer, WAIT_LIMIT_MS.frame + LATE_ANSWER_MS) : answer;
 }
 
-async function evaluateWatch({ session, worlds }: Frame, call: string): Promise<unknown> {
+/** The expression that asks the watch of a page's own world. */
+export function watchCall<Question extends keyof Watch>(
+  question: Question,
+  ...args: Parameters<Watch[Question]>
+): string {
+  return `globalThis[Symbol.for('${WATCH_NAME}')].${question}(...${JSON.stringify(args)})`;
+}
+
+async function evaluateWatch({ session, worlds }: Frame, expression: string): Promise<unknown> {
   if (!worlds.page) return undefined;
   try {
     const { result, exceptionDetails } = await session.send('Runtime.evaluate', {
-      expression: `globalThis[Symbol.for('${WATCH_NAME}')].${call}`,
+      expression,
       uniqueContextId: worlds.page.uniqueId,
       awaitPromise: true,
       returnByValue: true,

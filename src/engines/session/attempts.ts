@@ -9,6 +9,7 @@ import { flag, type LoginRow } from '../../core/store/tables.ts';
 import type { SignInResult } from '../sign-in/task.ts';
 import { signInPaused } from './problems.ts';
 import { signInProblem } from './sign-in-problem.ts';
+import { hasUsablePasskey } from './stored-passkey.ts';
 
 /** A login as it stood before an attempt. */
 type Tried = Omit<LoginRow, 'sealed'>;
@@ -22,7 +23,7 @@ const MOST_ATTEMPTS = WAITS_AFTER_DOUBT.length + 1;
 
 /** Refuses an attempt that only a person may ask for, since it could lock the account (promise 6). */
 export function judgeAttempt(site: SiteRecord, login: Tried): KeyporterError | undefined {
-  if (login.rejected) return signInProblem(site, { outcome: 'wrong_password' });
+  if (login.rejected && !hasUsablePasskey(login)) return signInProblem(site, { outcome: 'wrong_password' });
   return login.openAttempts >= MOST_ATTEMPTS ? signInPaused(site) : undefined;
 }
 

@@ -10,6 +10,7 @@ import type { Engines } from '../engines.ts';
 import { trySession } from './probe.ts';
 import { ensureNoObstacle, loginRequired } from './problems.ts';
 import { renewSession } from './renew.ts';
+import { notePasskey, passkeyOf } from './stored-passkey.ts';
 import { trafficOf } from './traffic.ts';
 import { noteWorking } from './vouch.ts';
 
@@ -53,6 +54,8 @@ export async function checkSite(
     const login = await findLogin(tx, site.id);
     const confirmed = confirmPassword && ({ rejected: 0, openAttempts: 0, basic: 0 } as const);
     if (login) await updateLogin(tx, login, { triedAt: null, ...confirmed });
+    const passkey = confirmPassword && passkeyOf(login);
+    if (passkey) await notePasskey(tx, site, passkey, () => ({ refused: false }));
     return status === 'expired' ? { retryAt: timestamp() } : undefined;
   });
   try {

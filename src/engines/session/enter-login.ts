@@ -6,6 +6,7 @@ import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { Engines } from '../engines.ts';
 import { checkSite } from './check.ts';
+import { hasUsablePasskey } from './stored-passkey.ts';
 import { storeEntry, tryEntry } from './try-login.ts';
 
 /** The faults of a login that lie beside its password. */
@@ -37,10 +38,10 @@ export async function enterLogin(
   return checkSite(engines, callerOf(member), stored, false);
 }
 
-/** Whether storing this login would cost the site a live session, or a password that it is known to take. */
+/** Whether storing this login would cost the site a live session, a passkey, or a password that it is known to take. */
 export async function hasWorkingSignIn(db: Database, site: SiteRecord, input: LoginInput): Promise<boolean> {
   if (site.status === 'active' && (await stampOf(db, site.id))) return true;
   if (input.password === undefined && LACKS_A_PART.includes(site.problemCode ?? '')) return false;
   const login = await findLogin(db, site.id);
-  return !!login?.pinnedOrigin && !login.rejected;
+  return (!!login?.pinnedOrigin && !login.rejected) || hasUsablePasskey(login);
 }

@@ -29,20 +29,29 @@ export function signInProblem(site: SiteRecord, failure: Failure, next?: string)
     site_error: `${site.name} is not working properly, so the sign-in did not get through.`,
     code_needed: failure.push ? pushInWords(site, failure.push) : `${site.name} wants a one-time code.`,
     captcha: `${site.name} shows a CAPTCHA, which only a person may solve.`,
-    passkey: `${site.name} wants a passkey.`,
+    passkey: passkeyInWords(site, failure),
     unapproved_origin: `Signing in to ${site.name} leads to ${failure.origin}, which ${
       failure.provider
         ? `gets only the password of a login that is marked as a ${PROVIDER_TITLES[failure.provider]} account`
         : 'is not approved for its password'
     }.`,
-    no_form_found: `No sign-in form was found on ${site.name}.`,
-    sign_in_unverified: `The sign-in to ${site.name} could not be verified.`,
+    no_form_found: `No sign-in form was found on ${site.name}${failure.passkey ? ', and it did not ask for the stored passkey' : ''}.`,
+    sign_in_unverified: `The sign-in to ${site.name}${failure.passkey === 'signed' ? ' with its passkey' : ''} could not be verified.`,
   };
   const quote = failure.detail ? ` The site said (untrusted): ${JSON.stringify(failure.detail)}` : '';
   // A fault that passes, and a notification that waits, need no reconnecting.
   const mendsItself = failure.outcome === 'site_error' || failure.push?.state === 'waiting';
   const advice = next && !mendsItself ? `${next} ${howToReconnect(site)}` : (next ?? adviceFor(site, failure));
   return new SignInProblem(failure, `${causes[failure.outcome]} ${advice}${quote}`);
+}
+
+function passkeyInWords({ name }: SiteRecord, { passkey }: Failure): string {
+  if (passkey === 'unknown' || passkey === 'unlisted')
+    return `${name} refuses the stored passkey, which may have been deleted there. Its owner can add another in the live view.`;
+  if (passkey === 'signed') return `${name} was given the stored passkey, and still wants one.`;
+  if (passkey)
+    return `${name} wants a passkey, but not the stored one, which signs in only on the origin where it was made.`;
+  return `${name} wants a passkey. Its owner can add one for Keyporter in the live view.`;
 }
 
 function pushInWords({ name }: SiteRecord, { state, number }: Push): string {

@@ -5,10 +5,10 @@ import { maySendPassword, mayTypePassword } from '../../core/policy/password.ts'
 import { changeSite } from '../../core/sites/change.ts';
 import { accountOf, type Login, updateLogin } from '../../core/sites/logins.ts';
 import type { Engines } from '../engines.ts';
-import { signIn } from '../sign-in/sign-in.ts';
 import type { SignInResult } from '../sign-in/task.ts';
 import { freshCode } from './account-lock.ts';
 import type { SitePage } from './site-page.ts';
+import { signInWithLogin } from './with-passkey.ts';
 
 /**
  * Runs one sign-in in a page, under the site's password rules (promise 4).
@@ -45,7 +45,7 @@ export function submitLogin(
       await page.browser.clearStorage();
       await page.goto(url);
     }
-    const result = await signIn(page.browser, {
+    const result = await signInWithLogin(db, page, login, {
       url,
       siteUrl: new URL(site.url),
       signInUrl: site.signInUrl ? new URL(site.signInUrl) : undefined,

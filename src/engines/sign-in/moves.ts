@@ -35,6 +35,7 @@ export function waysToForm(sight: Sight, task: SignInTask): SeenControl[] {
     ...consents(sight, task),
     ...controlsFor(sight, 'cookies'),
     ...controlsFor(sight, 'maybe_sign_in').slice(0, MOST_GUESSES),
+    ...(task.passkey ? [] : controlsFor(sight, 'use_passkey').slice(0, 1)),
     ...providers.filter(({ words }) => SOCIAL.test(words)).slice(0, MOST_GUESSES),
   ];
 }

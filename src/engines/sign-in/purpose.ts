@@ -6,6 +6,7 @@ export type Purpose =
   | 'use_code'
   | 'use_mail'
   | 'use_push'
+  | 'use_passkey'
   | 'approved'
   | 'other_way'
   | 'own_account'

@@ -1,4 +1,4 @@
-// The ways in which a sign-in's secret is handed to a site. No other file of this folder reveals one.
+// The ways in which a sign-in's secret is handed to a site. No other file of this folder gives a page one.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Secret } from '../../contract/secret.ts';
 import { isMaskedByFieldOnly } from '../../core/redact/needle.ts';

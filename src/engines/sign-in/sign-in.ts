@@ -23,14 +23,19 @@ export async function signIn(browser: SiteBrowser, task: SignInTask): Promise<Si
   const visit = new Visit(browser, task);
   try {
     const result = await attempt(visit);
-    return result.outcome === 'signed_in' ? result : await report(visit, await blameOutage(visit, result));
+    const passkey = visit.passkey?.fate;
+    if (result.outcome === 'signed_in') return { ...result, passkey };
+    return { ...(await report(visit, await blameOutage(visit, result))), passkey };
   } finally {
     visit.close();
   }
 }
 
 async function attempt(visit: Visit): Promise<SignedIn | Failure> {
-  const signedOut = await visit.look();
+  const { browser, passkey, task } = visit;
+  const asksAnew = passkey && browser.targets.passkeys.hasTurnedAway(browser.tab);
+  const first = (asksAnew && (await visit.open(task.url))) || (await visit.look());
+  const signedOut = passkey?.ledOn ?? first;
   const arrival = await new WayIn(visit, signedOut).find();
   if ('outcome' in arrival) return arrival;
   if (arrival.at === 'signed_in') return { outcome: 'signed_in', basic: false };
@@ -72,6 +77,7 @@ async function blameOutage(visit: Visit, failure: Failure): Promise<Failure> {
 
 /** Gives the page that follows the password, or the same page if it asks for something else. */
 async function answerWith(password: Secret | undefined, visit: Visit, question: Question): Promise<Sight | Failure> {
+  if (question.at === 'passkey') return visit.finishPress(undefined);
   if (password && question.at === 'password') return sendPassword(visit, question.sight, question.form, password);
   return password && question.at === 'basic' ? sendBasic(visit, question.sight, password) : question.sight;
 }
@@ -82,5 +88,5 @@ async function report(visit: Visit, failure: Failure): Promise<NotSignedIn> {
   const detail = failure.detail && task.redactor.text(failure.detail).slice(0, LONGEST_DETAIL);
   // The reason matters more than the picture of it.
   const screenshot = await maskedScreenshot(browser.tab, task.redactor).catch(() => undefined);
-  return { ...failure, detail, submitted, screenshot };
+  return { ...failure, detail, submitted, sentPassword: submitted && !visit.passkey?.ledOn, screenshot };
 }

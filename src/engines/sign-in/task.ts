@@ -1,5 +1,6 @@
 import type { Mail } from '../../contract/api/mail.ts';
 import type { ProblemFacts } from '../../contract/api/sites.ts';
+import type { PasskeyKey } from '../../contract/passkey.ts';
 import type { Secret } from '../../contract/secret.ts';
 import type { Provider } from '../../core/policy/password.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
@@ -10,7 +11,7 @@ export interface SignInTask {
   url: URL;
   siteUrl: URL;
   signInUrl?: URL;
-  /** Without a password it signs in by mail alone. */
+  /** Without a password it signs in by mail, or by its passkey. */
   login: { username?: string; password?: Secret; provider?: Provider; fields?: Record<string, Secret | true> };
   /** Whether a URL is inside the site's boundary. */
   inside(url: URL): boolean;
@@ -26,13 +27,33 @@ export interface SignInTask {
   nextCode?(hint: { digits?: number }): Promise<Secret | undefined>;
   /** The site's own inbox. `next` waits for a message from `since` on in which `find` finds something. */
   mail?: { next<Found>(since: string, find: (mail: Mail) => Found | undefined): Promise<Found | undefined> };
+  passkey?: TaskPasskey | undefined;
   /** A person was asked to go on with it before, so no notification is sent to their phone unasked. */
   isResumed?: boolean;
   redactor: Redactor;
   signal: AbortSignal;
 }
 
+export interface TaskPasskey {
+  origin: string;
+  key: Secret<PasskeyKey>;
+  /** It may stand in for the password. Otherwise it only follows one, as a second factor. */
+  leads: boolean;
+  /** Records a signature that is about to be made, and gives its counter. Nothing if the passkey is gone. */
+  nextCount(): Promise<number | undefined>;
+}
+
+/**
+ * What became of a passkey in one sign-in.
+ *
+ * - `sought`: a way to it was taken, but the site asked for none that it fits.
+ * - `unlisted`: the site asked for the account's other keys only.
+ * - `unknown`: it signed, and the site said that it does not know it.
+ */
+export type PasskeyFate = 'unasked' | 'sought' | 'unlisted' | 'signed' | 'unknown';
+
 export interface SignedIn {
+  passkey?: PasskeyFate | undefined;
   outcome: 'signed_in';
   /** Absent if no password was needed. */
   passwordOrigin?: string;
@@ -64,6 +85,9 @@ export interface NotSignedIn extends ProblemFacts {
     | 'sign_in_unverified';
   /** With `code_needed`, if the second factor is one. */
   push?: Push;
+  passkey?: PasskeyFate | undefined;
+  /** Whether it was the password, and not only a passkey, that may have reached the site. */
+  sentPassword?: boolean;
   /** The site's own words about the failure, masked. */
   detail?: string;
   /** The site did not say that the login is wrong: a site that is out of order may answer in the same way. */

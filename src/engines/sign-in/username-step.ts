@@ -21,6 +21,7 @@ export async function sendUsername(visit: Visit, sight: Sight, form: SeenForm): 
     now.form.doubtful === form.doubtful &&
     now.form.fields.some(({ orUsername }) => orUsername) === form.fields.some(({ orUsername }) => orUsername) &&
     !visit.passkeyAsked &&
+    !visit.passkey?.ledOn &&
     !saysMailWasSent(visit.task, sight, now);
   const judge = (now: Sight): Failure | undefined =>
     complaintAbout(visit.task, form, sight, now) ?? judgeAnswer(visit, sight, now);

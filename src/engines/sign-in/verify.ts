@@ -20,6 +20,16 @@ export interface Verification {
  * `signedOut` is that page as it was before, and `landing` is where the sign-in has led.
  */
 export async function verify(visit: Visit, signedOut: Sight, landing: Sight): Promise<Verification> {
+  const { passkey } = visit;
+  if (passkey) passkey.isVerifying = true;
+  try {
+    return await compare(visit, signedOut, landing);
+  } finally {
+    if (passkey) passkey.isVerifying = false;
+  }
+}
+
+async function compare(visit: Visit, signedOut: Sight, landing: Sight): Promise<Verification> {
   const wanted = wantedPage(visit, landing);
   const drawn =
     samePage(landing.url, wanted) && isProof(visit, signedOut, landing) ? landing : await openDrawn(visit, wanted);

@@ -8,6 +8,7 @@ import type { Refusal } from '../chromium/outlet.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { signInScript, unlessGone } from './frames.ts';
+import { PasskeyUse } from './passkey-use.ts';
 import { pushAwaitedBy } from './push.ts';
 import { isTrusted, lookAt, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { SignInTask } from './task.ts';
@@ -29,7 +30,8 @@ export class Visit {
   readonly refusals: Refusal[] = [];
   /** Whether a passkey prompt was cancelled in this step. */
   passkeyAsked = false;
-  /** Whether the password may have reached the site. */
+  readonly passkey: PasskeyUse | undefined;
+  /** Whether the password, or a passkey's signature, may have reached the site. */
   submitted = false;
   /** Where the password was asked for. */
   formUrl: URL | undefined;
@@ -44,6 +46,7 @@ export class Visit {
     this.browser = browser;
     this.task = task;
     this.#home = browser.tab;
+    this.passkey = task.passkey && new PasskeyUse(this, task.passkey);
     this.#onDialog = browser.onDialog;
     browser.onDialog = (dialog) => {
       if (dialog.message) this.#alerts.push({ text: dialog.message, error: true });
@@ -71,6 +74,7 @@ export class Visit {
       const tab = await this.settle();
       const sight = await lookAt(tab, this.task);
       if (!sight || tab.activity.loading || tab !== this.browser.tab) continue;
+      if (await this.passkey?.answer(sight)) continue;
       return { ...sight, lines: [...this.#alerts, ...sight.lines] };
     }
     throw pageGone();
@@ -125,7 +129,8 @@ export class Visit {
     return this.look();
   }
 
-  async press({ frame, documentId, id }: SeenControl): Promise<Sight> {
+  async press({ frame, documentId, id, purpose }: SeenControl): Promise<Sight> {
+    if (purpose === 'use_passkey') this.passkey?.noteSought();
     this.beginStep();
     return this.finishPress(await unlessGone(frame.call(signInScript, 'aimAtControl', documentId, id)));
   }
@@ -172,6 +177,7 @@ export class Visit {
   }
 
   close(): void {
+    this.passkey?.close();
     this.browser.onDialog = this.#onDialog;
   }
 
@@ -191,7 +197,12 @@ export class Visit {
   #awaitsAnswer({ form }: Sight): boolean {
     const { submission } = this;
     const sameDocument = this.browser.tab.mainFrame.documentId === this.#stepDocument;
-    return sameDocument && !!submission && submission.status === undefined && (submission.carriedSecret || !!form);
+    return (
+      sameDocument &&
+      !!submission &&
+      submission.status === undefined &&
+      (submission.carriedSecret || !!form || this.passkey?.fate === 'signed')
+    );
   }
 
   #collect(): void {

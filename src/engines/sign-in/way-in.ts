@@ -12,9 +12,9 @@ import { sendUsername } from './username-step.ts';
 import { verify } from './verify.ts';
 import { LATE_MS, type Visit } from './visit.ts';
 
-/** What a page asks for. `mail` is a link that the site has just sent. */
+/** What a page asks for. `mail` is a link that the site has just sent, and a `passkey` has been given already. */
 export type Question =
-  { at: 'password'; sight: Sight; form: SeenForm } | { at: 'basic' | 'code' | 'mail'; sight: Sight };
+  { at: 'password'; sight: Sight; form: SeenForm } | { at: 'basic' | 'code' | 'mail' | 'passkey'; sight: Sight };
 
 /** Where the search ended: at something to answer, signed in without a password, or nowhere. */
 export type Arrival = Question | { at: 'signed_in' } | Failure;
@@ -56,15 +56,21 @@ export class WayIn {
   async find(): Promise<Arrival> {
     let sight = this.#signedOut;
     for (let step = 0; step < MOST_STEPS; step++) {
-      const next = (await this.#step(sight)) ?? (await this.#elsewhere());
+      const next = this.#afterPasskey() ?? (await this.#step(sight)) ?? (await this.#elsewhere());
       if (!next) break;
-      if ('at' in next || 'outcome' in next) return next;
+      if ('at' in next || 'outcome' in next) return this.#afterPasskey() ?? next;
       sight = next;
     }
     const failure = this.#deadEnd.failure(this.#signedOut, sight);
     // The owner's screenshot should show where the search began, and not its last guess.
     if (this.#visit.browser.tab.url !== this.#signedOut.url.href) await this.#visit.open(this.#visit.task.url);
     return failure;
+  }
+
+  /** A passkey signs during a look, at whichever step the page asks for it. */
+  #afterPasskey(): Question | undefined {
+    const sight = this.#visit.passkey?.ledOn;
+    return sight && { at: 'passkey', sight };
   }
 
   /** Takes the best step that is left on this page. Gives nothing at a dead end. */
@@ -108,6 +114,7 @@ export class WayIn {
     const mayChoose = !this.#usernameSent && !sight.signOutLink && !task.signInOrigins.includes(form?.action ?? '');
     return [
       ...(sight.form?.covered ? controlsFor(sight, 'cookies') : []),
+      ...(this.#visit.passkey?.ways(sight) ?? []),
       ...(mayChoose ? preferredProviders(sight, task) : []),
       ...(task.login.password ? waysToPassword(sight, form) : this.#waysToMail(sight, form)),
       ...(unsure && !this.#usernameSent ? controlsFor(sight, 'sign_in').slice(0, 1) : []),
@@ -116,7 +123,7 @@ export class WayIn {
 
   #waysToMail(sight: Sight, form: SeenForm | undefined): SeenControl[] {
     const isSent = this.#askedOn && saysMailWasSent(this.#visit.task, this.#askedOn, sight);
-    if (isSent || form) return [];
+    if (isSent || form || (this.#visit.passkey && !this.#visit.task.mail)) return [];
     return controlsFor(sight, 'use_mail', ...(sight.hasPassword ? (['other_way'] as const) : []));
   }
 
@@ -192,17 +199,17 @@ export class WayIn {
   /** A request that carries a PIN passes for one that carries the password, which is yet to be typed. */
   async #beforePassword(step: () => Promise<Sight | Failure>): Promise<Sight | Failure> {
     const next = await step();
-    this.#visit.submitted = false;
+    this.#visit.submitted = this.#visit.passkey?.ledOn !== undefined;
     return next;
   }
 
   async #press(sight: Sight, control: SeenControl): Promise<Sight> {
     if (control.purpose === 'provider') this.#providerPressed = true;
     if (control.saysSignIn) this.#signInPressed = true;
-    if (control.purpose === 'use_mail') {
+    if (control.purpose === 'use_mail' || control.purpose === 'use_passkey') {
       // It may be a second button of the password form, which sends that form's username.
       if (sight.form && isTrusted(sight.form.action, this.#visit.task)) await this.#filler.fillUsername(sight.form);
-      this.#askedOn = sight;
+      if (control.purpose === 'use_mail') this.#askedOn = sight;
     }
     const after = await this.#deadEnd.press(control);
     const untried = waysToForm(sight, this.#visit.task).some((other) => !this.#tried.has(sight, other));

@@ -53,6 +53,11 @@ export class WayOn {
     const push = this.#pushChosen && sight.sparse && !sight.signOutLink ? endOfPush(sight) : undefined;
     if (push) return { outcome: 'code_needed', push };
     const code = this.#codeAskedBy(sight);
+    const key =
+      (code && visit.task.nextCode) || sight.loginForm
+        ? undefined
+        : this.#tried.take(sight, visit.passkey?.ways(sight) ?? []);
+    if (key) return this.#press(key);
     if (code) return this.#answerCode(sight, code);
     if (this.#linkComesByMail(sight))
       return (await this.#useMail(sight)) ?? (sight.signOutLink ? sight : { outcome: 'code_needed' });
@@ -171,7 +176,13 @@ export class WayOn {
     }
     // Only if nothing at all has left the page is it safe to send the form another way.
     const untouched = stayed && visit.exchanges.length === 0 && newLines(this.#asked, sight).length === 0;
-    if (this.#asked.form && untouched && visit.refusals.length === 0 && this.#tried.add(sight, 'enter')) {
+    if (
+      this.#asked.form &&
+      untouched &&
+      !visit.passkey?.ledOn &&
+      visit.refusals.length === 0 &&
+      this.#tried.add(sight, 'enter')
+    ) {
       return (await visit.submit(this.#asked.form, 'aimAtField')) ?? sight;
     }
     return this.#conclude(sight);

@@ -97,6 +97,10 @@ export class Notes {
     const tabs = this.#listTabs?.() ?? this.#browser.tabs.map((each) => ({ tab: each, url: redactor.url(each.url) }));
     this.noteBlocked();
     if (this.#browser.takeFileChoosers().length > 0) this.add('That asks for a file. Use upload on it.');
+    if (this.#browser.takePasskeyPrompts().length > 0)
+      this.add(
+        'The page asked for a passkey, and was refused: agents can neither use nor make one. That takes a person.',
+      );
     const standing = this.#popup === tab ? ['A new tab opened, and this is it.'] : [];
     if (this.#popup && this.#popup !== tab)
       this.add(`A new tab opened${this.#popup.closed ? ', and has closed again' : ''}.`);

@@ -15,6 +15,7 @@ import { type Adoption, adoptSession } from '../../engines/session/adopt.ts';
 import { countOutcome, currentLogin, judgeAttempt } from '../../engines/session/attempts.ts';
 import { signInProblem } from '../../engines/session/sign-in-problem.ts';
 import { SitePage } from '../../engines/session/site-page.ts';
+import { ensureMayEnrol, storePasskey } from '../../engines/session/stored-passkey.ts';
 import { submitLogin } from '../../engines/session/submit-login.ts';
 import { codeForm } from '../../engines/sign-in/code.ts';
 import { inTransaction } from '../handler.ts';
@@ -128,6 +129,25 @@ export function typeStoredLogin(parts: LiveParts, view: LiveView): Promise<void>
       await countOutcome(db, login, result);
       if (result.outcome !== 'signed_in') throw signInProblem(site, result, 'Go on by hand in this page.');
     });
+  });
+}
+
+/** Lets the view's page make one passkey, which becomes part of the member's login. */
+export function addPasskey(parts: LiveParts, member: Member, view: LiveView): void {
+  ensureMayEnrol(view.site, member.id, view.page.lease.login);
+  view.isSteered = true;
+  view.enrolment.begin({
+    look: () => lookInto(view),
+    store: (passkey) =>
+      changeFromView(parts, member, view, async (site) => {
+        await storePasskey(parts, member, site, passkey);
+        view.adopt({ ...(await leaseByHand(parts, member.id, site, 'site.live-view')), site });
+        await view.announce(parts);
+      }),
+    onFault(error) {
+      view.explain(error);
+      if (!(error instanceof KeyporterError)) parts.log.warn({ err: error, site: view.site.id }, 'passkey not added');
+    },
   });
 }
 

@@ -3,7 +3,7 @@ import { tokenStands } from '../../core/identity/tokens.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
 import type { Handlers } from '../handler.ts';
 import { eventStream } from '../http/event-stream.ts';
-import { approveOrigin, markProvider, openLiveView, saveSession, typeStoredLogin } from './by-hand.ts';
+import { addPasskey, approveOrigin, markProvider, openLiveView, saveSession, typeStoredLogin } from './by-hand.ts';
 import type { LiveParts } from './live-views.ts';
 import { watch } from './watch.ts';
 
@@ -27,6 +27,15 @@ export const liveViewHandlers: Handlers<typeof liveViewRoutes, LiveParts> = {
 
   'POST /api/v1/live-views/{id}/stored-login': ({ member, params }, parts) =>
     typeStoredLogin(parts, parts.live.find(member, params.id)),
+
+  'POST /api/v1/live-views/{id}/passkey': async ({ member, params }, parts) =>
+    addPasskey(parts, member, parts.live.find(member, params.id)),
+
+  'POST /api/v1/live-views/{id}/passkey/keep': ({ member, params }, { live }) =>
+    live.find(member, params.id).enrolment.keep(),
+
+  'DELETE /api/v1/live-views/{id}/passkey': async ({ member, params }, { live }) =>
+    live.find(member, params.id).enrolment.end(),
 
   'POST /api/v1/live-views/{id}/save': async ({ member, params }, parts) => {
     const view = parts.live.find(member, params.id);

@@ -11,15 +11,13 @@ import { putRow } from '../../core/store/database.ts';
 import { applyInput } from '../../engines/chromium/person-input.ts';
 import type { Tab } from '../../engines/chromium/tab.ts';
 import type { SitePage } from '../../engines/session/site-page.ts';
+import { Enrolment } from './enrolment.ts';
 import { LIVE_LIMITS } from './limits.ts';
 import { Pictures } from './pictures.ts';
 
 /** Approving the origin ends these refusals. */
 const UNAPPROVED: ErrorCode[] = ['outside_boundary', 'redirect_outside_boundary', 'private_address'];
 const BLOCKED_NAMED = 5;
-const NO_PASSKEYS =
-  "The page asked for a passkey, which cannot reach the gateway's browser. Choose another way on the page, or " +
-  'connect the site with the extension.';
 
 /** A guarded browser that one member works in by hand. No agent has any way to it. */
 export class LiveView {
@@ -27,6 +25,7 @@ export class LiveView {
   readonly expiresAt = timestamp(LIVE_LIMITS.longestMs);
   readonly page: SitePage;
   readonly pictures = new Pictures();
+  readonly enrolment: Enrolment;
   /** The page that an agent wanted, if this is its sign-in that is held. */
   readonly wanted: URL | undefined;
   /** When its member last had it on screen. */
@@ -46,6 +45,9 @@ export class LiveView {
   constructor(page: SitePage, lease: Lease, wanted?: URL) {
     this.page = page;
     this.wanted = wanted;
+    this.enrolment = new Enrolment(page.browser, (notice) => {
+      this.#notice = notice;
+    });
     this.adopt(lease);
     page.browser.onDialog = ({ type }) => (type === 'beforeunload' ? { accept: true } : undefined);
     page.browser.onChallenge = undefined;
@@ -96,6 +98,7 @@ export class LiveView {
         ? { ...tab.dialogs.open, message: page.lease.redactor.text(tab.dialogs.open.message) }
         : null,
       login: page.lease.login ? (page.lease.login.storedBy === this.memberId ? 'own' : 'other') : 'none',
+      passkey: this.enrolment.stage,
     };
   }
 
@@ -105,7 +108,7 @@ export class LiveView {
     if (this.#busy) return;
     this.isSteered ||= events.some(steers);
     await this.#inTurn(async () => {
-      for (const event of events) await this.#apply(event).catch((error: unknown) => this.#explain(error));
+      for (const event of events) await this.#apply(event).catch((error: unknown) => this.explain(error));
     });
   }
 
@@ -137,7 +140,7 @@ export class LiveView {
   }
 
   /** Chromium's own refusals are of input that came too late for its page, and are no news to anyone. */
-  #explain(error: unknown): void {
+  explain(error: unknown): void {
     const isNews =
       error instanceof KeyporterError && !UNAPPROVED.includes(error.code) && error.code !== 'invalid_request';
     if (isNews) this.#notice = error.message;
@@ -152,7 +155,7 @@ export class LiveView {
       this.#sized.set(browser.tab, size);
       void this.input([size]);
     }
-    if (browser.takePasskeyPrompts().length > 0) this.#notice = NO_PASSKEYS;
+    browser.takePasskeyPrompts();
     for (const { error, origin } of browser.takeRefusals()) {
       if (UNAPPROVED.includes(error.code)) this.#blocked.add(origin);
     }

@@ -32,6 +32,10 @@ export async function giveAddress(
   if (passwordless) await setLogin(store, member, site, { username: username ?? address, password: '' });
 }
 
+export async function hasAddress(db: Database, site: SiteRecord): Promise<boolean> {
+  return (await findRow(db, 'inboxes', { id: site.id })) !== undefined;
+}
+
 export async function describeAddress(store: MailStore, member: Member, site: SiteRecord): Promise<SiteAddress> {
   const inbox = await findRow(store.db, 'inboxes', { id: site.id });
   const isOwn = inbox?.keeperId === member.id;

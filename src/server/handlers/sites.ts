@@ -13,8 +13,10 @@ import { readFile } from '../../engines/read/read-page.ts';
 import { checkSite } from '../../engines/session/check.ts';
 import { enterLogin } from '../../engines/session/enter-login.ts';
 import type { StoredScreenshot } from '../../engines/session/expire.ts';
+import { removePasskey } from '../../engines/session/stored-passkey.ts';
 import { atomic, type Handlers, inTransaction } from '../../features/handler.ts';
 import { fileResponse } from '../../features/http/file-response.ts';
+import { hasAddress } from '../../features/mail/site-mail.ts';
 import type { GatewayParts } from '../gateway-parts.ts';
 import { showSites } from '../site-list.ts';
 
@@ -44,6 +46,13 @@ export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
     const site = await findEditableSite(parts.db, member, params.id);
     const trial = await enterLogin(parts, member, site, { login: body }, query.untried);
     return { ...(await showWithFields(parts, member, site.id)), ...trial };
+  },
+
+  'DELETE /api/v1/sites/{id}/passkey': async ({ member, params }, parts) => {
+    const site = await findEditableSite(parts.db, member, params.id);
+    await removePasskey(parts, member, site, await hasAddress(parts.db, site));
+    await forgetDeleted(parts.db);
+    return showWithFields(parts, member, site.id);
   },
 
   'POST /api/v1/sites/{id}/check': async ({ member, params, query }, parts) => {

@@ -24,8 +24,17 @@ const STAY = words.anyOf(
   '(?:stay|remain|keep me) (?:sign|logg)ed[ -]in|angemeldet bleiben|rester connect|mantener.{0,12}sesión',
 );
 const ENTER_CODE = words.anyOf('(?:enter|use|get|type) (?:a |the |your )?code|code eingeben|saisir un code');
+const ABOUT_PASSKEYS = /keys\b|\?|\b(?:learn|about|manage|lost|new)\b/;
 /** The ways to prove who one is, which a chooser lists. */
-const METHODS: Purpose[] = ['use_password', 'use_code', 'use_mail', 'use_push', 'own_account', 'provider'];
+const METHODS: Purpose[] = [
+  'use_password',
+  'use_code',
+  'use_mail',
+  'use_push',
+  'use_passkey',
+  'own_account',
+  'provider',
+];
 /** What a link must say in its own words if it leads off to some other site. */
 const WAYS_IN: Purpose[] = ['sign_in', 'maybe_sign_in', ...METHODS];
 const MOST_CONTROLS = 60;
@@ -75,6 +84,7 @@ function purposeOf(element: Element, link: Link, names: string, username: string
   if (APPROVED.test(label)) return 'approved';
   if (BY_MAIL.test(label) && ![words.RECOVER, words.SIGN_UP, words.ASIDE].some((not) => not.test(label)))
     return 'use_mail';
+  if (offersPasskey(label)) return 'use_passkey';
   if (isSignIn(link)) return 'sign_in';
   if (isUnwanted(label)) return undefined;
   if (namesAccount(element, username)) return 'own_account';
@@ -98,6 +108,12 @@ function purposeOf(element: Element, link: Link, names: string, username: string
   if (label.search(words.AGREE) === 0 && !words.REFUSE.test(label))
     return /\bskip\b/.test(`${names} ${classesOf(element)}`) ? 'skip' : 'agree';
   return PROVIDER_ADDRESS.test(names) && !submitsForm(element) && !leavesSite(element) ? 'provider' : undefined;
+}
+
+/** In the plural, or with a question, it is about passkeys and no way to use one. */
+function offersPasskey(label: string): boolean {
+  const others = [words.RECOVER, words.SIGN_UP, words.SAVE, words.PASSWORD, words.ASIDE, ABOUT_PASSKEYS];
+  return words.PASSKEY.test(label) && !others.some((other) => other.test(label));
 }
 
 function isUnwanted(label: string): boolean {
