@@ -60,6 +60,9 @@ export interface SessionState {
 
 export const EMPTY_SESSION: SessionState = { cookies: [], origins: [] };
 
+/** What a site may ask a visitor for again, though they are signed in. */
+export type Confirmation = 'password' | 'code';
+
 /** What one visit to a page says about being signed in. Both engines produce it. */
 export interface PageSigns {
   status: number;
@@ -73,6 +76,8 @@ export interface PageSigns {
   signInLink: boolean;
   signOutLink: boolean;
   challenge: boolean;
+  /** The page, or a dialog over it, asks for this and nothing else. So does a sign-in that takes no username. */
+  confirmation?: Confirmation | undefined;
   /** In the browser, the site answered a script's request for data with 401. */
   dataRefused?: boolean;
   /** The page says that it holds back the rest of its text. */

@@ -3,6 +3,7 @@ import type { Login } from '../core/sites/logins.ts';
 import type { SiteRecord } from '../core/sites/sites.ts';
 import type { FetchParts } from './fetch/fetch-page.ts';
 import type { Templates } from './read/templates.ts';
+import type { ConfirmationHelp } from './session/confirmation-help.ts';
 import type { PageParts, SitePage } from './session/site-page.ts';
 import type { WriteHelp } from './session/write-parts.ts';
 import type { NotSignedIn, SignInTask } from './sign-in/task.ts';
@@ -27,5 +28,6 @@ export interface Takeover {
 export interface Engines extends Core, FetchParts, PageParts {
   help: SignInHelp;
   writes: WriteHelp;
+  confirmations: ConfirmationHelp;
   templates: Templates;
 }

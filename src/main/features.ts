@@ -4,6 +4,7 @@ import { Sealer } from '../core/keys/sealer.ts';
 import type { SealedTable } from '../core/store/tables.ts';
 import { sign } from '../core/vault/sign.ts';
 import type { Engines, SignInHelp } from '../engines/engines.ts';
+import type { ConfirmationHelp } from '../engines/session/confirmation-help.ts';
 import type { WriteHelp } from '../engines/session/write-parts.ts';
 import { backupFeature } from '../features/backup/feature.ts';
 import { channelsFeature } from '../features/channels/feature.ts';
@@ -25,6 +26,7 @@ import { networkFeature } from '../features/network/feature.ts';
 import { oauthFeature } from '../features/oauth/feature.ts';
 import { personasFeature } from '../features/personas/feature.ts';
 import { askWithNumber } from '../features/requests/ask.ts';
+import { askToConfirm, judgePage, permitFor } from '../features/requests/confirmation.ts';
 import { requestsFeature } from '../features/requests/feature.ts';
 import { askToSend } from '../features/requests/hold-write.ts';
 import { kindsFor, offerAsRead } from '../features/requests/write-kinds.ts';
@@ -62,7 +64,7 @@ export interface Features {
  */
 export async function startFeatures(
   { core, keyring, settings, closing, serve }: Wiring,
-  outside: Omit<Engines, keyof Core | 'help' | 'writes'>,
+  outside: Omit<Engines, keyof Core | 'help' | 'writes' | 'confirmations'>,
 ): Promise<Features> {
   async function start<Table extends SealedTable, Needs, Parts>(
     feature: Feature<Table, Needs, Parts>,
@@ -97,7 +99,12 @@ export async function startFeatures(
     offerAsRead: (...stopped) => offerAsRead(requests, ...stopped),
     askToSend: (...held) => askToSend(requests, ...held),
   };
-  const engines: Engines = { ...core, ...outside, help, writes };
+  const confirmations: ConfirmationHelp = {
+    permitFor: (...wanted) => permitFor(requests, ...wanted),
+    ask: (...wanted) => askToConfirm(requests, ...wanted),
+    judgePage: (...wanted) => judgePage(requests, ...wanted),
+  };
+  const engines: Engines = { ...core, ...outside, help, writes, confirmations };
   const liveViews = await start(liveViewFeature, { ...engines, requests, showSite });
   await start(importsFeature, { ...engines, showSite });
 

@@ -71,9 +71,12 @@ export async function withWriteElicitation(
     if (shown === undefined) return await callAsBearer(parts.toolbox, bearer, bearer.agent as Named, call);
     return await goOnAfter(parts, bearer, call, mcpReq, shown);
   } catch (error) {
-    const id = heldWriteOf(error)?.id;
+    const { id, kind } = heldWriteOf(error) ?? {};
     if (!id || !opensUrls(mcpReq) || !(await claimElicitation(parts.db, bearer.member, id))) throw error;
-    const request = inputRequired.elicitUrl({ url: linkTo(parts, id), message: WRITE_MESSAGE });
+    const request = inputRequired.elicitUrl({
+      url: linkTo(parts, id),
+      message: kind === 'write' ? WRITE_MESSAGE : MESSAGE,
+    });
     return inputRequired({ inputRequests: { [id]: request }, requestState: stepsDoneIn(error)?.toString() });
   }
 }
@@ -81,13 +84,16 @@ export async function withWriteElicitation(
 async function goOnAfter(
   parts: GatewayParts,
   bearer: Bearer,
-  { input, signal }: ToolCall,
+  call: ToolCall,
   mcpReq: ServerContext['mcpReq'],
   id: string,
 ): Promise<ToolOutput> {
+  const { input, signal } = call;
   const run = await parts.toolbox.runs.join(bearer, bearer.agent as Named, runLabelIn(input));
   const held = await readRequest(parts.db, id);
-  if (held?.kind !== 'write' || held.runId !== run.id)
+  const isOwn =
+    held?.kind === 'confirm' ? held.agentId === bearer.agent?.id : held?.kind === 'write' && held.runId === run.id;
+  if (!held || !isOwn)
     throw new KeyporterError('not_found', 'This run has no such write. Read the page to see how things stand.');
   const response = inputResponse(mcpReq.inputResponses, id);
   const isOpened = response.kind === 'elicit' && response.action === 'accept';
@@ -95,13 +101,13 @@ async function goOnAfter(
   const state = mcpReq.requestState<string>();
   const done = state === undefined ? undefined : Number(state);
   const detail =
-    `The write is held, and nothing was sent yet. Show the user this link: ${request.link}\n` +
+    `${held.kind === 'write' ? 'The write is held, and nothing was sent yet' : 'The confirmation has no answer yet'}. Show the user this link: ${request.link}\n` +
     `Do not repeat the step. Your next call tells what came of it.${progressInWords(done)}`;
   const waiting = Promise.reject(new ToolFailure('approval_needed', detail, { request, done }));
   // A further write of the same step gets an elicitation of its own.
   const wait: WriteWait = async (next) =>
     next === id ? waitForWrite(parts, id, { timeoutMs: isOpened ? WAIT_MS : 0, signal }) : undefined;
-  return throughWrites(parts.toolbox, run, waiting, { signal, wait });
+  return throughWrites(parts.toolbox, run, waiting, { call, wait });
 }
 
 /** Only the 2026-07-28 revision has this envelope. A 2025 client cannot be asked anything over stateless HTTP. */

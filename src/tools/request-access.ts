@@ -11,6 +11,7 @@ const ASKED: Record<RequestKind, string> = {
   push: 'approve, on their phone, the sign-in to',
   takeover: 'sign in by hand to',
   write: 'allow a write to',
+  confirm: 'confirm their password on',
 };
 
 const TO_ASK = 'let you change things, with a yes for each write, on';

@@ -62,7 +62,7 @@ export class ToolFailure extends KeyporterError {
   readonly about: {
     siteId?: string | undefined;
     shows?: ToolOutput['shows'];
-    /** With `approval_needed`: the request that the held write waits on. */
+    /** With `approval_needed`: the request that the call waits on. */
     request?: Asked;
     /** How many of its steps were carried out. */
     done?: number | undefined;
@@ -77,7 +77,7 @@ export class ToolFailure extends KeyporterError {
 /** The request that a failure waits on, if it does. */
 export function waitsOn(error: KeyporterError): { request?: Asked } {
   if (!(error instanceof ApprovalNeeded)) return {};
-  return { request: { ...error.request, kind: 'write', status: 'open', forUser: true } };
+  return { request: { kind: 'write', status: 'open', forUser: true, ...error.request } };
 }
 
 /** What a person has been asked for. */

@@ -20,6 +20,7 @@ export const ACTION_NAMES: Record<string, string> = {
   'file.get': "Get a run's file",
   'file.remove': 'Delete a file',
   'site.sign-in': 'Sign in to a site',
+  'site.confirm': 'Confirm the password on a site',
   'site.check': 'Check a session',
   'site.background-check': 'Check a session in the background',
   'site.expire': 'Renew a session',

@@ -9,6 +9,7 @@ import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { AnswerForm } from './answer.tsx';
+import { Confirmation } from './confirmation.tsx';
 import { HeldWrite } from './held-write.tsx';
 import { PushEnded, PushWaiting } from './push.tsx';
 import { meaningOf, titleOf } from './words.ts';
@@ -21,9 +22,10 @@ const RELOAD_MS = 2000;
  * @example <RequestCard id={requestId} />
  */
 export function RequestCard({ id }: { id: string }): ReactNode {
-  const { status = 'open', write } = useRead('GET /api/v1/requests/{id}', { id }).data ?? {};
+  const { status = 'open', write, confirmation } = useRead('GET /api/v1/requests/{id}', { id }).data ?? {};
   const isOver = status !== 'open';
-  const mayChange = !isOver || write?.outcome === 'held' || write?.outcome === 'sending';
+  const mayChange =
+    !isOver || write?.outcome === 'held' || write?.outcome === 'sending' || confirmation?.outcome === 'allowed';
   const query = useRead('GET /api/v1/requests/{id}', { id }, { every: mayChange && RELOAD_MS });
   const [saved, setSaved] = useState<ImportReport>();
   return (
@@ -32,6 +34,8 @@ export function RequestCard({ id }: { id: string }): ReactNode {
         <Card title={titleOf(request)} description={isOver ? undefined : meaningOf(request)}>
           {request.write ? (
             <HeldWrite request={request} write={request.write} />
+          ) : request.confirmation ? (
+            <Confirmation request={request} confirmation={request.confirmation} />
           ) : (
             <>
               {request.kind === 'push' && !isOver && <PushWaiting request={request} />}

@@ -17,6 +17,7 @@ const COLUMNS: Column<AccessRequest>[] = [
       <>
         <Link href={`/requests/${request.id}`}>{titleOf(request)}</Link>
         {request.write && <p className="hint write-text">{request.write.step ?? request.write.kind}</p>}
+        {request.confirmation && <p className="hint write-text">{request.confirmation.page}</p>}
       </>
     ),
   },

@@ -10,7 +10,7 @@ const CAUSES: Record<string, string> = {
   site_expired: 'The session has ended.',
 };
 
-export function titleOf({ kind, host, access, write, status, number }: AccessRequest): string {
+export function titleOf({ kind, host, access, write, status, number, confirmation }: AccessRequest): string {
   return {
     site: `Allow reading ${host}?`,
     act: access === 'ask' ? `Allow changes on ${host}, with your yes for each?` : `Allow acting on ${host}?`,
@@ -18,6 +18,7 @@ export function titleOf({ kind, host, access, write, status, number }: AccessReq
       status === 'open'
         ? `Send this to ${host}?`
         : `${write?.isOfAccount ? 'A change of the account' : 'A write'} on ${host}`,
+    confirm: `Confirm ${confirmation?.asks === 'code' ? 'with a one-time code' : 'your password'} on ${host}${status === 'open' ? '?' : ''}`,
     login: `Enter your login for ${host}`,
     code: `Enter the one-time code for ${host}`,
     push: `Approve the sign-in to ${host} on your phone${number ? `: ${number}` : ''}`,
@@ -26,12 +27,18 @@ export function titleOf({ kind, host, access, write, status, number }: AccessReq
 }
 
 /** What answering will do, in the gateway's own words. */
-export function meaningOf({ kind, cause, site, agent, access }: AccessRequest): string {
+export function meaningOf({ kind, cause, site, agent, access, confirmation }: AccessRequest): string {
   const who = agent?.name ?? 'The agent';
   const signedIn = site?.signedIn ? ', signed in with the stored account' : '';
   const added = site ? '' : ' The site is added as private to you.';
   if (kind === 'site') return `${who} may then open and read its pages${signedIn}, but change nothing.${added}`;
   if (kind === 'write') return `${who} is about to change something there${signedIn}. Nothing has been sent yet.`;
+  if (kind === 'confirm') {
+    const how = confirmation?.byHand
+      ? `${confirmation.byHand} Only you can give it.`
+      : 'With your yes, Keyporter types it once.';
+    return `The site asks again before it lets ${who} go on, and may then finish what ${who} began. ${how} The agent never sees it, and its grant still holds.`;
+  }
   if (access === 'ask')
     return `${who} may then make changes there${signedIn}. Each waits until you have seen and allowed it.`;
   if (kind === 'act') return `${who} may then submit forms and change things there unasked${signedIn}.`;

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { CONFIRMED_WITH, whatCameOf } from '../../client/confirmation-words.ts';
 import { howItEnded } from '../../client/write-words.ts';
 import type { AccessRequest, ShownWrite, WriteKind } from '../../contract/api/requests.ts';
 import { action, type Context, showing } from '../action.ts';
@@ -32,7 +33,7 @@ export function addRequestCommands(program: Command): void {
     .action(action(showRequest));
   request
     .command('allow <request>')
-    .description('send a write once, or give the site or the access that is asked for')
+    .description('send a write once, have a password confirmed, or give the site or the access that is asked for')
     .option('--always', 'let this agent send this kind of write unasked from now on')
     .addOption(new Option('--access <access>', 'in place of the access that is asked for').choices(['ask', 'act']))
     .action(action(allow));
@@ -100,7 +101,7 @@ async function decline({ client, show }: Context, id: string): Promise<void> {
 }
 
 function describe(request: AccessRequest, gateway: string): string {
-  const { id, agent, site, host, reason, status, expiresAt, write } = request;
+  const { id, agent, site, host, reason, status, expiresAt, write, confirmation } = request;
   const facts = columns(
     Object.entries({
       agent: agent?.name,
@@ -109,11 +110,16 @@ function describe(request: AccessRequest, gateway: string): string {
       ...(reason && { 'its own words': reason }),
       ...(write && { step: write.step ?? 'none: the page sent it by itself' }),
       ...(write?.isOfAccount && { warning: 'this changes the account itself' }),
+      ...(confirmation?.step && { step: confirmation.step }),
+      ...(confirmation?.otherAgents.length && {
+        'shares the session with': confirmation.otherAgents.map(({ name }) => name).join(', '),
+      }),
       state: stateOf(request),
       ...(status === 'open' && { expires: expiresAt, link: new URL(`/requests/${id}`, gateway).href }),
     }),
   );
-  if (!write) return facts;
+  const came = confirmation && whatCameOf(confirmation);
+  if (!write) return came ? `${facts}\n\n${came.title}. ${came.detail}` : facts;
   // Quoted, so that a value cannot pose as another field.
   const fields = write.fields.map(({ name, value }) => ({ field: name, value: JSON.stringify(value) }));
   const ending = howItEnded(status, write);
@@ -122,11 +128,14 @@ function describe(request: AccessRequest, gateway: string): string {
   );
 }
 
-function stateOf({ status, write }: AccessRequest): string {
-  return (write && howItEnded(status, write)?.title.toLowerCase()) || status;
+function stateOf({ status, write, confirmation }: AccessRequest): string {
+  const ending = write ? howItEnded(status, write) : confirmation && whatCameOf(confirmation);
+  return ending?.title.toLowerCase() || status;
 }
 
-function wishOf({ kind, access, write, number }: AccessRequest): string {
+function wishOf({ kind, access, write, number, confirmation }: AccessRequest): string {
+  if (confirmation)
+    return `${CONFIRMED_WITH[confirmation.asks]} again${confirmation.byHand ? ', by hand in the console,' : ''} for ${confirmation.page}`;
   if (write) return `${write.method} ${write.url}`;
   if (kind === 'act') return `${access} access`;
   if (kind === 'push') return `approval on your phone${number ? `, with the number ${number}` : ''}`;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { component, Named, PageSize, type Routes, Time } from './route.ts';
 import { ImportReport, LoginInput, Provider } from './sites.ts';
 
-export const RequestKind = z.enum(['site', 'act', 'login', 'code', 'push', 'takeover', 'write']);
+export const RequestKind = z.enum(['site', 'act', 'login', 'code', 'push', 'takeover', 'write', 'confirm']);
 export type RequestKind = z.output<typeof RequestKind>;
 
 export const RequestStatus = z.enum(['open', 'done', 'declined', 'expired']);
@@ -37,6 +37,14 @@ export const WriteKind = component('WriteKind', {
 });
 export type WriteKind = z.output<typeof WriteKind>;
 
+export const ShownConfirmation = component('ShownConfirmation', {
+  asks: z.enum(['password', 'code']),
+  page: z.string().describe('The address that the agent wants. Masked, and untrusted'),
+  step: z.string().nullable().describe('What the agent did there, if the site asked at that'),
+  byHand: z.string().nullable().describe('Why the gateway cannot type it, so that only the live view can answer'),
+});
+export type ShownConfirmation = z.output<typeof ShownConfirmation>;
+
 export const AccessRequest = component('AccessRequest', {
   id: z.string(),
   kind: RequestKind,
@@ -58,6 +66,14 @@ export const AccessRequest = component('AccessRequest', {
     outcome: WriteOutcome,
     siteStatus: z.number().nullable().describe("The HTTP status of the site's answer"),
     hasPicture: z.boolean(),
+  }).nullable(),
+  confirmation: ShownConfirmation.extend({
+    outcome: z
+      .enum(['allowed', 'confirmed', 'failed', 'unused'])
+      .nullable()
+      .describe('After a yes. While it is `allowed`, the agent has yet to come back for it'),
+    setback: z.string().nullable().describe('Why it failed'),
+    otherAgents: z.array(Named).describe('Those that are granted the site, and so share its session'),
   }).nullable(),
   createdAt: Time,
   expiresAt: Time,

@@ -160,7 +160,8 @@ function signsOf(asked: URL, url: URL, { status, headers }: HttpReply, reading?:
   const challenge = signals.challenge || headers['cf-mitigated'] === 'challenge';
   const place = placeOf(url);
   const moved = place !== placeOf(asked);
-  return { status, place, moved, blocked: false, loginForm, signInLink, signOutLink, challenge, teaser, textLength };
+  const facts = { loginForm, signInLink, signOutLink, challenge, confirmation: signals.confirmation };
+  return { status, place, moved, blocked: false, ...facts, teaser, textLength };
 }
 
 /** What the page is built with, if a script, a frame or a style sheet could make it other than its HTML says. */

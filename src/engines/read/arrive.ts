@@ -9,6 +9,7 @@ import { trafficOf } from '../session/traffic.ts';
 import { isVouchedFor, noteWorking } from '../session/vouch.ts';
 import { isNotice } from '../walls/compare.ts';
 import { suspicionOf } from '../walls/judge.ts';
+import { confirmIfAsked } from './confirming.ts';
 
 /** A page in the browser, with what was taken from it. */
 export interface Seen<T> {
@@ -31,6 +32,17 @@ export async function arrive<T>(
   url: URL,
   take: Take<T>,
   goto = () => page.goto(url),
+): Promise<Seen<T>> {
+  const seen = await signedInAt(engines, page, url, take, goto);
+  return (await confirmIfAsked(engines, page, seen.signs, url)) ? look(page, url, take) : seen;
+}
+
+async function signedInAt<T>(
+  engines: Engines,
+  page: SitePage,
+  url: URL,
+  take: Take<T>,
+  goto: () => Promise<void>,
 ): Promise<Seen<T>> {
   const { session } = page.lease;
   if (session.current) {

@@ -1,8 +1,9 @@
-import { KeyporterError } from '../../contract/errors.ts';
+import { asRefusal, KeyporterError } from '../../contract/errors.ts';
 import { LACKS_RECORDS, type PageSigns } from '../../contract/session.ts';
 import type { Step } from '../../contract/steps.ts';
 import { hasSameTerms, type Lease } from '../../core/lease/lease.ts';
 import type { Span } from '../../core/redact/span.ts';
+import { actionFailed } from '../chromium/failures.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
 import { drawnSigns } from '../session/drawn-signs.ts';
@@ -16,6 +17,7 @@ import type { PageView } from '../view/view.ts';
 import { isWall } from '../walls/judge.ts';
 import { AgentPage, type RunMemory } from './agent-page.ts';
 import { arrive, isSignedIn, renewAt, type Seen, type Take } from './arrive.ts';
+import { CONFIRMED, confirmIfAsked, standsAtConfirmation } from './confirming.ts';
 
 /** A page as the agent is shown it, with the reason why its steps stopped, if they did. */
 export interface Shown extends Outcome {
@@ -33,6 +35,7 @@ interface Outcome extends PageView {
 }
 
 const ENTERING = new Set<Step['action']>(['type', 'append', 'replace', 'keys', 'select', 'upload']);
+const LEAVING = new Set<Step['action']>(['back', 'tab', 'close_tab']);
 
 /** The advanced engine: one run's window on one site. Every call comes with a fresh lease, and one at a time. */
 export class OpenBrowser {
@@ -130,6 +133,7 @@ export class OpenBrowser {
   /** @param whole Shows the whole page, not only what changed. */
   async act(steps: Step[], signal: AbortSignal, whole = false): Promise<Shown> {
     const page = this.#page;
+    if (standsAtConfirmation(page) && !LEAVING.has(steps[0]?.action ?? 'wait')) return this.#inPlaceOf(steps);
     await this.#engines.pace.take(this.lease.site);
     const { tab } = page.browser;
     const had = tab.mainFrame.documentId;
@@ -154,12 +158,22 @@ export class OpenBrowser {
     return this.#page.close();
   }
 
+  /** No step is taken in a confirmation, nor right after it: the site may do by itself what they were meant to. */
+  async #inPlaceOf(steps: Step[]): Promise<Shown> {
+    const shown = await this.read();
+    if (!shown.error && steps.every(({ action }) => action === 'wait')) return shown;
+    const error = shown.error ?? actionFailed('These steps were not taken, since the page has moved on meanwhile.');
+    return { ...shown, done: 0, error };
+  }
+
   async #arrive(find?: string): Promise<Shown> {
     const page = this.#page;
     const { url } = this.lease;
     const goto = (): Promise<void> => this.#agent.view.leaving(() => page.goto(url));
     await page.gate.learnKinds();
     const seen = await arrive(this.#engines, page, url, this.#snapshot(find), goto);
+    const withheld = await this.#leaveIfWithheld();
+    if (withheld) throw withheld;
     const shown = await this.#withReceipts(this.#present(seen), 0);
     return page.lacksRecords ? { ...shown, notes: [...shown.notes, LACKS_RECORDS] } : shown;
   }
@@ -179,10 +193,28 @@ export class OpenBrowser {
       const value = await take();
       const signs = await drawnSigns(page);
       const shown = (await isSignedIn(this.#engines, page, signs))
-        ? shownOn(this.lease, value, signs)
+        ? await this.#pastConfirmation(value, signs)
         : renewed(this.#present(await renewAt(this.#engines, page, before, this.#snapshot())), value);
       return this.#withReceipts(shown, steps, page.gate.reads > reads);
     });
+  }
+
+  async #pastConfirmation(value: Outcome, signs: PageSigns): Promise<Shown> {
+    const page = this.#page;
+    const { lease } = this;
+    const confirmed = await confirmIfAsked(this.#engines, page, signs).catch(asRefusal);
+    const error = confirmed instanceof KeyporterError ? confirmed : await this.#leaveIfWithheld();
+    if (error) return { ...value, title: '', blocks: [], whole: false, error, siteId: lease.site.id };
+    if (!confirmed) return shownOn(lease, value, signs);
+    const now = this.#present({ value: await this.#snapshot()(), signs: await drawnSigns(page) });
+    return { ...value, ...now, notes: [CONFIRMED, ...now.notes] };
+  }
+
+  async #leaveIfWithheld(): Promise<KeyporterError | undefined> {
+    const { tab } = this.#page.browser;
+    const withheld = await this.#engines.confirmations.judgePage(this.lease, new URL(tab.url));
+    if (withheld) await tab.blank();
+    return withheld;
   }
 
   async #withReceipts(shown: Shown, steps: number, hasRead = true): Promise<Shown> {

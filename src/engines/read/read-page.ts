@@ -5,7 +5,10 @@ import { type Fetched, templateIn } from '../fetch/fetch-page.ts';
 import { fileIn } from '../fetch/sent-file.ts';
 import type { ReadMode } from '../readable/document.ts';
 import { screenFile } from '../readable/read.ts';
+import { confirmationAsked } from '../session/confirm.ts';
+import { SitePage } from '../session/site-page.ts';
 import { suspicionOf } from '../walls/judge.ts';
+import { arrive } from './arrive.ts';
 import { readChangeable } from './compare.ts';
 import { ensureContent, type Found, fileOf, isEmpty, type PageRead, pageOf } from './page-read.ts';
 import { readByGet } from './read-by-get.ts';
@@ -24,11 +27,34 @@ const WITHOUT_BROWSER = new Set<ErrorCode>([
 export async function readPage(engines: Engines, lease: Lease, mode: ReadMode): Promise<Found> {
   await ensureReadOnly(engines, lease);
   const page = await readWithEngine(engines, lease, mode);
+  await ensureNotWithheld(engines, lease, URL.parse(page.url));
   if ('signals' in page.reading && page.reading.signals.teaser)
     return { ...page, notes: [...page.notes, teaserNote(lease)] };
   if (!isEmpty(page.reading)) return page;
   const way = 'template' in page.reading ? ' If it should, use browser_open and browser_screenshot.' : '';
   return { ...page, notes: [...page.notes, `There is no text at this address.${way}`] };
+}
+
+/** It goes by where the redirects ended, since any address may lead there. */
+async function ensureNotWithheld(engines: Engines, lease: Lease, url: URL | null): Promise<void> {
+  const withheld = await engines.confirmations.judgePage(lease, url ?? lease.url);
+  if (withheld) throw withheld;
+}
+
+function asksAgain(lease: Lease, { signs, url }: Fetched): boolean {
+  return confirmationAsked(lease, signs, url) !== undefined;
+}
+
+/** A GET that must stay one. Like a sign-in, a confirmation on its way takes a browser all the same. */
+async function confirmedGet(engines: Engines, lease: Lease, mode: ReadMode): Promise<Fetched> {
+  const fetched = await readByGet(engines, lease, { mode });
+  if (!asksAgain(lease, fetched)) return fetched;
+  const pass = (page: SitePage): Promise<unknown> => arrive(engines, page, lease.url, () => page.capture());
+  await SitePage.during(SitePage.open(engines, lease, 'read'), pass);
+  const again = await readByGet(engines, lease, { mode });
+  if (!asksAgain(lease, again)) return again;
+  const detail = 'To a plain GET this page asks for the password again, so only the browser can read it.';
+  throw new KeyporterError('needs_browser', `${detail} Use browser_open, which takes the auto or advanced engine.`);
 }
 
 function teaserNote({ signedIn }: Lease): string {
@@ -41,7 +67,7 @@ async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): P
   const known = engines.templates.of(site);
   if (site.engine === 'basic') {
     const remedy = `Its owner can run \`keyporter site edit ${site.id} --engine auto\`.`;
-    const fetched = await readByGet(engines, lease, { mode });
+    const fetched = await confirmedGet(engines, lease, mode);
     return fileOf(lease, fetched) ?? undrawn(lease, fetched, `${site.name} is set to the basic engine. ${remedy}`);
   }
   if (site.engine === 'advanced' || known.isBrowserOnly(lease.url)) return readInBrowser(engines, lease, mode);
@@ -55,6 +81,8 @@ async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): P
     if (session.current?.generation === generation) known.noteBrowserOnly(lease.url);
     return drawn;
   }
+  // Only the browser can tell whether the form is shown, and answer it.
+  if (asksAgain(lease, fetched)) return readInBrowser(engines, lease, mode, fetched.signs.moved ? {} : { fetched });
   const file = fileOf(lease, fetched);
   if (file) return file;
   const template = templateIn(fetched);
@@ -88,7 +116,7 @@ function needsBrowser(lease: Lease, { signs }: Fetched): boolean {
 /** The bytes behind the lease's URL, for a member to save. Like a run's file, they carry no secret out. */
 export async function readFile(engines: Engines, lease: Lease): Promise<{ bytes: Uint8Array; isMasked: boolean }> {
   await ensureReadOnly(engines, lease);
-  const fetched = await readByGet(engines, lease, { mode: 'full' });
+  const fetched = await confirmedGet(engines, lease, 'full');
   ensureContent(lease, fetched);
   const { redactor } = lease;
   const bytes = fetched.reply.body;

@@ -6,6 +6,7 @@ import { judgeRequest, type Reach } from '../../core/policy/reach.ts';
 import { wholeSite } from '../../core/sites/reach.ts';
 import type { Need } from '../chromium/places.ts';
 import { maskHref } from '../readable/run-redactor.ts';
+import { isConfirmationAddress } from '../writes/confirmation.ts';
 import { Federation } from './federation.ts';
 
 type Page = { readonly lease: Lease; readonly need: Need };
@@ -13,6 +14,8 @@ type Page = { readonly lease: Lease; readonly need: Need };
 /** Where one page may go and what it may do there, which follows from its lease and from what it is open for. */
 export class PageReach {
   isSigningIn = false;
+  /** Where a site asks for the password again is then open to it, whatever paths the grant covers. */
+  isConfirming = false;
   /** The last page that was refused, and why. */
   blocked: { url: URL; refusal: KeyporterError } | undefined;
   federation = new Federation();
@@ -57,7 +60,8 @@ export class PageReach {
 
   judge(request: OutgoingRequest): KeyporterError | undefined {
     const { url, kind } = request;
-    const judged = judgeRequest(this.current, request);
+    const isOpened = this.isConfirming && isConfirmationAddress(url);
+    const judged = judgeRequest(isOpened ? { ...this.current, paths: [] } : this.current, request);
     const refusal = judged?.code === 'path_not_granted' ? this.#naming(url, judged) : judged;
     if (refusal && kind === 'page') this.blocked = { url, refusal };
     if (kind === 'page' && this.#isForSignIn) this.federation.note(this.#page.lease, url, this.providerAt(url.origin));

@@ -10,9 +10,9 @@ export interface KeptOut {
   readonly secretUrls: ReadonlySet<string>;
 }
 
-/** A step has ended because its write waits for a person. */
+/** A call has ended because its write, or a site's demand for the password, waits for a person. */
 export class ApprovalNeeded extends KeyporterError {
-  readonly request: { id: string; link: string; host: string };
+  readonly request: { id: string; link: string; host: string; kind?: 'confirm'; forUser?: boolean };
 
   constructor(detail: string, request: ApprovalNeeded['request']) {
     super('approval_needed', detail);

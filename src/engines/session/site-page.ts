@@ -236,13 +236,13 @@ export class SitePage implements Tenant, GatedPage {
 
   /** @param asked The URL that was asked for, if the page was not reached by an action. */
   async signs(asked?: URL): Promise<PageSigns> {
-    const { loginForm, signInLink, signOutLink, challenge } = await inspectPage(this.browser);
+    const facts = await inspectPage(this.browser);
     const { url, status } = this.browser.tab;
     const place = placeOf(this.blocked?.url ?? new URL(url));
     const moved = asked !== undefined && url.startsWith('http') && place !== placeOf(asked);
     const blocked = this.blocked !== undefined;
     const { dataRefused } = this;
-    return { status, place, moved, blocked, loginForm, signInLink, signOutLink, challenge, dataRefused, textLength: 0 };
+    return { status, place, moved, blocked, ...facts, dataRefused, textLength: 0 };
   }
 
   /** Gives the session what the page has changed, and the redactor its secrets. */

@@ -5,7 +5,7 @@ import { maySendPassword, mayTypePassword } from '../../core/policy/password.ts'
 import { changeSite } from '../../core/sites/change.ts';
 import { accountOf, type Login, updateLogin } from '../../core/sites/logins.ts';
 import type { Engines } from '../engines.ts';
-import type { SignInResult } from '../sign-in/task.ts';
+import type { SignInResult, SignInTask } from '../sign-in/task.ts';
 import { freshCode } from './account-lock.ts';
 import type { SitePage } from './site-page.ts';
 import { signInWithLogin } from './with-passkey.ts';
@@ -22,6 +22,25 @@ export function submitLogin(
   url: URL,
   lost: AbortSignal,
 ): Promise<SignInResult> {
+  return signingInAt(page, url, async () => {
+    if (await clingsToLapsedToken(page)) {
+      await page.browser.clearStorage();
+      await page.goto(url);
+    }
+    const task = taskFor(engines, page, login, url, lost);
+    const result = await signInWithLogin(engines.db, page, login, {
+      ...task,
+      mail: await engines.help.mailFor(page.lease.site, login, task.signal),
+    });
+    page.awaitedPush = result.outcome === 'code_needed' ? result.push : undefined;
+    if (result.outcome !== 'unapproved_origin') return result;
+    const provider = page.reach.providerAt(result.origin ?? '');
+    return provider && provider !== login.provider ? { ...result, provider } : result;
+  });
+}
+
+/** What may be typed into the page for this login, and where it may go. */
+export function taskFor(engines: Engines, page: SitePage, login: Login, url: URL, lost: AbortSignal): SignInTask {
   const { site, redactor } = page.lease;
   const { db, providers } = engines;
   const { totpSecret } = login;
@@ -40,36 +59,25 @@ export function submitLogin(
     await changeSite(db, site, async (tx) => void (await updateLogin(tx, login, attempt)));
   }
 
-  return signingInAt(page, url, async () => {
-    if (await clingsToLapsedToken(page)) {
-      await page.browser.clearStorage();
-      await page.goto(url);
-    }
-    const result = await signInWithLogin(db, page, login, {
-      url,
-      siteUrl: new URL(site.url),
-      signInUrl: site.signInUrl ? new URL(site.signInUrl) : undefined,
-      login: {
-        username: login.username ?? undefined,
-        password: login.hasPassword ? login.password : undefined,
-        provider: login.provider ?? undefined,
-        fields: login.fields,
-      },
-      inside: (address) => insideBoundary(site.domains, address),
-      signInOrigins: page.reach.signInOrigins,
-      mayReceivePassword: (origin) => mayTypePassword(rules, origin, providers),
-      maySendPassword: (origin) => maySendPassword(rules, origin, providers),
-      beforeSubmit,
-      nextCode: totpSecret ? () => freshCode(db, accountOf(site, login), totpSecret, signal) : undefined,
-      mail: await engines.help.mailFor(site, login, signal),
-      redactor,
-      signal,
-    });
-    page.awaitedPush = result.outcome === 'code_needed' ? result.push : undefined;
-    if (result.outcome !== 'unapproved_origin') return result;
-    const provider = page.reach.providerAt(result.origin ?? '');
-    return provider && provider !== login.provider ? { ...result, provider } : result;
-  });
+  return {
+    url,
+    siteUrl: new URL(site.url),
+    signInUrl: site.signInUrl ? new URL(site.signInUrl) : undefined,
+    login: {
+      username: login.username ?? undefined,
+      password: login.hasPassword ? login.password : undefined,
+      provider: login.provider ?? undefined,
+      fields: login.fields,
+    },
+    inside: (address) => insideBoundary(site.domains, address),
+    signInOrigins: page.reach.signInOrigins,
+    mayReceivePassword: (origin) => mayTypePassword(rules, origin, providers),
+    maySendPassword: (origin) => maySendPassword(rules, origin, providers),
+    beforeSubmit,
+    nextCode: totpSecret ? () => freshCode(db, accountOf(site, login), totpSecret, signal) : undefined,
+    redactor,
+    signal,
+  };
 }
 
 /** Does `work` under a sign-in's reach, with the page loaded as a sign-in needs it. */

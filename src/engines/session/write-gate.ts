@@ -7,6 +7,8 @@ import type { Reach } from '../../core/policy/reach.ts';
 import type { Checkpoint, Passage, Ruling } from '../chromium/checkpoint.ts';
 import { actionFailed } from '../chromium/failures.ts';
 import { nameOfStep, type StepWatch } from '../view/step-watch.ts';
+import { onlyConfirms } from '../writes/confirmation.ts';
+import { fieldsOf } from '../writes/fields.ts';
 import { PageTraffic } from '../writes/page-traffic.ts';
 import { isSearchBox, type Pressed } from '../writes/pressed.ts';
 import { HeldWrite } from './held-write.ts';
@@ -38,9 +40,12 @@ interface TabState {
 interface GateRuling extends Ruling {
   /** It goes beyond the grant's paths. */
   refusal?: KeyporterError;
+  /** The owner's yes covers it, and not where it leads. */
+  isConfirmation?: boolean;
 }
 
 const MOST_KEPT = 200;
+const CONFIRMS = 'it confirms the password';
 
 /** Holds one window to its grant on the wire (promise 9): what it reads goes, and a write is sent, held or stopped. */
 export class WriteGate implements Checkpoint, StepWatch {
@@ -49,6 +54,10 @@ export class WriteGate implements Checkpoint, StepWatch {
   run = new RunWrites();
   /** How many documents and data it has asked for. */
   reads = 0;
+  /** The page that was last asked for, before any redirect. */
+  askedFor: URL | undefined;
+  /** Set while the gateway types into a confirmation, until the one request that the owner's yes covers has gone. */
+  confirming: { carries(text: string): boolean } | undefined;
   readonly receipts: Receipts;
   readonly held: HeldWrites;
   readonly #parts: WriteParts;
@@ -133,6 +142,11 @@ export class WriteGate implements Checkpoint, StepWatch {
     this.held.noteStep();
   }
 
+  /** The last step that gave the present document input. */
+  get step(): TakenStep | undefined {
+    return this.#stateOf().step;
+  }
+
   noteAtRest(): void {
     // What a dialog holds up is yet to come.
     if (!this.#page.browser.tab.dialogs.open) for (const { traffic } of this.#tabs.values()) traffic.noteAtRest();
@@ -165,14 +179,16 @@ export class WriteGate implements Checkpoint, StepWatch {
     }
   }
 
-  carryOut({ does, effect, refusal }: GateRuling, request: WireRequest, passage: Passage): void {
+  carryOut({ does, effect, refusal, isConfirmation }: GateRuling, request: WireRequest, passage: Passage): void {
+    if (request.kind === 'page' && !request.redirected) this.askedFor = request.url;
+    if (isConfirmation) this.confirming = undefined;
     if (does === 'send') {
       if (request.type !== 'asset') this.reads++;
       return void (this.#queue ? this.#inOrder(async () => passage.send()) : passage.send());
     }
     if (!effect) return void this.#refuse(request, passage, refusal);
     const attempt = { request, effect, step: this.#stateOf(passage.tabId).step };
-    if (does === 'record') this.#send(attempt, passage);
+    if (does === 'record') this.#send(attempt, passage, !isConfirmation);
     else if (does === 'hold') this.#hold(attempt, passage);
     else this.#stop(attempt, passage);
   }
@@ -185,6 +201,10 @@ export class WriteGate implements Checkpoint, StepWatch {
     // A probe loads a page only to look at it.
     const isChanging = this.#terms.isProbing() && /^(?:PUT|PATCH|DELETE)$/.test(request.method);
     const access = this.#terms.access(isLeftBehind || isAside || isDeleting || isChanging);
+    if (access && this.#confirms(request, step)) {
+      const effect: Effect = { ...traffic.effectOf(request), is: 'write', reason: CONFIRMS };
+      return { does: 'record', effect, isConfirmation: true };
+    }
     const refusal = access && traffic.judgeData(request, this.#terms.judge);
     if (refusal) return { does: 'stop', refusal };
     const effect = traffic.effectOf(request);
@@ -193,6 +213,13 @@ export class WriteGate implements Checkpoint, StepWatch {
       return { does: request.method === 'GET' ? 'send' : 'record', effect };
     const does = this.#decide(access, effect);
     return { does: does === 'hold' && this.#page.browser.closed ? 'stop' : does, effect };
+  }
+
+  #confirms(request: WireRequest, step: TakenStep | undefined): boolean {
+    const { confirming } = this;
+    if (!confirming || request.redirected || !insideBoundary(this.#page.lease.site.domains, request.url)) return false;
+    const isAnswer = request.type === 'document' || fieldsOf(request).some(({ value }) => confirming.carries(value));
+    return onlyConfirms(request, isAnswer && !step && this.#page.browser.tab.method === 'GET');
   }
 
   #decide(access: Reach['access'], effect: Effect): Ruling['does'] {
@@ -215,10 +242,10 @@ export class WriteGate implements Checkpoint, StepWatch {
     if (error) this.#page.browser.guard.refusals.add({ error, origin: url.origin, kind: refused, secret: false });
   }
 
-  #send(attempt: Attempt, passage: Passage): void {
+  #send(attempt: Attempt, passage: Passage, mayLeadOn: boolean): void {
     const { paused } = passage;
     const isNoise = attempt.effect.is === 'noise';
-    if (paused && !isNoise) this.#followed.set(paused.id, true);
+    if (paused && !isNoise && mayLeadOn) this.#followed.set(paused.id, true);
     const isLate = !this.#halt;
     const logged = this.#log('sent', attempt);
     this.#inOrder(async () => {

@@ -19,7 +19,7 @@ export function combine(tab: Tab, top: PageFacts, embedded: PageFacts[]): PageFa
   const signOutLink = [top, ...embedded].some((frame) => frame.signOutLink);
   const challenge = top.challenge || tab.headers['cf-mitigated'] === 'challenge';
   const loginForm = top.loginForm || asksForBasic(tab) || (!signOutLink && embedded.some((frame) => frame.loginForm));
-  return { loginForm, signInLink: top.signInLink, signOutLink, challenge };
+  return { loginForm, signInLink: top.signInLink, signOutLink, challenge, confirmation: top.confirmation };
 }
 
 export function asksForBasic(tab: Tab): boolean {

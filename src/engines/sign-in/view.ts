@@ -81,6 +81,8 @@ export interface FrameView extends PageFacts {
 export interface Expected extends Pick<FrameView, 'documentId' | 'origin'>, Pick<FormView, 'kind' | 'action'> {
   /** Those of the login's further fields. They bear on which field is the username or the password. */
   labels: readonly string[];
+  /** It is no step of a sign-in, but asks a signed-in visitor again. */
+  isConfirmation?: boolean;
 }
 
 /** What is left for the gateway to do: click a point, press Enter, or nothing. */

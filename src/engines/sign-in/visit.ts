@@ -81,10 +81,10 @@ export class Visit {
   }
 
   /** Looks until `done` holds or the time is up, and gives the last sight. A page without scripts is not waited for. */
-  async lookUntil(from: Sight, done: (sight: Sight) => boolean, withinMs = LATE_MS): Promise<Sight> {
+  async lookUntil(from: Sight, done: (sight: Sight) => boolean | Promise<boolean>, withinMs = LATE_MS): Promise<Sight> {
     const deadline = performance.now() + withinMs;
     let sight = from;
-    while (sight.lively && !done(sight) && performance.now() < deadline) {
+    while (sight.lively && !(await done(sight)) && performance.now() < deadline) {
       await sleep(POLL_MS, undefined, { signal: this.task.signal });
       sight = await this.look();
     }

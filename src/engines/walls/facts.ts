@@ -1,3 +1,4 @@
+import type { Confirmation } from '../../contract/session.ts';
 import type { Field } from './forms.ts';
 import { findWays, type Link, type SignOut } from './links.ts';
 import { CAPTCHA, plain, ROBOT_CHECK } from './words.ts';
@@ -10,6 +11,7 @@ export interface PageFacts {
   signOutLink: boolean;
   /** The page is a bot-check interstitial, not merely a page with a CAPTCHA widget. */
   challenge: boolean;
+  confirmation?: Confirmation | undefined;
 }
 
 /** A page, as either engine sees it. */

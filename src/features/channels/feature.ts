@@ -1,6 +1,6 @@
 import { defineFeature, type FeatureCore } from '../feature.ts';
 import { channelHandlers } from './handlers.ts';
-import { ofPush, ofWrite } from './notices.ts';
+import { ofConfirmation, ofPush, ofWrite } from './notices.ts';
 import { Relay } from './relay.ts';
 import type { ChannelParts } from './tables.ts';
 
@@ -10,6 +10,7 @@ export const channelsFeature = defineFeature({
     const parts: ChannelParts = { ...core, ...needs };
     const relay = core.closing(new Relay(parts));
     core.events.on('write-held', (notice) => relay.announce(ofWrite(notice)));
+    core.events.on('confirmation-asked', (notice) => relay.announce(ofConfirmation(notice)));
     core.events.on('push-waiting', (notice) => relay.announce(ofPush(notice)));
     return { ...parts, relay };
   },

@@ -1,5 +1,5 @@
 import type { Database } from '../../core/store/database.ts';
-import type { PushNotice, WriteNotice } from '../requests/tables.ts';
+import type { ConfirmationNotice, PushNotice, WriteNotice } from '../requests/tables.ts';
 import type { ChannelIdentityRow } from './tables.ts';
 
 export interface Telling extends Pick<ChannelIdentityRow, 'channelId' | 'place'> {
@@ -8,7 +8,7 @@ export interface Telling extends Pick<ChannelIdentityRow, 'channelId' | 'place'>
 
 /** What a member is told, in a chat that may or may not learn the site's name. */
 export interface Notice extends Pick<WriteNotice, 'memberId' | 'agent' | 'site'> {
-  say(where: string): string;
+  say(where: string, isNamed: boolean): string;
 }
 
 /** The messaging service is given none of the write's values. */
@@ -16,6 +16,12 @@ export function ofWrite({ memberId, agent, site, link }: WriteNotice): Notice {
   const who = agent ? asCode(agent.name) : 'An agent';
   const say = (where: string): string =>
     `${who} wants to change something on ${where}. See what would be sent, and allow or decline it: ${link}`;
+  return { memberId, agent, site, say };
+}
+
+export function ofConfirmation({ memberId, agent, site, path, link }: ConfirmationNotice): Notice {
+  const say = (where: string, isNamed: boolean): string =>
+    `${asCode(`${agent?.name}`)} wants ${isNamed ? asCode(path) : 'a page'} on ${where}, which asks you to confirm that it is you. Allow or decline it: ${link}`;
   return { memberId, agent, site, say };
 }
 
@@ -36,7 +42,7 @@ export async function tellingsOf(db: Database, { memberId, agent, site, say }: N
     .where('channels.enabled', '=', 1)
     .execute();
   const own = linked.filter(({ agentId }) => agentId === agent?.id);
-  const text = say(own.length > 0 ? asCode(site.name) : 'a site');
+  const text = say(own.length > 0 ? asCode(site.name) : 'a site', own.length > 0);
   return (own.length > 0 ? own : linked).map(({ channelId, place }) => ({ channelId, place, text }));
 }
 

@@ -42,7 +42,7 @@ const ON_A_SITE = new Set<ErrorCode>([
 const CARDS_PER_CALL = 6;
 
 export const WAITS_FOR_OWNER =
-  "This change needs a yes from the site's owner, who has been asked. That may take a few minutes.";
+  "This needs a yes from the site's owner, who has been asked. That may take a few minutes.";
 
 /**
  * A conversation's tool call. A site that the person named is added first. For whatever else is missing, the console's
@@ -55,7 +55,7 @@ export async function callInChat(chat: ChatTurn, call: ToolCall): Promise<ToolOu
     return { text: `Done. The user named ${url.host}, so you can read it now.` };
   }
   const { toolbox } = parts.runner;
-  const waiting = { signal: call.signal, wait: (id: string) => awaitWrite(chat, id, call.signal) };
+  const waiting = { call, wait: (id: string) => awaitWrite(chat, id, call.signal) };
   for (let cards = 0; ; cards++) {
     const attempt = throughWrites(toolbox, run, callTool(toolbox, run, call), waiting);
     if (conversation.channel !== 'console' || cards === CARDS_PER_CALL) return attempt;

@@ -18,7 +18,9 @@ import { SitePage } from '../../engines/session/site-page.ts';
 import { ensureMayEnrol, storePasskey } from '../../engines/session/stored-passkey.ts';
 import { submitLogin } from '../../engines/session/submit-login.ts';
 import { codeForm } from '../../engines/sign-in/code.ts';
+import { inspectPage } from '../../engines/sign-in/inspect.ts';
 import { inTransaction } from '../handler.ts';
+import { closeByHand, openConfirmation } from '../requests/confirmation.ts';
 import { openSignInRequests, signInRequestOf, updateOpenRequest } from '../requests/records.ts';
 import { lookInto } from './enter-code.ts';
 import { LiveView } from './live-view.ts';
@@ -33,8 +35,10 @@ export async function openLiveView(parts: LiveParts, member: Member, site: SiteR
     if (open?.site.epoch === site.epoch) return open;
     if (open) await parts.live.end(open);
     const asked = await signInRequestOf(parts.db, site);
-    // A bot check is passed within the session that met it. For anything else the person starts signed out.
-    const resumes = asked?.status === 'open' && asked.cause === 'challenged' && asked.memberId === member.id;
+    const confirms = site.status === 'active' ? await openConfirmation(parts.requests, site.id, member.id) : undefined;
+    // A bot check or a confirmation is passed within the session that met it. For anything else the person starts signed out.
+    const resumes =
+      confirms || (asked?.status === 'open' && asked.cause === 'challenged' && asked.memberId === member.id);
     const page = await SitePage.apart(
       parts,
       lease,
@@ -42,6 +46,7 @@ export async function openLiveView(parts: LiveParts, member: Member, site: SiteR
       (resumes && lease.session.current?.state) || EMPTY_SESSION,
     );
     const view = new LiveView(page, lease);
+    view.confirms = confirms;
     await parts.live.add(parts, view);
     void view.start();
     return view;
@@ -99,6 +104,7 @@ export async function saveSession(
     const proven = sight?.signOutLink && insideBoundary(site.domains, sight.url) ? sight.url : undefined;
     // Half way through, a session opens pages that strangers do not get, and a probe could take it for signed in.
     if (!proven && sight && (sight.loginForm || codeForm(sight))) throw notSignedIn(site);
+    if (view.confirms && (await inspectPage(view.page.browser)).confirmation) throw notConfirmed(site);
     const page = view.wanted ?? proven;
     // A query may hold what the person typed, and the address goes into the audit log.
     const hint = page && page.origin + page.pathname;
@@ -106,7 +112,12 @@ export async function saveSession(
       throw error.code === 'session_rejected' || error.code === 'invalid_import' ? notSignedIn(site) : error;
     });
   });
-  await audit(parts.db, callerOf(member), { action: 'site.sign-in', site: view.site, detail: how });
+  if (view.confirms) await closeByHand(parts.requests, view.confirms);
+  await audit(parts.db, callerOf(member), {
+    action: view.confirms ? 'site.confirm' : 'site.sign-in',
+    site: view.site,
+    detail: how,
+  });
   await parts.live.end(view);
   return adoption;
 }
@@ -167,6 +178,13 @@ function changeFromView<T>(
       view.changingSite = false;
     }
   });
+}
+
+function notConfirmed(site: SiteRecord): KeyporterError {
+  return new KeyporterError(
+    'session_rejected',
+    `${site.name} still asks, so nothing was changed. Answer its form first.`,
+  );
 }
 
 function notSignedIn(site: SiteRecord): KeyporterError {

@@ -8,7 +8,7 @@ export const liveViewFeature = defineFeature({
   start(core: FeatureCore, needs: Omit<LiveParts, 'live'>): LiveParts {
     const live = core.closing(new LiveViews());
     core.events.on('request-declined', ({ kind, memberId, siteId }) => {
-      const view = isSignInKind(kind) && live.onSite(memberId, `${siteId}`);
+      const view = (isSignInKind(kind) || kind === 'confirm') && live.onSite(memberId, `${siteId}`);
       return view && live.end(view);
     });
     return { ...needs, live };

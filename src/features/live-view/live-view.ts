@@ -11,6 +11,7 @@ import { putRow } from '../../core/store/database.ts';
 import { applyInput } from '../../engines/chromium/person-input.ts';
 import type { Tab } from '../../engines/chromium/tab.ts';
 import type { SitePage } from '../../engines/session/site-page.ts';
+import type { RequestRow } from '../requests/tables.ts';
 import { Enrolment } from './enrolment.ts';
 import { LIVE_LIMITS } from './limits.ts';
 import { Pictures } from './pictures.ts';
@@ -28,6 +29,8 @@ export class LiveView {
   readonly enrolment: Enrolment;
   /** The page that an agent wanted, if this is its sign-in that is held. */
   readonly wanted: URL | undefined;
+  /** The request that it was opened for, if that is for a confirmation. */
+  confirms: (RequestRow & { page: string }) | undefined;
   /** When its member last had it on screen. */
   watchedAt: number | undefined;
   /** Its member has clicked or typed in it, so the sign-in is theirs to finish. */
@@ -114,7 +117,7 @@ export class LiveView {
 
   /** Loads the page where the site's sign-in begins. */
   start(): Promise<void> {
-    return this.input([{ type: 'open', url: this.site.signInUrl ?? this.site.url }]);
+    return this.input([{ type: 'open', url: this.confirms?.page ?? this.site.signInUrl ?? this.site.url }]);
   }
 
   /** The gateway's own turn in the page. The person neither sees nor touches it meanwhile (promises 1 and 4). */

@@ -1,7 +1,7 @@
 import type { WriteOutcome } from '../../contract/api/requests.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
-import { callTool } from '../../tools/call.ts';
+import { callTool, type ToolCall } from '../../tools/call.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { progressInWords } from '../../tools/show-page.ts';
 import { type Asked, type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
@@ -13,40 +13,46 @@ import { isPending } from './write-outcome.ts';
 export const WRITE_WAIT_MS = PERSON_WAIT_MS + 60_000;
 /** One gesture may set off several writes, one after the other. */
 const WRITES_PER_CALL = 10;
-const NOT_REPEATED = 'Do not repeat the step. Any later steps of the call were not carried out.';
+const LATER_STEPS = 'Any later steps of the call were not carried out.';
+const NOT_REPEATED = `Do not repeat the step. ${LATER_STEPS}`;
 
 /** Waits for what comes of a write. Gives nothing if it stops waiting first. */
 export type WriteWait = (requestId: string) => Promise<EndedWrite | undefined>;
 export type EndedWrite = Pick<RequestRow, 'status' | 'outcome' | 'siteStatus'>;
 
-/** The request that a failed call's write waits on. */
+/** The request that a failed call waits on: for its write, or for a confirmation. */
 export function heldWriteOf(failure: unknown): Asked | undefined {
   return failure instanceof ToolFailure && failure.code === 'approval_needed' ? failure.about.request : undefined;
 }
 
 /**
  * Gives a call's result. If the call's write is held, that is what came of the write and the page as it is then. The
- * call is never made again, since its step has been carried out.
+ * call is never made again, since its step has been carried out. One that only loads a page is, once a confirmation
+ * has been answered.
  */
 export async function throughWrites(
   toolbox: Toolbox,
   run: Run,
   attempt: Promise<ToolOutput>,
-  { signal, wait }: { signal: AbortSignal; wait: WriteWait },
+  { call, wait }: { call: ToolCall; wait: WriteWait },
 ): Promise<ToolOutput> {
   const ends: EndedWrite[] = [];
   let latest = await attempt.catch((error: unknown) => (heldWriteOf(error) ? asRefusal(error) : Promise.reject(error)));
   const progress = progressInWords(stepsDoneIn(latest));
-  for (let held = heldWriteOf(latest); held && ends.length < WRITES_PER_CALL; held = heldWriteOf(latest)) {
-    const { id } = held;
+  let hasSteps = call.name === 'browser_act';
+  let waits = 0;
+  for (let held = heldWriteOf(latest); held && waits < WRITES_PER_CALL; held = heldWriteOf(latest), waits++) {
+    const { id, kind } = held;
     const end = await run.busyWith(() => wait(id));
     if (!end) break;
-    ends.push(end);
-    latest = await callTool(toolbox, run, { name: 'browser_read', input: {}, signal }).catch(asRefusal);
+    if (kind === 'write') ends.push(end);
+    hasSteps ||= kind === 'write';
+    const next = hasSteps ? { name: 'browser_read', input: {}, signal: call.signal } : call;
+    latest = await callTool(toolbox, run, next).catch(asRefusal);
   }
   if (ends.length > 0) return withEnds(ends, progress, latest);
   if (latest instanceof KeyporterError) throw latest;
-  return latest;
+  return hasSteps && waits > 0 ? { ...latest, text: `${LATER_STEPS}${progress}\n\n${latest.text}` } : latest;
 }
 
 /** It succeeds only if every write was seen to reach the site. */
@@ -90,7 +96,11 @@ export async function waitForWrite(
     // A request goes with its site or its agent, and what it knew of an allowed write goes with it.
     const lost = last?.status === 'done' ? ({ status: 'done', outcome: 'unanswered' } as const) : undefined;
     last = (await readRequest(db, requestId)) ?? { status: 'expired', outcome: 'not_sent', siteStatus: null, ...lost };
-    return !isPending(last) || (last.status === 'open' && (await limits.givesUp?.())) || undefined;
+    return (
+      (last.status !== 'open' && !isPending(last)) ||
+      (last.status === 'open' && (await limits.givesUp?.())) ||
+      undefined
+    );
   };
   await signals.until(requestId, isOver, limits);
   return last?.status === 'open' ? undefined : last;

@@ -11,6 +11,7 @@ import type { Database } from '../../core/store/database.ts';
 import { inTransaction } from '../handler.ts';
 import { allowSite } from './allow-site.ts';
 import { answerWrite } from './answer-write.ts';
+import { ensureTypable } from './confirmation.ts';
 import { passCode } from './pass-code.ts';
 import { closeRequest, findRequest, updateOpenRequest } from './records.ts';
 import type { RequestParts, RequestRow } from './tables.ts';
@@ -22,6 +23,7 @@ const ANSWER_TO: Partial<Record<RequestKind, Answer['answer']>> = {
   login: 'login',
   code: 'code',
   write: 'allow',
+  confirm: 'allow',
 };
 
 /** Carries out a member's answer, once. If that fails, the request stays open for another. */
@@ -76,7 +78,8 @@ async function carryOut(
   if (kind === 'site')
     return (await allowSite(parts, member, new URL(origin), { agentId: `${agentId}`, siteId, conversationId })).id;
   const findOwn = (tx: Database): Promise<SiteRecord> => findEditableSite(tx, member, `${siteId}`);
-  if (answer.answer === 'code') await findOwn(db).then(() => passCode(parts, request, new Secret(answer.code)));
+  if (kind === 'confirm') await findOwn(db).then(() => ensureTypable(parts, request));
+  else if (answer.answer === 'code') await findOwn(db).then(() => passCode(parts, request, new Secret(answer.code)));
   else if (answer.answer === 'login') await answerLogin(parts, member, request, await findOwn(db), answer.login);
   else {
     await inTransaction(parts, async (inside) => {

@@ -63,6 +63,8 @@ async function findOrOpen(core: Core, run: Run, url: URL, reason: string | null)
   const { need, usable } = await findNeed(core, { caller, member, conversation }, url);
   const write = usable && (await unheardWrite(db, caller, usable));
   if (write) return write;
+  const confirmation = usable && (await unheardConfirmation(db, caller, usable));
+  if (confirmation) return confirmation;
   if (need && conversation?.noForms) throw conversation.noForms;
   const earlier = need && (await latestRequest(db, need));
   if (earlier?.status === 'open') return earlier;
@@ -90,6 +92,25 @@ async function unheardWrite(db: Database, caller: Asker['caller'], site: SiteRec
   return (await findGrant(db, caller.agent.id, site.id))?.calledAt ? undefined : request;
 }
 
+/** The agent's latest wish there for a confirmation, while that waits, or if it has not tried the site since the answer. */
+async function unheardConfirmation(
+  db: Database,
+  { agent }: Asker['caller'],
+  site: SiteRecord,
+): Promise<RequestRow | undefined> {
+  const theirs = db
+    .selectFrom('requests')
+    .selectAll()
+    .where((eb) => eb.and({ siteId: site.id, agentId: agent.id }));
+  const latest = await theirs.orderBy('createdAt', 'desc').limit(1).executeTakeFirst();
+  const request = latest?.kind === 'confirm' ? await settle(db, latest) : undefined;
+  if (!request || request.status === 'expired') return undefined;
+  const grant = await findGrant(db, agent.id, site.id);
+  // A refusal since then is what the agent asks about.
+  if ((grant?.refusedAt ?? '') > request.createdAt) return undefined;
+  return request.status === 'open' || !grant?.calledAt ? request : undefined;
+}
+
 /** An agent that asks again without having tried the site wants to hear the answer, and not to ask for more. */
 async function untriedAnswer(db: Database, caller: Asker['caller'], site: SiteRecord): Promise<RequestRow | undefined> {
   const theirs = { workspaceId: caller.workspaceId, siteId: site.id, agentId: caller.agent.id };
@@ -104,7 +125,11 @@ async function untriedAnswer(db: Database, caller: Asker['caller'], site: SiteRe
     .executeTakeFirst();
 }
 
-async function ensureRoom(db: Database, { agent }: Asker['caller'], { memberId }: Need): Promise<void> {
+export async function ensureRoom(
+  db: Database,
+  { agent }: Pick<Asker['caller'], 'agent'>,
+  { memberId }: Need,
+): Promise<void> {
   const [now, hourAgo] = [timestamp(), timestamp(-HOUR)];
   const unexpired = await db
     .selectFrom('requests')

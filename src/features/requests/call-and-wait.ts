@@ -42,7 +42,7 @@ export async function callAndWait(
 export function callAndWaitForWrites(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolOutput> {
   const { signal } = call;
   const wait: WriteWait = (id) => waitForWrite(toolbox.engines, id, { timeoutMs: WRITE_WAIT_MS, signal });
-  return throughWrites(toolbox, run, callTool(toolbox, run, call), { signal, wait });
+  return throughWrites(toolbox, run, callTool(toolbox, run, call), { call, wait });
 }
 
 /** The request that a call has put before a person, if it has. */

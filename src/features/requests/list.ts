@@ -5,6 +5,7 @@ import { defaultBoundary } from '../../core/policy/boundary.ts';
 import { holdsSecrets } from '../../core/sites/logins.ts';
 import { type SiteRecord, siteById } from '../../core/sites/sites.ts';
 import { type Database, findRow } from '../../core/store/database.ts';
+import { describeConfirmation } from './confirmation.ts';
 import { numberOf } from './push-number.ts';
 import { editableSites, isSignInKind, settle } from './records.ts';
 import { describeWrite } from './shown-write.ts';
@@ -50,6 +51,7 @@ export async function describeRequest(parts: RequestParts, request: RequestRow):
     number: await numberOf(parts, request),
     access: kind === 'act' ? (request.access ?? 'act') : null,
     write: kind === 'write' ? await describeWrite(parts, request) : null,
+    confirmation: kind === 'confirm' ? await describeConfirmation(parts, request) : null,
   };
 }
 

@@ -116,12 +116,13 @@ export async function settle(db: Database, request: RequestRow): Promise<Request
 
 export async function closeRequest(
   db: Database,
-  { id, agentId, siteId }: RequestRow,
+  { id, kind, agentId, siteId }: RequestRow,
   status: RequestStatus,
 ): Promise<void> {
   const wasOpen = await updateRows(db, 'requests', { id, status: 'open' }, { status, siteId, closedAt: timestamp() });
   // From here on the grant shows whether the agent has tried the site since its answer.
-  if (wasOpen && status === 'done' && agentId && siteId) await updateLastCall(db, agentId, siteId, { calledAt: null });
+  const isNews = status === 'done' || (status === 'declined' && kind === 'confirm');
+  if (wasOpen && isNews && agentId && siteId) await updateLastCall(db, agentId, siteId, { calledAt: null });
 }
 
 /** Where a person answers a request. Anyone may be told it. */
@@ -158,13 +159,15 @@ export function isSignInKind(kind: RequestKind): boolean {
 
 async function lapseOf(db: Database, request: RequestRow): Promise<RequestStatus | undefined> {
   if (request.expiresAt <= timestamp()) return 'expired';
-  if (!isSignInKind(request.kind)) return undefined;
+  if (!isSignInKind(request.kind) && request.kind !== 'confirm') return undefined;
   const site = await db
     .selectFrom('sites')
     .select('status')
     .where('id', '=', request.siteId)
     .where('epoch', '>', request.siteEpoch)
     .executeTakeFirst();
+  // The login or the session that it was about may be another by now.
+  if (site && request.kind === 'confirm') return 'expired';
   if (!site || site.status === 'expired') return undefined;
   return site.status === 'revoked' ? 'expired' : 'done';
 }

@@ -22,21 +22,24 @@ export interface Picture {
 
 /** A write within a card's limits. What a person would not see is spelled out, and what is left out is counted. */
 export function toShow({ method, url, kind, reason, isOfAccount, step, fields }: Write): ShownWrite {
-  const label = (text: string): string => visible(text.replace(/\s+/g, ' '), LONGEST_LABEL);
   const shown = fields
     .slice(0, MOST_FIELDS)
-    .map(({ name, value }) => ({ name: label(name), value: visible(value, LONGEST_VALUE) }));
+    .map(({ name, value }) => ({ name: toLabel(name), value: visible(value, LONGEST_VALUE) }));
   if (fields.length > MOST_FIELDS) shown.push({ name: '…', value: `${fields.length - MOST_FIELDS} more fields` });
   // The kind is compared with those of later writes, so it stays as it is.
   return {
-    method: label(method),
-    url: label(url),
+    method: toLabel(method),
+    url: toLabel(url),
     kind,
     reason,
     isOfAccount,
-    step: step && label(step),
+    step: step && toLabel(step),
     fields: shown,
   };
+}
+
+export function toLabel(text: string): string {
+  return visible(text.replace(/\s+/g, ' '), LONGEST_LABEL);
 }
 
 function visible(text: string, most: number): string {

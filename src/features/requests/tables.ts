@@ -25,11 +25,11 @@ export interface RequestRow extends RowKey {
   cause: string | null;
   /** Whether an MCP client has been made to show the link. */
   elicited: Flag;
-  /** Why the last code did not get in. */
+  /** Why the last code, or a confirmation, did not get in. */
   setback: string | null;
   /** What allowing a request of kind `act` gives. */
   access: 'ask' | 'act' | null;
-  /** Of a write. It leaves `held` once, which is what keeps a write from being sent twice. */
+  /** Of a write. It leaves `held` once, which is what keeps a write from being sent twice. A confirmation has one once its yes is used. */
   outcome: WriteOutcome | null;
   siteStatus: number | null;
   createdAt: string;
@@ -52,6 +52,12 @@ export interface WriteNotice extends Pick<RequestRow, 'id' | 'memberId' | 'expir
   link: string;
 }
 
+/** The same of a site that asks for the password again. */
+export interface ConfirmationNotice extends WriteNotice {
+  /** Of the page that the agent wants, masked. */
+  path: string;
+}
+
 /** What is said outside the console of a sign-in that waits for its owner's phone. */
 export interface PushNotice extends Pick<WriteNotice, 'memberId' | 'site' | 'agent' | 'link'> {
   number: string | undefined;
@@ -65,7 +71,7 @@ declare module '../../core/store/tables.ts' {
     requests: RequestRow;
     /** A one-time code on its way to the node that holds the page, or a push's number from there. `id` is the request's. */
     requestCodes: SealedRow;
-    /** The write that a request holds, and the picture of its page. `id` is the request's. */
+    /** The write that a request holds or the page that it would confirm, and the picture of its page. `id` is the request's. */
     requestWrites: SealedRow;
     requestPictures: SealedRow;
     writeKinds: WriteKindRow;
@@ -79,6 +85,7 @@ declare module '../../core/events.ts' {
     'request-declined': [request: RequestRow];
     /** A write waits for a person. */
     'write-held': [notice: WriteNotice];
+    'confirmation-asked': [notice: ConfirmationNotice];
     'push-waiting': [notice: PushNotice];
   }
 }

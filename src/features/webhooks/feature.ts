@@ -30,6 +30,9 @@ export const webhooksFeature = defineFeature({
     events.on('write-held', ({ id, site, ...notice }) =>
       send('write.needs_approval', site, { ...notice, requestId: id, code: 'approval_needed' }),
     );
+    events.on('confirmation-asked', ({ id, site, ...notice }) =>
+      send('confirmation.needs_approval', site, { ...notice, requestId: id, code: 'approval_needed' }),
+    );
   },
   handlers: {},
 });

@@ -108,7 +108,7 @@ function maySend(element: Element): boolean {
 }
 
 /** One form may hold a sign-in and a sign-up. With no layout to go by, a step is a run of fields and the buttons after it. */
-function stepAround(input: Element, page: Page): rules.Step {
+export function stepAround(input: Element, page: Page): rules.Step {
   const form = closest(input, 'form');
   // Without a form, buttons from further away belong to something else.
   const box = form ?? input.parent?.parent?.parent?.parent ?? page.root;

@@ -4,6 +4,7 @@ import { isAboutSignIn } from '../../walls/forms.ts';
 import { type Link, LONGEST_LINK, mayBeWay } from '../../walls/links.ts';
 import { plain } from '../../walls/words.ts';
 import type { PageSignals } from '../document.ts';
+import { confirmationOf } from './confirmation.ts';
 import { closest, type Element, findAll, lineOf, textOf } from './element.ts';
 import { isButton } from './fields.ts';
 import { resolve } from './links.ts';
@@ -43,7 +44,9 @@ export function readSignals(page: Page, title: string, base: URL | undefined): P
   });
   const refresh = refreshOf(page, base);
   const teaser = teaserIn(page);
-  return { ...facts, ...(refresh && { refresh }), ...(teaser && { teaser }), textLength: page.root.text };
+  const confirmation = confirmationOf(page);
+  const rare = { ...(refresh && { refresh }), ...(teaser && { teaser }), ...(confirmation && { confirmation }) };
+  return { ...facts, ...rare, textLength: page.root.text };
 }
 
 /** The notice is often pruned as clutter, which would leave the opening to pass for the whole. */

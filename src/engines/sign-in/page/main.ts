@@ -6,5 +6,5 @@ export { aimAtControl, aimAtField, aimAtSubmit } from './aim.ts';
 export { fillCode, fillPassword, fillUsername, hidesInUse } from './fill.ts';
 export { fillExtra } from './fill-extra.ts';
 export * from './keys.ts';
-export { glance, survey } from './survey.ts';
+export { confirmationForm, glance, survey } from './survey.ts';
 export { clearPasswords, clearTyped } from './typed.ts';

@@ -8,6 +8,7 @@ import { plain, SIGN_IN, THROUGH } from '../../walls/words.ts';
 import type { Destination, Expected, FormView, FrameView, Line } from '../view.ts';
 import { describeBotCheck, needsCaptcha } from './captcha.ts';
 import { digitsOf, findCodeForm } from './code-form.ts';
+import { findConfirmation } from './confirmation.ts';
 import { type Control, findControls } from './controls.ts';
 import { fieldOf, formOf, labelOf, lineage, linkOf } from './describe.ts';
 import { findExtras } from './extras.ts';
@@ -32,7 +33,7 @@ let surveyed: Control[] = [];
 export function glance(): PageFacts & Suspects {
   const scan = scanPage();
   const { facts } = look(scan);
-  return { ...facts, ...noteSuspects(scan, facts) };
+  return { ...facts, confirmation: findConfirmation(scan)?.kind, ...noteSuspects(scan, facts) };
 }
 
 /** Describes everything in this frame that a sign-in can use. `username` finds its tile in an account chooser. */
@@ -63,6 +64,15 @@ export async function survey(username: string, labels: readonly string[] = []): 
   };
 }
 
+/** The form that only wants the password or a code, with what it takes to find it again. */
+export function confirmationForm(): (FormView & { expected: Expected }) | undefined {
+  const scan = scanPage();
+  const form = findConfirmation(scan);
+  if (!form) return undefined;
+  const expected = { documentId, origin, kind: form.kind, action: actionOf(form), labels: [], isConfirmation: true };
+  return { ...viewOf(form, scan), fields: [], expected };
+}
+
 /** A control of the last survey. */
 export function controlAt(id: number): Element | undefined {
   return surveyed[id]?.element;
@@ -77,7 +87,8 @@ export function currentForm(scan: Scan): Form | undefined {
 export function formAs(expected: Expected): AnyForm | undefined {
   if (documentId !== expected.documentId || origin !== expected.origin) return undefined;
   const scan = scanPage(expected.labels);
-  const form = expected.kind === 'question' ? findQuestionForm(scan, currentForm(scan)) : currentForm(scan);
+  const shown = expected.isConfirmation ? findConfirmation(scan) : currentForm(scan);
+  const form = expected.kind === 'question' ? findQuestionForm(scan, shown) : shown;
   return form?.kind === expected.kind && actionOf(form) === expected.action ? form : undefined;
 }
 
