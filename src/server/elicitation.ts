@@ -101,8 +101,11 @@ async function goOnAfter(
   const state = mcpReq.requestState<string>();
   const done = state === undefined ? undefined : Number(state);
   const detail =
-    `${held.kind === 'write' ? 'The write is held, and nothing was sent yet' : 'The confirmation has no answer yet'}. Show the user this link: ${request.link}\n` +
-    `Do not repeat the step. Your next call tells what came of it.${progressInWords(done)}`;
+    held.kind === 'confirm'
+      ? `The site asks for a confirmation, which has no answer yet. Show the user this link: ${request.link}\n` +
+        `Then ${done === undefined ? 'call again' : 'call browser_read, and do not repeat the step'}.${progressInWords(done)}`
+      : `The write is held, and nothing was sent yet. Show the user this link: ${request.link}\n` +
+        `Do not repeat the step. Your next call tells what came of it.${progressInWords(done)}`;
   const waiting = Promise.reject(new ToolFailure('approval_needed', detail, { request, done }));
   // A further write of the same step gets an elicitation of its own.
   const wait: WriteWait = async (next) =>

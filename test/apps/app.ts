@@ -42,7 +42,7 @@ export type AppName = (typeof APP_NAMES)[number];
 export const DRAWN_APP_NAMES = ['minio', 'couchdb', 'rabbitmq', 'syncthing', 'jupyter'] as const;
 export type DrawnAppName = (typeof DRAWN_APP_NAMES)[number];
 
-export type AnyAppName = (typeof READ_APP_NAMES)[number] | DrawnAppName | 'okta';
+export type AnyAppName = (typeof READ_APP_NAMES)[number] | DrawnAppName | 'okta' | 'django-allauth-sudo';
 
 export interface App {
   url: string;

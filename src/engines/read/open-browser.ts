@@ -105,7 +105,7 @@ export class OpenBrowser {
         // Chromium's error page comes a moment after the error.
         if (had !== undefined && !this.closed) await page.browser.tab.settle().catch(() => undefined);
         const hasLeft = had === undefined ? !(error instanceof ApprovalNeeded) : mainFrame.documentId !== had;
-        if (hasLeft) void this.close();
+        if (hasLeft && !(error instanceof ApprovalNeeded && error.request.kind === 'confirm')) void this.close();
         throw error;
       }
     });

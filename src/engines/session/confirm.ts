@@ -1,4 +1,4 @@
-import { asRefusal, KeyporterError } from '../../contract/errors.ts';
+import { KeyporterError } from '../../contract/errors.ts';
 import type { Confirmation, PageSigns } from '../../contract/session.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { ensureStillValid, type Lease } from '../../core/lease/lease.ts';
@@ -94,7 +94,7 @@ async function answer(
   }
   page.beginStep();
   const isThere = result.outcome === 'signed_in' && samePage(new URL(browser.tab.url), url) && !gate.hasWithheld;
-  const mayHaveWorked = result.outcome === 'signed_in' || result.isSilent;
+  const mayHaveWorked = result.outcome === 'signed_in' || (result.isSilent && result.submitted);
   if (!isLoad || isThere || !mayHaveWorked || isActionLink(url)) return result;
   // A site may go on to its front page. And where the answer is a file, the form stays.
   await browser.tab.blank();
@@ -121,11 +121,8 @@ async function record(
     return permit.finish();
   }
   // The password went along with a write, which the grant has stopped or holds. One that is held may yet be sent.
-  const unsent = result.isSilent ? await page.gate.receipts.takeFailure(() => true)?.catch(asRefusal) : undefined;
-  await countOutcome(db, login, {
-    ...result,
-    submitted: unsent ? unsent.code === 'approval_needed' : result.submitted,
-  });
+  const unsent = result.isSilent && !result.submitted ? await page.gate.receipts.takeFailure(() => true) : undefined;
+  await countOutcome(db, login, unsent?.code === 'read_only_grant' ? { ...result, outcome: 'no_form_found' } : result);
   const setback = unsent
     ? "It goes to the site with a write, which the agent's grant did not let through."
     : setbackOf(result);

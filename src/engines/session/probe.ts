@@ -48,6 +48,13 @@ export async function settleDoubt(engines: Engines, lease: Lease, doubt: Doubt):
   const { signs } = doubt;
   const probe = lease.session.current?.probe;
   const asked = probe && (await askProbe(engines, lease, probe, doubt));
+  if (
+    asked === 'signed_out' &&
+    probe?.url === doubt.asked.href &&
+    mayAskAgain(probe, signs) &&
+    (await seekProbe(engines, lease)).verdict
+  )
+    return 'signed_in';
   // One page that fails is no reason to refuse another that shows the difference itself.
   const mayShowIt = asked === 'unavailable' && doubt.by === 'get' && isOpen(signs) && !isActionLink(doubt.asked);
   if (mayShowIt && (await compareWithStranger(engines, lease, doubt.asked, signs))) return 'signed_in';
@@ -159,8 +166,14 @@ export function judgeAsProbe(
   probe: Probe,
   { by, signs }: Pick<Doubt, 'by' | 'signs'>,
 ): Verdict | undefined {
+  if (mayAskAgain(probe, signs)) return undefined;
   if (probe.by === 'browser') return by === 'browser' ? judgeDrawn(lease, probe, signs) : undefined;
   return by === 'get' && !isGone(probe, signs) && !isNewNotice(probe, signs) ? judgeProbe(probe, signs) : undefined;
+}
+
+/** A form that strangers do not get may be meant for those who are signed in, so it takes another look to tell. */
+function mayAskAgain({ signedOut }: Probe, { confirmation }: PageSigns): boolean {
+  return confirmation !== undefined && confirmation !== signedOut?.confirmation;
 }
 
 /** Finding a probe proves that the session works. */

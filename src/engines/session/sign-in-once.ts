@@ -110,6 +110,8 @@ class Comparison {
       (error: unknown) => !asRefusal(error),
     );
     const signs = isLoaded && (await measuredSigns(this.#page, this.#url));
+    // A site may ask once more for this very page. Other pages can then tell.
+    if (signs && signs.confirmation === 'password' && !this.#before.confirmation) return true;
     return signs && isOpen(signs) && (!signs.moved || signs.place === this.#before.place);
   }
 

@@ -36,7 +36,7 @@ export async function confirm(browser: SiteBrowser, task: SignInTask, beforeEach
   let passwordOrigin: string | undefined;
   const failed = (failure: Failure): SignInResult => {
     const detail = failure.detail && task.redactor.text(failure.detail).slice(0, LONGEST_DETAIL);
-    return { ...failure, detail, passwordOrigin, submitted: visit.submitted };
+    return { ...failure, detail, passwordOrigin, submitted: visit.submitted && visit.submission !== undefined };
   };
   try {
     let form = await confirmationFormIn(browser);

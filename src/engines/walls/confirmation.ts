@@ -2,7 +2,7 @@
 import type { Confirmation } from '../../contract/session.ts';
 import { FOREIGN_SECRET } from './field-words.ts';
 import { changesPassword, type Field, isCodeField, mayTakePassword, rateUsername, type Step } from './forms.ts';
-import { OFFER, plain, SAVE, SEARCH, SIGN_IN } from './words.ts';
+import { OFFER, PASSWORD, plain, SAVE, SEARCH, SIGN_IN } from './words.ts';
 
 /** The dialog that a field is in, or else its page without the menus around it. */
 export interface Region {
@@ -34,10 +34,10 @@ export function isAsked(field: Field, isGiven: boolean): boolean {
  * @param hasBoxes Its field is the last of a row of boxes for one code.
  */
 export function confirmationIn(step: Step, region: Region, hasBoxes = false): Confirmation | undefined {
-  const { field, others, button } = step;
+  const { field, others, button, heading } = step;
   if (region.holdsMore || region.headings > MOST_HEADINGS || region.text.length > LONGEST_PROMPT) return undefined;
   // A form that says what it does is a deed with a password among its fields.
-  if (SAVE.test(button) && !SIGN_IN.test(button)) return undefined;
+  if ((SAVE.test(button) && !SIGN_IN.test(button)) || (SAVE.test(heading) && !PASSWORD.test(heading))) return undefined;
   if (hasBoxes || isCodeField(field)) {
     const setsUp = region.hasQrCode || SET_UP_KEY.test(region.text) || OFFER.test(plain(region.text));
     return others.length === 0 && !setsUp ? 'code' : undefined;

@@ -1,29 +1,43 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { GrantInput } from '../../../src/contract/api/agents.ts';
+import type { LiveInput } from '../../../src/contract/api/requests.ts';
+import { findLogin } from '../../../src/core/sites/logins.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
 import { serve, type TestServer } from '../../support/http.ts';
-import { answer, ask, closeViewsAfter, eventually, refusalOf, show } from '../live-view/support.ts';
+import { answer, ask, closeViewsAfter, eventually, idIn, refusalOf, show } from '../live-view/support.ts';
 import { FORM, LOGIN, NAV, sudoSite } from './sudo-site.ts';
 
 let gateway: TestGateway;
 let hook: TestServer;
 beforeAll(async () => {
   hook = await serve((_, response) => response.end());
-  gateway = await startTestGateway({ KEYPORTER_WEBHOOK_URL: hook.url, KEYPORTER_WEBHOOK_SECRET: `whsec_${btoa('k'.repeat(32))}` });
+  gateway = await startTestGateway({
+    KEYPORTER_WEBHOOK_URL: hook.url,
+    KEYPORTER_WEBHOOK_SECRET: `whsec_${btoa('k'.repeat(32))}`,
+  });
 });
 afterAll(() => Promise.all([gateway.close(), hook.close()]));
 
-async function connect(options: Parameters<typeof sudoSite>[0] = {}, grant: GrantInput = {}, settings = {}) {
+async function connect(
+  options: Parameters<typeof sudoSite>[0] & { at?: string; isFirst?: boolean } = {},
+  grant: GrantInput = {},
+  settings = {},
+) {
   const web = await sudoSite(options);
-  const made = await gateway.connect({ url: `${web.url}/home`, login: LOGIN, ...settings }, grant);
+  const made = await gateway.connect({ url: web.url + (options.at ?? '/home'), login: LOGIN, ...settings }, grant);
   const read = (path: string) => made.read(web.url + path);
   const open = async (path: string) => (await made.tool('browser_open', { url: web.url + path })).text;
   async function goAhead(path: string) {
-    const steps = [{ action: 'click', ref: /\[(\w+)[^\]]*Go ahead|Go ahead"? \[(\w+)/.exec(await open(path))?.slice(1).find(Boolean) }];
+    await open(path);
+    const steps = [{ action: 'click', ref: 'Go ahead' }];
     return { steps, ...(await refusalOf(made.tool('browser_act', { steps }))) };
   }
-  const look = () => made.tool('browser_read', {}).then(({ text }) => text, (error) => `${error.code}: ${error.message}`);
-  if (!('isFirst' in options)) await read('/home');
+  const look = () =>
+    made.tool('browser_read', {}).then(
+      ({ text }) => text,
+      (error) => `${error.code}: ${error.message}`,
+    );
+  if (!options.isFirst) await read('/home');
   return { ...made, web, read, open, goAhead, look };
 }
 const allow = (id: string) => answer(gateway.owner, id);
@@ -42,7 +56,10 @@ describe('a page that asks for the password again', () => {
       confirmation: { asks: 'password', page: `${web.url}/billing`, byHand: null },
     });
     await eventually(() => expect(hook.seen.filter(({ body }) => body.includes(id))).toHaveLength(1));
-    expect(JSON.parse(`${hook.seen.at(-1)?.body}`)).toMatchObject({ type: 'confirmation.needs_approval', data: { path: '/billing' } });
+    expect(JSON.parse(`${hook.seen.at(-1)?.body}`)).toMatchObject({
+      type: 'confirmation.needs_approval',
+      data: { path: '/billing' },
+    });
     await expect(answer((await gateway.addPerson('admin')).client, id)).rejects.toMatchObject({ code: 'not_found' });
     expect(web.confirmations).toEqual([]);
 
@@ -67,13 +84,14 @@ describe('a page that asks for the password again', () => {
     expect(web.confirmations).toHaveLength(1);
   });
 
-  const drawn = `<div id=root></div><script>root.innerHTML = '<h1>本人確認</h1>${FORM.replace('Password', '合言葉').replace('Confirm', '進む')}'</script>`;
+  const drawn = `<div id=root></div><script>root.innerHTML = '<h1>本人確認</h1>${FORM.replace('Password', '暗号').replace('Confirm', '進む')}'</script>`;
   test.each([
     ['drawn by a script, in another language', { prompt: drawn, isInPlace: true }, {}, {}, '/billing'],
     ["beyond the grant's paths", {}, { paths: ['/home', '/billing'] }, {}, '/billing'],
     ['before a file', {}, {}, {}, '/export.csv'],
     ['on the basic engine', {}, {}, { engine: 'basic' }, '/billing'],
-    ['as the first page of all', { prompt: FORM, isFirst: true }, {}, {}, '/billing'],
+    ['as the first page of all', { isFirst: true }, {}, {}, '/billing'],
+    ["as the site's own address, with no way out", { prompt: FORM, at: '/billing', isFirst: true }, {}, {}, '/billing'],
   ])('%s', async (_, options, grant, settings, path) => {
     const { web, read } = await connect(options, grant, settings);
     await allow((await refusalOf(read(path))).id);
@@ -87,6 +105,21 @@ describe('a page that asks for the password again', () => {
     await allow((await refusalOf(open('/billing'))).id);
     expect(await open('/billing')).toContain('INVOICE-7');
     expect(web.confirmations).toEqual([expect.stringMatching(/^\d{6}$/)]);
+  });
+
+  test('has a client that opens links wait for the yes, and gives it the page', async () => {
+    const { web, agent } = await connect();
+    const options = { capabilities: { elicitation: { url: {} } }, versionNegotiation: { mode: 'auto' } } as const;
+    const client = await gateway.mcp(agent.token, options);
+    client.setRequestHandler('elicitation/create', async ({ params }) => {
+      await allow(idIn(JSON.stringify(params)));
+      return { action: 'accept' };
+    });
+    const { content } = await client.callTool({
+      name: 'authenticated_fetch',
+      arguments: { url: `${web.url}/billing` },
+    });
+    expect(JSON.stringify(content)).toContain('INVOICE-7');
   });
 
   test('is not asked about again after a no', async () => {
@@ -107,11 +140,15 @@ describe('a page that asks for the password again', () => {
     expect(web.confirmations).toHaveLength(1);
 
     const view = await gateway.owner.call('POST /api/v1/sites/{id}/live-view', { id: site.id });
-    const input = (...events: never[] | object[]) =>
-      gateway.owner.call('POST /api/v1/live-views/{id}/input', { id: view.id, body: { events: events as never } });
+    const input = (...events: LiveInput[]) =>
+      gateway.owner.call('POST /api/v1/live-views/{id}/input', { id: view.id, body: { events } });
     const save = () => gateway.owner.call('POST /api/v1/live-views/{id}/save', { id: view.id });
     await expect(save()).rejects.toMatchObject({ code: 'session_rejected' });
-    await input(...Array(4).fill({ type: 'key', key: 'Tab' }), { type: 'text', text: web.password }, { type: 'key', key: 'Enter' });
+    await input(
+      ...Array(4).fill({ type: 'key', key: 'Tab' }),
+      { type: 'text', text: web.password },
+      { type: 'key', key: 'Enter' },
+    );
     await eventually(save);
     expect(await show(gateway.owner, id)).toMatchObject({ status: 'done', confirmation: { outcome: 'confirmed' } });
     expect(await read('/billing')).toContain('INVOICE-7');
@@ -131,7 +168,7 @@ describe('a confirmation in the middle of steps', () => {
     expect(message).toContain('Sent POST /orders/7/refund');
     expect(message).not.toContain('Confirm access');
     await allow(id);
-    await expect(tool('browser_act', { steps })).rejects.toThrow(/not taken.*Sent POST \/sudo.*Refunded|not taken.*sent POST \/sudo.*Refunded/s);
+    await expect(tool('browser_act', { steps })).rejects.toThrow(/not taken.*sent POST \/sudo.*Refunded/s);
     expect(web.deeds).toEqual(['/orders/7/refund']);
   });
 
@@ -142,10 +179,12 @@ describe('a confirmation in the middle of steps', () => {
     ['ask', '/along', /^approval_needed: POST \/api\/projects/, 0, 0],
     ['act', '/key', /^approval_needed: POST \/api\/user\/tokens/, 1, 0],
   ] as const)('under %s holds what follows the dialog of %s to the grant', async (access, path, says, typed, deeds) => {
-    const { web, goAhead, look } = await connect({}, { access });
+    const { web, goAhead, look, site } = await connect({}, { access });
     const { id } = await goAhead(path);
     expect((await allow(id)).confirmation).toMatchObject({ page: web.url + path, step: 'click "Go ahead"' });
     expect(await look()).toMatch(says);
     expect([web.confirmations.length, web.deeds.length]).toEqual([typed, deeds]);
+    // Only a password that may yet be sent counts against the account.
+    expect((await findLogin(gateway.parts.db, site.id))?.openAttempts).toBe(access === 'ask' ? 1 : 0);
   });
 });

@@ -4,7 +4,8 @@ import { serve } from '../../support/http.ts';
 
 export const LOGIN = { username: 'amy', password: 'correct-horse-battery' };
 export const NAV = '<nav><a href=/home>Home</a> <a href=/billing>Billing</a> <a href=/logout>Log out</a></nav>';
-export const FORM = '<form method=post><label>Password <input type=password name=p></label><button>Confirm</button></form>';
+export const FORM =
+  '<form method=post><label>Password <input type=password name=p></label><button>Confirm</button></form>';
 export const PROMPT = `${NAV}<h1>Confirm access</h1>${FORM}`;
 
 /** A page whose button makes this request, after a dialog for the password if the site wants one. */
@@ -16,7 +17,7 @@ const withDialog = (send: string) => `${NAV}<h1>Projects</h1><table><tr><th>Name
   </script>`;
 
 /** A site that wants the password again for `/billing` and for a refund, which it then carries out by itself. */
-export async function sudoSite({ prompt = PROMPT, isInPlace = false, home = '' } = {}) {
+export async function sudoSite({ prompt = PROMPT, isInPlace = false } = {}) {
   const sessions = new Map<string, { isElevated: boolean; pending?: string }>();
   const state = { password: LOGIN.password, signIns: 0, confirmations: [] as string[], deeds: [] as string[] };
   const server = await serve(({ method, url, headers, body }, response) => {
@@ -26,7 +27,9 @@ export async function sudoSite({ prompt = PROMPT, isInPlace = false, home = '' }
     const session = sessions.get(/sid=([\w-]+)/.exec(headers.cookie ?? '')?.[1] ?? '');
     if (pathname === '/login') {
       if (method === 'GET' || (++state.signIns && sent.get('p') !== state.password))
-        return response.end('<form method=post><input name=u placeholder=Username><input type=password name=p><button>Log in</button></form>');
+        return response.end(
+          '<form method=post><input name=u placeholder=Username><input type=password name=p><button>Log in</button></form>',
+        );
       const id = randomUUID();
       sessions.set(id, { isElevated: false });
       response.setHeader('set-cookie', `sid=${id}; Path=/`);
@@ -36,7 +39,8 @@ export async function sudoSite({ prompt = PROMPT, isInPlace = false, home = '' }
     const secret = sent.get('p') ?? sent.get('otp');
     if (secret !== null) {
       state.confirmations.push(secret);
-      if (secret !== state.password && !/^\d{6}$/.test(secret)) return response.end(`${prompt}<p class=error>Incorrect password.</p>`);
+      if (secret !== state.password && !/^\d{6}$/.test(secret))
+        return response.end(`${prompt}<p class=error>Incorrect password.</p>`);
       session.isElevated = true;
       if (session.pending) state.deeds.push(session.pending);
       if (session.pending) return response.end(`${NAV}<h1>Refunded</h1>`);
@@ -62,7 +66,7 @@ export async function sudoSite({ prompt = PROMPT, isInPlace = false, home = '' }
       '/along': withDialog("post('/api/projects/7/archive', { p: pass.value })"),
       '/key': withDialog("post('/api/sudo', { p: pass.value }).then(() => post('/api/user/tokens', {}))"),
     };
-    return response.end(pages[pathname] ?? `${NAV}<h1>Home</h1><p>WELCOME</p>${home}`);
+    return response.end(pages[pathname] ?? `${NAV}<h1>Home</h1><p>WELCOME</p>`);
   });
   onTestFinished(() => void server.close());
   return Object.assign(state, { url: server.url, sessions });
