@@ -35,9 +35,9 @@ export function meaningOf({ kind, cause, site, agent, access, confirmation }: Ac
   if (kind === 'write') return `${who} is about to change something there${signedIn}. Nothing has been sent yet.`;
   if (kind === 'confirm') {
     const how = confirmation?.byHand
-      ? `${confirmation.byHand} Only you can give it.`
-      : 'With your yes, Keyporter types it once.';
-    return `The site asks again before it lets ${who} go on, and may then finish what ${who} began. ${how} The agent never sees it, and its grant still holds.`;
+      ? `${confirmation.byHand} Only you can answer.`
+      : 'With your yes, Keyporter answers once from the stored login.';
+    return `The site asks again before it lets ${who} go on, and may then finish what ${who} began. ${how} The agent sees nothing of that, and its grant still holds.`;
   }
   if (access === 'ask')
     return `${who} may then make changes there${signedIn}. Each waits until you have seen and allowed it.`;

@@ -83,8 +83,8 @@ async function answer(
   reach.isConfirming = true;
   try {
     if (formAt) await page.goto(formAt);
-    gate.hasWithheld = false;
     result = await confirm(browser, task, () => {
+      gate.hasWithheld = false;
       gate.confirming = { carries };
     });
   } finally {

@@ -31,6 +31,7 @@ export function mayFill({ kind, hasCode, expected }: SeenForm, task: SignInTask,
  */
 export async function confirm(browser: SiteBrowser, task: SignInTask, beforeEach: () => void): Promise<SignInResult> {
   const { password } = task.login;
+  const { checkpoint } = browser.guard;
   const visit = new Visit(browser, task);
   const endGuard = password && browser.guardSecret(passwordGuard(password, task.maySendPassword));
   let passwordOrigin: string | undefined;
@@ -50,10 +51,14 @@ export async function confirm(browser: SiteBrowser, task: SignInTask, beforeEach
         ? sendPassword(visit, before, form, password)
         : sendCountedCode(visit, before, form));
       if ('outcome' in answer) return failed(answer);
-      const after = await visit.lookUntil(answer, async () => (await confirmationFormIn(browser))?.kind !== kind);
+      const isAnswered = async (): Promise<boolean> =>
+        checkpoint.hasWithheld || (await confirmationFormIn(browser))?.kind !== kind;
+      const after = await visit.lookUntil(answer, isAnswered);
       form = await confirmationFormIn(browser);
       const failure = judge(visit, before, after, form);
-      if (failure) return failed(failure);
+      // A dialog may stay for as long as the write that it went on to is kept from the site.
+      if (failure?.isSilent && visit.submission && checkpoint.hasWithheld) form = undefined;
+      else if (failure) return failed(failure);
     }
     return form ? failed({ outcome: 'sign_in_unverified' }) : { outcome: 'signed_in', basic: false, passwordOrigin };
   } finally {
