@@ -29,7 +29,7 @@ interface CdpMessage {
 /** The conversation with one target: the browser, a page, a cross-origin frame or a worker. */
 export class CdpSession {
   /** Called when a command outlives its deadline. */
-  onTimeout: (() => void) | undefined;
+  onTimeout: ((method: keyof Commands) => void) | undefined;
   /** Its process has died. A navigation starts another, so whoever navigates clears this. */
   crashed = false;
   readonly #connection: CdpConnection;
@@ -60,7 +60,7 @@ export class CdpSession {
       const id = this.#connection.write(this.id, method, params);
       const timer = setTimeout(() => {
         this.#waiting.get(id)?.(browserTimeout(timeoutMs));
-        this.onTimeout?.();
+        this.onTimeout?.(method);
       }, timeoutMs);
       this.#waiting.set(id, (reply) => {
         clearTimeout(timer);

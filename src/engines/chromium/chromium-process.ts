@@ -73,8 +73,9 @@ export class ChromiumProcess {
       .then(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }))
       .catch(() => undefined);
     this.connection.root.onEnd(() => this.#kill());
-    // Only a browser process that is stuck leaves its own commands unanswered.
-    this.connection.root.onTimeout = () => {
+    // Chromium never answers a command whose context went meanwhile. Only one that cannot say its version is stuck.
+    this.connection.root.onTimeout = (method) => {
+      if (method !== 'Browser.getVersion') return void this.connection.root.send('Browser.getVersion').catch(() => {});
       this.#wasSilent = true;
       this.#kill();
     };

@@ -76,7 +76,7 @@ export class BrowserContext implements WindowHost {
     this.chromium = chromium;
     this.id = id;
     this.outlet = outlet;
-    this.cookies = new CookieStore(chromium.root, id);
+    this.cookies = new CookieStore(chromium.root, id, this.#closing.signal);
     this.#userAgent = chromium.userAgent;
     this.#workers = new SharedWorkers(
       this,

@@ -1,20 +1,22 @@
 import type { Protocol } from 'devtools-protocol';
 import type { StoredCookie } from '../../contract/session.ts';
 import type { Changes } from '../../core/session/changes.ts';
+import { untilAborted } from '../../core/timers.ts';
 import { type CdpSession, ProtocolError } from './cdp.ts';
 
 /** The cookies of one browser context. */
 export class CookieStore {
-  readonly #root: CdpSession;
+  readonly #send: CdpSession['send'];
   readonly #browserContextId: string;
 
-  constructor(root: CdpSession, browserContextId: string) {
-    this.#root = root;
+  /** @param closing Aborts with the context, whose commands then get no answer. */
+  constructor(root: CdpSession, browserContextId: string, closing = new AbortController().signal) {
+    this.#send = (method, ...params) => untilAborted(closing, () => root.send(method, ...params));
     this.#browserContextId = browserContextId;
   }
 
   async all(): Promise<StoredCookie[]> {
-    const { cookies } = await this.#root.send('Storage.getCookies', { browserContextId: this.#browserContextId });
+    const { cookies } = await this.#send('Storage.getCookies', { browserContextId: this.#browserContextId });
     return cookies.filter((cookie) => !cookie.partitionKeyOpaque).map(toStored);
   }
 
@@ -23,7 +25,7 @@ export class CookieStore {
     if (cookies.length === 0) return;
     try {
       const browserContextId = this.#browserContextId;
-      await this.#root.send('Storage.setCookies', { browserContextId, cookies: cookies.map(toParam) });
+      await this.#send('Storage.setCookies', { browserContextId, cookies: cookies.map(toParam) });
     } catch (error) {
       if (!(error instanceof ProtocolError)) throw error;
       if (cookies.length > 1) await Promise.all(cookies.map((cookie) => this.set([cookie])));

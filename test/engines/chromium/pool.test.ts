@@ -9,6 +9,7 @@ import { scriptImport } from '../../../build/script-import.ts';
 import { EMPTY_SESSION } from '../../../src/contract/session.ts';
 import { BrowserPool, type PoolOptions } from '../../../src/engines/chromium/pool.ts';
 import { dialOnly, evaluate, judgeOnly } from '../../support/browser.ts';
+import { codeOf } from '../../support/fixtures.ts';
 import { click, site, textOf, visit } from './pages.ts';
 
 async function start(options: PoolOptions = {}) {
@@ -76,6 +77,26 @@ test('a crashed page fails its call at once, and can be opened again', async () 
   await expect(tab.screenshot()).rejects.toMatchObject({ code: 'browser_crashed' });
   await visit(tab, server.url);
   expect(await textOf(tab)).toBe('Some page');
+});
+
+test('a command that a closing context leaves unanswered fails at once, and only a stuck Chromium is killed', async () => {
+  const { pool } = await start({ timeoutMs: 2000 });
+  const other = await pool.context();
+  const { root } = other.chromium;
+  const [raw, reads]: Promise<string>[][] = [[], []];
+  for (let round = 0; round < 10; round++) {
+    const context = await pool.context();
+    raw.push(codeOf(root.send('Storage.getCookies', { browserContextId: context.id })));
+    reads.push(codeOf(context.cookies.all()));
+    void context.close();
+  }
+  expect(new Set(await Promise.all(reads))).toEqual(new Set(['browser_not_open']));
+  await Promise.all(raw);
+  expect([await other.cookies.all(), pool.counts.launches]).toEqual([[], 1]);
+
+  process.kill(-Number(pool.counts.pid), 'SIGSTOP');
+  expect(await codeOf(other.cookies.all())).toBe('browser_timeout');
+  await other.whenClosed;
 });
 
 test('a killed Chromium fails the calls under way, and the next open launches another', async () => {
