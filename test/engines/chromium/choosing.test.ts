@@ -173,4 +173,14 @@ test('a browser gets what its system needs, a window the desktop too, and neithe
   const env = { ...system, ...desktop, ...secrets };
   expect(environmentFor(env, { visible: false, isSnap: false })).toEqual(system);
   expect(environmentFor(env, { visible: true, isSnap: false })).toEqual({ ...system, ...desktop });
+  const proxies = {
+    HTTPS_PROXY: 'http://me:p@ss@proxy:1',
+    all_proxy: 'me:pass@proxy:1',
+    KEYPORTER_PROXY: 'me:pass@own',
+  };
+  expect(environmentFor(proxies, { visible: false, isSnap: false })).toEqual({});
+  expect(environmentFor(proxies, { visible: true, isSnap: false })).toEqual({
+    HTTPS_PROXY: 'http://proxy:1',
+    all_proxy: 'proxy:1',
+  });
 });
