@@ -28,3 +28,7 @@ export async function serve(handle: (request: SeenRequest, response: ServerRespo
 }
 
 export type TestServer = Awaited<ReturnType<typeof serve>>;
+
+/** Tells the two engines apart, by the one header in which a GET differs from its session's browser. */
+export const isFromBrowser = ({ headers }: Pick<SeenRequest, 'headers'>) =>
+  /deflate/.test(`${headers['accept-encoding']}`);

@@ -16,6 +16,9 @@ export interface HttpReply {
   body: Uint8Array;
 }
 
+/** The site took the connection, and then cut it or said nothing. A filter does that to what is no browser. */
+export class Dropped extends KeyporterError {}
+
 const DECODERS = new Map([
   ['gzip', promisify(unzip)],
   ['x-gzip', promisify(unzip)],
@@ -53,6 +56,7 @@ export class HttpClient {
     const agent = await this.#agent;
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), this.#timeoutMs);
+    let isAnswered = false;
     try {
       const response = await agent.request({
         origin: url.origin,
@@ -62,13 +66,16 @@ export class HttpClient {
         headers: { ...headers, 'accept-encoding': 'gzip, br' },
         signal: deadline.signal,
       });
+      isAnswered = true;
       const bytes = await collect(response);
       const refusal = proxyPage(url.host, response.statusCode, response.headers);
       if (refusal) throw refusal;
       const body = await decompress(bytes, headerOf(response.headers, 'content-encoding'));
       return { status: response.statusCode, headers: response.headers, body };
     } catch (error) {
-      throw deadline.signal.aborted ? tooSlow(url, this.#timeoutMs) : explain(error, url);
+      const failure = deadline.signal.aborted ? tooSlow(url, this.#timeoutMs) : explain(error, url);
+      const isDropped = !isAnswered && failure !== error && !/CERT|SIGNATURE/.test(`${Object(error).code}`);
+      throw isDropped ? new Dropped(failure.code, failure.message) : failure;
     } finally {
       clearTimeout(timer);
     }

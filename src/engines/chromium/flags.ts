@@ -50,6 +50,9 @@ const NO_WAY_OUT = [
   '--disable-quic',
 ];
 
+/** Without a display Chromium reports no pointer and no hover, and sites draw what they draw for a phone. */
+const MOUSE = '--blink-settings=primaryPointerType=4,availablePointerTypes=4,primaryHoverType=2,availableHoverTypes=2';
+
 const QUIET = [
   '--disable-background-networking',
   '--disable-component-update',
@@ -99,6 +102,7 @@ export function chromiumFlags(profile: string): string[] {
     '--headless',
     ...commonFlags(profile),
     `--window-size=${VIEWPORT.width},${VIEWPORT.height}`,
+    MOUSE,
     `--disable-features=${[...UNGUARDED_FEATURES, ...COSTLY_FEATURES].join(',')}`,
     `--enable-features=${NO_PREFETCH}`,
     '--disable-popup-blocking',

@@ -80,7 +80,13 @@ export class Targets {
   adoptPage(session: CdpSession, target: TargetInfo, offline = false): Tab {
     const tab = new Tab(target.targetId, session, this.#host.tabs.get(target.openerId), this.#host);
     tab.offline = offline;
-    session.post('Emulation.setDeviceMetricsOverride', { ...VIEWPORT, deviceScaleFactor: 1, mobile: false });
+    session.post('Emulation.setDeviceMetricsOverride', {
+      ...VIEWPORT,
+      screenWidth: VIEWPORT.width,
+      screenHeight: VIEWPORT.height,
+      deviceScaleFactor: 1,
+      mobile: false,
+    });
     session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
     this.#prepared.set(tab, this.#prepare(session, target, tab));
     this.#host.tabs.add(tab);

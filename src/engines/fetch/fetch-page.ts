@@ -6,6 +6,7 @@ import { type HttpClient, type HttpReply, headerOf } from '../../core/net/http.t
 import { judgeRequest, type Reach } from '../../core/policy/reach.ts';
 import { basicLoginFor } from '../../core/sites/logins.ts';
 import { ownPart } from '../../core/sites/reach.ts';
+import { navigationHeaders } from '../chromium/user-agent.ts';
 import { noSignals, type ReadInput, type Reading, type ReadMode, type Template } from '../readable/document.ts';
 import { readDocument } from '../readable/read.ts';
 import { placeOf } from '../walls/judge.ts';
@@ -40,11 +41,12 @@ export interface Fetched {
 }
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-const HEADERS = {
+/** For a session that has had no browser yet. */
+const OWN_HEADERS = {
   accept: 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8',
   'accept-language': 'en-US,en;q=0.9',
+  'user-agent': 'Mozilla/5.0 (compatible; Keyporter)',
 };
-const DEFAULT_USER_AGENT = 'Mozilla/5.0 (compatible; Keyporter)';
 
 /** The basic engine: one GET with the session's cookies, every hop judged before it is sent (promise 3). */
 export async function fetchPage(parts: FetchParts, lease: Lease, asked: URL, options: FetchOptions): Promise<Fetched> {
@@ -102,7 +104,9 @@ function locationOf(reply: HttpReply): string | undefined {
 }
 
 function headersFor({ login }: Lease, url: URL, state: SessionState, withLogin: boolean): Record<string, string> {
-  const headers: Record<string, string> = { ...HEADERS, 'user-agent': state.userAgent ?? DEFAULT_USER_AGENT };
+  const headers: Record<string, string> = state.userAgent
+    ? navigationHeaders(state.userAgent, url)
+    : { ...OWN_HEADERS };
   const cookie = cookieHeader(state, url);
   if (cookie) headers.cookie = cookie;
   const basic = withLogin && basicLoginFor(login, url);

@@ -114,6 +114,7 @@ export function readInBrowser(
 
 /** The file that the browser has just been shown, unless the site turns a GET away. That says nothing of the session. */
 async function fileByGet(engines: Engines, lease: Lease, mode: ReadMode): Promise<Found | undefined> {
+  if (engines.templates.of(lease.site).filters.stallsGets(lease.url)) return undefined;
   const found = await readByGet(engines, lease, { mode, isForBrowser: () => true })
     .then((fetched) => fileOf(lease, fetched))
     .catch(asRefusal);

@@ -1,13 +1,16 @@
-import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
+import { asRefusal, type ErrorCode, isNetworkFailure, KeyporterError } from '../../contract/errors.ts';
 import type { Lease } from '../../core/lease/lease.ts';
+import { Dropped } from '../../core/net/http.ts';
 import type { Engines } from '../engines.ts';
 import { type Fetched, templateIn } from '../fetch/fetch-page.ts';
+import { asDropped, mayBeFilter } from '../fetch/filters.ts';
 import { fileIn } from '../fetch/sent-file.ts';
 import type { ReadMode } from '../readable/document.ts';
 import { screenFile } from '../readable/read.ts';
 import { confirmationAsked } from '../session/confirm.ts';
 import { SitePage } from '../session/site-page.ts';
 import { suspicionOf } from '../walls/judge.ts';
+import { isActionLink } from '../writes/links.ts';
 import { arrive } from './arrive.ts';
 import { readChangeable } from './compare.ts';
 import { ensureContent, type Found, fileOf, isEmpty, type PageRead, pageOf } from './page-read.ts';
@@ -72,8 +75,15 @@ async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): P
   }
   if (site.engine === 'advanced' || known.isBrowserOnly(lease.url)) return readInBrowser(engines, lease, mode);
 
-  const isForBrowser = (fetched: Fetched): boolean => needsBrowser(lease, fetched);
-  const fetched = await readByGet(engines, lease, { mode, styles: known.styles, isForBrowser });
+  const mayTryBrowser = !known.isRefusedToBoth(lease.url) && !isActionLink(lease.url);
+  const isFiltered = ({ signs }: Fetched): boolean =>
+    mayTryBrowser && !signs.challenge && (mayBeFilter(signs, session.current?.probe) || signs.status === 503);
+  // A refusal that has changed cookies is judged first, which gives the session back what it needs.
+  const isForBrowser = (fetched: Fetched): boolean =>
+    needsBrowser(lease, fetched) || (isFiltered(fetched) && fetched.cookies.after === fetched.cookies.before);
+  const fetched = await readByGet(engines, lease, { mode, styles: known.styles, isForBrowser }).catch(asDropped);
+  if (fetched instanceof Dropped) return pastFilter(engines, lease, mode, fetched);
+  if (isFiltered(fetched)) return pastFilter(engines, lease, mode);
   if (needsBrowser(lease, fetched)) {
     const generation = session.current?.generation;
     const drawn = await readInBrowser(engines, lease, mode);
@@ -91,6 +101,25 @@ async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): P
     if (!(error instanceof KeyporterError) || !WITHOUT_BROWSER.has(error.code)) throw error;
     return undrawn(lease, fetched, `it could not be drawn. ${error.message}`);
   });
+}
+
+/** Tries the browser where a GET was dropped or refused. It is what it says it is, and a bot check still stops it. */
+async function pastFilter(engines: Engines, lease: Lease, mode: ReadMode, dropped?: Dropped): Promise<Found> {
+  const { site, session, url } = lease;
+  // A link that does something may have done it.
+  if (dropped && isActionLink(url)) throw dropped;
+  const known = engines.templates.of(site);
+  const generation = session.current?.generation;
+  const drawn = await readInBrowser(engines, lease, mode).catch(asRefusal);
+  if (!(drawn instanceof KeyporterError)) {
+    if (dropped || session.current?.generation === generation) known.filters.note(url, dropped);
+    return drawn;
+  }
+  const lacksBrowser = WITHOUT_BROWSER.has(drawn.code);
+  if (dropped) throw lacksBrowser || isNetworkFailure(drawn) ? dropped : drawn;
+  known.noteRefusedToBoth(url);
+  if (lacksBrowser) return readWithEngine(engines, lease, mode);
+  throw drawn;
 }
 
 /** A GET that may be less or more than a person sees says so, and is refused if all of the page is up to its scripts. */

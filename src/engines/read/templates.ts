@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { SiteRecord } from '../../core/sites/sites.ts';
+import { Filters } from '../fetch/filters.ts';
 import type { DrawnStyles, OfWebPage, ReadMode, Template } from '../readable/document.ts';
 import { MB } from '../readable/limits.ts';
 import { PageKind } from './page-kind.ts';
@@ -7,12 +8,15 @@ import { PageKind } from './page-kind.ts';
 const MOST = { sites: 200, kinds: 500, styleBytes: 4 * MB };
 /** How long pages that only a browser can read go to it without a GET first. */
 const BROWSER_ONLY_MS = 3_600_000;
+/** How long a refusal that the browser got too is taken for the site's own. */
+const REFUSED_TO_BOTH_MS = 5 * 60_000;
 /** With more names than this under one path and template, they are the names of records and not of screens. */
 const MOST_SCREENS = 5;
 const SLUG = /\d|%|[-_].*[-_]/;
 
 /** What has been learnt of one site's pages. */
 export class SiteTemplates {
+  readonly filters = new Filters();
   /** By their ids, each with the `Template.styles` that it is for. */
   readonly #styles = new LRUCache<string, [string, DrawnStyles]>({
     maxSize: MOST.styleBytes,
@@ -22,6 +26,7 @@ export class SiteTemplates {
   readonly #kinds = new LRUCache<string, PageKind>({ max: MOST.kinds });
   readonly #screens = new LRUCache<string, Set<string>>({ max: MOST.kinds });
   readonly #browserOnly = new LRUCache<string, true>({ max: MOST.kinds, ttl: BROWSER_ONLY_MS });
+  readonly #refusedToBoth = new LRUCache<string, true>({ max: MOST.kinds, ttl: REFUSED_TO_BOTH_MS });
 
   /** For a page whose kind is not known yet: of each template's styles, those that were used last. */
   get styles(): ReadonlyMap<string, DrawnStyles> {
@@ -57,11 +62,19 @@ export class SiteTemplates {
   }
 
   isBrowserOnly(url: URL): boolean {
-    return this.#browserOnly.has(shapeOf(url));
+    return this.filters.stopsGets(url) || this.#browserOnly.has(shapeOf(url));
   }
 
   noteBrowserOnly(url: URL): void {
     this.#browserOnly.set(shapeOf(url), true);
+  }
+
+  isRefusedToBoth(url: URL): boolean {
+    return this.#refusedToBoth.has(shapeOf(url));
+  }
+
+  noteRefusedToBoth(url: URL): void {
+    this.#refusedToBoth.set(shapeOf(url), true);
   }
 }
 

@@ -73,11 +73,14 @@ async function tryOut(
 ): Promise<SessionContent> {
   const known = lease.session.current?.probe;
   const trial = new LooseJar(brought);
-  const { probe, seen } = await learnProbe(engines, lease, [lease.url.href, known?.url], trial);
+  const { probe, seen, isFiltered } = await learnProbe(engines, lease, [lease.url.href, known?.url], trial);
   const { state } = trial;
   if (probe) return { state, probe };
   const drawn =
-    known?.by === 'browser' || state.origins.length > 0 || seen.some((page) => templateIn(page)?.hasScripts);
+    isFiltered ||
+    known?.by === 'browser' ||
+    state.origins.length > 0 ||
+    seen.some((page) => templateIn(page)?.hasScripts);
   const inBrowser: Probe = known?.by === 'browser' ? known : { by: 'browser', url: known?.url ?? lease.url.href };
   const decisive = drawn && lease.site.engine !== 'basic' ? inBrowser : known;
   if (decisive) {

@@ -1,9 +1,11 @@
 import type { GetProbe, PageSigns, SessionState, StoredCookie } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
+import { Dropped } from '../../core/net/http.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import { COOKIES, changesOf, withCookies } from '../../core/session/changes.ts';
 import type { Engines } from '../engines.ts';
 import type { Fetched } from '../fetch/fetch-page.ts';
+import { asDropped, mayBeFilter } from '../fetch/filters.ts';
 import type { LooseJar } from '../fetch/jar.ts';
 import { differsInWording, isVersion, tellsApart } from '../walls/compare.ts';
 import { isOpen } from '../walls/judge.ts';
@@ -14,18 +16,25 @@ import { jarOf, visit } from './visit.ts';
 /** How many good pages are tried as a probe. Without any, most of a news site's pages may be the same for everyone. */
 const MOST_TRIES = { withBrowserProbe: 3, withNone: 30 };
 
+interface Sought {
+  probe: GetProbe | undefined;
+  /** Each page as the session saw it. */
+  seen: Fetched[];
+  /** No GET got through to the site, where a browser may. */
+  isFiltered?: boolean;
+}
+
 /**
  * Looks for a page that a plain GET shows differently with the session, or with `trial`, and without it.
  *
  * @param hints Pages that are thought to need a sign-in. The site's own URL goes first, as it is likely to last.
- * @returns The probe if there is one, and each page as the session saw it.
  */
 export function learnProbe(
   engines: Engines,
   lease: Lease,
   hints: (string | undefined)[],
   trial?: LooseJar,
-): Promise<{ probe: GetProbe | undefined; seen: Fetched[] }> {
+): Promise<Sought> {
   const { url, signInUrl } = lease.site;
   return probeAmong(engines, lease, [url, ...hints, new URL('/', url).href, signInUrl], trial);
 }
@@ -36,12 +45,17 @@ export async function probeAmong(
   lease: Lease,
   addresses: (string | null | undefined)[],
   trial?: LooseJar,
-): Promise<{ probe: GetProbe | undefined; seen: Fetched[] }> {
+): Promise<Sought> {
   const seen: Fetched[] = [];
   const jar = trial ?? jarOf(engines, lease, lease.session.current?.generation);
   let byWording: GetProbe | undefined;
   for (const url of readable(lease, addresses)) {
-    const signedIn = await visit(engines, lease, url, trial);
+    if (engines.templates.of(lease.site).filters.stopsGets(url)) break;
+    const signedIn = await visit(engines, lease, url, trial).catch(asDropped);
+    if (signedIn instanceof Dropped) {
+      if (lease.site.engine === 'basic') throw signedIn;
+      break;
+    }
     seen.push(signedIn);
     if (!isOpen(signedIn.signs)) {
       // Nobody asked for this page, so a wall there must not cost the session its cookies.
@@ -53,7 +67,7 @@ export async function probeAmong(
     if (probe && tellsApart(probe.signedIn, probe.signedOut)) return { probe, seen };
     byWording ??= probe;
   }
-  return { probe: byWording, seen };
+  return { probe: byWording, seen, isFiltered: seen.every(({ signs }) => mayBeFilter(signs, null)) };
 }
 
 /** Improves on a missing or browser-only probe with a page that has just been read. It costs one anonymous GET. */

@@ -1,10 +1,13 @@
+import { asRefusal, KeyporterError } from '../../contract/errors.ts';
 import type { BrowserProbe, PageSigns, Probe, StoredCookie } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
+import { Dropped } from '../../core/net/http.ts';
 import { COOKIES, changesOf, withCookies } from '../../core/session/changes.ts';
 import { cookieKey } from '../../core/session/cookie.ts';
 import type { StoredSession } from '../../core/session/open-session.ts';
 import type { Engines } from '../engines.ts';
 import type { Fetched } from '../fetch/fetch-page.ts';
+import { asDropped, mayBeFilter } from '../fetch/filters.ts';
 import { LooseJar } from '../fetch/jar.ts';
 import {
   isGone,
@@ -100,7 +103,20 @@ export async function runProbe(engines: Engines, lease: Lease, probe: Probe, tri
     };
     return SitePage.during(opening, (page) => page.inTurn(() => look(page)));
   }
-  const { signs } = await visit(engines, lease, url, trial);
+  const { filters } = engines.templates.of(lease.site);
+  const inBrowser = (): Promise<Tried> => runProbe(engines, lease, { ...probe, by: 'browser' }, trial);
+  if (filters.stopsGets(url)) return inBrowser();
+  const fetched = await visit(engines, lease, url, trial).catch(asDropped);
+  const dropped = fetched instanceof Dropped ? fetched : undefined;
+  if (lease.site.engine !== 'basic' && (fetched instanceof Dropped || mayBeFilter(fetched.signs, probe))) {
+    const tried = await inBrowser().catch(asRefusal);
+    if (!(tried instanceof KeyporterError) && tried.drawn && tried.drawn.status < 400) {
+      filters.note(url, dropped);
+      return tried;
+    }
+  }
+  if (fetched instanceof Dropped) throw fetched;
+  const { signs } = fetched;
   if (isGone(probe, signs)) return {};
   const known = judgeProbe(probe, signs);
   const isStandIn = isNewNotice(probe, signs);
@@ -126,8 +142,8 @@ function judgeNotice(lease: Lease): Verdict {
 /** An article that has been opened to everyone would vouch for any session. */
 async function stillTellsApart(engines: Engines, lease: Lease, probe: Probe): Promise<boolean> {
   if (probe.by !== 'get' || tellsApart(probe.signedIn, probe.signedOut)) return true;
-  const { signs } = await visit(engines, lease, new URL(probe.url), null);
-  return judgeProbe(probe, signs) !== 'signed_in';
+  const stranger = await visit(engines, lease, new URL(probe.url), null).catch(asDropped);
+  return stranger instanceof Dropped || judgeProbe(probe, stranger.signs) !== 'signed_in';
 }
 
 async function askProbe(engines: Engines, lease: Lease, probe: Probe, doubt: Doubt): Promise<Verdict | undefined> {
@@ -179,7 +195,12 @@ function mayAskAgain({ signedOut }: Probe, { confirmation }: PageSigns): boolean
 /** Finding a probe proves that the session works. */
 async function seekProbe(engines: Engines, lease: Lease, hint?: string): Promise<Tried & { seen: Fetched[] }> {
   const generation = lease.session.current?.generation;
-  const { probe, seen } = await learnProbe(engines, lease, [hint]);
+  const { probe, seen, isFiltered } = await learnProbe(engines, lease, [hint]);
+  if (isFiltered && seen.length === 0) {
+    // The browser tells a filter from an outage. A page without a wall is still no evidence of a session.
+    const { verdict } = await runProbe(engines, lease, { by: 'browser', url: lease.site.url });
+    return { verdict: verdict === 'signed_in' ? undefined : verdict, seen };
+  }
   if (probe) await lease.session.saveProbe(generation, probe);
   return { verdict: probe && 'signed_in', seen };
 }

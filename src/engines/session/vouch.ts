@@ -3,6 +3,7 @@ import type { Lease } from '../../core/lease/lease.ts';
 import { changeSite, unlessChanged, withStatus } from '../../core/sites/change.ts';
 import { updateLogin } from '../../core/sites/logins.ts';
 import type { Engines } from '../engines.ts';
+import { mayBeFilter } from '../fetch/filters.ts';
 import { hasMuteWall, obstacleIn } from '../walls/compare.ts';
 import { suspicionOf } from '../walls/judge.ts';
 import { isActionLink } from '../writes/links.ts';
@@ -67,8 +68,11 @@ async function isGuarded(engines: Engines, lease: Lease, { url, signs }: SeenPag
   if (known === undefined) guarded.set(url.href, 'unasked');
   if (known !== 'unasked' || isActionLink(url)) return known === true;
   guarded.set(url.href, false);
+  // A filter turns a GET away whoever sends it.
+  if (engines.templates.of(lease.site).filters.stopsGets(url)) return false;
   const stranger = await visit(engines, lease, url, null).catch(() => undefined);
-  if (!stranger || obstacleIn(stranger.signs)) return false;
+  if (!stranger || obstacleIn(stranger.signs) || mayBeFilter(stranger.signs, lease.session.current?.probe))
+    return false;
   const isTurnedAway = stranger.signs.status >= 400 || stranger.signs.place !== signs.place;
   guarded.set(url.href, isTurnedAway);
   return isTurnedAway;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
-import { serve } from '../../support/http.ts';
+import { isFromBrowser, serve } from '../../support/http.ts';
 import { LOGIN, type Portal, signedInPage, startPortal, WALLS } from '../../support/portal.ts';
 
 const gateway = useGateway();
@@ -74,7 +74,7 @@ test('a wall that redirects by script does not send the page to the browser for 
   expect(await read(`${portal.url}/a`)).toContain('Private text of /a');
   portal.seen.length = 0;
   await read(`${portal.url}/a`);
-  expect(portal.seen.filter(({ headers }) => headers['upgrade-insecure-requests'])).toEqual([]);
+  expect(portal.seen.filter(isFromBrowser)).toEqual([]);
 });
 
 test('a site that sends plain GETs to its brochure is read in the browser', async () => {
@@ -82,7 +82,7 @@ test('a site that sends plain GETs to its brochure is read in the browser', asyn
   const brochure = html(`<p>${'Buy our product. '.repeat(40)}</p><a href="/login">Log in</a>`);
   const wall: Wall = (request, response) => (request.url === '/welcome' ? brochure : away)(request, response);
   const inBrowserOnly: Wall = (request, response) =>
-    (request.headers['upgrade-insecure-requests'] ? html(signedInPage(REPORT)) : wall)(request, response);
+    (isFromBrowser(request) ? html(signedInPage(REPORT)) : wall)(request, response);
   const pages = { '/': inBrowserOnly, '/home': inBrowserOnly, '/welcome': brochure };
   const portal = await using(startPortal({ wall, pages }));
   const { read } = await gateway.connect({ url: `${portal.url}/home`, login: LOGIN });
