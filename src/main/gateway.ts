@@ -88,6 +88,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       keyring,
       sessions,
     );
+    if (proxy) core.lease = proxy.masking(core.lease);
     closing(await startUpkeep(core, keyring, sessions, settings.auditKeepMs));
 
     const { browser: executablePath, maxBrowsers } = settings;

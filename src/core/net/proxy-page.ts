@@ -17,7 +17,8 @@ export function proxyPage(host: string, status: number, headers: Record<string, 
   }
   const isMarked =
     'x-squid-error' in headers || DENIED.test(`${headers['proxy-status']}`) || /^zscaler/i.test(`${headers.server}`);
-  return isMarked && status >= 400 ? proxyRefusal(host, status) : undefined;
+  // A 401 is a site's own wall, even where a Squid in front of it asks.
+  return isMarked && status >= 400 && status !== 401 ? proxyRefusal(host, status) : undefined;
 }
 
 export function proxyRefusal(host: string, status: number): KeyporterError {

@@ -6,6 +6,7 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
+import type { Core } from '../../core/core.ts';
 import type { OutboundProxy } from '../../core/net/dialer.ts';
 import { proxyRefusal } from '../../core/net/proxy-page.ts';
 import { authorityOf, type Target } from '../../core/policy/url.ts';
@@ -78,6 +79,16 @@ export class HttpProxy implements OutboundProxy {
       socket.destroy();
       throw error instanceof KeyporterError ? error : this.#noTunnel(target, error);
     }
+  }
+
+  /** Has every lease mask the proxy's login: one that inspects TLS may quote it in a page, which a frame can show. */
+  masking(lease: Core['lease']): Core['lease'] {
+    const { login } = this.#setting;
+    return async (...asked) => {
+      const given = await lease(...asked);
+      if (login) given.redactor.add(login, 'token');
+      return given;
+    };
   }
 
   /** For `keyporter doctor`. It asks for no tunnel, as no host is sure to be allowed. */

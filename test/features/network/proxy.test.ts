@@ -110,6 +110,16 @@ test.each(['basic', 'advanced'] as const)(
   },
 );
 
+test("the proxy's login is masked where a page quotes it", async () => {
+  const quoted = `Proxy-Authorization: Basic ${PROXY_SECRETS.at(-1)}`;
+  const shop = await site({
+    '/': `<p>${quoted}</p><a href="mailto:a@b.test?body=${encodeURIComponent(quoted)}">Mail</a>`,
+  });
+  const text = await (await gateway.connect({ url: shop.url })).read(shop.url);
+  expect(text).toContain('Basic [redacted]');
+  expect(text).not.toContain(PROXY_SECRETS.at(-1).slice(0, 30));
+});
+
 test('a click that ends at a block page fails, and the page is not shown', async () => {
   const shop = await site({
     '/': '<a href="/blocked">Onward</a>',
