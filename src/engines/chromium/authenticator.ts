@@ -41,20 +41,37 @@ export function makePasskey(browser: SiteBrowser, { origin, options }: PasskeyPr
   });
 }
 
-/** Whether the prompt is one that this key can answer. */
-export function fitsPrompt(key: PasskeyKey, { method, origin, options }: PasskeyPrompt): boolean {
+/** A passkey that can be used, and not read. */
+export interface Signer {
+  /** As pages write it. */
+  id: string;
+  /** It names its own account, so a site need not list it. */
+  isDiscoverable: boolean;
+  fits(prompt: PasskeyPrompt): boolean;
+  /** @param count What the signature's counter will be. */
+  sign(prompt: PasskeyPrompt, count: number): Promise<CredentialJson | string>;
+}
+
+export function signerOf(browser: SiteBrowser, key: PasskeyKey): Signer {
+  return {
+    id: idOf(key),
+    isDiscoverable: key.isResidentCredential,
+    fits: (prompt) => fitsPrompt(key, prompt),
+    sign: (prompt, count) => signPrompt(browser, prompt, key, count),
+  };
+}
+
+function fitsPrompt(key: PasskeyKey, { method, origin, options }: PasskeyPrompt): boolean {
   const { rpId = new URL(origin).hostname, allowCredentials } = options;
   if (method !== 'get' || rpId !== key.rpId) return false;
   return allowCredentials?.length ? allowCredentials.some(({ id }) => id === idOf(key)) : key.isResidentCredential;
 }
 
-/** As pages write it. */
-export function idOf({ credentialId }: PasskeyKey): string {
+function idOf({ credentialId }: PasskeyKey): string {
   return Buffer.from(credentialId, 'base64').toString('base64url');
 }
 
-/** @param count What the signature's counter will be. */
-export function signPrompt(
+function signPrompt(
   browser: SiteBrowser,
   { origin, options }: PasskeyPrompt,
   key: PasskeyKey,

@@ -3,6 +3,7 @@ import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import type { Login } from '../../core/sites/logins.ts';
 import type { Database } from '../../core/store/database.ts';
+import { passkeySigner } from '../sign-in/secrets.ts';
 import { signIn } from '../sign-in/sign-in.ts';
 import type { NotSignedIn, SignInResult, SignInTask } from '../sign-in/task.ts';
 import type { SitePage } from './site-page.ts';
@@ -32,7 +33,12 @@ export async function signInWithLogin(
   }
 
   const run = async (leads: boolean): Promise<SignInResult> => {
-    const passkey = { origin: facts.origin, key, leads, nextCount: () => takeCount(db, lease, facts) };
+    const passkey = {
+      origin: facts.origin,
+      key: passkeySigner(browser, key),
+      leads,
+      nextCount: () => takeCount(db, lease, facts),
+    };
     return blamePasskey(await signIn(browser, { ...task, login: { ...task.login, password }, passkey }));
   };
   // An entered password shows nothing unless it is sent.

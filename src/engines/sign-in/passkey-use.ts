@@ -1,5 +1,4 @@
-import type { PasskeyKey } from '../../contract/passkey.ts';
-import { fitsPrompt, idOf, signPrompt } from '../chromium/authenticator.ts';
+import type { Signer } from '../chromium/authenticator.ts';
 import type { PasskeyPrompt, PasskeyPrompts } from '../chromium/passkey-prompts.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import type { Tab } from '../chromium/tab.ts';
@@ -28,7 +27,7 @@ export class PasskeyUse {
   readonly close: () => void;
   readonly #signIn: SignIn;
   readonly #passkey: TaskPasskey;
-  readonly #key: PasskeyKey;
+  readonly #key: Signer;
   readonly #prompts: PasskeyPrompts;
   #isSpent = false;
 
@@ -36,7 +35,7 @@ export class PasskeyUse {
     const { tab: home, tabs: earlier, targets } = signIn.browser;
     this.#signIn = signIn;
     this.#passkey = passkey;
-    this.#key = passkey.key.reveal();
+    this.#key = passkey.key;
     this.#prompts = targets.passkeys;
     // The window may be a run's, whose other tabs stay its agent's.
     const serves = (tab: Tab | undefined): boolean =>
@@ -44,7 +43,7 @@ export class PasskeyUse {
     this.close = this.#prompts.hold({
       serves,
       onUnknown: (origin, id) => {
-        if (this.fate === 'signed' && origin === passkey.origin && id === idOf(this.#key)) this.fate = 'unknown';
+        if (this.fate === 'signed' && origin === passkey.origin && id === this.#key.id) this.fate = 'unknown';
       },
     });
   }
@@ -65,7 +64,7 @@ export class PasskeyUse {
   ways(sight: Sight): SeenControl[] {
     const { submitted, task } = this.#signIn;
     // Beside a password form, such a button lists no key, and only one that names its own account will do.
-    const cannotLead = !submitted && sight.hasPassword && task.login.password && !this.#key.isResidentCredential;
+    const cannotLead = !submitted && sight.hasPassword && task.login.password && !this.#key.isDiscoverable;
     if (!this.#maySign(sight) || cannotLead || this.fate === 'unlisted') return [];
     const isItsStep = sight.sparse && !sight.form && PASSKEY.test(sight.text) && !OFFER.test(sight.text);
     const controls = controlsFor(sight, 'use_passkey', ...(isItsStep ? (['agree'] as const) : []));
@@ -87,13 +86,13 @@ export class PasskeyUse {
   #fits(prompt: PasskeyPrompt): boolean {
     // After the password, an offer is the form's that has been sent.
     const isStale = prompt.isConditional && this.#signIn.submitted;
-    return this.#isOwn(prompt) && !isStale && fitsPrompt(this.#key, prompt);
+    return this.#isOwn(prompt) && !isStale && this.#key.fits(prompt);
   }
 
   /** The site has listed the account's keys, and this is not among them. */
   #leavesOut(prompt: PasskeyPrompt): boolean {
     const listed = prompt.options.allowCredentials ?? [];
-    return this.#isOwn(prompt) && listed.length > 0 && !listed.some(({ id }) => id === idOf(this.#key));
+    return this.#isOwn(prompt) && listed.length > 0 && !listed.some(({ id }) => id === this.#key.id);
   }
 
   #isOwn({ origin, isEmbedded }: PasskeyPrompt): boolean {
@@ -105,7 +104,7 @@ export class PasskeyUse {
     this.#isSpent = true;
     if (!signIn.submitted) await signIn.task.beforeSubmit(prompt.origin);
     const count = await this.#passkey.nextCount();
-    const answer = count && (await signPrompt(signIn.browser, prompt, this.#key, count));
+    const answer = count && (await this.#key.sign(prompt, count));
     if (typeof answer !== 'object' || !prompt.isOpen) return this.#prompts.cancel(prompt);
     if (!signIn.submitted) this.ledOn = sight;
     this.fate = 'signed';

@@ -1,9 +1,12 @@
-// The ways in which a sign-in's secret is handed to a site. No other file of this folder gives a page one.
+// The ways in which a sign-in's secret is handed to a site. No other file of this folder reveals one.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { PasskeyKey } from '../../contract/passkey.ts';
 import type { Secret } from '../../contract/secret.ts';
 import { isMaskedByFieldOnly } from '../../core/redact/needle.ts';
 import { Redactor } from '../../core/redact/redactor.ts';
+import { type Signer, signerOf } from '../chromium/authenticator.ts';
 import type { SecretGuard } from '../chromium/secret-guard.ts';
+import type { SiteBrowser } from '../chromium/site-browser.ts';
 import { signInScript, unlessGone } from './frames.ts';
 import { listensForKeys, pressKeys } from './keys.ts';
 import { keepFromLines } from './short-secrets.ts';
@@ -61,6 +64,11 @@ export function typeField(
     if (isMaskedByFieldOnly(value.reveal())) keepFromLines(task, value.reveal());
   }
   return unlessGone(frame.call(signInScript, 'fillExtra', expected, label, value === true || value.reveal()));
+}
+
+/** Gives a passkey to the authenticator. A page gets a signature, and never the key. */
+export function passkeySigner(browser: SiteBrowser, key: Secret<PasskeyKey>): Signer {
+  return signerOf(browser, key.reveal());
 }
 
 /** Answers one HTTP Basic or Digest challenge of this origin, until the caller takes `onChallenge` away. */

@@ -1,9 +1,9 @@
 import type { Mail } from '../../contract/api/mail.ts';
 import type { ProblemFacts } from '../../contract/api/sites.ts';
-import type { PasskeyKey } from '../../contract/passkey.ts';
 import type { Secret } from '../../contract/secret.ts';
 import type { Provider } from '../../core/policy/password.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
+import type { Signer } from '../chromium/authenticator.ts';
 
 /** Everything that one sign-in may know and do. Policy stays with the caller. */
 export interface SignInTask {
@@ -36,7 +36,7 @@ export interface SignInTask {
 
 export interface TaskPasskey {
   origin: string;
-  key: Secret<PasskeyKey>;
+  key: Signer;
   /** It may stand in for the password. Otherwise it only follows one, as a second factor. */
   leads: boolean;
   /** Records a signature that is about to be made, and gives its counter. Nothing if the passkey is gone. */

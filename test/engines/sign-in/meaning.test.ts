@@ -17,6 +17,7 @@ const PURPOSES: Record<string, string[]> = {
   '<p id="a">Get a push notification</p><button aria-labelledby="a">Go</button>': ['use_push'],
   [rows('Select', 'Password', 'Text message', 'Security key', 'Enter a code', 'Send a push')]: [
     'use_password',
+    'use_passkey',
     'use_code',
     'use_push',
   ],
