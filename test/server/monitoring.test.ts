@@ -13,11 +13,12 @@ const SCRAPER = 'a-token-for-prometheus';
 
 test('metrics need a token, count what happened and name nothing private', async () => {
   const gateway = await using(startTestGateway({ KEYPORTER_METRICS_TOKEN: SCRAPER }));
+  const scrape = async (token?: string) => text((await gateway.clientFor(token).call('GET /metrics')).body);
+  const before = await scrape(SCRAPER);
   const { portal, read, site, agent } = await connectPortal(gateway);
   await read(portal.url);
   await codeOf(read('https://elsewhere.example.com'));
   await fetch(`${gateway.url}/api/made-up-path`);
-  const scrape = async (token?: string) => text((await gateway.clientFor(token).call('GET /metrics')).body);
   const refused = [undefined, `${SCRAPER}x`, agent.token, (await gateway.addPerson('admin')).token];
   expect(await Promise.all(refused.map((token) => codeOf(scrape(token))))).toEqual([
     'unauthenticated',
@@ -29,15 +30,14 @@ test('metrics need a token, count what happened and name nothing private', async
   expect(await scrape(gateway.ownerToken.reveal())).toContain('process_cpu_seconds_total');
 
   const metrics = await scrape(SCRAPER);
-  expect(metrics.split('\n')).toEqual(
-    expect.arrayContaining([
-      'keyporter_audit_rows_total{action="authenticated_fetch",decision="allowed"} 1',
-      'keyporter_failures_total{code="outside_boundary"} 1',
-      'keyporter_request_duration_seconds_count{route="POST /api/v1/tools/{tool}"} 2',
-      'keyporter_sites{status="active"} 1',
-      'keyporter_database_up 1',
-    ]),
-  );
+  // Counters are the process's, in which other gateways have run.
+  const valueIn = (scraped: string, name: string) => Number(scraped.split(`\n${name} `)[1]?.split('\n')[0] ?? 0);
+  const added = (name: string) => valueIn(metrics, name) - valueIn(before, name);
+  expect(added('keyporter_audit_rows_total{action="authenticated_fetch",decision="allowed"}')).toBe(1);
+  expect(added('keyporter_failures_total{code="outside_boundary"}')).toBe(1);
+  expect(added('keyporter_request_duration_seconds_count{route="POST /api/v1/tools/{tool}"}')).toBe(2);
+  expect(valueIn(metrics, 'keyporter_sites{status="active"}')).toBe(1);
+  expect(valueIn(metrics, 'keyporter_database_up')).toBe(1);
   for (const hidden of [site.id, portal.host, agent.name, 'made-up', 'elsewhere'])
     expect(metrics).not.toContain(hidden);
 });

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createServer } from 'node:tls';
 import { generate } from 'selfsigned';
-import { afterAll, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { type Route, site } from './pages.ts';
 
 const named = (value: string) => [{ name: 'commonName', value }];
@@ -22,7 +22,7 @@ const forged = await generate(named('site'), leaf);
 export const trustedIdentity = { key: signed.private, cert: signed.cert };
 
 const folder = mkdtempSync(join(tmpdir(), 'test-ca-'));
-afterAll(() => rmSync(folder, { recursive: true }));
+process.once('exit', () => rmSync(folder, { recursive: true }));
 export const authorityFile = join(folder, 'ca.pem');
 writeFileSync(authorityFile, authority.cert);
 
