@@ -1,13 +1,15 @@
 import {
   keepPreviousData,
+  type MutateOptions,
   type UseMutationResult,
   type UseQueryResult,
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
+import { useCallback, useRef } from 'react';
 import type { Input, Operation, Reply } from '../../src/client/client.ts';
 import type { Identity } from '../../src/contract/api/system.ts';
-import { toast } from '../ui/toast.tsx';
+import { toast, toastFailure } from '../ui/toast.tsx';
 import { type Arguments, call } from './call.ts';
 import { refresh } from './queries.ts';
 
@@ -59,22 +61,36 @@ export function useChange<Key extends Operation>(
   return useTask((input: Input<Key>) => call(operation, ...([input] as Arguments<Key>)), options);
 }
 
-/** `useChange` for work of several calls. */
+/** `useChange` for work of several calls. Both do nothing when asked for what is under way already. */
 export function useTask<Result, Given = void>(
   work: (given: Given) => Promise<Result>,
   { done, toastError, onSuccess }: ChangeOptions<Result> = {},
 ): UseMutationResult<Result, Error, Given> {
-  return useMutation({
+  const underWay = useRef<{ given: Given }>(undefined);
+  const task = useMutation<Result, Error, Given>({
     mutationFn: work,
     onSuccess(reply) {
       if (done) toast(done);
       onSuccess?.(reply);
     },
     onError(error) {
-      if (toastError) toast(error.message, 'danger');
+      if (toastError) toastFailure(error);
     },
-    onSettled: () => void refresh(),
+    onSettled(_reply, _error, given) {
+      if (underWay.current?.given === given) underWay.current = undefined;
+      void refresh();
+    },
   });
+  const { mutate: start } = task;
+  const mutate = useCallback(
+    (given: Given, callbacks?: MutateOptions<Result, Error, Given>) => {
+      if (underWay.current && JSON.stringify(underWay.current.given) === JSON.stringify(given)) return;
+      underWay.current = { given };
+      start(given, callbacks);
+    },
+    [start],
+  );
+  return { ...task, mutate: mutate as typeof start };
 }
 
 /** Who is signed in. Only for pages that are not public: the shell has loaded it before it shows them. */

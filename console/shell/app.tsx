@@ -33,7 +33,8 @@ function CurrentPage(): ReactNode {
   const [path] = useLocation();
   const { parser } = useRouter();
   const token = useSessionToken();
-  if (path === '/') return <Redirect to="/sites" replace />;
+  // A `Redirect` acts only when it is mounted, so one that follows another needs a key of its own.
+  if (path === '/') return <Redirect key="home" to="/sites" replace />;
   const route = routes.find((candidate) => matchRoute(parser, candidate.path, path)[0]) ?? NOT_FOUND;
   const content = (
     <CrashBoundary key={path}>

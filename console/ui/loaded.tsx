@@ -1,7 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { LoaderCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Button } from './button.tsx';
+import { troubleOf } from './advice.ts';
+import { Button, ButtonLink } from './button.tsx';
 import { ErrorNote } from './notice.tsx';
 
 /**
@@ -17,6 +18,15 @@ export function Loaded<Data>({
   children(data: Data): ReactNode;
 }): ReactNode {
   if (query.isPending) return <Loading />;
+  // What was deleted or closed meanwhile must not stay on screen, and asking again would not bring it back.
+  if (query.error && ['not_found', 'forbidden'].includes(troubleOf(query.error).code ?? '')) {
+    const leave = (
+      <ButtonLink small href="/">
+        Go to the start page
+      </ButtonLink>
+    );
+    return <ErrorNote error={query.error} action={leave} />;
+  }
   return (
     <>
       <ErrorNote

@@ -1,6 +1,9 @@
 import { type ReactNode, useEffect, useState } from 'react';
+import type { KeyporterError } from '../../src/client/client.ts';
+import { adviceOn, troubleOf } from './advice.ts';
 import type { Tone } from './badge.tsx';
-import { Sentence, TONE_ICONS } from './notice.tsx';
+import { faultInWords } from './faults.tsx';
+import { TONE_ICONS, WithCode } from './notice.tsx';
 
 interface Message {
   text: string;
@@ -15,6 +18,12 @@ let show: (message: Message) => void;
 /** Says in passing how something went. It stays long enough to be read. */
 export function toast(text: string, tone: Tone = 'success'): void {
   show({ text, tone });
+}
+
+/** A failure, for a control with no room for `ErrorNote`. */
+export function toastFailure(error: Error): void {
+  const faults = (error as Partial<KeyporterError>).faults?.map((fault) => faultInWords(fault));
+  toast(faults?.join(' ') ?? adviceOn(troubleOf(error)).text, 'danger');
 }
 
 export function Toasts(): ReactNode {
@@ -32,7 +41,7 @@ export function Toasts(): ReactNode {
         <p key={message.text} ref={raise} popover="manual" className="toast" data-tone={message.tone}>
           <Icon aria-hidden />
           <span>
-            <Sentence text={message.text} />
+            <WithCode text={message.text} />
           </span>
         </p>
       )}

@@ -104,7 +104,7 @@ export class Client {
     if (!reply.contentType.startsWith('application/problem+json')) throw this.#unreachable(`answered ${reply.status}`);
     const problem: Problem & { facts?: ProblemFacts } = JSON.parse(text);
     if (problem.facts) throw new SignInRefusal(problem, problem.facts);
-    throw new KeyporterError(problem.code, problem.detail, { closedHost: problem.closedHost });
+    throw new KeyporterError(problem.code, problem.detail, { closedHost: problem.closedHost, faults: problem.faults });
   }
 
   /**

@@ -126,6 +126,14 @@ export const ERROR_STATUS = {
 
 export type ErrorCode = keyof typeof ERROR_STATUS;
 
+/** What is wrong with one field of a call's input. */
+export interface Fault {
+  /** As in `['origins', 0]`. It is empty for the input as a whole. */
+  path: (string | number)[];
+  /** Goes on from the field's name, as in "must not be empty". */
+  says: string;
+}
+
 /** An RFC 9457 problem, as the HTTP API sends it. */
 export interface Problem {
   type: string;
@@ -135,7 +143,10 @@ export interface Problem {
   detail: string;
   /** The private `host:port` that was refused, if the installation's owner can open it. */
   closedHost?: string;
+  faults?: Fault[];
 }
+
+type Particulars = { [Key in 'closedHost' | 'faults']?: Problem[Key] | undefined };
 
 /**
  * A failure that a user can act on. The message names the cause and the next step, and never quotes a secret.
@@ -146,18 +157,20 @@ export class KeyporterError extends Error {
   override readonly name = 'KeyporterError';
   readonly code: ErrorCode;
   declare readonly closedHost?: string;
+  declare readonly faults?: Fault[];
 
-  constructor(code: ErrorCode, detail: string, options?: ErrorOptions & { closedHost?: string | undefined }) {
+  constructor(code: ErrorCode, detail: string, options?: ErrorOptions & Particulars) {
     super(detail, options);
     this.code = code;
     if (options?.closedHost) this.closedHost = options.closedHost;
+    if (options?.faults) this.faults = options.faults;
   }
 
   toProblem(): Problem {
-    const { code, closedHost } = this;
+    const { code, closedHost, faults } = this;
     const title = code.replaceAll('_', ' ');
     const problem = { type: `urn:keyporter:error:${code}`, title, status: ERROR_STATUS[code], code };
-    return { ...problem, detail: this.message, ...(closedHost && { closedHost }) };
+    return { ...problem, detail: this.message, ...(closedHost && { closedHost }), ...(faults && { faults }) };
   }
 }
 

@@ -15,6 +15,10 @@ const Problem = z
     status: z.number(),
     code: z.enum(Object.keys(ERROR_STATUS)),
     detail: z.string().describe('The cause, and what to do next'),
+    faults: z
+      .array(z.object({ path: z.array(z.union([z.string(), z.number()])), says: z.string() }))
+      .optional()
+      .describe('For input that does not fit its schema: each field at fault, and its rule in words for a person'),
   })
   .meta({ id: 'Problem' });
 

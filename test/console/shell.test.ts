@@ -46,6 +46,42 @@ test.each([null, 'kp_ended'])('with the token %s a page goes to sign-in, and rem
   expect(await page.evaluate(() => localStorage.length)).toBe(0);
 });
 
+test('signed out, the plain address shows the sign-in form', async () => {
+  const page = await open('/', { token: null });
+  await page.getByLabel('E-mail address').fill('someone@localhost');
+  await page.getByLabel('Password').fill('a password');
+  await press(page, 'Sign in');
+  expect(await page.getByRole('alert').innerText()).toMatch(/^E-mail address: must be an e-mail address, such as/);
+  await press(page, 'Go to the field');
+  expect(await page.locator(':focus[aria-invalid]').getAttribute('name')).toBe('email');
+});
+
+test('a double click or a second submit does a thing once, and does not press what comes in its place', async () => {
+  const page = await open('/members');
+  await press(page, 'Invite');
+  await page.locator('dialog form').evaluate((form: HTMLFormElement) => {
+    form.requestSubmit();
+    form.requestSubmit();
+  });
+  await page.getByRole('button', { name: 'Done' }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  expect(await page.getByRole('figure', { name: 'Invitation link' }).isVisible()).toBe(true);
+  expect(await gateway.owner.call('GET /api/v1/invitations')).toHaveLength(1);
+});
+
+test('a fault names its field by its path, and its rule in plain words', async () => {
+  const body = { url: 'https://a.example.com', name: '', domains: ['a', 'b'.repeat(301)], requestsPerMinute: 0.5 };
+  const { faults } = await gateway.owner.call('POST /api/v1/sites', { body }).catch((error) => error);
+  expect(faults).toEqual(
+    expect.arrayContaining([
+      { path: ['name'], says: 'must not be empty' },
+      { path: ['domains', 1], says: 'must have at most 300 characters' },
+      { path: ['requestsPerMinute'], says: 'must be a whole number' },
+    ]),
+  );
+});
+
 test('the session is no cookie, and signing out in one tab signs out the others', async () => {
   const page = await open('/');
   await page.getByRole('heading', { name: 'Website access' }).waitFor();
@@ -82,7 +118,7 @@ test('an unknown page and an unknown site say so', async () => {
   await page.getByRole('heading', { name: 'Page not found' }).waitFor();
   await expectAccessible(page, 'not-found');
   await page.goto('/sites/gone');
-  expect(await page.getByRole('alert').textContent()).toContain('There is no site "gone"');
+  expect(await page.getByRole('alert').textContent()).toBe('There is no site "gone".Go to the start page');
 });
 
 test('server-sent events are read whole wherever the stream is cut', async () => {

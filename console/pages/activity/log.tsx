@@ -43,7 +43,7 @@ export function Log({ filter: { site, agent, action, decision, period, run } }: 
           <>
             <AuditTable rows={rows.slice(0, PAGE_SIZE)} empty="Nothing is on record for this choice." />
             {(last || starts.length > 0) && (
-              <div className="table-foot">
+              <div className="table-foot" data-repeats>
                 <Button
                   small
                   icon={ChevronLeft}

@@ -5,6 +5,7 @@ import type { LiveState } from '../../../src/contract/api/requests.ts';
 import type { ImportReport } from '../../../src/contract/api/sites.ts';
 import { call } from '../../api/call.ts';
 import { useChange, useTask } from '../../api/hooks.ts';
+import { adviceOn, troubleOf } from '../../ui/advice.ts';
 import { Button } from '../../ui/button.tsx';
 import { Loading } from '../../ui/loaded.tsx';
 import { ErrorNote, Notice } from '../../ui/notice.tsx';
@@ -124,5 +125,6 @@ function OpenView({
 
 /** A view that has closed says so itself. */
 function reportLost(error: Error & { code?: string }): void {
-  if (error.code !== 'not_found') toast(`Some input did not reach the page. ${error.message}`, 'danger');
+  if (error.code !== 'not_found')
+    toast(`Some input did not reach the page. ${adviceOn(troubleOf(error)).text}`, 'danger');
 }

@@ -4,14 +4,12 @@ import type { LiveState } from '../../../src/contract/api/requests.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote, Notice } from '../../ui/notice.tsx';
-import { toast } from '../../ui/toast.tsx';
 
 export function AddPasskey({ state: { id, login, passkey } }: { state: LiveState }): ReactNode {
-  const add = useChange('POST /api/v1/live-views/{id}/passkey');
+  const add = useChange('POST /api/v1/live-views/{id}/passkey', { toastError: true });
   if (login === 'other' || passkey !== 'off') return null;
-  const ask = (): void => add.mutate({ id }, { onError: ({ message }) => toast(message, 'danger') });
   return (
-    <Button icon={Fingerprint} busy={add.isPending} onClick={ask}>
+    <Button icon={Fingerprint} busy={add.isPending} onClick={() => add.mutate({ id })}>
       Add a passkey
     </Button>
   );

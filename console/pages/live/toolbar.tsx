@@ -13,7 +13,7 @@ interface Props {
 
 export function Toolbar({ state: { origin, popup, loading }, send, keyboardButton, onKeyboard }: Props): ReactNode {
   return (
-    <div className="live-toolbar">
+    <div className="live-toolbar" data-repeats>
       <Button variant="quiet" small icon={ArrowLeft} aria-label="Back" onClick={() => send({ type: 'back' })} />
       <Button
         variant="quiet"

@@ -51,7 +51,7 @@ function Player({ runId, steps, isLive }: { runId: string; steps: TranscriptStep
   }
   return (
     <>
-      <div className="toolbar replay-controls">
+      <div className="toolbar replay-controls" data-repeats>
         <Button small icon={ChevronLeft} aria-label="Previous step" onClick={() => choose(index - 1)} />
         <Button small icon={isPlaying ? Pause : Play} aria-label={isPlaying ? 'Pause' : 'Play'} onClick={togglePlay} />
         <Button small icon={ChevronRight} aria-label="Next step" onClick={() => choose(index + 1)} />

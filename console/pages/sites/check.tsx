@@ -35,7 +35,7 @@ export function CheckFailure({ site, check: { data } }: { site: Site; check: Che
   if (!data || data.signedIn || data.site.problem || data.site.checkedAt !== site.checkedAt) return null;
   return (
     <Notice tone="warning" title="Not signed in">
-      <Refusal detail={data.detail} closedHost={data.closedHost} />
+      <Refusal {...data} />
     </Notice>
   );
 }

@@ -49,5 +49,7 @@ async function send(site: Site, { login, origin, replace }: Entry, requestId?: s
   const body = { login, ...(origin && { signInOrigins: [...site.signInOrigins, origin] }) };
   const { status, problem } = await call('PATCH /api/v1/sites/{id}', { id, body, query: { untried: `${!!replace}` } });
   if (replace) return call('POST /api/v1/sites/{id}/check', { id });
-  return status === 'active' ? signedIn : { signedIn: false, detail: problem?.detail ?? 'It could not be tried.' };
+  return status === 'active'
+    ? signedIn
+    : { signedIn: false, code: problem?.code, detail: problem?.detail ?? 'It could not be tried.' };
 }

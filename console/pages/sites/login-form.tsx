@@ -52,7 +52,7 @@ export function Setback({ site, entering }: Props): ReactNode {
   if (data && !data.signedIn && !site.problem) {
     return (
       <Notice tone="warning" title="Stored, but not signed in">
-        <Refusal detail={data.detail} closedHost={data.closedHost} />
+        <Refusal {...data} />
       </Notice>
     );
   }

@@ -6,7 +6,7 @@ import type { ErrorCode } from '../../../src/contract/errors.ts';
 import { call } from '../../api/call.ts';
 import { readBlob, useBlobUrl } from '../../api/streams.ts';
 import { Button } from '../../ui/button.tsx';
-import { ErrorNote, Notice, Sentence } from '../../ui/notice.tsx';
+import { ErrorNote, Notice, Refusal, Sentence } from '../../ui/notice.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { reasonInWords } from '../activity/reasons.ts';
 import { useCheck } from './check.tsx';
@@ -64,7 +64,7 @@ function adviceFor(site: Site, { code, detail, provider, fields }: NonNullable<S
     return 'The member who stored its login can mend that. Or reconnect it with a login of your own.';
   if (provider)
     return `The site signs in with ${PROVIDER_NAMES[provider]}, which gets only a password that is marked as its own.`;
-  return ADVICE[code as ErrorCode] ?? <Sentence text={detail} />;
+  return ADVICE[code as ErrorCode] ?? <Refusal code={code} detail={detail} />;
 }
 
 function Retry({ at }: { at: string }): ReactNode {

@@ -132,6 +132,7 @@ export type ImportReport = z.output<typeof ImportReport>;
 const LoginTrial = z.object({
   signedIn: z.boolean(),
   detail: z.string(),
+  code: z.string().optional().describe('The error code, if an error kept it from being signed in'),
   closedHost: z.string().optional().describe('The private `host:port` that was refused, which the owner can open'),
 });
 export type LoginTrial = z.output<typeof LoginTrial>;

@@ -63,7 +63,7 @@ export async function checkSite(
     return { signedIn: health !== 'untested', detail: describeHealth(site, health) };
   } catch (error) {
     if (error instanceof KeyporterError)
-      return { signedIn: false, detail: error.message, closedHost: error.closedHost };
+      return { signedIn: false, detail: error.message, code: error.code, closedHost: error.closedHost };
     throw error;
   }
 }
