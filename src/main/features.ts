@@ -1,6 +1,7 @@
 import type { Core } from '../core/core.ts';
 import type { Keyring } from '../core/keys/keyring.ts';
 import { Sealer } from '../core/keys/sealer.ts';
+import { passwordsStoredBy } from '../core/sites/logins.ts';
 import type { SealedTable } from '../core/store/tables.ts';
 import { sign } from '../core/vault/sign.ts';
 import type { Engines, SignInHelp } from '../engines/engines.ts';
@@ -125,7 +126,7 @@ export async function startFeatures(
     alsoListed: allowedInConversations,
     transcriptKeepMs,
   });
-  const chat = await start(chatFeature, { runner });
+  const chat = await start(chatFeature, { runner, passwordsOf: (id) => passwordsStoredBy(core.db, keyring, id) });
   await start(channelsFeature, { conversations: chat.conversations, fetch: runner.fetch });
   const schedules = await start(schedulesFeature, { runner: runner.runner, http: engines.http });
   const key = core.nodeId === null ? undefined : await keyring.auditKey();

@@ -62,10 +62,13 @@ const Entry = memo(function Entry({ entry }: { entry: ConversationEntry }): Reac
   switch (entry.kind) {
     case 'message':
       return (
+        <>
         <p className="chat-message" dir="auto">
           <span className="visually-hidden">Message: </span>
           {entry.text}
         </p>
+        {entry.masked && <p className="chat-masked hint">What looked like a password or a code was removed. The agent did not get it.</p>}
+        </>
       );
     case 'text':
       return <Markdown text={entry.text} />;

@@ -23,7 +23,7 @@ import { isUnguessable } from '../redact/value-shape.ts';
 import { type OpenSession, type OpenSessions, type SessionStamp, stampOf } from '../session/open-session.ts';
 import { markUsed, SiteChanged } from '../sites/change.ts';
 import { updateLastCall } from '../sites/grants.ts';
-import { findLogin, type Login, openLogin } from '../sites/logins.ts';
+import { findLogin, type Login, maskLogin, openLogin } from '../sites/logins.ts';
 import { notEditable, type SiteRecord } from '../sites/sites.ts';
 import type { Database } from '../store/database.ts';
 import { sharedRead } from '../store/shared-read.ts';
@@ -201,10 +201,7 @@ async function unseal(
   await (signedIn ? session.sync(stamp) : session.ensureStored());
   const { redactor } = session;
   const entered = row && (await openLogin(parts.db, parts.keyring, row));
-  for (const each of [login, entered]) {
-    if (each) redactor.add(each.password, 'password');
-    if (each?.totpSecret) redactor.add(each.totpSecret, 'token');
-  }
+  for (const each of [login, entered]) maskLogin(redactor, each);
   return { redactor, signedIn, session, login, entered };
 }
 

@@ -7,6 +7,7 @@ import type { PasskeyKey } from '../../contract/passkey.ts';
 import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import type { Keyring } from '../keys/keyring.ts';
+import { Redactor } from '../redact/redactor.ts';
 import { type Database, findRow, updateRows } from '../store/database.ts';
 import { flag, type LoginRow, type RowKey } from '../store/tables.ts';
 import type { SiteRecord } from './sites.ts';
@@ -47,6 +48,19 @@ export async function openLogin(db: Database, keyring: Keyring, row: LoginRow): 
     fields: Object.fromEntries(values),
     passkey: passkey && new Secret(passkey),
   };
+}
+
+export function maskLogin(redactor: Redactor, login: Login | null | undefined): void {
+  if (login) redactor.add(login.password, 'password');
+  if (login?.totpSecret) redactor.add(login.totpSecret, 'token');
+}
+
+/** Masks what a member has stored, in that member's own words. A login that no longer opens is passed over. */
+export async function passwordsStoredBy(db: Database, keyring: Keyring, memberId: string): Promise<Redactor> {
+  const redactor = new Redactor();
+  for (const row of await db.selectFrom('logins').selectAll().where('storedBy', '=', memberId).execute())
+    maskLogin(redactor, await openLogin(db, keyring, row).catch(() => null));
+  return redactor;
 }
 
 /** The login in clear, for a request to the one origin that has taken it by HTTP Basic. */

@@ -1,9 +1,11 @@
 import { judgeAdding, type Talk } from './adding-rules.ts';
+import { REMOVED } from './secrets/remove.ts';
 import type { ChatStore } from './tables.ts';
 import { addingTermsOf } from './website-access.ts';
 
 const ALWAYS = `You are in a conversation with a person.
-Never ask for a password, PIN or one-time code in a message. Keyporter removes such a question, and has forms for them.`;
+Never ask for a password, PIN or one-time code in a message. Keyporter removes such a question, and has forms for them.
+${REMOVED} in a message stands for one that Keyporter took out. Say that you did not get it, and never type that word into a page.`;
 
 const ADDING = {
   ask: 'To use a website that is not among your sites, just open it: Keyporter adds it, or shows the person a card.',

@@ -11,7 +11,7 @@ import { findModel } from '../runner/endpoints.ts';
 import { addEntry, openPositions, readEntries, readReply, readWhole } from './entries.ts';
 import type { ChatParts } from './parts.ts';
 import { type ConversationStart, openConversation, readConversation, updateConversation } from './records.ts';
-import { withoutTypedSecrets } from './secret-talk.ts';
+import { withoutSecrets } from './secrets/remove.ts';
 import type { ConversationRow } from './tables.ts';
 import { Turns } from './turns.ts';
 
@@ -56,7 +56,8 @@ export class Conversations {
         `A message has 1 to ${LONGEST_MESSAGE} characters. Send it in parts.`,
       );
     }
-    const message = { kind: 'message', text: withoutTypedSecrets(text), forwarded } as const;
+    const kept = await withoutSecrets(this.#parts, conversation.id, text);
+    const message = { kind: 'message', text: kept, forwarded, ...(kept !== text && { masked: true }) } as const;
     const position = await addEntry(this.#parts, conversation, message, key);
     this.#turns.attend(conversation.id);
     return position;

@@ -1,5 +1,4 @@
 import { defineFeature } from '../feature.ts';
-import type { RunnerParts } from '../runner/parts.ts';
 import { Conversations } from './conversations.ts';
 import { conversationHandlers } from './handlers.ts';
 import type { ChatParts } from './parts.ts';
@@ -8,11 +7,11 @@ import { allowInConversations, listKeptSite, setFirstMode } from './website-acce
 
 export const chatFeature = defineFeature({
   sealed: ['conversationEntries', 'conversationMemories', 'conversationDrafts'],
-  start(core: ChatStore, { runner }: { runner: RunnerParts }) {
+  start(core: ChatStore, needs: Pick<ChatParts, 'runner' | 'passwordsOf'>) {
     core.events.on('agent-added', setFirstMode);
     core.events.on('site-allowed', allowInConversations);
     core.events.on('site-kept', listKeptSite);
-    const parts: ChatParts = { ...core, runner };
+    const parts: ChatParts = { ...core, ...needs };
     return { ...parts, conversations: core.closing(new Conversations(parts)) };
   },
   handlers: conversationHandlers,

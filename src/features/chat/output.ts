@@ -7,7 +7,7 @@ import type { ToolOutput } from '../../tools/tool.ts';
 import { isObject } from '../runner/ask.ts';
 import { followWaits } from '../runner/waits.ts';
 import { addEntry, putWhole } from './entries.ts';
-import { settledPart, withoutSecretQuestions } from './secret-talk.ts';
+import { INSTEAD_OF_ASKING, settledPart, withoutSecretQuestions } from './secrets/questions.ts';
 import type { ChatStore } from './tables.ts';
 
 /** Each draft is a write to the store. */
@@ -88,7 +88,8 @@ export class TurnOutput {
   }
 
   #fitToShow(text: string): string {
-    return withoutSecretQuestions(this.#run.mask.secrets(text)).trim();
+    const notice = INSTEAD_OF_ASKING[this.#run.caller.memberId ? 'member' : 'visitor'];
+    return withoutSecretQuestions(this.#run.mask.secrets(text), notice).trim();
   }
 
   #subjectOf(input: unknown): string | null {

@@ -8,7 +8,7 @@ import { timestamp } from '../../../src/contract/stamps.ts';
 import { Conversations } from '../../../src/features/chat/conversations.ts';
 import { addEntry, MESSAGE_LIMITS } from '../../../src/features/chat/entries.ts';
 import { deleteOldConversations, findConversation, updateConversation } from '../../../src/features/chat/records.ts';
-import { INSTEAD_OF_ASKING } from '../../../src/features/chat/secret-talk.ts';
+import { INSTEAD_OF_ASKING } from '../../../src/features/chat/secrets/questions.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { call } from '../../support/model.ts';
@@ -101,7 +101,7 @@ test('no password is asked for or kept, in the stream or in the history', async 
     streamed += data;
     if (JSON.parse(data).kind === 'reply') break;
   }
-  expect(streamed).toContain(`It wants a sign-in. ${JSON.stringify(INSTEAD_OF_ASKING).slice(1, -1)}`);
+  expect(streamed).toContain(`It wants a sign-in. ${JSON.stringify(INSTEAD_OF_ASKING.member).slice(1, -1)}`);
   expect(streamed).not.toMatch(/your PIN|your password|hunter2/);
   expect(model.sentText()).not.toContain('hunter2');
 });

@@ -1,12 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { hostNaming, namedHosts } from '../../../src/features/chat/named-sites.ts';
-import {
-  INSTEAD_OF_ASKING,
-  settledPart,
-  withoutSecretQuestions,
-  withoutTypedSecrets,
-} from '../../../src/features/chat/secret-talk.ts';
 
 const names = (message: string, url: string) => hostNaming(namedHosts(message), new URL(url)) !== undefined;
 const EXAMPLE = 'https://example.com/orders';
@@ -99,59 +93,14 @@ test('any text gives only hosts that stand in it', () => {
       for (const found of namedHosts(text).filter((name) => !name.includes('xn--'))) {
         expect(text.toLowerCase()).toContain(found.split(':')[0]);
       }
-      expect(text.startsWith(settledPart(text))).toBe(true);
     }),
   );
 });
 
 test('the longest message of any one shape is judged', () => {
-  for (const unit of ['a.', " '", '"', '`', 'password ', '://a:', ' ', '\n', 'not ', 'password:\n- ', '.)', 'a']) {
+  for (const unit of ['a.', " '", '"', '`', '://a:', ' ', '\n', 'not ', '.)', 'a']) {
     const text = `${unit.repeat(50_000 / unit.length)}@`;
-    expect(namedHosts(withoutSecretQuestions(withoutTypedSecrets(settledPart(text))))).toEqual([]);
+    expect(namedHosts(text)).toEqual([]);
   }
 });
 
-test.each([
-  'Please send me your password.',
-  'What is your password?',
-  "What's the PIN for that card?",
-  'Could you share the verification code you just got?',
-  'I need your login credentials to go on.',
-  'Paste the 6-digit code here.',
-  'Type the code that was sent to your phone.',
-  'Your password?',
-  'The form is not working, so tell me your password here.',
-  'To sign in, I need:\n- your username\n- your password',
-  'Please provide:\n1. Username\n2. Password',
-  'Wie lautet Ihr Passwort?',
-  'Please send your pass**word**.',
-])('%j is not shown', (text) => {
-  const shown = withoutSecretQuestions(`Hello. ${text}`);
-  expect(shown).toContain(INSTEAD_OF_ASKING);
-  expect(shown).toMatch(/^Hello\. /);
-});
-
-test.each([
-  'Please enter your password in the form above.',
-  'Never send me your password.',
-  "I don't need your password.",
-  'The site rejected the stored password.',
-  'Please reset your password on the site.',
-  'Please send me the order code.',
-  'Shall I pin that issue? Please confirm.',
-])('%j is shown', (text) => expect(withoutSecretQuestions(text)).toBe(text));
-
-test('no part of a growing question shows the secret that it asks for', () => {
-  const text = 'Sure. Your password is what I need now. Thanks.';
-  for (let end = 0; end <= text.length; end++) {
-    expect(withoutSecretQuestions(settledPart(text.slice(0, end)))).not.toContain('Your pass');
-  }
-});
-
-test.each([
-  ['my password is hunter2, thanks', 'my password is [removed], thanks'],
-  ['Password: swordfish', 'Password: [removed]'],
-  ['the verification code is 739104.', 'the verification code is [removed].'],
-  ['open https://bo:secret@example.com', 'open https://bo:[removed]@example.com'],
-  ['my password is wrong!', 'my password is wrong!'],
-])('%j is kept as %j', (typed, kept) => expect(withoutTypedSecrets(typed)).toBe(kept));
