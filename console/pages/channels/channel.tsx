@@ -14,17 +14,21 @@ import { Notice, Sentence } from '../../ui/notice.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
 import { ReplaceCredentials, SettingFields, settingsOf } from './dialogs.tsx';
 import { KIND_NAMES, SET_UP } from './kinds.ts';
+import { ChannelManifest } from './slack.tsx';
+import { RELOAD_MS, StateNotice, StatusBadge } from './state.tsx';
 import { Warnings } from './warnings.tsx';
 
 export default function ChannelPage(): ReactNode {
   const { id } = useParams<{ id: string }>();
   return (
-    <Loaded query={useRead('GET /api/v1/channels/{id}', { id })}>{(channel) => <Shown channel={channel} />}</Loaded>
+    <Loaded query={useRead('GET /api/v1/channels/{id}', { id }, { every: RELOAD_MS })}>
+      {(channel) => <Shown channel={channel} />}
+    </Loaded>
   );
 }
 
 function Shown({ channel }: { channel: Channel }): ReactNode {
-  const { id, name, kind, agent, problem, install } = channel;
+  const { id, name, kind, agent, install } = channel;
   const save = useChange('PATCH /api/v1/channels/{id}', { done: 'Channel saved' });
   return (
     <>
@@ -33,17 +37,13 @@ function Shown({ channel }: { channel: Channel }): ReactNode {
         back={{ href: '/channels', label: 'Channels' }}
         description={
           <>
-            {KIND_NAMES[kind]}, answered by <Link href={`/agents/${agent.id}`}>{agent.name}</Link>
+            {KIND_NAMES[kind]}, answered by <Link href={`/agents/${agent.id}`}>{agent.name}</Link>{' '}
+            <StatusBadge channel={channel} />
           </>
         }
         actions={<Actions channel={channel} />}
       />
-      {!channel.enabled && <Notice tone="neutral">It is switched off, and takes no messages.</Notice>}
-      {problem && (
-        <Notice tone="danger" title="A message did not get through">
-          <Sentence text={problem} />
-        </Notice>
-      )}
+      <StateNotice channel={channel} />
       <Warnings warnings={channel.warnings} />
       <Card title="Set up">
         <div className="stack">
@@ -51,6 +51,13 @@ function Shown({ channel }: { channel: Channel }): ReactNode {
             <Sentence text={SET_UP[kind]} />
           </p>
           <CopyBlock label={kind === 'widget' ? 'Script tag' : 'Webhook URL'} text={install} />
+          {kind !== 'widget' && !install.startsWith('https:') && (
+            <Notice tone="warning">
+              {KIND_NAMES[kind]} sends only to a public HTTPS address. Whoever runs the gateway must give it one, as its
+              public URL.
+            </Notice>
+          )}
+          {kind === 'slack' && <ChannelManifest id={id} />}
         </div>
       </Card>
       <Card title="Settings">

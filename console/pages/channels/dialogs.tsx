@@ -5,9 +5,11 @@ import { useChange, useRead } from '../../api/hooks.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
-import { Notice } from '../../ui/notice.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
 import { namesById } from '../../ui/words.ts';
 import { CREDENTIAL_LABELS, KIND_NAMES } from './kinds.ts';
+import { NewSlackApp } from './slack.tsx';
+import { Warnings } from './warnings.tsx';
 
 export function AddChannel({ onClose }: { onClose(): void }): ReactNode {
   const [, navigate] = useLocation();
@@ -37,8 +39,9 @@ export function AddChannel({ onClose }: { onClose(): void }): ReactNode {
             onChange={({ target }) => setAgent(target.value)}
           />
         </div>
-        {agent && <SharedSites agent={agent} />}
+        {agent && <Planned agent={agent} />}
         <SettingFields kind={kind} />
+        {kind === 'slack' && <NewSlackApp />}
         <CredentialFields kind={kind} />
       </Form>
     </Dialog>
@@ -46,24 +49,9 @@ export function AddChannel({ onClose }: { onClose(): void }): ReactNode {
 }
 
 /** Says what the channel would lay open, before it exists. */
-function SharedSites({ agent }: { agent: string }): ReactNode {
-  const { data: grants = [] } = useRead('GET /api/v1/grants', { query: { agent } });
-  const { data: sites = [] } = useRead('GET /api/v1/sites');
-  const shared = new Set(sites.filter((site) => site.shared).map(({ id }) => id));
-  const open = grants.filter(({ site, enabled }) => enabled && shared.has(site.id));
-  if (open.length === 0) return null;
-  return (
-    <Notice tone="warning" title="Anyone who can write to this channel will be able to">
-      {open.map(({ site, access, showCredentials }) => (
-        <p key={site.id}>
-          Read what the shared login sees on {site.name}
-          {showCredentials && ', its API keys and other credentials included'}
-          {access === 'ask' && ", and ask the site's owner for changes there"}
-          {access === 'act' && ', and type, submit forms and change things there'}.
-        </p>
-      ))}
-    </Notice>
-  );
+function Planned({ agent: id }: { agent: string }): ReactNode {
+  const query = useRead('GET /api/v1/agents/{id}/visitor-warnings', { id });
+  return <Loaded query={query}>{({ planned }) => <Warnings warnings={planned} />}</Loaded>;
 }
 
 export function ReplaceCredentials({
@@ -129,8 +117,17 @@ export function SettingFields({ kind, channel }: { kind: ChannelKind; channel?: 
 }
 
 export function settingsOf(kind: ChannelKind, values: FormValues): ChannelChange {
-  const widget = kind === 'widget' && { origins: values.list('origins'), greeting: values.text('greeting') };
+  const widget = kind === 'widget' && {
+    origins: values.list('origins').map(originOf),
+    greeting: values.text('greeting'),
+  };
   return { name: values.text('name'), messageLimit: Number(values.text('messageLimit')), ...widget };
+}
+
+/** A person may leave out `https://`, or paste a page's whole address. What is neither is left for the gateway to refuse. */
+function originOf(typed: string): string {
+  const url = URL.parse(typed.includes('://') ? typed : `https://${typed}`);
+  return url?.protocol.startsWith('http') && !/[*@]/.test(typed) ? url.origin : typed;
 }
 
 function CredentialFields({ kind }: { kind: ChannelKind }): ReactNode {

@@ -12,6 +12,7 @@ import { type Column, Table } from '../../ui/table.tsx';
 import { counted } from '../../ui/words.ts';
 import { AddChannel } from './dialogs.tsx';
 import { KIND_NAMES } from './kinds.ts';
+import { RELOAD_MS, StatusBadge } from './state.tsx';
 
 const COLUMNS: Column<Channel>[] = [
   { header: 'Channel', cell: ({ id, name }) => <Subject href={`/channels/${id}`} name={name} icon={Radio} /> },
@@ -26,15 +27,7 @@ const COLUMNS: Column<Channel>[] = [
         <span className="muted">No login or server</span>
       ),
   },
-  {
-    header: 'Status',
-    cell: ({ enabled, problem }) =>
-      enabled ? (
-        <Badge tone={problem ? 'danger' : 'success'}>{problem ? 'Failing' : 'On'}</Badge>
-      ) : (
-        <Badge tone="neutral">Off</Badge>
-      ),
-  },
+  { header: 'Status', cell: (channel) => <StatusBadge channel={channel} /> },
 ];
 
 export default function Channels(): ReactNode {
@@ -51,7 +44,7 @@ export default function Channels(): ReactNode {
         actions={add}
       />
       <Card flush>
-        <Loaded query={useRead('GET /api/v1/channels')}>
+        <Loaded query={useRead('GET /api/v1/channels', {}, { every: RELOAD_MS })}>
           {(rows) => (
             <Table label="Channels" columns={COLUMNS} rows={rows} rowKey={({ id }) => id} empty="No channel yet." />
           )}

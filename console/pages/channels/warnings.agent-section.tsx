@@ -7,6 +7,6 @@ import { Warnings } from './warnings.tsx';
 export default { order: 9, component: AgentWarnings } satisfies AgentSection;
 
 function AgentWarnings({ agent }: { agent: Agent }): ReactNode {
-  const { data: grants = [] } = useRead('GET /api/v1/grants', { query: { agent: agent.id } });
-  return <Warnings warnings={grants.flatMap(({ warnings }) => warnings)} />;
+  const { data } = useRead('GET /api/v1/agents/{id}/visitor-warnings', { id: agent.id });
+  return <Warnings warnings={data?.current ?? []} />;
 }

@@ -1,7 +1,8 @@
 import './chat.css';
 import { Bot, MessagesSquare, Plus, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useLocation, useParams, useSearchParams } from 'wouter';
+import { randomKey } from '../../../src/client/message-keys.ts';
 import type { Conversation } from '../../../src/contract/api/conversations.ts';
 import type { Named } from '../../../src/contract/api/route.ts';
 import { call } from '../../api/call.ts';
@@ -51,6 +52,8 @@ function Fresh(): ReactNode {
 function Opening({ agents }: { agents: Named[] }): ReactNode {
   const [search, setSearch] = useSearchParams();
   const [, navigate] = useLocation();
+  // Another try after a failure goes to the conversation that the first one may have started.
+  const [key] = useState(randomKey);
   const agent = agents.find(({ id }) => id === search.get('agent')) ?? agents[0];
   if (!agent) {
     return (
@@ -61,9 +64,9 @@ function Opening({ agents }: { agents: Named[] }): ReactNode {
       </Card>
     );
   }
-  const start = async (text: string): Promise<void> => {
-    const { id } = await call('POST /api/v1/conversations', { body: { agent: agent.id, channel: 'console' } });
-    await call('POST /api/v1/conversations/{id}/messages', { id, body: { text } });
+  const start = async (message: { text: string; key: string }): Promise<void> => {
+    const { id } = await call('POST /api/v1/conversations', { body: { agent: agent.id, channel: 'console', key } });
+    await call('POST /api/v1/conversations/{id}/messages', { id, body: message });
     navigate(`/chat/${id}`);
   };
   return (

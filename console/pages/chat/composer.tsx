@@ -1,11 +1,12 @@
 import { SendHorizontal, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { MessageKeys } from '../../../src/client/message-keys.ts';
 import { useTask } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/notice.tsx';
 
 interface Props {
-  send(text: string): Promise<unknown>;
+  send(message: { text: string; key: string }): Promise<unknown>;
   /** Given while a turn is under way. */
   stop?: (() => Promise<unknown>) | undefined;
 }
@@ -13,7 +14,8 @@ interface Props {
 /** Enter sends, and Shift+Enter starts a line. A message that was refused comes back into the field. */
 export function Composer({ send, stop }: Props): ReactNode {
   const [text, setText] = useState('');
-  const sending = useTask(send);
+  const [keys] = useState(() => new MessageKeys());
+  const sending = useTask((typed: string) => keys.send(typed, (key) => send({ text: typed, key })));
   const stopping = useTask(async () => stop?.(), { toastError: true });
   const submit = (event: { preventDefault(): void }): void => {
     event.preventDefault();

@@ -10,10 +10,8 @@ import { ACTION_NAMES } from '../activity/actions.ts';
 import { RequestCard } from '../request/card.tsx';
 import { Composer } from './composer.tsx';
 import { useConversation } from './follow.ts';
+import { keepUpWith } from './keep-up.ts';
 import { Markdown } from './markdown.tsx';
-
-/** Within this many pixels of the end, the page keeps up with what is added. */
-const NEAR_END = 160;
 
 export function Thread({ conversation: { id, channel, visitor } }: { conversation: Conversation }): ReactNode {
   const { entries, text, step, busy, error } = useConversation(id);
@@ -37,7 +35,7 @@ export function Thread({ conversation: { id, channel, visitor } }: { conversatio
       <ErrorNote error={error} />
       {!visitor && (channel === 'console' || channel === 'api') ? (
         <Composer
-          send={(typed) => call('POST /api/v1/conversations/{id}/messages', { id, body: { text: typed } })}
+          send={(body) => call('POST /api/v1/conversations/{id}/messages', { id, body })}
           stop={busy ? () => call('POST /api/v1/conversations/{id}/stop', { id }) : undefined}
         />
       ) : (
@@ -47,27 +45,20 @@ export function Thread({ conversation: { id, channel, visitor } }: { conversatio
   );
 }
 
-function keepUpWith(log: HTMLElement): () => void {
-  let height = 0;
-  const observer = new ResizeObserver(() => {
-    const { scrollHeight } = document.documentElement;
-    if (scrollY + innerHeight >= height - NEAR_END) scrollTo({ top: scrollHeight });
-    height = scrollHeight;
-  });
-  observer.observe(log);
-  return () => observer.disconnect();
-}
-
 const Entry = memo(function Entry({ entry }: { entry: ConversationEntry }): ReactNode {
   switch (entry.kind) {
     case 'message':
       return (
         <>
-        <p className="chat-message" dir="auto">
-          <span className="visually-hidden">Message: </span>
-          {entry.text}
-        </p>
-        {entry.masked && <p className="chat-masked hint">What looked like a password or a code was removed. The agent did not get it.</p>}
+          <p className="chat-message" dir="auto">
+            <span className="visually-hidden">Message: </span>
+            {entry.text}
+          </p>
+          {entry.masked && (
+            <p className="chat-masked hint">
+              What looked like a password or a code was removed. The agent did not get it.
+            </p>
+          )}
         </>
       );
     case 'text':

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { AppliedDefinition, Definition } from '../../contract/api/definitions.ts';
 import { action, type Context, showing } from '../action.ts';
 import { readInput } from '../files.ts';
-import { columns, shellWord } from '../output.ts';
+import { columns, shellWord, withWarnings } from '../output.ts';
 
 const HEADLINES = { created: 'Defined', updated: 'Updated', unchanged: 'Nothing changed for' };
 const LACKS: Record<string, string> = {
@@ -25,7 +25,8 @@ export function addDefinitionCommands(agent: Command): void {
 
 async function apply({ client, show }: Context, file: string): Promise<void> {
   const applied = await client.call('POST /api/v1/definition-files', { body: await readInput(file) });
-  show(applied, describeApplied(applied).join('\n'));
+  const { current } = await client.call('GET /api/v1/agents/{id}/visitor-warnings', { id: applied.agent.id });
+  show(applied, withWarnings(describeApplied(applied).join('\n'), current));
 }
 
 function describe(definition: Definition): string {

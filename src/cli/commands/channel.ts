@@ -3,7 +3,7 @@ import type { Channel, ChannelChange, ChannelKind, ChannelLink, NewChannel } fro
 import { KeyporterError } from '../../contract/errors.ts';
 import { action, type Context, removing, showing } from '../action.ts';
 import { readInput } from '../files.ts';
-import { columns, shellWord, table, withWarnings } from '../output.ts';
+import { columns, note, shellWord, table, withWarnings } from '../output.ts';
 import { askSecret, hasTerminal, withConfirm } from '../prompts.ts';
 import { list } from '../values.ts';
 
@@ -45,6 +45,10 @@ export function addChannelCommands(program: Command): void {
     .action(
       removing('DELETE /api/v1/channels/{id}', (id) => `Delete ${id} with its credentials and linked identities?`),
     );
+  channel
+    .command('manifest [channel]')
+    .description("print the manifest for a new Slack app, or the one with a channel's webhook")
+    .action(action(manifest));
   channel
     .command('link <channel> [code]')
     .description('link your Slack or WhatsApp identity; run it again with the code that the agent answers')
@@ -107,14 +111,20 @@ async function readCredentials(
 }
 
 function describeAll(channels: Channel[]): string {
-  const rows = channels.map(({ name, kind, agent, enabled, problem }) => ({
+  const rows = channels.map(({ name, kind, agent, status, problem }) => ({
     name,
     kind,
     agent: agent.name,
-    on: enabled,
+    status,
     problem,
   }));
   return table(rows, 'No channels. Add one with `keyporter channel add KIND NAME --agent AGENT`.');
+}
+
+async function manifest({ client, show }: Context, channel?: string): Promise<void> {
+  const app = await client.call('GET /api/v1/slack-manifest', { query: { channel } });
+  show(app, JSON.stringify(app.manifest, null, 2));
+  note(app.createUrl ? `Create the app from it: ${app.createUrl}` : "Paste it under the Slack app's App Manifest.");
 }
 
 async function link({ client, show }: Context, id: string, code?: string): Promise<void> {
@@ -133,11 +143,15 @@ async function unlink({ client, show }: Context, id: string): Promise<void> {
 }
 
 function describe(channel: Channel): string {
-  const { id, name, kind, agent, enabled, messageLimit, origins, install, problem, warnings } = channel;
+  const { id, name, kind, agent, status, messageLimit, origins, install, problem, warnings } = channel;
   const where = kind === 'widget' ? { origins: origins.join(', '), script: install } : { webhook: install };
   const limit = `${messageLimit} messages in 15 minutes`;
-  const facts = { id, name, kind, agent: agent.name, on: enabled, limit, ...where, problem };
-  return withWarnings(columns(Object.entries(facts)), warnings);
+  const facts = { id, name, kind, agent: agent.name, status, limit, ...where, problem };
+  const setUp =
+    kind === 'slack' && status === 'waiting'
+      ? `\n\nGive the Slack app the manifest from \`keyporter channel manifest ${shellWord(name)}\`.`
+      : '';
+  return withWarnings(columns(Object.entries(facts)) + setUp, warnings);
 }
 
 function describeLinks(links: ChannelLink[]): string {

@@ -28,12 +28,13 @@ export const WhatsAppCredentials = z.strictObject({
 });
 export type WhatsAppCredentials = z.output<typeof WhatsAppCredentials>;
 
+const EXACT_ORIGIN = 'must be an exact origin, such as https://www.example.com';
 const Origins = z
   .array(
     z
-      .url({ protocol: /^https?$/ })
+      .url({ protocol: /^https?$/, error: EXACT_ORIGIN, abort: true })
       .max(300)
-      .regex(/^https?:\/\/[^/?#@*]+\/?$/i, 'must be an exact origin, such as https://www.example.com')
+      .regex(/^https?:\/\/[^/?#@*]+\/?$/i, EXACT_ORIGIN)
       .overwrite((text) => URL.parse(text)?.origin ?? text),
   )
   .min(1)
@@ -69,6 +70,9 @@ export const ChannelChange = z
   .meta({ id: 'ChannelChange' });
 export type ChannelChange = z.output<typeof ChannelChange>;
 
+export const ChannelCause = z.enum(['handshake', 'signature', 'origin', 'limit', 'agent', 'delivery']);
+export type ChannelCause = z.output<typeof ChannelCause>;
+
 export const Channel = component('Channel', {
   id: z.string(),
   name: z.string(),
@@ -79,7 +83,11 @@ export const Channel = component('Channel', {
   origins: z.array(z.string()),
   greeting: z.string(),
   install: z.string().describe("The webhook's URL, or the widget's script tag"),
-  problem: z.string().nullable().describe('Why the latest reply or notice could not be delivered'),
+  status: z
+    .enum(['on', 'waiting', 'limited', 'failing', 'off'])
+    .describe('`waiting` until its first message, also after new credentials or origins'),
+  cause: ChannelCause.nullable().describe('Where messages stop, while it is `limited` or `failing`'),
+  problem: z.string().nullable().describe('That cause in words, with the next step'),
   warnings: VisitorWarnings,
   createdAt: Time,
 });
@@ -91,13 +99,32 @@ export const ChannelLink = component('ChannelLink', {
 });
 export type ChannelLink = z.output<typeof ChannelLink>;
 
+export const SlackManifest = component('SlackManifest', {
+  manifest: z.looseObject({ oauth_config: z.object({ scopes: z.object({ bot: z.array(z.string()) }) }) }),
+  createUrl: z.string().nullable().describe('Opens Slack with it filled in. Null for the app of an existing channel'),
+});
+export type SlackManifest = z.output<typeof SlackManifest>;
+
 export const MESSAGE_LENGTH = 8000;
 
 /** All that a widget's visitor is shown. A `draft` is the reply so far, and `end` closes a stream that is complete. */
 export type WidgetEvent =
-  | { event: 'message' | 'reply'; id: number; data: { text: string } }
+  | { event: 'message' | 'reply'; id: number; data: { text: string; failed?: boolean } }
   | { event: 'draft'; data: { text: string } }
   | { event: 'end'; data: Record<never, never> };
+
+export const VisitorMessage = z.strictObject({
+  token: z.string().max(100).optional(),
+  start: z
+    .string()
+    .min(32)
+    .max(100)
+    .optional()
+    .describe('In place of `token`: a random one, made by the page, that starts a conversation unless it has one'),
+  key: z.string().min(1).max(100).optional().describe('A message sent again with the same key counts once'),
+  text: z.string().trim().min(1).max(MESSAGE_LENGTH),
+});
+export type VisitorMessage = z.output<typeof VisitorMessage>;
 
 export const channelRoutes = {
   'GET /api/v1/channels': { summary: 'List channels', who: 'admin', reply: z.array(Channel) },
@@ -111,6 +138,17 @@ export const channelRoutes = {
   'GET /api/v1/channels/{id}': { summary: 'Show a channel', who: 'admin', reply: Channel },
   'PATCH /api/v1/channels/{id}': { summary: 'Change a channel', who: 'admin', body: ChannelChange, reply: Channel },
   'DELETE /api/v1/channels/{id}': { summary: 'Delete a channel with its credentials and links', who: 'admin' },
+  'GET /api/v1/slack-manifest': {
+    summary: 'Get the manifest for a new Slack app, or with `channel` the one that sends that channel its events',
+    who: 'admin',
+    query: z.object({ channel: z.string().optional() }),
+    reply: SlackManifest,
+  },
+  'GET /api/v1/agents/{id}/visitor-warnings': {
+    summary: "Say what the visitors of an agent's channels get, and what those of a new one would",
+    who: 'member',
+    reply: z.object({ current: VisitorWarnings, planned: VisitorWarnings }),
+  },
 
   'GET /api/v1/channel-links': {
     summary: "List the Slack and WhatsApp channels, each with the caller's linked identity",
@@ -149,7 +187,7 @@ export const channelRoutes = {
   'POST /channels/{id}/widget/messages': {
     summary: "Send a visitor's message. Without `token` it starts a conversation",
     who: 'anyone',
-    body: z.strictObject({ token: z.string().max(100).optional(), text: z.string().trim().min(1).max(MESSAGE_LENGTH) }),
+    body: VisitorMessage,
     reply: z.object({ token: z.string() }),
     status: 202,
     crossOrigin: true,

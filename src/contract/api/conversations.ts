@@ -32,7 +32,12 @@ export type ChatReply = z.output<typeof ChatReply>;
 
 /** Each `message` and `resume` gets one turn, which ends with one `reply`. */
 export const Said = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('message'), text, forwarded: z.boolean(), masked: z.boolean().optional().describe('A password or a code was removed from it') }),
+  z.object({
+    kind: z.literal('message'),
+    text,
+    forwarded: z.boolean(),
+    masked: z.boolean().optional().describe('A password or a code was removed from it'),
+  }),
   z.object({
     kind: z.literal('resume'),
     requestId: z.string().optional().describe('A request that was answered after its turn had ended'),

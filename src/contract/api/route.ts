@@ -46,7 +46,7 @@ export type Named = z.output<typeof Named>;
 
 export const VisitorWarnings = z
   .array(z.string())
-  .describe("What a channel's visitors can read and do with a shared login");
+  .describe("What a channel's visitors can read and do with shared logins and MCP servers");
 
 /** A whole number in a query string. */
 export const QueryInt = z.coerce.number<number>().int();

@@ -14,7 +14,7 @@ export async function countAttempt(db: Database, tally: Tally): Promise<void> {
   await db.deleteFrom('attempts').where(hasPassed('until', WINDOW_MS)).execute();
   const counted = await db
     .insertInto('attempts')
-    .values({ id: idOf(tally), count: 1, until: timestamp(WINDOW_MS) })
+    .values({ id: idOfTally(tally), count: 1, until: timestamp(WINDOW_MS) })
     .onConflict((conflict) =>
       conflict
         .column('id')
@@ -32,12 +32,12 @@ export async function forgiveAttempt(db: Database, tally: Tally): Promise<void> 
   await db
     .updateTable('attempts')
     .set((eb) => ({ count: eb('count', '-', 1) }))
-    .where('id', '=', idOf(tally))
+    .where('id', '=', idOfTally(tally))
     .execute();
 }
 
 /** One subscriber has a whole IPv6 /64, so that counts as one address. */
-function idOf([, ...tally]: Tally): string {
+export function idOfTally([, ...tally]: Tally): string {
   const parts = tally.map((part) =>
     ipaddr.IPv6.isValid(part) ? ipaddr.process(part).toByteArray().slice(0, 8).join('.') : part,
   );

@@ -24,6 +24,7 @@ import * as passkeys from './migrations/017-passkeys.ts';
 import * as models from './migrations/018-models.ts';
 import * as clients from './migrations/019-clients.ts';
 import * as privateHosts from './migrations/020-private-hosts.ts';
+import * as channelFaults from './migrations/023-channel-faults.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -47,6 +48,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '018-models': models,
   '019-clients': clients,
   '020-private-hosts': privateHosts,
+  '023-channel-faults': channelFaults,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

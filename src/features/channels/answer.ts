@@ -12,7 +12,7 @@ import type { ChannelParts, ChannelRow } from './tables.ts';
 interface Answering extends ChannelParts {
   signal: AbortSignal;
   /** Says something in the chat ahead of the reply. */
-  tell(text: string): Promise<void>;
+  tell(text: string): Promise<unknown>;
 }
 
 export const NOTICES = {
@@ -89,6 +89,8 @@ async function converse(
     return '';
   } catch (error) {
     if (error instanceof KeyporterError && error.code === 'limit_reached') return retire(NOTICES.full);
+    // One sender's haste is no fault of the channel.
+    if (error instanceof KeyporterError && error.code === 'too_many_requests') return error.message;
     throw error;
   }
 }

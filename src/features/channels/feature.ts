@@ -2,6 +2,7 @@ import { defineFeature, type FeatureCore } from '../feature.ts';
 import { channelHandlers } from './handlers.ts';
 import { ofConfirmation, ofPush, ofWrite } from './notices.ts';
 import { Relay } from './relay.ts';
+import { noteTurn } from './state.ts';
 import type { ChannelParts } from './tables.ts';
 
 export const channelsFeature = defineFeature({
@@ -12,6 +13,7 @@ export const channelsFeature = defineFeature({
     core.events.on('write-held', (notice) => relay.announce(ofWrite(notice)));
     core.events.on('confirmation-asked', (notice) => relay.announce(ofConfirmation(notice)));
     core.events.on('push-waiting', (notice) => relay.announce(ofPush(notice)));
+    core.events.on('turn-ended', (...ended) => noteTurn(core.db, ...ended));
     return { ...parts, relay };
   },
   handlers: channelHandlers,

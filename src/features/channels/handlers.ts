@@ -1,6 +1,8 @@
 import { type channelRoutes, MESSAGE_LENGTH } from '../../contract/api/channels.ts';
+import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { audit } from '../../core/audit/audit.ts';
+import { findAgent } from '../../core/identity/agents.ts';
 import { countAttempt } from '../../core/identity/attempts.ts';
 import { callerOf } from '../../core/identity/members.ts';
 import { deleteRows } from '../../core/store/database.ts';
@@ -8,9 +10,11 @@ import { listNamed } from '../../core/store/names.ts';
 import { atomic, type Handlers } from '../handler.ts';
 import { eventStream } from '../http/event-stream.ts';
 import { describeChannelLink, finishLink, startLink, unlink } from './links.ts';
-import { addChannel, changeChannel, describeChannel, findChannel } from './records.ts';
+import { addChannel, changeChannel, describeChannel, findChannel, webhookOf } from './records.ts';
 import type { Relay } from './relay.ts';
+import { slackManifest } from './slack-manifest.ts';
 import type { ChannelParts } from './tables.ts';
+import { plannedWarnings, visitorWarnings } from './visitor-warnings.ts';
 import { findVisitor, openWidget, sendAsVisitor, visitorEvents } from './widget.ts';
 
 const LINK_WARNING =
@@ -39,6 +43,18 @@ export const channelHandlers: Handlers<typeof channelRoutes, ChannelParts & { re
     await deleteRows(db, 'channels', { id });
     await audit(db, callerOf(member), { action: 'channel.remove', detail: name });
   }),
+
+  'GET /api/v1/slack-manifest': async ({ member, query }, parts) => {
+    if (query.channel === undefined) return slackManifest();
+    const channel = await findChannel(parts.db, member, query.channel);
+    if (channel.kind === 'slack') return slackManifest({ name: channel.name, webhook: webhookOf(parts, channel) });
+    throw new KeyporterError('invalid_request', `${channel.name} is not on Slack, so it has no manifest.`);
+  },
+
+  'GET /api/v1/agents/{id}/visitor-warnings': async ({ member, params }, { db }) => {
+    const { id: agentId } = await findAgent(db, member, params.id);
+    return { current: (await visitorWarnings(db, member))({ agentId }), planned: await plannedWarnings(db, agentId) };
+  },
 
   'GET /api/v1/channel-links': async ({ member }, { db }) => {
     const channels = (await listNamed(db, 'channels', member.workspaceId)).filter(({ kind }) => kind !== 'widget');
@@ -74,7 +90,7 @@ export const channelHandlers: Handlers<typeof channelRoutes, ChannelParts & { re
 
   'POST /channels/{id}/widget/messages': async ({ params, request, body, remoteAddress }, parts) => {
     const channel = await openWidget(parts.db, params.id, request);
-    return { token: (await sendAsVisitor(parts, channel, { ...body, remoteAddress })).reveal() };
+    return { token: (await sendAsVisitor(parts, channel, body, remoteAddress)).reveal() };
   },
 
   'POST /channels/{id}/widget/events': async ({ params, request, body }, parts) => {

@@ -27,11 +27,18 @@ export interface Messenger {
   post(to: Addressee, part: string): Promise<void>;
 }
 
-export function badSignature(): KeyporterError {
-  return new KeyporterError(
-    'forbidden',
-    "The request's signature or token is wrong or too old. Check the channel's credentials and the gateway's clock.",
-  );
+/** A webhook request that does not prove that it is the service's. */
+export class Unverified extends KeyporterError {
+  /** For the channel's admins. A request that does not even claim to be the service's has none. */
+  readonly advice: string | undefined;
+
+  constructor(advice: string | undefined) {
+    super(
+      'forbidden',
+      "The request's signature or token is wrong or too old. Check the channel's credentials and the gateway's clock.",
+    );
+    this.advice = advice;
+  }
 }
 
 export function notDelivered(

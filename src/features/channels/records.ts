@@ -18,8 +18,9 @@ import { type Database, deleteRows, findRow, getRow, insertIfNew, updateRows } f
 import { ensureNameFree, findNamed, nameKey, nameTaken } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { findDefinition } from '../runner/definitions.ts';
+import { channelTally, clearFaults, stateOf } from './state.ts';
 import type { ChannelParts, ChannelRow } from './tables.ts';
-import { serverWarnings, visitorWarnings } from './visitor-warnings.ts';
+import { visitorWarnings } from './visitor-warnings.ts';
 
 const DEFAULT_MESSAGE_LIMIT = 1000;
 const CREDENTIALS = { slack: SlackCredentials, whatsapp: WhatsAppCredentials };
@@ -39,7 +40,7 @@ export async function addChannel({ db, sealer }: ChannelParts, admin: Member, in
     messageLimit: input.messageLimit ?? DEFAULT_MESSAGE_LIMIT,
     origins: JSON.stringify(origins),
     greeting,
-    problem: null,
+    heard: 0,
     sealed: await sealer.seal('channels', place, new Secret(credentials)),
     createdAt: timestamp(),
   };
@@ -74,11 +75,13 @@ export async function changeChannel(
     await deleteRows(db, 'channelIdentities', { channelId: channel.id });
     await deleteRows(db, 'channelLinkCodes', { channelId: channel.id });
   }
+  const isUntried = sealed !== undefined || (origins !== undefined && JSON.stringify(origins) !== channel.origins);
+  if (isUntried) await clearFaults(db, channel.id, 'handshake', 'signature', 'origin', 'delivery');
   await audit(db, callerOf(admin), { action: 'channel.edit', detail: `${name}: ${Object.keys(change).join(', ')}` });
   return db
     .updateTable('channels')
     .set({ name, nameKey: nameKey(name), messageLimit, greeting, origins: origins && JSON.stringify(origins) })
-    .set({ ...(enabled !== undefined && { enabled: flag(enabled) }), ...(sealed && { sealed, problem: null }) })
+    .set({ ...(enabled !== undefined && { enabled: flag(enabled) }), sealed, ...(isUntried && { heard: 0 }) })
     .where('id', '=', channel.id)
     .returningAll()
     .executeTakeFirstOrThrow();
@@ -95,17 +98,19 @@ function checkAgainstKind({ kind }: ChannelRow, change: ChannelChange): Secret<u
 /** Refuses a message over a rate limit. The visitor's comes first, so that one of them cannot use up the channel's. */
 export async function countMessage(db: Database, channel: ChannelRow, visitor: string): Promise<void> {
   await countAttempt(db, [30, 'messagesFromVisitor', channel.id, visitor]);
-  await countAttempt(db, [channel.messageLimit, 'messagesOnChannel', channel.id]);
+  await countAttempt(db, channelTally(channel));
+  if (!channel.heard) await updateRows(db, 'channels', { id: channel.id }, { heard: 1 });
 }
 
-export async function noteProblem(db: Database, channel: ChannelRow, problem: string | null): Promise<void> {
-  if (problem !== null || channel.problem !== null) await updateRows(db, 'channels', { id: channel.id }, { problem });
+export function webhookOf({ publicUrl }: Core, { id }: ChannelRow): string {
+  return `${publicUrl().origin}/channels/${id}/webhook`;
 }
 
-export async function describeChannel({ db, publicUrl }: Core, admin: Member, row: ChannelRow): Promise<Channel> {
-  const { id, name, kind, messageLimit, greeting, problem, createdAt } = row;
+export async function describeChannel(core: Core, admin: Member, row: ChannelRow): Promise<Channel> {
+  const { db, publicUrl } = core;
+  const { id, name, kind, messageLimit, greeting, createdAt } = row;
   const agent = await getRow(db, 'agents', { id: row.agentId });
-  const warnings = [...(await visitorWarnings(db, admin))({ channelId: id }), ...(await serverWarnings(db, id))];
+  const warnings = (await visitorWarnings(db, admin))({ channelId: id });
   return {
     id,
     name,
@@ -118,8 +123,8 @@ export async function describeChannel({ db, publicUrl }: Core, admin: Member, ro
     install:
       kind === 'widget'
         ? `<script src="${publicUrl().origin}/widget.js" data-channel="${id}" async></script>`
-        : `${publicUrl().origin}/channels/${id}/webhook`,
-    problem,
+        : webhookOf(core, row),
+    ...(await stateOf(db, row)),
     warnings,
     createdAt,
   };

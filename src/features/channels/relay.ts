@@ -5,13 +5,21 @@ import { deleteRows, updateRows } from '../../core/store/database.ts';
 import { repeat, type Timer } from '../../core/timers.ts';
 import { answer, NOTICES } from './answer.ts';
 import { type Incoming, OLDEST_MS, oldestMessage, receive, unattendedThreads } from './messages.ts';
-import type { Addressee, Messenger } from './messenger.ts';
+import { type Addressee, type Messenger, Unverified } from './messenger.ts';
 import { type Notice, tellingsOf } from './notices.ts';
-import { noteProblem, openChannel } from './records.ts';
+import { openChannel } from './records.ts';
+import { clearFaults, noteFault, noteUnanswered } from './state.ts';
 import type { ChannelMessageRow, ChannelParts, ChannelRow } from './tables.ts';
 import { recordUndelivered } from './undelivered.ts';
 
 const SWEEP_MS = 15_000;
+
+/** How far a stored message's reply has got, for whichever node goes on with it. */
+interface Progress {
+  posted: number;
+  lost: AbortSignal;
+  onPosted(parts: number): Promise<unknown>;
+}
 
 /**
  * Carries messages from Slack and WhatsApp to conversations, and the replies back. A message is stored before it is
@@ -35,7 +43,7 @@ export class Relay {
     if (!channel || channel.kind === 'widget') {
       throw new KeyporterError('not_found', 'There is no such channel, or it is off. See `keyporter channel ls`.');
     }
-    const { messages, undelivered = [], reply } = await (await this.#connect(channel)).read(request, body);
+    const { messages, undelivered = [], reply } = await this.#read(channel, request, body);
     for (const failure of undelivered) await recordUndelivered(this.#parts.db, channel, failure);
     for (const message of messages) {
       const thread = await receive(this.#parts, channel, message);
@@ -48,9 +56,15 @@ export class Relay {
   announce(notice: Notice): void {
     const tellAll = async (): Promise<void> => {
       for (const { channelId, text, ...chat } of await tellingsOf(this.#parts.db, notice))
-        await this.#tell(channelId, chat, text);
+        await this.tell(channelId, chat, text);
     };
     this.#track(tellAll());
+  }
+
+  /** Says something in a chat, and gives whether the service took it. It is not stored, or tried again after a restart. */
+  async tell(channelId: string, to: Addressee, text: string): Promise<boolean> {
+    const channel = await openChannel(this.#parts.db, channelId);
+    return channel !== undefined && this.#post(channel, to, text);
   }
 
   /** Messages that are not yet answered stay stored, for the next start or another node. */
@@ -65,6 +79,19 @@ export class Relay {
     const open =
       channel.kind === 'slack' ? (await import('./slack.ts')).slack : (await import('./whatsapp.ts')).whatsApp;
     return open(await this.#parts.sealer.unseal<never>('channels', channel), this.#parts.fetch, this.#closing.signal);
+  }
+
+  async #read(channel: ChannelRow, request: Request, body: string): ReturnType<Messenger['read']> {
+    const { db } = this.#parts;
+    const step = request.method === 'POST' ? 'signature' : 'handshake';
+    try {
+      const delivery = await (await this.#connect(channel)).read(request, body);
+      await clearFaults(db, channel.id, 'handshake', step);
+      return delivery;
+    } catch (error) {
+      if (error instanceof Unverified && error.advice) await noteFault(db, channel.id, step, error.advice);
+      throw error;
+    }
   }
 
   #track(work: Promise<void>): void {
@@ -98,58 +125,49 @@ export class Relay {
     const asked = await openChannel(db, row.channelId);
     if (!asked) return;
     const message = (await sealer.unseal<Incoming>('channelMessages', row)).reveal();
-    let problem: string | null = null;
-    const fail = (error: unknown): string => {
+    const fail = async (error: unknown): Promise<string> => {
       lost.throwIfAborted();
-      problem = this.#explain(error);
+      await noteUnanswered(db, asked, this.#explain(error, 'A message could not be handed to the agent.'));
       return NOTICES.unavailable;
     };
-    const tell = (said: string): Promise<void> => this.#tell(row.channelId, message, said);
+    const tell = (said: string): Promise<unknown> => this.tell(row.channelId, message, said);
     const answering = { ...this.#parts, signal: this.#closing.signal, tell };
     const text = row.excess ? NOTICES.excess : await answer(answering, asked, message).catch(fail);
     // It may have been switched off, or given new credentials, while the agent worked.
     const channel = await openChannel(db, row.channelId);
     if (!channel) return;
-    // Before the post, as the service may report its failure sooner than it answers.
-    await noteProblem(db, channel, problem);
-    await this.#post(channel, row, message, text, lost).catch((error) => {
-      fail(error);
-      return noteProblem(db, channel, problem);
+    await this.#post(channel, message, text, {
+      posted: row.posted,
+      lost,
+      onPosted: (posted) => updateRows(db, 'channelMessages', { id: row.id }, { posted }),
     });
   }
 
-  async #post(
-    channel: ChannelRow,
-    row: ChannelMessageRow,
-    to: Incoming,
-    text: string,
-    lost: AbortSignal,
-  ): Promise<void> {
-    const messenger = await this.#connect(channel);
-    for (const [index, part] of messenger.format(text).entries()) {
-      if (index < row.posted) continue;
-      lost.throwIfAborted();
-      await messenger.post(to, part);
-      await updateRows(this.#parts.db, 'channelMessages', { id: row.id }, { posted: index + 1 });
-    }
-  }
-
-  /** It is not stored or tried again after a restart, which ends what it is about. */
-  async #tell(channelId: string, to: Addressee, text: string): Promise<void> {
-    const channel = await openChannel(this.#parts.db, channelId);
-    if (!channel) return;
+  /** A failure becomes the channel's fault. */
+  async #post(channel: ChannelRow, to: Addressee, text: string, progress?: Progress): Promise<boolean> {
+    const { db } = this.#parts;
     try {
       const messenger = await this.#connect(channel);
-      for (const part of messenger.format(text)) await messenger.post(to, part);
+      for (const [index, part] of messenger.format(text).entries()) {
+        if (index < (progress?.posted ?? 0)) continue;
+        progress?.lost.throwIfAborted();
+        // Before the post, as the service may report its failure sooner than it answers.
+        if (index === 0) await clearFaults(db, channel.id, 'delivery');
+        await messenger.post(to, part);
+        await progress?.onPosted(index + 1);
+      }
+      return true;
     } catch (error) {
-      await noteProblem(this.#parts.db, channel, this.#explain(error));
+      progress?.lost.throwIfAborted();
+      await noteFault(db, channel.id, 'delivery', this.#explain(error, 'The service could not be reached.'));
+      return false;
     }
   }
 
   /** For the channel's admins. A failure that comes of stopping is passed on, so that the message is kept. */
-  #explain(err: unknown): string {
+  #explain(err: unknown, otherwise: string): string {
     this.#closing.signal.throwIfAborted();
     this.#parts.log.warn({ err }, 'a channel could not answer');
-    return err instanceof KeyporterError ? err.message : "A reply could not be delivered. See the gateway's log.";
+    return err instanceof KeyporterError ? err.message : `${otherwise} See the gateway's log.`;
   }
 }

@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import type { ChannelKind } from '../../contract/api/channels.ts';
+import type { ChannelCause, ChannelKind } from '../../contract/api/channels.ts';
 import type { Flag, SealedRow } from '../../core/store/tables.ts';
 import type { Conversations } from '../chat/conversations.ts';
 import type { FeatureCore } from '../feature.ts';
@@ -14,8 +14,16 @@ export interface ChannelRow extends SealedRow {
   messageLimit: number;
   origins: string;
   greeting: string;
-  problem: string | null;
+  /** A message has come in under its present credentials or origins. */
+  heard: Flag;
   createdAt: string;
+}
+
+/** A step that failed the last time that a message took it. */
+export interface ChannelFaultRow {
+  channelId: string;
+  cause: Exclude<ChannelCause, 'limit'>;
+  detail: string;
 }
 
 /** Every message that a service has delivered, kept for longer than it retries. Ids give the order of arrival. */
@@ -63,6 +71,7 @@ export interface ChannelLinkCodeRow {
 declare module '../../core/store/tables.ts' {
   interface Tables {
     channels: ChannelRow;
+    channelFaults: ChannelFaultRow;
     channelReceipts: ChannelReceiptRow;
     channelMessages: ChannelMessageRow;
     channelIdentities: ChannelIdentityRow;

@@ -1,9 +1,10 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { readMember } from '../../core/identity/members.ts';
-import { atomically, type Database, findRow, getRow, updateRows } from '../../core/store/database.ts';
+import { atomically, type Database, findRow, getRow } from '../../core/store/database.ts';
 import { noteReceipt } from './messages.ts';
 import type { Undelivered } from './messenger.ts';
+import { noteFault } from './state.ts';
 import type { ChannelRow } from './tables.ts';
 
 /** Makes a failed delivery the channel's problem, and writes an audit row, which outlasts the next reply. */
@@ -19,7 +20,7 @@ export function recordUndelivered(
     // A visitor's whole number is stored nowhere in clear.
     const whom = member?.name ?? (recipient && `the number ending in ${recipient.slice(-4)}`);
     const problem = `A message${whom ? ` to ${whom}` : ''} was not delivered. ${why}`;
-    await updateRows(tx, 'channels', { id: channel.id }, { problem });
+    await noteFault(tx, channel.id, 'delivery', problem);
     const agent = await getRow(tx, 'agents', { id: channel.agentId });
     await audit(
       tx,

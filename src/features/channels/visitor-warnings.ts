@@ -5,8 +5,14 @@ import type { Database } from '../../core/store/database.ts';
 import type { GrantRow } from '../../core/store/tables.ts';
 
 type Subject = Partial<Record<'agentId' | 'siteId' | 'channelId', string>>;
-type Exposure = Pick<GrantRow, 'access' | 'paths' | 'showCredentials'> &
-  Record<'agent' | 'site' | 'channel', string> & { kind: ChannelKind };
+
+/** Something that whoever talks to an agent can have it do. */
+interface Power {
+  agentId: string;
+  agent: string;
+  siteId?: string;
+  can: string;
+}
 
 const AUDIENCES: Record<ChannelKind, string> = {
   slack: 'anyone in Slack who can write to',
@@ -21,62 +27,79 @@ const CHANGES: Record<GrantRow['access'], string> = {
 };
 
 /**
- * Says what visitors get, for each grant in force of a shared site to an agent that is on a channel. A site without a
- * login counts too, as one that is stored later reaches visitors with no further step.
+ * Says what visitors get from each channel that is switched on.
  *
- * @returns A look-up of the sentences about a site, a grant or a channel.
+ * @returns A look-up of the sentences about a site, a grant, an agent or a channel.
  */
 export async function visitorWarnings(db: Database, { workspaceId }: Member): Promise<(subject: Subject) => string[]> {
-  const rows = await db
+  const channels = await db
     .selectFrom('channels')
-    .innerJoin('agents', 'agents.id', 'channels.agentId')
-    .innerJoin('grants', 'grants.agentId', 'channels.agentId')
-    .innerJoin('sites', 'sites.id', 'grants.siteId')
-    .select([
-      'grants.agentId',
-      'siteId',
-      'channels.id as channelId',
-      'access',
-      'paths',
-      'showCredentials',
-      'channels.kind',
-    ])
-    .select(['agents.name as agent', 'sites.name as site', 'channels.name as channel'])
-    .where((eb) =>
-      eb.and({ 'channels.workspaceId': workspaceId, 'channels.enabled': 1, 'grants.enabled': 1, shared: 1 }),
-    )
-    .where((eb) => eb('grants.expiresAt', 'is', null).or('grants.expiresAt', '>', timestamp()))
-    .orderBy('sites.nameKey')
-    .orderBy('channels.nameKey')
+    .select(['id', 'name', 'kind', 'agentId'])
+    .where((eb) => eb.and({ workspaceId, enabled: 1 }))
+    .orderBy('nameKey')
     .execute();
-  const bySite = new Map<string, typeof rows>();
-  for (const row of rows) bySite.set(row.siteId, [...(bySite.get(row.siteId) ?? []), row]);
+  const powers = await powersOf(db, [...new Set(channels.map(({ agentId }) => agentId))]);
+  const bySite = new Map<string | undefined, Power[]>();
+  for (const power of powers) bySite.set(power.siteId, [...(bySite.get(power.siteId) ?? []), power]);
   return ({ siteId, agentId, channelId }) =>
-    (siteId ? (bySite.get(siteId) ?? []) : rows)
-      .filter((row) => (!agentId || row.agentId === agentId) && (!channelId || row.channelId === channelId))
-      .map(inWords);
+    (siteId ? (bySite.get(siteId) ?? []) : powers)
+      .filter((power) => !agentId || power.agentId === agentId)
+      .flatMap((power) =>
+        channels
+          .filter((channel) => channel.agentId === power.agentId && (!channelId || channel.id === channelId))
+          .map(({ kind, name }) => inWords(power, `${AUDIENCES[kind]} "${name}"`)),
+      );
 }
 
-function inWords({ agent, site, channel, kind, access, paths, showCredentials }: Exposure): string {
-  const limits: string[] = JSON.parse(paths);
-  const part = limits.length > 0 ? `${site} under ${limits.join(', ')}` : site;
-  const keys = showCredentials ? ', its API keys and other credentials included' : '';
-  return `Through ${agent}, ${AUDIENCES[kind]} "${channel}" can read everything that the shared login sees on ${part}${keys}${CHANGES[access]}.`;
+/** The same for a channel that is yet to be added. */
+export async function plannedWarnings(db: Database, agentId: string): Promise<string[]> {
+  return (await powersOf(db, [agentId])).map((power) => inWords(power, 'anyone who can write to the channel'));
 }
 
-/** Says which MCP servers' tools the visitors of a channel can have its agent call. */
-export async function serverWarnings(db: Database, channelId: string): Promise<string[]> {
+function inWords({ agent, can }: Power, audience: string): string {
+  return `Through ${agent}, ${audience} can ${can}.`;
+}
+
+async function powersOf(db: Database, agentIds: string[]): Promise<Power[]> {
+  return agentIds.length === 0 ? [] : [...(await sharedSitesOf(db, agentIds)), ...(await serversOf(db, agentIds))];
+}
+
+/**
+ * Those that the definition lists, under a grant in force. One without a working login counts too, as a login that is
+ * stored later reaches visitors with no further step.
+ */
+async function sharedSitesOf(db: Database, agentIds: string[]): Promise<Power[]> {
   const rows = await db
-    .selectFrom('channels')
-    .innerJoin('agents', 'agents.id', 'channels.agentId')
-    .innerJoin('agentMcpServers', 'agentMcpServers.agentId', 'channels.agentId')
+    .selectFrom('grants')
+    .innerJoin('agents', 'agents.id', 'grants.agentId')
+    .innerJoin('sites', 'sites.id', 'grants.siteId')
+    .innerJoin('connections', (join) =>
+      join.onRef('connections.agentId', '=', 'grants.agentId').onRef('connections.siteId', '=', 'grants.siteId'),
+    )
+    .select(['grants.agentId', 'grants.siteId', 'access', 'paths', 'showCredentials'])
+    .select(['agents.name as agent', 'sites.name as site'])
+    .where('grants.agentId', 'in', agentIds)
+    .where((eb) => eb.and({ 'grants.enabled': 1, 'grants.confirmed': 1, shared: 1 }))
+    .where((eb) => eb('grants.expiresAt', 'is', null).or('grants.expiresAt', '>', timestamp()))
+    .where('sites.status', '!=', 'revoked')
+    .orderBy('sites.nameKey')
+    .execute();
+  return rows.map(({ site, access, paths, showCredentials, ...whose }) => {
+    const limits: string[] = JSON.parse(paths);
+    const part = limits.length > 0 ? `${site} under ${limits.join(', ')}` : site;
+    const keys = showCredentials ? ', its API keys and other credentials included' : '';
+    return { ...whose, can: `read everything that the shared login sees on ${part}${keys}${CHANGES[access]}` };
+  });
+}
+
+async function serversOf(db: Database, agentIds: string[]): Promise<Power[]> {
+  const rows = await db
+    .selectFrom('agentMcpServers')
+    .innerJoin('agents', 'agents.id', 'agentId')
     .innerJoin('mcpServers', 'mcpServers.id', 'serverId')
-    .select(['agents.name as agent', 'mcpServers.name as server', 'channels.name as channel', 'channels.kind'])
-    .where((eb) => eb.and({ 'channels.id': channelId, 'channels.enabled': 1 }))
+    .select(['agentId', 'agents.name as agent', 'mcpServers.name as server'])
+    .where('agentId', 'in', agentIds)
     .orderBy('mcpServers.name')
     .execute();
-  return rows.map(
-    ({ agent, server, channel, kind }) =>
-      `Through ${agent}, ${AUDIENCES[kind]} "${channel}" can use every tool of the MCP server ${server}.`,
-  );
+  return rows.map(({ server, ...whose }) => ({ ...whose, can: `use every tool of the MCP server ${server}` }));
 }

@@ -5,7 +5,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import { chatText } from './chat-text.ts';
 import { type Incoming, OLDEST_MS } from './messages.ts';
-import { badSignature, type Fetch, type Messenger, notDelivered, retrying } from './messenger.ts';
+import { type Fetch, type Messenger, notDelivered, retrying, Unverified } from './messenger.ts';
 import { ADVICE, failuresIn } from './whatsapp-failures.ts';
 
 type Inbound = Parameters<WhatsAppAdapter['handleInboundMessage']>[0] & { group_id?: string };
@@ -29,7 +29,7 @@ export function whatsApp(credentials: Secret<WhatsAppCredentials>, fetch: Fetch,
           undelivered: failuresIn(body, credentials.reveal().phoneNumberId),
           reply: await response.text(),
         };
-      if (response && response.status !== 400) throw badSignature();
+      if (response && response.status !== 400) throw new Unverified(whyUnverified(url, headers));
       throw new KeyporterError('invalid_request', "The body is not one of WhatsApp's events. Check what sent it.");
     },
 
@@ -41,6 +41,14 @@ export function whatsApp(credentials: Secret<WhatsAppCredentials>, fetch: Fetch,
       await adapter.postMessage(adapter.encodeThreadId({ phoneNumberId, userWaId }), { raw });
     },
   };
+}
+
+function whyUnverified(url: string, headers: Headers): string | undefined {
+  if (headers.has('x-hub-signature-256'))
+    return "Meta's latest request did not match the app secret. Replace the credentials, with the one from the app's basic settings.";
+  return new URL(url).searchParams.has('hub.verify_token')
+    ? "Meta sent another verify token than the channel's. Give both the same one."
+    : undefined;
 }
 
 /** Hands over messages before they are acknowledged, so that they can be stored first, and posts through the dialer. */

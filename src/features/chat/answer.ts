@@ -1,4 +1,3 @@
-import type { ChatReply } from '../../contract/api/conversations.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { findRow, updateRows } from '../../core/store/database.ts';
 import type { Run } from '../../tools/runs/run.ts';
@@ -34,7 +33,7 @@ export async function answer(parts: ChatParts, { conversation, run, position, si
   const { transcripts } = parts.runner;
   const output = new TurnOutput(parts, conversation, run);
   let text: string | undefined;
-  let problem: ChatReply['problem'] = null;
+  let failure: KeyporterError | undefined;
   try {
     signal.throwIfAborted();
     const memory = await recall(parts, conversation.id);
@@ -55,9 +54,15 @@ export async function answer(parts: ChatParts, { conversation, run, position, si
     if (!(await readConversation(parts.db, conversation.id))) return;
     const { code, message } = explain(parts, run, error);
     transcripts.add(run, { kind: 'note', text: message });
-    // The cause may name a provider, a server or a site, which are the workspace's business.
-    problem = { code, detail: conversation.memberId ? run.mask.kept(message) : TOLD_TO_VISITORS };
+    failure = new KeyporterError(code, run.mask.kept(message));
   }
+  await parts.events
+    .emit('turn-ended', conversation, failure)
+    .catch((err: unknown) => parts.log.error({ err }, 'noting the end of a turn failed'));
+  // The cause may name a provider, a server or a site, which are the workspace's business.
+  const problem = failure
+    ? { code: failure.code, detail: conversation.memberId ? failure.message : TOLD_TO_VISITORS }
+    : null;
   await output.reply(position, text, problem);
 }
 

@@ -42,6 +42,21 @@ export async function addEntry(store: ChatStore, place: RowKey, said: Said, give
   return position;
 }
 
+/** Whether a message with this key of the sender's has arrived. */
+export async function hasMessage(db: Database, conversationId: string, given: string): Promise<boolean> {
+  const key = hashToken(new Secret(given));
+  return (await findRow(db, 'conversationEntries', { conversationId, key })) !== undefined;
+}
+
+/** When the person last wrote. */
+export async function lastMessageAt(db: Database, conversationId: string): Promise<string | undefined> {
+  const messages = db
+    .selectFrom('conversationEntries')
+    .where('conversationId', '=', conversationId)
+    .where('key', 'is not', null);
+  return (await messages.select('createdAt').orderBy('position', 'desc').limit(1).executeTakeFirst())?.createdAt;
+}
+
 /** Refuses a message that is past a limit. Gives the position of one that was sent before. */
 async function admitMessage(tx: Database, id: string, key: string, last: number): Promise<number | undefined> {
   const entries = tx.selectFrom('conversationEntries').select('position').where('conversationId', '=', id);

@@ -1,4 +1,5 @@
 import type { Channel, WebsiteMode } from '../../contract/api/conversations.ts';
+import type { KeyporterError } from '../../contract/errors.ts';
 import type { Flag, RowKey, SealedRow } from '../../core/store/tables.ts';
 import type { FeatureCore } from '../feature.ts';
 
@@ -47,6 +48,13 @@ declare module '../../core/store/tables.ts' {
     websiteSwitches: { id: string; workspaceId: string };
     /** `id` is the agent's. Without a row it is off. */
     websiteModes: { id: string; workspaceId: string; mode: WebsiteMode };
+  }
+}
+
+declare module '../../core/events.ts' {
+  interface Events {
+    /** Just before its reply is written. The failure is worded for members, and masked. */
+    'turn-ended': [conversation: ConversationRow, failure: KeyporterError | undefined];
   }
 }
 

@@ -87,16 +87,22 @@ test("a visitor's and a model's words stay text, and load nothing", async () => 
   expect(shop.seen.filter(({ url }) => /^\/[ab]$/.test(url))).toEqual([]);
 });
 
-test('a message that is refused stays in the box, and a conversation that is gone starts anew', async () => {
+test('a message whose answer was lost counts once, and a conversation that is gone starts anew', async () => {
   const shop = await shopWithWidget(echo);
   const page = await open(shop.url, { token: null });
   await page.getByRole('button', { name: /Open chat/ }).click();
+  await page.route('**/messages', (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await say(page, 'one');
+  await page.getByRole('alert').getByText('cannot be reached').waitFor();
+  await expectAccessible(page, 'widget-cut');
+  await page.getByRole('button', { name: 'Try again' }).click();
   await page.getByRole('log').getByText('Heard one').waitFor();
+  expect(await page.getByRole('log').getByText('You:').count()).toBe(1);
   const [{ id }] = await gateway.owner.call('GET /api/v1/conversations', { query: { visitors: 'true' } });
   await gateway.owner.call('DELETE /api/v1/conversations/{id}', { id });
   await say(page, 'two');
   await page.getByRole('alert').getByText('no longer kept').waitFor();
+  await page.getByRole('button', { name: 'Start a new one' }).click();
   await page.keyboard.press('Enter');
   await page.getByRole('log').getByText('Heard two').waitFor();
 });
@@ -112,14 +118,14 @@ test('a page of an unlisted origin shows no widget, and its console says why', a
 test('the console adds a channel, and warns before it and on the site and the agent', async () => {
   const { site } = await signedInSite(gateway);
   await gateway.owner.call('PATCH /api/v1/sites/{id}', { id: site.id, body: { shared: true, name: 'Orders portal' } });
-  const { agent } = await scriptedAgent(gateway, echo);
+  const { agent } = await scriptedAgent(gateway, echo, { connections: [site.id] });
   await grant(gateway.owner, agent, site, 'act');
   const page = await open('/channels');
   await page.getByRole('button', { name: 'Add channel' }).click();
   await page.getByLabel('Built-in agent').selectOption(agent.id);
-  await page.getByText('sees on Orders portal, and type').waitFor();
+  await page.getByText('sees on Orders portal, and can type').waitFor();
   await page.getByLabel('Name').fill('Support');
-  await page.getByLabel('Origins').fill('https://www.example.com');
+  await page.getByLabel('Origins').fill('www.example.com/help');
   await expectAccessible(page, 'channel-add');
   await page.getByRole('dialog').getByRole('button', { name: 'Add channel' }).click();
   await page.getByText('/widget.js').waitFor();

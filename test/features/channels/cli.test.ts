@@ -14,6 +14,7 @@ test('a channel takes its credentials from standard input, and never quotes them
   expect(broken.stderr).toContain('botToken, signingSecret');
   const added = await run(add, JSON.stringify(SLACK));
   expect(added.stdout).toMatch(/\/channels\/channel_\w+\/webhook/);
+  expect((await run(['channel', 'manifest', 'team'])).json().oauth_config.scopes.bot).toContain('chat:write');
   expect(broken.stderr + added.stdout).not.toContain(SLACK.botToken);
   expect((await run(['channel', 'edit', 'team', '--off', '--json'])).json().enabled).toBe(false);
   await run(['channel', 'rm', 'team']);
@@ -21,7 +22,8 @@ test('a channel takes its credentials from standard input, and never quotes them
 });
 
 test('sharing, granting and adding a channel each print what visitors get', async () => {
-  const [{ agent }, { site }] = [await scriptedAgent(gateway, echo), await signedInSite(gateway)];
+  const { site } = await signedInSite(gateway);
+  const { agent } = await scriptedAgent(gateway, echo, { connections: [site.id] });
   const addWidget = (name: string) => [
     'channel',
     'add',

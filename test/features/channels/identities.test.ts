@@ -4,6 +4,7 @@ import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { call } from '../../support/model.ts';
 import { startPortal } from '../../support/portal.ts';
 import { chatAgent, reading, sitesAt } from '../chat/support.ts';
+import { REFUND } from '../requests/held.ts';
 import { grant, scriptedAgent } from '../runner/support.ts';
 import { echo, settled, startSlack, startWhatsApp } from './services.ts';
 
@@ -47,6 +48,23 @@ test.each([
   expect(await service.ask('orders?')).toBe('visitor');
   expect(model.prompts.at(-1)?.request.body).not.toContain('Private text');
   expect(model.sentText()).not.toContain('kplink');
+});
+
+test.each([
+  ['Slack', startSlack],
+  ['WhatsApp', startWhatsApp],
+])('on %s a linked member gets the link to a held write, and none of its values', async (_, start) => {
+  const { person, site, service } = await withPrivateSite(start);
+  await link(person, service);
+  const caller = { workspaceId: person.workspaceId, memberId: person.id, agent: service.channel.agent, runId: null };
+  const lease = await gateway.parts.lease(caller, { action: 'browser_act', site: site.id });
+  await gateway.parts.writes.askToSend(lease, REFUND);
+  await service.posted(2);
+  const [{ id }] = await person.client.call('GET /api/v1/requests');
+  expect(service.texts()[1]).toContain(`wants to change something on \`${site.name}\``);
+  expect(service.texts()[1]).toMatch(new RegExp(`/requests/${id}$`));
+  expect(service.posts[1].channel ?? service.posts[1].to).toMatch(/^(DU1|16505551234)$/);
+  expect(JSON.stringify(service.posts)).not.toMatch(/twelve-euros|refund/i);
 });
 
 test('a linked member is a visitor wherever others read', async () => {

@@ -44,6 +44,45 @@ describe('Slack', () => {
     expect(slack.model.prompts).toEqual([]);
   });
 
+  test('a wrong signing secret, a failing model and a refused reply each show until that step works', async () => {
+    const slack = await onSlack(() => ({ status: 401, message: 'Bad key' }));
+    const state = async () => settled(gateway).then(() => show(slack.channel));
+    await fetch(slack.channel.install, { method: 'POST', body: '{}' });
+    expect((await state()).status).toBe('waiting');
+    await slack.deliver(slack.event('hello'), { secret: 'another secret' });
+    expect(await state()).toMatchObject({
+      status: 'failing',
+      cause: 'signature',
+      problem: expect.stringContaining('signing secret'),
+    });
+    await slack.deliver(slack.event('hello'), { at: Math.floor(Date.now() / 1000) - 400 });
+    expect((await state()).problem).toContain('clock');
+    await slack.ask('hello');
+    expect(await state()).toMatchObject({ status: 'failing', cause: 'agent' });
+    await slack.ask('');
+    expect((await state()).cause).toBe('agent');
+    slack.model.play(echo);
+    slack.refusals.push({ status: 200, body: { ok: false, error: 'missing_scope' } });
+    await slack.deliver(slack.event('hello'));
+    expect((await state()).problem).toMatch(/missing_scope.*chat:write/);
+    await slack.ask('again');
+    expect(await state()).toMatchObject({ status: 'on', cause: null, problem: null });
+  });
+
+  test("the manifests keep to Slack's limits, and only a channel's has events", async () => {
+    const { channel } = await onSlack(echo, { name: `Équipe Support & ${'x'.repeat(60)}` });
+    const fresh = await gateway.owner.call('GET /api/v1/slack-manifest');
+    expect(JSON.parse(new URL(fresh.createUrl).searchParams.get('manifest_json'))).toEqual(fresh.manifest);
+    expect(fresh.manifest.settings.event_subscriptions).toBeUndefined();
+    const { manifest } = await gateway.owner.call('GET /api/v1/slack-manifest', { query: { channel: channel.id } });
+    expect(manifest.display_information.name).toHaveLength(35);
+    expect(manifest.features.bot_user.display_name).toMatch(/^[a-z\d._-]{1,80}$/);
+    expect(manifest.settings.event_subscriptions).toEqual({
+      request_url: channel.install,
+      bot_events: ['app_mention', 'message.im'],
+    });
+  });
+
   test('it acknowledges before the agent answers, and answers a retried event once', async () => {
     const { opened, open } = gate();
     const slack = await onSlack(() => opened);
@@ -102,22 +141,15 @@ describe('Slack', () => {
     expect([slack.posts.length, slack.texts().join('\n\n')]).toEqual([3, lines]);
   });
 
-  test('a refused reply is shown to admins until one gets through', async () => {
-    const slack = await onSlack();
-    slack.refusals.push({ status: 200, body: { ok: false, error: 'token_revoked' } });
-    await slack.deliver(slack.event('hello'));
-    await settled(gateway);
-    expect((await show(slack.channel)).problem).toContain('token_revoked');
-    await slack.ask('again');
-    await settled(gateway);
-    expect((await show(slack.channel)).problem).toBeNull();
-  });
-
   test('over the limit a sender is told once, and the agent is not asked', async () => {
     const slack = await onSlack(echo, { messageLimit: 2 });
     for (const text of ['1', '2', '3', '4', '5']) await slack.deliver(slack.event(text));
     await settled(gateway);
     expect(slack.texts()).toEqual(['Heard 1', 'Heard 2', NOTICES.excess]);
+    expect(await show(slack.channel)).toMatchObject({ status: 'limited', cause: 'limit' });
+    const raise = { id: slack.channel.id, body: { messageLimit: 3 } };
+    expect((await gateway.owner.call('PATCH /api/v1/channels/{id}', raise)).status).toBe('on');
+    expect(await slack.ask('6')).toBe('Heard 6');
   });
 
   test("one sender's limit leaves the others theirs", async () => {
@@ -168,7 +200,10 @@ describe('WhatsApp', () => {
       fetch(`${app.channel.install}?hub.mode=subscribe&hub.verify_token=${token}&hub.challenge=1158`);
     expect(await (await shake(WHATSAPP.verifyToken)).text()).toBe('1158');
     expect((await shake('wrong')).status).toBe(403);
+    expect((await show(app.channel)).cause).toBe('handshake');
     expect((await app.deliver(app.event({ messages: [app.message('hello')] }), 'another secret')).status).toBe(403);
+    await shake(WHATSAPP.verifyToken);
+    expect((await show(app.channel)).problem).toContain('app secret');
     expect((await app.deliver({ object: 'page' })).status).toBe(400);
     await settled(gateway);
     expect(app.seen).toEqual([]);

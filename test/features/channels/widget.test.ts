@@ -20,7 +20,8 @@ async function addWidget(agent: { id: string }, more = {}) {
     });
   const send = async (text: string, token?: string) => (await (await post('messages', { text, token })).json()).token;
   const events = async (token: string) => (await post('events', { token })).text();
-  return { channel, post, send, events };
+  const show = () => gateway.owner.call('GET /api/v1/channels/{id}', { id: channel.id });
+  return { channel, post, send, events, show };
 }
 
 const echoing = async (more = {}) => addWidget((await scriptedAgent(gateway, echo)).agent, more);
@@ -84,6 +85,35 @@ test('why the agent cannot answer is told to admins alone', async () => {
   expect((await gateway.owner.call('GET /api/v1/channels/{id}', { id: channel.id })).problem).toContain(provider);
 });
 
+test("a widget's state follows its origins and its agent's answers", async () => {
+  const { agent, model } = await scriptedAgent(gateway, () => ({ status: 401, message: 'Bad key' }));
+  const widget = await addWidget(agent);
+  const fromElsewhere = () => widget.post('messages', { text: 'hello' }, { origin: 'https://example.com' });
+  await fromElsewhere();
+  expect(await widget.show()).toMatchObject({
+    cause: 'origin',
+    problem: expect.stringContaining('https://example.com'),
+  });
+  expect(await widget.events(await widget.send('hello'))).toContain('"failed":true');
+  expect(await widget.show()).toMatchObject({ status: 'failing', cause: 'agent' });
+  model.play(() => 'Please keep your password safe. It ships to PIN 560001.');
+  expect(await widget.events(await widget.send('hello'))).toContain('password safe. It ships to PIN 560001.');
+  await fromElsewhere();
+  expect((await widget.show()).status).toBe('on');
+});
+
+test('a message that is sent again counts once, also the first and at the limit', async () => {
+  const widget = await echoing({ messageLimit: 3 });
+  const start = 'made-by-the-page-0123456789abcdef';
+  const post = async (given) => (await widget.post('messages', given)).status;
+  const first = { start, key: '1', text: 'one' };
+  expect(await Promise.all([post(first), post(first)])).toEqual([202, 202]);
+  for (let sent = 0; sent < 4; sent++) expect(await post({ token: start, key: '2', text: 'two' })).toBe(202);
+  expect((await widget.events(start)).match(/Heard \w+(?=","failed)/g)).toEqual(['Heard one', 'Heard two']);
+  const query = { agent: widget.channel.agent.id, visitors: 'true' };
+  expect(await gateway.owner.call('GET /api/v1/conversations', { query })).toHaveLength(1);
+});
+
 test('messages are limited for the channel, for a visitor and for an address', async () => {
   const small = await echoing({ messageLimit: 1 });
   await small.send('hello');
@@ -103,7 +133,7 @@ test('messages are limited for the channel, for a visitor and for an address', a
 test('whichever step lays a shared login open says what visitors can read and do', async () => {
   const { owner } = gateway;
   const { site } = await signedInSite(gateway);
-  const { agent } = await scriptedAgent(gateway, echo);
+  const { agent } = await scriptedAgent(gateway, echo, { connections: [site.id] });
   const edit = (shared: boolean) => owner.call('PATCH /api/v1/sites/{id}', { id: site.id, body: { shared } });
   const put = (body) => owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: site.id, body });
   await edit(true);
@@ -119,10 +149,17 @@ test('whichever step lays a shared login open says what visitors can read and do
   expect((await put({ enabled: false })).warnings).toEqual([]);
 });
 
-test("a channel names the MCP servers that its agent's visitors can use", async () => {
+test('a channel names the MCP servers that its visitors can use, and no site that its agent cannot', async () => {
   await gateway.owner.call('PUT /api/v1/mcp-servers/{name}', { name: 'crm', body: { url: 'https://crm.test/mcp' } });
   const { agent } = await scriptedAgent(gateway, echo, { mcpServers: ['crm'] });
+  const unlisted = await gateway.owner.call('POST /api/v1/sites', { body: { url: 'https://hr.test', shared: true } });
+  await gateway.owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: unlisted.id, body: {} });
+  await gateway.parts.db.deleteFrom('connections').where('siteId', '=', unlisted.id).execute();
   const { channel } = await addWidget(agent);
+  expect(await gateway.owner.call('GET /api/v1/agents/{id}/visitor-warnings', { id: agent.id })).toEqual({
+    current: channel.warnings,
+    planned: [expect.stringContaining('MCP server crm')],
+  });
   expect(channel.warnings).toEqual([
     expect.stringMatching(/anyone on the internet .* every tool of the MCP server crm\.$/),
   ]);

@@ -106,6 +106,26 @@ test('no password is asked for or kept, in the stream or in the history', async 
   expect(model.sentText()).not.toContain('hunter2');
 });
 
+test("a member's own stored password is removed wherever it stands, and nobody else's", async () => {
+  const { agent, model } = await scriptedAgent(gateway, () => 'Noted.');
+  const { client } = await gateway.addPerson('member');
+  const login = { username: 'mike', password: 'seven green walruses' };
+  await client.call('POST /api/v1/sites', { body: { url: 'https://shop.test', shared: true, login } });
+  const text = 'Try seven green walruses, or else pw: swordfish';
+  const [own, other] = [await start(client, agent), await start(gateway.owner, agent)];
+  await send(client, own, text);
+  expect((await entriesOf(client, own))[0]).toMatchObject({
+    text: 'Try [removed], or else pw: [removed]',
+    masked: true,
+  });
+  const { runId } = await client.call('GET /api/v1/conversations/{id}', { id: own.id });
+  const transcript = JSON.stringify(await client.call('GET /api/v1/runs/{id}/transcript', { id: runId }));
+  expect(transcript).toContain('Try [removed]');
+  expect(model.sentText() + transcript).not.toMatch(/walruses|swordfish/);
+  await send(gateway.owner, other, text);
+  expect((await entriesOf(gateway.owner, other))[0].text).toContain(login.password);
+});
+
 test('after a restart the history is there, a turn is not repeated, and waiting messages are answered', async () => {
   const home = mkdtempSync(join(tmpdir(), 'keyporter-test-'));
   onTestFinished(() => rmSync(home, { recursive: true, force: true }));

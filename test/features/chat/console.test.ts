@@ -1,6 +1,7 @@
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { expectAccessible, useConsole } from '../../support/console.ts';
+import { PHONE } from '../../support/console-browser.ts';
 import { useGateway, using } from '../../support/fixtures.ts';
 import { serve } from '../../support/http.ts';
 import { call } from '../../support/model.ts';
@@ -70,6 +71,20 @@ test('a reply streams, loads nothing by itself, and can be stopped', async () =>
   await page.getByRole('button', { name: 'Delete conversation' }).click();
   await page.getByRole('button', { name: 'Delete', exact: true }).click();
   await page.getByText('What should').waitFor();
+});
+
+test('on a phone a long answer is shown from its start, and a message whose answer was lost counts once', async () => {
+  const { agent, model } = await scriptedAgent(gateway, [`First line.${'\n\nMore.'.repeat(40)}`]);
+  const page = await open(`/chat?agent=${agent.id}`);
+  await page.setViewportSize(PHONE);
+  await page.route('**/messages', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await write(page, 'Tell me all');
+  await page.getByRole('alert').waitFor();
+  await page.getByRole('button', { name: 'Send' }).click();
+  const top = async () => (await page.getByText('First line.').boundingBox()).y;
+  await expect.poll(top).toBeLessThan(200);
+  expect(await top()).toBeGreaterThan(50);
+  expect([await page.getByRole('log').getByText('Tell me all').count(), model.prompts.length]).toEqual([1, 1]);
 });
 
 test("the owner's switch decides how a new agent starts", async () => {

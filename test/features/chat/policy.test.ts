@@ -103,4 +103,3 @@ test('the longest message of any one shape is judged', () => {
     expect(namedHosts(text)).toEqual([]);
   }
 });
-

@@ -6,7 +6,12 @@ import { typedSecrets } from '../../../src/features/chat/secrets/typed.ts';
 
 const SEEDED = { seed: 19, numRuns: 300 };
 const NOTICE = '(notice)';
-const lines = (text: string) => text.trim().replaceAll('\\n', '\r').split(/\n\s*/).map((line) => line.replaceAll('\r', '\n'));
+const lines = (text: string) =>
+  text
+    .trim()
+    .replaceAll('\\n', '\r')
+    .split(/\n\s*/)
+    .map((line) => line.replaceAll('\r', '\n'));
 /** The message with ⟦ ⟧ around what would be removed. */
 const marked = (text: string, isAwaited = false) =>
   replaceSpans(text, typedSecrets(text, isAwaited), ({ start, end }) => `⟦${text.slice(start, end)}⟧`);
@@ -25,6 +30,10 @@ test.each(
     u: mike p: ⟦swordfish⟧
     pw: ⟦swordfish⟧
     pw ⟦hunter2⟧
+    it's mike, pw ⟦correct horse battery staple⟧
+    here's my password ⟦sunshine⟧
+    Use mike / ⟦sunshine99⟧
+    TOTP secret: ⟦JBSWY3DPEHPK3PXP⟧
     PW=⟦abc⟧
     pwd - ⟦swordfish⟧
     p/w: ⟦s3cret⟧ check my orders
@@ -114,6 +123,8 @@ test.each(
     sign in with my password and check order A-10442
     sign in with the password manager
     Mein Passwort ist falsch
+    sign in with password or passkey?
+    It says "password is incorrect", help
     boarding pass: AB1234
     did the tests pass on build b1042x?
     see p 12
@@ -135,7 +146,10 @@ test.each(['⟦739104⟧', 'it is ⟦739 104⟧', 'mike ⟦Hunter2!⟧', 'never 
 test('no word of a labelled secret is left, and the rest of the message is', () => {
   const word = fc.stringMatching(/^[qxz][a-z]{3,9}$/);
   const odd = fc.stringMatching(/^[a-zA-Z][a-zA-Z!@#$%^&*]{3,12}\d[a-zA-Z\d!#$%]{1,6}$/);
-  const secret = fc.oneof(odd, fc.array(word, { minLength: 1, maxLength: 8 }).map((words) => words.join(' ')));
+  const secret = fc.oneof(
+    odd,
+    fc.array(word, { minLength: 1, maxLength: 8 }).map((words) => words.join(' ')),
+  );
   const label = fc.constantFrom('password', 'Password', 'PASSWORD', 'pw', 'pwd', 'pass', 'passphrase', 'passcode');
   const before = fc.constantFrom('user mike, ', 'Hi. Username: mike\n', 'login mike and ', 'mike@example.com ');
   const joint = fc.constantFrom(' ', ': ', ':', '=', ' = ', ' is ', ' is: ', ' - ', ':\n');
@@ -214,6 +228,15 @@ test.each(
     What is the password policy? It asks for 12 characters.
     What is a passphrase? A password of several words.
     Forgot your password?
+    To sign in, enter your username and password.
+    You can enter your password again after 15 minutes.
+    We require 2FA for all accounts.
+    We need a password of at least 8 characters.
+    Please tell me your order number and keep your password private.
+    What is the difference between a PIN and a password?
+    Please confirm that your password works.
+    Please include numbers in your password.
+    Share the pin with your friends.
     Your password expires on Monday, so please change it.
     Passwords must have 12 characters. Please send me the order number.
     Please send me the order code.
@@ -226,11 +249,15 @@ test.each(
 
 test('no part of a growing question shows the secret that it asks for', () => {
   const text = 'Sure. Your password is what I need now. Thanks.';
-  for (let end = 0; end <= text.length; end++) expect(shown(settledPart(text.slice(0, end)))).not.toContain('Your pass');
+  for (let end = 0; end <= text.length; end++)
+    expect(shown(settledPart(text.slice(0, end)))).not.toContain('Your pass');
 });
 
 test('any text gives spans in order and inside it, and a settled part that begins it', () => {
-  const piece = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('password', ' ', ':', '"', ' is ', 'pin', '\n', '?', '='));
+  const piece = fc.oneof(
+    fc.string({ unit: 'binary' }),
+    fc.constantFrom('password', ' ', ':', '"', ' is ', 'pin', '\n', '?', '='),
+  );
   fc.assert(
     fc.property(fc.array(piece), fc.boolean(), (pieces, isAwaited) => {
       const text = pieces.join('');
@@ -243,7 +270,21 @@ test('any text gives spans in order and inside it, and a settled part that begin
 });
 
 test('the longest message of any one shape is judged', () => {
-  const units = ['password ', 'password', 'pw:', 'pw "', 'pw “', '?pw=', '://a:', 'pin ', 'login a', '@a.', 'a', ' ', '\n'];
+  const units = [
+    'password ',
+    'password',
+    'pw:',
+    'pw "',
+    'pw “',
+    '?pw=',
+    '://a:',
+    'pin ',
+    'login a',
+    '@a.',
+    'a',
+    ' ',
+    '\n',
+  ];
   for (const unit of [...units, 'password:\n- ', 'send ', 'pw for ', 'p ', 'a@', 'pw/']) {
     const text = `${unit.repeat(50_000 / unit.length)} password`;
     const began = performance.now();

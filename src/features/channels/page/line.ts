@@ -1,18 +1,19 @@
 import type { z } from 'zod';
 import { chunksOf, readEvents } from '../../../client/events.ts';
+import { MessageKeys, randomKey } from '../../../client/message-keys.ts';
 import type { channelRoutes, WidgetEvent } from '../../../contract/api/channels.ts';
 import type { Problem } from '../../../contract/errors.ts';
+import { Refusal } from './problems.ts';
 
 export type Appearance = z.output<(typeof channelRoutes)['GET /channels/{id}/widget']['reply']>;
 
 const RETRIES_MS = [500, 2000, 5000, 15_000];
-
-/** The gateway said no, in words that are meant for the visitor. */
-export class Refusal extends Error {}
+const SEND_MS = 20_000;
 
 /** A visitor's connection to the gateway. The page's storage keeps the conversation's token over a reload. */
 export class Line {
   readonly #url: string;
+  readonly #keys = new MessageKeys();
   #token: string | undefined;
   #after = 0;
 
@@ -25,10 +26,13 @@ export class Line {
     return (await this.#call('')).json();
   }
 
+  /** The page makes the token, so that a first message whose answer is lost is found again, also after a reload. */
   async send(text: string): Promise<void> {
-    const { token } = await (await this.#call('/messages', { token: this.#token, text })).json();
-    this.#token = token;
+    this.#token ??= randomKey();
+    const token = this.#token;
     withStorage((storage) => storage.setItem(this.#url, token));
+    const held = this.#after > 0 ? { token } : { start: token };
+    await this.#keys.send(text, (key) => this.#call('/messages', { ...held, key, text }, AbortSignal.timeout(SEND_MS)));
   }
 
   forget(): void {
@@ -50,7 +54,10 @@ export class Line {
           if (event === 'end') return;
         }
       } catch (error) {
-        if (signal.aborted || error instanceof Refusal || failures >= RETRIES_MS.length) throw error;
+        const isRefused = error instanceof Refusal && error.status < 500;
+        // Nothing of it is on show, so the next message simply starts it anew.
+        if (isRefused && error.code === 'link_expired' && this.#after === 0) return;
+        if (signal.aborted || isRefused || failures >= RETRIES_MS.length) throw error;
       }
       await new Promise((resolve) => setTimeout(resolve, RETRIES_MS[failures]));
     }
@@ -61,10 +68,8 @@ export class Line {
     const post = body && { method: 'POST', body: JSON.stringify(body) };
     const response = await fetch(this.#url + path, { ...post, signal, credentials: 'omit', referrerPolicy: 'origin' });
     if (response.ok) return response;
-    if (response.status >= 500) throw new Error(`Keyporter answered ${response.status}`);
-    const { code, detail }: Problem = await response.json();
-    if (code === 'link_expired') this.forget();
-    throw new Refusal(detail);
+    const { code = 'internal', detail = '' }: Partial<Problem> = await response.json().catch(() => ({}));
+    throw new Refusal(code, response.status, detail);
   }
 }
 

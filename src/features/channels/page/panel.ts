@@ -1,10 +1,10 @@
 import type { WidgetEvent } from '../../../contract/api/channels.ts';
 import { element, iconButton } from './element.ts';
-import { type Appearance, type Line, Refusal } from './line.ts';
+import type { Appearance, Line } from './line.ts';
 import { renderMarkdown } from './markdown.ts';
+import { troubleOf } from './problems.ts';
 import { STYLES } from './styles.ts';
 
-const OFFLINE = 'The chat cannot be reached. Check your connection and try again.';
 const NEAR_END_PX = 80;
 
 /** The button and the chat that it opens, in a shadow root that keeps the page's styles out. */
@@ -16,11 +16,13 @@ export class Panel {
   /** Outside the log, so that a screen reader reads a reply once, when it is whole. */
   readonly #draft = element('div', { className: 'reply draft', hidden: true });
   readonly #scroller = element('div', { className: 'messages', tabIndex: 0 }, this.#log, this.#draft);
-  readonly #problem = element('p', { className: 'problem', role: 'alert' });
+  readonly #problem = element('div', { className: 'problem', role: 'alert' });
   readonly #input = element('textarea', { rows: 1, placeholder: 'Write a message', ariaLabel: 'Your message' });
   readonly #launcher: HTMLButtonElement;
   readonly #dialog: HTMLDialogElement;
   #following = new AbortController();
+  /** The visitor's latest message, to ask again if its reply fails. */
+  #asked = '';
 
   constructor(line: Line, { title, greeting, messageLength }: Appearance) {
     this.#line = line;
@@ -83,7 +85,7 @@ export class Panel {
 
   #clear(): void {
     this.#log.replaceChildren();
-    this.#problem.textContent = '';
+    this.#problem.replaceChildren();
     this.#draft.hidden = true;
     if (this.#greeting) this.#add('reply', this.#greeting);
   }
@@ -93,12 +95,13 @@ export class Panel {
     const input = this.#input;
     if (!input.value.trim() || input.readOnly) return;
     input.readOnly = true;
+    this.#problem.replaceChildren();
     try {
       await this.#line.send(input.value);
       input.value = '';
       void this.#follow();
     } catch (error) {
-      this.#complain(error);
+      this.#complain(error, () => this.#send());
     } finally {
       input.readOnly = false;
     }
@@ -108,13 +111,13 @@ export class Panel {
     this.#following.abort();
     this.#following = new AbortController();
     const { signal } = this.#following;
-    this.#problem.textContent = '';
+    this.#problem.replaceChildren();
     try {
       for await (const event of this.#line.follow(signal)) this.#show(event);
     } catch (error) {
       if (signal.aborted) return;
       this.#draft.hidden = true;
-      this.#complain(error);
+      this.#complain(error, () => this.#follow());
     }
   }
 
@@ -124,6 +127,9 @@ export class Panel {
     this.#draft.hidden = event !== 'draft';
     if (event === 'draft') this.#draft.replaceChildren(...renderMarkdown(data.text));
     else if (event !== 'end') this.#add(event, data.text);
+    if (event === 'message') this.#asked = data.text;
+    if (event === 'message' || event === 'reply') this.#problem.replaceChildren();
+    if (event === 'reply' && data.failed) this.#offer('', 'Ask again', () => this.#askAgain());
     if (atEnd || event === 'message') this.#scroller.scrollTop = this.#scroller.scrollHeight;
   }
 
@@ -134,7 +140,22 @@ export class Panel {
     );
   }
 
-  #complain(error: unknown): void {
-    this.#problem.textContent = error instanceof Refusal ? error.message : OFFLINE;
+  #askAgain(): Promise<void> {
+    this.#input.value ||= this.#asked;
+    return this.#send();
+  }
+
+  #complain(error: unknown, retry: () => Promise<void>): void {
+    const { text, way } = troubleOf(error);
+    if (way === 'retry') this.#offer(text, 'Try again', retry);
+    else this.#offer(text, 'Start a new one', () => this.#startAgain());
+  }
+
+  #offer(text: string, label: string, act: () => unknown): void {
+    const onclick = (): void => {
+      this.#input.focus();
+      act();
+    };
+    this.#problem.replaceChildren(element('span', {}, text), element('button', { type: 'button', onclick }, label));
   }
 }

@@ -54,7 +54,8 @@ code, pre { font-family: ui-monospace, monospace; white-space: pre-wrap; }
 blockquote { padding-left: 10px; border-left: 3px solid var(--border); }
 table { display: block; overflow-x: auto; border-collapse: collapse; overflow-wrap: normal; }
 th, td { padding: 4px 14px 4px 0; border-bottom: 1px solid var(--border); text-align: start; }
-.problem { margin: 0; padding: 0 18px; color: var(--danger); font-size: 14px; }
+.problem { display: flex; align-items: center; justify-content: space-between; gap: 12px; padding: 0 14px 0 18px; color: var(--danger); font-size: 14px; }
+.problem button { width: auto; height: 36px; margin-top: 6px; padding: 0 14px; border: 1px solid var(--border); border-radius: 18px; color: var(--text); font: inherit; }
 .compose { display: flex; align-items: end; gap: 8px; padding: 8px 12px 0; }
 textarea {
   flex: 1; min-width: 0; max-height: 140px; padding: 9px 14px; resize: none; field-sizing: content;

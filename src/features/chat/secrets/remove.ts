@@ -14,7 +14,11 @@ export interface Removing {
 }
 
 /** A person's message without the secrets in it: their stored passwords by value, and others by the wording. */
-export async function withoutSecrets({ db, passwordsOf }: Removing, conversationId: string, text: string): Promise<string> {
+export async function withoutSecrets(
+  { db, passwordsOf }: Removing,
+  conversationId: string,
+  text: string,
+): Promise<string> {
   const { memberId, waitsFor } = (await readConversation(db, conversationId)) ?? {};
   const request = waitsFor ? await readRequest(db, waitsFor) : undefined;
   const isAwaited = request?.status === 'open' && isSignInKind(request.kind);

@@ -5,17 +5,19 @@ import { anyOf, CODE, PASSWORD, PASSWORD_UNSPACED, PHRASE, PIN, POSTAL } from '.
 /** How far around a label its sentence is read, which keeps the time linear. */
 const NEAR = 120;
 
+const ALSO_TYPED = 'u/p|(?:t?otp|2fa|mfa) (?:secret|seed|key)|(?:security|secret) answer';
 const LABEL = new RegExp(
-  `(?<phrase>${anyOf(PHRASE)})|(?<password>${anyOf(PASSWORD)}|${PASSWORD_UNSPACED})|` +
+  `(?<phrase>${anyOf(PHRASE)})|(?<password>${anyOf(PASSWORD, ALSO_TYPED)}|${PASSWORD_UNSPACED})|` +
     `(?<code>${anyOf(CODE)}|验证码)|(?<pin>${anyOf(PIN)})|(?<short>${anyOf('pass|p|secret')})`,
   'gi',
 );
 /** What a label is for, as in "the password for my work account is". */
-const PURPOSE = '(?: \\([^()\\n]{1,40}\\)| (?:for|to|on|of|at|from|i|we|they|you|that|für|pour|de|para)(?: [^\\s=]{1,80}?){1,5}?)??';
+const PURPOSE =
+  '(?: \\([^()\\n]{1,40}\\)| (?:for|to|on|of|at|from|i|we|they|you|that|für|pour|de|para)(?: [^\\s=]{1,80}?){1,5}?)??';
 const SAYS = "is|are|was|['’]s|(?:should|will|would|must) be|ist|lautet|est|es|é|è|это";
 /** What joins a label to its value: a sign, a verb, or only a space. */
 const JOINT = new RegExp(
-  `["'*_\`]{0,3}(?:${PURPOSE}(?:(?<sign>(?: (?:${SAYS}))?[ \\t]{0,8}(?:[-=]>|[：=→]|:(?!//)| [-–—] )[*_]{0,2}(?=\\s)\\s{0,8}|` +
+  `["'*_\`]{0,3}(?:${PURPOSE}(?:(?<sign>(?: (?:${SAYS}))?[ \\t]{0,8}(?:[-=]>|[：=→]|:(?!//)|[-–—])[*_]{0,2}(?=\\s)\\s{0,8}|` +
     `(?: (?:${SAYS}))?[ \\t]{0,8}(?:[：=]|:(?!//))|\\s?[是为は])|(?<verb> ?(?:${SAYS})(?: now)?\\s{1,8}))|(?<to> to )|\\s{1,8})`,
   'iy',
 );
@@ -25,7 +27,9 @@ const AFTER_USER = new RegExp(
   `(?:${anyOf(USER)}(?: is |\\s?[:=]\\s?| )\\S+|\\S@\\S+)[\\s,;/|&-]+(?:(?:and|with|und) )?(?:the |my )?$`,
   'i',
 );
-const AFTER_USING = /\b(?:with|use|using|try) (?:the )?$/i;
+const AFTER_USING = /\b(?:(?:with|use|using|try) (?:the )?|here(?:['’]s| is) (?:my|the) )$/i;
+/** As in "with the password from the letter". */
+const DESCRIBES = /^(?:or|and|for|from|on|in|of|that|which|i|you)\s/i;
 const AFTER_CHANGING = /\b(?:change|set|reset|update)\w* (?:\w+ ){0,3}$/i;
 const AFTER_ASKING = /\b(?:what|which|whose|whether|if|when|why|how|where|a|an|any|every|no) (?:\w+ ){0,2}$/i;
 const OPENS_CLAUSE = /(?:^|[\n,;:.]\s*|\band )$/i;
@@ -40,9 +44,10 @@ const POSTAL_PIN = /^[1-9]\d{2} ?\d{3}$/;
 /** Logins without a label for the password. In the first the place says so; in the others it must look like one. */
 const IN_COMMAND = /(?::\/\/[^\s/:@]{0,200}:([^\s/]{1,200})@|(?<!\S)(?:-u|--user) ["']?[^\s:]{1,200}:([^\s"']+))/dg;
 const PAIRS = [
-  /\b(?:log-?ins?|credentials?|creds|account|user(?:name)?(?:\/| and )pass(?:word)?)(?: details)?(?: (?:for|on|to) \S{1,80})?(?: is| are)?[:=]?\s{1,4}[^\s:/]{1,80}(?::| ?[/|] ?|,? and |, )(\S+)/dgi,
-  /\b(?:log|sign) ?(?:me )?(?:in|on)(?:to)?(?: \S{1,80}){0,3}? (?:as|with|using) [^\s:/]{1,80}(?::| ?[/|] ?|,? (?:and|with|using) |, )(\S+)/dgi,
-  /@[\w.-]{1,80}\.[a-z]{2,12}(?::| ?[/|] )(\S+)/dgi,
+  /\b(?:log-?ins?|credentials?|creds|account|user(?:name)?(?:\/| and )pass(?:word)?)(?: details)?(?: (?:for|on|to) \S{1,80})?(?: is| are)?[:=]?\s{1,4}[^\s:/]{1,80}(?::| ?[/|] ?|,? and |, )(?!p\w*[=:])(\S+)/dgi,
+  /\b(?:(?:use|try) [^\s:/]{1,80} \/|(?:login|credentials|creds): [^\s:/]{1,80}) (?!p\w*[=:])(\S+)/dgi,
+  /\b(?:log|sign) ?(?:me )?(?:in|on)(?:to)?(?: \S{1,80}){0,3}? (?:as|with|using) [^\s:/]{1,80}(?::| ?[/|] ?|,? (?:and|with|using) |, )(?!p\w*[=:])(\S+)/dgi,
+  /@[\w.-]{1,80}\.[a-z]{2,12}(?::| ?[/|] )(?!p\w*[=:])(\S+)/dgi,
 ];
 const BEFORE_LABEL = /(?<!\S)(\S+) (?:is|as|was|for) (?:my|the|our) (?:\w+ )?$/di;
 /** These introduce a name or a number, which may look as odd as a password. */
@@ -91,7 +96,8 @@ function labelled(message: string, { 0: label, index, groups = {} }: RegExpExecA
     sign !== undefined ||
     (verb !== undefined && !AFTER_ASKING.test(before) && (isPaired || !groups.short)) ||
     (to !== undefined && AFTER_CHANGING.test(before));
-  const isBare = joint !== null && !(sign ?? verb ?? to) && (isPaired || !groups.short);
+  const isDescribed = !isPhrase && DESCRIBES.test(message.slice(start, start + 8));
+  const isBare = joint !== null && !(sign ?? verb ?? to) && !isDescribed && (isPaired || !groups.short);
   const isOffered = isBare && (isPaired || AFTER_USING.test(before) || before.endsWith('--') || (isPhrase && opens));
   const sureness = sign ? 'certain' : isTold || isOffered ? 'likely' : isBare && opens ? 'possible' : 'unlikely';
   const value = joint && secretAt(message, start, { sureness, isPhrase, inQuery: /[?&]\w*$/.test(before) });

@@ -12,14 +12,15 @@ export interface Lead {
   inQuery: boolean;
 }
 
-const whole = (list: string): RegExp => new RegExp(`^(?:${list})[!?:]*$`, 'i');
+const whole = (list: string): RegExp => new RegExp(`^(?:${list})[!?:"”)]*$`, 'i');
 const SMALL = whole(SMALL_WORDS);
 const STATE = whole(STATES);
 const COMPOUND = whole(COMPOUNDS);
 const DENIAL = whole("not|no|too|being|\\w+n['’]t|nicht");
 const QUESTION = whole('how|what|why|where|when|which|who|can|could|is|are|do|does|should|will');
 
-const QUOTED = /"([^"\n]+)"(?!\w)|'([^\n]{1,200}?)'(?![^\s,.;:!?)}])|```\n?([^`]+?)\n?```|`([^`\n]+)`|[“„«‘「]([^\n”“»’」]{1,200})[”“»’」]/dy;
+const QUOTED =
+  /"([^"\n]+)"(?!\w)|'([^\n]{1,200}?)'(?![^\s,.;:!?)}])|```\n?([^`]+?)\n?```|`([^`\n]+)`|[“„«‘「]([^\n”“»’」]{1,200})[”“»’」]/dy;
 const WORD = /[ \t]*(\S+)/dy;
 /** More than the longest recovery phrase. */
 const MOST_WORDS = 40;
@@ -41,7 +42,12 @@ const ORDINARY =
 
 /** Whether a word looks like a password wherever it stands. */
 export function isOddWord(word: string): boolean {
-  return word.length >= 6 && /\p{L}/u.test(word) && /[\d@#$%^&*+=!]/.test(word) && (word.length > 200 || !ORDINARY.test(word));
+  return (
+    word.length >= 6 &&
+    /\p{L}/u.test(word) &&
+    /[\d@#$%^&*+=!]/.test(word) &&
+    (word.length > 200 || !ORDINARY.test(word))
+  );
 }
 
 /** The password that starts here, unless the words here are a remark about one, as in "is too short". */
@@ -55,13 +61,16 @@ export function secretAt(message: string, start: number, { sureness, isPhrase, i
   const [first] = words;
   const span = { start: spans[0]?.start ?? start, end: spans.at(-1)?.end ?? start };
   if (!first || /^[.…?]+$/.test(first)) return undefined;
-  if (isOddWord(first) || /^\d{4,}$/.test(first)) return words.length > 1 && STATE.test(words[1] ?? '') ? spans[0] : span;
+  if (isOddWord(first) || /^\d{4,}$/.test(first))
+    return words.length > 1 && STATE.test(words[1] ?? '') ? spans[0] : span;
   if (sureness === 'unlikely') return undefined;
   if (sureness === 'certain') {
     const isQuestion = QUESTION.test(first) && words.length > 2 && words.at(-1)?.endsWith('?');
-    return isQuestion || (words.length <= 3 && words.every(isPlain) && words.some((word) => STATE.test(word))) ? undefined : span;
+    return isQuestion || (words.length <= 3 && words.every(isPlain) && words.some((word) => STATE.test(word)))
+      ? undefined
+      : span;
   }
-  if (sureness === 'possible' && words.length > 1) return undefined;
+  if (sureness === 'possible' && words.slice(1).some(isPlain)) return undefined;
   return isRemark(words) ? undefined : span;
 }
 

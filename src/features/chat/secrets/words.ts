@@ -37,14 +37,14 @@ export const STATES =
   'wrong|incorrect|correct|right|fine|ok|okay|good|bad|valid|invalid|expired|expiring|old|new|outdated|stale|same|' +
   'different|unchanged|changed|weak|strong|short|long|simple|easy|hard|safe|secure|private|empty|blank|missing|unknown|' +
   'lost|forgotten|gone|stolen|leaked|compromised|locked|blocked|disabled|rejected|refused|accepted|required|needed|' +
-  'necessary|optional|stored|saved|set|entered|typed|filled|used|known|shared|hidden|visible|shown|masked|encrypted|' +
+  'necessary|mandatory|optional|remember|stored|saved|set|entered|typed|filled|used|known|shared|hidden|visible|shown|masked|encrypted|' +
   'written|sent|asked|working|works|failing|failed|fails|broken|temporary|due|sensitive|there|here|' +
   'vault|keyporter|console|browser|keychain|note|file|characters?|chars|digits?|letters?|words|days|months|' +
   'falsch|abgelaufen|richtig|gespeichert|vergessen|expiré|oublié|incorrect[ao]|incorreta|errada|неверный';
 
 /** The small words of a sentence, which by themselves are no password. */
 export const SMALL_WORDS =
-  'a|an|the|my|your|our|his|her|their|its|this|that|these|those|i|you|we|he|she|it|they|me|us|them|one|some|any|' +
+  'a|an|the|my|your|our|his|her|their|its|this|that|these|those|i|you|we|he|she|it|they|me|us|them|one|some|any|something|whatever|' +
   "(?:i|you|we|it|that|they)['’]\\w+|\\w+n['’]t|am|is|are|was|were|be|been|being|has|have|had|do|does|did|can|cannot|" +
   'could|will|would|should|must|may|might|and|or|but|so|because|since|if|though|although|when|while|until|as|than|then|' +
   'in|on|at|to|for|from|of|with|without|by|about|after|before|under|into|via|like|not|no|never|too|very|still|also|just|' +
