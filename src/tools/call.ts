@@ -3,7 +3,7 @@ import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import { type Lease, LeaseRefusal, recordRefusal } from '../core/lease/lease.ts';
-import { untilAborted } from '../core/timers.ts';
+import { untilAborted } from '../engines/until-aborted.ts';
 import { parseArguments, runLabelIn } from './arguments.ts';
 import { withFittingImage } from './fit-image.ts';
 import { TOOLS } from './list.ts';

@@ -28,6 +28,7 @@ export const ACTION_NAMES: Record<string, string> = {
   'site.live-view': 'Open the live view',
   'request.open': 'Ask a person',
   'request.answer': 'Answer a request',
+  'request.reopen': 'Take back a decline',
   'agent.website-access': "Set an agent's website access",
   'website-access.switch': 'Switch websites from conversations',
   'conversation.remove': 'Delete a conversation',

@@ -4,7 +4,7 @@ import { Link } from 'wouter';
 import type { ChatReply, Conversation, ConversationEntry, ToolStep } from '../../../src/contract/api/conversations.ts';
 import { call } from '../../api/call.ts';
 import { Loading } from '../../ui/loaded.tsx';
-import { ErrorNote, Notice, Sentence } from '../../ui/notice.tsx';
+import { ErrorNote, Notice, Refusal } from '../../ui/notice.tsx';
 import { spelledOut } from '../../ui/words.ts';
 import { ACTION_NAMES } from '../activity/actions.ts';
 import { RequestCard } from '../request/card.tsx';
@@ -92,7 +92,7 @@ function Answer({ text, problem }: ChatReply): ReactNode {
       ) : (
         problem && (
           <Notice tone="warning">
-            <Sentence text={problem.detail} />
+            <Refusal {...problem} />
           </Notice>
         )
       )}

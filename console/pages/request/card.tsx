@@ -12,6 +12,7 @@ import { AnswerForm } from './answer.tsx';
 import { Confirmation } from './confirmation.tsx';
 import { HeldWrite } from './held-write.tsx';
 import { PushEnded, PushWaiting } from './push.tsx';
+import { Reopen } from './reopen.tsx';
 import { meaningOf, titleOf } from './words.ts';
 
 const RELOAD_MS = 2000;
@@ -95,7 +96,16 @@ function Outcome({ request, saved }: { request: AccessRequest; saved: ImportRepo
   );
   if (status === 'declined')
     return (
-      <Notice tone="neutral" title="Declined" action={open}>
+      <Notice
+        tone="neutral"
+        title="Declined"
+        action={
+          <>
+            <Reopen request={request} />
+            {open}
+          </>
+        }
+      >
         The agent is told no.
       </Notice>
     );

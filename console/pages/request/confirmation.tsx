@@ -8,6 +8,7 @@ import { Facts } from '../../ui/card.tsx';
 import { Loading } from '../../ui/loaded.tsx';
 import { ErrorNote, Notice } from '../../ui/notice.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
+import { Reopen } from './reopen.tsx';
 
 const LiveView = lazy(async () => ({ default: (await import('../live/live-view.tsx')).LiveView }));
 
@@ -47,7 +48,7 @@ export function Confirmation({ request, confirmation }: Props): ReactNode {
         </Notice>
       )}
       {status === 'declined' && (
-        <Notice tone="neutral" title="Declined">
+        <Notice tone="neutral" title="Declined" action={<Reopen request={request} />}>
           The agent is told no, and cannot ask again on this site for an hour.
         </Notice>
       )}

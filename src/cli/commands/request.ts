@@ -38,6 +38,7 @@ export function addRequestCommands(program: Command): void {
     .addOption(new Option('--access <access>', 'in place of the access that is asked for').choices(['ask', 'act']))
     .action(action(allow));
   request.command('decline <request>').description('say no').action(action(decline));
+  request.command('reopen <request>').description('take back a no').action(action(reopen));
   addKindCommands(request.command('kind').description('kinds of write that are marked as reads, or always allowed'));
 }
 
@@ -92,6 +93,11 @@ async function allow(
     body: { answer: 'allow', always, access },
   });
   if (request.write?.outcome === 'not_sent' || request.write?.outcome === 'unanswered') process.exitCode = 1;
+  show(request, describe(request, client.url));
+}
+
+async function reopen({ client, show }: Context, id: string): Promise<void> {
+  const request = await client.call('POST /api/v1/requests/{id}/reopen', { id });
   show(request, describe(request, client.url));
 }
 

@@ -49,6 +49,7 @@ export const AccessRequest = component('AccessRequest', {
   id: z.string(),
   kind: RequestKind,
   status: RequestStatus,
+  reopenable: z.boolean().describe('Whether it is declined, and that can be taken back'),
   host: z.string().describe('In ASCII, so that a look-alike shows as punycode'),
   domains: z.array(z.string()).describe('Everything that the answer opens'),
   reason: z.string().nullable().describe("The agent's own words, which are untrusted"),
@@ -180,6 +181,11 @@ export const requestRoutes = {
     summary: 'Answer a request, once',
     who: 'member',
     body: Answer,
+    reply: AccessRequest,
+  },
+  'POST /api/v1/requests/{id}/reopen': {
+    summary: 'Take back a decline, so that the request can be answered again',
+    who: 'member',
     reply: AccessRequest,
   },
   'GET /api/v1/requests/{id}/picture': {

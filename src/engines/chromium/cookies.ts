@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { StoredCookie } from '../../contract/session.ts';
 import type { Changes } from '../../core/session/changes.ts';
-import { untilAborted } from '../../core/timers.ts';
+import { untilAborted } from '../until-aborted.ts';
 import { type CdpSession, ProtocolError } from './cdp.ts';
 
 /** The cookies of one browser context. */

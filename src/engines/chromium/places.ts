@@ -1,4 +1,4 @@
-import { untilAborted } from '../../core/timers.ts';
+import { untilAborted } from '../until-aborted.ts';
 import { browserBusy, unlessFails } from './failures.ts';
 
 /**

@@ -157,6 +157,7 @@ async function showCard(chat: ChatTurn, requestId: string, signal: AbortSignal):
   };
   const status = (await signals.until(requestId, look, { timeoutMs: PERSON_WAIT_MS, signal })) ?? 'open';
   signal.throwIfAborted();
-  if (status !== 'open') await updateConversation(db, conversation.id, { waitsFor: null });
+  // A no can be taken back, and the yes that follows starts a turn too.
+  if (status === 'done' || status === 'expired') await updateConversation(db, conversation.id, { waitsFor: null });
   return status;
 }

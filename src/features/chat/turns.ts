@@ -8,7 +8,7 @@ import type { Run } from '../../tools/runs/run.ts';
 import { runCancelled, runInterrupted } from '../runner/run-list.ts';
 import { judgeAdding, noCardsHere } from './adding-rules.ts';
 import { answer } from './answer.ts';
-import { addEntry, openPositions } from './entries.ts';
+import { addEntry, lastMessageAt, openPositions } from './entries.ts';
 import type { ChatParts } from './parts.ts';
 import { deleteOldConversations, readConversation, updateConversation } from './records.ts';
 import type { ConversationRow } from './tables.ts';
@@ -111,6 +111,7 @@ export class Turns {
       narrow: async () => ({ listed: await listedFor(db, conversation) }),
       conversation: {
         id,
+        wroteAt: () => lastMessageAt(db, id),
         noForms: channel === 'console' ? undefined : noCardsHere(),
         async judgeAdding(named) {
           const way = judgeAdding(await addingTermsOf(db, conversation), named);

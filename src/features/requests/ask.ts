@@ -70,7 +70,11 @@ async function findOrOpen(core: Core, run: Run, url: URL, reason: string | null)
   if (earlier?.status === 'open') return earlier;
   const answered = usable && (await untriedAnswer(db, caller, usable));
   if (answered || !need) return answered;
-  if (earlier?.status === 'declined' && `${earlier.closedAt}` > timestamp(-HOUR)) return earlier;
+  if (earlier?.status === 'declined' && `${earlier.closedAt}` > timestamp(-HOUR)) {
+    // Whoever said no and then writes again may have changed their mind.
+    const wroteAt = earlier.memberId === member.id ? await conversation?.wroteAt() : undefined;
+    if (`${earlier.closedAt}` >= (wroteAt ?? '')) return earlier;
+  }
   return openRequest(db, caller, need, {
     reason: reason && plainLine(reason),
     conversationId: conversation?.id,

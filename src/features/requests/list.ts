@@ -8,6 +8,7 @@ import { type Database, findRow } from '../../core/store/database.ts';
 import { describeConfirmation } from './confirmation.ts';
 import { numberOf } from './push-number.ts';
 import { editableSites, isSignInKind, settle } from './records.ts';
+import { mayReopen } from './reopen.ts';
 import { describeWrite } from './shown-write.ts';
 import { siteAt } from './site-at.ts';
 import type { RequestParts, RequestRow } from './tables.ts';
@@ -41,6 +42,7 @@ export async function describeRequest(parts: RequestParts, request: RequestRow):
   const waiting = site !== undefined && status === 'open' && isSignInKind(kind);
   return {
     ...{ id, kind, status, reason, cause, runId, createdAt, expiresAt },
+    reopenable: mayReopen(request),
     host: url.host,
     domains: site?.domains ?? defaultBoundary(url),
     agent,

@@ -4,7 +4,7 @@ import type { ToolResult } from '../../contract/api/tools.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
 import { findRow, updateRows } from '../../core/store/database.ts';
-import { untilAborted } from '../../core/timers.ts';
+import { untilAborted } from '../../engines/until-aborted.ts';
 import type { ToolCall } from '../../tools/call.ts';
 import { offeredTools } from '../../tools/offer.ts';
 import type { Run } from '../../tools/runs/run.ts';

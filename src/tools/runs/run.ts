@@ -16,6 +16,8 @@ export interface RunConversation {
   id: string;
   /** Why the run cannot come by such a site now. `named` says that the person wrote its address. */
   judgeAdding(named: boolean): Promise<KeyporterError | undefined>;
+  /** When the person sent their latest message. */
+  wroteAt(): Promise<string | undefined>;
   /** Set where no form can be shown to the person. */
   noForms?: KeyporterError | undefined;
 }

@@ -20,6 +20,8 @@ async function write(page: Page, text: string) {
 test('the card, the login form and the code form take one message to a private page', async () => {
   const site = await using(startGuardedSite('code'));
   const { agent, model } = await scriptedAgent(gateway, [
+    call('authenticated_fetch', { url: `${site.url}/orders` }),
+    'As you wish.',
     { text: 'Let me look.', ...call('authenticated_fetch', { url: `${site.url}/orders` }) },
     ({ last }) => `## Orders\n\n| Page | Found |\n|-|-|\n| Orders | ${/Private text/.exec(last)} |\n\n- One\n- Two`,
   ]);
@@ -31,6 +33,9 @@ test('the card, the login form and the code form take one message to a private p
   await expectAccessible(page, 'chat-access');
   await page.keyboard.press('Escape');
   await write(page, `Check my orders on ${site.url}`);
+  await page.getByRole('button', { name: 'Decline' }).click();
+  await page.getByText('As you wish.').waitFor();
+  await page.getByRole('button', { name: 'Take it back' }).click();
   await page.getByRole('button', { name: 'Allow reading' }).click();
   await page.getByLabel('Username or e-mail').fill(LOGIN.username);
   await page.getByLabel('Password', { exact: true }).fill(LOGIN.password);

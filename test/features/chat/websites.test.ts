@@ -110,6 +110,27 @@ test('a mention reuses an own site with its engine, but brings back nothing that
   }
 });
 
+test('a no holds for its turn, until the person writes again or takes it back', async () => {
+  const site = await plainSite();
+  const read = call('authenticated_fetch', { url: site.url });
+  const { agent, model } = await chatAgent(gateway, [read, read, ({ last }) => last], 'ask');
+  const chat = await talk(gateway, agent, me);
+  const reopen = (id: string) => gateway.owner.call('POST /api/v1/requests/{id}/reopen', { id });
+  const decline = async (index: number, text: string) => {
+    const replying = chat.say(text);
+    await answer(gateway.owner, await chat.card(index), { answer: 'decline' });
+    expect((await replying)?.text).toContain('request_declined');
+  };
+  await decline(0, 'Go');
+  model.play(({ step, last }) => (step % 2 ? read : last));
+  await decline(1, 'On second thought, go');
+  const [first, second] = await chat.cards();
+  expect(await codeOf(reopen(first))).toBe('request_closed');
+  expect([(await reopen(second)).status, site.seen]).toEqual(['open', []]);
+  await answer(gateway.owner, second);
+  await eventually(async () => expect((await chat.entries()).at(-1)?.text).toContain('Public text'));
+});
+
 test('a card cannot be used once the mode is off', async () => {
   const site = await plainSite();
   const { agent } = await chatAgent(gateway, reading(site.url), 'ask');

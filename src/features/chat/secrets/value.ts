@@ -52,7 +52,8 @@ export function isOddWord(word: string): boolean {
 
 /** The password that starts here, unless the words here are a remark about one, as in "is too short". */
 export function secretAt(message: string, start: number, { sureness, isPhrase, inQuery }: Lead): Span | undefined {
-  if (inQuery) return { start, end: start + (/^[^\s&#]*/.exec(message.slice(start))?.[0].length ?? 0) };
+  const [inAddress] = (inQuery && /^[^\s&#]+/.exec(message.slice(start))) || [];
+  if (inAddress) return { start, end: start + inAddress.length };
   QUOTED.lastIndex = start;
   const quoted = QUOTED.exec(message)?.indices?.slice(1).find(Boolean);
   if (quoted) return { start: quoted[0], end: quoted[1] };
