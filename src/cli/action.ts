@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Client, Operation, Reply } from '../client/client.ts';
 import { clientFor, findConnection } from './connection.ts';
 import { print, toJson } from './output.ts';
+import { runnable } from './own-command.ts';
 import { confirm } from './prompts.ts';
 
 /** The options that every command takes. */
@@ -17,6 +18,8 @@ export interface Context<Options = unknown> {
   readonly client: Client;
   /** Prints the command's result: `value` under `--json`, otherwise `text`. */
   show(value: unknown, text: string): void;
+  /** `show` for what a site, a mail or a model wrote, in which no command is respelled. */
+  showContent(value: unknown, text: string): void;
 }
 
 export type Action = (this: Command) => Promise<void>;
@@ -38,7 +41,8 @@ export function action<Options, Arguments extends unknown[]>(
         client ??= clientFor(findConnection(options.gateway, process.env));
         return client;
       },
-      show: (value, text) => print(options.json ? toJson(value) : text),
+      show: (value, text) => context.showContent(value, runnable(text)),
+      showContent: (value, text) => print(options.json ? toJson(value) : text),
     };
     return run(context, ...(this.processedArgs as Arguments));
   };

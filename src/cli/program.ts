@@ -4,6 +4,7 @@ import { VERSION } from '../contract/version.ts';
 import type { GlobalOptions } from './action.ts';
 import { explain } from './failure.ts';
 import { note, print, toJson } from './output.ts';
+import { runnable } from './own-command.ts';
 
 /** The `keyporter` command, with the options that all its subcommands share. */
 export function createProgram(): Command {
@@ -27,7 +28,7 @@ export async function runProgram(program: Command): Promise<void> {
     if (error instanceof CommanderError && /^commander\.(help|version)/.test(error.code)) return;
     const failure = error instanceof CommanderError ? usageFailure(error) : explain(error);
     if (program.opts<GlobalOptions>().json) print(toJson(failure.toProblem()));
-    else note(`Error (${failure.code}): ${failure.message}`);
+    else note(`Error (${failure.code}): ${runnable(failure.message)}`);
     // What the command had opened, such as an unread download, must not keep it running.
     process.stdout.write('', () => process.stderr.write('', () => process.exit()));
   }

@@ -41,16 +41,16 @@ export function agentNeeded(): KeyporterError {
 
 /** Prints a tool's result, and saves its picture if `--output` names a file. */
 export async function showResult(
-  { options, show }: Context<CallerOptions & { output?: string }>,
+  { options, showContent }: Context<CallerOptions & { output?: string }>,
   result: ToolResult,
 ): Promise<void> {
   const { image, ...rest } = result;
   const { output: file, json } = options;
   if (image && file !== undefined) {
     await saveFile(file, [Buffer.from(image.data, 'base64')]);
-    return show({ ...rest, file }, `${result.text}\nSaved the picture (${image.mimeType}) as ${file}.`);
+    return showContent({ ...rest, file }, `${result.text}\nSaved the picture (${image.mimeType}) as ${file}.`);
   }
-  show(result, result.text);
+  showContent(result, result.text);
   if (image && !json) note(`The result has a picture (${image.mimeType}). Save it with -o FILE.`);
 }
 

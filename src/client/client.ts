@@ -137,7 +137,7 @@ interface LooseInput {
   [parameter: string]: unknown;
 }
 
-async function fetchTransport(url: URL, request: Outgoing): ReturnType<Transport> {
+export async function fetchTransport(url: URL, request: Outgoing & { keepalive?: boolean }): ReturnType<Transport> {
   const response = await fetch(url, { ...request, redirect: 'error' } as RequestInit);
   const { status, headers } = response;
   const isMasked = headers.has('keyporter-masked');

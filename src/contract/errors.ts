@@ -179,6 +179,11 @@ export function isNetworkFailure({ code }: KeyporterError): boolean {
   return ['site_unreachable', 'site_tls_error', 'proxy_unreachable', 'proxy_refused'].includes(code);
 }
 
+/** Whether a call was allowed, and its site then did not give the page. */
+export function isSiteFailure(code: ErrorCode): boolean {
+  return [502, 504].includes(ERROR_STATUS[code]) || code === 'page_not_found' || code === 'page_forbidden';
+}
+
 /** For `catch`, where a refusal is an outcome like any other. A fault is thrown on. */
 export function asRefusal(failure: unknown): KeyporterError {
   if (failure instanceof KeyporterError) return failure;

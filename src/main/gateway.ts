@@ -49,7 +49,9 @@ export interface Gateway {
 }
 
 /** The outside world, for a test to replace. No setting reaches these. */
-export interface Surroundings extends Pick<DialerOptions, 'resolve' | 'connect'> {
+export interface Surroundings
+  extends Pick<DialerOptions, 'resolve' | 'connect'>,
+    Partial<Pick<GatewayParts, 'ownCommand'>> {
   providers?: ProviderOrigins;
   responseMs?: number;
   log?: Logger;
@@ -111,6 +113,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       ...toolbox.engines,
       toolbox,
       metricsToken: settings.metricsToken,
+      ownCommand: surroundings.ownCommand ?? (() => undefined),
       forwarder: cluster?.forwarder,
     };
     serve({ ...systemHandlers, ...siteHandlers, ...agentHandlers, ...toolHandlers, ...auditHandlers }, parts);

@@ -1,7 +1,11 @@
 import type { Command } from 'commander';
+import { gatewayCommand } from '../cli/own-command.ts';
+import { withOwnCommand } from '../client/own-command.ts';
 import { authorityOf } from '../core/policy/url.ts';
 import type { Gateway } from './gateway.ts';
 import type { ServeFlags } from './settings.ts';
+
+const ANOTHER_LINK = 'The link below works once. `keyporter member link` makes another.';
 
 /** Declares `keyporter serve`. The gateway's code is loaded only when it runs, so other commands start quickly. */
 export function addServeCommand(program: Command): void {
@@ -25,13 +29,13 @@ function joinLists(value: string, earlier: string | undefined): string {
 async function serve(flags: ServeFlags & { json?: boolean }): Promise<void> {
   const [{ readSettings }, { startGateway }] = await Promise.all([import('./settings.ts'), import('./gateway.ts')]);
   const settings = readSettings(process.env, flags);
-  const gateway = await startGateway(settings);
+  const gateway = await startGateway(settings, { ownCommand: gatewayCommand });
   superviseProcess(gateway);
   const { url, mail } = gateway;
   const link = await gateway.consoleLink();
   const { proxy } = settings;
   const wayOut = proxy ? `\nIt connects through the proxy ${authorityOf(proxy.at)}, which ${proxy.source} names.` : '';
-  const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\n${mail.notice}${wayOut}\nOpen the console: ${link}`;
+  const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\n${mail.notice}${wayOut}\n${withOwnCommand(ANOTHER_LINK, gatewayCommand)}\nOpen the console: ${link}`;
   console.log(
     flags.json ? JSON.stringify({ url, console: link, smtpPort: mail.port ?? null, home: settings.home }) : greeting,
   );

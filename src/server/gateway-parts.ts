@@ -1,3 +1,4 @@
+import type { OwnCommand } from '../client/own-command.ts';
 import type { Secret } from '../contract/secret.ts';
 import type { Engines } from '../engines/engines.ts';
 import type { Forwarder } from '../features/cluster/forward.ts';
@@ -9,4 +10,6 @@ export interface GatewayParts extends Engines {
   /** Only where there can be other nodes. */
   forwarder: Forwarder | undefined;
   metricsToken: Secret | undefined;
+  /** It holds a path of this machine, so only the owner is told. */
+  ownCommand(): OwnCommand | undefined;
 }

@@ -5,10 +5,12 @@ import { readSite, visibleTo } from '../core/sites/sites.ts';
 import type { Database } from '../core/store/database.ts';
 import { showPasskey } from '../engines/session/stored-passkey.ts';
 import { visitorWarnings } from '../features/channels/visitor-warnings.ts';
+import { liveViewsOf } from '../features/live-view/records.ts';
 
 /** The sites that a member can see, as the API shows them. It reads no sealed column. */
 export async function showSites(db: Database, member: Member, onlyId?: string): Promise<Site[]> {
   const warningsFor = await visitorWarnings(db, member);
+  const liveViews = await liveViewsOf(db, member.id);
   const sites = db
     .selectFrom('sites')
     .where(visibleTo(member))
@@ -74,6 +76,7 @@ export async function showSites(db: Database, member: Member, onlyId?: string): 
       usedAt: site.usedAt,
       createdAt: site.createdAt,
       conversationId: site.addedIn,
+      liveViewId: liveViews.get(site.id),
       warnings: warningsFor({ siteId: site.id }),
     };
   });

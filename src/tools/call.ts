@@ -1,8 +1,10 @@
 import type { Named } from '../contract/api/route.ts';
-import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
+import { type ErrorCode, isSiteFailure, KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
+import { audit } from '../core/audit/audit.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import { type Lease, LeaseRefusal, recordRefusal } from '../core/lease/lease.ts';
+import { markUsed } from '../core/sites/change.ts';
 import { untilAborted } from '../engines/until-aborted.ts';
 import { parseArguments, runLabelIn } from './arguments.ts';
 import { withFittingImage } from './fit-image.ts';
@@ -100,6 +102,8 @@ async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Le
   const withNews = (text: string): string => [...run.replies.tell(reply).map(mask), text].join('\n');
   try {
     const result = await run.busyWith(() => withinDeadline(reply, work));
+    const used = leases.at(-1)?.site;
+    if (used) await markUsed(engines.db, used).catch((err) => engines.log.warn({ err }, 'use not noted'));
     return { ...result, text: withNews(result.text) };
   } catch (error) {
     if (!(error instanceof KeyporterError)) throw maskedFault(error, (text) => run.mask.secrets(text, leases));
@@ -112,6 +116,8 @@ async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Le
     if (site && LATE_REFUSALS.has(error.code)) {
       const detail = run.mask.kept(message.split('. ', 1)[0] ?? '', leases);
       await recordRefusal(engines.db, run.caller, { action: tool.name, site, refusal, detail });
+    } else if (site && isSiteFailure(error.code) && !(error instanceof LeaseRefusal)) {
+      await audit(engines.db, run.caller, { action: tool.name, site, refusal });
     }
     throw refusal;
   }

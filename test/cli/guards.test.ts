@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findConnection } from '../../src/cli/connection.ts';
 import { serve } from '../support/http.ts';
-import { keyporter, localTo, start, temporaryFolder } from './command.ts';
+import { BIN, keyporter, localTo, start, temporaryFolder } from './command.ts';
 
 /** A server in the gateway's place, for what a real one never does. */
 async function standIn(handle) {
@@ -17,6 +17,11 @@ const answering = (value) =>
   standIn((_, response) => response.setHeader('content-type', 'application/json').end(JSON.stringify(value)));
 
 describe('tokens', () => {
+  test('where `keyporter` is not on the PATH, a hint names the command as it can be run', async () => {
+    const { stderr } = await keyporter(['site', 'ls'], { PATH: temporaryFolder() });
+    expect(stderr).toContain(`\`node ${BIN} serve\``);
+  });
+
   test("the local owner's token goes to the local gateway only", async () => {
     const [local, other] = [await answering([]), await answering([])];
     const env = localTo(local.url);
@@ -53,7 +58,7 @@ describe('failures', () => {
     expect(plain).toMatchObject({
       status: 1,
       stdout: '',
-      stderr: expect.stringMatching(/gateway_unreachable.*keyporter serve/),
+      stderr: expect.stringMatching(/gateway_unreachable.*keyporter(\.js)? serve/),
     });
     expect((await keyporter(['--json', 'site', 'ls'])).json()).toMatchObject({
       code: 'gateway_unreachable',
@@ -128,7 +133,7 @@ test('doctor works with no gateway, and finds a file that others can read', asyn
   expect(result.json()).toMatchObject([
     { name: 'node', ok: true },
     { name: 'home', ok: false, detail: expect.stringMatching(/chmod go= .*gateway\.json/) },
-    { name: 'gateway', ok: false, detail: expect.stringContaining('keyporter serve') },
+    { name: 'gateway', ok: false, detail: expect.stringMatching(/keyporter(\.js)? serve/) },
     { name: 'chromium', ok: true, detail: expect.stringMatching(/Chrome\/\d.* starts, with/) },
   ]);
 });

@@ -62,7 +62,7 @@ test.each(REVISIONS)('a %s client connects before the gateway, and follows it ov
   const client = await connect(['--agent', 'early'], env, options);
   const listSites = async () => (await client.callTool({ name: 'list_sites', arguments: {} })).content[0].text;
   const early = await client.listTools();
-  expect(await listSites()).toMatch(/^gateway_unreachable: .*keyporter serve/);
+  expect(await listSites()).toMatch(/^gateway_unreachable: .*keyporter(\.js)? serve/);
 
   const first = await startTestGateway(env);
   const { token } = await first.owner.call('POST /api/v1/agents', { body: { name: 'early' } });

@@ -30,7 +30,7 @@ test('the log is paged and filtered, says why a call was refused, and is charted
   expect(await times()).toBe(25);
   await press(page, 'Older');
   await eventually(times).toBe((await gateway.owner.call('GET /api/v1/audit')).length - 25);
-  await page.getByLabel('Outcome').selectOption('Refused');
+  await page.getByLabel('Outcome').selectOption('Refused or failed');
   await eventually(times).toBe(2);
   await page.getByLabel('Site', { exact: true }).selectOption('Quiet');
   await page.getByLabel('Time').selectOption('Last hour');
@@ -42,6 +42,26 @@ test('the log is paged and filtered, says why a call was refused, and is charted
   );
   await press(page, 'Clear');
   await eventually(times).toBe(25);
+});
+
+test('what failed is not ticked in the guide, and is not shown as allowed', async () => {
+  const { url } = await using(serve((_, response) => response.writeHead(500).end()));
+  const { site, read, status } = await gateway.connect({ url });
+  expect(await codeOf(read(url))).toBe('site_error');
+  expect(await gateway.owner.call('POST /api/v1/sites/{id}/check', { id: site.id })).toMatchObject({ signedIn: false });
+  expect((await status()).usedAt).toBeNull();
+  const page = await open('/sites');
+  await page.getByText('Get started').waitFor();
+  const ticked = page.getByRole('listitem').filter({ has: page.getByRole('img', { name: 'Done' }) });
+  expect(await ticked.getByRole('heading').allTextContents()).toEqual(['Add a site', 'Give it to an agent']);
+  await page.getByRole('link', { name: 'Activity' }).click();
+  await page.getByRole('table', { name: 'Audit log' }).waitFor();
+  expect((await page.getByRole('row').locator('.badge').allTextContents()).slice(0, 4)).toEqual([
+    'Failed',
+    'Started',
+    'Failed',
+    'Allowed',
+  ]);
 });
 
 test('usage counts tool calls by day, and outlives a site', async () => {

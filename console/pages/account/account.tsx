@@ -17,8 +17,8 @@ export default function AccountPage(): ReactNode {
       <Loaded query={useRead('GET /api/v1/account')}>
         {(account) => (
           <>
-            <Profile name={account.name} />
             <Password account={account} />
+            <Profile name={account.name} />
           </>
         )}
       </Loaded>
@@ -48,18 +48,20 @@ function Password({ account: { email, hasPassword } }: { account: Account }): Re
   const change = useChange('PATCH /api/v1/account', { done: 'Sign-in saved', onSuccess: () => setSaves(saves + 1) });
   function submit(values: FormValues): void {
     const password = values.exact('password') || undefined;
-    change.mutate({ body: { email: values.text('email'), password, currentPassword: values.exact('current') } });
+    change.mutate({
+      body: { email: values.text('email'), password, currentPassword: values.exact('currentPassword') },
+    });
   }
   const description = hasPassword
     ? 'A change signs you out of your other browsers.'
-    : 'Optional. Set an e-mail address and a password to sign in from elsewhere, without a link.';
+    : 'Set an e-mail address and a password to sign in without a link. The address is only a name: no mail is sent.';
   return (
     <Card title="Signing in" description={description}>
       {/* A new key after each save empties the password fields. */}
       <Form key={`${saves} ${email}`} submit="Save sign-in" change={change} onSubmit={submit}>
         <div className="columns">
           <EmailField defaultValue={email ?? ''} />
-          {hasPassword && <CurrentPasswordField label="Current password" name="current" />}
+          {hasPassword && <CurrentPasswordField label="Current password" name="currentPassword" />}
           <NewPasswordField optional={hasPassword} />
         </div>
       </Form>

@@ -16,7 +16,7 @@ export default function ActivityPage(): ReactNode {
     <>
       <PageHeader
         title="Activity"
-        description="Every call by an agent and every change by a person, allowed or refused."
+        description="Every call by an agent and every change by a person, with what was refused or failed."
       />
       {sections.map((section) => (
         <section.component key={section.key} />

@@ -30,7 +30,7 @@ function Charts({ usage: { days, total, sites } }: { usage: Usage }): ReactNode 
             <strong>{sum(total.allowed).toLocaleString()}</strong> allowed
           </span>
           <span data-part="refused">
-            <strong>{sum(total.refused).toLocaleString()}</strong> refused
+            <strong>{sum(total.refused).toLocaleString()}</strong> refused or failed
           </span>
         </p>
         <Bars days={names} series={total} peak={peakOf(total)} />
@@ -70,7 +70,7 @@ function Bars({ days, series, peak }: { days: string[]; series: Series; peak: nu
 }
 
 function describe(allowed = 0, refused = 0): string {
-  return `${allowed.toLocaleString()} allowed, ${refused.toLocaleString()} refused`;
+  return `${allowed.toLocaleString()} allowed, ${refused.toLocaleString()} refused or failed`;
 }
 
 function sum(counts: number[]): number {

@@ -38,7 +38,7 @@ export function Filters(): ReactNode {
       {select('site', 'Site', namesById(sites.data))}
       {select('agent', 'Agent', namesById(agents.data))}
       {select('action', 'Action', ACTION_NAMES)}
-      {select('decision', 'Outcome', { allowed: 'Allowed', refused: 'Refused' })}
+      {select('decision', 'Outcome', { allowed: 'Allowed', refused: 'Refused or failed' })}
       {select('period', 'Time', PERIOD_NAMES)}
       {parameters.has('run') && select('run', 'Run', {})}
       <Button variant="quiet" disabled={parameters.size === 0} onClick={() => setParameters({})}>

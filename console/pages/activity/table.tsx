@@ -1,16 +1,14 @@
 import './activity.css';
-import { Ban, Check, Hourglass } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { AuditEntry } from '../../../src/contract/api/audit.ts';
 import type { Named } from '../../../src/contract/api/route.ts';
 import { useRead } from '../../api/hooks.ts';
-import { Badge } from '../../ui/badge.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { StoppedKinds } from '../request/stopped-kinds.tsx';
 import { actionInWords } from './actions.ts';
-import { reasonInWords } from './reasons.ts';
+import { Outcome } from './outcome.tsx';
 
 const COLUMNS: Column<AuditEntry>[] = [
   {
@@ -29,7 +27,7 @@ const COLUMNS: Column<AuditEntry>[] = [
       </>
     ),
   },
-  { header: 'Outcome', cell: outcomeOf },
+  { header: 'Outcome', cell: (entry) => <Outcome entry={entry} /> },
   { header: 'Site', cell: ({ site }) => linkTo('sites', site) },
   { header: 'Agent', cell: ({ agent }) => linkTo('agents', agent) },
   { header: 'Member', cell: ({ memberId }) => memberId && <MemberName id={memberId} /> },
@@ -48,33 +46,6 @@ export function AuditTable({
 }): ReactNode {
   const columns = COLUMNS.filter(({ header }) => header !== without);
   return <Table label="Audit log" columns={columns} rows={rows} rowKey={({ id }) => id} empty={empty} />;
-}
-
-function outcomeOf({ action, decision, reason }: AuditEntry): ReactNode {
-  if (action === 'write.held')
-    return (
-      <Badge tone="warning" icon={Hourglass}>
-        Held
-      </Badge>
-    );
-  if (decision === 'allowed')
-    return (
-      <Badge tone="success" icon={Check}>
-        {action === 'write.sent' ? 'Sent' : 'Allowed'}
-      </Badge>
-    );
-  return (
-    <>
-      <Badge tone="danger" icon={Ban}>
-        {action === 'write.stopped' ? 'Not sent' : 'Refused'}
-      </Badge>
-      {reason && (
-        <p className="hint" title={reason}>
-          {reasonInWords(reason)}
-        </p>
-      )}
-    </>
-  );
 }
 
 function linkTo(list: string, thing: Named | null): ReactNode {

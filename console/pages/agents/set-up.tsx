@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { httpSnippets, stdioSnippets } from '../../../src/client/mcp-settings.ts';
 import type { Named } from '../../../src/contract/api/route.ts';
+import { useIdentity } from '../../api/hooks.ts';
 import { CopyBlock } from '../../ui/copy-block.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form } from '../../ui/form.tsx';
@@ -12,7 +13,10 @@ const EXAMPLE = '{"url": "https://portal.example.com/account"}';
 /** What to paste into each MCP client: HTTP where the client has it, else stdio. */
 export function SetUp({ token }: { token: string }): ReactNode {
   const { origin } = location;
-  const launch = { command: 'keyporter', args: ['mcp', '--gateway', origin], env: { KEYPORTER_TOKEN: token } };
+  const own = useIdentity().command;
+  const isHere = ['127.0.0.1', 'localhost', '[::1]'].includes(location.hostname);
+  const { command, args } = own && isHere ? own.launch : { command: 'keyporter', args: [] };
+  const launch = { command, args: [...args, 'mcp', '--gateway', origin], env: { KEYPORTER_TOKEN: token } };
   const tabs: Record<string, ReactNode> = {};
   for (const { files, text } of [...httpSnippets(origin, token, INDENT), ...stdioSnippets(launch, INDENT)]) {
     for (const [client, file] of Object.entries(files)) tabs[client] ??= <CopyBlock label={file} text={text} />;

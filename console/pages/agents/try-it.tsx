@@ -1,5 +1,6 @@
 import './agents.css';
 import type { ReactNode } from 'react';
+import { KeyporterError } from '../../../src/client/client.ts';
 import type { Named } from '../../../src/contract/api/route.ts';
 import type { ToolResult } from '../../../src/contract/api/tools.ts';
 import { call } from '../../api/call.ts';
@@ -49,7 +50,13 @@ export function TryIt({ agent, url }: { agent: Named; url: string | undefined })
           </div>
         </details>
       </form>
-      <ErrorNote error={read.error} />
+      <ErrorNote error={read.error} agentId={agent.id} />
+      {read.error instanceof KeyporterError && read.error.code !== 'gateway_unreachable' && (
+        <details>
+          <summary>What the agent is told</summary>
+          <p className="mono">{`${read.error.code}: ${read.error.message}`}</p>
+        </details>
+      )}
       {read.data && (
         <Answer agent={agent} result={read.data} onNext={(cursor) => read.mutate({ ...read.variables, cursor })} />
       )}

@@ -3,8 +3,9 @@ import { KeyRound, Save } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import type { LiveState } from '../../../src/contract/api/requests.ts';
 import type { ImportReport } from '../../../src/contract/api/sites.ts';
-import { call } from '../../api/call.ts';
+import { call, callOnLeaving } from '../../api/call.ts';
 import { useChange, useTask } from '../../api/hooks.ts';
+import { refresh } from '../../api/queries.ts';
 import { adviceOn, troubleOf } from '../../ui/advice.ts';
 import { Button } from '../../ui/button.tsx';
 import { Loading } from '../../ui/loaded.tsx';
@@ -26,12 +27,26 @@ interface Props {
 
 /** The gateway's own browser on a site's sign-in, or on the page that is held for the member. */
 export function LiveView({ siteId, onSaved, keep }: Props): ReactNode {
-  const opening = useChange('POST /api/v1/sites/{id}/live-view');
+  const isShown = useRef(true);
+  const opening = useChange('POST /api/v1/sites/{id}/live-view', {
+    onSuccess: ({ id }) => isShown.current || keep || endView(id),
+  });
   const { mutate: open, data: first } = opening;
-  useEffect(() => open({ id: siteId }), [open, siteId]);
   useEffect(() => {
-    if (first && !keep)
-      return () => void call('DELETE /api/v1/live-views/{id}', { id: first.id }).catch(() => undefined);
+    isShown.current = true;
+    open({ id: siteId });
+    return () => {
+      isShown.current = false;
+    };
+  }, [open, siteId]);
+  useEffect(() => {
+    if (!first || keep) return;
+    const end = (): void => endView(first.id);
+    addEventListener('pagehide', end);
+    return () => {
+      removeEventListener('pagehide', end);
+      end();
+    };
   }, [first, keep]);
   const again = (
     <Button small onClick={() => open({ id: siteId })}>
@@ -44,6 +59,11 @@ export function LiveView({ siteId, onSaved, keep }: Props): ReactNode {
   ) : (
     <Loading label="Opening the browser" />
   );
+}
+
+/** A view that is left open keeps the gateway from signing in to the account. */
+function endView(id: string): void {
+  void callOnLeaving('DELETE /api/v1/live-views/{id}', { id }).then(refresh);
 }
 
 function OpenView({
@@ -88,7 +108,7 @@ function OpenView({
   }
   const type = (): void => keyboard.current?.focus({ preventScroll: true });
   return (
-    <div className="stack">
+    <div ref={bringIntoView} className="stack live-frame">
       <div className="live wide">
         <Toolbar state={state} send={input.send} keyboardButton={keyboardButton} onKeyboard={type} />
         <div className="live-page">
@@ -121,6 +141,11 @@ function OpenView({
       </div>
     </div>
   );
+}
+
+/** Below a request's text, the page and its buttons would start out of sight. */
+function bringIntoView(frame: HTMLElement | null): void {
+  if (!frame?.closest('dialog')) frame?.scrollIntoView({ block: 'nearest' });
 }
 
 /** A view that has closed says so itself. */

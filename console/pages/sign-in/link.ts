@@ -12,14 +12,18 @@ export interface OpenedLink {
   current: Identity['member'] | undefined;
 }
 
-/** The secret of the one-time link that opened this page. It is taken out of the address bar at once. */
+/**
+ * The secret of the one-time link that opened this page. It moves at once from the address bar to the page's
+ * entry in the history, where a reload finds it.
+ */
 export function useLinkSecret(): string {
-  const [secret, setSecret] = useState(location.hash.slice(1));
+  const [secret, setSecret] = useState<string>(location.hash.slice(1) || (history.state?.linkSecret ?? ''));
   useEffect(() => {
     function take(): void {
       if (!location.hash) return;
-      setSecret(location.hash.slice(1));
-      history.replaceState(null, '', location.pathname + location.search);
+      const linkSecret = location.hash.slice(1);
+      setSecret(linkSecret);
+      history.replaceState({ linkSecret }, '', location.pathname + location.search);
     }
     take();
     addEventListener('hashchange', take);
@@ -36,6 +40,7 @@ export function useOpenedLink(secret: string): { link: OpenedLink | undefined; e
 }
 
 async function openLink(secret: string): Promise<OpenedLink> {
+  if (!secret) throw new Error('The link is incomplete. Open it again, with the part after its #.');
   const me = sessionToken() ? await call('GET /api/v1/me').catch(() => undefined) : undefined;
   return { secret, offer: await call('POST /api/v1/links/read', { body: { secret } }), current: me?.member };
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Redirect } from 'wouter';
-import { useChange } from '../../api/hooks.ts';
+import { useChange, useRead } from '../../api/hooks.ts';
 import { useSessionToken } from '../../api/session.ts';
 import { Card } from '../../ui/card.tsx';
 import { Form } from '../../ui/form.tsx';
@@ -34,10 +34,19 @@ function ByPassword(): ReactNode {
           <CurrentPasswordField label="Password" name="password" />
         </Form>
       </Card>
-      <p className="muted">
-        No password, or forgotten it? If you run this gateway, <code>keyporter member link</code> prints a link that
-        signs you in. Otherwise ask an admin for one.
-      </p>
+      <WithoutPassword />
     </>
+  );
+}
+
+/** Anyone can read this, so the command is not given with its whole path. */
+function WithoutPassword(): ReactNode {
+  const { installed = true } = useRead('GET /api/v1/command').data ?? {};
+  return (
+    <p className="muted">
+      No password, or forgotten it? Ask an admin for a link. If you run this gateway, it prints one whenever it starts,
+      and so does <code>{installed ? 'keyporter' : 'node dist/keyporter.js'} member link</code>
+      {!installed && " in Keyporter's folder"}, with its <code>KEYPORTER_HOME</code> if you set one.
+    </p>
   );
 }

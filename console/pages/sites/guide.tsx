@@ -6,7 +6,6 @@ import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
 import { AddAgent } from '../agents/add.tsx';
 import { TryIt } from '../agents/try-it.tsx';
-import { needsConnecting } from './status.tsx';
 
 interface Props {
   sites: Site[];
@@ -14,15 +13,15 @@ interface Props {
   onConnect(site: Site): void;
 }
 
-/** From nothing to a first read. It is offered until an agent has used a site, and then stays for that visit. */
+/** From nothing to a first read. It is offered until an agent's call has worked, and then stays for that visit. */
 export function Guide({ sites, onAdd, onConnect }: Props): ReactNode {
   const [wanted] = useState(() => sites.every(({ usedAt }) => !usedAt));
   const [addingAgent, setAddingAgent] = useState(false);
   if (!wanted && sites.length > 0) return null;
   const own = sites.filter(({ editable }) => editable);
-  const site = own.find(({ status }) => status === 'active') ?? own[0];
+  const site = own.find(({ usedAt }) => usedAt) ?? own.find(({ status }) => status === 'active') ?? own[0];
   const agent = site?.agents[0];
-  const connected = site !== undefined && !needsConnecting(site);
+  const connected = site?.status === 'active';
   return (
     <Card title="Get started" description="Four steps, about a minute." flush>
       <ol className="guide">

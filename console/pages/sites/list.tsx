@@ -6,6 +6,8 @@ import { Button } from '../../ui/button.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
+import { NoPassword } from '../account/no-password.tsx';
+import { LeftOpen } from '../live/left-open.tsx';
 import { ConnectDialog } from './connect.tsx';
 import { Guide } from './guide.tsx';
 import { ImportLogins } from './import-logins.tsx';
@@ -34,9 +36,13 @@ export default function SiteList(): ReactNode {
           </>
         }
       />
+      <NoPassword />
       <Loaded query={query}>
         {(sites) => (
           <>
+            {sites.map((site) => (
+              <LeftOpen key={site.id} site={site} />
+            ))}
             <Guide sites={sites} onAdd={() => setAdding(true)} onConnect={setConnecting} />
             {sites.length > 0 && <SiteTable sites={sites} onConnect={setConnecting} />}
           </>

@@ -17,15 +17,7 @@ export function SessionReport({
 }): ReactNode {
   return (
     <Form submit="Done" onSubmit={onDone}>
-      {report.verified ? (
-        <Notice tone="success" title={`${report.site.name} is signed in`}>
-          The session was tried from the gateway, and the site accepted it.
-        </Notice>
-      ) : (
-        <Notice tone="warning" title="Saved, but not verified">
-          No known page looks different when signed in. Try a private page as an agent to be sure.
-        </Notice>
-      )}
+      <SessionVerdict name={report.site.name} verified={report.verified} />
       {report.partial && (
         <Notice tone="warning" title="Part of its database is left out">
           It was too large to store whole. What the site kept only in the browser may be missing.
@@ -40,6 +32,18 @@ export function SessionReport({
       />
       {children}
     </Form>
+  );
+}
+
+export function SessionVerdict({ name, verified }: { name: string; verified: boolean }): ReactNode {
+  return verified ? (
+    <Notice tone="success" title={`${name} is signed in`}>
+      The session was tried from the gateway, and the site accepted it.
+    </Notice>
+  ) : (
+    <Notice tone="warning" title="Saved, but not verified">
+      No known page looks different when signed in. Try a private page as an agent to be sure.
+    </Notice>
   );
 }
 

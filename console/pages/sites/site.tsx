@@ -9,6 +9,7 @@ import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { ErrorNote, Notice } from '../../ui/notice.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
+import { LeftOpen } from '../live/left-open.tsx';
 import { RequestCard } from '../request/card.tsx';
 import { CheckFailure, useCheck } from './check.tsx';
 import { ConnectDialog } from './connect.tsx';
@@ -63,6 +64,7 @@ function SiteView({ site }: { site: Site }): ReactNode {
       />
       <ErrorNote error={check.error} />
       <CheckFailure site={site} check={check} />
+      {requests?.length === 0 && <LeftOpen site={site} />}
       <Problem site={site} hasForm={requests?.some(({ kind }) => kind === 'login')} />
       {requests?.map(({ id }) => (
         <RequestCard key={id} id={id} />

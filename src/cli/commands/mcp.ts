@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
+import { KeyporterError } from '../../contract/errors.ts';
 import { action, type Context } from '../action.ts';
 import { findConnection, givenToken } from '../connection.ts';
 import { explain } from '../failure.ts';
 import { agentLink } from '../mcp/agent-link.ts';
 import { Bridge, type StandIn } from '../mcp/bridge.ts';
 import { note } from '../output.ts';
+import { runnable } from '../own-command.ts';
 import { agentNeeded } from '../tool-call.ts';
 
 export function addMcpCommand(program: Command, standIn: StandIn): void {
@@ -22,7 +24,9 @@ async function serveMcp({ options: { agent, gateway } }: Context<{ agent?: strin
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, leave);
   process.stdout.removeAllListeners('error').on('error', leave);
   await link.connection().catch(bearOutage);
-  await new Bridge(link, standIn, (line) => process.stdout.write(`${line}\n`)).relay(process.stdin);
+  const inOutage: StandIn = (request, { code, message }) =>
+    standIn(request, new KeyporterError(code, runnable(message)));
+  await new Bridge(link, inOutage, (line) => process.stdout.write(`${line}\n`)).relay(process.stdin);
   await link.close();
 }
 
@@ -30,5 +34,5 @@ async function serveMcp({ options: { agent, gateway } }: Context<{ agent?: strin
 function bearOutage(error: unknown): void {
   const { code, message } = explain(error);
   if (code !== 'gateway_unreachable') throw error;
-  note(message);
+  note(runnable(message));
 }

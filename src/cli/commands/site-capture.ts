@@ -9,6 +9,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { LACKS_RECORDS } from '../../contract/session.ts';
 import { action, type Context } from '../action.ts';
 import { note, shellWord } from '../output.ts';
+import { runnable } from '../own-command.ts';
 import { type AddressRules, type CaptureTarget, prepareTarget } from './site-capture-target.ts';
 import { type NewSiteOptions, withGrants, withSettings } from './site-settings.ts';
 
@@ -43,7 +44,7 @@ async function capture(
       await window.close();
       await target
         .undo()
-        .catch(() => note(`${target.site.name} could not be put back as it was. See \`keyporter site ls\`.`));
+        .catch(() => note(runnable(`${target.site.name} could not be put back as it was. See \`keyporter site ls\`.`)));
       throw error;
     });
     const site = await target.finish();
@@ -87,7 +88,7 @@ async function signIn(client: Client, window: CaptureWindow, { site, startUrl }:
         return await upload(client, site, await window.read(site.domains));
       } catch (error) {
         if (isLastTry || !(error instanceof KeyporterError)) throw error;
-        note(`${error.message}\nPress Enter to try again, or Ctrl-C to give up.`);
+        note(`${runnable(error.message)}\nPress Enter to try again, or Ctrl-C to give up.`);
       }
     }
   } finally {

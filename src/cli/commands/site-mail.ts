@@ -33,9 +33,9 @@ async function address(
   show(given, `${given.address}\n\n${advice}`);
 }
 
-async function readMail({ client, show }: Context, id: string): Promise<void> {
+async function readMail({ client, showContent }: Context, id: string): Promise<void> {
   const mail = await client.call('GET /api/v1/sites/{id}/mail', { id });
-  show(mail, mail.map(describe).join('\n\n---\n\n') || 'No mail is waiting.');
+  showContent(mail, mail.map(describe).join('\n\n---\n\n') || 'No mail is waiting.');
 }
 
 function describe({ from, subject, receivedAt, text, links }: Mail): string {

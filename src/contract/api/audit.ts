@@ -8,7 +8,7 @@ export const AuditEntry = component('AuditEntry', {
   at: Time,
   action: z.string().describe('A tool name, or a change such as `site.add`'),
   decision: Decision,
-  reason: z.string().nullable().describe('The error code of a refusal'),
+  reason: z.string().nullable().describe('The error code of a refusal or a failure'),
   detail: z.string().nullable(),
   memberId: z.string().nullable(),
   runId: z.string().nullable(),

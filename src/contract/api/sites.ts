@@ -110,6 +110,7 @@ export const Site = component('Site', {
   agents: z.array(Named).describe('Agents with a grant that is switched on'),
   editable: z.boolean().describe('Whether the caller may edit and grant it'),
   conversationId: z.string().nullable().describe('The conversation that added it, until it is edited'),
+  liveViewId: z.string().optional().describe("The caller's live view of it, while one is open"),
   warnings: VisitorWarnings,
   checkedAt: Time.nullable(),
   usedAt: Time.nullable(),

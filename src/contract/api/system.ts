@@ -4,6 +4,10 @@ import { component, Named, type Routes } from './route.ts';
 export const Identity = component('Identity', {
   member: Named.extend({ role: z.enum(['admin', 'member']), owner: z.boolean() }),
   workspace: Named,
+  command: z
+    .object({ line: z.string(), launch: z.object({ command: z.string(), args: z.array(z.string()) }) })
+    .optional()
+    .describe("For the owner: what stands for `keyporter` on the gateway's machine"),
 });
 export type Identity = z.output<typeof Identity>;
 
@@ -17,6 +21,11 @@ export const systemRoutes = {
     reply: z.object({ ok: z.boolean(), version: z.string() }),
   },
   'GET /openapi.json': { summary: 'This document', who: 'anyone', reply: z.looseObject({}) },
+  'GET /api/v1/command': {
+    summary: "Whether `keyporter` is on the PATH of the gateway's machine",
+    who: 'anyone',
+    reply: z.object({ installed: z.boolean() }),
+  },
   'GET /api/v1/me': { summary: 'Whose token this is', who: 'member', reply: Identity },
   'GET /api/v1/doctor': {
     summary: 'Try the database, the vault, Chromium and the proxy',

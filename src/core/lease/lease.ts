@@ -21,7 +21,7 @@ import { isPath, parseWebUrl } from '../policy/url.ts';
 import { MASK, type Redactor } from '../redact/redactor.ts';
 import { isUnguessable } from '../redact/value-shape.ts';
 import { type OpenSession, type OpenSessions, type SessionStamp, stampOf } from '../session/open-session.ts';
-import { markUsed, SiteChanged } from '../sites/change.ts';
+import { SiteChanged } from '../sites/change.ts';
 import { updateLastCall } from '../sites/grants.ts';
 import { findLogin, type Login, maskLogin, openLogin } from '../sites/logins.ts';
 import { notEditable, type SiteRecord } from '../sites/sites.ts';
@@ -216,5 +216,4 @@ function storedFor({ db, keyring }: KeyedStore, siteId: string): Promise<{ login
 async function noteCall(db: Database, agent: Named, { site, calledAt }: SiteWithGrant): Promise<void> {
   if (calledAt && Math.abs(Date.now() - Date.parse(calledAt)) < 60_000) return;
   await updateLastCall(db, agent.id, site.id, { calledAt: timestamp() });
-  await markUsed(db, site);
 }

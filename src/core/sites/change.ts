@@ -61,7 +61,8 @@ export function withStatus(status: SiteRow['status']): Partial<SiteRow> {
   return { ...NO_PROBLEM, status, checkedAt: status === 'active' ? timestamp() : null };
 }
 
-/** Nothing depends on this time, so a read does not wait for a transaction to note it. */
-export async function markUsed(db: Database, site: SiteRecord): Promise<void> {
-  await updateRows(db, 'sites', { id: site.id }, { usedAt: timestamp() });
+/** Notes, to the minute, that an agent's call worked. Nothing depends on it, so no transaction is waited for. */
+export async function markUsed(db: Database, { id, usedAt }: SiteRecord): Promise<void> {
+  if (usedAt && Math.abs(Date.now() - Date.parse(usedAt)) < 60_000) return;
+  await updateRows(db, 'sites', { id }, { usedAt: timestamp() });
 }

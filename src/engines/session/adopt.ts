@@ -51,10 +51,13 @@ export async function adoptSession(
     const content = await tryOut(engines, lease, state, testUrl && lease.url.pathname);
     await storeSession(engines, site, await lease.session.newRow(content, member.id), 'person');
     trafficOf(lease).triedAsProbe.clear();
+    const verified = content.probe !== null;
+    const action = verified ? 'site.store-session' : 'site.store-untested-session';
+    await audit(engines.db, lease.caller, { action, site });
     return {
       kept,
       dropped,
-      verified: content.probe !== null,
+      verified,
       partial: lacksRecords(state) || lacksRecords(content.state),
     };
   } catch (refusal) {

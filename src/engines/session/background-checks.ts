@@ -7,7 +7,7 @@ import { readSite, type SiteRecord } from '../../core/sites/sites.ts';
 import { atomically, type Database, hasPassed } from '../../core/store/database.ts';
 import { repeat } from '../../core/timers.ts';
 import type { Engines } from '../engines.ts';
-import { ensureSession } from './check.ts';
+import { checkOnRecord } from './check.ts';
 
 const LONGEST_IDLE_MS = 10_000;
 /** How often a site whose fault may pass is looked at, when no agent asks for it. */
@@ -29,7 +29,7 @@ export function startSessionChecks(engines: Engines, intervalMs: number): { clos
       try {
         // A session that is in use there is being checked by that use.
         if (await engines.living.homes.elsewhere([site.id])) continue;
-        await ensureSession(engines, await engines.lease(caller, { action: 'site.background-check', site: site.id }));
+        await checkOnRecord(engines, caller, site, 'site.background-check');
       } catch (error) {
         if (!(error instanceof KeyporterError)) throw error;
         log.info({ site: site.id, code: error.code }, 'session is not usable');

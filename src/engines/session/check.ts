@@ -1,6 +1,7 @@
 import type { LoginTrial } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/stamps.ts';
+import { audit } from '../../core/audit/audit.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Caller } from '../../core/policy/lease.ts';
 import { changeSite, withStatus } from '../../core/sites/change.ts';
@@ -40,6 +41,20 @@ export async function ensureSession(engines: Engines, lease: Lease): Promise<Ses
   });
 }
 
+/** `ensureSession` under a lease of its own. The lease's audit row says only that it began, so a failure gets another. */
+export async function checkOnRecord(
+  engines: Engines,
+  caller: Caller,
+  site: SiteRecord,
+  action: string,
+): Promise<SessionHealth> {
+  const lease = await engines.lease(caller, { action, site: site.id });
+  return ensureSession(engines, lease).catch(async (refusal: unknown) => {
+    if (refusal instanceof KeyporterError) await audit(engines.db, caller, { action, site: lease.site, refusal });
+    throw refusal;
+  });
+}
+
 /**
  * A person's check. Unlike an agent's call it tries an expired site again at once, though never with a rejected password
  * unless they confirm it (promise 6).
@@ -59,7 +74,9 @@ export async function checkSite(
     return status === 'expired' ? { retryAt: timestamp() } : undefined;
   });
   try {
-    const health = await ensureSession(engines, await engines.lease(caller, { action: 'site.check', site: site.id }));
+    const health = await checkOnRecord(engines, caller, site, 'site.check');
+    const action = health === 'untested' ? 'site.check-undecided' : 'site.check-passed';
+    await audit(engines.db, caller, { action, site });
     return { signedIn: health !== 'untested', detail: describeHealth(site, health) };
   } catch (error) {
     if (error instanceof KeyporterError)

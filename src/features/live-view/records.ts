@@ -21,6 +21,12 @@ export async function hasLiveView(db: Database, like: Like): Promise<boolean> {
   return found !== undefined;
 }
 
+/** The ids of a member's open views, by their sites. */
+export async function liveViewsOf(db: Database, memberId: string): Promise<Map<string, string>> {
+  const rows = await db.selectFrom('liveViews').select(['siteId', 'id']).where('memberId', '=', memberId).execute();
+  return new Map(rows.map(({ siteId, id }) => [siteId, id]));
+}
+
 function openViews(db: Database, like: Like): SelectQueryBuilder<Tables, 'liveViews', Pick<LiveViewRow, 'nodeId'>> {
   return db
     .selectFrom('liveViews')

@@ -14,5 +14,12 @@ export const systemHandlers: Handlers<Omit<typeof systemRoutes, 'GET /api/v1/doc
     return document;
   },
 
-  'GET /api/v1/me': ({ member }, { db }) => describeMember(db, member),
+  'GET /api/v1/command': async (_call, { ownCommand }) => ({
+    installed: (ownCommand()?.launch.args.length ?? 0) === 0,
+  }),
+
+  'GET /api/v1/me': async ({ member }, { db, ownCommand }) => ({
+    ...(await describeMember(db, member)),
+    command: member.owner ? ownCommand() : undefined,
+  }),
 };

@@ -27,7 +27,15 @@ describe.runIf(process.platform === 'linux')('the extension', () => {
     await dialog.getByText(`keyporter site capture ${site.id}`).waitFor();
     await expectAccessible(dialog, 'capture-command-way');
     await gateway.owner.call('POST /api/v1/sites/{id}/check', { id: site.id });
-    await dialog.getByText('News is connected').waitFor();
+    await dialog.waitForResponse(/\/api\/v1\/audit/);
+    expect(await dialog.getByText('News is signed in').count()).toBe(0);
+    const body = Buffer.from(`Cookie: shop_session=${[...shop.sessions][0]}`);
+    await gateway.owner.call('PUT /api/v1/sites/{id}/session', {
+      id: site.id,
+      query: { url: `${shop.url}/orders` },
+      body,
+    });
+    await dialog.getByText('News is signed in').waitFor();
     expect(faults).toEqual([]);
   });
 

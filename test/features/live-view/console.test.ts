@@ -75,6 +75,21 @@ test('a person signs in to the shop by hand, typing and pasting', async () => {
   expect(shop.counts).toEqual({ signIns: 1, rejections: 0 });
 });
 
+test('a reload ends the live view, and one that is open elsewhere can be ended from the list', async () => {
+  const shop = await using(startShop());
+  const { site, status } = await gateway.connect({ url: `${shop.url}/orders`, login: shop.login });
+  const page = await open(`/sites/${site.id}`);
+  await (await connectByHand(page, gateway, site.id)).canvas.waitFor();
+  expect((await status()).liveViewId).toBeDefined();
+  await page.reload();
+  await eventually(async () => expect((await status()).liveViewId).toBeUndefined());
+  await gateway.owner.call('POST /api/v1/sites/{id}/live-view', { id: site.id });
+  await page.goto('/sites');
+  await page.getByRole('button', { name: 'End it' }).click();
+  await page.getByText('The live view has ended').waitFor();
+  expect((await status()).liveViewId).toBeUndefined();
+});
+
 test('the owner solves a CAPTCHA in the held page, and the stored password is sent once', async () => {
   const server = await using(startGuardedSite('captcha'));
   const { site, read, tool } = await gateway.connect({ url: server.url, login: LOGIN });
@@ -83,6 +98,9 @@ test('the owner solves a CAPTCHA in the held page, and the stored password is se
   const page = await open(`/requests/${id}`);
   await page.getByRole('button', { name: 'Take over the waiting page' }).click();
   const person = await personAt(page, gateway, site.id);
+  await person.canvas.waitFor();
+  const decline = await page.getByRole('button', { name: 'Decline' }).boundingBox();
+  expect((decline?.y ?? 800) + (decline?.height ?? 0)).toBeLessThan(800);
   await person.click('#human input');
   await expectAccessible(page, 'takeover');
   await page.getByRole('button', { name: 'Continue with the stored login' }).click();

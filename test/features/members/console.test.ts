@@ -32,7 +32,7 @@ test('a single user comes in by the link, with no cookie, account or workspace',
   expect(await page.context().cookies()).toEqual([]);
   expect(await page.locator('body').innerText()).not.toMatch(/workspace/i);
 
-  await page.getByRole('link', { name: 'Account' }).click();
+  await page.getByRole('link', { name: 'Set a password' }).click();
   await page.getByLabel('E-mail address').fill('owner@example.com');
   await page.getByLabel('New password').fill(PASSWORD);
   await press(page, 'Save sign-in');
@@ -73,6 +73,8 @@ test('an invited person joins, is made an admin, and is removed', async () => {
   await page.getByRole('table', { name: 'Open invitations' }).waitFor();
 
   const guest = await open(link, { token: null });
+  await guest.getByLabel('E-mail address').waitFor();
+  await guest.reload();
   await guest.getByLabel('E-mail address').fill('books@example.com');
   await guest.getByLabel('Password').fill(PASSWORD);
   expect(guest.url()).toBe(`${gateway.url}/join`);

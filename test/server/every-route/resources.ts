@@ -164,6 +164,7 @@ export const WITHOUT_TOKEN = [
   'GET /metrics',
   'GET /openapi.json',
   'GET /extension.zip',
+  'GET /api/v1/command',
   'POST /api/v1/sign-in',
   'POST /api/v1/links/read',
   'POST /api/v1/links/use',
