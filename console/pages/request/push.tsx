@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { AccessRequest } from '../../../src/contract/api/requests.ts';
 import { useChange } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
-import { ErrorNote, Notice } from '../../ui/notice.tsx';
+import { ErrorNote, Notice, Refusal } from '../../ui/notice.tsx';
 
 /** The number to match, while the site waits for the phone. */
 export function PushWaiting({ request: { number, held } }: { request: AccessRequest }): ReactNode {
@@ -27,7 +27,7 @@ export function PushEnded({ request: { status, site } }: { request: AccessReques
   return (
     <>
       <Notice tone="neutral" title={status === 'declined' ? 'Denied' : 'Not approved in time'} action={again}>
-        {check.data?.detail ?? 'No other notification is sent until you ask for one.'}
+        {check.data ? <Refusal {...check.data} /> : 'No other notification is sent until you ask for one.'}
       </Notice>
       <ErrorNote error={check.error} />
     </>

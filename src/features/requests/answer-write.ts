@@ -5,6 +5,7 @@ import { findAgent } from '../../core/identity/agents.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
 import { inTransaction } from '../handler.ts';
+import { answerEvent } from './answer-record.ts';
 import { readRequest } from './records.ts';
 import { writeOf } from './shown-write.ts';
 import type { RequestRow, RequestStore } from './tables.ts';
@@ -30,7 +31,7 @@ export async function answerWrite(
     if (!(await closeWrite(inside.db, request, status))) throw noLongerOpen(request);
     if (answer.answer === 'allow' && answer.always) await allowKind(inside, member, { agent, site }, write);
     const detail = `write: ${status === 'done' ? 'allowed' : status} ${write.kind}`;
-    await audit(inside.db, callerOf(member, agent), { action: 'request.answer', site, detail });
+    await audit(inside.db, callerOf(member, agent), answerEvent(status, { site, detail }));
   });
   store.signals.notify(id);
   const hasEnded = async (): Promise<true | undefined> => {

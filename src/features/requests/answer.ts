@@ -10,6 +10,7 @@ import { findEditableSite, findSite, type SiteRecord } from '../../core/sites/si
 import type { Database } from '../../core/store/database.ts';
 import { inTransaction } from '../handler.ts';
 import { allowSite } from './allow-site.ts';
+import { answerEvent } from './answer-record.ts';
 import { answerWrite } from './answer-write.ts';
 import { ensureTypable } from './confirmation.ts';
 import { passCode } from './pass-code.ts';
@@ -41,7 +42,7 @@ export async function answerRequest(parts: RequestParts, member: Member, id: str
     await closeRequest(db, { ...request, siteId }, status);
     const agent = request.agentId === null ? null : await findAgent(db, member, request.agentId);
     const site = siteId === null ? undefined : await findSite(db, member, siteId).catch(() => undefined);
-    await audit(db, callerOf(member, agent), { action: 'request.answer', site, detail: `${request.kind}: ${status}` });
+    await audit(db, callerOf(member, agent), answerEvent(status, { site, detail: `${request.kind}: ${status}` }));
     return true;
   });
   signals.notify(id);

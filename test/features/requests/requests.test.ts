@@ -91,6 +91,8 @@ test('one need is one request, and a no is not asked again', async () => {
   const [id = ''] = ids;
   await answer(gateway.owner, id, { answer: 'decline' });
   expect(await ask(agent, 'same.test')).toMatchObject({ id, text: expect.stringMatching(/^Declined/) });
+  const [row] = await gateway.owner.call('GET /api/v1/audit', { query: { action: 'request.answer' } });
+  expect(row).toMatchObject({ decision: 'refused', reason: 'request_declined' });
 });
 
 test('an agent cannot flood a person', async () => {
