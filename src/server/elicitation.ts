@@ -11,9 +11,9 @@ import { KeyporterError } from '../contract/errors.ts';
 import type { Core } from '../core/core.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import {
-  heldWriteOf,
+  approvalAwaitedBy,
   stepsDoneIn,
-  throughWrites,
+  throughApprovals,
   type WriteWait,
   waitForWrite,
 } from '../features/requests/after-write.ts';
@@ -71,7 +71,7 @@ export async function withWriteElicitation(
     if (shown === undefined) return await callAsBearer(parts.toolbox, bearer, bearer.agent as Named, call);
     return await goOnAfter(parts, bearer, call, mcpReq, shown);
   } catch (error) {
-    const { id, kind } = heldWriteOf(error) ?? {};
+    const { id, kind } = approvalAwaitedBy(error) ?? {};
     if (!id || !opensUrls(mcpReq) || !(await claimElicitation(parts.db, bearer.member, id))) throw error;
     const request = inputRequired.elicitUrl({
       url: linkTo(parts, id),
@@ -110,7 +110,7 @@ async function goOnAfter(
   // A further write of the same step gets an elicitation of its own.
   const wait: WriteWait = async (next) =>
     next === id ? waitForWrite(parts, id, { timeoutMs: isOpened ? WAIT_MS : 0, signal }) : undefined;
-  return throughWrites(parts.toolbox, run, waiting, { call, wait });
+  return throughApprovals(parts.toolbox, run, waiting, { call, wait });
 }
 
 /** Only the 2026-07-28 revision has this envelope. A 2025 client cannot be asked anything over stateless HTTP. */

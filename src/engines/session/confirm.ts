@@ -4,11 +4,14 @@ import { audit } from '../../core/audit/audit.ts';
 import { ensureStillValid, type Lease } from '../../core/lease/lease.ts';
 import { accountOf, type Login } from '../../core/sites/logins.ts';
 import type { Engines } from '../engines.ts';
-import { confirm, confirmationFormIn, mayFill } from '../sign-in/confirm.ts';
+import { confirm, confirmationFormIn, isInside, mayFill } from '../sign-in/confirm.ts';
 import { passwordGuard } from '../sign-in/secrets.ts';
 import { lookAt } from '../sign-in/sight.ts';
 import type { NotSignedIn, SignInResult } from '../sign-in/task.ts';
 import { samePage } from '../sign-in/verify.ts';
+import { isSignInRequest } from '../walls/links.ts';
+import { providerAt } from '../../core/policy/password.ts';
+import { PROVIDER_ORIGINS } from '../../contract/providers.ts';
 import { isWall } from '../walls/judge.ts';
 import { isConfirmationAddress } from '../writes/confirmation.ts';
 import { isActionLink } from '../writes/links.ts';
@@ -23,13 +26,19 @@ const NEVER = new AbortController().signal;
 /**
  * What a page wants confirmed, once the session is known to hold.
  *
- * @param stoppedAt Where a redirect led that the grant's paths do not cover. Only its address can tell.
+ * @param stoppedAt Where a redirect led that the grant's paths, or the boundary, do not cover. Only its address can tell.
  */
 export function confirmationAsked(lease: Lease, signs: PageSigns, stoppedAt?: URL): Confirmation | undefined {
   if (!lease.signedIn) return undefined;
-  if (!signs.blocked) return signs.confirmation;
-  const isByPaths = lease.reach.paths.length > 0 && stoppedAt?.origin === lease.url.origin;
-  return isByPaths && isConfirmationAddress(stoppedAt) ? 'password' : signs.confirmation;
+  return signs.blocked && stoppedAt && asksByAddress(lease, stoppedAt) ? 'password' : signs.confirmation;
+}
+
+function asksByAddress({ site, login, reach, url }: Lease, stoppedAt: URL): boolean {
+  const { origin } = stoppedAt;
+  if (origin === url.origin) return reach.paths.length > 0 && isConfirmationAddress(stoppedAt);
+  const signsInThere =
+    site.signInOrigins.includes(origin) || providerAt(PROVIDER_ORIGINS, origin) === (login?.provider ?? null);
+  return signsInThere && (isSignInRequest(stoppedAt) || isConfirmationAddress(stoppedAt));
 }
 
 /**
@@ -42,7 +51,7 @@ export async function passConfirmation(engines: Engines, page: SitePage, occasio
   const { lease } = page;
   const { confirmations, db } = engines;
   const ask = async (login: Login | null): Promise<KeyporterError> =>
-    confirmations.ask(lease, occasion, await whyByHand(engines, page, login));
+    confirmations.ask(lease, occasion, await whyByHand(engines, page, login, occasion));
   const permit = lease.login && (await confirmations.permitFor(lease, occasion));
   if (!lease.login || !permit) throw await ask(lease.login && (await currentLogin(db, lease)));
   await withAccountLock(engines.claims, accountOf(lease.site, lease.login), async (lost) => {
@@ -58,11 +67,14 @@ export async function passConfirmation(engines: Engines, page: SitePage, occasio
 }
 
 /** Why only a person can answer it, in words for that person. */
-async function whyByHand(engines: Engines, page: SitePage, login: Login | null): Promise<string | undefined> {
+async function whyByHand(engines: Engines, page: SitePage, login: Login | null, { formAt }: Occasion): Promise<string | undefined> {
   if (!login) return 'No login is stored.';
   if (judgeAttempt(page.lease.site, login)) return 'The stored password is held back, since the site did not take it.';
   const task = taskFor(engines, page, login, page.lease.url, NEVER);
-  const form = await confirmationFormIn(page.browser);
+  const form = await confirmationFormIn(page.browser, task);
+  const origin = formAt?.origin ?? form?.expected.origin;
+  // To answer there would leave an agent's page with the provider's cookies (promise 4).
+  if (origin && !isInside(origin, task)) return `It is asked for at ${origin}, where agents' pages do not go.`;
   if (!form) return login.hasPassword ? undefined : 'No password is stored.';
   if (form.captcha) return 'The page has a CAPTCHA.';
   if (mayFill(form, task, await lookAt(page.browser.tab, task))) return undefined;

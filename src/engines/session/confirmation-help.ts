@@ -11,7 +11,7 @@ export interface Occasion {
   step: string | undefined;
   /** It came of loading the page, which can so be loaded again. */
   isLoad: boolean;
-  /** Where the site asks, if the grant's paths kept the page from going there. */
+  /** Where the site asks, if the grant's paths or the boundary kept the page from going there. */
   formAt?: URL | undefined;
 }
 

@@ -236,7 +236,7 @@ export class SitePage implements Tenant, GatedPage {
 
   /** @param asked The URL that was asked for, if the page was not reached by an action. */
   async signs(asked?: URL): Promise<PageSigns> {
-    const facts = await inspectPage(this.browser);
+    const facts = await inspectPage(this.browser, this.reach.signInOrigins);
     const { url, status } = this.browser.tab;
     const place = placeOf(this.blocked?.url ?? new URL(url));
     const moved = asked !== undefined && url.startsWith('http') && place !== placeOf(asked);

@@ -1,6 +1,8 @@
 import type { SiteBrowser } from '../chromium/site-browser.ts';
 import { sendCode, wantsSentCode } from './code.ts';
-import { signInScript, unlessGone } from './frames.ts';
+import { FormFiller } from './form-filler.ts';
+import { inEachFrame, signInScript } from './frames.ts';
+import { speaksForPage } from './inspect.ts';
 import { detailOf, judgeAnswer } from './reasons.ts';
 import { passwordGuard } from './secrets.ts';
 import { sendPassword } from './send-password.ts';
@@ -10,17 +12,28 @@ import { Visit } from './visit.ts';
 
 const LONGEST_DETAIL = 200;
 
-/** The form in which the tab's page asks for the password or a code again. */
-export async function confirmationFormIn({ tab: { mainFrame: frame } }: SiteBrowser): Promise<SeenForm | undefined> {
-  const form = await unlessGone(frame.call(signInScript, 'confirmationForm'));
-  return form && { ...form, frame };
+type ConfirmationForm = SeenForm & { hasUsername: boolean };
+
+/** The form in which the tab's page, or a frame that stands for it, asks for the password or a code again. */
+export async function confirmationFormIn({ tab }: SiteBrowser, task: SignInTask): Promise<ConfirmationForm | undefined> {
+  const { top, embedded } = await inEachFrame(tab, async (frame) => {
+    const form = await frame.call(signInScript, 'confirmationForm');
+    return form && (await speaksForPage(frame, tab, task.signInOrigins)) ? { ...form, frame } : undefined;
+  });
+  return top ?? embedded[0];
 }
 
 /** Whether the login has what a form asks for, and that may go there (promise 4). */
-export function mayFill({ kind, hasCode, expected }: SeenForm, task: SignInTask, sight?: Sight): boolean {
+export function mayFill(form: ConfirmationForm, task: SignInTask, sight?: Sight): boolean {
+  const { kind, hasCode, hasUsername, expected } = form;
+  if (hasUsername && !task.login.username) return false;
   if (hasCode && (!task.nextCode || (sight && wantsSentCode(sight)))) return false;
-  if (kind === 'code') return [expected.origin, expected.action].every((origin) => task.inside(new URL(origin)));
+  if (kind === 'code') return isInside(expected.origin, task) && isInside(expected.action, task);
   return !!task.login.password && task.mayReceivePassword(expected.origin) && task.maySendPassword(expected.action);
+}
+
+export function isInside(origin: string, task: SignInTask): boolean {
+  return URL.canParse(origin) && task.inside(new URL(origin));
 }
 
 /**
@@ -40,11 +53,12 @@ export async function confirm(browser: SiteBrowser, task: SignInTask, beforeEach
     return { ...failure, detail, passwordOrigin, submitted: visit.submitted && visit.submission !== undefined };
   };
   try {
-    let form = await confirmationFormIn(browser);
+    let form = await confirmationFormIn(browser, task);
     for (const kind of ['password', 'code'] as const) {
       if (form?.kind !== kind) continue;
       const before = { ...(await visit.look()), form };
       if (!mayFill(form, task, before)) return failed({ outcome: kind === 'code' ? 'code_needed' : 'no_form_found' });
+      if (form.hasUsername) await new FormFiller(visit).fillUsername(form);
       beforeEach();
       if (kind === 'password') passwordOrigin = form.expected.origin;
       const answer = await (kind === 'password' && password
@@ -52,13 +66,15 @@ export async function confirm(browser: SiteBrowser, task: SignInTask, beforeEach
         : sendCountedCode(visit, before, form));
       if ('outcome' in answer) return failed(answer);
       const isAnswered = async (): Promise<boolean> =>
-        checkpoint.hasWithheld || (await confirmationFormIn(browser))?.kind !== kind;
+        checkpoint.hasWithheld || (await confirmationFormIn(browser, task))?.kind !== kind;
       const after = await visit.lookUntil(answer, isAnswered);
-      form = await confirmationFormIn(browser);
+      // A whole sign-in form may belong to another application at the same address, which knows no such login.
+      const doubt = form.hasUsername && { isGuess: true };
+      form = await confirmationFormIn(browser, task);
       const failure = judge(visit, before, after, form);
       // A dialog may stay for as long as the write that it went on to is kept from the site.
       if (failure?.isSilent && visit.submission && checkpoint.hasWithheld) form = undefined;
-      else if (failure) return failed(failure);
+      else if (failure) return failed({ ...failure, ...doubt });
     }
     return form ? failed({ outcome: 'sign_in_unverified' }) : { outcome: 'signed_in', basic: false, passwordOrigin };
   } finally {

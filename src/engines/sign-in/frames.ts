@@ -30,8 +30,13 @@ export async function inEachFrame<Found>(
 }
 
 /** A document cannot tell that the frame it is in is transparent, or parked off the page. */
-export async function isFrameShown(frame: Frame): Promise<boolean> {
+export function isFrameShown(frame: Frame): Promise<boolean> {
+  return holdsForOwners(frame, 'isVisible');
+}
+
+/** Whether a test holds for the element that embeds a frame, and for each one that embeds that. */
+export async function holdsForOwners(frame: Frame, test: 'isVisible' | 'standsAlone'): Promise<boolean> {
   const embedded = framesAround(frame).filter((each) => each.parent);
-  const shown = await Promise.all(embedded.map((each) => unlessGone(each.callOnOwner(signInScript, 'isVisible'))));
-  return shown.every(Boolean);
+  const results = await Promise.all(embedded.map((each) => unlessGone(each.callOnOwner(signInScript, test))));
+  return results.every(Boolean);
 }

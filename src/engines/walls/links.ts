@@ -39,6 +39,8 @@ export const LONGEST_LINK = 40;
 /** The word ends the path or a parameter, so `/blog/login-tips` and `/login/forgot` do not count. */
 export const SIGN_IN_ADDRESS =
   /(?:^|[/=?&_.:-])(?:user)?(?:log|sign)[_-]?(?:in|on)(?:\.\w+)?\/?(?:$|[?&#;])|sessions?\/new|\/\/(?:log|sign)in\.[^/?]+\/?(?:$|\?)/i;
+export const SIGN_IN_QUERY = /[?&](?:client_id|SAMLRequest|wtrealm|service|redirect\w*|return\w*)=/i;
+export const SIGN_IN_PATH = /\/(?:auth|authorize|oauth2?|saml2?|sso)(?:\/|$)/;
 /** Where to come back to, which on a sign-in link may be a sign-out, and the other way round. */
 const RETURN_ADDRESS = /([?&])(?:next|re(?:turn|dir)|continue|from|back|url|q(?==[^&/]*(?:&|$)))\w*=[^&]*/gi;
 const SIGN_OUT_HOOK = /(?:^|[\s_#-])(?:log|sign)[_-]?out(?:[_-]?(?:link|btn|button))?(?:$|\s)/i;
@@ -122,4 +124,9 @@ export function isSignInAddress(address: string): boolean {
   if (!SIGN_IN_ADDRESS.test(address) || !SIGN_IN_ADDRESS.test(address.replace(RETURN_ADDRESS, '$1'))) return false;
   // A page about logins has such an address too, but deeper in the site.
   return address.replace(/^\w+:\/\/|\/?(?:\?.*)?$/g, '').split('/').length <= 4;
+}
+
+/** Whether an address on another origin asks that origin to sign someone in. */
+export function isSignInRequest({ pathname, search }: Pick<URL, 'pathname' | 'search'>): boolean {
+  return SIGN_IN_QUERY.test(search) || SIGN_IN_PATH.test(pathname) || SIGN_IN_ADDRESS.test(pathname);
 }

@@ -7,7 +7,7 @@ import { leaves } from '../../core/policy/scope.ts';
 import { parseWebUrl, targetOf } from '../../core/policy/url.ts';
 import { callTool, type ToolCall } from '../../tools/call.ts';
 import type { ToolOutput } from '../../tools/tool.ts';
-import { type EndedWrite, throughWrites, WRITE_WAIT_MS, waitForWrite } from '../requests/after-write.ts';
+import { type EndedWrite, throughApprovals, WRITE_WAIT_MS, waitForWrite } from '../requests/after-write.ts';
 import { allowSite } from '../requests/allow-site.ts';
 import { askFor } from '../requests/ask.ts';
 import { awaitedRequest, requestDeclined } from '../requests/call-and-wait.ts';
@@ -57,7 +57,7 @@ export async function callInChat(chat: ChatTurn, call: ToolCall): Promise<ToolOu
   const { toolbox } = parts.runner;
   const waiting = { call, wait: (id: string) => awaitWrite(chat, id, call.signal) };
   for (let cards = 0; ; cards++) {
-    const attempt = throughWrites(toolbox, run, callTool(toolbox, run, call), waiting);
+    const attempt = throughApprovals(toolbox, run, callTool(toolbox, run, call), waiting);
     if (conversation.channel !== 'console' || cards === CARDS_PER_CALL) return attempt;
     const requestId = (await awaitedRequest(parts.db, attempt)) ?? (await requestFor(chat, url, attempt));
     const status = requestId && (await showCard(chat, requestId, call.signal));

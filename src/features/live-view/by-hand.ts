@@ -18,7 +18,6 @@ import { SitePage } from '../../engines/session/site-page.ts';
 import { ensureMayEnrol, storePasskey } from '../../engines/session/stored-passkey.ts';
 import { submitLogin } from '../../engines/session/submit-login.ts';
 import { codeForm } from '../../engines/sign-in/code.ts';
-import { inspectPage } from '../../engines/sign-in/inspect.ts';
 import { inTransaction } from '../handler.ts';
 import { closeByHand, openConfirmation } from '../requests/confirmation.ts';
 import { openSignInRequests, signInRequestOf, updateOpenRequest } from '../requests/records.ts';
@@ -104,7 +103,7 @@ export async function saveSession(
     const proven = sight?.signOutLink && insideBoundary(site.domains, sight.url) ? sight.url : undefined;
     // Half way through, a session opens pages that strangers do not get, and a probe could take it for signed in.
     if (!proven && sight && (sight.loginForm || codeForm(sight))) throw notSignedIn(site);
-    if (view.confirms && (await inspectPage(view.page.browser)).confirmation) throw notConfirmed(site);
+    if (view.confirms && (await view.page.signs()).confirmation) throw notConfirmed(site);
     const page = view.wanted ?? proven;
     // A query may hold what the person typed, and the address goes into the audit log.
     const hint = page && page.origin + page.pathname;

@@ -12,7 +12,7 @@ import { isPending } from './write-outcome.ts';
 /** For the person, and then for the site. */
 export const WRITE_WAIT_MS = PERSON_WAIT_MS + 60_000;
 /** One gesture may set off several writes, one after the other. */
-const WRITES_PER_CALL = 10;
+const APPROVALS_PER_CALL = 10;
 const LATER_STEPS = 'Any later steps of the call were not carried out.';
 const NOT_REPEATED = `Do not repeat the step. ${LATER_STEPS}`;
 
@@ -21,7 +21,7 @@ export type WriteWait = (requestId: string) => Promise<EndedWrite | undefined>;
 export type EndedWrite = Pick<RequestRow, 'status' | 'outcome' | 'siteStatus'>;
 
 /** The request that a failed call waits on: for its write, or for a confirmation. */
-export function heldWriteOf(failure: unknown): Asked | undefined {
+export function approvalAwaitedBy(failure: unknown): Asked | undefined {
   return failure instanceof ToolFailure && failure.code === 'approval_needed' ? failure.about.request : undefined;
 }
 
@@ -30,18 +30,18 @@ export function heldWriteOf(failure: unknown): Asked | undefined {
  * call is never made again, since its step has been carried out. One that only loads a page is, once a confirmation
  * has been answered.
  */
-export async function throughWrites(
+export async function throughApprovals(
   toolbox: Toolbox,
   run: Run,
   attempt: Promise<ToolOutput>,
   { call, wait }: { call: ToolCall; wait: WriteWait },
 ): Promise<ToolOutput> {
   const ends: EndedWrite[] = [];
-  let latest = await attempt.catch((error: unknown) => (heldWriteOf(error) ? asRefusal(error) : Promise.reject(error)));
+  let latest = await attempt.catch((error: unknown) => (approvalAwaitedBy(error) ? asRefusal(error) : Promise.reject(error)));
   const progress = progressInWords(stepsDoneIn(latest));
   let hasSteps = call.name === 'browser_act';
   let waits = 0;
-  for (let held = heldWriteOf(latest); held && waits < WRITES_PER_CALL; held = heldWriteOf(latest), waits++) {
+  for (let held = approvalAwaitedBy(latest); held && waits < APPROVALS_PER_CALL; held = approvalAwaitedBy(latest), waits++) {
     const { id, kind } = held;
     const end = await run.busyWith(() => wait(id));
     if (!end) break;
@@ -61,7 +61,7 @@ function withEnds(ends: EndedWrite[], progress: string, page: ToolOutput | Keypo
   const about = page instanceof ToolFailure ? page.about : { shows: isShown ? page.shows : undefined };
   const shown = isShown ? page.text : `${page.code}: ${page.message}`;
   const text = `${[...ends.map(endInWords), NOT_REPEATED].join(' ')}${progress}\n\n${shown}`;
-  if (heldWriteOf(page)) throw new ToolFailure('approval_needed', text, about);
+  if (approvalAwaitedBy(page)) throw new ToolFailure('approval_needed', text, about);
   if (ends.some(({ status }) => status === 'declined')) throw new ToolFailure('request_declined', text, about);
   if (ends.some(({ outcome }) => outcome !== 'sent')) throw new ToolFailure('action_failed', text, about);
   return { ...(isShown && page), text };

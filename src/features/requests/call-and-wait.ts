@@ -6,7 +6,7 @@ import type { Database } from '../../core/store/database.ts';
 import { callTool, type ToolCall } from '../../tools/call.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
-import { throughWrites, WRITE_WAIT_MS, type WriteWait, waitForWrite } from './after-write.ts';
+import { throughApprovals, WRITE_WAIT_MS, type WriteWait, waitForWrite } from './after-write.ts';
 import { PERSON_WAIT_MS, readRequest, signInRequestOf } from './records.ts';
 
 const NEEDS_PERSON: ErrorCode[] = ['captcha', 'code_needed', 'passkey', 'person_in_control'];
@@ -42,7 +42,7 @@ export async function callAndWait(
 export function callAndWaitForWrites(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolOutput> {
   const { signal } = call;
   const wait: WriteWait = (id) => waitForWrite(toolbox.engines, id, { timeoutMs: WRITE_WAIT_MS, signal });
-  return throughWrites(toolbox, run, callTool(toolbox, run, call), { call, wait });
+  return throughApprovals(toolbox, run, callTool(toolbox, run, call), { call, wait });
 }
 
 /** The request that a call has put before a person, if it has. */

@@ -12,7 +12,7 @@ const MORE = new Set(['table', 'dl', 'textarea', 'select']);
 const FEWEST_BOXES = 4;
 
 /** What the page, or a dialog in it, wants to be confirmed with. */
-export function confirmationOf(page: Page): Confirmation | undefined {
+export function confirmationOf(page: Page, signOutLink: boolean): Confirmation | undefined {
   const inputs = shownFields(page);
   const isBox = (input: Element): boolean => input.get('maxlength') === '1';
   const candidates = [...new Set([...inputs.slice(0, MOST_CANDIDATES), ...inputs.slice(-MOST_CANDIDATES)])];
@@ -25,7 +25,7 @@ export function confirmationOf(page: Page): Confirmation | undefined {
   const asked = inputs.filter((input) => contains(area, input) && isAsked(fieldOf(input), !!input.get('value')));
   const hasBoxes = asked.length >= FEWEST_BOXES && asked.every(isBox);
   const others = hasBoxes ? [] : asked.filter((input) => input !== anchor).map(fieldOf);
-  return confirmationIn({ ...stepAround(anchor, page), others }, regionOf(area, anchor), hasBoxes);
+  return confirmationIn({ ...stepAround(anchor, page), others }, regionOf(area, anchor), { hasBoxes, signOutLink });
 }
 
 function dialogAround({ parent }: Element): Element | undefined {

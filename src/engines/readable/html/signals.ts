@@ -44,7 +44,7 @@ export function readSignals(page: Page, title: string, base: URL | undefined): P
   });
   const refresh = refreshOf(page, base);
   const teaser = teaserIn(page);
-  const confirmation = confirmationOf(page);
+  const confirmation = confirmationOf(page, facts.signOutLink);
   const rare = { ...(refresh && { refresh }), ...(teaser && { teaser }), ...(confirmation && { confirmation }) };
   return { ...facts, ...rare, textLength: page.root.text };
 }

@@ -1,15 +1,19 @@
 import { deepElementAt } from '../../view/page/deep.ts';
 import type { Expected, Press } from '../view.ts';
 import { lineage } from './describe.ts';
+import { clickFromHere, pick } from './gestures.ts';
+import { buttonFor } from './options.ts';
+import { scanPage } from './scan.ts';
 import { controlAt, documentId, formAs } from './survey.ts';
 import { nextTask } from './wake.ts';
 
+const DISABLED = ':disabled,[aria-disabled=true]';
 const ENABLE = { tries: 40, everyMs: 25 };
 
 /** Aims at the form's button once the page has enabled it. Undefined if the form has changed. */
 export async function aimAtSubmit(expected: Expected): Promise<Press | undefined> {
   let form = formAs(expected);
-  for (let tries = 0; form?.submit?.matches(':disabled,[aria-disabled=true]') && tries < ENABLE.tries; tries++) {
+  for (let tries = 0; form?.submit?.matches(DISABLED) && tries < ENABLE.tries; tries++) {
     form.anchor.blur();
     await nextTask(ENABLE.everyMs);
     form = formAs(expected);
@@ -27,9 +31,27 @@ export function aimAtField(expected: Expected): Press | undefined {
   return field && 'enter';
 }
 
-export function aimAtControl(ofDocument: number, id: number): Press | undefined {
+export async function aimAtControl(ofDocument: number, id: number): Promise<Press | undefined> {
   const control = ofDocument === documentId ? controlAt(id) : undefined;
-  return control?.isConnected ? aimAt(control) : undefined;
+  if (!control?.element.isConnected) return undefined;
+  return control.isOption ? aimPastOption(control.element as HTMLElement) : aimAt(control.element);
+}
+
+/** Chooses an option, and aims at its button unless the choice has taken the page on. */
+async function aimPastOption(option: HTMLElement): Promise<Press> {
+  let isLeaving = false;
+  addEventListener('beforeunload', () => {
+ isLeaving = true;
+});
+  const chosen = buttonFor(option, scanPage());
+  await pick(option);
+  for (let tries = 0; !isLeaving && tries < ENABLE.tries; tries++) {
+    const button = option.isConnected ? buttonFor(option, scanPage()) : chosen?.isConnected && chosen;
+    if (!button) break;
+    if (!button.matches(DISABLED)) return aimAt(button);
+    await nextTask(ENABLE.everyMs);
+  }
+  return 'done';
 }
 
 /** Gives the point for a real click. Where the mouse cannot reach the element, it is clicked from here. */
@@ -43,13 +65,6 @@ function aimAt(element: Element): Press {
   }
   clickFromHere(element);
   return 'done';
-}
-
-export function clickFromHere(element: Element): void {
-  const how = { bubbles: true, composed: true, cancelable: true, view: window };
-  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
-    element.dispatchEvent(type.startsWith('mouse') ? new MouseEvent(type, how) : new PointerEvent(type, how));
-  }
 }
 
 function isMoving(element: Element): boolean {

@@ -1,21 +1,26 @@
 import type { Confirmation } from '../../../contract/session.ts';
 import { deepElementAt, eachChild } from '../../view/page/deep.ts';
-import { confirmationIn, isAsked, LONGEST_PROMPT, type Region } from '../../walls/confirmation.ts';
+import { confirmationIn, isAsked, isForUsername, isPrompt, LONGEST_PROMPT, type Region } from '../../walls/confirmation.ts';
 import { isCodeField, MOST_CANDIDATES } from '../../walls/forms.ts';
 import { findBoxes } from './code-form.ts';
 import { fieldOf, lineage } from './describe.ts';
 import { boxAround, type Form, fieldsIn } from './form.ts';
 import { stepOf } from './login-form.ts';
 import { isMasked } from './masking.ts';
-import type { Scan } from './scan.ts';
+import { type Scan, scanPage } from './scan.ts';
+import { isVisible } from '../../view/page/visible.ts';
 import { findSubmit } from './submit-button.ts';
 
 const DIALOG = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]';
 const AROUND = 'nav,header,footer,aside,a,button,[role=navigation],[role=banner],[role=contentinfo]';
 const SMALLEST_QR_CODE_PX = 100;
 
-/** The form of a page or dialog that only wants the password or a code. */
-export function findConfirmation(scan: Scan): (Form & { kind: Confirmation }) | undefined {
+/**
+ * The form of a page or dialog that only wants the password or a code.
+ *
+ * @param signOutLink The page offers to sign out. A frame leaves that to the page around it.
+ */
+export function findConfirmation(scan: Scan, signOutLink: boolean): (Form & { kind: Confirmation }) | undefined {
   const candidates = [...new Set([...scan.fields.slice(0, MOST_CANDIDATES), ...scan.fields.slice(-MOST_CANDIDATES)])];
   const maySay = (field: HTMLInputElement): boolean =>
     isMasked(field) || field.maxLength === 1 || isCodeField(fieldOf(field));
@@ -23,7 +28,7 @@ export function findConfirmation(scan: Scan): (Form & { kind: Confirmation }) | 
   const last = candidates.findLast(maySay);
   if (!last) return undefined;
   const area = areaAround(last);
-  const asked = fieldsIn(area, scan).filter((field) => isAsked(fieldOf(field), field.readOnly || !!field.value));
+  const asked = askedIn(area, scan);
   const boxes = findBoxes(asked, scan);
   const anchor = boxes?.at(-1) ?? asked.find(isMasked) ?? last;
   const others = asked.filter((field) => field !== anchor && !boxes?.includes(field));
@@ -32,8 +37,21 @@ export function findConfirmation(scan: Scan): (Form & { kind: Confirmation }) | 
   const step = { ...stepOf(parts, scan), others: others.map(fieldOf) };
   // The page behind a dialog may well be about changing the password.
   if (!area.querySelector('h1,h2,h3,h4,legend')) step.heading = '';
-  const kind = confirmationIn(step, regionOf(area, anchor), boxes !== undefined);
-  return kind && { ...parts, kind, score: 0, doubtful: false, code: kind === 'code' ? (boxes ?? [anchor]) : others };
+  const kind = confirmationIn(step, regionOf(area, anchor), { hasBoxes: boxes !== undefined, signOutLink });
+  const username = others.find((field) => isForUsername(fieldOf(field)));
+  const code = kind === 'code' ? (boxes ?? [anchor]) : others.filter((field) => field !== username);
+  return kind && { ...parts, kind, score: 0, doubtful: false, username, code };
+}
+
+/** Whether a frame is all that its dialog, or its page's content, is for. */
+export function standsAlone(frame: Element): boolean {
+  const area = areaAround(frame);
+  const hasRival = [...area.querySelectorAll('iframe,frame')].some((other) => other !== frame && isVisible(other));
+  return isVisible(frame) && !hasRival && askedIn(area, scanPage()).length === 0 && isPrompt(regionOf(area, frame));
+}
+
+function askedIn(area: Element, scan: Scan): HTMLInputElement[] {
+  return fieldsIn(area, scan).filter((field) => isAsked(fieldOf(field), field.readOnly || !!field.value));
 }
 
 /** The dialog that a field is in, by its markup or by what it covers, or else the page's content. */

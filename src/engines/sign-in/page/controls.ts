@@ -1,6 +1,6 @@
 import { isVisible } from '../../view/page/visible.ts';
 import { best } from '../../walls/forms.ts';
-import { altersPassword, isSignIn, isSignInAddress, isSignOut, type Link } from '../../walls/links.ts';
+import { altersPassword, isSignIn, isSignInAddress, isSignOut, type Link, SIGN_IN_PATH } from '../../walls/links.ts';
 import * as words from '../../walls/words.ts';
 import { BY_MAIL } from '../mail-words.ts';
 import type { Purpose } from '../purpose.ts';
@@ -9,6 +9,7 @@ import { bannerButtons, rateBannerButton } from './banner.ts';
 import { classesOf, labelOf, linkOf, namesOf } from './describe.ts';
 import { type Form, isSignInPage } from './form.ts';
 import { accessibleName, drawnText, rowOf } from './meaning.ts';
+import { buttonFor, findOptions } from './options.ts';
 import { isSparse, type Scan } from './scan.ts';
 import { submitsForm } from './submit-button.ts';
 
@@ -16,6 +17,8 @@ export interface Control {
   element: Element;
   purpose: Purpose;
   words: string;
+  /** It only chooses, and a button has to follow. */
+  isOption?: boolean;
 }
 
 const PROVIDER_ADDRESS = /\b(?:oauth2?|oidc|saml2?|sso|openid|broker|idp|auth \w+$|authorize)\b/;
@@ -26,15 +29,8 @@ const STAY = words.anyOf(
 const ENTER_CODE = words.anyOf('(?:enter|use|get|type) (?:a |the |your )?code|code eingeben|saisir un code');
 const ABOUT_PASSKEYS = /keys\b|\?|\b(?:learn|about|manage|lost|new)\b/;
 /** The ways to prove who one is, which a chooser lists. */
-const METHODS: Purpose[] = [
-  'use_password',
-  'use_code',
-  'use_mail',
-  'use_push',
-  'use_passkey',
-  'own_account',
-  'provider',
-];
+const FACTORS: Purpose[] = ['use_password', 'use_code', 'use_mail', 'use_push', 'use_passkey'];
+const METHODS: Purpose[] = [...FACTORS, 'own_account', 'provider'];
 /** What a link must say in its own words if it leads off to some other site. */
 const WAYS_IN: Purpose[] = ['sign_in', 'maybe_sign_in', ...METHODS];
 const MOST_CONTROLS = 60;
@@ -45,9 +41,11 @@ export function findControls(candidates: Element[], scan: Scan, form: Form | und
   // Only on a step of a sign-in is a row a choice. Elsewhere it is content.
   const choices = isSparse(scan) ? candidates.filter(isVisible) : [];
   const named = new Map(choices.map((element) => [element, accessibleName(element)]));
-  const controls: Control[] = [];
+  const controls = isSparse(scan) && !form ? factorsAmongOptions(scan) : [];
+  // By itself, a chooser's button takes whichever method is chosen already.
+  const submit = controls[0] ? buttonFor(controls[0].element, scan) : form?.submit;
   for (const element of candidates) {
-    if (element === form?.submit || banner.has(element) || element.matches(':disabled')) continue;
+    if (element === submit || banner.has(element) || element.matches(':disabled')) continue;
     const link = linkOf(element);
     if (isSignOut(link)) continue;
     const names =
@@ -72,6 +70,15 @@ export function findControls(candidates: Element[], scan: Scan, form: Form | und
   }
   const dismiss = best(banner, rateBannerButton, 0);
   return dismiss ? [...controls, { element: dismiss, purpose: 'cookies', words: labelOf(dismiss) }] : controls;
+}
+
+function factorsAmongOptions(scan: Scan): Control[] {
+  return findOptions(scan).flatMap(({ element, label }) => {
+    const link = { ...linkOf(element), label, address: '' };
+    const purpose = purposeOf(element, link, '', '');
+    const isFactor = purpose && FACTORS.includes(purpose) && !altersPassword(link);
+    return isFactor ? [{ element, purpose, words: label, isOption: true }] : [];
+  });
 }
 
 function purposeOf(element: Element, link: Link, names: string, username: string): Purpose | undefined {
@@ -132,7 +139,7 @@ function isAstray(element: Element, link: Link, labels: string[], purpose: Purpo
   const { pathname } = element as HTMLAnchorElement;
   const isNamedSo = /(?:log|sign) ?in(?: link| btn| button)?$/.test(`${classesOf(element)} ${namesOf(element)}`.trim());
   const isAddressedSo =
-    isSignInAddress(link.address) || /\/(?:auth|authorize|oauth2?|saml2?|sso)(?:\/|$)/.test(pathname);
+    isSignInAddress(link.address) || SIGN_IN_PATH.test(pathname);
   return !isNamedSo && !isAddressedSo;
 }
 

@@ -155,7 +155,7 @@ function radiosWith(radio: HTMLElement): HTMLElement[] {
   return radios.filter((other) => other.getAttribute('name') === name && isOffered(other));
 }
 
-function choicesOf(control: HTMLElement): HTMLElement[] {
+export function choicesOf(control: HTMLElement): HTMLElement[] {
   if (control.matches(RADIO)) return radiosWith(control);
   if (!(control instanceof HTMLSelectElement)) return [];
   const isPrompt = ({ index, text, value }: HTMLOptionElement): boolean =>

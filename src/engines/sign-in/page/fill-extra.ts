@@ -3,7 +3,7 @@ import { typeInto } from '../../view/page/paste.ts';
 import { isVisible } from '../../view/page/visible.ts';
 import { matchLabels } from '../labels.ts';
 import type { Expected, Filled } from '../view.ts';
-import { clickFromHere } from './aim.ts';
+import { clickFromHere, pick, setValue } from './gestures.ts';
 import { DRAWN_LIST, type Extra, findExtras, isChecked, optionText } from './extras.ts';
 import { scanPage } from './scan.ts';
 import { actionOf, formAs } from './survey.ts';
@@ -52,10 +52,7 @@ async function choose({ element, choices }: Extra, value: string): Promise<Fille
     options.find((each) => each.getAttribute('value') === value) ??
     named;
   if (!option) return { refused: true, options: options.map(optionText) };
-  if (option instanceof HTMLOptionElement) {
-    if (!option.selected) setValue(element as HTMLSelectElement, option.value);
-  } else if (!isChecked(option)) clickFromHere(option);
-  await nextTask();
+  await pick(option);
   return 'done';
 }
 
@@ -67,7 +64,3 @@ async function open(list: HTMLElement): Promise<HTMLElement[]> {
   return shown();
 }
 
-function setValue(control: HTMLInputElement | HTMLSelectElement, value: string): void {
-  control.value = value;
-  for (const type of ['input', 'change']) control.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-}

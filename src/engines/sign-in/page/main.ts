@@ -3,6 +3,7 @@ export { adoptRoot } from '../../view/page/deep.ts';
 export { takeSuspects } from '../../view/page/embedded.ts';
 export { isVisible } from '../../view/page/visible.ts';
 export { aimAtControl, aimAtField, aimAtSubmit } from './aim.ts';
+export { standsAlone } from './confirmation.ts';
 export { fillCode, fillPassword, fillUsername, hidesInUse } from './fill.ts';
 export { fillExtra } from './fill-extra.ts';
 export * from './keys.ts';

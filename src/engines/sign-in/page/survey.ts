@@ -3,7 +3,7 @@ import { hasSuspects, noteHost } from '../../view/page/embedded.ts';
 import { type PageFacts, readFacts } from '../../walls/facts.ts';
 import { OTHER_PASSWORD } from '../../walls/field-words.ts';
 import { MOST_CANDIDATES, rateUsername } from '../../walls/forms.ts';
-import { SIGN_IN_ADDRESS, type SignOut } from '../../walls/links.ts';
+import { SIGN_IN_ADDRESS, SIGN_IN_QUERY, type SignOut } from '../../walls/links.ts';
 import { plain, SIGN_IN, THROUGH } from '../../walls/words.ts';
 import type { Destination, Expected, FormView, FrameView, Line } from '../view.ts';
 import { describeBotCheck, needsCaptcha } from './captcha.ts';
@@ -33,7 +33,7 @@ let surveyed: Control[] = [];
 export function glance(): PageFacts & Suspects {
   const scan = scanPage();
   const { facts } = look(scan);
-  return { ...facts, confirmation: findConfirmation(scan)?.kind, ...noteSuspects(scan, facts) };
+  return { ...facts, confirmation: findConfirmation(scan, facts.signOutLink || window !== top)?.kind, ...noteSuspects(scan, facts) };
 }
 
 /** Describes everything in this frame that a sign-in can use. `username` finds its tile in an account chooser. */
@@ -41,13 +41,15 @@ export async function survey(username: string, labels: readonly string[] = []): 
   const scan = await scanAwake(labels);
   const { facts, signOut, form } = look(scan);
   const sparse = isSparse(scan);
-  const question = sparse || !facts.signOutLink ? findQuestionForm(scan, form) : undefined;
   const isApplication = facts.signOutLink && !sparse && !form;
   // Of a signed-in page only a consent button matters, and the page may be a table of thousands of links.
   const candidates = isApplication
     ? scan.clickables.filter(submitsForm).slice(0, MOST_BUTTONS)
     : [...scan.clickables, ...styledButtons(scan.elements)];
   surveyed = findControls(withoutPasswordChanges(candidates, scan), scan, form, plain(username));
+  const asked = sparse || !facts.signOutLink ? findQuestionForm(scan, form) : undefined;
+  // A chooser marks its options as required, and is still no field that the login lacks.
+  const question = asked?.topic === 'unknown' && surveyed.some(({ isOption }) => isOption) ? undefined : asked;
   return {
     ...facts,
     ...noteSuspects(scan, facts),
@@ -55,7 +57,7 @@ export async function survey(username: string, labels: readonly string[] = []): 
     documentId,
     form: form && viewOf(form, scan),
     question: question && { ...viewOf(question, scan), topic: question.topic },
-    controls: surveyed.map(({ element, ...control }, id) => ({ id, ...control, ...destinationOf(element) })),
+    controls: surveyed.map(({ element, purpose, words }, id) => ({ id, purpose, words, ...destinationOf(element) })),
     lines: readLines(),
     signOut,
     sparse,
@@ -64,18 +66,18 @@ export async function survey(username: string, labels: readonly string[] = []): 
   };
 }
 
-/** The form that only wants the password or a code, with what it takes to find it again. */
-export function confirmationForm(): (FormView & { expected: Expected }) | undefined {
+/** The form of a page that `glance` has found to be a confirmation, with what it takes to find it again. */
+export function confirmationForm(): (FormView & { expected: Expected; hasUsername: boolean }) | undefined {
   const scan = scanPage();
-  const form = findConfirmation(scan);
+  const form = findConfirmation(scan, true);
   if (!form) return undefined;
   const expected = { documentId, origin, kind: form.kind, action: actionOf(form), labels: [], isConfirmation: true };
-  return { ...viewOf(form, scan), fields: [], expected };
+  return { ...viewOf(form, scan), fields: [], expected, hasUsername: !!form.username };
 }
 
 /** A control of the last survey. */
-export function controlAt(id: number): Element | undefined {
-  return surveyed[id]?.element;
+export function controlAt(id: number): Control | undefined {
+  return surveyed[id];
 }
 
 /** The step that the page asks for now. Pages redraw their fields, so it is found afresh for every action. */
@@ -87,7 +89,7 @@ export function currentForm(scan: Scan): Form | undefined {
 export function formAs(expected: Expected): AnyForm | undefined {
   if (documentId !== expected.documentId || origin !== expected.origin) return undefined;
   const scan = scanPage(expected.labels);
-  const shown = expected.isConfirmation ? findConfirmation(scan) : currentForm(scan);
+  const shown = expected.isConfirmation ? findConfirmation(scan, true) : currentForm(scan);
   const form = expected.kind === 'question' ? findQuestionForm(scan, shown) : shown;
   return form?.kind === expected.kind && actionOf(form) === expected.action ? form : undefined;
 }
@@ -122,7 +124,7 @@ function withoutPasswordChanges(buttons: Element[], { fields }: Scan): Element[]
 function destinationOf(control: Element): Destination {
   const label = labelOf(control);
   const link = control instanceof HTMLAnchorElement && control.protocol.startsWith('http') ? control : undefined;
-  const asksThere = /[?&](?:client_id|SAMLRequest|wtrealm|service|redirect\w*|return\w*)=/i.test(link?.search ?? '');
+  const asksThere = SIGN_IN_QUERY.test(link?.search ?? '');
   // An icon has only its address to say what it is.
   const saysSo = label ? SIGN_IN.test(label) || THROUGH.test(label) : SIGN_IN_ADDRESS.test(link?.href ?? '');
   return { saysSignIn: saysSo || asksThere, leadsTo: link && link.origin !== origin ? link.origin : undefined };
