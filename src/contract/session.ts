@@ -82,6 +82,8 @@ export interface PageSigns {
   dataRefused?: boolean;
   /** The page says that it holds back the rest of its text. */
   teaser?: boolean;
+  /** Its first heading says that the site is closed for a while. */
+  maintenance?: boolean;
   /** Characters of visible text, or 0 if they were not counted. */
   textLength: number;
 }

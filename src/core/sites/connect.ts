@@ -80,7 +80,7 @@ export function editSite(
       // The password is wanted on a new origin, so the pin and the attempt that was blocked on its way there lapse.
       const moves = movesSite(site, next);
       if (stored && (moves || addsSignInOrigin(site, next)))
-        await updateLogin(tx, stored, { pinnedOrigin: null, basic: 0, openAttempts: 0 });
+        await updateLogin(tx, stored, { pinnedOrigin: null, basic: 0, openAttempts: 0, ...(moves && { proven: 0 }) });
       if (moves) await deleteRows(tx, 'sessions', { siteId: site.id });
       const status = site.status === 'active' && !moves ? 'active' : 'new';
       const epoch = changesReach(site, next) && nextEpoch(site, status, ['revoked', 'wrong_password', 'site_expired']);

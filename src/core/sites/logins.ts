@@ -107,6 +107,7 @@ export async function sealLogin(
     provider: input.provider === undefined ? (kept?.provider ?? null) : input.provider,
     hasTotp: flag(totpSecret !== null),
     pinnedOrigin: known?.pinnedOrigin ?? null,
+    proven: known?.proven ?? 0,
     basic: 0,
     openAttempts: 0,
     rejected: known?.rejected ?? 0,
@@ -139,11 +140,4 @@ export function accountOf(site: SiteRecord, login: Pick<LoginRow, 'provider' | '
   return createHash('sha256')
     .update(JSON.stringify([issuer, login.username?.toLowerCase()]))
     .digest('hex');
-}
-
-/** Whether a site has a login or a session. */
-export async function holdsSecrets(db: Database, siteId: string): Promise<boolean> {
-  const login = db.selectFrom('logins').select('id').where('id', '=', siteId);
-  const session = db.selectFrom('sessions').select('id').where('id', '=', siteId);
-  return (await login.union(session).executeTakeFirst()) !== undefined;
 }

@@ -83,6 +83,8 @@ export interface LoginRow extends SealedRow {
   provider: 'google' | 'microsoft' | null;
   hasTotp: Flag;
   pinnedOrigin: string | null;
+  /** The site has taken the password. That outlasts the pin, which lapses when another origin is approved. */
+  proven?: Flag | null;
   /** The site takes the login by HTTP Basic, on every request. */
   basic: Flag;
   /** Submissions since the last verified sign-in that the site may hold against the account. Counted before each. */

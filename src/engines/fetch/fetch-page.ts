@@ -159,13 +159,13 @@ async function read(
 }
 
 function signsOf(asked: URL, url: URL, { status, headers }: HttpReply, reading?: Reading | KeyporterError): PageSigns {
-  const { loginForm, signInLink, signOutLink, teaser, textLength, ...signals } =
+  const { loginForm, signInLink, signOutLink, teaser, maintenance, textLength, ...signals } =
     reading && 'signals' in reading ? reading.signals : noSignals(0);
   const challenge = signals.challenge || headers['cf-mitigated'] === 'challenge';
   const place = placeOf(url);
   const moved = place !== placeOf(asked);
   const facts = { loginForm, signInLink, signOutLink, challenge, confirmation: signals.confirmation };
-  return { status, place, moved, blocked: false, ...facts, teaser, textLength };
+  return { status, place, moved, blocked: false, ...facts, teaser, maintenance, textLength };
 }
 
 /** What the page is built with, if a script, a frame or a style sheet could make it other than its HTML says. */

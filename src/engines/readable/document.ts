@@ -35,6 +35,8 @@ export interface PageSignals extends PageFacts {
   refresh?: string;
   /** The page says that it holds back the rest of its text. */
   teaser?: boolean;
+  /** Its first heading says that the site is closed for a while. */
+  maintenance?: boolean;
   /** Characters of visible text. */
   textLength: number;
 }

@@ -40,7 +40,7 @@ export function heldUntil({ triedAt, outages, openAttempts }: Tried): string | u
 
 /** A password that has worked is not called wrong on a guess. One that never has gets no benefit of the doubt. */
 export function weighed(login: Tried, result: SignInResult): SignInResult {
-  const isDoubtful = result.outcome === 'wrong_password' && result.isGuess && login.pinnedOrigin;
+  const isDoubtful = result.outcome === 'wrong_password' && result.isGuess && login.proven;
   return isDoubtful ? { ...result, outcome: 'sign_in_unverified' } : result;
 }
 
@@ -53,7 +53,13 @@ export async function countOutcome(db: Database, login: Tried, result: SignInRes
 
 function factsOf(login: Tried, result: SignInResult): Partial<LoginRow> | undefined {
   const pinnedOrigin = result.passwordOrigin ?? login.pinnedOrigin;
-  const taken = { openAttempts: 0, outages: 0, triedAt: null, pinnedOrigin };
+  const taken = {
+    openAttempts: 0,
+    outages: 0,
+    triedAt: null,
+    pinnedOrigin,
+    proven: flag(!!login.proven || !!pinnedOrigin),
+  };
   if (result.outcome === 'signed_in') return { ...taken, basic: flag(result.basic) };
   if (result.outcome === 'wrong_password') return { rejected: 1 };
   // A site that goes on to ask for a second factor has taken the password, which pins it even if a person finishes.
@@ -63,11 +69,10 @@ function factsOf(login: Tried, result: SignInResult): Partial<LoginRow> | undefi
     return result.outcome === 'sign_in_unverified'
       ? undefined
       : { openAttempts: login.openAttempts, triedAt: login.triedAt ?? null };
-  const isProven = login.pinnedOrigin !== null;
   const triedAt = timestamp();
   if (result.outcome === 'site_error')
-    return { triedAt, outages: (login.outages ?? 0) + 1, openAttempts: login.openAttempts + (isProven ? 0 : 1) };
-  return { triedAt, outages: 0, openAttempts: isProven ? login.openAttempts + 1 : MOST_ATTEMPTS };
+    return { triedAt, outages: (login.outages ?? 0) + 1, openAttempts: login.openAttempts + (login.proven ? 0 : 1) };
+  return { triedAt, outages: 0, openAttempts: login.proven ? login.openAttempts + 1 : MOST_ATTEMPTS };
 }
 
 /** The lease's login, with what attempts have shown about it since. */

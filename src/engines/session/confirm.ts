@@ -1,7 +1,9 @@
 import { KeyporterError } from '../../contract/errors.ts';
+import { PROVIDER_ORIGINS } from '../../contract/providers.ts';
 import type { Confirmation, PageSigns } from '../../contract/session.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { ensureStillValid, type Lease } from '../../core/lease/lease.ts';
+import { providerAt } from '../../core/policy/password.ts';
 import { accountOf, type Login } from '../../core/sites/logins.ts';
 import type { Engines } from '../engines.ts';
 import { confirm, confirmationFormIn, isInside, mayFill } from '../sign-in/confirm.ts';
@@ -9,10 +11,8 @@ import { passwordGuard } from '../sign-in/secrets.ts';
 import { lookAt } from '../sign-in/sight.ts';
 import type { NotSignedIn, SignInResult } from '../sign-in/task.ts';
 import { samePage } from '../sign-in/verify.ts';
-import { isSignInRequest } from '../walls/links.ts';
-import { providerAt } from '../../core/policy/password.ts';
-import { PROVIDER_ORIGINS } from '../../contract/providers.ts';
 import { isWall } from '../walls/judge.ts';
+import { isSignInRequest } from '../walls/links.ts';
 import { isConfirmationAddress } from '../writes/confirmation.ts';
 import { isActionLink } from '../writes/links.ts';
 import { withAccountLock } from './account-lock.ts';
@@ -67,7 +67,12 @@ export async function passConfirmation(engines: Engines, page: SitePage, occasio
 }
 
 /** Why only a person can answer it, in words for that person. */
-async function whyByHand(engines: Engines, page: SitePage, login: Login | null, { formAt }: Occasion): Promise<string | undefined> {
+async function whyByHand(
+  engines: Engines,
+  page: SitePage,
+  login: Login | null,
+  { formAt }: Occasion,
+): Promise<string | undefined> {
   if (!login) return 'No login is stored.';
   if (judgeAttempt(page.lease.site, login)) return 'The stored password is held back, since the site did not take it.';
   const task = taskFor(engines, page, login, page.lease.url, NEVER);

@@ -30,10 +30,15 @@ async function withText({ browser: { tab } }: SitePage, signs: PageSigns): Promi
   return { ...signs, ...(await unlessGone(tab.mainFrame.call(textScript, 'measureText'))) };
 }
 
-/** The page as the browser draws it for someone with no session. */
-export function drawnForStranger(parts: PageParts, lease: Lease, url: URL): Promise<PageSigns> {
+/**
+ * The page as the browser draws it for someone with no session.
+ *
+ * @param returns They have been there before, as the session has.
+ */
+export function drawnForStranger(parts: PageParts, lease: Lease, url: URL, returns = false): Promise<PageSigns> {
   return SitePage.during(SitePage.apart(parts, { ...lease, login: null }, 'gateway', EMPTY_SESSION), async (page) => {
     await page.goto(url);
+    if (returns) await page.browser.tab.blank().then(() => page.goto(url));
     return measuredSigns(page, url);
   });
 }

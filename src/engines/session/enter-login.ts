@@ -43,5 +43,5 @@ export async function hasWorkingSignIn(db: Database, site: SiteRecord, input: Lo
   if (site.status === 'active' && (await stampOf(db, site.id))) return true;
   if (input.password === undefined && LACKS_A_PART.includes(site.problemCode ?? '')) return false;
   const login = await findLogin(db, site.id);
-  return (!!login?.pinnedOrigin && !login.rejected) || hasUsablePasskey(login);
+  return (!!login?.proven && !login.rejected) || hasUsablePasskey(login);
 }

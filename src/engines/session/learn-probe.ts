@@ -6,8 +6,8 @@ import { COOKIES, changesOf, withCookies } from '../../core/session/changes.ts';
 import type { Engines } from '../engines.ts';
 import type { Fetched } from '../fetch/fetch-page.ts';
 import { asDropped, mayBeFilter } from '../fetch/filters.ts';
-import type { LooseJar } from '../fetch/jar.ts';
-import { differsInWording, isVersion, tellsApart } from '../walls/compare.ts';
+import { LooseJar } from '../fetch/jar.ts';
+import { differsInWording, isSame, repeats, saysMore, tellsApart } from '../walls/compare.ts';
 import { isOpen } from '../walls/judge.ts';
 import { isActionLink } from '../writes/links.ts';
 import { trafficOf } from './traffic.ts';
@@ -15,6 +15,8 @@ import { jarOf, visit } from './visit.ts';
 
 /** How many good pages are tried as a probe. Without any, most of a news site's pages may be the same for everyone. */
 const MOST_TRIES = { withBrowserProbe: 3, withNone: 30 };
+/** How often a stranger comes back to a page that is not quite the same each time. */
+const RETURNS = 3;
 
 interface Sought {
   probe: GetProbe | undefined;
@@ -94,12 +96,22 @@ export async function compareWithStranger(
   url: URL,
   signedIn: PageSigns,
 ): Promise<GetProbe | undefined> {
-  const signedOut = (await visit(engines, lease, url, null)).signs;
+  const first = await visit(engines, lease, url, null);
+  const signedOut = first.signs;
   const probe = { by: 'get' as const, url: url.href, signedIn, signedOut };
   if (tellsApart(signedIn, signedOut)) return probe;
-  if (!differsInWording(signedIn, signedOut)) return undefined;
-  // Only the wording differs. That counts if strangers get much the same each time, unlike on a page of random picks.
-  return isVersion((await visit(engines, lease, url, null)).signs, signedOut, signedIn) ? probe : undefined;
+  const judgesLogin = lease.login && (lease.entered || lease.site.status !== 'active');
+  if (!(judgesLogin ? saysMore : differsInWording)(signedIn, signedOut)) return undefined;
+  // Only the wording differs. That counts if a stranger who comes back gets much the same, unlike on a page of random
+  // picks or one that counts visits.
+  const { userAgent } = lease.session.current?.state ?? {};
+  const jar = new LooseJar({ cookies: first.cookies.after, origins: [], ...(userAgent && { userAgent }) });
+  for (let round = 0; round < RETURNS; round++) {
+    const { signs } = await visit(engines, { ...lease, login: null }, url, jar);
+    if (!repeats(signs, signedOut, signedIn)) return undefined;
+    if (isSame(signs, signedOut)) break;
+  }
+  return probe;
 }
 
 /** The addresses that the gateway may open by itself, each once. */

@@ -55,7 +55,7 @@ export async function settleDoubt(engines: Engines, lease: Lease, doubt: Doubt):
     asked === 'signed_out' &&
     probe?.url === doubt.asked.href &&
     mayAskAgain(probe, signs) &&
-    (await seekProbe(engines, lease)).verdict
+    (await seekProbe(engines, lease)).verdict === 'signed_in'
   )
     return 'signed_in';
   // One page that fails is no reason to refuse another that shows the difference itself.
@@ -202,5 +202,8 @@ async function seekProbe(engines: Engines, lease: Lease, hint?: string): Promise
     return { verdict: verdict === 'signed_in' ? undefined : verdict, seen };
   }
   if (probe) await lease.session.saveProbe(generation, probe);
-  return { verdict: probe && 'signed_in', seen };
+  // A proxy whose application is restarting has none of its pages.
+  const known = lease.session.current?.probe;
+  const isAllGone = known?.by === 'get' && seen.length > 1 && seen.every(({ signs }) => isGone(known, signs));
+  return { verdict: probe ? 'signed_in' : isAllGone ? 'unavailable' : undefined, seen };
 }

@@ -145,7 +145,8 @@ async function improveProbe(engines: Engines, lease: Lease, hints: string[]): Pr
 /** A sign-in teaches where the password belongs, and whether it goes by HTTP Basic. The lease needs to know both. */
 async function refreshLogin(engines: Engines, lease: Lease): Promise<void> {
   const row = await findLogin(engines.db, lease.site.id);
-  if (row && lease.login) lease.login = { ...lease.login, basic: row.basic, pinnedOrigin: row.pinnedOrigin };
+  if (row && lease.login)
+    lease.login = { ...lease.login, basic: row.basic, pinnedOrigin: row.pinnedOrigin, proven: row.proven };
 }
 
 async function fail(

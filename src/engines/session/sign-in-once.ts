@@ -5,7 +5,7 @@ import type { Login } from '../../core/sites/logins.ts';
 import type { Engines } from '../engines.ts';
 import { LooseJar } from '../fetch/jar.ts';
 import type { NotSignedIn, SignedIn } from '../sign-in/task.ts';
-import { differsInWording, isNotice, isVersion, tellsApart } from '../walls/compare.ts';
+import { differsInWording, isNotice, isSame, repeats, saysMore, tellsApart } from '../walls/compare.ts';
 import { isOpen } from '../walls/judge.ts';
 import { weighed } from './attempts.ts';
 import { drawnForStranger, headlineLinks, measuredSigns } from './drawn-signs.ts';
@@ -13,6 +13,7 @@ import { learnProbe, probeAmong, readable } from './learn-probe.ts';
 import { runProbe } from './probe.ts';
 import type { SitePage } from './site-page.ts';
 import { signingInAt, submitLogin } from './submit-login.ts';
+import { visit } from './visit.ts';
 
 export interface Success {
   result: SignedIn;
@@ -53,7 +54,7 @@ export function signInOnce(
     if (renewed) return { result: { outcome: 'signed_in', basic: false }, session: renewed };
 
     const result = weighed(login, await submitLogin(engines, page, login, url, lost));
-    if (result.outcome === 'signed_in') return { result, session: await comparison.session(before) };
+    if (result.outcome === 'signed_in') return comparison.confirm(result);
     return comparison.reconsider(result, hadSession, login);
   });
 }
@@ -80,6 +81,19 @@ class Comparison {
     return { state, probe };
   }
 
+  /** A form may have gone without letting anyone in, for a notice that everyone gets now. */
+  async confirm(result: SignedIn): Promise<Ending> {
+    const session = await this.session(this.#before);
+    const own = session.probe?.signedIn;
+    if (!own || own.signOutLink || result.basic || !isNotice(own) || !(await this.#isForAll(own)))
+      return { result, session };
+    const other = await this.#byGet();
+    const { passwordOrigin } = result;
+    return other
+      ? { result, session: other }
+      : { failure: { outcome: 'sign_in_unverified', submitted: passwordOrigin !== undefined, passwordOrigin } };
+  }
+
   async reconsider(result: NotSignedIn, hadSession: boolean, login: Login): Promise<Ending> {
     const { outcome, passwordOrigin, submitted, isSilent, isGuess } = result;
     const signedIn: SignedIn = { outcome: 'signed_in', basic: false, passwordOrigin };
@@ -87,7 +101,7 @@ class Comparison {
       const session = hadSession && (await this.byBuild());
       if (session) return { result: signedIn, session };
       // A site that has had a form, and now has a few words in place of every page, is down in whatever language.
-      const isDown = login.pinnedOrigin && isNotice(this.#before);
+      const isDown = login.proven && isNotice(this.#before);
       return { failure: isDown ? { ...result, outcome: 'site_error' } : result };
     }
     const mayBeTaken = submitted && isSilent && (outcome === 'sign_in_unverified' || outcome === 'wrong_password');
@@ -104,6 +118,17 @@ class Comparison {
     return this.#asDrawn(false);
   }
 
+  /** Whether a stranger who goes where the browser is gets just this page. */
+  async #isForAll(own: PageSigns): Promise<boolean> {
+    const [url] = readable(this.#page.lease, [this.#page.browser.tab.url]);
+    if (!url || own.textLength === 0) return false;
+    // A GET settles most of them, and spares the sign-in a second browser.
+    const fetched = await visit(this.#engines, this.#page.lease, url, null).catch(asRefusal);
+    if (fetched instanceof KeyporterError || !isOpen(fetched.signs) || fetched.signs.moved) return false;
+    const stranger = await drawnForStranger(this.#engines, this.#page.lease, url).catch(asRefusal);
+    return !(stranger instanceof KeyporterError) && isSame(own, stranger);
+  }
+
   async #showsWanted(): Promise<boolean> {
     const isLoaded = await this.#page.goto(this.#url).then(
       () => true,
@@ -116,13 +141,17 @@ class Comparison {
   }
 
   async #asDrawn(wordingCounts: boolean): Promise<SessionContent | undefined> {
-    const stranger = await drawnForStranger(this.#engines, this.#page.lease, this.#url).catch(asRefusal);
+    const stranger = await drawnForStranger(this.#engines, this.#page.lease, this.#url, wordingCounts).catch(asRefusal);
     if (stranger instanceof KeyporterError) return undefined;
     // Taken second, so that a form which comes late has had at least as long here.
     const own = await measuredSigns(this.#page, this.#url);
     if (own.loginForm || own.dataRefused || (own.moved && !own.signOutLink)) return undefined;
-    const saysOtherwise = wordingCounts && differsInWording(own, stranger) && isVersion(this.#before, stranger, own);
-    return tellsApart(own, stranger) || saysOtherwise ? this.session(stranger) : undefined;
+    if (tellsApart(own, stranger)) return this.session(stranger);
+    const differs = own.signInLink ? saysMore : differsInWording;
+    if (!wordingCounts || !differs(own, stranger) || !repeats(this.#before, stranger, own)) return undefined;
+    const session = (await this.#showsWanted()) ? await this.session(stranger) : undefined;
+    const again = session?.probe?.signedIn;
+    return again && repeats(again, own, stranger) ? session : undefined;
   }
 
   /** @param addresses In place of the wanted page and the site's own. */

@@ -126,7 +126,7 @@ async function store(
   const { member, login, stored } = trial;
   const { caller, session } = page.lease;
   // A password that nobody asked for has shown nothing.
-  if (stored?.pinnedOrigin && login.hasPassword && !result.passwordOrigin)
+  if (stored?.proven && login.hasPassword && !result.passwordOrigin)
     throw loginRefused(trial.site, { outcome: 'no_form_found' });
   const row = await session.newRow(content, member.id);
   await atomically(engines.db, async (db) => {

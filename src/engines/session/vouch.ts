@@ -55,8 +55,8 @@ export async function noteWorking({ db }: Engines, lease: Lease): Promise<void> 
   lease.site = { ...site, status: 'active' };
   await changeSite(db, site, async (tx) => {
     // This is the session of a first sign-in, which no page could confirm until now.
-    if (login && !login.pinnedOrigin && site.problemCode === 'sign_in_unverified')
-      await updateLogin(tx, login, { openAttempts: 0 });
+    if (login && !login.proven && site.problemCode === 'sign_in_unverified')
+      await updateLogin(tx, login, { openAttempts: 0, proven: 1 });
     return withStatus('active');
   }).catch(unlessChanged);
 }

@@ -15,7 +15,10 @@ const LONGEST_DETAIL = 200;
 type ConfirmationForm = SeenForm & { hasUsername: boolean };
 
 /** The form in which the tab's page, or a frame that stands for it, asks for the password or a code again. */
-export async function confirmationFormIn({ tab }: SiteBrowser, task: SignInTask): Promise<ConfirmationForm | undefined> {
+export async function confirmationFormIn(
+  { tab }: SiteBrowser,
+  task: SignInTask,
+): Promise<ConfirmationForm | undefined> {
   const { top, embedded } = await inEachFrame(tab, async (frame) => {
     const form = await frame.call(signInScript, 'confirmationForm');
     return form && (await speaksForPage(frame, tab, task.signInOrigins)) ? { ...form, frame } : undefined;

@@ -38,7 +38,7 @@ export function notePasswordForm(visit: Visit, sight: Sight, form: SeenForm): vo
 }
 
 /** Whether a page plainly stops a sign-in to ask for a further field. It is then no page of the signed-in site. */
-export function asksQuestion({ question, signOutLink, sparse }: Sight): boolean {
+function asksQuestion({ question, signOutLink, sparse }: Sight): boolean {
   if (!question || question.topic === 'unknown') return false;
   const isSecret = question.fields.some(({ kind }) => kind === 'secret');
   // Half way in, a site may offer to sign out. But so does a page with a form for a new customer's company.

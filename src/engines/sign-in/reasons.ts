@@ -1,4 +1,4 @@
-import { LOCKOUT, MACHINERY, OUTAGE } from '../walls/answers.ts';
+import { LOCKOUT, OUTAGE, rejectsLogin } from '../walls/answers.ts';
 import { CAPTCHA, HINDERED, PASSWORD, plain, REJECTED, USERNAME } from '../walls/words.ts';
 import { bareLabel } from './labels.ts';
 import { newLines, type Sight } from './sight.ts';
@@ -39,8 +39,12 @@ export function judgeAnswer(visit: Visit, before: Sight, after: Sight): Failure 
   if (saying(HINDERED)) return { outcome: 'sign_in_unverified', detail: saying(HINDERED) };
   if (status === undefined && blocked(visit)) return blocked(visit);
   const rejection = after.form ? saying(REJECTED) : saying(REJECTED, USERNAME);
-  if (rejection)
-    return MACHINERY.test(plain(rejection)) ? guess(rejection) : { outcome: 'wrong_password', detail: rejection };
+  if (rejection) {
+    const isAboutLogin = (text: string): boolean =>
+      rejectsLogin(text) || (REJECTED.test(text) && namesPassword(before, text));
+    const certain = lines.find(({ text }) => isAboutLogin(plain(text)));
+    return certain ? { outcome: 'wrong_password', detail: certain.text } : guess(rejection);
+  }
   if (!after.form || status === undefined) return status === 401 ? guess(detail) : undefined;
   const complaint = lines.find(
     ({ text, error }) => (error || text.split(' ').length > 3) && namesPassword(before, plain(text)),

@@ -59,7 +59,6 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
       outcome: 'signed_in',
       basic,
       passwordOrigin,
-      signInUrl: visit.task.redactor.url(sight.url.href),
       blockedOrigin: visit.refusals.find(({ secret }) => secret)?.origin,
     };
   } finally {

@@ -58,8 +58,6 @@ export interface SignedIn {
   /** Absent if no password was needed. */
   passwordOrigin?: string;
   basic: boolean;
-  /** Where the form was. */
-  signInUrl?: string;
   /** Where the page also tried to send the password, which was blocked. For the site's owner to know. */
   blockedOrigin?: string;
 }

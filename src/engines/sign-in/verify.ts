@@ -1,4 +1,4 @@
-import { OUTAGE } from '../walls/answers.ts';
+import { LOCKOUT, OUTAGE } from '../walls/answers.ts';
 import { SIGN_IN_ADDRESS } from '../walls/links.ts';
 import { BUSY, plain } from '../walls/words.ts';
 import { codeForm } from './code.ts';
@@ -50,7 +50,8 @@ function showsSignedIn(signedOut: Sight, page: Sight, wanted: URL): boolean | un
   const gotThrough = wasInTheWay(signedOut, page);
   if (hasNewSignOut(signedOut, page)) return true;
   if (page.signInLink) return gotThrough && samePage(page.url, wanted) && !page.sparse && page.status < 400;
-  const isNotice = page.sparse && !page.signOutLink && page.lines.length <= FEW_LINES && OUTAGE.test(page.text);
+  const saysNo = OUTAGE.test(page.text) || LOCKOUT.test(page.text);
+  const isNotice = page.sparse && !page.signOutLink && page.lines.length <= FEW_LINES && saysNo;
   return page.status < 400 && page.text !== '' && !isNotice && (gotThrough || signedOut.signInLink) ? true : undefined;
 }
 

@@ -211,7 +211,11 @@ export class WayOn {
   #personNeeded(sight: Sight): Failure | undefined {
     const { url } = this.#visit.task;
     const isContent = samePage(sight.url, url) && (sight.signOutLink || !samePage(this.#asked.url, url));
-    return isContent ? undefined : asksForPerson(this.#visit, sight);
+    const person = isContent ? undefined : asksForPerson(this.#visit, sight);
+    if (!person || this.#accepted) return person;
+    // A page that rejects the password may well recommend a passkey.
+    const answer = judgeAnswer(this.#visit, this.#asked, sight);
+    return answer?.outcome === 'wrong_password' && !answer.isGuess && !person.push ? undefined : person;
   }
 
   #press(control: SeenControl): Promise<Sight> {

@@ -1,15 +1,23 @@
 // What a site says in place of what was asked for. Like every pattern of this folder, these take plain text.
-import { anyOf } from './words.ts';
+import { anyOf, PASSWORD, REJECTED, SIGN_IN, USERNAME } from './words.ts';
+
+/** The site says that it is closed for a while. */
+export const MAINTENANCE = anyOf(
+  'maintenance|back (?:soon|shortly)|right back|(?:temporarily|service) unavailable',
+  'wartung|mantenimiento|manutenção|manutenzione|onderhoud|przerwa techniczna|bakım|технические работы|メンテナンス|维护|維護|점검',
+);
 
 /** The site says that it is itself out of order. */
 export const OUTAGE = anyOf(
+  MAINTENANCE.source,
   "(?:could ?n[o']t|can ?n?[o']t|unable to|failed to|error) (?:connect|contact|reach|establish|communicat)|connection (?:to .{1,40} )?(?:error|fail|refused|lost|timed)",
-  'database|sqlstate|unavailable|not (?:available|reachable|responding)|unreachable|maintenance|back (?:soon|shortly)|right back',
+  // "No such user in our database" is a rejection.
+  '(?<!(?<!error )in (?:the |our )?)database|sqlstate|fatal:|econn|unavailable|not (?:available|reachable|responding)|unreachable|on our (?:end|side)',
   '(?:server|internal|network|system|technical) (?:error|problem|issue|difficult|is down)|bad gateway|timed? ?out|failed to fetch|overloaded|is (?:starting|restarting)',
-  'wartung|nicht (?:verfügbar|erreichbar)|datenbank|serverfehler|störung|indisponible|base de données|erreur (?:du serveur|interne)',
-  'mantenimiento|no (?:está )?disponible|base de d[ao]t?d?os|error (?:del servidor|interno)|manutenção|indisponível|manutenzione|non disponibile',
-  'onderhoud|niet beschikbaar|przerwa techniczna|niedostępn|bakım|технические работы|недоступ|ошибка сервера|баз\\S+ данных',
-  'メンテナンス|サーバー?エラー|データベース|维护|維護|服务器错误|数据库|不可用|점검|서버 오류',
+  'nicht (?:verfügbar|erreichbar)|datenbank|serverfehler|störung|indisponible|base de données|erreur (?:du serveur|interne)',
+  'no (?:está )?disponible|base de d[ao]t?d?os|error (?:del servidor|interno)|indisponível|non disponibile',
+  'niet beschikbaar|niedostępn|недоступ|ошибка сервера|баз\\S+ данных',
+  'サーバー?エラー|データベース|(?:服务器|系统|网络)错误|数据库|不可用|서버 오류',
 );
 
 /** The site counts attempts against the account, or has shut it. More of them would make that worse. */
@@ -19,9 +27,22 @@ export const LOCKOUT = anyOf(
 );
 
 /** What is called wrong or invalid when the login is not. */
-export const MACHINERY = anyOf(
-  'request|token|state\\b|nonce|parameter|server|response|config|certificate|signature|backend|upstream|page\\b|url\\b|json|client',
+const MACHINERY = anyOf(
+  'request|token|state\\b|nonce|parameter|server|response|config|certificate|signature|backend|upstream|page\\b|url\\b|json|client|table\\b',
 );
+/** What was entered, as a whole. Many languages make it the end of a longer word. */
+const ENTRIES =
+  /creden[tczs]|details|combina|kombina|informat|authenti|daten|eingabe|datos|dados|\bdati|gegevens|\bdane|udaje|uppgifter|bilgi|kata sandi|данн|дані|認証|情報|认证|凭|账户|정보|\bid\b|\bpin\b/;
+/** Whatever follows is the reason, and may be any. */
+const FAILED_BECAUSE = /^.{0,24}(?:failed|failure|fehlgeschlagen) ?(?:[:(]|[-–] )/;
+
+/** Whether what a message calls wrong is the login. A session, a licence or a table may be "invalid" or "not found" too. */
+export function rejectsLogin(message: string): boolean {
+  const reason = message.replace(FAILED_BECAUSE, '');
+  if (!REJECTED.test(reason) || MACHINERY.test(reason)) return false;
+  const isOneWord = /^[a-z]+(?:[.!]|$)/.test(reason.trim());
+  return isOneWord || [PASSWORD, USERNAME, SIGN_IN, ENTRIES].some((words) => words.test(reason));
+}
 
 /** The page says that it holds back the rest of its text. */
 export const TEASER = anyOf(

@@ -10,6 +10,8 @@ const TRAITS = ['status', 'place', 'blocked', 'loginForm', 'signInLink', 'signOu
 const NOISE_CHARACTERS = 2;
 /** What a page's length may drift by, as a share of the gap between its two versions, or else of itself. */
 const DRIFT = { ofGap: 0.25, ofPage: 0.1 };
+/** What it may differ by from one visit to the next, as a share of that gap. */
+const JITTER = 0.08;
 /** A notice that stands in for a whole site says no more than this. */
 const LONGEST_NOTICE = 600;
 
@@ -28,9 +30,24 @@ export function differsInWording(signedIn: PageSigns, signedOut: PageSigns): boo
   return isOpen(signedIn) && isOpen(signedOut) && gapOf(signedIn, signedOut) > NOISE_CHARACTERS;
 }
 
+/** A page that says less may only have had its cookie banner closed, which a failed sign-in does too. */
+export function saysMore(signedIn: PageSigns, signedOut: PageSigns): boolean {
+  return differsInWording(signedIn, signedOut) && signedIn.textLength > signedOut.textLength;
+}
+
+/** Whether two visits got one page. Here every character counts, since the pages may have few. */
+export function isSame(one: PageSigns, other: PageSigns): boolean {
+  return differences(one, other).length === 0 && !one.dataRefused === !other.dataRefused && gapOf(one, other) === 0;
+}
+
 /** Whether a page is one of two versions, which is the first. */
-export function isVersion(signs: PageSigns, version: PageSigns, other: PageSigns): boolean {
+function isVersion(signs: PageSigns, version: PageSigns, other: PageSigns): boolean {
   return differences(signs, version).length === 0 && gapOf(signs, version) <= gapOf(version, other) * DRIFT.ofGap;
+}
+
+/** Whether a visit right after `version` got so nearly the same that the gap to `other` is no chance. */
+export function repeats(signs: PageSigns, version: PageSigns, other: PageSigns): boolean {
+  return isVersion(signs, version, other) && gapOf(signs, version) <= gapOf(version, other) * JITTER;
 }
 
 /** Whether the probe page is now the same with the session and without it. */
@@ -74,16 +91,25 @@ export function hasMuteWall({ signedIn, signedOut }: Probe): boolean {
   return !offersWayIn && !signedOut.dataRefused && signedOut.place === signedIn.place;
 }
 
-/** A few words, with no way in or out: what a site shows while it is down, in any language and with any status. */
+/**
+ * What a site shows while it is down, with any status: a few words in any language with no way in or out, or a page
+ * of any length whose heading says so.
+ */
 export function isNotice(signs: PageSigns): boolean {
-  const { loginForm, signInLink, signOutLink, blocked, teaser, textLength } = signs;
-  return !loginForm && !signInLink && !signOutLink && !blocked && !teaser && textLength < LONGEST_NOTICE;
+  const { loginForm, signInLink, signOutLink, blocked, teaser, maintenance, textLength } = signs;
+  if (loginForm || signOutLink || blocked || teaser) return false;
+  return !!maintenance || (!signInLink && textLength < LONGEST_NOTICE);
 }
 
 /** Whether the probe page is a notice that it never was, with the session or without. */
 export function isNewNotice({ signedIn, signedOut }: Probe, signs: PageSigns): boolean {
+  const isAlike = (known: PageSigns): boolean => known.status === signs.status && gapOf(signs, known) <= driftOf(known);
+  // A site may be about maintenance.
   const was = (known: PageSigns | undefined): boolean =>
-    !known || (isNotice(known) && known.status === signs.status && gapOf(signs, known) <= driftOf(known));
+    !known ||
+    (signs.maintenance
+      ? !!known.maintenance || (isAlike(known) && !known.loginForm)
+      : isNotice(known) && isAlike(known));
   return isNotice(signs) && !obstacleIn(signs) && !was(signedIn) && !was(signedOut);
 }
 

@@ -193,12 +193,12 @@ export const REJECTED = anyOf(
 
 /** The site says that something other than the password is at fault. */
 export const HINDERED = anyOf(
-  'too many|rate.?limit|throttl|slow down|try again (?:later|in )|temporar|unavailable|maintenance|server error|internal error',
+  'too many|rate.?limit|throttl|slow down|try again (?:later|in )|right now|at (?:the moment|this time)|temporar|unavailable|maintenance|server error|internal error',
   'went wrong|unexpected error|timed? ?out|network error|failed to fetch|csrf|xsrf|(?:session|page|form|token) (?:has )?expired|cookies',
   'zu viele|später erneut|trop de|réessayer plus tard|demasiad|muitas tentativas|troppi|слишком много|しばらく|频繁|稍后',
 );
 
-export const LOADING = anyOf(
+const LOADING = anyOf(
   'loading|please wait|redirecting|(?:wird ge)?laden|chargement|cargando|carregando|caricamento|загрузка|読み込み中|加载中',
 );
 

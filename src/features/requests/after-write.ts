@@ -37,11 +37,17 @@ export async function throughApprovals(
   { call, wait }: { call: ToolCall; wait: WriteWait },
 ): Promise<ToolOutput> {
   const ends: EndedWrite[] = [];
-  let latest = await attempt.catch((error: unknown) => (approvalAwaitedBy(error) ? asRefusal(error) : Promise.reject(error)));
+  let latest = await attempt.catch((error: unknown) =>
+    approvalAwaitedBy(error) ? asRefusal(error) : Promise.reject(error),
+  );
   const progress = progressInWords(stepsDoneIn(latest));
   let hasSteps = call.name === 'browser_act';
   let waits = 0;
-  for (let held = approvalAwaitedBy(latest); held && waits < APPROVALS_PER_CALL; held = approvalAwaitedBy(latest), waits++) {
+  for (
+    let held = approvalAwaitedBy(latest);
+    held && waits < APPROVALS_PER_CALL;
+    held = approvalAwaitedBy(latest), waits++
+  ) {
     const { id, kind } = held;
     const end = await run.busyWith(() => wait(id));
     if (!end) break;

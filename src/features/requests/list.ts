@@ -2,10 +2,10 @@ import type { AccessRequest, RequestFilter } from '../../contract/api/requests.t
 import type { Named } from '../../contract/api/route.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { defaultBoundary } from '../../core/policy/boundary.ts';
-import { holdsSecrets } from '../../core/sites/logins.ts';
 import { type SiteRecord, siteById } from '../../core/sites/sites.ts';
 import { type Database, findRow } from '../../core/store/database.ts';
 import { describeConfirmation } from './confirmation.ts';
+import { holdsSecrets } from './holds-secrets.ts';
 import { numberOf } from './push-number.ts';
 import { editableSites, isSignInKind, settle } from './records.ts';
 import { mayReopen } from './reopen.ts';

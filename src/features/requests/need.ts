@@ -10,9 +10,9 @@ import { judgeRequest } from '../../core/policy/reach.ts';
 import { leaves } from '../../core/policy/scope.ts';
 import { targetOf } from '../../core/policy/url.ts';
 import { findGrant } from '../../core/sites/grants.ts';
-import { holdsSecrets } from '../../core/sites/logins.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { RunConversation } from '../../tools/runs/run.ts';
+import { holdsSecrets } from './holds-secrets.ts';
 import { type Need, signInNeed } from './records.ts';
 import { siteAt } from './site-at.ts';
 

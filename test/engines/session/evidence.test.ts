@@ -87,6 +87,35 @@ test('a sign-in that no page confirms is not called one, until a page does', asy
   expect(shop.attempts).toBe(1);
 });
 
+describe('a wrong password that gets no word against it', () => {
+  const front =
+    (ownLine: string, strangersLine: string): Before =>
+    ({ path, posted, response }) => {
+      if (posted) return response.writeHead(302, { location: '/', 'set-cookie': 'tried=1' }).end();
+      const line = response.req.headers.cookie ? ownLine : strangersLine;
+      return path === '/' ? `${HEADER}<p>${line}</p>${PROSE}` : undefined;
+    };
+  const metered: Before = (visit) => {
+    visit.response.setHeader('set-cookie', 'seen=1');
+    return front('Two free articles are left.', '')(visit);
+  };
+  let isBanned = false;
+  const ban: Before = ({ posted, response }) => {
+    isBanned ||= posted;
+    if (posted) return response.writeHead(302, { location: '/home' }).end();
+    return isBanned ? 'Odota viisi minuuttia.' : undefined;
+  };
+
+  test.each<[string, string, Before]>([
+    ['a banner that is gone', '/', front('', 'We use cookies on this site.')],
+    ['a count of visits', '/', metered],
+    ['a notice in place of the form', '/home', ban],
+  ])('is not taken for right by %s', async (_, at, before) => {
+    const { check } = await connect(before, { at, login: { ...LOGIN, password: 'not the password' } });
+    expect(await check()).toMatchObject({ signedIn: false, site: { status: 'expired' } });
+  });
+});
+
 test('a teaser that the account itself gets is said to be one', async () => {
   const notice = '<div class="paywall promo">Subscribe to continue reading.</div>';
   const { read } = await connect(({ path }) => (path === '/story' ? story(false, notice) : undefined));

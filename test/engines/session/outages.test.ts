@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { serve } from '../../support/http.ts';
 import { LOGIN } from '../../support/portal.ts';
-import { type Before, FORM, letPass, startShop } from './shop.ts';
+import { type Before, FORM, letPass, PROSE, startShop } from './shop.ts';
 
 const gateway = useGateway();
 
@@ -48,6 +48,15 @@ test.each<[string, string, Before]>([
   letPass(1);
   expect(await read()).toContain('MARKER');
   expect(await status()).toMatchObject({ status: 'active', problem: null });
+});
+
+test('a password has still worked once another origin is approved', async () => {
+  const { shop, site, read } = await connect();
+  const other = await startShop();
+  await gateway.owner.call('PATCH /api/v1/sites/{id}', { id: site.id, body: { signInOrigins: [other.url] } });
+  shop.sessions.clear();
+  shop.before = backToForm;
+  expect(await codeOf(read())).toBe('sign_in_unverified');
 });
 
 test('a rejection in an unknown language is known by the label of the password, and sent once', async () => {
@@ -126,6 +135,8 @@ test.each<[string, Before]>([
     'a redirect to a notice',
     ({ path, response }) => (path === '/soon' ? 'Back at noon.' : response.writeHead(302, { location: '/soon' }).end()),
   ],
+  ['a long notice under the usual header', () => `<a href="/login">Log in</a><h1>Maintenance</h1>${PROSE.repeat(4)}`],
+  ['a proxy that has lost its application', ({ response }) => response.writeHead(404).end('404 page not found')],
   ['a 401 for everyone', ({ response }) => response.writeHead(401).end('Unauthorized')],
 ])('%s does not end a session', async (_, fault) => {
   const { shop, read, tool, status, check } = await connect({ by: 'session' });

@@ -48,7 +48,7 @@ describe('the way in', () => {
       '/session',
       '/private',
     ]);
-    expect(result).toMatchObject({ basic: false, signInUrl: `${server.url}/login` });
+    expect(result).toMatchObject({ basic: false, passwordOrigin: server.url });
   });
 
   test.each<[string, Record<string, Route>]>([

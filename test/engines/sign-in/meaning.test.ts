@@ -24,6 +24,8 @@ const PURPOSES: Record<string, string[]> = {
   [rows('Continue', 'Authenticator app', 'Password')]: ['use_code', 'use_password'],
   [rows('Set up', 'Authenticator app', 'Password')]: [],
   [rows('Select', 'Reset your password', 'Phone')]: [],
+  '<select><option>Text message<option>Password</select><button>Continue</button>': ['use_password'],
+  '<label><input type="radio">Authenticator app</label><button>Save</button>': [],
   '<button>Stay signed in</button><button>Don’t stay signed in</button>': ['stay'],
   '<a href="#">Verify with something else</a><button>Resend push notification</button>': ['other_way'],
   '<nav><li class="login"><a href="/x">Change password</a></li></nav>': [],
@@ -68,6 +70,22 @@ test("a seed's code is preferred to a push, and the steps after it are answered"
     'signed_in',
   );
   expect(server.seen.filter(({ url }) => url === '/push' || url === '/no')).toEqual([]);
+});
+
+test('a method among radio buttons is chosen, and then their one button is pressed', async () => {
+  const radio = (value: string, text: string) =>
+    `<label><input type="radio" name="by" value="${value}" required>${text}</label>`;
+  const server = await site({
+    '/session': checking(
+      form(`${radio('sms', 'Text message')}${radio('app', 'Authenticator app')}<button>Continue</button>`, '/code'),
+    ),
+    '/code': form('<input name="otp" autocomplete="one-time-code"><button>Verify</button>', '/in'),
+    '/in': admit(),
+  });
+  const nextCode = async () => new Secret('123456');
+  const { outcome } = await signInAt(await browsers.open([server]), `${server.url}/private`, { nextCode });
+  expect(outcome).toBe('signed_in');
+  expect(server.seen.filter(({ url }) => url === '/code').map(({ body }) => body)).toEqual(['by=app']);
 });
 
 test("a link to the software's maker is not named as a sign-in origin", async () => {

@@ -36,6 +36,12 @@ test.each<[string, string, Record<string, Route>]>([
   ['an error on a page of its own', 'wrong_password', { '/session': 'Invalid username or password.' }],
   ['a 401 to a script', 'wrong_password', { '/login': scripted(''), '/session': answer(401, '') }],
   ['an alert', 'wrong_password', { '/login': scripted("alert('Nope')"), '/session': '' }],
+  ['an error that recommends a passkey', 'wrong_password', { '/session': '<p>Wrong password.<p>Try a passkey.' }],
+  [
+    'a lock in place of every page',
+    'sign_in_unverified',
+    { '/private': members(redirect('/login'), 'Your account is locked.') },
+  ],
   ['a 500', 'site_error', { '/session': answer(500, `Login failed${form()}`) }],
   [
     'a database that is down',

@@ -24,7 +24,10 @@ const CASES: [html: string, asks?: Confirmation][] = [
   [`<h1>Orders</h1>${PROSE}<input name=note><div role=dialog><h2>Is it you?</h2>${form(password())}</div>`, 'password'],
   [`${NAV}${form(CODE, 'Verify')}`, 'code'],
   [form('<input maxlength=1>'.repeat(6), 'Verify'), 'code'],
+  [`<h1>Confirm your identity</h1>${form(`<input placeholder=User>${password()}`)}`, 'password'],
+  [NAV + form(`<input name=username>${password()}`, 'Log in'), 'password'],
 
+  [`${NAV}<h1>New user</h1>${form(`<input name=username>${password()}`, 'Submit')}`],
   [form(`<input name=username>${password()}`, 'Log in')],
   [`<h1>Orders</h1>${PROSE}${form(password())}`],
   [`<table><tr><th>Plan<td>Pro</table>${form(password())}`],

@@ -75,7 +75,11 @@ test('one import tries five logins, and leaves the other working ones as they ar
   await importAll(PLAIN, ...names.map((name) => `${home},${name},old`));
   expect(state.sent).toEqual([]);
   const pinnedOrigin = new URL(home).origin;
-  await gateway.parts.db.updateTable('logins').set({ pinnedOrigin }).where('username', 'in', names).execute();
+  await gateway.parts.db
+    .updateTable('logins')
+    .set({ pinnedOrigin, proven: 1 })
+    .where('username', 'in', names)
+    .execute();
   const { logins } = await importAll(PLAIN, ...names.map((name) => `${home},${name},new`));
   expect(state.sent).toHaveLength(5);
   expect(logins.filter(({ detail }) => detail?.includes('Import this line again'))).toHaveLength(2);

@@ -5,7 +5,7 @@ import { findLogin } from '../../../src/core/sites/logins.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
 import { serve, type TestServer } from '../../support/http.ts';
 import { answer, ask, closeViewsAfter, eventually, idIn, refusalOf, show } from '../live-view/support.ts';
-import { FORM, LOGIN, NAV, sudoSite } from './sudo-site.ts';
+import { FORM, FRAMED, LOGIN, NAV, sudoSite } from './sudo-site.ts';
 
 let gateway: TestGateway;
 let hook: TestServer;
@@ -88,6 +88,7 @@ describe('a page that asks for the password again', () => {
   test.each([
     ['drawn by a script, in another language', { prompt: drawn, isInPlace: true }, {}, {}, '/billing'],
     ["beyond the grant's paths", {}, { paths: ['/home', '/billing'] }, {}, '/billing'],
+    ['in a frame, with the username', { prompt: FRAMED, isInPlace: true }, {}, {}, '/billing'],
     ['before a file', {}, {}, {}, '/export.csv'],
     ['on the basic engine', {}, {}, { engine: 'basic' }, '/billing'],
     ['as the first page of all', { isFirst: true }, {}, {}, '/billing'],
@@ -152,6 +153,14 @@ describe('a page that asks for the password again', () => {
     await eventually(save);
     expect(await show(gateway.owner, id)).toMatchObject({ status: 'done', confirmation: { outcome: 'confirmed' } });
     expect(await read('/billing')).toContain('INVOICE-7');
+  });
+
+  test('at the sign-in provider is for a person, and a frame beside content is none', async () => {
+    const { read } = await connect({ provider: hook.url }, {}, { signInOrigins: [hook.url] });
+    const { code, id } = await refusalOf(read('/federated'));
+    expect(code).toBe('approval_needed');
+    expect((await show(gateway.owner, id)).confirmation?.byHand).toContain(hook.url);
+    expect(await read('/margin')).toContain('Apollo');
   });
 
   test('never gets the password if its form posts elsewhere', async () => {

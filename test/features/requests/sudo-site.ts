@@ -7,6 +7,7 @@ export const NAV = '<nav><a href=/home>Home</a> <a href=/billing>Billing</a> <a 
 export const FORM =
   '<form method=post><label>Password <input type=password name=p></label><button>Confirm</button></form>';
 export const PROMPT = `${NAV}<h1>Confirm access</h1>${FORM}`;
+export const FRAMED = `${NAV}<h1>One moment</h1><iframe src=/frame></iframe>`;
 
 /** A page whose button makes this request, after a dialog for the password if the site wants one. */
 const withDialog = (send: string) => `${NAV}<h1>Projects</h1><table><tr><th>Name<tr><td>Apollo</table><p id=out></p>
@@ -17,7 +18,7 @@ const withDialog = (send: string) => `${NAV}<h1>Projects</h1><table><tr><th>Name
   </script>`;
 
 /** A site that wants the password again for `/billing` and for a refund, which it then carries out by itself. */
-export async function sudoSite({ prompt = PROMPT, isInPlace = false } = {}) {
+export async function sudoSite({ prompt = PROMPT, isInPlace = false, provider = '' } = {}) {
   const sessions = new Map<string, { isElevated: boolean; pending?: string }>();
   const state = { password: LOGIN.password, signIns: 0, confirmations: [] as string[], deeds: [] as string[] };
   const server = await serve(({ method, url, headers, body }, response) => {
@@ -37,7 +38,7 @@ export async function sudoSite({ prompt = PROMPT, isInPlace = false } = {}) {
     }
     if (!session) return redirect('/login');
     const secret = sent.get('p') ?? sent.get('otp');
-    if (secret !== null) {
+    if (secret !== null && sent.get('u') !== '') {
       state.confirmations.push(secret);
       if (secret !== state.password && !/^\d{6}$/.test(secret))
         return response.end(`${prompt}<p class=error>Incorrect password.</p>`);
@@ -55,12 +56,15 @@ export async function sudoSite({ prompt = PROMPT, isInPlace = false } = {}) {
     const isGuarded = pathname === '/billing' || pathname === '/export.csv';
     if (pathname === '/sudo' || (isGuarded && isInPlace && !session.isElevated)) return response.end(prompt);
     if (isGuarded && !session.isElevated) return redirect(`/sudo?next=${pathname}`);
+    if (pathname === '/federated') return redirect(`${provider}/authorize?prompt=login`);
     if (pathname === '/export.csv') {
       response.writeHead(200, { 'content-type': 'text/csv', 'content-disposition': 'attachment; filename=export.csv' });
       return response.end('invoice,amount\nINVOICE-7,12\n');
     }
     const pages: Record<string, string> = {
       '/billing': `${NAV}<h1>Billing</h1><p>INVOICE-7</p>`,
+      '/frame': FORM.replace('post>', 'post action=/billing target=_top>Log in again <input name=u placeholder=User>'),
+      '/margin': `${FRAMED}<table><tr><th>Name<tr><td>Apollo</table>`,
       '/order': `${NAV}<form method=post action=/orders/7/refund><button>Go ahead</button></form>`,
       '/then': withDialog("post('/api/sudo', { p: pass.value }).then(() => post('/api/projects/7/archive', {}))"),
       '/along': withDialog("post('/api/projects/7/archive', { p: pass.value })"),

@@ -1,4 +1,4 @@
-import { TEASER } from '../../walls/answers.ts';
+import { MAINTENANCE, TEASER } from '../../walls/answers.ts';
 import { type BotCheck, INTERSTITIAL_ID, readFacts, WIDGET_CLASSES } from '../../walls/facts.ts';
 import { isAboutSignIn } from '../../walls/forms.ts';
 import { type Link, LONGEST_LINK, mayBeWay } from '../../walls/links.ts';
@@ -46,7 +46,10 @@ export function readSignals(page: Page, title: string, base: URL | undefined): P
   const teaser = teaserIn(page);
   const confirmation = confirmationOf(page, facts.signOutLink);
   const rare = { ...(refresh && { refresh }), ...(teaser && { teaser }), ...(confirmation && { confirmation }) };
-  return { ...facts, ...rare, textLength: page.root.text };
+  const maintenance = listed(page, 'h1')
+    .slice(0, 1)
+    .some((heading) => MAINTENANCE.test(plain(lineOf(heading))));
+  return { ...facts, ...rare, ...(maintenance && { maintenance }), textLength: page.root.text };
 }
 
 /** The notice is often pruned as clutter, which would leave the opening to pass for the whole. */

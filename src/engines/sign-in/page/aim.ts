@@ -41,8 +41,8 @@ export async function aimAtControl(ofDocument: number, id: number): Promise<Pres
 async function aimPastOption(option: HTMLElement): Promise<Press> {
   let isLeaving = false;
   addEventListener('beforeunload', () => {
- isLeaving = true;
-});
+    isLeaving = true;
+  });
   const chosen = buttonFor(option, scanPage());
   await pick(option);
   for (let tries = 0; !isLeaving && tries < ENABLE.tries; tries++) {

@@ -1,6 +1,14 @@
 import type { Confirmation } from '../../../contract/session.ts';
 import { deepElementAt, eachChild } from '../../view/page/deep.ts';
-import { confirmationIn, isAsked, isForUsername, isPrompt, LONGEST_PROMPT, type Region } from '../../walls/confirmation.ts';
+import { isVisible } from '../../view/page/visible.ts';
+import {
+  confirmationIn,
+  isAsked,
+  isForUsername,
+  isPrompt,
+  LONGEST_PROMPT,
+  type Region,
+} from '../../walls/confirmation.ts';
 import { isCodeField, MOST_CANDIDATES } from '../../walls/forms.ts';
 import { findBoxes } from './code-form.ts';
 import { fieldOf, lineage } from './describe.ts';
@@ -8,7 +16,6 @@ import { boxAround, type Form, fieldsIn } from './form.ts';
 import { stepOf } from './login-form.ts';
 import { isMasked } from './masking.ts';
 import { type Scan, scanPage } from './scan.ts';
-import { isVisible } from '../../view/page/visible.ts';
 import { findSubmit } from './submit-button.ts';
 
 const DIALOG = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]';

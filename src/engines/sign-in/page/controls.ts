@@ -138,8 +138,7 @@ function isAstray(element: Element, link: Link, labels: string[], purpose: Purpo
   if (!leavesSite(element) || says(words.SIGN_IN, words.THROUGH, /account$/)) return false;
   const { pathname } = element as HTMLAnchorElement;
   const isNamedSo = /(?:log|sign) ?in(?: link| btn| button)?$/.test(`${classesOf(element)} ${namesOf(element)}`.trim());
-  const isAddressedSo =
-    isSignInAddress(link.address) || SIGN_IN_PATH.test(pathname);
+  const isAddressedSo = isSignInAddress(link.address) || SIGN_IN_PATH.test(pathname);
   return !isNamedSo && !isAddressedSo;
 }
 

@@ -15,8 +15,8 @@ import { isMasked } from './masking.ts';
 import type { Scan } from './scan.ts';
 import { isWritable } from './wake.ts';
 
-export const TICK = '[type=checkbox],[role=checkbox],[role=switch]';
-export const RADIO = '[type=radio],[role=radio]';
+const TICK = '[type=checkbox],[role=checkbox],[role=switch]';
+const RADIO = '[type=radio],[role=radio]';
 /** A list that a script draws when it is pressed. */
 export const DRAWN_LIST = ':is([role=combobox],[aria-haspopup=listbox]):is(:not(input,select,:has(input)),[readonly])';
 const MOST_EXTRAS = 20;

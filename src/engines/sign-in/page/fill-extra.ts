@@ -3,8 +3,8 @@ import { typeInto } from '../../view/page/paste.ts';
 import { isVisible } from '../../view/page/visible.ts';
 import { matchLabels } from '../labels.ts';
 import type { Expected, Filled } from '../view.ts';
-import { clickFromHere, pick, setValue } from './gestures.ts';
 import { DRAWN_LIST, type Extra, findExtras, isChecked, optionText } from './extras.ts';
+import { clickFromHere, pick, setValue } from './gestures.ts';
 import { scanPage } from './scan.ts';
 import { actionOf, formAs } from './survey.ts';
 import { noteTyped } from './typed.ts';
@@ -63,4 +63,3 @@ async function open(list: HTMLElement): Promise<HTMLElement[]> {
   for (let tries = 0; shown().length === 0 && tries < OPEN.tries; tries++) await nextTask(OPEN.everyMs);
   return shown();
 }
-

@@ -33,7 +33,11 @@ let surveyed: Control[] = [];
 export function glance(): PageFacts & Suspects {
   const scan = scanPage();
   const { facts } = look(scan);
-  return { ...facts, confirmation: findConfirmation(scan, facts.signOutLink || window !== top)?.kind, ...noteSuspects(scan, facts) };
+  return {
+    ...facts,
+    confirmation: findConfirmation(scan, facts.signOutLink || window !== top)?.kind,
+    ...noteSuspects(scan, facts),
+  };
 }
 
 /** Describes everything in this frame that a sign-in can use. `username` finds its tile in an account chooser. */
