@@ -1,4 +1,4 @@
-import { KeyporterError } from '../contract/errors.ts';
+import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
 
 /** Any failure as one with a code and a next step. */
 export function explain(error: unknown): KeyporterError {
@@ -6,6 +6,11 @@ export function explain(error: unknown): KeyporterError {
   const { code, message } = error as NodeJS.ErrnoException;
   if (code === 'ECONNRESET') return replyCutOff();
   return new KeyporterError('internal', `Keyporter failed unexpectedly (${message}). Run \`keyporter doctor\`.`);
+}
+
+/** Whether the gateway is down, stopping or without its database. It may be back in a moment. */
+export function isOutage(code: ErrorCode): boolean {
+  return ['gateway_unreachable', 'shutting_down', 'storage_unavailable', 'node_unreachable'].includes(code);
 }
 
 export function replyCutOff(): KeyporterError {

@@ -79,6 +79,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     const { resolve, connect, responseMs, providers = PROVIDER_ORIGINS } = surroundings;
     const log = createLog(settings.logLevel, surroundings.log);
     const proxy = settings.proxy && new HttpProxy(settings.proxy, log);
+    if (settings.proxyNotice) log.warn({ detail: settings.proxyNotice }, 'a proxy is not used');
     const dialer = new Dialer({ openings: settings.openings, proxy, resolve, connect });
     const claims = closing(await Claims.open(db, log));
     const stopping = new AbortController();
@@ -117,7 +118,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       forwarder: cluster?.forwarder,
     };
     serve({ ...systemHandlers, ...siteHandlers, ...agentHandlers, ...toolHandlers, ...auditHandlers }, parts);
-    serve(operationHandlers, { ...parts, keyring, proxy });
+    serve(operationHandlers, { ...parts, keyring, proxy, proxyNotice: settings.proxyNotice });
     const listener = closing(await listen(createApp(parts, handlers), settings.host, port, log));
     publicUrl = settings.publicUrl ?? new URL(listener.url);
     dialer.ownPorts.add(listener.port);

@@ -33,9 +33,16 @@ async function serve(flags: ServeFlags & { json?: boolean }): Promise<void> {
   superviseProcess(gateway);
   const { url, mail } = gateway;
   const link = await gateway.consoleLink();
-  const { proxy } = settings;
-  const wayOut = proxy ? `\nIt connects through the proxy ${authorityOf(proxy.at)}, which ${proxy.source} names.` : '';
-  const greeting = `Keyporter is listening on ${url}, with its data in ${settings.home}.\n${mail.notice}${wayOut}\n${withOwnCommand(ANOTHER_LINK, gatewayCommand)}\nOpen the console: ${link}`;
+  const { proxy, proxyNotice } = settings;
+  const greeting = [
+    `Keyporter is listening on ${url}, with its data in ${settings.home}.`,
+    mail.notice,
+    proxy ? `It connects through the proxy ${authorityOf(proxy.at)}, which ${proxy.source} names.` : proxyNotice,
+    withOwnCommand(ANOTHER_LINK, gatewayCommand),
+    `Open the console: ${link}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
   console.log(
     flags.json ? JSON.stringify({ url, console: link, smtpPort: mail.port ?? null, home: settings.home }) : greeting,
   );

@@ -3,7 +3,7 @@ import { KeyporterError } from '../contract/errors.ts';
 import { NEW_KEY_COMMAND } from '../contract/new-key.ts';
 import { Secret } from '../contract/secret.ts';
 import { type Opening, parseOpening } from '../core/policy/address.ts';
-import { type ProxySetting, readProxySetting } from '../features/network/proxy-setting.ts';
+import { type ProxySetting, readProxySetting, unusedProxyNotice } from '../features/network/proxy-setting.ts';
 import type { Webhook } from '../features/webhooks/deliver.ts';
 
 /** The options of `serve`. Each can also be set as KEYPORTER_ and its name, such as KEYPORTER_ALLOW_PRIVATE. */
@@ -21,6 +21,8 @@ export interface Settings {
   inboxDomain: string;
   openings: Opening[];
   proxy: ProxySetting | undefined;
+  /** Says so if the environment names a proxy that is not used. */
+  proxyNotice: string | undefined;
   masterKey: Secret | undefined;
   masterKeyFile: string | undefined;
   masterKeyCommand: string | undefined;
@@ -72,6 +74,7 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: ServeFlags = {}): Se
     inboxDomain: read('INBOX_DOMAIN', undefined, DOMAIN) ?? 'inbox.keyporter.test',
     openings: read('ALLOW_PRIVATE', flags.allowPrivate, OPENINGS) ?? [],
     proxy: readProxySetting(env),
+    proxyNotice: unusedProxyNotice(env),
     masterKey: read('MASTER_KEY', undefined, SECRET),
     masterKeyFile: text('MASTER_KEY_FILE'),
     masterKeyCommand: text('MASTER_KEY_COMMAND'),

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { KeyporterError } from '../contract/errors.ts';
 import { bareHost } from '../core/policy/url.ts';
+import { forwardedFor } from '../features/http/forwarded.ts';
 
 /**
  * Keeps web pages away from the gateway (promise 2). A page on a name that has been rebound to this machine fails the
@@ -29,7 +30,6 @@ export function ensureOwnOrigin({ origin, host }: IncomingHttpHeaders, publicUrl
  * public URL means that a proxy stands in front, and the last entry of X-Forwarded-For is the one that it wrote.
  */
 export function remoteAddressOf({ headers, socket }: IncomingMessage, publicUrl: URL): string {
-  const hops = publicUrl.protocol === 'https:' ? String(headers['x-forwarded-for']) : '';
-  const last = hops.slice(hops.lastIndexOf(',') + 1).trim();
+  const last = (publicUrl.protocol === 'https:' && forwardedFor(headers['x-forwarded-for']).at(-1)) || '';
   return isIP(last) ? last : (socket.remoteAddress ?? '');
 }

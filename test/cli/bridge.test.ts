@@ -93,6 +93,17 @@ test.each([
   expect(bridge.server.seen).toHaveLength(1);
 });
 
+test('a gateway that has lost its database does not fail a client as it connects', async () => {
+  const problem = { code: 'storage_unavailable', detail: 'The database does not answer.' };
+  const bridge = await bridgeTo((_, response) => sendJson(response, problem, 503));
+  const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'test', version: '0' } };
+  bridge.send({ jsonrpc: '2.0', id: 1, method: 'initialize', params }, call(2, 'list_sites'));
+  expect((await bridge.finish()).sort((a, b) => a.id - b.id)).toMatchObject([
+    { result: { serverInfo: { name: 'keyporter' } } },
+    { result: { isError: true, content: [{ text: `${problem.code}: ${problem.detail}` }] } },
+  ]);
+});
+
 test('a line that is not JSON-RPC gets an error, and the next is served', async () => {
   const bridge = await bridgeTo(({ id }, response) => sendJson(response, result(id)));
   bridge.input.write('{"oops\n\n');

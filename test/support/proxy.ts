@@ -14,6 +14,8 @@ export const PROXY_SECRETS = [PROXY_LOGIN.password, encodeURIComponent(PROXY_LOG
  */
 export async function startProxy(tls?: { key: string; cert: string }) {
   const asked: string[] = [];
+  /** The hosts for which it was sent a login and answered 407. */
+  const rejected: string[] = [];
   const sockets = new Set<Socket>();
   const state = { answer: (_authority: string): number | 'hang' | 'garbage' | undefined => undefined, scheme: 'Basic' };
   const server = tls ? createSecureServer(tls) : createServer();
@@ -23,6 +25,7 @@ export async function startProxy(tls?: { key: string; cert: string }) {
     asked.push(url);
     const isKnown = state.scheme === 'Basic' && headers['proxy-authorization'] === `Basic ${BASIC}`;
     const answer = isKnown ? state.answer(url) : 407;
+    if (answer === 407 && headers['proxy-authorization']) rejected.push(url);
     if (answer === 'hang') return;
     if (answer === 'garbage') return void client.end('SSH-2.0-OpenSSH\r\n');
     if (answer) {
@@ -47,6 +50,7 @@ export async function startProxy(tls?: { key: string; cert: string }) {
     host,
     url: `${tls ? 'https' : 'http'}://${login}@${host}`,
     asked,
+    rejected,
     state,
     cut,
     close() {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { KeyporterError } from '../../contract/errors.ts';
 import { action, type Context } from '../action.ts';
 import { findConnection, givenToken } from '../connection.ts';
-import { explain } from '../failure.ts';
+import { explain, isOutage } from '../failure.ts';
 import { agentLink } from '../mcp/agent-link.ts';
 import { Bridge, type StandIn } from '../mcp/bridge.ts';
 import { note } from '../output.ts';
@@ -33,6 +33,6 @@ async function serveMcp({ options: { agent, gateway } }: Context<{ agent?: strin
 /** A wrong token or name ends the command. A gateway that is down may yet start. */
 function bearOutage(error: unknown): void {
   const { code, message } = explain(error);
-  if (code !== 'gateway_unreachable') throw error;
+  if (!isOutage(code)) throw error;
   note(runnable(message));
 }

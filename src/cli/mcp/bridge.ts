@@ -2,7 +2,7 @@ import type { RawReply } from '../../client/client.ts';
 import { linesOf } from '../../client/events.ts';
 import { KeyporterError, type Problem } from '../../contract/errors.ts';
 import type { Connection } from '../connection.ts';
-import { explain, replyCutOff } from '../failure.ts';
+import { explain, isOutage, replyCutOff } from '../failure.ts';
 import { httpTransport } from '../http-transport.ts';
 import {
   clientNameIn,
@@ -109,8 +109,7 @@ export class Bridge {
   }
 
   async #standInFor(body: string, post: Post, failure: KeyporterError): Promise<void> {
-    if (failure.code !== 'gateway_unreachable' || post.abort.signal.aborted || post.unanswered.size === 0)
-      throw failure;
+    if (!isOutage(failure.code) || post.abort.signal.aborted || post.unanswered.size === 0) throw failure;
     const request = new Request('http://localhost/mcp', { method: 'POST', headers: this.#headersOf(post), body });
     const reply = await this.#standIn(request, failure);
     const contentType = reply.headers.get('content-type') ?? '';
@@ -162,13 +161,15 @@ export class Bridge {
   }
 }
 
-/** The JSON-RPC error for a refusal that MCP or the gateway made. A proxy's is an outage, and is thrown. */
+/** The JSON-RPC error for a refusal that MCP or the gateway made. An outage is thrown, and a proxy's refusal is one. */
 async function refusalIn({ status, contentType, body }: HttpReply): Promise<unknown> {
   let refusal: (RpcMessage & Partial<Problem>) | undefined;
   for await (const text of jsonTextsOf(contentType, body)) [refusal] = parseMessages(text);
   if (typeof refusal?.error === 'object') return refusal.error;
-  if (refusal?.code && refusal.detail) return rpcError({ code: refusal.code, message: refusal.detail });
-  throw noAnswer(`The Keyporter gateway's address answered ${status}.`);
+  if (!refusal?.code || !refusal.detail) throw noAnswer(`The Keyporter gateway's address answered ${status}.`);
+  const problem = new KeyporterError(refusal.code, refusal.detail);
+  if (isOutage(problem.code)) throw problem;
+  return rpcError(problem);
 }
 
 function noAnswer(cause: string): KeyporterError {

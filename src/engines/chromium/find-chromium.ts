@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { KeyporterError } from '../../contract/errors.ts';
@@ -69,8 +69,13 @@ function playwrightFolders(): string[] {
 }
 
 function foldersIn(parent: string): string[] {
-  const entries = existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [];
-  return entries.filter((entry) => entry.isDirectory()).map((entry) => join(parent, entry.name));
+  try {
+    const entries = readdirSync(parent, { withFileTypes: true });
+    return entries.filter((entry) => entry.isDirectory()).map((entry) => join(parent, entry.name));
+  } catch {
+    // It is missing, or another user's, as after `sudo npx playwright install`.
+    return [];
+  }
 }
 
 function programsIn(folders: string[], names: string[]): string[] {

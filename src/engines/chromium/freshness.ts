@@ -28,16 +28,17 @@ export class Freshness {
     session: CdpSession,
     { requestId, request, resourceType }: Protocol.Fetch.RequestPausedEvent,
     origin: string | undefined,
+    also: Pick<Protocol.Fetch.ContinueRequestRequest, 'interceptResponse'>,
   ): void {
     if (request.method !== 'GET' || !this.#reusable.has(request.url)) {
-      session.post('Fetch.continueRequest', { requestId });
+      session.post('Fetch.continueRequest', { ...also, requestId });
     } else if (resourceType === 'Document' || new URL(request.url).origin === origin) {
       const own = Object.entries(request.headers).filter(([name]) => !/^(?:cookie|cache-control)$/i.test(name));
       const headers = [...own.map(([name, value]) => ({ name, value })), { name: 'Cache-Control', value: 'max-age=0' }];
-      session.post('Fetch.continueRequest', { requestId, headers });
+      session.post('Fetch.continueRequest', { ...also, requestId, headers });
     } else {
       // Across origins that header would need the server's consent.
-      void this.#clear(session).then(() => session.post('Fetch.continueRequest', { requestId }));
+      void this.#clear(session).then(() => session.post('Fetch.continueRequest', { ...also, requestId }));
     }
   }
 

@@ -12,6 +12,7 @@ import type { LastCheck } from './last-check.ts';
 import type { Gate, Outlet, Refusal } from './outlet.ts';
 import { Answers, contentOf, type PausedRequest, wireRequestOf } from './paused-request.ts';
 import { Recent } from './recent.ts';
+import { isAnswered, saveIfFile } from './saved-page.ts';
 import { carriesSecret, type SecretGuard, secretBlocked } from './secret-guard.ts';
 import { Senders } from './senders.ts';
 
@@ -60,6 +61,8 @@ export class Guard implements Gate {
   onChallenge: ChallengeHandler | undefined;
   /** While set, pictures, fonts and media are not loaded. It counts them. */
   textOnly: { skipped: number } | undefined;
+  /** While set, a file that a tab would show is downloaded instead. */
+  savesFiles = false;
   /** May answer a GET for an asset, once that has been judged, in the place of the network. */
   standIn: ((url: string) => KeptReply | undefined) | undefined;
   /** Answers the next GET of this page in the same way, since the gateway has it already. */
@@ -88,7 +91,9 @@ export class Guard implements Gate {
     this.#outlet.freshness.watch(session);
     this.#answers.watch(session);
     this.#senders.watch(session);
-    session.on('Fetch.requestPaused', (paused) => this.#decide(session, paused, tab));
+    session.on('Fetch.requestPaused', (paused) =>
+      isAnswered(paused) ? saveIfFile(session, paused) : this.#decide(session, paused, tab),
+    );
     session.on('Fetch.authRequired', (event) => void this.#answer(session, event, answered));
     session.on('Network.webSocketCreated', ({ url }) => this.#noteWebSocket(url));
     return session.send('Fetch.enable', { handleAuthRequests: true });
@@ -194,7 +199,8 @@ export class Guard implements Gate {
       const kept = request.method === 'GET' && this.#keptFor(request.url, kind);
       if (kept) return void session.post('Fetch.fulfillRequest', { requestId, ...kept });
       letGo();
-      this.#outlet.freshness.continueRequest(session, paused, tab?.tree.get(frameId)?.origin);
+      const also = this.savesFiles && kind === 'page' ? { interceptResponse: true } : {};
+      this.#outlet.freshness.continueRequest(session, paused, tab?.tree.get(frameId)?.origin, also);
     };
     const resume = async (like?: WireRequest): Promise<boolean> => {
       if (session.ended || session.crashed || this.#stalled) return false;

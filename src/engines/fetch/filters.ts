@@ -21,23 +21,18 @@ export function asDropped(failure: unknown): Dropped {
 
 /** The hosts of one site that have given the browser what they kept from a GET. */
 export class Filters {
-  readonly #hosts = new LRUCache<string, { forMs: number; until: number; stalls: boolean }>({ max: 100 });
+  readonly #hosts = new LRUCache<string, { forMs: number; until: number }>({ max: 100 });
 
   stopsGets({ host }: URL): boolean {
     return performance.now() < (this.#hosts.get(host)?.until ?? 0);
   }
 
-  /** Whether even trying a GET would cost its whole time limit. */
-  stallsGets(url: URL): boolean {
-    return this.stopsGets(url) && this.#hosts.get(url.host)?.stalls === true;
-  }
-
-  note(url: URL, dropped: Dropped | undefined): void {
+  note(url: URL): void {
     if (this.stopsGets(url)) return;
     const now = performance.now();
     const last = this.#hosts.get(url.host);
     const isAgain = last && now < last.until + last.forMs;
     const forMs = isAgain ? Math.min(last.forMs * REMEMBERED.growth, REMEMBERED.longestMs) : REMEMBERED.firstMs;
-    this.#hosts.set(url.host, { forMs, until: now + forMs, stalls: dropped?.code === 'site_timeout' });
+    this.#hosts.set(url.host, { forMs, until: now + forMs });
   }
 }

@@ -21,7 +21,11 @@ export function fileNameIn(disposition: string | undefined): string | undefined 
 }
 
 /** What a reply holds as a file, named as a browser would save it. A web page is none, unless it is sent to be saved. */
-export function fileIn(url: URL, { headers, body: bytes }: HttpReply, redactor: Redactor): RunFile | undefined {
+export function fileIn(
+  url: URL,
+  { headers, body: bytes }: Omit<HttpReply, 'status'>,
+  redactor: Redactor,
+): RunFile | undefined {
   const disposition = headerOf(headers, 'content-disposition');
   const isAttachment = /^\s*attachment/i.test(disposition ?? '');
   const contentType = headerOf(headers, 'content-type');

@@ -1,9 +1,9 @@
-import { asRefusal, KeyporterError } from '../../contract/errors.ts';
 import { LACKS_RECORDS } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { DataRead } from '../chromium/data-read.ts';
 import { type FailedPart, FailedParts } from '../chromium/failed-parts.ts';
+import { isWebPage } from '../chromium/saved-page.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
 import type { Fetched } from '../fetch/fetch-page.ts';
@@ -15,16 +15,12 @@ import { excerpt, firstFew } from '../view/control-text.ts';
 import { sheetsIn } from '../view/sheets.ts';
 import { AgentPage } from './agent-page.ts';
 import { arrive } from './arrive.ts';
-import { type Found, fileOf, pageOf } from './page-read.ts';
-import { readByGet } from './read-by-get.ts';
+import type { Found } from './page-read.ts';
+import { readDownload, readShownFile } from './shown-file.ts';
 
 /** A page that tried to leave and shows less text than this is a redirect by another name. */
 const SHORTEST_PAGE = 200;
-/** The browser wraps these files in a page of its own, which holds nothing of them. */
-const SHOWN_IN_A_VIEWER = /^(?:image\/|audio\/|video\/|application\/pdf)/i;
-/** Any other type is a file of text, which the browser shows but does not hand over. */
-const WEB_PAGE = /^$|html/i;
-const NOT_KEPT = 'Only the browser is given this file, so it has no handle.';
+const NOT_KEPT = 'The site did not send this file a second time, so it has no handle.';
 const FAILURES_SHOWN = 3;
 
 export interface DrawnPage extends Found {
@@ -70,29 +66,22 @@ export function readInBrowser(
     const [download] = browser.takeDownloads();
     const problem = download ? download.error : (view.offLimits(signs) ?? pageProblem(lease, signs));
     if (problem) throw problem;
-    const type = download ? '' : (browser.tab.headers['content-type'] ?? '');
-    if (SHOWN_IN_A_VIEWER.test(type)) {
-      const again = await readByGet(engines, lease, { mode });
-      return fileOf(lease, again) ?? pageOf(lease, again);
-    }
-    const textFile = WEB_PAGE.test(type) ? undefined : await fileByGet(engines, lease, mode);
-    if (textFile) return textFile;
-
+    if (download?.bytes) return readDownload(lease, download.url, download, mode);
+    const isFile = !isWebPage(browser.tab.headers['content-type']);
     const { redactor } = lease;
-    if (download?.bytes) {
-      const { bytes, url, name: fileName } = download;
-      const reading = await readDocument({ bytes, contentType: undefined, fileName, url, mode, redactor }).catch(
-        asRefusal,
-      );
-      return { url: redactor.url(url), reading, notes: [], file: { name: fileName, bytes } };
-    }
-
     const { url } = browser.tab;
     const gaps = gapsIn(page, failed.passing);
     const lacking = failureNotes(lease, failed.lasting);
+    const file = isFile ? await readShownFile(page, mode) : undefined;
+    if (file) return file;
     const isCompared = compared !== undefined;
     const isEvidence =
-      isCompared && gaps.length === 0 && !failed.isUnanswered && page.generation === generation && !signs.dataRefused;
+      isCompared &&
+      !isFile &&
+      gaps.length === 0 &&
+      !failed.isUnanswered &&
+      page.generation === generation &&
+      !signs.dataRefused;
     const [reading, evidence] = await Promise.all([
       readDocument({
         bytes: Buffer.from(whole.reading),
@@ -107,18 +96,9 @@ export function readInBrowser(
     ]);
     if (page.blocked && reading.kind === 'text' && reading.signals.textLength < SHORTEST_PAGE)
       throw page.blocked.refusal;
-    const notes = [...gaps, ...whole.gaps, ...lacking, ...(WEB_PAGE.test(type) ? [] : [NOT_KEPT])];
+    const notes = [...gaps, ...whole.gaps, ...lacking, ...(isFile ? [NOT_KEPT] : [])];
     return { url: redactor.url(url), reading, notes, evidence };
   });
-}
-
-/** The file that the browser has just been shown, unless the site turns a GET away. That says nothing of the session. */
-async function fileByGet(engines: Engines, lease: Lease, mode: ReadMode): Promise<Found | undefined> {
-  if (engines.templates.of(lease.site).filters.stallsGets(lease.url)) return undefined;
-  const found = await readByGet(engines, lease, { mode, isForBrowser: () => true })
-    .then((fetched) => fileOf(lease, fetched))
-    .catch(asRefusal);
-  return found instanceof KeyporterError ? undefined : found;
 }
 
 /** A browser keeps the fragment through a redirect. */

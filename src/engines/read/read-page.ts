@@ -9,6 +9,7 @@ import type { ReadMode } from '../readable/document.ts';
 import { screenFile } from '../readable/read.ts';
 import { confirmationAsked } from '../session/confirm.ts';
 import { SitePage } from '../session/site-page.ts';
+import type { RunFile } from '../view/run-files.ts';
 import { suspicionOf } from '../walls/judge.ts';
 import { isActionLink } from '../writes/links.ts';
 import { arrive } from './arrive.ts';
@@ -112,7 +113,7 @@ async function pastFilter(engines: Engines, lease: Lease, mode: ReadMode, droppe
   const generation = session.current?.generation;
   const drawn = await readInBrowser(engines, lease, mode).catch(asRefusal);
   if (!(drawn instanceof KeyporterError)) {
-    if (dropped || session.current?.generation === generation) known.filters.note(url, dropped);
+    if (dropped || session.current?.generation === generation) known.filters.note(url);
     return drawn;
   }
   const lacksBrowser = WITHOUT_BROWSER.has(drawn.code);
@@ -145,10 +146,23 @@ function needsBrowser(lease: Lease, { signs }: Fetched): boolean {
 /** The bytes behind the lease's URL, for a member to save. Like a run's file, they carry no secret out. */
 export async function readFile(engines: Engines, lease: Lease): Promise<{ bytes: Uint8Array; isMasked: boolean }> {
   await ensureReadOnly(engines, lease);
-  const fetched = await confirmedGet(engines, lease, 'full');
-  ensureContent(lease, fetched);
-  const { redactor } = lease;
-  const bytes = fetched.reply.body;
-  const masked = await screenFile({ bytes, name: fileIn(fetched.url, fetched.reply, redactor)?.name ?? '', redactor });
+  const { name, bytes } = await bytesAt(engines, lease);
+  const masked = await screenFile({ bytes, name, redactor: lease.redactor });
   return { bytes: masked ?? bytes, isMasked: masked !== undefined };
+}
+
+/** The browser hands over a file that a filter keeps from a GET, but not the source of a web page. */
+async function bytesAt(engines: Engines, lease: Lease): Promise<RunFile> {
+  const fetched = await confirmedGet(engines, lease, 'full').catch(asDropped);
+  const isDropped = fetched instanceof Dropped;
+  const mayTryBrowser = lease.site.engine !== 'basic' && !isActionLink(lease.url);
+  if (mayTryBrowser && (isDropped || mayBeFilter(fetched.signs, lease.session.current?.probe))) {
+    const { file } = await pastFilter(engines, lease, 'full', isDropped ? fetched : undefined);
+    if (file) return file;
+    const detail = 'The site gives this page only to the browser, so its source cannot be saved. Read it instead.';
+    throw new KeyporterError('needs_browser', detail);
+  }
+  if (isDropped) throw fetched;
+  ensureContent(lease, fetched);
+  return { name: fileIn(fetched.url, fetched.reply, lease.redactor)?.name ?? '', bytes: fetched.reply.body };
 }

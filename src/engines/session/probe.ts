@@ -107,11 +107,10 @@ export async function runProbe(engines: Engines, lease: Lease, probe: Probe, tri
   const inBrowser = (): Promise<Tried> => runProbe(engines, lease, { ...probe, by: 'browser' }, trial);
   if (filters.stopsGets(url)) return inBrowser();
   const fetched = await visit(engines, lease, url, trial).catch(asDropped);
-  const dropped = fetched instanceof Dropped ? fetched : undefined;
   if (lease.site.engine !== 'basic' && (fetched instanceof Dropped || mayBeFilter(fetched.signs, probe))) {
     const tried = await inBrowser().catch(asRefusal);
     if (!(tried instanceof KeyporterError) && tried.drawn && tried.drawn.status < 400) {
-      filters.note(url, dropped);
+      filters.note(url);
       return tried;
     }
   }

@@ -10,6 +10,7 @@ import type { Core } from '../../core/core.ts';
 import type { OutboundProxy } from '../../core/net/dialer.ts';
 import { proxyRefusal } from '../../core/net/proxy-page.ts';
 import { authorityOf, type Target } from '../../core/policy/url.ts';
+import { ProxyLogin, type TunnelAnswer, wantsLogin } from './proxy-login.ts';
 import { isProxied, type ProxySetting } from './proxy-setting.ts';
 
 const LOOKUP_MS = 2000;
@@ -26,6 +27,7 @@ export class HttpProxy implements OutboundProxy {
   readonly #setting: ProxySetting;
   readonly #log: Logger;
   readonly #timeoutMs: number;
+  readonly #login: ProxyLogin | undefined;
   readonly #lookups = new LRUCache<string, Promise<string[]>>({ max: 10_000, ttl: UNRESOLVED_MS });
   readonly #logged = new LRUCache<string, true>({ max: 10, ttl: LOG_EVERY_MS });
 
@@ -33,6 +35,7 @@ export class HttpProxy implements OutboundProxy {
     this.#setting = setting;
     this.#log = log;
     this.#timeoutMs = timeoutMs;
+    this.#login = setting.login && new ProxyLogin((authority, withLogin) => this.#ask(authority, withLogin));
   }
 
   carries(target: Target, addresses: string[]): boolean {
@@ -57,28 +60,10 @@ export class HttpProxy implements OutboundProxy {
   }
 
   async tunnel(target: Target, host: string): Promise<Socket> {
-    const socket = await this.#connect();
-    const { login } = this.#setting;
-    const path = authorityOf({ ...target, host });
-    const authorization = login && { 'proxy-authorization': `Basic ${Buffer.from(login.reveal()).toString('base64')}` };
-    try {
-      const asking = request({
-        method: 'CONNECT',
-        path,
-        headers: { host: path, connection: 'keep-alive', ...authorization },
-        createConnection: () => socket,
-      });
-      const answered = once(asking.on('error', () => undefined).end(), 'connect', {
-        signal: AbortSignal.timeout(this.#timeoutMs),
-      });
-      const [reply, , early] = (await answered) as [IncomingMessage, Socket, Buffer];
-      if (Math.floor(Number(reply.statusCode) / 100) !== 2) throw this.#refusal(target, reply);
-      socket.unshift(early);
-      return socket;
-    } catch (error) {
-      socket.destroy();
-      throw error instanceof KeyporterError ? error : this.#noTunnel(target, error);
-    }
+    const authority = authorityOf({ ...target, host });
+    const answer = await (this.#login?.open(authority) ?? this.#ask(authority, false));
+    if (answer.socket) return answer.socket;
+    throw this.#refusal(target, answer);
   }
 
   /** Has every lease mask the proxy's login: one that inspects TLS may quote it in a page, which a frame can show. */
@@ -91,10 +76,40 @@ export class HttpProxy implements OutboundProxy {
     };
   }
 
-  /** For `keyporter doctor`. It asks for no tunnel, as no host is sure to be allowed. */
+  /** For `keyporter doctor`. No host is sure to be allowed, so it asks only for a tunnel whose login was rejected. */
   async check(): Promise<string> {
     (await this.#connect()).destroy();
+    const rejection = await this.#login?.recheck();
+    if (rejection) throw this.#loginProblem(rejection);
     return `${authorityOf(this.#setting.at)}, from ${this.#setting.source}, takes connections`;
+  }
+
+  /** The reply's body and reason are left out: an error page may quote the request, with its password. */
+  async #ask(path: string, withLogin: boolean): Promise<TunnelAnswer> {
+    const socket = await this.#connect();
+    const login = withLogin ? this.#setting.login : undefined;
+    const authorization = login && { 'proxy-authorization': `Basic ${Buffer.from(login.reveal()).toString('base64')}` };
+    try {
+      const asking = request({
+        method: 'CONNECT',
+        path,
+        headers: { host: path, connection: 'keep-alive', ...authorization },
+        createConnection: () => socket,
+      });
+      const answered = once(asking.on('error', () => undefined).end(), 'connect', {
+        signal: AbortSignal.timeout(this.#timeoutMs),
+      });
+      const [{ statusCode: status = 0, headers }, , early] = (await answered) as [IncomingMessage, Socket, Buffer];
+      if (Math.floor(status / 100) === 2) {
+        socket.unshift(early);
+        return { status, socket };
+      }
+      socket.destroy();
+      return { status, challenge: headers['proxy-authenticate'] };
+    } catch (error) {
+      socket.destroy();
+      throw this.#noTunnel(path, error);
+    }
   }
 
   async #connect(): Promise<Socket> {
@@ -110,46 +125,50 @@ export class HttpProxy implements OutboundProxy {
       const cause = causeOf(error);
       const step = /CERT|SIGNATURE/.test(cause)
         ? "Start the gateway with NODE_EXTRA_CA_CERTS naming the authority of the proxy's certificate."
-        : `Check that it is running, and its scheme, host and port in ${this.#setting.source}.`;
+        : `Check that it is running, and its scheme, host and port in ${this.#setting.source}.${this.#wayAround()}`;
       throw this.#fault('proxy_unreachable', `cannot be reached (${cause}). ${step}`);
     }
   }
 
-  /** The reply's body and reason are left out: an error page may quote the request, with its password. */
-  #refusal(target: Target, { statusCode = 0, headers }: IncomingMessage): KeyporterError {
-    if (statusCode === 407) return this.#fault('proxy_refused', this.#loginProblem(headers['proxy-authenticate']));
-    const refusal = proxyRefusal(authorityOf(target), statusCode);
-    if (refusal.code !== 'proxy_refused' || target.port === USUAL_PORT) return refusal;
-    return new KeyporterError(
-      refusal.code,
-      `${refusal.message} Many proxies tunnel (CONNECT) only to port ${USUAL_PORT}. To go around it, name the proxy in ` +
-        'HTTPS_PROXY and this host in NO_PROXY.',
-    );
+  #refusal(target: Target, answer: TunnelAnswer): KeyporterError {
+    if (wantsLogin(answer) && !this.#login?.isGood) return this.#loginProblem(answer);
+    const { code, message } = proxyRefusal(authorityOf(target), answer.status);
+    const mayBePort = code === 'proxy_refused' && target.port !== USUAL_PORT;
+    const port = mayBePort ? ` Many proxies tunnel (CONNECT) only to port ${USUAL_PORT}.` : '';
+    const instead = mayBePort ? ' To go around it, name the proxy in HTTPS_PROXY and this host in NO_PROXY.' : '';
+    return new KeyporterError(code, message + port + (this.#wayAround() || instead));
   }
 
-  #loginProblem(challenge = 'Basic'): string {
+  #loginProblem({ status, challenge = 'Basic' }: TunnelAnswer): KeyporterError {
     const { login, source } = this.#setting;
-    if (!/(?:^|,)\s*basic\b/i.test(challenge)) {
-      const kind = /\b(?:NTLM|Negotiate|Kerberos|Digest)\b/i.exec(challenge)?.[0] ?? 'a kind of';
-      return `wants ${kind} authentication (407), and Keyporter speaks only Basic. Point ${source} at a local relay that speaks it, such as Px or Cntlm.`;
-    }
-    return login
-      ? `does not accept the user and password (407). Correct them in ${source} and restart the gateway.`
-      : `wants a user and password (407). Set ${source} to http://user:password@host:port and restart the gateway.`;
+    const kind = /\b(?:NTLM|Negotiate|Kerberos|Digest)\b/i.exec(challenge)?.[0] ?? 'a kind of';
+    const what = !/(?:^|,)\s*basic\b/i.test(challenge)
+      ? `wants ${kind} authentication (${status}), and Keyporter speaks only Basic. Point ${source} at a local relay that speaks it, such as Px or Cntlm.`
+      : login
+        ? `does not accept the user and password (${status}). They are held back, as more tries could lock the account. Correct them in ${source} and restart the gateway, or run \`keyporter doctor\` to try them again.`
+        : `wants a user and password (${status}). Set ${source} to http://user:password@host:port and restart the gateway.`;
+    return this.#fault('proxy_refused', what);
   }
 
-  #noTunnel(target: Target, error: unknown): KeyporterError {
+  #noTunnel(authority: string, error: unknown): KeyporterError {
     const cause = causeOf(error);
     if (cause.startsWith('HPE_'))
       return this.#fault(
         'proxy_unreachable',
-        `does not speak HTTP. Check its scheme and port in ${this.#setting.source}.`,
+        `does not speak HTTP. Check its scheme and port in ${this.#setting.source}.${this.#wayAround()}`,
       );
     return new KeyporterError(
       'site_unreachable',
-      `The proxy made no connection to ${authorityOf(target)} (${cause}). Check that the site is up and that the ` +
-        'proxy allows it, then try again.',
+      `The proxy made no connection to ${authority} (${cause}). Check that the site is up and that the ` +
+        `proxy allows it, then try again.${this.#wayAround()}`,
     );
+  }
+
+  /** A proxy that was set for other programs may be news to the operator. */
+  #wayAround(): string {
+    const { source } = this.#setting;
+    if (source === 'KEYPORTER_PROXY') return '';
+    return ` To go around the proxy that ${source} names, list the host in NO_PROXY or set KEYPORTER_PROXY=none, and restart the gateway.`;
   }
 
   /** What stops every connection is logged too, since nobody waits for the answer to a webhook. */

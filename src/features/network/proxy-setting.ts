@@ -4,9 +4,15 @@ import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
 import { bareHost, type Target, targetOf } from '../../core/policy/url.ts';
 
+const SOURCES = ['KEYPORTER_PROXY', 'https_proxy', 'HTTPS_PROXY'] as const;
+const NEVER_READ = ['all_proxy', 'ALL_PROXY', 'http_proxy', 'HTTP_PROXY'];
+const FORM =
+  'an http:// or https:// proxy, such as http://user:password@proxy.example.com:3128, with any / ? # in the password ' +
+  'written as %2F %3F %23';
+
 export interface ProxySetting {
   /** The variable that named it, for messages. */
-  source: 'KEYPORTER_PROXY' | 'HTTPS_PROXY';
+  source: (typeof SOURCES)[number];
   /** Where the proxy listens, and whether it speaks TLS. */
   at: Target;
   /** `user:password`. */
@@ -15,28 +21,35 @@ export interface ProxySetting {
   exceptions: string[];
 }
 
-/** Reads `KEYPORTER_PROXY`, or else the variables that other programs read. No error quotes them. */
+/**
+ * Reads `KEYPORTER_PROXY`, or else the variables that other programs read. Those may hold what only other programs can
+ * use, which is no reason not to start. No error quotes them.
+ */
 export function readProxySetting(env: NodeJS.ProcessEnv): ProxySetting | undefined {
-  const source = env.KEYPORTER_PROXY ? 'KEYPORTER_PROXY' : 'HTTPS_PROXY';
-  const given = (env.KEYPORTER_PROXY || env.https_proxy || env.HTTPS_PROXY)?.trim();
-  if (!given || given.toLowerCase() === 'none') return undefined;
+  const source = SOURCES.find((name) => env[name]?.trim());
+  const given = source && env[source]?.trim();
+  if (!source || !given || given.toLowerCase() === 'none') return undefined;
   const url = URL.parse(given.includes('://') ? given : `http://${given}`);
   // A `/`, `?` or `#` in a password would make its first part the port, and the user the host.
   if (!url || !/^https?:$/.test(url.protocol) || url.pathname + url.search + url.hash !== '/') {
-    throw new KeyporterError(
-      'invalid_setting',
-      `${source} must be an http:// or https:// proxy, such as http://user:password@proxy.example.com:3128, with ` +
-        'any / ? # in the password written as %2F %3F %23. Correct it, or set KEYPORTER_PROXY=none to use no proxy.',
-    );
+    if (source !== 'KEYPORTER_PROXY') return undefined;
+    throw new KeyporterError('invalid_setting', `${source} must be ${FORM}. Correct it, or set it to none.`);
   }
   const login = `${percentDecoded(url.username)}:${percentDecoded(url.password)}`;
-  const exceptions = source === 'HTTPS_PROXY' ? env.no_proxy || env.NO_PROXY : undefined;
+  const exceptions = source === 'KEYPORTER_PROXY' ? undefined : env.no_proxy || env.NO_PROXY;
   return {
     source,
     at: targetOf(url),
     login: login === ':' ? undefined : new Secret(login),
     exceptions: exceptions?.toLowerCase().match(/[^,;\s]+/g) ?? [],
   };
+}
+
+/** What to tell an operator whose other programs go through a proxy, while the gateway does not. */
+export function unusedProxyNotice(env: NodeJS.ProcessEnv): string | undefined {
+  const unused = [...SOURCES, ...NEVER_READ].find((name) => env[name]?.trim());
+  if (!unused || env[unused]?.trim().toLowerCase() === 'none' || readProxySetting(env)) return undefined;
+  return `Keyporter connects directly, and not through the proxy in ${unused}. Set KEYPORTER_PROXY to ${FORM}, or to none.`;
 }
 
 /** Whether a connection goes through the proxy. */

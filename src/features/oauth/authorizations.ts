@@ -11,6 +11,7 @@ import type { Caller } from '../../core/policy/lease.ts';
 import { atomically, type Database, deleteRows, insertRow, updateRows } from '../../core/store/database.ts';
 import type { TokenRow } from '../../core/store/tables.ts';
 import { generateToken, hashToken } from '../../core/vault/token.ts';
+import type { CallerNetwork } from './caller-network.ts';
 import type { OAuthClient } from './clients.ts';
 import type { AuthorizationRow } from './tables.ts';
 
@@ -37,7 +38,7 @@ export interface TokenPair {
 /** Who has come for tokens. */
 export interface Asker {
   clientId: string;
-  network: string;
+  network: CallerNetwork | null;
 }
 
 export interface CodeTerms {
@@ -86,7 +87,8 @@ export async function redeemCode(
 /**
  * Each window of a client keeps a copy of the refresh token, and comes with it long after another has replaced it. So
  * does a thief. The windows share a machine, and so a replaced token catches up only where the current one was fetched.
- * The address lets nobody in without a token that was really issued; from any other, that token ends everything.
+ * The address lets nobody in without a token that was really issued; from any other, or where addresses
+ * tell nobody apart, that token ends everything.
  */
 export async function refresh(db: Database, asker: Asker, presented: Secret): Promise<TokenPair | undefined> {
   const family = familyOf(presented);
@@ -96,7 +98,7 @@ export async function refresh(db: Database, asker: Asker, presented: Secret): Pr
   const spent = spentIn(found);
   const isCurrent = hash === found.refreshHash;
   const isRepeat = (isCurrent || hash === spent.at(-1)) && (found.repeatUntil ?? '') > timestamp();
-  const catchesUp = spent.includes(hash) && asker.network === found.network;
+  const catchesUp = spent.includes(hash) && (await isSameMachine(db, found, asker));
   if (!isCurrent && !isRepeat && !catchesUp) return endForReuse(db, found);
   // A new pair would make the other windows' access token useless, and have them refresh in turn.
   const isShared = spent.length > 0 && (isRepeat || (catchesUp && !isDue(found)));
@@ -109,6 +111,18 @@ export async function refresh(db: Database, asker: Asker, presented: Secret): Pr
   return pair;
 }
 
+/** A private address from which another member has come too is that of a proxy, a VPN or Docker's bridge. */
+async function isSameMachine(db: Database, found: Authorization, { network }: Asker): Promise<boolean> {
+  if (network?.name !== found.network) return false;
+  const ofOthers = db
+    .selectFrom('authorizations')
+    .innerJoin('tokens', 'tokens.id', 'authorizations.id')
+    .select('tokens.id')
+    .where('network', '=', network.name)
+    .where('tokens.memberId', '!=', found.memberId);
+  return !network.isPrivate || !(await ofOthers.limit(1).executeTakeFirst());
+}
+
 /** Ends the authorization that an access token or a refresh token belongs to. */
 export async function revoke(db: Database, clientId: string, token: Secret): Promise<void> {
   const found = (await find(db, clientId, 'familyHash', familyOf(token))) ?? (await find(db, clientId, 'hash', token));
@@ -116,8 +130,14 @@ export async function revoke(db: Database, clientId: string, token: Secret): Pro
 }
 
 /** Swaps both secrets, unless the stored refresh token is no longer the one that was found. */
-function rotate(db: Database, found: Authorization, family: Secret, network: string): Promise<TokenPair | undefined> {
+function rotate(
+  db: Database,
+  found: Authorization,
+  family: Secret,
+  from: Asker['network'],
+): Promise<TokenPair | undefined> {
   const { id, refreshHash } = found;
+  const network = from?.name ?? null;
   const salt = generateToken().reveal();
   const pair = pairOf(family, salt, timestamp(ACCESS_MS));
   const repeatUntil = isDue(found) ? timestamp(REPEAT_MS) : null;

@@ -21,7 +21,7 @@ export interface AuthorizationRow {
   refreshHash: string | null;
   /** Of the latest refresh tokens that have been replaced, as JSON. */
   spentHashes: string | null;
-  /** Where the current pair was asked for from. */
+  /** Where the current pair was asked for from, if that is known. */
   network: string | null;
   /** With the shared part it makes the current pair, which can so be given again. */
   salt: string | null;

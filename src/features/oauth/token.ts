@@ -1,8 +1,8 @@
-import ipaddr from 'ipaddr.js';
 import { Secret } from '../../contract/secret.ts';
 import type { Database } from '../../core/store/database.ts';
 import { hashToken } from '../../core/vault/token.ts';
 import { type Asker, redeemCode, refresh, revoke, type TokenPair } from './authorizations.ts';
+import { callerNetwork } from './caller-network.ts';
 import { isDocumentUrl } from './client-document.ts';
 import { findOAuthClient } from './clients.ts';
 import { isForThisGateway, OAuthError, repeatsParameter } from './protocol.ts';
@@ -18,7 +18,8 @@ export async function exchangeToken(db: Database, publicUrl: URL, posted: Posted
   if (!isForThisGateway(form, publicUrl)) {
     throw new OAuthError('invalid_target', `The only resource here is ${publicUrl.origin}/mcp.`);
   }
-  const pair = await exchange(db, { clientId, network: networkOf(posted.remoteAddress) }, form);
+  const network = callerNetwork(publicUrl, posted.remoteAddress, posted.request.headers.get('x-forwarded-for'));
+  const pair = await exchange(db, { clientId, network }, form);
   if (!pair) throw new OAuthError('invalid_grant', 'That is wrong, used up or expired. Ask for authorization again.');
   return {
     token_type: 'Bearer',
@@ -33,14 +34,6 @@ export async function revokeToken(db: Database, posted: Posted): Promise<object>
   const { form, clientId } = await readForm(db, posted);
   await revoke(db, clientId, required(form, 'token'));
   return {};
-}
-
-/** A machine changes the second half of its IPv6 address daily, and reaches itself by either kind of address. */
-function networkOf(remoteAddress: string): string {
-  if (!ipaddr.isValid(remoteAddress)) return remoteAddress;
-  const address = ipaddr.process(remoteAddress);
-  if (address.range() === 'loopback') return 'loopback';
-  return address.toByteArray().slice(0, 8).join('.');
 }
 
 function exchange(db: Database, asker: Asker, form: URLSearchParams): Promise<TokenPair | undefined> {

@@ -21,9 +21,10 @@ import { withIds } from './audit.ts';
 const EXPORT_TYPES = { jsonl: 'application/x-ndjson', csv: 'text/csv; charset=utf-8' };
 
 type Routes = typeof operationRoutes & Pick<typeof systemRoutes, 'GET /api/v1/doctor'>;
+type Parts = GatewayParts & KeyedStore & { proxy: HttpProxy | undefined; proxyNotice: string | undefined };
 
 /** The operator's routes. They are the only ones that are given the keyring. */
-export const operationHandlers: Handlers<Routes, GatewayParts & KeyedStore & { proxy: HttpProxy | undefined }> = {
+export const operationHandlers: Handlers<Routes, Parts> = {
   'GET /readyz': async (_call, { keyring, stopping }) => {
     if (stopping.aborted) throw new KeyporterError('shutting_down', 'This node is stopping. Send calls to another.');
     await keyring.verify();
@@ -38,12 +39,13 @@ export const operationHandlers: Handlers<Routes, GatewayParts & KeyedStore & { p
     return metricsResponse(db);
   },
 
-  'GET /api/v1/doctor': (_call, { db, keyring, browsers, proxy }) =>
+  'GET /api/v1/doctor': (_call, { db, keyring, browsers, proxy, proxyNotice }) =>
     Promise.all([
       examine('database', async () => `answers, with ${await countRows(db.selectFrom('sites'))} sites`),
       examine('vault', () => keyring.verify().then(() => 'the master key opens it')),
       examine('browser', () => browsers.examine()),
       ...(proxy ? [examine('proxy', () => proxy.check())] : []),
+      ...(proxyNotice ? [examine('proxy', () => proxyNotice)] : []),
     ]),
 
   'GET /api/v1/keys': (_call, store) => describeKeys(store),

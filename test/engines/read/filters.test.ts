@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { Filters } from '../../../src/engines/fetch/filters.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
@@ -66,6 +67,41 @@ test('what the browser is refused too is an error, and the site keeps its GETs',
   expect(shop.seen.filter(({ url }) => url !== '/favicon.ico').map(isFromBrowser)).toEqual([false, false]);
 });
 
+test('files that a filtered host shows in place are read and saved through the browser, byte for byte', async () => {
+  const files = {
+    '/logo': [
+      'image/png',
+      Buffer.from(
+        'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+        'base64',
+      ),
+    ],
+    '/notes': ['text/plain; charset=iso-8859-1', Buffer.from('Caf\xe9', 'latin1')],
+  } as const;
+  let shown = 0;
+  const send =
+    (path: string, isOnce = false) =>
+    (response, request) => {
+      if (!isFromBrowser(request)) return WAYS.drops(response);
+      if (isOnce && shown++ > 0) return response.end('<p>This link has been used');
+      return response.writeHead(200, { 'content-type': files[path][0] }).end(files[path][1]);
+    };
+  const shop = await site({ '/logo': send('/logo'), '/notes': send('/notes'), '/once': send('/logo', true) });
+  const {
+    tool,
+    read,
+    site: { id },
+  } = await gateway.connect({ url: shop.url });
+  expect(await tool('authenticated_fetch', { url: `${shop.url}/logo` })).toMatchObject({
+    text: expect.stringContaining('logo.png'),
+    image: { mimeType: 'image/png', data: files['/logo'][1].toString('base64') },
+  });
+  expect(await read(`${shop.url}/notes`)).toContain('Café');
+  const saved = await gateway.owner.call('POST /api/v1/files', { body: { url: `${shop.url}/notes`, site: id } });
+  expect(await buffer(saved.body)).toEqual(files['/notes'][1]);
+  await expect(read(`${shop.url}/once`)).rejects.toThrow(/did not send it a second time/);
+});
+
 test('a filter is remembered for longer each time that it is still there', () => {
   const [filters, url] = [new Filters(), new URL('https://shop.example/')];
   const now = vi.spyOn(performance, 'now');
@@ -73,7 +109,7 @@ test('a filter is remembered for longer each time that it is still there', () =>
     now.mockReturnValue(minutes * 60_000);
     return filters.stopsGets(url);
   };
-  const noteAt = (minutes: number) => stopsAt(minutes) || filters.note(url, undefined);
+  const noteAt = (minutes: number) => stopsAt(minutes) || filters.note(url);
   noteAt(0);
   const first = [stopsAt(4), stopsAt(6)];
   noteAt(6);

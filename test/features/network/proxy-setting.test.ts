@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { targetOf } from '../../../src/core/policy/url.ts';
-import { isProxied, readProxySetting } from '../../../src/features/network/proxy-setting.ts';
+import { isProxied, readProxySetting, unusedProxyNotice } from '../../../src/features/network/proxy-setting.ts';
 
 const PROXY = 'http://proxy.corp:3128';
 
@@ -54,8 +54,9 @@ test('any password is read back when it is encoded, and is in no error or printo
   fc.assert(
     fc.property(fc.string({ unit: 'grapheme' }), fc.string(), (odd, NO_PROXY) => {
       const password = `123${odd}hunter2`;
-      const read = (written: string) => readProxySetting({ HTTPS_PROXY: `http://me:${written}@proxy.corp`, NO_PROXY });
-      const setting = read(encodeURIComponent(password));
+      const read = (written: string, name = 'KEYPORTER_PROXY') =>
+        readProxySetting({ [name]: `http://me:${written}@proxy.corp`, NO_PROXY });
+      const setting = read(encodeURIComponent(password), 'HTTPS_PROXY');
       expect(setting.login.reveal()).toBe(`me:${password}`);
       expect(isProxied(setting, { host: '127.0.0.1', port: 443, secure: true }, [])).toBe(false);
       expect(isProxied(setting, { host: 'a.example', port: 443, secure: true }, ['10.0.0.1'])).toBeTypeOf('boolean');
@@ -72,8 +73,14 @@ test('any password is read back when it is encoded, and is in no error or printo
   );
 });
 
-test('a kind of proxy that is not spoken stops the start, and says how to go without', () => {
-  expect(() => readProxySetting({ HTTPS_PROXY: 'socks5://127.0.0.1:1080' })).toThrow(
-    /HTTPS_PROXY.*KEYPORTER_PROXY=none/,
-  );
+const SOCKS = 'socks5://me:hunter2@127.0.0.1:1080';
+
+test("a kind of proxy that is not spoken stops the start only in the gateway's own setting", () => {
+  expect(() => readProxySetting({ KEYPORTER_PROXY: SOCKS })).toThrow(/KEYPORTER_PROXY must be an http/);
+  for (const name of ['HTTPS_PROXY', 'https_proxy', 'ALL_PROXY', 'http_proxy']) {
+    expect(readProxySetting({ [name]: SOCKS })).toBeUndefined();
+    expect(unusedProxyNotice({ [name]: SOCKS })).toMatch(new RegExp(`^(?!.*hunter2).*directly.* ${name}\\.`));
+    for (const KEYPORTER_PROXY of ['none', PROXY])
+      expect(unusedProxyNotice({ [name]: SOCKS, KEYPORTER_PROXY })).toBeUndefined();
+  }
 });

@@ -93,8 +93,9 @@ test.each(['basic', 'advanced'] as const)(
     ] as const) {
       proxy.state.answer = () => answer;
       expect(await outcome()).toMatch(said);
+      proxy.state.answer = () => undefined;
+      if (answer === 407) await gateway.owner.call('GET /api/v1/doctor');
     }
-    proxy.state.answer = () => undefined;
     // A proxy that inspects TLS answers inside the tunnel.
     for (marks of [
       [403, { 'x-squid-error': 'ERR_ACCESS_DENIED 0' }],
@@ -187,6 +188,34 @@ test('each way in which a proxy can fail has its own advice', async () => {
   unknown.close();
   expect(await said(unknown.url)).toMatch(/^proxy_unreachable .*ECONNREFUSED.*Check that it is running/);
   expect(await codeOf(alone(unknown.url).check())).toBe('proxy_unreachable');
+});
+
+test('a rejected password is sent twice at most, until the doctor finds it good again', async () => {
+  const own = await using(startProxy());
+  const through = alone(own.url);
+  const reach = (host: string) =>
+    through.tunnel({ ...target, host, port: hook.port }, host).then(
+      (socket) => socket.destroy() && 'open',
+      ({ message }) => /blocks|does not accept/.exec(message)?.[0],
+    );
+  const reachMany = async () => [...new Set(await Promise.all([...'aabbcdef'].map((name) => reach(`${name}.test`))))];
+  own.state.answer = () => 407;
+  expect([await reachMany(), await reachMany()]).toEqual([['does not accept'], ['does not accept']]);
+  expect(await codeOf(through.check())).toBe('proxy_refused');
+  expect(own.rejected.splice(0)).toHaveLength(3);
+  // Squid asks for another login where this one may not go.
+  own.state.answer = (host) => (/^[bcd]/.test(host) ? 407 : undefined);
+  expect(await reach('a.test')).toBe('does not accept');
+  await through.check();
+  expect([await reachMany(), await reachMany()]).toEqual([
+    ['open', 'blocks'],
+    ['open', 'blocks'],
+  ]);
+  // The password is changed while the gateway runs.
+  own.state.answer = () => 407;
+  own.rejected.length = 0;
+  expect([await reach('a.test'), await reachMany()]).toEqual(['does not accept', ['does not accept']]);
+  expect(own.rejected).toHaveLength(2);
 });
 
 test('a resolver that is silent is waited for once, and one that answers is always asked', async () => {

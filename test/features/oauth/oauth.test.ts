@@ -176,6 +176,14 @@ describe('refresh tokens', () => {
     ['2001:db8:1:1::a', '2001:db8:1:2::a', 'invalid_grant'],
     ['192.0.2.1', '::ffff:192.0.2.1', undefined],
     ['192.0.2.1', '192.0.2.2', 'invalid_grant'],
+    ['192.0.2.1:50001', '192.0.2.1:50002', undefined],
+    ['[2001:db8:1:1::a]:50001', '[2001:db8:1:2::a]:50001', 'invalid_grant'],
+    // A proxy that does not say, or names only another proxy.
+    ['', '', 'invalid_grant'],
+    ['127.0.0.1', '127.0.0.1', 'invalid_grant'],
+    ['192.0.2.1, 10.0.0.1', '192.0.2.1, 10.0.0.1', undefined],
+    ['192.0.2.1, 10.0.0.1', '192.0.2.2, 10.0.0.1', 'invalid_grant'],
+    ['192.0.2.1, 10.0.0.1', '192.0.2.1, 192.0.2.2, 10.0.0.1', 'invalid_grant'],
   ])('that were replaced at %s and come back from %s give the error %s', async (first, second, error) => {
     const { redeem, refresh, person } = await allowed({}, proxied);
     // The token was issued to the second, which does not make it right there: the first may be the thief.
@@ -185,6 +193,15 @@ describe('refresh tokens', () => {
     expect(await works(current.access_token, proxied)).toBe(error ? 'unauthenticated' : 'not refused');
     const [latest] = (await person.client.call('GET /api/v1/audit')).filter(({ action }) => /^oauth/.test(action));
     expect(latest.action).toBe(error ? 'oauth.reuse' : 'oauth.share');
+  });
+
+  test('are not shared at a private address that another member has come from', async () => {
+    const [one, other, here] = [await allowed({}, proxied), await allowed({}, proxied), from('172.17.0.1')];
+    const old = await one.redeem({}, here);
+    await one.refresh(old.refresh_token, {}, here);
+    expect((await one.refresh(old.refresh_token, {}, here)).error).toBeUndefined();
+    await other.redeem({}, here);
+    expect((await one.refresh(old.refresh_token, {}, here)).error).toBe('invalid_grant');
   });
 
   test('end everything when one comes that is not among the latest', async () => {
