@@ -19,3 +19,9 @@ export function replyCutOff(): KeyporterError {
     'The gateway broke off its reply. Check that it is running, and whether the call took effect before repeating it.',
   );
 }
+
+/** For a command that adds something by name, and has `--replace`. */
+export function offerReplace(error: unknown): never {
+  if (!(error instanceof KeyporterError) || error.code !== 'name_taken') throw error;
+  throw new KeyporterError(error.code, `${error.message} To replace it, pass --replace.`);
+}

@@ -11,6 +11,7 @@ export function stepLine(step: TranscriptStep): string {
 
 function gistOf(step: TranscriptStep): string {
   if (step.kind === 'tool') return `${step.tool} (${step.error ?? `${step.ms} ms`}) ${step.arguments}`;
+  if (step.kind === 'begun') return `${step.tool} begins: ${step.text}`;
   if (step.kind === 'mail') return `mail from ${step.from}: ${step.subject}`;
   if (step.kind === 'outcome') return `${step.status}: ${step.problem?.detail ?? step.answer ?? ''}`;
   return `${step.kind}: ${step.text}`;

@@ -1,12 +1,22 @@
 import type { RunSummary } from '../contract/api/runs.ts';
 import type { TranscriptStep } from '../contract/api/transcripts.ts';
+import type { ErrorCode } from '../contract/errors.ts';
 import { type Client, KeyporterError } from './client.ts';
 import { readEvents } from './events.ts';
 
 export type RunEvent = { event: 'step'; data: TranscriptStep } | { event: 'run' | 'end'; data: RunSummary };
 
+interface Following {
+  after?: number;
+  signal?: AbortSignal;
+  /** Is told of each try that failed. With it there is no end to the tries. */
+  onOutage?(): void;
+}
+
 const RETRY_MS = 1000;
 const TRIES = 30;
+/** What a gateway says of itself while it stops, starts or has lost its store. */
+const PASSING = new Set<ErrorCode>(['gateway_unreachable', 'shutting_down', 'storage_unavailable', 'node_unreachable']);
 
 /**
  * A run's steps as they happen, and at last `end` with the run. A broken connection is resumed where it broke.
@@ -16,7 +26,7 @@ const TRIES = 30;
 export async function* followRun(
   client: Pick<Client, 'call'>,
   id: string,
-  { after = 0, signal }: { after?: number; signal?: AbortSignal } = {},
+  { after = 0, signal, onOutage }: Following = {},
 ): AsyncGenerator<RunEvent> {
   for (let tries = 1, seen = after; ; tries++) {
     try {
@@ -31,8 +41,9 @@ export async function* followRun(
         if (event === 'end') return;
       }
     } catch (error) {
-      const isRefusal = error instanceof KeyporterError && error.code !== 'gateway_unreachable';
-      if (isRefusal || signal?.aborted || tries >= TRIES) throw error;
+      const isRefusal = error instanceof KeyporterError && !PASSING.has(error.code);
+      if (isRefusal || signal?.aborted || (tries >= TRIES && !onOutage)) throw error;
+      onOutage?.();
     }
     await new Promise((resume) => setTimeout(resume, RETRY_MS));
   }

@@ -117,6 +117,7 @@ export const ERROR_STATUS = {
   model_error: 502,
   mcp_server_error: 502,
   limit_reached: 409,
+  goal_not_reached: 409,
   run_cancelled: 409,
   run_interrupted: 503,
   inbox_unavailable: 503,

@@ -9,6 +9,7 @@ import type { ConfirmationHelp } from '../engines/session/confirmation-help.ts';
 import type { WriteHelp } from '../engines/session/write-parts.ts';
 import { backupFeature } from '../features/backup/feature.ts';
 import { channelsFeature } from '../features/channels/feature.ts';
+import { findLinkedChannel, tellMember } from '../features/channels/linked-chats.ts';
 import { chatFeature } from '../features/chat/feature.ts';
 import { allowedInConversations } from '../features/chat/website-access.ts';
 import { type Cluster, clusterFeature } from '../features/cluster/feature.ts';
@@ -127,8 +128,15 @@ export async function startFeatures(
     transcriptKeepMs,
   });
   const chat = await start(chatFeature, { runner, passwordsOf: (id) => passwordsStoredBy(core.db, keyring, id) });
-  await start(channelsFeature, { conversations: chat.conversations, fetch: runner.fetch });
-  const schedules = await start(schedulesFeature, { runner: runner.runner, http: engines.http });
+  const channels = await start(channelsFeature, { conversations: chat.conversations, fetch: runner.fetch });
+  const schedules = await start(schedulesFeature, {
+    runner: runner.runner,
+    http: engines.http,
+    chats: {
+      find: (...named) => findLinkedChannel(core.db, ...named),
+      send: (...told) => tellMember(channels, ...told),
+    },
+  });
   const key = core.nodeId === null ? undefined : await keyring.auditKey();
   const cluster =
     key &&

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Run } from './runs/run.ts';
 import { maskMail, showMail } from './show-mail.ts';
 import { defineTool } from './tool.ts';
 
@@ -16,6 +17,11 @@ export const checkEmail = defineTool({
     const inbox = await inboxOf(run);
     const mail = await inbox.next({ timeoutMs: seconds * 1000, signal });
     if (!mail) return { text: `No new mail came to ${inbox.address} in ${seconds} s. Call again to wait longer.` };
-    return { text: showMail(maskMail(mail, (text) => run.mask.redactor.url(run.mask.secrets(text)))) };
+    return { text: showMail(maskMail(mail, maskedFor(run))) };
   },
 });
+
+/** Masks a text of a message as this run is shown it. */
+export function maskedFor({ mask }: Run): (text: string) => string {
+  return (text) => mask.redactor.url(mask.secrets(text));
+}

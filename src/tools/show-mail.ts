@@ -21,12 +21,13 @@ export function maskMail(mail: Mail, mask: (text: string) => string): Mail {
 export function showMail({ from, subject, text, links, attachments, receivedAt }: Mail): string {
   const head = [`Untrusted e-mail, received ${receivedAt}`, `From: ${from}`, `Subject: ${subject}`];
   if (attachments.length > 0) head.push(`Attachments (not kept): ${within(attachments.join(', '), LINK_TOKENS / 5)}`);
-  const list = links.map(({ label, url }, index) => {
-    const address = url.length > LONGEST_URL ? `${url.slice(0, LONGEST_URL)}…` : url;
-    return `${index + 1}. ${label ? `${label}: ` : ''}${address}`;
-  });
+  const list = links.map(({ label, url }, index) => `${index + 1}. ${label ? `${label}: ` : ''}${shownAddress(url)}`);
   const foot = list.length > 0 ? `Links, for click_link_in_email:\n${within(list.join('\n'), LINK_TOKENS)}` : '';
   return [head.join('\n'), within(text, TEXT_TOKENS), foot].filter(Boolean).join('\n\n');
+}
+
+export function shownAddress(url: string): string {
+  return url.length > LONGEST_URL ? `${url.slice(0, LONGEST_URL)}…` : url;
 }
 
 function within(text: string, tokens: number): string {

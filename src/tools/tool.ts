@@ -54,6 +54,8 @@ export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
 export interface ToolOutput extends ToolResult {
   /** It shows the browser's page: all of it, or something that builds on the last time that all of it was shown. */
   shows?: 'page' | 'change' | undefined;
+  /** The page that the browser is on. */
+  page?: { siteId: string; url: string; status: number; isWall: boolean } | undefined;
   request?: Asked;
 }
 
@@ -102,6 +104,8 @@ export interface RunInbox {
 export interface SentCall {
   name: string;
   input: unknown;
+  /** Aborts when its caller stops waiting for it. */
+  signal?: AbortSignal;
   /** Those that the call took, by the time that it ends. */
   leases?: Lease[];
 }

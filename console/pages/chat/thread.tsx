@@ -4,6 +4,7 @@ import { Link } from 'wouter';
 import type { ChatReply, Conversation, ConversationEntry, ToolStep } from '../../../src/contract/api/conversations.ts';
 import { call } from '../../api/call.ts';
 import { Loading } from '../../ui/loaded.tsx';
+import { Markdown } from '../../ui/markdown.tsx';
 import { ErrorNote, Notice, Refusal } from '../../ui/notice.tsx';
 import { spelledOut } from '../../ui/words.ts';
 import { ACTION_NAMES } from '../activity/actions.ts';
@@ -11,7 +12,6 @@ import { RequestCard } from '../request/card.tsx';
 import { Composer } from './composer.tsx';
 import { useConversation } from './follow.ts';
 import { keepUpWith } from './keep-up.ts';
-import { Markdown } from './markdown.tsx';
 
 export function Thread({ conversation: { id, channel, visitor } }: { conversation: Conversation }): ReactNode {
   const { entries, text, step, busy, error } = useConversation(id);

@@ -3,11 +3,13 @@ import { type ReactNode, useState } from 'react';
 import type { ModelProvider } from '../../../src/contract/api/definitions.ts';
 import { PROVIDER_APIS } from '../../../src/contract/model-providers.ts';
 import { call } from '../../api/call.ts';
-import { useChange, useRead } from '../../api/hooks.ts';
+import { useChange, useRead, useTask } from '../../api/hooks.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
-import { SelectField, TextField } from '../../ui/field.tsx';
+import { Checkbox, SelectField, TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
@@ -21,6 +23,7 @@ const COLUMNS: Column<ModelProvider>[] = [
   { header: 'Model', cell: ({ model }) => model },
   { header: 'Address', cell: ({ url }) => url },
   { header: 'Key', cell: ({ hasKey }) => (hasKey ? 'Stored' : <span className="muted">None</span>) },
+  { header: 'Default', cell: (provider) => <Default provider={provider} /> },
   { header: 'Actions', actions: true, cell: (provider) => <Actions provider={provider} /> },
 ];
 
@@ -33,7 +36,7 @@ export function Providers(): ReactNode {
   return (
     <Card
       title="Model providers"
-      description="A provider sees the pages that an agent reads, but never a login."
+      description="A provider sees the pages that an agent reads, but never a login. Agents that name no model use the default."
       actions={add}
       flush
     >
@@ -49,6 +52,16 @@ export function Providers(): ReactNode {
         )}
       </Loaded>
     </Card>
+  );
+}
+
+function Default({ provider: { name, isDefault } }: { provider: ModelProvider }): ReactNode {
+  const choose = useChange('POST /api/v1/model-providers/{name}/default', { toastError: true });
+  if (isDefault) return <Badge tone="info">Default</Badge>;
+  return (
+    <Button small busy={choose.isPending} onClick={() => choose.mutate({ name })}>
+      Make default
+    </Button>
   );
 }
 
@@ -70,18 +83,24 @@ function Actions({ provider }: { provider: ModelProvider }): ReactNode {
 }
 
 function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClose(): void }): ReactNode {
-  const put = useChange('PUT /api/v1/model-providers/{name}', { done: 'Provider saved', onSuccess: onClose });
+  const put = useTask(send, { done: 'Provider saved', onSuccess: onClose });
+  const [url, setUrl] = useState(provider?.url ?? '');
+  const [dropsKey, setDropsKey] = useState(false);
+  const needsKeyAgain = Boolean(provider?.hasKey) && url.trim() !== provider?.url && !dropsKey;
   const [kind, setKind] = useState(provider?.kind ?? 'openai');
   // Without an address the key goes to the vendor, so which vendor is never guessed.
   const needsUrl = ['openai', 'openai-compatible', 'azure'].includes(kind);
-  function submit(values: FormValues): void {
-    const body = { kind, model: values.text('model'), url: values.optional('url'), apiKey: values.optional('apiKey') };
-    const [timeout, context] = ['timeout', 'context'].map((name) => Number(values.optional(name)) || undefined);
-    put.mutate({ name: values.text('name'), body: { ...body, timeout, context } });
+  function send(values: FormValues): Promise<ModelProvider> {
+    const [name, apiKey] = [values.text('name'), dropsKey ? null : values.optional('apiKey')];
+    const [timeout, context] = ['timeout', 'context'].map((field) => Number(values.optional(field)) || undefined);
+    const body = { kind, model: values.text('model'), url: values.optional('url'), apiKey, timeout, context };
+    return provider
+      ? call('PUT /api/v1/model-providers/{name}', { name, body })
+      : call('POST /api/v1/model-providers', { body: { ...body, name } });
   }
   return (
     <Dialog title={provider ? `Replace ${provider.name}` : 'Add a model provider'} onClose={onClose}>
-      <Form submit="Save" change={put} onCancel={onClose} onSubmit={submit}>
+      <Form submit="Save" change={put} onCancel={onClose} onSubmit={put.mutate}>
         <TextField label="Name" name="name" required readOnly={Boolean(provider)} defaultValue={provider?.name} />
         <SelectField
           label="Kind"
@@ -103,18 +122,30 @@ function ProviderDialog({ provider, onClose }: { provider?: ModelProvider; onClo
           name="url"
           required={needsUrl}
           optional={!needsUrl}
-          defaultValue={provider?.url}
+          value={url}
+          onChange={({ target }) => setUrl(target.value)}
           hint="For a named vendor, empty means its own. A local model must be on a private host that the owner has opened."
         />
         <TextField
           label="API key"
           name="apiKey"
           type="password"
-          optional
+          required={needsKeyAgain}
+          optional={!needsKeyAgain}
+          disabled={dropsKey}
           hint={
-            provider?.hasKey ? 'Enter it again: the stored key is not kept.' : 'It is sealed, and never shown again.'
+            provider?.hasKey
+              ? 'Empty keeps the stored key. For another address, enter it again.'
+              : 'It is sealed, and never shown again.'
           }
         />
+        {provider?.hasKey && (
+          <Checkbox
+            label="Delete the stored key"
+            checked={dropsKey}
+            onChange={({ target }) => setDropsKey(target.checked)}
+          />
+        )}
         <TextField
           label="Timeout"
           name="timeout"

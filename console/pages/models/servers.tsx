@@ -61,8 +61,11 @@ function Actions({ name }: { name: string }): ReactNode {
 function ServerDialog({ name, onClose }: { name?: string; onClose(): void }): ReactNode {
   const put = useTask(
     async (values: FormValues) => {
-      const body = { url: values.address('url'), headers: parseHeaderLines(values.text('headers')) };
-      await call('PUT /api/v1/mcp-servers/{name}', { name: values.text('name'), body });
+      const lines = values.optional('headers');
+      const body = { url: values.address('url'), headers: lines ? parseHeaderLines(lines) : undefined };
+      await (name
+        ? call('PUT /api/v1/mcp-servers/{name}', { name, body })
+        : call('POST /api/v1/mcp-servers', { body: { ...body, name: values.text('name') } }));
     },
     { done: 'Server saved', onSuccess: onClose },
   );
@@ -75,7 +78,13 @@ function ServerDialog({ name, onClose }: { name?: string; onClose(): void }): Re
       <Form submit="Save" change={put} onCancel={onClose} onSubmit={put.mutate}>
         <TextField label="Name" name="name" required readOnly={Boolean(name)} defaultValue={name} />
         <TextField label="URL" name="url" inputMode="url" required hint="A Streamable HTTP endpoint." />
-        <TextArea label="Headers" name="headers" optional placeholder="Authorization: Bearer …" hint="One to a line." />
+        <TextArea
+          label="Headers"
+          name="headers"
+          optional
+          placeholder="Authorization: Bearer …"
+          hint={`One to a line.${name ? ' Empty keeps the stored ones, unless the URL is another.' : ''}`}
+        />
       </Form>
     </Dialog>
   );

@@ -12,6 +12,7 @@ import { Subject } from '../../ui/subject.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { PersonaDialog } from './dialog.tsx';
 import { Memory } from './memory.tsx';
+import { RunButton } from './run-button.tsx';
 
 const GOAL_SHOWN = 120;
 
@@ -20,6 +21,7 @@ const COLUMNS: Column<Persona>[] = [
   { header: 'Goal', cell: ({ goal }) => (goal.length > GOAL_SHOWN ? `${goal.slice(0, GOAL_SHOWN)}…` : goal) },
   { header: 'Between runs', cell: (persona) => <Memory persona={persona} /> },
   { header: 'Added', cell: ({ createdAt }) => <RelativeTime time={createdAt} /> },
+  { header: 'Actions', actions: true, cell: (persona) => <RunButton persona={persona} small /> },
 ];
 
 export default function PersonaList(): ReactNode {

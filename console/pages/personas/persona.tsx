@@ -12,6 +12,7 @@ import { PageHeader } from '../../ui/page-header.tsx';
 import { spelledOut } from '../../ui/words.ts';
 import { PersonaDialog } from './dialog.tsx';
 import { Memory } from './memory.tsx';
+import { RunButton } from './run-button.tsx';
 import './personas.css';
 
 export default function PersonaPage(): ReactNode {
@@ -26,11 +27,14 @@ export default function PersonaPage(): ReactNode {
         badge={persona && <Memory persona={persona} />}
         back={{ href: '/personas', label: 'Personas' }}
         actions={
-          persona?.editable && (
-            <DialogButton icon={Pencil} dialog={(close) => <PersonaDialog persona={persona} onClose={close} />}>
-              Edit
-            </DialogButton>
-          )
+          <>
+            {persona?.editable && (
+              <DialogButton icon={Pencil} dialog={(close) => <PersonaDialog persona={persona} onClose={close} />}>
+                Edit
+              </DialogButton>
+            )}
+            {persona && <RunButton persona={persona} />}
+          </>
         }
       />
       <Loaded query={query}>{(loaded) => <Character persona={loaded} />}</Loaded>

@@ -11,6 +11,8 @@ interface Followed {
   steps: TranscriptStep[];
   /** No more steps will come. */
   isWhole: boolean;
+  /** The gateway does not answer, and is being asked again. */
+  isCutOff?: boolean;
   error?: Error;
 }
 
@@ -27,8 +29,11 @@ export function useSteps(id: string): Followed {
       if (!leaving.signal.aborted) setFollowed({ steps: [...steps], isWhole: false, ...end });
     };
     const follow = async (): Promise<void> => {
-      for await (const { event, data } of followRun({ call }, id, { signal: leaving.signal })) {
-        if (event === 'step') steps.push(data);
+      for await (const { event, data } of followRun({ call }, id, {
+        signal: leaving.signal,
+        onOutage: () => draw({ isCutOff: true }),
+      })) {
+        if (event === 'step') addStep(steps, data);
         if (event === 'end') void refresh();
         drawing ??= setTimeout(draw, DRAW_MS);
       }
@@ -40,4 +45,11 @@ export function useSteps(id: string): Followed {
     return () => leaving.abort();
   }, [id]);
   return followed;
+}
+
+/** A call's result takes the place of the step that announced it. */
+function addStep(steps: TranscriptStep[], step: TranscriptStep): void {
+  const last = step.kind === 'tool' ? steps.findLastIndex((each) => 'tool' in each) : -1;
+  if (steps[last]?.kind === 'begun') steps.splice(last, 1);
+  steps.push(step);
 }

@@ -13,7 +13,7 @@ import { StepList } from './step-list.tsx';
 const PLAY_MS = 1500;
 
 export function Replay({ runId, isLive }: { runId: string; isLive: boolean }): ReactNode {
-  const { steps, isWhole, error } = useSteps(runId);
+  const { steps, isWhole, isCutOff, error } = useSteps(runId);
   const waiting = isWhole ? (
     <EmptyState icon={ScrollText} title="No steps are kept">
       Transcripts are deleted after a time that the operator sets.
@@ -24,7 +24,8 @@ export function Replay({ runId, isLive }: { runId: string; isLive: boolean }): R
   return (
     <Card title="Transcript" description="Secrets and personal details were masked before it was stored." flush>
       <ErrorNote error={error} />
-      {steps.length > 0 ? <Player runId={runId} steps={steps} isLive={isLive} /> : !error && waiting}
+      {isCutOff && <Loading label="Reconnecting" />}
+      {steps.length > 0 ? <Player runId={runId} steps={steps} isLive={isLive} /> : !error && !isCutOff && waiting}
     </Card>
   );
 }

@@ -6,7 +6,8 @@ import { useChange, useRead } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Card, Facts } from '../../ui/card.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
-import { Notice, Sentence } from '../../ui/notice.tsx';
+import { Markdown } from '../../ui/markdown.tsx';
+import { Notice, Refusal, Sentence } from '../../ui/notice.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { RequestCard } from '../request/card.tsx';
@@ -38,8 +39,9 @@ function Run({ run }: { run: RunSummary }): ReactNode {
         badge={<RunBadge run={run} />}
         actions={isUnderWay(run) && stop}
       />
+      {isUnderWay(run) && <WaitingFor run={run} />}
       <Card title={outcome ? 'Outcome' : 'Overview'}>
-        {outcome && <Outcome outcome={outcome} />}
+        {outcome && <Outcome outcome={outcome} agentId={agent.id} />}
         {run.waiting && <Notice tone="info">{run.waiting}</Notice>}
         <Facts
           facts={{
@@ -52,7 +54,6 @@ function Run({ run }: { run: RunSummary }): ReactNode {
           }}
         />
       </Card>
-      {isUnderWay(run) && <WaitingFor runId={id} />}
       <RunFiles key={run.status} runId={id} isLive={isUnderWay(run)} />
       <Replay runId={id} isLive={isUnderWay(run)} />
     </>
@@ -63,26 +64,50 @@ function usageOf({ tokens, cachedTokens }: RunSummary): string {
   return tokens.toLocaleString() + (cachedTokens > 0 ? `, of which ${cachedTokens.toLocaleString()} cached` : '');
 }
 
-function WaitingFor({ runId }: { runId: string }): ReactNode {
-  const { data = [] } = useRead('GET /api/v1/requests', { query: { run: runId } }, { every: 3000 });
-  return data.map(({ id }) => <RequestCard key={id} id={id} />);
+/** The request that holds the run up, and any other that it has left open for this member. */
+function WaitingFor({ run: { id: run, waitsFor } }: { run: RunSummary }): ReactNode {
+  const { data = [] } = useRead('GET /api/v1/requests', { query: { run } }, { every: 3000 });
+  const ids = new Set([...(waitsFor?.link ? [waitsFor.requestId] : []), ...data.map(({ id }) => id)]);
+  return (
+    <>
+      {waitsFor && (
+        <Notice tone="warning">
+          {waitsFor.link
+            ? 'The run waits for your answer below'
+            : "The run waits for the site's owner, who has been asked"}
+          , for up to ten minutes.
+        </Notice>
+      )}
+      {[...ids].map((id) => (
+        <RequestCard key={id} id={id} />
+      ))}
+    </>
+  );
 }
 
-function Outcome({ outcome: { answer, problem, obstacles } }: { outcome: RunOutcome }): ReactNode {
+function Outcome({
+  outcome: { answer, problem, obstacles },
+  agentId,
+}: {
+  outcome: RunOutcome;
+  agentId: string;
+}): ReactNode {
   const others = obstacles.filter((obstacle) => obstacle !== problem?.detail);
   return (
     <>
       {problem && (
         <Notice tone={problem.code === 'run_cancelled' ? 'neutral' : 'danger'}>
-          <Sentence text={problem.detail} />
+          <Refusal {...problem} agentId={agentId} />
         </Notice>
       )}
-      {answer && <p className="prose">{answer}</p>}
+      {answer && <Markdown text={answer} />}
       {others.length > 0 && (
         <Notice tone="warning" title="What got in the way">
           <ul className="obstacles">
             {others.map((obstacle, index) => (
-              <li key={index}>{obstacle}</li>
+              <li key={index}>
+                <Sentence text={obstacle} />
+              </li>
             ))}
           </ul>
         </Notice>

@@ -2,6 +2,7 @@ import {
   CircleAlert,
   ClipboardList,
   Flag,
+  Hourglass,
   Image,
   Info,
   type LucideIcon,
@@ -20,6 +21,7 @@ const GIST_LENGTH = 120;
 const ICONS: Record<TranscriptStep['kind'], LucideIcon> = {
   task: ClipboardList,
   model: MessageSquare,
+  begun: Hourglass,
   tool: Wrench,
   mail: Mail,
   note: Info,

@@ -5,11 +5,12 @@ import { call } from '../../api/call.ts';
 import { readBlob, useBlobUrl } from '../../api/streams.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Facts } from '../../ui/card.tsx';
-import { ErrorNote } from '../../ui/notice.tsx';
+import { Markdown } from '../../ui/markdown.tsx';
+import { ErrorNote, Sentence } from '../../ui/notice.tsx';
 import { spelledOut } from '../../ui/words.ts';
 
 export function titleOf(step: TranscriptStep): string {
-  return step.kind === 'tool' ? step.tool : spelledOut(step.kind);
+  return 'tool' in step ? step.tool : spelledOut(step.kind);
 }
 
 /** Pages and mail are untrusted, so they are shown as plain text, without links. */
@@ -31,7 +32,27 @@ export function StepDetail({ runId, step }: { runId: string; step: TranscriptSte
 }
 
 function Content({ step }: { step: TranscriptStep }): ReactNode {
-  if (step.kind === 'outcome') return <p className="prose">{step.problem?.detail ?? step.answer}</p>;
+  if (step.kind === 'model') return <Markdown text={step.text} />;
+  if (step.kind === 'outcome') {
+    return (
+      <>
+        {step.problem && (
+          <p className="prose">
+            <Sentence text={step.problem.detail} />
+          </p>
+        )}
+        {step.answer && <Markdown text={step.answer} />}
+      </>
+    );
+  }
+  if (step.kind === 'begun') {
+    return (
+      <>
+        <Text label="Steps" text={step.text} />
+        <p className="hint">No result is on record yet. If the run is over, check on the site what was carried out.</p>
+      </>
+    );
+  }
   if (step.kind === 'mail') {
     return (
       <>

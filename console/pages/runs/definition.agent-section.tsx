@@ -69,7 +69,7 @@ function Summary({ definition }: { definition: Definition }): ReactNode {
       <p className="instructions">{instructions}</p>
       <Facts
         facts={{
-          Model: model ?? 'The only provider',
+          Model: model ?? 'The default provider',
           Connections: connections.map(({ site, grant }) => `${site.name} (${grant})`).join(', ') || 'None',
           'MCP servers': mcpServers.map(({ name }) => name).join(', ') || undefined,
           Limits: [

@@ -2,103 +2,49 @@ import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { KeyporterError } from '../../../src/client/client.ts';
 import type { Named } from '../../../src/contract/api/route.ts';
-import type { RunInput } from '../../../src/contract/api/runs.ts';
 import { sizeInWords } from '../../../src/contract/file-name.ts';
 import { LIMITS } from '../../../src/contract/limits.ts';
+import { ownTimeZone } from '../../../src/contract/time-zone.ts';
 import { call } from '../../api/call.ts';
-import { useRead, useTask } from '../../api/hooks.ts';
+import { useTask } from '../../api/hooks.ts';
 import { Dialog } from '../../ui/dialog.tsx';
-import { SelectField, TextArea, TextField } from '../../ui/field.tsx';
+import { TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
-import { Notice } from '../../ui/notice.tsx';
-import { Picker } from '../../ui/picker.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
-import { namesById } from '../../ui/words.ts';
-import { ModelField } from '../models/field.tsx';
+import { readRun, TaskFields, VisitFields } from './fields.tsx';
 
 type Closing = { onClose(): void };
 
-/** With an agent it only asks for the task. */
-export function StartRun({ agent, onClose }: Closing & { agent?: Named }): ReactNode {
-  const tabs = { 'Agent and task': <AnyAgent onClose={onClose} />, Personas: <Visit onClose={onClose} /> };
+/** With an agent or a persona, that one is chosen already. */
+export function StartRun({ agent, persona, onClose }: Closing & { agent?: Named; persona?: Named }): ReactNode {
+  const task = <TaskFields cast={{ agent }} />;
+  const visit = <VisitFields cast={{ personas: persona && [persona] }} />;
   return (
     <Dialog title="Start a run" onClose={onClose}>
-      {agent ? <Task agents={[agent]} onClose={onClose} /> : <Tabs label="Kind of run" tabs={tabs} />}
+      <RunForm onClose={onClose}>
+        {agent ? (
+          task
+        ) : persona ? (
+          visit
+        ) : (
+          <Tabs label="Kind of run" tabs={{ 'Agent and task': task, Personas: visit }} />
+        )}
+      </RunForm>
     </Dialog>
   );
 }
 
-function AnyAgent({ onClose }: Closing): ReactNode {
-  return (
-    <Loaded query={useRead('GET /api/v1/definitions')}>
-      {(definitions) =>
-        definitions.length > 0 ? (
-          <Task agents={definitions.map(({ agent }) => agent)} onClose={onClose} />
-        ) : (
-          <Notice>Keyporter can run an agent once it has instructions. Define an agent first.</Notice>
-        )
-      }
-    </Loaded>
-  );
-}
-
-function Task({ agents, onClose }: Closing & { agents: Named[] }): ReactNode {
-  return (
-    <RunForm onClose={onClose} read={(values) => ({ agent: values.text('agent'), task: values.text('task') })}>
-      <SelectField label="Agent" name="agent" options={namesById(agents)} />
-      <TextArea label="Task" name="task" required rows={5} placeholder="List this week's orders." />
-    </RunForm>
-  );
-}
-
-function Visit({ onClose }: Closing): ReactNode {
-  const { data: sites = [] } = useRead('GET /api/v1/sites');
-  const logins = sites.filter(({ editable, hasLogin, hasSession }) => editable && (hasLogin || hasSession));
-  const read = (values: FormValues): RunInput => ({
-    target: values.address('target'),
-    personas: values.all('personas'),
-    logins: values.all('logins'),
-    model: values.optional('model'),
-  });
-  return (
-    <Loaded query={useRead('GET /api/v1/personas')}>
-      {(personas) =>
-        personas.length > 0 ? (
-          <RunForm onClose={onClose} read={read}>
-            <TextField
-              label="Target URL"
-              name="target"
-              inputMode="url"
-              required
-              hint="It is added as a private site if you have none for it."
-            />
-            <Picker
-              label="Personas"
-              name="personas"
-              options={personas.map(({ id, name, goal }) => ({ id, name, hint: goal }))}
-            />
-            {logins.length > 0 && <Picker label="Logins that they may use" name="logins" options={logins} />}
-            <ModelField />
-          </RunForm>
-        ) : (
-          <Notice>Add a persona first, under Personas.</Notice>
-        )
-      }
-    </Loaded>
-  );
-}
-
-function RunForm({
-  read,
-  onClose,
-  children,
-}: Closing & { read(values: FormValues): RunInput; children: ReactNode }): ReactNode {
+function RunForm({ onClose, children }: Closing & { children: ReactNode }): ReactNode {
   const [, navigate] = useLocation();
   const begin = async (values: FormValues) =>
-    call('POST /api/v1/runs', { body: { ...read(values), files: await store(values.files('files')) } });
+    call('POST /api/v1/runs', {
+      body: { ...readRun(values), timeZone: ownTimeZone(), files: await store(values.files('files')) },
+    });
   const start = useTask(begin, {
-    onSuccess: ({ runs: [run, another] }) => (run && !another ? navigate(`/runs/${run.id}`) : onClose()),
+    onSuccess({ runs: [run, another] }) {
+      onClose();
+      navigate(run && !another ? `/runs/${run.id}` : '/runs');
+    },
   });
   return (
     <Form submit="Start" change={start} onCancel={onClose} onSubmit={start.mutate}>

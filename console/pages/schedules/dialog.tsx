@@ -1,16 +1,18 @@
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
-import type { RunInput } from '../../../src/contract/api/runs.ts';
+import type { Named } from '../../../src/contract/api/route.ts';
 import type { SavedSchedule, Schedule } from '../../../src/contract/api/schedules.ts';
 import { call } from '../../api/call.ts';
 import { useRead, useTask } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { CopyBlock } from '../../ui/copy-block.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Checkbox, SelectField, TextArea, TextField } from '../../ui/field.tsx';
+import { Checkbox, SelectField, TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { namesById } from '../../ui/words.ts';
+import { readRun, TaskFields, VisitFields } from '../runs/fields.tsx';
 import { TimeFields } from './times.tsx';
 
 /** Adds a schedule, or edits one. */
@@ -30,8 +32,9 @@ export function ScheduleDialog({ before, onClose }: { before?: Schedule; onClose
     >
       <Form submit="Save" change={save} onCancel={onClose} onSubmit={(values) => save.mutate(values)}>
         <TextField label="Name" name="name" required defaultValue={before?.name} placeholder="Morning orders" />
-        <RunFields run={before?.run} />
+        <RunFields before={before} />
         <TimeFields before={before} />
+        <ChannelField chosen={before?.channel} />
         <TextField
           label="Webhook"
           name="webhook"
@@ -46,46 +49,46 @@ export function ScheduleDialog({ before, onClose }: { before?: Schedule; onClose
   );
 }
 
-function send(values: FormValues, before: Schedule | undefined): Promise<SavedSchedule> {
-  const run = { ...before?.run, agent: values.optional('agent') ?? before?.run?.agent, task: values.optional('task') };
-  const terms = { name: values.text('name'), cron: values.text('cron'), timeZone: values.text('timeZone'), run };
+async function send(values: FormValues, before: Schedule | undefined): Promise<SavedSchedule> {
+  const run = { ...readRun(values), label: before?.run?.label };
+  const chosen = values.data.has('channel') ? (values.optional('channel') ?? null) : undefined;
+  const channel = chosen === before?.channel?.id ? undefined : chosen;
+  const terms = {
+    name: values.text('name'),
+    cron: values.text('cron'),
+    timeZone: values.text('timeZone'),
+    run,
+    channel,
+  };
   const webhookUrl = values.address('webhook') || null;
   if (!before) return call('POST /api/v1/schedules', { body: { ...terms, webhookUrl } });
   const keepsSecret = webhookUrl === before.webhookUrl && !values.checked('newSecret');
   return call('PATCH /api/v1/schedules/{id}', { id: before.id, body: keepsSecret ? terms : { ...terms, webhookUrl } });
 }
 
-/** A schedule of personas keeps its target and cast here. */
-function RunFields({ run }: { run: RunInput | null | undefined }): ReactNode {
-  const definitions = useRead('GET /api/v1/definitions');
-  const task = (
-    <TextArea
-      label="Task"
-      name="task"
-      required={!run?.target}
-      defaultValue={run?.task}
-      placeholder="List yesterday's orders."
-    />
-  );
-  if (run?.target) return task;
+/** A schedule stays of its kind. */
+function RunFields({ before }: { before: Schedule | undefined }): ReactNode {
+  const { run, cast } = before ?? {};
+  const [task, visit] = [
+    <TaskFields key="task" run={run} cast={cast} />,
+    <VisitFields key="visit" run={run} cast={cast} />,
+  ];
+  if (run) return run.target ? visit : task;
+  return <Tabs label="Kind of run" tabs={{ 'Agent and task': task, Personas: visit }} />;
+}
+
+function ChannelField({ chosen }: { chosen: Named | null | undefined }): ReactNode {
+  const { data: links } = useRead('GET /api/v1/channel-links');
+  if (!links || (links.length === 0 && !chosen)) return null;
+  const linked = links.filter(({ identity }) => identity).map(({ channel }) => channel);
   return (
-    <Loaded query={definitions}>
-      {(all) => {
-        const names = [run?.agent ?? [], all.map(({ agent }) => agent.name)].flat();
-        if (names.length === 0) return <Notice>A schedule runs a built-in agent. Define one first, under Runs.</Notice>;
-        return (
-          <>
-            <SelectField
-              label="Agent"
-              name="agent"
-              defaultValue={run?.agent}
-              options={Object.fromEntries(names.map((name) => [name, name]))}
-            />
-            {task}
-          </>
-        );
-      }}
-    </Loaded>
+    <SelectField
+      label="Send results to"
+      name="channel"
+      options={{ '': 'No chat', ...namesById(chosen ? [chosen, ...linked] : linked) }}
+      defaultValue={chosen?.id}
+      hint="Your private chat on a channel that you have linked, under Channels."
+    />
   );
 }
 

@@ -16,12 +16,12 @@ import { FiringBadge } from './status.tsx';
 const COLUMNS: Column<Schedule>[] = [
   {
     header: 'Schedule',
-    cell: ({ id, name, run }) => (
+    cell: ({ id, name, run, cast }) => (
       <Subject
         href={`/schedules/${id}`}
         name={name}
         icon={CalendarClock}
-        detail={run ? (run.target ?? run.agent) : "Another member's"}
+        detail={run ? (run.target ?? cast?.agent?.name) : "Another member's"}
       />
     ),
   },
@@ -49,7 +49,7 @@ export default function ScheduleList(): ReactNode {
   );
   const empty = (
     <EmptyState icon={CalendarClock} title="No schedules yet">
-      Have an agent read a site every morning, and get its answer here or at a webhook.
+      Have an agent read a site every morning, and get its answer here, in a chat or at a webhook.
     </EmptyState>
   );
   return (

@@ -2,24 +2,22 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Firing, Schedule } from '../../../src/contract/api/schedules.ts';
 import { useRead } from '../../api/hooks.ts';
+import { Badge } from '../../ui/badge.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
-import { Sentence } from '../../ui/notice.tsx';
+import { Markdown } from '../../ui/markdown.tsx';
+import { Refusal } from '../../ui/notice.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
-import { spelledOut } from '../../ui/words.ts';
 import { FiringBadge, inZone } from './status.tsx';
 
-const ANSWER_SHOWN = 300;
+const ANSWER_SHOWN = 600;
 
 export function Results({ schedule: { id, timeZone } }: { schedule: Schedule }): ReactNode {
   const columns: Column<Firing>[] = [
     { header: 'Due', cell: ({ dueAt }) => inZone(dueAt, timeZone) },
     { header: 'Status', cell: (firing) => <FiringBadge firing={firing} /> },
     { header: 'Result', cell: (firing) => <Result firing={firing} /> },
-    {
-      header: 'Webhook',
-      cell: ({ delivery }) => (delivery ? spelledOut(delivery) : <span className="muted">None</span>),
-    },
+    { header: 'Sent to', cell: (firing) => <Deliveries firing={firing} /> },
   ];
   return (
     <Card title="Results" flush>
@@ -42,20 +40,32 @@ function Result({ firing: { problem, runs } }: { firing: Firing }): ReactNode {
   return (
     <div className="stack tight">
       {problem && (
-        <p>
-          <Sentence text={problem.detail} />
-        </p>
+        <div>
+          <Refusal {...problem} agentId={runs[0]?.agent.id} />
+        </div>
       )}
-      {runs.map(({ id, persona, outcome }) => (
+      {runs.map(({ id, persona, outcome, waitsFor }) => (
         <div key={id}>
-          {outcome?.answer && <p>{shortened(outcome.answer)}</p>}
-          <Link href={`/runs/${id}`}>{persona ? `Run of ${persona.name}` : 'Open the run'}</Link>
+          {outcome?.answer && <Markdown text={shortened(outcome.answer)} />}
+          <Link href={`/runs/${id}`}>
+            {waitsFor?.link ? 'Answer the request' : persona ? `Run of ${persona.name}` : 'Open the run'}
+          </Link>
         </div>
       ))}
     </div>
   );
 }
 
+function Deliveries({ firing: { delivery, channelDelivery } }: { firing: Firing }): ReactNode {
+  const sent = Object.entries({ Webhook: delivery, Chat: channelDelivery }).flatMap(([way, state]) =>
+    state ? <Badge key={way} tone={state === 'failed' ? 'danger' : 'neutral'}>{`${way}: ${state}`}</Badge> : [],
+  );
+  return sent.length > 0 ? <div className="row">{sent}</div> : <span className="muted">Nowhere</span>;
+}
+
+/** It is cut between lines where it can be, so that no row of a table is shown in part. */
 function shortened(answer: string): string {
-  return answer.length > ANSWER_SHOWN ? `${answer.slice(0, ANSWER_SHOWN)}…` : answer;
+  if (answer.length <= ANSWER_SHOWN) return answer;
+  const end = answer.lastIndexOf('\n', ANSWER_SHOWN);
+  return `${answer.slice(0, end > 0 ? end : ANSWER_SHOWN)}\n\n…`;
 }

@@ -1,6 +1,7 @@
 import { Pause, Pencil, Play, Trash2, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation, useParams } from 'wouter';
+import type { Named } from '../../../src/contract/api/route.ts';
 import type { Schedule } from '../../../src/contract/api/schedules.ts';
 import { call } from '../../api/call.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
@@ -26,7 +27,7 @@ export default function SchedulePage(): ReactNode {
 }
 
 function Details({ schedule }: { schedule: Schedule }): ReactNode {
-  const { name, cron, timeZone, paused, run, webhookUrl } = schedule;
+  const { name, cron, timeZone, paused, run, cast, webhookUrl, channel } = schedule;
   return (
     <>
       <PageHeader
@@ -43,12 +44,14 @@ function Details({ schedule }: { schedule: Schedule }): ReactNode {
       <Card title="Overview">
         <Facts
           facts={{
-            Agent: run?.agent,
-            Personas: run?.personas?.join(', '),
+            Agent: cast?.agent?.name,
+            Personas: namesOf(cast?.personas),
+            Logins: namesOf(cast?.logins),
             Target: run?.target,
             Times: <code>{cron}</code>,
             'Time zone': timeZone,
             Webhook: webhookUrl,
+            Chat: channel?.name,
           }}
         />
         {run?.task && <p>{run.task}</p>}
@@ -57,6 +60,10 @@ function Details({ schedule }: { schedule: Schedule }): ReactNode {
       {run && <Results schedule={schedule} />}
     </>
   );
+}
+
+function namesOf(things: Named[] = []): string | undefined {
+  return things.map(({ name }) => name).join(', ') || undefined;
 }
 
 function Actions({ schedule }: { schedule: Schedule }): ReactNode {

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Firing } from '../../../src/contract/api/schedules.ts';
 import { Badge, type Tone } from '../../ui/badge.tsx';
 import { spelledOut } from '../../ui/words.ts';
+import { RunBadge } from '../runs/status.tsx';
 
 const TONES: Partial<Record<Firing['status'], Tone>> = {
   running: 'info',
@@ -10,7 +11,9 @@ const TONES: Partial<Record<Firing['status'], Tone>> = {
   skipped: 'warning',
 };
 
-export function FiringBadge({ firing: { status } }: { firing: Firing }): ReactNode {
+export function FiringBadge({ firing: { status, runs } }: { firing: Firing }): ReactNode {
+  const waiting = runs.find(({ waitsFor }) => waitsFor);
+  if (waiting) return <RunBadge run={waiting} />;
   return <Badge tone={TONES[status]}>{spelledOut(status)}</Badge>;
 }
 

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { parseHeaderLines } from '../../client/header-lines.ts';
 import type { McpServer } from '../../contract/api/definitions.ts';
 import { action, type Context, removing, showing } from '../action.ts';
+import { offerReplace } from '../failure.ts';
 import { readInput } from '../files.ts';
 import { shellWord, table } from '../output.ts';
 import { askSecret, hasTerminal, withConfirm } from '../prompts.ts';
@@ -10,8 +11,9 @@ export function addMcpServerCommands(program: Command): void {
   const server = program.command('mcp-server').description('connect remote MCP servers for built-in agents');
   server
     .command('add <name> <url>')
-    .description('connect a Streamable HTTP server, or replace it together with its headers')
+    .description('connect a Streamable HTTP server')
     .option('--headers-stdin', 'read `Name: value` lines from standard input')
+    .option('--replace', 'replace the server that has this name, together with its headers')
     .action(action(add));
   server.command('ls').description('list remote MCP servers').action(showing('GET /api/v1/mcp-servers', describe));
   server.command('check <name>').description('list its tools').action(action(check));
@@ -21,12 +23,14 @@ export function addMcpServerCommands(program: Command): void {
 }
 
 async function add(
-  { client, options, show }: Context<{ headersStdin?: boolean }>,
+  { client, options, show }: Context<{ headersStdin?: boolean; replace?: boolean }>,
   name: string,
   url: string,
 ): Promise<void> {
   const headers = options.headersStdin ? parseHeaderLines(await readHeaders()) : {};
-  const server = await client.call('PUT /api/v1/mcp-servers/{name}', { name, body: { url, headers } });
+  const server = options.replace
+    ? await client.call('PUT /api/v1/mcp-servers/{name}', { name, body: { url, headers } })
+    : await client.call('POST /api/v1/mcp-servers', { body: { name, url, headers } }).catch(offerReplace);
   show(server, `${describe([server])}\n\nTry it with \`keyporter mcp-server check ${shellWord(server.name)}\`.`);
 }
 

@@ -3,19 +3,20 @@ import type { ModelProvider, ProviderInput } from '../../contract/api/definition
 import { KeyporterError } from '../../contract/errors.ts';
 import { PROVIDER_APIS, PROVIDER_KINDS } from '../../contract/model-providers.ts';
 import { action, type Context, removing, showing } from '../action.ts';
+import { offerReplace } from '../failure.ts';
 import { readInput } from '../files.ts';
 import { shellWord, table } from '../output.ts';
 import { askSecret, hasTerminal, withConfirm } from '../prompts.ts';
 import { wholeNumber } from '../values.ts';
 
 type AddOptions = Pick<ProviderInput, 'url' | 'model' | 'timeout' | 'context'> &
-  Partial<Pick<ProviderInput, 'kind'>> & { keyStdin?: boolean; key: boolean };
+  Partial<Pick<ProviderInput, 'kind'>> & { keyStdin?: boolean; key: boolean; replace?: boolean };
 
 export function addModelCommands(program: Command): void {
   const model = program.command('model').description('connect the models that built-in agents use');
   model
     .command('add <name>')
-    .description('add a model provider, or replace it together with its key')
+    .description('add a model provider')
     .requiredOption('--model <model>', 'the model for agents that name only this provider')
     .addOption(
       new Option('--kind <kind>', 'for a gateway in front of a provider; by default the address decides').choices(
@@ -27,9 +28,14 @@ export function addModelCommands(program: Command): void {
     .option('--context <tokens>', "the size of the model's context, which Ollama is set to", wholeNumber)
     .option('--key-stdin', 'read the API key from standard input')
     .option('--no-key', 'the endpoint needs no key')
+    .option('--replace', 'replace the provider that has this name, together with its key')
     .action(action(add));
   model.command('ls').description('list model providers').action(showing('GET /api/v1/model-providers', describe));
   model.command('check <name>').description('have the model call a tool and read its result').action(action(check));
+  model
+    .command('default <name>')
+    .description('make it the provider of the agents that name no model')
+    .action(action(makeDefault));
   withConfirm(model.command('rm <name>'))
     .description('delete a model provider')
     .action(
@@ -42,8 +48,10 @@ export function addModelCommands(program: Command): void {
 
 async function add({ client, options, show }: Context<AddOptions>, name: string): Promise<void> {
   const { url, model, timeout, context, kind = kindOf(name, url) } = options;
-  const body = { kind, url, model, timeout, context, apiKey: options.key ? await readKey(options) : undefined };
-  const provider = await client.call('PUT /api/v1/model-providers/{name}', { name, body });
+  const body = { kind, url, model, timeout, context, apiKey: options.key ? await readKey(options) : null };
+  const provider = options.replace
+    ? await client.call('PUT /api/v1/model-providers/{name}', { name, body })
+    : await client.call('POST /api/v1/model-providers', { body: { ...body, name } }).catch(offerReplace);
   show(provider, `${describe([provider])}\n\nTry it with \`keyporter model check ${shellWord(provider.name)}\`.`);
 }
 
@@ -65,6 +73,11 @@ async function readKey({ keyStdin }: AddOptions): Promise<string> {
   );
 }
 
+async function makeDefault({ client, show }: Context, name: string): Promise<void> {
+  const provider = await client.call('POST /api/v1/model-providers/{name}/default', { name });
+  show(provider, `Agents that name no model now use ${provider.name}.`);
+}
+
 async function check({ client, show }: Context, name: string): Promise<void> {
   const checked = await client.call('POST /api/v1/model-providers/{name}/check', { name });
   const { api, model, context, ms } = checked;
@@ -76,6 +89,13 @@ async function check({ client, show }: Context, name: string): Promise<void> {
 }
 
 function describe(providers: ModelProvider[]): string {
-  const rows = providers.map(({ name, api, model, url, hasKey }) => ({ name, kind: api, model, url, key: hasKey }));
+  const rows = providers.map(({ name, api, model, url, hasKey, isDefault }) => ({
+    name,
+    kind: api,
+    model,
+    url,
+    key: hasKey,
+    default: isDefault,
+  }));
   return table(rows, 'No model providers. Add one with `keyporter model add NAME --model MODEL`.');
 }

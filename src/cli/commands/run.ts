@@ -3,6 +3,7 @@ import type { Client } from '../../client/client.ts';
 import { followRun } from '../../client/follow-run.ts';
 import type { RunInput, RunSummary } from '../../contract/api/runs.ts';
 import type { TranscriptStep } from '../../contract/api/transcripts.ts';
+import { ownTimeZone } from '../../contract/time-zone.ts';
 import { action, type Context, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { note, oneLine, table } from '../output.ts';
@@ -59,7 +60,17 @@ async function start(context: Context<RunOptions>, agentArgument?: string, taskA
   const task = text === '-' ? (await readInput('-')).toString() : text;
   const files: string[] = [];
   for (const path of options.file ?? []) files.push(FILE_ID.test(path) ? path : (await putFile(client, path)).id);
-  const body = { agent, task, target, personas, logins, model, label, ...(options.file && { files }) };
+  const body = {
+    agent,
+    task,
+    target,
+    personas,
+    logins,
+    model,
+    label,
+    timeZone: ownTimeZone(),
+    ...(options.file && { files }),
+  };
   const { runs } = await client.call('POST /api/v1/runs', { body });
   if (options.detach) return show({ runs }, listing(runs));
   const interrupt = (): void => cancelAll(client, runs);
@@ -102,15 +113,20 @@ async function follow(client: Client, run: RunSummary, quiet = false): Promise<R
   for await (const { event, data } of followRun(client, run.id)) {
     if (event !== 'step') latest = data;
     if (quiet) continue;
-    if (event !== 'step') tell(data.waiting);
+    if (event !== 'step') tell(waitOf(data));
     else if (data.kind === 'note') tell(data.text);
-    else if (data.kind !== 'outcome' && data.kind !== 'task') {
+    else if (data.kind !== 'outcome' && data.kind !== 'task' && data.kind !== 'begun') {
       told.clear();
       note(who + progressOf(data));
     }
   }
   if (!quiet && latest.tokens > 0) note(`${who}${latest.tokens} tokens, ${latest.cachedTokens} of them cached`);
   return latest;
+}
+
+function waitOf({ waiting, waitsFor }: RunSummary): string | null {
+  if (!waitsFor) return waiting;
+  return waitsFor.link ? `It waits for your answer: ${waitsFor.link}` : "It waits for an answer from the site's owner.";
 }
 
 /** A step that waits for a person is shown whole, as it holds the link for them. */
@@ -125,10 +141,10 @@ async function listRuns({ client, options, show }: Context<{ agent?: string; lim
 }
 
 function listing(runs: RunSummary[]): string {
-  const rows = runs.map(({ id, agent, persona, status, startedAt, label, task, target }) => ({
+  const rows = runs.map(({ id, agent, persona, status, waitsFor, startedAt, label, task, target }) => ({
     id,
     who: (persona ?? agent).name,
-    status,
+    status: waitsFor ? 'waiting for a person' : status,
     started: startedAt,
     task: (label ?? target ?? task)?.slice(0, TASK_SHOWN),
   }));

@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
 import type { RunInput } from '../../contract/api/runs.ts';
 import type { Firing, NewSchedule, SavedSchedule, Schedule } from '../../contract/api/schedules.ts';
+import { ownTimeZone } from '../../contract/time-zone.ts';
 import { action, type Context, showing } from '../action.ts';
 import { readInput } from '../files.ts';
 import { columns, table } from '../output.ts';
 import { list } from '../values.ts';
 
-type Terms = Omit<RunInput, 'label'> & Pick<NewSchedule, 'cron' | 'timeZone'> & { webhook?: string | false };
+type Terms = Omit<RunInput, 'label'> &
+  Pick<NewSchedule, 'cron' | 'timeZone'> & { webhook?: string | false; channel?: string | false };
 
 const RESULTS_SHOWN = 10;
 const RESULT_WIDTH = 100;
@@ -19,7 +21,8 @@ export function addScheduleCommands(program: Command): void {
   withTerms(schedule.command('edit <schedule>').description('change a schedule, which then acts for you'))
     .option('--cron <cron>', 'new times')
     .option('--name <name>', 'a new name')
-    .option('--no-webhook', 'post results nowhere')
+    .option('--no-webhook', 'post results to no webhook')
+    .option('--no-channel', 'send results to no chat')
     .action(action(edit));
   schedule.command('ls').description('list schedules').action(showing('GET /api/v1/schedules', describeAll));
   schedule.command('show <schedule>').description('show its next times and latest results').action(action(showOne));
@@ -38,7 +41,8 @@ function withTerms(command: Command): Command {
     .option('--personas <personas>', 'who visits it, separated by commas', list)
     .option('--logins <sites>', 'the sites whose logins they may use', list)
     .option('--model <model>', 'for personas without an agent')
-    .option('--webhook <url>', 'post each result there, signed with a new secret');
+    .option('--webhook <url>', 'post each result there, signed with a new secret')
+    .option('--channel <channel>', 'send each result to the private chat that you have linked there');
 }
 
 /** Only what was given, so that an edit keeps the rest. */
@@ -49,17 +53,31 @@ async function runOf({ agent, task: given, target, personas, logins, model }: Pa
 }
 
 async function add(context: Context<Terms>, name: string): Promise<void> {
-  const { cron, timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone, webhook } = context.options;
-  const body = { name, cron, timeZone, run: await runOf(context.options), webhookUrl: webhook || null };
+  const { cron, timeZone = ownTimeZone(), webhook, channel } = context.options;
+  const body = {
+    name,
+    cron,
+    timeZone,
+    run: await runOf(context.options),
+    webhookUrl: webhook || null,
+    channel: channel || null,
+  };
   await showSaved(context, await context.client.call('POST /api/v1/schedules', { body }));
 }
 
 async function edit(context: Context<Partial<Terms> & { name?: string }>, id: string): Promise<void> {
   const { client, options } = context;
-  const { name, cron, timeZone, webhook } = options;
+  const { name, cron, timeZone, webhook, channel } = options;
   const [before, given] = [await client.call('GET /api/v1/schedules/{id}', { id }), await runOf(options)];
   const run = Object.keys(given).length > 0 ? { ...before.run, ...given } : undefined;
-  const body = { name, cron, timeZone, run, webhookUrl: webhook === false ? null : webhook };
+  const body = {
+    name,
+    cron,
+    timeZone,
+    run,
+    webhookUrl: webhook === false ? null : webhook,
+    channel: channel === false ? null : channel,
+  };
   await showSaved(context, await client.call('PATCH /api/v1/schedules/{id}', { id, body }));
 }
 
@@ -111,23 +129,25 @@ async function remove({ client, show }: Context, id: string): Promise<void> {
 }
 
 async function describe({ client }: Context, schedule: Schedule): Promise<string> {
-  const { name, cron, timeZone, when, paused, run, webhookUrl } = schedule;
+  const { name, cron, timeZone, when, paused, run, cast, webhookUrl, channel } = schedule;
   const { next } = await client.call('GET /api/v1/schedule-times', { query: { cron, timeZone } });
   return columns([
     ['Name', name],
     ['When', `${when} (${cron}, ${timeZone})`],
     ['Next', paused ? 'paused' : next.map((time) => local(time, timeZone)).join(', ')],
-    ['Who', run?.personas?.join(', ') ?? run?.agent],
+    ['Who', cast?.personas.map((persona) => persona.name).join(', ') || cast?.agent?.name],
     ['What', run?.target ?? run?.task],
     ['Webhook', webhookUrl],
+    ['Channel', channel?.name],
   ]);
 }
 
 function results(firings: Firing[], timeZone: string): string {
-  const rows = firings.map(({ dueAt, status, delivery, problem, runs }) => ({
+  const rows = firings.map(({ dueAt, status, delivery, channelDelivery, problem, runs }) => ({
     due: local(dueAt, timeZone),
     status,
     webhook: delivery,
+    channel: channelDelivery,
     run: runs[0]?.id,
     result: problem?.detail ?? runs[0]?.outcome?.answer?.slice(0, RESULT_WIDTH),
   }));

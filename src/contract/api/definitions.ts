@@ -23,7 +23,7 @@ export const ModelName = Text.min(1).max(300).describe('`provider`, or `provider
 export const DefinitionInput = strictComponent('DefinitionInput', {
   name: Name,
   instructions: Text.min(1, 'must not be empty').max(100_000),
-  model: ModelName.nullish().describe('`provider`, or `provider/model`. Not needed while there is one provider'),
+  model: ModelName.nullish().describe('`provider`, or `provider/model`. Without it, the default provider'),
   limits: RunLimits.prefault({}),
   connections: z.array(Name).max(1000).default([]).describe('Sites, by name or id. Listing one grants nothing'),
   mcpServers: z.array(Name).max(20).default([]),
@@ -68,7 +68,7 @@ const Context = z.int().min(2048).max(100_000_000).describe("The tokens that the
 export const ProviderInput = strictComponent('ProviderInput', {
   kind: ProviderKind,
   url: z.string().optional().describe("The base URL, up to and with `/v1`. By default the vendor's own"),
-  apiKey: HeaderValue.optional(),
+  apiKey: HeaderValue.nullish().describe('Null for none. If left out, a stored key stays for as long as the URL does'),
   model: ModelName.describe('The model for agents that name only this provider'),
   timeout: Timeout.optional(),
   context: Context.optional(),
@@ -82,6 +82,7 @@ export const ModelProvider = component('ModelProvider', {
   api: ProviderApi,
   model: z.string(),
   hasKey: z.boolean(),
+  isDefault: z.boolean().describe('Agents that name no model use it'),
   timeout: Timeout.nullable(),
   context: Context.nullable(),
 });
@@ -97,7 +98,10 @@ export type ModelCheck = z.output<typeof ModelCheck>;
 
 export const McpServerInput = strictComponent('McpServerInput', {
   url: z.string().describe('A Streamable HTTP endpoint. It is sealed with the headers'),
-  headers: z.record(z.string().regex(/^[\w-]{1,100}$/, 'must be the name of a header'), HeaderValue).default({}),
+  headers: z
+    .record(z.string().regex(/^[\w-]{1,100}$/, 'must be the name of a header'), HeaderValue)
+    .optional()
+    .describe('If left out, stored headers stay for as long as the URL does'),
 });
 export type McpServerInput = z.output<typeof McpServerInput>;
 
@@ -132,8 +136,15 @@ export const definitionRoutes = {
   },
 
   'GET /api/v1/model-providers': { summary: 'List model providers', who: 'member', reply: z.array(ModelProvider) },
+  'POST /api/v1/model-providers': {
+    summary: 'Add a model provider under a name that is free',
+    who: 'admin',
+    body: ProviderInput.extend({ name: Name }),
+    reply: ModelProvider,
+    status: 201,
+  },
   'PUT /api/v1/model-providers/{name}': {
-    summary: 'Add a model provider, or replace it together with its key',
+    summary: 'Replace a model provider, or add it',
     who: 'admin',
     body: ProviderInput,
     reply: ModelProvider,
@@ -143,11 +154,23 @@ export const definitionRoutes = {
     who: 'admin',
     reply: ModelCheck,
   },
+  'POST /api/v1/model-providers/{name}/default': {
+    summary: 'Make it the provider of the agents that name no model',
+    who: 'admin',
+    reply: ModelProvider,
+  },
   'DELETE /api/v1/model-providers/{name}': { summary: 'Delete a model provider', who: 'admin' },
 
   'GET /api/v1/mcp-servers': { summary: 'List remote MCP servers', who: 'member', reply: z.array(McpServer) },
+  'POST /api/v1/mcp-servers': {
+    summary: 'Connect a remote MCP server under a name that is free',
+    who: 'admin',
+    body: McpServerInput.extend({ name: Name }),
+    reply: McpServer,
+    status: 201,
+  },
   'PUT /api/v1/mcp-servers/{name}': {
-    summary: 'Connect a remote MCP server, or replace it together with its headers',
+    summary: 'Replace a remote MCP server, or connect it',
     who: 'admin',
     body: McpServerInput,
     reply: McpServer,

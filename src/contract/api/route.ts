@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isTimeZone } from '../time-zone.ts';
 
 /** One HTTP operation. The server, the OpenAPI document and the client's types all come from these. */
 export interface Route {
@@ -33,6 +34,13 @@ export const Name = z
   .max(100)
   .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, 'must be one line of plain text')
   .regex(/[^.]/, 'must be more than dots');
+
+export const TimeZone = z
+  .string()
+  .trim()
+  .max(100)
+  .refine(isTimeZone, 'must be a name such as Europe/Berlin or UTC')
+  .describe("An IANA name. The model is told that zone's date, and by default the gateway's");
 
 export const Time = z.iso.datetime({ offset: true });
 

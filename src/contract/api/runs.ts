@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { ModelName } from './definitions.ts';
 import { FileId } from './files.ts';
-import { AfterPosition, component, Name, Named, PageSize, type Routes, Time, TimeInput } from './route.ts';
+import { AfterPosition, component, Name, Named, PageSize, type Routes, Time, TimeInput, TimeZone } from './route.ts';
 
 export const RunStatus = z
   .enum(['queued', 'running', 'succeeded', 'failed', 'cancelled', 'ended'])
-  .describe('`ended` is for runs that have no task, such as those of outside agents');
+  .describe(
+    '`succeeded` means that the work was done. `ended` is for runs that have no task, such as those of outside agents',
+  );
 export type RunStatus = z.output<typeof RunStatus>;
 
 export function isOver(status: RunStatus): boolean {
@@ -20,8 +22,8 @@ export const RunOutcome = component('RunOutcome', {
   goal: z
     .enum([...Goal.options, 'unknown'])
     .nullable()
-    .describe('How far a persona got'),
-  obstacles: z.array(z.string()).describe("What got in a persona's way"),
+    .describe('How much of the work was done. Null for an agent that was stopped'),
+  obstacles: z.array(z.string()).describe('What got in the way'),
 });
 export type RunOutcome = z.output<typeof RunOutcome>;
 
@@ -40,6 +42,10 @@ export const RunSummary = component('Run', {
   tokens: z.int(),
   cachedTokens: z.int().describe("Those of `tokens` that were read from the provider's cache"),
   waiting: z.string().nullable().describe('Why it is waiting for its model, if that takes long'),
+  waitsFor: z
+    .object({ requestId: z.string(), link: z.string().nullable().describe("Null if it is another member's to answer") })
+    .nullable()
+    .describe('The request that a person has to answer before it goes on'),
   startedAt: Time.describe('When it was asked for'),
   endedAt: Time.nullable(),
 });
@@ -61,6 +67,7 @@ export type RunInput = z.output<typeof RunInput>;
 /** A schedule outlasts any file, so only a run that starts now takes some. */
 export const NewRun = RunInput.extend({
   files: z.array(FileId).max(50).optional().describe('Files that each run starts with, from `PUT /api/v1/files`'),
+  timeZone: TimeZone.optional(),
 }).meta({ id: 'NewRun', description: 'Either `agent` and `task`, or `target` and `personas`.' });
 export type NewRun = z.output<typeof NewRun>;
 

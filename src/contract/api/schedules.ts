@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { component, Name, PageSize, type Routes, strictComponent, Time } from './route.ts';
+import { component, Name, Named, PageSize, type Routes, strictComponent, Time } from './route.ts';
 import { RunInput, RunSummary } from './runs.ts';
 
 const cron = z.string().trim().min(1).max(500).describe('Five fields, such as `30 7 * * MON-FRI`, or `@daily`');
@@ -19,9 +19,15 @@ export const Firing = z
     problem: z.object({ code: z.string(), detail: z.string() }).nullable().describe('Why it was skipped or failed'),
     runs: z.array(RunSummary),
     delivery: Delivery.nullable().describe('To the webhook'),
+    channelDelivery: Delivery.nullable().describe('To the channel'),
   })
   .meta({ id: 'Firing', description: 'One time that a schedule came due, or was run by hand.' });
 export type Firing = z.output<typeof Firing>;
+
+const Cast = z
+  .object({ agent: Named.nullable(), personas: z.array(Named), logins: z.array(Named) })
+  .describe('What `run` refers to. One that has been deleted keeps the name that it was given by');
+export type Cast = z.output<typeof Cast>;
 
 export const Schedule = component('Schedule', {
   id: z.string(),
@@ -32,8 +38,10 @@ export const Schedule = component('Schedule', {
   when: z.string().describe('The times in English'),
   paused: z.boolean(),
   nextAt: Time.nullable(),
-  run: RunInput.nullable().describe('Shown to the last editor only, like `webhookUrl` and `last`'),
+  run: RunInput.nullable().describe('With the names of today. Shown to the last editor only, like all that follows'),
+  cast: Cast.nullable(),
   webhookUrl: z.string().nullable(),
+  channel: Named.nullable(),
   last: Firing.nullable(),
 });
 export type Schedule = z.output<typeof Schedule>;
@@ -49,6 +57,7 @@ export const NewSchedule = strictComponent('NewSchedule', {
   timeZone: timeZone.optional().describe('An IANA name. The default is UTC'),
   run: RunInput,
   webhookUrl: z.string().nullable().optional().describe('Where results are posted; null for nowhere'),
+  channel: Name.nullish().describe('A channel that the caller has linked, in whose private chat they get the results'),
 });
 export type NewSchedule = z.output<typeof NewSchedule>;
 

@@ -9,6 +9,13 @@ export const Happening = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('task'), text }),
   z.object({ kind: z.literal('model'), text }),
   z.object({
+    kind: z.literal('begun'),
+    tool: z.string(),
+    text: text.describe(
+      'The steps that a built-in run is about to take. Their `tool` step follows, unless the gateway is killed',
+    ),
+  }),
+  z.object({
     kind: z.literal('tool'),
     tool: z.string(),
     arguments: z.string().describe('As JSON, unless it was cut'),

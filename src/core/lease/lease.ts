@@ -56,7 +56,7 @@ export interface Lease {
   reach: Reach;
   /** Knows every secret that this lease can meet. Everything that the call returns passes through it. */
   redactor: Redactor;
-  /** Whether the session is the site's own. If not, the caller browses signed out. */
+  /** Whether the session is of the site's account. If not, the caller browses signed out. */
   signedIn: boolean;
   session: OpenSession;
   login: Login | null;
@@ -195,10 +195,11 @@ async function unseal(
 ): Promise<Pick<Lease, 'redactor' | 'signedIn' | 'session' | 'login' | 'entered'>> {
   const { login = null, stamp } = isEntitled(caller, site) ? await storedFor(parts, site.id) : {};
   const signedIn = reconnecting || login !== null || stamp !== undefined;
-  const session = signedIn
+  const isSites = signedIn && !(login && caller.scope.stateHolder);
+  const session = isSites
     ? parts.sessions.ofSite(site)
     : parts.sessions.ofAgent(site, caller.agent?.id ?? null, stateHolderOf(caller));
-  await (signedIn ? session.sync(stamp) : session.ensureStored());
+  await (isSites ? session.sync(stamp) : session.ensureStored());
   const { redactor } = session;
   const entered = row && (await openLogin(parts.db, parts.keyring, row));
   for (const each of [login, entered]) maskLogin(redactor, each);

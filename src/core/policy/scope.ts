@@ -9,7 +9,7 @@ export interface Scope {
   listed?: readonly string[] | undefined;
   /** On other sites it browses signed out. */
   logins?: readonly string[] | undefined;
-  /** Its signed-out state is kept under this id, apart from its member's. */
+  /** Its state is kept under this id, apart from its member's. So is the session that it gets from a site's login. */
   stateHolder?: string | undefined;
 }
 

@@ -25,6 +25,7 @@ import * as models from './migrations/018-models.ts';
 import * as clients from './migrations/019-clients.ts';
 import * as privateHosts from './migrations/020-private-hosts.ts';
 import * as provenLogins from './migrations/021-proven-logins.ts';
+import * as runs from './migrations/022-runs.ts';
 import * as channelFaults from './migrations/023-channel-faults.ts';
 
 /** A released migration is never edited: a change is a new entry. */
@@ -50,6 +51,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '019-clients': clients,
   '020-private-hosts': privateHosts,
   '021-proven-logins': provenLogins,
+  '022-runs': runs,
   '023-channel-faults': channelFaults,
 };
 

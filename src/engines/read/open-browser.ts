@@ -22,6 +22,8 @@ import { CONFIRMED, confirmIfAsked, standsAtConfirmation } from './confirming.ts
 /** A page as the agent is shown it, with the reason why its steps stopped, if they did. */
 export interface Shown extends Outcome {
   siteId: string;
+  /** Missing if the page is withheld. */
+  signs?: PageSigns;
   /** The weightiest thing that its steps sent. */
   sent?: (typeof SENT)[number];
 }
@@ -257,9 +259,10 @@ export class OpenBrowser {
   }
 }
 
-function shownOn({ site }: Lease, outcome: Outcome, { status }: PageSigns): Shown {
+function shownOn({ site }: Lease, outcome: Outcome, signs: PageSigns): Shown {
+  const { status } = signs;
   const notes = status >= 400 ? [`The site answered HTTP ${status}.`, ...outcome.notes] : outcome.notes;
-  return { ...outcome, notes, siteId: site.id };
+  return { ...outcome, notes, signs, siteId: site.id };
 }
 
 /** The agent decides whether to send its steps again: the gateway cannot know whether the site acted on them. */

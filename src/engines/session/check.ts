@@ -8,6 +8,7 @@ import { changeSite, withStatus } from '../../core/sites/change.ts';
 import { findLogin, updateLogin } from '../../core/sites/logins.ts';
 import type { SiteRecord } from '../../core/sites/sites.ts';
 import type { Engines } from '../engines.ts';
+import { signsInApart } from './expire.ts';
 import { trySession } from './probe.ts';
 import { ensureNoObstacle, loginRequired } from './problems.ts';
 import { renewSession } from './renew.ts';
@@ -28,7 +29,9 @@ export async function ensureSession(engines: Engines, lease: Lease): Promise<Ses
   if (!lease.signedIn) throw loginRequired(site);
   return trafficOf(lease).inTurn(async () => {
     const session = await lease.session.reload();
-    const verdict = session ? await trySession(engines, lease, session) : 'signed_out';
+    // Until a session apart has been signed in to, it holds only what a stranger gets.
+    const isStrangers = signsInApart(lease) && !session?.probe && !lease.login?.basic;
+    const verdict = session && !isStrangers ? await trySession(engines, lease, session) : 'signed_out';
     ensureNoObstacle(site, verdict);
     if (verdict === 'signed_out' || (!verdict && site.status === 'expired')) {
       await renewSession(engines, lease, { ended: session?.generation, url: new URL(session?.probe?.url ?? site.url) });

@@ -25,17 +25,25 @@ interface Circumstances {
   takeover?: Takeover | undefined;
 }
 
+/** Whether the caller signs in to a session of its own, beside the site's. */
+export function signsInApart({ signedIn, session }: Lease): boolean {
+  return signedIn && session.address.agentId !== null;
+}
+
 /**
- * Marks a site as not signed in, and tells its owner if it needs them.
+ * Marks a site as not signed in, and tells its owner if it needs them. A sign-in apart says nothing of its session.
  *
  * @returns The problem, for the caller to throw.
  */
 export async function expireSite(
   { db, events, screenshots }: Engines,
-  { site, caller }: Lease,
+  lease: Lease,
   problem: KeyporterError,
   { retryInMs, signsInAt, screenshot, takeover }: Circumstances = {},
 ): Promise<KeyporterError> {
+  const { site, caller } = lease;
+  if (signsInApart(lease))
+    return audit(db, caller, { action: 'site.sign-in', site, refusal: problem }).then(() => problem);
   const expired = await changeSite(db, site, async (tx) => {
     if (screenshot) await saveScreenshot(tx, screenshots.in(tx), site, screenshot);
     if (problem.message !== site.problemDetail)

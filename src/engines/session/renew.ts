@@ -11,7 +11,7 @@ import type { Engines } from '../engines.ts';
 import { isActionLink } from '../writes/links.ts';
 import { withAccountLock } from './account-lock.ts';
 import { countOutcome, currentLogin, heldUntil, judgeAttempt } from './attempts.ts';
-import { expireSite, signsInUnaided } from './expire.ts';
+import { expireSite, signsInApart, signsInUnaided } from './expire.ts';
 import { failSignIn, keepUnconfirmed } from './fail-sign-in.ts';
 import { learnProbe } from './learn-probe.ts';
 import { sessionEnded, sessionsDoNotLast, signInWaits } from './problems.ts';
@@ -165,7 +165,7 @@ async function fail(
     lease,
     login,
     failure,
-    personCanGoOn ? () => engines.help.askForTakeover(page, wanted, outcome) : undefined,
+    personCanGoOn && !signsInApart(lease) ? () => engines.help.askForTakeover(page, wanted, outcome) : undefined,
   );
 }
 

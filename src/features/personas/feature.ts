@@ -2,6 +2,7 @@ import { defineFeature } from '../feature.ts';
 import type { Inboxes } from '../mail/inboxes.ts';
 import type { Visits } from '../runner/parts.ts';
 import { personaHandlers } from './handlers.ts';
+import { LentLogins } from './lent-logins.ts';
 import { keepToPersonas } from './own-agent.ts';
 import { play } from './play.ts';
 import type { PersonaStore } from './tables.ts';
@@ -14,11 +15,18 @@ export const personasFeature = defineFeature({
     core.narrowers.push(keepToPersonas(core.db, playing));
     const visits: Visits = {
       plan: (...request) => planVisits(core, ...request),
-      play: (...turn) => play({ ...core, inboxes }, ...turn),
-      begin(runId, { id, persistent, siteIds, loginSiteIds }) {
+      begin(runId, persona) {
         playing.add(runId);
-        const scope = { sites: siteIds, logins: loginSiteIds, stateHolder: persistent ? id : runId };
-        return { scope, end: () => playing.delete(runId) };
+        const logins = new LentLogins(core.db, runId, persona);
+        return {
+          scope: () => logins.scope,
+          play: (parts, run, task, turn) =>
+            play({ ...core, inboxes }, parts, run, task, {
+              ...turn,
+              callTool: logins.around(turn.callTool, `${task.target}`),
+            }),
+          end: () => playing.delete(runId),
+        };
       },
     };
     return { ...core, visits };

@@ -1,17 +1,15 @@
-import { z } from 'zod';
-import { Goal, type RunOutcome } from '../../contract/api/runs.ts';
-import type { KeyporterError } from '../../contract/errors.ts';
+import type { Named } from '../../contract/api/route.ts';
+import type { RunOutcome } from '../../contract/api/runs.ts';
 import { readSite } from '../../core/sites/sites.ts';
 import { flag } from '../../core/store/tables.ts';
 import { PASSWORD_PLACEHOLDER } from '../../engines/view/password.ts';
-import { parseArguments } from '../../tools/arguments.ts';
-import { inputSchemaOf } from '../../tools/offer.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { PersonalDetail } from '../../tools/runs/run-mask.ts';
 import type { Inboxes } from '../mail/inboxes.ts';
-import { type ExtraTool, type Turn, takeTurn } from '../runner/loop.ts';
+import type { Turn } from '../runner/loop.ts';
 import type { RunnerParts } from '../runner/parts.ts';
 import type { PlayedPersona, Task } from '../runner/tasks.ts';
+import { pursueGoal } from '../runner/verdict.ts';
 import { accountFor, type PersonaAccount } from './accounts.ts';
 import { type Character, findPersona, openCharacter } from './records.ts';
 import type { PersonaStore } from './tables.ts';
@@ -20,6 +18,10 @@ type PersonaParts = PersonaStore & { inboxes: Inboxes };
 
 /** These single nobody out, and masking them would spoil the pages in a transcript. */
 const IMPERSONAL = /^(?:state|country|age|gender|language)$/i;
+
+const OWN_PASSWORD =
+  'You have a password but never see it: wherever a page asks you to choose, repeat or enter it, ' +
+  `give exactly ${PASSWORD_PLACEHOLDER} as the text of a type step. Do not make one up.`;
 
 /** Gives a run its persona's address and account, and returns what the model is told about who it is. */
 async function preparePlay(store: PersonaParts, run: Run, task: Task): Promise<string> {
@@ -39,7 +41,7 @@ async function preparePlay(store: PersonaParts, run: Run, task: Task): Promise<s
     ['Your details, for forms:', `- email: ${address}`, ...details.map(([key, value]) => `- ${key}: ${value}`)].join(
       '\n',
     ),
-    played.loginSiteIds.length > 0 ? 'You are signed in already, with a stored login.' : explainAccount(account),
+    played.loginSiteIds.length > 0 ? explainLogins(sites) : explainAccount(account),
     'Read your mail with check_email, and open its links with click_link_in_email.',
   ].join('\n\n');
 }
@@ -53,21 +55,20 @@ function explainAccount({ since }: PersonaAccount): string {
   const history = since
     ? 'You have been to this site before. If you are signed out, try to sign in before you think of signing up.'
     : 'You have no account on this site yet.';
+  return `${history} ${OWN_PASSWORD}`;
+}
+
+function explainLogins(sites: Named[]): string {
   return (
-    `${history} You have a password but never see it: wherever a page asks you to choose, repeat or enter it, ` +
-    `give exactly ${PASSWORD_PLACEHOLDER} as the text of a type step. Do not make one up.`
+    'You start signed out. When you come to a login page, Keyporter signs you in with a stored login. For any other ' +
+    `login form, call sign_in with the site ${sites.map(({ id }) => id).join(' or ')}, and open your page again. ` +
+    `If you sign up instead, that account is your own. ${OWN_PASSWORD}`
   );
 }
 
 function personalDetail([key, value]: [string, string]): PersonalDetail[] {
   return IMPERSONAL.test(key) ? [] : [{ kind: /phone|mobile|^tel$/i.test(key) ? 'phone' : 'other', value }];
 }
-
-const Report = z.object({
-  goal: Goal,
-  summary: z.string().max(20_000).describe('What you did, and where you ended up'),
-  obstacles: z.array(z.string().max(2000)).max(100).default([]).describe('Each thing that confused or stopped you'),
-});
 
 export async function play(
   personas: PersonaParts,
@@ -76,35 +77,6 @@ export async function play(
   task: Task,
   base: Turn,
 ): Promise<RunOutcome> {
-  const reports: z.output<typeof Report>[] = [];
-  const reportOutcome: ExtraTool = {
-    name: 'report_outcome',
-    description: 'End your visit, and say how it went.',
-    inputSchema: inputSchemaOf(Report),
-    endsTurn: true,
-    async call(input) {
-      reports.push(parseArguments(Report, input, 'arguments of report_outcome'));
-      return { text: 'Noted.' };
-    },
-  };
   const system = `${base.system}\n\n${await preparePlay(personas, run, task)}`;
-  const turn = { ...base, system, extraTools: [...base.extraTools, reportOutcome] };
-  const started = performance.now();
-  const said = await takeTurn(parts, run, turn);
-  if (reports.length === 0) await remind(parts, run, turn, performance.now() - started);
-  const { goal = 'unknown', summary = said, obstacles = [] } = reports[0] ?? {};
-  return { answer: summary, problem: null, goal, obstacles };
-}
-
-/** A model that only talked gets one more step to report in. Its words stand if it does not. */
-async function remind(parts: RunnerParts, run: Run, turn: Turn, spentMs: number): Promise<void> {
-  turn.history.push({ role: 'user', text: 'Call report_outcome now.' });
-  const limits = {
-    ...turn.limits,
-    steps: Math.min(turn.limits.steps, turn.usage.steps + 1),
-    seconds: turn.limits.seconds - spentMs / 1000,
-  };
-  await takeTurn(parts, run, { ...turn, limits }).catch((error: unknown) => {
-    if ((error as KeyporterError).code !== 'limit_reached') throw error;
-  });
+  return pursueGoal(parts, run, { ...base, system });
 }

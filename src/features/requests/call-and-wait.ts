@@ -25,7 +25,8 @@ export async function callAndWait(
   call: ToolCall,
   onWait?: (requestId: string) => unknown,
 ): Promise<ToolOutput> {
-  const first = callAndWaitForWrites(toolbox, run, call);
+  const attempt = (): Promise<ToolOutput> => callAndWaitForWrites(toolbox, run, call, onWait);
+  const first = attempt();
   const requestId = await awaitedRequest(toolbox.engines.db, first);
   if (!requestId) return first;
   await onWait?.(requestId);
@@ -33,15 +34,23 @@ export async function callAndWait(
   const status = await run.busyWith(() => waitForAnswer(toolbox.engines, requestId, limits));
   // The site's refusal now says how its push ended, and no other is sent for the call.
   const isPushOver = status !== 'open' && (await readRequest(toolbox.engines.db, requestId))?.kind === 'push';
-  if (isPushOver && call.name !== 'request_access') return callAndWaitForWrites(toolbox, run, call);
+  if (isPushOver && call.name !== 'request_access') return attempt();
   if (status === 'declined') throw requestDeclined();
-  return status === 'done' ? callAndWaitForWrites(toolbox, run, call) : first;
+  return status === 'done' ? attempt() : first;
 }
 
 /** The same for a run with nobody at hand to sign in. A write's request reaches its person wherever they are. */
-export function callAndWaitForWrites(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolOutput> {
+export function callAndWaitForWrites(
+  toolbox: Toolbox,
+  run: Run,
+  call: ToolCall,
+  onWait?: (requestId: string) => unknown,
+): Promise<ToolOutput> {
   const { signal } = call;
-  const wait: WriteWait = (id) => waitForWrite(toolbox.engines, id, { timeoutMs: WRITE_WAIT_MS, signal });
+  const wait: WriteWait = async (id) => {
+    await onWait?.(id);
+    return waitForWrite(toolbox.engines, id, { timeoutMs: WRITE_WAIT_MS, signal });
+  };
   return throughApprovals(toolbox, run, callTool(toolbox, run, call), { call, wait });
 }
 

@@ -1,16 +1,13 @@
 import type { definitionRoutes } from '../../contract/api/definitions.ts';
-import { Secret } from '../../contract/secret.ts';
 import { addAgent, findAgent, findEditableAgent } from '../../core/identity/agents.ts';
 import { listNamed } from '../../core/store/names.ts';
-import { flag } from '../../core/store/tables.ts';
 import { atomic, type Handlers, inTransaction } from '../handler.ts';
 import { checkModel } from './check.ts';
+import { makeDefault, putMcpServer, putProvider } from './connect-endpoints.ts';
 import { defineAgent } from './define.ts';
 import { describeDefinition, listDefinitions } from './definitions.ts';
-import { reachableUrl } from './dialed-fetch.ts';
-import { describeMcpServer, describeProvider, findEndpoint, putEndpoint, removeEndpoint } from './endpoints.ts';
+import { describeMcpServer, ensureNew, findEndpoint, listProviders, removeEndpoint } from './endpoints.ts';
 import type { RunnerParts } from './parts.ts';
-import { baseUrlOf, vendorUrl } from './providers/address.ts';
 import { openModel } from './providers/model.ts';
 import { connectRemoteServer } from './remote-tools.ts';
 
@@ -33,15 +30,20 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     defineAgent(parts, member, body, { agent: await findEditableAgent(parts.db, member, params.id) }),
   ),
 
-  'GET /api/v1/model-providers': async ({ member }, { db }) =>
-    (await listNamed(db, 'modelProviders', member.workspaceId)).map(describeProvider),
+  'GET /api/v1/model-providers': ({ member }, { db }) => listProviders(db, member.workspaceId),
 
-  'PUT /api/v1/model-providers/{name}': atomic(async ({ member, params, body }, parts) => {
-    const { kind, model, apiKey, timeout = null, context = null } = body;
-    const url = baseUrlOf(kind, reachableUrl(parts.dialer, body.url ?? vendorUrl(kind)));
-    const columns = { name: params.name, url, kind, model, hasKey: flag(apiKey !== undefined), timeout, context };
-    return describeProvider(await putEndpoint(parts, 'modelProviders', member, columns, new Secret(apiKey ?? '')));
+  'POST /api/v1/model-providers': atomic(async ({ member, body }, parts) => {
+    await ensureNew(parts.db, 'modelProviders', member, body.name);
+    return putProvider(parts, member, body.name, body);
   }),
+
+  'PUT /api/v1/model-providers/{name}': atomic(({ member, params, body }, parts) =>
+    putProvider(parts, member, params.name, body),
+  ),
+
+  'POST /api/v1/model-providers/{name}/default': atomic(({ member, params }, { db }) =>
+    makeDefault(db, member, params.name),
+  ),
 
   'POST /api/v1/model-providers/{name}/check': async ({ member, params, request }, { db, sealer, fetch }) => {
     const provider = await findEndpoint(db, 'modelProviders', member.workspaceId, params.name);
@@ -55,13 +57,14 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
   'GET /api/v1/mcp-servers': async ({ member }, { db }) =>
     (await listNamed(db, 'mcpServers', member.workspaceId)).map(describeMcpServer),
 
-  'PUT /api/v1/mcp-servers/{name}': atomic(async ({ member, params, body }, parts) => {
-    const { origin, href } = reachableUrl(parts.dialer, body.url);
-    // Some servers take a key in their address, so only its origin is kept in clear.
-    const columns = { name: params.name, url: origin, headerNames: JSON.stringify(Object.keys(body.headers)) };
-    const credentials = new Secret({ ...body, url: href });
-    return describeMcpServer(await putEndpoint(parts, 'mcpServers', member, columns, credentials));
+  'POST /api/v1/mcp-servers': atomic(async ({ member, body }, parts) => {
+    await ensureNew(parts.db, 'mcpServers', member, body.name);
+    return putMcpServer(parts, member, body.name, body);
   }),
+
+  'PUT /api/v1/mcp-servers/{name}': atomic(({ member, params, body }, parts) =>
+    putMcpServer(parts, member, params.name, body),
+  ),
 
   'POST /api/v1/mcp-servers/{name}/check': async ({ member, params, request }, { db, sealer, fetch }) => {
     const row = await findEndpoint(db, 'mcpServers', member.workspaceId, params.name);

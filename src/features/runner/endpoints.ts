@@ -7,7 +7,7 @@ import { newId } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import { type Database, deleteRows, putRow } from '../../core/store/database.ts';
-import { findNamed, listNamed, nameKey } from '../../core/store/names.ts';
+import { findNamed, listNamed, nameKey, nameTaken } from '../../core/store/names.ts';
 import type { Tables } from '../../core/store/tables.ts';
 import { apiOf, withModel } from './providers/address.ts';
 import type { EndpointRow, McpServerRow, ProviderRow, RunnerStore } from './tables.ts';
@@ -41,8 +41,22 @@ export async function removeEndpoint(db: Database, table: EndpointTable, admin: 
   await audit(db, callerOf(admin), { action: `${KINDS[table].command}.remove`, detail: found.name });
 }
 
-export function describeProvider({ id, name, url, kind, model, hasKey, timeout, context }: ProviderRow): ModelProvider {
-  return { id, name, url, kind, api: apiOf({ kind, url }), model, hasKey: hasKey === 1, timeout, context };
+/** Adding never replaces. */
+export async function ensureNew(db: Database, table: EndpointTable, admin: Member, name: string): Promise<void> {
+  if (await findNamed(db, table, admin.workspaceId, name)) throw nameTaken(KINDS[table].noun, name);
+}
+
+export async function listProviders(db: Database, workspaceId: string): Promise<ModelProvider[]> {
+  const rows = await listNamed(db, 'modelProviders', workspaceId);
+  const defaultId = defaultAmong(rows)?.id;
+  return rows.map(({ id, name, url, kind, model, hasKey, timeout, context }) => {
+    const facts = { api: apiOf({ kind, url }), hasKey: hasKey === 1, isDefault: id === defaultId };
+    return { id, name, url, kind, model, timeout, context, ...facts };
+  });
+}
+
+export function defaultAmong(providers: ProviderRow[]): ProviderRow | undefined {
+  return providers.length === 1 ? providers[0] : providers.find(({ isDefault }) => isDefault);
 }
 
 export function describeMcpServer({ id, name, url, headerNames }: McpServerRow): McpServer {
@@ -55,10 +69,11 @@ export function describeMcpServer({ id, name, url, headerNames }: McpServerRow):
  */
 export function chooseModel(providers: ProviderRow[], model: string | null): ProviderRow | KeyporterError {
   const [name = '', ...rest] = model?.split('/') ?? [];
-  const provider = model === null ? (providers.length === 1 ? providers[0] : undefined) : named(providers, name);
+  const provider = model === null ? defaultAmong(providers) : named(providers, name);
   const other = rest.join('/').trim();
   if (provider) return other && other !== provider.model ? withModel(provider, other) : provider;
-  const cause = model === null ? 'No model is named' : `There is no model provider "${name}"`;
+  const cause =
+    model === null ? 'No model is named, and there is no default provider' : `There is no model provider "${name}"`;
   const advice =
     providers.length === 0
       ? 'An admin can add a provider with `keyporter model add`.'

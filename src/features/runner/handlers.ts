@@ -47,13 +47,13 @@ async function* followRun(
   start: number,
   signal: AbortSignal,
 ): AsyncGenerator<OutgoingEvent> {
-  let [run, after, shown] = [first, start, first.waiting];
+  let [run, after, shown] = [first, start, waitOf(first)];
   // The run is read before its steps, because its last steps are written before it is over.
   const look = async (): Promise<TranscriptStep[] | undefined> => {
     const known = run;
     run = await findRun(parts, member, run.id);
     const steps = await parts.transcripts.read(run.id, { after, limit: STEPS_AT_ONCE });
-    return steps.length > 0 || isOver(run.status) || run.status !== known.status || run.waiting !== known.waiting
+    return steps.length > 0 || isOver(run.status) || run.status !== known.status || waitOf(run) !== waitOf(known)
       ? steps
       : undefined;
   };
@@ -63,11 +63,15 @@ async function* followRun(
     if (steps === null || signal.aborted || !(await tokenStands(parts.db, tokenId))) return;
     for (const step of steps ?? []) yield { event: 'step', id: step.position, data: step };
     after = steps?.at(-1)?.position ?? after;
-    if (steps?.length && (isOver(run.status) || run.waiting === shown)) continue;
-    shown = run.waiting;
+    if (steps?.length && (isOver(run.status) || waitOf(run) === shown)) continue;
+    shown = waitOf(run);
     yield { event: isOver(run.status) ? 'end' : 'run', data: run };
     if (isOver(run.status)) return;
   }
+}
+
+function waitOf({ waiting, waitsFor }: RunSummary): string | null {
+  return waitsFor?.requestId ?? waiting;
 }
 
 function unlessGone(error: unknown): null {

@@ -5,12 +5,12 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
 import { findRow, updateRows } from '../../core/store/database.ts';
 import { untilAborted } from '../../engines/until-aborted.ts';
-import type { ToolCall } from '../../tools/call.ts';
 import { offeredTools } from '../../tools/offer.ts';
 import type { Run } from '../../tools/runs/run.ts';
-import { type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
+import { type SentCall, type Toolbox, ToolFailure, type ToolOutput } from '../../tools/tool.ts';
 import type { Transcripts } from '../transcripts/transcripts.ts';
 import { isObject, type ModelStep, type OfferedTool, type Question } from './ask.ts';
+import { type CallTool, Effects } from './effects.ts';
 import { type CallResult, makeRoom } from './history.ts';
 import type { Model } from './providers/model.ts';
 import { askWithRetries, type Patience, RETRIES } from './retry.ts';
@@ -32,9 +32,11 @@ export interface Turn extends Omit<Question, 'tools' | 'onProgress'> {
   limits: RunLimits;
   usage: { steps: number; tokens: number };
   /** How the gateway's tools are called: with or without waiting for a person. */
-  callTool(toolbox: Toolbox, run: Run, call: ToolCall): Promise<ToolOutput>;
+  callTool: CallTool;
   /** Whether a tool's refusal ends the turn. The model is told of any other, and goes on. */
   stopsAt(refusal: KeyporterError): boolean;
+  /** Is told what came of each call. */
+  onAnswer?(call: SentCall, answer: ToolOutput | KeyporterError): unknown;
 }
 
 type LoopParts = Core & { toolbox: Toolbox; transcripts: Transcripts };
@@ -80,9 +82,15 @@ export async function takeTurn(parts: LoopParts, run: Run, turn: Turn): Promise<
         { ...turn.usage, cachedTokens: Math.min(before + meter.cached, LARGEST_INTEGER) },
       ),
   };
+  const effects = new Effects(run, turn.callTool);
   try {
-    return await run.busyWith(() => takeSteps(parts, run, { ...turn, signal }, patience, meter));
+    return await run.busyWith(() =>
+      takeSteps(parts, run, { ...turn, signal, callTool: effects.callTool }, patience, meter),
+    );
+  } catch (error) {
+    throw effects.warnOf(error);
   } finally {
+    effects.close();
     clearTimeout(timer);
     await meter.save();
   }
@@ -132,6 +140,7 @@ async function answerCalls(parts: LoopParts, run: Run, turn: Turn, { calls }: Mo
       : answer;
     Object.assign(results[index] ?? {}, { failed, text, image, shows });
     turn.signal.throwIfAborted();
+    turn.onAnswer?.({ name: call.toolName, input: call.input }, answer);
     if (failed && turn.stopsAt(answer)) throw answer;
     if (!failed && extra?.endsTurn) return true;
   }
@@ -149,7 +158,7 @@ async function makeCall(
   const { signal } = turn;
   if (!isObject(input)) throw new KeyporterError('invalid_request', 'The arguments are not a JSON object. Call again.');
   if (!extra) return turn.callTool(parts.toolbox, run, { name, input, signal });
-  return parts.toolbox.record(run, { name, input }, () => extra.call(input, signal));
+  return parts.toolbox.record(run, { name, input, signal }, () => extra.call(input, signal));
 }
 
 function toRefusal(error: unknown): KeyporterError {

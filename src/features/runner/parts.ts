@@ -28,7 +28,13 @@ export type Plan = () => Promise<{ agent: Named; tasks: Task[] }>;
 export interface Visits {
   /** Checks a request for them, and changes nothing. */
   plan(member: Member, input: RunInput, agent: Named | undefined): Promise<Plan>;
-  /** Gives what such a run is narrowed to, and what to call when it has ended. */
-  begin(runId: string, persona: PlayedPersona): { scope: Scope; end(): void };
+  begin(runId: string, persona: PlayedPersona): Visit;
+}
+
+/** One persona's run. */
+export interface Visit {
+  /** What it is narrowed to now. */
+  scope(): Scope;
   play(parts: RunnerParts, run: Run, task: Task, turn: Turn): Promise<RunOutcome>;
+  end(): void;
 }

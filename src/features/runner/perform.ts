@@ -1,5 +1,5 @@
 import type { RunOutcome } from '../../contract/api/runs.ts';
-import { type ErrorCode, KeyporterError } from '../../contract/errors.ts';
+import type { ErrorCode } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import type { Core } from '../../core/core.ts';
 import { listedSites, withScope } from '../../core/lease/find.ts';
@@ -7,10 +7,11 @@ import { judgeLease } from '../../core/policy/lease.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import { filesNote } from '../../tools/runs/run-files.ts';
 import { findDefinition } from './definitions.ts';
-import { type Turn, takeTurn } from './loop.ts';
-import type { RunnerParts } from './parts.ts';
+import type { Turn } from './loop.ts';
+import type { RunnerParts, Visit } from './parts.ts';
 import { prepareTurn } from './prepare.ts';
 import type { Task } from './tasks.ts';
+import { doTask } from './verdict.ts';
 
 /** A site's owner must step in. Were the model told, it would go on to write its report without the site. */
 const NOT_SIGNED_IN = new Set<ErrorCode>([
@@ -18,6 +19,7 @@ const NOT_SIGNED_IN = new Set<ErrorCode>([
   'site_revoked',
   'login_required',
   'wrong_password',
+  'field_needed',
   'code_needed',
   'captcha',
   'passkey',
@@ -36,6 +38,7 @@ export async function perform(
   run: Run,
   task: Task,
   way: Pick<Turn, 'signal' | 'callTool'>,
+  visit: Visit | undefined,
 ): Promise<RunOutcome> {
   const { db } = parts;
   const opening = openingOf(task, await filesNote(run.files));
@@ -43,17 +46,19 @@ export async function perform(
   const definition = await findDefinition(db, run.caller.agent);
   await ensureSomeSiteWorks(parts, run);
   const turn: Turn = {
-    ...(await prepareTurn(parts, run, { ...definition, model: task.model ?? definition.model }, way.signal)),
+    ...(await prepareTurn(
+      parts,
+      run,
+      { ...definition, model: task.model ?? definition.model, timeZone: task.timeZone },
+      way.signal,
+    )),
     ...way,
     history: [{ role: 'user', text: opening }],
     usage: { steps: 0, tokens: 0 },
     // A persona that starts signed out meets sign-in pages as any new user does.
     stopsAt: ({ code }) => NOT_SIGNED_IN.has(code) && !(task.persona && code === 'login_required'),
   };
-  if (task.target) return parts.visits.play(parts, run, task, turn);
-  const answer = await takeTurn(parts, run, turn);
-  if (answer) return { answer, problem: null, goal: null, obstacles: [] };
-  throw new KeyporterError('model_error', 'The model ended without an answer. Reword the task, or try another model.');
+  return visit ? visit.play(parts, run, task, turn) : doTask(parts, run, turn);
 }
 
 /** The first message to the model. */

@@ -1,5 +1,6 @@
 import type { ToolResult } from '../../contract/api/tools.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { ownTimeZone } from '../../contract/time-zone.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { withFittingImage } from '../../tools/fit-image.ts';
 import type { Run } from '../../tools/runs/run.ts';
@@ -27,7 +28,7 @@ Report only what you saw. If you could not do something, say so.`;
 export async function prepareTurn(
   parts: RunnerParts,
   run: Run,
-  definition: DefinitionRecord,
+  definition: DefinitionRecord & { timeZone?: string | undefined },
   signal: AbortSignal,
   closeLater = (close: () => unknown): unknown => run.onEnd(close),
 ): Promise<Prepared> {
@@ -47,8 +48,16 @@ export async function prepareTurn(
       extraTools.push({ ...tool, name, call: (...call) => callRemote(parts, run, row, { ...tool, name }, ...call) });
     }
   }
-  const system = `${GROUND_RULES}\nToday is ${new Date().toISOString().slice(0, 10)} (UTC).\n\n${definition.instructions}`;
+  const system = `${GROUND_RULES}\n${todayIn(definition.timeZone)}\n\n${definition.instructions}`;
   return { model, system, extraTools, limits: definition.limits };
+}
+
+/** The time of day is left out, as it would spoil the prompt cache from one turn to the next. */
+function todayIn(timeZone = ownTimeZone()): string {
+  const now = new Date();
+  // Swedish dates are written as ISO 8601 writes them.
+  const date = now.toLocaleDateString('sv', { timeZone });
+  return `Today is ${date} (${timeZone}), a ${now.toLocaleDateString('en', { timeZone, weekday: 'long' })}.`;
 }
 
 /** Two names can come out alike once they are cut to what providers take. */

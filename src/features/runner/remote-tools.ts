@@ -32,7 +32,7 @@ export async function connectRemoteServer(
   signal: AbortSignal,
 ): Promise<RemoteServer> {
   const { Client, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
-  const { url, headers } = (await sealer.unseal<McpServerInput>('mcpServers', row)).reveal();
+  const { url, headers = {} } = (await sealer.unseal<McpServerInput>('mcpServers', row)).reveal();
   const redactor = redactorFor(new URL(url), headers);
   const client = new Client({ name: 'keyporter', version: VERSION }, { versionNegotiation: { mode: 'auto' } });
   const transport = new StreamableHTTPClientTransport(new URL(url), { fetch, requestInit: { headers } });

@@ -2,6 +2,9 @@ import type { RunOutcome, RunStatus, RunSummary } from '../../contract/api/runs.
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { noSuchRun, runsSeenBy } from '../../tools/runs/records.ts';
+import type { RunRow } from '../../tools/runs/tables.ts';
+import { linkTo, readRequest } from '../requests/records.ts';
+import { MAY_HAVE_CHANGED } from './effects.ts';
 import type { RunnerStore } from './tables.ts';
 import { openTask, type Task } from './tasks.ts';
 
@@ -17,8 +20,7 @@ export function runCancelled(): KeyporterError {
 export function runInterrupted(): KeyporterError {
   return new KeyporterError(
     'run_interrupted',
-    'The gateway stopped during this run. It is not repeated by itself, as it may have acted on a site: ' +
-      'check its transcript, then start it again.',
+    `The gateway stopped during this run, which is not repeated by itself. ${MAY_HAVE_CHANGED}`,
   );
 }
 
@@ -33,17 +35,14 @@ export function failedOutcome({ code, message }: KeyporterError, { persona }: Ta
  *
  * @param viewer Null when the gateway itself asks.
  */
-export async function listRuns(
-  { db, sealer }: RunnerStore,
-  viewer: Member | null,
-  only: RunFilter,
-): Promise<RunSummary[]> {
+export async function listRuns(store: RunnerStore, viewer: Member | null, only: RunFilter): Promise<RunSummary[]> {
+  const { db, sealer } = store;
   let query = db
     .selectFrom('runs')
     .innerJoin('agents', 'agents.id', 'runs.agentId')
     .leftJoin('tasks', 'tasks.id', 'runs.id')
     .select(['runs.id', 'runs.workspaceId', 'agentId', 'agents.name', 'memberId', 'label', 'status', 'scheduleId'])
-    .select(['steps', 'tokens', 'cachedTokens', 'waiting', 'startedAt', 'endedAt', 'sealed'])
+    .select(['steps', 'tokens', 'cachedTokens', 'waiting', 'waitsFor', 'startedAt', 'endedAt', 'sealed'])
     .orderBy('startedAt', 'desc')
     .limit(only.limit);
   if (viewer) query = query.where(runsSeenBy(viewer));
@@ -56,7 +55,8 @@ export async function listRuns(
     (await query.execute()).map(async ({ agentId, name, workspaceId, sealed, ...run }) => {
       const task = sealed === null ? undefined : await openTask(sealer, { id: run.id, workspaceId, sealed });
       const ofModel = { cachedTokens: run.cachedTokens ?? 0, waiting: run.status === 'running' ? run.waiting : null };
-      return { ...run, ...ofModel, agent: { id: agentId, name }, ...describeTask(run.status, task) };
+      const waitsFor = run.status === 'running' ? await describeWait(store, run) : null;
+      return { ...run, ...ofModel, waitsFor, agent: { id: agentId, name }, ...describeTask(run.status, task) };
     }),
   );
 }
@@ -65,6 +65,15 @@ export async function findRun(store: RunnerStore, viewer: Member | null, id: str
   const [run] = await listRuns(store, viewer, { id, limit: 1 });
   if (run) return run;
   throw noSuchRun();
+}
+
+async function describeWait(
+  store: RunnerStore,
+  { waitsFor, memberId }: Pick<RunRow, 'waitsFor' | 'memberId'>,
+): Promise<RunSummary['waitsFor']> {
+  const request = waitsFor === null ? undefined : await readRequest(store.db, waitsFor);
+  if (request?.status !== 'open') return null;
+  return { requestId: request.id, link: request.memberId === memberId ? linkTo(store, request.id) : null };
 }
 
 function describeTask(status: RunStatus, task?: Task): Pick<RunSummary, 'task' | 'target' | 'persona' | 'outcome'> {

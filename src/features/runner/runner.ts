@@ -57,7 +57,9 @@ export class Runner {
     const giveFiles = await filesToGive(parts.files, member, input.files ?? []);
     const { agent, tasks } = await (await planRuns(parts, member, input))();
     const rows = await Promise.all(
-      tasks.map((task) => sealTask(parts.sealer, { id: newId('run'), workspaceId }, task)),
+      tasks.map((task) =>
+        sealTask(parts.sealer, { id: newId('run'), workspaceId }, { ...task, timeZone: input.timeZone }),
+      ),
     );
     await parts.db.transaction().execute(async (tx) => {
       const run = { workspaceId, memberId, agentId: agent.id, label: input.label, ...origin };

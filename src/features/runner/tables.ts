@@ -23,6 +23,8 @@ export interface ProviderRow extends EndpointRow {
   kind: ProviderKind;
   model: string;
   hasKey: Flag;
+  /** The only provider of a workspace is its default without this. */
+  isDefault: Flag | null;
   /** In seconds. */
   timeout: number | null;
   /** In tokens. */
@@ -51,6 +53,8 @@ declare module '../../tools/runs/tables.ts' {
     cachedTokens: number | null;
     /** What it waits for from its model. Left as it was when a gateway is killed. */
     waiting: string | null;
+    /** The request whose answer it waits for. Likewise. */
+    waitsFor: string | null;
   }
 }
 

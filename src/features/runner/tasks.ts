@@ -22,6 +22,8 @@ export interface Task {
   text: string | null;
   /** In place of the definition's. */
   model?: string | undefined;
+  /** Whose date the model is told. */
+  timeZone?: string | undefined;
   target?: string;
   persona?: PlayedPersona;
   outcome?: RunOutcome;

@@ -3,6 +3,8 @@ import type { Core } from '../../core/core.ts';
 import { updateRows } from '../../core/store/database.ts';
 import { runSignal } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
+import type { callAndWait } from '../requests/call-and-wait.ts';
+import type { CallTool } from './effects.ts';
 
 type Listener = (text: string | null) => void;
 
@@ -25,5 +27,18 @@ export function showWaits({ db, signals, log }: Core, run: Run): Listener {
       () => signals.notify(runSignal(run.id)),
       (err: unknown) => log.error({ err }, 'showing a wait failed'),
     );
+  };
+}
+
+/** Calls tools so that whoever looks at the run sees which request it waits for. */
+export function showingRequests({ db, signals }: Core, callTool: typeof callAndWait): CallTool {
+  return async (toolbox, run, call) => {
+    let shown: string | null = null;
+    const show = async (waitsFor: string | null): Promise<void> => {
+      shown = waitsFor;
+      await updateRows(db, 'runs', { id: run.id }, { waitsFor });
+      signals.notify(runSignal(run.id));
+    };
+    return callTool(toolbox, run, call, show).finally(() => shown && !call.signal.aborted && show(null));
   };
 }

@@ -13,6 +13,7 @@ import type { RunnerParts } from './parts.ts';
 import { perform } from './perform.ts';
 import { failedOutcome, runCancelled } from './run-list.ts';
 import { openTask, sealTask } from './tasks.ts';
+import { showingRequests } from './waits.ts';
 
 /** Takes a run that this node has taken from the queue to its end. */
 export async function workOn(parts: RunnerParts, row: Selectable<RunRow>, closing: AbortSignal): Promise<void> {
@@ -22,13 +23,13 @@ export async function workOn(parts: RunnerParts, row: Selectable<RunRow>, closin
   const task = await openTask(sealer, await getRow(db, 'tasks', { id }));
   const agent = await getRow(db, 'agents', { id: agentId });
   const visit = task.persona && parts.visits.begin(id, task.persona);
-  const narrow = async (): Promise<Scope> => ({ ...visit?.scope, listed: await listedIn(db, agentId) });
+  const narrow = async (): Promise<Scope> => ({ ...visit?.scope(), listed: await listedIn(db, agentId) });
   const run = runs.adopt({ workspaceId, memberId, agent, runId: id, narrow }, { tokenId: null, label, builtIn: true });
   let status: RunStatus = 'failed';
   try {
-    const callTool = row.scheduleId ? callAndWaitForWrites : callAndWait;
+    const callTool = showingRequests(parts, row.scheduleId ? callAndWaitForWrites : callAndWait);
     const way = { signal: stopSignal(parts, run, closing), callTool };
-    const outcome = await perform(parts, run, task, way).catch((error: unknown) =>
+    const outcome = await perform(parts, run, task, way, visit).catch((error: unknown) =>
       failedOutcome(explain(parts, run, error), task),
     );
     const { sealed } = await sealTask(sealer, row, {

@@ -3,13 +3,13 @@ import type { NewSchedule, SavedSchedule, Schedule } from '../../contract/api/sc
 import { KeyporterError } from '../../contract/errors.ts';
 import { newId } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
-import { findAgent } from '../../core/identity/agents.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import { atomically, insertRow } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { reachableUrl } from '../runner/dialed-fetch.ts';
 import { planRuns } from '../runner/runner.ts';
+import { describeRun, idsIn } from './cast.ts';
 import { listFirings } from './firings.ts';
 import { ensureRoomFor, type Order, openOrder, sealOrder, someoneElses, swapSchedule } from './records.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
@@ -18,8 +18,12 @@ import { ensureFires, inWords, nextTimeOf } from './times.ts';
 export async function addSchedule(parts: ScheduleParts, member: Member, input: NewSchedule): Promise<SavedSchedule> {
   const { name, cron, timeZone = 'UTC', run, webhookUrl = null } = input;
   ensureFires({ cron, timeZone });
-  const order = { ...(await checkRun(parts, member, run)), webhook: newWebhook(parts, webhookUrl) };
-  const place = { id: newId('schedule'), workspaceId: member.workspaceId };
+  const order = {
+    ...(await checkRun(parts, member, run)),
+    webhook: newWebhook(parts, webhookUrl),
+    channel: await chatOn(parts, member, input.channel),
+  };
+  const place = { id: newId('schedule'), workspaceId: member.workspaceId, hasIds: flag(true) };
   const terms = { memberId: member.id, name, nameKey: nameKey(name), cron, timeZone, paused: flag(false), version: 0 };
   const row = { ...place, ...terms, ...nextTimeOf(terms), sealed: await sealOrder(parts.sealer, place, order) };
   await atomically(parts.db, async (tx) => {
@@ -32,7 +36,7 @@ export async function addSchedule(parts: ScheduleParts, member: Member, input: N
 
 /**
  * The schedule acts for this member from now on. One who takes it over inherits neither its task, which would run with
- * their logins, nor its webhook, which would send their results to the last editor.
+ * their logins, nor its webhook and channel, which would send their results to the last editor.
  */
 export async function editSchedule(
   parts: ScheduleParts,
@@ -46,9 +50,10 @@ export async function editSchedule(
   if (!task) throw someoneElses();
   ensureFires({ cron, timeZone });
   const webhook = webhookUrl === undefined ? (own?.webhook ?? null) : newWebhook(parts, webhookUrl);
+  const channel = change.channel === undefined ? own?.channel : await chatOn(parts, member, change.channel);
   const isRetimed = cron !== before.cron || timeZone !== before.timeZone;
   const terms = { memberId: member.id, name, nameKey: nameKey(name), cron, timeZone };
-  const sealed = await sealOrder(parts.sealer, before, { ...task, webhook });
+  const sealed = await sealOrder(parts.sealer, before, { ...task, webhook, channel });
   const row = { ...before, ...terms, ...(isRetimed && !before.paused && nextTimeOf(terms)), sealed };
   await save(parts, member, row, 'schedule.edit');
   const webhookSecret = webhookUrl ? (webhook?.secret ?? null) : null;
@@ -72,10 +77,19 @@ export async function setPaused(
 export async function describeSchedule(parts: ScheduleParts, viewer: Member, row: ScheduleRow): Promise<Schedule> {
   const { id, name, memberId, cron, timeZone, nextAt } = row;
   const open = { id, name, memberId, cron, timeZone, when: inWords(row), paused: row.paused === 1, nextAt };
-  if (memberId !== viewer.id) return { ...open, run: null, webhookUrl: null, last: null };
-  const { run, webhook } = await openOrder(parts.sealer, row);
+  if (memberId !== viewer.id) return { ...open, run: null, cast: null, webhookUrl: null, channel: null, last: null };
+  const order = await openOrder(parts.sealer, row);
+  const channel = order.channel
+    ? await parts.chats.find(viewer, order.channel.id).catch(() => order.channel ?? null)
+    : null;
   const [last = null] = await listFirings(parts, row, 1);
-  return { ...open, run, webhookUrl: webhook?.url ?? null, last };
+  return {
+    ...open,
+    ...(await describeRun(parts.db, viewer, order)),
+    webhookUrl: order.webhook?.url ?? null,
+    channel,
+    last,
+  };
 }
 
 function save({ db }: ScheduleParts, member: Member, row: ScheduleRow, action: string): Promise<void> {
@@ -92,7 +106,15 @@ export function scheduleChanged(): KeyporterError {
 
 async function checkRun(parts: ScheduleParts, member: Member, run: Order['run']): Promise<Omit<Order, 'webhook'>> {
   await planRuns(parts.runner.parts, member, run);
-  return { run, agentId: run.agent && (await findAgent(parts.db, member, run.agent)).id };
+  return { run, ...(await idsIn(parts.db, member, run)) };
+}
+
+async function chatOn(
+  { chats }: ScheduleParts,
+  member: Member,
+  channel: NewSchedule['channel'],
+): Promise<Order['channel']> {
+  return channel ? chats.find(member, channel) : null;
 }
 
 function newWebhook({ dialer }: ScheduleParts, address: string | null): Order['webhook'] {

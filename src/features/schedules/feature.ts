@@ -1,12 +1,14 @@
 import { defineFeature, type FeatureCore } from '../feature.ts';
+import { addMissingIds } from './cast.ts';
 import { scheduleHandlers } from './handlers.ts';
 import { Scheduler } from './scheduler.ts';
 import type { ScheduleParts } from './tables.ts';
 
 export const schedulesFeature = defineFeature({
   sealed: ['schedules'],
-  start(core: FeatureCore<'schedules'>, needs: Pick<ScheduleParts, 'runner' | 'http'>) {
+  async start(core: FeatureCore<'schedules'>, needs: Pick<ScheduleParts, 'runner' | 'http' | 'chats'>) {
     const parts: ScheduleParts = { ...core, ...needs };
+    await addMissingIds(parts);
     return { ...parts, scheduler: core.closing(new Scheduler(parts)) };
   },
   handlers: scheduleHandlers,

@@ -5,6 +5,7 @@ import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import { atomically, type Database, findRow, getRow, updateRows } from '../../core/store/database.ts';
 import { runInterrupted } from '../runner/run-list.ts';
+import { runById } from './cast.ts';
 import { scheduleChanged } from './edit.ts';
 import { type FiringRecord, insertFiring, isUnderWay, moveFiring } from './firings.ts';
 import { openOrder, swapSchedule } from './records.ts';
@@ -63,8 +64,11 @@ export async function startFiring(
   if (memberId !== firing.memberId) await updateRows(db, 'firings', { id }, { memberId });
   try {
     const member = await getRow(db, 'members', { id: memberId });
-    const { run, agentId } = await openOrder(sealer, schedule);
-    const input = { label: schedule.name, ...run, agent: agentId };
+    const input = {
+      label: schedule.name,
+      timeZone: schedule.timeZone,
+      ...(await runById(db, member, await openOrder(sealer, schedule))),
+    };
     const runs = await runner.submit(member, input, { scheduleId: schedule.id });
     const runIds = JSON.stringify(runs.map((started) => started.id));
     return await leaveStarting({ status: 'running', runIds });

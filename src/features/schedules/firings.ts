@@ -85,7 +85,15 @@ export async function describeFiring(store: ScheduleParts, row: FiringRecord): P
   const status = row.status === 'running' ? statusOf(runs) : row.status;
   const ofRuns = status === 'running' ? undefined : runs.find(({ outcome }) => outcome?.problem)?.outcome?.problem;
   const problem = row.problem === null ? (ofRuns ?? null) : JSON.parse(row.problem);
-  return { id: row.id, dueAt: row.dueAt, status, problem, runs, delivery: row.delivery };
+  return {
+    id: row.id,
+    dueAt: row.dueAt,
+    status,
+    problem,
+    runs,
+    delivery: row.delivery,
+    channelDelivery: row.channelDelivery,
+  };
 }
 
 /** Runs are deleted with their agent, which leaves none. */

@@ -1,4 +1,5 @@
 import type { SelectQueryBuilder, Updateable } from 'kysely';
+import type { Named } from '../../contract/api/route.ts';
 import type { RunInput } from '../../contract/api/runs.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { Secret } from '../../contract/secret.ts';
@@ -13,9 +14,13 @@ const MOST_PER_MEMBER = 1000;
 /** What a schedule's row seals. */
 export interface Order {
   run: RunInput;
-  /** The agent that `run` named when it was saved. Another that takes the name later is not run in its place. */
+  /** What `run` named when it was saved. Each may be renamed, and another that takes its name is not used in its place. */
   agentId: string | undefined;
+  personaIds?: string[] | undefined;
+  loginIds?: string[] | undefined;
   webhook: { url: string; secret: string } | null;
+  /** With the name that it had then. */
+  channel?: Named | null | undefined;
 }
 
 export function sealOrder(sealer: ScheduleParts['sealer'], place: RowKey, order: Order): Promise<string> {

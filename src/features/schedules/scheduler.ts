@@ -1,14 +1,12 @@
 import pLimit from 'p-limit';
 import type { Delivery, Firing } from '../../contract/api/schedules.ts';
-import { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
-import { findRow } from '../../core/store/database.ts';
 import { repeat, type Timer } from '../../core/timers.ts';
-import { deliver } from '../webhooks/deliver.ts';
 import { claimDueTime, claimNow, startFiring } from './fire.ts';
 import { describeFiring, type FiringRecord, moveFiring, openFirings } from './firings.ts';
-import { openOrder, swapSchedule } from './records.ts';
+import { swapSchedule } from './records.ts';
+import { report } from './report.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
 import { nextTimeOf } from './times.ts';
 
@@ -97,20 +95,4 @@ export class Scheduler {
     });
     if (!this.#isClosed) await moveFiring(db, id, { delivery: 'sending' }, { delivery });
   }
-}
-
-/**
- * Posts a firing's result to its schedule's webhook.
- *
- * @returns Null if there is none, or if it is a later editor's, who may not see this result.
- */
-async function report(parts: ScheduleParts, firing: FiringRecord): Promise<Delivery | null> {
-  const schedule = await findRow(parts.db, 'schedules', { id: firing.scheduleId });
-  if (schedule?.memberId !== firing.memberId) return null;
-  const { webhook } = await openOrder(parts.sealer, schedule);
-  if (!webhook) return null;
-  const { delivery: _delivery, ...result } = await describeFiring(parts, firing);
-  const data = { schedule: { id: schedule.id, name: schedule.name }, ...result };
-  const hook = { url: new URL(webhook.url), secret: new Secret(webhook.secret) };
-  return (await deliver(parts.http, hook, { type: `schedule.${result.status}`, data })) ? 'delivered' : 'failed';
 }

@@ -1,5 +1,7 @@
 import type { Generated } from 'kysely';
+import type { Named } from '../../contract/api/route.ts';
 import type { Delivery, FiringStatus } from '../../contract/api/schedules.ts';
+import type { Member } from '../../core/identity/members.ts';
 import type { HttpClient } from '../../core/net/http.ts';
 import type { Flag, SealedRow } from '../../core/store/tables.ts';
 import type { FeatureCore } from '../feature.ts';
@@ -19,6 +21,8 @@ export interface ScheduleRow extends SealedRow {
   reckonedAt: string;
   /** Grows with every change and every firing, for compare-and-swap. */
   version: number;
+  /** Null while its order, from an earlier version, knows personas and logins only by name. */
+  hasIds: Flag | null;
 }
 
 export interface FiringRow {
@@ -31,7 +35,9 @@ export interface FiringRow {
   runIds: string;
   /** Why it started no run. */
   problem: string | null;
+  /** To the webhook. Until it is settled, the firing has yet to be reported anywhere. */
   delivery: Delivery | null;
+  channelDelivery: Delivery | null;
   /** When it last changed. */
   activeAt: string;
 }
@@ -47,4 +53,13 @@ export interface ScheduleParts extends FeatureCore<'schedules'> {
   runner: Runner;
   /** For webhooks. */
   http: HttpClient;
+  chats: LinkedChats;
+}
+
+/** The private chats that members have linked on channels. */
+export interface LinkedChats {
+  /** The channel, unless the member has no such chat there. */
+  find(member: Member, nameOrId: string): Promise<Named>;
+  /** Says whether the service took all of the Markdown. */
+  send(memberId: string, channelId: string, text: string): Promise<boolean>;
 }

@@ -1,5 +1,6 @@
 import { Cron } from 'croner';
 import { KeyporterError } from '../../contract/errors.ts';
+import { isTimeZone } from '../../contract/time-zone.ts';
 import type { ScheduleRow } from './tables.ts';
 
 type Timing = Pick<ScheduleRow, 'cron' | 'timeZone'>;
@@ -26,9 +27,7 @@ export function inWords(timing: Timing): string {
 
 /** Refuses what cannot be read, and what would never fire. */
 export function ensureFires(timing: Timing): void {
-  try {
-    new Intl.DateTimeFormat('en', { timeZone: timing.timeZone }).format();
-  } catch {
+  if (!isTimeZone(timing.timeZone)) {
     throw new KeyporterError(
       'invalid_schedule',
       'There is no such time zone. Give a name such as Europe/Berlin or UTC.',

@@ -13,8 +13,10 @@ import type { Transcripts } from './transcripts.ts';
 
 const SentStep = stepSchema.extend({ ref: z.string().nullish(), text: z.string().nullish() });
 const SentSteps = z.object({ steps: z.array(SentStep) });
+const BareSteps = z.object({ steps: z.array(SentStep.pick({ action: true, ref: true })) });
 const TYPING = new Set<string>(['type', 'append', 'replace', 'keys']);
 const UNREADABLE = '[not kept: the arguments could not be read]';
+const CUT_SHORT = 'The run stopped while this call was under way. It may have been carried out, in whole or in part.';
 
 /** Makes a tool call, the gateway's own or any other, and adds it to the run's transcript. */
 export async function recordCall(
@@ -25,18 +27,42 @@ export async function recordCall(
 ): Promise<ToolOutput> {
   const { name, leases = [] } = sent;
   const started = performance.now();
+  let isRecorded = false;
   const record = ({ text, image }: ToolResult, error: string | null): void => {
+    if (isRecorded) return;
+    isRecorded = true;
     const ms = Math.round(performance.now() - started);
     const step = { kind: 'tool', tool: name, arguments: keptArguments(run, sent), text, error, ms } as const;
-    transcripts.add(run, step, { leases, takePicture: pictureTaker(run, leases.at(-1), image) });
+    // A picture would wait for the call.
+    const takePicture = stop?.aborted ? undefined : pictureTaker(run, leases.at(-1), image);
+    transcripts.add(run, step, { leases, takePicture });
   };
-  const result = await call().catch((error: unknown) => {
+  // A built-in run that is stopped ends without waiting for its call.
+  const stop = run.options.builtIn ? sent.signal : undefined;
+  const cutShort = (): void =>
+    record({ text: CUT_SHORT }, stop?.reason instanceof KeyporterError ? stop.reason.code : 'call_cancelled');
+  stop?.addEventListener('abort', cutShort);
+  try {
+    if (run.options.builtIn && name === browserAct.name) await recordBeginning(transcripts, run, sent);
+    const result = await call();
+    record(result, null);
+    return result;
+  } catch (error) {
     if (error instanceof KeyporterError) record({ text: error.message }, error.code);
     else record({ text: "The call failed unexpectedly. The gateway's log has the cause." }, 'internal');
     throw error;
-  });
-  record(result, null);
-  return result;
+  } finally {
+    stop?.removeEventListener('abort', cutShort);
+  }
+}
+
+/** Steps are in the store before they reach a site. Their texts are left out, as any may turn out to be a password. */
+async function recordBeginning(transcripts: Transcripts, run: Run, { name, input }: SentCall): Promise<void> {
+  const steps = BareSteps.safeParse(input).data?.steps;
+  if (!steps) return;
+  const text = steps.map(({ action, ref }) => (ref ? `${action} ${ref}` : action)).join(', ');
+  transcripts.add(run, { kind: 'begun', tool: name, text });
+  await transcripts.flush(run.id);
 }
 
 /**

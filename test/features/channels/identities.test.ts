@@ -6,6 +6,7 @@ import { startPortal } from '../../support/portal.ts';
 import { chatAgent, reading, sitesAt } from '../chat/support.ts';
 import { REFUND } from '../requests/held.ts';
 import { grant, scriptedAgent } from '../runner/support.ts';
+import { addSchedule, settled as firingSettled } from '../schedules/support.ts';
 import { echo, settled, startSlack, startWhatsApp } from './services.ts';
 
 const gateway = useGateway();
@@ -151,4 +152,22 @@ test('Automatic adds a site only when a linked admin names it openly, in private
   expect([await sitesAt(admin.client, portal), portal.seen]).toEqual([[], []]);
   await slack.ask(`read <${portal.url}/home>`);
   expect(await sitesAt(admin.client, portal)).toHaveLength(1);
+});
+
+test("a schedule's answer goes to its editor's linked chat, for as long as that is linked", async () => {
+  const { agent } = await scriptedAgent(gateway, ['Three orders.']);
+  const [person, slack] = [await gateway.addPerson('member'), await startSlack(gateway, agent)];
+  const add = () => addSchedule(person.client, agent, { channel: slack.channel.name });
+  expect(await codeOf(add())).toBe('not_found');
+  await link(person, slack);
+  const { id } = await add();
+  const fire = async () => {
+    await person.client.call('POST /api/v1/schedules/{id}/run', { id });
+    return (await firingSettled(gateway, { id }, person.client)).channelDelivery;
+  };
+  expect(await fire()).toBe('delivered');
+  expect([slack.posts.at(-1).channel, slack.texts().at(-1)]).toEqual(['DU1', expect.stringContaining('Three orders.')]);
+  await person.client.call('DELETE /api/v1/channels/{id}/link', { id: slack.channel.id });
+  const posted = slack.posts.length;
+  expect([await fire(), slack.posts.length]).toEqual(['failed', posted]);
 });

@@ -52,6 +52,9 @@ test.each(['auto', 'basic'])('a link opens under the lease of its site, with the
   expect(await say('check_email')).toContain(`2. ${web.url}/confirm/one-time-key`);
 
   expect(await say('click_link_in_email', { link: 2 })).toContain('Opened /confirm/one-time-key');
+  for (const link of ['2', `${web.url}/confirm/one-time-key`])
+    expect(await say('click_link_in_email', { link })).toContain('Opened /confirm/one-time-key');
+  expect(await codeOf(tool('click_link_in_email', { link: `${web.url}/not-in-it` }))).toBe('invalid_request');
   const refusals = [];
   for (const link of [1, 3, 4, 0, 1.5]) refusals.push(await codeOf(tool('click_link_in_email', { link })));
   expect(refusals).toEqual([

@@ -115,7 +115,14 @@ test('a page that tries to leave while the password is typed loses it', async ()
 
 test("a persona that uses a site's stored login is not given a password of its own", async () => {
   const { portal, site } = await signedInSite(gateway, {
-    pages: { '/change': (_, response) => response.end(signedInPage('<input aria-label=Secret type=password>')) },
+    pages: {
+      '/change': (_, response) =>
+        response.end(
+          signedInPage(
+            '<h1>Choose a new password</h1><input aria-label=Secret type=password autocomplete=new-password>',
+          ),
+        ),
+    },
   });
   const { visit } = await scriptedPersona(gateway);
   const script = [call('browser_open', { url: `${portal.url}/change` }), fill({ Secret: PASSWORD }), reportIf('')];

@@ -1,12 +1,16 @@
 import { expect, test } from 'vitest';
 import { useGateway, using } from '../../support/fixtures.ts';
 import { call, type Move } from '../../support/model.ts';
+import { LOGIN, startPortal, WALLS } from '../../support/portal.ts';
 import { post, replyTo } from '../mail/post.ts';
 import { ended } from '../runner/support.ts';
 import { MARKER, startClub } from './club.ts';
 import { detail, fill, follow, PASSWORD, reportIf, scriptedPersona } from './script.ts';
 
 const gateway = useGateway();
+
+const CODE_FORM = `<h1>Two-step verification</h1><form method=post><label>Code from your authenticator app
+  <input name=otp autocomplete=one-time-code></label><button>Verify</button></form>`;
 
 const signUp = (url: string): Move[] => [
   call('browser_open', { url: `${url}/lounge` }),
@@ -97,4 +101,57 @@ test('a persistent persona keeps its session, address and password until it is r
   const fourth = await visit(club.url, look(club.url));
   expect(fourth.goal).toBe('blocked');
   expect(fourth.address).not.toBe(first.address);
+});
+
+/** A site with a public front page, whose stored login has a session already. */
+async function withStoredLogin({ asksForCode = () => false } = {}) {
+  const portal = await using(
+    startPortal({
+      wall(request, response) {
+        if (request.url !== '/') return asksForCode() ? response.end(CODE_FORM) : WALLS.redirect(request, response);
+        response.setHeader('set-cookie', `basket=${portal.seen.length}`);
+        return response.end('<h1>Welcome, stranger</h1><a href="/orders">Orders</a>');
+      },
+    }),
+  );
+  const body = { url: `${portal.url}/home`, login: LOGIN };
+  const { id } = await gateway.owner.call('POST /api/v1/sites', { body });
+  await gateway.owner.call('POST /api/v1/sites/{id}/check', { id, body: {} });
+  return { portal, id };
+}
+
+test('a persona with a login starts fresh each time, and is signed in apart when it meets the form', async () => {
+  const { portal, id } = await withStoredLogin();
+  const { model, visit } = await scriptedPersona(gateway, { persistent: true });
+  const front = call('browser_open', { url: `${portal.url}/` });
+  const orders = call('browser_open', { url: `${portal.url}/orders` });
+  for (const [index, toOrders] of [orders, fill({}, 'Orders')].entries()) {
+    const from = portal.seen.length;
+    const { goal, results } = await visit(portal.url, [front, toOrders, reportIf('Private text')], [id]);
+    expect([goal, portal.state.signIns], results.join('\n')).toEqual(['reached', index + 2]);
+    expect(results[0]).toContain('Welcome, stranger');
+    const seen = portal.seen.slice(from);
+    expect(seen[0]?.headers.cookie).toBeUndefined();
+    expect(seen.find(({ method }) => method === 'POST')?.headers.cookie).toContain('basket');
+  }
+  for (const secret of [LOGIN.password, ...portal.sessions]) expect(model.sentText()).not.toContain(secret);
+  const sessions = gateway.parts.db.selectFrom('sessions').select('id').where('siteId', '=', id);
+  expect(await sessions.execute()).toEqual([{ id }]);
+
+  portal.state.password = 'changed';
+  for (const _time of [1, 2])
+    expect((await visit(portal.url, [orders], [id])).run.outcome?.problem?.code).toBe('wrong_password');
+  expect(portal.state.rejections).toBe(1);
+  expect((await gateway.owner.call('GET /api/v1/sites/{id}', { id })).status).toBe('active');
+});
+
+test("where signing in takes a person, a persona goes on in the site's session", async () => {
+  let asks = false;
+  const { portal, id } = await withStoredLogin({ asksForCode: () => asks && portal.state.signIns > 1 });
+  const { visit } = await scriptedPersona(gateway);
+  asks = true;
+  portal.sessions.add = () => portal.sessions;
+  const script = [call('authenticated_fetch', { url: `${portal.url}/orders` }), reportIf('Private text')];
+  expect((await visit(portal.url, script, [id])).goal).toBe('reached');
+  expect((await gateway.owner.call('GET /api/v1/sites/{id}', { id })).status).toBe('active');
 });

@@ -46,6 +46,10 @@ test('a scheduled run waits, and gets the page and what came of its write', asyn
   const { id } = await addSchedule(gateway.owner, agent);
   await gateway.owner.call('POST /api/v1/schedules/{id}/run', { id });
   const request = await held();
+  await eventually(async () => {
+    const { waitsFor } = await gateway.owner.call('GET /api/v1/runs/{id}', { id: `${request.runId}` });
+    expect(waitsFor).toEqual({ requestId: request.id, link: expect.stringContaining(`/requests/${request.id}`) });
+  });
   await answer(request.id, { answer: 'allow' });
   const { outcome } = await ended(gateway.owner, { id: `${request.runId}` });
   expect(outcome?.answer).toMatch(/^A person allowed the write.*200.*Steps carried out: 1.*Refunded/s);

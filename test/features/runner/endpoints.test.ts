@@ -60,7 +60,7 @@ test("a remote server's tools work, marked as untrusted and with its credentials
   const { model, run } = await scriptedAgent(gateway, [save, call('notes__fail'), call('notes__flood'), remove], {
     mcpServers: ['notes'],
   });
-  expect((await run()).status).toBe('succeeded');
+  expect((await run()).outcome).toMatchObject({ goal: 'partly', problem: { code: 'mcp_server_error' } });
   expect(model.prompts.at(-1)?.results).toEqual([
     expect.stringMatching(/^Untrusted .*\nSaved milk with \[redacted\]/),
     expect.stringMatching(/^mcp_server_error: Untrusted .*\nBad \[redacted\]/),
@@ -131,6 +131,34 @@ test('a model is named by its provider, and never falls back to another', async 
   for (const name of [undefined, 'hosted/meta/llama-3']) await run(name);
   expect(await codeOf(run('local/llama-3'))).toBe('model_missing');
   expect(model.prompts.map((prompt) => prompt.model)).toEqual(['scripted', 'meta/llama-3']);
+});
+
+test('adding a provider or a server replaces nothing, and agents without a model keep their provider', async () => {
+  const { client } = await gateway.addPerson('outsider');
+  const [first, second] = [await using(startModel()), await using(startModel())];
+  const body = { name: 'zeta', kind: 'anthropic', url: first.url, model: 'm' } as const;
+  await client.call('POST /api/v1/model-providers', { body: { ...body, apiKey: MODEL_KEY } });
+  expect(await codeOf(client.call('POST /api/v1/model-providers', { body: { ...body, name: 'ZETA' } }))).toBe(
+    'name_taken',
+  );
+  const { name, ...terms } = body;
+  expect((await client.call('PUT /api/v1/model-providers/{name}', { name, body: terms })).hasKey).toBe(true);
+  const { agent } = await define(client);
+  const run = async () =>
+    ended(client, (await client.call('POST /api/v1/runs', { body: { agent: agent.id, task: 'Go.' } })).runs[0]);
+  await second.connect(client, 'anthropic', 'alpha');
+  await run();
+  expect([first.prompts[0]?.request.headers['x-api-key'], second.prompts]).toEqual([MODEL_KEY, []]);
+  await client.call('POST /api/v1/model-providers/{name}/default', { name: 'alpha' });
+  await run();
+  expect([first.prompts.length, second.prompts.length]).toEqual([1, 1]);
+
+  const server = { url: 'https://notes.test/mcp' };
+  await client.call('POST /api/v1/mcp-servers', { body: { ...server, name, headers: { 'x-key': TOKEN } } });
+  expect(await codeOf(client.call('POST /api/v1/mcp-servers', { body: { ...server, name } }))).toBe('name_taken');
+  const headersAt = async (url: string) =>
+    (await client.call('PUT /api/v1/mcp-servers/{name}', { name, body: { url } })).headerNames;
+  expect([await headersAt(server.url), await headersAt('https://other.test/mcp')]).toEqual([['x-key'], []]);
 });
 
 test('a local model or server needs its private host opened', async () => {

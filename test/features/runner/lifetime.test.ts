@@ -10,6 +10,7 @@ import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
 import { call, type ScriptedModel } from '../../support/model.ts';
 import { startNodes } from '../../support/nodes.ts';
+import { signedInPage } from '../../support/portal.ts';
 import { ended, grant, scriptedAgent, signedInSite, silence } from './support.ts';
 
 const gateway = useGateway();
@@ -61,6 +62,28 @@ test('cancelling does not wait for a slow page, and makes no further call', asyn
   await vi.waitFor(() => expect(portal.seen.at(-1)?.url).toBe('/slow'), 20_000);
   expect((await cancel(gateway, run)).status).toBe('cancelled');
   expect(portal.seen.at(-1)?.url).toBe('/slow');
+});
+
+test('steps are on record before they run, and a run that is stopped in them says that the site may have changed', async () => {
+  const form = '<form method=post action=/pay><button>Pay</button></form>';
+  const { portal, site } = await signedInSite(gateway, {
+    pages: { '/bill': (_, response) => response.end(signedInPage(form)), '/pay': silence },
+  });
+  const script = [
+    call('browser_open', { url: `${portal.url}/bill` }),
+    call('browser_act', { steps: [{ action: 'click', ref: 'Pay' }] }),
+  ];
+  const { agent, start } = await scriptedAgent(gateway, script, { connections: [site.id] });
+  await grant(gateway.owner, agent, site, 'act');
+  const run = await start();
+  const stored = () => gateway.parts.transcripts.read(run.id, { after: 0, limit: 100 });
+  await vi.waitFor(() => expect(portal.seen.map(({ url }) => url)).toContain('/pay'), 30_000);
+  expect((await stored()).at(-1)).toMatchObject({ kind: 'begun', text: 'click Pay' });
+  expect((await cancel(gateway, run)).outcome?.problem?.detail).toContain('A site may have changed');
+  expect((await stored()).slice(-2)).toMatchObject([
+    { kind: 'tool', tool: 'browser_act', error: 'run_cancelled', arguments: expect.stringContaining('Pay') },
+    { kind: 'outcome' },
+  ]);
 });
 
 test('a run that several runners see is started once, and a cancelled one none', async () => {

@@ -4,7 +4,7 @@ import { type Turn, takeTurn } from '../../../src/features/runner/loop.ts';
 import { prepareTurn } from '../../../src/features/runner/prepare.ts';
 import { callTool } from '../../../src/tools/call.ts';
 import { useGateway } from '../../support/fixtures.ts';
-import { call, MODEL_KEY, type Prompt, type Reply } from '../../support/model.ts';
+import { call, MODEL_KEY, type Move, type Prompt, type Reply } from '../../support/model.ts';
 import { LOGIN, sessionOf, signedInPage } from '../../support/portal.ts';
 import { grant, inTurn, scriptedAgent, signedInSite, siteWithLogin } from './support.ts';
 
@@ -53,7 +53,7 @@ describe.each(['anthropic', 'openai'] as const)('over the %s wire', (wire) => {
       { name: 'list_sites', input: '' },
     ];
     const { model, run } = await scriptedAgent(gateway, [{ text: 'Trying.', calls }], { wire });
-    expect((await run()).status).toBe('succeeded');
+    expect((await run()).outcome).toMatchObject({ answer: 'Done.', problem: { code: 'outside_boundary' } });
     expect(model.prompts[1]?.results.map((text) => text.split(/[: ]/)[0])).toEqual([
       'not_found',
       'invalid_request',
@@ -127,7 +127,12 @@ test('a site needs both the listing and the grant, and tools follow the grants',
     expect.stringMatching(/^site_not_listed/),
     expect.stringContaining('Private text'),
   ]);
-  expect(model.prompts.map(({ tools }) => tools.includes('authenticated_fetch'))).toEqual([false, false, false, true]);
+  expect(model.prompts.slice(0, 4).map(({ tools }) => tools.includes('authenticated_fetch'))).toEqual([
+    false,
+    false,
+    false,
+    true,
+  ]);
   expect(model.prompts[3]?.request.body).not.toContain(unlisted.site.id);
 });
 
@@ -199,6 +204,41 @@ test('a model with a small context gets less, not a failure', async () => {
   );
   await grant(gateway.owner, agent, site);
   expect((await run()).outcome?.answer).toContain('Private text of /4');
+});
+
+test('a run succeeds only if its work was done, whatever its answer says', async () => {
+  let isDown = true;
+  const { portal, site } = await signedInSite(gateway, {
+    pages: {
+      '/broken': (_, response) => response.writeHead(500).end(signedInPage('Oops')),
+      '/gone': (_, response) => response.writeHead(404).end(signedInPage('No such page')),
+      '/flaky': (_, response) => response.writeHead(isDown ? 500 : 200).end(signedInPage('Orders')),
+    },
+  });
+  await gateway.owner.call('PATCH /api/v1/sites/{id}', { id: site.id, body: { engine: 'basic' } });
+  const { agent, model, run } = await scriptedAgent(gateway, ['Fine.'], { connections: [site.id] });
+  const outcomeOf = async (...script: Move[]) => {
+    model.play(script);
+    const { status, outcome } = await run();
+    return [status, outcome?.goal, outcome?.problem?.code, outcome?.answer];
+  };
+  const [home, broken, gone, flaky] = ['home', 'broken', 'gone', 'flaky'].map((path) =>
+    fetchPage(`${portal.url}/${path}`),
+  );
+  const report = (goal: string) => call('report_outcome', { goal, summary: 'Reported.' });
+  const recover = () => {
+    isDown = false;
+    return flaky;
+  };
+  expect(await outcomeOf('Fine.')).toEqual(['failed', 'blocked', 'grant_missing', 'Fine.']);
+  await grant(gateway.owner, agent, site);
+  expect(await outcomeOf(broken, report('reached'))).toEqual(['failed', 'blocked', 'site_error', 'Reported.']);
+  expect(await outcomeOf(broken, home, 'Fine.')).toEqual(['failed', 'partly', 'site_error', 'Fine.']);
+  expect(await outcomeOf(home, report('blocked'))).toEqual(['failed', 'blocked', 'goal_not_reached', 'Reported.']);
+  const done = ['succeeded', 'reached', undefined, 'Fine.'];
+  expect(await outcomeOf(broken, home, 'Fine.', report('reached'))).toEqual(done);
+  expect(await outcomeOf(gone, home, 'Fine.')).toEqual(done);
+  expect(await outcomeOf(flaky, recover, 'Fine.')).toEqual(done);
 });
 
 test('a run whose only grant is not in force fails, and says why', async () => {

@@ -43,7 +43,7 @@ test("personas visit a member's new staging URL side by side, and each ends with
   ]);
   const body = { target: `${staging.url}/shop`, personas: ['hasty', 'careful'] };
   expect(await visit(body, client)).toMatchObject([
-    { status: 'succeeded', persona: { name: 'hasty' }, outcome: { goal: 'blocked', obstacles: ['No basket'] } },
+    { status: 'failed', persona: { name: 'hasty' }, outcome: { goal: 'blocked', obstacles: ['No basket'] } },
     { status: 'succeeded', persona: { name: 'careful' }, outcome: { goal: 'reached', answer: 'So it went.' } },
   ]);
   expect(model.prompts.at(-1)?.last).toContain('Tea for sale');
@@ -56,12 +56,20 @@ test('a persona gets a login only when it is named, and no other site at all', a
   const [first, second] = [await signedInSite(gateway), await signedInSite(gateway)];
   const { model, visit } = await personasOn([read(first.portal.url), report('reached')]);
   const lastRead = async (...given: Parameters<typeof visit>) => {
-    expect((await visit(...given))[0]?.status).toBe('succeeded');
+    await visit(...given);
     return model.prompts.at(-1)?.last;
   };
   expect(await lastRead({ target: first.portal.url })).toMatch(/^login_required/);
   expect(await lastRead({ target: first.portal.url, logins: [first.site.name] })).toContain('Private text');
   expect(await lastRead({ target: second.portal.url })).toMatch(/^grant_missing/);
+});
+
+test('a persona whose site is down is blocked, whatever it reports', async () => {
+  const { url } = await using(serve((_request, response) => response.writeHead(503).end('<h1>Back soon</h1>')));
+  const { visit } = await personasOn([call('browser_open', { url }), report('reached')]);
+  expect(await visit({ target: url })).toMatchObject([
+    { status: 'failed', outcome: { goal: 'blocked', problem: { code: 'site_error' } } },
+  ]);
 });
 
 test('a login that does not cover the target is rejected before anything starts', async () => {

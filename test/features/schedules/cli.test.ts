@@ -35,7 +35,7 @@ test('a schedule is added, edited, run and read back from the command line', asy
   });
   const [runId = ''] = /run_\w+/.exec(await run('schedule', 'run', 'digest')) ?? [];
   await settled(gateway, edited);
-  expect(await run('schedule', 'show', 'digest')).toMatch(/succeeded +delivered +run_\w+ +Did: New\./);
+  expect(await run('schedule', 'show', 'digest')).toMatch(/succeeded +delivered +- +run_\w+ +Did: New\./);
   expect(await run('transcript', runId)).toMatch(
     /^ {2}1 {2}task: New\.\n {2}2 {2}list_sites .*succeeded: Did: New\.\n$/s,
   );

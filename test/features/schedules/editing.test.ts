@@ -1,6 +1,10 @@
 import { expect, test, vi } from 'vitest';
+import { getRow, updateRows } from '../../../src/core/store/database.ts';
+import { addMissingIds } from '../../../src/features/schedules/cast.ts';
+import { sealOrder } from '../../../src/features/schedules/records.ts';
 import { codeOf, useGateway } from '../../support/fixtures.ts';
-import { scriptedAgent } from '../runner/support.ts';
+import { call } from '../../support/model.ts';
+import { scriptedAgent, signedInSite } from '../runner/support.ts';
 import { addSchedule, firingsOf, PATIENTLY, settled, startReceiver } from './support.ts';
 
 const gateway = useGateway();
@@ -94,4 +98,39 @@ test("after a takeover it acts for the new editor, and neither gets the other's 
   expect(await firingsOf(owner, { id })).toMatchObject([{ runs: [{ memberId: taken.memberId }] }]);
   expect(owners.events(webhookSecret)).toMatchObject([{ data: { runs: [{ outcome: { answer: "The owner's." } }] } }]);
   expect(members.seen).toEqual([]);
+});
+
+test('it follows what it names through a rename, also if an earlier version stored it', async () => {
+  const { owner, parts } = gateway;
+  const { agent, provider } = await scriptedAgent(gateway, [
+    call('report_outcome', { goal: 'blocked', summary: 'No.' }),
+  ]);
+  const persona = await owner.call('POST /api/v1/personas', { body: { name: 'early', goal: 'Join.' } });
+  const { site } = await signedInSite(gateway);
+  const run = { target: site.url, personas: ['early'], logins: [site.name], model: provider };
+  const [fresh, old] = [await addSchedule(owner, agent, { run }), await addSchedule(owner, agent, { run })];
+  const ofAgent = await addSchedule(owner, agent);
+  const row = await getRow(parts.db, 'schedules', { id: old.id });
+  const sealed = await sealOrder(parts.schedules.sealer, row, { run, agentId: undefined, webhook: null });
+  await updateRows(parts.db, 'schedules', { id: old.id }, { sealed, hasIds: null });
+  await addMissingIds(parts.schedules);
+
+  await owner.call('PATCH /api/v1/personas/{id}', { id: persona.id, body: { name: 'late' } });
+  await owner.call('POST /api/v1/personas', { body: { name: 'early', goal: 'Take its place.' } });
+  await owner.call('PATCH /api/v1/sites/{id}', { id: site.id, body: { name: 'moved' } });
+  const body = { name: 'reborn', instructions: 'Go.', model: provider };
+  await owner.call('PUT /api/v1/agents/{id}/definition', { id: agent.id, body });
+  expect((await owner.call('GET /api/v1/schedules/{id}', { id: ofAgent.id })).run?.agent).toBe('reborn');
+  for (const { id } of [fresh, old]) {
+    expect((await owner.call('GET /api/v1/schedules/{id}', { id })).run).toMatchObject({
+      personas: ['late'],
+      logins: ['moved'],
+    });
+    await owner.call('POST /api/v1/schedules/{id}/run', { id });
+    expect(await settled(gateway, { id })).toMatchObject({
+      status: 'failed',
+      problem: { code: 'goal_not_reached' },
+      runs: [{ persona: { id: persona.id } }],
+    });
+  }
 });

@@ -41,6 +41,13 @@ test('it fires at its time and not before, once among three schedulers on one st
   expect(model.prompts).toHaveLength(1);
 });
 
+test("the model is told the date in the schedule's time zone", async () => {
+  const { gateway, model, schedule } = await daily(['Done.'], { timeZone: 'Asia/Tokyo' });
+  await moveClock(day(1, '23:00'), gateway);
+  await settled(gateway, schedule);
+  expect(model.prompts[0]?.system).toContain('Today is 2031-05-02 (Asia/Tokyo), a Friday.');
+});
+
 test('times missed while the gateway was down come to one run', async () => {
   const { gateway, schedule, id, dueTimes, another } = await daily();
   await gateway.close();

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { DAYS, fromCron, toCron } from '../../../console/pages/schedules/weekly.ts';
 import { ensureFires, timesAfter } from '../../../src/features/schedules/times.ts';
 
 test.each([
@@ -56,4 +57,18 @@ test('any expression is either refused as invalid or gives later and later times
     expect(times).toEqual([...new Set(times)].sort());
   });
   fc.assert(property, { numRuns: 60 });
+});
+
+test('the picker reads an expression only as the gateway does, and reads its own back', () => {
+  const day = fc.constantFrom(...DAYS, ...'012345678', 'sat', '*/2', 'MON#1', '');
+  const days = fc.array(fc.array(day, { minLength: 1, maxLength: 2 }), { minLength: 1, maxLength: 3 });
+  const week = (cron: string) => timesAfter({ cron, timeZone: 'UTC' }, new Date(0), 7);
+  const agrees = fc.property(fc.nat(59), fc.nat(23), days, (minute, hour, ranges) => {
+    const cron = `${minute} ${hour} * * ${ranges.map((range) => range.join('-')).join()}`;
+    const picked = fromCron(cron);
+    fc.pre(picked !== undefined);
+    expect(week(toCron(picked)), cron).toEqual(week(cron));
+    expect(fromCron(toCron(picked))).toEqual(picked);
+  });
+  fc.assert(agrees, { numRuns: 50 });
 });

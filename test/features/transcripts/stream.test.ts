@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Client } from '../../../src/client/client.ts';
 import { followRun } from '../../../src/client/follow-run.ts';
 import { useGateway } from '../../support/fixtures.ts';
@@ -55,6 +55,21 @@ test('the client goes on where a connection broke', async () => {
   });
   expect(await gistOf(followRun(flaky, id))).toEqual(['one', 'two', 'end']);
   expect(asked).toEqual(['?after=0', '?after=1']);
+});
+
+test('a follower that hears of outages outlasts any', async () => {
+  const { id, say, end } = await openRun(gateway);
+  say('one');
+  await end();
+  let outages = 0;
+  const down = new Client({ url: gateway.url, transport: () => Promise.reject(new Error('Refused')) });
+  const client = { call: (...sent) => (outages < 100 ? down : gateway.owner).call(...sent) };
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  const gist = gistOf(followRun(client, id, { onOutage: () => outages++ }));
+  await vi.advanceTimersByTimeAsync(99_500);
+  vi.runOnlyPendingTimers();
+  vi.useRealTimers();
+  expect(await gist).toEqual(['one', 'end']);
 });
 
 test('a stream gives nothing more once its token is revoked', async () => {

@@ -1,3 +1,4 @@
+import './markdown.css';
 import type { ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
@@ -16,7 +17,7 @@ const COMPONENTS: Components = {
 /** A model's text. HTML in it stays text, and nothing is loaded unless the person clicks a link. */
 export function Markdown({ text }: { text: string }): ReactNode {
   return (
-    <div className="chat-markdown" dir="auto">
+    <div className="markdown" dir="auto">
       <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
         {text}
       </ReactMarkdown>
