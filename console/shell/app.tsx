@@ -14,9 +14,10 @@ import { CrashBoundary } from './crash-boundary.tsx';
 import { BareLayout, Layout } from './layout.tsx';
 import { OpenHost } from './open-host.tsx';
 import { pages } from './pages.ts';
+import { routesOf } from './permitted.tsx';
 import type { PageRoute } from './slots.ts';
 
-const routes = pages.flatMap((page) => page.routes);
+const routes = pages.flatMap(routesOf);
 const NOT_FOUND: PageRoute = { path: '*', component: NotFound, public: true };
 
 export function App(): ReactNode {
@@ -62,7 +63,11 @@ function Deferred({ children }: { children: ReactNode }): ReactNode {
 function SignedIn({ children }: { children: ReactNode }): ReactNode {
   const identity = useRead('GET /api/v1/me');
   if (identity.data)
-    return <HostOpener value={identity.data.member.owner ? OpenHost : undefined}>{children}</HostOpener>;
+    return (
+      <HostOpener value={identity.data.operations.includes('POST /api/v1/private-hosts') ? OpenHost : undefined}>
+        {children}
+      </HostOpener>
+    );
   return (
     <BareLayout>
       <Loaded query={identity}>{() => null}</Loaded>

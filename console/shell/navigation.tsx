@@ -1,15 +1,13 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import { useIdentity } from '../api/hooks.ts';
+import { useMay } from '../api/may.ts';
 import { pages } from './pages.ts';
 import { NAVIGATION_GROUPS, type NavigationEntry } from './slots.ts';
 
-const entries = pages.flatMap((page) => page.navigation ?? []).sort((a, b) => a.order - b.order);
-
 export function Navigation(): ReactNode {
-  const { member } = useIdentity();
-  const allowed = { admin: member.role === 'admin', owner: member.owner };
-  const visible = entries.filter(({ who }) => !who || allowed[who]);
+  const may = useMay();
+  const open = pages.filter(({ needs }) => !needs || may(needs));
+  const visible = open.flatMap((page) => page.navigation ?? []).sort((a, b) => a.order - b.order);
   return (
     <nav aria-label="Main">
       {NAVIGATION_GROUPS.map((name) => (

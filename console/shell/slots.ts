@@ -1,5 +1,6 @@
 import type { LucideIcon } from 'lucide-react';
 import type { ComponentType } from 'react';
+import type { Operation } from '../../src/client/client.ts';
 import type { Agent } from '../../src/contract/api/agents.ts';
 import type { Site } from '../../src/contract/api/sites.ts';
 
@@ -7,6 +8,8 @@ export const NAVIGATION_GROUPS = ['Access', 'Automation', 'Settings'] as const;
 
 /** The default export of `pages/NAME/page.tsx`. */
 export interface Page {
+  /** The page is only for those whose role opens this. */
+  needs?: Operation;
   routes: PageRoute[];
   navigation?: NavigationEntry;
 }
@@ -28,7 +31,6 @@ export interface NavigationEntry {
   icon: LucideIcon;
   group: (typeof NAVIGATION_GROUPS)[number];
   order: number;
-  who?: 'admin' | 'owner';
   /** Shown after the label, such as a `Count` of things that wait. */
   badge?: ComponentType;
 }

@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { useTask } from '../api/hooks.ts';
 import { Button } from './button.tsx';
 import { Dialog } from './dialog.tsx';
+import { type Destroyer, ImpactList, useImpact } from './impact.tsx';
 import { ErrorNote } from './notice.tsx';
 
 interface Question {
@@ -13,6 +14,8 @@ interface Question {
   danger?: boolean;
   /** The toast to show when it worked. */
   done?: string;
+  /** What depends on it. Until that is shown, and unless it is allowed, there is no going ahead. */
+  impact?: Destroyer['impact'];
   run(): Promise<unknown>;
 }
 
@@ -21,7 +24,7 @@ let ask: (question: Question) => void;
 /**
  * Asks before a change, runs it, shows its failure, and reloads what is on screen.
  *
- * @example confirm({ title: 'Delete Shop?', body: '…', action: 'Delete', danger: true, run: () => call(…) });
+ * @example confirm({ title: 'Delete Shop?', body: '…', action: 'Delete', danger: true, ...destroying(…) });
  */
 export function confirm(question: Question): void {
   ask(question);
@@ -37,13 +40,21 @@ export function ConfirmHost(): ReactNode {
 
 function Confirm({ question, onClose }: { question: Question; onClose(): void }): ReactNode {
   const task = useTask(question.run, { done: question.done, onSuccess: onClose });
+  const impact = useImpact(question.impact);
+  const mayGo = !question.impact || impact.data?.refusal === null;
   return (
     <Dialog title={question.title} size="small" onClose={onClose}>
       <div className="muted">{question.body}</div>
+      {question.impact && <ImpactList query={impact} />}
       <ErrorNote error={task.error} />
       <div className="form-actions">
         <Button onClick={onClose}>Cancel</Button>
-        <Button variant={question.danger ? 'danger' : 'primary'} busy={task.isPending} onClick={() => task.mutate()}>
+        <Button
+          variant={question.danger ? 'danger' : 'primary'}
+          disabled={!mayGo}
+          busy={task.isPending}
+          onClick={() => task.mutate()}
+        >
           {question.action}
         </Button>
       </div>

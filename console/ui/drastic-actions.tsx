@@ -2,14 +2,14 @@ import type { ReactNode } from 'react';
 import { Button } from './button.tsx';
 import { Card } from './card.tsx';
 import { confirm } from './confirm.tsx';
+import type { Destroyer } from './impact.tsx';
 
-interface DrasticAction {
+interface DrasticAction extends Destroyer {
   verb: string;
   /** What it does. It is shown beside the button and again before going ahead. */
   effect: string;
   done: string;
   danger?: true;
-  run(): Promise<unknown>;
 }
 
 /** The last card of a thing's page: what cannot be undone, each confirmed first. */

@@ -3,7 +3,6 @@ import type { Client, Operation, Reply } from '../client/client.ts';
 import { clientFor, findConnection } from './connection.ts';
 import { print, toJson } from './output.ts';
 import { runnable } from './own-command.ts';
-import { confirm } from './prompts.ts';
 
 /** The options that every command takes. */
 export interface GlobalOptions {
@@ -56,14 +55,5 @@ export function showing<Key extends Operation>(
   return action(async ({ client, show }, id: string) => {
     const reply = await client.call(operation, ...([{ id, name: id }] as never));
     show(reply, describe(reply, id));
-  });
-}
-
-/** The action that deletes what the command's argument names, once the person agrees. It goes with `withConfirm`. */
-export function removing(operation: Extract<Operation, `DELETE ${string}`>, question: (id: string) => string): Action {
-  return action(async ({ client, options, show }: Context<{ yes?: boolean }>, id: string) => {
-    await confirm(question(id), options);
-    await client.call(operation, { id, name: id } as never);
-    show({ removed: id }, `Deleted ${id}.`);
   });
 }

@@ -4,6 +4,8 @@ const MB = 1024 * 1024;
 
 /** Limits on calls and on what a site sends back. docs/reference.md lists them. */
 export const LIMITS = {
+  /** How long a yes to a request renews a grant that has expired, unless it says otherwise. */
+  grantRenewalMs: 24 * 3_600_000,
   urlLength: 8192,
   requestBytes: 1 * MB,
   importBytes: 100 * MB,

@@ -31,7 +31,8 @@ export interface Core {
   /** The only way to a site's secrets (promise 2). */
   lease(caller: Caller, request: LeaseRequest): Promise<Lease>;
   sealLogin(db: Database, site: SiteRecord, storedBy: string, input: LoginEntry): Promise<LoginRow>;
-  fieldLabels(login: LoginRow): Promise<string[]>;
+  /** What a login is made of, without any value. */
+  loginParts(db: Database, login: LoginRow): Promise<{ fields: string[]; hasPassword: boolean }>;
   screenshots: Sealer<'screenshots'>;
   /** The address at which people reach the gateway, for links and for the Host and Origin checks. */
   publicUrl(): URL;
@@ -53,7 +54,10 @@ export function createCore(
     narrowers,
     lease: (caller, request) => leaseSite({ db, narrowers, keyring, sessions }, caller, request),
     sealLogin: (tx, ...login) => sealLogin(tx, keyring, ...login),
-    fieldLabels: async (login) => Object.keys((await openLogin(db, keyring, login)).fields),
+    async loginParts(tx, login) {
+      const { fields, hasPassword } = await openLogin(tx, keyring, login);
+      return { fields: Object.keys(fields), hasPassword };
+    },
     screenshots: new Sealer(keyring, db, ['screenshots']),
   };
 }

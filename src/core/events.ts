@@ -1,8 +1,17 @@
 import { EventEmitter } from 'node:events';
 import type { KeyporterError } from '../contract/errors.ts';
+import type { Member } from './identity/members.ts';
 import type { SiteRecord } from './sites/sites.ts';
 import type { Database } from './store/database.ts';
 import type { AgentRow } from './store/tables.ts';
+
+/** A person has set a grant by hand. With `list` they want the agent to have the site wherever else that takes their word. */
+export interface GivenGrant {
+  member: Member;
+  agent: AgentRow;
+  site: SiteRecord;
+  list: boolean;
+}
 
 /**
  * What happens in the gateway, for features to follow. One that starts with a transaction is told inside it: what its
@@ -10,6 +19,7 @@ import type { AgentRow } from './store/tables.ts';
  */
 export interface Events {
   'agent-added': [tx: Database, agent: AgentRow];
+  granted: [tx: Database, given: GivenGrant];
   'site-revoked': [tx: Database, site: SiteRecord];
   /** A sign-in or a person has given the site a working session. */
   'site-signed-in': [tx: Database, site: SiteRecord];

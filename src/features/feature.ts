@@ -1,6 +1,7 @@
 import type { Core } from '../core/core.ts';
 import type { Sealer } from '../core/keys/sealer.ts';
 import type { SealedTable } from '../core/store/tables.ts';
+import type { Rule } from './dependents.ts';
 
 /** What every feature starts from. */
 export interface FeatureCore<Table extends SealedTable = never> extends Core {
@@ -11,8 +12,8 @@ export interface FeatureCore<Table extends SealedTable = never> extends Core {
 }
 
 /**
- * The shape of every folder here. Its `tables.ts` has its rows, its `handlers.ts` the code behind its routes, and its
- * `feature.ts` this, which `src/main` starts.
+ * The shape of every folder here. Its `tables.ts` has its rows, its `handlers.ts` the code behind its routes, its
+ * `dependents.ts` what a removal does to those rows, and its `feature.ts` this, which `src/main` starts.
  */
 export interface Feature<Table extends SealedTable, Needs, Parts> {
   /** Its tables that hold sealed values. */
@@ -20,6 +21,8 @@ export interface Feature<Table extends SealedTable, Needs, Parts> {
   /** Gives what its handlers, and the features above it, work with. */
   start(core: FeatureCore<NoInfer<Table>>, needs: Needs): Parts | Promise<Parts>;
   handlers: Record<string, (call: never, parts: NoInfer<Parts>) => Promise<unknown>>;
+  /** What of its own depends on things that a person can delete or reset. */
+  dependents?(core: FeatureCore<NoInfer<Table>>): Rule[];
 }
 
 export function defineFeature<Table extends SealedTable, Needs, Parts>(

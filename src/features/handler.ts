@@ -2,14 +2,18 @@ import type { z } from 'zod';
 import type { Named, PathParameter } from '../contract/api/route.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
 import { atomically, type Database } from '../core/store/database.ts';
+import type { Removal } from './dependents.ts';
 
 type Parsed<Schema> = Schema extends z.ZodType ? z.output<Schema> : Uint8Array;
+
+/** Asking for a route's impact calls its handler without a body. */
+type NoneIfForeseen<Route> = Route extends { destroys: true } ? undefined : never;
 
 /** One request, already authenticated and checked against its route. */
 export type Call<Key, Route> = {
   params: Record<PathParameter<Key>, string>;
   query: Route extends { query: infer Query } ? Parsed<Query> : undefined;
-  body: Route extends { body: infer Body } ? Parsed<Body> : undefined;
+  body: Route extends { body: infer Body } ? Parsed<Body> | NoneIfForeseen<Route> : undefined;
   request: Request;
   /** The address that the connection came from. */
   remoteAddress: string;
@@ -24,7 +28,10 @@ type Result<Route> = Route extends { reply: infer Schema }
 
 /** The code behind a table of routes. The compiler holds the two to each other. */
 export type Handlers<Routes, Parts> = {
-  [Key in keyof Routes]: (call: Call<Key, Routes[Key]>, parts: Parts) => Promise<Result<Routes[Key]>>;
+  [Key in keyof Routes]: (
+    call: Call<Key, Routes[Key]>,
+    parts: Parts,
+  ) => Promise<Routes[Key] extends { destroys: true } ? Removal<Result<Routes[Key]>> : Result<Routes[Key]>>;
 };
 
 interface Stored {

@@ -11,6 +11,7 @@ import { backupFeature } from '../features/backup/feature.ts';
 import { channelsFeature } from '../features/channels/feature.ts';
 import { findLinkedChannel, tellMember } from '../features/channels/linked-chats.ts';
 import { chatFeature } from '../features/chat/feature.ts';
+import { listedInConversation } from '../features/chat/listed-sites.ts';
 import { allowedInConversations } from '../features/chat/website-access.ts';
 import { type Cluster, clusterFeature } from '../features/cluster/feature.ts';
 import type { Feature, FeatureCore } from '../features/feature.ts';
@@ -27,6 +28,7 @@ import { membersFeature } from '../features/members/feature.ts';
 import { networkFeature } from '../features/network/feature.ts';
 import { oauthFeature } from '../features/oauth/feature.ts';
 import { personasFeature } from '../features/personas/feature.ts';
+import { removalsFeature } from '../features/removals/feature.ts';
 import { askWithNumber } from '../features/requests/ask.ts';
 import { askToConfirm, judgePage, permitFor } from '../features/requests/confirmation.ts';
 import { requestsFeature } from '../features/requests/feature.ts';
@@ -41,6 +43,7 @@ import { showSite } from '../server/handlers/sites.ts';
 import { PageCopies } from '../tools/page-copies.ts';
 import { Runs } from '../tools/runs/runs.ts';
 import type { Toolbox } from '../tools/tool.ts';
+import type { HandlerTable } from './handler-table.ts';
 import type { Settings } from './settings.ts';
 
 export interface Wiring {
@@ -48,8 +51,7 @@ export interface Wiring {
   keyring: Keyring;
   settings: Settings;
   closing: FeatureCore['closing'];
-  /** Serves some routes. */
-  serve<Parts>(handlers: Record<string, (call: never, parts: Parts) => Promise<unknown>>, parts: Parts): void;
+  table: HandlerTable;
 }
 
 export interface Features {
@@ -65,22 +67,22 @@ export interface Features {
  * what they need of features as plain functions.
  */
 export async function startFeatures(
-  { core, keyring, settings, closing, serve }: Wiring,
+  { core, keyring, settings, closing, table }: Wiring,
   outside: Omit<Engines, keyof Core | 'help' | 'writes' | 'confirmations'>,
 ): Promise<Features> {
   async function start<Table extends SealedTable, Needs, Parts>(
     feature: Feature<Table, Needs, Parts>,
     needs: NoInfer<Needs>,
   ): Promise<Parts> {
-    const parts = await feature.start(
-      { ...core, closing, sealer: new Sealer(keyring, core.db, feature.sealed) },
-      needs,
-    );
-    serve(feature.handlers, parts);
+    const own = { ...core, closing, sealer: new Sealer(keyring, core.db, feature.sealed) };
+    const parts = await feature.start(own, needs);
+    table.serve(feature.handlers, parts);
+    table.rules.push(...(feature.dependents?.(own) ?? []));
     return parts;
   }
 
   const { webhook, smtpHost, smtpPort, inboxDomain, transcriptKeepMs, fileKeepMs, fileSpaceBytes } = settings;
+  await start(removalsFeature, undefined);
   await start(networkFeature, { openings: settings.openings });
   await start(webhooksFeature, { webhook });
   await start(membersFeature, { addDataKey: (db, id) => keyring.addDataKey(db, id) });
@@ -89,7 +91,7 @@ export async function startFeatures(
   const { transcripts } = await start(transcriptsFeature, { transcriptKeepMs });
   const files = await start(filesFeature, { fileKeepMs, fileSpaceBytes });
   const mail = await start(mailFeature, { transcripts, smtpHost, smtpPort, inboxDomain });
-  const requests = await start(requestsFeature, { isHeld: hasLiveView });
+  const requests = await start(requestsFeature, { isHeld: hasLiveView, listedIn: listedInConversation });
 
   const help: SignInHelp = {
     mailFor: (...signIn) => signInMail(mail, ...signIn),
@@ -150,6 +152,6 @@ export async function startFeatures(
     toolbox,
     mail: mail.server,
     cluster,
-    byName: { transcripts, live: liveViews.live, runner, chat, schedules },
+    byName: { rules: table.rules, transcripts, live: liveViews.live, runner, chat, schedules },
   };
 }

@@ -20,7 +20,7 @@ import { defaultNodeUrl } from '../features/cluster/membership.ts';
 import type { MailServer } from '../features/mail/listen.ts';
 import { issueMemberLink } from '../features/members/links.ts';
 import { HttpProxy } from '../features/network/http-proxy.ts';
-import { createApp, type Handler } from '../server/app.ts';
+import { createApp } from '../server/app.ts';
 import type { GatewayParts } from '../server/gateway-parts.ts';
 import { agentHandlers } from '../server/handlers/agents.ts';
 import { auditHandlers } from '../server/handlers/audit.ts';
@@ -29,6 +29,7 @@ import { siteHandlers } from '../server/handlers/sites.ts';
 import { systemHandlers } from '../server/handlers/system.ts';
 import { toolHandlers } from '../server/handlers/tools.ts';
 import { type Features, startFeatures, type Wiring } from './features.ts';
+import { HandlerTable } from './handler-table.ts';
 import { lockHome, openInstallation, portOf } from './installation.ts';
 import { listen } from './listen.ts';
 import { createLog } from './log.ts';
@@ -68,10 +69,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
     closers.push(() => part.close());
     return part;
   };
-  const handlers = new Map<string, Handler>();
-  const serve: Wiring['serve'] = (served, parts) => {
-    for (const [key, handler] of Object.entries(served)) handlers.set(key, (call) => handler(call as never, parts));
-  };
+  const table = new HandlerTable();
 
   try {
     const { db, keyring, owner, ownerToken } = await openInstallation(settings);
@@ -106,7 +104,7 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       pace: new Pace(dialer),
       templates: new Templates(),
     };
-    const features = await startFeatures({ core, keyring, settings, closing, serve }, outside);
+    const features = await startFeatures({ core, keyring, settings, closing, table }, outside);
     closers.push(() => stopping.abort());
 
     const { toolbox, cluster } = features;
@@ -117,9 +115,9 @@ export async function startGateway(settings: Settings, surroundings: Surrounding
       ownCommand: surroundings.ownCommand ?? (() => undefined),
       forwarder: cluster?.forwarder,
     };
-    serve({ ...systemHandlers, ...siteHandlers, ...agentHandlers, ...toolHandlers, ...auditHandlers }, parts);
-    serve(operationHandlers, { ...parts, keyring, proxy, proxyNotice: settings.proxyNotice });
-    const listener = closing(await listen(createApp(parts, handlers), settings.host, port, log));
+    table.serve({ ...systemHandlers, ...siteHandlers, ...agentHandlers, ...toolHandlers, ...auditHandlers }, parts);
+    table.serve(operationHandlers, { ...parts, keyring, proxy, proxyNotice: settings.proxyNotice });
+    const listener = closing(await listen(createApp(parts, table.handlers), settings.host, port, log));
     publicUrl = settings.publicUrl ?? new URL(listener.url);
     dialer.ownPorts.add(listener.port);
     await cluster?.join(settings.nodeUrl ?? defaultNodeUrl(settings.host, listener));

@@ -75,7 +75,7 @@ async function answer(c: RequestContext, route: Operation, parts: GatewayParts):
   }
   const reply = await route.handler(call);
   // Whatever a person was told is done must outlast a loss of power. An agent's calls are spared that wait.
-  if (incoming.method === 'DELETE') await forgetDeleted(parts.db);
+  if (incoming.method === 'DELETE' || route.destroys) await forgetDeleted(parts.db);
   if (incoming.method !== 'GET' && route.who !== 'agent') await makeDurable(parts.db);
   if (route.reply === 'raw') return reply as Response;
   if (!route.reply) return new Response(null, { status: 204 });

@@ -1,4 +1,5 @@
 import type { Route } from '../contract/api/route.ts';
+import { routes } from '../contract/api/routes.ts';
 import { KeyporterError } from '../contract/errors.ts';
 import { Secret } from '../contract/secret.ts';
 import { countAttempt } from '../core/identity/attempts.ts';
@@ -28,6 +29,11 @@ export async function authenticate(
   const refusal = judgeBearer(bearer, who);
   if (refusal) throw new KeyporterError('forbidden', refusal);
   return bearer;
+}
+
+/** The routes that `authenticate` lets this bearer through to. The console offers no others. */
+export function operationsOf(bearer: Bearer): string[] {
+  return Object.entries<Route>(routes).flatMap(([key, { who }]) => (judgeBearer(bearer, who) ? [] : key));
 }
 
 function judgeBearer({ agent, member }: Bearer, who: Route['who']): string | undefined {

@@ -1,5 +1,6 @@
 import type { Named } from '../contract/api/route.ts';
 import type { Site } from '../contract/api/sites.ts';
+import { timestamp } from '../contract/stamps.ts';
 import { type Member, mayEdit } from '../core/identity/members.ts';
 import { readSite, visibleTo } from '../core/sites/sites.ts';
 import type { Database } from '../core/store/database.ts';
@@ -36,6 +37,7 @@ export async function showSites(db: Database, member: Member, onlyId?: string): 
     .innerJoin('agents', 'agents.id', 'grants.agentId')
     .select(['grants.siteId', 'agents.id', 'agents.name'])
     .where('grants.enabled', '=', 1)
+    .where((eb) => eb('grants.expiresAt', 'is', null).or('grants.expiresAt', '>', timestamp()))
     .orderBy('agents.nameKey')
     .execute();
   const agents = new Map<string, Named[]>(rows.map((row) => [row.id, []]));
@@ -71,6 +73,7 @@ export async function showSites(db: Database, member: Member, onlyId?: string): 
       username: row.username,
       provider: row.provider,
       agents: agents.get(site.id) ?? [],
+      own: site.creatorId === member.id,
       editable: mayEdit(member, site),
       checkedAt: site.checkedAt,
       usedAt: site.usedAt,

@@ -32,7 +32,7 @@ test('from nothing to a signed-in read', async () => {
   await run(`site set-login shop --username ${shop.login.username} --password-stdin`, `${shop.login.password}\r\n`);
   expect((await run(`read ${orders} --agent clerk --find #1200`)).stdout).toContain(shop.orders[199].total);
   expect((await run('site ls')).stdout).toMatch(
-    /^ID +NAME +URL +ENGINE +VISIBILITY +STATUS +LOGIN +SESSION\n.* shop .* auto +private +active +yes +yes$/m,
+    /^ID +NAME +URL +ENGINE +VISIBILITY +STATUS +LOGIN +SESSION +USERNAME\n.* shop .* auto +private +active +yes +yes +backoffice$/m,
   );
 
   const whole = await keyporter(['read', orders, '--all', '--max-tokens', '1000'], {

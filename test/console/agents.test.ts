@@ -22,17 +22,17 @@ test('a grant is given with terms, edited, switched off and removed, and another
   await press(page, 'Grant sites');
   await page.getByRole('dialog').getByLabel('Portal').check();
   await page.getByLabel('Read and act').check();
-  await page.getByLabel('Paths').fill('/orders\n/a,/b');
+  await page.getByLabel('Paths').fill('/orders, /a,b\n/c');
   await page.getByLabel('Expires').fill('2099-03-04T05:06');
   await expectAccessible(page, 'grant');
   await finish(page, 'Grant');
   const expiresAt = new Date('2099-03-04T05:06').toISOString();
-  expect(await grants()).toMatchObject([{ access: 'act', paths: ['/orders', '/a,/b'], expiresAt }]);
+  expect(await grants()).toMatchObject([{ access: 'act', paths: ['/orders', '/a,b', '/c'], expiresAt }]);
 
   await press(page, /Edit the grant/);
   await page.getByRole('radio').first().check();
   await finish(page, 'Save');
-  expect(await grants()).toMatchObject([{ access: 'read', paths: ['/orders', '/a,/b'], expiresAt }]);
+  expect(await grants()).toMatchObject([{ access: 'read', paths: ['/orders', '/a,b', '/c'], expiresAt }]);
   expect([await outcome('/orders'), await outcome('/home')]).toEqual(['not refused', 'path_not_granted']);
 
   await page.getByRole('switch', { name: /grant of Portal/ }).click();
@@ -83,6 +83,8 @@ test('rotating ends the old token, and the copied settings connect a real MCP cl
   expect(await dialog.getByRole('tabpanel').textContent()).toContain('curl');
   await finish(page, 'Done');
   await press(page, 'Delete');
+  await page.getByRole('dialog').getByText('1 grant: Portal').waitFor();
+  await expectAccessible(page, 'delete');
   await finish(page, 'Delete');
   await page.getByText('No agents yet').waitFor();
 });

@@ -72,6 +72,10 @@ export async function startTestGateway(env: Record<string, string> = {}, surroun
       return { site, agent, read, status, tool: agent.client.tool.bind(agent.client) };
     },
 
+    /** The API takes no end that has passed. */
+    expireGrants: ({ id }: { id: string }) =>
+      db.updateTable('grants').set({ expiresAt: '2020-01-01T00:00:00.000Z' }).where('agentId', '=', id).execute(),
+
     /** Another person: in the owner's workspace with a role, or the admin of a new one. */
     async addPerson(role: 'admin' | 'member' | 'outsider') {
       const name = `${role}-${++count}`;

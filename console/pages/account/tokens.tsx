@@ -1,7 +1,6 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Token } from '../../../src/contract/api/account.ts';
-import { call } from '../../api/call.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -10,6 +9,7 @@ import { confirm } from '../../ui/confirm.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField, TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
@@ -98,7 +98,7 @@ function revoke({ id, name, current }: Token): void {
     action: 'Revoke',
     danger: true,
     done: 'Revoked',
-    run: () => call('DELETE /api/v1/tokens/{id}', { id }),
+    ...destroying('DELETE /api/v1/tokens/{id}', { id }),
   });
 }
 

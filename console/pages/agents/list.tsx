@@ -2,6 +2,7 @@ import { Bot, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
 import type { Agent } from '../../../src/contract/api/agents.ts';
+import { grantState } from '../../../src/contract/grant-state.ts';
 import { useRead } from '../../api/hooks.ts';
 import { Card } from '../../ui/card.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
@@ -57,7 +58,9 @@ function AgentTable({ agents }: { agents: Agent[] }): ReactNode {
       cell: ({ id }) =>
         grants && (
           <NameList
-            things={grants.filter(({ agent, enabled }) => enabled && agent.id === id).map(({ site }) => site)}
+            things={grants
+              .filter((grant) => grant.agent.id === id && grantState(grant) === 'on')
+              .map(({ site }) => site)}
           />
         ),
     },

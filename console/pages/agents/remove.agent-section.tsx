@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { Agent } from '../../../src/contract/api/agents.ts';
-import { call } from '../../api/call.ts';
 import type { AgentSection } from '../../shell/slots.ts';
 import { DrasticActions } from '../../ui/drastic-actions.tsx';
+import { destroying } from '../../ui/impact.tsx';
 
 export default { order: 100, component: Remove } satisfies AgentSection;
 
@@ -19,14 +19,15 @@ function Remove({ agent: { id, name, editable } }: { agent: Agent }): ReactNode 
           verb: 'Reset',
           effect: 'Drops what its browsing has left. Its sites that hold a login sign in anew.',
           done: 'Agent reset',
-          run: () => call('POST /api/v1/agents/{id}/reset', { id }),
+          ...destroying('POST /api/v1/agents/{id}/reset', { id }),
         },
         {
           verb: 'Delete',
-          effect: 'Deletes the agent with its tokens and grants. Its sites stay signed in.',
+          effect:
+            'Deletes the agent with its tokens, grants, channels, conversations and runs. Its sites stay signed in.',
           done: 'Agent deleted',
           danger: true,
-          run: () => call('DELETE /api/v1/agents/{id}', { id }).then(() => navigate('/agents')),
+          ...destroying('DELETE /api/v1/agents/{id}', { id }, () => navigate('/agents')),
         },
       ]}
     />

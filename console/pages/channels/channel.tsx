@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation, useParams } from 'wouter';
 import type { Channel } from '../../../src/contract/api/channels.ts';
-import { call } from '../../api/call.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
@@ -9,6 +8,7 @@ import { confirm } from '../../ui/confirm.tsx';
 import { CopyBlock } from '../../ui/copy-block.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Form } from '../../ui/form.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Notice, Sentence } from '../../ui/notice.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
@@ -79,7 +79,7 @@ function Actions({ channel }: { channel: Channel }): ReactNode {
       body: 'It stops answering at once. Its credentials and linked identities are deleted too.',
       action: 'Delete',
       danger: true,
-      run: () => call('DELETE /api/v1/channels/{id}', { id }).then(() => navigate('/channels')),
+      ...destroying('DELETE /api/v1/channels/{id}', { id }, () => navigate('/channels')),
     });
   return (
     <>

@@ -1,3 +1,4 @@
+import { destroying } from '../../ui/impact.tsx';
 import './chat.css';
 import { Bot, MessagesSquare, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -111,7 +112,7 @@ function Bar({ conversation: { id, agent, runId } }: { conversation: Conversatio
       body: 'Its messages and transcripts are deleted. The sites that it added stay.',
       action: 'Delete',
       danger: true,
-      run: () => call('DELETE /api/v1/conversations/{id}', { id }).then(() => navigate('/chat')),
+      ...destroying('DELETE /api/v1/conversations/{id}', { id }, () => navigate('/chat')),
     });
   return (
     <div className="row chat-bar">

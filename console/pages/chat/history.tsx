@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import { useIdentity, useRead } from '../../api/hooks.ts';
+import { useRead } from '../../api/hooks.ts';
+import { useMay } from '../../api/may.ts';
 import { Button } from '../../ui/button.tsx';
 import { Select } from '../../ui/field.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
@@ -10,13 +11,14 @@ const FIRST = 30;
 const MOST = 1000;
 
 export function History({ currentId }: { currentId: string | undefined }): ReactNode {
-  const isAdmin = useIdentity().member.role === 'admin';
+  // Visitors come by channels, and their conversations are for those who look after those.
+  const seesVisitors = useMay()('GET /api/v1/channels');
   const [visitors, setVisitors] = useState('false');
   const [limit, setLimit] = useState(FIRST);
   const query = useRead('GET /api/v1/conversations', { query: { visitors, limit } }, { keep: true });
   return (
     <nav className="chat-history stack tight" aria-label="Conversations">
-      {isAdmin && (
+      {seesVisitors && (
         <Select
           aria-label="Whose conversations"
           options={{ false: 'Your conversations', true: "Visitors' conversations" }}

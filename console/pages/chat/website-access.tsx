@@ -3,7 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { WebsiteAccess, WebsiteMode } from '../../../src/contract/api/conversations.ts';
 import type { Named } from '../../../src/contract/api/route.ts';
-import { useChange, useIdentity, useRead } from '../../api/hooks.ts';
+import { useChange, useRead } from '../../api/hooks.ts';
+import { useMay } from '../../api/may.ts';
 import { Button, ButtonLink } from '../../ui/button.tsx';
 import { Facts } from '../../ui/card.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -92,7 +93,7 @@ function Choice({ id, access }: { id: string; access: WebsiteAccess }): ReactNod
 
 function NotAvailable({ id }: { id: string }): ReactNode {
   const change = useChange('PUT /api/v1/website-switches/{id}', { toastError: true });
-  const turnOn = useIdentity().member.owner && (
+  const turnOn = useMay()('PUT /api/v1/website-switches/{id}') && (
     <Button small busy={change.isPending} onClick={() => change.mutate({ id, body: { on: true } })}>
       Turn on for this agent
     </Button>

@@ -20,7 +20,7 @@ export function AddGrants({ title, label, options, grant, onClose }: Props): Rea
   async function grantPicked(values: FormValues): Promise<void> {
     const picked = values.all('picked');
     if (picked.length === 0) throw new Error('Pick at least one from the list.');
-    for (const id of picked) await grant(id, termsOf(values));
+    for (const id of picked) await grant(id, { ...termsOf(values), list: true });
   }
   const add = useTask(grantPicked, { done: 'Granted', onSuccess: onClose });
   return (
@@ -41,7 +41,7 @@ export function EditGrant({ grant, onClose }: { grant: Grant; onClose(): void })
         submit="Save"
         change={edit}
         onCancel={onClose}
-        onSubmit={(values) => edit.mutate({ id: grant.agent.id, siteId: grant.site.id, body: termsOf(values) })}
+        onSubmit={(values) => edit.mutate({ id: grant.agent.id, siteId: grant.site.id, body: termsOf(values, grant) })}
       >
         <TermFields grant={grant} />
       </Form>

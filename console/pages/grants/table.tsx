@@ -1,13 +1,13 @@
 import { Pencil, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Grant } from '../../../src/contract/api/agents.ts';
-import { call } from '../../api/call.ts';
 import { useChange } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { confirm } from '../../ui/confirm.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Switch } from '../../ui/field.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { EditGrant } from './dialogs.tsx';
@@ -27,17 +27,18 @@ interface Props {
 const TERMS: Column<Grant>[] = [
   {
     header: 'Access',
-    cell: ({ access, showCredentials }) => (
+    cell: ({ access, showCredentials, unlisted }) => (
       <div className="row">
         <Badge tone={access === 'read' ? 'neutral' : 'info'}>{ACCESS_NAMES[access]}</Badge>
         {showCredentials && <Badge tone="warning">Sees credentials</Badge>}
+        {unlisted && <Badge tone="warning">Not in its definition</Badge>}
       </div>
     ),
   },
   {
     header: 'Paths',
     cell: ({ paths }) =>
-      paths.length > 0 ? <code>{paths.join(' ')}</code> : <span className="muted">Whole site</span>,
+      paths.length > 0 ? <code>{paths.join(', ')}</code> : <span className="muted">Whole site</span>,
   },
   {
     header: 'Expires',
@@ -124,6 +125,6 @@ function confirmRemoval({ agent, site }: Grant): void {
     action: 'Remove grant',
     done: 'Grant removed',
     danger: true,
-    run: () => call('DELETE /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: site.id }),
+    ...destroying('DELETE /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: site.id }),
   });
 }

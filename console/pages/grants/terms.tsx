@@ -40,7 +40,7 @@ export function TermFields({ grant }: { grant?: Grant }): ReactNode {
         rows={2}
         optional
         defaultValue={grant?.paths.join('\n')}
-        hint="One on each line, such as /orders. Without any, the whole site is granted."
+        hint="Such as /orders, /invoices. Without any, the whole site is granted."
       />
       <TextField
         label="Expires"
@@ -53,17 +53,19 @@ export function TermFields({ grant }: { grant?: Grant }): ReactNode {
   );
 }
 
-export function termsOf(values: FormValues): GrantInput {
+export function termsOf(values: FormValues, before?: Grant): GrantInput {
   const expiresAt = values.text('expiresAt');
   return {
     access: values.text('access') as Grant['access'],
     showCredentials: values.checked('showCredentials'),
-    // A path may hold commas and spaces, and splitting there would grant more than was meant.
     paths: values
       .text('paths')
       .split(/\s*\n\s*/)
       .filter(Boolean),
-    expiresAt: expiresAt ? new Date(expiresAt).toISOString() : null,
+    // An end that was left alone is not sent: it may have passed, and the field has no seconds.
+    ...(expiresAt !== (before?.expiresAt && localTime(before.expiresAt)) && {
+      expiresAt: expiresAt ? new Date(expiresAt).toISOString() : null,
+    }),
   };
 }
 

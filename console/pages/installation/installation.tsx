@@ -1,6 +1,4 @@
 import type { ReactNode } from 'react';
-import { Redirect } from 'wouter';
-import { useIdentity } from '../../api/hooks.ts';
 import { inOrder, type Section } from '../../shell/slots.ts';
 import { PageHeader } from '../../ui/page-header.tsx';
 
@@ -10,7 +8,6 @@ const sections = inOrder(
 );
 
 export default function Installation(): ReactNode {
-  if (!useIdentity().member.owner) return <Redirect to="/" replace />;
   return (
     <>
       <PageHeader title="Installation" description="Settings for this whole gateway. Only its owner sees them." />

@@ -3,6 +3,7 @@ import { lazy } from 'react';
 import type { Page } from '../../shell/slots.ts';
 
 export default {
+  needs: 'GET /api/v1/workspaces',
   routes: [{ path: '/installation', component: lazy(() => import('./installation.tsx')) }],
   navigation: {
     label: 'Installation',
@@ -10,6 +11,5 @@ export default {
     icon: Server,
     group: 'Settings',
     order: 90,
-    who: 'owner',
   },
 } satisfies Page;

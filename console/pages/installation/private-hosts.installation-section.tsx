@@ -1,7 +1,6 @@
 import { Network, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { PrivateHost } from '../../../src/contract/api/network.ts';
-import { call } from '../../api/call.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
 import type { Section } from '../../shell/slots.ts';
 import { Button } from '../../ui/button.tsx';
@@ -12,6 +11,7 @@ import { DialogButton } from '../../ui/dialog-button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
 import { TextField } from '../../ui/field.tsx';
 import { Form } from '../../ui/form.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
@@ -43,7 +43,7 @@ function askToClose(host: string): void {
     action: 'Close host',
     danger: true,
     done: `${host} is closed`,
-    run: () => call('DELETE /api/v1/private-hosts/{host}', { host }),
+    ...destroying('DELETE /api/v1/private-hosts/{host}', { host }),
   });
 }
 

@@ -11,6 +11,7 @@ import { Card } from '../../ui/card.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { TextField } from '../../ui/field.tsx';
 import { Form } from '../../ui/form.tsx';
+import { type Destroyer, destroying, ImpactList, useImpact } from '../../ui/impact.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
@@ -22,6 +23,7 @@ interface Naming {
   label?: string;
   name?: string;
   submit: string;
+  impact?: Destroyer['impact'];
   run(name: string): Promise<unknown>;
 }
 
@@ -43,6 +45,7 @@ function deleting({ id, name }: Workspace, first: Workspace): Naming {
     description: 'Its members, sites, logins, agents and activity are deleted for good, with its data key.',
     label: 'Type its name to confirm',
     submit: 'Delete for good',
+    impact: destroying('DELETE /api/v1/workspaces/{id}', { id }).impact,
     async run(typed) {
       if (typed !== name) throw new Error('That is not its name. Nothing was deleted.');
       // The token of a deleted workspace would end with it.
@@ -102,6 +105,7 @@ function columns(first: Workspace | undefined, ask: (naming: Naming) => void): C
 
 function NameDialog({ naming, onClose }: { naming: Naming; onClose(): void }): ReactNode {
   const task = useTask(naming.run, { onSuccess: onClose });
+  const impact = useImpact(naming.impact);
   return (
     <Dialog title={naming.title} description={naming.description} size="small" onClose={onClose}>
       <Form
@@ -110,6 +114,7 @@ function NameDialog({ naming, onClose }: { naming: Naming; onClose(): void }): R
         onCancel={onClose}
         onSubmit={(values) => task.mutate(values.text('name'))}
       >
+        {naming.impact && <ImpactList query={impact} />}
         <TextField label={naming.label ?? 'Name'} name="name" defaultValue={naming.name} maxLength={100} required />
       </Form>
     </Dialog>

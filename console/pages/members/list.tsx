@@ -3,7 +3,8 @@ import { type ReactNode, useState } from 'react';
 import type { Role } from '../../../src/contract/api/account.ts';
 import type { ListedMember } from '../../../src/contract/api/members.ts';
 import { call } from '../../api/call.ts';
-import { useIdentity, useRead } from '../../api/hooks.ts';
+import { useRead } from '../../api/hooks.ts';
+import { useMay } from '../../api/may.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Card } from '../../ui/card.tsx';
@@ -26,7 +27,7 @@ const COLUMNS: Column<ListedMember>[] = [
 ];
 
 export default function Members(): ReactNode {
-  const admin = useIdentity().member.role === 'admin';
+  const may = useMay();
   const [inviting, setInviting] = useState(false);
   return (
     <>
@@ -34,7 +35,7 @@ export default function Members(): ReactNode {
         title="Members"
         description="People who can add sites and agents here. Each one's sites are private until they share them."
         actions={
-          admin && (
+          may('POST /api/v1/invitations') && (
             <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
               Invite
             </Button>
@@ -48,16 +49,15 @@ export default function Members(): ReactNode {
           </Card>
         )}
       </Loaded>
-      {admin && <Invitations />}
+      {may('GET /api/v1/invitations') && <Invitations />}
       {inviting && <InviteDialog onClose={() => setInviting(false)} />}
     </>
   );
 }
 
 function MemberRole({ member }: { member: ListedMember }): ReactNode {
-  const admin = useIdentity().member.role === 'admin';
   if (member.owner) return <Badge tone="info">Owner</Badge>;
-  if (!admin) return ROLES[member.role];
+  if (!member.may.setRole) return ROLES[member.role];
   return (
     <Select
       aria-label={`Role of ${member.name}`}

@@ -1,29 +1,28 @@
 import { type ReactNode, useState } from 'react';
 import type { ListedMember } from '../../../src/contract/api/members.ts';
-import { call } from '../../api/call.ts';
-import { useChange, useIdentity, useRead } from '../../api/hooks.ts';
+import { useChange, useIdentity } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { confirm } from '../../ui/confirm.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form } from '../../ui/form.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { ShownOnce } from './shown-once.tsx';
 
 export function MemberActions({ member }: { member: ListedMember }): ReactNode {
-  const me = useIdentity().member;
-  const several = (useRead('GET /api/v1/account').data?.workspaces.length ?? 0) > 1;
+  const own = member.id === useIdentity().member.id;
   const [resetting, setResetting] = useState(false);
-  const own = member.id === me.id;
-  if (own ? me.owner && !several : member.owner || me.role !== 'admin') return null;
   return (
     <>
-      {!own && (
+      {member.may.resetPassword && (
         <Button small onClick={() => setResetting(true)}>
           Reset password
         </Button>
       )}
-      <Button small onClick={() => remove(member, own)}>
-        {own ? 'Leave' : 'Remove'}
-      </Button>
+      {member.may.remove && (
+        <Button small onClick={() => remove(member, own)}>
+          {own ? 'Leave' : 'Remove'}
+        </Button>
+      )}
       {resetting && <ResetDialog member={member} onClose={() => setResetting(false)} />}
     </>
   );
@@ -32,10 +31,10 @@ export function MemberActions({ member }: { member: ListedMember }): ReactNode {
 function remove({ id, name }: ListedMember, own: boolean): void {
   confirm({
     title: own ? 'Leave this workspace?' : `Remove ${name}?`,
-    body: `${own ? 'Your' : 'Their'} tokens stop working, and private sites are deleted with their logins. Shared sites and agents stay, and pass to an admin.`,
+    body: `What is private to ${own ? 'you' : 'them'} is deleted, and so are the logins that ${own ? 'you' : 'they'} stored on shared sites. To keep such a site working, another member stores its login first.`,
     action: own ? 'Leave' : 'Remove',
     danger: true,
-    run: () => call('DELETE /api/v1/members/{id}', { id }),
+    ...destroying('DELETE /api/v1/members/{id}', { id }),
   });
 }
 

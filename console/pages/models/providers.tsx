@@ -11,6 +11,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { Checkbox, SelectField, TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { RowActions } from './row-actions.tsx';
@@ -77,7 +78,7 @@ function Actions({ provider }: { provider: ModelProvider }): ReactNode {
       }
       dialog={(close) => <ProviderDialog provider={provider} onClose={close} />}
       effect="Its key is deleted too. Agents that name it stop working."
-      remove={() => call('DELETE /api/v1/model-providers/{name}', { name })}
+      remove={destroying('DELETE /api/v1/model-providers/{name}', { name })}
     />
   );
 }

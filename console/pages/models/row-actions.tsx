@@ -3,6 +3,7 @@ import { useTask } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { confirm } from '../../ui/confirm.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
+import type { Destroyer } from '../../ui/impact.tsx';
 import { toast } from '../../ui/toast.tsx';
 
 interface Props {
@@ -12,13 +13,13 @@ interface Props {
   dialog(close: () => void): ReactNode;
   /** What deleting it does. */
   effect: string;
-  remove(): Promise<unknown>;
+  remove: Destroyer;
 }
 
 export function RowActions({ name, check, dialog, effect, remove }: Props): ReactNode {
   const checking = useTask(check, { toastError: true, onSuccess: (text) => toast(text) });
   const ask = (): void =>
-    confirm({ title: `Delete ${name}?`, body: effect, action: 'Delete', danger: true, run: remove });
+    confirm({ title: `Delete ${name}?`, body: effect, action: 'Delete', danger: true, ...remove });
   return (
     <>
       <Button small busy={checking.isPending} onClick={() => checking.mutate()}>

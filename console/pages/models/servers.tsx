@@ -9,6 +9,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { TextArea, TextField } from '../../ui/field.tsx';
 import { Form, type FormValues } from '../../ui/form.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { counted } from '../../ui/words.ts';
@@ -53,7 +54,7 @@ function Actions({ name }: { name: string }): ReactNode {
       }}
       dialog={(close) => <ServerDialog name={name} onClose={close} />}
       effect="Agents lose its tools at once."
-      remove={() => call('DELETE /api/v1/mcp-servers/{name}', { name })}
+      remove={destroying('DELETE /api/v1/mcp-servers/{name}', { name })}
     />
   );
 }

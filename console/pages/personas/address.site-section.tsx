@@ -2,7 +2,6 @@ import { Inbox, Mail, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SiteAddress } from '../../../src/contract/api/mail.ts';
 import type { Site } from '../../../src/contract/api/sites.ts';
-import { call } from '../../api/call.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
 import type { SiteSection } from '../../shell/slots.ts';
 import { Button } from '../../ui/button.tsx';
@@ -10,6 +9,7 @@ import { Card } from '../../ui/card.tsx';
 import { confirm } from '../../ui/confirm.tsx';
 import { CopyBlock } from '../../ui/copy-block.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { MailDialog, PasswordlessDialog } from './address-dialogs.tsx';
 
@@ -48,7 +48,7 @@ function Made({ site, address, passwordless }: { site: Site } & SiteAddress): Re
       action: 'Delete',
       danger: true,
       done: 'Address deleted',
-      run: () => call('DELETE /api/v1/sites/{id}/address', { id: site.id }),
+      ...destroying('DELETE /api/v1/sites/{id}/address', { id: site.id }),
     });
   return (
     <>

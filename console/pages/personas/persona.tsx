@@ -2,11 +2,11 @@ import { Pencil } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation, useParams } from 'wouter';
 import type { Persona } from '../../../src/contract/api/personas.ts';
-import { call } from '../../api/call.ts';
 import { useRead } from '../../api/hooks.ts';
 import { Card, Facts } from '../../ui/card.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
 import { DrasticActions } from '../../ui/drastic-actions.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
 import { spelledOut } from '../../ui/words.ts';
@@ -72,14 +72,14 @@ function Forget({ persona: { id, name, persistent } }: { persona: Persona }): Re
     effect: 'Drops its passwords, address and sessions. Nobody can sign in to its accounts again.',
     done: 'Persona reset',
     danger: true as const,
-    run: () => call('POST /api/v1/personas/{id}/reset', { id }),
+    ...destroying('POST /api/v1/personas/{id}/reset', { id }),
   };
   const remove = {
     verb: 'Delete',
     effect: 'Deletes the persona with all that it keeps. Its runs stay on record.',
     done: 'Persona deleted',
     danger: true as const,
-    run: () => call('DELETE /api/v1/personas/{id}', { id }).then(() => navigate('/personas')),
+    ...destroying('DELETE /api/v1/personas/{id}', { id }, () => navigate('/personas')),
   };
   return <DrasticActions title="Remove" name={name} actions={persistent ? [reset, remove] : [remove]} />;
 }

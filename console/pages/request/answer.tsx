@@ -1,5 +1,6 @@
 import { MonitorPlay } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { RENEWAL, renews, whatAllowingDoes } from '../../../src/client/allow-words.ts';
 import type { AccessRequest, Answer } from '../../../src/contract/api/requests.ts';
 import type { ImportReport, Site } from '../../../src/contract/api/sites.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
@@ -30,16 +31,22 @@ export function AnswerForm({ request, onSaved }: Props): ReactNode {
   const [byHand, setByHand] = useState(false);
   const decline = <Button onClick={() => answer({ answer: 'decline' })}>Decline</Button>;
   if (!site || kind === 'site' || kind === 'act') {
+    const allowing = whatAllowingDoes(request);
     return (
       <>
+        {allowing && <Notice>{allowing}</Notice>}
         <ErrorNote error={change.error} />
         <div className="form-actions">
           {decline}
+          {renews(request) && (
+            <Button onClick={() => answer({ answer: 'allow', expiresAt: null })}>Allow with no end</Button>
+          )}
           {access === 'ask' && (
             <Button onClick={() => answer({ answer: 'allow', access: 'act' })}>Allow acting unasked</Button>
           )}
           <Button variant="primary" busy={change.isPending} onClick={() => answer({ answer: 'allow' })}>
             {ALLOWS[access ?? 'read']}
+            {renews(request) && ` for ${RENEWAL}`}
           </Button>
         </div>
       </>

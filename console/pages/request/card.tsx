@@ -1,3 +1,4 @@
+import { reasonInWords } from '../activity/reasons.ts';
 import './request.css';
 import { type ReactNode, useState } from 'react';
 import type { AccessRequest } from '../../../src/contract/api/requests.ts';
@@ -66,7 +67,7 @@ function About({
           Agent: agent?.name,
           'Your site': site && site.name !== host && site.name,
           'Covers, with subdomains': <span className="mono">{domains.join(', ')}</span>,
-          Expires: status === 'open' && <RelativeTime time={expiresAt} />,
+          'Request expires': status === 'open' && <RelativeTime time={expiresAt} />,
         }}
       />
       {/(^|\.)xn--/.test(host) && (
@@ -87,7 +88,7 @@ function About({
 }
 
 function Outcome({ request, saved }: { request: AccessRequest; saved: ImportReport | undefined }): ReactNode {
-  const { kind, status, site } = request;
+  const { kind, status, site, grant, stillRefused } = request;
   if (kind === 'push' && status !== 'done') return <PushEnded request={request} />;
   const open = site && (
     <ButtonLink small href={`/sites/${site.id}`}>
@@ -115,6 +116,13 @@ function Outcome({ request, saved }: { request: AccessRequest; saved: ImportRepo
         The agent can ask again.
       </Notice>
     );
+  if (stillRefused) {
+    return (
+      <Notice tone="warning" title="Answered, but the agent is still refused" action={open}>
+        {reasonInWords(stillRefused.code)}.
+      </Notice>
+    );
+  }
   if (saved?.verified === false) {
     return (
       <Notice tone="warning" title="Saved, but not verified" action={open}>
@@ -125,6 +133,12 @@ function Outcome({ request, saved }: { request: AccessRequest; saved: ImportRepo
   return (
     <Notice tone="success" title="Done" action={open}>
       {saved && 'The site accepted the session. '}The agent can go on.
+      {grant?.expiresAt && (
+        <>
+          {' '}
+          Its grant ends <RelativeTime time={grant.expiresAt} />.
+        </>
+      )}
     </Notice>
   );
 }

@@ -23,7 +23,7 @@ function DefinitionCard({ agent }: { agent: Agent }): ReactNode {
   const isOutside = (query.error as KeyporterError | null)?.code === 'not_found';
   const actions = (
     <>
-      {agent.editable && (definition || isOutside) && (
+      {(definition?.editable ?? (isOutside && agent.editable)) && (
         <DialogButton dialog={(close) => <DefinitionDialog agent={agent} definition={definition} onClose={close} />}>
           {definition ? 'Edit definition' : 'Define'}
         </DialogButton>

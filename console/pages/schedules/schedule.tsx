@@ -3,13 +3,13 @@ import type { ReactNode } from 'react';
 import { useLocation, useParams } from 'wouter';
 import type { Named } from '../../../src/contract/api/route.ts';
 import type { Schedule } from '../../../src/contract/api/schedules.ts';
-import { call } from '../../api/call.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Card, Facts } from '../../ui/card.tsx';
 import { confirm } from '../../ui/confirm.tsx';
 import { DialogButton } from '../../ui/dialog-button.tsx';
+import { destroying } from '../../ui/impact.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { PageHeader } from '../../ui/page-header.tsx';
@@ -77,7 +77,7 @@ function Actions({ schedule }: { schedule: Schedule }): ReactNode {
       body: 'It starts no more runs. Those that it has started stay under Runs.',
       action: 'Delete',
       danger: true,
-      run: () => call('DELETE /api/v1/schedules/{id}', { id }).then(() => navigate('/schedules')),
+      ...destroying('DELETE /api/v1/schedules/{id}', { id }, () => navigate('/schedules')),
     });
   return (
     <>

@@ -41,7 +41,7 @@ export function EditSite({ site, onClose }: { site: Site; onClose(): void }): Re
   function save(values: FormValues): void {
     // Naming the engine makes it forget what it has learnt, so what did not change is not sent.
     const changed = Object.entries(settingsOf(values)).filter(
-      ([key, value]) => String(value) !== String(site[key as keyof Site]),
+      ([key, value]) => String(value) !== String(site[key as keyof Site]) && (key !== 'shared' || site.own),
     );
     const body = { ...Object.fromEntries(changed), ...(needsLogin && { login: loginOf(values, site) }) };
     edit.mutate(
@@ -127,12 +127,14 @@ function FurtherFields({ site }: { site?: Site }): ReactNode {
           hint="The most that are sent to the site."
         />
       </div>
-      <Checkbox
-        label="Share with the workspace"
-        name="shared"
-        defaultChecked={site?.shared}
-        hint="Every member sees it, and every run of a granted agent is signed in, whoever started it."
-      />
+      {(site?.own ?? true) && (
+        <Checkbox
+          label="Share with the workspace"
+          name="shared"
+          defaultChecked={site?.shared}
+          hint="Every member sees it, and every run of a granted agent is signed in, whoever started it."
+        />
+      )}
       <Checkbox
         label="Strict"
         name="strict"

@@ -1,7 +1,8 @@
 import { Argument, type Command } from 'commander';
 import type { Agent } from '../../contract/api/agents.ts';
 import type { WebsiteMode } from '../../contract/api/conversations.ts';
-import { action, type Context, removing, showing } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
+import { type Asking, destroy, removing } from '../destroy.ts';
 import { clientSettings } from '../mcp/client-settings.ts';
 import { columns, shellWord, table } from '../output.ts';
 import { withConfirm } from '../prompts.ts';
@@ -12,6 +13,7 @@ interface TokenOptions {
   name?: string;
   rotate?: boolean;
   expires?: string;
+  yes?: boolean;
 }
 
 export function addAgentCommands(program: Command): void {
@@ -19,14 +21,12 @@ export function addAgentCommands(program: Command): void {
   agent.command('add <name>').description('add an agent, and show how to connect it').action(action(add));
   agent.command('ls').description('list agents').action(showing('GET /api/v1/agents', describeAll));
   withConfirm(agent.command('rm <agent>'))
-    .description('delete an agent with its tokens and grants')
-    .action(removing('DELETE /api/v1/agents/{id}', (id) => `Delete ${id} with its tokens and grants?`));
-  agent
-    .command('reset <agent>')
+    .description('delete an agent with all that depends on it')
+    .action(removing('DELETE /api/v1/agents/{id}', (id) => `Delete ${id}?`));
+  withConfirm(agent.command('reset <agent>'))
     .description("drop an agent's browser state, and reset its sites that hold a login")
     .action(action(reset));
-  agent
-    .command('token <agent>')
+  withConfirm(agent.command('token <agent>'))
     .description('make another token for an agent')
     .option('--name <name>', 'what the token is for')
     .option('--rotate', "end the agent's other tokens")
@@ -55,16 +55,19 @@ function describeAll(agents: Agent[]): string {
   return table(rows, 'No agents yet. Add one with `keyporter agent add NAME`.');
 }
 
-async function reset({ client, show }: Context, id: string): Promise<void> {
-  const report = await client.call('POST /api/v1/agents/{id}/reset', { id });
+async function reset(context: Asking, id: string): Promise<void> {
+  const report = await destroy(context, `Reset ${id}?`, 'POST /api/v1/agents/{id}/reset', { id });
   const sites = report.sites.map(({ name }) => name).join(', ');
-  show(report, `Dropped the browser state of ${id}.${sites && ` These sign in anew: ${sites}.`}`);
+  context.show(report, `Reset ${id}.${sites && ` These sign in anew: ${sites}.`}`);
 }
 
-async function issueToken({ client, options, show }: Context<TokenOptions>, id: string): Promise<void> {
+async function issueToken(context: Context<TokenOptions>, id: string): Promise<void> {
+  const { client, options, show } = context;
   const { name, rotate, expires } = options;
   const body = { name, rotate, expiresAt: expires === 'never' ? undefined : expires };
-  const issued = await client.call('POST /api/v1/agents/{id}/tokens', { id, body });
+  const issued = await (rotate
+    ? destroy(context, `End the other tokens of ${id}?`, 'POST /api/v1/agents/{id}/tokens', { id, body })
+    : client.call('POST /api/v1/agents/{id}/tokens', { id, body }));
   show(issued, `Made a token for ${id}${rotate ? ' and ended its others' : ''}. ${describeToken(issued.token)}`);
 }
 

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import type { Token } from '../../contract/api/account.ts';
 import { action, type Context, showing } from '../action.ts';
+import { type Asking, destroy } from '../destroy.ts';
 import { table } from '../output.ts';
+import { withConfirm } from '../prompts.ts';
 import { expiry } from '../values.ts';
 
 export function addApiKeyCommands(program: Command): void {
@@ -15,7 +17,7 @@ export function addApiKeyCommands(program: Command): void {
     .command('ls')
     .description('list your API keys, agent tokens, OAuth clients and browsers')
     .action(showing('GET /api/v1/tokens', describeAll));
-  key.command('rm <id>').description('end any of those').action(action(remove));
+  withConfirm(key.command('rm <id>')).description('end any of those').action(action(remove));
 }
 
 async function add({ client, options, show }: Context<{ expires?: string }>, name: string): Promise<void> {
@@ -36,7 +38,7 @@ function describeAll(tokens: Token[]): string {
   return table(rows, 'No tokens.');
 }
 
-async function remove({ client, show }: Context, id: string): Promise<void> {
-  await client.call('DELETE /api/v1/tokens/{id}', { id });
-  show({ removed: id }, `${id} no longer works.`);
+async function remove(context: Asking, id: string): Promise<void> {
+  await destroy(context, `End ${id}?`, 'DELETE /api/v1/tokens/{id}', { id });
+  context.show({ removed: id }, `${id} no longer works.`);
 }

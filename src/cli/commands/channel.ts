@@ -1,7 +1,8 @@
 import { Argument, type Command } from 'commander';
 import type { Channel, ChannelChange, ChannelKind, ChannelLink, NewChannel } from '../../contract/api/channels.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { action, type Context, removing, showing } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
+import { removing } from '../destroy.ts';
 import { readInput } from '../files.ts';
 import { columns, note, shellWord, table, withWarnings } from '../output.ts';
 import { askSecret, hasTerminal, withConfirm } from '../prompts.ts';

@@ -5,9 +5,10 @@ import type { FileSummary } from '../../contract/api/files.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { sizeInWords } from '../../contract/file-name.ts';
 import { action, type Context } from '../action.ts';
+import { destroy } from '../destroy.ts';
 import { saveFile } from '../files.ts';
 import { note, shellWord, table } from '../output.ts';
-import { confirm, withConfirm } from '../prompts.ts';
+import { withConfirm } from '../prompts.ts';
 import { FILE_ID, MASKED_FILE, putFile } from '../stored-files.ts';
 import { wholeNumber } from '../values.ts';
 
@@ -92,8 +93,7 @@ async function list({ client, options, show }: Context<Among & { limit: number }
 
 async function remove(context: Context<Among & { yes?: boolean }>, wanted: string): Promise<void> {
   const { id, name } = await find(context, wanted);
-  await confirm(`Delete ${name}?`, context.options);
-  await context.client.call('DELETE /api/v1/files/{id}', { id });
+  await destroy(context, `Delete ${name}?`, 'DELETE /api/v1/files/{id}', { id });
   context.show({ removed: id }, `Deleted ${name}.`);
 }
 

@@ -1,8 +1,11 @@
 import { type Command, Option } from 'commander';
+import { unlistedWarnings } from '../../client/grant-words.ts';
 import type { Grant, GrantInput } from '../../contract/api/agents.ts';
-import { timestamp } from '../../contract/stamps.ts';
+import { grantState } from '../../contract/grant-state.ts';
 import { action, type Context } from '../action.ts';
+import { type Asking, destroy } from '../destroy.ts';
 import { table, withWarnings } from '../output.ts';
+import { withConfirm } from '../prompts.ts';
 import { expiry, list } from '../values.ts';
 
 type GrantOptions = Pick<GrantInput, 'access' | 'paths' | 'showCredentials'> & { expires?: string; off?: boolean };
@@ -24,7 +27,7 @@ export function addGrantCommands(program: Command): void {
     .description('list grants')
     .option('--site <site>', "only this site's")
     .action(action(listGrants));
-  grant.command('rm <agent> <site>').description('remove a grant').action(action(remove));
+  withConfirm(grant.command('rm <agent> <site>')).description('remove a grant').action(action(remove));
 }
 
 export function accessOption(): Option {
@@ -34,7 +37,14 @@ export function accessOption(): Option {
 
 async function add({ client, options, show }: Context<GrantOptions>, id: string, siteId: string): Promise<void> {
   const { access, paths, showCredentials, expires, off } = options;
-  const body = { access, paths, showCredentials, enabled: !off, expiresAt: expires === 'never' ? null : expires };
+  const body = {
+    access,
+    paths,
+    showCredentials,
+    enabled: !off,
+    list: !off,
+    expiresAt: expires === 'never' ? null : expires,
+  };
   const grant = await client.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id, siteId, body });
   show(grant, describe([grant]));
 }
@@ -48,9 +58,9 @@ async function listGrants(
   show(grants, describe(grants));
 }
 
-async function remove({ client, show }: Context, id: string, siteId: string): Promise<void> {
-  await client.call('DELETE /api/v1/agents/{id}/grants/{siteId}', { id, siteId });
-  show({ removed: { agent: id, site: siteId } }, `${id} can no longer use ${siteId}.`);
+async function remove(context: Asking, id: string, siteId: string): Promise<void> {
+  await destroy(context, `Take ${siteId} from ${id}?`, 'DELETE /api/v1/agents/{id}/grants/{siteId}', { id, siteId });
+  context.show({ removed: { agent: id, site: siteId } }, `${id} can no longer use ${siteId}.`);
 }
 
 function describe(grants: Grant[]): string {
@@ -58,20 +68,11 @@ function describe(grants: Grant[]): string {
     agent: grant.agent.name,
     site: grant.site.name,
     access: grant.access,
-    state: stateOf(grant),
+    state: grantState(grant),
     paths: grant.paths.join(',') || 'all',
     expires: grant.expiresAt ?? 'never',
     credentials: grant.showCredentials ? 'shown' : 'masked',
   }));
   const text = table(rows, 'No grants. Add one with `keyporter grant add AGENT SITE`.');
-  return withWarnings(
-    text,
-    grants.flatMap(({ warnings }) => warnings),
-  );
-}
-
-function stateOf({ enabled, confirmed, expiresAt }: Grant): string {
-  if (!enabled) return 'off';
-  if (expiresAt !== null && expiresAt <= timestamp()) return 'expired';
-  return confirmed ? 'on' : 'unconfirmed';
+  return withWarnings(text, [...unlistedWarnings(grants), ...grants.flatMap(({ warnings }) => warnings)]);
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { parseHeaderLines } from '../../client/header-lines.ts';
 import type { McpServer } from '../../contract/api/definitions.ts';
-import { action, type Context, removing, showing } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
+import { removing } from '../destroy.ts';
 import { offerReplace } from '../failure.ts';
 import { readInput } from '../files.ts';
 import { shellWord, table } from '../output.ts';

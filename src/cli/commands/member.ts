@@ -2,8 +2,9 @@ import { Argument, type Command, Option } from 'commander';
 import type { Role } from '../../contract/api/account.ts';
 import type { IssuedLink } from '../../contract/api/members.ts';
 import { action, type Context } from '../action.ts';
+import { type Asking, destroy } from '../destroy.ts';
 import { table } from '../output.ts';
-import { confirm, withConfirm } from '../prompts.ts';
+import { withConfirm } from '../prompts.ts';
 import { addApiKeyCommands } from './api-key.ts';
 import { addWorkspaceCommands } from './workspace.ts';
 
@@ -19,7 +20,7 @@ export function addMemberCommands(program: Command): void {
     .addOption(new Option('--role <role>', 'what they will be').choices(ROLES).default('member'))
     .action(action(invite));
   withConfirm(member.command('rm <member>'))
-    .description('remove a member with their tokens and private sites, or withdraw an invitation by its id')
+    .description('remove a member with their tokens, private sites and logins, or withdraw an invitation by its id')
     .action(action(remove));
   member
     .command('role <member>')
@@ -50,14 +51,14 @@ async function invite({ client, options, show }: Context<{ role: Role }>, name?:
   show(invitation, describeLink(`Whoever opens this link joins as ${options.role}.`, invitation));
 }
 
-async function remove({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
+async function remove(context: Asking, id: string): Promise<void> {
+  const { client, show } = context;
   if (/^link_[\da-f]{16}$/.test(id)) {
     await client.call('DELETE /api/v1/invitations/{id}', { id });
     return show({ removed: id }, 'The invitation is withdrawn.');
   }
-  await confirm(`Remove ${id}, with their tokens and private sites?`, options);
-  await client.call('DELETE /api/v1/members/{id}', { id });
-  show({ removed: id }, `Removed ${id}. The logins that they shared are still stored.`);
+  await destroy(context, `Remove ${id}?`, 'DELETE /api/v1/members/{id}', { id });
+  show({ removed: id }, `Removed ${id}.`);
 }
 
 async function setRole({ client, show }: Context, id: string, role: Role): Promise<void> {

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Persona, PersonaChange } from '../../contract/api/personas.ts';
-import { action, type Context, removing, showing } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
+import { type Asking, destroy, removing } from '../destroy.ts';
 import { columns, shellWord, table } from '../output.ts';
-import { confirm, withConfirm } from '../prompts.ts';
+import { withConfirm } from '../prompts.ts';
 
 type DetailOptions = Record<string, string>;
 type FieldOptions = Omit<PersonaChange, 'details'> & { detail?: DetailOptions };
@@ -75,12 +76,10 @@ function describeAll(personas: Persona[]): string {
   return table(rows, 'No personas yet. Add one with `keyporter persona add NAME --goal TEXT`.');
 }
 
-async function reset({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
-  await confirm(
-    `Drop the passwords, address and sessions of ${id}? Nobody can sign in to its accounts again.`,
-    options,
-  );
-  show(await client.call('POST /api/v1/personas/{id}/reset', { id }), `The next run of ${id} starts fresh.`);
+async function reset(context: Asking, id: string): Promise<void> {
+  const question = `Reset ${id}? Nobody can sign in to its accounts again.`;
+  const persona = await destroy(context, question, 'POST /api/v1/personas/{id}/reset', { id });
+  context.show(persona, `The next run of ${id} starts fresh.`);
 }
 
 function describe({ id, name, profile, goal, persistent, accounts, details }: Persona): string {

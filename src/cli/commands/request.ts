@@ -1,11 +1,12 @@
 import { type Command, Option } from 'commander';
+import { whatAllowingDoes } from '../../client/allow-words.ts';
 import { CONFIRMED_WITH, whatCameOf } from '../../client/confirmation-words.ts';
 import { howItEnded } from '../../client/write-words.ts';
 import type { AccessRequest, ShownWrite, WriteKind } from '../../contract/api/requests.ts';
 import { action, type Context, showing } from '../action.ts';
 import { saveFile } from '../files.ts';
 import { columns, note, oneLine, table } from '../output.ts';
-import { wholeNumber } from '../values.ts';
+import { expiry, wholeNumber } from '../values.ts';
 
 interface ListOptions {
   site?: string;
@@ -36,6 +37,7 @@ export function addRequestCommands(program: Command): void {
     .description('send a write once, have a password confirmed, or give the site or the access that is asked for')
     .option('--always', 'let this agent send this kind of write unasked from now on')
     .addOption(new Option('--access <access>', 'in place of the access that is asked for').choices(['ask', 'act']))
+    .option('--expires <when>', 'for a site: when its grant ends, as a duration (12h, 30d), a date or "never"', expiry)
     .action(action(allow));
   request.command('decline <request>').description('say no').action(action(decline));
   request.command('reopen <request>').description('take back a no').action(action(reopen));
@@ -83,15 +85,20 @@ async function showRequest({ client, options, show }: Context<{ screenshot?: str
   show(request, describe(request, client.url));
 }
 
-/** A yes to a write that then was not sent is no success, so the exit status says so. */
+/** A yes that leaves the agent refused, or its write unsent, is no success, so the exit status says so. */
 async function allow(
-  { client, options: { always, access }, show }: Context<{ always?: boolean; access?: 'ask' | 'act' }>,
+  {
+    client,
+    options: { always, access, expires },
+    show,
+  }: Context<{ always?: boolean; access?: 'ask' | 'act'; expires?: string }>,
   id: string,
 ): Promise<void> {
   const request = await client.call('POST /api/v1/requests/{id}/answer', {
     id,
-    body: { answer: 'allow', always, access },
+    body: { answer: 'allow', always, access, expiresAt: expires === 'never' ? null : expires },
   });
+  if (request.stillRefused && !request.write) process.exitCode = 1;
   if (request.write?.outcome === 'not_sent' || request.write?.outcome === 'unanswered') process.exitCode = 1;
   show(request, describe(request, client.url));
 }
@@ -107,7 +114,8 @@ async function decline({ client, show }: Context, id: string): Promise<void> {
 }
 
 function describe(request: AccessRequest, gateway: string): string {
-  const { id, agent, site, host, reason, status, expiresAt, write, confirmation } = request;
+  const { id, agent, site, host, reason, status, expiresAt, write, confirmation, grant, stillRefused } = request;
+  const allowing = whatAllowingDoes(request);
   const facts = columns(
     Object.entries({
       agent: agent?.name,
@@ -121,6 +129,9 @@ function describe(request: AccessRequest, gateway: string): string {
         'shares the session with': confirmation.otherAgents.map(({ name }) => name).join(', '),
       }),
       state: stateOf(request),
+      ...(allowing && { grant: allowing }),
+      ...(status === 'done' && grant?.expiresAt && { 'grant ends': grant.expiresAt }),
+      ...(!write && stillRefused && { 'still refused': stillRefused.detail }),
       ...(status === 'open' && { expires: expiresAt, link: new URL(`/requests/${id}`, gateway).href }),
     }),
   );

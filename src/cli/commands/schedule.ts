@@ -3,8 +3,10 @@ import type { RunInput } from '../../contract/api/runs.ts';
 import type { Firing, NewSchedule, SavedSchedule, Schedule } from '../../contract/api/schedules.ts';
 import { ownTimeZone } from '../../contract/time-zone.ts';
 import { action, type Context, showing } from '../action.ts';
+import { type Asking, destroy } from '../destroy.ts';
 import { readInput } from '../files.ts';
 import { columns, table } from '../output.ts';
+import { withConfirm } from '../prompts.ts';
 import { list } from '../values.ts';
 
 type Terms = Omit<RunInput, 'label'> &
@@ -29,7 +31,7 @@ export function addScheduleCommands(program: Command): void {
   schedule.command('run <schedule>').description('run it now').action(action(runNow));
   schedule.command('pause <schedule>').description('stop it from firing').action(action(pause));
   schedule.command('resume <schedule>').description('let it fire again, from now on').action(action(resume));
-  schedule.command('rm <schedule>').description('remove it; its runs stay').action(action(remove));
+  withConfirm(schedule.command('rm <schedule>')).description('remove it; its runs stay').action(action(remove));
 }
 
 function withTerms(command: Command): Command {
@@ -123,9 +125,9 @@ async function resume(context: Context, id: string): Promise<void> {
   context.show(schedule, await describe(context, schedule));
 }
 
-async function remove({ client, show }: Context, id: string): Promise<void> {
-  await client.call('DELETE /api/v1/schedules/{id}', { id });
-  show({ removed: id }, `Removed ${id}.`);
+async function remove(context: Asking, id: string): Promise<void> {
+  await destroy(context, `Remove ${id}?`, 'DELETE /api/v1/schedules/{id}', { id });
+  context.show({ removed: id }, `Removed ${id}.`);
 }
 
 async function describe({ client }: Context, schedule: Schedule): Promise<string> {

@@ -78,7 +78,7 @@ async function reconnecting(client: Client, old: Site, options: NewSiteOptions, 
         await client.call('PUT /api/v1/agents/{id}/grants/{siteId}', {
           id: agent.id,
           siteId: id,
-          body: { ...termsOf(options), enabled: true },
+          body: { ...termsOf(options), enabled: true, list: true },
         });
       }
       return shared ? edit({ shared }) : client.call('GET /api/v1/sites/{id}', { id });

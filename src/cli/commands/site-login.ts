@@ -3,8 +3,9 @@ import { type Client, SignInRefusal } from '../../client/client.ts';
 import type { LoginInput, LoginReport, Site } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import { FIELD_LIMITS, labelKey } from '../../contract/login-fields.ts';
-import { action, type Context, showing } from '../action.ts';
-import { confirm, hasTerminal, withConfirm } from '../prompts.ts';
+import { action, type Context } from '../action.ts';
+import { type Asking, destroy } from '../destroy.ts';
+import { hasTerminal, withConfirm } from '../prompts.ts';
 import { askFields, type LoginOptions, labels, readLogin, withLogin } from './site-login-input.ts';
 
 export function addLoginCommands(site: Command): void {
@@ -18,10 +19,9 @@ export function addLoginCommands(site: Command): void {
     .description('try the session now, and sign in if it has ended')
     .option('--confirm-password', 'try a rejected password or passkey once more')
     .action(action(check));
-  site
-    .command('reset <site>')
+  withConfirm(site.command('reset <site>'))
     .description('drop the session, so the next use signs in anew')
-    .action(showing('POST /api/v1/sites/{id}/reset', describeReset));
+    .action(action(reset));
   withConfirm(site.command('rm-passkey <site>'))
     .description("delete the passkey that was added in the console's live view")
     .action(action(removePasskey));
@@ -78,19 +78,19 @@ async function check({ client, options, show }: Context<{ confirmPassword?: bool
   if (!signedIn) process.exitCode = 1;
 }
 
-function describeReset(site: Site): string {
+async function reset(context: Asking, id: string): Promise<void> {
+  const site = await destroy(context, `Drop the session of ${id}?`, 'POST /api/v1/sites/{id}/reset', { id });
   const next = site.hasLogin ? 'The next use signs in anew.' : 'It has no login, so store one or import a session.';
-  return `Dropped the session of ${site.name}. ${next}`;
+  context.show(site, `Dropped the session of ${site.name}. ${next}`);
 }
 
-async function removePasskey({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
-  await confirm(`Delete the passkey of ${id}? If the account has no other way in, it is locked for good.`, options);
-  const site = await client.call('DELETE /api/v1/sites/{id}/passkey', { id });
-  show(site, `Deleted the passkey of ${site.name}. Remove it in the site's own settings too.`);
+async function removePasskey(context: Asking, id: string): Promise<void> {
+  const question = `Delete the passkey of ${id}? If the account has no other way in, it is locked for good.`;
+  const site = await destroy(context, question, 'DELETE /api/v1/sites/{id}/passkey', { id });
+  context.show(site, `Deleted the passkey of ${site.name}. Remove it in the site's own settings too.`);
 }
 
-async function revoke({ client, options, show }: Context<{ yes?: boolean }>, id: string): Promise<void> {
-  await confirm(`Delete the login and the session of ${id}?`, options);
-  const site = await client.call('POST /api/v1/sites/{id}/revoke', { id });
-  show(site, `Revoked ${site.name}. Agents are refused until you store a login or import a session.`);
+async function revoke(context: Asking, id: string): Promise<void> {
+  const site = await destroy(context, `Revoke ${id}?`, 'POST /api/v1/sites/{id}/revoke', { id });
+  context.show(site, `Revoked ${site.name}. Agents are refused until you store a login or import a session.`);
 }

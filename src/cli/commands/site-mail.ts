@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Mail, SiteAddressInput } from '../../contract/api/mail.ts';
 import { action, type Context } from '../action.ts';
+import { destroy } from '../destroy.ts';
 import { shellWord } from '../output.ts';
-import { confirm } from '../prompts.ts';
 
 export function addSiteMailCommands(site: Command): void {
   site
@@ -17,13 +17,14 @@ export function addSiteMailCommands(site: Command): void {
 }
 
 async function address(
-  { client, options, show }: Context<SiteAddressInput & { remove?: boolean; yes?: boolean }>,
+  context: Context<SiteAddressInput & { remove?: boolean; yes?: boolean }>,
   id: string,
 ): Promise<void> {
+  const { client, options, show } = context;
   const { passwordless, username, remove } = options;
   if (remove) {
-    await confirm(`Delete the address of ${id}? An account that uses it gets no more mail.`, options);
-    await client.call('DELETE /api/v1/sites/{id}/address', { id });
+    const question = `Delete the address of ${id}? An account that uses it gets no more mail.`;
+    await destroy(context, question, 'DELETE /api/v1/sites/{id}/address', { id });
     return show({ removed: id }, `Deleted the address of ${id}.`);
   }
   const given = await client.call('PUT /api/v1/sites/{id}/address', { id, body: { passwordless, username } });

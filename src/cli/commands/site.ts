@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { Passkey, Site } from '../../contract/api/sites.ts';
-import { action, type Context, removing, showing } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
+import { removing } from '../destroy.ts';
 import { saveFile } from '../files.ts';
-import { columns, note, shellWord, table, withWarnings } from '../output.ts';
+import { type Cell, columns, note, shellWord, table, withWarnings } from '../output.ts';
 import { withConfirm } from '../prompts.ts';
 import { list } from '../values.ts';
 import { addCaptureCommand, type OpenWindow } from './site-capture.ts';
@@ -60,7 +61,7 @@ async function add({ client, options, show }: Context<NewSiteOptions & LoginOpti
   }
   const { site: checked, ...trial } = await client.call('POST /api/v1/sites/{id}/check', { id: site.id });
   const report = await completeLogin(client, { ...checked, ...trial });
-  show(report, withWarnings(`${added}\n${describeTrial(report, options)}`, report.warnings));
+  show(report, withWarnings(`${added}\n${describeTrial(report, options)}`, site.warnings));
 }
 
 async function edit(
@@ -90,9 +91,9 @@ function describeAll(sites: Site[]): string {
   return table(sites.map(summary), 'No sites yet. Add one with `keyporter site add URL`.');
 }
 
-function summary(site: Site): Record<string, string | boolean> {
-  const { id, name, url, engine, shared, status, hasLogin: login, hasSession: session } = site;
-  return { id, name, url, engine, visibility: shared ? 'shared' : 'private', status, login, session };
+function summary(site: Site): Record<string, Cell> {
+  const { id, name, url, username, engine, shared, status, hasLogin: login, hasSession: session } = site;
+  return { id, name, url, engine, visibility: shared ? 'shared' : 'private', status, login, session, username };
 }
 
 function describePasskey({ account, origin, workedAt, refused }: Passkey): string {
@@ -104,7 +105,6 @@ function describe(site: Site): string {
   const facts = columns(
     Object.entries({
       ...summary(site),
-      username: site.username,
       provider: site.provider,
       totp: site.hasTotp,
       passkey: site.passkey && describePasskey(site.passkey),

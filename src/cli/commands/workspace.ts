@@ -1,6 +1,7 @@
 import { Argument, type Command } from 'commander';
 import type { Workspace } from '../../contract/api/members.ts';
-import { action, type Context, removing, showing } from '../action.ts';
+import { action, type Context, showing } from '../action.ts';
+import { removing } from '../destroy.ts';
 import { table } from '../output.ts';
 import { withConfirm } from '../prompts.ts';
 

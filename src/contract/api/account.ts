@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { IssuedToken } from './agents.ts';
-import { component, Name, Named, type Routes, Time, TimeInput } from './route.ts';
+import { component, Expiry, Name, Named, type Routes, Time } from './route.ts';
 
 export const Role = z.enum(['admin', 'member']);
 export type Role = z.output<typeof Role>;
@@ -108,7 +108,7 @@ export const accountRoutes = {
     who: 'member',
     body: z.strictObject({
       name: Name,
-      expiresAt: TimeInput.nullable().optional().describe('In 90 days unless given; null for never'),
+      expiresAt: Expiry.nullable().optional().describe('In 90 days unless given; null for never'),
     }),
     reply: IssuedToken.extend({ expiresAt: Time.nullable() }),
     status: 201,

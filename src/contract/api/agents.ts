@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { component, Name, Named, type Routes, Time, TimeInput, VisitorWarnings } from './route.ts';
+import { component, Expiry, Name, Named, type Routes, Time, VisitorWarnings } from './route.ts';
 
 export const Access = z
   .enum(['read', 'ask', 'act'])
@@ -14,7 +14,8 @@ export const GrantInput = z
     enabled: z.boolean().optional(),
     showCredentials: ShowCredentials.optional(),
     paths: z.array(z.string().max(1000)).max(100).optional().describe('Path prefixes; none means the whole site'),
-    expiresAt: TimeInput.nullable().optional(),
+    expiresAt: Expiry.nullable().optional(),
+    list: z.boolean().optional().describe("Also lists the site in a built-in agent's definition, if the caller may"),
   })
   .meta({ id: 'GrantInput', description: 'What is left out stays as it is. A new grant is an enabled `read`.' });
 export type GrantInput = z.output<typeof GrantInput>;
@@ -28,6 +29,9 @@ export const Grant = component('Grant', {
   paths: z.array(z.string()),
   showCredentials: ShowCredentials,
   expiresAt: Time.nullable(),
+  unlisted: z
+    .boolean()
+    .describe("True while a built-in agent's definition does not list the site, so its runs are refused"),
   warnings: VisitorWarnings,
 });
 export type Grant = z.output<typeof Grant>;
@@ -53,27 +57,33 @@ export const agentRoutes = {
     status: 201,
   },
   'GET /api/v1/agents/{id}': { summary: 'Show an agent', who: 'member', reply: Agent },
-  'DELETE /api/v1/agents/{id}': { summary: 'Delete an agent with its tokens and grants', who: 'member' },
+  'DELETE /api/v1/agents/{id}': {
+    summary: 'Delete an agent with its tokens, grants, channels, schedules, conversations and runs',
+    who: 'member',
+    destroys: true,
+  },
   'POST /api/v1/agents/{id}/reset': {
     summary: "Drop an agent's browser state, and reset its sites that hold a login",
     who: 'member',
+    destroys: true,
     reply: z.object({ sites: z.array(Named) }),
   },
   'POST /api/v1/agents/{id}/tokens': {
     summary: 'Make another token for an agent, acting for the caller',
     who: 'member',
+    destroys: true,
     body: z.strictObject({
       name: Name.optional(),
       rotate: z
         .boolean()
         .optional()
         .describe("End the agent's other tokens: all if the caller may edit it, else their own"),
-      expiresAt: TimeInput.optional(),
+      expiresAt: Expiry.optional(),
     }),
     reply: IssuedToken,
     status: 201,
   },
-  'DELETE /api/v1/tokens/{id}': { summary: "End one of the caller's tokens", who: 'member' },
+  'DELETE /api/v1/tokens/{id}': { summary: "End one of the caller's tokens", who: 'member', destroys: true },
   'GET /api/v1/grants': {
     summary: 'List grants',
     who: 'member',
@@ -86,5 +96,5 @@ export const agentRoutes = {
     body: GrantInput,
     reply: Grant,
   },
-  'DELETE /api/v1/agents/{id}/grants/{siteId}': { summary: 'Remove a grant', who: 'member' },
+  'DELETE /api/v1/agents/{id}/grants/{siteId}': { summary: 'Remove a grant', who: 'member', destroys: true },
 } satisfies Routes;

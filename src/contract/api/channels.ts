@@ -137,7 +137,11 @@ export const channelRoutes = {
   },
   'GET /api/v1/channels/{id}': { summary: 'Show a channel', who: 'admin', reply: Channel },
   'PATCH /api/v1/channels/{id}': { summary: 'Change a channel', who: 'admin', body: ChannelChange, reply: Channel },
-  'DELETE /api/v1/channels/{id}': { summary: 'Delete a channel with its credentials and links', who: 'admin' },
+  'DELETE /api/v1/channels/{id}': {
+    summary: 'Delete a channel with its credentials and links',
+    who: 'admin',
+    destroys: true,
+  },
   'GET /api/v1/slack-manifest': {
     summary: 'Get the manifest for a new Slack app, or with `channel` the one that sends that channel its events',
     who: 'admin',

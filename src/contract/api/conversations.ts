@@ -106,7 +106,11 @@ export const conversationRoutes = {
     status: 201,
   },
   'GET /api/v1/conversations/{id}': { summary: 'Show a conversation', who: 'member', reply: Conversation },
-  'DELETE /api/v1/conversations/{id}': { summary: 'Delete a conversation with its transcripts', who: 'member' },
+  'DELETE /api/v1/conversations/{id}': {
+    summary: 'Delete a conversation with its transcripts',
+    who: 'member',
+    destroys: true,
+  },
   'POST /api/v1/conversations/{id}/messages': {
     summary: 'Send a message, and wait for its reply if asked to',
     who: 'member',

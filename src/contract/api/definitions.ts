@@ -159,7 +159,7 @@ export const definitionRoutes = {
     who: 'admin',
     reply: ModelProvider,
   },
-  'DELETE /api/v1/model-providers/{name}': { summary: 'Delete a model provider', who: 'admin' },
+  'DELETE /api/v1/model-providers/{name}': { summary: 'Delete a model provider', who: 'admin', destroys: true },
 
   'GET /api/v1/mcp-servers': { summary: 'List remote MCP servers', who: 'member', reply: z.array(McpServer) },
   'POST /api/v1/mcp-servers': {
@@ -180,5 +180,5 @@ export const definitionRoutes = {
     who: 'admin',
     reply: z.object({ tools: z.array(z.string()) }),
   },
-  'DELETE /api/v1/mcp-servers/{name}': { summary: 'Delete a remote MCP server', who: 'admin' },
+  'DELETE /api/v1/mcp-servers/{name}': { summary: 'Delete a remote MCP server', who: 'admin', destroys: true },
 } satisfies Routes;

@@ -53,5 +53,5 @@ export const fileRoutes = {
   },
   'GET /api/v1/files/{id}': { summary: 'Show a file', who: 'member', reply: FileSummary },
   'GET /api/v1/files/{id}/content': { summary: "Get a file's bytes", who: 'member', reply: 'raw' },
-  'DELETE /api/v1/files/{id}': { summary: "Delete a file's content", who: 'member' },
+  'DELETE /api/v1/files/{id}': { summary: "Delete a file's content", who: 'member', destroys: true },
 } satisfies Routes;

@@ -42,7 +42,11 @@ export const mailRoutes = {
     body: SiteAddressInput,
     reply: SiteAddress,
   },
-  'DELETE /api/v1/sites/{id}/address': { summary: "Delete a site's address and its mail", who: 'member' },
+  'DELETE /api/v1/sites/{id}/address': {
+    summary: "Delete a site's address and its mail",
+    who: 'member',
+    destroys: true,
+  },
   'GET /api/v1/sites/{id}/mail': {
     summary: "Read the latest mail to a site's address that no sign-in used, newest first",
     who: 'member',

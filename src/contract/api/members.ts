@@ -6,6 +6,9 @@ export const ListedMember = Named.extend({
   email: z.string().nullable(),
   role: Role,
   owner: z.boolean(),
+  may: z
+    .object({ setRole: z.boolean(), resetPassword: z.boolean(), remove: z.boolean() })
+    .describe('What the caller may do to them'),
   createdAt: Time,
 }).meta({ id: 'Member' });
 export type ListedMember = z.output<typeof ListedMember>;
@@ -41,8 +44,10 @@ export const memberRoutes = {
     reply: ListedMember,
   },
   'DELETE /api/v1/members/{id}': {
-    summary: 'Remove a member with their tokens and private sites. It takes an admin, unless they leave themselves',
+    summary:
+      'Remove a member with their tokens, private sites and the logins that they stored. It takes an admin, unless they leave themselves',
     who: 'member',
+    destroys: true,
   },
   'POST /api/v1/members/{id}/links': {
     summary: 'Make a one-time link: for the caller one that signs in, for anyone else one that resets their password',
@@ -74,5 +79,9 @@ export const memberRoutes = {
     body: WorkspaceInput,
     reply: Workspace,
   },
-  'DELETE /api/v1/workspaces/{id}': { summary: 'Delete a workspace with its data key and all it holds', who: 'owner' },
+  'DELETE /api/v1/workspaces/{id}': {
+    summary: 'Delete a workspace with its data key and all it holds',
+    who: 'owner',
+    destroys: true,
+  },
 } satisfies Routes;

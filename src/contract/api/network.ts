@@ -22,5 +22,6 @@ export const networkRoutes = {
   'DELETE /api/v1/private-hosts/{host}': {
     summary: 'Close a private host, and cut the connections to it',
     who: 'owner',
+    destroys: true,
   },
 } satisfies Routes;

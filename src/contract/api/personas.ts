@@ -52,10 +52,11 @@ export const personaRoutes = {
   'POST /api/v1/personas': { summary: 'Add a persona', who: 'member', body: NewPersona, reply: Persona, status: 201 },
   'GET /api/v1/personas/{id}': { summary: 'Show a persona', who: 'member', reply: Persona },
   'PATCH /api/v1/personas/{id}': { summary: 'Change a persona', who: 'member', body: PersonaChange, reply: Persona },
-  'DELETE /api/v1/personas/{id}': { summary: 'Delete a persona with all that it keeps', who: 'member' },
+  'DELETE /api/v1/personas/{id}': { summary: 'Delete a persona with all that it keeps', who: 'member', destroys: true },
   'POST /api/v1/personas/{id}/reset': {
     summary: "Drop a persistent persona's passwords, address and sessions",
     who: 'member',
+    destroys: true,
     reply: Persona,
   },
 } satisfies Routes;

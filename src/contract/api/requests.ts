@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { component, Named, PageSize, type Routes, Time } from './route.ts';
+import { Grant } from './agents.ts';
+import { component, Expiry, Named, PageSize, type Routes, Time } from './route.ts';
 import { ImportReport, LoginInput, Provider } from './sites.ts';
 
 export const RequestKind = z.enum(['site', 'act', 'login', 'code', 'push', 'takeover', 'write', 'confirm']);
@@ -63,6 +64,14 @@ export const AccessRequest = component('AccessRequest', {
   held: z.boolean().describe('Whether the page of the sign-in is still waiting'),
   number: z.string().nullable().describe("What to match on the phone for an open `push`: digits from the site's page"),
   access: z.enum(['ask', 'act']).nullable().describe('What allowing a request of kind `act` gives'),
+  grant: Grant.pick({ access: true, paths: true, showCredentials: true, expiresAt: true })
+    .extend({ state: z.enum(['on', 'off', 'expired', 'unconfirmed']) })
+    .nullable()
+    .describe("The agent's grant for the site, as it is now"),
+  stillRefused: z
+    .object({ code: z.string(), detail: z.string() })
+    .nullable()
+    .describe('Once it is done: what a call of the agent would be refused for all the same'),
   write: ShownWrite.extend({
     outcome: WriteOutcome,
     siteStatus: z.number().nullable().describe("The HTTP status of the site's answer"),
@@ -95,6 +104,11 @@ export const Answer = z
       answer: z.literal('allow'),
       always: z.boolean().optional().describe("For a write: the agent's grant sends this kind unasked from now on"),
       access: z.enum(['ask', 'act']).optional().describe('For a request of kind `act`, in place of what it offers'),
+      expiresAt: Expiry.nullable()
+        .optional()
+        .describe(
+          'For a request of kind `site`: when the grant ends, or null for never. Without it, an expired one is renewed for 24 hours',
+        ),
     }),
     z.strictObject({ answer: z.literal('decline') }),
     z.strictObject({ answer: z.literal('login'), login: LoginInput }),

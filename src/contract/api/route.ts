@@ -16,6 +16,8 @@ export interface Route {
   status?: 201 | 202;
   /** Pages of any origin may call it. Only for routes that no ambient authority opens. */
   crossOrigin?: true;
+  /** It deletes or resets something that others may depend on. `GET` on its path and `/impact` lists them. */
+  destroys?: true;
 }
 
 /** Keyed by method and path, as in `'GET /api/v1/sites/{id}'`. */
@@ -48,6 +50,8 @@ export const Time = z.iso.datetime({ offset: true });
 export const TimeInput = Time.overwrite((text) =>
   Number.isNaN(Date.parse(text)) ? text : new Date(text).toISOString(),
 );
+
+export const Expiry = TimeInput.refine((time) => !(Date.parse(time) <= Date.now()), 'must be a time to come');
 
 export const Named = z.object({ id: z.string(), name: z.string() });
 export type Named = z.output<typeof Named>;

@@ -4,6 +4,7 @@ import { channelRoutes } from './channels.ts';
 import { conversationRoutes } from './conversations.ts';
 import { definitionRoutes } from './definitions.ts';
 import { fileRoutes } from './files.ts';
+import { type Destroying, impactRoutes } from './impact.ts';
 import { importRoutes } from './imports.ts';
 import { mailRoutes } from './mail.ts';
 import { memberRoutes } from './members.ts';
@@ -20,8 +21,7 @@ import { toolRoutes } from './tools.ts';
 import { transcriptRoutes } from './transcripts.ts';
 import { usageRoutes } from './usage.ts';
 
-/** The whole HTTP API. */
-export const routes = {
+const declared = {
   ...systemRoutes,
   ...siteRoutes,
   ...agentRoutes,
@@ -47,4 +47,10 @@ export const routes = {
   ...fileRoutes,
 };
 
+/** The whole HTTP API. */
+export const routes = { ...declared, ...impactRoutes(declared) };
+
 export type Api = typeof routes;
+
+/** An operation that deletes or resets, and has an impact to ask for first. */
+export type Destruction = Destroying<typeof declared>;

@@ -81,7 +81,7 @@ export const scheduleRoutes = {
     body: NewSchedule.partial(),
     reply: SavedSchedule,
   },
-  'DELETE /api/v1/schedules/{id}': { summary: 'Remove a schedule. Its runs stay', who: 'member' },
+  'DELETE /api/v1/schedules/{id}': { summary: 'Remove a schedule. Its runs stay', who: 'member', destroys: true },
   'POST /api/v1/schedules/{id}/pause': { summary: 'Pause a schedule', who: 'member', reply: Schedule },
   'POST /api/v1/schedules/{id}/resume': { summary: 'Resume a schedule from now on', who: 'member', reply: Schedule },
   'POST /api/v1/schedules/{id}/run': { summary: 'Run a schedule now', who: 'member', reply: Firing, status: 202 },

@@ -108,6 +108,7 @@ export const Site = component('Site', {
     .optional()
     .describe("The labels of the login's fields. They are sealed: only who stored it gets them, and not in a list"),
   agents: z.array(Named).describe('Agents with a grant that is switched on'),
+  own: z.boolean().describe('Whether the caller is its creator, who alone decides whether it is shared'),
   editable: z.boolean().describe('Whether the caller may edit and grant it'),
   conversationId: z.string().nullable().describe('The conversation that added it, until it is edited'),
   liveViewId: z.string().optional().describe("The caller's live view of it, while one is open"),
@@ -176,7 +177,7 @@ export const siteRoutes = {
     body: SiteChange,
     reply: Site,
   },
-  'DELETE /api/v1/sites/{id}': { summary: 'Delete a site with its secrets and grants', who: 'member' },
+  'DELETE /api/v1/sites/{id}': { summary: 'Delete a site with its secrets and grants', who: 'member', destroys: true },
   'PUT /api/v1/sites/{id}/login': {
     summary: 'Try a login and store it. One that fails does not replace one that works',
     who: 'member',
@@ -187,6 +188,7 @@ export const siteRoutes = {
   'DELETE /api/v1/sites/{id}/passkey': {
     summary: "Delete the site's passkey from Keyporter. The site lists it until it is removed there too",
     who: 'member',
+    destroys: true,
     reply: Site,
   },
   'POST /api/v1/sites/{id}/check': {
@@ -197,10 +199,11 @@ export const siteRoutes = {
     }),
     reply: CheckReport,
   },
-  'POST /api/v1/sites/{id}/reset': { summary: 'Drop the session', who: 'member', reply: Site },
+  'POST /api/v1/sites/{id}/reset': { summary: 'Drop the session', who: 'member', destroys: true, reply: Site },
   'POST /api/v1/sites/{id}/revoke': {
     summary: 'Delete the login and the session, and refuse every agent until it is reconnected',
     who: 'member',
+    destroys: true,
     reply: Site,
   },
   'GET /api/v1/sites/{id}/screenshot': {

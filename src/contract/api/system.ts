@@ -8,6 +8,7 @@ export const Identity = component('Identity', {
     .object({ line: z.string(), launch: z.object({ command: z.string(), args: z.array(z.string()) }) })
     .optional()
     .describe("For the owner: what stands for `keyporter` on the gateway's machine"),
+  operations: z.array(z.string()).describe("Those that the caller's role opens, such as `POST /api/v1/invitations`"),
 });
 export type Identity = z.output<typeof Identity>;
 

@@ -3,7 +3,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../audit/audit.ts';
-import { atomically, type Database, insertRow, updateRows } from '../store/database.ts';
+import { atomically, type Database, deleteRows, findRow, insertRow, updateRows } from '../store/database.ts';
 import type { AgentRow, TokenRow } from '../store/tables.ts';
 import { generateToken, hashToken } from '../vault/token.ts';
 import { callerOf, type Member, mayEdit } from './members.ts';
@@ -77,13 +77,15 @@ export async function tokenStands(db: Database, tokenId: string): Promise<boolea
   return row !== undefined && !hasExpired(row.expiresAt);
 }
 
-export function endToken(db: Database, member: Member, tokenId: string, action = 'token.end'): Promise<void> {
-  return atomically(db, async (tx) => {
-    const removal = tx.deleteFrom('tokens').where('id', '=', tokenId).where('memberId', '=', member.id);
-    const ended = await removal.returning('name').executeTakeFirst();
-    if (!ended) throw new KeyporterError('not_found', 'You have no token with that id. Check the id.');
-    await audit(tx, callerOf(member), { action, detail: ended.name });
-  });
+export async function findToken(db: Database, member: Member, id: string): Promise<TokenRow> {
+  const token = await findRow(db, 'tokens', { id, memberId: member.id });
+  if (token) return token;
+  throw new KeyporterError('not_found', 'You have no token with that id. Check the id.');
+}
+
+export async function endToken(tx: Database, member: Member, { id, name }: Named, action = 'token.end'): Promise<void> {
+  await deleteRows(tx, 'tokens', { id });
+  await audit(tx, callerOf(member), { action, detail: name });
 }
 
 /** @param options.rotate Ends the agent's other tokens: all of them if the member may edit it, else their own. */

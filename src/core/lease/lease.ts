@@ -172,7 +172,7 @@ async function findOne(db: Database, caller: ScopedCaller, name?: string, url?: 
   throw new KeyporterError(
     'outside_boundary',
     `${byUrl.origin} is not among the approved domains of any site granted to this agent. list_sites shows those; ` +
-      'a person can add it with `keyporter site add <url> --agents <agent>`.',
+      'call request_access to ask for it, or a person can add it with `keyporter site add <url> --agents <agent>`.',
   );
 }
 

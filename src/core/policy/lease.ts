@@ -26,7 +26,7 @@ export interface ScopedCaller extends Caller {
   scope: Scope;
 }
 
-export type GrantTerms = Omit<Grant, 'agent' | 'site' | 'warnings'>;
+export type GrantTerms = Omit<Grant, 'agent' | 'site' | 'unlisted' | 'warnings'>;
 
 export interface SiteTerms extends Named {
   workspaceId: string;

@@ -3,6 +3,12 @@ import { KeyporterError } from '../../contract/errors.ts';
 /** Encoded slashes, `..;` and double encoding: servers disagree on where such a path leads. */
 const AMBIGUOUS = /%2f|%5c|%25(?:2e|2f|5c)|%00|\/(?:\.|%2e){1,2}(?:;|%3b)/i;
 
+/** People type several in one line, as in `/orders, /invoices`. A comma within a segment parts nothing. */
+export function parsePathLimits(text: string): string[] {
+  const limits = text.trim().replace(/\s+/g, ' ').replace(/[,;]$/, '');
+  return limits.split(/[,;]\s+|[,;\s](?=\/)/).map(parsePathLimit);
+}
+
 /**
  * Reads one path limit: `/orders` covers itself and all below it, and `*` stands for any part of one segment.
  * `/app#/orders` does the same for the routes of the one page `/app`.

@@ -32,7 +32,10 @@ export function connectSite(core: Core, member: Member, input: NewSite): Promise
       ? await keepSite(inside, await editSite(inside, member, earlier, change))
       : await addSite(db, member, input);
     if (!earlier && input.login) site = await setLogin(inside, member, site, input.login);
-    for (const agent of agents) await putGrant(db, member, agent, site, { access, showCredentials });
+    for (const agent of agents) {
+      await putGrant(db, member, agent, site, { access, showCredentials });
+      await core.events.emit('granted', db, { member, agent, site, list: true });
+    }
     return site;
   });
 }

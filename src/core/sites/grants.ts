@@ -1,17 +1,16 @@
 import type { Grant, GrantInput } from '../../contract/api/agents.ts';
 import type { Named } from '../../contract/api/route.ts';
-import { KeyporterError } from '../../contract/errors.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../audit/audit.ts';
 import { callerOf, type Member } from '../identity/members.ts';
 import type { GrantTerms } from '../policy/lease.ts';
-import { parsePathLimit } from '../policy/paths.ts';
+import { parsePathLimits } from '../policy/paths.ts';
 import { atomically, type Database, deleteRows, findRow, updateRows } from '../store/database.ts';
 import { flag, type GrantRow } from '../store/tables.ts';
 import { type SiteRecord, visibleTo } from './sites.ts';
 
 export type GrantColumns = Pick<GrantRow, keyof GrantTerms>;
-export type StoredGrant = Omit<Grant, 'warnings'>;
+export type StoredGrant = Omit<Grant, 'unlisted' | 'warnings'>;
 type LastCall = Pick<GrantRow, 'calledAt' | 'refusal' | 'refusedAt'>;
 
 export const GRANT_COLUMNS = [
@@ -41,7 +40,7 @@ export function putGrant(
     ...(input.access && { access: input.access }),
     ...(input.enabled !== undefined && { enabled: flag(input.enabled) }),
     ...(input.showCredentials !== undefined && { showCredentials: flag(input.showCredentials) }),
-    ...(input.paths && { paths: JSON.stringify(input.paths.map(parsePathLimit)) }),
+    ...(input.paths && { paths: JSON.stringify(input.paths.flatMap(parsePathLimits)) }),
     ...(input.expiresAt !== undefined && { expiresAt: input.expiresAt }),
   };
   const fresh = { access: 'read', enabled: 1, paths: '[]', showCredentials: 0, createdAt: timestamp() } as const;
@@ -60,9 +59,7 @@ export function putGrant(
 
 export function removeGrant(db: Database, member: Member, agent: Named, site: SiteRecord): Promise<void> {
   return atomically(db, async (tx) => {
-    if (!(await deleteRows(tx, 'grants', { agentId: agent.id, siteId: site.id }))) {
-      throw new KeyporterError('not_found', `${agent.name} has no grant for ${site.name}. See \`keyporter grant ls\`.`);
-    }
+    await deleteRows(tx, 'grants', { agentId: agent.id, siteId: site.id });
     await audit(tx, callerOf(member, agent), { action: 'grant.remove', site });
   });
 }

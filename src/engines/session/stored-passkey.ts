@@ -80,21 +80,12 @@ export async function storePasskey(core: Core, member: Member, seen: SiteRecord,
   });
 }
 
-/** Deletes the passkey, and with it a login that has no other way in. The session stays. */
-export async function removePasskey(
-  core: Core,
-  member: Member,
-  seen: SiteRecord,
-  signsInByMail: boolean,
-): Promise<SiteRecord> {
-  const request = { action: 'site.remove-passkey', site: seen.id, reconnecting: true };
-  const facts = passkeyOf(await findLogin(core.db, seen.id));
-  if (!facts)
-    throw new KeyporterError('not_found', `${seen.name} has no passkey. One is added in the console's live view.`);
-  const { login: opened } = await core.lease(callerOf(member), { ...request, detail: facts.origin });
+/** Deletes the passkey, and with it the login if that has no other way in. The session stays. */
+export function removePasskey(core: Core, member: Member, seen: SiteRecord, keepsLogin: boolean): Promise<SiteRecord> {
   return changeSite(core.db, seen, async (tx, site) => {
     const login = await findLogin(tx, site.id);
-    if (login && (opened?.hasPassword || signsInByMail)) {
+    await audit(tx, callerOf(member), { action: 'site.remove-passkey', site, detail: passkeyOf(login)?.origin });
+    if (login && keepsLogin) {
       const { sealed } = await core.sealLogin(tx, site, login.storedBy, { passkey: null });
       await updateRows(tx, 'logins', { id: site.id }, { sealed, passkeyFacts: null });
     } else await deleteRows(tx, 'logins', { id: site.id });

@@ -1,4 +1,5 @@
 import { defineFeature, type FeatureCore } from '../feature.ts';
+import { channelDependents } from './dependents.ts';
 import { channelHandlers } from './handlers.ts';
 import { ofConfirmation, ofPush, ofWrite } from './notices.ts';
 import { Relay } from './relay.ts';
@@ -16,5 +17,6 @@ export const channelsFeature = defineFeature({
     core.events.on('turn-ended', (...ended) => noteTurn(core.db, ...ended));
     return { ...parts, relay };
   },
+  dependents: () => channelDependents,
   handlers: channelHandlers,
 });

@@ -38,11 +38,17 @@ export const channelHandlers: Handlers<typeof channelRoutes, ChannelParts & { re
     return describeChannel(parts, member, await changeChannel(parts, member, channel, body));
   }),
 
-  'DELETE /api/v1/channels/{id}': atomic(async ({ member, params }, { db }) => {
-    const { id, name } = await findChannel(db, member, params.id);
-    await deleteRows(db, 'channels', { id });
-    await audit(db, callerOf(member), { action: 'channel.remove', detail: name });
-  }),
+  'DELETE /api/v1/channels/{id}': async ({ member, params }, { db }) => {
+    const channel = await findChannel(db, member, params.id);
+    return {
+      subjects: [['channels', channel]],
+      because: `the channel ${channel.name} was deleted`,
+      async run() {
+        await deleteRows(db, 'channels', { id: channel.id });
+        await audit(db, callerOf(member), { action: 'channel.remove', detail: channel.name });
+      },
+    };
+  },
 
   'GET /api/v1/slack-manifest': async ({ member, query }, parts) => {
     if (query.channel === undefined) return slackManifest();

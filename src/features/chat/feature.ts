@@ -1,5 +1,6 @@
 import { defineFeature } from '../feature.ts';
 import { Conversations } from './conversations.ts';
+import { chatDependents } from './dependents.ts';
 import { conversationHandlers } from './handlers.ts';
 import type { ChatParts } from './parts.ts';
 import type { ChatStore } from './tables.ts';
@@ -14,5 +15,6 @@ export const chatFeature = defineFeature({
     const parts: ChatParts = { ...core, ...needs };
     return { ...parts, conversations: core.closing(new Conversations(parts)) };
   },
+  dependents: () => chatDependents,
   handlers: conversationHandlers,
 });

@@ -31,13 +31,19 @@ export const conversationHandlers: Handlers<typeof conversationRoutes, ChatStore
   'GET /api/v1/conversations/{id}': async ({ member, params }, parts) =>
     describeConversation(parts, await findConversation(parts.db, member, params.id)),
 
-  'DELETE /api/v1/conversations/{id}': atomic(async ({ member, params }, { db }) => {
+  'DELETE /api/v1/conversations/{id}': async ({ member, params }, { db }) => {
     const { id } = await findConversation(db, member, params.id);
-    // Its runs go with it, as their transcripts repeat it. The node that has one notices, and stops.
-    await deleteRows(db, 'runs', { conversationId: id });
-    await deleteRows(db, 'conversations', { id });
-    await audit(db, callerOf(member), { action: 'conversation.remove', detail: id });
-  }),
+    return {
+      subjects: [['conversations', { id }]],
+      because: 'the conversation was deleted',
+      async run() {
+        // Its runs go with it, as their transcripts repeat it. The node that has one notices, and stops.
+        await deleteRows(db, 'runs', { conversationId: id });
+        await deleteRows(db, 'conversations', { id });
+        await audit(db, callerOf(member), { action: 'conversation.remove', detail: id });
+      },
+    };
+  },
 
   'POST /api/v1/conversations/{id}/messages': async ({ member, params, body, request }, { db, conversations }) => {
     const conversation = await findConversation(db, member, params.id);

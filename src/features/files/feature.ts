@@ -1,5 +1,6 @@
 import { repeat } from '../../core/timers.ts';
 import { defineFeature, type FeatureCore } from '../feature.ts';
+import { fileDependents } from './dependents.ts';
 import { fileHandlers } from './handlers.ts';
 import { sweepFiles } from './removal.ts';
 import type { FileSettings, FileStore } from './tables.ts';
@@ -14,5 +15,6 @@ export const filesFeature = defineFeature({
     core.closing(repeat(core.log, 'deleting old files', everyMs, () => sweepFiles(store)));
     return store;
   },
+  dependents: () => fileDependents,
   handlers: fileHandlers,
 });

@@ -57,8 +57,12 @@ export const fileHandlers: Handlers<typeof fileRoutes, FileStore> = {
     const upload = await filesSeenBy(db, member)
       .where((eb) => eb.and({ id: row.contentId, agentId: null }))
       .executeTakeFirst();
-    await dropContent(db, (upload ?? row).id, 'deleted');
-    await record(db, member, 'file.remove', row);
+    const { id } = upload ?? row;
+    return {
+      subjects: [['file-content', { id, askedFor: row.id }]],
+      because: 'a file that it was given was deleted',
+      run: () => dropContent(db, id, 'deleted').then(() => record(db, member, 'file.remove', row)),
+    };
   },
 };
 

@@ -1,3 +1,4 @@
+import { partsOf } from '../dependents.ts';
 import { defineFeature, type FeatureCore } from '../feature.ts';
 import { isSignInKind } from '../requests/records.ts';
 import { liveViewHandlers } from './handlers.ts';
@@ -13,5 +14,6 @@ export const liveViewFeature = defineFeature({
     });
     return { ...needs, live };
   },
+  dependents: () => [partsOf('members', ['liveViews']), partsOf('sites', ['liveViews'])],
   handlers: liveViewHandlers,
 });

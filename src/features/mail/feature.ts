@@ -2,6 +2,7 @@ import { deleteRows } from '../../core/store/database.ts';
 import { repeat } from '../../core/timers.ts';
 import { defineFeature } from '../feature.ts';
 import type { Transcripts } from '../transcripts/transcripts.ts';
+import { mailDependents } from './dependents.ts';
 import { mailHandlers } from './handlers.ts';
 import { Inboxes } from './inboxes.ts';
 import { type MailSettings, startMailServer } from './listen.ts';
@@ -18,5 +19,6 @@ export const mailFeature = defineFeature({
     const server = core.closing(await startMailServer(core, settings));
     return { ...core, server, inboxes: new Inboxes(core, transcripts, settings.inboxDomain) };
   },
+  dependents: () => mailDependents,
   handlers: mailHandlers,
 });

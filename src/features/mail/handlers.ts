@@ -3,7 +3,7 @@ import { audit } from '../../core/audit/audit.ts';
 import { callerOf } from '../../core/identity/members.ts';
 import { findEditableSite } from '../../core/sites/sites.ts';
 import { deleteRows } from '../../core/store/database.ts';
-import { atomic, type Handlers, inTransaction } from '../handler.ts';
+import { type Handlers, inTransaction } from '../handler.ts';
 import type { Inboxes } from './inboxes.ts';
 import { describeAddress, giveAddress, readSiteMail } from './site-mail.ts';
 import type { MailStore } from './tables.ts';
@@ -26,12 +26,18 @@ export const mailHandlers: Handlers<typeof mailRoutes, MailStore & { inboxes: In
     return describeAddress(store, member, await findEditableSite(store.db, member, params.id));
   },
 
-  'DELETE /api/v1/sites/{id}/address': atomic(async ({ member, params }, { db }) => {
+  'DELETE /api/v1/sites/{id}/address': async ({ member, params }, { db }) => {
     const site = await findEditableSite(db, member, params.id);
-    // Its mail goes with it.
-    await deleteRows(db, 'inboxes', { id: site.id });
-    await audit(db, callerOf(member), { action: 'site.remove-address', site });
-  }),
+    return {
+      subjects: [['site-address', site]],
+      because: 'the address was deleted',
+      async run() {
+        // Its mail goes with it.
+        await deleteRows(db, 'inboxes', { id: site.id });
+        await audit(db, callerOf(member), { action: 'site.remove-address', site });
+      },
+    };
+  },
 
   'GET /api/v1/sites/{id}/mail': async ({ member, params }, store) =>
     readSiteMail(store, member, await findEditableSite(store.db, member, params.id)),

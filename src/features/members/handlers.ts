@@ -1,21 +1,20 @@
 import type { memberRoutes } from '../../contract/api/members.ts';
 import { Secret } from '../../contract/secret.ts';
 import type { Core } from '../../core/core.ts';
-import { endToken } from '../../core/identity/tokens.ts';
 import { atomic, type Handlers } from '../handler.ts';
 import { describeLink, findLink, joinAs, useLink } from './link-use.ts';
 import { issueLink, issueMemberLink, listInvitations, withdrawInvitation } from './links.ts';
-import { issueApiKey, listTokens } from './own-tokens.ts';
+import { issueApiKey, listTokens, signOut } from './own-tokens.ts';
 import { changeAccount, describeAccount, ensureSpeaksForPerson, personOf, signIn, switchWorkspace } from './people.ts';
 import type { DataKeys } from './records.ts';
-import { describeEntry, pickMember, readRoster, removeMember, setRole } from './roster.ts';
-import { createWorkspace, findWorkspace, listWorkspaces, removeWorkspace, renameWorkspace } from './workspaces.ts';
+import { listMembers, memberRemoval, pickMember, readRoster, setRole } from './roster.ts';
+import { createWorkspace, findWorkspace, listWorkspaces, renameWorkspace, workspaceRemoval } from './workspaces.ts';
 
 export const memberHandlers: Handlers<typeof memberRoutes, Core & DataKeys> = {
   'POST /api/v1/sign-in': ({ body, remoteAddress }, { db }) =>
     signIn(db, body.email, new Secret(body.password), remoteAddress),
 
-  'POST /api/v1/sign-out': ({ member, tokenId }, { db }) => endToken(db, member, tokenId, 'member.sign_out'),
+  'POST /api/v1/sign-out': atomic((call, { db }) => signOut(db, call)),
 
   'POST /api/v1/links/read': async ({ body, remoteAddress }, { db }) =>
     describeLink(db, await findLink(db, new Secret(body.secret), remoteAddress)),
@@ -45,13 +44,11 @@ export const memberHandlers: Handlers<typeof memberRoutes, Core & DataKeys> = {
     return { ...key, token: key.token.reveal() };
   }),
 
-  'GET /api/v1/members': async ({ member }, { db }) => (await readRoster(db, member.workspaceId)).map(describeEntry),
+  'GET /api/v1/members': ({ member }, { db }) => listMembers(db, member),
 
-  'PATCH /api/v1/members/{id}': atomic(async ({ member, params, body }, { db }) =>
-    describeEntry(await setRole(db, member, params.id, body.role)),
-  ),
+  'PATCH /api/v1/members/{id}': atomic(({ member, params, body }, { db }) => setRole(db, member, params.id, body.role)),
 
-  'DELETE /api/v1/members/{id}': atomic(({ member, params }, { db }) => removeMember(db, member, params.id)),
+  'DELETE /api/v1/members/{id}': ({ member, params }, { db }) => memberRemoval(db, member, params.id),
 
   'POST /api/v1/members/{id}/links': async (call, { db, publicUrl }) => {
     const maker = call.member;
@@ -84,7 +81,6 @@ export const memberHandlers: Handlers<typeof memberRoutes, Core & DataKeys> = {
     renameWorkspace(db, member, await findWorkspace(db, params.id), body.name),
   ),
 
-  'DELETE /api/v1/workspaces/{id}': atomic(async ({ member, params }, { db }) =>
-    removeWorkspace(db, member, await findWorkspace(db, params.id)),
-  ),
+  'DELETE /api/v1/workspaces/{id}': async ({ member, params }, { db }) =>
+    workspaceRemoval(db, member, await findWorkspace(db, params.id)),
 };

@@ -1,10 +1,9 @@
 import type { SignedIn, Token } from '../../contract/api/account.ts';
-import { KeyporterError } from '../../contract/errors.ts';
 import type { Secret } from '../../contract/secret.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { type Bearer, hasExpired, issueToken } from '../../core/identity/tokens.ts';
+import { type Bearer, endToken, findToken, hasExpired, issueToken } from '../../core/identity/tokens.ts';
 import { atomically, type Database } from '../../core/store/database.ts';
 
 const DAY_MS = 86_400_000;
@@ -35,9 +34,12 @@ export async function issueApiKey(
   member: Member,
   { name, expiresAt = timestamp(KEY_MS) }: { name: string; expiresAt?: string | null },
 ): Promise<{ id: string; token: Secret; expiresAt: string | null }> {
-  if (hasExpired(expiresAt)) throw new KeyporterError('invalid_request', 'That time has passed. Give one to come.');
   await audit(db, callerOf(member), { action: 'token.add', detail: name });
   return { ...(await issueToken(db, { memberId: member.id, name, expiresAt })), expiresAt };
+}
+
+export async function signOut(tx: Database, { member, tokenId }: Bearer): Promise<void> {
+  await endToken(tx, member, await findToken(tx, member, tokenId), 'member.sign_out');
 }
 
 /** Signs a member in to the console, once the caller has made sure who they are. */

@@ -5,10 +5,10 @@ import { Secret } from '../../contract/secret.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { countAttempt, forgiveAttempt, type Tally } from '../../core/identity/attempts.ts';
 import { callerOf } from '../../core/identity/members.ts';
-import { type Bearer, endToken } from '../../core/identity/tokens.ts';
+import type { Bearer } from '../../core/identity/tokens.ts';
 import { atomically, type Database, findRow, updateRows } from '../../core/store/database.ts';
 import type { MemberRow } from '../../core/store/tables.ts';
-import { issueConsoleToken } from './own-tokens.ts';
+import { issueConsoleToken, signOut } from './own-tokens.ts';
 import { hashPassword, passwordMatches } from './password.ts';
 import type { PersonRow } from './tables.ts';
 
@@ -81,7 +81,7 @@ export async function switchWorkspace(db: Database, bearer: Bearer, workspaceId:
   const memberships = await membershipsOf(db, (await personOf(db, bearer.member.id)).id);
   const member = memberships.find((membership) => membership.workspaceId === workspaceId);
   if (!member) throw new KeyporterError('not_found', 'You are not in that workspace. Ask its admin to invite you.');
-  if (bearer.tokenKind === 'console') await endToken(db, bearer.member, bearer.tokenId, 'member.sign_out');
+  if (bearer.tokenKind === 'console') await signOut(db, bearer);
   return issueConsoleToken(db, member, 'Switched workspace');
 }
 

@@ -49,7 +49,10 @@ export function findOwner(db: Database): Promise<Member | undefined> {
   return db.selectFrom('members').selectAll().where('owner', '=', 1).orderBy('createdAt').executeTakeFirst();
 }
 
-export async function describeMember(db: Database, { id, name, role, owner, workspaceId }: Member): Promise<Identity> {
+export async function describeMember(
+  db: Database,
+  { id, name, role, owner, workspaceId }: Member,
+): Promise<Omit<Identity, 'operations'>> {
   const workspace = { id: workspaceId, name: (await getRow(db, 'workspaces', { id: workspaceId })).name };
   return { member: { id, name, role, owner: owner === 1 }, workspace };
 }

@@ -4,6 +4,7 @@ import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
 import { type Database, deleteRows, updateRows } from '../../core/store/database.ts';
 import { nameKey } from '../../core/store/names.ts';
+import type { Removal } from '../dependents.ts';
 import { dropUnattachedPeople, personOf } from './people.ts';
 import { addWorkspace, type DataKeys, findOwner } from './records.ts';
 
@@ -46,14 +47,22 @@ export async function renameWorkspace(
 }
 
 /** Deletes a workspace and every row of it. Its data key goes too, so a stray copy of a sealed value opens no more. */
-export async function removeWorkspace(db: Database, owner: Member, { id, name }: Workspace): Promise<void> {
+export async function workspaceRemoval(db: Database, owner: Member, { id, name }: Workspace): Promise<Removal<void>> {
   const first = await findOwner(db);
   if (!first || first.workspaceId === id) {
     throw new KeyporterError('conflict', "The installation's first workspace stays. Rename it, or delete its sites.");
   }
-  await deleteRows(db, 'workspaces', { id });
-  await dropUnattachedPeople(db);
-  await audit(db, callerOf(owner.workspaceId === id ? first : owner), { action: 'workspace.remove', detail: name });
+  const auditedAs = owner.workspaceId === id ? first : owner;
+  return {
+    subjects: [['workspaces', { id, name }]],
+    because: `the workspace ${name} was deleted`,
+    auditedAs,
+    async run() {
+      await deleteRows(db, 'workspaces', { id });
+      await dropUnattachedPeople(db);
+      await audit(db, callerOf(auditedAs), { action: 'workspace.remove', detail: name });
+    },
+  };
 }
 
 async function ensureNameFree(db: Database, name: string): Promise<void> {

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { parseOpening } from '../../core/policy/address.ts';
 import { repeat } from '../../core/timers.ts';
 import { defineFeature, type FeatureCore } from '../feature.ts';
+import { networkDependents } from './dependents.ts';
 import { networkHandlers } from './handlers.ts';
 import { storedHosts } from './private-hosts.ts';
 import type { NetworkParts } from './tables.ts';
@@ -24,5 +25,6 @@ export const networkFeature = defineFeature({
     if (nodeId !== null) core.closing(repeat(log, 'following the private hosts', FOLLOW_MS, load));
     return { ...core, ...needs, spread: () => load().then(() => sleep(nodeId === null ? 0 : SPREAD_MS)) };
   },
+  dependents: () => networkDependents,
   handlers: networkHandlers,
 });

@@ -1,6 +1,6 @@
 import type { networkRoutes } from '../../contract/api/network.ts';
 import { type Handlers, inTransaction } from '../handler.ts';
-import { closeHost, listHosts, openHost } from './private-hosts.ts';
+import { hostClosing, listHosts, openHost } from './private-hosts.ts';
 import type { NetworkParts } from './tables.ts';
 
 export const networkHandlers: Handlers<typeof networkRoutes, NetworkParts> = {
@@ -12,8 +12,5 @@ export const networkHandlers: Handlers<typeof networkRoutes, NetworkParts> = {
     return opened;
   },
 
-  'DELETE /api/v1/private-hosts/{host}': async ({ member, params }, parts) => {
-    await inTransaction(parts, (inside) => closeHost(inside, member, params.host));
-    await parts.spread();
-  },
+  'DELETE /api/v1/private-hosts/{host}': ({ member, params }, parts) => hostClosing(parts, member, params.host),
 };

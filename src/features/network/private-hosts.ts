@@ -6,6 +6,7 @@ import { callerOf, type Member } from '../../core/identity/members.ts';
 import type { Dialer } from '../../core/net/dialer.ts';
 import { type Opening, parseOpening } from '../../core/policy/address.ts';
 import { type Database, deleteRows, getRow, insertIfNew } from '../../core/store/database.ts';
+import type { Removal } from '../dependents.ts';
 import type { NetworkParts, PrivateHostRow } from './tables.ts';
 
 export function storedHosts(db: Database): Promise<PrivateHostRow[]> {
@@ -26,17 +27,32 @@ export async function openHost({ db, dialer }: NetworkParts, owner: Member, entr
   return getRow(db, 'privateHosts', { host });
 }
 
-export async function closeHost({ db, openings }: NetworkParts, owner: Member, entry: string): Promise<void> {
-  const host = nameOf(parseOpening(entry));
+export async function hostClosing(
+  { db, openings, spread }: NetworkParts,
+  owner: Member,
+  entry: string,
+): Promise<Removal<void>> {
+  const closed = parseOpening(entry);
+  const host = nameOf(closed);
   if (openings.map(nameOf).includes(host)) {
     throw new KeyporterError(
       'conflict',
       `${host} is open by --allow-private or KEYPORTER_ALLOW_PRIVATE. Take it out there, and restart the gateway.`,
     );
   }
-  if (!(await deleteRows(db, 'privateHosts', { host })))
+  const stored = (await storedHosts(db)).map((row) => row.host);
+  if (!stored.includes(host))
     throw new KeyporterError('not_found', `${host} is not in the list. See \`keyporter private-host ls\`.`);
-  await audit(db, callerOf(owner), { action: 'private-host.close', detail: host });
+  const others = [...openings, ...stored.filter((other) => other !== host).map(parseOpening)];
+  return {
+    subjects: [['privateHosts', { closed, others }]],
+    because: `${host} was closed`,
+    async run() {
+      await deleteRows(db, 'privateHosts', { host });
+      await audit(db, callerOf(owner), { action: 'private-host.close', detail: host });
+    },
+    after: spread,
+  };
 }
 
 /** The dialer would refuse such an address all the same. This says so now, and not at its first use. */

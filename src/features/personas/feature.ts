@@ -1,6 +1,7 @@
 import { defineFeature } from '../feature.ts';
 import type { Inboxes } from '../mail/inboxes.ts';
 import type { Visits } from '../runner/parts.ts';
+import { personaDependents } from './dependents.ts';
 import { personaHandlers } from './handlers.ts';
 import { LentLogins } from './lent-logins.ts';
 import { keepToPersonas } from './own-agent.ts';
@@ -31,5 +32,6 @@ export const personasFeature = defineFeature({
     };
     return { ...core, visits };
   },
+  dependents: () => personaDependents,
   handlers: personaHandlers,
 });

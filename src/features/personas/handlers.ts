@@ -1,7 +1,6 @@
 import type { Persona, personaRoutes } from '../../contract/api/personas.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member } from '../../core/identity/members.ts';
-import { dropHeldState } from '../../core/session/open-session.ts';
 import { deleteRows } from '../../core/store/database.ts';
 import { listNamed } from '../../core/store/names.ts';
 import { atomic, type Handlers } from '../handler.ts';
@@ -26,18 +25,29 @@ export const personaHandlers: Handlers<typeof personaRoutes, PersonaStore> = {
     return show(store, member, persona.id);
   }),
 
-  'DELETE /api/v1/personas/{id}': atomic(async ({ member, params }, { db }) => {
-    const { id, workspaceId, name } = await findEditablePersona(db, member, params.id);
-    await dropHeldState(db, { workspaceId }, id);
-    await deleteRows(db, 'personas', { id });
-    await audit(db, callerOf(member), { action: 'persona.remove', detail: name });
-  }),
+  'DELETE /api/v1/personas/{id}': async ({ member, params }, { db }) => {
+    const persona = await findEditablePersona(db, member, params.id);
+    return {
+      subjects: [['personas', persona]],
+      because: `the persona ${persona.name} was deleted`,
+      async run() {
+        await deleteRows(db, 'personas', { id: persona.id });
+        await audit(db, callerOf(member), { action: 'persona.remove', detail: persona.name });
+      },
+    };
+  },
 
-  'POST /api/v1/personas/{id}/reset': atomic(async ({ member, params }, store) => {
+  'POST /api/v1/personas/{id}/reset': async ({ member, params }, store) => {
     const persona = await findEditablePersona(store.db, member, params.id);
-    await resetPersona(store.db, member, persona);
-    return describePersona(store, member, persona);
-  }),
+    return {
+      subjects: [['persona-reset', persona]],
+      because: `the persona ${persona.name} was reset`,
+      async run() {
+        await resetPersona(store.db, member, persona);
+        return describePersona(store, member, persona);
+      },
+    };
+  },
 };
 
 async function show(store: PersonaStore, member: Member, nameOrId: string): Promise<Persona> {

@@ -4,7 +4,6 @@ import { Secret } from '../../contract/secret.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf, type Member, mayEdit } from '../../core/identity/members.ts';
-import { dropHeldState } from '../../core/session/open-session.ts';
 import { type Database, deleteRows, insertRow, updateRows } from '../../core/store/database.ts';
 import { ensureNameFree, findNamed, nameKey } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
@@ -49,7 +48,6 @@ export async function editPersona(
 
 /** Drops all that a persistent persona keeps. Its next run has a new address and signs up anew. */
 export async function resetPersona(db: Database, member: Member, persona: PersonaRow): Promise<void> {
-  await dropHeldState(db, { workspaceId: persona.workspaceId }, persona.id);
   await deleteRows(db, 'personaAccounts', { personaId: persona.id });
   await deleteRows(db, 'inboxes', { id: persona.id });
   await audit(db, callerOf(member), { action: 'persona.reset', detail: persona.name });

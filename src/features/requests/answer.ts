@@ -14,7 +14,7 @@ import { answerEvent } from './answer-record.ts';
 import { answerWrite } from './answer-write.ts';
 import { ensureTypable } from './confirmation.ts';
 import { passCode } from './pass-code.ts';
-import { closeRequest, findRequest, updateOpenRequest } from './records.ts';
+import { closeRequest, findRequest, settle, updateOpenRequest } from './records.ts';
 import type { RequestParts, RequestRow } from './tables.ts';
 
 /** A takeover is answered by saving the session of a live view. */
@@ -46,8 +46,11 @@ export async function answerRequest(parts: RequestParts, member: Member, id: str
     return true;
   });
   signals.notify(id);
-  if (taken?.value) return;
-  throw new KeyporterError(
+  if (!taken?.value) throw requestClosed();
+}
+
+function requestClosed(): KeyporterError {
+  return new KeyporterError(
     'request_closed',
     'This request has been answered or has expired. If the agent still needs it, have it ask again.',
   );
@@ -55,7 +58,10 @@ export async function answerRequest(parts: RequestParts, member: Member, id: str
 
 function ensureFits({ kind }: RequestRow, answer: Answer): void {
   const isStray =
-    answer.answer === 'allow' && ((answer.always && kind !== 'write') || (answer.access && kind !== 'act'));
+    answer.answer === 'allow' &&
+    ((answer.always && kind !== 'write') ||
+      (answer.access && kind !== 'act') ||
+      (answer.expiresAt !== undefined && kind !== 'site'));
   if (answer.answer === 'decline' || (answer.answer === ANSWER_TO[kind] && !isStray)) return;
   throw new KeyporterError(
     'invalid_request',
@@ -76,8 +82,10 @@ async function carryOut(
     await parts.events.emit('request-declined', request);
     return siteId;
   }
-  if (kind === 'site')
-    return (await allowSite(parts, member, new URL(origin), { agentId: `${agentId}`, siteId, conversationId })).id;
+  if (kind === 'site' && answer.answer === 'allow') {
+    const allowance = { agentId: `${agentId}`, siteId, conversationId, expiresAt: answer.expiresAt };
+    return (await allowSite(parts, member, new URL(origin), allowance)).id;
+  }
   const findOwn = (tx: Database): Promise<SiteRecord> => findEditableSite(tx, member, `${siteId}`);
   if (kind === 'confirm') await findOwn(db).then(() => ensureTypable(parts, request));
   else if (answer.answer === 'code') await findOwn(db).then(() => passCode(parts, request, new Secret(answer.code)));
@@ -85,6 +93,8 @@ async function carryOut(
   else {
     await inTransaction(parts, async (inside) => {
       const site = await findOwn(inside.db);
+      // Or a yes would bring back a grant that was removed a moment ago.
+      if ((await settle(inside.db, request)).status === 'expired') throw requestClosed();
       const access = answer.access ?? request.access ?? 'act';
       await updateOpenRequest(inside.db, request.id, { access });
       await putGrant(inside.db, member, await findAgent(inside.db, member, `${agentId}`), site, { access });

@@ -1,16 +1,14 @@
 import type { AccessRequest, RequestFilter } from '../../contract/api/requests.ts';
-import type { Named } from '../../contract/api/route.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { defaultBoundary } from '../../core/policy/boundary.ts';
-import { type SiteRecord, siteById } from '../../core/sites/sites.ts';
-import { type Database, findRow } from '../../core/store/database.ts';
+import { findRow } from '../../core/store/database.ts';
 import { describeConfirmation } from './confirmation.ts';
+import { siteOf, standingOf } from './granted.ts';
 import { holdsSecrets } from './holds-secrets.ts';
 import { numberOf } from './push-number.ts';
 import { editableSites, isSignInKind, settle } from './records.ts';
 import { mayReopen } from './reopen.ts';
 import { describeWrite } from './shown-write.ts';
-import { siteAt } from './site-at.ts';
 import type { RequestParts, RequestRow } from './tables.ts';
 
 /** The requests for one member, newest first. */
@@ -49,17 +47,11 @@ export async function describeRequest(parts: RequestParts, request: RequestRow):
     site: site
       ? { id: site.id, name: site.name, shared: site.shared, signedIn: await holdsSecrets(db, site.id) }
       : null,
+    ...(await standingOf(parts, request, agent, site)),
     held: waiting && (await isHeld(db, { siteId: site.id, memberId })),
     number: await numberOf(parts, request),
     access: kind === 'act' ? (request.access ?? 'act') : null,
     write: kind === 'write' ? await describeWrite(parts, request) : null,
     confirmation: kind === 'confirm' ? await describeConfirmation(parts, request) : null,
   };
-}
-
-/** The member may have added the site, with a login, since it was asked for. Allowing it then opens that one. */
-async function siteOf(db: Database, request: RequestRow, agent: Named | null): Promise<SiteRecord | undefined> {
-  const { workspaceId, memberId, siteId, origin } = request;
-  if (siteId !== null) return siteById(db, siteId);
-  return (await siteAt(db, { workspaceId, memberId, agent, runId: null, scope: {} }, new URL(origin)))?.site;
 }

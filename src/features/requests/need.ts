@@ -45,13 +45,14 @@ export async function findNeed(parts: Core, asker: Asker, url: URL): Promise<Lac
   const isListed = leaves(caller.scope.listed, found?.site ?? { id: '' });
   const cannotAdd = isListed ? undefined : conversation ? await conversation.judgeAdding(false) : cannotAddSites();
   if (cannotAdd) throw cannotAdd;
+  // No answer lifts a path limit, so nobody is asked for one that would leave the agent refused.
+  const refusal = found && judgeRequest(reachOf(found), { url, method: 'GET', kind: 'page', redirected: false });
+  if (refusal?.code === 'path_not_granted') throw refusal;
   if (!found?.grant || !isListed || judgeGrant(found.site, found.grant, timestamp())) {
     return { need: await siteNeed(parts, asker, url, found?.site) };
   }
 
   const { site, grant } = found;
-  const refusal = judgeRequest(reachOf(found), { url, method: 'GET', kind: 'page', redirected: false });
-  if (refusal?.code === 'path_not_granted') throw refusal;
   // Nobody can mend an outage, and the site is tried again unaided.
   if (site.problemCode === 'site_error' && site.retryAt)
     throw new KeyporterError('site_error', `${site.problemDetail}`);

@@ -1,12 +1,13 @@
 import type { SelectQueryBuilder } from 'kysely';
 import type { RequestKind, RequestStatus } from '../../contract/api/requests.ts';
 import { KeyporterError } from '../../contract/errors.ts';
+import { grantState } from '../../contract/grant-state.ts';
 import { newId, timestamp } from '../../contract/stamps.ts';
 import { audit } from '../../core/audit/audit.ts';
 import type { Core } from '../../core/core.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Caller } from '../../core/policy/lease.ts';
-import { updateLastCall } from '../../core/sites/grants.ts';
+import { findGrant, readGrant, updateLastCall } from '../../core/sites/grants.ts';
 import { type SiteRecord, visibleTo } from '../../core/sites/sites.ts';
 import { atomically, type Database, findRow, updateRows } from '../../core/store/database.ts';
 import type { Tables } from '../../core/store/tables.ts';
@@ -105,7 +106,7 @@ export function editableSites(db: Database, member: Member): SelectQueryBuilder<
   return member.role === 'admin' ? visible : visible.where('sites.creatorId', '=', member.id);
 }
 
-/** Closes a request whose time is up, or whose site a person has reconnected or revoked in some other way. */
+/** Closes a request whose time is up, or whose site or grant a person has seen to in some other way. */
 export async function settle(db: Database, request: RequestRow): Promise<RequestRow> {
   if (request.kind === 'write') return settleWrite(db, request);
   const status = request.status === 'open' ? await lapseOf(db, request) : undefined;
@@ -157,8 +158,16 @@ export function isSignInKind(kind: RequestKind): boolean {
   return SIGN_IN_KINDS.includes(kind);
 }
 
+/** It asks to widen a grant in force. Without one there is nothing to widen, and the agent must ask to read again. */
+async function lapseOfAct(db: Database, { agentId, siteId, access }: RequestRow): Promise<RequestStatus | undefined> {
+  const grant = await findGrant(db, `${agentId}`, `${siteId}`);
+  if (!grant || grantState(readGrant(grant)) !== 'on') return 'expired';
+  return grant.access === 'act' || grant.access === access ? 'done' : undefined;
+}
+
 async function lapseOf(db: Database, request: RequestRow): Promise<RequestStatus | undefined> {
   if (request.expiresAt <= timestamp()) return 'expired';
+  if (request.kind === 'act') return lapseOfAct(db, request);
   if (!isSignInKind(request.kind) && request.kind !== 'confirm') return undefined;
   const site = await db
     .selectFrom('sites')

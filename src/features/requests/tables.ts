@@ -82,6 +82,8 @@ declare module '../../core/events.ts' {
   interface Events {
     /** A member is letting an agent read a site, from a conversation. */
     'site-allowed': [tx: Database, member: Member, agent: AgentRow, site: SiteRecord];
+    /** A built-in agent's definition may list more sites than it did. */
+    'sites-listed': [tx: Database, agent: Named];
     'request-declined': [request: RequestRow];
     /** A write waits for a person. */
     'write-held': [notice: WriteNotice];
@@ -91,6 +93,8 @@ declare module '../../core/events.ts' {
 }
 
 export interface RequestParts extends RequestStore {
+  /** The ids of the sites that an agent may open in a conversation, if they are granted too. */
+  listedIn(db: Database, conversationId: string): Promise<string[] | undefined>;
   /** Whether any node holds a page of the site open for the member. */
   isHeld(db: Database, like: { siteId: string; memberId: string }): Promise<boolean>;
 }

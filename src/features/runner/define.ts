@@ -66,6 +66,7 @@ export async function defineAgent(
   for (const { site } of takenOut) await deleteRows(db, 'connections', { agentId: agent.id, siteId: site.id });
   for (const { id } of removedGrants) await removeGrant(db, editor, agent, await findSite(db, editor, id));
   await holdOthersGrants(db, editor, agent);
+  await parts.events.emit('sites-listed', db, agent);
   await audit(db, callerOf(editor, { id: agent.id, name }), { action: 'agent.define' });
   const definition = await describeDefinition(parts, editor, { ...agent, name });
   return { ...definition, change: before ? 'updated' : 'created', removedGrants };

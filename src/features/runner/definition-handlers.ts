@@ -6,7 +6,7 @@ import { checkModel } from './check.ts';
 import { makeDefault, putMcpServer, putProvider } from './connect-endpoints.ts';
 import { defineAgent } from './define.ts';
 import { describeDefinition, listDefinitions } from './definitions.ts';
-import { describeMcpServer, ensureNew, findEndpoint, listProviders, removeEndpoint } from './endpoints.ts';
+import { describeMcpServer, endpointRemoval, ensureNew, findEndpoint, listProviders } from './endpoints.ts';
 import type { RunnerParts } from './parts.ts';
 import { openModel } from './providers/model.ts';
 import { connectRemoteServer } from './remote-tools.ts';
@@ -50,9 +50,8 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     return checkModel(await openModel(sealer, fetch, provider, request.signal), request.signal);
   },
 
-  'DELETE /api/v1/model-providers/{name}': atomic(({ member, params }, { db }) =>
-    removeEndpoint(db, 'modelProviders', member, params.name),
-  ),
+  'DELETE /api/v1/model-providers/{name}': ({ member, params }, { db }) =>
+    endpointRemoval(db, 'modelProviders', member, params.name),
 
   'GET /api/v1/mcp-servers': async ({ member }, { db }) =>
     (await listNamed(db, 'mcpServers', member.workspaceId)).map(describeMcpServer),
@@ -73,7 +72,6 @@ export const definitionHandlers: Handlers<typeof definitionRoutes, RunnerParts> 
     return { tools: server.tools.map(({ name }) => name) };
   },
 
-  'DELETE /api/v1/mcp-servers/{name}': atomic(({ member, params }, { db }) =>
-    removeEndpoint(db, 'mcpServers', member, params.name),
-  ),
+  'DELETE /api/v1/mcp-servers/{name}': ({ member, params }, { db }) =>
+    endpointRemoval(db, 'mcpServers', member, params.name),
 };

@@ -1,7 +1,7 @@
 import type { Definition, RunLimits } from '../../contract/api/definitions.ts';
 import type { Named } from '../../contract/api/route.ts';
 import { KeyporterError } from '../../contract/errors.ts';
-import { timestamp } from '../../contract/stamps.ts';
+import { grantState } from '../../contract/grant-state.ts';
 import { type Member, mayEdit } from '../../core/identity/members.ts';
 import { listGrants } from '../../core/sites/grants.ts';
 import { visibleTo } from '../../core/sites/sites.ts';
@@ -71,7 +71,7 @@ export async function describeDefinition(
   member: Member,
   agent: AgentRow,
 ): Promise<Definition> {
-  const { instructions, model, limits, mcpServers, updatedAt } = await findDefinition(db, agent);
+  const { instructions, model, limits, mcpServers, playsFor, updatedAt } = await findDefinition(db, agent);
   const chosen = chooseModel(await listNamed(db, 'modelProviders', member.workspaceId), model);
   const connections = await listConnections(db, member, agent);
   const others = await alsoListed(db, member, agent);
@@ -86,7 +86,7 @@ export async function describeDefinition(
     connections,
     unlisted: granted.map(({ site }) => site).filter(({ id }) => !listedIds.has(id)),
     mcpServers: mcpServers.map(({ id, name }) => ({ id, name })),
-    editable: mayEdit(member, agent),
+    editable: mayEdit(member, agent) && (playsFor ?? member.id) === member.id,
     updatedAt,
   };
 }
@@ -108,7 +108,6 @@ type GrantIfAny = { [Key in 'access' | 'enabled' | 'confirmed' | 'expiresAt']: G
 
 function stateOf({ access, enabled, confirmed, expiresAt }: GrantIfAny): Definition['connections'][number]['grant'] {
   if (access === null) return 'missing';
-  if (!enabled) return 'off';
-  if (expiresAt !== null && expiresAt <= timestamp()) return 'expired';
-  return confirmed ? access : 'unconfirmed';
+  const state = grantState({ enabled: enabled === 1, confirmed: confirmed === 1, expiresAt });
+  return state === 'on' ? access : state;
 }

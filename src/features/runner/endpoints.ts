@@ -9,6 +9,7 @@ import { callerOf, type Member } from '../../core/identity/members.ts';
 import { type Database, deleteRows, putRow } from '../../core/store/database.ts';
 import { findNamed, listNamed, nameKey, nameTaken } from '../../core/store/names.ts';
 import type { Tables } from '../../core/store/tables.ts';
+import type { Removal } from '../dependents.ts';
 import { apiOf, withModel } from './providers/address.ts';
 import type { EndpointRow, McpServerRow, ProviderRow, RunnerStore } from './tables.ts';
 
@@ -35,10 +36,22 @@ export async function findEndpoint<Table extends EndpointTable>(
   throw new KeyporterError('not_found', `There is no ${noun} "${nameOrId}". See \`keyporter ${command} ls\`.`);
 }
 
-export async function removeEndpoint(db: Database, table: EndpointTable, admin: Member, name: string): Promise<void> {
+export async function endpointRemoval(
+  db: Database,
+  table: EndpointTable,
+  admin: Member,
+  name: string,
+): Promise<Removal<void>> {
   const found = await findEndpoint(db, table, admin.workspaceId, name);
-  await deleteRows(db, table, { id: found.id });
-  await audit(db, callerOf(admin), { action: `${KINDS[table].command}.remove`, detail: found.name });
+  const { noun, command } = KINDS[table];
+  return {
+    subjects: [[table, found]],
+    because: `the ${noun} ${found.name} was deleted`,
+    async run() {
+      await deleteRows(db, table, { id: found.id });
+      await audit(db, callerOf(admin), { action: `${command}.remove`, detail: found.name });
+    },
+  };
 }
 
 /** Adding never replaces. */

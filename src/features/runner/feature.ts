@@ -1,8 +1,10 @@
 import { repeat } from '../../core/timers.ts';
 import { defineFeature } from '../feature.ts';
 import { definitionHandlers } from './definition-handlers.ts';
+import { runnerDependents } from './dependents.ts';
 import { dialedFetch } from './dialed-fetch.ts';
 import { runHandlers } from './handlers.ts';
+import { listGranted } from './list-granted.ts';
 import type { RunnerParts } from './parts.ts';
 import { Runner } from './runner.ts';
 import type { RunnerStore } from './tables.ts';
@@ -18,8 +20,10 @@ export const runnerFeature = defineFeature({
   sealed: ['tasks', 'modelProviders', 'mcpServers'],
   start(core: RunnerStore, { transcriptKeepMs, ...needs }: Needs) {
     const parts: RunnerParts = { ...core, ...needs, fetch: core.closing(dialedFetch(core.dialer)).fetch };
+    core.events.on('granted', (db, given) => listGranted({ ...core, db }, given));
     core.closing(repeat(core.log, 'deleting old tasks', SWEEP_MS, () => deleteOldTasks(core.db, transcriptKeepMs)));
     return { ...parts, runner: core.closing(new Runner(parts)) };
   },
+  dependents: () => runnerDependents,
   handlers: { ...runHandlers, ...definitionHandlers },
 });

@@ -1,5 +1,6 @@
 import { defineFeature, type FeatureCore } from '../feature.ts';
 import { addMissingIds } from './cast.ts';
+import { scheduleDependents } from './dependents.ts';
 import { scheduleHandlers } from './handlers.ts';
 import { Scheduler } from './scheduler.ts';
 import type { ScheduleParts } from './tables.ts';
@@ -11,5 +12,6 @@ export const schedulesFeature = defineFeature({
     await addMissingIds(parts);
     return { ...parts, scheduler: core.closing(new Scheduler(parts)) };
   },
+  dependents: scheduleDependents,
   handlers: scheduleHandlers,
 });

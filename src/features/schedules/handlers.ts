@@ -2,7 +2,7 @@ import type { scheduleRoutes } from '../../contract/api/schedules.ts';
 import { audit } from '../../core/audit/audit.ts';
 import { callerOf } from '../../core/identity/members.ts';
 import { deleteRows } from '../../core/store/database.ts';
-import { atomic, type Handlers } from '../handler.ts';
+import type { Handlers } from '../handler.ts';
 import { addSchedule, describeSchedule, editSchedule, setPaused } from './edit.ts';
 import { listFirings } from './firings.ts';
 import { findOwnSchedule, findSchedule, schedulesSeenBy } from './records.ts';
@@ -26,11 +26,17 @@ export const scheduleHandlers: Handlers<typeof scheduleRoutes, ScheduleParts & {
   'PATCH /api/v1/schedules/{id}': async ({ member, params, body }, parts) =>
     editSchedule(parts, member, await findSchedule(parts.db, member, params.id), body),
 
-  'DELETE /api/v1/schedules/{id}': atomic(async ({ member, params }, { db }) => {
+  'DELETE /api/v1/schedules/{id}': async ({ member, params }, { db }) => {
     const { id, name } = await findSchedule(db, member, params.id);
-    await deleteRows(db, 'schedules', { id });
-    await audit(db, callerOf(member), { action: 'schedule.remove', detail: name });
-  }),
+    return {
+      subjects: [['schedules', { id }]],
+      because: 'the schedule was deleted',
+      async run() {
+        await deleteRows(db, 'schedules', { id });
+        await audit(db, callerOf(member), { action: 'schedule.remove', detail: name });
+      },
+    };
+  },
 
   'POST /api/v1/schedules/{id}/pause': async ({ member, params }, parts) =>
     setPaused(parts, member, await findSchedule(parts.db, member, params.id), true),

@@ -1,3 +1,4 @@
+import { partsOf } from '../dependents.ts';
 import { defineFeature } from '../feature.ts';
 import { transcriptHandlers } from './handlers.ts';
 import type { TranscriptStore } from './tables.ts';
@@ -9,5 +10,6 @@ export const transcriptsFeature = defineFeature({
     db: core.db,
     transcripts: core.closing(new Transcripts(core, settings)),
   }),
+  dependents: () => [partsOf('runs', ['transcriptParts', 'pictures'])],
   handlers: transcriptHandlers,
 });

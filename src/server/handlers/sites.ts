@@ -1,3 +1,4 @@
+import { unlistedWarnings } from '../../client/grant-words.ts';
 import type { Site, siteRoutes } from '../../contract/api/sites.ts';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Core } from '../../core/core.ts';
@@ -8,23 +9,26 @@ import { removeSite, resetSite, revokeSite } from '../../core/sites/disconnect.t
 import { findLogin } from '../../core/sites/logins.ts';
 import { findEditableSite, findSite, type SiteRecord } from '../../core/sites/sites.ts';
 import { type Database, findRow } from '../../core/store/database.ts';
-import { forgetDeleted } from '../../core/store/durable.ts';
 import { readFile } from '../../engines/read/read-page.ts';
 import { checkSite } from '../../engines/session/check.ts';
 import { enterLogin } from '../../engines/session/enter-login.ts';
 import type { StoredScreenshot } from '../../engines/session/expire.ts';
 import { removePasskey } from '../../engines/session/stored-passkey.ts';
-import { atomic, type Handlers, inTransaction } from '../../features/handler.ts';
+import { type Handlers, inTransaction } from '../../features/handler.ts';
 import { fileResponse } from '../../features/http/file-response.ts';
 import { hasAddress } from '../../features/mail/site-mail.ts';
 import type { GatewayParts } from '../gateway-parts.ts';
+import { showGrants } from '../grant-list.ts';
 import { showSites } from '../site-list.ts';
 
 export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
   'GET /api/v1/sites': ({ member }, { db }) => showSites(db, member),
 
-  'POST /api/v1/sites': async ({ member, body }, parts) =>
-    showWithFields(parts, member, (await connectSite(parts, member, body)).id),
+  'POST /api/v1/sites': async ({ member, body }, parts) => {
+    const site = await showWithFields(parts, member, (await connectSite(parts, member, body)).id);
+    const unlisted = body.agents ? unlistedWarnings(await showGrants(parts.db, member, { siteId: site.id })) : [];
+    return { ...site, warnings: [...site.warnings, ...unlisted] };
+  },
 
   'GET /api/v1/sites/{id}': async ({ member, params }, parts) =>
     showWithFields(parts, member, (await findSite(parts.db, member, params.id)).id),
@@ -38,9 +42,10 @@ export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
     return change({ member, params: site }, parts, keepSite);
   },
 
-  'DELETE /api/v1/sites/{id}': atomic(async ({ member, params }, { db }) =>
-    removeSite(db, member, await findEditableSite(db, member, params.id)),
-  ),
+  'DELETE /api/v1/sites/{id}': async ({ member, params }, { db }) => {
+    const site = await findEditableSite(db, member, params.id);
+    return { subjects: [['sites', site]], because: 'the site was deleted', run: () => removeSite(db, member, site) };
+  },
 
   'PUT /api/v1/sites/{id}/login': async ({ member, params, query, body }, parts) => {
     const site = await findEditableSite(parts.db, member, params.id);
@@ -50,9 +55,15 @@ export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
 
   'DELETE /api/v1/sites/{id}/passkey': async ({ member, params }, parts) => {
     const site = await findEditableSite(parts.db, member, params.id);
-    await removePasskey(parts, member, site, await hasAddress(parts.db, site));
-    await forgetDeleted(parts.db);
-    return showWithFields(parts, member, site.id);
+    const login = await findLogin(parts.db, site.id);
+    if (!login?.passkeyFacts)
+      throw new KeyporterError('not_found', `${site.name} has no passkey. One is added in the console's live view.`);
+    const keepsLogin = (await parts.loginParts(parts.db, login)).hasPassword || (await hasAddress(parts.db, site));
+    return {
+      subjects: keepsLogin ? [] : [['logins', site]],
+      because: 'its passkey was its only way in',
+      run: async () => showWithFields(parts, member, (await removePasskey(parts, member, site, keepsLogin)).id),
+    };
   },
 
   'POST /api/v1/sites/{id}/check': async ({ member, params, query }, parts) => {
@@ -61,11 +72,23 @@ export const siteHandlers: Handlers<typeof siteRoutes, GatewayParts> = {
     return { ...outcome, site: await showWithFields(parts, member, site.id) };
   },
 
-  'POST /api/v1/sites/{id}/reset': (call, parts) =>
-    change(call, parts, ({ db }, site) => resetSite(db, call.member, site)),
+  'POST /api/v1/sites/{id}/reset': async ({ member, params }, parts) => {
+    const site = await findEditableSite(parts.db, member, params.id);
+    return {
+      subjects: [['site-reset', site]],
+      because: 'the site was reset',
+      run: async () => showWithFields(parts, member, (await resetSite(parts.db, member, site)).id),
+    };
+  },
 
-  'POST /api/v1/sites/{id}/revoke': (call, parts) =>
-    change(call, parts, (core, site) => revokeSite(core, call.member, site)).finally(() => forgetDeleted(parts.db)),
+  'POST /api/v1/sites/{id}/revoke': async ({ member, params }, parts) => {
+    const site = await findEditableSite(parts.db, member, params.id);
+    return {
+      subjects: [['site-revoke', site]],
+      because: 'the site was revoked',
+      run: async () => showWithFields(parts, member, (await revokeSite(parts, member, site)).id),
+    };
+  },
 
   'GET /api/v1/sites/{id}/screenshot': async ({ member, params }, { db, screenshots }) => {
     const { id } = await findEditableSite(db, member, params.id);
@@ -97,8 +120,8 @@ async function showWithFields(core: Core, member: Member, id: string): Promise<S
 /** A login that no longer opens must not keep its site from being shown and mended. */
 async function withFields(core: Core, member: Member, site: Site): Promise<Site> {
   const login = await findLogin(core.db, site.id);
-  const fields = login?.storedBy === member.id ? await core.fieldLabels(login).catch(() => undefined) : undefined;
-  return { ...site, fields };
+  const own = login?.storedBy === member.id ? await core.loginParts(core.db, login).catch(() => undefined) : undefined;
+  return { ...site, fields: own?.fields };
 }
 
 /** The site is found inside the transaction, so that changes which come at once all hold, one after the other. */

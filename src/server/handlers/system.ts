@@ -2,6 +2,7 @@ import type { systemRoutes } from '../../contract/api/system.ts';
 import { VERSION } from '../../contract/version.ts';
 import type { Handlers } from '../../features/handler.ts';
 import { describeMember } from '../../features/members/records.ts';
+import { operationsOf } from '../authenticate.ts';
 import type { GatewayParts } from '../gateway-parts.ts';
 
 let document: Promise<Record<string, unknown>> | undefined;
@@ -18,8 +19,9 @@ export const systemHandlers: Handlers<Omit<typeof systemRoutes, 'GET /api/v1/doc
     installed: (ownCommand()?.launch.args.length ?? 0) === 0,
   }),
 
-  'GET /api/v1/me': async ({ member }, { db, ownCommand }) => ({
-    ...(await describeMember(db, member)),
-    command: member.owner ? ownCommand() : undefined,
+  'GET /api/v1/me': async (call, { db, ownCommand }) => ({
+    ...(await describeMember(db, call.member)),
+    operations: operationsOf(call),
+    command: call.member.owner ? ownCommand() : undefined,
   }),
 };

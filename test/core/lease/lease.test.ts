@@ -27,7 +27,7 @@ test('each refusal has its own code and one audit row, and comes before anything
   const changes: [string, () => Promise<unknown>][] = [
     ['site_revoked', () => setStatus('revoked')],
     ['path_not_granted', () => setStatus('active').then(() => grant({ paths: ['/other'] }))],
-    ['grant_expired', () => grant({ expiresAt: '2020-01-01T00:00:00+02:00' })],
+    ['grant_expired', () => gateway.expireGrants(agent)],
     ['grant_disabled', () => grant({ enabled: false })],
     ['grant_missing', () => gateway.owner.call('DELETE /api/v1/agents/{id}/grants/{siteId}', ids)],
   ];

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { whatAllowingDoes } from '../../../src/client/allow-words.ts';
 import { timestamp } from '../../../src/contract/stamps.ts';
 import { waitForAnswer } from '../../../src/features/requests/call-and-wait.ts';
 import { callTool } from '../../../src/tools/call.ts';
@@ -81,6 +82,71 @@ test('a request expires, and can then be made anew', async () => {
   expect(await codeOf(answer(gateway.owner, id))).toBe('request_closed');
   expect(await waitForAnswer(gateway.parts, id, { timeoutMs: 30_000 })).toBe('expired');
   expect((await ask(agent, 'https://late.test')).id).not.toBe(id);
+});
+
+test('a yes renews an expired grant for a day, and lifts its end only when told to', async () => {
+  const { agent } = await gateway.connect({ url: 'lapsed.test' }, { access: 'act', paths: ['/orders'] });
+  await gateway.expireGrants(agent);
+  expect(await codeOf(ask(agent, 'lapsed.test/invoices'))).toBe('path_not_granted');
+  const { id } = await ask(agent, 'lapsed.test/orders');
+  expect(whatAllowingDoes(await show(gateway.owner, id))).toBe(
+    'Its grant has expired. Allowing brings it back for 24 hours, for reading only, still limited to /orders.',
+  );
+  const { grant, stillRefused } = await answer(gateway.owner, id);
+  expect([grant?.state, grant?.access, stillRefused]).toEqual(['on', 'read', null]);
+  expect((Date.parse(`${grant?.expiresAt}`) - Date.now()) / 3_600_000).toBeCloseTo(24, 1);
+  await gateway.expireGrants(agent);
+  await answer(gateway.owner, (await ask(agent, 'lapsed.test/orders')).id, { answer: 'allow', expiresAt: null });
+  expect(await grantsOf(agent)).toMatchObject([{ expiresAt: null, paths: ['/orders'] }]);
+});
+
+test('a yes that leaves the agent refused says so', async () => {
+  const site = await gateway.owner.call('POST /api/v1/sites', { body: { url: 'shut.test' } });
+  await gateway.owner.call('POST /api/v1/sites/{id}/revoke', { id: site.id });
+  const { id } = await ask(await gateway.addAgent(), 'shut.test');
+  expect(await answer(gateway.owner, id)).toMatchObject({ status: 'done', stillRefused: { code: 'site_revoked' } });
+});
+
+test('a request closes when it is granted by hand, and one to act lapses with its grant', async () => {
+  const agent = await gateway.addAgent();
+  await expect(agent.client.tool('authenticated_fetch', { url: 'byhand.test' })).rejects.toThrow('request_access');
+  const statusOf = async ({ id }: { id: string }) => (await show(gateway.owner, id)).status;
+  const reading = await ask(agent, 'byhand.test');
+  const site = await gateway.owner.call('POST /api/v1/sites', { body: { url: 'byhand.test', login: LOGIN } });
+  const put = (body: object) =>
+    gateway.owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: site.id, body });
+  const askForMore = async () => {
+    await gateway.parts.db
+      .updateTable('grants')
+      .set({ calledAt: timestamp() })
+      .where('agentId', '=', agent.id)
+      .execute();
+    return ask(agent, 'byhand.test');
+  };
+  await put({ enabled: false });
+  expect(await statusOf(reading)).toBe('open');
+  await put({ enabled: true });
+  expect(await statusOf(reading)).toBe('done');
+
+  const asking = await askForMore();
+  await put({ access: 'ask' });
+  expect(await statusOf(asking)).toBe('done');
+  const acting = await askForMore();
+  await gateway.owner.call('DELETE /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: site.id });
+  expect([await codeOf(answer(gateway.owner, acting.id)), await grantsOf(agent)]).toEqual(['request_closed', []]);
+});
+
+test('paths in one line are several, and an end that has passed is refused', async () => {
+  const { agent, site } = await gateway.connect({ url: 'terms.test' });
+  const put = (body: object) =>
+    gateway.owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: site.id, body });
+  for (const line of ['/a, /b', '/a,/b', '/a /b', '/a ; /b,', '/a ,/b', '/a\n/b'])
+    expect((await put({ paths: [line] })).paths, line).toEqual(['/a', '/b']);
+  expect((await put({ paths: ['/at/1,2', '/my files'] })).paths).toEqual(['/at/1,2', '/my%20files']);
+  const past = { expiresAt: timestamp(-1000) };
+  const token = gateway.owner.call('POST /api/v1/agents/{id}/tokens', { id: agent.id, body: past });
+  const codes = await Promise.all([token, put(past), put({ paths: ['/a, b'] }), put({ paths: [','] })].map(codeOf));
+  expect(codes).toEqual(Array(4).fill('invalid_request'));
 });
 
 test('one need is one request, and a no is not asked again', async () => {

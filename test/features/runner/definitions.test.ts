@@ -17,6 +17,23 @@ const grantsOf = async (agent: { id: string }, by = gateway.owner) =>
     confirmed,
   ]);
 
+test('a site that is added for a built-in agent is listed too, or the caller is told that it is not', async () => {
+  const { agent } = await define(gateway.owner);
+  const member = await gateway.addPerson('member');
+  const add = (by: typeof member.client, url: string) =>
+    by.call('POST /api/v1/sites', { body: { url, agents: [agent.name] } });
+  expect((await add(gateway.owner, 'first.test')).warnings).toEqual([]);
+  expect((await add(member.client, 'members.test')).warnings).toEqual([expect.stringContaining('definition lists it')]);
+  // Listing would put the member's grant on hold.
+  expect((await add(gateway.owner, 'later.test')).warnings).toHaveLength(1);
+  expect(await gateway.owner.call('GET /api/v1/agents/{id}/definition', { id: agent.id })).toMatchObject({
+    connections: [{ site: { name: 'first.test' }, grant: 'read' }],
+    unlisted: [{ name: 'later.test' }],
+  });
+  const grants = await member.client.call('GET /api/v1/grants', { query: { agent: agent.id } });
+  expect(grants).toMatchObject([{ confirmed: true, unlisted: true }]);
+});
+
 test('listing grants nothing, and taking a site out removes that grant and no other', async () => {
   const [a, b, unlisted] = [await addSite('a'), await addSite('b'), await addSite('unlisted')];
   const file = (sites: string) => `name: digest\ninstructions: Read.\nconnections: [${sites}]\n`;
