@@ -4,6 +4,7 @@ import type { Tab } from '../chromium/tab.ts';
 import { withClosedRoots } from '../view/closed-roots.ts';
 import type { PageFacts } from '../walls/facts.ts';
 import { holdsForOwners, inEachFrame, isFrameShown, signInScript } from './frames.ts';
+import type { Glance } from './page/survey.ts';
 
 const NOTHING: PageFacts = { loginForm: false, signInLink: false, signOutLink: false, challenge: false };
 
@@ -15,7 +16,9 @@ const NOTHING: PageFacts = { loginForm: false, signInLink: false, signOutLink: f
 export async function inspectPage({ tab }: SiteBrowser, signInOrigins: readonly string[] = []): Promise<PageFacts> {
   if (tab.dialogs.open) return NOTHING;
   const { top = NOTHING, embedded } = await inEachFrame(tab, (frame) => glanceAt(frame, tab, signInOrigins));
-  return combine(tab, top, embedded);
+  const inPage = (frame: Glance): PageFacts =>
+    top.signOutLink ? { ...frame, confirmation: frame.besideSignOut } : frame;
+  return combine(tab, top, embedded.map(inPage));
 }
 
 /** Whether a frame's question is the page's: it is the site's own, and nothing else stands beside it. */
@@ -38,10 +41,10 @@ export function asksForBasic(tab: Tab): boolean {
   return tab.status === 401 && /(?:^|[,\n]\s*)(?:basic|digest)\b/i.test(tab.headers['www-authenticate'] ?? '');
 }
 
-async function glanceAt(frame: Frame, tab: Tab, signInOrigins: readonly string[]): Promise<PageFacts> {
+async function glanceAt(frame: Frame, tab: Tab, signInOrigins: readonly string[]): Promise<Glance> {
   const glance = await withClosedRoots(frame, signInScript, () => frame.call(signInScript, 'glance'));
   const signOutLink = glance.signOutLink && frame.site === tab.mainFrame.site;
   const loginForm = glance.loginForm && (await isFrameShown(frame));
-  const isAsked = glance.confirmation && (await speaksForPage(frame, tab, signInOrigins));
-  return { ...glance, signOutLink, loginForm, confirmation: isAsked ? glance.confirmation : undefined };
+  const isAsked = glance.besideSignOut && (await speaksForPage(frame, tab, signInOrigins));
+  return { ...glance, signOutLink, loginForm, ...(!isAsked && { confirmation: undefined, besideSignOut: undefined }) };
 }

@@ -32,7 +32,7 @@ const MACHINERY = anyOf(
 );
 /** What was entered, as a whole. Many languages make it the end of a longer word. */
 const ENTRIES =
-  /creden[tczs]|details|combina|kombina|informat|authenti|daten|eingabe|datos|dados|\bdati|gegevens|\bdane|udaje|uppgifter|bilgi|kata sandi|данн|дані|認証|情報|认证|凭|账户|정보|\bid\b|\bpin\b/;
+  /creden[tczs]|passkey|security key|details|combina|kombina|informat|authenti|daten|eingabe|datos|dados|\bdati|gegevens|\bdane|udaje|uppgifter|bilgi|kata sandi|данн|дані|認証|情報|认证|凭|账户|정보|\bid\b|\bpin\b/;
 /** Whatever follows is the reason, and may be any. */
 const FAILED_BECAUSE = /^.{0,24}(?:failed|failure|fehlgeschlagen) ?(?:[:(]|[-–] )/;
 

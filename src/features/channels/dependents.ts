@@ -31,7 +31,7 @@ export const channelDependents: Rule[] = [
   rule('channels', ['channelIdentities'], ({ db }, { id }) => identities(db, 'channelId', id)),
   rule('members', ['channelIdentities'], ({ db }, { member }) => identities(db, 'memberId', member.id)),
   inWorkspace('channels', 'channel'),
-  partsOf('channels', ['channelReceipts', 'channelMessages', 'channelLinkCodes', 'widgetVisitors']),
+  partsOf('channels', ['channelFaults', 'channelReceipts', 'channelMessages', 'channelLinkCodes', 'widgetVisitors']),
   partsOf('members', ['channelLinkCodes']),
   partsOf('conversations', ['widgetVisitors']),
 ];

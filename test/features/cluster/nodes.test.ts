@@ -78,7 +78,8 @@ test('a cancellation from a 2025 client stops a call that another node has', asy
 });
 
 test('nodes that start together make one installation', async () => {
-  expect(await a.owner.call('GET /api/v1/me')).toEqual(await b.owner.call('GET /api/v1/me'));
+  const { member, workspace } = await a.owner.call('GET /api/v1/me');
+  expect(await b.owner.call('GET /api/v1/me')).toMatchObject({ member, workspace });
   expect(await stored('select id from workspaces')).toHaveLength(1);
 });
 

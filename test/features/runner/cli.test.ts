@@ -23,7 +23,7 @@ test('from a provider and a YAML file to an answer', async () => {
     ['agent', 'apply', '-'],
     `name: digest\ninstructions: Count.\nconnections:\n  - ${site.name}\n`,
   );
-  const [, advice = ''] = /has no grant: `keyporter (.*)`/.exec(applied.stdout) ?? [];
+  const [, advice = ''] = /has no grant: `.*?(grant add .*)`/.exec(applied.stdout) ?? [];
   expect((await cli(advice.split(' '))).status).toBe(0);
 
   const run = await cli(['run', 'digest', 'How many orders?']);

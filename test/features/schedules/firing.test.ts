@@ -105,6 +105,7 @@ test('the checks of an interactive run are made at each firing, on the agent tha
   const { gateway, owner, agent, model, schedule } = await daily(['Done.'], { webhookUrl: receiver.url });
   await owner.call('DELETE /api/v1/agents/{id}', { id: agent.id });
   await scriptedAgent(gateway, ['Impostor.'], { name: agent.name });
+  await owner.call('POST /api/v1/schedules/{id}/resume', { id: schedule.id });
   await moveClock(day(1), gateway);
   expect(await settled(gateway, schedule)).toMatchObject({
     status: 'failed',

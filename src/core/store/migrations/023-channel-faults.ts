@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { addIndex, partOf, required, type Schema } from './columns.ts';
+import { partOf, required, type Schema } from './columns.ts';
 
 export async function up(db: Schema): Promise<void> {
   await db.schema
@@ -7,8 +7,8 @@ export async function up(db: Schema): Promise<void> {
     .addColumn('channelId', 'text', partOf('channels'))
     .addColumn('cause', 'text', required)
     .addColumn('detail', 'text', required)
+    .addPrimaryKeyConstraint('channelFaults_key', ['channelId', 'cause'])
     .execute();
-  await addIndex(db, 'channelFaults', ['channelId', 'cause'], true);
   const [faults, channels] = [sql.table('channelFaults'), sql.table('channels')];
   await sql`insert into ${faults} select id, case kind when 'widget' then 'agent' else 'delivery' end, problem
     from ${channels} where problem is not null`.execute(db);

@@ -25,7 +25,7 @@ const SMALLEST_QR_CODE_PX = 100;
 /**
  * The form of a page or dialog that only wants the password or a code.
  *
- * @param signOutLink The page offers to sign out. A frame leaves that to the page around it.
+ * @param signOutLink The page offers to sign out.
  */
 export function findConfirmation(scan: Scan, signOutLink: boolean): (Form & { kind: Confirmation }) | undefined {
   const candidates = [...new Set([...scan.fields.slice(0, MOST_CANDIDATES), ...scan.fields.slice(-MOST_CANDIDATES)])];

@@ -29,15 +29,18 @@ const ERROR = /err(?:or)?\b|error|danger|invalid|fail|negative|warn/i;
 export const documentId = Math.random();
 let surveyed: Control[] = [];
 
+export interface Glance extends PageFacts {
+  /** The confirmation that a frame is, if the page around it offers to sign out. */
+  besideSignOut?: PageFacts['confirmation'];
+}
+
 /** Says whether this frame asks to sign in, as cheaply as possible. */
-export function glance(): PageFacts & Suspects {
+export function glance(): Glance & Suspects {
   const scan = scanPage();
   const { facts } = look(scan);
-  return {
-    ...facts,
-    confirmation: findConfirmation(scan, facts.signOutLink || window !== top)?.kind,
-    ...noteSuspects(scan, facts),
-  };
+  const confirmation = findConfirmation(scan, facts.signOutLink)?.kind;
+  const besideSignOut = confirmation ?? (window === top ? undefined : findConfirmation(scan, true)?.kind);
+  return { ...facts, confirmation, besideSignOut, ...noteSuspects(scan, facts) };
 }
 
 /** Describes everything in this frame that a sign-in can use. `username` finds its tile in an account chooser. */
