@@ -25,7 +25,7 @@ interface Props {
 export function Notice({ tone = 'info', title, action, children }: Props): ReactNode {
   const Icon = TONE_ICONS[tone];
   return (
-    <div ref={revealInDialog} className="notice" data-tone={tone} role={tone === 'danger' ? 'alert' : 'status'}>
+    <div ref={tone === 'neutral' ? undefined : revealInDialog} className="notice" data-tone={tone} role={tone === 'danger' ? 'alert' : 'status'}>
       <Icon aria-hidden />
       <div className="grow">
         {title && <strong>{title}</strong>}
@@ -36,7 +36,7 @@ export function Notice({ tone = 'info', title, action, children }: Props): React
   );
 }
 
-/** In a long form, a notice would otherwise appear out of sight. */
+/** In a long form, a notice would otherwise appear out of sight. A neutral one is no news. */
 function revealInDialog(notice: HTMLElement | null): void {
   if (notice?.closest('dialog')) notice.scrollIntoView({ block: 'nearest' });
 }

@@ -9,7 +9,6 @@ import {
   type ServerContext,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import { withOwnCommand } from '../client/own-command.ts';
 import type { Named } from '../contract/api/route.ts';
 import type { ToolResult } from '../contract/api/tools.ts';
 import { callerOf } from '../core/identity/members.ts';
@@ -100,8 +99,7 @@ function serverFor(parts: GatewayParts, bearer: Bearer, { headers }: Request, gi
         : withWriteElicitation(parts, bearer, context, call));
       return isInputRequiredResult(result) ? result : contentOf(result);
     } catch (error) {
-      const { code, message } = explainFailure(error, parts.log);
-      return toolError({ code, message: bearer.member.owner ? withOwnCommand(message, parts.ownCommand) : message });
+      return toolError(explainFailure(error, parts.log));
     } finally {
       ended.abort();
       await progress?.close();

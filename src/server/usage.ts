@@ -1,6 +1,7 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Named } from '../contract/api/route.ts';
 import type { Series, Usage, UsageFilter } from '../contract/api/usage.ts';
+import { type ErrorCode, isSiteFailure } from '../contract/errors.ts';
 import { timestamp } from '../contract/stamps.ts';
 import type { Member } from '../core/identity/members.ts';
 import type { Database } from '../core/store/database.ts';
@@ -13,6 +14,7 @@ interface Count {
   day: string;
   listed: string | null;
   decision: keyof Series;
+  reason: ErrorCode | null;
   calls: number | string;
 }
 
@@ -61,17 +63,21 @@ function countByDay(calls: Calls, sites: Named[]): Promise<Count[]> {
       sql<string>`substr(${sql.ref('at')}, 1, 10)`.as('day'),
       eb.case().when('siteId', 'in', ids).then(eb.ref('siteId')).end().as('listed'),
       'decision',
+      sql<ErrorCode | null>`reason`.as('reason'),
       eb.fn.countAll<number | string>().as('calls'),
     ])
-    .groupBy(['day', 'listed', 'decision'])
+    .groupBy(['day', 'listed', 'decision', 'reason'])
     .execute();
 }
 
 function seriesOf(counts: Count[], days: string[], onlySiteId?: string): Series {
   const series = { allowed: days.map(() => 0), refused: days.map(() => 0) };
-  for (const { day, decision, calls } of counts.filter(({ listed }) => !onlySiteId || listed === onlySiteId)) {
+  for (const { day, decision, reason, calls } of counts.filter(({ listed }) => !onlySiteId || listed === onlySiteId)) {
     const index = days.indexOf(day);
-    if (index >= 0) series[decision][index] = (series[decision][index] ?? 0) + Number(calls);
+    if (index < 0) continue;
+    series[decision][index] = (series[decision][index] ?? 0) + Number(calls);
+    // Such a call has a row for its lease too.
+    if (reason && isSiteFailure(reason)) series.allowed[index] = (series.allowed[index] ?? 0) - Number(calls);
   }
-  return series;
+  return { ...series, allowed: series.allowed.map((calls) => Math.max(0, calls)) };
 }

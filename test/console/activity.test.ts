@@ -83,6 +83,14 @@ test('usage counts tool calls by day, and outlives a site', async () => {
   });
 });
 
+test('usage counts a call that fails at its site once', async () => {
+  const down = await using(serve((_, response) => response.writeHead(503).end()));
+  const { site, read } = await gateway.connect({ url: down.url, engine: 'basic' });
+  expect(await codeOf(read(down.url))).toBe('site_error');
+  const { total } = await gateway.owner.call('GET /api/v1/usage', { query: { days: 1, site: site.id } });
+  expect(total).toEqual({ allowed: [0], refused: [1] });
+});
+
 test('usage shows nobody more than their audit log does', async () => {
   const { site } = await usedSite('Private', 4);
   await usedSite('Shared', 1, true);

@@ -52,7 +52,7 @@ test('an expired site is one click from reconnecting, and keeps its id and grant
   portal.sessions.clear();
   expect(await codeOf(read(`${portal.url}/home`))).toBe('site_expired');
   const page = await open('/sites');
-  await page.getByText('Portal has expired').waitFor();
+  await page.getByText('Portal needs a sign-in').waitFor();
   expect(await page.getByRole('row').nth(1).textContent()).toMatch(/Portal.*Expired/);
   await expectAccessible(page, 'sites');
   await press(page, 'Reconnect Portal');
@@ -70,7 +70,7 @@ test('an expired site is one click from reconnecting, and keeps its id and grant
   await page.getByText('Portal is signed in').waitFor();
   expect(await page.getByRole('dialog').textContent()).toMatch(/Kept1 cookie.*outside the site1 cookie/);
   await finish(page, 'Done');
-  await page.getByText('Portal has expired').waitFor({ state: 'detached' });
+  await page.getByText('Portal needs a sign-in').waitFor({ state: 'detached' });
   expect(await read(`${portal.url}/home`)).toContain('Private text');
 });
 

@@ -3,7 +3,7 @@ import type { Failure, Reason } from './failure.ts';
 import type { Model } from './model.ts';
 
 const QUOTED_CHARACTERS = 400;
-const AGAIN = 'with `keyporter model add`';
+const AGAIN = 'with `keyporter model add --replace`';
 const CHECK_URL = "Check that the provider's URL is the base of its API, which mostly ends in /v1, and its kind.";
 const NAME_KIND = `An admin can say which provider is behind this address, ${AGAIN} and \`--kind\`.`;
 const TRY_LATER = 'Try again later, or use another provider.';
