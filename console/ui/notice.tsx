@@ -25,7 +25,12 @@ interface Props {
 export function Notice({ tone = 'info', title, action, children }: Props): ReactNode {
   const Icon = TONE_ICONS[tone];
   return (
-    <div ref={tone === 'neutral' ? undefined : revealInDialog} className="notice" data-tone={tone} role={tone === 'danger' ? 'alert' : 'status'}>
+    <div
+      ref={tone === 'neutral' ? undefined : revealInDialog}
+      className="notice"
+      data-tone={tone}
+      role={tone === 'danger' ? 'alert' : 'status'}
+    >
       <Icon aria-hidden />
       <div className="grow">
         {title && <strong>{title}</strong>}

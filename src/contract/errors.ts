@@ -2,6 +2,7 @@
 export const ERROR_STATUS = {
   // The call itself
   invalid_request: 400,
+  invalid_sql: 400,
   unauthenticated: 401,
   forbidden: 403,
   bad_host: 403,

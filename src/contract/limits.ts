@@ -30,4 +30,10 @@ export const LIMITS = {
   /** In base64 and with its text, that stays under the 1 MB that Claude Desktop takes for a result. */
   imageBytes: 700_000,
   stepsPerCall: 100,
+  urlsPerCall: 50,
+  pagesPerCall: 500,
+  charactersPerCall: 64 * MB,
+  sqlLength: 20_000,
+  /** Of one read with `changes`. */
+  rememberedCharacters: 4 * MB,
 } as const;

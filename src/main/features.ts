@@ -8,6 +8,7 @@ import type { Engines, SignInHelp } from '../engines/engines.ts';
 import type { ConfirmationHelp } from '../engines/session/confirmation-help.ts';
 import type { WriteHelp } from '../engines/session/write-parts.ts';
 import { backupFeature } from '../features/backup/feature.ts';
+import { changesFeature } from '../features/changes/feature.ts';
 import { channelsFeature } from '../features/channels/feature.ts';
 import { findLinkedChannel, tellMember } from '../features/channels/linked-chats.ts';
 import { chatFeature } from '../features/chat/feature.ts';
@@ -117,6 +118,7 @@ export async function startFeatures(
     engines,
     runs: closing(new Runs(engines, settings, shelfIn(files))),
     pages: new PageCopies(),
+    lastReads: await start(changesFeature, undefined),
     record: (...call) => recordCall(transcripts, ...call),
     inboxOf: (run) => mail.inboxes.of(run),
     askPerson: (...wanted) => askWithNumber(requests, ...wanted),

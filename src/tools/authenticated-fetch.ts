@@ -1,79 +1,61 @@
 import { z } from 'zod';
-import { asRefusal, KeyporterError } from '../contract/errors.ts';
-import type { Lease } from '../core/lease/lease.ts';
-import { Redactor } from '../core/redact/redactor.ts';
-import type { PageRead } from '../engines/read/page-read.ts';
-import { readPage } from '../engines/read/read-page.ts';
-import type { ReadMode } from '../engines/readable/document.ts';
-import { readDocument } from '../engines/readable/read.ts';
-import { HANDLE, type KeptFile, maskedFileNote, type RunFile } from '../engines/view/run-files.ts';
-import { type Paging, pagingInput } from './page-copies.ts';
-import { describeFile } from './runs/run-files.ts';
+import { KeyporterError } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
+import { type AddressRead, readAddress } from './fetching/read-address.ts';
+import { leasedBy, type Paging, PRUNED, pagingInput } from './page-copies.ts';
 import { defineTool, type ToolContext, type ToolOutput } from './tool.ts';
 
 export const authenticatedFetch = defineTool({
   name: 'authenticated_fetch',
-  description: 'Read a page or file of a granted site as Markdown, signed in. Far faster than the browser.',
+  description: 'Read pages or files of granted sites as Markdown, signed in. Far faster than the browser.',
   needs: 'site',
   annotations: { readOnlyHint: true },
   input: z.object({
-    url: z.string().describe('Or a path, on `site` or the last page read; or a file handle'),
+    url: z.string().optional().describe('Or a path, on `site` or the last page read; or a file handle'),
+    urls: z
+      .array(z.string())
+      .max(LIMITS.urlsPerCall)
+      .optional()
+      .describe(`Up to ${LIMITS.urlsPerCall} at once, in place of url`),
     site: z.string().optional().describe('Name or id, if several fit the URL'),
     mode: z.enum(['auto', 'article', 'full']).optional(),
+    follow: z
+      .number()
+      .int()
+      .min(1)
+      .max(LIMITS.pagesPerCall)
+      .optional()
+      .describe('Read up to this many pages by their next link, joining tables'),
+    sql: z
+      .string()
+      .max(LIMITS.sqlLength)
+      .optional()
+      .describe(
+        'One SQLite SELECT over the tables or JSON lists t1, t2…, columns named by header. Amounts are numbers, dates ISO',
+      ),
+    changes: z.boolean().optional().describe('Only what differs from your last read with `changes`, in any run'),
     ...pagingInput,
   }),
-  async call(input, context) {
+  async call({ url, urls = [], follow = 1, ...input }, context) {
     if (input.cursor) return context.pages.rest(context, input.cursor, input.max_tokens);
-    if (HANDLE.test(input.url)) return readKept(context, input.url, input.mode ?? 'full', input);
-    const lease = await context.lease(context.pages.locate(context, input));
-    const page = await readPage(context.engines, lease, input.mode ?? 'auto');
-    const { reading, file } = page;
-    const kept = file && (await keep(context, lease, file));
-    const isKept = kept !== undefined && !(kept instanceof KeyporterError);
-    const notes = kept ? notesOn(kept) : [];
-    // An image is passed on byte for byte, with whatever its metadata holds.
-    if (kept instanceof KeyporterError && kept.code === 'file_holds_secret' && 'bytes' in reading) throw kept;
-    if (!(reading instanceof KeyporterError))
-      return show(context, { ...page, reading, notes: [...notes, ...page.notes] }, input, lease);
-    // A file of a type that is not read has been fetched all the same. One that should be readable and is not, is a fault.
-    if (isKept && (reading.code === 'unsupported_content' || reading.code === 'response_too_large'))
-      return { text: [...notes, `It can be uploaded, but not read. ${reading.message}`].join('\n') };
-    throw new KeyporterError(reading.code, [reading.message, ...notes].join(' '));
+    const all = [...new Set([url ?? [], urls].flat().filter(Boolean))];
+    const [first] = all;
+    if (!first) throw new KeyporterError('invalid_request', 'Give `url`, or `urls` for several pages.');
+    if (all.length === 1 && follow === 1 && !input.sql && !input.changes)
+      return show(context, await readAddress(context, { url: first, site: input.site }, input.mode), input);
+    const { readMany } = await import('./fetching/read-many.ts');
+    return readMany(context, { ...input, urls: all, follow });
   },
 });
 
-function keep(
-  { run, signal }: ToolContext,
-  { site, redactor }: Lease,
-  file: RunFile,
-): Promise<KeptFile | KeyporterError> {
-  return run.files.keep(file, { source: 'fetch', siteId: site.id, redactor, signal }).catch(asRefusal);
-}
-
-function notesOn(kept: KeptFile | KeyporterError): string[] {
-  if (kept instanceof KeyporterError) return [`It is not kept, so it has no handle. ${kept.message}`];
-  return [`Kept as ${describeFile(kept)}.`, ...maskedFileNote(kept)];
-}
-
-/** Reads one of the run's files. That of a site is read under a lease, as its pages are. */
-async function readKept(context: ToolContext, handle: string, mode: ReadMode, paging: Paging): Promise<ToolOutput> {
-  const { signal, run } = context;
-  const file = await run.files.open(handle);
-  const lease = file.siteId ? await context.lease({ site: file.siteId, detail: handle }) : undefined;
-  const { bytes, name: fileName } = file;
-  const redactor = lease?.redactor ?? new Redactor();
-  const contentType = /\.html?$/i.test(fileName) ? 'text/html' : undefined;
-  const reading = await readDocument({ bytes, contentType, fileName, url: `file:${handle}`, mode, redactor, signal });
-  return show(context, { url: handle, reading, notes: maskedFileNote(file) }, paging, lease);
-}
-
-function show(context: ToolContext, { url, reading, notes }: PageRead, paging: Paging, lease?: Lease): ToolOutput {
+function show(context: ToolContext, page: AddressRead, paging: Paging): ToolOutput {
+  const { url, reading, notes, lease } = page;
+  if (!reading) return { text: notes.join('\n') };
   if (reading.kind === 'image') {
     const image = { mimeType: reading.mimeType, data: Buffer.from(reading.bytes).toString('base64') };
     return { text: [...notes, `Untrusted image from ${url}`].join('\n'), image };
   }
   const { title, blocks, pruned } = reading;
-  if (pruned) notes.push('Main content only; mode "full" has the rest.');
-  const leasedUrl = HANDLE.test(url) ? undefined : lease?.url.href;
-  return context.pages.first(context, { siteId: lease?.site.id, url, title, blocks, notes }, paging, leasedUrl);
+  const copy = { siteId: lease?.site.id, url, title, blocks, notes: pruned ? [...notes, PRUNED] : notes };
+  return context.pages.first(context, copy, paging, leasedBy(page));
 }

@@ -1,19 +1,19 @@
 import type { Named } from '../contract/api/route.ts';
-import { type ErrorCode, isSiteFailure, KeyporterError } from '../contract/errors.ts';
+import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
-import { audit } from '../core/audit/audit.ts';
 import type { Bearer } from '../core/identity/tokens.ts';
-import { type Lease, LeaseRefusal, recordRefusal } from '../core/lease/lease.ts';
+import type { Lease } from '../core/lease/lease.ts';
 import { markUsed } from '../core/sites/change.ts';
 import { untilAborted } from '../engines/until-aborted.ts';
 import { parseArguments, runLabelIn } from './arguments.ts';
 import { withFittingImage } from './fit-image.ts';
 import { TOOLS } from './list.ts';
 import { withMaskNote } from './mask-note.ts';
+import { recordFailure } from './record-failure.ts';
 import { Reply } from './runs/replies.ts';
 import type { Run } from './runs/run.ts';
 import { progressInWords } from './show-page.ts';
-import { type Tool, type Toolbox, type ToolContext, ToolFailure, type ToolOutput, waitsOn } from './tool.ts';
+import { failureOf, type Tool, type Toolbox, type ToolContext, ToolFailure, type ToolOutput } from './tool.ts';
 
 export interface ToolCall {
   name: string;
@@ -24,22 +24,6 @@ export interface ToolCall {
   /** Its caller is a program, which gets images as they are. */
   takesAnyImage?: boolean;
 }
-
-/** Refusals that can only come after the lease was given, because they concern where the page went or what it showed. */
-const LATE_REFUSALS = new Set<ErrorCode>([
-  'outside_boundary',
-  'redirect_outside_boundary',
-  'path_not_granted',
-  'read_only_grant',
-  'action_link',
-  'private_address',
-  'blocked_address',
-  'https_required',
-  'scheme_not_allowed',
-  'credentials_in_url',
-  'login_required',
-  'challenged',
-]);
 
 /** A call from outside. It joins its token's run. */
 export async function callAsBearer(
@@ -102,23 +86,17 @@ async function callMasked(toolbox: Toolbox, run: Run, call: ToolCall, leases: Le
   const withNews = (text: string): string => [...run.replies.tell(reply).map(mask), text].join('\n');
   try {
     const result = await run.busyWith(() => withinDeadline(reply, work));
-    const used = leases.at(-1)?.site;
-    if (used) await markUsed(engines.db, used).catch((err) => engines.log.warn({ err }, 'use not noted'));
+    const used = new Map(leases.map(({ site }) => [site.id, site]));
+    for (const { error } of result.failures ?? []) used.delete(error.about.siteId ?? '');
+    for (const site of used.values())
+      await markUsed(engines.db, site).catch((err) => engines.log.warn({ err }, 'use not noted'));
     return { ...result, text: withNews(result.text) };
   } catch (error) {
     if (!(error instanceof KeyporterError)) throw maskedFault(error, (text) => run.mask.secrets(text, leases));
-    const site = leases.at(-1)?.site;
-    const siteId = error instanceof LeaseRefusal ? error.siteId : site?.id;
-    const message = mask(error.message);
-    const about = { siteId, ...waitsOn(error), ...(error instanceof ToolFailure && error.about) };
+    const { about } = failureOf(error, leases.at(-1)?.site.id);
     const closedHost = error.closedHost && mask(error.closedHost);
-    const refusal = new ToolFailure(error.code, withNews(message), about, closedHost);
-    if (site && LATE_REFUSALS.has(error.code)) {
-      const detail = run.mask.kept(message.split('. ', 1)[0] ?? '', leases);
-      await recordRefusal(engines.db, run.caller, { action: tool.name, site, refusal, detail });
-    } else if (site && isSiteFailure(error.code) && !(error instanceof LeaseRefusal)) {
-      await audit(engines.db, run.caller, { action: tool.name, site, refusal });
-    }
+    const refusal = new ToolFailure(error.code, withNews(mask(error.message)), about, closedHost);
+    if (!about.isAudited) await recordFailure(engines.db, run, tool.name, leases, error);
     throw refusal;
   }
 }

@@ -6,13 +6,15 @@ import { KeyporterError } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { timestamp } from '../contract/stamps.ts';
 import type { Lease, LeaseRequest } from '../core/lease/lease.ts';
+import { judgeRequest } from '../core/policy/reach.ts';
 import { isPath } from '../core/policy/url.ts';
 import { MASK } from '../core/redact/redactor.ts';
 import type { Block } from '../engines/readable/document.ts';
 import { paginate } from '../engines/readable/paging.ts';
-import { partsOf } from '../engines/readable/parts.ts';
+import { partsOf, sizeOf } from '../engines/readable/parts.ts';
 import { estimateTokens } from '../engines/readable/tokens.ts';
 import { HANDLE } from '../engines/view/run-files.ts';
+import { LinkHandles } from './link-handles.ts';
 import { MASKED_IS_NOT_SEARCHED, maskNote } from './mask-note.ts';
 import { type Address, MaskedLinks } from './masked-links.ts';
 import type { Run } from './runs/run.ts';
@@ -38,7 +40,21 @@ export interface PageCopy {
   blocks: Block[];
   /** The gateway's own words about the page. */
   notes: string[];
+  /** Is called once a cursor has led to its end. */
+  whenGiven?(): Promise<void>;
 }
+
+/** What a copy was read under, which must still be granted when the rest is read. */
+export interface Leased {
+  site: string;
+  url?: URL;
+}
+
+export function leasedBy({ lease, url }: { lease: Lease | undefined; url: string }): Leased[] {
+  return lease ? [{ site: lease.site.id, ...(!HANDLE.test(url) && { url: lease.url }) }] : [];
+}
+
+export const PRUNED = 'Main content only; mode "full" has the rest.';
 
 /** What paging needs of a call. */
 interface Paged {
@@ -51,8 +67,7 @@ interface Paged {
 interface Kept extends PageCopy {
   runId: string;
   readAt: string;
-  /** The URL that the lease was given for, which must still be granted when the rest is read. */
-  leasedUrl: string | undefined;
+  leased: Leased[];
   find: string | undefined;
   /** Whether anything was masked as the page was read. If not, what looks like a mask is the page's own word. */
   wasMasked: boolean;
@@ -68,10 +83,10 @@ const MASK_NOTE_TOKENS = 25;
 /** Cuts pages for agents, and keeps one copy of each long one so that paging never skips or doubles a row. */
 export class PageCopies {
   readonly links = new MaskedLinks();
+  readonly handles = new LinkHandles();
   readonly #kept = new LRUCache<string, Kept>({
     maxSize: KEPT_CHARACTERS,
-    sizeCalculation: ({ blocks }) =>
-      Math.min(KEPT_CHARACTERS, 1000 + blocks.reduce((sum, block) => sum + sizeOf(block), 0)),
+    sizeCalculation: ({ blocks }) => Math.min(KEPT_CHARACTERS, 1000 + sizeOf(blocks)),
     ttl: KEPT_MS,
     ttlAutopurge: true,
     updateAgeOnGet: true,
@@ -80,7 +95,8 @@ export class PageCopies {
   readonly #lastByRun = new WeakMap<object, Pick<PageCopy, 'siteId' | 'url'>>();
 
   /** Results give links within an origin as paths. Unless another site is named, a path belongs to the last page. */
-  locate({ run }: Paged, { url, site }: Address): Address {
+  locate({ run }: Paged, asked: Address): Address {
+    const { url, site } = this.handles.follow(run, asked);
     const unmasked = this.links.follow(run, { url, site });
     if (unmasked) return unmasked;
     const last = this.#lastByRun.get(run);
@@ -93,7 +109,7 @@ export class PageCopies {
     { run, signal, engines: { nodeId } }: Paged,
     copy: PageCopy,
     { find, max_tokens }: Paging,
-    leasedUrl?: string,
+    leased: Leased[] = copy.siteId ? [{ site: copy.siteId }] : [],
   ): ToolResult {
     // One node of several cannot know that its page was the run's last, so there a path needs `site`.
     if (!nodeId && !HANDLE.test(copy.url)) this.#lastByRun.set(run, { siteId: copy.siteId, url: copy.url });
@@ -102,7 +118,7 @@ export class PageCopies {
       ...copy,
       runId: run.id,
       readAt: timestamp(),
-      leasedUrl,
+      leased,
       find,
       wasMasked: run.mask.hasMaskedDuring(signal),
     };
@@ -125,13 +141,24 @@ export class PageCopies {
         'That cursor is unknown or has expired. Read the page again without it.',
       );
     }
-    const lease = kept.siteId ? await context.lease({ site: kept.siteId, url: kept.leasedUrl }) : undefined;
-    const enteredAt = lease?.login?.enteredAt ?? '';
-    // The copy may be another account's page. A time still to come means that the clock was set back.
-    if (kept.readAt < enteredAt && enteredAt <= timestamp())
-      throw new KeyporterError('invalid_cursor', "The site's login has changed. Read the page again without a cursor.");
-    return cut(id, kept, Number(position), maxTokens);
+    for (const site of new Set(kept.leased.map(({ site }) => site))) await ensureStillGranted(context, kept, site);
+    const result = cut(id, kept, Number(position), maxTokens);
+    if (!result.next) await kept.whenGiven?.();
+    return result;
   }
+}
+
+async function ensureStillGranted(context: Paged, { leased, readAt }: Kept, site: string): Promise<void> {
+  const [first, ...others] = leased.flatMap((each) => (each.site === site && each.url) || []);
+  const { login, reach } = await context.lease({ site, url: first?.href });
+  const refusal = others
+    .map((url) => judgeRequest(reach, { url, method: 'GET', kind: 'page', redirected: false }))
+    .find(Boolean);
+  if (refusal) throw refusal;
+  const enteredAt = login?.enteredAt ?? '';
+  // The copy may be another account's page. A time still to come means that the clock was set back.
+  if (readAt < enteredAt && enteredAt <= timestamp())
+    throw new KeyporterError('invalid_cursor', "The site's login has changed. Read the page again without a cursor.");
 }
 
 /** Where there are several nodes, a cursor starts with the id of the one that has its copy. */
@@ -160,10 +187,4 @@ function holdsMask(blocks: Block[]): boolean {
   for (const { block, text } of partsOf(blocks))
     if (text.includes(MASK) || (block.kind === 'table' && block.header.includes(MASK))) return true;
   return false;
-}
-
-function sizeOf(block: Block): number {
-  if ('text' in block) return block.text.length;
-  const parts = 'rows' in block ? block.rows : 'items' in block ? block.items : block.lines;
-  return parts.reduce((sum, part) => sum + part.length, 0);
 }

@@ -3,8 +3,9 @@ import type { Mail } from '../contract/api/mail.ts';
 import type { RequestKind, RequestStatus } from '../contract/api/requests.ts';
 import type { ToolListing, ToolResult } from '../contract/api/tools.ts';
 import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
-import type { Lease, LeaseRequest } from '../core/lease/lease.ts';
+import { type Lease, LeaseRefusal, type LeaseRequest } from '../core/lease/lease.ts';
 import type { Engines } from '../engines/engines.ts';
+import type { Block } from '../engines/readable/document.ts';
 import { ApprovalNeeded } from '../engines/session/run-writes.ts';
 import type { PageCopies } from './page-copies.ts';
 import type { Run } from './runs/run.ts';
@@ -15,6 +16,7 @@ export interface Toolbox {
   engines: Engines;
   runs: Runs;
   pages: PageCopies;
+  lastReads: LastReads;
   /** Makes a call, and keeps a record of it however it ends. */
   record(run: Run, sent: SentCall, call: () => Promise<ToolOutput>): Promise<ToolOutput>;
   inboxOf(run: Run): Promise<RunInbox>;
@@ -57,6 +59,8 @@ export interface ToolOutput extends ToolResult {
   /** The page that the browser is on. */
   page?: { siteId: string; url: string; status: number; isWall: boolean } | undefined;
   request?: Asked;
+  /** Why some of its pages are missing. */
+  failures?: { url: string; error: ToolFailure }[];
 }
 
 /** A call that failed, with the same. */
@@ -68,12 +72,21 @@ export class ToolFailure extends KeyporterError {
     request?: Asked;
     /** How many of its steps were carried out. */
     done?: number | undefined;
+    /** It has its audit row already. */
+    isAudited?: boolean;
   };
 
   constructor(code: ErrorCode, detail: string, about: ToolFailure['about'], closedHost?: string) {
     super(code, detail, { closedHost });
     this.about = about;
   }
+}
+
+/** @param leasedId The site that was being used, if one was. */
+export function failureOf(error: KeyporterError, leasedId?: string): ToolFailure {
+  const siteId = error instanceof LeaseRefusal ? error.siteId : leasedId;
+  const about = { siteId, ...waitsOn(error), ...(error instanceof ToolFailure && error.about) };
+  return new ToolFailure(error.code, error.message, about, error.closedHost);
 }
 
 /** The request that a failure waits on, if it does. */
@@ -99,6 +112,20 @@ export interface RunInbox {
   latest?: Mail;
   /** Waits for the oldest message that the run has not been given yet. */
   next(waiting: { timeoutMs: number; signal?: AbortSignal }): Promise<Mail | undefined>;
+}
+
+/** What an agent was given for a read with `changes`. */
+export interface LastRead {
+  /** It is compared only with a read on the same terms. */
+  terms: string;
+  at: string;
+  blocks: Block[];
+}
+
+export interface LastReads {
+  find(id: string): Promise<LastRead | undefined>;
+  /** Keeps it for as long as the lease's grant. */
+  keep(id: string, lease: Lease, read: LastRead): Promise<void>;
 }
 
 export interface SentCall {

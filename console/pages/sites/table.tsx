@@ -57,7 +57,9 @@ export function SiteTable({ sites, onConnect }: { sites: Site[]; onConnect(site:
         <Notice
           tone="warning"
           title={
-            expired.length > 1 ? `${counted(expired.length, 'site')} need a sign-in` : `${expired[0]?.name} needs a sign-in`
+            expired.length > 1
+              ? `${counted(expired.length, 'site')} need a sign-in`
+              : `${expired[0]?.name} needs a sign-in`
           }
         >
           Agents are refused until it is reconnected. Its grants stay as they are.

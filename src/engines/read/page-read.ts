@@ -3,6 +3,7 @@ import type { Lease } from '../../core/lease/lease.ts';
 import type { Fetched } from '../fetch/fetch-page.ts';
 import { fileIn } from '../fetch/sent-file.ts';
 import type { Reading } from '../readable/document.ts';
+import { nextPageAt } from '../readable/formats/link.ts';
 import { blockedProblem, pageProblem } from '../session/problems.ts';
 import type { RunFile } from '../view/run-files.ts';
 
@@ -32,7 +33,7 @@ export function pageOf(lease: Lease, fetched: Fetched): PageRead {
   ensureContent(lease, fetched);
   const { url, reading } = fetched;
   if (reading instanceof KeyporterError) throw reading;
-  return { url: lease.redactor.url(url.href), reading, notes: [] };
+  return { url: lease.redactor.url(url.href), reading: withLinkedNext(lease, fetched, reading), notes: [] };
 }
 
 /** What a GET brought, if that is a file and no web page. */
@@ -41,7 +42,15 @@ export function fileOf(lease: Lease, fetched: Fetched): Found | undefined {
   const file = signs.blocked ? undefined : fileIn(url, reply, lease.redactor);
   if (!file) return undefined;
   ensureContent(lease, fetched);
-  return { url: lease.redactor.url(url.href), reading, notes: [], file };
+  const linked = reading instanceof KeyporterError ? reading : withLinkedNext(lease, fetched, reading);
+  return { url: lease.redactor.url(url.href), reading: linked, notes: [], file };
+}
+
+/** Many APIs name their next page only in a `Link` header. */
+function withLinkedNext({ redactor }: Lease, { url, reply }: Fetched, reading: Reading): Reading {
+  const href = /<([^<>]*)>[^<]*?;\s*rel="?(?:[\w ]+ )?next\b/i.exec(`${reply.headers.link ?? ''}`)?.[1];
+  const next = nextPageAt(href, { url: url.href, bytes: reply.body, redactor });
+  return next && reading.kind === 'text' ? { ...reading, next } : reading;
 }
 
 export function isEmpty(reading: Found['reading']): boolean {

@@ -1,4 +1,4 @@
-import type { Block } from './document.ts';
+import type { Block, Table } from './document.ts';
 
 /** A paragraph. Like headings, items and cells it takes Markdown: pass plain text through `escapeMarkdown` first. */
 export function textBlock(markdown: string): Block {
@@ -21,13 +21,13 @@ export function codeBlock(text: string, language = ''): Block {
 }
 
 /** A table. Pipes and line breaks in cells are escaped here, and the header grows to the widest row. */
-export function tableBlock(header: string[], rows: string[][]): Block {
+export function tableBlock(header: string[], rows: string[][]): Table {
   const width = rows.reduce((widest, row) => Math.max(widest, row.length), header.length);
   const names = Array.from({ length: width }, (_, column) => header[column] ?? '');
   return { kind: 'table', header: `${tableRow(names)}\n|${'---|'.repeat(width)}`, rows: rows.map(tableRow) };
 }
 
-function tableRow(cells: string[]): string {
+export function tableRow(cells: string[]): string {
   let row = '|';
   for (const cell of cells) row += cell === '' ? ' |' : ` ${CELL_BREAKER.test(cell) ? escapeCell(cell) : cell} |`;
   return row;

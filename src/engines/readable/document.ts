@@ -27,7 +27,20 @@ export type Block =
   | { kind: 'heading'; level: number; text: string }
   | { kind: 'list'; items: string[] }
   | { kind: 'code'; fence: string; language: string; lines: string[] }
-  | { kind: 'table'; header: string; rows: string[] };
+  | Table;
+
+export interface Table {
+  kind: 'table';
+  header: string;
+  rows: string[];
+  /** Those of its rows that are no records: a footer's, and ones that run across all of it. */
+  remarks?: string[];
+  /** How many pages it was joined from. */
+  pages?: number;
+}
+
+/** Where a list or a text goes on: a masked address as its links have it, or `unclear` if no one link says so. */
+export type NextPage = { target: string } | 'unclear';
 
 /** What the whole page, before pruning, says about being signed in. */
 export interface PageSignals extends PageFacts {
@@ -45,11 +58,12 @@ export interface PageSignals extends PageFacts {
 export interface Content {
   title?: string;
   blocks: Block[];
+  next?: NextPage | undefined;
 }
 
 /** A document as an agent gets it. The title and the blocks are already masked. */
 export type Reading =
-  | ({ kind: 'text'; title: string; blocks: Block[]; pruned: boolean; signals: PageSignals } & Partial<OfWebPage>)
+  | (Content & { kind: 'text'; title: string; pruned: boolean; signals: PageSignals } & Partial<OfWebPage>)
   | { kind: 'image'; mimeType: string; bytes: Uint8Array };
 
 /** The signals of a document that is not a web page. */

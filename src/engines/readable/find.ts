@@ -1,5 +1,5 @@
 import type { Block } from './document.ts';
-import { type Part, partsOf } from './parts.ts';
+import { type Part, partsOf, withParts } from './parts.ts';
 import { LINK_TAG } from './run-redactor.ts';
 
 /** The parts that answer a search, in order, and how many places matched. */
@@ -40,6 +40,17 @@ export function findParts(blocks: Block[], query: string): Found {
     const folded = fold(text);
     return words.every((word) => folded.includes(word));
   });
+}
+
+/** The same, as a document of its own. */
+export function foundBlocks(blocks: Block[], query: string): Block[] {
+  const texts = new Map<Block, string[]>();
+  for (const { block, text } of findParts(blocks, query).parts)
+    texts
+      .set(block, texts.get(block) ?? [])
+      .get(block)
+      ?.push(text);
+  return [...texts].map(([block, found]) => withParts(block, found));
 }
 
 function select(blocks: Block[], test: (text: string) => boolean): Found {

@@ -11,6 +11,9 @@ export const QUICK_WORK = 1_000_000;
 /** How many documents are read and wait at once, and what each may take. */
 export const WORKER_LIMITS = { threads: 4, waiting: 64, deadlineMs: 30_000, memoryMb: 1024 };
 
+/** What one query may take and give. */
+export const SQL_LIMITS = { deadlineMs: 5000, memoryMb: 256, resultCharacters: 16 * MB };
+
 /** Limits on files, beyond the size of the response. */
 export const FORMAT_LIMITS = {
   /** What model APIs accept. */

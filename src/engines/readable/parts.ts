@@ -33,3 +33,17 @@ export function* partsOf(blocks: Block[], from = 0): Generator<Part> {
     }
   }
 }
+
+/** A block with only these of its parts. */
+export function withParts(block: Block, texts: string[]): Block {
+  if (block.kind === 'list') return { ...block, items: texts };
+  if (block.kind === 'code') return { ...block, lines: texts };
+  return block.kind === 'table' ? { ...block, rows: texts.filter(Boolean) } : block;
+}
+
+/** In characters. */
+export function sizeOf(blocks: Block[]): number {
+  let size = 0;
+  for (const block of blocks) for (const text of textsOf(block)) size += text.length;
+  return size;
+}

@@ -4,6 +4,7 @@ import { type ScreenInput, withoutSecrets } from './file-secrets.ts';
 import { type FileType, fileTypeOf } from './formats/file-type.ts';
 import { mayBePacked } from './formats/packed.ts';
 import { MAX_HTML_BYTES, MB, NotQuick, QUICK_BYTES, QUICK_WORK, tooComplex } from './limits.ts';
+import type { Answer, Query } from './sql/query.ts';
 import { Workers } from './workers.ts';
 
 const workers = new Workers();
@@ -34,6 +35,11 @@ export async function readDocument(input: ReadInput): Promise<Reading> {
 export function screenFile(input: ScreenInput): Promise<Uint8Array | undefined> {
   const small = input.bytes.length <= QUICK_BYTES.other ? Buffer.from(input.bytes) : undefined;
   return small && !mayBePacked(small) && !small.includes('%PDF-') ? withoutSecrets(input) : workers.screen(input);
+}
+
+/** Runs one SELECT over the tables and lists of pages that have been read. */
+export function queryPages(query: Query, signal: AbortSignal): Promise<Answer> {
+  return workers.query(query, signal);
 }
 
 /** A compressed file may hold any amount of work, however small it is. An image is only passed on. */

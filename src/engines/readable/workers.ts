@@ -9,9 +9,12 @@ import type { ReadInput, Reading } from './document.ts';
 import type { ScreenInput } from './file-secrets.ts';
 import { tooComplex, WORKER_LIMITS } from './limits.ts';
 import { type MaskedLink, RunRedactor, type RunSetting } from './run-redactor.ts';
+import type { Answer, Query } from './sql/query.ts';
 
 type Sent<Input> = Omit<Input, 'redactor' | 'signal'>;
 type Task = { read: Sent<ReadInput> } | { screen: Sent<ScreenInput> };
+
+export type Job = ReadJob | { query: Query };
 
 export interface ReadJob {
   task: Task;
@@ -19,9 +22,8 @@ export interface ReadJob {
   /** The rest of a run's redactor. */
   run: { followed: ExportedRedactor; credentials: ExportedCredentials; setting: RunSetting } | undefined;
 }
-export type ReadOutcome =
-  | { result: unknown; hasMasked: boolean; links: MaskedLink[]; credentials: string[] }
-  | { code: ErrorCode; detail: string };
+export type Done = { result: unknown; hasMasked?: boolean; links?: MaskedLink[]; credentials?: string[] };
+export type ReadOutcome = Done | { code: ErrorCode; detail: string };
 
 /** A worker stays for the next document, but not for so long that an idle gateway pays for its memory. */
 const IDLE_MS = 5000;
@@ -45,31 +47,45 @@ export class Workers {
     return this.#perform({ screen }, redactor, signal);
   }
 
+  async query(query: Query, signal: AbortSignal): Promise<Answer> {
+    return (await this.#inTurn(() => ({ query }), signal)).result as Answer;
+  }
+
   async #perform<Result>(task: Task, redactor: Redactor, signal: AbortSignal | undefined): Promise<Result> {
+    const ofRun = redactor instanceof RunRedactor ? redactor : undefined;
+    const jobOf = (): ReadJob => ({
+      task,
+      redactor: redactor.export(),
+      run: ofRun && {
+        followed: ofRun.followed.export(),
+        credentials: ofRun.credentials.export(),
+        setting: ofRun.setting,
+      },
+    });
+    const outcome = await this.#inTurn(jobOf, signal);
+    if (outcome.hasMasked) ofRun?.watcher.noteMask();
+    ofRun?.credentials.add(outcome.credentials ?? []);
+    for (const link of outcome.links ?? []) ofRun?.watcher.keep(link);
+    return outcome.result as Result;
+  }
+
+  /** @param jobOf Is asked when a thread is free, since a redactor may learn secrets until then. */
+  async #inTurn(jobOf: () => Job, signal: AbortSignal | undefined): Promise<Done> {
     const { held, size, waiting } = this.#threads;
     if (held === size && waiting >= this.#limits.waiting) {
       throw new KeyporterError('too_many_requests', 'Too many large documents are being read. Try again in a minute.');
     }
     await this.#threads.acquire(signal);
     try {
-      const ofRun = redactor instanceof RunRedactor ? redactor : undefined;
-      const run = ofRun && {
-        followed: ofRun.followed.export(),
-        credentials: ofRun.credentials.export(),
-        setting: ofRun.setting,
-      };
-      const outcome = await this.#run({ task, redactor: redactor.export(), run }, signal);
+      const outcome = await this.#run(jobOf(), signal);
       if ('code' in outcome) throw new KeyporterError(outcome.code, outcome.detail);
-      if (outcome.hasMasked) ofRun?.watcher.noteMask();
-      ofRun?.credentials.add(outcome.credentials);
-      for (const link of outcome.links) ofRun?.watcher.keep(link);
-      return outcome.result as Result;
+      return outcome;
     } finally {
       this.#threads.release();
     }
   }
 
-  async #run(job: ReadJob, signal: AbortSignal | undefined): Promise<ReadOutcome> {
+  async #run(job: Job, signal: AbortSignal | undefined): Promise<ReadOutcome> {
     const { deadlineMs, memoryMb } = this.#limits;
     const worker = this.#wake() ?? startWorker(memoryMb);
     const deadline = setTimeout(

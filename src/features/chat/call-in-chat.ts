@@ -1,5 +1,6 @@
 import type { RequestStatus } from '../../contract/api/requests.ts';
 import type { ErrorCode, KeyporterError } from '../../contract/errors.ts';
+import { LIMITS } from '../../contract/limits.ts';
 import { timestamp } from '../../contract/stamps.ts';
 import { sitesByName, sitesByUrl, withScope } from '../../core/lease/find.ts';
 import { judgeLease, type Terms } from '../../core/policy/lease.ts';
@@ -50,16 +51,17 @@ export const WAITS_FOR_OWNER =
  */
 export async function callInChat(chat: ChatTurn, call: ToolCall): Promise<ToolOutput> {
   const { parts, run, conversation } = chat;
-  const url = await urlOf(chat, call);
-  if (url && (await addIfNamed(chat, url)) && call.name === 'request_access') {
-    return { text: `Done. The user named ${url.host}, so you can read it now.` };
+  const urls = await urlsOf(chat, call);
+  for (const url of urls) {
+    if ((await addIfNamed(chat, url)) && call.name === 'request_access')
+      return { text: `Done. The user named ${url.host}, so you can read it now.` };
   }
   const { toolbox } = parts.runner;
   const waiting = { call, wait: (id: string) => awaitWrite(chat, id, call.signal) };
   for (let cards = 0; ; cards++) {
     const attempt = throughApprovals(toolbox, run, callTool(toolbox, run, call), waiting);
     if (conversation.channel !== 'console' || cards === CARDS_PER_CALL) return attempt;
-    const requestId = (await awaitedRequest(parts.db, attempt)) ?? (await requestFor(chat, url, attempt));
+    const requestId = (await awaitedRequest(parts.db, attempt)) ?? (await requestFor(chat, urls[0], attempt));
     const status = requestId && (await showCard(chat, requestId, call.signal));
     if (status === 'declined') throw requestDeclined();
     if (status !== 'done') return attempt;
@@ -69,20 +71,25 @@ export async function callInChat(chat: ChatTurn, call: ToolCall): Promise<ToolOu
 }
 
 /** Where the call wants to go. A link in a message has no place here, so it never brings a site with it. */
-async function urlOf({ parts, run }: ChatTurn, { name, input }: ToolCall): Promise<URL | undefined> {
-  if (name === 'browser_act') return run.browsers.siteUrl;
-  const { url, site } = isObject(input) ? input : {};
+async function urlsOf({ parts, run }: ChatTurn, { name, input }: ToolCall): Promise<URL[]> {
+  if (name === 'browser_act') return [run.browsers.siteUrl ?? []].flat();
+  const { url, urls, site } = isObject(input) ? input : {};
   if (name === 'sign_in' && typeof site === 'string') {
     const [found] = await sitesByName(parts.db, await withScope(parts, run.caller), site);
-    return found && new URL(found.site.url);
+    return found ? [new URL(found.site.url)] : [];
   }
-  if (typeof url !== 'string' || !['authenticated_fetch', 'browser_open', 'request_access'].includes(name)) return;
-  try {
-    return parseWebUrl(url);
-  } catch {
-    // The call itself reports it.
-    return undefined;
-  }
+  if (!['authenticated_fetch', 'browser_open', 'request_access'].includes(name)) return [];
+  return [url, urls]
+    .flat()
+    .slice(0, LIMITS.urlsPerCall + 1)
+    .flatMap((each) => {
+      try {
+        return typeof each === 'string' ? [parseWebUrl(each)] : [];
+      } catch {
+        // The call itself reports it.
+        return [];
+      }
+    });
 }
 
 async function addIfNamed({ parts, conversation, run, memory, output }: ChatTurn, url: URL): Promise<boolean> {

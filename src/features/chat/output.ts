@@ -93,7 +93,7 @@ export class TurnOutput {
   }
 
   #subjectOf(input: unknown): string | null {
-    const subject = isObject(input) && (input.url ?? input.site);
+    const subject = isObject(input) && (input.url ?? (Array.isArray(input.urls) ? input.urls[0] : input.site));
     return typeof subject === 'string' ? this.#run.mask.secrets(subject).slice(0, LONGEST_SUBJECT) : null;
   }
 }

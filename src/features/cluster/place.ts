@@ -29,6 +29,7 @@ const Arguments = z.object({
   ...runInput,
   cursor: z.string().optional(),
   url: z.string().optional(),
+  urls: z.array(z.string()).optional(),
   site: z.string().optional(),
 });
 const McpToolCall = z.object({
@@ -89,7 +90,7 @@ async function placeTool(
   const label = data.run ?? null;
   const settles = !ON_ANY_NODE.has(name);
   const settled = await parts.runs.locate(bearer, agent, label, null);
-  const linked = nodeOfLink(data.url ?? '');
+  const linked = nodeOfLink([data.url, data.urls].join());
   const node = nodeOfCursor(data.cursor ?? '') ?? (settles ? undefined : linked) ?? settled;
   if (node) return node;
   const home = linked ?? (await homeOf(parts, callerOf(bearer.member, agent), data, settles));
@@ -104,10 +105,10 @@ async function placeTool(
 async function homeOf(
   { db, homes }: ClusterParts,
   caller: Caller,
-  { url, site }: z.output<typeof Arguments>,
+  { url, urls, site }: z.output<typeof Arguments>,
   reserves: boolean,
 ): Promise<string | undefined> {
-  const address = URL.parse(url ?? '');
+  const address = URL.parse(url ?? urls?.[0] ?? '');
   const scoped = { ...caller, scope: {} };
   const [found] = site ? await sitesByName(db, scoped, site) : address ? await sitesByUrl(db, scoped, address) : [];
   if (!found) return undefined;

@@ -52,8 +52,8 @@ export class Evidence {
 
   note({ name, input }: SentCall, answer: ToolOutput | KeyporterError): void {
     const page = answer instanceof KeyporterError ? undefined : answer.page;
-    const { url } = (input instanceof Object ? input : {}) as { url?: unknown };
-    const aims = [typeof url === 'string' ? url : (page?.url ?? name), page?.url];
+    const { url, urls = [] } = (input instanceof Object ? input : {}) as { url?: unknown; urls?: unknown };
+    const aims = [typeof url === 'string' ? url : (page?.url ?? name), page?.url, ...[urls].flat()] as Setback['aim'][];
     const error = answer instanceof KeyporterError ? answer : page && errorPage(page);
     // Steps that work later say nothing about those that were refused.
     if (error) this.#setbacks.push({ error, aim: name === browserAct.name ? undefined : aims[0] });
@@ -63,7 +63,8 @@ export class Evidence {
       const isOvercome = ({ error, aim }: Setback): boolean =>
         (isWork && isSlip(error)) || (!!aim && aims.includes(aim));
       this.hasWorked ||= isWork;
-      this.#setbacks = this.#setbacks.filter((setback) => !isOvercome(setback));
+      const missing = (answer as ToolOutput).failures?.map(({ url, error }) => ({ error, aim: url })) ?? [];
+      this.#setbacks = [...this.#setbacks.filter((setback) => !isOvercome(setback)), ...missing];
     }
   }
 }

@@ -121,8 +121,10 @@ export class RunMask {
   }
 
   #redactorsOf(leases: Lease[]): Redactor[] {
-    const ofSites = leases.length > 0 ? leases.map(({ redactor }) => redactor) : [...this.#leased.values()];
-    return [...ofSites, this.redactor];
+    // The leases of one session know the same secrets.
+    const ofSites =
+      leases.length > 0 ? new Map(leases.map(({ session, redactor }) => [session, redactor])) : this.#leased;
+    return [...ofSites.values(), this.redactor];
   }
 
   #currentDetails(): Details {

@@ -28,6 +28,8 @@ export interface RunOptions {
   label: string | null;
   /** Keyporter itself drives its model. */
   builtIn?: boolean | undefined;
+  /** It has no model, and a person reads its results as they are. */
+  forPerson?: boolean | undefined;
   conversation?: RunConversation | undefined;
 }
 
@@ -57,6 +59,12 @@ export class Run {
 
   get id(): string {
     return this.caller.runId;
+  }
+
+  /** Whose reads these are, across runs. A visitor or a persona has only those of its own conversation or run. */
+  get reader(): string {
+    const { agent, memberId } = this.caller;
+    return `${agent.id} ${(!this.account && memberId) || this.options.conversation?.id || this.id}`;
   }
 
   get account(): OwnAccount | undefined {

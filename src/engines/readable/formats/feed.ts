@@ -3,7 +3,7 @@ import { headingBlock, textBlock } from '../blocks.ts';
 import type { Block, Content, ReadInput } from '../document.ts';
 import { escapeInline, escapeMarkdown, oneLine } from '../escape.ts';
 import { readHtml } from '../html/read-html.ts';
-import { type Linker, linkerFor } from './link.ts';
+import { type Linker, linkerFor, nextPageAt } from './link.ts';
 import { childAt, childrenOf, textOf, type XmlElement, type XmlNode } from './xml-tree.ts';
 
 const BODY = ['encoded', 'content', 'description', 'summary', 'subtitle'];
@@ -75,5 +75,5 @@ export function readFeed(root: XmlElement, input: ReadInput): Content | undefine
     ...entries.flatMap((entry) => entryBlocks(entry, input, link)),
     ...(next ? [textBlock(link('Next page', next))] : []),
   ];
-  return { title: textOf(childAt(channel, 'title')), blocks };
+  return { title: textOf(childAt(channel, 'title')), blocks, next: nextPageAt(next, input) };
 }

@@ -2,13 +2,13 @@ import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { KeyporterError } from '../../../contract/errors.ts';
 import { codeBlock } from '../blocks.ts';
 import { isSetUpCode } from '../credentials/set-up-keys.ts';
-import { type Block, type Content, noSignals, type ReadInput, type Reading } from '../document.ts';
+import { type Content, noSignals, type ReadInput, type Reading } from '../document.ts';
 import { oneLine } from '../escape.ts';
 import { damaged, FORMAT_LIMITS, LONGEST_TITLE, MB } from '../limits.ts';
 import { maskLines } from '../pieces.ts';
 import { credentialsOf, maskedCredentials } from '../run-redactor.ts';
 import { type FileType, fileTypeOf, isBinary, textFormatOf } from './file-type.ts';
-import { jsonBlocks } from './json.ts';
+import { readJson } from './json.ts';
 
 function unsupported({ declared, signed, name }: FileType, { redactor }: ReadInput): KeyporterError {
   const type = (/^$|octet-stream/.test(declared) && signed) || declared || 'binary';
@@ -49,9 +49,9 @@ async function readText(input: ReadInput, type: FileType): Promise<Content> {
   credentialsOf(redactor)?.learnUnderName(type.name, text);
   const format = textFormatOf(type, text);
   if (format === 'xml') return (await import('./xml.ts')).readXml(text, input);
-  let blocks: Block[] | undefined;
-  if (format === 'json') blocks = jsonBlocks(text, input);
-  if (format === 'csv') blocks = (await import('./csv.ts')).csvBlocks(text, input);
+  const json = format === 'json' && readJson(text, input);
+  if (json) return json;
+  const blocks = format === 'csv' ? (await import('./csv.ts')).csvBlocks(text, input) : undefined;
   return { blocks: blocks ?? [codeBlock(maskLines(text, redactor).join('\n').trimEnd())] };
 }
 
@@ -88,7 +88,7 @@ async function readContent(input: ReadInput, type: FileType): Promise<Content> {
 export async function readFormat(input: ReadInput): Promise<Reading> {
   const type = fileTypeOf(input);
   if (type.signed?.startsWith('image/')) return readImage(input, type.signed);
-  const { title: own, blocks } = await readContent(input, type);
+  const { title: own, blocks, next } = await readContent(input, type);
   const title = oneLine(input.redactor.text(own?.trim() || input.fileName || '')).slice(0, LONGEST_TITLE);
-  return { kind: 'text', title, blocks, pruned: false, signals: noSignals(input.bytes.length) };
+  return { kind: 'text', title, blocks, next, pruned: false, signals: noSignals(input.bytes.length) };
 }

@@ -1,6 +1,7 @@
 import type { PageSignals, ReadMode } from '../document.ts';
 import { type Element, findAll, lineOf, textOf, total } from './element.ts';
 import { isShown, listed, type Metadata } from './metadata.ts';
+import { PAGED_ADDRESS } from './next-page.ts';
 import { dropAll } from './prune.ts';
 import { findPublished } from './publication.ts';
 import { Regions } from './regions.ts';
@@ -21,7 +22,6 @@ const NOTICE = /alert|status|flash|notice|error|warning/i;
 /** A menu is mostly links. With more text than this besides them, it has something to say. */
 const MOST_MENU_TEXT = 200;
 
-const PAGED_ADDRESS = /[?&](?:p|pg|\w{0,9}page\w{0,4}|start|offset|skip|from|cursor|after|before)=|\/page[/-]?\d/i;
 const NEXT =
   /^\W*(?:next|older|(?:load |show )?more|weiter|nächste|suivant|siguiente|próxim|successiv|volgende|далее|次|下一|다음)|^[›»>→]$/i;
 const LONGEST_LABEL = 30;

@@ -10,6 +10,7 @@ import { selectContent } from './main-content.ts';
 import { writeBlocks } from './markdown.ts';
 import { maskTree } from './mask-tree.ts';
 import { listed, type Metadata, readMetadata } from './metadata.ts';
+import { nextPageOf } from './next-page.ts';
 import { parsePage } from './parse.ts';
 import { show } from './show.ts';
 import { readSignals } from './signals.ts';
@@ -42,13 +43,16 @@ export function readHtml(
   const signals = readSignals(page, metadata.title.slice(0, LONGEST_TITLE), base);
   signals.signOutLink ||= hasSignOut;
   maskTree(page.root, redactor);
+  const writeLink = linkWriter(address, base, redactor, spend);
+  const next = nextPageOf(page, address, base, writeLink);
   const { parts, pruned, isArticle } = selectContent(page, mode, metadata, signals);
-  const blocks = writeBlocks(parts, new Inline(linkWriter(address, base, redactor, spend), redactor), spend);
+  const blocks = writeBlocks(parts, new Inline(writeLink, redactor), spend);
   const asTitle = (text: string): string => oneLine(redactor.text(text)).slice(0, LONGEST_TITLE);
   return {
     kind: 'text',
     title: asTitle(metadata.title),
     blocks: mode === 'article' ? withByline(blocks, metadata, asTitle) : blocks,
+    next,
     pruned,
     signals,
     template,

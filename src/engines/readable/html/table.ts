@@ -1,6 +1,6 @@
 import { type CellFacts, isData } from '../../meaning/tables.ts';
 import { releaseSpaces } from '../../meaning/white-space.ts';
-import { tableBlock } from '../blocks.ts';
+import { tableBlock, tableRow } from '../blocks.ts';
 import type { Block } from '../document.ts';
 import type { Spend } from '../limits.ts';
 import { type Child, type Element, findAll, total } from './element.ts';
@@ -24,6 +24,7 @@ export interface Table {
 interface TableRow {
   cells: Element[];
   inHead: boolean;
+  inFoot: boolean;
 }
 
 /** The rows of a table, through any forms or other elements that wrap them. */
@@ -35,7 +36,7 @@ export function collectTable(element: Element): Table {
       if (typeof child === 'string' || child.traits & TABLE || !((child.traits | child.holds) & TABLE_PART)) {
         if (child !== ' ') table.strays.push(child);
       } else if (child.traits & CELL) {
-        row ??= { cells: [], inHead };
+        row ??= { cells: [], inHead, inFoot: outer.parent?.name === 'tfoot' };
         if (row.cells.push(child) === 1) table.rows.push(row);
       } else {
         if (child.name === 'tr') row = undefined;
@@ -77,9 +78,15 @@ export function writeTable({ rows }: Table, inline: Inline, spend: Spend): Block
     for (let column = 0; column < cells.length; column++) used[column] ||= !isBlank(cells[column]);
   }
   if (!used.includes(true)) return undefined;
-  if (!used.includes(false)) return tableBlock(header, body);
-  const narrow = (cells: string[]): string[] => cells.filter((_, column) => used[column]);
-  return tableBlock(narrow(header), body.map(narrow));
+  const isWhole = !used.includes(false);
+  const narrow = (cells: string[]): string[] => (isWhole ? cells : cells.filter((_, column) => used[column]));
+  const table = tableBlock(narrow(header), body.map(narrow));
+  const remarks = grid.filter((_, at) => at >= headerRows && isRemark(rows[at] as TableRow));
+  return remarks.length > 0 ? { ...table, remarks: remarks.map((cells) => tableRow(narrow(cells))) } : table;
+}
+
+function isRemark({ cells, inFoot }: TableRow): boolean {
+  return inFoot || (cells.length === 1 && spanOf(cells[0] as Element, 'colspan', MAX_COLSPAN) > 1);
 }
 
 /** A column of nothing but empty tick boxes is there to select rows. */
