@@ -6,7 +6,7 @@ const LAYERS = {
     ['chat', 'personas', 'live-view', 'oauth', 'members', 'backup'],
     ['runner'],
     ['requests', 'mail'],
-    ['transcripts', 'webhooks', 'files', 'network', 'removals', 'changes'],
+    ['transcripts', 'webhooks', 'files', 'network', 'removals', 'changes', 'data-pages'],
     ['http'],
   ],
   'src/engines': [

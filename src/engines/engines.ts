@@ -24,10 +24,17 @@ export interface Takeover {
   isNew: boolean;
 }
 
+/** For each kind of address that a site's pages get their data from, one such page. It outlasts a restart. */
+export interface DataPages {
+  of(site: SiteRecord): Promise<ReadonlyMap<string, string>>;
+  keep(site: SiteRecord, kinds: string[], page: string): Promise<void>;
+}
+
 /** What the two engines work with. `src/main` makes one for each gateway. */
 export interface Engines extends Core, FetchParts, PageParts {
   help: SignInHelp;
   writes: WriteHelp;
   confirmations: ConfirmationHelp;
   templates: Templates;
+  dataPages: DataPages;
 }

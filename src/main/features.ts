@@ -15,6 +15,7 @@ import { chatFeature } from '../features/chat/feature.ts';
 import { listedInConversation } from '../features/chat/listed-sites.ts';
 import { allowedInConversations } from '../features/chat/website-access.ts';
 import { type Cluster, clusterFeature } from '../features/cluster/feature.ts';
+import { dataPagesFeature } from '../features/data-pages/feature.ts';
 import type { Feature, FeatureCore } from '../features/feature.ts';
 import { filesFeature } from '../features/files/feature.ts';
 import { shelfIn } from '../features/files/of-runs.ts';
@@ -69,7 +70,7 @@ export interface Features {
  */
 export async function startFeatures(
   { core, keyring, settings, closing, table }: Wiring,
-  outside: Omit<Engines, keyof Core | 'help' | 'writes' | 'confirmations'>,
+  outside: Omit<Engines, keyof Core | 'help' | 'writes' | 'confirmations' | 'dataPages'>,
 ): Promise<Features> {
   async function start<Table extends SealedTable, Needs, Parts>(
     feature: Feature<Table, Needs, Parts>,
@@ -109,7 +110,8 @@ export async function startFeatures(
     ask: (...wanted) => askToConfirm(requests, ...wanted),
     judgePage: (...wanted) => judgePage(requests, ...wanted),
   };
-  const engines: Engines = { ...core, ...outside, help, writes, confirmations };
+  const dataPages = await start(dataPagesFeature, undefined);
+  const engines: Engines = { ...core, ...outside, help, writes, confirmations, dataPages };
   const liveViews = await start(liveViewFeature, { ...engines, requests, showSite });
   await start(importsFeature, { ...engines, showSite });
 

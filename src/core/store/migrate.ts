@@ -27,7 +27,7 @@ import * as privateHosts from './migrations/020-private-hosts.ts';
 import * as provenLogins from './migrations/021-proven-logins.ts';
 import * as runs from './migrations/022-runs.ts';
 import * as channelFaults from './migrations/023-channel-faults.ts';
-import * as lastReads from './migrations/024-last-reads.ts';
+import * as reads from './migrations/024-reads.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -54,7 +54,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '021-proven-logins': provenLogins,
   '022-runs': runs,
   '023-channel-faults': channelFaults,
-  '024-last-reads': lastReads,
+  '024-reads': reads,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

@@ -2,7 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { isNetworkFailure, KeyporterError } from '../../contract/errors.ts';
 import { Activity } from './activity.ts';
 import type { CdpSession, Send } from './cdp.ts';
-import type { DataRead } from './data-read.ts';
+import type { DataRead, DataRequest } from './data-read.ts';
 import { type DialogHandler, Dialogs } from './dialogs.ts';
 import { browserCrashed, dialogOpen, PageGoneError, pageGone, unlessFails } from './failures.ts';
 import type { Frame } from './frame.ts';
@@ -172,6 +172,10 @@ export class Tab {
    */
   dataRead(): Promise<DataRead[]> {
     return this.dialogs.unlessBlocked(() => this.activity.replies.readBy(this.frames()));
+  }
+
+  dataRequests(isWanted: (url: URL) => boolean): Promise<DataRequest[]> {
+    return this.dialogs.unlessBlocked(() => this.activity.replies.requestsOf(this.frames(), isWanted));
   }
 
   /** The viewport as it is, with nothing masked. */

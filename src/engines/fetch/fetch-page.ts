@@ -25,6 +25,8 @@ export interface FetchOptions {
   reach: Reach;
   mode: ReadMode;
   styles?: ReadInput['styles'];
+  /** The headers with which a page's script asked for such an address. They go to that origin alone. */
+  asPage?: { origin: string; headers: Record<string, string> };
   /** Why a hop that the reach allows is not followed all the same. */
   judgeLink?: (url: URL) => Promise<KeyporterError | undefined>;
 }
@@ -57,7 +59,9 @@ export async function fetchPage(parts: FetchParts, lease: Lease, asked: URL, opt
   let url = asked;
   for (let hops = 0; ; hops++) {
     const from = url;
-    const reply = await getPolitely(parts, lease, url, headersFor(lease, url, jar.state, options.jar !== null));
+    const usual = headersFor(lease, url, jar.state, options.jar !== null);
+    const headers = url.origin === options.asPage?.origin ? { ...asScript(usual), ...options.asPage.headers } : usual;
+    const reply = await getPolitely(parts, lease, url, headers);
     const setCookie = [reply.headers['set-cookie'] ?? []].flat();
     if (setCookie.length > 0) {
       own = applySetCookies(own, from, setCookie);
@@ -112,6 +116,13 @@ function headersFor({ login }: Lease, url: URL, state: SessionState, withLogin: 
   const basic = withLogin && basicLoginFor(login, url);
   if (basic) headers.authorization = `Basic ${Buffer.from(`${basic.username}:${basic.password}`).toString('base64')}`;
   return headers;
+}
+
+/** The headers of a navigation, as a script's request has them. */
+function asScript(headers: Record<string, string>): Record<string, string> {
+  const { 'upgrade-insecure-requests': _upgrade, 'sec-fetch-user': user, ...rest } = headers;
+  const fetchMetadata = { 'sec-fetch-site': 'same-origin', 'sec-fetch-mode': 'cors', 'sec-fetch-dest': 'empty' };
+  return { ...rest, accept: '*/*', ...(user && fetchMetadata) };
 }
 
 /** Keeps to the site's rate, and sits out one short `Retry-After` rather than failing. */

@@ -18,6 +18,7 @@ import { isWall } from '../walls/judge.ts';
 import { AgentPage, type RunMemory } from './agent-page.ts';
 import { arrive, isSignedIn, renewAt, type Seen, type Take } from './arrive.ts';
 import { CONFIRMED, confirmIfAsked, standsAtConfirmation } from './confirming.ts';
+import { learnSources, nameSources } from './data-sources.ts';
 
 /** A page as the agent is shown it, with the reason why its steps stopped, if they did. */
 export interface Shown extends Outcome {
@@ -177,7 +178,8 @@ export class OpenBrowser {
     const withheld = await this.#leaveIfWithheld();
     if (withheld) throw withheld;
     const shown = await this.#withReceipts(this.#present(seen), 0);
-    return page.lacksRecords ? { ...shown, notes: [...shown.notes, LACKS_RECORDS] } : shown;
+    const sources = await nameSources(this.#engines, page, await learnSources(page), shown.blocks);
+    return { ...shown, notes: [...shown.notes, ...(page.lacksRecords ? [LACKS_RECORDS] : []), ...sources] };
   }
 
   #snapshot(find?: string): Take<PageView> {

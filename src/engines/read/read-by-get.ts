@@ -18,9 +18,9 @@ import { judgeFetch } from './read-only.ts';
 /** A read starts over when the session changes under it. This many times in one call, something is wrong. */
 const MOST_ROUNDS = 5;
 
-export interface GetOptions extends Pick<FetchOptions, 'mode' | 'styles'> {
+export interface GetOptions extends Pick<FetchOptions, 'mode' | 'styles' | 'asPage'> {
   /** Such a page is handed over unjudged. */
-  isForBrowser?(fetched: Fetched): boolean;
+  isForBrowser?: ((fetched: Fetched) => boolean) | undefined;
 }
 
 /**
@@ -68,7 +68,8 @@ class Read {
     if (!isFresh && !(await isVouchedFor(engines, lease, { by: 'get', url, signs, isLoad: true, generation })))
       return traffic.inTurn(() => this.#settle(fetched, begunAt));
     if (signs.status < 400) await noteWorking(engines, lease);
-    await learnFromRead(engines, lease, generation, url, signs);
+    // A probe is visited without a page's headers.
+    if (!this.#options.asPage) await learnFromRead(engines, lease, generation, url, signs);
     return fetched;
   }
 

@@ -15,6 +15,7 @@ import { excerpt, firstFew } from '../view/control-text.ts';
 import { sheetsIn } from '../view/sheets.ts';
 import { AgentPage } from './agent-page.ts';
 import { arrive } from './arrive.ts';
+import { learnSources, nameSources } from './data-sources.ts';
 import type { Found } from './page-read.ts';
 import { readDownload, readShownFile } from './shown-file.ts';
 
@@ -74,6 +75,7 @@ export function readInBrowser(
     const lacking = failureNotes(lease, failed.lasting);
     const file = isFile ? await readShownFile(page, mode) : undefined;
     if (file) return file;
+    const requests = await learnSources(page);
     const isCompared = compared !== undefined;
     const isEvidence =
       isCompared &&
@@ -96,7 +98,8 @@ export function readInBrowser(
     ]);
     if (page.blocked && reading.kind === 'text' && reading.signals.textLength < SHORTEST_PAGE)
       throw page.blocked.refusal;
-    const notes = [...gaps, ...whole.gaps, ...lacking, ...(isFile ? [NOT_KEPT] : [])];
+    const sources = await nameSources(engines, page, requests, reading.kind === 'text' ? reading.blocks : []);
+    const notes = [...gaps, ...whole.gaps, ...lacking, ...(isFile ? [NOT_KEPT] : []), ...sources];
     return { url: redactor.url(url), reading, notes, evidence };
   });
 }

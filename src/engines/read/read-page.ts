@@ -14,8 +14,10 @@ import { suspicionOf } from '../walls/judge.ts';
 import { isActionLink } from '../writes/links.ts';
 import { arrive } from './arrive.ts';
 import { readChangeable } from './compare.ts';
+import { findSource } from './data-sources.ts';
 import { ensureContent, type Found, fileOf, isEmpty, type PageRead, pageOf } from './page-read.ts';
 import { readByGet } from './read-by-get.ts';
+import { readData } from './read-data.ts';
 import { readInBrowser } from './read-in-browser.ts';
 import { ensureReadOnly } from './read-only.ts';
 
@@ -74,6 +76,9 @@ async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): P
     const fetched = await confirmedGet(engines, lease, mode);
     return fileOf(lease, fetched) ?? undrawn(lease, fetched, `${site.name} is set to the basic engine. ${remedy}`);
   }
+  const source = known.filters.stopsGets(lease.url) ? undefined : await findSource(engines, lease);
+  const data = source && (await readData(engines, lease, source, mode));
+  if (data) return fileOf(lease, data) ?? pageOf(lease, data);
   if (site.engine === 'advanced' || known.isBrowserOnly(lease.url)) return readInBrowser(engines, lease, mode);
 
   const mayTryBrowser = !known.isRefusedToBoth(lease.url) && !isActionLink(lease.url);

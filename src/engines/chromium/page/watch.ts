@@ -1,6 +1,6 @@
 import type { StorageItem } from '../../../contract/session.ts';
 import { trackChannels } from './channels.ts';
-import { dataSources, trackData } from './data-read.ts';
+import { dataSamples, dataSources, trackData } from './data-read.ts';
 import { trackDatabases } from './databases.ts';
 import { trackEditors } from './editors.ts';
 import { trackListeners } from './listeners.ts';
@@ -17,7 +17,7 @@ export type WatchReport =
   | { type: 'passkey'; id: number; question: PasskeyQuestion }
   | { type: 'leaving'; sessionStorage: StorageItem[] };
 
-const watch = { quiet, looksLoading, dataSources, answerPasskey };
+const watch = { quiet, looksLoading, dataSources, dataSamples, answerPasskey };
 export type Watch = typeof watch;
 
 /** Runs in the page's own world, before its scripts. `name` is a binding to report through, and then holds the `Watch`. */

@@ -1,4 +1,4 @@
-import { addIndex, optional, partOf, required, type Schema, workspaceTable } from './columns.ts';
+import { addIndex, optional, partOf, primary, required, type Schema, workspaceTable } from './columns.ts';
 
 export async function up(db: Schema): Promise<void> {
   await workspaceTable(db, 'lastReads')
@@ -13,4 +13,5 @@ export async function up(db: Schema): Promise<void> {
     )
     .execute();
   await addIndex(db, 'lastReads', ['siteId', 'agentId']);
+  await workspaceTable(db, 'dataPages', partOf('sites', primary)).addColumn('sealed', 'text', required).execute();
 }
