@@ -6,11 +6,12 @@ const LAYERS = {
     ['chat', 'personas', 'live-view', 'oauth', 'members', 'backup'],
     ['runner'],
     ['requests', 'mail'],
-    ['transcripts', 'webhooks', 'files', 'network', 'removals', 'changes', 'data-pages'],
+    ['transcripts', 'webhooks', 'files', 'network', 'removals', 'changes', 'data-pages', 'procedures'],
     ['http'],
   ],
   'src/engines': [
     ['read'],
+    ['procedures'],
     ['session'],
     ['fetch', 'sign-in'],
     ['view'],

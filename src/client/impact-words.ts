@@ -8,6 +8,7 @@ const NOUNS: Record<DependentKind, [string, string?]> = {
   channel: ['channel'],
   schedule: ['schedule'],
   persona: ['persona'],
+  procedure: ['procedure'],
   model: ['model provider'],
   'mcp-server': ['MCP server'],
   login: ['login'],

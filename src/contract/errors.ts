@@ -100,6 +100,7 @@ export const ERROR_STATUS = {
   stale_ref: 409,
   action_failed: 409,
   session_renewed: 409,
+  procedure_stopped: 409,
 
   // People and their requests
   wrong_credentials: 401,

@@ -11,6 +11,7 @@ export interface GivenGrant {
   agent: AgentRow;
   site: SiteRecord;
   list: boolean;
+  procedures?: string[] | undefined;
 }
 
 /**

@@ -30,6 +30,7 @@ import { membersFeature } from '../features/members/feature.ts';
 import { networkFeature } from '../features/network/feature.ts';
 import { oauthFeature } from '../features/oauth/feature.ts';
 import { personasFeature } from '../features/personas/feature.ts';
+import { proceduresFeature } from '../features/procedures/feature.ts';
 import { removalsFeature } from '../features/removals/feature.ts';
 import { askWithNumber } from '../features/requests/ask.ts';
 import { askToConfirm, judgePage, permitFor } from '../features/requests/confirmation.ts';
@@ -116,7 +117,9 @@ export async function startFeatures(
   await start(importsFeature, { ...engines, showSite });
 
   const { visits } = await start(personasFeature, { inboxes: mail.inboxes });
+  const procedures = await start(proceduresFeature, undefined);
   const toolbox: Toolbox = {
+    procedures: procedures.shelf,
     engines,
     runs: closing(new Runs(engines, settings, shelfIn(files))),
     pages: new PageCopies(),

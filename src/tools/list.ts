@@ -10,6 +10,8 @@ import { getEmailAddress } from './get-email-address.ts';
 import { listSites } from './list-sites.ts';
 import { putFile } from './put-file.ts';
 import { requestAccess } from './request-access.ts';
+import { runProcedure } from './run-procedure.ts';
+import { saveProcedure } from './save-procedure.ts';
 import { signIn } from './sign-in.ts';
 import type { Tool } from './tool.ts';
 
@@ -22,6 +24,8 @@ export const TOOLS: readonly Tool[] = [
   browserRead,
   browserScreenshot,
   browserClose,
+  saveProcedure,
+  runProcedure,
   putFile,
   requestAccess,
   getEmailAddress,

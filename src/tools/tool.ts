@@ -3,6 +3,7 @@ import type { Mail } from '../contract/api/mail.ts';
 import type { RequestKind, RequestStatus } from '../contract/api/requests.ts';
 import type { ToolListing, ToolResult } from '../contract/api/tools.ts';
 import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
+import type { Plan } from '../contract/procedure.ts';
 import { type Lease, LeaseRefusal, type LeaseRequest } from '../core/lease/lease.ts';
 import type { Engines } from '../engines/engines.ts';
 import type { Block } from '../engines/readable/document.ts';
@@ -17,6 +18,7 @@ export interface Toolbox {
   runs: Runs;
   pages: PageCopies;
   lastReads: LastReads;
+  procedures: ProcedureShelf;
   /** Makes a call, and keeps a record of it however it ends. */
   record(run: Run, sent: SentCall, call: () => Promise<ToolOutput>): Promise<ToolOutput>;
   inboxOf(run: Run): Promise<RunInbox>;
@@ -126,6 +128,25 @@ export interface LastReads {
   find(id: string): Promise<LastRead | undefined>;
   /** Keeps it for as long as the lease's grant. */
   keep(id: string, lease: Lease, read: LastRead): Promise<void>;
+}
+
+export interface KeptProcedure {
+  id: string;
+  siteId: string;
+  name: string;
+  /** An agent's words, or a person's. */
+  description: string;
+  plan: Plan;
+  version: number;
+  /** The caller's grant names it, as it is now. */
+  isGranted: boolean;
+}
+
+export interface ProcedureShelf {
+  /** Those of these sites, or only the ones with a name. */
+  list(agentId: string, siteIds: string[], name?: string): Promise<KeptProcedure[]>;
+  /** @returns The agents whose grant no longer covers it. */
+  save(lease: Lease, procedure: Pick<KeptProcedure, 'name' | 'description' | 'plan'>): Promise<string[]>;
 }
 
 export interface SentCall {

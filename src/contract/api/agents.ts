@@ -15,6 +15,11 @@ export const GrantInput = z
     showCredentials: ShowCredentials.optional(),
     paths: z.array(z.string().max(1000)).max(100).optional().describe('Path prefixes; none means the whole site'),
     expiresAt: Expiry.nullable().optional(),
+    procedures: z
+      .array(z.string())
+      .max(100)
+      .optional()
+      .describe("The site's procedures, as they are now, whose writes are sent whatever the access"),
     list: z.boolean().optional().describe("Also lists the site in a built-in agent's definition, if the caller may"),
   })
   .meta({ id: 'GrantInput', description: 'What is left out stays as it is. A new grant is an enabled `read`.' });
@@ -29,6 +34,8 @@ export const Grant = component('Grant', {
   paths: z.array(z.string()),
   showCredentials: ShowCredentials,
   expiresAt: Time.nullable(),
+  procedures: z.array(z.string()),
+  changedProcedures: z.array(z.string()).describe('They have changed since it named them, and no longer count'),
   unlisted: z
     .boolean()
     .describe("True while a built-in agent's definition does not list the site, so its runs are refused"),

@@ -9,6 +9,7 @@ export const DependentKind = z.enum([
   'channel',
   'schedule',
   'persona',
+  'procedure',
   'model',
   'mcp-server',
   'login',

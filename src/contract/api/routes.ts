@@ -12,6 +12,7 @@ import { networkRoutes } from './network.ts';
 import { oauthRoutes } from './oauth.ts';
 import { backupRoutes, operationRoutes } from './operations.ts';
 import { personaRoutes } from './personas.ts';
+import { procedureRoutes } from './procedures.ts';
 import { liveViewRoutes, requestRoutes } from './requests.ts';
 import { runRoutes } from './runs.ts';
 import { scheduleRoutes } from './schedules.ts';
@@ -45,6 +46,7 @@ const declared = {
   ...conversationRoutes,
   ...channelRoutes,
   ...fileRoutes,
+  ...procedureRoutes,
 };
 
 /** The whole HTTP API. */

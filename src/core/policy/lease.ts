@@ -26,7 +26,7 @@ export interface ScopedCaller extends Caller {
   scope: Scope;
 }
 
-export type GrantTerms = Omit<Grant, 'agent' | 'site' | 'unlisted' | 'warnings'>;
+export type GrantTerms = Pick<Grant, 'access' | 'enabled' | 'confirmed' | 'paths' | 'showCredentials' | 'expiresAt'>;
 
 export interface SiteTerms extends Named {
   workspaceId: string;

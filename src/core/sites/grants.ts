@@ -10,7 +10,7 @@ import { flag, type GrantRow } from '../store/tables.ts';
 import { type SiteRecord, visibleTo } from './sites.ts';
 
 export type GrantColumns = Pick<GrantRow, keyof GrantTerms>;
-export type StoredGrant = Omit<Grant, 'unlisted' | 'warnings'>;
+export type StoredGrant = GrantTerms & Pick<Grant, 'agent' | 'site'>;
 type LastCall = Pick<GrantRow, 'calledAt' | 'refusal' | 'refusedAt'>;
 
 export const GRANT_COLUMNS = [

@@ -28,6 +28,7 @@ import * as provenLogins from './migrations/021-proven-logins.ts';
 import * as runs from './migrations/022-runs.ts';
 import * as channelFaults from './migrations/023-channel-faults.ts';
 import * as reads from './migrations/024-reads.ts';
+import * as procedures from './migrations/025-procedures.ts';
 
 /** A released migration is never edited: a change is a new entry. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -55,6 +56,7 @@ const MIGRATIONS: Record<string, Migration> = {
   '022-runs': runs,
   '023-channel-faults': channelFaults,
   '024-reads': reads,
+  '025-procedures': procedures,
 };
 
 /** Brings the schema up to date, all or nothing. A database that a newer version wrote is left untouched. */

@@ -1,5 +1,6 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { PageSigns } from '../../contract/session.ts';
+import { Trail } from '../procedures/trail.ts';
 import { blockedProblem } from '../session/problems.ts';
 import { RunWrites } from '../session/run-writes.ts';
 import type { SitePage } from '../session/site-page.ts';
@@ -18,11 +19,16 @@ export class RunMemory {
   readonly refs = new Refs();
   readonly typed = new TypedTexts();
   readonly writes = new RunWrites();
+  readonly trail = new Trail();
   /** The run's files, for a page of this site. */
   filesOn: (siteId: string) => RunFiles = () => NO_FILES;
   account: OwnAccount | undefined;
   /** The run's tabs on every site, in the order in which they are numbered. */
   listTabs: (() => ListedTab[]) | undefined;
+
+  constructor() {
+    this.writes.onTry = (write) => this.trail.noteWrite(write);
+  }
 }
 
 /** An agent's eyes and hands in a site's page, within its grant. */

@@ -13,7 +13,7 @@ import { SitePage } from '../session/site-page.ts';
 import type { AnnotatedScreenshot, Annotations } from '../view/annotating.ts';
 import type { ListedTab } from '../view/notes.ts';
 import type { Screenshot } from '../view/screenshot.ts';
-import type { PageView } from '../view/view.ts';
+import type { PageView, StepGuide } from '../view/view.ts';
 import { isWall } from '../walls/judge.ts';
 import { AgentPage, type RunMemory } from './agent-page.ts';
 import { arrive, isSignedIn, renewAt, type Seen, type Take } from './arrive.ts';
@@ -76,6 +76,10 @@ export class OpenBrowser {
     return this.#page.hasDraft;
   }
 
+  get holdsWrite(): boolean {
+    return this.#page.gate.held.waiting.length > 0;
+  }
+
   get tabs(): ListedTab[] {
     return this.closed ? [] : this.#page.browser.tabs.map((tab) => ({ tab, url: this.lease.redactor.url(tab.url) }));
   }
@@ -134,7 +138,7 @@ export class OpenBrowser {
   }
 
   /** @param whole Shows the whole page, not only what changed. */
-  async act(steps: Step[], signal: AbortSignal, whole = false): Promise<Shown> {
+  async act(steps: Step[], signal: AbortSignal, whole = false, guide?: StepGuide): Promise<Shown> {
     const page = this.#page;
     if (standsAtConfirmation(page) && !LEAVING.has(steps[0]?.action ?? 'wait')) return this.#inPlaceOf(steps);
     await this.#engines.pace.take(this.lease.site);
@@ -142,7 +146,8 @@ export class OpenBrowser {
     const had = tab.mainFrame.documentId;
     const enters = steps.map(({ action }) => ENTERING.has(action));
     page.hasEntries ||= enters.includes(true);
-    const take = (): Promise<Outcome> => page.inTurn(() => this.#agent.take((view) => view.act(steps, signal, whole)));
+    const take = (): Promise<Outcome> =>
+      page.inTurn(() => this.#agent.take((view) => view.act(steps, signal, whole, guide)));
     const shown = await this.#inPage(take, steps.length);
     // What was entered has been sent or left behind if its page is gone.
     if (tab.mainFrame.documentId !== had && !shown.error && !enters.at(-1)) page.hasEntries = false;

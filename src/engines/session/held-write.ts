@@ -7,7 +7,7 @@ import { isStillThere, resend, type Sender } from '../chromium/resend.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { maskedScreenshot, type Screenshot } from '../view/screenshot.ts';
 import { answerText } from './receipts.ts';
-import { ApprovalNeeded, type RunWrites } from './run-writes.ts';
+import { ApprovalNeeded, type RunWrites, type TriedWrite } from './run-writes.ts';
 import type { AskedWrite, GatedPage, WriteParts } from './write-parts.ts';
 import type { Attempt, WriteRecord } from './write-record.ts';
 
@@ -45,6 +45,8 @@ export class HeldWrite {
   /** Resolves when it has been sent, or never will be. */
   readonly ended: Promise<void>;
   state: 'waiting' | 'sending' | 'sent' | 'resent' | 'unsent' = 'waiting';
+  /** The site's answer, once it has been sent. */
+  status: number | undefined;
   readonly #holder: Holder;
   readonly #withdrawn = new AbortController();
   #original: Passage | undefined;
@@ -72,6 +74,11 @@ export class HeldWrite {
         ),
       )
       .catch((err: unknown) => holder.parts.log.error({ err }, 'a held write was not seen to its end'));
+  }
+
+  fate(): ReturnType<TriedWrite['fate']> {
+    const { state, status } = this;
+    return { state: state === 'waiting' || state === 'unsent' ? state : 'sent', status };
   }
 
   /** Waits in the place of the last copy of the same request. Resolves once the page can be read. */
@@ -144,6 +151,7 @@ export class HeldWrite {
       await this.#holder.record.log('sent', this.attempt);
       status = await this.#send();
       if (status === undefined) return;
+      this.status = status;
       run.tell(
         `A person allowed ${this.name}, and it was sent → ${answerText(this.attempt.request, status)}.`,
         question.id,

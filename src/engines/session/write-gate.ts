@@ -14,7 +14,7 @@ import { isSearchBox, type Pressed } from '../writes/pressed.ts';
 import { HeldWrite } from './held-write.ts';
 import { HeldWrites } from './held-writes.ts';
 import { Receipts, type Sent, stoppedWrite } from './receipts.ts';
-import { RunWrites } from './run-writes.ts';
+import { RunWrites, type TriedWrite, UNSEEN_ANSWER } from './run-writes.ts';
 import type { GatedPage, WriteParts } from './write-parts.ts';
 import { type Attempt, type TakenStep, WriteRecord } from './write-record.ts';
 
@@ -42,9 +42,14 @@ interface GateRuling extends Ruling {
   refusal?: KeyporterError;
   /** The owner's yes covers it, and not where it leads. */
   isConfirmation?: boolean;
+  /** The procedure that is running does not send it. */
+  isUnexpected?: boolean;
 }
 
+type Fate = TriedWrite['fate'];
+
 const MOST_KEPT = 200;
+const UNSENT: Fate = () => ({ state: 'unsent' });
 const CONFIRMS = 'it confirms the password';
 
 /** Holds one window to its grant on the wire (promise 9): what it reads goes, and a write is sent, held or stopped. */
@@ -179,18 +184,30 @@ export class WriteGate implements Checkpoint, StepWatch {
     }
   }
 
-  carryOut({ does, effect, refusal, isConfirmation }: GateRuling, request: WireRequest, passage: Passage): void {
+  carryOut(ruling: GateRuling, request: WireRequest, passage: Passage): void {
+    const { does, effect, refusal, isConfirmation } = ruling;
     if (request.kind === 'page' && !request.redirected) this.askedFor = request.url;
     if (isConfirmation) this.confirming = undefined;
     if (does === 'send') {
       if (request.type !== 'asset') this.reads++;
-      return void (this.#queue ? this.#inOrder(async () => passage.send()) : passage.send());
-    }
-    if (!effect) return void this.#refuse(request, passage, refusal);
+      void (this.#queue ? this.#inOrder(async () => passage.send()) : passage.send());
+    } else if (!effect) this.#refuse(request, passage, refusal);
+    if (!effect || (does === 'send' && effect.is === 'read')) return;
     const attempt = { request, effect, step: this.#stateOf(passage.tabId).step };
-    if (does === 'record') this.#send(attempt, passage, !isConfirmation);
-    else if (does === 'hold') this.#hold(attempt, passage);
+    const fate = this.#carryOutWrite(ruling, attempt, passage);
+    if (effect.is === 'noise' || isConfirmation || request.redirected) return;
+    const tried = { request, effect, isPrompted: attempt.step !== undefined, fate };
+    this.run.onTry?.(tried);
+    this.run.script?.note(tried);
+  }
+
+  #carryOutWrite({ does, isConfirmation, isUnexpected }: GateRuling, attempt: Attempt, passage: Passage): Fate {
+    if (does === 'send') return () => ({ state: 'sent', status: UNSEEN_ANSWER });
+    if (does === 'record') return this.#send(attempt, passage, !isConfirmation);
+    if (does === 'hold') return this.#hold(attempt, passage);
+    if (isUnexpected) this.#stopUnexpected(attempt, passage);
     else this.#stop(attempt, passage);
+    return UNSENT;
   }
 
   #rule(request: WireRequest, { tabId, paused, isLeftBehind = false }: Passage): GateRuling {
@@ -211,7 +228,12 @@ export class WriteGate implements Checkpoint, StepWatch {
     if (!access) return { does: 'send' };
     if (request.redirected && paused && this.#followed.has(paused.id))
       return { does: request.method === 'GET' ? 'send' : 'record', effect };
-    const does = this.#decide(access, effect);
+    const { script } = this.run;
+    const isScripted = script !== undefined && (effect.is === 'write' || effect.is === 'account');
+    const isExpected = isScripted && script.expects(request);
+    // What a page sends by itself as it loads is left to the grant.
+    if (isScripted && !isExpected && step) return { does: 'stop', effect, isUnexpected: true };
+    const does = isExpected && script.isGranted && effect.is === 'write' ? 'record' : this.#decide(access, effect);
     return { does: does === 'hold' && this.#page.browser.closed ? 'stop' : does, effect };
   }
 
@@ -242,33 +264,36 @@ export class WriteGate implements Checkpoint, StepWatch {
     if (error) this.#page.browser.guard.refusals.add({ error, origin: url.origin, kind: refused, secret: false });
   }
 
-  #send(attempt: Attempt, passage: Passage, mayLeadOn: boolean): void {
+  #send(attempt: Attempt, passage: Passage, mayLeadOn: boolean): Fate {
     const { paused } = passage;
     const isNoise = attempt.effect.is === 'noise';
     if (paused && !isNoise && mayLeadOn) this.#followed.set(paused.id, true);
-    const isLate = !this.#halt;
+    const sent: Sent = { ...attempt, id: paused?.id, isLate: !this.#halt, status: paused ? undefined : 0 };
+    let isDropped = false;
     const logged = this.#log('sent', attempt);
     this.#inOrder(async () => {
       if (!(await logged)) {
         const detail = `${this.#record.nameOf(attempt.request)} was not sent, as it could not be put on record.`;
         passage.drop();
+        isDropped = true;
         return this.#noteUnsent(attempt, async () => new KeyporterError('storage_unavailable', `${detail} Try again.`));
       }
       if (!isNoise) {
-        const sent: Sent = { ...attempt, id: paused?.id, isLate, status: paused ? undefined : 0 };
         this.receipts.noteSent(sent);
         if (sent.step) for (const witness of this.run.witnesses) witness(() => this.receipts.inWords(sent));
         void paused?.answer().then((status) => Object.assign(sent, { status }));
       }
       passage.send();
     });
+    return () => (isDropped ? UNSENT() : { state: 'sent', status: paused ? sent.status : UNSEEN_ANSWER });
   }
 
-  #hold(attempt: Attempt, passage: Passage): void {
+  #hold(attempt: Attempt, passage: Passage): Fate {
     const held = this.held.hold(attempt, passage);
     if (!(held instanceof HeldWrite)) {
       this.#inOrder(() => this.#log('stopped', attempt, held.code));
-      return void this.#noteUnsent(attempt, async () => held);
+      this.#noteUnsent(attempt, async () => held);
+      return UNSENT;
     }
     const notAsked = (error: unknown): KeyporterError => {
       if (!(error instanceof KeyporterError)) throw error;
@@ -276,6 +301,15 @@ export class WriteGate implements Checkpoint, StepWatch {
     };
     this.#noteUnsent(attempt, () => held.asked.catch(notAsked), true);
     if (this.isHalted) this.#halt?.();
+    return () => held.fate();
+  }
+
+  #stopUnexpected(attempt: Attempt, passage: Passage): void {
+    const detail = `${this.#record.nameOf(attempt.request)} was stopped, as this step is not to send that.`;
+    const refusal = new KeyporterError('procedure_stopped', detail);
+    passage.drop(attempt.request.kind === 'page' ? refusal : undefined);
+    void this.#log('stopped', attempt, refusal.code);
+    this.#noteUnsent(attempt, async () => refusal);
   }
 
   #stop(attempt: Attempt, passage: Passage): void {

@@ -17,7 +17,7 @@ const LOOK_ALIKES: [RegExp, string][] = [
 ];
 
 /** Without case, typography, Markdown escapes, or the colon or asterisk that ends a label. */
-function loose(name: string): string {
+export function loose(name: string): string {
   const typed = LOOK_ALIKES.reduce((text, [signs, plain]) => text.replace(signs, plain), name.replaceAll('\\', ''));
   const text = oneLine(typed.normalize('NFKC')).toLowerCase();
   return text.replace(/[ :*]{1,4}$/, '');

@@ -15,7 +15,7 @@ import { inPage } from './page-calls.ts';
 import type { Refs, StepTarget } from './refs.ts';
 import type { RunFiles } from './run-files.ts';
 import { type PageSnapshot, takeSnapshot } from './snapshot.ts';
-import type { StepWatch } from './step-watch.ts';
+import type { StepWatch, StepWitness } from './step-watch.ts';
 import type { Obstacle, Traits } from './traits.ts';
 import type { TypedTexts } from './typed-texts.ts';
 import { beginScroll } from './whole-page.ts';
@@ -41,6 +41,7 @@ export interface ViewOptions {
   /** For a run with tabs on other sites too. */
   listTabs?: (() => ListedTab[]) | undefined;
   watch?: StepWatch;
+  trail?: StepWitness;
 }
 
 /** A backdrop fades, or a button is enabled, a moment after the page has come to rest. */
@@ -94,8 +95,10 @@ export class StepContext {
     return this.options.redactor;
   }
 
-  snapshot(scope: Scope = 'drawn'): Promise<PageSnapshot> {
-    return takeSnapshot(this.tab, this.redactor(), this.options.refs, scope);
+  async snapshot(scope: Scope = 'drawn'): Promise<PageSnapshot> {
+    const snapshot = await takeSnapshot(this.tab, this.redactor(), this.options.refs, scope);
+    this.options.trail?.noteSnapshot(snapshot);
+    return snapshot;
   }
 
   /** The element with this ref or visible name. */
@@ -106,7 +109,11 @@ export class StepContext {
     const target = given
       ? this.options.refs.targetOf(given, this.tab.frames())
       : await targetNamed(await this.snapshot(), ref, fits);
-    if (target) return target.address.id < 0 ? this.#broughtBack(target) : target;
+    if (target) {
+      const drawn = target.address.id < 0 ? await this.#broughtBack(target) : target;
+      await this.options.trail?.noteTarget(drawn, given ?? ref.trim(), this.options.redactor);
+      return drawn;
+    }
     throw given
       ? staleRef()
       : actionFailed('Nothing visible has exactly that name. Search the page for it, and use its ref.');

@@ -3,6 +3,8 @@ import type { Step } from '../../contract/steps.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Pressed } from '../writes/pressed.ts';
 import { excerpt } from './control-text.ts';
+import type { StepTarget } from './refs.ts';
+import type { PageSnapshot } from './snapshot.ts';
 
 const LONGEST_NAME = 60;
 /** A label this long may have been cut inside a secret, which would then not be recognised. */
@@ -21,6 +23,19 @@ export interface StepWatch {
   endSteps(): void;
   /** Notes on the writes that did not go. */
   takeUnsent(): Promise<string[]>;
+}
+
+/** Whoever remembers steps, so that they can be taken again. */
+export interface StepWitness {
+  noteSnapshot(snapshot: PageSnapshot): void;
+  /** @param url Masked. */
+  beginStep(step: Step, url: string): void;
+  /** @param given The ref or the name by which the step found it. */
+  noteTarget(target: StepTarget, given: string, redactor: Redactor): Promise<void>;
+  /** The step's input has been delivered. */
+  noteTaken(): void;
+  /** The page has come to rest after it. */
+  endStep(): void;
 }
 
 /**

@@ -24,6 +24,10 @@ export class TypedTexts {
     }
   }
 
+  isSecret(text: string): boolean {
+    return this.#secret.has(text);
+  }
+
   /** False too for a text that never reached a field, since it may have been meant for a password field. */
   isPlain(text: string): boolean {
     return this.#plain.includes(text) && !this.#secret.has(text);

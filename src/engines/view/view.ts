@@ -43,6 +43,13 @@ export interface ActResult extends PageView {
   link?: string | undefined;
 }
 
+/** Whoever knows what steps are to find, and to bring about. Either method may throw, which ends the steps. */
+export interface StepGuide {
+  /** Gives the step as it is to be taken in the page as it is now. */
+  before(context: StepContext, place: number): Promise<Step>;
+  after(context: StepContext, place: number): Promise<void>;
+}
+
 /** What an agent sees of one site browser, and does in it. Make one call at a time. */
 export class AgentView {
   readonly #options: ViewOptions;
@@ -77,9 +84,9 @@ export class AgentView {
   }
 
   /** Carries out steps until one fails, none of them twice, and tells what changed, or else shows the whole page. */
-  async act(steps: Step[], signal?: AbortSignal, whole = false): Promise<ActResult> {
+  async act(steps: Step[], signal?: AbortSignal, whole = false, guide?: StepGuide): Promise<ActResult> {
     const context = new StepContext(this.#options, this.#notes, signal);
-    const { done, error } = await this.#run(context, steps);
+    const { done, error } = await this.#run(context, steps, guide);
     let failure = error;
     // The steps have run, so the agent must learn of that even when the page cannot be read.
     const view = await this.#show(context, whole || error?.code === 'stale_ref').catch((unreadable) => {
@@ -115,22 +122,28 @@ export class AgentView {
     return { ...html, gaps: [...html.gaps, ...((await this.#options.watch?.takeUnsent()) ?? [])] };
   }
 
-  async #run(context: StepContext, steps: Step[]): Promise<Pick<ActResult, 'done' | 'error'>> {
+  async #run(context: StepContext, steps: Step[], guide?: StepGuide): Promise<Pick<ActResult, 'done' | 'error'>> {
+    const { trail, redactor } = this.#options;
     let done = 0;
     this.#notes.noteBlocked();
     this.#notes.holds = 'questions';
     try {
-      for (const step of steps) {
+      for (const [place, given] of steps.entries()) {
         context.signal?.throwIfAborted();
+        const step = (await guide?.before(context, place)) ?? given;
         context.beginStep(step);
+        trail?.beginStep(step, redactor.url(context.tab.url));
         const earlier = context.tab.outage;
         await perform(context, step);
         done++;
+        trail?.noteTaken();
         await this.#settle(context);
+        trail?.endStep();
         const blocked = this.#notes.takeBlockedPage();
         await context.ensureSent();
         if (blocked) throw blocked;
         if (context.tab.outage && context.tab.outage !== earlier) throw context.tab.outage;
+        await guide?.after(context, place);
       }
       return { done };
     } catch (error) {

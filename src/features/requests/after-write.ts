@@ -42,6 +42,8 @@ export async function throughApprovals(
   );
   const progress = progressInWords(stepsDoneIn(latest));
   let hasSteps = call.name === 'browser_act';
+  // It keeps its own place, and goes on after the write.
+  const goesOn = call.name === 'run_procedure';
   let waits = 0;
   for (
     let held = approvalAwaitedBy(latest);
@@ -51,8 +53,8 @@ export async function throughApprovals(
     const { id, kind } = held;
     const end = await run.busyWith(() => wait(id));
     if (!end) break;
-    if (kind === 'write') ends.push(end);
-    hasSteps ||= kind === 'write';
+    if (kind === 'write' && !goesOn) ends.push(end);
+    hasSteps ||= kind === 'write' && !goesOn;
     const next = hasSteps ? { name: 'browser_read', input: {}, signal: call.signal } : call;
     latest = await callTool(toolbox, run, next).catch(asRefusal);
   }

@@ -74,7 +74,7 @@ export const agentHandlers: Handlers<typeof agentRoutes, GatewayParts> = {
     const agent = await findAgent(db, member, params.id);
     const site = await findEditableSite(db, member, params.siteId);
     await putGrant(db, member, agent, site, body);
-    await events.emit('granted', db, { member, agent, site, list: body.list ?? false });
+    await events.emit('granted', db, { member, agent, site, list: body.list ?? false, procedures: body.procedures });
     return (await showGrants(db, member, { agentId: agent.id, siteId: site.id }))[0] as Grant;
   }),
 

@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { KeyporterError } from '../../contract/errors.ts';
+import { concernsTabs } from '../../contract/procedure.ts';
 import type { Step } from '../../contract/steps.ts';
 import { judgeAgain, type Lease } from '../../core/lease/lease.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import { isPath } from '../../core/policy/url.ts';
 import type { Span } from '../../core/redact/span.ts';
 import type { Engines } from '../../engines/engines.ts';
+import type { Replay } from '../../engines/procedures/replay.ts';
 import { RunMemory } from '../../engines/read/agent-page.ts';
 import { OpenBrowser, SENT, type Shown } from '../../engines/read/open-browser.ts';
 import { ApprovalNeeded } from '../../engines/session/run-writes.ts';
@@ -53,7 +55,50 @@ export class RunBrowsers {
 
   /** Opens the lease's URL, in the site's browser if this run has one. */
   open(leasing: () => Promise<Lease>, find?: string): Promise<Shown> {
-    return this.#inTurn(() => this.#enter(leasing, (browser) => browser.open(find)));
+    return this.#inTurn(() => this.#enter(leasing, (browser) => this.#load(browser, find)));
+  }
+
+  /**
+   * Takes a procedure's steps with no other call in between. It begins in a new window, where nothing has been entered
+   * and no other tab is open, unless it goes on after a write that was held.
+   */
+  replay(lease: Lease, replay: Replay, goesOn: boolean, signal: AbortSignal): Promise<Shown> {
+    const { writes } = this.memory;
+    const leasing = async (): Promise<Lease> => lease;
+    const take = async (browser: OpenBrowser, earlier: string[] = []): Promise<Shown> => {
+      const { steps, guide } = replay.rest();
+      const shown = await browser.act(steps, signal, true, guide);
+      return { ...shown, notes: [...earlier, ...shown.notes] };
+    };
+    const begin = async (browser: OpenBrowser): Promise<Shown> => {
+      const opened = await this.#load(browser);
+      if ((opened.signs?.status ?? 0) < 400 && !opened.error)
+        return take(browser, opened.sent === 'writes' ? eventsOf(opened) : []);
+      return {
+        ...opened,
+        error: opened.error ?? new KeyporterError('procedure_stopped', 'The site gave an error page.'),
+      };
+    };
+    return this.#inTurn(async () => {
+      if (!goesOn && this.#open.get(lease.site.id)?.holdsWrite)
+        throw new KeyporterError(
+          'conflict',
+          'A write on this site waits for a person. Wait for that, or close the browser.',
+        );
+      if (!goesOn) this.#close(lease.site.id);
+      writes.script = replay;
+      try {
+        return await (goesOn ? this.#current(leasing).then(take) : this.#enter(leasing, begin));
+      } finally {
+        writes.script = undefined;
+      }
+    });
+  }
+
+  /** The address of the current tab, masked, if the run's last steps were taken on its site. */
+  get trailEnd(): string | undefined {
+    const browser = this.#open.get(this.memory.trail.siteId ?? '');
+    return browser && !browser.closed ? browser.lease.redactor.url(browser.tab.url) : undefined;
   }
 
   /** Works in the current window, under a fresh lease for its site. */
@@ -64,6 +109,7 @@ export class RunBrowsers {
   /** Carries out steps, each under a lease for the site that it is on. Those that concern tabs may lead to another. */
   act(leasing: StepLeasing, steps: Step[], signal: AbortSignal): Promise<Shown> {
     return this.#inTurn(async () => {
+      if (steps.some(({ action }) => concernsTabs(action))) this.memory.trail.spoil('some of them open or change tabs');
       const skipped = this.#alreadyTaken(steps);
       const left = skipped === 0 ? steps : [ONLY_LOOK, ...steps.slice(skipped)];
       const shown = await this.#actInStretches(leasing, left, signal);
@@ -128,6 +174,17 @@ export class RunBrowsers {
       if (shown.error) break;
     }
     return shown as Shown;
+  }
+
+  async #load(browser: OpenBrowser, find?: string): Promise<Shown> {
+    const { trail } = this.memory;
+    trail.begin(browser.lease);
+    const shown = await browser.open(find).catch((error: unknown) => {
+      trail.spoil('the page did not open');
+      throw error;
+    });
+    trail.endStep();
+    return shown;
   }
 
   /** Loads a page in the browser for the lease's site, which is started if this run has none. */

@@ -13,6 +13,7 @@ export { adoptRoot } from './deep.ts';
 export { ownerIdOf, takeSuspects } from './embedded.ts';
 export * from './entering.ts';
 export * from './picturing.ts';
+export { settingsOf } from './setting.ts';
 export { foreignSheets, styleRules } from './sheets.ts';
 export { bringBack } from './swept-refs.ts';
 

@@ -1,0 +1,110 @@
+import { PROCEDURE_LIMITS } from '../../contract/procedure.ts';
+import type { Step } from '../../contract/steps.ts';
+import type { Lease } from '../../core/lease/lease.ts';
+import type { Redactor } from '../../core/redact/redactor.ts';
+import type { TriedWrite } from '../session/run-writes.ts';
+import { elementsIn, type ListedElement } from '../view/elements.ts';
+import type { StepTarget } from '../view/refs.ts';
+import type { PageSnapshot } from '../view/snapshot.ts';
+import type { StepWitness } from '../view/step-watch.ts';
+import { type SeenWrite, seenOf } from './routes.ts';
+import { type Aim, aimAt } from './targets.ts';
+
+export interface TrailWrite extends SeenWrite, Pick<TriedWrite, 'fate'> {
+  /** The page sent it by itself, or after the step had ended. */
+  isAside: boolean;
+}
+
+/** A step that was taken. */
+export interface Footstep {
+  step: Omit<Step, 'action'> & { action: Step['action'] | 'open' };
+  /** The masked address of the page that it was taken in. */
+  url: string;
+  /** By the ref or name that the step gave. A string is a text that is no control, and null what cannot be told. */
+  aims: Map<string, Aim | string | null>;
+  writes: TrailWrite[];
+}
+
+const MOST_WRITES = 200;
+const REF = /^@?(e\d+)$/;
+
+/** What has been done in a site's pages since one of them was opened by its address. */
+export class Trail implements StepWitness {
+  siteId: string | undefined;
+  steps: Footstep[] = [];
+  /** Why these steps cannot become a procedure. */
+  flaw: string | undefined;
+  latest: PageSnapshot | undefined;
+  /** The page before the last step that sent a write. */
+  beforeWrite: PageSnapshot | undefined;
+  #origin = '';
+  #hasBegun = false;
+  #current: (Footstep & { before: PageSnapshot | undefined; isOver: boolean }) | undefined;
+
+  begin({ site, url, redactor }: Lease): void {
+    this.siteId = site.id;
+    this.#origin = new URL(site.url).origin;
+    this.steps = [];
+    this.flaw = this.latest = this.beforeWrite = undefined;
+    const text = redactor.url(url.href);
+    this.beginStep({ action: 'open', text }, text);
+    this.noteTaken();
+  }
+
+  spoil(why: string): void {
+    this.flaw ??= why;
+  }
+
+  noteSnapshot(snapshot: PageSnapshot): void {
+    this.latest = snapshot;
+  }
+
+  beginStep(step: Footstep['step'], url: string): void {
+    // Every step waits for as long as a bare `wait` does.
+    this.#hasBegun = step.action !== 'wait' || Boolean(step.ref || step.text);
+    if (!this.#hasBegun) return;
+    if (this.hasStrayWrite && step.action !== 'open') this.spoil('a step that failed has tried to send a write');
+    this.#current = { step, url, aims: new Map(), writes: [], before: this.latest, isOver: false };
+    const ref = step.action === 'wait' && step.ref?.trim();
+    if (ref) this.#current.aims.set(ref, REF.test(ref) ? (this.#find(ref)?.name ?? null) : ref);
+  }
+
+  async noteTarget({ frame, address }: StepTarget, given: string, redactor: Redactor): Promise<void> {
+    const [current, snapshot] = [this.#current, this.latest];
+    if (!current || !snapshot || this.flaw || current.aims.has(given)) return;
+    const isIt = (element: ListedElement): boolean =>
+      REF.test(given) ? element.ref === given : element.frame === frame && element.address.id === address.id;
+    const aim = await aimAt(snapshot, isIt, redactor, { frame, address }).catch(() => undefined);
+    current.aims.set(given, aim ?? (REF.test(given) ? null : given));
+  }
+
+  noteTaken(): void {
+    if (!this.#hasBegun) return;
+    this.#hasBegun = false;
+    if (this.steps.length >= PROCEDURE_LIMITS.steps) this.spoil(`there are over ${PROCEDURE_LIMITS.steps} steps`);
+    else if (this.#current) this.steps.push(this.#current);
+  }
+
+  endStep(): void {
+    if (this.#current) this.#current.isOver = true;
+  }
+
+  noteWrite({ request, isPrompted, fate }: TriedWrite): void {
+    const current = this.#current;
+    if (current?.writes.length === MOST_WRITES) this.spoil('the page keeps sending writes');
+    if (!current || this.flaw) return;
+    const isAside = !isPrompted || current.isOver;
+    current.writes.push({ ...seenOf(request, this.#origin), fate, isAside });
+    if (isPrompted) this.beforeWrite = current.before;
+  }
+
+  /** Whether a step that failed has sent something all the same. */
+  get hasStrayWrite(): boolean {
+    const current = this.#current;
+    return !!current && !this.steps.includes(current) && current.writes.some(({ isAside }) => !isAside);
+  }
+
+  #find(ref: string): ListedElement | undefined {
+    return this.latest && elementsIn(this.latest).find((element) => element.ref === ref.replace('@', ''));
+  }
+}

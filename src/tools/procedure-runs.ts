@@ -1,0 +1,94 @@
+import { KeyporterError } from '../contract/errors.ts';
+import { newBlocks } from '../engines/procedures/news.ts';
+import { Replay } from '../engines/procedures/replay.ts';
+import type { Values } from '../engines/procedures/templates.ts';
+import type { Shown } from '../engines/read/open-browser.ts';
+import { ApprovalNeeded } from '../engines/session/run-writes.ts';
+import type { Run } from './runs/run.ts';
+import { showPage } from './show-page.ts';
+import type { KeptProcedure, ToolContext, ToolOutput } from './tool.ts';
+
+/** A procedure that has stopped after a write, or at one that waits for a person. */
+interface Unfinished {
+  call: string;
+  replay: Replay;
+  held: ApprovalNeeded | undefined;
+  /** The run's last step then. Any later one may have changed the page. */
+  lastStep: unknown;
+}
+
+/** Enough for what a site says of a write. */
+const NEWS_TOKENS = 400;
+const GO_ON = 'Then call run_procedure again with the same arguments, which goes on after it.';
+
+const unfinished = new WeakMap<Run, Unfinished>();
+
+/** Runs a procedure, or goes on with it after a person has answered its write. No write is sent a second time. */
+export async function runOnce(
+  context: ToolContext,
+  procedure: KeptProcedure,
+  values: Values,
+  origin: string,
+): Promise<ToolOutput> {
+  const { run, signal } = context;
+  const { id, version, siteId, plan, name } = procedure;
+  const call = JSON.stringify([id, version, Object.entries(values).sort()]);
+  const earlier = takeUnfinished(run, call);
+  const replay = earlier ?? new Replay(plan, values, origin);
+  const lease = await context.lease(earlier ? { site: siteId, detail: name } : { site: siteId, url: replay.address });
+  replay.isGranted = procedure.isGranted;
+  const shown = await run.browsers.replay(lease, replay, earlier !== undefined, signal).catch((error: unknown) => {
+    noteUnfinished(run, call, replay, error);
+    throw error;
+  });
+  if (!shown.error) return showDone(context, procedure, replay, shown);
+  noteUnfinished(run, call, replay, shown.error);
+  return showPage(context, { ...shown, done: undefined, error: explain(procedure, replay, shown.error) });
+}
+
+function noteUnfinished(run: Run, call: string, replay: Replay, error: unknown): void {
+  const held = error instanceof ApprovalNeeded && error.request.kind !== 'confirm' ? error : undefined;
+  if (held || hasSent(replay))
+    unfinished.set(run, { call, replay, held, lastStep: run.browsers.memory.trail.steps.at(-1) });
+}
+
+/** Gives the replay to go on with, and refuses a call that would begin it again. */
+function takeUnfinished(run: Run, call: string): Replay | undefined {
+  const earlier = unfinished.get(run);
+  if (earlier?.call !== call) return undefined;
+  const { replay, held, lastStep } = earlier;
+  const states = replay.fates.map(({ state }) => state);
+  if (held && states.includes('waiting')) throw new ApprovalNeeded(`${held.message} ${GO_ON}`, held.request);
+  unfinished.delete(run);
+  if (held && states.includes('unsent'))
+    throw new KeyporterError(
+      'request_declined',
+      `The write of ${replay.stepInWords} was not allowed, so the procedure has ended.`,
+    );
+  if (held && run.browsers.trailEnd && lastStep === run.browsers.memory.trail.steps.at(-1)) return replay;
+  throw new KeyporterError(
+    'already_sent',
+    'This procedure stopped after it had sent a write, so it was not run again. Check the site, and call once more if that is wanted.',
+  );
+}
+
+function hasSent({ fates }: Replay): boolean {
+  return fates.some(({ state }) => state === 'sent');
+}
+
+function explain({ name }: KeptProcedure, replay: Replay, error: KeyporterError): KeyporterError {
+  const lead = `${name} stopped at ${replay.stepInWords}. ${error.message}`;
+  if (error instanceof ApprovalNeeded) return new ApprovalNeeded(`${lead} ${GO_ON}`, error.request);
+  const next = hasSent(replay)
+    ? 'A write has been sent, so do not run it again. Check the page, and finish with browser_act.'
+    : 'It sent no write. You can go on from this page with browser_act.';
+  const code = error.code === 'action_failed' || error.code === 'stale_ref' ? 'procedure_stopped' : error.code;
+  return new KeyporterError(code, `${lead} ${next}`);
+}
+
+function showDone(context: ToolContext, { name, plan }: KeptProcedure, replay: Replay, shown: Shown): ToolOutput {
+  const notes = [`Done: ${name}, all ${plan.steps.length} steps.`, ...shown.notes];
+  if (!hasSent(replay) || !replay.beforeWrite) return showPage(context, { ...shown, notes });
+  const blocks = newBlocks(replay.beforeWrite.blocks, shown.blocks);
+  return showPage(context, { ...shown, notes, blocks, whole: false }, { max_tokens: NEWS_TOKENS });
+}
