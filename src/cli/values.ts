@@ -38,3 +38,10 @@ function parseTime(text: string, direction: 1 | -1, defaultClock: string): Date 
   if (time.toJSON() && new Date(day).toJSON()?.startsWith(day)) return time;
   throw new InvalidArgumentError('Give a duration such as 30m, 12h or 7d, or a date such as 2030-01-31T17:00.');
 }
+
+/** Collects `name=value`. */
+export function namedValue(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const equals = text.indexOf('=');
+  if (equals < 1) throw new InvalidArgumentError('Write it as name=value, such as city=Exampleville.');
+  return { ...earlier, [text.slice(0, equals)]: text.slice(equals + 1) };
+}

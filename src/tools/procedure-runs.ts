@@ -1,9 +1,13 @@
 import { KeyporterError } from '../contract/errors.ts';
-import { newBlocks } from '../engines/procedures/news.ts';
+import { LIMITS } from '../contract/limits.ts';
+import type { Lease } from '../core/lease/lease.ts';
+import { newBlocks, withoutRefs } from '../engines/procedures/news.ts';
 import { Replay } from '../engines/procedures/replay.ts';
 import type { Values } from '../engines/procedures/templates.ts';
 import type { Shown } from '../engines/read/open-browser.ts';
 import { ApprovalNeeded } from '../engines/session/run-writes.ts';
+import { changesIn, isNone } from './fetching/changes.ts';
+import { changeNotes } from './fetching/series-notes.ts';
 import type { Run } from './runs/run.ts';
 import { showPage } from './show-page.ts';
 import type { KeptProcedure, ToolContext, ToolOutput } from './tool.ts';
@@ -27,8 +31,7 @@ const unfinished = new WeakMap<Run, Unfinished>();
 export async function runOnce(
   context: ToolContext,
   procedure: KeptProcedure,
-  values: Values,
-  origin: string,
+  { values, origin, changes }: { values: Values; origin: string; changes: boolean | undefined },
 ): Promise<ToolOutput> {
   const { run, signal } = context;
   const { id, version, siteId, plan, name } = procedure;
@@ -41,7 +44,10 @@ export async function runOnce(
     noteUnfinished(run, call, replay, error);
     throw error;
   });
-  if (!shown.error) return showDone(context, procedure, replay, shown);
+  if (!shown.error) {
+    const done = { ...shown, notes: [`Done: ${name}, all ${plan.steps.length} steps.`, ...shown.notes] };
+    return changes ? showChanges(context, lease, call, done) : showNews(context, replay, done);
+  }
   noteUnfinished(run, call, replay, shown.error);
   return showPage(context, { ...shown, done: undefined, error: explain(procedure, replay, shown.error) });
 }
@@ -86,9 +92,17 @@ function explain({ name }: KeptProcedure, replay: Replay, error: KeyporterError)
   return new KeyporterError(code, `${lead} ${next}`);
 }
 
-function showDone(context: ToolContext, { name, plan }: KeptProcedure, replay: Replay, shown: Shown): ToolOutput {
-  const notes = [`Done: ${name}, all ${plan.steps.length} steps.`, ...shown.notes];
-  if (!hasSent(replay) || !replay.beforeWrite) return showPage(context, { ...shown, notes });
+/** After a write, the page is of interest only for what it says of that. */
+function showNews(context: ToolContext, replay: Replay, shown: Shown): ToolOutput {
+  if (!hasSent(replay) || !replay.beforeWrite) return showPage(context, shown);
   const blocks = newBlocks(replay.beforeWrite.blocks, shown.blocks);
-  return showPage(context, { ...shown, notes, blocks, whole: false }, { max_tokens: NEWS_TOKENS });
+  return showPage(context, { ...shown, blocks, whole: false }, { max_tokens: NEWS_TOKENS });
+}
+
+async function showChanges(context: ToolContext, lease: Lease, call: string, shown: Shown): Promise<ToolOutput> {
+  const changes = await changesIn(context, [lease], call, withoutRefs(shown.blocks));
+  const notes = [...shown.notes, ...changeNotes([{ changes }])];
+  const result = showPage(context, { ...shown, notes, blocks: changes.blocks }, { max_tokens: LIMITS.maxTokens });
+  await changes.remember();
+  return { ...result, shows: 'change', isUnchanged: isNone(changes) };
 }

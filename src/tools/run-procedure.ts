@@ -15,11 +15,16 @@ export const runProcedure = defineTool({
   needs: 'browser',
   writesBy: 'steps',
   annotations: { readOnlyHint: false, destructiveHint: true },
-  input: z.object({ name: z.string().trim().max(100), arguments: namedValues, site: z.string().optional() }),
-  async call({ name, arguments: values = {}, site }, context) {
+  input: z.object({
+    name: z.string().trim().max(100),
+    arguments: namedValues,
+    site: z.string().optional(),
+    changes: z.boolean().optional(),
+  }),
+  async call({ name, arguments: values = {}, site, changes }, context) {
     const { procedure, origin } = await find(context, name, site);
     checkArguments(procedure.name, procedure.plan, values);
-    return runOnce(context, procedure, values, origin);
+    return runOnce(context, procedure, { values, origin, changes });
   },
 });
 

@@ -61,6 +61,10 @@ export interface ToolOutput extends ToolResult {
   /** The page that the browser is on. */
   page?: { siteId: string; url: string; status: number; isWall: boolean } | undefined;
   request?: Asked;
+  /** It was asked for changes, and there are none. */
+  isUnchanged?: boolean;
+  /** Its query has seen only the first pages of a list. */
+  missesRows?: boolean;
   /** Why some of its pages are missing. */
   failures?: { url: string; error: ToolFailure }[];
 }

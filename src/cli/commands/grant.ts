@@ -8,7 +8,10 @@ import { table, withWarnings } from '../output.ts';
 import { withConfirm } from '../prompts.ts';
 import { expiry, list } from '../values.ts';
 
-type GrantOptions = Pick<GrantInput, 'access' | 'paths' | 'showCredentials'> & { expires?: string; off?: boolean };
+type GrantOptions = Pick<GrantInput, 'access' | 'paths' | 'showCredentials' | 'procedures'> & {
+  expires?: string;
+  off?: boolean;
+};
 
 export function addGrantCommands(program: Command): void {
   const grant = program.command('grant').description('say which agent may use which site');
@@ -19,6 +22,7 @@ export function addGrantCommands(program: Command): void {
     .option('--show-credentials', 'leave unmasked the API keys and other credentials that pages show')
     .option('--no-show-credentials', 'mask them again')
     .option('--paths <paths>', 'only these paths and what lies below them, separated by commas', list)
+    .option('--procedures <names>', 'the procedures whose writes are sent whatever the access; "" for none', list)
     .option('--expires <when>', 'a duration (12h, 30d), a date or "never"', expiry)
     .option('--off', 'keep the grant, but switch it off')
     .action(action(add));
@@ -36,11 +40,12 @@ export function accessOption(): Option {
 }
 
 async function add({ client, options, show }: Context<GrantOptions>, id: string, siteId: string): Promise<void> {
-  const { access, paths, showCredentials, expires, off } = options;
+  const { access, paths, showCredentials, procedures, expires, off } = options;
   const body = {
     access,
     paths,
     showCredentials,
+    procedures,
     enabled: !off,
     list: !off,
     expiresAt: expires === 'never' ? null : expires,
@@ -72,6 +77,7 @@ function describe(grants: Grant[]): string {
     paths: grant.paths.join(',') || 'all',
     expires: grant.expiresAt ?? 'never',
     credentials: grant.showCredentials ? 'shown' : 'masked',
+    procedures: [...grant.procedures, ...grant.changedProcedures.map((name) => `${name} (changed)`)].join(','),
   }));
   const text = table(rows, 'No grants. Add one with `keyporter grant add AGENT SITE`.');
   return withWarnings(text, [...unlistedWarnings(grants), ...grants.flatMap(({ warnings }) => warnings)]);

@@ -1,9 +1,10 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { Persona, PersonaChange } from '../../contract/api/personas.ts';
 import { action, type Context, showing } from '../action.ts';
 import { type Asking, destroy, removing } from '../destroy.ts';
 import { columns, shellWord, table } from '../output.ts';
 import { withConfirm } from '../prompts.ts';
+import { namedValue } from '../values.ts';
 
 type DetailOptions = Record<string, string>;
 type FieldOptions = Omit<PersonaChange, 'details'> & { detail?: DetailOptions };
@@ -39,15 +40,9 @@ function withFields(command: Command): Command {
     .option(
       '--detail <name=value>',
       'something it types into forms; repeat it for more, and "name=" removes one',
-      detail,
+      namedValue,
     )
     .option('--persistent', 'keep its account, address and session between runs');
-}
-
-function detail(text: string, earlier: DetailOptions | undefined): DetailOptions {
-  const equals = text.indexOf('=');
-  if (equals < 1) throw new InvalidArgumentError('Write it as name=value, such as city=Exampleville.');
-  return { ...earlier, [text.slice(0, equals)]: text.slice(equals + 1) };
 }
 
 function changeOf({ name, profile, goal, detail, persistent }: FieldOptions): PersonaChange {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { callInWords } from '../../client/call-words.ts';
 import type { RunInput } from '../../contract/api/runs.ts';
 import type { Firing, NewSchedule, SavedSchedule, Schedule } from '../../contract/api/schedules.ts';
 import { ownTimeZone } from '../../contract/time-zone.ts';
@@ -7,16 +8,25 @@ import { type Asking, destroy } from '../destroy.ts';
 import { readInput } from '../files.ts';
 import { columns, table } from '../output.ts';
 import { withConfirm } from '../prompts.ts';
-import { list } from '../values.ts';
+import { list, namedValue, wholeNumber } from '../values.ts';
 
-type Terms = Omit<RunInput, 'label'> &
-  Pick<NewSchedule, 'cron' | 'timeZone'> & { webhook?: string | false; channel?: string | false };
+type Terms = Omit<RunInput, 'label' | 'read' | 'procedure'> &
+  Omit<NonNullable<RunInput['read']>, 'urls'> &
+  Pick<NewSchedule, 'cron' | 'timeZone'> & {
+    webhook?: string | false;
+    channel?: string | false;
+    read?: string[];
+    procedure?: string;
+    argument?: Record<string, string>;
+  };
 
 const RESULTS_SHOWN = 10;
 const RESULT_WIDTH = 100;
 
 export function addScheduleCommands(program: Command): void {
-  const schedule = program.command('schedule').description('run a built-in agent, or personas, at set times');
+  const schedule = program
+    .command('schedule')
+    .description('run an agent, personas, a read or a procedure at set times');
   withTerms(schedule.command('add <name>').description('add a schedule that acts for you'))
     .requiredOption('--cron <cron>', 'minute, hour, day, month and weekday, as in "30 7 * * MON-FRI"')
     .action(action(add));
@@ -37,8 +47,17 @@ export function addScheduleCommands(program: Command): void {
 function withTerms(command: Command): Command {
   return command
     .option('--time-zone <zone>', "such as Europe/Berlin; a new schedule gets this computer's")
-    .option('--agent <agent>', 'the built-in agent')
+    .option('--agent <agent>', 'the agent, which for a task must be a built-in one')
     .option('--task <task>', 'what it is to do; - reads it from standard input')
+    .option('--read <url...>', 'pages to read, with no model')
+    .option('--follow <pages>', 'with --read: go through this many pages by their next link', wholeNumber)
+    .option('--find <text>', 'with --read: only the rows or sections that match')
+    .option('--sql <select>', 'with --read: one SELECT over the tables')
+    .option('--procedure <name>', 'a procedure to run, with no model')
+    .option('--argument <name=value>', 'for the procedure; repeat it for more', namedValue)
+    .option('--site <site>', 'of the pages or the procedure, if several fit')
+    .option('--changes', 'with --read or --procedure: report only what has changed, and nothing if nothing has')
+    .option('--no-changes', 'report all of it, every time')
     .option('--target <url>', 'the URL that personas visit')
     .option('--personas <personas>', 'who visits it, separated by commas', list)
     .option('--logins <sites>', 'the sites whose logins they may use', list)
@@ -47,11 +66,31 @@ function withTerms(command: Command): Command {
     .option('--channel <channel>', 'send each result to the private chat that you have linked there');
 }
 
-/** Only what was given, so that an edit keeps the rest. */
-async function runOf({ agent, task: given, target, personas, logins, model }: Partial<Terms>): Promise<RunInput> {
+/** What was given, over what there was. A task, pages and a procedure each take the place of the others. */
+async function runOf(terms: Partial<Terms>, before: RunInput = {}): Promise<RunInput | undefined> {
+  const { agent, task: given, target, personas, logins, model, changes, site, follow, find, sql } = terms;
   const task = given === '-' ? (await readInput('-')).toString() : given;
-  const fields = Object.entries({ agent, task, target, personas, logins, model });
-  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+  const read = withValues({ urls: terms.read, follow, find, sql });
+  const procedure = withValues({ name: terms.procedure, arguments: terms.argument });
+  const plain = withValues({ agent, task, target, personas, logins, model, changes });
+  if (!read && !procedure && !plain && !site) return undefined;
+  const isOfAnotherKind = task || terms.read || terms.procedure;
+  const kept = isOfAnotherKind
+    ? { agent: before.agent, label: before.label, ...(task ? {} : { changes: before.changes }) }
+    : before;
+  const over = (old: object | undefined, fresh: object | undefined, isKept: boolean): object | undefined =>
+    fresh || (isKept && old) ? { ...old, ...fresh, ...withValues({ site }) } : undefined;
+  return {
+    ...(task && before.target ? before : kept),
+    ...plain,
+    read: over(before.read, read, !isOfAnotherKind),
+    procedure: over(before.procedure, procedure, !isOfAnotherKind),
+  } as RunInput;
+}
+
+function withValues(fields: object): object | undefined {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
 async function add(context: Context<Terms>, name: string): Promise<void> {
@@ -60,7 +99,7 @@ async function add(context: Context<Terms>, name: string): Promise<void> {
     name,
     cron,
     timeZone,
-    run: await runOf(context.options),
+    run: (await runOf(context.options)) ?? {},
     webhookUrl: webhook || null,
     channel: channel || null,
   };
@@ -70,8 +109,7 @@ async function add(context: Context<Terms>, name: string): Promise<void> {
 async function edit(context: Context<Partial<Terms> & { name?: string }>, id: string): Promise<void> {
   const { client, options } = context;
   const { name, cron, timeZone, webhook, channel } = options;
-  const [before, given] = [await client.call('GET /api/v1/schedules/{id}', { id }), await runOf(options)];
-  const run = Object.keys(given).length > 0 ? { ...before.run, ...given } : undefined;
+  const run = await runOf(options, (await client.call('GET /api/v1/schedules/{id}', { id })).run ?? {});
   const body = {
     name,
     cron,
@@ -138,7 +176,7 @@ async function describe({ client }: Context, schedule: Schedule): Promise<string
     ['When', `${when} (${cron}, ${timeZone})`],
     ['Next', paused ? 'paused' : next.map((time) => local(time, timeZone)).join(', ')],
     ['Who', cast?.personas.map((persona) => persona.name).join(', ') || cast?.agent?.name],
-    ['What', run?.target ?? run?.task],
+    ['What', run && (run.target ?? run.task ?? callInWords(run))],
     ['Webhook', webhookUrl],
     ['Channel', channel?.name],
   ]);

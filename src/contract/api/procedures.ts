@@ -26,7 +26,10 @@ export const Procedure = component('Procedure', {
 });
 export type Procedure = z.output<typeof Procedure>;
 
-export const WholeProcedure = Procedure.extend({ document: ProcedureDocument }).meta({ id: 'WholeProcedure' });
+export const WholeProcedure = Procedure.extend({
+  document: ProcedureDocument,
+  yaml: z.string().describe('The same, as a file'),
+}).meta({ id: 'WholeProcedure' });
 export type WholeProcedure = z.output<typeof WholeProcedure>;
 
 const OnSite = z.object({ site: z.string().optional() });
@@ -37,6 +40,12 @@ export const procedureRoutes = {
     summary: "Add a procedure, or replace the site's one of that name. Grants must then name it again",
     who: 'member',
     body: ProcedureDocument,
+    reply: Procedure,
+  },
+  'POST /api/v1/procedure-files': {
+    summary: 'The same from a YAML file',
+    who: 'member',
+    body: 'bytes',
     reply: Procedure,
   },
   'GET /api/v1/procedures/{id}': {

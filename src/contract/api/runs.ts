@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { LIMITS } from '../limits.ts';
+import { ParameterName, Value } from '../procedure.ts';
 import { ModelName } from './definitions.ts';
 import { FileId } from './files.ts';
 import { AfterPosition, component, Name, Named, PageSize, type Routes, Time, TimeInput, TimeZone } from './route.ts';
@@ -24,6 +26,7 @@ export const RunOutcome = component('RunOutcome', {
     .nullable()
     .describe('How much of the work was done. Null for an agent that was stopped'),
   obstacles: z.array(z.string()).describe('What got in the way'),
+  unchanged: z.boolean().optional().describe('It was asked for changes, and found none'),
 });
 export type RunOutcome = z.output<typeof RunOutcome>;
 
@@ -59,9 +62,28 @@ export const RunInput = z
     personas: z.array(Name).max(50).optional(),
     logins: z.array(Name).max(20).optional().describe('The sites whose logins the personas may use'),
     model: ModelName.optional().describe('For a target without an agent'),
+    read: z
+      .strictObject({
+        urls: z.array(z.string().max(10_000)).min(1).max(LIMITS.urlsPerCall),
+        site: Name.optional(),
+        mode: z.enum(['auto', 'article', 'full']).optional(),
+        find: z.string().max(500).optional(),
+        follow: z.int().min(1).max(LIMITS.pagesPerCall).optional(),
+        sql: z.string().max(LIMITS.sqlLength).optional(),
+      })
+      .optional()
+      .describe('Pages to read with no model, as `authenticated_fetch` takes them'),
+    procedure: z
+      .strictObject({ name: Name, site: Name.optional(), arguments: z.record(ParameterName, Value).optional() })
+      .optional()
+      .describe('A procedure to run with no model'),
+    changes: z.boolean().optional().describe('With either: only what has changed, and no report if nothing has'),
     label: Name.optional(),
   })
-  .meta({ id: 'RunInput', description: 'Either `agent` and `task`, or `target` and `personas`.' });
+  .meta({
+    id: 'RunInput',
+    description: '`agent` with `task`, `read` or `procedure`; or else `target` and `personas`.',
+  });
 export type RunInput = z.output<typeof RunInput>;
 
 /** A schedule outlasts any file, so only a run that starts now takes some. */

@@ -33,3 +33,8 @@ export function newBlocks(before: Block[], after: Block[]): Block[] {
     return texts.length > 0 ? withParts(block, texts) : [];
   });
 }
+
+/** Refs differ from run to run. */
+export function withoutRefs(blocks: Block[]): Block[] {
+  return JSON.parse(JSON.stringify(blocks).replace(/\]\(e\d+ ?/g, ']('));
+}

@@ -66,7 +66,8 @@ export async function callInChat(chat: ChatTurn, call: ToolCall): Promise<ToolOu
     if (status === 'declined') throw requestDeclined();
     if (status !== 'done') return attempt;
     // Earlier steps of the call may have been carried out.
-    if (call.name === 'browser_act') return { text: 'The user has granted it. Open the page again, and go on.' };
+    if (call.name === 'browser_act' || call.name === 'run_procedure')
+      return { text: 'The user has granted it. Open the page again, and go on.' };
   }
 }
 

@@ -7,27 +7,28 @@ import { listNamings, type Naming } from './granted.ts';
 import { openProcedure } from './records.ts';
 import type { ProcedureRow, ProcedureStore } from './tables.ts';
 
+type Described = Omit<WholeProcedure, 'yaml'>;
+
 export async function describeProcedures(
   store: ProcedureStore,
   member: Member,
   rows: ProcedureRow[],
-): Promise<WholeProcedure[]> {
+): Promise<Described[]> {
   const namings = await listNamings(store.db, member.workspaceId);
-  const described: WholeProcedure[] = [];
+  const described: Described[] = [];
   for (const row of rows) described.push(await describe(store, member, row, namings));
   return described;
 }
 
-export function inBrief({ document: _, ...procedure }: WholeProcedure): Procedure {
+export async function describeProcedure(store: ProcedureStore, member: Member, row: ProcedureRow): Promise<Described> {
+  return describe(store, member, row, await listNamings(store.db, member.workspaceId));
+}
+
+export function inBrief({ document: _, ...procedure }: Described): Procedure {
   return procedure;
 }
 
-async function describe(
-  store: ProcedureStore,
-  member: Member,
-  row: ProcedureRow,
-  all: Naming[],
-): Promise<WholeProcedure> {
+async function describe(store: ProcedureStore, member: Member, row: ProcedureRow, all: Naming[]): Promise<Described> {
   const { id, name, agentId, version, updatedAt } = row;
   const site = await findSite(store.db, member, row.siteId);
   const { description, plan } = await openProcedure(store, row);

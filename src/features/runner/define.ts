@@ -12,12 +12,10 @@ import { findSite } from '../../core/sites/sites.ts';
 import { type Database, deleteRows, findRow, insertRow, putRow, updateRows } from '../../core/store/database.ts';
 import { ensureNameFree, nameKey } from '../../core/store/names.ts';
 import type { AgentRow } from '../../core/store/tables.ts';
+import type { Locate } from '../yaml-file.ts';
 import { addConnection, describeDefinition, listConnections, readDefinition } from './definitions.ts';
 import { findEndpoint } from './endpoints.ts';
 import type { RunnerParts } from './parts.ts';
-
-/** Says where in a definition something stands, for the start of an error. */
-export type Locate = (path: PropertyKey[]) => string;
 
 export interface DefineOptions {
   /** By default the agent that the definition names, which is added if there is none. */

@@ -1,6 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import { browserAct } from '../../tools/browser-act.ts';
 import type { ToolCall } from '../../tools/call.ts';
+import { runProcedure } from '../../tools/run-procedure.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { Toolbox, ToolOutput } from '../../tools/tool.ts';
 
@@ -24,7 +25,7 @@ export class Effects {
     witnesses.add(witness);
     this.close = () => witnesses.delete(witness);
     this.callTool = (toolbox, caller, call) => {
-      this.#isActing = call.name === browserAct.name;
+      this.#isActing = call.name === browserAct.name || call.name === runProcedure.name;
       return callTool(toolbox, caller, call).finally(() => {
         this.#isActing &&= call.signal.aborted;
       });

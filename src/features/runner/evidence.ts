@@ -18,6 +18,8 @@ const SLIPS = new Set<ErrorCode>([
   'action_failed',
   'session_renewed',
   'already_sent',
+  'invalid_sql',
+  'procedure_stopped',
   'no_mail',
 ]);
 

@@ -12,6 +12,7 @@ import type { RunnerParts, Visit } from './parts.ts';
 import { prepareTurn } from './prepare.ts';
 import type { Task } from './tasks.ts';
 import { doTask } from './verdict.ts';
+import { makeCall } from './without-model.ts';
 
 /** A site's owner must step in. Were the model told, it would go on to write its report without the site. */
 const NOT_SIGNED_IN = new Set<ErrorCode>([
@@ -43,6 +44,7 @@ export async function perform(
   const { db } = parts;
   const opening = openingOf(task, await filesNote(run.files));
   parts.transcripts.add(run, { kind: 'task', text: opening });
+  if (task.call) return makeCall(parts, run, task.call, way);
   const definition = await findDefinition(db, run.caller.agent);
   await ensureSomeSiteWorks(parts, run);
   const turn: Turn = {

@@ -19,6 +19,7 @@ import { findModel } from './endpoints.ts';
 import type { Plan, RunnerParts } from './parts.ts';
 import { findRun, runInterrupted } from './run-list.ts';
 import { sealTask } from './tasks.ts';
+import { planCall } from './without-model.ts';
 import { workOn } from './work.ts';
 
 const RUNS_AT_ONCE = 32;
@@ -125,7 +126,10 @@ export class Runner {
 }
 
 /** Checks a request for runs, and changes nothing. */
-export async function planRuns({ db, visits }: RunnerParts, member: Member, input: RunInput): Promise<Plan> {
+export async function planRuns(parts: RunnerParts, member: Member, input: RunInput): Promise<Plan> {
+  if (input.read || input.procedure) return planCall(parts, member, input);
+  if (input.changes) throw new KeyporterError('invalid_request', '`changes` needs `read` or `procedure`.');
+  const { db, visits } = parts;
   const { task: text = null, model, personas = [], logins = [] } = input;
   const isVisit = input.target !== undefined;
   const isWhole = isVisit ? personas.length > 0 : input.agent && text && personas.length + logins.length === 0;

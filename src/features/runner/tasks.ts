@@ -24,6 +24,8 @@ export interface Task {
   model?: string | undefined;
   /** Whose date the model is told. */
   timeZone?: string | undefined;
+  /** All that a run without a model does. */
+  call?: { name: string; input: object };
   target?: string;
   persona?: PlayedPersona;
   outcome?: RunOutcome;

@@ -8,7 +8,7 @@ import { runSignal, unwantedRuns } from '../../tools/runs/records.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { RunRow } from '../../tools/runs/tables.ts';
 import { callAndWait, callAndWaitForWrites } from '../requests/call-and-wait.ts';
-import { listedIn } from './definitions.ts';
+import { listedIn, readDefinition } from './definitions.ts';
 import type { RunnerParts } from './parts.ts';
 import { perform } from './perform.ts';
 import { failedOutcome, runCancelled } from './run-list.ts';
@@ -23,8 +23,14 @@ export async function workOn(parts: RunnerParts, row: Selectable<RunRow>, closin
   const task = await openTask(sealer, await getRow(db, 'tasks', { id }));
   const agent = await getRow(db, 'agents', { id: agentId });
   const visit = task.persona && parts.visits.begin(id, task.persona);
-  const narrow = async (): Promise<Scope> => ({ ...visit?.scope(), listed: await listedIn(db, agentId) });
-  const run = runs.adopt({ workspaceId, memberId, agent, runId: id, narrow }, { tokenId: null, label, builtIn: true });
+  const isListing = !task.call || (await readDefinition(db, agentId)) !== undefined;
+  const narrow = async (): Promise<Scope> => ({
+    ...visit?.scope(),
+    ...(isListing && { listed: await listedIn(db, agentId) }),
+  });
+  const ofCall = task.call && { forPerson: true, scheduleId: row.scheduleId ?? undefined };
+  const options = { tokenId: null, label, builtIn: true, ...ofCall };
+  const run = runs.adopt({ workspaceId, memberId, agent, runId: id, narrow }, options);
   let status: RunStatus = 'failed';
   try {
     const callTool = showingRequests(parts, row.scheduleId ? callAndWaitForWrites : callAndWait);
@@ -66,11 +72,11 @@ function stopSignal({ db, signals, log }: Core, run: Run, closing: AbortSignal):
   return stop.signal;
 }
 
-function masked({ answer, problem, goal, obstacles }: RunOutcome, mask: (text: string) => string): RunOutcome {
+function masked({ answer, problem, obstacles, ...rest }: RunOutcome, mask: (text: string) => string): RunOutcome {
   return {
     answer: answer && mask(answer),
     problem: problem && { ...problem, detail: mask(problem.detail) },
-    goal,
+    ...rest,
     obstacles: obstacles.map(mask),
   };
 }

@@ -1,7 +1,8 @@
 import { mayEdit } from '../../core/identity/members.ts';
-import { listNamed } from '../../core/store/names.ts';
+import { listNamed, nameKey } from '../../core/store/names.ts';
 import { type Dependent, inWorkspace, partsOf, type Remover, type Rule, rowsLike, rule } from '../dependents.ts';
 import type { FeatureCore } from '../feature.ts';
+import type {} from '../procedures/dependents.ts';
 import { isModelOf } from '../runner/dependents.ts';
 import { type Order, openOrder, swapSchedule } from './records.ts';
 import type { ScheduleRow } from './tables.ts';
@@ -52,6 +53,12 @@ export function scheduleDependents({ sealer }: FeatureCore<'schedules'>): Rule[]
         holderId: undefined,
       })),
     ),
+    rule('procedures', [], async (remover, { id, name, site }) => {
+      const isIt = ({ name: given, site: on = site.id }: NonNullable<Order['run']['procedure']>): boolean =>
+        (given === id || nameKey(given) === nameKey(name)) && [site.id, nameKey(site.name)].includes(nameKey(on));
+      const all = await paused(remover, ({ run }) => run.procedure && isIt(run.procedure));
+      return all.map((each) => ({ ...each, holderId: undefined }));
+    }),
     rule('site-revoke', [], (remover, { id }) => cutOff(remover, ({ loginIds }) => loginIds?.includes(id))),
     rule('agent-cut-off', [], (remover, { id }) => cutOff(remover, ({ agentId }) => agentId === id)),
     rule('channels', [], (remover, { id }) => cutOff(remover, ({ channel }) => channel?.id === id)),

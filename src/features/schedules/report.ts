@@ -8,6 +8,7 @@ import type { ScheduleParts, ScheduleRow } from './tables.ts';
 
 /**
  * Sends a firing's result to its schedule's channel and webhook, unless they are a later editor's, who may not see it.
+ * One that was asked for changes and found none is sent nowhere.
  *
  * @returns What came of the webhook, if there is one.
  */
@@ -17,6 +18,7 @@ export async function report(parts: ScheduleParts, firing: FiringRecord): Promis
   if (schedule?.memberId !== firing.memberId) return null;
   const { webhook, channel } = await openOrder(parts.sealer, schedule);
   const { delivery: _delivery, channelDelivery, ...result } = await describeFiring(parts, firing);
+  if (result.status === 'succeeded' && result.runs.every(({ outcome }) => outcome?.unchanged)) return null;
   // After a restart the chat may have had it already.
   if (channel && channelDelivery === null) {
     const isSent = await parts.chats.send(firing.memberId, channel.id, inWords(parts, schedule, result));

@@ -6,6 +6,7 @@ import type { Lease } from '../../core/lease/lease.ts';
 import { MASK } from '../../core/redact/redactor.ts';
 import { PASSWORD_PLACEHOLDER } from '../../engines/view/password.ts';
 import { browserAct } from '../../tools/browser-act.ts';
+import { runProcedure } from '../../tools/run-procedure.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { SentCall, ToolOutput } from '../../tools/tool.ts';
 import type { Picture } from './records.ts';
@@ -14,6 +15,7 @@ import type { Transcripts } from './transcripts.ts';
 const SentStep = stepSchema.extend({ ref: z.string().nullish(), text: z.string().nullish() });
 const SentSteps = z.object({ steps: z.array(SentStep) });
 const BareSteps = z.object({ steps: z.array(SentStep.pick({ action: true, ref: true })) });
+const ProcedureCall = z.object({ name: z.string().max(100) });
 const TYPING = new Set<string>(['type', 'append', 'replace', 'keys']);
 const UNREADABLE = '[not kept: the arguments could not be read]';
 const CUT_SHORT = 'The run stopped while this call was under way. It may have been carried out, in whole or in part.';
@@ -43,7 +45,8 @@ export async function recordCall(
     record({ text: CUT_SHORT }, stop?.reason instanceof KeyporterError ? stop.reason.code : 'call_cancelled');
   stop?.addEventListener('abort', cutShort);
   try {
-    if (run.options.builtIn && name === browserAct.name) await recordBeginning(transcripts, run, sent);
+    if (run.options.builtIn && (name === browserAct.name || name === runProcedure.name))
+      await recordBeginning(transcripts, run, sent);
     const result = await call();
     record(result, null);
     return result;
@@ -59,8 +62,10 @@ export async function recordCall(
 /** Steps are in the store before they reach a site. Their texts are left out, as any may turn out to be a password. */
 async function recordBeginning(transcripts: Transcripts, run: Run, { name, input }: SentCall): Promise<void> {
   const steps = BareSteps.safeParse(input).data?.steps;
-  if (!steps) return;
-  const text = steps.map(({ action, ref }) => (ref ? `${action} ${ref}` : action)).join(', ');
+  const text = steps
+    ? steps.map(({ action, ref }) => (ref ? `${action} ${ref}` : action)).join(', ')
+    : ProcedureCall.safeParse(input).data?.name;
+  if (!text) return;
   transcripts.add(run, { kind: 'begun', tool: name, text });
   await transcripts.flush(run.id);
 }

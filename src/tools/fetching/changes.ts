@@ -19,6 +19,10 @@ export interface Changes {
   remember(): Promise<void>;
 }
 
+export function isNone({ since, blocks }: Changes): boolean {
+  return since !== undefined && blocks.length === 0;
+}
+
 /**
  * Compares with what the same agent was last given for the same person.
  *

@@ -5,7 +5,7 @@ import { queryPages } from '../../engines/readable/read.ts';
 import { joinTables } from '../../engines/readable/series/join-tables.ts';
 import { leasedBy, type Paging, PRUNED } from '../page-copies.ts';
 import { failureOf, type ToolContext, ToolFailure, type ToolOutput } from '../tool.ts';
-import { type Changes, changesIn } from './changes.ts';
+import { type Changes, changesIn, isNone } from './changes.ts';
 import { readSeries, type Series, type SeriesPage, type Wanted } from './read-series.ts';
 import { writeSections } from './sections.ts';
 import { changeNotes, type Numbered, seriesNotes } from './series-notes.ts';
@@ -49,7 +49,8 @@ export async function readMany(context: ToolContext, input: ManyInput): Promise<
   context.signal.throwIfAborted();
   await remember(body.changes.filter(({ whole }) => whole === 'first' || !result.next))();
   const failures = all.flatMap(({ asked: url, failure }) => (failure ? { url, error: failureOf(failure.error) } : []));
-  return { ...result, failures };
+  const isUnchanged = body.changes.length > 0 && body.changes.every(isNone);
+  return { ...result, failures, isUnchanged, missesRows: !!sql && all.some(({ pages }) => pages.at(-1)?.next) };
 }
 
 /** A page that failed has a number too, so that without `follow` the numbers are those of `urls`. */

@@ -30,6 +30,8 @@ export interface RunOptions {
   builtIn?: boolean | undefined;
   /** It has no model, and a person reads its results as they are. */
   forPerson?: boolean | undefined;
+  /** The schedule of such a run, whose reads are compared only with its own. */
+  scheduleId?: string | undefined;
   conversation?: RunConversation | undefined;
 }
 
@@ -64,7 +66,8 @@ export class Run {
   /** Whose reads these are, across runs. A visitor or a persona has only those of its own conversation or run. */
   get reader(): string {
     const { agent, memberId } = this.caller;
-    return `${agent.id} ${(!this.account && memberId) || this.options.conversation?.id || this.id}`;
+    const { conversation, scheduleId = '' } = this.options;
+    return `${agent.id} ${(!this.account && memberId) || conversation?.id || this.id} ${scheduleId}`;
   }
 
   get account(): OwnAccount | undefined {
