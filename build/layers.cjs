@@ -11,9 +11,9 @@ const LAYERS = {
   ],
   'src/engines': [
     ['read'],
-    ['procedures'],
     ['session'],
     ['fetch', 'sign-in'],
+    ['procedures'],
     ['view'],
     ['chromium', 'readable'],
     ['walls', 'meaning'],

@@ -42,3 +42,23 @@ export interface Write extends Pick<Effect, 'kind' | 'reason'> {
   step: string | null;
   fields: { name: string; value: string }[];
 }
+
+/** The status of a write whose answer nobody waits for: a message, or a kind that is marked as a read. */
+export const UNSEEN_ANSWER = -1;
+
+/** A write that a page has tried, and what becomes of it. */
+export interface TriedWrite {
+  request: WireRequest;
+  effect: Effect;
+  /** A step has given its page input. */
+  isPrompted: boolean;
+  fate(): { state: 'waiting' | 'sent' | 'unsent'; status?: number | undefined };
+}
+
+/** Holds a run's writes to those of a procedure. */
+export interface WriteScript {
+  /** The grant names the procedure, so what it expects is sent whatever the access. */
+  readonly isGranted: boolean;
+  expects(request: WireRequest): boolean;
+  note(write: TriedWrite): void;
+}

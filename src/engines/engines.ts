@@ -2,6 +2,7 @@ import type { Core } from '../core/core.ts';
 import type { Login } from '../core/sites/logins.ts';
 import type { SiteRecord } from '../core/sites/sites.ts';
 import type { FetchParts } from './fetch/fetch-page.ts';
+import type { SignInSteps } from './procedures/sign-in-steps.ts';
 import type { Templates } from './read/templates.ts';
 import type { ConfirmationHelp } from './session/confirmation-help.ts';
 import type { PageParts, SitePage } from './session/site-page.ts';
@@ -12,6 +13,8 @@ import type { NotSignedIn, SignInTask } from './sign-in/task.ts';
 export interface SignInHelp {
   /** The site's own inbox, if this login may use it. */
   mailFor(site: SiteRecord, login: Login, signal: AbortSignal): Promise<SignInTask['mail']>;
+  /** How the member who stored this login has shown its sign-in. */
+  stepsFor(site: SiteRecord, login: Login): Promise<SignInSteps | undefined>;
   /** Throws while a person is signing in to the account by hand. */
   ensureNobodySignsIn(site: SiteRecord, login: Login): Promise<void>;
   /** Asks a person to finish a sign-in. The page loses its browser. */

@@ -22,6 +22,7 @@ import { shelfIn } from '../features/files/of-runs.ts';
 import { importsFeature } from '../features/imports/feature.ts';
 import { liveViewFeature } from '../features/live-view/feature.ts';
 import { hasLiveView } from '../features/live-view/records.ts';
+import { findSignInSteps } from '../features/live-view/sign-in-steps.ts';
 import { askForTakeover, ensureNobodySignsIn } from '../features/live-view/takeover.ts';
 import { mailFeature } from '../features/mail/feature.ts';
 import type { MailServer } from '../features/mail/listen.ts';
@@ -98,6 +99,7 @@ export async function startFeatures(
 
   const help: SignInHelp = {
     mailFor: (...signIn) => signInMail(mail, ...signIn),
+    stepsFor: (...shown) => findSignInSteps(liveViews, ...shown),
     ensureNobodySignsIn: (...account) => ensureNobodySignsIn(requests, ...account),
     askForTakeover: (...stopped) => askForTakeover(liveViews, ...stopped),
   };
@@ -113,11 +115,11 @@ export async function startFeatures(
   };
   const dataPages = await start(dataPagesFeature, undefined);
   const engines: Engines = { ...core, ...outside, help, writes, confirmations, dataPages };
-  const liveViews = await start(liveViewFeature, { ...engines, requests, showSite });
+  const procedures = await start(proceduresFeature, undefined);
+  const liveViews = await start(liveViewFeature, { ...engines, requests, procedures, showSite });
   await start(importsFeature, { ...engines, showSite });
 
   const { visits } = await start(personasFeature, { inboxes: mail.inboxes });
-  const procedures = await start(proceduresFeature, undefined);
   const toolbox: Toolbox = {
     procedures: procedures.shelf,
     engines,

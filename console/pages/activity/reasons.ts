@@ -21,6 +21,7 @@ const REASONS: Partial<Record<string, string>> = {
   path_not_granted: 'The path is outside the grant',
   read_only_grant: 'It would change something, and the grant allows only reading',
   approval_needed: "It needs a person's yes",
+  procedure_stopped: 'The procedure was not to send it',
   action_link: 'The link would change something',
   site_not_listed: "The site is not in the agent's definition",
 

@@ -27,9 +27,11 @@ interface Props {
 const TERMS: Column<Grant>[] = [
   {
     header: 'Access',
-    cell: ({ access, showCredentials, unlisted }) => (
+    cell: ({ access, showCredentials, unlisted, procedures, changedProcedures }) => (
       <div className="row">
         <Badge tone={access === 'read' ? 'neutral' : 'info'}>{ACCESS_NAMES[access]}</Badge>
+        {procedures.length > 0 && <Badge tone="info">Runs {procedures.join(', ')}</Badge>}
+        {changedProcedures.length > 0 && <Badge tone="warning">Changed: {changedProcedures.join(', ')}</Badge>}
         {showCredentials && <Badge tone="warning">Sees credentials</Badge>}
         {unlisted && <Badge tone="warning">Not in its definition</Badge>}
       </div>

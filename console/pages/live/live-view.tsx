@@ -1,10 +1,8 @@
 import './live.css';
-import { KeyRound, Save } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import type { LiveState } from '../../../src/contract/api/requests.ts';
-import type { ImportReport } from '../../../src/contract/api/sites.ts';
-import { call, callOnLeaving } from '../../api/call.ts';
-import { useChange, useTask } from '../../api/hooks.ts';
+import { callOnLeaving } from '../../api/call.ts';
+import { useTask } from '../../api/hooks.ts';
 import { refresh } from '../../api/queries.ts';
 import { adviceOn, troubleOf } from '../../ui/advice.ts';
 import { Button } from '../../ui/button.tsx';
@@ -14,31 +12,40 @@ import { toast } from '../../ui/toast.tsx';
 import { follow, InputQueue } from './connection.ts';
 import { Keyboard } from './keyboard.tsx';
 import { Notices, PageDialog } from './notices.tsx';
-import { AddPasskey, PasskeyNotice } from './passkey.tsx';
 import { draw, Screen } from './screen.tsx';
 import { Toolbar } from './toolbar.tsx';
 
-interface Props {
-  siteId: string;
-  onSaved(report: ImportReport): void;
-  /** Leave the page open when this goes, for a sign-in that waits in it. */
-  keep?: boolean;
+export interface OpenLive {
+  state: LiveState;
+  /** Does what closes the view, once all input has gone. */
+  ending<T>(work: () => Promise<T>): Promise<T>;
 }
 
-/** The gateway's own browser on a site's sign-in, or on the page that is held for the member. */
-export function LiveView({ siteId, onSaved, keep }: Props): ReactNode {
+interface Props {
+  /** Keep it the same from render to render. */
+  open(): Promise<LiveState>;
+  /** Leave the page open when this goes. */
+  keep?: boolean | undefined;
+  /** What is lost if the view closes. */
+  lost: string;
+  /** What goes below the page. */
+  children(live: OpenLive): ReactNode;
+}
+
+/** The gateway's own browser, for a person to work in. */
+export function LiveView({ open: start, keep, ...rest }: Props): ReactNode {
   const isShown = useRef(true);
-  const opening = useChange('POST /api/v1/sites/{id}/live-view', {
+  const opening = useTask((begin: Props['open']) => begin(), {
     onSuccess: ({ id }) => isShown.current || keep || endView(id),
   });
   const { mutate: open, data: first } = opening;
   useEffect(() => {
     isShown.current = true;
-    open({ id: siteId });
+    open(start);
     return () => {
       isShown.current = false;
     };
-  }, [open, siteId]);
+  }, [open, start]);
   useEffect(() => {
     if (!first || keep) return;
     const end = (): void => endView(first.id);
@@ -49,13 +56,13 @@ export function LiveView({ siteId, onSaved, keep }: Props): ReactNode {
     };
   }, [first, keep]);
   const again = (
-    <Button small onClick={() => open({ id: siteId })}>
+    <Button small onClick={() => open(start)}>
       Open it again
     </Button>
   );
   if (opening.error) return <ErrorNote error={opening.error} action={again} />;
   return first ? (
-    <OpenView key={first.id} first={first} onSaved={onSaved} again={again} />
+    <OpenView key={first.id} first={first} again={again} {...rest} />
   ) : (
     <Loading label="Opening the browser" />
   );
@@ -68,13 +75,10 @@ function endView(id: string): void {
 
 function OpenView({
   first,
-  onSaved,
   again,
-}: {
-  first: LiveState;
-  onSaved: Props['onSaved'];
-  again: ReactNode;
-}): ReactNode {
+  lost,
+  children,
+}: { first: LiveState; again: ReactNode } & Pick<Props, 'lost' | 'children'>): ReactNode {
   const { id } = first;
   const [state, setState] = useState(first);
   const [end, setEnd] = useState<Error | 'closed'>();
@@ -90,19 +94,20 @@ function OpenView({
     );
     return () => leaving.abort();
   }, [id]);
-  const finish = useTask(
-    async (withLogin: boolean) => {
-      await input.flush();
-      if (withLogin) await call('POST /api/v1/live-views/{id}/stored-login', { id });
-      return call('POST /api/v1/live-views/{id}/save', { id });
-    },
-    { onSuccess: onSaved },
-  );
+  const [isEnding, setEnding] = useState(false);
+  async function ending<T>(work: () => Promise<T>): Promise<T> {
+    setEnding(true);
+    await input.flush();
+    return work().catch((error: unknown) => {
+      setEnding(false);
+      throw error;
+    });
+  }
   if (end instanceof Error) return <ErrorNote error={end} action={again} />;
-  if (end && !finish.isPending && !finish.isSuccess) {
+  if (end && !isEnding) {
     return (
       <Notice title="The live view has closed" action={again}>
-        Its time was up, or the site was changed. Its session was not kept.
+        Its time was up, or the site was changed. {lost}
       </Notice>
     );
   }
@@ -123,22 +128,7 @@ function OpenView({
         </div>
       </div>
       <Notices state={state} />
-      <PasskeyNotice state={state} />
-      <ErrorNote error={finish.error} />
-      <div className="row">
-        <p className="hint grow live-hint">
-          Only you see this page. What you type goes to the site, and is not logged or stored.
-        </p>
-        <AddPasskey state={state} />
-        {state.login === 'own' && (
-          <Button icon={KeyRound} busy={finish.isPending} onClick={() => finish.mutate(true)}>
-            Continue with the stored login
-          </Button>
-        )}
-        <Button variant="primary" icon={Save} busy={finish.isPending} onClick={() => finish.mutate(false)}>
-          Save signed-in session
-        </Button>
-      </div>
+      {children({ state, ending })}
     </div>
   );
 }

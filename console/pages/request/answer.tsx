@@ -14,7 +14,7 @@ import { LoginForm } from '../sites/login-form.tsx';
 import { Problem } from '../sites/problem.tsx';
 import { lackingFields } from '../sites/status.tsx';
 
-const LiveView = lazy(async () => ({ default: (await import('../live/live-view.tsx')).LiveView }));
+const LiveSignIn = lazy(async () => ({ default: (await import('../live/sign-in.tsx')).LiveSignIn }));
 
 const ALLOWS = { read: 'Allow reading', ask: 'Allow, and ask me each time', act: 'Allow acting' };
 
@@ -57,7 +57,7 @@ export function AnswerForm({ request, onSaved }: Props): ReactNode {
     <div className="stack">
       {byHand ? (
         <Suspense fallback={<Loading />}>
-          <LiveView siteId={site.id} onSaved={onSaved} keep />
+          <LiveSignIn siteId={site.id} onSaved={onSaved} keep />
         </Suspense>
       ) : (
         <>

@@ -10,7 +10,7 @@ import { ErrorNote, Notice } from '../../ui/notice.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { Reopen } from './reopen.tsx';
 
-const LiveView = lazy(async () => ({ default: (await import('../live/live-view.tsx')).LiveView }));
+const LiveSignIn = lazy(async () => ({ default: (await import('../live/sign-in.tsx')).LiveSignIn }));
 
 const TONES = { allowed: 'neutral', confirmed: 'success', failed: 'warning', unused: 'neutral' } as const;
 
@@ -69,7 +69,7 @@ function Answers({ request: { id, site }, confirmation: { byHand } }: Props): Re
       {isLive && site && (
         <Suspense fallback={<Loading />}>
           <p>Answer the site's form here, and then save the session.</p>
-          <LiveView siteId={site.id} onSaved={() => setLive(false)} />
+          <LiveSignIn siteId={site.id} onSaved={() => setLive(false)} />
         </Suspense>
       )}
       <ErrorNote error={change.error} />

@@ -13,6 +13,7 @@ import { Notice } from '../../ui/notice.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { namesById } from '../../ui/words.ts';
 import { readRun, TaskFields, VisitFields } from '../runs/fields.tsx';
+import { PageFields, ProcedureFields, readCall } from './calls.tsx';
 import { TimeFields } from './times.tsx';
 
 /** Adds a schedule, or edits one. */
@@ -50,7 +51,7 @@ export function ScheduleDialog({ before, onClose }: { before?: Schedule; onClose
 }
 
 async function send(values: FormValues, before: Schedule | undefined): Promise<SavedSchedule> {
-  const run = { ...readRun(values), label: before?.run?.label };
+  const run = { ...(readCall(values, before?.run) ?? readRun(values)), label: before?.run?.label };
   const chosen = values.data.has('channel') ? (values.optional('channel') ?? null) : undefined;
   const channel = chosen === before?.channel?.id ? undefined : chosen;
   const terms = {
@@ -73,8 +74,14 @@ function RunFields({ before }: { before: Schedule | undefined }): ReactNode {
     <TaskFields key="task" run={run} cast={cast} />,
     <VisitFields key="visit" run={run} cast={cast} />,
   ];
-  if (run) return run.target ? visit : task;
-  return <Tabs label="Kind of run" tabs={{ 'Agent and task': task, Personas: visit }} />;
+  const [pages, procedure] = [
+    <PageFields key="pages" before={before} />,
+    <ProcedureFields key="procedure" before={before} />,
+  ];
+  if (run) return run.read ? pages : run.procedure ? procedure : run.target ? visit : task;
+  return (
+    <Tabs label="Kind of run" tabs={{ 'Agent and task': task, Pages: pages, Procedure: procedure, Personas: visit }} />
+  );
 }
 
 function ChannelField({ chosen }: { chosen: Named | null | undefined }): ReactNode {

@@ -1,6 +1,7 @@
 import { Pause, Pencil, Play, Trash2, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation, useParams } from 'wouter';
+import { callInWords } from '../../../src/client/call-words.ts';
 import type { Named } from '../../../src/contract/api/route.ts';
 import type { Schedule } from '../../../src/contract/api/schedules.ts';
 import { useChange, useRead } from '../../api/hooks.ts';
@@ -28,6 +29,7 @@ export default function SchedulePage(): ReactNode {
 
 function Details({ schedule }: { schedule: Schedule }): ReactNode {
   const { name, cron, timeZone, paused, run, cast, webhookUrl, channel } = schedule;
+  const what = run && (run.task ?? callInWords(run));
   return (
     <>
       <PageHeader
@@ -54,7 +56,7 @@ function Details({ schedule }: { schedule: Schedule }): ReactNode {
             Chat: channel?.name,
           }}
         />
-        {run?.task && <p>{run.task}</p>}
+        {what && <p>{what}</p>}
         {!paused && <NextTimes cron={cron} timeZone={timeZone} />}
       </Card>
       {run && <Results schedule={schedule} />}

@@ -19,7 +19,9 @@ export const GrantInput = z
       .array(z.string())
       .max(100)
       .optional()
-      .describe("The site's procedures, as they are now, whose writes are sent whatever the access"),
+      .describe(
+        'The procedures whose writes are sent whatever the access. `NAME@3` fails unless that is still its version',
+      ),
     list: z.boolean().optional().describe("Also lists the site in a built-in agent's definition, if the caller may"),
   })
   .meta({ id: 'GrantInput', description: 'What is left out stays as it is. A new grant is an enabled `read`.' });

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { Description, ParameterName, ProcedureName, Value } from '../procedure.ts';
 import { Grant } from './agents.ts';
+import { Procedure } from './procedures.ts';
 import { component, Expiry, Named, PageSize, type Routes, Time } from './route.ts';
 import { ImportReport, LoginInput, Provider } from './sites.ts';
 
@@ -137,6 +139,16 @@ export const LiveState = component('LiveState', {
       'How adding a passkey stands: the page may make one; it has, and the site has yet to take it; the site seems ' +
         'to have refused it; the site took it, and it is stored',
     ),
+  recording: z
+    .object({
+      steps: z.int(),
+      entries: z
+        .array(z.object({ label: z.string(), value: z.string() }))
+        .describe('What was typed or chosen for a procedure'),
+      flaw: z.string().nullable().describe('Why the steps cannot be kept'),
+    })
+    .nullable()
+    .describe('Set while the steps of a procedure or a sign-in are noted'),
   expiresAt: Time,
 });
 export type LiveState = z.output<typeof LiveState>;
@@ -229,6 +241,28 @@ export const liveViewRoutes = {
     who: 'member',
     reply: LiveState,
   },
+  'POST /api/v1/sites/{id}/recording': {
+    summary: 'Open a live view that is signed in, and records a procedure',
+    who: 'member',
+    body: z.strictObject({ url: z.string().optional().describe("Where it begins. The default is the site's address") }),
+    reply: LiveState,
+  },
+  'POST /api/v1/live-views/{id}/procedure': {
+    summary: 'Save what a live view has recorded as a procedure, and close the view',
+    who: 'member',
+    body: z.strictObject({
+      name: ProcedureName,
+      description: Description.optional(),
+      parameters: z.record(ParameterName, Value).optional().describe('Each name with the value that was used'),
+    }),
+    reply: Procedure,
+  },
+  'GET /api/v1/sites/{id}/sign-in-steps': {
+    summary: 'Show the steps that were kept from a sign-in by hand',
+    who: 'member',
+    reply: z.object({ steps: z.array(z.string()), shownAt: Time.nullable() }),
+  },
+  'DELETE /api/v1/sites/{id}/sign-in-steps': { summary: 'Forget those steps', who: 'member' },
   'GET /api/v1/live-views/{id}/stream': {
     summary: 'Watch a live view, as the server-sent events `state`, `frame` and `closed`',
     who: 'member',

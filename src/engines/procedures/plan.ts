@@ -1,7 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Plan, ProcedureStep, Sending, Target } from '../../contract/procedure.ts';
+import { UNSEEN_ANSWER } from '../../contract/traffic.ts';
 import { MASK } from '../../core/redact/redactor.ts';
-import { UNSEEN_ANSWER } from '../session/run-writes.ts';
 import { newTexts } from './news.ts';
 import { patternOf, placeOf, sendingOf } from './routes.ts';
 import { TEXT, targetOf } from './targets.ts';

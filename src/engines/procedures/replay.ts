@@ -1,8 +1,7 @@
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Plan, ProcedureStep, Sending, Target } from '../../contract/procedure.ts';
 import type { Step } from '../../contract/steps.ts';
-import type { WireRequest } from '../../contract/traffic.ts';
-import { type TriedWrite, UNSEEN_ANSWER, type WriteScript } from '../session/run-writes.ts';
+import { type TriedWrite, UNSEEN_ANSWER, type WireRequest, type WriteScript } from '../../contract/traffic.ts';
 import { excerpt } from '../view/control-text.ts';
 import type { PageSnapshot } from '../view/snapshot.ts';
 import type { StepContext } from '../view/step-context.ts';

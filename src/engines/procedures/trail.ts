@@ -1,8 +1,8 @@
 import { PROCEDURE_LIMITS } from '../../contract/procedure.ts';
 import type { Step } from '../../contract/steps.ts';
+import type { TriedWrite } from '../../contract/traffic.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
-import type { TriedWrite } from '../session/run-writes.ts';
 import { elementsIn, type ListedElement } from '../view/elements.ts';
 import type { StepTarget } from '../view/refs.ts';
 import type { PageSnapshot } from '../view/snapshot.ts';
@@ -69,12 +69,14 @@ export class Trail implements StepWitness {
     if (ref) this.#current.aims.set(ref, REF.test(ref) ? (this.#find(ref)?.name ?? null) : ref);
   }
 
-  async noteTarget({ frame, address }: StepTarget, given: string, redactor: Redactor): Promise<void> {
+  async noteTarget(target: StepTarget | undefined, given: string, redactor: Redactor): Promise<void> {
     const [current, snapshot] = [this.#current, this.latest];
     if (!current || !snapshot || this.flaw || current.aims.has(given)) return;
     const isIt = (element: ListedElement): boolean =>
-      REF.test(given) ? element.ref === given : element.frame === frame && element.address.id === address.id;
-    const aim = await aimAt(snapshot, isIt, redactor, { frame, address }).catch(() => undefined);
+      REF.test(given)
+        ? element.ref === given
+        : element.frame === target?.frame && element.address.id === target.address.id;
+    const aim = await aimAt(snapshot, isIt, redactor, target && { address: target.address }).catch(() => undefined);
     current.aims.set(given, aim ?? (REF.test(given) ? null : given));
   }
 

@@ -1,4 +1,4 @@
-import { KeyporterError } from '../../contract/errors.ts';
+import type { KeyporterError } from '../../contract/errors.ts';
 import type { PageSigns } from '../../contract/session.ts';
 import { Trail } from '../procedures/trail.ts';
 import { blockedProblem } from '../session/problems.ts';
@@ -6,13 +6,10 @@ import { RunWrites } from '../session/run-writes.ts';
 import type { SitePage } from '../session/site-page.ts';
 import type { ListedTab } from '../view/notes.ts';
 import { Refs } from '../view/refs.ts';
-import type { RunFiles } from '../view/run-files.ts';
+import { NO_FILES, type RunFiles } from '../view/run-files.ts';
 import { TypedTexts } from '../view/typed-texts.ts';
 import { AgentView } from '../view/view.ts';
 import { type OwnAccount, ownPassword } from './own-password.ts';
-
-const outsideRun = (): Promise<never> => Promise.reject(new KeyporterError('not_found', 'Only a run has files.'));
-const NO_FILES: RunFiles = { keep: outsideRun, open: outsideRun };
 
 /** What all of one run's browsers share: refs never repeat across them, and a file can be uploaded in any. */
 export class RunMemory {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { TriedWrite } from '../../contract/traffic.ts';
 import { judgeAgain } from '../../core/lease/lease.ts';
 import type { Passage } from '../chromium/checkpoint.ts';
 import { unlessFails } from '../chromium/failures.ts';
@@ -7,7 +8,7 @@ import { isStillThere, resend, type Sender } from '../chromium/resend.ts';
 import type { Tab } from '../chromium/tab.ts';
 import { maskedScreenshot, type Screenshot } from '../view/screenshot.ts';
 import { answerText } from './receipts.ts';
-import { ApprovalNeeded, type RunWrites, type TriedWrite } from './run-writes.ts';
+import { ApprovalNeeded, type RunWrites } from './run-writes.ts';
 import type { AskedWrite, GatedPage, WriteParts } from './write-parts.ts';
 import type { Attempt, WriteRecord } from './write-record.ts';
 

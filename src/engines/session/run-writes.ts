@@ -1,5 +1,5 @@
 import { KeyporterError } from '../../contract/errors.ts';
-import type { Effect, WireRequest } from '../../contract/traffic.ts';
+import type { TriedWrite, WriteScript } from '../../contract/traffic.ts';
 import type { Span } from '../../core/redact/span.ts';
 import { Recent } from '../chromium/recent.ts';
 
@@ -23,26 +23,6 @@ export class ApprovalNeeded extends KeyporterError {
 
 /** Gives a write that went out in words, masked, with the answer that the site has given by then. */
 export type SentWrite = () => string;
-
-/** The status of a write whose answer nobody waits for: a message, or a kind that is marked as a read. */
-export const UNSEEN_ANSWER = -1;
-
-/** A write that a page has tried, and what becomes of it. */
-export interface TriedWrite {
-  request: WireRequest;
-  effect: Effect;
-  /** A step has given its page input. */
-  isPrompted: boolean;
-  fate(): { state: 'waiting' | 'sent' | 'unsent'; status?: number | undefined };
-}
-
-/** Holds a run's writes to those of a procedure. */
-export interface WriteScript {
-  /** The grant names the procedure, so what it expects is sent whatever the access. */
-  readonly isGranted: boolean;
-  expects(request: WireRequest): boolean;
-  note(write: TriedWrite): void;
-}
 
 /** The writes of one run, on all of its sites. What came of a held one outlasts its browser, until the agent is told. */
 export class RunWrites {

@@ -31,6 +31,7 @@ export function submitLogin(
     const result = await signInWithLogin(engines.db, page, login, {
       ...task,
       mail: await engines.help.mailFor(page.lease.site, login, task.signal),
+      shown: page.need === 'person' ? undefined : await engines.help.stepsFor(page.lease.site, login),
     });
     page.awaitedPush = result.outcome === 'code_needed' ? result.push : undefined;
     if (result.outcome !== 'unapproved_origin') return result;

@@ -1,7 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { KeyporterError } from '../../contract/errors.ts';
 import type { Step } from '../../contract/steps.ts';
-import type { Effect, RequestJudge, WireRequest } from '../../contract/traffic.ts';
+import {
+  type Effect,
+  type RequestJudge,
+  type TriedWrite,
+  UNSEEN_ANSWER,
+  type WireRequest,
+} from '../../contract/traffic.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { Reach } from '../../core/policy/reach.ts';
 import type { Checkpoint, Passage, Ruling } from '../chromium/checkpoint.ts';
@@ -14,7 +20,7 @@ import { isSearchBox, type Pressed } from '../writes/pressed.ts';
 import { HeldWrite } from './held-write.ts';
 import { HeldWrites } from './held-writes.ts';
 import { Receipts, type Sent, stoppedWrite } from './receipts.ts';
-import { RunWrites, type TriedWrite, UNSEEN_ANSWER } from './run-writes.ts';
+import { RunWrites } from './run-writes.ts';
 import type { GatedPage, WriteParts } from './write-parts.ts';
 import { type Attempt, type TakenStep, WriteRecord } from './write-record.ts';
 

@@ -7,7 +7,7 @@ import type { Visit } from './visit.ts';
 /** Keeps the page from leaving while `type` puts secrets into a form. If it tries, or the typing fails, they are taken out. */
 export async function whileHeld(
   visit: Visit,
-  form: SeenForm,
+  form: Pick<SeenForm, 'frame'>,
   type: () => Promise<boolean | undefined>,
 ): Promise<Failure | undefined> {
   const hold = visit.browser.hold();
@@ -23,7 +23,7 @@ export async function whileHeld(
 }
 
 /** Where the form's frame, or one around it, tried to go. Other frames may come and go. */
-function attemptToLeave(hold: Hold, form: SeenForm): string | undefined {
+function attemptToLeave(hold: Hold, form: Pick<SeenForm, 'frame'>): string | undefined {
   const frameIds = framesAround(form.frame).map((frame) => frame.id);
   return hold.attempts.find(({ frameId }) => frameIds.includes(frameId))?.origin;
 }

@@ -7,6 +7,9 @@ import { Redactor } from '../../core/redact/redactor.ts';
 import { type Signer, signerOf } from '../chromium/authenticator.ts';
 import type { SecretGuard } from '../chromium/secret-guard.ts';
 import type { SiteBrowser } from '../chromium/site-browser.ts';
+import type { Stored } from '../procedures/sign-in-steps.ts';
+import { inPage } from '../view/page-calls.ts';
+import type { StepTarget } from '../view/refs.ts';
 import { signInScript, unlessGone } from './frames.ts';
 import { listensForKeys, pressKeys } from './keys.ts';
 import { keepFromLines } from './short-secrets.ts';
@@ -46,6 +49,25 @@ export async function typePassword(visit: Visit, form: SeenForm, secret: Secret)
   } finally {
     endGuard();
   }
+}
+
+/** For a field that a person has pointed out. The page code refuses one that does not hide its text, or is on another origin. */
+export async function typeSecretInto({ frame, address }: StepTarget, secret: Secret): Promise<boolean> {
+  return (await unlessGone(frame.call(inPage, 'typePassword', address, frame.origin, secret.reveal()))) === 'typed';
+}
+
+/** A further field's value, for a field that shows it. */
+export function textOf(value: Secret): string {
+  return value.reveal();
+}
+
+/** Which of a login's values a person has typed. */
+export function storedAs(login: SignInTask['login'], text: string): Stored | undefined {
+  if (text !== '' && text === login.password?.reveal()) return 'password';
+  if (text.trim().toLowerCase() === login.username?.toLowerCase()) return 'username';
+  const [field] =
+    Object.entries(login.fields ?? {}).find(([, value]) => value !== true && value.reveal() === text) ?? [];
+  return field === undefined ? undefined : { field };
 }
 
 export function typeCode({ frame, expected }: SeenForm, code: Secret): Promise<boolean | undefined> {

@@ -4,6 +4,7 @@ import { maskedScreenshot } from '../view/screenshot.ts';
 import { judgeOutage } from './reasons.ts';
 import { passwordGuard } from './secrets.ts';
 import { sendBasic, sendPassword } from './send-password.ts';
+import { type Sent, ShownSteps } from './shown-steps.ts';
 import { lookAt, type Sight } from './sight.ts';
 import type { Failure, NotSignedIn, SignedIn, SignInResult, SignInTask } from './task.ts';
 import { Visit } from './visit.ts';
@@ -21,22 +22,26 @@ const LONGEST_DETAIL = 200;
 export async function signIn(browser: SiteBrowser, task: SignInTask): Promise<SignInResult> {
   if (task.login.password) task.redactor.add(task.login.password, 'password');
   const visit = new Visit(browser, task);
+  const shown = task.shown && !task.passkey?.leads ? new ShownSteps(visit, task.shown) : undefined;
   try {
-    const result = await attempt(visit);
+    const result = await attempt(visit, shown);
     const passkey = visit.passkey?.fate;
     if (result.outcome === 'signed_in') return { ...result, passkey };
     return { ...(await report(visit, await blameOutage(visit, result))), passkey };
   } finally {
+    shown?.close();
     visit.close();
   }
 }
 
-async function attempt(visit: Visit): Promise<SignedIn | Failure> {
+async function attempt(visit: Visit, shown: ShownSteps | undefined): Promise<SignedIn | Failure> {
   const { browser, passkey, task } = visit;
   const asksAnew = passkey && browser.targets.passkeys.hasTurnedAway(browser.tab);
   const first = (asksAnew && (await visit.open(task.url))) || (await visit.look());
   const signedOut = passkey?.ledOn ?? first;
-  const arrival = await new WayIn(visit, signedOut).find();
+  const sent = first.signOutLink ? undefined : await shown?.toPassword();
+  if (sent) return 'outcome' in sent ? sent : finishShown(visit, signedOut, sent, shown);
+  const arrival = await new WayIn(visit, signedOut).find(shown && (await visit.look()));
   if ('outcome' in arrival) return arrival;
   if (arrival.at === 'signed_in') return { outcome: 'signed_in', basic: false };
   const { sight } = arrival;
@@ -51,7 +56,7 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
     const form = arrival.at === 'password' ? arrival.form : undefined;
     const passwordOrigin = basic ? sight.url.origin : form?.expected.origin;
     const answer = await answerWith(password, visit, arrival);
-    const end = 'outcome' in answer ? answer : await new WayOn(visit, signedOut, sight).finish(answer);
+    const end = 'outcome' in answer ? answer : await new WayOn(visit, signedOut, sight, shown).finish(answer);
     // HTTP has one answer for a wrong password and for a directory that is down.
     if (end !== 'signed_in')
       return { ...end, passwordOrigin, ...(basic && end.outcome === 'wrong_password' && { isGuess: true }) };
@@ -65,6 +70,18 @@ async function attempt(visit: Visit): Promise<SignedIn | Failure> {
     await visit.clear('clearTyped');
     endGuard?.();
   }
+}
+
+async function finishShown(
+  visit: Visit,
+  signedOut: Sight,
+  { asked, answer, origin: passwordOrigin }: Sent,
+  shown: ShownSteps | undefined,
+): Promise<SignedIn | Failure> {
+  const end = await new WayOn(visit, signedOut, asked, shown)
+    .finish(answer)
+    .finally(() => visit.clear('clearPasswords'));
+  return end === 'signed_in' ? { outcome: end, basic: false, passwordOrigin } : { ...end, passwordOrigin };
 }
 
 /** A sign-in that failed for no clear reason failed for the site's, if the site has turned out to be down. */

@@ -4,6 +4,7 @@ import type { Secret } from '../../contract/secret.ts';
 import type { Provider } from '../../core/policy/password.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Signer } from '../chromium/authenticator.ts';
+import type { SignInSteps } from '../procedures/sign-in-steps.ts';
 
 /** Everything that one sign-in may know and do. Policy stays with the caller. */
 export interface SignInTask {
@@ -28,6 +29,8 @@ export interface SignInTask {
   /** The site's own inbox. `next` waits for a message from `since` on in which `find` finds something. */
   mail?: { next<Found>(since: string, find: (mail: Mail) => Found | undefined): Promise<Found | undefined> };
   passkey?: TaskPasskey | undefined;
+  /** How the login's owner has signed in by hand. */
+  shown?: SignInSteps | undefined;
   /** A person was asked to go on with it before, so no notification is sent to their phone unasked. */
   isResumed?: boolean;
   redactor: Redactor;

@@ -53,8 +53,9 @@ export class WayIn {
     this.#ahead = addresses.reverse().map((address) => new URL(address));
   }
 
-  async find(): Promise<Arrival> {
-    let sight = this.#signedOut;
+  /** @param from The page that the tab shows, if steps have led on from the first. */
+  async find(from = this.#signedOut): Promise<Arrival> {
+    let sight = from;
     for (let step = 0; step < MOST_STEPS; step++) {
       const next = this.#afterPasskey() ?? (await this.#step(sight)) ?? (await this.#elsewhere());
       if (!next) break;

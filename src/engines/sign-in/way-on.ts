@@ -6,6 +6,7 @@ import { asksForPerson } from './person.ts';
 import { endOfPush, pushAwaitedBy } from './push.ts';
 import { answerQuestions } from './questions.ts';
 import { detailOf, judgeAnswer, judgeSilence } from './reasons.ts';
+import type { ShownSteps } from './shown-steps.ts';
 import { controlsFor, newLines, type SeenControl, type SeenForm, type Sight } from './sight.ts';
 import type { Failure, Push } from './task.ts';
 import { isUnderWay, samePage, verify } from './verify.ts';
@@ -25,6 +26,7 @@ export class WayOn {
   readonly #signedOut: Sight;
   /** The page on which the password was sent. */
   readonly #asked: Sight;
+  readonly #shown: ShownSteps | undefined;
   readonly #tried = new Tried();
   #codes = 0;
   #mailAwaited = false;
@@ -32,7 +34,8 @@ export class WayOn {
   /** Once the site has gone on to another step, the password was right, whatever fails later. */
   #accepted = false;
 
-  constructor(visit: Visit, signedOut: Sight, asked: Sight) {
+  constructor(visit: Visit, signedOut: Sight, asked: Sight, shown?: ShownSteps) {
+    this.#shown = shown;
     this.#visit = visit;
     this.#signedOut = signedOut;
     this.#asked = asked;
@@ -61,7 +64,8 @@ export class WayOn {
     if (code) return this.#answerCode(sight, code);
     if (this.#linkComesByMail(sight))
       return (await this.#useMail(sight)) ?? (sight.signOutLink ? sight : { outcome: 'code_needed' });
-    const answered = await answerQuestions(visit, sight);
+    const asShown = sight.hasPassword || sight.signOutLink ? undefined : await this.#shown?.next();
+    const answered = asShown ?? (await answerQuestions(visit, sight));
     if (answered) return answered;
     if (this.#stillAsks(sight)) return this.#judgeForm(sight);
     const control = this.#tried.take(sight, this.#waysOn(sight));

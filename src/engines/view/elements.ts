@@ -12,6 +12,8 @@ export interface ListedElement extends StepTarget {
   ref: string;
   role: string;
   name: string;
+  /** Of its frame, at the time. */
+  origin: string;
   /** Equal for links that lead to the same address. */
   destination: string | undefined;
 }
@@ -22,7 +24,7 @@ export type PlacedElement = ListedElement & Setting;
 export function elementsIn({ frames }: PageSnapshot): ListedElement[] {
   return frames.flatMap(({ frame, document, controls }) =>
     controls.map(({ ref, name, control: { id, role, destination } }) => ({
-      ...{ frame, address: { document, id }, ref, role, name },
+      ...{ frame, address: { document, id }, ref, role, name, origin: frame.origin },
       destination: destination === undefined ? undefined : `${document} ${destination}`,
     })),
   );

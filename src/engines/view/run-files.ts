@@ -1,3 +1,4 @@
+import { KeyporterError } from '../../contract/errors.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 
 export interface RunFile {
@@ -28,3 +29,6 @@ export const HANDLE = /^file\d+$/;
 export function maskedFileNote({ handle, isMasked }: KeptFile): string[] {
   return isMasked ? [`${handle} is not the original: the secrets that it held are masked in it.`] : [];
 }
+
+const outsideRun = (): Promise<never> => Promise.reject(new KeyporterError('not_found', 'Only a run has files.'));
+export const NO_FILES: RunFiles = { keep: outsideRun, open: outsideRun };

@@ -3,6 +3,7 @@ import { timestamp } from '../../contract/stamps.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { GrantRow } from '../../core/store/tables.ts';
+import { listNamings } from '../procedures/granted.ts';
 
 type Subject = Partial<Record<'agentId' | 'siteId' | 'channelId', string>>;
 
@@ -77,18 +78,22 @@ async function sharedSitesOf(db: Database, agentIds: string[]): Promise<Power[]>
       join.onRef('connections.agentId', '=', 'grants.agentId').onRef('connections.siteId', '=', 'grants.siteId'),
     )
     .select(['grants.agentId', 'grants.siteId', 'access', 'paths', 'showCredentials'])
-    .select(['agents.name as agent', 'sites.name as site'])
+    .select(['agents.name as agent', 'sites.name as site', 'sites.workspaceId'])
     .where('grants.agentId', 'in', agentIds)
     .where((eb) => eb.and({ 'grants.enabled': 1, 'grants.confirmed': 1, shared: 1 }))
     .where((eb) => eb('grants.expiresAt', 'is', null).or('grants.expiresAt', '>', timestamp()))
     .where('sites.status', '!=', 'revoked')
     .orderBy('sites.nameKey')
     .execute();
-  return rows.map(({ site, access, paths, showCredentials, ...whose }) => {
+  const namings = rows[0] ? (await listNamings(db, rows[0].workspaceId)).filter(({ holds }) => holds) : [];
+  return rows.map(({ site, access, paths, showCredentials, workspaceId: _, ...whose }) => {
+    const own = namings.filter(({ agent, siteId }) => agent.id === whose.agentId && siteId === whose.siteId);
+    const runs =
+      own.length > 0 && access !== 'act' ? `, and run ${own.map(({ name }) => name).join(', ')} unasked` : '';
     const limits: string[] = JSON.parse(paths);
     const part = limits.length > 0 ? `${site} under ${limits.join(', ')}` : site;
     const keys = showCredentials ? ', its API keys and other credentials included' : '';
-    return { ...whose, can: `read everything that the shared login sees on ${part}${keys}${CHANGES[access]}` };
+    return { ...whose, can: `read everything that the shared login sees on ${part}${keys}${CHANGES[access]}${runs}` };
   });
 }
 

@@ -10,6 +10,7 @@ import { SiteChanged } from '../../core/sites/change.ts';
 import { editSite } from '../../core/sites/connect.ts';
 import { accountOf } from '../../core/sites/logins.ts';
 import { findEditableSite, type SiteRecord } from '../../core/sites/sites.ts';
+import { HandRecorder } from '../../engines/procedures/by-hand.ts';
 import { withAccountLock } from '../../engines/session/account-lock.ts';
 import { type Adoption, adoptSession } from '../../engines/session/adopt.ts';
 import { countOutcome, currentLogin, judgeAttempt } from '../../engines/session/attempts.ts';
@@ -24,6 +25,10 @@ import { openSignInRequests, signInRequestOf, updateOpenRequest } from '../reque
 import { lookInto } from './enter-code.ts';
 import { LiveView } from './live-view.ts';
 import type { LiveParts } from './live-views.ts';
+import { keepSignInSteps } from './sign-in-steps.ts';
+
+/** No steps get a sign-in past these. */
+const NEEDS_PERSON = ['captcha', 'passkey'];
 
 /** The page that is open or held for the member on this site, or else a fresh one at its sign-in. */
 export async function openLiveView(parts: LiveParts, member: Member, site: SiteRecord): Promise<LiveView> {
@@ -46,6 +51,9 @@ export async function openLiveView(parts: LiveParts, member: Member, site: SiteR
     );
     const view = new LiveView(page, lease);
     view.confirms = confirms;
+    // Where the gateway has failed with the member's own login, it learns from them.
+    const hasFailed = site.problemCode !== null && !NEEDS_PERSON.includes(site.problemCode);
+    if (hasFailed && !resumes && lease.login?.storedBy === member.id) view.recorder = new HandRecorder(page);
     await parts.live.add(parts, view);
     void view.start();
     return view;
@@ -111,6 +119,7 @@ export async function saveSession(
       throw error.code === 'session_rejected' || error.code === 'invalid_import' ? notSignedIn(site) : error;
     });
   });
+  await keepSignInSteps(parts, member, view);
   if (view.confirms) await closeByHand(parts.requests, view.confirms);
   await audit(parts.db, callerOf(member), {
     action: view.confirms ? 'site.confirm' : 'site.sign-in',

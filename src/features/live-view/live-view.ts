@@ -10,6 +10,7 @@ import type { SiteRecord } from '../../core/sites/sites.ts';
 import { putRow } from '../../core/store/database.ts';
 import { applyInput } from '../../engines/chromium/person-input.ts';
 import type { Tab } from '../../engines/chromium/tab.ts';
+import type { HandRecorder } from '../../engines/procedures/by-hand.ts';
 import type { SitePage } from '../../engines/session/site-page.ts';
 import type { RequestRow } from '../requests/tables.ts';
 import { Enrolment } from './enrolment.ts';
@@ -37,6 +38,8 @@ export class LiveView {
   isSteered = false;
   /** Set while its member changes the site from here, which would otherwise end it. */
   changingSite = false;
+  /** Set if what its member does is to be done again. */
+  recorder: HandRecorder | undefined;
   readonly #inTurn = pLimit(1);
   readonly #blocked = new Set<string>();
   readonly #sized = new WeakMap<Tab, LiveInput>();
@@ -64,6 +67,11 @@ export class LiveView {
     return `${this.page.lease.caller.memberId}`;
   }
 
+  /** It is in the session's own browser, and signs nobody in. */
+  get isForProcedure(): boolean {
+    return this.page.need === 'run';
+  }
+
   get closed(): boolean {
     return this.page.browser.closed;
   }
@@ -79,7 +87,7 @@ export class LiveView {
     const { id, memberId, site } = this;
     const { login } = this.page.lease;
     const place = { workspaceId: site.workspaceId, siteId: site.id, siteEpoch: site.epoch, nodeId: claims.holder };
-    const row = { id, memberId, ...place, account: login && accountOf(site, login) };
+    const row = { id, memberId, ...place, account: login && !this.isForProcedure ? accountOf(site, login) : null };
     await putRow(db, 'liveViews', row);
   }
 
@@ -102,6 +110,7 @@ export class LiveView {
         : null,
       login: page.lease.login ? (page.lease.login.storedBy === this.memberId ? 'own' : 'other') : 'none',
       passkey: this.enrolment.stage,
+      recording: this.recorder ? progressOf(this.recorder, this.isForProcedure) : null,
     };
   }
 
@@ -111,7 +120,10 @@ export class LiveView {
     if (this.#busy) return;
     this.isSteered ||= events.some(steers);
     await this.#inTurn(async () => {
-      for (const event of events) await this.#apply(event).catch((error: unknown) => this.explain(error));
+      for (const event of events) {
+        const apply = (): Promise<void> => this.#apply(event).catch((error: unknown) => this.explain(error));
+        await (this.recorder?.record(event, apply) ?? apply());
+      }
     });
   }
 
@@ -164,6 +176,18 @@ export class LiveView {
     }
     for (const origin of [...this.#blocked].slice(0, -BLOCKED_NAMED)) this.#blocked.delete(origin);
   }
+}
+
+/** The values of a sign-in are not sent back. */
+function progressOf({ trail, secretSteps }: HandRecorder, withValues: boolean): LiveState['recording'] {
+  const entries = trail.steps.flatMap(({ step, aims }) => {
+    const aim = aims.get(step.ref ?? '');
+    const isEntry = withValues && /^(?:type|select)$/.test(step.action) && !secretSteps.has(step);
+    return isEntry && step.text
+      ? { label: typeof aim === 'object' ? (aim?.element.name ?? '') : '', value: step.text }
+      : [];
+  });
+  return { steps: trail.steps.length, entries, flaw: trail.flaw ?? null };
 }
 
 /** Looking, scrolling and moving the pointer change nothing in a page. */

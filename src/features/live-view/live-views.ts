@@ -5,6 +5,8 @@ import type { Core } from '../../core/core.ts';
 import { type Member, mayEdit, readMember } from '../../core/identity/members.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { Engines } from '../../engines/engines.ts';
+import type { FeatureCore } from '../feature.ts';
+import type { ProcedureStore } from '../procedures/tables.ts';
 import type { RequestParts } from '../requests/tables.ts';
 import { LIVE_LIMITS } from './limits.ts';
 import type { LiveView } from './live-view.ts';
@@ -16,6 +18,8 @@ const WATCH_MS = 750;
 export interface LiveParts extends Engines {
   live: LiveViews;
   requests: RequestParts;
+  procedures: ProcedureStore;
+  sealer: FeatureCore<'signInSteps'>['sealer'];
   showSite(db: Database, member: Member, id: string): Promise<Site>;
 }
 
@@ -31,8 +35,15 @@ export class LiveViews {
     throw new KeyporterError('not_found', 'This live view has closed, or is not yours. Open a new one.');
   }
 
+  /** One that is for signing in, and not for recording a procedure. */
+  findSignIn(member: Member, id: string): LiveView {
+    const view = this.find(member, id);
+    if (!view.isForProcedure) return view;
+    throw new KeyporterError('conflict', 'This live view records a procedure. Open another one to sign in.');
+  }
+
   onSite(memberId: string, siteId: string): LiveView | undefined {
-    return this.#of(memberId).find(({ site }) => site.id === siteId);
+    return this.#of(memberId).find(({ site, isForProcedure }) => site.id === siteId && !isForProcedure);
   }
 
   /** Takes a view in, and closes it when its time or its member's right is up. Closes it at once if there is no room. */

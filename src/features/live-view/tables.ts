@@ -1,3 +1,5 @@
+import type { SealedRow } from '../../core/store/tables.ts';
+
 /** Tells every node that a page is open for a person. The page is in one node's memory, and the row goes with that node's claim on its id. */
 export interface LiveViewRow {
   id: string;
@@ -10,8 +12,15 @@ export interface LiveViewRow {
   nodeId: string;
 }
 
+/** How a member has signed in to a site by hand. Its id is the site's. */
+export interface SignInStepsRow extends SealedRow {
+  memberId: string;
+  shownAt: string;
+}
+
 declare module '../../core/store/tables.ts' {
   interface Tables {
     liveViews: LiveViewRow;
+    signInSteps: SignInStepsRow;
   }
 }

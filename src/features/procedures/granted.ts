@@ -22,9 +22,13 @@ export async function nameInGrant(db: Database, { member, agent, site, procedure
   if (!procedures) return;
   const all = await db.selectFrom('procedures').selectAll().where('siteId', '=', site.id).execute();
   const chosen = procedures.map((given) => {
-    const found = all.find((row) => row.id === given || row.nameKey === nameKey(given));
-    if (found) return found;
-    throw new KeyporterError('not_found', `${site.name} has no procedure "${given}". See \`keyporter procedure ls\`.`);
+    const [name = '', version] = given.split('@');
+    const found = all.find((row) => row.id === name || row.nameKey === nameKey(name));
+    if (!found)
+      throw new KeyporterError('not_found', `${site.name} has no procedure "${name}". See \`keyporter procedure ls\`.`);
+    if (version !== undefined && version !== `${found.version}`)
+      throw new KeyporterError('conflict', `${found.name} has changed meanwhile. Read it again before you grant it.`);
+    return found;
   });
   const pair = { agentId: agent.id, siteId: site.id };
   await deleteRows(db, 'grantedProcedures', pair);

@@ -7,6 +7,7 @@ import type { Member } from '../../core/identity/members.ts';
 import { findSite } from '../../core/sites/sites.ts';
 import { type Database, getRow } from '../../core/store/database.ts';
 import { findPersona } from '../personas/records.ts';
+import { findProcedure } from '../procedures/records.ts';
 import { type Order, openOrder, sealOrder, swapSchedule } from './records.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
 
@@ -30,6 +31,15 @@ interface Parts {
 export async function idsIn(db: Database, member: Member, run: RunInput, agentId?: string): Promise<Ids> {
   const { agent, personas, logins } = await lookUp(db, member, { run, agentId });
   return { agentId: agent?.id, personaIds: personas?.map(({ id }) => id), loginIds: logins?.map(({ id }) => id) };
+}
+
+/** A run without a model, as it holds after its site is renamed or another gets a procedure of the same name. */
+export async function withSiteIds(db: Database, member: Member, run: RunInput): Promise<RunInput> {
+  const { read, procedure } = run;
+  if (read?.site) return { ...run, read: { ...read, site: (await findSite(db, member, read.site)).id } };
+  if (!procedure) return run;
+  const { name, siteId } = await findProcedure(db, member, procedure.name, procedure.site);
+  return { ...run, procedure: { ...procedure, name, site: siteId } };
 }
 
 /** The run to start for an order. */

@@ -53,10 +53,11 @@ export function scheduleDependents({ sealer }: FeatureCore<'schedules'>): Rule[]
         holderId: undefined,
       })),
     ),
-    rule('procedures', [], async (remover, { id, name, site }) => {
-      const isIt = ({ name: given, site: on = site.id }: NonNullable<Order['run']['procedure']>): boolean =>
-        (given === id || nameKey(given) === nameKey(name)) && [site.id, nameKey(site.name)].includes(nameKey(on));
-      const all = await paused(remover, ({ run }) => run.procedure && isIt(run.procedure));
+    rule('procedures', [], async (remover, { nameKey: key, siteId }) => {
+      const all = await paused(
+        remover,
+        ({ run: { procedure } }) => procedure?.site === siteId && nameKey(procedure.name) === key,
+      );
       return all.map((each) => ({ ...each, holderId: undefined }));
     }),
     rule('site-revoke', [], (remover, { id }) => cutOff(remover, ({ loginIds }) => loginIds?.includes(id))),

@@ -9,7 +9,7 @@ import { nameKey } from '../../core/store/names.ts';
 import { flag } from '../../core/store/tables.ts';
 import { reachableUrl } from '../runner/dialed-fetch.ts';
 import { planRuns } from '../runner/runner.ts';
-import { describeRun, idsIn } from './cast.ts';
+import { describeRun, idsIn, withSiteIds } from './cast.ts';
 import { listFirings } from './firings.ts';
 import { ensureRoomFor, type Order, openOrder, sealOrder, someoneElses, swapSchedule } from './records.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
@@ -106,7 +106,7 @@ export function scheduleChanged(): KeyporterError {
 
 async function checkRun(parts: ScheduleParts, member: Member, run: Order['run']): Promise<Omit<Order, 'webhook'>> {
   await planRuns(parts.runner.parts, member, run);
-  return { run, ...(await idsIn(parts.db, member, run)) };
+  return { run: await withSiteIds(parts.db, member, run), ...(await idsIn(parts.db, member, run)) };
 }
 
 async function chatOn(

@@ -1,4 +1,4 @@
-import { addIndex, optional, partOf, required, type Schema, workspaceTable } from './columns.ts';
+import { addIndex, optional, partOf, primary, required, type Schema, workspaceTable } from './columns.ts';
 
 export async function up(db: Schema): Promise<void> {
   await workspaceTable(db, 'procedures')
@@ -11,6 +11,11 @@ export async function up(db: Schema): Promise<void> {
     .addColumn('sealed', 'text', required)
     .execute();
   await addIndex(db, 'procedures', ['siteId', 'nameKey'], true);
+  await workspaceTable(db, 'signInSteps', partOf('sites', primary))
+    .addColumn('memberId', 'text', partOf('members'))
+    .addColumn('shownAt', 'text', required)
+    .addColumn('sealed', 'text', required)
+    .execute();
   await db.schema
     .createTable('grantedProcedures')
     .addColumn('agentId', 'text', required)

@@ -9,6 +9,7 @@ import { Walk } from './walk.ts';
 
 export * from './aiming.ts';
 export * from './attaching.ts';
+export * from './by-hand.ts';
 export { adoptRoot } from './deep.ts';
 export { ownerIdOf, takeSuspects } from './embedded.ts';
 export * from './entering.ts';

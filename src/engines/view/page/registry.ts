@@ -81,6 +81,11 @@ export function idOf(element: Element): number {
   return own.id;
 }
 
+/** The id under which a pass over the page has listed an element, if one has. */
+export function listedIdOf(element: Element): number | undefined {
+  return byElement.get(element)?.id;
+}
+
 function successorOf(entry: KnownElement): Element | undefined {
   const found = deepElements().filter(
     (element) =>
