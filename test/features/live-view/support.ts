@@ -42,11 +42,11 @@ export function closeViewsAfter(gateway: TestGateway) {
  * A person at the console's live view. They act through the console page alone; the gateway's tab is only looked at,
  * in place of eyes, to learn where things are.
  */
-export async function personAt(page: Page, gateway: TestGateway, siteId: string) {
+export async function personAt(page: Page, gateway: TestGateway, siteId: string, viewId?: string) {
   const { member } = await gateway.owner.call('GET /api/v1/me');
   const canvas = page.getByRole('img', { name: "The page in the gateway's browser" });
   const see = (expression: string) => {
-    const view = gateway.parts.live.onSite(member.id, siteId);
+    const view = viewId ? gateway.parts.live.find(member, viewId) : gateway.parts.live.onSite(member.id, siteId);
     if (!view) throw new Error('No live view is open');
     return evaluate(view.page.browser.tab.mainFrame, expression);
   };

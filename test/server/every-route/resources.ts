@@ -89,6 +89,13 @@ export const RESOURCES: Record<string, Resource> = {
     reach: 'private',
     make: ({ client, siteId }) => idOf(client.call('POST /api/v1/sites/{id}/live-view', { id: siteId })),
   },
+  procedures: {
+    reach: 'private',
+    make({ client, siteId: site }) {
+      const steps = [{ action: 'open' as const, text: `/${MARK}` }];
+      return idOf(client.call('PUT /api/v1/procedures', { body: { name: fresh(MARK), site, steps } }));
+    },
+  },
   schedules: {
     reach: 'admins',
     async make(scene) {
