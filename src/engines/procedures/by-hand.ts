@@ -52,9 +52,10 @@ export class HandRecorder {
     const lose = (): void => this.trail.spoil('the page changed under a click or a key');
     const isGesture = await this.#before(input).catch(lose);
     await apply();
-    if (input.type === 'key' || input.type === 'text' || isGesture) await this.#catchUp().catch(lose);
-    // What a button sets off comes when it is let go.
-    if ('phase' in input ? input.phase === 'up' : isGesture) this.#endOnceAtRest();
+    // What a button sets off comes when it is let go, and so does the choice from a list.
+    const hasActed = 'phase' in input ? input.phase === 'up' : isGesture;
+    if (input.type === 'key' || input.type === 'text' || hasActed) await this.#catchUp().catch(lose);
+    if (hasActed) this.#endOnceAtRest();
   }
 
   /** Takes in what is still open, and gives the masked address at which the steps have ended. */
