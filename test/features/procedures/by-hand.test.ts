@@ -23,7 +23,7 @@ test('a person records one in the console, grants it, tries it and schedules it'
   await person.type('input[name=text]', 'Brokn');
   for (const key of ['ArrowLeft', 'e', 'Enter']) await page.keyboard.press(key);
   await person.sees('was added');
-  await page.getByText('Recording: 3 steps').waitFor();
+  await page.getByText('Recording: 4 steps').waitFor();
   await expectAccessible(page, 'recording');
   await page.getByRole('button', { name: 'Finish' }).click();
   await page.getByLabel('Name', { exact: true }).fill('refund');

@@ -55,7 +55,8 @@ export const actionOfField = addressed((field) => {
 });
 
 function hovered(root: ParentNode): Element | undefined {
-  const inner = [...root.querySelectorAll(':hover')].at(-1);
+  // In a page without a doctype, a bare :hover matches links only.
+  const inner = [...root.querySelectorAll(':is(:hover)')].at(-1);
   const shadow = inner && shadowOf(inner);
   return (shadow && hovered(shadow)) ?? inner;
 }
