@@ -22,13 +22,25 @@ export function startScreencast(
     const source = `(${menus}).drawMenusInPage()`;
     session.post('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD_NAME, runImmediately: true });
   }
+  const start = (): void => session.post('Page.startScreencast', { format: 'jpeg', quality: 80 });
+  let unanswered = 0;
+  let mayHaveSkipped = false;
   const stopListening = session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
     onFrame({ jpeg: data, width: Math.round(metadata.deviceWidth), height: Math.round(metadata.deviceHeight) });
-    setTimeout(() => session.post('Page.screencastFrameAck', { sessionId }), FRAME_MS).unref();
+    if (++unanswered > 1) mayHaveSkipped = true;
+    setTimeout(() => {
+      session.post('Page.screencastFrameAck', { sessionId });
+      if (--unanswered > 0 || !mayHaveSkipped) return;
+      // A frame that was skipped is not made up for, and it may have been the last of a burst.
+      mayHaveSkipped = false;
+      session.post('Page.stopScreencast');
+      start();
+    }, FRAME_MS).unref();
   });
-  session.post('Page.startScreencast', { format: 'jpeg', quality: 80 });
+  start();
   return () => {
     stopListening();
+    mayHaveSkipped = false;
     session.post('Page.stopScreencast');
   };
 }
