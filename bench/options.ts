@@ -6,6 +6,10 @@ const USUAL = ['start', 'reads', 'browser', 'memory', 'pages', 'forms', 'runner'
 const OTHERS = [
   'apps',
   'drawn',
+  'digest',
+  'data',
+  'procedures',
+  'interfaces',
   'fidelity',
   'load',
   'faults',

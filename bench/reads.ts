@@ -1,11 +1,7 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import { Client as McpClient, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { encode } from 'gpt-tokenizer';
-import { Client } from '../src/client/client.ts';
 import { startAgentBrowser } from './contenders/agent-browser.ts';
 import type { Contender } from './contenders/contender.ts';
-import { type Keyporter, startKeyporter } from './contenders/keyporter.ts';
+import { startKeyporter } from './contenders/keyporter.ts';
 import {
   type Entrant,
   type Lap,
@@ -16,7 +12,7 @@ import {
   TRAFFIC_COLUMNS,
   trafficCells,
 } from './contenders/race.ts';
-import { BIN } from './gateway.ts';
+import { type Way as Interface, withWays } from './contenders/ways.ts';
 import { printTable, type Row, ratio, takeTurns } from './measure.ts';
 import type { Options } from './options.ts';
 
@@ -33,21 +29,20 @@ const MAX_TOKENS = 50_000;
 /** A signed-in read of a whole table through each interface, beside agent-browser's open and read. */
 export async function run({ lines, rounds = 9 }: Options): Promise<void> {
   const [ours, peer] = [await startKeyporter(), await startAgentBrowser()];
-  const overHttp = new McpClient({ name: 'bench', version: '0' });
   try {
-    const requestInit = { headers: { authorization: `Bearer ${ours.token}` } };
-    await overHttp.connect(new StreamableHTTPClientTransport(new URL('/mcp', ours.gateway.url), { requestInit }));
-    const ways = [peersWay(peer), ...ourWays(ours, overHttp)];
-    for (const rows of [200, 1000]) {
-      const shop = await startShopAccount(rows);
-      printTable(
-        [`${rows} rows`, 'Line', 'ms', 'Our lead', 'Tokens', ...TRAFFIC_COLUMNS],
-        await onEachLine([ours, peer], shop.account, lines, (entrants) => compare(ways, entrants, rows, rounds)),
-      );
-      await shop.close();
-    }
+    await withWays(ours, async (interfaces) => {
+      const ways = [peersWay(peer), ...interfaces.map((each) => ourWay(ours, each))];
+      for (const rows of [200, 1000]) {
+        const shop = await startShopAccount(rows);
+        printTable(
+          [`${rows} rows`, 'Line', 'ms', 'Our lead', 'Tokens', ...TRAFFIC_COLUMNS],
+          await onEachLine([ours, peer], shop.account, lines, (entrants) => compare(ways, entrants, rows, rounds)),
+        );
+        await shop.close();
+      }
+    });
   } finally {
-    await Promise.all([overHttp.close(), peer.close()]);
+    await peer.close();
     await ours.close();
   }
 }
@@ -59,24 +54,14 @@ function peersWay(contender: Contender): Way {
   return { name: 'agent-browser, open and read', contender, repeats: 1, read };
 }
 
-function ourWays(contender: Keyporter, overHttp: McpClient): Way[] {
-  const { mcp, gateway, token } = contender;
-  const rest = new Client({ url: gateway.url, token });
-  const name = 'authenticated_fetch';
-  const input = (url: string): Record<string, unknown> => ({ url, max_tokens: MAX_TOKENS });
-  const way = (name: string, repeats: number, read: Way['read']): Way => ({ name, contender, repeats, read });
-  return [
-    way('MCP on stdio', 5, (url) => mcp.call(name, input(url))),
-    way('MCP over HTTP', 5, async (url) => {
-      const [part] = (await overHttp.callTool({ name, arguments: input(url) })).content;
-      return part?.type === 'text' ? part.text : '';
-    }),
-    way('REST', 5, async (url) => (await rest.tool(name, input(url))).text),
-    way('CLI', 1, async (url) => {
-      const command = [BIN, 'read', url, '--agent', 'bench', '--max-tokens', String(MAX_TOKENS)];
-      return (await promisify(execFile)(process.execPath, command, { env: gateway.env })).stdout;
-    }),
-  ];
+function ourWay(contender: Contender, { name, repeats, send }: Interface): Way {
+  const read = (url: string): Promise<string> =>
+    send({
+      tool: 'authenticated_fetch',
+      input: { url, max_tokens: MAX_TOKENS },
+      command: ['read', url, '--max-tokens', `${MAX_TOKENS}`],
+    });
+  return { name, contender, repeats, read };
 }
 
 async function compare(ways: Way[], entrants: Entrant[], rows: number, rounds: number): Promise<Row[]> {

@@ -87,9 +87,9 @@ export async function startAgentBrowser({ savedLogin = true } = {}): Promise<Rea
     signOut,
     leave,
     lookFor: (wanted, latest) => lookUntil(latest, [wanted], snapshot),
-    async use(next) {
+    async use(next, keepsOthers) {
       account = next;
-      await signOut();
+      if (!keepsOthers) await signOut();
       savedLoginWorks = savedLogin && (await trySavedLogin(account));
       if (!account.form) await call('set_credentials', account.login);
       else if (!savedLoginWorks) await fillForm().then(() => sleep(SIGN_IN_MS));

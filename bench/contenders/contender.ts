@@ -34,7 +34,8 @@ export interface Contender {
   mcp: Mcp;
   /** Found in the environment of its processes. */
   mark: string;
-  use(account: Account): Promise<void>;
+  /** @param keepsOthers Whether the earlier accounts stay signed in. */
+  use(account: Account, keepsOthers?: boolean): Promise<void>;
   signOut(): Promise<void>;
   signInAndOpen(url: string): Promise<string>;
   /** @param browser Names a further isolated browser. */

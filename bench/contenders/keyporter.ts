@@ -38,8 +38,9 @@ export async function startKeyporter(): Promise<Keyporter> {
     token: agent.token,
     mcp,
     mark,
-    async use({ url, login }) {
-      if (siteId) await owner.call('DELETE /api/v1/sites/{id}', { id: siteId });
+    async use({ url, login }, keepsOthers) {
+      for (const { id } of keepsOthers ? [] : await owner.call('GET /api/v1/sites'))
+        await owner.call('DELETE /api/v1/sites/{id}', { id });
       siteId = (await owner.call('POST /api/v1/sites', { body: { url, login } })).id;
       await owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId, body: { access: 'act' } });
     },

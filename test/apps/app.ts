@@ -39,7 +39,7 @@ export const APP_NAMES = [
 export type AppName = (typeof APP_NAMES)[number];
 
 /** Those whose protected page is drawn by script, and can be made to show a new word. */
-export const DRAWN_APP_NAMES = ['minio', 'couchdb', 'rabbitmq', 'syncthing', 'jupyter'] as const;
+export const DRAWN_APP_NAMES = ['minio', 'couchdb', 'rabbitmq', 'syncthing', 'jupyter', 'node-red'] as const;
 export type DrawnAppName = (typeof DRAWN_APP_NAMES)[number];
 
 export type AnyAppName = (typeof READ_APP_NAMES)[number] | DrawnAppName | 'okta' | 'django-allauth-sudo';

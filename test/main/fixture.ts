@@ -79,7 +79,7 @@ async function fill(env: Record<string, string>) {
   await scene.client.call('POST /api/v1/agents/{id}/tools/{tool}', {
     id: ids.agents ?? '',
     tool: 'authenticated_fetch',
-    body: { url: scene.portal.url },
+    body: { url: scene.portal.url, changes: true },
   });
   const { address } = await scene.client.call('GET /api/v1/sites/{id}/address', { id: scene.siteId });
   const body = Buffer.from(

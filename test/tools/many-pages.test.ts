@@ -141,7 +141,8 @@ describe('follow', () => {
     const text = await (await site({ '/orders': orders(pager) })).one('/orders', { follow: 10 });
     expect(text).toContain('Read 3 pages, to the last.');
     expect(text.match(/\| Order \|/g)).toHaveLength(1);
-    expect(text.match(/^\| \[\d+\]/gm)).toHaveLength(30);
+    expect(text.match(/^\| \d+ /gm)).toHaveLength(30);
+    expect(text).toMatch(/Each Order is a link, as (\d+) is to \/\w+\/\1\n/);
   });
 
   test('says when it stopped early, and why', async () => {

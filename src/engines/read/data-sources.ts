@@ -26,6 +26,8 @@ const CREDENTIAL = /auth|token|[cx]srf|nonce|key|secret|session|signature/;
 const SHORTEST_CREDENTIAL = 8;
 /** Their words are on the page too, and are no data. */
 const TRANSLATIONS = /\b(?:i18n|l10n|lang(?:uage)?s?|locales?|translations?)\b/i;
+/** jQuery ends an address with the time, to get past caches. */
+const CACHE_BUSTER = /[?&]_=\d+$/;
 
 const bySession = new WeakMap<OpenSession, LRUCache<string, DataSource>>();
 
@@ -92,8 +94,8 @@ export async function nameSources(
       named.map((url) => kindOf(new URL(url))),
       browser.tab.url,
     );
-  const addresses = named.map((url) => lease.redactor.url(url)).join(' , ');
-  return [`Its data came from ${addresses} . A fetch of that is far faster, and takes other query values.`];
+  const addresses = named.map((url) => lease.redactor.url(url.replace(CACHE_BUSTER, ''))).join(' , ');
+  return [`It loaded data from ${addresses} . A fetch of that is far faster, and takes other query values.`];
 }
 
 /** The request that explains most of the page, then the one that explains most of the rest, and so on. */

@@ -7,14 +7,13 @@ import { actionFailed } from '../chromium/failures.ts';
 import type { Tab } from '../chromium/tab.ts';
 import type { Engines } from '../engines.ts';
 import { drawnSigns } from '../session/drawn-signs.ts';
-import { pageProblem } from '../session/problems.ts';
+import { isWallFor, pageProblem } from '../session/problems.ts';
 import { ApprovalNeeded } from '../session/run-writes.ts';
 import { SitePage } from '../session/site-page.ts';
 import type { AnnotatedScreenshot, Annotations } from '../view/annotating.ts';
 import type { ListedTab } from '../view/notes.ts';
 import type { Screenshot } from '../view/screenshot.ts';
 import type { PageView, StepGuide } from '../view/view.ts';
-import { isWall } from '../walls/judge.ts';
 import { AgentPage, type RunMemory } from './agent-page.ts';
 import { arrive, isSignedIn, renewAt, type Seen, type Take } from './arrive.ts';
 import { CONFIRMED, confirmIfAsked, standsAtConfirmation } from './confirming.ts';
@@ -259,7 +258,7 @@ export class OpenBrowser {
     const askedForIt = !lease.signedIn && lease.reach.access !== 'read' && !signs.moved && signs.status < 400;
     // A run with an account of its own is there to meet such pages as any new user does.
     const isNewcomer = !lease.signedIn && this.#agent.memory.account !== undefined && !signs.blocked;
-    const unfit = signs.challenge || (isWall(signs) && !askedForIt && !isNewcomer);
+    const unfit = signs.challenge || (isWallFor(lease, signs) && !askedForIt && !isNewcomer);
     const problem = this.#agent.offLimits(signs) ?? (unfit ? pageProblem(lease, signs) : undefined);
     if (problem) throw problem;
     return shownOn(this.lease, value, signs);

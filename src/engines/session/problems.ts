@@ -8,11 +8,16 @@ import { isWall, placeOf } from '../walls/judge.ts';
 import { SIGN_IN_ADDRESS } from '../walls/links.ts';
 import { howToConfirm } from './sign-in-problem.ts';
 
+/** Some applications draw their way out behind the form, and whoever has no session has none. */
+export function isWallFor({ signedIn }: Lease, signs: PageSigns): boolean {
+  return isWall({ ...signs, signOutLink: signedIn && signs.signOutLink });
+}
+
 /** Why a page that was reached cannot be given to the agent, once it is known that the session is not to blame. */
 export function pageProblem(lease: Lease, signs: PageSigns): KeyporterError | undefined {
   const { site, signedIn } = lease;
   if (signs.challenge) return challenged(site);
-  if (isWall(signs)) return wallProblem(lease);
+  if (isWallFor(lease, signs)) return wallProblem(lease);
   const state = signedIn ? 'The session is fine' : 'This run is signed out, which may be why';
   if (signs.status === 403) {
     return new KeyporterError('page_forbidden', `${site.name} forbids this page (403). ${state}; use another page.`);

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { asRefusal, KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
@@ -48,6 +49,8 @@ export function readSeries(context: ToolContext, { urls, site, mode, follow }: W
   const inAll = pLimit(AT_ONCE.inAll);
   const byHost = new Map<string, LimitFunction>();
   const timeUp = new AbortController();
+  // Each page that is being read listens to both.
+  setMaxListeners(0, timeUp.signal, context.signal);
   const timer = setTimeout(() => timeUp.abort(outOf('time')), READING_MS);
   const left = { pages: LIMITS.pagesPerCall as number, characters: LIMITS.charactersPerCall as number };
 

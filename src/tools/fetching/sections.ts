@@ -2,6 +2,7 @@ import { isPath } from '../../core/policy/url.ts';
 import { headingBlock } from '../../engines/readable/blocks.ts';
 import type { Block } from '../../engines/readable/document.ts';
 import { escapeInline } from '../../engines/readable/escape.ts';
+import { withColumnLinks } from '../../engines/readable/series/column-links.ts';
 import { withoutRepeats } from '../../engines/readable/series/repeats.ts';
 import { withShortLinks } from '../../engines/readable/series/short-links.ts';
 import { LINKS_ARE_HANDLES } from '../link-handles.ts';
@@ -31,18 +32,21 @@ export function writeSections(
   // A search must find a passage on every page that has it, and an address too.
   const isSearched = Boolean(find) && !changes;
   const unrepeated = isSearched ? sections.map(({ blocks }) => blocks) : withoutRepeats(sections);
-  // A handle is known only to this node, and is of no use to a person.
-  const usesHandles = !isSearched && mode !== 'full' && !engines.nodeId && !run.options.forPerson;
+  // A person needs links that can be clicked, and a handle is known only to this node.
+  const isBrief = !isSearched && mode !== 'full' && !run.options.forPerson;
+  const usesHandles = isBrief && !engines.nodeId;
   const given = new Set<string>();
   let hasHandles = false;
-  const shortened = ({ url, lease }: SeriesPage, blocks: Block[]): Block[] =>
-    withShortLinks(blocks, isSearched ? new Set() : given, (target) => {
-      // The paths of a single series lead on from the result as those of one page do.
-      const origin = all.length > 1 && isPath(target) && URL.parse(url)?.origin;
-      if (!origin || !lease) return target;
+  function shortened({ url, lease }: SeriesPage, blocks: Block[]): Block[] {
+    // The paths of a single series lead on from the result as those of one page do.
+    const origin = (all.length > 1 && lease && URL.parse(url)?.origin) || '';
+    const ruled = isBrief ? blocks.flatMap((block) => withColumnLinks(block, origin)) : blocks;
+    return withShortLinks(ruled, isSearched ? new Set() : given, (target) => {
+      if (!origin || !lease || !isPath(target)) return target;
       hasHandles ||= usesHandles;
       return usesHandles ? pages.handles.nameFor(run, { url: origin + target, site: lease.site.id }) : origin + target;
     });
+  }
   const blocks = sections.flatMap(({ number, page }, at) => [
     headingBlock(1, `${number}. [${escapeInline(page.title) || 'Untitled'}](${withoutBrackets(page.url)})`),
     ...shortened(page, unrepeated[at] ?? []).map(lowered),

@@ -57,7 +57,7 @@ test.each(['authenticated_fetch', 'browser_open'])(
   async (name) => {
     const { tool, read, app, closed, portal, state } = await ticketDesk();
     const { text } = await tool(name, { url: app });
-    expect(text).toContain(`Its data came from ${portal.url}/api/tickets?status=open . A fetch`);
+    expect(text).toContain(`It loaded data from ${portal.url}/api/tickets?status=open . A fetch`);
     const { drawn } = state;
     const data = await read(closed);
     expect(data).toContain('Lost badge');

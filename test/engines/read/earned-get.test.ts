@@ -276,7 +276,7 @@ describe('an agreement does not cover', () => {
     });
     expect(await read('/')).toContain('may be incomplete, since it could not load "/rows.json" (HTTP 503)');
     routes['/rows.json'] = '["MAIL"]';
-    expect(await read('/')).toMatch(/^Untrusted.*MAIL/s);
+    expect(await read('/')).toMatch(/^It loaded data from [^\n]*\nUntrusted.*MAIL/s);
   });
 });
 

@@ -278,3 +278,11 @@ test('an unnamed menu above all the prose of a published page is left out, and a
   expect(text).not.toContain('Topic');
   expect(text).toContain('rebuilt in phase 5');
 });
+
+test("a nearly empty page loses its menu whatever its footer's length, so that the menu is never news", async () => {
+  for (const stamp of ['4ms', 'Rendered in a good while by a server that says so at length. '.repeat(3)]) {
+    const frame = `<nav><a href="/issues">Issues</a> <a href="/logout">Sign out</a></nav><main>No unread notifications.</main>`;
+    const { text } = await read(`<div>${frame}</div><div>${stamp}</div>`);
+    expect([text.includes('No unread'), text.includes('Issues')]).toEqual([true, false]);
+  }
+});

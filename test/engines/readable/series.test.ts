@@ -4,6 +4,7 @@ import { tableBlock, textBlock } from '../../../src/engines/readable/blocks.ts';
 import { cellsOf, plainText } from '../../../src/engines/readable/cells.ts';
 import type { Table } from '../../../src/engines/readable/document.ts';
 import { escapeInline } from '../../../src/engines/readable/escape.ts';
+import { withColumnLinks } from '../../../src/engines/readable/series/column-links.ts';
 import { differences } from '../../../src/engines/readable/series/differences.ts';
 import { joinTables } from '../../../src/engines/readable/series/join-tables.ts';
 import { readAmount } from '../../../src/engines/readable/sql/amounts.ts';
@@ -132,5 +133,30 @@ test('the differences name every row and line that came or went, and no other', 
       const differing = [...before, ...after].filter((id) => before.includes(id) !== after.includes(id));
       expect(named.map(Number).sort()).toEqual(differing.sort());
     }),
+  );
+});
+
+test("a column's links can be worked out again from its rule, or else are all kept", () => {
+  const key = fc.stringMatching(/^[1-9a]{1,2}$/);
+  const row = fc.record({
+    key,
+    to: fc.constantFrom('/1/@/', '/1/@/', '/1/@/', '/1/@/', '/o?id=@', '/@/@', '/x@'),
+    line,
+  });
+  fc.assert(
+    fc.property(fc.array(row, { minLength: 1, maxLength: 5 }), (rows) => {
+      const targets = rows.map(({ key, to }) => to.replaceAll('@', key));
+      const cells = rows.map(({ key, line }, at) => [`[#${key}](${targets[at]})`, escapeInline(line)]);
+      const table = tableBlock(['[Order](/?o=1)', 'Note'], cells);
+      const blocks = withColumnLinks(table, '');
+      const shown = blocks.at(-1) as Table;
+      expect(shown.header).toContain('| Order | Note |');
+      expect(shown.rows.map(plainText)).toEqual(table.rows.map(plainText));
+      const [, first, address] = /as #(\w+) is to ([^"]+)/.exec(JSON.stringify(blocks[0])) ?? [];
+      if (!address) return void expect(shown.rows).toEqual(table.rows);
+      const parts = address.split(/([/=])/);
+      expect(rows.map(({ key }) => parts.map((part) => (part === first ? key : part)).join(''))).toEqual(targets);
+    }),
+    { numRuns: 500 },
   );
 });

@@ -58,7 +58,7 @@ test('a list that a script draws empty for strangers is no content either', asyn
     const script = "fetch('/rows').then((reply) => reply.text()).then((rows) => (list.innerText = rows || 'None'))";
     return path === '/home' || path === '/' ? `<h1>Tickets</h1><p id="list"></p><script>${script}</script>` : undefined;
   };
-  const { shop, site, read } = await connect(app, { login: null });
+  const { shop, site, read } = await connect(app, { login: null, grant: { access: 'read' } });
   await gateway.owner.call('PUT /api/v1/sites/{id}/session', { id: site.id, body: shop.cookies() });
   expect(await read('/home')).toContain('MARKER');
   shop.sessions.clear();
@@ -132,7 +132,7 @@ describe('a page that shows everyone a way out, and draws its form late', () => 
       const check = () => fetch('/who').then((reply) => reply.text()).then((text) => {
         list.innerText = text || 'Not connected';
         box.innerHTML = '';
-        if (!text) setTimeout(() => (box.innerHTML = '${FORM}'), 900);
+        if (!text) setTimeout(() => (box.innerHTML = '${FORM}'), location.search ? 0 : 900);
       });
       onsubmit = (event) => {
         event.preventDefault();
@@ -152,6 +152,11 @@ describe('a page that shows everyone a way out, and draws its form late', () => 
     const { shop, check } = await connect(app, { login: { ...LOGIN, password: 'not the password' } });
     expect(await check()).toMatchObject({ signedIn: false, site: { status: 'expired' } });
     expect(shop.attempts).toBe(1);
+  });
+
+  test.each(['authenticated_fetch', 'browser_open'])('is no content for %s without a login', async (tool) => {
+    const { see } = await connect(app, { login: null, grant: { access: 'read' } });
+    expect(await codeOf(see(tool)('/home?at-once'))).toBe('login_required');
   });
 });
 

@@ -16,6 +16,7 @@ const gateway = useGateway({ KEYPORTER_CHECK_INTERVAL: '0' });
 const WITHOUT_DEPENDENTS = [
   'DELETE /api/v1/invitations/{id}',
   'DELETE /api/v1/channels/{id}/link',
+  'DELETE /api/v1/sites/{id}/sign-in-steps',
   'DELETE /api/v1/write-kinds/{id}',
   'DELETE /api/v1/live-views/{id}',
   'DELETE /api/v1/live-views/{id}/passkey',

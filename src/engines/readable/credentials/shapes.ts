@@ -23,6 +23,9 @@ const POSITION = /(?:cursor|page|next|prev|after|before|continuation|sync)\w*[^\
 
 const OTP_SECRET = /otpauth(?:-migration)?(?::|%3A)\S{0,400}?(?:secret|data)(?:=|%3D)((?:[\w+/]|%2[BF]){16,})/dgi;
 const URL_PASSWORD = /:\/\/[^\s/:@]{0,100}:([^\s/@]{6,200})@[\w[]/dg;
+/** In the forms of crypt(3), PHC and Django. A weak password can be worked out from one. */
+const PASSWORD_HASH =
+  /(?:\$(?:2[abxy]|argon2(?:id?|d)|scrypt|apr1|[156yPH])|pbkdf2_sha\d+)\$((?:[\w./+=,$-]|\\\/){28,300})/dg;
 const PLACEHOLDER = /^[$<{[%*]|pass|secret|^x+$|^[a-z_-]+$|^[A-Z_]+$/;
 
 const KEY_START = /BEGIN (?:[A-Z\d]+ ){0,2}PRIVATE KEY(?: BLOCK)?[ \\]?-|Private-Lines: \d+/g;
@@ -113,8 +116,9 @@ function* privateKeys(text: string): Generator<Span> {
 /** Where a text has credentials that are known by their shape alone. */
 export function shapedCredentials(text: string): Span[] {
   const places = keyLikePlaces(text);
-  if (places.length === 0) return [];
-  const spans = [...tokens(text, places)];
+  const spans = text.includes('$') ? Array.from(text.matchAll(PASSWORD_HASH), (match) => groupOf(match)) : [];
+  if (places.length === 0) return spans;
+  for (const token of tokens(text, places)) spans.push(token);
   if (text.includes('otpauth')) spans.push(...Array.from(text.matchAll(OTP_SECRET), (match) => groupOf(match)));
   if (text.includes('PRIVATE KEY') || text.includes('Private-Lines'))
     for (const key of privateKeys(text)) spans.push(key);

@@ -42,7 +42,7 @@ export function selectContent(page: Page, mode: ReadMode, metadata: Metadata, si
   const regions = new Regions();
   const claim = mode === 'article' ? 'firm' : metadata.claim;
   const isPublished = mode === 'article' || looksPublished(root, metadata, signals);
-  if (!isPublished) dropBoilerplate(root, regions);
+  if (!isPublished) dropBoilerplate(page, regions);
   const { parts, isArticle } = isPublished
     ? findPublished(root, regions, { ...metadata, claim })
     : { parts: [root], isArticle: false };
@@ -71,12 +71,16 @@ function looksPublished(
  * Takes only the boilerplate from an application's page: its banner, menus and footer. Whatever is inside the
  * content stays, and so does any boilerplate that holds values, a notice or the way to the next page.
  */
-function dropBoilerplate(root: Element, regions: Regions): void {
+function dropBoilerplate(page: Page, regions: Regions): void {
+  const { root } = page;
+  // A menu beside the main content is the site's, however little that content is.
+  const aroundMain = new Set(listed(page, 'main').flatMap((main) => (main.text > 0 ? [main.parent] : [])));
+  const isSitesMenu = ({ name, parent }: Element): boolean => name === 'nav' && aroundMain.has(parent);
   const dropped = new Set<Element>();
   findAll(root, (element) => {
     if (CONTENT.has(element.name) || !((element.traits | element.holds) & BLOCK)) return true;
     if (regions.of(element) === 'pager') return true;
-    if (!isBoilerplate(element, root) || matters(element, regions)) return false;
+    if (!(isSitesMenu(element) || isBoilerplate(element, root)) || matters(element, regions)) return false;
     dropped.add(element);
     return true;
   });

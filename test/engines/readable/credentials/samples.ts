@@ -24,6 +24,8 @@ export const SHOWN = {
   'a GitHub token in prose': one(`ghp_${draw(36)}`, (v) => `<p>Deploys run with ${v}, since May.</p>`),
   'a Stripe key beside a button': one(`sk_live_${draw(24)}`, (v) => `<code>${v}</code><button>Copy</button>`),
   'a token that tags split': one(`glpat-${draw(20)}`, (v) => `<p><b>${v.slice(0, 9)}</b><wbr>${v.slice(9)}</p>`),
+  'a bcrypt hash': one(`10$${draw(12)}/${draw(14)}.${draw(13)}/${draw(11)}`, (v) => `<p>alice: $2a$${v}</p>`),
+  "Django's password hash": one(`870000$${draw(22)}$${draw(43)}=`, (v) => `<td>pbkdf2_sha256$${v}</td>`),
   'a JWT': one(`eyJ${draw(20)}.eyJ${draw(40)}.${draw(43)}`, (v) => `<pre>${v}</pre>`),
   'a label and a colon': one(draw(32, HEX), (v) => `<p>API key: <code>${v}</code></p>`),
   'a label with no gap': one(draw(32), (v) => `<p><b>Client secret</b><code>${v}</code><button>Copy</button></p>`),
