@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, unzip } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import type { Agent, Dispatcher } from 'undici';
 import { KeyporterError } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
@@ -18,6 +19,7 @@ export interface HttpReply {
 
 /** The site took the connection, and then cut it or said nothing. A filter does that to what is no browser. */
 export class Dropped extends KeyporterError {}
+const isCut = (error: unknown): boolean => error instanceof Dropped && error.code !== 'site_timeout';
 
 const DECODERS = new Map([
   ['gzip', promisify(unzip)],
@@ -29,11 +31,14 @@ const DECODERS = new Map([
 /** Beyond this, a body that outgrows the limit is a bomb and not merely a large file. */
 const HONEST_COMPRESSION_RATIO = 100;
 const MEGABYTES = LIMITS.responseBytes / 2 ** 20;
+/** An agent's calls are many seconds apart, and load balancers commonly hang up after a minute. */
+const KEEP_ALIVE_MS = 50_000;
 
 /** Sends single requests over kept-alive connections. It follows no redirect: the caller checks each hop. */
 export class HttpClient {
   readonly #dialer: Dialer;
   readonly #timeoutMs: number;
+  readonly #connected = new LRUCache<string, true>({ max: 1000, ttl: KEEP_ALIVE_MS });
   #agent: Promise<Agent> | undefined;
 
   constructor(dialer: Dialer, timeoutMs: number = LIMITS.responseMs) {
@@ -43,7 +48,11 @@ export class HttpClient {
 
   /** The URL must already have been judged to be inside a site's boundary. */
   get(url: URL, headers: Record<string, string>): Promise<HttpReply> {
-    return this.#send(url, headers);
+    // A kept connection may be closed just as the request goes out.
+    const mayBeStale = this.#connected.has(url.origin);
+    return this.#send(url, headers).catch((error: unknown) =>
+      mayBeStale && isCut(error) ? this.#send(url, headers) : Promise.reject(error),
+    );
   }
 
   /** For webhooks. Sites are never posted to from here. */
@@ -52,7 +61,7 @@ export class HttpClient {
   }
 
   async #send(url: URL, headers: Record<string, string>, payload?: string): Promise<HttpReply> {
-    this.#agent ??= createAgent(this.#dialer);
+    this.#agent ??= createAgent(this.#dialer, KEEP_ALIVE_MS);
     const agent = await this.#agent;
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), this.#timeoutMs);
@@ -67,6 +76,7 @@ export class HttpClient {
         signal: deadline.signal,
       });
       isAnswered = true;
+      this.#connected.set(url.origin, true);
       const bytes = await collect(response);
       const refusal = proxyPage(url.host, response.statusCode, response.headers);
       if (refusal) throw refusal;
@@ -92,12 +102,11 @@ export function headerOf(headers: Headers, name: string): string | undefined {
   return Array.isArray(value) ? value.at(-1) : value;
 }
 
-export async function createAgent(dialer: Dialer): Promise<Agent> {
+export async function createAgent(dialer: Dialer, keepAliveTimeout?: number): Promise<Agent> {
   const { Agent, buildConnector } = await import('undici');
   const startTls = buildConnector({ timeout: LIMITS.connectMs });
   return new Agent({
-    connections: 64,
-    maxHeaderSize: 256 * 1024,
+    ...{ connections: 64, maxHeaderSize: 256 * 1024, keepAliveTimeout },
     connect(options, done) {
       const target = targetOf(options);
       dialer.dial(target, true).then(

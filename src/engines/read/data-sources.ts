@@ -26,8 +26,8 @@ const CREDENTIAL = /auth|token|[cx]srf|nonce|key|secret|session|signature/;
 const SHORTEST_CREDENTIAL = 8;
 /** Their words are on the page too, and are no data. */
 const TRANSLATIONS = /\b(?:i18n|l10n|lang(?:uage)?s?|locales?|translations?)\b/i;
-/** jQuery ends an address with the time, to get past caches. */
-const CACHE_BUSTER = /[?&]_=\d+$/;
+/** Libraries end an address with the time, to get past caches. */
+const CACHE_BUSTER = /[?&](?:_=)?\d{13}$/;
 
 const bySession = new WeakMap<OpenSession, LRUCache<string, DataSource>>();
 

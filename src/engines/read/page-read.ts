@@ -46,6 +46,13 @@ export function fileOf(lease: Lease, fetched: Fetched): Found | undefined {
   return { url: lease.redactor.url(url.href), reading: linked, notes: [], file };
 }
 
+/** The JSON that fills a page is read anew each time, so it is not kept as a file. */
+export function dataOf(lease: Lease, fetched: Fetched): Found {
+  const { file, ...read }: Found = fileOf(lease, fetched) ?? pageOf(lease, fetched);
+  const { 'content-type': type, 'content-disposition': disposition } = fetched.reply.headers;
+  return /json/i.test(`${type}`) && !disposition ? read : { ...read, file };
+}
+
 /** Many APIs name their next page only in a `Link` header. */
 function withLinkedNext({ redactor }: Lease, { url, reply }: Fetched, reading: Reading): Reading {
   const href = /<([^<>]*)>[^<]*?;\s*rel="?(?:[\w ]+ )?next\b/i.exec(`${reply.headers.link ?? ''}`)?.[1];
