@@ -86,6 +86,11 @@ export const MAILS = [
 --b\r\nContent-Type: text/html\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n<p><a href=3D"https://shop.example/c?t=3D${SECRET}">Confirm</a>\r\n--b--\r\n`,
   `From: a@shop.example\nSubject: Code\n\nYour code is ${SECRET} (see https://shop.example/a_(b)?c=1, or www.shop.example).\n`,
 ];
+export const PROCEDURES = [
+  `name: refund\nsite: shop\nparameters: [order]\nsteps:\n  - { action: open, text: /orders }\n  - action: click
+    target: { role: button, name: Refund, row: [{ column: Order, text: "{{order}}" }] }
+    sends: [{ request: POST /refund, with: { id: "{{order}}" }, answer: 303 }]\nends: { page: /orders }\n`,
+];
 export const DEFINITIONS = [
   'name: clerk\ninstructions: |\n  Read the orders.\nconnections: [shop, "wiki"]\nlimits:\n  steps: 20\n',
 ];

@@ -6,6 +6,7 @@ import { parsePathLimit, withinPaths } from '../../src/core/policy/paths.ts';
 import { parseWebUrl } from '../../src/core/policy/url.ts';
 import { Redactor } from '../../src/core/redact/redactor.ts';
 import { cookieHeader } from '../../src/engines/fetch/jar.ts';
+import { checkPlan } from '../../src/engines/procedures/check-plan.ts';
 import { convert } from '../../src/engines/readable/convert.ts';
 import type { Block, ReadMode } from '../../src/engines/readable/document.ts';
 import { paginate } from '../../src/engines/readable/paging.ts';
@@ -14,6 +15,7 @@ import { isActionLink } from '../../src/engines/writes/links.ts';
 import { parseLogins } from '../../src/features/imports/formats/parse-logins.ts';
 import { parseSession } from '../../src/features/imports/formats/parse-session.ts';
 import { parseMail } from '../../src/features/mail/parse.ts';
+import { parseProcedureFile } from '../../src/features/procedures/procedure-file.ts';
 import { parseDefinitionFile } from '../../src/features/runner/definition-file.ts';
 import { nodeOfCursor } from '../../src/tools/page-copies.ts';
 import { maskMail, showMail } from '../../src/tools/show-mail.ts';
@@ -120,4 +122,5 @@ export const TARGETS: Record<string, Target> = {
     read: async (bytes) => showMail(maskMail((await parseMail(bytes, 'now')).mail, (text) => redactor.text(text))),
   },
   Definitions: { samples: samples.DEFINITIONS, read: (bytes) => void parseDefinitionFile(bytes) },
+  Procedures: { samples: samples.PROCEDURES, read: (bytes) => checkPlan(parseProcedureFile(bytes).input) },
 };

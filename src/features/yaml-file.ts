@@ -1,5 +1,15 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  LineCounter,
+  parseAllDocuments,
+  visit,
+} from 'yaml';
 import { z } from 'zod';
 import { type ErrorCode, KeyporterError } from '../contract/errors.ts';
 import { lineAt } from '../contract/parse.ts';
@@ -15,7 +25,7 @@ export interface YamlKind<Schema extends z.ZodType> {
   noun: string;
   /** The keys that it cannot do without, in words. */
   needs: string;
-  /** The keys whose text may well hold a `#`. */
+  /** The keys whose text may well hold a `#`, alone or after the key around them, as in `target.name`. */
   prose: string[];
 }
 
@@ -30,8 +40,10 @@ const MISHAPS: [RegExp, string][] = [
   [/^```/m, 'this is the fence of a Markdown code block. Delete it.'],
   [/^(\w+:)?\u00A0/m, 'it has a no-break space, as pasted text often does. Type an ordinary one.'],
 ];
+const TRUTHS = new Map(Object.entries({ true: true, yes: true, false: false, no: false }));
 const SHAPES: Record<string, string> = {
   string: 'text, in quotes if it starts with { or [',
+  boolean: 'true or false',
   array: 'a list, such as [a, b]',
   object: 'a set of `key: value` lines',
 };
@@ -106,9 +118,9 @@ function ensureNothingLost(document: Document, lineOf: (offset: number) => strin
     Alias(_key, { range }) {
       throw invalid(`${lineOf(range?.[0] ?? 0)}: a value starts with *. Put it in quotes.`);
     },
-    Pair(_key, { key, value }) {
-      if (!isScalar(key) || !prose.includes(`${key.value}`) || !isScalar(value)) return;
-      if (value.type !== 'PLAIN' || !value.comment) return;
+    Pair(_key, { key, value }, path) {
+      if (!isScalar(key) || !isScalar(value) || value.type !== 'PLAIN' || !value.comment) return;
+      if (!prose.includes(`${key}`) && !prose.includes(`${path.findLast(isPair)?.key}.${key}`)) return;
       const place = `${lineOf(key.range?.[0] ?? 0)}, ${key.value}`;
       throw invalid(`${place}: all after # would be lost as a comment. Put the text in quotes.`);
     },
@@ -119,7 +131,7 @@ function ensureNothingLost(document: Document, lineOf: (offset: number) => strin
 function typed(wrapped: z.core.$ZodType | undefined, value: unknown): unknown {
   const schema = unwrapped(wrapped);
   if (schema instanceof z.ZodNumber) return wholeNumber(value);
-  if (schema instanceof z.ZodBoolean) return /^(?:true|false)$/.test(`${value}`) ? value === 'true' : value;
+  if (schema instanceof z.ZodBoolean) return TRUTHS.get(`${value}`.toLowerCase()) ?? value;
   if (Array.isArray(value)) return value.map((item) => typed(partOf(schema, 0), item));
   if (!(schema instanceof z.ZodObject) || typeof value !== 'object' || value === null) return value;
   const given = Object.entries(value).filter(([, part]) => part !== null);

@@ -10,7 +10,7 @@ export function parseProcedureFile(bytes: Uint8Array): { input: ProcedureDocumen
     code: 'invalid_request',
     noun: 'procedure',
     needs: '`name:`, `site:` and `steps:`',
-    prose: ['description', 'text', 'old', 'name', 'under', 'page'],
+    prose: ['description', 'text', 'old', 'target.name', 'to.name', 'under', 'page'],
   });
 }
 

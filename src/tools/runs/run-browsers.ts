@@ -38,6 +38,9 @@ export class RunBrowsers {
   /** The last call for steps, if it ended on a write that waits. */
   #halted: { steps: Step[]; done: number; id: string } | undefined;
 
+  /** The last step of the last procedure that went through. */
+  #replayed: unknown;
+
   constructor(engines: Engines) {
     this.#engines = engines;
     this.memory.listTabs = () => this.#tabs();
@@ -59,8 +62,8 @@ export class RunBrowsers {
   }
 
   /**
-   * Takes a procedure's steps with no other call in between. It begins in a new window, where nothing has been entered
-   * and no other tab is open, unless it goes on after a write that was held.
+   * Takes a procedure's steps with no other call in between. It begins in a window where nothing has been entered and
+   * no other tab is open, unless it goes on after a write that was held.
    */
   replay(lease: Lease, replay: Replay, goesOn: boolean, signal: AbortSignal): Promise<Shown> {
     const { writes } = this.memory;
@@ -68,6 +71,7 @@ export class RunBrowsers {
     const take = async (browser: OpenBrowser, earlier: string[] = []): Promise<Shown> => {
       const { steps, guide } = replay.rest();
       const shown = await browser.act(steps, signal, true, guide);
+      if (!shown.error) this.#replayed = this.memory.trail.steps.at(-1);
       return { ...shown, notes: [...earlier, ...shown.notes] };
     };
     const begin = async (browser: OpenBrowser): Promise<Shown> => {
@@ -85,7 +89,7 @@ export class RunBrowsers {
           'conflict',
           'A write on this site waits for a person. Wait for that, or close the browser.',
         );
-      if (!goesOn) this.#close(lease.site.id);
+      if (!goesOn && !this.#isUntouched(lease)) this.#close(lease.site.id);
       writes.script = replay;
       try {
         return await (goesOn ? this.#current(leasing).then(take) : this.#enter(leasing, begin));
@@ -149,6 +153,14 @@ export class RunBrowsers {
   closeAll(): void {
     this.#closings++;
     for (const siteId of this.#open.keys()) this.#close(siteId);
+  }
+
+  /** Whether the site's window is as a procedure left it, and would load this page anew. */
+  #isUntouched({ site, url }: Lease): boolean {
+    const { trail } = this.memory;
+    const browser = this.#open.get(site.id);
+    const isAsLeft = trail.siteId === site.id && !trail.flaw && trail.steps.at(-1) === this.#replayed;
+    return isAsLeft && browser?.tabs.length === 1 && !browser.hasDraft && !url.hash;
   }
 
   /** A call that is sent again, before the agent has heard that its write went out, goes on after that write. */

@@ -38,6 +38,7 @@ test('the commands export, apply, grant, run and delete one, whose steps are sea
 test.each([
   ['steps:\n  - action: open\n    text: {{order}}', 'Line 5, steps.text: must be text, in quotes'],
   ['steps:\n  - action: open\n    text: /a #7', 'Line 5, text: all after # would be lost'],
+  ['steps:\n  - action: click\n    target:\n      name: Order #7', 'Line 6, name: all after # would be lost'],
   ['steps:\n  - action: open\n    txt: /a', 'Line 5, steps.txt: no such key. Use'],
   ['steps:\n  - action: open\n    text: /{{order}}', '{{order}} is not among the parameters'],
   ['steps:\n  - action: open\n    text: //elsewhere.example', 'The first step must be `open`'],
@@ -47,6 +48,13 @@ test.each([
   });
   const body = Buffer.from(`name: x\nsite: ${site.id}\n${steps}`);
   await expect(gateway.owner.call('POST /api/v1/procedure-files', { body })).rejects.toThrow(fault);
+});
+
+test('a comment after the name, and a truth as people type it, are understood', () => {
+  const { input } = parseProcedureFile(
+    Buffer.from('name: x # mine\nsite: a\nsteps:\n  - { action: wait, gone: True }'),
+  );
+  expect([input.name, input.steps[0]?.gone]).toEqual(['x', true]);
 });
 
 test('any text survives the way to YAML and back', () => {
