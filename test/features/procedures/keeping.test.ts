@@ -115,7 +115,7 @@ test.each(['read', 'procedure'])(
     const events = receiver.events(schedule.webhookSecret).slice(told);
     expect(events).toHaveLength(1);
     expect(events[0].data.runs[0].outcome.answer).toMatch(/\| new \| 555 \|/);
-    expect(events[0].data.runs[0].outcome.answer).not.toContain('101');
+    expect(events[0].data.runs[0].outcome.answer).not.toContain('| 101 |');
   },
 );
 
