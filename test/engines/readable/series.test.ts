@@ -160,3 +160,10 @@ test("a column's links can be worked out again from its rule, or else are all ke
     { numRuns: 500 },
   );
 });
+
+test("each page's rows of a joined table may have a rule of their own", () => {
+  const rows = [8, 7, 6, 5, 4, 3, 2, 1].map((id) => [`[${id}](/o/${id}/${id > 4 ? '' : '?from=p2'})`]);
+  expect(withColumnLinks(tableBlock(['ID'], rows), '')[0]).toMatchObject({
+    text: 'Each ID is a link, as 8 is to /o/8/ , and from 4 down as 4 is to /o/4/?from=p2',
+  });
+});
