@@ -45,7 +45,8 @@ export async function runOnce(
     throw error;
   });
   if (!shown.error) {
-    const done = { ...shown, notes: [`Done: ${name}, all ${plan.steps.length} steps.`, ...shown.notes] };
+    const verdict = `Done: ${name}, all ${plan.steps.length} steps.${shown.sent === 'writes' ? '' : ' It sent no write.'}`;
+    const done = { ...shown, notes: [verdict, ...shown.notes] };
     return changes ? showChanges(context, lease, call, done) : showNews(context, replay, done);
   }
   noteUnfinished(run, call, replay, shown.error);

@@ -28,6 +28,8 @@ export function planOf(recording: Recording, values: Values): Plan {
   const { trail, origin, url } = recording;
   if (trail.hasStrayWrite) trail.spoil('a step that failed has tried to send a write');
   if (trail.flaw) throw cannotSave(`These steps cannot be saved, since ${trail.flaw}.`);
+  if (trail.hasLastStepFailed)
+    throw new KeyporterError('invalid_request', 'The last step failed, so the task is not done. Finish it, then save.');
   ensureDistinct(values);
   const entered = trail.steps.flatMap(({ step }) => (ENTERING.has(step.action) ? (step.text ?? '') : []));
   const typed = placeholdersIn(generalised(entered.join('\n'), values, 'i'));

@@ -95,15 +95,19 @@ export class Trail implements StepWitness {
     const current = this.#current;
     if (current?.writes.length === MOST_WRITES) this.spoil('the page keeps sending writes');
     if (!current || this.flaw) return;
-    const isAside = !isPrompted || current.isOver;
+    // What is posted as an address opens comes from its page, or from the one that is left.
+    const isAside = !isPrompted || current.isOver || (current.step.action === 'open' && request.method !== 'GET');
     current.writes.push({ ...seenOf(request, this.#origin), fate, isAside });
     if (isPrompted) this.beforeWrite = current.before;
   }
 
+  get hasLastStepFailed(): boolean {
+    return !!this.#current && !this.steps.includes(this.#current);
+  }
+
   /** Whether a step that failed has sent something all the same. */
   get hasStrayWrite(): boolean {
-    const current = this.#current;
-    return !!current && !this.steps.includes(current) && current.writes.some(({ isAside }) => !isAside);
+    return this.hasLastStepFailed && !!this.#current?.writes.some(({ isAside }) => !isAside);
   }
 
   #find(ref: string): ListedElement | undefined {

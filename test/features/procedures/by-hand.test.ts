@@ -95,8 +95,12 @@ async function oddSite() {
   await person.click('select');
   await eventually(async () => expect(await person.see('!!document.querySelector("select:open")')).toBe(true));
   await person.click('option + option');
+  // The choice changes the list's width, and so the place of what follows it.
+  await eventually(async () => expect(await person.see('f.d.value')).toBe('Nord'));
   await person.click('[name=e]');
   await person.click('button');
+  await eventually(() => expect(state.sent).toHaveLength(1));
+  expect(state.session, state.sent[0]).not.toBe('');
   await person.sees('Private text');
   await person.save();
   await eventually(async () => expect((await connected.status()).status).toBe('active'));

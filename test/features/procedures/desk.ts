@@ -36,6 +36,8 @@ export async function startDesk(gateway: TestGateway, grant: GrantInput = { acce
           const said = state.refusesNotes ? 'That is not allowed.' : `Note ${writes.length} was added.`;
           response.end(signedInPage(`<h1>Notes</h1>${method === 'POST' ? `<p>${said}</p>` : ''}${noteForm}`));
         },
+        '/draft': page(() => `<h1>Draft</h1><script>onpagehide = () => navigator.sendBeacon('/unlock')</script>`),
+        '/unlock': (_, response) => response.writeHead(500).end(),
         '/vault': page(() => '<h1>Vault</h1><input aria-label=Label><input type=password aria-label=Code>'),
       },
     }),

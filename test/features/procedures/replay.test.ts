@@ -164,3 +164,20 @@ describe('under a grant', () => {
     expect(desk.writes).toEqual(WRITES);
   });
 });
+
+test('a task whose last step failed is saved only once it is finished', async () => {
+  const desk = await startDesk(gateway);
+  await desk.open('/note');
+  await desk.act({ action: 'type', ref: 'Note', text: 'Broken' }, { action: 'click', ref: 'Send it' });
+  expect(await desk.save({ note: 'Broken' })).toContain('The last step failed');
+  await desk.act({ action: 'click', ref: 'Add' });
+  expect(await desk.save({ note: 'Broken' })).toContain('It sends POST /note');
+});
+
+test('what the page before sends as it is left is no part of a task', async () => {
+  const desk = await startDesk(gateway);
+  await desk.open('/draft');
+  await desk.teach();
+  expect(desk.portal.seen.some(({ url }) => url === '/unlock')).toBe(true);
+  expect(await desk.run({ order: 101, note: 'Late' })).toMatch(/^Done/);
+});
