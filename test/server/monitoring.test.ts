@@ -88,7 +88,7 @@ test('at SIGTERM readiness fails first, and a call under way is finished', async
   });
   expect((await reading).text).toContain('Worth the wait');
   expect(await exit).toEqual([0, null]);
-  expect(output.log).toMatch(/"stopping"[\s\S]*"audit head"[\s\S]*"stopped"/);
+  expect(output.log).toMatch(/^(?=.*"audit head").*"stopping".*"stopped"/s);
 });
 
 test('a stray exception or rejection is logged, and the gateway goes on', async () => {

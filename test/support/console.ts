@@ -45,6 +45,12 @@ const VIEWS = [
   ['light', 'light', DESKTOP],
 ] as const;
 
+/** Contrast is the slowest rule. It is all that a theme changes, and a width does not change it. */
+const RULES: Record<string, axe.RunOptions> = {
+  dark: { runOnly: ['color-contrast'] },
+  phone: { rules: { 'color-contrast': { enabled: false } } },
+};
+
 /** No axe violation and no sideways scrolling, in light, dark and on a phone. SCREENSHOTS names a folder for pictures. */
 export async function expectAccessible(page: Page, name?: string) {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
@@ -53,8 +59,7 @@ export async function expectAccessible(page: Page, name?: string) {
     await page.setViewportSize(viewport);
     const folder = process.env.SCREENSHOTS;
     if (folder && name) await page.screenshot({ path: join(folder, `${name}-${view}.png`), fullPage: true });
-    const faults = await page.evaluate(async (onlyColours) => {
-      const rules = onlyColours ? { runOnly: ['color-contrast'] } : {};
+    const faults = await page.evaluate(async (rules) => {
       const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
         ...rules,
         resultTypes: ['violations'],
@@ -64,7 +69,7 @@ export async function expectAccessible(page: Page, name?: string) {
         ...violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
         ...boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => `${box.tagName} scrolls sideways`),
       ];
-    }, view === 'dark');
+    }, RULES[view]);
     expect(faults, `in the ${view} view`).toEqual([]);
   }
 }

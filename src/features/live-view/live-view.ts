@@ -20,6 +20,9 @@ import { Pictures } from './pictures.ts';
 /** Approving the origin ends these refusals. */
 const UNAPPROVED: ErrorCode[] = ['outside_boundary', 'redirect_outside_boundary', 'private_address'];
 const BLOCKED_NAMED = 5;
+const RESIZING_MS = 1000;
+
+type Resize = Extract<LiveInput, { type: 'resize' }>;
 
 /** A guarded browser that one member works in by hand. No agent has any way to it. */
 export class LiveView {
@@ -43,7 +46,8 @@ export class LiveView {
   readonly #inTurn = pLimit(1);
   readonly #blocked = new Set<string>();
   readonly #sized = new WeakMap<Tab, LiveInput>();
-  #size: LiveInput | undefined;
+  #size: Resize | undefined;
+  #resizedAt = 0;
   #notice: string | null = null;
   #busy = false;
 
@@ -116,7 +120,7 @@ export class LiveView {
 
   /** Input that was aimed at a page which the gateway is changing is dropped. None of it is kept or logged. */
   async input(events: LiveInput[]): Promise<void> {
-    this.#size = events.findLast(({ type }) => type === 'resize') ?? this.#size;
+    this.#size = events.findLast((event) => event.type === 'resize') ?? this.#size;
     if (this.#busy) return;
     this.isSteered ||= events.some(steers);
     await this.#inTurn(async () => {
@@ -150,7 +154,10 @@ export class LiveView {
     const { tab } = this.page.browser;
     if (event.type === 'open' || event.type === 'back' || event.type === 'reload') this.#notice = null;
     if (event.type === 'open') return tab.goto(parseWebUrl(event.url));
-    if (event.type === 'resize' && !tab.dialogs.open) this.#sized.set(tab, event);
+    if (event.type === 'resize' && !tab.dialogs.open) {
+      this.#sized.set(tab, event);
+      this.#resizedAt = performance.now();
+    }
     return applyInput(tab, event);
   }
 
@@ -161,15 +168,23 @@ export class LiveView {
     if (isNews) this.#notice = error.message;
   }
 
+  #keepSize(tab: Tab): void {
+    const [size, picture] = [this.#size, this.pictures.latest];
+    if (!size || tab.dialogs.open) return;
+    // A busy Chromium may skip the one picture that a resize of a still page gives.
+    const isOff = picture && (picture.width !== size.width || picture.height !== size.height);
+    const isStuck = isOff && this.#inTurn.activeCount === 0 && performance.now() - this.#resizedAt > RESIZING_MS;
+    if (isStuck) this.pictures.show(undefined);
+    else if (this.#sized.get(tab) === size) return;
+    this.#sized.set(tab, size);
+    void this.input([size]);
+  }
+
   #follow(): void {
     const { browser } = this.page;
     const popup = browser.takePopups().at(-1);
     if (popup) browser.switchTo(popup);
-    const size = this.#size;
-    if (size && this.#sized.get(browser.tab) !== size && !browser.tab.dialogs.open) {
-      this.#sized.set(browser.tab, size);
-      void this.input([size]);
-    }
+    this.#keepSize(browser.tab);
     browser.takePasskeyPrompts();
     for (const { error, origin } of browser.takeRefusals()) {
       if (UNAPPROVED.includes(error.code)) this.#blocked.add(origin);

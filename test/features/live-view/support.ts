@@ -60,6 +60,7 @@ export async function personAt(page: Page, gateway: TestGateway, siteId: string,
       const { x, y, width, height } = await see(
         `(e => (e.scrollIntoView({ block: 'nearest' }), e.getBoundingClientRect().toJSON()))(document.querySelector(${JSON.stringify(selector)}))`,
       );
+      expect(width, selector).toBeGreaterThan(0);
       return [(box?.x ?? 0) + x + width / 2, (box?.y ?? 0) + y + height / 2] as const;
     });
   const click = async (selector: string) => page.mouse.click(...(await find(selector)));

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { useGateway } from '../../support/fixtures.ts';
 import { call } from '../../support/model.ts';
 import { answer, eventually, idIn } from '../live-view/support.ts';
@@ -177,7 +177,9 @@ test('a task whose last step failed is saved only once it is finished', async ()
 test('what the page before sends as it is left is no part of a task', async () => {
   const desk = await startDesk(gateway);
   await desk.open('/draft');
-  await desk.teach();
-  expect(desk.portal.seen.some(({ url }) => url === '/unlock')).toBe(true);
-  expect(await desk.run({ order: 101, note: 'Late' })).toMatch(/^Done/);
+  await desk.open('/note');
+  await vi.waitFor(() => expect(desk.portal.seen.map(({ url }) => url)).toContain('/unlock'), { timeout: 30_000 });
+  await desk.act({ action: 'type', ref: 'Note', text: 'Broken' }, { action: 'click', ref: 'Add' });
+  expect(await desk.save({ note: 'Broken' })).toMatch(/^Saved/);
+  expect(await desk.run({ note: 'Late' })).toMatch(/^Done/);
 });
