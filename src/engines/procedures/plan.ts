@@ -130,14 +130,15 @@ class StepWriter {
     const all = new Map<string, Sending>();
     for (const write of this.#footstep.writes) {
       const { state, status = UNSEEN_ANSWER } = write.fate();
-      if (write.isAside && (state !== 'sent' || status >= 400)) continue;
+      const isTaken = state === 'sent' && status !== 0 && status < 400;
+      if (write.isAside && !isTaken) continue;
       if (state === 'waiting')
         throw new KeyporterError(
           'conflict',
           `The write of step ${this.#number} waits for a person. Save once it is sent.`,
         );
       if (state === 'unsent') throw this.#refusal('tried a write that was not sent');
-      if (status >= 400 || status === 0) throw this.#refusal('sent a write that the site did not take');
+      if (!isTaken) throw this.#refusal('sent a write that the site did not take');
       const sending = sendingOf(write, this.#values, this.#typed);
       const earlier = all.get(sending.request);
       if (earlier) earlier.times = (earlier.times ?? 1) + 1;

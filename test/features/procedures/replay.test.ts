@@ -182,4 +182,6 @@ test('what the page before sends as it is left is no part of a task', async () =
   await desk.act({ action: 'type', ref: 'Note', text: 'Broken' }, { action: 'click', ref: 'Add' });
   expect(await desk.save({ note: 'Broken' })).toMatch(/^Saved/);
   expect(await desk.run({ note: 'Late' })).toMatch(/^Done/);
+  await desk.open('/draft');
+  expect(await desk.run({ note: 'Lost' })).toMatch(/^Done/);
 });
