@@ -187,6 +187,19 @@ export function isSiteFailure(code: ErrorCode): boolean {
   return [502, 504].includes(ERROR_STATUS[code]) || code === 'page_not_found' || code === 'page_forbidden';
 }
 
+/** Whether only a call that got its lease can end so. */
+export function followsLease(code: ErrorCode): boolean {
+  const refusals: ErrorCode[] = [
+    'redirect_outside_boundary',
+    'private_address',
+    'blocked_address',
+    'read_only_grant',
+    'action_link',
+    'login_required',
+  ];
+  return isSiteFailure(code) || refusals.includes(code);
+}
+
 /** For `catch`, where a refusal is an outcome like any other. A fault is thrown on. */
 export function asRefusal(failure: unknown): KeyporterError {
   if (failure instanceof KeyporterError) return failure;

@@ -1,7 +1,7 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Named } from '../contract/api/route.ts';
 import type { Series, Usage, UsageFilter } from '../contract/api/usage.ts';
-import { type ErrorCode, isSiteFailure } from '../contract/errors.ts';
+import { type ErrorCode, followsLease } from '../contract/errors.ts';
 import { timestamp } from '../contract/stamps.ts';
 import type { Member } from '../core/identity/members.ts';
 import type { Database } from '../core/store/database.ts';
@@ -77,7 +77,7 @@ function seriesOf(counts: Count[], days: string[], onlySiteId?: string): Series 
     if (index < 0) continue;
     series[decision][index] = (series[decision][index] ?? 0) + Number(calls);
     // Such a call has a row for its lease too.
-    if (reason && isSiteFailure(reason)) series.allowed[index] = (series.allowed[index] ?? 0) - Number(calls);
+    if (reason && followsLease(reason)) series.allowed[index] = (series.allowed[index] ?? 0) - Number(calls);
   }
   return { ...series, allowed: series.allowed.map((calls) => Math.max(0, calls)) };
 }

@@ -83,10 +83,13 @@ test('usage counts tool calls by day, and outlives a site', async () => {
   });
 });
 
-test('usage counts a call that fails at its site once', async () => {
-  const down = await using(serve((_, response) => response.writeHead(503).end()));
+test.each([
+  [503, 'site_error'],
+  [401, 'login_required'],
+])('usage counts a call that its site answers with %d once', async (status, code) => {
+  const down = await using(serve((_, response) => response.writeHead(status).end()));
   const { site, read } = await gateway.connect({ url: down.url, engine: 'basic' });
-  expect(await codeOf(read(down.url))).toBe('site_error');
+  expect(await codeOf(read(down.url))).toBe(code);
   const { total } = await gateway.owner.call('GET /api/v1/usage', { query: { days: 1, site: site.id } });
   expect(total).toEqual({ allowed: [0], refused: [1] });
 });
