@@ -66,7 +66,10 @@ export async function renewAt<T>(engines: Engines, page: SitePage, url: URL, tak
 }
 
 async function look<T>(page: SitePage, url: URL, take: Take<T>): Promise<Seen<T>> {
-  const [signs, value] = await Promise.all([drawnSigns(page, url), take()]);
+  const taking = take();
+  // Without a session no probe follows, so a form that is drawn during the taking has to be seen here.
+  const judging = page.lease.signedIn ? drawnSigns(page, url) : taking.then(() => drawnSigns(page, url));
+  const [signs, value] = await Promise.all([judging, taking]);
   return { signs, value };
 }
 

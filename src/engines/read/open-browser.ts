@@ -1,5 +1,5 @@
 import { asRefusal, KeyporterError } from '../../contract/errors.ts';
-import { LACKS_RECORDS, type PageSigns } from '../../contract/session.ts';
+import type { PageSigns } from '../../contract/session.ts';
 import type { Step } from '../../contract/steps.ts';
 import { hasSameTerms, type Lease } from '../../core/lease/lease.ts';
 import type { Span } from '../../core/redact/span.ts';
@@ -18,6 +18,7 @@ import { AgentPage, type RunMemory } from './agent-page.ts';
 import { arrive, isSignedIn, renewAt, type Seen, type Take } from './arrive.ts';
 import { CONFIRMED, confirmIfAsked, standsAtConfirmation } from './confirming.ts';
 import { learnSources, nameSources } from './data-sources.ts';
+import { sessionGaps } from './session-gaps.ts';
 
 /** A page as the agent is shown it, with the reason why its steps stopped, if they did. */
 export interface Shown extends Outcome {
@@ -183,7 +184,7 @@ export class OpenBrowser {
     if (withheld) throw withheld;
     const shown = await this.#withReceipts(this.#present(seen), 0);
     const sources = await nameSources(this.#engines, page, await learnSources(page), shown.blocks);
-    return { ...shown, notes: [...shown.notes, ...(page.lacksRecords ? [LACKS_RECORDS] : []), ...sources] };
+    return { ...shown, notes: [...shown.notes, ...sessionGaps(page), ...sources] };
   }
 
   #snapshot(find?: string): Take<PageView> {

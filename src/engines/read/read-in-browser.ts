@@ -1,4 +1,3 @@
-import { LACKS_RECORDS } from '../../contract/session.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import { insideBoundary } from '../../core/policy/boundary.ts';
 import type { DataRead } from '../chromium/data-read.ts';
@@ -17,6 +16,7 @@ import { AgentPage } from './agent-page.ts';
 import { arrive } from './arrive.ts';
 import { learnSources, nameSources } from './data-sources.ts';
 import type { Found } from './page-read.ts';
+import { sessionGaps } from './session-gaps.ts';
 import { readDownload, readShownFile } from './shown-file.ts';
 
 /** A page that tried to leave and shows less text than this is a redirect by another name. */
@@ -116,7 +116,7 @@ async function evidenceIn(tab: Tab, template: Template, lacking: string[]): Prom
 
 /** Why the page may show less than it would on another try. */
 function gapsIn(page: SitePage, failed: FailedPart[]): string[] {
-  const gaps = page.lacksRecords ? [LACKS_RECORDS] : [];
+  const gaps = sessionGaps(page);
   if (!page.isAtRest)
     gaps.push('The page was still loading, so something may be missing. If it is, use browser_open and wait for it.');
   return [...gaps, ...failureNotes(page.lease, failed)];

@@ -160,6 +160,18 @@ describe('a page that shows everyone a way out, and draws its form late', () => 
   });
 });
 
+describe.each(['authenticated_fetch', 'browser_open'])('%s, without a login', (tool) => {
+  test('says that a page lacks the data that the site refused', async () => {
+    const app: Before = ({ path, response }) => {
+      if (path === '/rows') return response.writeHead(401).end();
+      const script = "fetch('/rows').then((reply) => (list.innerText = reply.ok ? 'MARKER' : 'No tickets'))";
+      return `<h1>Tickets</h1><p id="list"></p><script>${script}</script>`;
+    };
+    const { see } = await connect(app, { login: null });
+    expect(await see(tool)('/home')).toMatch(/signed out, and the site refused data/);
+  });
+});
+
 test.each(['authenticated_fetch', 'browser_open'])(
   'a redirect to the sign-in breaks no path limit for %s',
   async (tool) => {
