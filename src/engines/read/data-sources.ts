@@ -10,29 +10,33 @@ import type { Block } from '../readable/document.ts';
 import { partsOf } from '../readable/parts.ts';
 import type { SitePage } from '../session/site-page.ts';
 import { effectOfLink } from '../writes/page-traffic.ts';
+import { isCredentialHeader, tokensIn } from './request-tokens.ts';
 
 /** How a page asked for one kind of data. */
 export interface DataSource {
   /** The page, which gets a new token when it is drawn. */
   page: string;
   /** Absent until this node has seen the page ask. */
-  sent?: { headers: Record<string, string>; generation: string | undefined };
+  sent?: { url: string; headers: Record<string, string>; generation: string | undefined };
+  /** Other pages ask for it with headers that may choose other data, such as another organisation's. */
+  hasRivals?: boolean;
 }
 
-const MOST = { kept: 200, named: 3, searchedCharacters: 200_000, addressLength: 300 };
+const MOST = { kept: 200, ways: 20, named: 3, searchedCharacters: 200_000, addressLength: 300 };
 /** They belong to the browser or to one request, or choose a part of the answer. */
 const NOT_REPEATED = /^(?:cookie|host|origin|referer|user-agent|range|sec-|if-|content-|accept-encoding|connection)/;
-const CREDENTIAL = /auth|token|[cx]srf|nonce|key|secret|session|signature/;
-const SHORTEST_CREDENTIAL = 8;
+/** They are new in each request, and choose nothing. */
+const TRACING = /trace|baggage|request-?id|correlation|timestamp/;
 /** Their words are on the page too, and are no data. */
 const TRANSLATIONS = /\b(?:i18n|l10n|lang(?:uage)?s?|locales?|translations?)\b/i;
 /** Libraries end an address with the time, to get past caches. */
 const CACHE_BUSTER = /[?&](?:_=)?\d{13}$/;
 
-const bySession = new WeakMap<OpenSession, LRUCache<string, DataSource>>();
+/** By kind, each way in which pages ask for it, the latest first. */
+const bySession = new WeakMap<OpenSession, LRUCache<string, DataSource[]>>();
 
-function sourcesOf({ session }: Lease): LRUCache<string, DataSource> {
-  const sources = bySession.get(session) ?? new LRUCache<string, DataSource>({ max: MOST.kept });
+function sourcesOf({ session }: Lease): LRUCache<string, DataSource[]> {
+  const sources = bySession.get(session) ?? new LRUCache<string, DataSource[]>({ max: MOST.kept });
   bySession.set(session, sources);
   return sources;
 }
@@ -52,11 +56,12 @@ export async function findSource({ dataPages }: Engines, lease: Lease): Promise<
   if (!stored?.size && !bySession.has(lease.session)) return undefined;
   const kind = kindOf(lease.url);
   const page = stored?.get(kind);
-  const source = sourcesOf(lease).get(kind) ?? (page ? { page } : undefined);
-  return source && isGranted(lease, source.page) ? source : undefined;
+  const ways = (sourcesOf(lease).get(kind) ?? (page ? [{ page }] : [])).filter((way) => isGranted(lease, way.page));
+  const source = ways.find(({ sent }) => sent?.url === lease.url.href) ?? ways[0];
+  return source && { ...source, hasRivals: ways.length > 1 };
 }
 
-/** Learns how the page that has just loaded asks for its data. From then on, the tokens in its headers are masked. */
+/** Learns how the page that has just loaded asks for its data. From then on, the tokens in those requests are masked. */
 export async function learnSources(page: SitePage): Promise<DataRequest[]> {
   const { lease, generation } = page;
   const { tab } = page.browser;
@@ -69,13 +74,36 @@ export async function learnSources(page: SitePage): Promise<DataRequest[]> {
   for (const { url, headers: all } of requests) {
     const named = Object.entries(all).map(([name, value]) => [name.toLowerCase(), value] as const);
     const headers = Object.fromEntries(named.filter(([name]) => !NOT_REPEATED.test(name)));
-    for (const [name, value] of Object.entries(headers)) {
-      const token = value.replace(/^\w+ /, '');
-      if (CREDENTIAL.test(name) && token.length >= SHORTEST_CREDENTIAL) lease.redactor.add(new Secret(token), 'token');
-    }
-    sourcesOf(lease).set(kindOf(new URL(url)), { page: tab.url, sent: { headers, generation } });
+    for (const token of tokensIn(new URL(url), headers)) lease.redactor.add(new Secret(token), 'token');
+    const kind = kindOf(new URL(url));
+    const source = { page: tab.url, sent: { url: url.replace(CACHE_BUSTER, ''), headers, generation } };
+    const others = sourcesOf(lease)
+      .get(kind)
+      ?.filter((way) => way.page !== source.page && choiceOf(way) !== choiceOf(source));
+    sourcesOf(lease).set(kind, [source, ...(others ?? [])].slice(0, MOST.ways));
   }
   return requests;
+}
+
+function choiceOf({ sent }: DataSource): string {
+  const choosing = Object.entries(sent?.headers ?? {}).filter(
+    ([name]) => !isCredentialHeader(name) && !TRACING.test(name),
+  );
+  return choosing.sort().join('\n');
+}
+
+/** What the agent has to know of data that was asked for in this way. */
+export function sourceNotes({ redactor, url }: Lease, { page, sent, hasRivals }: DataSource): string[] {
+  const { accept = '*/*', 'x-requested-with': script } = sent?.headers ?? {};
+  const mayBePage = (script || !accept.startsWith('*/*')) && !/api|rest|json|ajax|\bv\d/i.test(url.host + url.pathname);
+  return [
+    ...(hasRivals
+      ? [
+          `This was asked for as ${redactor.url(page)} asks. Other pages may get other data here: read the one that you mean first.`,
+        ]
+      : []),
+    ...(mayBePage ? ['This is what a script gets here. If the address is also a page, browser_open shows that.'] : []),
+  ];
 }
 
 /** Names the requests whose values the page shows, and keeps them for after a restart. */

@@ -6,11 +6,16 @@ import type { ReadMode } from '../readable/document.ts';
 import { SitePage } from '../session/site-page.ts';
 import { isWall } from '../walls/judge.ts';
 import { arrive } from './arrive.ts';
-import { type DataSource, findSource, learnSources } from './data-sources.ts';
+import { type DataSource, findSource, learnSources, sourceNotes } from './data-sources.ts';
+import { dataOf, type Found } from './page-read.ts';
 import { type GetOptions, readByGet } from './read-by-get.ts';
+import { isCredentialHeader } from './request-tokens.ts';
 
 /** 419, 440 and 498 are what some servers answer to a token that has lapsed. */
 const TURNED_AWAY = new Set([401, 403, 419, 440, 498]);
+
+/** In bytes, with its counts and links. */
+const LONGEST_EMPTY = 1000;
 
 const drawing = new WeakMap<OpenSession, Map<string, Promise<unknown>>>();
 
@@ -25,7 +30,7 @@ export async function readData(
   lease: Lease,
   known: DataSource,
   mode: ReadMode,
-): Promise<Fetched | undefined> {
+): Promise<Found | undefined> {
   const get = ({ sent }: DataSource, isForBrowser: GetOptions['isForBrowser']): Promise<Fetched> =>
     readByGet(engines, lease, {
       mode,
@@ -34,18 +39,33 @@ export async function readData(
     });
   const isCurrent = ({ sent }: DataSource): boolean =>
     sent !== undefined && sent.generation === lease.session.current?.generation;
-  const mayHaveLapsed = ({ signs }: Fetched): boolean =>
-    TURNED_AWAY.has(signs.status) || isWall(signs) || signs.blocked || signs.challenge;
+  const hasToken = Object.keys(known.sent?.headers ?? {}).some(isCredentialHeader);
+  const mayHaveLapsed = ({ signs, reply }: Fetched): boolean =>
+    TURNED_AWAY.has(signs.status) ||
+    isWall(signs) ||
+    signs.blocked ||
+    signs.challenge ||
+    (hasToken && isEmptyList(reply.body));
+  const found = (fetched: Fetched, source: DataSource): Found => ({
+    ...dataOf(lease, fetched),
+    notes: sourceNotes(lease, source),
+  });
 
   if (isCurrent(known)) {
     const fetched = await get(known, mayHaveLapsed);
     // A session that was renewed meanwhile has met the old one's token.
-    if (!mayHaveLapsed(fetched) && isCurrent(known)) return fetched;
+    if (!mayHaveLapsed(fetched) && isCurrent(known)) return found(fetched, known);
   }
   const latest = await findSource(engines, lease);
   if (latest?.sent === known.sent) await drawOnce(engines, lease, known.page);
   const fresh = await findSource(engines, lease);
-  return fresh && isCurrent(fresh) ? get(fresh, undefined) : undefined;
+  return fresh && isCurrent(fresh) ? found(await get(fresh, undefined), fresh) : undefined;
+}
+
+/** Some servers take a lapsed token for a stranger's, who has no records. */
+function isEmptyList(body: Uint8Array): boolean {
+  const text = body.length <= LONGEST_EMPTY ? new TextDecoder().decode(body) : '';
+  return /^\s*(?:\{\s*\}|null)\s*$/.test(text) || (/\[\s*\]/.test(text) && !/\[\s*[^\s\]]/.test(text));
 }
 
 /** One drawing serves all who wait for it. */

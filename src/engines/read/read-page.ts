@@ -15,7 +15,7 @@ import { isActionLink } from '../writes/links.ts';
 import { arrive } from './arrive.ts';
 import { readChangeable } from './compare.ts';
 import { findSource } from './data-sources.ts';
-import { dataOf, ensureContent, type Found, fileOf, isEmpty, type PageRead, pageOf } from './page-read.ts';
+import { ensureContent, type Found, fileOf, isEmpty, type PageRead, pageOf } from './page-read.ts';
 import { readByGet } from './read-by-get.ts';
 import { readData } from './read-data.ts';
 import { readInBrowser } from './read-in-browser.ts';
@@ -78,7 +78,7 @@ async function readWithEngine(engines: Engines, lease: Lease, mode: ReadMode): P
   }
   const source = known.filters.stopsGets(lease.url) ? undefined : await findSource(engines, lease);
   const data = source && (await readData(engines, lease, source, mode));
-  if (data) return dataOf(lease, data);
+  if (data) return data;
   if (site.engine === 'advanced' || known.isBrowserOnly(lease.url)) return readInBrowser(engines, lease, mode);
 
   const mayTryBrowser = !known.isRefusedToBoth(lease.url) && !isActionLink(lease.url);

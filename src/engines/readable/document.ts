@@ -33,8 +33,10 @@ export interface Table {
   kind: 'table';
   header: string;
   rows: string[];
-  /** Those of its rows that are no records: a footer's, and ones that run across all of it. */
+  /** Those of its rows that are no records: a footer's, and ones that begin with a cell across several columns. */
   remarks?: string[];
+  /** The headers of the columns in which a cell spans rows. */
+  spanned?: string[];
   /** How many pages it was joined from. */
   pages?: number;
 }

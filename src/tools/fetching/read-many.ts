@@ -128,12 +128,14 @@ async function listed(context: ToolContext, input: ManyInput, all: Numbered[]): 
   return { blocks, notes: [...changeNotes(named), ...notes], changes: compared.map(({ changes }) => changes) };
 }
 
-function compare(
+async function compare(
   context: ToolContext,
   { mode, follow, find, sql }: ManyInput,
   all: Numbered[],
   blocks: Block[],
 ): Promise<Changes> {
+  if (all.some(({ pages }) => pages.some(({ isOpaque }) => isOpaque)))
+    throw new KeyporterError('unsupported_content', '`changes` compares text, and this has none. Fetch it without.');
   const firsts = all.map(({ pages }) => pages[0] as SeriesPage);
   const urls = firsts.map((page) => leasedBy(page)[0]?.url ?? page.url);
   const [leases, read] = [firsts.map(({ lease }) => lease), { urls, mode, follow, find, sql }];

@@ -18,6 +18,8 @@ export interface SeriesPage {
   blocks: Block[];
   notes: string[];
   pruned: boolean;
+  /** It is an image, or a file of a type that is not read. */
+  isOpaque?: boolean;
   next: NextPage | undefined;
   lease: Lease | undefined;
 }
@@ -107,7 +109,7 @@ async function readOne(context: ToolContext, address: Address, mode: ReadMode | 
     if (reading?.kind === 'text')
       return { ...page, title: reading.title, blocks: reading.blocks, pruned: reading.pruned, next: reading.next };
     const notes = reading ? [...page.notes, 'It is an image, which shows only when it is fetched alone.'] : page.notes;
-    return { ...page, notes, title: '', blocks: [], pruned: false, next: undefined };
+    return { ...page, notes, title: '', blocks: [], pruned: false, isOpaque: true, next: undefined };
   } catch (error) {
     if (!(error instanceof KeyporterError)) throw error;
     await recordFailure(context.engines.db, context.run, 'authenticated_fetch', leases, error);

@@ -51,7 +51,8 @@ function endOf(
     lines.push(
       `Stopped after ${count}. There may be more, but no link clearly leads on. Look at that page, or use the browser.`,
     );
-  else if (follow > 1) lines.push(`Read ${count}, to the last.`);
+  else if (pages.length > 1) lines.push(`Read ${count}, to the last.`);
+  else if (follow > 1) lines.push('Read 1 page, on which no way to another was found.');
   if (repeatedRows > 0)
     lines.push(
       `${repeatedRows} of the rows came on two pages and count twice. The list may have moved while it was read.`,

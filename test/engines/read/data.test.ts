@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { temporaryFolder } from '../../cli/command.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { startTestGateway, type TestGateway } from '../../support/gateway.ts';
-import { serve } from '../../support/http.ts';
+import { type SeenRequest, serve } from '../../support/http.ts';
 import { LOGIN, signedInPage, startPortal } from '../../support/portal.ts';
 
 const gateway = useGateway();
@@ -100,7 +100,7 @@ test('path limits hold, and an address outside them is not named', async () => {
   const { read, app, closed } = await ticketDesk(gateway, { paths: ['/app'] });
   const text = await read(app);
   expect(text).toContain('Printer jam');
-  expect(text).not.toContain('Its data');
+  expect(text).not.toContain('It loaded data');
   expect(await codeOf(read(closed))).toBe('path_not_granted');
 });
 
@@ -114,4 +114,80 @@ test('an address still works after a restart', async () => {
   expect((await second.clientFor(agent.token).tool('authenticated_fetch', { url: closed })).text).toContain(
     'Lost badge',
   );
+});
+
+describe('the way in which a page asked', () => {
+  type Answer = (request: SeenRequest) => unknown;
+  const rowsOf = (owner: unknown) => [{ title: `${owner} printer jam` }, { title: `${owner} lost badge` }];
+
+  /** Each page shows what its script's call of `get` brings. */
+  async function desk(scripts: Record<string, string>, answers: Record<string, Answer>) {
+    const page = (script: string) => (_: unknown, response: ServerResponse) =>
+      response.end(
+        signedInPage(`<ul id=list></ul><script type=module>
+          const get = async (url, headers) => (await fetch(url, { headers })).json();
+          list.innerHTML = (await ${script}).map(({ title }) => '<li>' + title).join('');</script>`),
+      );
+    const json = (answer: Answer) => (request: SeenRequest, response: ServerResponse) =>
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer(request)));
+    const pages = Object.fromEntries([
+      ...Object.entries(scripts).map(([path, script]) => [path, page(script)]),
+      ...Object.entries(answers).map(([path, answer]) => [path, json(answer)]),
+    ]);
+    const portal = await using(startPortal({ pages }));
+    const { read } = await gateway.connect({ url: `${portal.url}/home`, login: LOGIN });
+    return (path: string) => read(portal.url + path);
+  }
+
+  test("is kept for its own address, and named where another page's differs", async () => {
+    const read = await desk(
+      {
+        '/north': "get('/api/rows?is=open', { 'x-org': 'north' })",
+        '/south': "get('/api/rows?is=done', { 'x-org': 'south' })",
+      },
+      { '/api/rows': ({ headers }) => rowsOf(headers['x-org']) },
+    );
+    await read('/north');
+    expect(await read('/api/rows?is=new')).not.toContain('asked for as');
+    await read('/south');
+    expect(await read('/api/rows?is=open')).toContain('north printer jam');
+    expect(await read('/api/rows?is=new')).toMatch(/asked for as \S+\/south.*south printer jam/s);
+  });
+
+  test('has its tokens masked, wherever they stood', async () => {
+    const tokens = [1, 2, 3].map(() => randomBytes(16).toString('hex'));
+    const headers = JSON.stringify({ 'x-sid': tokens[1], authorization: `Token token="${tokens[2]}", realm="desk"` });
+    const read = await desk(
+      { '/app': `get('/api/rows?auth=${tokens[0]}', ${headers})` },
+      {
+        '/api/rows': ({ headers }) => [...rowsOf('Our'), { title: '', note: headers['x-sid'] && tokens.join(' and ') }],
+      },
+    );
+    const texts = (await read('/app')) + (await read('/api/rows'));
+    expect(texts).toMatch(/It loaded data.*\[redacted\] and/s);
+    for (const token of tokens) expect(texts).not.toContain(token);
+  });
+
+  test('is learnt anew before an empty list is believed', async () => {
+    let token = 'first-token-4f9a';
+    const read = await desk(
+      { '/app': "get('/api/rows', { authorization: 'Bearer ' + (await get('/api/token')).token })" },
+      {
+        '/api/token': () => ({ token }),
+        '/api/rows': ({ headers }) => (headers.authorization === `Bearer ${token}` ? rowsOf('Our') : []),
+      },
+    );
+    await read('/app');
+    token = 'second-token-7c1e';
+    expect(await read('/api/rows')).toContain('Our printer jam');
+  });
+
+  test('is said where the address may be a page too', async () => {
+    const read = await desk(
+      { '/app': "get('/tickets/1', { accept: 'application/json' })" },
+      { '/tickets/1': () => rowsOf('A'), '/tickets/2': () => rowsOf('B') },
+    );
+    await read('/app');
+    expect(await read('/tickets/2')).toContain('what a script gets here');
+  });
 });

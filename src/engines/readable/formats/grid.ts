@@ -7,7 +7,26 @@ import { maskValue, type Source } from './mask-value.ts';
 /** A row's filled cells, by column. A sheet may use column 16,384 and none before it. */
 export type GridRow = Map<number, string>;
 
-const MAX_TITLE_ROWS = 10;
+const MAX_TITLE_ROWS = 20;
+
+/** Titles are leading rows of a single cell. Banks also put names with values there, above a wider header of words. */
+function countTitles(all: GridRow[]): number {
+  const rows = all.slice(0, MAX_TITLE_ROWS + 1);
+  const hasValues = (row: GridRow | undefined): boolean =>
+    [...(row?.values() ?? [])].some((cell) => /^\W*\d/.test(cell));
+  const wideAt = rows.findIndex((row) => row.size > 2);
+  const wide = rows[wideAt];
+  const isHeader =
+    wide &&
+    !hasValues(wide) &&
+    hasValues(all[wideAt + 1]) &&
+    rows.slice(0, wideAt).every((row) => row.has(0) && (row.size === 1 || row.has(1)));
+  return Math.max(
+    0,
+    isHeader ? wideAt : 0,
+    rows.findIndex((row) => row.size > 1),
+  );
+}
 
 /** Turns the rows of one file's sheets into tables, within one allowance of cells. */
 export function gridWriter(source: Source): (rows: GridRow[]) => Block[] {
@@ -19,9 +38,7 @@ export function gridWriter(source: Source): (rows: GridRow[]) => Block[] {
   function blocks(allRows: GridRow[]): Block[] {
     const rows = allRows.filter((row) => row.size > 0);
     if (rows.length === 0) return [];
-    // Titles are leading rows of a single cell, above a wider one.
-    const headerAt = rows.slice(0, MAX_TITLE_ROWS + 1).findIndex((row) => row.size > 1);
-    const titles = rows.splice(0, Math.max(0, headerAt)).flatMap((row) => [...row.values()]);
+    const titles = rows.splice(0, countTitles(rows)).map((row) => [...row.values()]);
     const columns = columnsOf(rows);
     const cellsOf = (row: GridRow): string[] => columns.map((column) => row.get(column) ?? '');
     const names = cellsOf(rows[0] as GridRow);
@@ -30,7 +47,9 @@ export function gridWriter(source: Source): (rows: GridRow[]) => Block[] {
       cell && escapeInline(mask(cell, names[column] as string, cells[column - 1]));
     const [header = [], ...body] = rows.map((row) => cellsOf(row).map(show));
     return [
-      ...titles.map((title) => textBlock(escapeMarkdown(maskValue('', title, source)))),
+      ...titles.map((title) =>
+        textBlock(escapeMarkdown(title.map((cell, at) => mask(cell, '', title[at - 1])).join(' '))),
+      ),
       tableBlock(header, body),
     ];
   }

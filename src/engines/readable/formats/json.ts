@@ -1,7 +1,8 @@
 import { codeBlock } from '../blocks.ts';
 import type { Content, ReadInput } from '../document.ts';
 import { checkNesting } from '../limits.ts';
-import { nextPageAt } from './link.ts';
+import { nextInJson } from './json-paging.ts';
+import { tryJson } from './json-value.ts';
 import { maskValue, type Source } from './mask-value.ts';
 import { branch, type NestedValue, nestedLines } from './nested-value.ts';
 
@@ -9,34 +10,18 @@ import { branch, type NestedValue, nestedLines } from './nested-value.ts';
 const SCRIPT_GUARD = /^(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);)/;
 const GAP = /[\s,:]*/y;
 const LITERAL = /[^\s,\]}]+/y;
-const NEXT = /^(?:@odata\.)?next(?:_?page)?(?:_?(?:url|uri|link|href|cursor|token))?$|^has_?(?:more|next(?:_?page)?)$/i;
 
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-/**
- * Walks JSON that is known to be valid. It keeps what `JSON.parse` loses: digits, the order of keys, repeated keys.
- *
- * @param onward Is given the values that say how its list goes on.
- */
-function walkJson(text: string, source: Source, isOneOfMany: boolean, onward: string[]): NestedValue {
+/** Walks JSON that is known to be valid. It keeps what `JSON.parse` loses: digits, the order of keys, repeated keys. */
+function walkJson(text: string, source: Source, isOneOfMany: boolean): NestedValue {
   /** Keys repeat in every record, so each is masked once. */
   const labels = new Map<string, string>();
   let at = 0;
-  let inLists = Number(isOneOfMany);
 
   /** @param label the key as it is shown, or nothing for an element of an array */
   function readValue(name: string, label: string, depth: number, isRecord: boolean): NestedValue {
     const first = peek();
     if (first === '{' || first === '[') return readContainer(name, label, depth, isRecord);
     const value = first === '"' ? readString() : take(LITERAL);
-    if (inLists === 0 && NEXT.test(name) && !/^(?:null|false|0|-1|)$/.test(value)) onward.push(value);
     const masked = maskValue(name, value, source);
     return label + (first === '"' || masked !== value ? JSON.stringify(masked) : value);
   }
@@ -46,13 +31,11 @@ function walkJson(text: string, source: Source, isOneOfMany: boolean, onward: st
     const open = text.charAt(at++);
     const close = open === '{' ? '}' : ']';
     const parts: NestedValue[] = [];
-    if (open === '[') inLists++;
     while (peek() !== close) {
       const key = open === '{' ? readString() : undefined;
       parts.push(readValue(key ?? name, key === undefined ? '' : labelOf(key), depth + 1, key === undefined));
     }
     at++;
-    if (open === '[') inLists--;
     // An object of nothing but objects is a series of records, by id.
     if (parts.length > 2 && parts.every((part) => typeof part !== 'string' && part.close === '}')) {
       for (const part of parts) Object.assign(part, { isRecord: true });
@@ -94,13 +77,12 @@ function walkJson(text: string, source: Source, isOneOfMany: boolean, onward: st
 /** JSON or JSON Lines with a record on each line. Nothing if the text is neither. */
 export function readJson(written: string, source: ReadInput): Content | undefined {
   const text = written.replace(SCRIPT_GUARD, '');
-  const isWhole = isJson(text);
+  const whole = tryJson(text);
+  const isWhole = whole !== undefined;
   const documents = isWhole ? [text] : text.split('\n').filter((line) => line.trim() !== '');
-  if (!isWhole && !documents.every(isJson)) return undefined;
-  const onward: string[] = [];
-  const lines = documents.flatMap((json) => nestedLines(walkJson(json, source, !isWhole, onward)));
-  const address = onward.find((value) => /^(?:https?:|[/?])/.test(value));
-  const next = nextPageAt(address, source) ?? (onward.length > 0 ? 'unclear' : undefined);
+  if (!isWhole && documents.some((line) => tryJson(line) === undefined)) return undefined;
+  const lines = documents.flatMap((json) => nestedLines(walkJson(json, source, !isWhole)));
+  const next = nextInJson(whole, source);
   // A secret that is itself JSON, as some cookies are, only shows in the whole.
   return { blocks: [codeBlock(source.redactor.text(lines.join('\n')), 'json')], next };
 }

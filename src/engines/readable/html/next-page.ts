@@ -2,14 +2,16 @@ import type { NextPage } from '../document.ts';
 import { type Child, type Element, lineOf } from './element.ts';
 import { type LinkWriter, resolve } from './links.ts';
 import { isShown, listed } from './metadata.ts';
+import { countsMore, laterPages } from './page-numbers.ts';
 import type { Page } from './tree.ts';
 
 export const PAGED_ADDRESS =
-  /[?&](?:p|pg|\w{0,9}page\w{0,4}|start|offset|skip|from|cursor|after|before)=|\/page[/-]?\d/i;
+  /[?&](?:p|pg|\w{0,9}page\w{0,4}|page(?:_|%5B|\[)?(?:number|index)(?:%5D|\])?|seite|pagina|start|offset|skip|from|cursor|after|before)=|\/page[/-]?\d/i;
 /** The whole label, since "Next steps" and "Next month" lead elsewhere. */
 const SAYS_NEXT =
   /^[^\p{L}\d]*(?:(?:go to |show )?(?:the )?(?:next|older)(?: \d+)?(?: (?:page|posts|entries|results|items))?|weiter|nächste(?: seite)?|(?:page )?suivante?|(?:página )?siguiente|próxim[ao](?: página)?|successiv[ao]|volgende(?: pagina)?|далее|次へ|次のページ|下一页|下一頁|다음)[^\p{L}\d]*$/iu;
 const SAYS_MORE = /^(?:load|show) (?:\d+ )?(?:more|older)(?: \p{L}+)?\W*$/iu;
+const ARROW = /^[›>→»]$/;
 const LONGEST_LABEL = 30;
 /** How far a page number's link may be wrapped. */
 const DEEPEST_WRAP = 3;
@@ -28,9 +30,11 @@ export function nextPageOf(
   base: URL | undefined,
   write: LinkWriter,
 ): NextPage | undefined {
-  const controls = [...listed(page, 'a'), ...listed(page, 'button')].flatMap((element): Control[] => {
+  const submits = listed(page, 'input').filter((input) => /^(?:submit|button|image)$/.test(input.keyword('type')));
+  const controls = [...listed(page, 'a'), ...listed(page, 'button'), ...submits].flatMap((element): Control[] => {
     const label = element.text <= LONGEST_LABEL ? labelOf(element) : '';
-    const isSign = saysNext(element, label) || /^(?:\d{1,6}|[›>→»])$/.test(label) || SAYS_MORE.test(label);
+    const isWorded = saysNext(element, label) || /^\d{1,6}$/.test(label) || ARROW.test(label) || SAYS_MORE.test(label);
+    const isSign = isWorded || (element.text <= LONGEST_LABEL && PAGED_ADDRESS.test(element.href ?? ''));
     if (!isSign || !isShown(element) || isMarked(element, 'disabled')) return [];
     const isLink = element.href !== undefined && !/^(?:#(?![/!].)|javascript:|$)/i.test(element.href);
     const url = isLink ? resolve(element.href as string, base) : undefined;
@@ -50,14 +54,23 @@ export function nextPageOf(
   ];
   const surest = signs.find(({ length }) => length > 0);
   const declared = listed(page, 'link').find((link) => link.keyword('rel') === 'next')?.href;
-  const targets = new Set(
-    surest ? surest.map(({ element }) => write(element.href)) : declared ? [write(declared)] : [],
-  );
+  const later = address ? laterPages(paged, address) : { next: [], hasAny: false };
+  const hrefs =
+    surest?.map(({ element }) => element.href) ??
+    (declared ? [declared] : later.next.map(({ element }) => element.href));
+  const targets = new Set(hrefs.map((href) => write(href)));
   const [target] = targets;
   if (target) return targets.size === 1 ? { target } : 'unclear';
-  const isScripted = ({ url, element, label }: Control): boolean =>
-    !url && (saysNext(element, label) || SAYS_MORE.test(label));
-  return controls.some(isScripted) || (isFirst && others.size > 0) ? 'unclear' : undefined;
+  const mayLeadOn = (control: Control): boolean => {
+    const { url, element, label } = control;
+    if (/^\d+$/.test(label))
+      return (
+        (!url || url.pathname === address?.pathname) && !isMarked(element, 'current') && followsCurrent(control, others)
+      );
+    return !url && (saysNext(element, label) || SAYS_MORE.test(label) || ARROW.test(label));
+  };
+  const hasMore = later.hasAny || (isFirst && others.size > 0) || controls.some(mayLeadOn) || countsMore(page.root);
+  return hasMore ? 'unclear' : undefined;
 }
 
 /** An arrow or an icon is named by what screen readers get. */
@@ -65,7 +78,9 @@ function labelOf(element: Element): string {
   const text = element.text > 0 ? lineOf(element).replace(/ ?\((?:current|selected|active)\)$/, '') : '';
   return /[\p{L}\d]/u.test(text)
     ? text
-    : (element.get('aria-label') ?? element.get('title') ?? (element.spoken || text));
+    : (element.get('aria-label') ??
+        element.get('title') ??
+        (element.name === 'input' ? (element.get('alt') ?? element.get('value') ?? '') : element.spoken || text));
 }
 
 function saysNext(element: Element, label: string): boolean {

@@ -70,7 +70,7 @@ function isHeaderCell(cell: Element): boolean {
 /** Writes a data table. A value that spans rows is repeated, so that every row can be read, paged and found alone. */
 export function writeTable({ rows }: Table, inline: Inline, spend: Spend): Block | undefined {
   const headerRows = countHeaderRows(rows);
-  const grid = layOut(rows, headerRows, inline, spend);
+  const { grid, spanned } = layOut(rows, headerRows, inline, spend);
   const header = mergeHeader(grid.slice(0, headerRows));
   const body = grid.slice(headerRows).filter((cells) => cells.some((cell) => cell !== ''));
   const used: boolean[] = [];
@@ -82,11 +82,13 @@ export function writeTable({ rows }: Table, inline: Inline, spend: Spend): Block
   const narrow = (cells: string[]): string[] => (isWhole ? cells : cells.filter((_, column) => used[column]));
   const table = tableBlock(narrow(header), body.map(narrow));
   const remarks = grid.filter((_, at) => at >= headerRows && isRemark(rows[at] as TableRow));
-  return remarks.length > 0 ? { ...table, remarks: remarks.map((cells) => tableRow(narrow(cells))) } : table;
+  if (remarks.length > 0) table.remarks = remarks.map((cells) => tableRow(narrow(cells)));
+  if (spanned.size > 0) table.spanned = [...spanned].map((column) => header[column] ?? '');
+  return table;
 }
 
 function isRemark({ cells, inFoot }: TableRow): boolean {
-  return inFoot || (cells.length === 1 && spanOf(cells[0] as Element, 'colspan', MAX_COLSPAN) > 1);
+  return inFoot || spanOf(cells[0] as Element, 'colspan', MAX_COLSPAN) > 1;
 }
 
 /** A column of nothing but empty tick boxes is there to select rows. */
@@ -110,7 +112,13 @@ function spanOf(cell: Element, attribute: 'colspan' | 'rowspan', most: number): 
   return span > 0 ? Math.min(span, most) : span === 0 && attribute === 'rowspan' ? most : 1;
 }
 
-function layOut(rows: TableRow[], headerRows: number, inline: Inline, spend: Spend): string[][] {
+function layOut(
+  rows: TableRow[],
+  headerRows: number,
+  inline: Inline,
+  spend: Spend,
+): { grid: string[][]; spanned: Set<number> } {
+  const spanned = new Set<number>();
   const grid = rows.map(({ cells }) => new Array<string | undefined>(cells.length));
   rows.forEach(({ cells }, top) => {
     const line = grid[top] as (string | undefined)[];
@@ -121,6 +129,7 @@ function layOut(rows: TableRow[], headerRows: number, inline: Inline, spend: Spe
       const width = spanOf(cell, 'colspan', MAX_COLSPAN);
       const height = spanOf(cell, 'rowspan', (top < headerRows ? headerRows : rows.length) - top);
       if (width * height > 1) spend(height * (column + width * 2 + text.length * (top < headerRows ? width : 1)));
+      if (height > 1 && top >= headerRows) spanned.add(column);
       for (let down = 0; down < height; down++) {
         const target = grid[top + down] as (string | undefined)[];
         for (let right = 0; right < width; right++)
@@ -129,7 +138,10 @@ function layOut(rows: TableRow[], headerRows: number, inline: Inline, spend: Spe
       column += width;
     }
   });
-  return grid.map((line) => (line.includes(undefined) ? Array.from(line, (cell) => cell ?? '') : (line as string[])));
+  const filled = grid.map((line) =>
+    line.includes(undefined) ? Array.from(line, (cell) => cell ?? '') : (line as string[]),
+  );
+  return { grid: filled, spanned };
 }
 
 /** Markdown has one header row, so a column's name takes in those of the groups above it. */

@@ -1,10 +1,11 @@
 import { diffArrays } from 'diff';
-import { listBlock, tableBlock } from '../blocks.ts';
-import { cellsOf, columnNames, headerOf } from '../cells.ts';
+import { listBlock } from '../blocks.ts';
+import { columnNames, headerOf } from '../cells.ts';
 import type { Block, Table } from '../document.ts';
 import { escapeInline } from '../escape.ts';
 import { partsOf } from '../parts.ts';
-import { LINK_TAG } from '../run-redactor.ts';
+import { changedRows, withGroups } from './changed-rows.ts';
+import { PASSING, withoutCounts } from './passing.ts';
 
 /** A heading, paragraph, item or line of code, or a table with all of its rows. */
 interface Line {
@@ -12,17 +13,14 @@ interface Line {
   /** Equal for lines that say the same. */
   key: string;
   heading: Block | undefined;
+  /** The label of its list, or the key of JSON that it is in. */
+  group: string;
   block: Block;
 }
 
 /** What is shorter is a value, which means something only after its label and in its place. */
 const SHORTEST_STATEMENT = 40;
 const MOST_EDITS = 2000;
-/** A masked link's tag is its run's, and the words before a whole date change by the hour. */
-const PASSING = new RegExp(
-  String.raw`${LINK_TAG.source}|\b(?:(?:\w{1,8} ){1,3}ago|in \w{1,4} \w{1,8}|(?:last|this|next) \w{1,8}|(?:just )?now|yesterday|today|tomorrow)(?= \(\d{4}-)|(?<=[}\]"\w]),$`,
-  'gi',
-);
 
 const SERVER_STAMP = /\bpowered by|\b(?:page (?:load|created)|generated|rendered|served) (?:in|time)\b/i;
 const DURATION = /\d[\d.,]{0,10} ?(?:[mµ]?s|sec(?:ond)?s?)\b/g;
@@ -49,14 +47,18 @@ export function differences(before: Block[], after: Block[]): Block[] | undefine
     else shown.push(block);
   };
   let label: Line | undefined;
+  let group = '';
   for (const { was, now } of steps) {
     const line = now ?? was;
-    if (line?.block.kind === 'table') {
-      const table = changedRows(was?.block as Table | undefined, now?.block as Table | undefined);
+    // A table without rows says what it has to say in its header.
+    if (line?.block.kind === 'table' && (line.block.rows.length > 0 || (was && now))) {
+      const table = changedRows(...withGroups(was?.block as Table | undefined, now?.block as Table | undefined));
       if (table) show(line, table);
     } else if (was && now) label = now.block.kind === 'heading' ? undefined : now;
     else if (line) {
       const context = label && !isStatement(line) ? [`- After: ${quote(label).slice(-200)}`] : [];
+      if (isStatement(line) && line.group && line.group !== group) context.push(`- In: ${line.group.slice(0, 200)}`);
+      group = line.group;
       show(line, listBlock([...context, `- ${now ? 'New' : 'Gone'}: ${quote(line)}`]));
       label = undefined;
     }
@@ -67,12 +69,24 @@ export function differences(before: Block[], after: Block[]): Block[] | undefine
 function linesOf(blocks: Block[]): Line[] {
   const lines: Line[] = [];
   let heading: Block | undefined;
-  for (const block of blocks) {
-    if (block.kind === 'table')
-      lines.push({ block, heading, text: '', key: `|${withoutCounts(columnNames(block).join('|'))}` });
-    else
-      for (const { text } of partsOf([block]))
-        lines.push({ block, heading, text, key: withoutTimings(text.replace(PASSING, '')) });
+  let label = '';
+  for (const [at, block] of blocks.entries()) {
+    const isShort = block.kind === 'text' && block.text.length < SHORTEST_STATEMENT;
+    if (block.kind === 'heading') label = '';
+    else if (isShort && (/^\*\*.*\*\*/.test(block.text) || blocks[at + 1]?.kind === 'list')) label = block.text;
+    /** The latest line at each depth of indentation. */
+    const outer: string[] = [];
+    for (const { text } of block.kind === 'table' ? [] : partsOf([block])) {
+      outer.length = Math.max(0, text.search(/\S/));
+      const around = outer.findLast(Boolean);
+      const group = around ? quote({ block, text: around }) : text === label ? '' : label;
+      lines.push({ block, heading, group, text, key: withoutTimings(text.replace(PASSING, '')) });
+      outer.push(text);
+    }
+    if (block.kind === 'table') {
+      const text = headerOf(block).join(' | ');
+      lines.push({ block, heading, group: label, text, key: `|${withoutCounts(columnNames(block).join('|'))}` });
+    }
     if (block.kind === 'heading') heading = block;
   }
   return lines;
@@ -87,9 +101,9 @@ function keyOf({ key }: Line): string {
   return key;
 }
 
-/** A statement that is gone from one place and new in another, under the same heading, has only moved. */
+/** A statement that is gone from one place and new in another, under the same heading and label, has only moved. */
 function pairMoved(steps: { was?: Line | undefined; now?: Line | undefined }[]): void {
-  const placeOf = (line: Line): string => `${headingText(line.heading)}\n${line.key}`;
+  const placeOf = (line: Line): string => `${headingText(line.heading)}\n${withoutCounts(line.group)}\n${line.key}`;
   const gone = new Map<string, typeof steps>();
   for (const step of steps)
     if (step.was && !step.now && isStatement(step.was))
@@ -112,56 +126,6 @@ function headingText(heading: Block | undefined): string {
   return heading?.kind === 'heading' ? heading.text : '';
 }
 
-function withoutCounts(text: string): string {
-  return text.replace(/ \(\d+\)/g, '');
-}
-
-function quote({ block, text }: Line): string {
+function quote({ block, text }: Pick<Line, 'block' | 'text'>): string {
   return block.kind === 'code' ? escapeInline(text.trim()) : text.replace(/^\s*- /, '').replaceAll('\n', '\n  ');
-}
-
-/** A row has changed, rather than gone and come, if a column that tells all rows apart says that it is the same one. */
-function changedRows(before: Table | undefined, after: Table | undefined): Table | undefined {
-  const [gone, added] = [surplus(before?.rows, after?.rows), surplus(after?.rows, before?.rows)];
-  if (gone.length + added.length === 0) return undefined;
-  const header = headerOf((after ?? before) as Table);
-  const at = before && after && gone.length > 0 && added.length > 0 ? identifyingColumn(before, after) : undefined;
-  const isSingle = before?.rows.length === 1 && after?.rows.length === 1;
-  const idOf = (cells: string[], count: number): unknown =>
-    isSingle || (at === undefined ? count : cells[at]?.replace(PASSING, ''));
-  const earlier = new Map(gone.map((cells, count) => [idOf(cells, count), cells]));
-  const rows = added.map((cells) => {
-    const was = earlier.get(idOf(cells, -1));
-    if (!was) return ['new', ...cells];
-    earlier.delete(idOf(cells, -1));
-    const isSame = (cell: string, column: number): boolean =>
-      cell.replace(PASSING, '') === was[column]?.replace(PASSING, '');
-    return [
-      'changed',
-      ...cells.map((cell, column) => (isSame(cell, column) ? cell : `${cell} (was ${was[column] || 'empty'})`)),
-    ];
-  });
-  return tableBlock(['', ...header], [...rows, ...[...earlier.values()].map((cells) => ['gone', ...cells])]);
-}
-
-/** The rows that the others lack, each as often as they lack it. */
-function surplus(rows: string[] = [], others: string[] = []): string[][] {
-  const counts = new Map<string, number>();
-  for (const key of others.map((row) => row.replace(PASSING, ''))) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return rows.flatMap((row) => {
-    const key = row.replace(PASSING, '');
-    const count = counts.get(key) ?? 0;
-    counts.set(key, count - 1);
-    return count > 0 ? [] : [cellsOf(row)];
-  });
-}
-
-/** The first column that is not the same in every row, if no two rows share a value in it. */
-function identifyingColumn(...tables: Table[]): number | undefined {
-  const grids = tables.map(({ rows, remarks }) => rows.filter((row) => !remarks?.includes(row)).map(cellsOf));
-  const distinct = (grid: string[][], at: number): number => new Set(grid.map((cells) => cells[at])).size;
-  const at =
-    grids[0]?.[0]?.findIndex((_, column) => grids.some((grid) => distinct(grid, column) > 1 || grid.length === 1)) ??
-    -1;
-  return at >= 0 && grids.every((grid) => distinct(grid, at) === grid.length) ? at : undefined;
 }

@@ -1,5 +1,5 @@
 import { tableBlock, tableRow } from '../blocks.ts';
-import { cellsOf, columnNames, headerOf } from '../cells.ts';
+import { cellsOf, columnNames, headerOf, plainText } from '../cells.ts';
 import type { Block, Table } from '../document.ts';
 
 export interface Joined {
@@ -9,17 +9,22 @@ export interface Joined {
   repeatedRows: number;
 }
 
-/** Joins the tables that have the same columns on successive pages. One that is the same on two pages is given once. */
+/**
+ * Joins the tables that have the same columns on successive pages, and where a page has several such, the same line above
+ * them. One that is the same on two pages is given once.
+ */
 export function joinTables(pages: Block[][]): Joined {
   const pieces = new Map<string, Table[]>();
   const begun = new Map<Block, Table[]>();
-  for (const blocks of pages) {
+  const placed = pages.map(tablesIn);
+  const shapes = placed.map((tables) => tables.map(({ shape }) => shape));
+  const shared = new Set(shapes.flatMap((all) => all.filter((shape, at) => all.indexOf(shape) < at)));
+  for (const tables of placed) {
     const counts = new Map<string, number>();
-    for (const table of blocks.filter((block) => block.kind === 'table')) {
-      const names = columnNames(table);
-      const shape = names.filter(Boolean).join('\n') || `${names.length}`;
-      counts.set(shape, (counts.get(shape) ?? 0) + 1);
-      const key = `${counts.get(shape)}\n${shape}`;
+    for (const { table, shape, above } of tables) {
+      const place = shared.has(shape) ? `${above}\n${shape}` : shape;
+      counts.set(place, (counts.get(place) ?? 0) + 1);
+      const key = `${counts.get(place)}\n${place}`;
       if (pieces.get(key)?.push(table)) continue;
       pieces.set(key, [table]);
       begun.set(table, pieces.get(key) as Table[]);
@@ -37,8 +42,22 @@ export function joinTables(pages: Block[][]): Joined {
   return { pages: pages.map((blocks) => blocks.flatMap(whole)), repeatedRows };
 }
 
+function tablesIn(blocks: Block[]): { table: Table; shape: string; above: string }[] {
+  let above = '';
+  return blocks.flatMap((block) => {
+    if (block.kind === 'heading' || block.kind === 'text') above = plainText(block.text);
+    return block.kind === 'table' ? [{ table: block, shape: shapeOf(block), above }] : [];
+  });
+}
+
+/** The same for tables that can be joined. */
+export function shapeOf(table: Table): string {
+  const names = columnNames(table);
+  return names.filter(Boolean).join('\n') || `${names.length}`;
+}
+
 /** A column without a name is left out of a page on which it is empty, so the pieces may differ in those. */
-function concatenate(tables: Table[]): Table {
+export function concatenate(tables: Table[]): Table {
   const keysOf = tables.map((table) => {
     let [named, since] = [0, 0];
     return columnNames(table).map((name) => {
@@ -55,6 +74,7 @@ function concatenate(tables: Table[]): Table {
     ...tableBlock(spread(headerOf(tables[0] as Table), 0), []),
     rows: tables.flatMap(({ rows }, at) => aligned(rows, at)),
     remarks: tables.flatMap(({ remarks = [] }, at) => aligned(remarks, at)),
+    spanned: [...new Set(tables.flatMap(({ spanned = [] }) => spanned))],
   };
 }
 

@@ -12,7 +12,7 @@ const CODES = Intl.supportedValuesOf('currency').join('|');
 const SIGN = '[-−–+]';
 const AMOUNT = new RegExp(
   String.raw`^(?<open>\()?(?<sign>${SIGN})? ?(?:(?<before>[A-Z]{0,3}\p{Sc}|${CODES}|kr\.?|Fr\.|Rs\.?|Rp) ?)?(?<inner>${SIGN})?` +
-    String.raw`(?<digits>[.,]?\d(?:[\d.,'’ ]*\d)?) ?(?<after>[A-Z]{0,3}\p{Sc}[A-Z]{0,2}|%|\p{L}{1,12}\.?)?(?<last>-)?(?<close>\))?$`,
+    String.raw`(?<digits>[.,]?\d(?:[\d.,'’ ]*\d)?) ?(?<after>[A-Z]{0,3}\p{Sc}[A-Z]{0,2}|%|\p{L}{1,12}\.?)?(?<per> ?/ ?\p{L}{1,8}\.?)?(?<last>-)?(?<close>\))?$`,
   'u',
 );
 /** Groups have three digits, or in India two before the last. */
@@ -27,10 +27,10 @@ const LONGEST = 60;
 const IDENTIFIER = /^0\d+$|^\+\d{8,}$/;
 
 export function readAmount(written: string): Amount | undefined {
-  if (written.length > LONGEST || IDENTIFIER.test(written)) return undefined;
+  if (written.length > LONGEST || IDENTIFIER.test(written) || /\d\s*\n\s*\d/.test(written)) return undefined;
   const parts = AMOUNT.exec(written.replace(/\s+/g, ' '))?.groups;
   if (!parts) return undefined;
-  const { open, sign, before = '', inner, digits = '', after = '', last, close } = parts;
+  const { open, sign, before = '', inner, digits = '', after = '', per, last, close } = parts;
   const signs = [open, sign, inner, last].filter(Boolean);
   if (Boolean(open) !== Boolean(close) || signs.length > 1) return undefined;
   // Only money is put in brackets to say that it is negative. `(3)` is a count.
@@ -43,5 +43,12 @@ export function readAmount(written: string): Amount | undefined {
     if (found && whole.length <= MOST_DIGITS)
       values[mark] = factor * Number(`0${whole}.${found.groups?.part ?? 0}`) + 0;
   }
-  return Object.keys(values).length > 0 ? { unit: [before, after].filter(Boolean).join(' '), values } : undefined;
+  return Object.keys(values).length > 0
+    ? { unit: [before, after, per?.replaceAll(' ', '')].filter(Boolean).join(' '), values }
+    : undefined;
+}
+
+/** Whether a text begins with a sum of money, whatever follows. */
+export function soundsLikeAmount(text: string): boolean {
+  return text.length <= LONGEST && /^[-−+(]?(?:[A-Z]{0,3}\p{Sc} ?-?\d|\d[\d.,'’\s]*\p{Sc})/u.test(text);
 }

@@ -1,5 +1,5 @@
-import { type Amount, readAmount } from './amounts.ts';
-import { readDate, soundsLikeDate } from './dates.ts';
+import { type Amount, readAmount, soundsLikeAmount } from './amounts.ts';
+import { inUtc, readDate, soundsLikeDate } from './dates.ts';
 
 export type Value = string | number | null;
 
@@ -10,9 +10,13 @@ export interface Column {
   unit?: string;
   /** Why it is text although it looks like amounts or dates. Compared as text, those would give wrong answers. */
   doubt?: string;
+  /** Some of its cells span rows, each of which has their value. */
+  isRepeated?: boolean;
 }
 
-const NOTHING = /^(?:[-–—]{1,2}|n\/a|none|null|\(none\)|\[ \])$/i;
+const BLANK = /^(?:[-–—]{1,2}|n\/a)$/i;
+/** Among amounts or dates. Among words, "None" is one of them. */
+const NOTHING = new RegExp(String.raw`${BLANK.source}|^(?:none|null|\(none\)|\[ \])$`, 'i');
 const LONGEST_EXAMPLE = 30;
 
 /** Gives a column the type that all of its cells agree on. A number among them is one that its file declared. */
@@ -20,7 +24,11 @@ export function typeColumn(name: string, cells: Value[]): Column {
   const texts = new Set<string>();
   for (const cell of cells) if (typeof cell === 'string' && !NOTHING.test(cell)) texts.add(cell);
   const hasNumbers = cells.some((cell) => typeof cell === 'number');
-  const asText: Column = { name, type: 'TEXT', values: cells.map((cell) => (cell === null ? null : String(cell))) };
+  const asText: Column = {
+    name,
+    type: 'TEXT',
+    values: cells.map((cell) => (cell === null || BLANK.test(`${cell}`) ? null : String(cell))),
+  };
   if (texts.size === 0 && !hasNumbers) return asText;
   const convert = (by: (text: string) => Value | undefined): Value[] =>
     cells.map((cell) => (typeof cell === 'string' ? (by(cell) ?? null) : cell));
@@ -32,6 +40,8 @@ export function typeColumn(name: string, cells: Value[]): Column {
     if (units.size > 1) return doubted(`it mixes units: ${[...units].slice(0, 4).map(quoted).join(', ')}`);
     const mark = settle(amounts, ['.', ','] as const, ({ values }: Amount) => values);
     if (typeof mark !== 'string') return doubted(`its decimal mark is unclear, as in ${quoted(mark.example)}`);
+    const twin = [...texts].find((text) => /^\d+\.\d+$/.test(text) && texts.has(`${text}0`));
+    if (twin) return doubted(`${quoted(twin)} and ${quoted(`${twin}0`)} may be two versions`);
     const values = convert((text) => amounts.get(text)?.values[mark]);
     // `$5.00 / 2` is no division of whole numbers.
     const isWhole = (cell: Value, at: number): boolean =>
@@ -43,14 +53,17 @@ export function typeColumn(name: string, cells: Value[]): Column {
   if (dates.size === texts.size && !hasNumbers) {
     const order = settle(dates, ['dmy', 'mdy'] as const, (readings) => readings);
     if (typeof order !== 'string') return doubted(`day and month are unclear, as in ${quoted(order.example)}`);
-    return { name, type: 'TEXT', values: convert((text) => dates.get(text)?.[order]) };
+    const values = convert((text) => dates.get(text)?.[order]) as (string | null)[];
+    const utc = inUtc(values);
+    return { name, type: 'TEXT', values: utc ?? values, ...(utc && { unit: 'UTC' }) };
   }
 
   const filled = cells.filter((cell) => typeof cell === 'number' || texts.has(cell ?? ''));
   const isMost = (test: (text: string) => boolean): boolean =>
     filled.filter((cell) => typeof cell === 'number' || test(cell as string)).length * 2 >= filled.length;
   const firstNotIn = (read: Map<string, unknown>): string => quoted([...texts].find((text) => !read.has(text)) ?? '');
-  if (isMost((text) => amounts.has(text))) return doubted(`${firstNotIn(amounts)} is no plain amount`);
+  if (isMost((text) => amounts.has(text) || soundsLikeAmount(text)))
+    return doubted(`${firstNotIn(amounts)} is no plain amount`);
   return isMost(soundsLikeDate) ? doubted(`${firstNotIn(dates)} is no whole date`) : asText;
 }
 

@@ -4,23 +4,34 @@ export type DateOrder = 'dmy' | 'mdy';
 export type DateReadings = Partial<Record<DateOrder, string>>;
 
 const LANGUAGES = ['en', 'de', 'fr', 'es', 'pt', 'it', 'nl'];
-const TIME = String.raw`(?:,? (?:at |um |à )?(?<time>noon|midnight|\d{1,2}(?::\d\d){0,2} ?(?:[ap]\.?m\.?)?))?$`;
+const TIME = String.raw`(?:,? (?:at |um |à )?(?<time>noon|midnight|\d{1,2}(?::\d\d){0,2} ?(?:[ap]\.?m\.?)?)(?: ?(?:Uhr|h|GMT|UTC))?)?$`;
 const DAY = String.raw`(?<day>\d{1,2})(?:st|nd|rd|th|er|\.)?`;
 const MONTH = String.raw`(?<month>\p{L}{3,10})\.?`;
 const IN_WORDS = [`${MONTH} ${DAY},? `, `${DAY}[ -](?:de )?${MONTH},?[ -](?:de )?`].map(
-  (form) => new RegExp(String.raw`^(?:\p{L}{3,10}\.?, )?${form}(?<year>\d{4})${TIME}`, 'iu'),
+  (form) => new RegExp(String.raw`^(?:\p{L}{2,10}\.?,? )??${form}(?<year>\d{4})${TIME}`, 'iu'),
 );
 const IN_NUMBERS = new RegExp(
   String.raw`^(?<first>\d{1,2})(?<by>[./-])(?<second>\d{1,2})\k<by>(?<year>\d{4})${TIME}`,
   'i',
 );
+const YEAR_FIRST = new RegExp(String.raw`^(?<year>\d{4})([./])(?<month>\d{1,2})\2(?<day>\d{1,2})${TIME}`, 'i');
 /** Alone, or as a reading puts it after a relative date. */
 const ISO = /^(?:[^()]{1,40} \()?(\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?)\)?$/;
+const OFFSET = /(?<=:[\d.]+ ?)(?:Z|UTC|[+-]\d\d:?\d\d)$/;
+/** A weekday may come first. */
+const BESIDE_MONTH = [
+  /^(\p{L}{3,10})\.?[ -]\d{1,4}\b/u,
+  /^\p{L}{2,10}\.?,? (\p{L}{3,10})\.? \d{1,2}\b/u,
+  /^(?:\p{L}{2,10}\.?,? )?\d{1,2}\.?[ -](\p{L}{3,10})\b/u,
+];
+const BEGINS_IN_NUMBERS =
+  /^(?:\p{L}{2,10}\.?,? )?(?:\d{1,2}\/\d{1,2}\/\d\d(?:\d\d)?|\d\d([.-])\d\d\1\d\d|\d{1,2}([.-])\d{1,2}\2(?:19|20)\d\d|(?:19|20)\d\d([./])\d{1,2}\3\d{1,2})(?![\w.-])/u;
 const LONGEST = 80;
 
 let monthNames: [name: string, month: number][] | undefined;
 
 function monthOf(word: string): number | undefined {
+  if (word === '') return undefined;
   monthNames ??= LANGUAGES.flatMap((language) => {
     const { format } = new Intl.DateTimeFormat(language, { month: 'long', timeZone: 'UTC' });
     return Array.from({ length: 12 }, (_, at): [string, number] => [format(Date.UTC(2000, at)).toLowerCase(), at + 1]);
@@ -34,12 +45,12 @@ export function readDate(written: string): DateReadings | undefined {
   const text = written.replace(/\s+/g, ' ');
   const iso = ISO.exec(text)?.[1];
   if (iso) return { dmy: iso, mdy: iso };
-  const parts = [...IN_WORDS, IN_NUMBERS].map((form) => form.exec(text)?.groups).find(Boolean);
+  const parts = [...IN_WORDS, IN_NUMBERS, YEAR_FIRST].map((form) => form.exec(text)?.groups).find(Boolean);
   if (!parts) return undefined;
   const { day, month, first, by, second, year, time } = parts;
   const on = (inMonth: unknown, ofMonth: unknown): string | undefined =>
     isoOf(Number(year), Number(inMonth), Number(ofMonth), time);
-  const named = month && on(monthOf(month), day);
+  const named = month && on(Number(month) || monthOf(month), day);
   const dmy = month ? named : on(second, first);
   // Nobody puts the month first between dots.
   const mdy = month ? named : by !== '.' && on(first, second);
@@ -65,7 +76,18 @@ function isoOf(year: number, month: number, day: number, time: string | undefine
 /** Whether a text speaks of a time in a way that does not sort. */
 export function soundsLikeDate(text: string): boolean {
   if (text.length > LONGEST) return false;
-  const beside = /^(?:(\p{L}{3,10})\.? \d{1,4}\b|\d{1,2}\.? (\p{L}{3,10})\b)/u.exec(text);
-  const isMonth = beside !== null && monthOf(beside[1] ?? beside[2] ?? '') !== undefined;
-  return isMonth || /\bago$|^(?:\d{1,2}\/\d{1,2}\/\d\d|\d\d\.\d\d\.\d\d)\b/.test(text) || readDate(text) !== undefined;
+  const isMonth = BESIDE_MONTH.some((form) => monthOf(form.exec(text)?.[1] ?? '') !== undefined);
+  return isMonth || /\bago$/.test(text) || BEGINS_IN_NUMBERS.test(text) || readDate(text) !== undefined;
+}
+
+/** Times with different offsets sort rightly only in UTC. Nothing if these have no such difference. */
+export function inUtc(times: (string | null)[]): (string | null)[] | undefined {
+  const offsets = new Set(times.flatMap((time) => (time === null ? [] : (OFFSET.exec(time)?.[0] ?? ''))));
+  if (offsets.size < 2 || offsets.has('')) return undefined;
+  const moments = times.map((time) =>
+    time === null ? null : new Date(time.replace(' ', 'T').replace(' ', '').replace('UTC', 'Z')),
+  );
+  return moments.some((moment) => Number.isNaN(moment?.getTime()))
+    ? undefined
+    : moments.map((moment) => moment?.toISOString() ?? null);
 }

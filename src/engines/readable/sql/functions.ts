@@ -46,7 +46,9 @@ export function addFunctions({ capi }: Sqlite3Static, db: Database): void {
 
 function add(sum: Sum, value: SqlValue, sign: 1 | -1, name: string): void {
   if (value === null) return;
-  if (!/^-?\d+(?:\.\d+)?(?:e[+-]\d+)?$/.test(`${value}`)) throw new Error(`${name}() met the text ${quoted(value)}`);
+  // As text, `1.010` may be a thousand and ten.
+  if (typeof value !== 'number' && !/^-?\d+(?:\.(?!\d{3}$)\d+)?$/.test(`${value}`))
+    throw new Error(`${name}() met the text ${quoted(value)}`);
   const term = sign * Number(value);
   const total = sum.total + term;
   sum.lost += Math.abs(sum.total) >= Math.abs(term) ? sum.total - total + term : term - total + sum.total;

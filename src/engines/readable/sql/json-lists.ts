@@ -1,3 +1,4 @@
+import { isObject, tryJson } from '../formats/json-value.ts';
 import type { Value } from './columns.ts';
 
 export type JsonRecord = Map<string, Value>;
@@ -27,14 +28,6 @@ function parse(lines: string[]): unknown {
   return tryJson(exact.join('\n')) ?? tryJson(asLines());
 }
 
-function tryJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** An object of nothing but objects that have a field in common. */
 function isById(value: unknown): value is Record<string, object> {
   const parts = isObject(value) ? Object.values(value) : [];
@@ -53,10 +46,6 @@ function recordOf(item: unknown): JsonRecord {
   };
   add(Array.isArray(item) ? Object.fromEntries(item.map((part, at) => [`c${at + 1}`, part])) : item, '');
   return record;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function joined(path: string, key: string): string {

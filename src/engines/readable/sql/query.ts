@@ -25,7 +25,7 @@ const LONGEST_NAME = 60;
 const EXACT_DIGITS = 15;
 
 export async function answer({ sql, series }: Query): Promise<Answer> {
-  const relations = relationsIn(series);
+  const relations = relationsIn(series, sql);
   if (relations.length === 0)
     throw new KeyporterError('invalid_sql', 'There is no table, and no list in JSON. Read it without `sql`.');
   const selection = await select(relations, sql).catch((error: unknown) => {
@@ -43,10 +43,32 @@ export async function answer({ sql, series }: Query): Promise<Answer> {
     rows.map((row) => writers.map((write, at) => write(row[at] ?? null))),
   );
   const sources = [...read].map(([relation, used]) => {
-    const columns = relation.columns.filter(({ name, doubt, unit }) => used.has(name) && (doubt || unit));
+    const columns = relation.columns.filter(
+      ({ name, doubt, unit, isRepeated }) => used.has(name) && (doubt || unit || isRepeated),
+    );
     return `- ${escapeInline(describe(relation, relations.length > 1 ? relation.columns : columns))}`;
   });
-  return { table, about: [...(rows.length === 0 ? [textBlock('No row.')] : []), listBlock(sources)] };
+  return {
+    table,
+    about: [...(rows.length === 0 ? [textBlock('No row.')] : []), listBlock([...sources, ...missed(read)])],
+  };
+}
+
+/** An agent that has not seen the pages cannot know that their list is in several tables. */
+function missed(read: Selection['read']): string[] {
+  const used = new Set([...read.keys()].map(({ name }) => name));
+  const groups = new Map([...read.keys()].flatMap(({ alike }) => (alike ? [[alike.all, alike.names] as const] : [])));
+  return [...groups].flatMap(([all, names]) => {
+    const unused = some(
+      names.filter((name) => !used.has(name)),
+      MOST_LISTED.tables,
+      String,
+      ', ',
+    );
+    return unused && !used.has(all)
+      ? [`- Not in this answer, although the columns are the same: ${unused}. \`${all}\` has the rows of all.`]
+      : [];
+  });
 }
 
 /** A value that comes straight from one table is given as the page has it, with its link, unless its cells differ. */
@@ -68,22 +90,27 @@ function writerOf(origin: Selection['origins'][number]): (value: SqlValue) => st
   };
 }
 
-function describe({ name, place, rowCount, leftOut, pages: [on, of] }: Relation, columns: Column[]): string {
+function describe({ name, place, rowCount, leftOut, suspects, pages: [on, of] }: Relation, columns: Column[]): string {
   const facts = [
     `${rowCount} ${rowCount === 1 ? 'row' : 'rows'}`,
     of > 1 && (on < of ? `on only ${on} of the ${of} pages` : `from ${of} pages`),
     place && `under ${short(place)}`,
     leftOut.length > 0 && `without ${some(leftOut, MOST_LISTED.rows, short, ', ')}`,
+    suspects.length > 0 && `with what may be totals: ${some(suspects, MOST_LISTED.rows, short, ', ')}`,
   ];
   const listed = some(columns, MOST_LISTED.columns, describeColumn, ', ');
   return `${name} (${facts.filter(Boolean).join(', ')})${listed && `: ${listed}`}`;
 }
 
-function describeColumn({ name, unit, doubt }: Column): string {
+function describeColumn({ name, unit, doubt, isRepeated }: Column): string {
   const shown = /^[a-z_]\w*$/i.test(name) ? name : `"${name.replaceAll('"', '""')}"`;
   if (doubt)
     return `${shown} (text, since ${doubt}; number(${shown}, '.') or ',' reads an amount with that decimal mark)`;
-  return unit ? `${shown} (in ${unit})` : shown;
+  const facts = [
+    unit && `in ${unit}`,
+    isRepeated && 'a cell that spans rows is in each, so sum it once for each group',
+  ];
+  return facts.some(Boolean) ? `${shown} (${facts.filter(Boolean).join('; ')})` : shown;
 }
 
 function short(text: string): string {

@@ -1,90 +1,125 @@
-import { cellsOf, columnNames, plainText } from '../cells.ts';
+import { plainText } from '../cells.ts';
 import type { Block, Table } from '../document.ts';
 import { FORMAT_LIMITS, tooComplex } from '../limits.ts';
+import { concatenate, shapeOf } from '../series/join-tables.ts';
 import { type Column, typeColumn, type Value } from './columns.ts';
 import { type JsonRecord, listsIn } from './json-lists.ts';
+import { type Records, recordsOf } from './records.ts';
 
 /** A table of a result, as a query sees it. */
-export interface Relation {
-  /** `t1`, `t2`, … */
+export interface Relation extends Contents {
+  /** `t1`, `t2`, …, or `t1_all` for all that are like `t1`. */
   name: string;
   /** The heading above it, or its path in JSON. */
   place: string;
-  rowCount: number;
-  columns: (Column & { written?: string[] })[];
-  /** Rows that are no records: totals, and lines that run across the table. */
-  leftOut: string[];
   /** On how many of the pages of its series it was found, and how many those are. */
   pages: [on: number, of: number];
+  /** The tables that have its columns, itself among them, and the name of the one that joins them. */
+  alike?: { names: string[]; all: string };
 }
 
-const TOTAL =
-  /^(?:(?:grand|page) |sub-?)?(?:totals?|sum|summe|gesamt(?:summe|betrag)?|totale|totaal|合计|合計|итого)\s*:?$/i;
+interface Contents extends Pick<Records, 'leftOut' | 'suspects'> {
+  rowCount: number;
+  columns: (Column & { written?: string[] })[];
+}
+
+interface Source extends Pick<Relation, 'place' | 'pages'> {
+  shape: string;
+  data: Table | JsonRecord[];
+}
+
 const MOST_COLUMNS = 1000;
 
-/** @param series The pages of each address, whose tables have been joined. */
-export function relationsIn(series: Block[][][]): Relation[] {
-  return series.flatMap(ofSeries).map((relation, at) => ({ ...relation, name: `t${at + 1}` }));
+/**
+ * @param series The pages of each address, whose tables have been joined.
+ * @param sql A table that joins others is made only for a query that names it.
+ */
+export function relationsIn(series: Block[][][], sql: string): Relation[] {
+  const sources = series.flatMap(sourcesIn).map((source, at) => ({ ...source, name: `t${at + 1}` }));
+  const byShape = new Map<string, typeof sources>();
+  for (const source of sources) if (!byShape.get(source.shape)?.push(source)) byShape.set(source.shape, [source]);
+  const groups = [...byShape.values()].map((group) => ({
+    group,
+    names: group.map(({ name }) => name),
+    all: `${group[0]?.name}_all`,
+  }));
+  const alike = new Map(
+    groups.flatMap(({ names, all }) => (names.length > 1 ? names.map((name) => [name, { names, all }] as const) : [])),
+  );
+  const single = sources.map(
+    ({ name, place, pages, data }): Relation => ({ ...contentsOf([data]), name, place, pages, alike: alike.get(name) }),
+  );
+  const joined = groups
+    .filter(({ all }) => new RegExp(`\\b${all}\\b`, 'i').test(sql))
+    .map(
+      ({ group, all }): Relation => ({
+        ...contentsOf(group.map(({ data }) => data)),
+        name: all,
+        place: '',
+        pages: [1, 1],
+      }),
+    );
+  return [...single, ...joined];
 }
 
-type Unnamed = Omit<Relation, 'name'>;
-
-function ofSeries(pages: Block[][]): Unnamed[] {
-  const tables: Unnamed[] = [];
+function sourcesIn(pages: Block[][]): Source[] {
+  const tables: Source[] = [];
   const lists = new Map<string, JsonRecord[][]>();
   for (const blocks of pages) {
     let place = '';
     for (const block of blocks) {
       if (block.kind === 'heading') place = plainText(block.text);
-      if (block.kind === 'table') tables.push({ ...ofTable(block), place, pages: [block.pages ?? 1, pages.length] });
+      if (block.kind === 'table')
+        tables.push({ data: block, shape: `|${shapeOf(block)}`, place, pages: [block.pages ?? 1, pages.length] });
       if (block.kind !== 'code' || block.language !== 'json') continue;
       for (const [path, records] of listsIn(block.lines)) lists.set(path, [...(lists.get(path) ?? []), records]);
     }
   }
-  const ofList = ([place, parts]: [string, JsonRecord[][]]): Unnamed => ({
-    ...ofRecords(parts.flat()),
-    place,
-    pages: [parts.length, pages.length],
-  });
+  const ofList = ([place, parts]: [string, JsonRecord[][]]): Source => {
+    const data = parts.flat();
+    const shape = data[0] ? [...data[0].keys()].sort().join('\n') : `[${place}`;
+    return { data, shape, place, pages: [parts.length, pages.length] };
+  };
   return [...tables, ...[...lists].map(ofList)];
 }
 
-function ofTable(table: Table): Omit<Unnamed, 'place' | 'pages'> {
-  const names = columnNames(table);
-  const remarks = new Set(table.remarks);
-  const leftOut: string[] = [];
-  const rows = table.rows.flatMap((row) => {
-    const written = cellsOf(row);
-    const plain = written.map(plainText);
-    const isRecord = !remarks.has(row) && !isTotal(plain) && !names.every((name, at) => name === (plain[at] ?? ''));
-    if (!isRecord) leftOut.push(plain.filter(Boolean).join(' '));
-    return isRecord ? [{ written, plain }] : [];
-  });
+/** @param parts All of one shape. */
+function contentsOf(parts: Source['data'][]): Contents {
+  const tables = parts.filter((part): part is Table => !Array.isArray(part));
+  if (!tables[0]) return ofRecords(parts.flat() as JsonRecord[]);
+  return ofTable(tables.length > 1 ? concatenate(tables) : tables[0]);
+}
+
+function ofTable(table: Table): Contents {
+  const { names, rows, leftOut, suspects } = recordsOf(table);
   ensureFits(rows.length, names.length);
-  const columns = names.map((name, at) => ({
-    ...typeColumn(
+  const spanned = new Set(table.spanned?.map((header) => plainText(header).replace(/\s+/g, ' ')));
+  const columns = names.map((name, at) => {
+    const column = typeColumn(
       name || `c${at + 1}`,
       rows.map(({ plain }) => plain[at] || null),
-    ),
-    written: rows.map(({ written }) => written[at] ?? ''),
-  }));
-  return { rowCount: rows.length, columns: withOwnNames(columns), leftOut };
+    );
+    const written = rows.map((row) => row.written[at] ?? '');
+    if (column.type === 'TEXT' || !spanned.has(name)) return { ...column, written };
+    // A whole number that spans rows is as a rule their id.
+    return {
+      ...column,
+      written,
+      isRepeated: true,
+      name: column.type === 'REAL' ? `${column.name}_repeated` : column.name,
+    };
+  });
+  return { rowCount: rows.length, columns: withOwnNames(columns), leftOut, suspects };
 }
 
-/** A row that says "Total", and has nothing else but amounts. */
-function isTotal(cells: string[]): boolean {
-  const [label = '', ...rest] = cells.filter(Boolean);
-  return TOTAL.test(label) && rest.every((cell) => /\d/.test(cell) && !/\p{L}{4}/u.test(cell));
-}
-
-function ofRecords(records: JsonRecord[]): Omit<Unnamed, 'place' | 'pages'> {
+function ofRecords(records: JsonRecord[]): Contents {
   const names = new Set<string>();
   for (const record of records) for (const name of record.keys()) names.add(name);
   ensureFits(records.length, names.size);
   const valuesOf = (name: string): Value[] =>
     records.map((record) => (record.get(name) === '' ? null : (record.get(name) ?? null)));
   const columns = [...names].map((name) => typeColumn(name, valuesOf(name)));
-  return { rowCount: records.length, columns: withOwnNames(columns), leftOut: [] };
+  return { rowCount: records.length, columns: withOwnNames(columns), leftOut: [], suspects: [] };
 }
 
 function ensureFits(rows: number, columns: number): void {
