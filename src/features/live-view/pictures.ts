@@ -4,17 +4,23 @@ import type { LiveFrame } from '../../contract/api/requests.ts';
 import { startScreencast } from '../../engines/chromium/screencast.ts';
 import type { Tab } from '../../engines/chromium/tab.ts';
 
+const FIRST_PICTURE_MS = 2000;
+
 /** The latest picture of a live view. Only that one is kept, so a slow connection skips pictures and never lags. */
 export class Pictures {
   latest: LiveFrame | undefined;
   watchers = 0;
   readonly #changes = new EventEmitter();
   #tab: Tab | undefined;
+  #startedAt = 0;
   #stop: (() => void) | undefined;
 
   /** Takes pictures of this tab from now on, or of none. */
   show(tab: Tab | undefined): void {
-    if (tab === this.#tab) return;
+    // Chromium drops a request for pictures that comes between two documents.
+    const isUnanswered = tab && !this.latest && performance.now() - this.#startedAt > FIRST_PICTURE_MS;
+    if (tab === this.#tab && !isUnanswered) return;
+    this.#startedAt = performance.now();
     this.#stop?.();
     this.#tab = tab;
     this.latest = undefined;
