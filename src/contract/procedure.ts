@@ -57,6 +57,7 @@ export const ProcedureStep = stepSchema
     text: Value.optional(),
     old: Value.optional(),
     sends: z.array(Sending).max(20).optional().describe('Any other write of the step is stopped'),
+    despite: z.array(Words).max(10).optional().describe('Alerts that follow its writes even when they work'),
   })
   .strict();
 export type ProcedureStep = z.output<typeof ProcedureStep>;

@@ -57,5 +57,5 @@ function show(context: ToolContext, page: AddressRead, paging: Paging): ToolOutp
   }
   const { title, blocks, pruned } = reading;
   const copy = { siteId: lease?.site.id, url, title, blocks, notes: pruned ? [...notes, PRUNED] : notes };
-  return context.pages.first(context, copy, paging, leasedBy(page));
+  return { ...context.pages.first(context, copy, paging, leasedBy(page)), isPartial: page.isPartial };
 }

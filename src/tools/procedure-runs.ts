@@ -5,33 +5,41 @@ import { newBlocks, withoutRefs } from '../engines/procedures/news.ts';
 import { Replay } from '../engines/procedures/replay.ts';
 import type { Values } from '../engines/procedures/templates.ts';
 import type { Shown } from '../engines/read/open-browser.ts';
+import { partialPage } from '../engines/session/problems.ts';
 import { ApprovalNeeded } from '../engines/session/run-writes.ts';
 import { changesIn, isNone } from './fetching/changes.ts';
 import { changeNotes } from './fetching/series-notes.ts';
+import type { Paging } from './page-copies.ts';
 import type { Run } from './runs/run.ts';
 import { showPage } from './show-page.ts';
 import type { KeptProcedure, ToolContext, ToolOutput } from './tool.ts';
 
 /** A procedure that has stopped after a write, or at one that waits for a person. */
 interface Unfinished {
-  call: string;
   replay: Replay;
   held: ApprovalNeeded | undefined;
   /** The run's last step then. Any later one may have changed the page. */
   lastStep: unknown;
 }
 
+interface Call extends Pick<Paging, 'max_tokens'> {
+  values: Values;
+  origin: string;
+  changes: boolean | undefined;
+}
+
 /** Enough for what a site says of a write. */
 const NEWS_TOKENS = 400;
 const GO_ON = 'Then call run_procedure again with the same arguments, which goes on after it.';
 
-const unfinished = new WeakMap<Run, Unfinished>();
+/** By call. */
+const unfinished = new WeakMap<Run, Map<string, Unfinished>>();
 
 /** Runs a procedure, or goes on with it after a person has answered its write. No write is sent a second time. */
 export async function runOnce(
   context: ToolContext,
   procedure: KeptProcedure,
-  { values, origin, changes }: { values: Values; origin: string; changes: boolean | undefined },
+  { values, origin, changes, max_tokens }: Call,
 ): Promise<ToolOutput> {
   const { run, signal } = context;
   const { id, version, siteId, plan, name } = procedure;
@@ -47,7 +55,11 @@ export async function runOnce(
   if (!shown.error) {
     const verdict = `Done: ${name}, all ${plan.steps.length} steps.${shown.sent === 'writes' ? '' : ' It sent no write.'}`;
     const done = { ...shown, notes: [verdict, ...shown.notes] };
-    return changes ? showChanges(context, lease, call, done) : showNews(context, replay, done);
+    if (changes && !shown.isPartial) return showChanges(context, lease, call, done);
+    if (hasSent(replay)) return showNews(context, replay, done);
+    // Compared, what is missing would be called gone.
+    const page = changes ? { ...shown, done: undefined, error: partialPage() } : done;
+    return { ...showPage(context, page, { max_tokens }), isPartial: shown.isPartial };
   }
   noteUnfinished(run, call, replay, shown.error);
   return showPage(context, { ...shown, done: undefined, error: explain(procedure, replay, shown.error) });
@@ -55,18 +67,19 @@ export async function runOnce(
 
 function noteUnfinished(run: Run, call: string, replay: Replay, error: unknown): void {
   const held = error instanceof ApprovalNeeded && error.request.kind !== 'confirm' ? error : undefined;
-  if (held || hasSent(replay))
-    unfinished.set(run, { call, replay, held, lastStep: run.browsers.memory.trail.steps.at(-1) });
+  if (!held && !hasSent(replay)) return;
+  const calls = unfinished.get(run) ?? new Map<string, Unfinished>();
+  unfinished.set(run, calls.set(call, { replay, held, lastStep: run.browsers.memory.trail.steps.at(-1) }));
 }
 
 /** Gives the replay to go on with, and refuses a call that would begin it again. */
 function takeUnfinished(run: Run, call: string): Replay | undefined {
-  const earlier = unfinished.get(run);
-  if (earlier?.call !== call) return undefined;
+  const earlier = unfinished.get(run)?.get(call);
+  if (!earlier) return undefined;
   const { replay, held, lastStep } = earlier;
   const states = replay.fates.map(({ state }) => state);
   if (held && states.includes('waiting')) throw new ApprovalNeeded(`${held.message} ${GO_ON}`, held.request);
-  unfinished.delete(run);
+  unfinished.get(run)?.delete(call);
   if (held && states.includes('unsent'))
     throw new KeyporterError(
       'request_declined',
@@ -95,15 +108,15 @@ function explain({ name }: KeptProcedure, replay: Replay, error: KeyporterError)
 
 /** After a write, the page is of interest only for what it says of that. */
 function showNews(context: ToolContext, replay: Replay, shown: Shown): ToolOutput {
-  if (!hasSent(replay) || !replay.beforeWrite) return showPage(context, shown);
+  if (!replay.beforeWrite) return showPage(context, shown);
   const blocks = newBlocks(replay.beforeWrite.blocks, shown.blocks);
-  return showPage(context, { ...shown, blocks, whole: false }, { max_tokens: NEWS_TOKENS });
+  return { ...showPage(context, { ...shown, blocks, whole: false }, { max_tokens: NEWS_TOKENS }), isReceipt: true };
 }
 
 async function showChanges(context: ToolContext, lease: Lease, call: string, shown: Shown): Promise<ToolOutput> {
   const changes = await changesIn(context, [lease], call, withoutRefs(shown.blocks));
   const notes = [...shown.notes, ...changeNotes([{ changes }])];
   const result = showPage(context, { ...shown, notes, blocks: changes.blocks }, { max_tokens: LIMITS.maxTokens });
-  await changes.remember();
+  if (!result.next || changes.whole === 'first') await changes.remember();
   return { ...result, shows: 'change', isUnchanged: isNone(changes) };
 }

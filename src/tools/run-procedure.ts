@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { KeyporterError } from '../contract/errors.ts';
 import { usableSites, withScope } from '../core/lease/find.ts';
 import { checkArguments } from '../engines/procedures/check-plan.ts';
+import { pagingInput } from './page-copies.ts';
 import { runOnce } from './procedure-runs.ts';
 import { namedValues } from './save-procedure.ts';
 import { defineTool, type KeptProcedure, type ToolContext } from './tool.ts';
@@ -20,11 +21,12 @@ export const runProcedure = defineTool({
     arguments: namedValues,
     site: z.string().optional(),
     changes: z.boolean().optional(),
+    max_tokens: pagingInput.max_tokens,
   }),
-  async call({ name, arguments: values = {}, site, changes }, context) {
+  async call({ name, arguments: values = {}, site, changes, max_tokens }, context) {
     const { procedure, origin } = await find(context, name, site);
     checkArguments(procedure.name, procedure.plan, values);
-    return runOnce(context, procedure, { values, origin, changes });
+    return runOnce(context, procedure, { values, origin, changes, max_tokens });
   },
 });
 

@@ -65,6 +65,10 @@ export interface ToolOutput extends ToolResult {
   isUnchanged?: boolean;
   /** Its query has seen only the first pages of a list. */
   missesRows?: boolean;
+  /** The site has failed to give some of a page's data. */
+  isPartial?: boolean | undefined;
+  /** It tells of writes, and its page is only an excerpt. */
+  isReceipt?: boolean;
   /** Why some of its pages are missing. */
   failures?: { url: string; error: ToolFailure }[];
 }

@@ -2,9 +2,15 @@
 import type { Block } from '../readable/document.ts';
 import { oneLine } from '../readable/escape.ts';
 import { partsOf, withParts } from '../readable/parts.ts';
+import type { Notice } from '../view/outline.ts';
 import type { PageSnapshot } from '../view/snapshot.ts';
 
 const REFS = /\]\(e\d+/g;
+const COMPLAINT =
+  /\b(?:error|fail(?:ed|ure)|(?:could|can) ?(?:not|n['’]t)|can['’]t|unable to|invalid|not (?:allowed|saved|permitted)|denied|went wrong|fehler|fehlgeschlagen|erreur)\b/i;
+const LONGEST_COMPLAINT = 200;
+/** More new texts are a list that has moved on, with whatever its records say. */
+const FEW_TEXTS = 8;
 
 function textsIn(snapshot: PageSnapshot | undefined): string[] {
   return snapshot?.frames.flatMap(({ pieces }) => pieces.map(oneLine).filter(Boolean)) ?? [];
@@ -24,6 +30,35 @@ export function newTexts(before: PageSnapshot | undefined, after: PageSnapshot |
     counts.set(text, count - 1);
     return count <= 0;
   });
+}
+
+/** What a page says after a write that may mean that it was refused. `isSure` unless only its role says so. */
+export function alarmsIn(
+  before: PageSnapshot | undefined,
+  after: PageSnapshot | undefined,
+  values: string[],
+): { text: string; isSure: boolean }[] {
+  const noticesIn = (snapshot?: PageSnapshot): Notice[] => snapshot?.frames.flatMap(({ notices }) => notices) ?? [];
+  const complains = (text: string): boolean =>
+    COMPLAINT.test(values.reduce((rest, value) => (COMPLAINT.test(value) ? rest.replaceAll(value, '') : rest), text));
+  const had = new Set(noticesIn(before).map(({ text }) => text));
+  const marked = noticesIn(after).flatMap(({ text, tone }) => {
+    const isSure = tone === 'error' || complains(text);
+    return !had.has(text) && (isSure || tone === 'alert') ? { text, isSure } : [];
+  });
+  // On another page, such words may be anyone's.
+  const placeOf = (snapshot?: PageSnapshot): string | undefined => snapshot?.page.split(' ')[1];
+  const fresh = placeOf(before) === placeOf(after) ? newTexts(before, after) : [];
+  const worded =
+    fresh.length <= FEW_TEXTS ? fresh.filter((text) => text.length <= LONGEST_COMPLAINT && complains(text)) : [];
+  return [...marked, ...worded.map((text) => ({ text, isSure: true }))];
+}
+
+/** The new texts that only a success would bring: no button's name, and no line that was there with other numbers. */
+export function ownNews(before: PageSnapshot | undefined, after: PageSnapshot | undefined): string[] {
+  const names = after?.frames.flatMap(({ controls }) => controls.map(({ name }) => name)) ?? [];
+  const usual = new Set([...textsIn(before), ...names].map(withAnyNumbers));
+  return newTexts(before, after).filter((text) => !usual.has(withAnyNumbers(text)));
 }
 
 export function newBlocks(before: Block[], after: Block[]): Block[] {

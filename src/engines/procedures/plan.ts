@@ -2,16 +2,16 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Plan, ProcedureStep, Sending, Target } from '../../contract/procedure.ts';
 import { UNSEEN_ANSWER } from '../../contract/traffic.ts';
 import { MASK } from '../../core/redact/redactor.ts';
-import { newTexts } from './news.ts';
+import { alarmsOf, requireLateWrites, signsOfSuccess } from './outcomes.ts';
 import { patternOf, placeOf, sendingOf } from './routes.ts';
 import { TEXT, targetOf } from './targets.ts';
 import { generalised, generalisedAddress, placeholdersIn, type Values } from './templates.ts';
-import type { Footstep, Trail } from './trail.ts';
+import { ENTERING, type Footstep, type Trail } from './trail.ts';
 
 /** Their text is a key or a direction, which no argument may choose. */
 const FIXED_TEXT = new Set(['press', 'scroll']);
-const ENTERING = new Set(['type', 'append', 'replace', 'keys', 'select']);
-const SIGNS = { most: 5, longest: 100 };
+/** An id or a cell may equal a value of this length by chance. */
+const LONGEST_BY_CHANCE = 2;
 
 export interface Recording {
   trail: Trail;
@@ -32,11 +32,14 @@ export function planOf(recording: Recording, values: Values): Plan {
     throw new KeyporterError('invalid_request', 'The last step failed, so the task is not done. Finish it, then save.');
   ensureDistinct(values);
   const entered = trail.steps.flatMap(({ step }) => (ENTERING.has(step.action) ? (step.text ?? '') : []));
-  const typed = placeholdersIn(generalised(entered.join('\n'), values, 'i'));
+  const typed = Object.keys(values).filter((name) =>
+    entered.some((text) => text.trim().toLowerCase() === values[name]?.toLowerCase()),
+  );
   const steps = trail.steps.map((footstep, at) => new StepWriter(recording, values, typed, footstep, at + 1).write());
-  requireLateWrite(steps, trail.steps);
+  ensureNoCoincidence(steps, values);
+  requireLateWrites(steps, trail.steps, values);
   const page = patternOf(placeOf(new URL(url), origin), values);
-  const shows = signsOfSuccess(recording, steps, page, values);
+  const shows = signsOfSuccess(trail, steps, page, values);
   const plan = { parameters: Object.keys(values), steps, ends: { page, ...(shows.length > 0 && { shows }) } };
   const used = placeholdersIn(JSON.stringify(steps));
   const unused = plan.parameters.filter((name) => !used.includes(name));
@@ -63,6 +66,21 @@ function ensureDistinct(values: Values): void {
         `${other} and ${name} have the same value, so they cannot be told apart. Do the task with values that differ.`,
       );
     names.set(value.toLowerCase(), name);
+  }
+}
+
+/** A quantity of 2 that is typed on the page of product 2 must not come to choose the product. */
+function ensureNoCoincidence(steps: ProcedureStep[], values: Values): void {
+  for (const [name, { length }] of Object.entries(values)) {
+    const typedAt = steps.findIndex(({ action, text }) => ENTERING.has(action) && text === `{{${name}}}`);
+    const places = steps
+      .slice(0, typedAt + 1)
+      .map(({ action, text, page, target }) => [action === 'open' && text, page, target]);
+    if (length <= LONGEST_BY_CHANCE && placeholdersIn(JSON.stringify(places)).includes(name))
+      throw new KeyporterError(
+        'invalid_request',
+        `Step ${typedAt + 1} enters the value of ${name}, which is also in an address or a row before it, perhaps by chance. Do the task with another value.`,
+      );
   }
 }
 
@@ -93,7 +111,8 @@ class StepWriter {
       ...(action === 'drag' ? { to: this.#target(step.text ?? '') } : { text: this.#text() }),
       ...{ old: old && generalised(old, this.#values), modifiers, gone, sends: sends.length > 0 ? sends : undefined },
     };
-    return JSON.parse(JSON.stringify(written));
+    const despite = alarmsOf(this.#recording.trail, this.#footstep, this.#values);
+    return JSON.parse(JSON.stringify({ ...written, despite }));
   }
 
   #text(): string | undefined {
@@ -139,7 +158,7 @@ class StepWriter {
         );
       if (state === 'unsent') throw this.#refusal('tried a write that was not sent');
       if (!isTaken) throw this.#refusal('sent a write that the site did not take');
-      const sending = sendingOf(write, this.#values, this.#typed);
+      const sending = sendingOf(write, this.#values);
       const earlier = all.get(sending.request);
       if (earlier) earlier.times = (earlier.times ?? 1) + 1;
       else
@@ -155,28 +174,4 @@ class StepWriter {
   #refusal(what: string): KeyporterError {
     return cannotSave(`Step ${this.#number} (${this.#footstep.step.action}) ${what}, so it cannot be saved.`);
   }
-}
-
-/** Where a page saves by itself, a moment after the last step, that write is what the steps are for. */
-function requireLateWrite(steps: ProcedureStep[], footsteps: Footstep[]): void {
-  const all = steps.flatMap(({ sends = [] }) => sends);
-  const last = steps
-    .slice(1)
-    .findLast(({ sends }) => sends)
-    ?.sends?.at(-1);
-  const hasEntries = footsteps.some(({ step }) => ENTERING.has(step.action));
-  if (last && hasEntries && all.every(({ optional }) => optional)) delete last.optional;
-}
-
-/** A form that the site refuses often comes back at the same address, with the status of a success. */
-function signsOfSuccess({ trail }: Recording, steps: ProcedureStep[], page: string, values: Values): string[] {
-  const last = steps.findLast(({ action }) => action !== 'wait');
-  const writes = last?.sends?.filter(({ optional }) => !optional) ?? [];
-  if (writes.length === 0 || last?.page !== page || writes.some(({ answer = 0 }) => answer >= 300)) return [];
-  const texts = newTexts(trail.beforeWrite, trail.latest)
-    .filter((text) => text.length <= SIGNS.longest && !text.includes(MASK))
-    .map((text) => generalised(text, values, 'i'));
-  // A form that comes back has the values too, so words of the site's own say more.
-  const worded = texts.filter((text) => /\p{L}{3}/u.test(text.replace(/\{\{.*?\}\}/g, '')));
-  return [...new Set(worded.length > 0 ? worded : texts.filter((text) => text.includes('{{')))].slice(0, SIGNS.most);
 }

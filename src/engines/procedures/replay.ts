@@ -6,14 +6,16 @@ import { excerpt } from '../view/control-text.ts';
 import type { PageSnapshot } from '../view/snapshot.ts';
 import type { StepContext } from '../view/step-context.ts';
 import type { StepGuide } from '../view/view.ts';
-import { newTexts, withAnyNumbers } from './news.ts';
-import { isAt, isSentAs, placeOf } from './routes.ts';
+import { alarmsIn, newTexts, withAnyNumbers } from './news.ts';
+import { ANY, isAt, isSentAs, placeOf } from './routes.ts';
 import { findTarget, TEXT, targetInWords } from './targets.ts';
-import { filled, filledAddress, type Values } from './templates.ts';
+import { filled, filledAddress, isInsideWords, type Values } from './templates.ts';
+import { ENTERING } from './trail.ts';
 
 /** For what a page does a moment after it has come to rest. */
 const PATIENCE_MS = { page: 3000, write: 10_000, answer: 30_000 };
 const POLL_MS = 100;
+const LONGEST_ALARM = 200;
 
 interface Expectation {
   sending: Sending;
@@ -33,6 +35,8 @@ export class Replay implements WriteScript {
   readonly #values: Values;
   readonly #origin: string;
   readonly #expected: Expectation[];
+  /** The arguments that were typed, by the ref of their field. */
+  readonly #typed = new Map<string | undefined, string>();
   #seen: PageSnapshot | undefined;
   /** The step has found its page and its element, so its writes may go. */
   #isUnderWay = true;
@@ -103,8 +107,22 @@ export class Replay implements WriteScript {
     };
     const isSeen = (target && target.role !== TEXT) || context.tab.dialogs.open;
     if (sends) this.beforeWrite = isSeen ? this.#seen : await context.snapshot();
+    if (sends) this.#ensureNotCompleted(context);
+    if (ENTERING.has(action)) this.#typed.delete(step.ref);
+    if (action === 'type' && step.text && step.text !== planned.text) this.#typed.set(step.ref, step.text);
     this.#isUnderWay = true;
     return step;
+  }
+
+  /** A list of suggestions may have made "Joanna Roth" of "Anna Roth", or 1170 of 117. */
+  #ensureNotCompleted({ options }: StepContext): void {
+    for (const { ref, control } of this.beforeWrite?.frames.flatMap(({ controls }) => controls) ?? []) {
+      const [typed, held = ''] = [this.#typed.get(ref), control.value];
+      if (typed && isInsideWords(typed, held))
+        throw stopped(
+          `The page has made ${excerpt(options.redactor.text(held))} of ${excerpt(typed)}, which may be another record.`,
+        );
+    }
   }
 
   async #locate(context: StepContext, target: Target): Promise<string> {
@@ -121,7 +139,7 @@ export class Replay implements WriteScript {
 
   async #ensureAt(context: StepContext, page: string | undefined): Promise<void> {
     if (page === undefined) return;
-    const here = (): string => placeOf(new URL(context.options.redactor.url(context.tab.url)), this.#origin);
+    const here = (): string => this.#placeOf(context);
     if (!(await until(context, PATIENCE_MS.page, async () => isAt(page, this.#values, here()))))
       throw stopped(`The browser is at ${here()} , and should be at ${filled(page, this.#values)} .`);
   }
@@ -136,6 +154,8 @@ export class Replay implements WriteScript {
       await until(context, PATIENCE_MS.answer, async () => tries.every(({ fate }) => isSettled(fate())));
       for (const { fate } of tries) ensureTaken(name, sending, fate());
     }
+    if (context.tab.status >= 400) throw stopped(`The site gave an error page, with HTTP ${context.tab.status}.`);
+    if (due.length > 0 && this.place > 0) await this.#ensureNotRefused(context);
     if (!isLast) return;
     const { page, shows = [] } = this.plan.ends ?? {};
     await this.#ensureAt(context, page);
@@ -146,6 +166,28 @@ export class Replay implements WriteScript {
       throw stopped(
         `The page does not show ${excerpt(filled(shows[0] ?? '', this.#values))}, as it did when this worked.`,
       );
+  }
+
+  /** Most sites answer a write that they refuse as they do one that they take, and say so only on the page. */
+  async #ensureNotRefused(context: StepContext): Promise<void> {
+    const { despite = [], page: from } = this.plan.steps[this.place] as ProcedureStep;
+    if (context.tab.dialogs.open) return;
+    // "0 failed" is not "1 failed".
+    const shapeOf = (text: string): string => withAnyNumbers(text.replace(/(?<![\d.,:])0(?![\d.,:])/g, 'no'));
+    const usual = despite.map((text) => shapeOf(filled(text, this.#values)));
+    const alarm = alarmsIn(this.beforeWrite, await context.snapshot(), Object.values(this.#values)).find(
+      ({ text, isSure }) => (isSure ? !usual.includes(shapeOf(text)) : usual.length === 0),
+    );
+    if (alarm) throw stopped(`The page says ${excerpt(alarm.text, LONGEST_ALARM)}, which it did not when this worked.`);
+    // `/customers/new` fits `/customers/{id}`.
+    const to = (this.plan.steps[this.place + 1] ?? this.plan.ends)?.page;
+    const isStill = (): boolean => !!from && !from.includes(ANY) && isAt(from, this.#values, this.#placeOf(context));
+    if (to?.includes(ANY) && !(await until(context, PATIENCE_MS.page, async () => !isStill())))
+      throw stopped(`The browser is still at ${this.#placeOf(context)} , which it had left when this worked.`);
+  }
+
+  #placeOf({ options, tab }: StepContext): string {
+    return placeOf(new URL(options.redactor.url(tab.url)), this.#origin);
   }
 
   #expectationOf(request: WireRequest): Expectation | undefined {

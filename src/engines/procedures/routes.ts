@@ -6,7 +6,7 @@ import { routeOf } from '../writes/data-places.ts';
 import { isId, segmentsOf } from '../writes/words.ts';
 import { filled, filledAddress, generalised, generalisedAddress, type Values } from './templates.ts';
 
-const ANY = '{id}';
+export const ANY = '{id}';
 const NAMES_A_RECORD = /(?:^|[_-]|[a-z](?=[A-Z]))(?:ids?|pk|key|no|nr|number|uuid|slug|sku|selected(?:_action)?)$/i;
 
 /** An address without its query, and without its origin if that is the site's. */
@@ -48,11 +48,9 @@ export function seenOf(request: WireRequest, origin: string): SeenWrite {
   return { method, place: placeOf(request.url, origin), operations: operations.join(','), fields: named };
 }
 
-/** @param typed The parameters that were typed or chosen. A form may send those in other words. */
-export function sendingOf({ method, place, operations, fields }: SeenWrite, values: Values, typed: string[]): Sending {
-  const naming = Object.entries(values).filter(([name]) => !typed.includes(name));
+export function sendingOf({ method, place, operations, fields }: SeenWrite, values: Values): Sending {
   const pinned = fields.flatMap(({ name, value }) => {
-    const [parameter] = naming.find(([, used]) => used === value) ?? [];
+    const [parameter] = Object.entries(values).find(([, used]) => used === value) ?? [];
     return parameter ? [[name, `{{${parameter}}}`]] : [];
   });
   return {

@@ -18,7 +18,10 @@ export interface Aim {
 export const TEXT = 'text';
 const MOST_TWINS_COMPARED = 20;
 const MOST_CELLS = 3;
+const MOST_KEYS = 10;
 const LONGEST_CELL = 200;
+/** It may be no more than the row's position. */
+const ROW_NUMBER = /^#?\d{1,2}\.?$/;
 
 /** Nothing if the snapshot does not have it. */
 export async function aimAt(
@@ -39,7 +42,7 @@ export async function aimAt(
 /**
  * Nothing if only its position tells it from the others.
  *
- * @param typed The parameters that were typed or chosen, and so are less likely to say which row is meant.
+ * @param typed The parameters that were all of what was typed or chosen, and so are less likely to say which row is meant.
  */
 export function targetOf({ element, twins, twinCount }: Aim, values: Values, typed: string[]): Target | undefined {
   const general = (text: string): string => generalised(text, values, 'i');
@@ -61,7 +64,17 @@ export function targetOf({ element, twins, twinCount }: Aim, values: Values, typ
     [...some.map((cell) => [cell]), some.slice(0, MOST_CELLS)].flatMap((row) =>
       row.length > 0 ? { ...base, row } : [],
     );
-  const ways = isByRow ? inRows(keys) : [...(twinCount === 0 ? [base] : []), ...inRows([...keys, ...cells])];
+  const naming = keys.filter((key) => rank(key) === 0);
+  // Each parameter that names the row has to hold, although one of them may be enough today.
+  const needed = [...new Set(naming.flatMap(({ text }) => placeholdersIn(text)))].map(
+    (each) => naming.find(({ text }) => placeholdersIn(text).includes(each)) as Cell,
+  );
+  const together =
+    needed.length > 1
+      ? [[...new Set(needed)], keys].map((row) => ({ ...base, row: row.slice(0, MOST_KEYS) }))
+      : inRows(keys);
+  const others = cells.filter(({ text }) => !ROW_NUMBER.test(text));
+  const ways = isByRow ? together : [...(twinCount === 0 ? [base] : []), ...inRows([...keys, ...others])];
   return [...ways, ...(under && !isByRow ? [{ ...base, under }] : [])].find(isOnly);
 }
 

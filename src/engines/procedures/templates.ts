@@ -40,6 +40,14 @@ export function generalised(text: string, values: Values, flags: '' | 'i' = ''):
   );
 }
 
+/** Whether a text holds a value, but only as a part of longer words or numbers. */
+export function isInsideWords(value: string, text: string): boolean {
+  const [first = '', ...rest] = text.toLowerCase().split(value.toLowerCase());
+  const isJoined = (after: string, at: number): boolean =>
+    /[\p{L}\d]$/u.test(rest[at - 1] ?? first) || /^[\p{L}\d]/u.test(after);
+  return rest.length > 0 && rest.every(isJoined);
+}
+
 export function generalisedAddress(address: string, values: Values): string {
   const spellings = Object.entries(values).flatMap(([name, value]): [string, string][] => [
     [`{{${name}}}`, percentEncode(value)],

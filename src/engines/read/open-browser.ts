@@ -27,6 +27,8 @@ export interface Shown extends Outcome {
   signs?: PageSigns;
   /** The weightiest thing that its steps sent. */
   sent?: (typeof SENT)[number];
+  /** The site has failed to give data that the page asked for. */
+  isPartial?: boolean | undefined;
 }
 
 export const SENT = ['nothing', 'reads', 'writes'] as const;
@@ -230,7 +232,7 @@ export class OpenBrowser {
     const { receipts, held } = this.#page.gate;
     // An allowed write may have set off the next, which is then what the call waits on.
     const error = shown.error ?? (await receipts.takeFailure(({ isHeld, step }) => isHeld && step !== undefined));
-    const { notes, hasSent } = await receipts.take(steps);
+    const { notes, hasSent, isPartial } = await receipts.take(steps);
     const told = [error?.message, ...notes].join();
     const asked = await Promise.all(
       held.waiting.map(({ name, asked }) =>
@@ -249,6 +251,7 @@ export class OpenBrowser {
       ...(error && { error }),
       notes: [...notes, ...shown.notes, ...waiting],
       standing: [...shown.standing, ...waiting],
+      isPartial,
       sent: hasSent ? 'writes' : hasRead ? 'reads' : 'nothing',
     };
   }

@@ -12,6 +12,8 @@ export interface PageRead {
   url: string;
   reading: Reading;
   notes: string[];
+  /** The site has failed to give data that the page asked for. */
+  isPartial?: boolean | undefined;
 }
 
 /** What an address holds. If that is a file, it comes with its bytes, unmasked, also where they cannot be read. */

@@ -100,7 +100,7 @@ export function readInBrowser(
       throw page.blocked.refusal;
     const sources = await nameSources(engines, page, requests, reading.kind === 'text' ? reading.blocks : []);
     const notes = [...gaps, ...whole.gaps, ...lacking, ...(isFile ? [NOT_KEPT] : []), ...sources];
-    return { url: redactor.url(url), reading, notes, evidence };
+    return { url: redactor.url(url), reading, notes, evidence, isPartial: failed.passing.some(({ isData }) => isData) };
   });
 }
 

@@ -62,6 +62,13 @@ export function ensureNoObstacle(site: SiteRecord, verdict: Verdict | undefined)
   if (verdict === 'unavailable') throw siteError(site, 'is down or not answering properly. The session is kept');
 }
 
+export function partialPage(): KeyporterError {
+  return new KeyporterError(
+    'site_error',
+    'The page could not load all of its data, so some of it is missing. Try again later.',
+  );
+}
+
 function siteError(site: SiteRecord, what: string): KeyporterError {
   return new KeyporterError('site_error', `${site.name} ${what}. Check the URL, or try again later.`);
 }

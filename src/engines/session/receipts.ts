@@ -86,9 +86,9 @@ export class Receipts {
 
   /**
    * @param steps How many steps the call had. With more than one, each write is told with its step.
-   * @returns The notes, and whether one tells of a write that went out.
+   * @returns The notes, whether one tells of a write that went out, and whether the site has failed to give data.
    */
-  async take(steps: number): Promise<{ notes: string[]; hasSent: boolean }> {
+  async take(steps: number): Promise<{ notes: string[]; hasSent: boolean; isPartial: boolean }> {
     const unsent = await this.takeUnsent();
     const sent = this.#sent.take().filter(({ wasTold, status }) => !wasTold || status !== undefined);
     const lead = ({ step, isLate, wasTold }: Sent): string =>
@@ -99,17 +99,17 @@ export class Receipts {
     });
     const hasSent = sent.some(({ wasTold, isLate }) => !wasTold && !isLate);
     for (const each of sent) if (each.status === undefined) this.#sent.add(Object.assign(each, { wasTold: true }));
-    return { notes: [...lines, ...unsent, ...this.#faults(sent, steps > 0)], hasSent };
+    const { notes, isPartial } = this.#faults(sent, steps > 0);
+    return { notes: [...lines, ...unsent, ...notes], hasSent, isPartial };
   }
 
-  #faults(sent: Sent[], isPrompted: boolean): string[] {
+  #faults(sent: Sent[], isPrompted: boolean): { notes: string[]; isPartial: boolean } {
     const { browser, lease } = this.#page;
     const { requests, errors } = browser.targets.faults;
     const isOwn = (url: URL): boolean => insideBoundary(lease.site.domains, url);
-    const failed = requests
-      .take()
-      .filter(({ id, url }) => isOwn(url) && !sent.some((each) => each.id === id))
-      .map((request) => `${this.#record.nameOf(request)} → ${request.status || 'no answer'}`);
+    const own = requests.take().filter(({ id, url }) => isOwn(url) && !sent.some((each) => each.id === id));
+    const isPartial = own.some(({ status }) => status >= 500 || status === 429 || (status === 0 && !this.#wasRefused));
+    const failed = own.map((request) => `${this.#record.nameOf(request)} → ${request.status || 'no answer'}`);
     const thrown = errors
       .take()
       // A page that is refused a request throws for that very reason.
@@ -123,7 +123,7 @@ export class Receipts {
     const untold = [...new Set([...failed, ...thrown])].filter((fault) => !this.#toldFaults.has(fault));
     if (!isPrompted && this.#toldFaults.size < MOST_FAULTS_KEPT)
       for (const fault of untold) this.#toldFaults.add(fault);
-    return untold.length > 0 ? [`Failed: ${firstFew(untold, SHOWN.faults)}.`] : [];
+    return { notes: untold.length > 0 ? [`Failed: ${firstFew(untold, SHOWN.faults)}.`] : [], isPartial };
   }
 }
 

@@ -95,12 +95,19 @@ export interface Serialised extends Unread {
   parts: (string | FramePlaceholder)[];
 }
 
+/** A message that a page sets apart, with the tone that its markup gives it. */
+export interface Notice {
+  text: string;
+  tone: 'error' | 'alert' | 'status';
+}
+
 /** What one document shows. */
 export interface Outline extends Unread {
   /** Tells this document from every other, also after a reload. */
   document: string;
   title: string;
   items: Item[];
+  notices: Notice[];
   /** Where in `items` the swept rows are. */
   rows: { start: number; length: number }[];
 }

@@ -11,7 +11,7 @@ import { type Rendered, render } from './render.ts';
 import { type FrameUnread, readWhole, type WholePage } from './whole-page.ts';
 
 /** One frame's share of a snapshot. */
-export interface RenderedFrame extends Rendered, FrameUnread, Pick<Outline, 'rows'> {
+export interface RenderedFrame extends Rendered, FrameUnread, Pick<Outline, 'rows' | 'notices'> {
   document: string;
 }
 
@@ -50,7 +50,8 @@ export async function takeSnapshot(
       refOf: (id) => refs.refOf({ frame, address: { document, id } }),
       blocksOfFrame: (ownerId) => blocksOf(children.get(ownerId)),
     });
-    frames.push({ ...rendered, ...unread, frame, document });
+    const notices = found.notices.map(({ text, tone }) => ({ text: oneLine(redactor.text(text)), tone }));
+    frames.push({ ...rendered, ...unread, notices, frame, document });
     return rendered.blocks;
   };
   const blocks = blocksOf(top);

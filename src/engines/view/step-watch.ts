@@ -36,6 +36,8 @@ export interface StepWitness {
   noteTaken(): void;
   /** The page has come to rest after it. */
   endStep(): void;
+  /** The step has sent a write, so what the page says now matters. */
+  readonly hasWritten: boolean;
 }
 
 /**

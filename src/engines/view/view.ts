@@ -143,7 +143,9 @@ export class AgentView {
         await context.ensureSent();
         if (blocked) throw blocked;
         if (context.tab.outage && context.tab.outage !== earlier) throw context.tab.outage;
-        await guide?.after(context, place);
+        if (guide) await guide.after(context, place);
+        else if (trail?.hasWritten && place < steps.length - 1 && !context.tab.dialogs.open)
+          await context.snapshot().catch(() => undefined);
       }
       return { done };
     } catch (error) {

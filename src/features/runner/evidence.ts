@@ -19,7 +19,6 @@ const SLIPS = new Set<ErrorCode>([
   'session_renewed',
   'already_sent',
   'invalid_sql',
-  'procedure_stopped',
   'no_mail',
 ]);
 

@@ -5,6 +5,7 @@ import { LIMITS } from '../../contract/limits.ts';
 import { findAgent } from '../../core/identity/agents.ts';
 import type { Member } from '../../core/identity/members.ts';
 import { checkArguments } from '../../engines/procedures/check-plan.ts';
+import { partialPage } from '../../engines/session/problems.ts';
 import { authenticatedFetch } from '../../tools/authenticated-fetch.ts';
 import { runProcedure } from '../../tools/run-procedure.ts';
 import type { Run } from '../../tools/runs/run.ts';
@@ -29,7 +30,10 @@ export async function planCall({ db, toolbox }: RunnerParts, member: Member, inp
   const found = await findProcedure(db, member, procedure.name, procedure.site);
   for (const { plan } of await toolbox.procedures.list(agent.id, [found.siteId], found.name))
     checkArguments(found.name, plan, procedure.arguments ?? {});
-  const call = { name: runProcedure.name, input: { ...procedure, name: found.name, site: found.siteId, changes } };
+  const call = {
+    name: runProcedure.name,
+    input: { ...procedure, name: found.name, site: found.siteId, changes, max_tokens: LIMITS.maxTokens },
+  };
   return async () => ({ agent, tasks: [{ text, call }] });
 }
 
@@ -45,16 +49,17 @@ export async function makeCall(
     .callTool(toolbox, run, { ...call, signal })
     .catch((error: unknown) => Promise.reject(signal.aborted ? effects.warnOf(signal.reason) : error))
     .finally(effects.close);
-  const lack = lackOf(result, call.name);
+  const lack = lackOf(result);
   const answer = result.text.replace(/\n+\[More: call again with cursor "[\w-]+"\]$/, '');
   if (!lack) return { answer, problem: null, goal: 'reached', obstacles: [], unchanged: result.isUnchanged };
   return { answer, problem: { code: lack.code, detail: lack.message }, goal: 'partly', obstacles: [lack.message] };
 }
 
-function lackOf({ failures = [], missesRows, next }: ToolOutput, tool: string): KeyporterError | undefined {
+function lackOf({ failures = [], missesRows, isPartial, isReceipt, next }: ToolOutput): KeyporterError | undefined {
   if (failures[0]) return failures[0].error;
+  if (isPartial) return partialPage();
   if (missesRows)
     return new KeyporterError('limit_reached', 'The list goes on, so the query missed rows. Raise `follow`.');
-  const detail = 'The result is too long, and only its start is given. Narrow it with `find` or `sql`.';
-  return next && tool === authenticatedFetch.name ? new KeyporterError('response_too_large', detail) : undefined;
+  const detail = 'The result is too long, and only its start is given. Ask for less, as with `find` or `sql`.';
+  return next && !isReceipt ? new KeyporterError('response_too_large', detail) : undefined;
 }

@@ -6,7 +6,7 @@ import { repeat, type Timer } from '../../core/timers.ts';
 import { claimDueTime, claimNow, startFiring } from './fire.ts';
 import { describeFiring, type FiringRecord, moveFiring, openFirings } from './firings.ts';
 import { swapSchedule } from './records.ts';
-import { report } from './report.ts';
+import { report, reportAgain } from './report.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
 import { nextTimeOf } from './times.ts';
 
@@ -76,6 +76,7 @@ export class Scheduler {
     if (status === 'running') {
       const ended = (await describeFiring(this.#parts, firing)).status;
       if (ended !== 'running') now = await moveFiring(db, id, { status }, { status: ended, delivery: 'pending' });
+      if (now) await reportAgain(this.#parts, now);
     } else if (status === 'due' || status === 'starting') {
       now = (await claims.during(`start ${id}`, () => startFiring(this.#parts, id)))?.value;
     }

@@ -31,7 +31,8 @@ export async function readAddress(
   const notes = kept ? notesOn(kept) : [];
   // An image is passed on byte for byte, with whatever its metadata holds.
   if (kept instanceof KeyporterError && kept.code === 'file_holds_secret' && 'bytes' in reading) throw kept;
-  if (!(reading instanceof KeyporterError)) return { url, reading, notes: [...notes, ...page.notes], lease };
+  if (!(reading instanceof KeyporterError))
+    return { isPartial: page.isPartial, url, reading, notes: [...notes, ...page.notes], lease };
   // A file of a type that is not read has been fetched all the same. One that should be readable and is not, is a fault.
   if (isKept && (reading.code === 'unsupported_content' || reading.code === 'response_too_large'))
     return {

@@ -3,6 +3,7 @@ import type { Block } from '../../engines/readable/document.ts';
 import { foundBlocks } from '../../engines/readable/find.ts';
 import { queryPages } from '../../engines/readable/read.ts';
 import { joinTables } from '../../engines/readable/series/join-tables.ts';
+import { partialPage } from '../../engines/session/problems.ts';
 import { leasedBy, type Paging, PRUNED } from '../page-copies.ts';
 import { failureOf, type ToolContext, ToolFailure, type ToolOutput } from '../tool.ts';
 import { type Changes, changesIn, isNone } from './changes.ts';
@@ -50,7 +51,14 @@ export async function readMany(context: ToolContext, input: ManyInput): Promise<
   await remember(body.changes.filter(({ whole }) => whole === 'first' || !result.next))();
   const failures = all.flatMap(({ asked: url, failure }) => (failure ? { url, error: failureOf(failure.error) } : []));
   const isUnchanged = body.changes.length > 0 && body.changes.every(isNone);
-  return { ...result, failures, isUnchanged, missesRows: !!sql && all.some(({ pages }) => pages.at(-1)?.next) };
+  const isPartial = pages.some((page) => page.isPartial);
+  return {
+    ...result,
+    failures,
+    isUnchanged,
+    isPartial,
+    missesRows: !!sql && all.some(({ pages }) => pages.at(-1)?.next),
+  };
 }
 
 /** A page that failed has a number too, so that without `follow` the numbers are those of `urls`. */
@@ -136,6 +144,8 @@ async function compare(
 ): Promise<Changes> {
   if (all.some(({ pages }) => pages.some(({ isOpaque }) => isOpaque)))
     throw new KeyporterError('unsupported_content', '`changes` compares text, and this has none. Fetch it without.');
+  // What is missing would be called gone.
+  if (all.some(({ pages }) => pages.some(({ isPartial }) => isPartial))) throw partialPage();
   const firsts = all.map(({ pages }) => pages[0] as SeriesPage);
   const urls = firsts.map((page) => leasedBy(page)[0]?.url ?? page.url);
   const [leases, read] = [firsts.map(({ lease }) => lease), { urls, mode, follow, find, sql }];

@@ -20,6 +20,7 @@ export interface SeriesPage {
   pruned: boolean;
   /** It is an image, or a file of a type that is not read. */
   isOpaque?: boolean;
+  isPartial?: boolean | undefined;
   next: NextPage | undefined;
   lease: Lease | undefined;
 }

@@ -68,16 +68,16 @@ export class RunBrowsers {
   replay(lease: Lease, replay: Replay, goesOn: boolean, signal: AbortSignal): Promise<Shown> {
     const { writes } = this.memory;
     const leasing = async (): Promise<Lease> => lease;
-    const take = async (browser: OpenBrowser, earlier: string[] = []): Promise<Shown> => {
+    const take = async (browser: OpenBrowser, opened?: Shown): Promise<Shown> => {
+      const earlier = opened?.sent === 'writes' || opened?.isPartial ? eventsOf(opened) : [];
       const { steps, guide } = replay.rest();
       const shown = await browser.act(steps, signal, true, guide);
       if (!shown.error) this.#replayed = this.memory.trail.steps.at(-1);
-      return { ...shown, notes: [...earlier, ...shown.notes] };
+      return { ...shown, notes: [...earlier, ...shown.notes], isPartial: opened?.isPartial || shown.isPartial };
     };
     const begin = async (browser: OpenBrowser): Promise<Shown> => {
       const opened = await this.#load(browser);
-      if ((opened.signs?.status ?? 0) < 400 && !opened.error)
-        return take(browser, opened.sent === 'writes' ? eventsOf(opened) : []);
+      if ((opened.signs?.status ?? 0) < 400 && !opened.error) return take(browser, opened);
       return {
         ...opened,
         error: opened.error ?? new KeyporterError('procedure_stopped', 'The site gave an error page.'),

@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import type { Client } from '../../../src/client/client.ts';
 import type { GrantInput } from '../../../src/contract/api/agents.ts';
 import { using } from '../../support/fixtures.ts';
 import type { TestGateway } from '../../support/gateway.ts';
@@ -7,6 +8,22 @@ import { LOGIN, signedInPage, startPortal } from '../../support/portal.ts';
 
 const form = (id: number, deed: string) =>
   `<form method=post action=/${deed}><input type=hidden name=order_id value=${id}><button>Refund</button></form>`;
+
+const text = (call: Promise<{ text: string }>) =>
+  call.then(
+    ({ text }) => text,
+    (error) => `${error.code}: ${error.message}`,
+  );
+
+/** The tools for procedures, which give an error as text. */
+export const toolsOf = (tool: Client['tool'], origin: string) => ({
+  open: (path = '/orders') => text(tool('browser_open', { url: origin + path })),
+  act: (...steps: object[]) => text(tool('browser_act', { steps })),
+  save: (parameters: object, name = 'refund') =>
+    text(tool('save_procedure', { name, description: 'Refunds', parameters })),
+  run: (values: object, name = 'refund', more = {}) =>
+    text(tool('run_procedure', { name, arguments: values, ...more })),
+});
 
 /** Orders with a Refund button each, and a form for a note. `state` changes the site under a saved procedure. */
 export async function startDesk(gateway: TestGateway, grant: GrantInput = { access: 'act' }) {
@@ -43,20 +60,7 @@ export async function startDesk(gateway: TestGateway, grant: GrantInput = { acce
     }),
   );
   const connected = await gateway.connect({ url: `${portal.url}/orders`, login: LOGIN }, grant);
-  const text = (call: Promise<{ text: string }>) =>
-    call.then(
-      ({ text }) => text,
-      (error) => `${error.code}: ${error.message}`,
-    );
-  const as = (tool: typeof connected.tool) => ({
-    open: (path = '/orders') => text(tool('browser_open', { url: portal.url + path })),
-    act: (...steps: object[]) => text(tool('browser_act', { steps })),
-    save: (parameters: object, name = 'refund') =>
-      text(tool('save_procedure', { name, description: 'Refunds', parameters })),
-    run: (values: object, name = 'refund', more = {}) =>
-      text(tool('run_procedure', { name, arguments: values, ...more })),
-  });
-  const own = as(connected.tool);
+  const own = toolsOf(connected.tool, portal.url);
   const refundByHand = async (id = 102) => {
     const shown = await own.open();
     const ref =
@@ -88,7 +92,7 @@ export async function startDesk(gateway: TestGateway, grant: GrantInput = { acce
           body,
         });
       await regrant(terms);
-      return { ...as(agent.client.tool.bind(agent.client)), agent, regrant };
+      return { ...toolsOf(agent.client.tool.bind(agent.client), portal.url), agent, regrant };
     },
   };
 }

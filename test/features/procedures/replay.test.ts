@@ -43,7 +43,7 @@ describe('stops before any write, with the step, the reason and the page', () =>
 test.each([
   ['an error', { status: 500 }, 'answered 500', 1],
   ['the form again', { status: 200 }, 'and 303 when this worked', 1],
-  ['a complaint', { refusesNotes: true }, 'does not show "Note 2 was added."', 1],
+  ['a complaint', { refusesNotes: true }, 'The page says "That is not allowed."', 1],
 ])('a write that is answered with %s is not done, and is not repeated unasked', async (_, change, reason, count) => {
   const desk = await startDesk(gateway);
   await desk.teach();

@@ -47,6 +47,12 @@ export function destinationOf(element: Element): string | undefined {
   return href === null || /^\s*(?:#?$|javascript:)/i.test(href) ? undefined : href;
 }
 
+/** The same if that says all about it. In every row, `#confirm` leads to one dialog, each time for another record. */
+export function soleDestinationOf(element: Element): string | undefined {
+  const destination = destinationOf(element);
+  return /^#[^/]*$/.test(destination ?? '') && element.closest(ROW) ? undefined : destination;
+}
+
 const urlOf = perTask((href: string) => new URL(href));
 
 function isRecord(element: Element): boolean {
@@ -77,7 +83,7 @@ const questionAround = perTask((part: Element | null): string[] => {
 });
 
 export function identityOf(element: Element): Identity {
-  const destination = destinationOf(element);
+  const destination = soleDestinationOf(element);
   return destination === undefined ? identityInPage(element) : { own: `${destination}\n${element.textContent}` };
 }
 

@@ -2,6 +2,7 @@ import type { Pass } from '../closed-roots.ts';
 import type { Form, Outline, Scope, Serialised } from '../outline.ts';
 import { deepParent } from './deep.ts';
 import { hasSuspects } from './embedded.ts';
+import { noticesShown } from './notices.ts';
 import { documentId, forgetRemoved, idOf } from './registry.ts';
 import { serialise } from './serialise.ts';
 import { htmlTour, outlineTour } from './tour.ts';
@@ -43,6 +44,7 @@ export function outline(scope: Scope = 'drawn'): Pass<Outline> {
     document: documentId,
     title: document.title,
     items: walk.items,
+    notices: noticesShown(),
     rows,
     ...unread,
     hasSuspects: hasSuspects(),

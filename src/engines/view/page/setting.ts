@@ -26,11 +26,12 @@ export function settingsOf(addresses: ElementAddress[]): (Setting | null)[] {
     const table = cells[0]?.closest('table, [role=table], [role$=grid]') ?? null;
     const names = columns.get(table) ?? columnsOf(table);
     columns.set(table, names);
-    const columnOf = (at: number): string => (names.length === cells.length && names[at]) || '';
+    const places = spread(cells);
+    const columnOf = (at: number): string => names[places.indexOf(cells[at] as Element)] ?? '';
     return {
       row:
         cells.length > 0
-          ? cells.map((cell, at) => ({ column: columnOf(at), text: textOf(cell) }))
+          ? cells.map((cell, at) => ({ column: columnOf(at) || `column ${at + 1}`, text: textOf(cell) }))
           : (row ? piecesOf(row) : []).slice(0, MOST_CELLS).map((text) => ({ column: '', text })),
       column: columnOf(cells.findIndex((cell) => cell.contains(element))),
       under: headingOver(deepParent(row ?? element))[0] ?? '',
@@ -40,10 +41,14 @@ export function settingsOf(addresses: ElementAddress[]): (Setting | null)[] {
 
 function columnsOf(table: Element | null): string[] {
   const header = table?.querySelector('thead tr:last-child, tr:has(> th):not(:has(> td)), :has(> [role=columnheader])');
-  return [...(header?.children ?? [])]
-    .filter((child) => child.matches(CELL))
-    .slice(0, MOST_CELLS)
-    .map(textOf);
+  return spread([...(header?.children ?? [])].filter((child) => child.matches(CELL)).slice(0, MOST_CELLS)).map(textOf);
+}
+
+/** Each cell once for each column that it covers. */
+function spread(cells: Element[]): Element[] {
+  return cells.flatMap((cell) =>
+    new Array<Element>(Math.min((cell as HTMLTableCellElement).colSpan ?? 1, MOST_CELLS)).fill(cell),
+  );
 }
 
 function textOf(cell: Element): string {

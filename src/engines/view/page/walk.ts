@@ -8,6 +8,7 @@ import { deepParent } from './deep.ts';
 import { noteHost, ownerIdOf } from './embedded.ts';
 import { describeField, isField } from './fields.ts';
 import { iconName, placeName } from './icon-names.ts';
+import { soleDestinationOf } from './identity.ts';
 import { escapedFrom, hidesOwnText, isOutOfSight, type Layout, layoutOf, presenceOf, takesRoom } from './layout.ts';
 import {
   fillsCell,
@@ -22,7 +23,6 @@ import {
 } from './meaning.ts';
 import { Labels } from './names.ts';
 import { ROW, wordsOf } from './records.ts';
-import { destinationOf } from './registry.ts';
 import { Generators } from './sheets.ts';
 import type { Survey } from './survey.ts';
 import { cellMark, TableGrid } from './table-grid.ts';
@@ -310,7 +310,7 @@ export class Walk {
     const control = describeControl(element, role);
     this.#takeOver(element, control);
     this.#makeWayForControl();
-    const destination = destinationOf(element);
+    const destination = soleDestinationOf(element);
     if (destination !== undefined) {
       if (!this.#destinations.has(destination)) this.#destinations.set(destination, this.#destinations.size);
       control.destination = this.#destinations.get(destination);
