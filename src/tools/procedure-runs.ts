@@ -53,7 +53,8 @@ export async function runOnce(
     throw error;
   });
   if (!shown.error) {
-    const verdict = `Done: ${name}, all ${plan.steps.length} steps.${shown.sent === 'writes' ? '' : ' It sent no write.'}`;
+    // "2 steps" would read as "2-step", beside which words of four letters are masked as an authenticator's key.
+    const verdict = `Done: ${name}, with every step.${shown.sent === 'writes' ? '' : ' It sent no write.'}`;
     const done = { ...shown, notes: [verdict, ...shown.notes] };
     if (changes && !shown.isPartial) return showChanges(context, lease, call, done);
     if (hasSent(replay)) return showNews(context, replay, done);
@@ -116,7 +117,8 @@ function showNews(context: ToolContext, replay: Replay, shown: Shown): ToolOutpu
 async function showChanges(context: ToolContext, lease: Lease, call: string, shown: Shown): Promise<ToolOutput> {
   const changes = await changesIn(context, [lease], call, withoutRefs(shown.blocks));
   const notes = [...shown.notes, ...changeNotes([{ changes }])];
-  const result = showPage(context, { ...shown, notes, blocks: changes.blocks }, { max_tokens: LIMITS.maxTokens });
+  const paging = { max_tokens: LIMITS.maxTokens };
+  const result = showPage(context, { ...shown, notes, blocks: changes.blocks }, paging, changes.remember);
   if (!result.next || changes.whole === 'first') await changes.remember();
   return { ...result, shows: 'change', isUnchanged: isNone(changes) };
 }

@@ -124,6 +124,7 @@ describe('sql', () => {
     [['$1,200.00 (paid)', '$95.00 (due)']],
     [['12<br>345', '50']],
     [['3.1', '3.10']],
+    [['Shipped 5 Jan 2026', 'Cancelled 6 Jan 2026']],
   ])('%j are named as unclear', async (values) =>
     expect(await query(column(...values), 'select max(V) from t1')).toMatch(/^invalid_sql.*V_text/s),
   );
@@ -140,6 +141,12 @@ describe('sql', () => {
     ],
     ['a header in bold', '<table><tr><td><b>Item</b><td><b>V</b><tr><td>a<td>1<tr><td>b<td>2</table>', SUM, '| 3 |'],
     ['a file with no header', '01/15/2026,-10.00,Tea\n01/16/2026,-20.00,Jam\n', 'select sum(c2) from t1', '| -30 |'],
+    [
+      'records that all begin with a wide cell',
+      '<table><tr><th colspan=2>Item<th>V<tr><td colspan=2>a<td>1<tr><td colspan=2>b<td>2</table>',
+      SUM,
+      '| 3 |',
+    ],
     ['years for a header', 'Item,2025,2026\nTea,1,2\nJam,3,4\n', 'select sum("2026") from t1', '| 6 |'],
     [
       'lines above the header',

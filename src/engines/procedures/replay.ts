@@ -120,7 +120,7 @@ export class Replay implements WriteScript {
       const [typed, held = ''] = [this.#typed.get(ref), control.value];
       if (typed && isInsideWords(typed, held))
         throw stopped(
-          `The page has made ${excerpt(options.redactor.text(held))} of ${excerpt(typed)}, which may be another record.`,
+          `The page has made ${excerpt(options.redactor.field(control.field ?? '', held))} of ${excerpt(typed)}, which may be another record.`,
         );
     }
   }

@@ -6,6 +6,8 @@ import { describeFiring, type FiringRecord, moveFiring } from './firings.ts';
 import { openOrder } from './records.ts';
 import type { ScheduleParts, ScheduleRow } from './tables.ts';
 
+type Result = Pick<Firing, 'id' | 'status' | 'problem' | 'runs'>;
+
 const MOST_SENT_AGAIN = 10;
 
 /**
@@ -22,21 +24,16 @@ export async function report(parts: ScheduleParts, firing: FiringRecord): Promis
   const { delivery: _delivery, channelDelivery, ...result } = await describeFiring(parts, firing);
   if (result.status === 'succeeded' && result.runs.every(({ outcome }) => outcome?.unchanged)) return null;
   // After a restart the chat may have had it already.
-  if (channel && channelDelivery === null) {
-    const isSent = await parts.chats.send(firing.memberId, channel.id, inWords(parts, schedule, result));
-    await updateRows(db, 'firings', { id: firing.id }, { channelDelivery: isSent ? 'delivered' : 'failed' });
-  }
+  if (channel && channelDelivery === null) await tellChat(parts, schedule, channel.id, result);
   if (!webhook) return null;
   const data = { schedule: { id: schedule.id, name: schedule.name }, ...result };
   const hook = { url: new URL(webhook.url), secret: new Secret(webhook.secret) };
   return (await deliver(parts.http, hook, { type: `schedule.${result.status}`, data })) ? 'delivered' : 'failed';
 }
 
-/** A change is in one result only, so one that did not arrive is sent again when its schedule has next run. */
-export async function reportAgain(
-  { db, sealer }: ScheduleParts,
-  { id, scheduleId, memberId }: FiringRecord,
-): Promise<void> {
+/** A change is in one result only, so one that did not arrive is sent there again when its schedule has next run. */
+export async function reportAgain(parts: ScheduleParts, { id, scheduleId, memberId }: FiringRecord): Promise<void> {
+  const { db, sealer } = parts;
   const undelivered = await db
     .selectFrom('firings')
     .selectAll()
@@ -46,21 +43,21 @@ export async function reportAgain(
     .limit(MOST_SENT_AGAIN)
     .execute();
   const schedule = undelivered.length > 0 && (await findRow(db, 'schedules', { id: scheduleId }));
-  if (!schedule || !(await openOrder(sealer, schedule)).run.changes) return;
-  for (const { id, delivery, channelDelivery } of undelivered.filter(({ delivery }) => delivery !== 'sending'))
-    await moveFiring(
-      db,
-      id,
-      { delivery },
-      { delivery: 'pending', channelDelivery: channelDelivery === 'failed' ? null : channelDelivery },
-    );
+  if (!schedule || schedule.memberId !== memberId) return;
+  const { run, channel } = await openOrder(sealer, schedule);
+  for (const firing of run.changes ? undelivered.reverse() : []) {
+    if (channel && firing.channelDelivery === 'failed')
+      await tellChat(parts, schedule, channel.id, await describeFiring(parts, firing));
+    await moveFiring(db, firing.id, { delivery: 'failed' }, { delivery: 'pending' });
+  }
 }
 
-function inWords(
-  { publicUrl }: ScheduleParts,
-  { id, name }: ScheduleRow,
-  { status, problem, runs }: Pick<Firing, 'status' | 'problem' | 'runs'>,
-): string {
+async function tellChat(parts: ScheduleParts, schedule: ScheduleRow, channelId: string, result: Result): Promise<void> {
+  const isSent = await parts.chats.send(schedule.memberId, channelId, inWords(parts, schedule, result));
+  await updateRows(parts.db, 'firings', { id: result.id }, { channelDelivery: isSent ? 'delivered' : 'failed' });
+}
+
+function inWords({ publicUrl }: ScheduleParts, { id, name }: ScheduleRow, { status, problem, runs }: Result): string {
   const answers = runs.map(
     ({ persona, outcome }) => outcome?.answer && (persona ? `${persona.name}: ` : '') + outcome.answer,
   );

@@ -76,7 +76,10 @@ export class Scheduler {
     if (status === 'running') {
       const ended = (await describeFiring(this.#parts, firing)).status;
       if (ended !== 'running') now = await moveFiring(db, id, { status }, { status: ended, delivery: 'pending' });
-      if (now) await reportAgain(this.#parts, now);
+      if (now)
+        claims
+          .during(`report again ${firing.scheduleId}`, () => reportAgain(this.#parts, firing))
+          .catch(this.#logFailure);
     } else if (status === 'due' || status === 'starting') {
       now = (await claims.during(`start ${id}`, () => startFiring(this.#parts, id)))?.value;
     }

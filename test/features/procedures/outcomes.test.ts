@@ -336,7 +336,9 @@ describe('a schedule without a model', () => {
     await act({ action: 'click', ref: 'Show' });
     await save({});
     const { runs } = await (await schedule(agent, { procedure: { name: 'refund', site: own.id } }))();
-    expect(runs[0].outcome?.answer).toMatch(/all 2 steps.*Untrusted page text from http.*\| 1599 \|/s);
+    expect(runs[0].outcome?.answer).toMatch(
+      /^Done: refund, with every step.*Untrusted page text from http.*\| 1599 \|/s,
+    );
   });
 
   test('sends a change again that its webhook did not take', async () => {
@@ -348,6 +350,9 @@ describe('a schedule without a model', () => {
     desk.state.ids.push(555);
     expect((await fire()).delivery).toBe('failed');
     await fire();
-    expect(receiver.seen.map(({ body }) => body.includes('| 555 |'))).toEqual([false, true, true]);
+    await vi.waitFor(async () => {
+      await gateway.parts.schedules.scheduler.tick();
+      expect(receiver.seen.map(({ body }) => body.includes('| 555 |'))).toEqual([false, true, true]);
+    }, PATIENTLY);
   });
 });

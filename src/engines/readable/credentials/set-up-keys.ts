@@ -5,7 +5,7 @@ import { couldBeToken, GROUPED, isRandomGroups } from './values.ts';
 
 /** What a page says when it has a second factor set up. */
 const SETS_UP_FACTOR =
-  /authenticat(?:or|ion app)|authentifizierungs-?app|application d['’]authentification|\b(?:two|2|multi)[ -](?:factor|step(?!s))|zwei-faktor|\b(?:2fa|mfa|totp)\b|otpauth|(?:can['’]?t|cannot|unable to) scan/gi;
+  /authenticat(?:or|ion app)|authentifizierungs-?app|application d['’]authentification|\b(?:two|2|multi)[ -](?:factor|step)|zwei-faktor|\b(?:2fa|mfa|totp)\b|otpauth|(?:can['’]?t|cannot|unable to) scan/gi;
 const BASE32 =
   /(?<![\w/-])(?:[A-Z2-7]{16,128}|[A-Z2-7]{4}(?:-[A-Z2-7]{4}){3,15}|(?=[a-z]*\d)[a-z2-7]{16,128})(?![\w/-])/g;
 const SAYS_SET_UP = /otpauth|(?:^|[^a-z])(?:t?otp|2fa|mfa)|two.?factor|authenticator/i;

@@ -81,14 +81,20 @@ export function writeTable({ rows }: Table, inline: Inline, spend: Spend): Block
   const isWhole = !used.includes(false);
   const narrow = (cells: string[]): string[] => (isWhole ? cells : cells.filter((_, column) => used[column]));
   const table = tableBlock(narrow(header), body.map(narrow));
-  const remarks = grid.filter((_, at) => at >= headerRows && isRemark(rows[at] as TableRow));
+  // Where most rows begin with a wide cell, that is how a record looks.
+  const isWideRare = rows.slice(headerRows).filter(beginsWide).length * 2 <= rows.length - headerRows;
+  const remarks = grid.filter((_, at) => at >= headerRows && isRemark(rows[at] as TableRow, isWideRare));
   if (remarks.length > 0) table.remarks = remarks.map((cells) => tableRow(narrow(cells)));
   if (spanned.size > 0) table.spanned = [...spanned].map((column) => header[column] ?? '');
   return table;
 }
 
-function isRemark({ cells, inFoot }: TableRow): boolean {
-  return inFoot || spanOf(cells[0] as Element, 'colspan', MAX_COLSPAN) > 1;
+function isRemark(row: TableRow, isWideRare: boolean): boolean {
+  return row.inFoot || ((isWideRare || row.cells.length === 1) && beginsWide(row));
+}
+
+function beginsWide({ cells }: TableRow): boolean {
+  return spanOf(cells[0] as Element, 'colspan', MAX_COLSPAN) > 1;
 }
 
 /** A column of nothing but empty tick boxes is there to select rows. */

@@ -8,7 +8,8 @@ const TIME = String.raw`(?:,? (?:at |um |à )?(?<time>noon|midnight|\d{1,2}(?::\
 const DAY = String.raw`(?<day>\d{1,2})(?:st|nd|rd|th|er|\.)?`;
 const MONTH = String.raw`(?<month>\p{L}{3,10})\.?`;
 const IN_WORDS = [`${MONTH} ${DAY},? `, `${DAY}[ -](?:de )?${MONTH},?[ -](?:de )?`].map(
-  (form) => new RegExp(String.raw`^(?:\p{L}{2,10}\.?,? )??${form}(?<year>\d{4})${TIME}`, 'iu'),
+  (form) =>
+    new RegExp(String.raw`^(?:\p{L}{3,10}\.?, |(?<weekday>\p{L}{2,10})\.?,? )??${form}(?<year>\d{4})${TIME}`, 'iu'),
 );
 const IN_NUMBERS = new RegExp(
   String.raw`^(?<first>\d{1,2})(?<by>[./-])(?<second>\d{1,2})\k<by>(?<year>\d{4})${TIME}`,
@@ -29,6 +30,7 @@ const BEGINS_IN_NUMBERS =
 const LONGEST = 80;
 
 let monthNames: [name: string, month: number][] | undefined;
+let weekdayNames: string[] | undefined;
 
 function monthOf(word: string): number | undefined {
   if (word === '') return undefined;
@@ -40,13 +42,22 @@ function monthOf(word: string): number | undefined {
   return fitting.size === 1 ? [...fitting][0] : undefined;
 }
 
+function isWeekday(word: string): boolean {
+  weekdayNames ??= LANGUAGES.flatMap((language) => {
+    const { format } = new Intl.DateTimeFormat(language, { weekday: 'long', timeZone: 'UTC' });
+    return Array.from({ length: 7 }, (_, at) => format(Date.UTC(2000, 0, at + 1)).toLowerCase());
+  });
+  return weekdayNames.some((name) => name.startsWith(word.toLowerCase()));
+}
+
 export function readDate(written: string): DateReadings | undefined {
   if (written.length > LONGEST) return undefined;
   const text = written.replace(/\s+/g, ' ');
   const iso = ISO.exec(text)?.[1];
   if (iso) return { dmy: iso, mdy: iso };
   const parts = [...IN_WORDS, IN_NUMBERS, YEAR_FIRST].map((form) => form.exec(text)?.groups).find(Boolean);
-  if (!parts) return undefined;
+  // In "Shipped 5 Jan 2026" the word would be lost.
+  if (!parts || (parts.weekday && !isWeekday(parts.weekday))) return undefined;
   const { day, month, first, by, second, year, time } = parts;
   const on = (inMonth: unknown, ofMonth: unknown): string | undefined =>
     isoOf(Number(year), Number(inMonth), Number(ofMonth), time);
