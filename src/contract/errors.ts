@@ -187,17 +187,19 @@ export function isSiteFailure(code: ErrorCode): boolean {
   return [502, 504].includes(ERROR_STATUS[code]) || code === 'page_not_found' || code === 'page_forbidden';
 }
 
+/** A lease is never refused for these, which concern where the page went or what it showed. */
+export const PAGE_REFUSALS: ErrorCode[] = [
+  'redirect_outside_boundary',
+  'private_address',
+  'blocked_address',
+  'read_only_grant',
+  'action_link',
+  'login_required',
+];
+
 /** Whether only a call that got its lease can end so. */
 export function followsLease(code: ErrorCode): boolean {
-  const refusals: ErrorCode[] = [
-    'redirect_outside_boundary',
-    'private_address',
-    'blocked_address',
-    'read_only_grant',
-    'action_link',
-    'login_required',
-  ];
-  return isSiteFailure(code) || refusals.includes(code);
+  return isSiteFailure(code) || PAGE_REFUSALS.includes(code);
 }
 
 /** For `catch`, where a refusal is an outcome like any other. A fault is thrown on. */

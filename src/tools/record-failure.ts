@@ -1,4 +1,4 @@
-import { type ErrorCode, isSiteFailure, type KeyporterError } from '../contract/errors.ts';
+import { type ErrorCode, isSiteFailure, type KeyporterError, PAGE_REFUSALS } from '../contract/errors.ts';
 import { audit } from '../core/audit/audit.ts';
 import { type Lease, LeaseRefusal, recordRefusal } from '../core/lease/lease.ts';
 import type { Database } from '../core/store/database.ts';
@@ -6,17 +6,12 @@ import type { Run } from './runs/run.ts';
 
 /** Refusals that can only come after the lease was given, because they concern where the page went or what it showed. */
 const LATE_REFUSALS = new Set<ErrorCode>([
+  ...PAGE_REFUSALS,
   'outside_boundary',
-  'redirect_outside_boundary',
   'path_not_granted',
-  'read_only_grant',
-  'action_link',
-  'private_address',
-  'blocked_address',
   'https_required',
   'scheme_not_allowed',
   'credentials_in_url',
-  'login_required',
   'challenged',
 ]);
 

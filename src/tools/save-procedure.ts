@@ -34,8 +34,7 @@ export const saveProcedure = defineTool({
       throw new KeyporterError('forbidden', "Only a member's own run can save a procedure. Go on without it.");
     if (run.mask.secretUrls.has(trail.steps[0]?.url ?? '')) trail.spoil("they begin at a message's link");
     const origin = new URL(lease.site.url).origin;
-    const isSecret = (text: string): boolean =>
-      typed.isSecret(text) || (text !== trail.steps[0]?.url && run.mask.secrets(text, [lease]) !== text);
+    const isSecret = (text: string): boolean => typed.isSecret(text) || run.mask.secrets(text, [lease]) !== text;
     const plan = planOf({ trail, origin, url, isSecret }, parameters);
     checkPlan(plan);
     // What is kept is given to other agents and to people.

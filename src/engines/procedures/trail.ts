@@ -17,8 +17,8 @@ export interface TrailWrite extends SeenWrite, Pick<TriedWrite, 'fate'> {
   isAside: boolean;
   /** If it came after the step's end, and may be the step's all the same: how long after. */
   lateMs?: number;
-  /** It holds the step's text. */
-  hasText: boolean;
+  /** Whether such a one holds the step's text. */
+  hasText?: boolean;
 }
 
 /** A step that was taken. */
@@ -113,9 +113,13 @@ export class Trail implements StepWitness {
     // What is posted as an address opens comes from its page, or from the one that is left.
     const { step, endedAt } = current;
     const isOwn = isPrompted && (step.action !== 'open' || request.method === 'GET');
-    const hasText = !!step.text && fieldsOf(request).some(({ value }) => value.includes(step.text as string));
-    const late = isOwn && endedAt !== undefined && { lateMs: performance.now() - endedAt };
-    current.writes.push({ ...seenOf(request, this.#origin), fate, hasText, ...late, isAside: !isOwn || !!late });
+    const { text } = step;
+    const late = isOwn &&
+      endedAt !== undefined && {
+        lateMs: performance.now() - endedAt,
+        hasText: !!text && fieldsOf(request).some(({ value }) => value.includes(text)),
+      };
+    current.writes.push({ ...seenOf(request, this.#origin), fate, ...late, isAside: !isOwn || !!late });
   }
 
   get hasWritten(): boolean {

@@ -17,7 +17,7 @@ export class Pictures {
 
   /** Takes pictures of this tab from now on, or of none. */
   show(tab: Tab | undefined): void {
-    // Chromium drops a request for pictures that comes between two documents.
+    // Under load a still page may give no first picture, and then never one.
     const isUnanswered = tab && !this.latest && performance.now() - this.#startedAt > FIRST_PICTURE_MS;
     if (tab === this.#tab && !isUnanswered) return;
     this.#startedAt = performance.now();

@@ -1,5 +1,6 @@
 import type { ContentPart, JSONValue, StepResult, ToolCallPart, ToolSet } from 'ai';
 import type { ToolListing } from '../../contract/api/tools.ts';
+import { isObject } from '../../engines/readable/formats/json-value.ts';
 import type { History, Origin, ReplyPart } from './history.ts';
 import { Exchange } from './providers/exchange.ts';
 import { Failure, failureOf } from './providers/failure.ts';
@@ -137,10 +138,6 @@ function fitToReplay(given: ReplyPart[]): ReplyPart[] {
     .filter((part) => part.type !== 'text' || part.text.trim())
     .map((part) => (part.type === 'tool-call' && !isObject(part.input) ? { ...part, input: {} } : part));
   return parts.some(({ type }) => type !== 'reasoning') ? parts : [{ type: 'text', text: '(nothing)' }];
-}
-
-export function isObject(input: unknown): input is Record<string, unknown> {
-  return typeof input === 'object' && input !== null && !Array.isArray(input);
 }
 
 /** Some local servers report no usage, and the limit on tokens must hold all the same. */

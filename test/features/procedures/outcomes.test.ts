@@ -205,6 +205,19 @@ describe('no other record is written to', () => {
     expect(writes()).toHaveLength(2);
   });
 
+  test('if a field completes a code, which is then not told', async () => {
+    const complete = "if (event.key === 'Enter' && this.value === 'Zq') this.value = 'Zq81kLm92PqR73sTu64VwY55'";
+    const { open, act, save, run } = await site({
+      '/key': () => `<input name=access_token aria-label=Note onkeydown="${complete}">${post('/send', 'Save')}`,
+    });
+    await open('/key');
+    await act(SEND[0], { action: 'press', text: 'Enter' }, SEND[1]);
+    await save({ note: 'Broken' });
+    const text = await run({ note: 'Zq' });
+    expect(text).toMatch(/^procedure_stopped.*The page has made/);
+    expect(text).not.toContain('kLm92');
+  });
+
   test('if a quantity was by chance the id in the address', async () => {
     const { open, act, save } = await site({ '/products/2': () => post('/order', 'Save', NOTE) });
     await open('/products/2');

@@ -1,5 +1,6 @@
 // Which rows of a table are its records.
-import { cellsOf, columnNames, plainText } from '../cells.ts';
+import { tableRow } from '../blocks.ts';
+import { cellsOf, columnNames, headerOf, plainText } from '../cells.ts';
 import type { Table } from '../document.ts';
 import { type DecimalMark, readAmount } from './amounts.ts';
 import { readDate } from './dates.ts';
@@ -61,7 +62,7 @@ function headed(table: Table): { names: string[]; body: string[] } {
   const kinds = [names.map(kindOf), first.map(plainText).map(kindOf)];
   if (!kinds[0]?.some(Boolean) || kinds[0].some((kind, at) => kind && kind !== kinds[1]?.[at]))
     return { names, body: table.rows };
-  return { names: names.map(() => ''), body: [table.header.slice(0, table.header.lastIndexOf('\n')), ...table.rows] };
+  return { names: names.map(() => ''), body: [tableRow(headerOf(table)), ...table.rows] };
 }
 
 /** A row that says "Total", and has nothing else but amounts. */

@@ -1,5 +1,5 @@
 import type { Notice } from '../outline.ts';
-import { isVisible } from './visible.ts';
+import { drawnText, isVisible } from './visible.ts';
 
 const BOXES = '[role=alert], [role=status], [class*=error i], [class*=invalid], [class*=danger], [class*=negative]';
 const NO_NOTICE = 'a, button, input, select, textarea, label, h1, h2, h3, h4, h5, h6';
@@ -11,12 +11,11 @@ const MOST = { notices: 20, characters: 500 };
 /** What the page sets apart as a message. A longer one is left out, since a part of it may be a part of a secret. */
 export function noticesShown(): Notice[] {
   const notices: Notice[] = [];
-  for (const box of document.querySelectorAll<HTMLElement>(BOXES)) {
+  for (const box of document.querySelectorAll(BOXES)) {
     const names = box.getAttribute('class') ?? '';
     const isError = ERROR.test(names) || RED_BOX.test(names);
     if (!(isError || /^(?:alert|status)$/.test(box.role ?? '')) || box.matches(NO_NOTICE) || !isVisible(box)) continue;
-    // biome-ignore lint/performance/useDomNodeTextContent: a part that is hidden says nothing
-    const text = box.innerText?.trim() ?? '';
+    const text = drawnText(box).trim();
     const isAlert = box.role === 'alert' && !/success|positive|info/.test(names);
     if (text && text.length <= MOST.characters)
       notices.push({ text, tone: isError ? 'error' : isAlert ? 'alert' : 'status' });

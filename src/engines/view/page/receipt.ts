@@ -1,3 +1,4 @@
+import { drawnText } from './visible.ts';
 /** The signs by which a page shows whether it took some files. Its words are not masked yet. */
 export interface Receipt {
   /** The field still has them, or a drop zone of the page's own took them. */
@@ -92,9 +93,4 @@ export class ReceiptWatch {
 function pageText(): string {
   const fields = document.querySelectorAll<HTMLInputElement>('textarea, input:not([type=file], [type=password])');
   return [drawnText(document.body), ...Array.from(fields, ({ value }) => value)].join('\n');
-}
-
-function drawnText(element: Element | null): string {
-  // biome-ignore lint/performance/useDomNodeTextContent: a message that is there but hidden says nothing
-  return element instanceof HTMLElement ? element.innerText : '';
 }

@@ -15,3 +15,8 @@ export function isOffPage(box: DOMRect): boolean {
   const beforeStart = document.dir === 'rtl' ? false : box.right + scrollX <= 0;
   return beforeStart || box.bottom + scrollY <= 0;
 }
+
+export function drawnText(element: Element | null): string {
+  // biome-ignore lint/performance/useDomNodeTextContent: a message that is there but hidden says nothing
+  return element instanceof HTMLElement ? element.innerText : '';
+}
