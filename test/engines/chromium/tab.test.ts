@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { PageGoneError } from '../../../src/engines/chromium/failures.ts';
 import { pageScript } from '../../../src/engines/chromium/frame.ts';
 import { evaluate, useBrowsers } from '../../support/browser.ts';
@@ -70,6 +70,14 @@ test('reaches into nested frames of other sites, and clicks there', async () => 
   expect([inner.origin, inner.parent, middle.parent]).toEqual([`http://c.test:${server.port}`, middle, top]);
   expect(await inner.callOnOwner(probe, 'attribute', 'name')).toBe('inner');
   expect(await inner.offset()).toEqual({ x: 60, y: 40 });
+  // Input reaches a frame of another process only once that is painted, which an agent's step waits for too.
+  await vi.waitFor(
+    async () => {
+      await tab.mouse.move({ x: 70, y: 50 });
+      expect(await evaluate(inner, "document.querySelector('button').matches(':hover')")).toBe(true);
+    },
+    { timeout: 30_000 },
+  );
   await tab.mouse.click({ x: 70, y: 50 });
   expect(await inner.call(probe, 'text')).toBe('true');
   await visit(tab, `${server.url}/inner`);
