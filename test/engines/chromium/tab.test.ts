@@ -74,7 +74,7 @@ test('reaches into nested frames of other sites, and clicks there', async () => 
   await vi.waitFor(
     async () => {
       await tab.mouse.move({ x: 70, y: 50 });
-      expect(await evaluate(inner, "document.querySelector('button').matches(':hover')")).toBe(true);
+      expect(await evaluate(inner, "document.querySelector('button:hover') !== null")).toBe(true);
     },
     { timeout: 30_000 },
   );
