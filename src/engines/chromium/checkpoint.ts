@@ -33,6 +33,8 @@ export interface Checkpoint {
   noteDocument(tabId: string, url: string): void;
   /** A tab's document has a new address, as after `pushState`. */
   noteRoute(tabId: string, url: URL, isGranted: boolean): void;
+  /** Whether a route that its page has just taken, and that is yet to be noted, could change the ruling. */
+  turnsOnRoute(request: WireRequest, passage: Passage): boolean;
   rule(request: WireRequest, passage: Passage): Ruling;
   carryOut(ruling: Ruling, request: WireRequest, passage: Passage): void;
 }
@@ -43,6 +45,7 @@ export const UNCHECKED: Checkpoint = {
   hasWithheld: false,
   noteDocument: () => undefined,
   noteRoute: () => undefined,
+  turnsOnRoute: () => false,
   rule: () => ({ does: 'send' }),
   carryOut: (_ruling, _request, passage) => passage.send(),
 };

@@ -15,6 +15,7 @@ import { Recent } from './recent.ts';
 import { isAnswered, saveIfFile } from './saved-page.ts';
 import { carriesSecret, type SecretGuard, secretBlocked } from './secret-guard.ts';
 import { Senders } from './senders.ts';
+import { Undecided } from './undecided.ts';
 
 export interface Hold {
   /** The navigations tried since the hold began. Typing must stop when there is one. */
@@ -76,6 +77,7 @@ export class Guard implements Gate {
   readonly #claims = new Map<string, (standIn: PausedRequest) => void>();
   readonly #senders = new Senders();
   readonly #answers = new Answers();
+  readonly #undecided = new Undecided();
   #stalled: (() => void)[] | undefined;
 
   constructor(outlet: Outlet, lastCheck: LastCheck) {
@@ -91,6 +93,7 @@ export class Guard implements Gate {
     this.#outlet.freshness.watch(session);
     this.#answers.watch(session);
     this.#senders.watch(session);
+    this.#undecided.watch(session);
     session.on('Fetch.requestPaused', (paused) =>
       isAnswered(paused) ? saveIfFile(session, paused) : this.#decide(session, paused, tab),
     );
@@ -101,14 +104,8 @@ export class Guard implements Gate {
 
   /** The one place where every paused request and every WebSocket message is decided. */
   pass(request: WireRequest, passage: Passage): void {
-    if (this.#stalled) return void this.#stalled.push(() => passage.drop());
-    const { paused } = passage;
-    const refusal = this.judge(request);
-    if (refusal) return void passage.drop(refusal);
-    const claim = paused && this.#claims.size > 0 && nameOf(paused.frameId, request);
-    const claimant = claim && this.#claims.get(claim);
-    if (claimant && this.#claims.delete(claim)) claimant(paused);
-    else this.checkpoint.carryOut(this.checkpoint.rule(request, passage), request, passage);
+    const awaitsRoute = !this.#stalled && this.checkpoint.turnsOnRoute(request, passage);
+    this.#undecided.add(() => this.#rule(request, passage), awaitsRoute ? passage.paused?.id : undefined);
   }
 
   /** Takes a frame's next request of this method and address, to send an allowed write in its place. */
@@ -142,6 +139,7 @@ export class Guard implements Gate {
    */
   stall(): void {
     this.#stalled ??= [];
+    this.#undecided.releaseAll();
   }
 
   /** Chromium sends what is still paused when a session detaches. */
@@ -177,6 +175,17 @@ export class Guard implements Gate {
     const refusal = this.#stalled ? undefined : this.#judgeForSignIn(paused, url, kind);
     if (refusal) passage.drop(refusal);
     else this.pass({ ...wireRequestOf(paused, url, kind), ...(passage.isLeftBehind && { type: 'beacon' }) }, passage);
+  }
+
+  #rule(request: WireRequest, passage: Passage): void {
+    if (this.#stalled) return void this.#stalled.push(() => passage.drop());
+    const { paused } = passage;
+    const refusal = this.judge(request);
+    if (refusal) return void passage.drop(refusal);
+    const claim = paused && this.#claims.size > 0 && nameOf(paused.frameId, request);
+    const claimant = claim && this.#claims.get(claim);
+    if (claimant && this.#claims.delete(claim)) claimant(paused);
+    else this.checkpoint.carryOut(this.checkpoint.rule(request, passage), request, passage);
   }
 
   #passageOf(session: CdpSession, paused: Paused, kind: Refusal['kind'], tab: GuardedTab | undefined): Passage {

@@ -121,6 +121,11 @@ export class WriteGate implements Checkpoint, StepWatch {
     this.#tabs.get(tabId)?.traffic.noteRoute(url, isGranted);
   }
 
+  turnsOnRoute(request: WireRequest, { tabId }: Passage): boolean {
+    const isLimited = this.#page.lease.reach.paths.length > 0;
+    return this.#terms.access() !== undefined && this.#stateOf(tabId).traffic.turnsOnRoute(request, isLimited);
+  }
+
   beginStep(): Promise<void> {
     return new Promise((resolve) => {
       this.#halt = resolve;

@@ -34,7 +34,6 @@ export class PageTraffic {
   readonly #written = new LRUCache<string, true>(REMEMBERED);
   /** Links that ask first. Their own dialog may follow them a gesture later, and the agent may open them directly. */
   readonly #asking = new LRUCache<string, true>(REMEMBERED);
-  readonly #frames = new LRUCache<string, true>(REMEMBERED);
   readonly #calls = new WeakMap<WireRequest, Call>();
   #page: URL | undefined;
   #pressed: Pressed | undefined;
@@ -49,7 +48,6 @@ export class PageTraffic {
     const call = this.#callOf(request);
     const kind = kindOf(call, this.#isThirdParty(request));
     const verdict = this.#judge(call);
-    if (request.kind === 'frame') this.#frames.set(request.url.pathname, true);
     if (verdict.is !== 'write') return { ...verdict, kind };
     if (this.#isTouched && verbIn(call) !== 'read') this.#written.set(keyOf(call), true);
     // What was confirmed has been seen, and the GETs after it only redraw.
@@ -61,7 +59,6 @@ export class PageTraffic {
   /** Holds a script's request to the path limits in `rules`, unless a granted page draws itself with it. Call it first. */
   judgeData(request: WireRequest, rules: RequestJudge): KeyporterError | undefined {
     if (request.type !== 'data' || isStaticFile(request.url)) return undefined;
-    this.#followReferrer(request, rules);
     const refusals = pagesOfData(request.url, this.#page).map((url) => rules({ ...request, url, kind: 'frame' }));
     if (refusals.some((refusal) => refusal?.code !== 'path_not_granted')) return undefined;
     const call = this.#callOf(request);
@@ -70,6 +67,11 @@ export class PageTraffic {
     return this.#sources.has(source) || renewsSession(call, this.#label) || this.#isNoise(call)
       ? undefined
       : refusals[0];
+  }
+
+  /** A gesture may have led to a new route, which draws itself with what the gesture itself could not load or post. */
+  turnsOnRoute({ type, method }: WireRequest, hasPathLimits: boolean): boolean {
+    return type === 'data' && this.#phase === 'stepping' && (method === 'POST' || (hasPathLimits && method === 'GET'));
   }
 
   /** A top document has committed. */
@@ -112,21 +114,6 @@ export class PageTraffic {
 
   get #label(): string {
     return this.#pressed?.label ?? '';
-  }
-
-  /** A request may be paused before the `pushState` that preceded it is announced, and then tells of it first. */
-  #followReferrer(request: WireRequest, rules: RequestJudge): void {
-    const url = URL.parse(request.headers.referer ?? '');
-    if (this.#phase !== 'stepping' || !url || url.origin !== this.#page?.origin) return;
-    // A referrer may be cut down to its origin, or be a frame's or a worker's.
-    if (
-      url.pathname === '/' ||
-      url.pathname === this.#page.pathname ||
-      isStaticFile(url) ||
-      this.#frames.has(url.pathname)
-    )
-      return;
-    this.noteRoute(url, !rules({ ...request, url, kind: 'frame' }));
   }
 
   #callOf(request: WireRequest): Call {

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
+import { CdpSession } from '../../../src/engines/chromium/cdp.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { LOGIN, signedInPage, startPortal } from '../../support/portal.ts';
 
@@ -119,6 +121,69 @@ test('a path limit holds on routes and on tabs that a script loads', async () =>
   expect((await tool('browser_act', click('Order'))).text).toContain('LINES');
   expect((await tool('browser_act', click('Notes'))).text).toContain('NOTES');
   expect([got(/page=2/), got(/admin/)]).toEqual([1, 0]);
+});
+
+/** As on a busy machine, where Chromium passes on what a page tells after the requests that it has paused. */
+function delayWhatPagesTell() {
+  const { receive } = CdpSession.prototype;
+  let late = Promise.resolve();
+  let waiting = 0;
+  const spy = vi.spyOn(CdpSession.prototype, 'receive').mockImplementation(function (message) {
+    const isRoute = message.method === 'Page.navigatedWithinDocument';
+    if (message.method === 'Fetch.requestPaused' || (!isRoute && waiting === 0)) return receive.call(this, message);
+    waiting++;
+    late = late.then(async () => {
+      if (isRoute) await sleep(150);
+      waiting--;
+      receive.call(this, message);
+    });
+  });
+  onTestFinished(() => spy.mockRestore());
+}
+
+const ROUTED = {
+  'after a # route': "location.hash = '#/orders/7'; show()",
+  'after pushState': "history.pushState(0, '', '/orders/7'); show()",
+  'by a POST': "location.hash = '#/orders/7'; show({ method: 'POST', body: '{&quot;page&quot;: 1}' })",
+  'by a request that blocks': `location.hash = '#/orders/7'; const xhr = new XMLHttpRequest();
+    xhr.open('GET', '/api/list', false); xhr.send(); out.innerHTML = xhr.response`,
+};
+const routedPages = (script: string) => ({
+  '/orders': `<p id=out></p><button onclick="${script}">Order</button><script>const show = (init) =>
+    fetch('/api/list', init).then((reply) => reply.text()).then((text) => (out.innerHTML = text))</script>`,
+  '/api/list': 'LINES',
+});
+
+test.each(Object.entries(ROUTED))(
+  'a route draws itself %s, though the request is heard of first',
+  async (_, script) => {
+    const { tool, open } = await site(routedPages(script), { access: 'read', paths: ['/orders'] });
+    await open('/orders');
+    delayWhatPagesTell();
+    expect((await tool('browser_act', click('Order'))).text).toContain('LINES');
+  },
+);
+
+test('a refused route loads nothing, though its request is heard of first', async () => {
+  const pages = routedPages("location.hash = '#/admin'; show()");
+  const { tool, open, got } = await site(pages, { access: 'read', paths: ['/orders'] });
+  await open('/orders');
+  delayWhatPagesTell();
+  expect(await codeOf(tool('browser_act', click('Order')))).toBe('path_not_granted');
+  expect(got(/api\/list/)).toBe(0);
+});
+
+test('a write that waits for its page is told of at a dialog, and is not overtaken by a navigation', async () => {
+  const post = "fetch('/orders/save', { method: 'POST' }); for (const end = Date.now() + 100; Date.now() < end; );";
+  const page = `<button onclick="${post} alert('Saved')">Alert</button><button onclick="${post} location = '/next'">Leave</button>`;
+  const pages = { '/orders': page, '/orders/save': 'Saved', '/next': 'NEXT' };
+  const reader = await site(pages, { access: 'read' });
+  await reader.open('/orders');
+  expect(await codeOf(reader.tool('browser_act', click('Alert')))).toBe('read_only_grant');
+  const actor = await site(pages, { access: 'act' });
+  await actor.open('/orders');
+  expect((await actor.tool('browser_act', click('Leave'))).text).toContain('NEXT');
+  expect([reader.got(/save/), actor.got(/save/)]).toEqual([0, 1]);
 });
 
 test('under act, a profile is saved unasked until its e-mail address is changed', async () => {

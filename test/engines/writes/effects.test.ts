@@ -231,8 +231,6 @@ test('a path limit holds on what a gesture loads, and granted pages still draw t
   traffic.noteRoute(new URL('/orders/7', SITE), true);
   expect(refused('/api/lines/7')).toEqual([]);
   traffic.noteGesture();
-  const early = wire('GET /api/notes', '', { referer: `${SITE}/orders/8` });
-  expect(traffic.judgeData(early, (request) => judgeRequest(reach, request))).toBeUndefined();
   traffic.noteRoute(new URL('/admin', SITE), false);
   expect(refused('/api/pay')).toEqual(['/api/pay']);
   traffic.noteDocument(`${SITE}/orders#admin`);
