@@ -57,6 +57,7 @@ export const ProcedureStep = stepSchema
     text: Value.optional(),
     old: Value.optional(),
     sends: z.array(Sending).max(20).optional().describe('Any other write of the step is stopped'),
+    says: z.array(Words).max(10).optional().describe('A box for successes, or most words of one of these, must follow'),
     despite: z.array(Words).max(10).optional().describe('Alerts that follow its writes even when they work'),
   })
   .strict();

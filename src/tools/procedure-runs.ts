@@ -55,7 +55,10 @@ export async function runOnce(
   if (!shown.error) {
     // "2 steps" would read as "2-step", beside which words of four letters are masked as an authenticator's key.
     const verdict = `Done: ${name}, with every step.${shown.sent === 'writes' ? '' : ' It sent no write.'}`;
-    const done = { ...shown, notes: [verdict, ...shown.notes] };
+    const done = {
+      ...shown,
+      notes: [verdict, ...replay.shortfalls.map((note) => lease.redactor.url(note)), ...shown.notes],
+    };
     if (changes && !shown.isPartial) return showChanges(context, lease, call, done);
     if (hasSent(replay)) return showNews(context, replay, done);
     // Compared, what is missing would be called gone.

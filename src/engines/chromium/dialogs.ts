@@ -20,9 +20,13 @@ export type DialogHandler = (dialog: Dialog) => DialogAnswer | undefined;
 /** Lets a page go on without agreeing to anything for the user. */
 export const declineDialog: DialogHandler = ({ type }) => ({ accept: type === 'alert' || type === 'beforeunload' });
 
+const MOST_ALERTS_KEPT = 10;
+
 /** A tab's alerts, confirms and prompts. While one is open the page runs nothing and answers no call. */
 export class Dialogs {
   open: Dialog | undefined;
+  /** The latest, which are counted. */
+  alerts: { message: string; serial: number }[] = [];
   readonly #session: CdpSession;
   readonly #interrupts = new Set<() => void>();
 
@@ -30,6 +34,8 @@ export class Dialogs {
     this.#session = session;
     session.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt = '' }) => {
       const dialog = { type, message, defaultText: defaultPrompt };
+      const serial = (this.alerts.at(-1)?.serial ?? 0) + 1;
+      if (type === 'alert') this.alerts = [...this.alerts, { message, serial }].slice(-MOST_ALERTS_KEPT);
       const answer = handle(dialog);
       if (answer) return session.post('Page.handleJavaScriptDialog', replyTo(dialog, answer));
       this.open = dialog;

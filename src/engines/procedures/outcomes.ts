@@ -1,13 +1,14 @@
 // What a recording shows of how its writes end when they work.
 import type { ProcedureStep } from '../../contract/procedure.ts';
 import { MASK } from '../../core/redact/redactor.ts';
-import { alarmsIn, newTexts, ownNews } from './news.ts';
+import { addedLineIn, alarmsIn, confirmationsIn, isWorded, newTexts, ownNews } from './news.ts';
 import { sendingOf } from './routes.ts';
 import { generalised, type Values } from './templates.ts';
 import { ENTERING, type Footstep, type Trail } from './trail.ts';
 
 const SIGNS = { most: 5, longest: 100 };
-const MOST_ALARMS = 10;
+const MOST_SAID = 10;
+const LONGEST_SAID = 500;
 /** How long after its step a page may save a field, or send what could have been undone. A replay waits longer. */
 const LATEST_MS = { entry: 5000, deed: 9000 };
 
@@ -32,12 +33,24 @@ export function requireLateWrites(steps: ProcedureStep[], footsteps: Footstep[],
   delete deed?.sending.optional;
 }
 
-/** What looked like a refusal after a step's writes, although they worked. */
-export function alarmsOf(trail: Trail, footstep: Footstep, values: Values): string[] | undefined {
-  if (footstep.writes.length === 0 || footstep.step.action === 'open') return undefined;
-  const alarms = alarmsIn(footstep.before, footstep.after ?? trail.latest, Object.values(values));
-  const texts = [...new Set(alarms.map(({ text }) => generalised(text, values, 'i')))];
-  return texts.length > 0 ? texts.slice(0, MOST_ALARMS) : undefined;
+/** What the page said after a step's writes, which worked: what confirmed them, and what looked like a refusal. */
+export function saidAfter(trail: Trail, footstep: Footstep, values: Values): Pick<ProcedureStep, 'says' | 'despite'> {
+  if (footstep.writes.length === 0 || footstep.step.action === 'open') return {};
+  // A person closes an alert by a step of its own, and the page cannot be seen before that.
+  const from = trail.steps.slice(trail.steps.indexOf(footstep));
+  const last = from.find((_, at) => from[at + 1]?.step.action !== 'accept' || from[at + 1]?.writes.length);
+  const [before, after] = [footstep.before, last?.after ?? trail.latest];
+  const general = (texts: string[]): string[] =>
+    [...new Set(texts.map((text) => generalised(text.slice(0, LONGEST_SAID), values, 'i')))].slice(0, MOST_SAID);
+  const own = footstep.writes.filter(({ isAside }) => !isAside);
+  const marked = own.length > 0 ? confirmationsIn(before, after) : [];
+  // What a script adds after a write may be data that it looked up.
+  const isReloaded = own.some(({ fate }) => (fate().status ?? 0) >= 300);
+  const says = general(marked.length === 0 && isReloaded ? addedLineIn(before, after) : marked).filter(
+    (text) => isWorded(text) && !text.includes(MASK),
+  );
+  const despite = general(alarmsIn(before, after, Object.values(values)).map(({ text }) => text));
+  return { ...(says.length > 0 && { says }), ...(despite.length > 0 && { despite }) };
 }
 
 /** A form that the site refuses often comes back at the same address, with the status of a success. */
@@ -51,7 +64,6 @@ export function signsOfSuccess(trail: Trail, steps: ProcedureStep[], page: strin
       .map((text) => generalised(text, values, 'i')),
   );
   // A form that comes back has the values too, so words of the site's own say more.
-  const isWorded = (text: string): boolean => /\p{L}{3}/u.test(text.replace(/\{\{.*?\}\}/g, ''));
   const best = [own.filter(isWorded), all.filter(isWorded), all.filter((text) => text.includes('{{'))];
   return [...new Set(best.find(({ length }) => length > 0))].slice(0, SIGNS.most);
 }

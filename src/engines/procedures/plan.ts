@@ -2,7 +2,7 @@ import { KeyporterError } from '../../contract/errors.ts';
 import type { Plan, ProcedureStep, Sending, Target } from '../../contract/procedure.ts';
 import { UNSEEN_ANSWER } from '../../contract/traffic.ts';
 import { MASK } from '../../core/redact/redactor.ts';
-import { alarmsOf, requireLateWrites, signsOfSuccess } from './outcomes.ts';
+import { requireLateWrites, saidAfter, signsOfSuccess } from './outcomes.ts';
 import { patternOf, placeOf, sendingOf } from './routes.ts';
 import { TEXT, targetOf } from './targets.ts';
 import { generalised, generalisedAddress, placeholdersIn, type Values } from './templates.ts';
@@ -37,6 +37,7 @@ export function planOf(recording: Recording, values: Values): Plan {
   );
   const steps = trail.steps.map((footstep, at) => new StepWriter(recording, values, typed, footstep, at + 1).write());
   ensureNoCoincidence(steps, values);
+  ensureNoneLeft(steps, values);
   requireLateWrites(steps, trail.steps, values);
   const page = patternOf(placeOf(new URL(url), origin), values);
   const shows = signsOfSuccess(trail, steps, page, values);
@@ -84,6 +85,29 @@ function ensureNoCoincidence(steps: ProcedureStep[], values: Values): void {
   }
 }
 
+/** `INV-00102` may stand for order 102, and would then be used for every other order too. */
+function ensureNoneLeft(steps: ProcedureStep[], values: Values): void {
+  const numbers = Object.entries(values).filter(([, value]) => value.length > LONGEST_BY_CHANCE && /^\d+$/.test(value));
+  for (const [at, { text, old, target, to }] of steps.entries()) {
+    const texts = [target, to].flatMap((each) => [
+      each?.name,
+      each?.under,
+      ...(each?.row ?? []).map(({ text }) => text),
+    ]);
+    const words = [text, old, ...texts].join(' ').split(/\{\{.*?\}\}|%[\dA-F]{2}|[^\p{L}\d]+/u);
+    for (const [name, value] of numbers) {
+      const word = words.find(
+        (each) => /^\p{L}*(\d+)\p{L}*$/u.exec(each)?.[1]?.replace(/^0+/, '') === value && each !== value,
+      );
+      if (word)
+        throw new KeyporterError(
+          'invalid_request',
+          `Step ${at + 1} has ${word}, which holds the value of ${name}. Make that a parameter too. If that is by chance, do the task with another value.`,
+        );
+    }
+  }
+}
+
 class StepWriter {
   readonly #recording: Recording;
   readonly #values: Values;
@@ -111,8 +135,9 @@ class StepWriter {
       ...(action === 'drag' ? { to: this.#target(step.text ?? '') } : { text: this.#text() }),
       ...{ old: old && generalised(old, this.#values), modifiers, gone, sends: sends.length > 0 ? sends : undefined },
     };
-    const despite = alarmsOf(this.#recording.trail, this.#footstep, this.#values);
-    return JSON.parse(JSON.stringify({ ...written, despite }));
+    return JSON.parse(
+      JSON.stringify({ ...written, ...saidAfter(this.#recording.trail, this.#footstep, this.#values) }),
+    );
   }
 
   #text(): string | undefined {

@@ -6,7 +6,7 @@ import { excerpt } from '../view/control-text.ts';
 import type { PageSnapshot } from '../view/snapshot.ts';
 import type { StepContext } from '../view/step-context.ts';
 import type { StepGuide } from '../view/view.ts';
-import { alarmsIn, newTexts, withAnyNumbers } from './news.ts';
+import { alarmsIn, confirms, newTexts, withAnyNumbers } from './news.ts';
 import { ANY, isAt, isSentAs, placeOf } from './routes.ts';
 import { findTarget, TEXT, targetInWords } from './targets.ts';
 import { filled, filledAddress, isInsideWords, type Values } from './templates.ts';
@@ -57,6 +57,15 @@ export class Replay implements WriteScript {
   /** The writes that the steps were for, and what has become of them. */
   get fates(): ReturnType<TriedWrite['fate']>[] {
     return this.#expected.flatMap(({ sending, tries }) => (sending.optional ? [] : tries.map(({ fate }) => fate())));
+  }
+
+  /** Notes on the writes that went less often than when they were recorded. The page may have had less to do. */
+  get shortfalls(): string[] {
+    return this.#expected.flatMap(({ sending: { request, times = 1, optional }, tries, place }) =>
+      optional || tries.length >= times
+        ? []
+        : `Step ${place + 1} sent ${tries.length} of the ${times} ${filled(request, this.#values)} that it sent when it was saved. Check that none is missing.`,
+    );
   }
 
   /** @example 'step 3 of 5 (click button "Save")' */
@@ -157,6 +166,7 @@ export class Replay implements WriteScript {
     if (context.tab.status >= 400) throw stopped(`The site gave an error page, with HTTP ${context.tab.status}.`);
     if (due.length > 0 && this.place > 0) await this.#ensureNotRefused(context);
     if (!isLast) return;
+    if (context.tab.dialogs.open) throw stopped('The page has a further question.');
     const { page, shows = [] } = this.plan.ends ?? {};
     await this.#ensureAt(context, page);
     const wanted = shows.map((text) => withAnyNumbers(filled(text, this.#values)));
@@ -170,15 +180,25 @@ export class Replay implements WriteScript {
 
   /** Most sites answer a write that they refuse as they do one that they take, and say so only on the page. */
   async #ensureNotRefused(context: StepContext): Promise<void> {
-    const { despite = [], page: from } = this.plan.steps[this.place] as ProcedureStep;
+    const { says = [], despite = [], page: from } = this.plan.steps[this.place] as ProcedureStep;
     if (context.tab.dialogs.open) return;
     // "0 failed" is not "1 failed".
     const shapeOf = (text: string): string => withAnyNumbers(text.replace(/(?<![\d.,:])0(?![\d.,:])/g, 'no'));
     const usual = despite.map((text) => shapeOf(filled(text, this.#values)));
-    const alarm = alarmsIn(this.beforeWrite, await context.snapshot(), Object.values(this.#values)).find(
-      ({ text, isSure }) => (isSure ? !usual.includes(shapeOf(text)) : usual.length === 0),
-    );
-    if (alarm) throw stopped(`The page says ${excerpt(alarm.text, LONGEST_ALARM)}, which it did not when this worked.`);
+    const isConfirmed = async (): Promise<boolean> => {
+      const now = await context.snapshot();
+      const isSaid = says.length > 0 && confirms(this.beforeWrite, now, says);
+      const alarm = alarmsIn(this.beforeWrite, now, Object.values(this.#values)).find(({ text, isSure }) =>
+        isSure ? !usual.includes(shapeOf(text)) : usual.length === 0 && !isSaid,
+      );
+      if (alarm)
+        throw stopped(`The page says ${excerpt(alarm.text, LONGEST_ALARM)}, which it did not when this worked.`);
+      return isSaid || says.length === 0;
+    };
+    if (!(await until(context, PATIENCE_MS.page, isConfirmed)))
+      throw stopped(
+        `The page does not say ${excerpt(filled(says[0] ?? '', this.#values))}, as it did when this worked.`,
+      );
     // `/customers/new` fits `/customers/{id}`.
     const to = (this.plan.steps[this.place + 1] ?? this.plan.ends)?.page;
     const isStill = (): boolean => !!from && !from.includes(ANY) && isAt(from, this.#values, this.#placeOf(context));

@@ -98,7 +98,9 @@ export interface Serialised extends Unread {
 /** A message that a page sets apart, with the tone that its markup gives it. */
 export interface Notice {
   text: string;
-  tone: 'error' | 'alert' | 'status';
+  tone: 'error' | 'alert' | 'success' | 'status';
+  /** For an `alert()`: which of its tab's it was. */
+  serial?: number;
 }
 
 /** What one document shows. */

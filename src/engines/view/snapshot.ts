@@ -4,14 +4,14 @@ import type { Tab } from '../chromium/tab.ts';
 import type { Block } from '../readable/document.ts';
 import { oneLine } from '../readable/escape.ts';
 import { type LongValue, longValuesOf } from './long-values.ts';
-import type { FramePlaceholder, Outline, Scope, Serialised } from './outline.ts';
+import type { FramePlaceholder, Notice, Outline, Scope, Serialised } from './outline.ts';
 import { type FrameReading, inPage, readFrames } from './page-calls.ts';
 import type { Refs } from './refs.ts';
 import { type Rendered, render } from './render.ts';
 import { type FrameUnread, readWhole, type WholePage } from './whole-page.ts';
 
 /** One frame's share of a snapshot. */
-export interface RenderedFrame extends Rendered, FrameUnread, Pick<Outline, 'rows' | 'notices'> {
+export interface RenderedFrame extends Rendered, FrameUnread, Pick<Outline, 'rows'> {
   document: string;
 }
 
@@ -23,6 +23,8 @@ export interface PageSnapshot {
   /** Differs between two snapshots when the agent has come to another page. */
   page: string;
   frames: RenderedFrame[];
+  /** Those of all frames, and the tab's latest alerts. */
+  notices: Notice[];
 }
 
 const GENERATED_TEXT = `<style>${['before', 'after'].map((side) => `[data-${side}-text]::${side}{content:attr(data-${side}-text)}`).join('')}</style>`;
@@ -41,17 +43,18 @@ export async function takeSnapshot(
   });
   const [top, redactor] = await Promise.all([outlines, learning]);
   const frames: RenderedFrame[] = [];
+  const notices = tab.dialogs.alerts.map(({ message, serial }): Notice => ({ text: message, tone: 'alert', serial }));
   const blocksOf = (reading: FrameReading<Outline> | undefined): Block[] => {
     if (!reading) return [];
     const { frame, found, children } = reading;
-    const { document, items, title, ...unread } = found;
+    const { document, items, title, notices: own, ...unread } = found;
     const rendered = render(items, {
       redactor,
       refOf: (id) => refs.refOf({ frame, address: { document, id } }),
       blocksOfFrame: (ownerId) => blocksOf(children.get(ownerId)),
     });
-    const notices = found.notices.map(({ text, tone }) => ({ text: oneLine(redactor.text(text)), tone }));
-    frames.push({ ...rendered, ...unread, notices, frame, document });
+    notices.push(...own);
+    frames.push({ ...rendered, ...unread, frame, document });
     return rendered.blocks;
   };
   const blocks = blocksOf(top);
@@ -61,6 +64,7 @@ export async function takeSnapshot(
     values: frames.flatMap(({ controls }) => longValuesOf(controls, redactor)),
     page: `${top.found.document} ${URL.parse(tab.url)?.pathname}`,
     frames,
+    notices: notices.map((notice) => ({ ...notice, text: oneLine(redactor.text(notice.text)) })),
   };
 }
 

@@ -55,7 +55,7 @@ export class AgentView {
   readonly #options: ViewOptions;
   readonly #notes: Notes;
   /** What the agent was last shown, against which changes are told. */
-  #shown: Omit<PageSnapshot, 'frames'> | undefined;
+  #shown: Omit<PageSnapshot, 'frames' | 'notices'> | undefined;
   #downloaded: Block[][] = [];
 
   /** Give every view of a run the same `refs` and `files`. */

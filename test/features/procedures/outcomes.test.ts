@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { useGateway, using } from '../../support/fixtures.ts';
 import type { SeenRequest } from '../../support/http.ts';
 import { call } from '../../support/model.ts';
@@ -22,6 +22,7 @@ async function site(answers: Record<string, Answer>) {
   const pages = Object.fromEntries(Object.entries(answers).map(([path, answer]) => [path, served(answer)]));
   const portal = await using(startPortal({ pages }));
   const connected = await gateway.connect({ url: `${portal.url}/home`, login: LOGIN }, { access: 'act' });
+  onTestFinished(async () => void (await connected.tool('browser_close', {})));
   const writes = () =>
     portal.seen
       .filter(({ method, url }) => method !== 'GET' && url !== '/login')
@@ -54,10 +55,17 @@ describe('a write that the site refuses only on the page is not done', () => {
     ['an alert', '', '<p role=alert>That name is taken.</p>'],
     ['plain words', '<p>Saved.</p>', '<p>Could not save.</p>'],
     ['counts', '<p>1 updated, 0 failed</p>', '<p>0 updated, 1 failed</p>'],
+    ['a warning', '', '<ul><li class=warning>Karte abgelaufen</ul>'],
+    ['a dialog', '', '<script>alert("Karte abgelaufen")</script>'],
+    ['no box for successes', '<div class="ui positive message">Gespeichert</div>', '<p>Karte abgelaufen</p>'],
+    ['other words', '<p>Sparat</p>', '<p>Det gick inte</p>'],
+    ['other words in a dialog', '<script>alert("Sparat")</script>', '<script>alert("Det gick inte")</script>'],
+    ['an alert in place of a success', '<p class=success>Sparat</p>', '<p role=alert>Nej</p>'],
+    ['silence', '<p>Sparat</p>', ''],
   ])('after a redirect, by %s', async (_, taken, refused) => {
     let flash = '';
     const { open, act, save, run } = await site({
-      '/note': () => flash + post('/save', 'Save', NOTE),
+      '/note': () => `<p class=success>All systems are up</p>${flash}${post('/save', 'Save', NOTE)}`,
       '/save'(request, response) {
         flash = request.body.includes('bad') ? refused : taken;
         goTo('/note')(request, response);
@@ -68,11 +76,24 @@ describe('a write that the site refuses only on the page is not done', () => {
     await save({ note: 'Broken' });
     for (const [note, said] of [
       ['Late', /^Done/],
-      ['bad', /^procedure_stopped.*The page says/],
+      ['bad', /^procedure_stopped.*The page (?:says|does not say)/],
     ] as const) {
       flash = '';
       expect(await run({ note })).toMatch(said);
     }
+  });
+
+  test('if it asks a further question', async () => {
+    const { open, act, save, run } = await site({
+      '/note': () => post('/save', 'Save', NOTE),
+      '/save': (request, response) => goTo(`/notes?${request.body}`)(request, response),
+      '/notes': ({ url }) =>
+        `Notes${url.includes('bad') ? '<script>setTimeout(() => confirm("Twice?"), 20)</script>' : ''}`,
+    });
+    await open('/note');
+    await act(...SEND);
+    await save({ note: 'Broken' });
+    expect(await run({ note: 'bad' })).toMatch(/^procedure_stopped.*Twice\?/s);
   });
 
   test("if it leads back to a form whose address is like a record's", async () => {
@@ -114,7 +135,62 @@ describe('a write that the site refuses only on the page is not done', () => {
   });
 });
 
+test.each([
+  ["a message has the record's name", (name: string) => `<p>Kept for ${name}.</p>`],
+  ['a box for successes has other words', (name: string) => `<p class=success>${name}</p>`],
+  [
+    'a warning comes beside the success',
+    (name: string) => `<p class=success>Kept</p>${name === 'Ann Roth' ? '' : '<p class=warning>Trial ends</p>'}`,
+  ],
+  [
+    'a badge has the colour of a success',
+    (name: string) => `<p>Notes <span class="badge bg-${name === 'Ann Roth' ? 'success' : 'warning'}">3</span>`,
+  ],
+])('a write that worked is done, although %s', async (_, said) => {
+  const state = { flash: '', name: 'Ann Roth' };
+  const { open, act, save, run } = await site({
+    '/note': () => `<h1>${state.name}</h1>${state.flash}${post('/save', 'Save', NOTE)}`,
+    '/save'(request, response) {
+      state.flash = said(state.name);
+      goTo('/note')(request, response);
+    },
+  });
+  await open('/note');
+  await act(...SEND);
+  await save({ note: 'Broken' });
+  Object.assign(state, { flash: '', name: 'Bob Stone' });
+  expect(await run({ note: 'Late' })).toMatch(/^Done/);
+});
+
+test('a step that sends fewer of its writes says so', async () => {
+  let count = 3;
+  const { open, act, save, run } = await site({
+    '/note': () =>
+      `<button onclick="for (let at = 0; at < ${count}; at++) fetch('/mark', { method: 'PUT' })">Save</button>`,
+    '/mark': () => '',
+  });
+  await open('/note');
+  await act(SEND[1]);
+  await save({});
+  expect(await run({})).not.toContain('Check that');
+  count = 2;
+  expect(await run({})).toContain('Step 2 sent 2 of the 3 PUT /mark');
+});
+
 describe('no other record is written to', () => {
+  test.each(['INV102', '000102', '102b'])('if %s stands for the value', async (invoice) => {
+    const { open, act, save, run, writes } = await site({
+      '/orders/102': () => post('/save', 'Save', NOTE),
+      '/orders/117': () => post('/save', 'Save', NOTE),
+    });
+    await open('/orders/102');
+    await act({ ...SEND[0], text: `For ${invoice}` }, SEND[1]);
+    expect(await save({ order: '102' })).toContain(`Step 2 has ${invoice}, which holds the value of order`);
+    await save({ order: '102', invoice });
+    await run({ order: '117', invoice: 'INV117' });
+    expect(writes().at(-1)).toBe('/save note=For+INV117');
+  });
+
   test('if the value is in another column of a table whose header is short', async () => {
     const users = [
       ['ann', 'zoe'],
