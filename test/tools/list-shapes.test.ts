@@ -5,6 +5,7 @@ import { failureOf, listSites, orders, type Page, table } from './lists.ts';
 
 const site = listSites(useGateway());
 const COUNT = 'select count(*) from t1';
+const PAID = '[{"id":1,"paid":true},{"id":2,"paid":false}]';
 const SUM = 'select sum(V) from t1';
 
 /** One read of a page with this body, as HTML unless it looks like JSON or CSV. */
@@ -147,6 +148,13 @@ describe('sql', () => {
       SUM,
       '| 3 |',
     ],
+    ['a truth', PAID, `${COUNT} where paid = true and paid`, '| 1 |'],
+    ['a truth in a file', 'id,paid\n1,TRUE\n2,FALSE\n', `${COUNT} where paid`, '| 1 |'],
+    ['a truth in quotes', PAID, `${COUNT} where paid = 'true'`, 'without quotes'],
+    ['a truth in quotes that is only given', PAID, "select case when paid then 'true' end from t1", '| true |'],
+    ['keys that are alike', '[{"user_id":1,"user":{"id":2}}]', 'select user_id, "user.id" from t1', '| 1 | 2 |'],
+    ['a stray quote', 'Item,V\n"Tea,1\nJam,2\n"Rye",4\n', SUM, 'a quote in it is not closed'],
+    ['a cell of lines that begins with a quote', 'Item,V\n"""Tea"" is\nsold",1\nJam,2\n', SUM, '| 3 |'],
     ['years for a header', 'Item,2025,2026\nTea,1,2\nJam,3,4\n', 'select sum("2026") from t1', '| 6 |'],
     [
       'lines above the header',

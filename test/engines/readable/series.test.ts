@@ -90,7 +90,7 @@ test('every record of a JSON list is found, whole or in lines', () => {
           new Map<string, unknown>([
             ['id', id],
             ['text', text],
-            ['inner_on', inner.on + 0],
+            ['inner\0on', inner.on + 0],
           ]),
       );
       expect(listsIn([JSON.stringify({ data: records })]).get('data')).toEqual(flat);

@@ -8,6 +8,13 @@ import type { Source } from './mask-value.ts';
 const DELIMITERS = ['\t', ';', ',', '|'];
 const SAMPLE_LENGTH = 65_536;
 const SAMPLE_LINES = 50;
+const LENIENT = {
+  record_delimiter: ['\r\n', '\n', '\r'],
+  relax_column_count: true,
+  relax_quotes: true,
+  skip_empty_lines: true,
+  ltrim: true,
+};
 
 /** The delimiter that splits the most lines into the same number of fields. Decimal commas lose a tie. */
 function delimiterOf(text: string): string {
@@ -31,7 +38,7 @@ function rowOf(cells: string[]): GridRow {
   return row;
 }
 
-/** Separated values as a table. Nothing if a quote is never closed, since every row after it would be misread. */
+/** Separated values as a table. Nothing if a quote is not closed, since rows after it would be misread. */
 export function csvBlocks(written: string, source: Source): Block[] | undefined {
   const [hint = '', declared] = /^sep=(.)\r?\n/i.exec(written) ?? [];
   const body = written.slice(hint.length);
@@ -42,14 +49,11 @@ export function csvBlocks(written: string, source: Source): Block[] | undefined 
   });
   const text = replaceSpans(body, atRisk, () => MASK);
   try {
-    const records = parse(text, {
-      delimiter: declared ?? delimiterOf(text),
-      record_delimiter: ['\r\n', '\n', '\r'],
-      relax_column_count: true,
-      relax_quotes: true,
-      skip_empty_lines: true,
-      ltrim: true,
-    });
+    const options = { ...LENIENT, delimiter: declared ?? delimiterOf(text) };
+    const records = parse(text, options);
+    // A quote that opens a cell by mistake takes in the rows up to the next one, and is then put back in front.
+    if (records.some((cells) => cells.some((cell) => /^".*[\r\n]/.test(cell))))
+      parse(text, { ...options, relax_quotes: false });
     return gridWriter(source)(records.map(rowOf));
   } catch (error) {
     if (error instanceof CsvError) return undefined;

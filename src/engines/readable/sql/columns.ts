@@ -10,6 +10,8 @@ export interface Column {
   unit?: string;
   /** Why it is text although it looks like amounts or dates. Compared as text, those would give wrong answers. */
   doubt?: string;
+  /** It has 1 for true and 0 for false. */
+  isBoolean?: boolean;
   /** Some of its cells span rows, each of which has their value. */
   isRepeated?: boolean;
 }
@@ -33,6 +35,16 @@ export function typeColumn(name: string, cells: Value[]): Column {
   const convert = (by: (text: string) => Value | undefined): Value[] =>
     cells.map((cell) => (typeof cell === 'string' ? (by(cell) ?? null) : cell));
   const doubted = (doubt: string): Column => ({ ...asText, name: `${name}_text`, doubt });
+
+  const truths = readEach(texts, (text) => /^(?:true|false)$/i.exec(text)?.[0].toLowerCase());
+  if (
+    truths.size === texts.size &&
+    truths.size > 0 &&
+    cells.every((cell) => typeof cell !== 'number' || cell === 0 || cell === 1)
+  ) {
+    const values = convert((text) => (truths.has(text) ? Number(truths.get(text) === 'true') : null));
+    return { name, type: 'INTEGER', values, isBoolean: true };
+  }
 
   const amounts = readEach(texts, readAmount);
   if (amounts.size === texts.size) {

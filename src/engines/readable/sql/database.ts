@@ -45,6 +45,7 @@ export async function select(relations: Relation[], sql: string): Promise<Select
     const statement = db.prepare(sql);
     const isAlone = /^(?:[\s;]|--.*|\/\*[^*]*\*\/)*$/.test(sql.slice(capi.sqlite3_sql(statement).length));
     if (!isAlone || statement.columnCount === 0) throw new QueryFault('Give one SELECT, and nothing else');
+    ensureTruthUnquoted(sql, read);
     const names = statement.getColumnNames();
     const origins = names.map((_, at) => columns[Number(/\d+$/.exec(declaredType(sqlite, statement, at))) - 1]);
     const rows: SqlValue[][] = [];
@@ -68,6 +69,15 @@ export async function select(relations: Relation[], sql: string): Promise<Select
   } finally {
     db.close();
   }
+}
+
+/** No number equals the text 'true', so such a query would find nothing. */
+function ensureTruthUnquoted(sql: string, read: Selection['read']): void {
+  const used = [...read].flatMap(([{ columns }, names]) => columns.filter(({ name }) => names.has(name)));
+  const truth = used.find(({ isBoolean }) => isBoolean);
+  const isCompared = /(?:[=>(,]|\b(?:is|not|like|when))\s*(['"])(?:true|false)\1/i.test(sql);
+  if (truth && isCompared && !used.some(({ values }) => values.some((value) => /^(?:true|false)$/i.test(`${value}`))))
+    throw new QueryFault('A column of true and false holds 1 and 0. Write true and false without quotes');
 }
 
 function declaredType({ capi }: Sqlite3Static, statement: unknown, at: number): string {

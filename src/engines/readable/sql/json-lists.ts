@@ -3,6 +3,8 @@ import type { Value } from './columns.ts';
 
 export type JsonRecord = Map<string, Value>;
 
+/** Parts the keys of a path, so that `customer.id` stays apart from `customer_id`. */
+const NESTED = '\0';
 const TOKEN = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
 
 /** The lists of a JSON or JSON Lines document, by their paths. A list inside a record stays JSON, in its cell. */
@@ -19,6 +21,12 @@ export function listsIn(lines: string[]): Map<string, JsonRecord[]> {
   };
   visit(parse(lines), '');
   return lists;
+}
+
+/** `customer_id` for `id` inside `customer`, or `customer.id` where one of the others has that name itself. */
+export function nameOfPath(path: string, others: ReadonlySet<string> = new Set()): string {
+  const name = path.replaceAll(NESTED, '_');
+  return others.has(name) ? path.replaceAll(NESTED, '.') : name;
 }
 
 /** Ids that are too long for a double stay text. */
@@ -42,12 +50,12 @@ function recordOf(item: unknown): JsonRecord {
   const add = (value: unknown, path: string): void => {
     if (isObject(value)) for (const [key, part] of Object.entries(value)) add(part, joined(path, key));
     else if (Array.isArray(value)) record.set(path, JSON.stringify(value));
-    else record.set(path || 'value', typeof value === 'boolean' ? Number(value) : (value as Value));
+    else record.set(path || 'value', typeof value === 'boolean' ? `${value}` : (value as Value));
   };
   add(Array.isArray(item) ? Object.fromEntries(item.map((part, at) => [`c${at + 1}`, part])) : item, '');
   return record;
 }
 
 function joined(path: string, key: string): string {
-  return path ? `${path}_${key}` : key;
+  return path ? `${path}${NESTED}${key}` : key;
 }

@@ -27,7 +27,10 @@ const EXACT_DIGITS = 15;
 export async function answer({ sql, series }: Query): Promise<Answer> {
   const relations = relationsIn(series, sql);
   if (relations.length === 0)
-    throw new KeyporterError('invalid_sql', 'There is no table, and no list in JSON. Read it without `sql`.');
+    throw new KeyporterError(
+      'invalid_sql',
+      'There is no table, and no list in JSON. A CSV file is none if a quote in it is not closed. Read it without `sql`.',
+    );
   const selection = await select(relations, sql).catch((error: unknown) => {
     if (!(error instanceof QueryFault)) throw error;
     const tables = some(relations, MOST_LISTED.tables, (relation) => describe(relation, relation.columns), '\n');

@@ -3,7 +3,7 @@ import type { Block, Table } from '../document.ts';
 import { FORMAT_LIMITS, tooComplex } from '../limits.ts';
 import { concatenate, shapeOf } from '../series/join-tables.ts';
 import { type Column, typeColumn, type Value } from './columns.ts';
-import { type JsonRecord, listsIn } from './json-lists.ts';
+import { type JsonRecord, listsIn, nameOfPath } from './json-lists.ts';
 import { type Records, recordsOf } from './records.ts';
 
 /** A table of a result, as a query sees it. */
@@ -78,7 +78,7 @@ function sourcesIn(pages: Block[][]): Source[] {
   const ofList = ([place, parts]: [string, JsonRecord[][]]): Source => {
     const data = parts.flat();
     const shape = data[0] ? [...data[0].keys()].sort().join('\n') : `[${place}`;
-    return { data, shape, place, pages: [parts.length, pages.length] };
+    return { data, shape, place: nameOfPath(place), pages: [parts.length, pages.length] };
   };
   return [...tables, ...[...lists].map(ofList)];
 }
@@ -118,7 +118,7 @@ function ofRecords(records: JsonRecord[]): Contents {
   ensureFits(records.length, names.size);
   const valuesOf = (name: string): Value[] =>
     records.map((record) => (record.get(name) === '' ? null : (record.get(name) ?? null)));
-  const columns = [...names].map((name) => typeColumn(name, valuesOf(name)));
+  const columns = [...names].map((name) => typeColumn(nameOfPath(name, names), valuesOf(name)));
   return { rowCount: records.length, columns: withOwnNames(columns), leftOut: [], suspects: [] };
 }
 
