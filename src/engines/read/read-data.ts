@@ -9,7 +9,7 @@ import { arrive } from './arrive.ts';
 import { type DataSource, findSource, learnSources, sourceNotes } from './data-sources.ts';
 import { dataOf, type Found } from './page-read.ts';
 import { type GetOptions, readByGet } from './read-by-get.ts';
-import { isCredentialHeader } from './request-tokens.ts';
+import { hasExpired, isCredentialHeader } from './request-tokens.ts';
 
 /** 419, 440 and 498 are what some servers answer to a token that has lapsed. */
 const TURNED_AWAY = new Set([401, 403, 419, 440, 498]);
@@ -51,7 +51,7 @@ export async function readData(
     notes: sourceNotes(lease, source),
   });
 
-  if (isCurrent(known)) {
+  if (isCurrent(known) && !hasExpired(known.sent?.headers ?? {})) {
     const fetched = await get(known, mayHaveLapsed);
     // A session that was renewed meanwhile has met the old one's token.
     if (!mayHaveLapsed(fetched) && isCurrent(known)) return found(fetched, known);

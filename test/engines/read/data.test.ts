@@ -82,6 +82,22 @@ test('the page renews a lapsed token, once for all who wait, and an ended sessio
   expect(portal.state.signIns).toBe(2);
 });
 
+test('a token that says it has expired is not used', async () => {
+  const { read, app, closed, state } = await ticketDesk();
+  const jwt = (exp: number) =>
+    `${[{ alg: 'HS256' }, { exp }].map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.')}.c2lnbmVk`;
+  for (const [seconds, drawings] of [
+    [600, 0],
+    [-1, 1],
+  ] as const) {
+    state.token = jwt(Math.floor(Date.now() / 1000) + seconds);
+    await read(app);
+    const { drawn } = state;
+    expect(await read(closed)).toContain('Lost badge');
+    expect(state.drawn - drawn).toBe(drawings);
+  }
+});
+
 test('the headers go to no other origin and no other kind of address', async () => {
   const other = await using(serve((_, response) => response.end('<p>Elsewhere</p>')));
   const { read, app, portal, state, site } = await ticketDesk();
