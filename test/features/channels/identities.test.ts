@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { NOTICES } from '../../../src/features/channels/answer.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { call } from '../../support/model.ts';
@@ -6,7 +6,7 @@ import { startPortal } from '../../support/portal.ts';
 import { chatAgent, reading, sitesAt } from '../chat/support.ts';
 import { REFUND } from '../requests/held.ts';
 import { grant, scriptedAgent } from '../runner/support.ts';
-import { addSchedule, settled as firingSettled } from '../schedules/support.ts';
+import { addSchedule, settled as firingSettled, firingsOf, PATIENTLY, startReceiver } from '../schedules/support.ts';
 import { echo, settled, startSlack, startWhatsApp } from './services.ts';
 
 const gateway = useGateway();
@@ -33,7 +33,7 @@ async function withPrivateSite(start = startSlack, beforeAnswer = async () => un
   const body = { name: agent.name, instructions: 'Read.', model: provider, connections: [site.id] };
   await person.client.call('PUT /api/v1/agents/{id}/definition', { id: agent.id, body });
   await grant(person.client, agent, site);
-  return { person, site, model, service: await start(gateway, agent) };
+  return { person, site, model, agent, service: await start(gateway, agent) };
 }
 
 test.each([
@@ -170,4 +170,29 @@ test("a schedule's answer goes to its editor's linked chat, for as long as that 
   await person.client.call('DELETE /api/v1/channels/{id}/link', { id: slack.channel.id });
   const posted = slack.posts.length;
   expect([await fire(), slack.posts.length]).toEqual(['failed', posted]);
+});
+
+test('a change that did not reach the chat is sent there again, and not to the webhook that took it', async () => {
+  const { person, site, service: slack, agent } = await withPrivateSite();
+  await link(person, slack);
+  const receiver = await startReceiver();
+  const run = { agent: agent.name, changes: true, read: { urls: [site.url] } };
+  const { id } = await addSchedule(person.client, agent, {
+    run,
+    channel: slack.channel.name,
+    webhookUrl: receiver.url,
+  });
+  const fire = async () => {
+    await person.client.call('POST /api/v1/schedules/{id}/run', { id });
+    return firingSettled(gateway, { id }, person.client);
+  };
+  await person.client.call('DELETE /api/v1/channels/{id}/link', { id: slack.channel.id });
+  expect(await fire()).toMatchObject({ delivery: 'delivered', channelDelivery: 'failed' });
+  await link(person, slack);
+  await fire();
+  await vi.waitFor(async () => {
+    expect((await firingsOf(person.client, { id })).at(-1)).toMatchObject({ channelDelivery: 'delivered' });
+  }, PATIENTLY);
+  await firingSettled(gateway, { id }, person.client);
+  expect([slack.texts().filter((text) => text.includes('Private text')).length, receiver.seen.length]).toEqual([1, 1]);
 });

@@ -2,9 +2,9 @@ import { beforeEach, expect, test } from 'vitest';
 import { expectAccessible, useConsole } from '../../support/console.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { serve } from '../../support/http.ts';
-import { LOGIN, signedInPage } from '../../support/portal.ts';
+import { LOGIN, signedInPage, startPortal } from '../../support/portal.ts';
 import { closeViewsAfter, connectByHand, eventually, personAt } from '../live-view/support.ts';
-import { startDesk } from './desk.ts';
+import { startDesk, toolsOf } from './desk.ts';
 
 const gateway = useGateway();
 const open = useConsole(gateway);
@@ -55,6 +55,37 @@ test('a person records one in the console, grants it, tries it and schedules it'
   await page.getByRole('button', { name: 'Run now' }).click();
   await page.getByText('Succeeded').waitFor();
   expect(desk.writes).toEqual(['/refund order_id=103', '/note text=Timed']);
+});
+
+test('an alert that a person closed after a write is what a replay expects', async () => {
+  let said = 'Sparat';
+  const save = () => `fetch('/save', { method: 'POST' }).then(() => alert('${said}'))`;
+  const portal = await using(
+    startPortal({
+      pages: {
+        '/note': (_, response) => response.end(signedInPage(`<button onclick="${save()}">Spara</button>`)),
+        '/save': (_, response) => response.end(),
+      },
+    }),
+  );
+  const { site, tool } = await gateway.connect({ url: `${portal.url}/note`, login: LOGIN }, { access: 'act' });
+  const page = await open('/procedures');
+  await page.getByRole('button', { name: 'Record' }).click();
+  await page.getByLabel('Site').selectOption(site.id);
+  const opened = page.waitForRequest(/live_/);
+  await page.getByRole('button', { name: 'Start' }).click();
+  const person = await personAt(page, gateway, site.id, /live_\w+/.exec((await opened).url())?.[0]);
+  await person.click('button');
+  await page.getByRole('alertdialog').getByRole('button', { name: 'OK' }).click();
+  await page.getByText('Recording: 3 steps').waitFor();
+  await page.getByRole('button', { name: 'Finish' }).click();
+  await page.getByLabel('Name', { exact: true }).fill('refund');
+  await page.getByRole('button', { name: 'Save procedure' }).click();
+  await page.getByText('POST /save', { exact: true }).waitFor();
+  const { run } = toolsOf(tool, portal.url);
+  expect(await run({})).toMatch(/^Done/);
+  said = 'Det gick inte';
+  expect(await run({})).toMatch(/^procedure_stopped.*does not say "Sparat"/);
 });
 
 test("nobody records with another member's login", async () => {

@@ -365,6 +365,27 @@ test("an agent's run has not succeeded because it read a page after its procedur
   expect((await run()).status).toBe('failed');
 });
 
+test('a list of changes that is longer than one result is remembered once it is read to its end', async () => {
+  let state = 'Open';
+  const words = (at: number) => `Order ${at} ${'with some more words about it '.repeat(3)}`;
+  const { open, save, tool } = await site({
+    '/list': () =>
+      rows(
+        '<th>Order<th>State',
+        Array.from({ length: 1500 }, (_, at) => [words(at), state]),
+      ),
+  });
+  await open('/list');
+  await save({});
+  const run = () => tool('run_procedure', { name: 'refund', changes: true });
+  await run();
+  state = 'Paid';
+  let { next } = await run();
+  expect(next).toBeDefined();
+  while (next) ({ next } = await tool('browser_read', { cursor: next, max_tokens: 25_000 }));
+  expect((await run()).text).not.toContain('Paid');
+});
+
 test('a last page that is an error is not done', async () => {
   let status = 200;
   const { open, act, save, run } = await site({
