@@ -2,12 +2,12 @@ import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-/** `tabs` maps each tab's name to its content. The arrow keys move between them. */
+/** `tabs` maps each tab's name to its content. The arrow keys move between them. A tab that is left keeps what was entered, and its form does not send that. */
 export function Tabs({ label, tabs }: { label: string; tabs: Record<string, ReactNode> }): ReactNode {
   const id = useId();
   const names = Object.keys(tabs);
-  const [chosen, choose] = useState('');
-  const current = Math.max(0, names.indexOf(chosen));
+  const [visited, setVisited] = useState(names.slice(0, 1));
+  const current = Math.max(0, names.indexOf(visited.at(-1) ?? ''));
   function move({ key, currentTarget }: KeyboardEvent): void {
     const step = STEPS[key];
     if (!step) return;
@@ -27,14 +27,21 @@ export function Tabs({ label, tabs }: { label: string; tabs: Record<string, Reac
             aria-controls={id}
             aria-selected={index === current}
             tabIndex={index === current ? 0 : -1}
-            onClick={() => choose(name)}
+            onClick={() => setVisited([...visited.filter((other) => other !== name), name])}
           >
             {name}
           </button>
         ))}
       </div>
-      <div key={current} className="stack" role="tabpanel" id={id} aria-labelledby={`${id}-${current}`}>
-        {Object.values(tabs)[current]}
+      <div role="tabpanel" id={id} aria-labelledby={`${id}-${current}`}>
+        {names.map(
+          (name, index) =>
+            (index === current || visited.includes(name)) && (
+              <fieldset key={name} role="presentation" disabled={index !== current} hidden={index !== current}>
+                <div className="stack">{tabs[name]}</div>
+              </fieldset>
+            ),
+        )}
       </div>
     </div>
   );

@@ -126,7 +126,7 @@ export function settingsOf(kind: ChannelKind, values: FormValues): ChannelChange
 
 /** A person may leave out `https://`, or paste a page's whole address. What is neither is left for the gateway to refuse. */
 function originOf(typed: string): string {
-  const url = URL.parse(typed.includes('://') ? typed : `https://${typed}`);
+  const url = URL.parse(typed.includes('://') || !/[.:]|^localhost/.test(typed) ? typed : `https://${typed}`);
   return url?.protocol.startsWith('http') && !/[*@]/.test(typed) ? url.origin : typed;
 }
 

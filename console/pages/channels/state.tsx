@@ -51,6 +51,9 @@ function nextStep(channel: Channel): ReactNode {
         <ButtonLink small href={`/agents/${agent.id}`}>
           Open the agent
         </ButtonLink>
+        <ButtonLink small href="/models">
+          Open Models
+        </ButtonLink>
         <ButtonLink small href={`/chat?agent=${agent.id}`}>
           Try it in Chat
         </ButtonLink>

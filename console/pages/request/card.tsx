@@ -132,7 +132,8 @@ function Outcome({ request, saved }: { request: AccessRequest; saved: ImportRepo
   }
   return (
     <Notice tone="success" title="Done" action={open}>
-      {saved && 'The site accepted the session. '}The agent can go on.
+      {saved && 'The site accepted the session. '}The agent can go on
+      {grant?.paths.length ? `, but only within ${grant.paths.join(', ')}.` : '.'}
       {grant?.expiresAt && (
         <>
           {' '}

@@ -6,7 +6,7 @@ import { troubleOf } from '../../ui/advice.ts';
 import { Checkbox, SelectField, TextField } from '../../ui/field.tsx';
 import { Notice, Refusal } from '../../ui/notice.tsx';
 import { inZone } from './status.tsx';
-import { DAYS, fromCron, toCron, type Weekly } from './weekly.ts';
+import { atTime, DAYS, fromCron, toCron, type Weekly } from './weekly.ts';
 
 type Timing = Pick<Schedule, 'cron' | 'timeZone'>;
 
@@ -20,8 +20,10 @@ export function TimeFields({ before }: { before: Timing | undefined }): ReactNod
   const [timeZone, setTimeZone] = useState(before?.timeZone ?? ownTimeZone());
   const zones = ['UTC', timeZone, ...Intl.supportedValuesOf('timeZone')].sort();
   function pick(change: Partial<Weekly>): void {
-    setWeekly({ ...weekly, ...change });
-    setCron(toCron({ ...weekly, ...change }));
+    const picked = { ...weekly, ...change };
+    const saysMore = !fromCron(cron) && picked.days.length === 0;
+    setWeekly(picked);
+    setCron(saysMore ? atTime(cron, picked.time) : toCron(picked));
   }
   function type(text: string): void {
     setCron(text);

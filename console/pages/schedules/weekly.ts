@@ -15,6 +15,12 @@ export function toCron({ time, days }: Weekly): string {
   return `${minute} ${hour} * * ${days.length === DAYS.length ? '*' : listed === 'MON,TUE,WED,THU,FRI' ? 'MON-FRI' : listed}`;
 }
 
+/** The same days at another time. */
+export function atTime(cron: string, time: string): string {
+  const [hour, minute] = time.split(':').map(Number);
+  return time ? cron.trim().replace(/^\S+\s+\S+(?=(?:\s+\S+){3}$)/, `${minute} ${hour}`) : cron;
+}
+
 /** Nothing, if the expression says more than the picker can. */
 export function fromCron(cron: string): Weekly | undefined {
   const [, minute, hour, weekdays] = /^([0-5]?\d)\s+([01]?\d|2[0-3])\s+\*\s+\*\s+(\S+)$/.exec(cron.trim()) ?? [];

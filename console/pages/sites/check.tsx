@@ -34,7 +34,7 @@ export function useCheck({ id }: Site, onSignedIn?: () => void): Check {
 export function CheckFailure({ site, check: { data } }: { site: Site; check: Check }): ReactNode {
   if (!data || data.signedIn || data.site.problem || data.site.checkedAt !== site.checkedAt) return null;
   return (
-    <Notice tone="warning" title="Not signed in">
+    <Notice tone="warning" title="The check did not succeed">
       <Refusal {...data} />
     </Notice>
   );

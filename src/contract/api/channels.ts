@@ -34,7 +34,7 @@ const Origins = z
     z
       .url({ protocol: /^https?$/, error: EXACT_ORIGIN, abort: true })
       .max(300)
-      .regex(/^https?:\/\/[^/?#@*]+\/?$/i, EXACT_ORIGIN)
+      .regex(/^https?:\/\/[\p{L}\p{M}\d._:[\]-]+\/?$/iu, EXACT_ORIGIN)
       .overwrite((text) => URL.parse(text)?.origin ?? text),
   )
   .min(1)

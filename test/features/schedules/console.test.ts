@@ -15,6 +15,10 @@ test('a schedule is added, run, edited and paused in the console', async () => {
   await press('Add a schedule');
   await page.getByLabel('Name').fill('Morning orders');
   await page.getByLabel('Task', { exact: true }).fill("List yesterday's orders.");
+  for (const name of ['Pages', 'Agent and task']) await page.getByRole('tab', { name }).click();
+  await page.getByLabel('Times').fill('0 8 1 * *');
+  await page.getByLabel('At', { exact: true }).fill('09:15');
+  expect(await page.getByLabel('Times').inputValue()).toBe('15 9 1 * *');
   await page.getByLabel('Times').fill('30 25 * * *');
   await page.getByText('cannot be used').waitFor();
   await page.getByLabel('Times').fill('0 8 * * 1-6');
