@@ -9,19 +9,19 @@ const site = listSites(gateway);
 
 describe('urls', () => {
   test('are read side by side after the first, each with a lease and a row of its own', async () => {
-    let waiting = 0;
+    let came = 0;
     const { promise: allCame, resolve } = gate();
     const meet: Page = async (query) => {
-      if (++waiting === 4) resolve();
-      await allCame;
+      if (++came === 5) resolve();
+      if (came > 1) await allCame;
       return `<p>Text ${query.get('n')}</p>`;
     };
     const {
       many,
       site: { id },
     } = await site({ '/slow': meet });
-    const text = await many(['/first', ...[1, 2, 3, 4].map((n) => `/slow?n=${n}`)]);
-    expect(text.match(/^Text \d/gm)).toEqual(['Text 1', 'Text 2', 'Text 3', 'Text 4']);
+    const text = await many([1, 2, 3, 4, 5].map((n) => `/slow?n=${n}`));
+    expect(text.match(/^Text \d/gm)).toEqual(['Text 1', 'Text 2', 'Text 3', 'Text 4', 'Text 5']);
     const rows = await gateway.owner.call('GET /api/v1/audit', { query: { site: id, action: 'authenticated_fetch' } });
     expect(rows).toHaveLength(5);
   });
@@ -71,7 +71,9 @@ describe('urls', () => {
       `${other.url}/item/1`,
     ]);
     const stranger = await gateway.addAgent();
-    expect(await codeOf(stranger.client.tool('authenticated_fetch', { url: links[0] }))).toBe('invalid_url');
+    // One node of several gives whole addresses.
+    const refusal = gateway.parts.nodeId ? 'grant_missing' : 'invalid_url';
+    expect(await codeOf(stranger.client.tool('authenticated_fetch', { url: links[0] }))).toBe(refusal);
     expect(await first.many(['/list?n=1', other.url], { mode: 'full' })).toContain(`[Item](${other.url}/item/1)`);
   });
 

@@ -137,6 +137,8 @@ test('a path means the named site, or else the site of the last page', async () 
   await gateway.owner.call('PUT /api/v1/agents/{id}/grants/{siteId}', { id: agent.id, siteId: other.id, body: {} });
   expect(await codeOf(read('/a'))).toBe('invalid_url');
   expect(await read('/a?b=1', { site: site.name })).toContain(`${first.url}/a?b=1`);
+  // One node of several cannot know the last page.
+  if (gateway.parts.nodeId) return expect(await codeOf(read('/b'))).toBe('invalid_url');
   expect(await read('/b')).toContain(`${first.url}/b`);
   expect(await read('/c', { site: other.id })).toContain(`${second.url}/c`);
   expect((await tool('browser_open', { url: '/d' })).text).toContain(`${second.url}/d`);
