@@ -137,8 +137,9 @@ export async function startFeatures(
     visits,
     alsoListed: allowedInConversations,
     transcriptKeepMs,
+    passwordsOf: (id) => passwordsStoredBy(core.db, keyring, id),
   });
-  const chat = await start(chatFeature, { runner, passwordsOf: (id) => passwordsStoredBy(core.db, keyring, id) });
+  const chat = await start(chatFeature, { runner });
   const channels = await start(channelsFeature, { conversations: chat.conversations, fetch: runner.fetch });
   const schedules = await start(schedulesFeature, {
     runner: runner.runner,

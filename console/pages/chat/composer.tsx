@@ -1,12 +1,13 @@
 import { SendHorizontal, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { MessageKeys } from '../../../src/client/message-keys.ts';
+import { ownTimeZone } from '../../../src/contract/time-zone.ts';
 import { useTask } from '../../api/hooks.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/notice.tsx';
 
 interface Props {
-  send(message: { text: string; key: string }): Promise<unknown>;
+  send(message: { text: string; key: string; timeZone: string }): Promise<unknown>;
   /** Given while a turn is under way. */
   stop?: (() => Promise<unknown>) | undefined;
 }
@@ -15,7 +16,9 @@ interface Props {
 export function Composer({ send, stop }: Props): ReactNode {
   const [text, setText] = useState('');
   const [keys] = useState(() => new MessageKeys());
-  const sending = useTask((typed: string) => keys.send(typed, (key) => send({ text: typed, key })));
+  const sending = useTask((typed: string) =>
+    keys.send(typed, (key) => send({ text: typed, key, timeZone: ownTimeZone() })),
+  );
   const stopping = useTask(async () => stop?.(), { toastError: true });
   const submit = (event: { preventDefault(): void }): void => {
     event.preventDefault();

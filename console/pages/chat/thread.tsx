@@ -100,6 +100,8 @@ function Answer({ text, problem }: ChatReply): ReactNode {
   );
 }
 
+const CUT_OFF = new Set(['run_cancelled', 'run_interrupted']);
+
 /** Without `error` the call is still under way. */
 function Step({ tool, subject, error }: ToolStep & { error?: string | null }): ReactNode {
   const Icon = error === undefined ? LoaderCircle : error ? CircleAlert : Check;
@@ -108,7 +110,7 @@ function Step({ tool, subject, error }: ToolStep & { error?: string | null }): R
       <Icon aria-hidden className={error === undefined ? 'spin' : undefined} />
       <span>
         {ACTION_NAMES[tool] ?? spelledOut(tool)} <span className="mono">{subject}</span>{' '}
-        {error && <strong>{spelledOut(error)}</strong>}
+        {error && <strong>{CUT_OFF.has(error) ? 'Cut off. It may have taken effect.' : spelledOut(error)}</strong>}
       </span>
     </p>
   );

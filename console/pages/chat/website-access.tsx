@@ -25,7 +25,7 @@ export function WebsiteAccessButton({ agent }: { agent: Named }): ReactNode {
       <Modes agent={agent} />
       <Listed agent={agent} />
       <div className="form-actions">
-        <ButtonLink href={`/agents/${agent.id}`}>Edit its grants</ButtonLink>
+        <ButtonLink href={`/agents/${agent.id}`}>Open the agent</ButtonLink>
         <ButtonLink href="/sites">Sites and logins</ButtonLink>
       </div>
     </Dialog>

@@ -22,7 +22,7 @@ export function Replay({ runId, isLive }: { runId: string; isLive: boolean }): R
     <Loading label={isLive ? 'Waiting for the first step' : 'Loading'} />
   );
   return (
-    <Card title="Transcript" description="Secrets and personal details were masked before it was stored." flush>
+    <Card title="Transcript" description="Stored secrets and personal details were masked before it was kept." flush>
       <ErrorNote error={error} />
       {isCutOff && <Loading label="Reconnecting" />}
       {steps.length > 0 ? <Player runId={runId} steps={steps} isLive={isLive} /> : !error && !isCutOff && waiting}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AfterPosition, component, Named, PageSize, type Routes, Time } from './route.ts';
+import { AfterPosition, component, Named, PageSize, type Routes, Time, TimeZone } from './route.ts';
 
 export const LONGEST_MESSAGE = 50_000;
 
@@ -36,6 +36,7 @@ export const Said = z.discriminatedUnion('kind', [
     kind: z.literal('message'),
     text,
     forwarded: z.boolean(),
+    timeZone: z.string().optional(),
     masked: z.boolean().optional().describe('A password or a code was removed from it'),
   }),
   z.object({
@@ -118,6 +119,7 @@ export const conversationRoutes = {
       text: z.string().trim().min(1).max(LONGEST_MESSAGE),
       key: z.string().min(1).max(500).optional().describe('A message sent again with the same key counts once'),
       forwarded: z.boolean().optional().describe("Someone else's words, which name no site"),
+      timeZone: TimeZone.optional().describe('Whose date the model is told from now on'),
       wait: z.number().min(0).max(300).default(0).describe('Seconds'),
     }),
     reply: z.object({ position: z.int(), reply: ChatReply.nullable() }),

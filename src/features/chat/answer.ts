@@ -43,6 +43,7 @@ export async function answer(parts: ChatParts, { conversation, run, position, si
         ? entry.text
         : await resumption(parts, entry?.kind === 'resume' ? entry.requestId : undefined);
     if (entry?.kind === 'message' && !entry.forwarded) memory.named.push(...namedHosts(said));
+    if (entry?.kind === 'message') memory.timeZone = entry.timeZone ?? memory.timeZone;
     memory.history.push({ role: 'user', text: said });
     transcripts.add(run, { kind: 'task', text: said });
     await remember(parts, conversation, memory);
@@ -81,7 +82,7 @@ async function converse(chat: ChatTurn, signal: AbortSignal): Promise<string> {
   const usage = { steps: 0, tokens: 0 };
   const closers: (() => unknown)[] = [];
   try {
-    const definition = await findDefinition(db, run.caller.agent);
+    const definition = { ...(await findDefinition(db, run.caller.agent)), timeZone: memory.timeZone };
     const prepared = await prepareTurn(parts.runner, run, definition, signal, (close) => closers.push(close));
     const turn: Turn = {
       ...prepared,

@@ -25,6 +25,7 @@ export interface Message {
   key?: string | undefined;
   /** Someone else's words, which name no site. */
   forwarded?: boolean | undefined;
+  timeZone?: string | undefined;
 }
 
 /** What every channel talks to agents through, from any node. The channel checks who is speaking. */
@@ -49,15 +50,21 @@ export class Conversations {
    *
    * @returns Its position.
    */
-  async send(conversation: RowKey, { text, key, forwarded = false }: Message): Promise<number> {
+  async send(conversation: RowKey, { text, key, forwarded = false, timeZone }: Message): Promise<number> {
     if (!text.trim() || text.length > LONGEST_MESSAGE) {
       throw new KeyporterError(
         'invalid_request',
         `A message has 1 to ${LONGEST_MESSAGE} characters. Send it in parts.`,
       );
     }
-    const kept = await withoutSecrets(this.#parts, conversation.id, text);
-    const message = { kind: 'message', text: kept, forwarded, ...(kept !== text && { masked: true }) } as const;
+    const kept = await withoutSecrets(this.#parts.runner, conversation.id, text);
+    const message = {
+      kind: 'message',
+      text: kept,
+      forwarded,
+      timeZone,
+      ...(kept !== text && { masked: true }),
+    } as const;
     const position = await addEntry(this.#parts, conversation, message, key);
     this.#turns.attend(conversation.id);
     return position;

@@ -8,7 +8,7 @@ import { allowInConversations, listKeptSite, setFirstMode } from './website-acce
 
 export const chatFeature = defineFeature({
   sealed: ['conversationEntries', 'conversationMemories', 'conversationDrafts'],
-  start(core: ChatStore, needs: Pick<ChatParts, 'runner' | 'passwordsOf'>) {
+  start(core: ChatStore, needs: Pick<ChatParts, 'runner'>) {
     core.events.on('agent-added', setFirstMode);
     core.events.on('site-allowed', allowInConversations);
     core.events.on('site-kept', listKeptSite);

@@ -9,6 +9,8 @@ export interface Memory {
   history: History;
   /** The hosts that the person named in their own words, and that have not been added since. */
   named: string[];
+  /** The person's. */
+  timeZone?: string | undefined;
 }
 
 /** About 150,000 tokens. */
@@ -34,6 +36,10 @@ export function remember(store: ChatStore, place: RowKey, memory: Memory): Promi
     size += sizes[index] ?? 0;
     if (entry.role === 'user' && size <= room) start = index;
   }
-  const kept: Memory = { history: history.slice(start), named: [...new Set(memory.named)].slice(-NAMES_KEPT) };
+  const kept: Memory = {
+    ...memory,
+    history: history.slice(start),
+    named: [...new Set(memory.named)].slice(-NAMES_KEPT),
+  };
   return putWhole(store, 'conversationMemories', place, kept);
 }

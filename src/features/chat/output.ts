@@ -24,6 +24,7 @@ export class TurnOutput {
   readonly #inOrder = pLimit(1);
   #draft: Draft = { text: '', step: null };
   #pause: NodeJS.Timeout | undefined;
+  #underWay: ToolStep | undefined;
   #isOver = false;
 
   constructor(store: ChatStore, place: RowKey, run: Run) {
@@ -45,6 +46,7 @@ export class TurnOutput {
     if (text) await this.add({ kind: 'text', text });
     const step: ToolStep = { tool: tool.slice(0, 100), subject: this.#subjectOf(input) };
     this.#show({ text: '', step });
+    this.#underWay = step;
     let error: string | null = null;
     try {
       return await call();
@@ -52,6 +54,7 @@ export class TurnOutput {
       error = failure instanceof KeyporterError ? failure.code : 'internal';
       throw failure;
     } finally {
+      this.#underWay = undefined;
       if (!this.#isOver) this.#draft = { text: '', step: null };
       await this.add({ kind: 'tool', ...step, error });
     }
@@ -63,11 +66,13 @@ export class TurnOutput {
     if (this.#draft.step) this.#show(this.#draft);
   }
 
-  /** Ends the turn. One that failed keeps what had been shown of its text. */
+  /** Ends the turn. One that failed keeps what had been shown of its text, and a step that may have changed a site. */
   async reply(to: number, answer: string | undefined, problem: ChatReply['problem']): Promise<void> {
     const text = this.#fitToShow(answer ?? settledPart(this.#draft.text));
+    const cutOff = this.#underWay && this.add({ kind: 'tool', ...this.#underWay, error: problem?.code ?? 'internal' });
     this.#isOver = true;
     clearTimeout(this.#pause);
+    await cutOff;
     await this.#inOrder(() => addEntry(this.#store, this.#place, { kind: 'reply', to, text, problem }));
   }
 

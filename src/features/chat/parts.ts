@@ -2,10 +2,9 @@ import type { Run } from '../../tools/runs/run.ts';
 import type { RunnerParts } from '../runner/parts.ts';
 import type { Memory } from './memory.ts';
 import type { TurnOutput } from './output.ts';
-import type { Removing } from './secrets/remove.ts';
 import type { ChatStore, ConversationRow } from './tables.ts';
 
-export interface ChatParts extends ChatStore, Pick<Removing, 'passwordsOf'> {
+export interface ChatParts extends ChatStore {
   runner: RunnerParts;
 }
 

@@ -8,6 +8,7 @@ import type { PersonalDetail } from '../../tools/runs/run-mask.ts';
 import type { Inboxes } from '../mail/inboxes.ts';
 import type { Turn } from '../runner/loop.ts';
 import type { RunnerParts } from '../runner/parts.ts';
+import { withoutPasswords } from '../runner/prepare.ts';
 import type { PlayedPersona, Task } from '../runner/tasks.ts';
 import { pursueGoal } from '../runner/verdict.ts';
 import { accountFor, type PersonaAccount } from './accounts.ts';
@@ -77,6 +78,6 @@ export async function play(
   task: Task,
   base: Turn,
 ): Promise<RunOutcome> {
-  const system = `${base.system}\n\n${await preparePlay(personas, run, task)}`;
-  return pursueGoal(parts, run, { ...base, system });
+  const role = await withoutPasswords(parts, run, await preparePlay(personas, run, task));
+  return pursueGoal(parts, run, { ...base, system: `${base.system}\n\n${role}` });
 }

@@ -12,7 +12,7 @@ import { deleteOldTasks } from './tasks.ts';
 
 const SWEEP_MS = 60_000;
 
-type Needs = Pick<RunnerParts, 'toolbox' | 'transcripts' | 'files' | 'visits' | 'alsoListed'> & {
+type Needs = Pick<RunnerParts, 'toolbox' | 'transcripts' | 'files' | 'visits' | 'alsoListed' | 'passwordsOf'> & {
   transcriptKeepMs: number;
 };
 

@@ -2,6 +2,7 @@ import type { Named } from '../../contract/api/route.ts';
 import type { RunInput, RunOutcome } from '../../contract/api/runs.ts';
 import type { Member } from '../../core/identity/members.ts';
 import type { Scope } from '../../core/policy/scope.ts';
+import type { Redactor } from '../../core/redact/redactor.ts';
 import type { Run } from '../../tools/runs/run.ts';
 import type { Toolbox } from '../../tools/tool.ts';
 import type { FileStore } from '../files/tables.ts';
@@ -19,6 +20,8 @@ export interface RunnerParts extends RunnerStore, Describing {
   /** The way out to providers and MCP servers. */
   fetch: typeof globalThis.fetch;
   visits: Visits;
+  /** Knows the passwords that a member has stored. Never another's: the mask would confirm a guess. */
+  passwordsOf(memberId: string): Promise<Redactor>;
 }
 
 /** A request for runs that has passed its checks. Calling it makes what is still missing, such as the target's site. */

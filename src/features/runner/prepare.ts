@@ -48,8 +48,14 @@ export async function prepareTurn(
       extraTools.push({ ...tool, name, call: (...call) => callRemote(parts, run, row, { ...tool, name }, ...call) });
     }
   }
-  const system = `${GROUND_RULES}\n${todayIn(definition.timeZone)}\n\n${definition.instructions}`;
+  const instructions = await withoutPasswords(parts, run, definition.instructions);
+  const system = `${GROUND_RULES}\n${todayIn(definition.timeZone)}\n\n${instructions}`;
   return { model, system, extraTools, limits: definition.limits };
+}
+
+/** What a person has written for the model, without the stored passwords of the member whom the run acts for. */
+export async function withoutPasswords({ passwordsOf }: RunnerParts, { caller }: Run, text: string): Promise<string> {
+  return caller.memberId ? (await passwordsOf(caller.memberId)).text(text) : text;
 }
 
 /** The time of day is left out, as it would spoil the prompt cache from one turn to the next. */

@@ -57,10 +57,12 @@ export class Runner {
     }
     const giveFiles = await filesToGive(parts.files, member, input.files ?? []);
     const { agent, tasks } = await (await planRuns(parts, member, input))();
+    const passwords = input.task ? await parts.passwordsOf(memberId) : undefined;
     const rows = await Promise.all(
-      tasks.map((task) =>
-        sealTask(parts.sealer, { id: newId('run'), workspaceId }, { ...task, timeZone: input.timeZone }),
-      ),
+      tasks.map((task) => {
+        const text = task.text && (passwords?.text(task.text) ?? task.text);
+        return sealTask(parts.sealer, { id: newId('run'), workspaceId }, { ...task, text, timeZone: input.timeZone });
+      }),
     );
     await parts.db.transaction().execute(async (tx) => {
       const run = { workspaceId, memberId, agentId: agent.id, label: input.label, ...origin };

@@ -11,9 +11,11 @@ import { deleteOldConversations, findConversation, updateConversation } from '..
 import { INSTEAD_OF_ASKING } from '../../../src/features/chat/secrets/questions.ts';
 import { codeOf, useGateway, using } from '../../support/fixtures.ts';
 import { startTestGateway } from '../../support/gateway.ts';
+import { serve } from '../../support/http.ts';
 import { call } from '../../support/model.ts';
 import { eventually } from '../live-view/support.ts';
-import { scriptedAgent, silence } from '../runner/support.ts';
+import { ended, grant, scriptedAgent, silence } from '../runner/support.ts';
+import { talk } from './support.ts';
 
 const gateway = useGateway();
 
@@ -72,6 +74,44 @@ test('messages wait their turn, up to a limit, and stopping ends only the curren
   await owner.call('POST /api/v1/conversations/{id}/stop', { id: chat.id });
   const later = Array.from({ length: MESSAGE_LIMITS.waiting - 1 }, (_, step) => `Answer ${step}`);
   await eventually(async () => expect(await repliesOf(owner, chat)).toEqual(['run_cancelled', ...later]));
+});
+
+test('a step that a stop cuts off stays in the conversation', async () => {
+  const { owner } = gateway;
+  const hanging = await using(serve(() => undefined));
+  const site = await owner.call('POST /api/v1/sites', { body: { url: hanging.url, engine: 'basic' } });
+  const script = [call('authenticated_fetch', { url: `${hanging.url}/orders` })];
+  const { agent } = await scriptedAgent(gateway, script, { connections: [site.id] });
+  await grant(owner, agent, site);
+  const chat = await talk(gateway, agent, (await owner.call('GET /api/v1/me')).member.id);
+  const position = await chat.send('Order it');
+  await eventually(() => expect(hanging.seen).not.toEqual([]));
+  await chat.stop();
+  await chat.replyTo(position);
+  expect((await chat.entries()).slice(1)).toMatchObject([{ kind: 'tool', error: 'run_cancelled' }, { kind: 'reply' }]);
+});
+
+test("the model is told the date of the person's time zone, in later turns too", async () => {
+  const { agent, model } = await scriptedAgent(gateway, ['One', 'Two']);
+  const chat = await start(gateway.owner, agent);
+  await send(gateway.owner, chat, 'Hi', { timeZone: 'Pacific/Kiritimati' });
+  await send(gateway.owner, chat, 'And now?');
+  expect(model.prompts.map(({ system }) => system.includes('(Pacific/Kiritimati)'))).toEqual([true, true]);
+});
+
+test("a member's stored password is kept from the model in a task and in instructions too", async () => {
+  const { owner } = gateway;
+  const password = 'Tr0ub4dor&3x';
+  const { id } = await owner.call('POST /api/v1/sites', { body: { url: 'https://stored.test/' } });
+  const body = { username: 'clerk', password };
+  await owner.call('PUT /api/v1/sites/{id}/login', { id, query: { untried: 'true' }, body });
+  const { agent, model } = await scriptedAgent(gateway, ['Done.'], { instructions: `Sign in with ${password}.` });
+  const { runs } = await owner.call('POST /api/v1/runs', { body: { agent: agent.id, task: `Try ${password} there` } });
+  const run = await ended(owner, runs[0]);
+  const transcript = await owner.call('GET /api/v1/runs/{id}/transcript', { id: run.id });
+  expect(JSON.stringify(transcript)).toContain('Try [redacted] there');
+  expect(model.prompts[0]?.system).toContain('Sign in with [redacted].');
+  expect(JSON.stringify([model.prompts, run, transcript])).not.toContain('Tr0ub4dor');
 });
 
 test('another node sends, follows and stops a conversation that this one holds', async () => {

@@ -85,6 +85,18 @@ test.each(
     sign in with mike and ⟦Hunter2!⟧
     log in to example.com as mike with ⟦hunter2⟧
     mike@example.com / ⟦Hunter2!⟧
+    passwords: ⟦shop Hunter2!⟧, bank ⟦Tiger99!⟧
+    password is ⟦Hunter2!⟧ or ⟦Tiger99!⟧
+    | user | password |\\n|---|---|\\n| mike | ⟦swordfish⟧ |\\n| bo | ⟦open sesame⟧ |\\nCheck both
+    Username\tPassword\tSite\\nmike\t⟦swordfish⟧\tshop
+    user,password\\nmike,⟦swordfish⟧
+    passphrase: ⟦coffee then more coffee⟧
+    password: ⟦let me try my luck⟧
+    password: ⟦horse, battery, staple⟧
+    newPassword: ⟦swordfish⟧
+    username: mike\\n⟦Hunter2!⟧
+    login mike ⟦Hunter2!⟧
+    wrong password: ⟦swordfish⟧
     Mein Passwort ist ⟦Schwertfisch⟧
     mot de passe : ⟦espadon⟧
     mi contraseña es ⟦pez espada⟧
@@ -113,6 +125,8 @@ test.each(
     I forgot my password
     I forgot my password yesterday, what now?
     Forgot password: how do I reset it?
+    Forgot password - nothing happens when I click
+    login error E40312
     password reset emails never arrive
     Password sharing across teams
     reset the password for user mike42
@@ -229,6 +243,8 @@ test.each(
     What is a passphrase? A password of several words.
     Forgot your password?
     To sign in, enter your username and password.
+    Enter your email and password to sign in.
+    Please tell me your PIN code so I can check availability.
     You can enter your password again after 15 minutes.
     We require 2FA for all accounts.
     We need a password of at least 8 characters.
@@ -285,7 +301,19 @@ test('the longest message of any one shape is judged', () => {
     ' ',
     '\n',
   ];
-  for (const unit of [...units, 'password:\n- ', 'send ', 'pw for ', 'p ', 'a@', 'pw/']) {
+  for (const unit of [
+    ...units,
+    'password:\n- ',
+    'send ',
+    'pw for ',
+    'p ',
+    'a@',
+    'pw/',
+    'pw,a\n',
+    'pw|',
+    'pw: a1!bcd ',
+    'user a ',
+  ]) {
     const text = `${unit.repeat(50_000 / unit.length)} password`;
     const began = performance.now();
     shown(settledPart(marked(text)));

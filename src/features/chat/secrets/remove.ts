@@ -1,21 +1,14 @@
-import type { Redactor } from '../../../core/redact/redactor.ts';
 import { joinSpans, replaceSpans } from '../../../core/redact/span.ts';
-import type { Database } from '../../../core/store/database.ts';
 import { isSignInKind, readRequest } from '../../requests/records.ts';
+import type { RunnerParts } from '../../runner/parts.ts';
 import { readConversation } from '../records.ts';
 import { typedSecrets } from './typed.ts';
 
 export const REMOVED = '[removed]';
 
-export interface Removing {
-  db: Database;
-  /** Knows the passwords that a member has stored. Never another's: the mask would confirm a guess. */
-  passwordsOf(memberId: string): Promise<Redactor>;
-}
-
 /** A person's message without the secrets in it: their stored passwords by value, and others by the wording. */
 export async function withoutSecrets(
-  { db, passwordsOf }: Removing,
+  { db, passwordsOf }: RunnerParts,
   conversationId: string,
   text: string,
 ): Promise<string> {

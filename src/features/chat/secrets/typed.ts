@@ -1,4 +1,5 @@
 import { joinSpans, type Span } from '../../../core/redact/span.ts';
+import { passwordColumns } from './columns.ts';
 import { isOddWord, secretAt } from './value.ts';
 import { anyOf, CODE, PASSWORD, PASSWORD_UNSPACED, PHRASE, PIN, POSTAL } from './words.ts';
 
@@ -32,6 +33,8 @@ const AFTER_USING = /\b(?:(?:with|use|using|try) (?:the )?|here(?:['’]s| is) (
 const DESCRIBES = /^(?:or|and|for|from|on|in|of|that|which|i|you)\s/i;
 const AFTER_CHANGING = /\b(?:change|set|reset|update)\w* (?:\w+ ){0,3}$/i;
 const AFTER_ASKING = /\b(?:what|which|whose|whether|if|when|why|how|where|a|an|any|every|no) (?:\w+ ){0,2}$/i;
+/** As in the subject "Forgot password - nothing happens". */
+const AFTER_TROUBLE = /\b(?:forgot(?:ten)?|lost|wrong|invalid|incorrect) (?:my |the )?$/i;
 const OPENS_CLAUSE = /(?:^|[\n,;:.]\s*|\band )$/i;
 const OWNED = /\b(?:my|our|the) $/i;
 
@@ -47,6 +50,7 @@ const PAIRS = [
   /\b(?:log-?ins?|credentials?|creds|account|user(?:name)?(?:\/| and )pass(?:word)?)(?: details)?(?: (?:for|on|to) \S{1,80})?(?: is| are)?[:=]?\s{1,4}[^\s:/]{1,80}(?::| ?[/|] ?|,? and |, )(?!p\w*[=:])(\S+)/dgi,
   /\b(?:(?:use|try) [^\s:/]{1,80} \/|(?:login|credentials|creds): [^\s:/]{1,80}) (?!p\w*[=:])(\S+)/dgi,
   /\b(?:log|sign) ?(?:me )?(?:in|on)(?:to)?(?: \S{1,80}){0,3}? (?:as|with|using) [^\s:/]{1,80}(?::| ?[/|] ?|,? (?:and|with|using) |, )(?!p\w*[=:])(\S+)/dgi,
+  /\b(?:user(?: ?name)?|log-?in)[:=]?[ \t]{1,4}(?!(?:for|of|on|to|at|id|error|code|number|ticket)\b)[^\s:/]{1,80}\s{1,4}(?!\w+[=:])(\S+)/dgi,
   /@[\w.-]{1,80}\.[a-z]{2,12}(?::| ?[/|] )(?!p\w*[=:])(\S+)/dgi,
 ];
 const BEFORE_LABEL = /(?<!\S)(\S+) (?:is|as|was|for) (?:my|the|our) (?:\w+ )?$/di;
@@ -68,12 +72,14 @@ export function typedSecrets(message: string, isAwaited = false): Span[] {
     ...PAIRS.flatMap((pattern) => captured(message, pattern)).flatMap((span) => ifOdd(message, span)),
     ...(isAwaited ? bareAnswer(message) : []),
   ];
+  const { headers, cells } = passwordColumns(message);
+  spans.push(...cells);
   let end = 0;
   for (const label of message.matchAll(LABEL)) {
-    if (label.index < end) continue;
+    if (label.index < end || headers.has(label.index)) continue;
     const found = labelled(message, label);
     spans.push(...found);
-    end = found.at(-1)?.end ?? end;
+    end = found[0]?.end ?? end;
   }
   return joinSpans(spans);
 }
@@ -100,8 +106,11 @@ function labelled(message: string, { 0: label, index, groups = {} }: RegExpExecA
   const isBare = joint !== null && !(sign ?? verb ?? to) && !isDescribed && (isPaired || !groups.short);
   const isOffered = isBare && (isPaired || AFTER_USING.test(before) || before.endsWith('--') || (isPhrase && opens));
   const sureness = sign ? 'certain' : isTold || isOffered ? 'likely' : isBare && opens ? 'possible' : 'unlikely';
-  const value = joint && secretAt(message, start, { sureness, isPhrase, inQuery: /[?&]\w*$/.test(before) });
-  if (value) return [value];
+  const isSubject =
+    sign !== undefined && AFTER_TROUBLE.test(before) && /^\S+ \S+ \S/.test(message.slice(start, start + NEAR));
+  const inQuery = /[?&]\w*$/.test(before);
+  const value = joint && secretAt(message, start, { sureness: isSubject ? 'unlikely' : sureness, isPhrase, inQuery });
+  if (value) return [value, ...oddWordsAfter(message, value.end)];
   if (groups.short) return [];
   const [first, last] = BEFORE_LABEL.exec(before)?.indices?.[1] ?? [];
   const earlier = last ? ifOdd(message, { start: from + (first ?? 0), end: from + last }) : [];

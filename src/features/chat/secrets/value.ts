@@ -28,7 +28,8 @@ const TASKS = 'check|open|go|log|sign|look|find|get|show|tell|list|read|download
 /** Where a message goes on after a password of several words. */
 const GOES_ON = new RegExp(
   `^[ \\t]+(?:[-–—/|]\\s|\\(|${anyOf(
-    'then|please|pls|thanks|thank you|thx|but|because|(?:can|could|would) you|user(?:name)?|login|e-?mail',
+    `then (?:you|i|it|please|${TASKS})`,
+    'please|pls|thanks|thank you|thx|but|because|(?:can|could|would) you|user(?:name)?|login|e-?mail',
     `(?:and|so|now|to) (?:then|my|i|it|the (?:user\\w*|site|code|login|e-?mail)|user\\w*|${TASKS})`,
     `(?:${TASKS}) (?:my|the|our|me)`,
     '(?:for|on|at) \\S+\\.\\w+',
@@ -36,6 +37,9 @@ const GOES_ON = new RegExp(
   'i',
 );
 const TASK = whole(TASKS);
+const LEADS_ON = whole('me|us|to|i|we|you|a|the');
+/** A word by itself, as in "horse, battery, staple". */
+const LIST_GOES_ON = /^ ?\p{L}+(?:[,.\n]|$)/u;
 /** An address, a file, a date, an amount, an ordinal or a word with a hyphen. */
 const ORDINARY =
   /^\W*(?:https?:\/\/.*|[\w.+-]+@[\w-]+\.[\w.-]+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[:/].*)?|[\w-]+:\d+\S*|[\d\W]+(?:st|nd|rd|th|[ap]m)?|\d+-[a-z]+|1password|[a-z'’/-]+)\W*$/i;
@@ -92,18 +96,22 @@ function isRemark(words: string[]): boolean {
 function clauseAt(message: string, start: number, isPhrase: boolean): Span[] {
   const spans: Span[] = [];
   let isOdd = false;
-  for (let at = start, afterComma = false; spans.length < MOST_WORDS; ) {
+  for (let at = start, afterComma = false, wasSmall = false; spans.length < MOST_WORDS; ) {
     WORD.lastIndex = at;
     const [from, to] = WORD.exec(message)?.indices?.[1] ?? [];
     if (from === undefined || to === undefined) break;
     const written = message.slice(from, to);
     const word = written.replace(/(?<=.)[,.;。，]$/, '');
     const isCommon = SMALL.test(word) || TASK.test(word);
-    if (at > start && (GOES_ON.test(message.slice(at, at + 100)) || ((isOdd || afterComma) && isCommon))) break;
+    // No password ends in "me" or "to", so what follows such a word is more of it.
+    const goesOn = !wasSmall && GOES_ON.test(message.slice(at, at + 100));
+    if (at > start && (goesOn || ((isOdd || afterComma) && isCommon))) break;
     if (at === start) isOdd = !isPhrase && (isOddWord(word) || /^\d{4,}$/.test(word));
     spans.push({ start: from, end: from + word.length });
     afterComma = word !== written;
-    if (afterComma && !(isPhrase && written.endsWith(','))) break;
+    wasSmall = !afterComma && LEADS_ON.test(word);
+    const isList = isPhrase || (!isOdd && LIST_GOES_ON.test(message.slice(to, to + 100)));
+    if (afterComma && !(isList && written.endsWith(','))) break;
     at = to;
   }
   return spans;

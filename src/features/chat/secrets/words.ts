@@ -7,7 +7,7 @@ export function anyOf(...lists: string[]): string {
 
 export const PHRASE = '(?:pass ?|(?:secret|recovery|seed|backup) )phrases?';
 export const PASSWORD =
-  'pass[ -]?(?:words?|codes?)|passw(?:or[t]?|ro?d|d)?|pasword|passowrd|p\\/?w|pwd|pword|pswd?|' +
+  '[a-z]{2,12}password|pass[ -]?(?:words?|codes?)|passw(?:or[t]?|ro?d|d)?|pasword|passowrd|p\\/?w|pwd|pword|pswd?|' +
   "kennwort|mot de passe|mdp|contraseña|senha|wachtwoord|lösenord|hasło|parola d'ordine|пароль";
 export const PASSWORD_UNSPACED = '密码|密碼|パスワード|비밀번호';
 
@@ -21,7 +21,7 @@ export const PIN = 'pin(?: ?code| number)?s?';
 export const POSTAL = new RegExp(
   anyOf(
     'ship\\w*|deliver\\w*|dispatch\\w*|courier|postal|zip|(?<!mail )address|area|city|town|locality|location|' +
-      'road|street|nagar|servic(?:e?able|ed)|india',
+      'road|street|nagar|servic(?:e?able|ed)|availability|india',
   ),
   'i',
 );
