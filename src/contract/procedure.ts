@@ -57,7 +57,11 @@ export const ProcedureStep = stepSchema
     text: Value.optional(),
     old: Value.optional(),
     sends: z.array(Sending).max(20).optional().describe('Any other write of the step is stopped'),
-    says: z.array(Words).max(10).optional().describe('A box for successes, or most words of one of these, must follow'),
+    says: z
+      .array(Words)
+      .max(10)
+      .optional()
+      .describe('A box for successes, or one of these, must follow. `…` stands for any text'),
     despite: z.array(Words).max(10).optional().describe('Alerts that follow its writes even when they work'),
   })
   .strict();

@@ -52,6 +52,8 @@ export interface TriedWrite {
   effect: Effect;
   /** A step has given its page input. */
   isPrompted: boolean;
+  /** Its page was being left. */
+  isParting: boolean;
   fate(): { state: 'waiting' | 'sent' | 'unsent'; status?: number | undefined };
 }
 

@@ -152,9 +152,12 @@ describe('sql', () => {
     ['a truth in a file', 'id,paid\n1,TRUE\n2,FALSE\n', `${COUNT} where paid`, '| 1 |'],
     ['a truth in quotes', PAID, `${COUNT} where paid = 'true'`, 'without quotes'],
     ['a truth in quotes that is only given', PAID, "select case when paid then 'true' end from t1", '| true |'],
+    ['a truth in quotes that comes first', PAID, `${COUNT} where 'true' = paid`, 'without quotes'],
+    ['truths that are only chosen', PAID, "select iif(paid, 'true', 'false') from t1", '| true |'],
+    ['a truth among numbers', '[{"V":false},{"V":25},{"V":5}]', SUM, '| 30 |'],
     ['keys that are alike', '[{"user_id":1,"user":{"id":2}}]', 'select user_id, "user.id" from t1', '| 1 | 2 |'],
     ['a stray quote', 'Item,V\n"Tea,1\nJam,2\n"Rye",4\n', SUM, 'a quote in it is not closed'],
-    ['a cell of lines that begins with a quote', 'Item,V\n"""Tea"" is\nsold",1\nJam,2\n', SUM, '| 3 |'],
+    ['a cell of lines that begins with a quote', 'Item,V\n5" disk,0\n"""Tea"" is\nsold",1\nJam,2\n', SUM, '| 3 |'],
     ['years for a header', 'Item,2025,2026\nTea,1,2\nJam,3,4\n', 'select sum("2026") from t1', '| 6 |'],
     [
       'lines above the header',

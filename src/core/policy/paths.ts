@@ -56,7 +56,7 @@ function segmentsOf(path: string): string[] {
 }
 
 /** Greedy left-to-right matching, which unlike a generated regular expression cannot backtrack. */
-function matches(pattern: string, segment: string): boolean {
+export function matches(pattern: string, segment: string): boolean {
   const [first = '', ...rest] = pattern.split('*');
   const last = rest.pop();
   if (last === undefined) return pattern === segment;

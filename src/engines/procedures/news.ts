@@ -4,17 +4,15 @@ import { oneLine } from '../readable/escape.ts';
 import { partsOf, withParts } from '../readable/parts.ts';
 import type { Notice } from '../view/outline.ts';
 import type { PageSnapshot } from '../view/snapshot.ts';
-import { generalised } from './templates.ts';
 
 const REFS = /\]\(e\d+/g;
 const COMPLAINT =
   /\b(?:error|fail(?:ed|ure)|(?:could|can) ?(?:not|n['’]t)|can['’]t|unable to|invalid|not (?:allowed|saved|permitted)|denied|went wrong|fehler|fehlgeschlagen|erreur)\b/i;
-const PLACEHOLDERS = /\{\{.*?\}\}/g;
 const LONGEST_REMARK = 200;
 /** More new texts are a list that has moved on, with whatever its records say. */
 const FEW_TEXTS = 8;
 
-function textsIn(snapshot: PageSnapshot | undefined): string[] {
+export function textsIn(snapshot: PageSnapshot | undefined): string[] {
   return snapshot?.frames.flatMap(({ pieces }) => pieces.map(oneLine).filter(Boolean)) ?? [];
 }
 
@@ -50,46 +48,14 @@ export function alarmsIn(
   return [...marked, ...worded.map((text) => ({ text, isSure: true }))];
 }
 
-/** What a page says to confirm a write, in a box for successes or an `alert()`. */
-export function confirmationsIn(before: PageSnapshot | undefined, after: PageSnapshot | undefined): string[] {
-  return newNotices(before, after).flatMap(({ text, tone, serial }) => (tone === 'success' || serial ? text : []));
-}
-
-/** The line by which alone a page differs, as from a message that has no markup. What it quotes is left out. */
-export function addedLineIn(before: PageSnapshot | undefined, after: PageSnapshot | undefined): string[] {
-  const [line, ...others] = remarksIn(before, after);
-  if (!line || others.length > 0 || !ownNews(before, after).includes(line) || newTexts(after, before).length > 0)
-    return [];
-  const quoted = textsIn(before).filter((text) => line.includes(text));
-  return [generalised(line, Object.fromEntries(quoted.entries())).replace(PLACEHOLDERS, '…')];
-}
-
-/** Whether a page says something like one of these. Most of the words will do, since the rest may be a record's. */
-export function confirms(before: PageSnapshot | undefined, after: PageSnapshot, usual: string[]): boolean {
-  const fresh = newNotices(before, after);
-  if (fresh.some(({ tone }) => tone === 'success')) return true;
-  // The message of an earlier step may still stand, with the same words.
-  const notices = [...fresh, ...after.notices.filter(({ tone }) => tone === 'success')];
-  const wordsOf = (text: string): string[] => text.toLowerCase().match(/\p{L}+/gu) ?? [];
-  const said = [...notices.map(({ text }) => text), ...newTexts(before, after)].map(wordsOf);
-  return usual.some((template) => {
-    const wanted = wordsOf(template.replace(PLACEHOLDERS, ''));
-    return said.some((words) => wanted.filter((word) => words.includes(word)).length * 2 > wanted.length);
-  });
-}
-
-export function isWorded(template: string): boolean {
-  return /\p{L}{3}/u.test(template.replace(PLACEHOLDERS, ''));
-}
-
-function newNotices(before: PageSnapshot | undefined, after: PageSnapshot | undefined): Notice[] {
+export function newNotices(before: PageSnapshot | undefined, after: PageSnapshot | undefined): Notice[] {
   const keyOf = ({ text, serial }: Notice): string => `${serial} ${text}`;
   const had = new Set(before?.notices.map(keyOf));
   return after?.notices.filter((notice) => !had.has(keyOf(notice))) ?? [];
 }
 
 /** The few short lines that are new on the same page. On another page, they may be anyone's. */
-function remarksIn(before: PageSnapshot | undefined, after: PageSnapshot | undefined): string[] {
+export function remarksIn(before: PageSnapshot | undefined, after: PageSnapshot | undefined): string[] {
   const placeOf = (snapshot?: PageSnapshot): string | undefined => snapshot?.page.split(' ')[1];
   const fresh = placeOf(before) === placeOf(after) ? newTexts(before, after) : [];
   return fresh.length <= FEW_TEXTS ? fresh.filter(({ length }) => length <= LONGEST_REMARK) : [];

@@ -1,7 +1,8 @@
 // What a recording shows of how its writes end when they work.
 import type { ProcedureStep } from '../../contract/procedure.ts';
 import { MASK } from '../../core/redact/redactor.ts';
-import { addedLineIn, alarmsIn, confirmationsIn, isWorded, newTexts, ownNews } from './news.ts';
+import { addedLine, markedConfirmations } from './confirmations.ts';
+import { alarmsIn, newTexts, ownNews } from './news.ts';
 import { sendingOf } from './routes.ts';
 import { generalised, type Values } from './templates.ts';
 import { ENTERING, type Footstep, type Trail } from './trail.ts';
@@ -21,7 +22,9 @@ export function requireLateWrites(steps: ProcedureStep[], footsteps: Footstep[],
       const { request } = sendingOf(write, values);
       const sending = steps[at]?.sends?.find((each) => each.request === request);
       const isEntry = write.hasText && ENTERING.has(step.action);
-      return sending && at > 0 ? { sending, isEntry, lateMs: write.lateMs ?? Number.POSITIVE_INFINITY } : [];
+      return sending && at > 0 && !write.isParting
+        ? { sending, isEntry, lateMs: write.lateMs ?? Number.POSITIVE_INFINITY }
+        : [];
     }),
   );
   for (const { sending, isEntry, lateMs } of late) if (isEntry && lateMs <= LATEST_MS.entry) delete sending.optional;
@@ -40,16 +43,17 @@ export function saidAfter(trail: Trail, footstep: Footstep, values: Values): Pic
   const from = trail.steps.slice(trail.steps.indexOf(footstep));
   const last = from.find((_, at) => from[at + 1]?.step.action !== 'accept' || from[at + 1]?.writes.length);
   const [before, after] = [footstep.before, last?.after ?? trail.latest];
-  const general = (texts: string[]): string[] =>
-    [...new Set(texts.map((text) => generalised(text.slice(0, LONGEST_SAID), values, 'i')))].slice(0, MOST_SAID);
+  const some = (texts: string[]): string[] => [...new Set(texts)].slice(0, MOST_SAID);
   const own = footstep.writes.filter(({ isAside }) => !isAside);
-  const marked = own.length > 0 ? confirmationsIn(before, after) : [];
+  const marked = own.length > 0 ? markedConfirmations(before, after, values) : [];
   // What a script adds after a write may be data that it looked up.
   const isReloaded = own.some(({ fate }) => (fate().status ?? 0) >= 300);
-  const says = general(marked.length === 0 && isReloaded ? addedLineIn(before, after) : marked).filter(
-    (text) => isWorded(text) && !text.includes(MASK),
+  const confirmations = marked.length === 0 && isReloaded ? addedLine(before, after, values) : marked;
+  const says = some(
+    confirmations.filter((text) => /\p{L}/u.test(text) && text.length <= LONGEST_SAID && !text.includes(MASK)),
   );
-  const despite = general(alarmsIn(before, after, Object.values(values)).map(({ text }) => text));
+  const alarms = alarmsIn(before, after, Object.values(values));
+  const despite = some(alarms.map(({ text }) => generalised(text.slice(0, LONGEST_SAID), values, 'i')));
   return { ...(says.length > 0 && { says }), ...(despite.length > 0 && { despite }) };
 }
 
@@ -64,6 +68,7 @@ export function signsOfSuccess(trail: Trail, steps: ProcedureStep[], page: strin
       .map((text) => generalised(text, values, 'i')),
   );
   // A form that comes back has the values too, so words of the site's own say more.
+  const isWorded = (text: string): boolean => /\p{L}{3}/u.test(text.replace(/\{\{.*?\}\}/g, ''));
   const best = [own.filter(isWorded), all.filter(isWorded), all.filter((text) => text.includes('{{'))];
   return [...new Set(best.find(({ length }) => length > 0))].slice(0, SIGNS.most);
 }

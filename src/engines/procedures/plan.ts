@@ -97,7 +97,8 @@ function ensureNoneLeft(steps: ProcedureStep[], values: Values): void {
     const words = [text, old, ...texts].join(' ').split(/\{\{.*?\}\}|%[\dA-F]{2}|[^\p{L}\d]+/u);
     for (const [name, value] of numbers) {
       const word = words.find(
-        (each) => /^\p{L}*(\d+)\p{L}*$/u.exec(each)?.[1]?.replace(/^0+/, '') === value && each !== value,
+        (each) =>
+          /^\p{L}*(\d+)\p{L}*$/u.exec(each)?.[1]?.replace(/^0+/, '') === value.replace(/^0+/, '') && each !== value,
       );
       if (word)
         throw new KeyporterError(
@@ -172,9 +173,13 @@ class StepWriter {
 
   #sends(): Sending[] {
     const all = new Map<string, Sending>();
+    const { before, after = this.#recording.trail.latest } = this.#footstep;
+    const hasLeft = before?.page.split(' ')[0] !== after?.page.split(' ')[0];
     for (const write of this.#footstep.writes) {
       const { state, status = UNSEEN_ANSWER } = write.fate();
-      const isTaken = state === 'sent' && status !== 0 && status < 400;
+      // Sent just before its page was left, it may or may not be answered.
+      const isFarewell = hasLeft && state === 'sent' && write.type === 'beacon';
+      const isTaken = isFarewell || (state === 'sent' && status !== 0 && status < 400);
       if (write.isAside && !isTaken) continue;
       if (state === 'waiting')
         throw new KeyporterError(
@@ -189,8 +194,8 @@ class StepWriter {
       else
         all.set(sending.request, {
           ...sending,
-          ...(status >= 200 && { answer: status }),
-          ...(write.isAside && { optional: true }),
+          ...(status >= 200 && !isFarewell && { answer: status }),
+          ...((write.isAside || isFarewell) && { optional: true }),
         });
     }
     return [...all.values()];

@@ -6,7 +6,8 @@ import { excerpt } from '../view/control-text.ts';
 import type { PageSnapshot } from '../view/snapshot.ts';
 import type { StepContext } from '../view/step-context.ts';
 import type { StepGuide } from '../view/view.ts';
-import { alarmsIn, confirms, newTexts, withAnyNumbers } from './news.ts';
+import { confirms } from './confirmations.ts';
+import { alarmsIn, newTexts, withAnyNumbers } from './news.ts';
 import { ANY, isAt, isSentAs, placeOf } from './routes.ts';
 import { findTarget, TEXT, targetInWords } from './targets.ts';
 import { filled, filledAddress, isInsideWords, type Values } from './templates.ts';
@@ -187,7 +188,7 @@ export class Replay implements WriteScript {
     const usual = despite.map((text) => shapeOf(filled(text, this.#values)));
     const isConfirmed = async (): Promise<boolean> => {
       const now = await context.snapshot();
-      const isSaid = says.length > 0 && confirms(this.beforeWrite, now, says);
+      const isSaid = says.length > 0 && confirms(this.beforeWrite, now, says, this.#values);
       const alarm = alarmsIn(this.beforeWrite, now, Object.values(this.#values)).find(({ text, isSure }) =>
         isSure ? !usual.includes(shapeOf(text)) : usual.length === 0 && !isSaid,
       );

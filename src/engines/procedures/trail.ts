@@ -1,6 +1,6 @@
 import { PROCEDURE_LIMITS } from '../../contract/procedure.ts';
 import type { Step } from '../../contract/steps.ts';
-import type { TriedWrite } from '../../contract/traffic.ts';
+import type { TriedWrite, WireRequest } from '../../contract/traffic.ts';
 import type { Lease } from '../../core/lease/lease.ts';
 import type { Redactor } from '../../core/redact/redactor.ts';
 import { elementsIn, type ListedElement } from '../view/elements.ts';
@@ -12,7 +12,8 @@ import { fieldsOf } from '../writes/fields.ts';
 import { type SeenWrite, seenOf } from './routes.ts';
 import { type Aim, aimAt } from './targets.ts';
 
-export interface TrailWrite extends SeenWrite, Pick<TriedWrite, 'fate'> {
+export interface TrailWrite extends SeenWrite, Pick<TriedWrite, 'fate' | 'isParting'> {
+  type: WireRequest['type'];
   /** The page sent it by itself, or after the step had ended. */
   isAside: boolean;
   /** If it came after the step's end, and may be the step's all the same: how long after. */
@@ -106,20 +107,28 @@ export class Trail implements StepWitness {
     if (this.#current) this.#current.endedAt ??= performance.now();
   }
 
-  noteWrite({ request, isPrompted, fate }: TriedWrite): void {
+  noteWrite({ request, isPrompted, isParting, fate }: TriedWrite): void {
     const current = this.#current;
     if (current?.writes.length === MOST_WRITES) this.spoil('the page keeps sending writes');
     if (!current || this.flaw) return;
     // What is posted as an address opens comes from its page, or from the one that is left.
     const { step, endedAt } = current;
-    const isOwn = isPrompted && (step.action !== 'open' || request.method === 'GET');
+    const isOwn = isPrompted && !isParting && (step.action !== 'open' || request.method === 'GET');
     const { text } = step;
     const late = isOwn &&
       endedAt !== undefined && {
         lateMs: performance.now() - endedAt,
         hasText: !!text && fieldsOf(request).some(({ value }) => value.includes(text)),
       };
-    current.writes.push({ ...seenOf(request, this.#origin), fate, ...late, isAside: !isOwn || !!late });
+    const { type } = request;
+    current.writes.push({
+      ...seenOf(request, this.#origin),
+      type,
+      fate,
+      isParting,
+      ...late,
+      isAside: !isOwn || !!late,
+    });
   }
 
   get hasWritten(): boolean {

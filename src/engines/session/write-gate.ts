@@ -41,6 +41,8 @@ interface TabState {
   traffic: PageTraffic;
   /** The last step that gave its present document input. */
   step: TakenStep | undefined;
+  /** Its next document has been asked for. */
+  isLeaving?: boolean;
 }
 
 interface GateRuling extends Ruling {
@@ -114,7 +116,7 @@ export class WriteGate implements Checkpoint, StepWatch {
     // A popup's first, blank document is still its opener's doing.
     if (url === 'about:blank' && !this.#tabs.has(tabId)) return;
     state.traffic.noteDocument(url);
-    this.#tabs.set(tabId, { ...state, step: undefined });
+    this.#tabs.set(tabId, { ...state, step: undefined, isLeaving: false });
   }
 
   noteRoute(tabId: string, url: URL, isGranted: boolean): void {
@@ -148,6 +150,7 @@ export class WriteGate implements Checkpoint, StepWatch {
       hidden,
       isSearching,
     };
+    state.isLeaving = false;
     this.touchedAt = performance.now();
     this.held.noteStep();
   }
@@ -165,7 +168,11 @@ export class WriteGate implements Checkpoint, StepWatch {
 
   noteAtRest(): void {
     // What a dialog holds up is yet to come.
-    if (!this.#page.browser.tab.dialogs.open) for (const { traffic } of this.#tabs.values()) traffic.noteAtRest();
+    if (this.#page.browser.tab.dialogs.open) return;
+    for (const state of this.#tabs.values()) {
+      state.traffic.noteAtRest();
+      state.isLeaving = false;
+    }
   }
 
   get isHalted(): boolean {
@@ -199,15 +206,18 @@ export class WriteGate implements Checkpoint, StepWatch {
     const { does, effect, refusal, isConfirmation } = ruling;
     if (request.kind === 'page' && !request.redirected) this.askedFor = request.url;
     if (isConfirmation) this.confirming = undefined;
+    const state = this.#stateOf(passage.tabId);
+    if (request.kind === 'page' && (does === 'send' || does === 'record')) state.isLeaving = true;
     if (does === 'send') {
       if (request.type !== 'asset') this.reads++;
       void (this.#queue ? this.#inOrder(async () => passage.send()) : passage.send());
     } else if (!effect) this.#refuse(request, passage, refusal);
     if (!effect || (does === 'send' && effect.is === 'read')) return;
-    const attempt = { request, effect, step: this.#stateOf(passage.tabId).step };
+    const isParting = this.#isParting(request, passage);
+    const attempt = { request, effect, step: isParting && this.run.script ? undefined : state.step };
     const fate = this.#carryOutWrite(ruling, attempt, passage);
     if (effect.is === 'noise' || isConfirmation || request.redirected) return;
-    const tried = { request, effect, isPrompted: attempt.step !== undefined, fate };
+    const tried = { request, effect, isPrompted: attempt.step !== undefined, isParting, fate };
     this.run.onTry?.(tried);
     this.run.script?.note(tried);
   }
@@ -221,7 +231,13 @@ export class WriteGate implements Checkpoint, StepWatch {
     return UNSENT;
   }
 
-  #rule(request: WireRequest, { tabId, paused, isLeftBehind = false }: Passage): GateRuling {
+  /** What a page sends as it is left comes before or after the next one, or not at all, as chance has it. */
+  #isParting({ type }: WireRequest, { tabId, isLeftBehind = false }: Passage): boolean {
+    return isLeftBehind || (type !== 'document' && this.#stateOf(tabId).isLeaving === true);
+  }
+
+  #rule(request: WireRequest, passage: Passage): GateRuling {
+    const { tabId, paused, isLeftBehind = false } = passage;
     const { traffic, step } = this.#stateOf(tabId);
     const isAside = step !== undefined && tabId !== undefined && tabId !== this.#page.browser.tab.id;
     // A sign-in ends on the page that the agent asked for, and what that deletes is no part of it.
@@ -242,8 +258,9 @@ export class WriteGate implements Checkpoint, StepWatch {
     const { script } = this.run;
     const isScripted = script !== undefined && (effect.is === 'write' || effect.is === 'account');
     const isExpected = isScripted && script.expects(request);
-    // What a page sends by itself as it loads is left to the grant.
-    if (isScripted && !isExpected && step) return { does: 'stop', effect, isUnexpected: true };
+    // What a page sends by itself as it loads or is left is left to the grant.
+    if (isScripted && !isExpected && step && !this.#isParting(request, passage))
+      return { does: 'stop', effect, isUnexpected: true };
     const does = isExpected && script.isGranted && effect.is === 'write' ? 'record' : this.#decide(access, effect);
     return { does: does === 'hold' && this.#page.browser.closed ? 'stop' : does, effect };
   }

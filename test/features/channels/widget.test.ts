@@ -37,7 +37,7 @@ test('only a listed origin is served, whatever CORS allows', async () => {
   expect(await widget.events(token)).toContain('Heard hello');
 });
 
-test.each(['*', 'https://*.example.com', 'https://example.com/help', 'example.com', 'file:///'])(
+test.each(['*', 'https://shop!', 'https://*.example.com', 'https://example.com/help', 'example.com', 'file:///'])(
   '%s is no origin',
   async (origin) => {
     expect(await codeOf(echoing({ origins: [origin] }))).toBe('invalid_request');

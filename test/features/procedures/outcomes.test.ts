@@ -61,6 +61,22 @@ describe('a write that the site refuses only on the page is not done', () => {
     ['other words', '<p>Sparat</p>', '<p>Det gick inte</p>'],
     ['other words in a dialog', '<script>alert("Sparat")</script>', '<script>alert("Det gick inte")</script>'],
     ['an alert in place of a success', '<p class=success>Sparat</p>', '<p role=alert>Nej</p>'],
+    ['one word more', '<p>Din bokning är bekräftad.</p>', '<p>Din bokning är inte bekräftad.</p>'],
+    [
+      'one word in a dialog',
+      '<script>alert("The order was placed")</script>',
+      '<script>alert("The order was rejected")</script>',
+    ],
+    [
+      'a warning with the words of the success',
+      '<p class=alert-success>Customer was saved.</p>',
+      '<p class=alert-warning>No customer was saved.</p>',
+    ],
+    [
+      'a success that counts none',
+      '<p class=success>1 row affected (0.01 s)</p>',
+      '<p class=success>0 rows affected (0.02 s)</p>',
+    ],
     ['silence', '<p>Sparat</p>', ''],
   ])('after a redirect, by %s', async (_, taken, refused) => {
     let flash = '';
@@ -137,6 +153,11 @@ describe('a write that the site refuses only on the page is not done', () => {
 
 test.each([
   ["a message has the record's name", (name: string) => `<p>Kept for ${name}.</p>`],
+  [
+    'the new line is the record',
+    (name: string, note: string) => `<li>${note.toLowerCase()}-1 (added by ${name.at(-1)})`,
+  ],
+  ['the argument stands between letters', (_: string, note: string) => `<p>已保存${note}的资料</p>`],
   ['a box for successes has other words', (name: string) => `<p class=success>${name}</p>`],
   [
     'a warning comes beside the success',
@@ -151,7 +172,7 @@ test.each([
   const { open, act, save, run } = await site({
     '/note': () => `<h1>${state.name}</h1>${state.flash}${post('/save', 'Save', NOTE)}`,
     '/save'(request, response) {
-      state.flash = said(state.name);
+      state.flash = said(state.name, request.body.replace('note=', ''));
       goTo('/note')(request, response);
     },
   });
@@ -160,6 +181,22 @@ test.each([
   await save({ note: 'Broken' });
   Object.assign(state, { flash: '', name: 'Bob Stone' });
   expect(await run({ note: 'Late' })).toMatch(/^Done/);
+});
+
+test.each([
+  ['before it', "onbeforeunload = () => void navigator.sendBeacon('/unlock')"],
+  ['while the next is on its way', "onsubmit = () => setTimeout(() => fetch('/unlock', { method: 'POST' }), 30)"],
+])('what a page sends as it is left, %s, need not come or be answered', async (_, script) => {
+  let isSent = true;
+  const { open, act, save, run } = await site({
+    '/note': () => `${post('/save', 'Save', NOTE)}<script>${isSent ? script : ''}</script>`,
+    '/save': (request, response) => void setTimeout(() => goTo('/notes')(request, response), 400),
+    '/unlock': () => undefined,
+  });
+  await open('/note');
+  await act(...SEND);
+  expect(await save({ note: 'Broken' })).not.toContain('invalid_request');
+  for (isSent of [true, false]) expect(await run({ note: 'Late' })).toMatch(/^Done/);
 });
 
 test('a step that sends fewer of its writes says so', async () => {

@@ -8,13 +8,6 @@ import type { Source } from './mask-value.ts';
 const DELIMITERS = ['\t', ';', ',', '|'];
 const SAMPLE_LENGTH = 65_536;
 const SAMPLE_LINES = 50;
-const LENIENT = {
-  record_delimiter: ['\r\n', '\n', '\r'],
-  relax_column_count: true,
-  relax_quotes: true,
-  skip_empty_lines: true,
-  ltrim: true,
-};
 
 /** The delimiter that splits the most lines into the same number of fields. Decimal commas lose a tie. */
 function delimiterOf(text: string): string {
@@ -49,11 +42,18 @@ export function csvBlocks(written: string, source: Source): Block[] | undefined 
   });
   const text = replaceSpans(body, atRisk, () => MASK);
   try {
-    const options = { ...LENIENT, delimiter: declared ?? delimiterOf(text) };
-    const records = parse(text, options);
+    const records = parse(text, {
+      delimiter: declared ?? delimiterOf(text),
+      record_delimiter: ['\r\n', '\n', '\r'],
+      relax_column_count: true,
+      relax_quotes: true,
+      skip_empty_lines: true,
+      ltrim: true,
+    });
     // A quote that opens a cell by mistake takes in the rows up to the next one, and is then put back in front.
-    if (records.some((cells) => cells.some((cell) => /^".*[\r\n]/.test(cell))))
-      parse(text, { ...options, relax_quotes: false });
+    const isStray = (cell: string): boolean =>
+      /^".*[\r\n]/.test(cell) && !text.includes(`"${cell.replaceAll('"', '""')}"`);
+    if (records.some((cells) => cells.some(isStray))) return undefined;
     return gridWriter(source)(records.map(rowOf));
   } catch (error) {
     if (error instanceof CsvError) return undefined;

@@ -75,7 +75,9 @@ export async function select(relations: Relation[], sql: string): Promise<Select
 function ensureTruthUnquoted(sql: string, read: Selection['read']): void {
   const used = [...read].flatMap(([{ columns }, names]) => columns.filter(({ name }) => names.has(name)));
   const truth = used.find(({ isBoolean }) => isBoolean);
-  const isCompared = /(?:[=>(,]|\b(?:is|not|like|when))\s*(['"])(?:true|false)\1/i.test(sql);
+  const isCompared = /(?:[=>]|\b(?:is|not|like|when|in ?\())\s*['"](?:true|false)['"]|'(?:true|false)'\s*[=<!]/i.test(
+    sql,
+  );
   if (truth && isCompared && !used.some(({ values }) => values.some((value) => /^(?:true|false)$/i.test(`${value}`))))
     throw new QueryFault('A column of true and false holds 1 and 0. Write true and false without quotes');
 }

@@ -1,7 +1,7 @@
 import { isObject, tryJson } from '../formats/json-value.ts';
 import type { Value } from './columns.ts';
 
-export type JsonRecord = Map<string, Value>;
+export type JsonRecord = Map<string, Value | boolean>;
 
 /** Parts the keys of a path, so that `customer.id` stays apart from `customer_id`. */
 const NESTED = '\0';
@@ -50,7 +50,7 @@ function recordOf(item: unknown): JsonRecord {
   const add = (value: unknown, path: string): void => {
     if (isObject(value)) for (const [key, part] of Object.entries(value)) add(part, joined(path, key));
     else if (Array.isArray(value)) record.set(path, JSON.stringify(value));
-    else record.set(path || 'value', typeof value === 'boolean' ? `${value}` : (value as Value));
+    else record.set(path || 'value', value as Value | boolean);
   };
   add(Array.isArray(item) ? Object.fromEntries(item.map((part, at) => [`c${at + 1}`, part])) : item, '');
   return record;

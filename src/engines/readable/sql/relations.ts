@@ -116,9 +116,12 @@ function ofRecords(records: JsonRecord[]): Contents {
   const names = new Set<string>();
   for (const record of records) for (const name of record.keys()) names.add(name);
   ensureFits(records.length, names.size);
-  const valuesOf = (name: string): Value[] =>
-    records.map((record) => (record.get(name) === '' ? null : (record.get(name) ?? null)));
-  const columns = [...names].map((name) => typeColumn(nameOfPath(name, names), valuesOf(name)));
+  const columns = [...names].map((name): Column => {
+    const given = records.map((record) => record.get(name) ?? '');
+    const cells = given.map((cell): Value => (typeof cell === 'boolean' ? Number(cell) : cell === '' ? null : cell));
+    const column = typeColumn(nameOfPath(name, names), cells);
+    return given.some((cell) => typeof cell === 'boolean') ? { ...column, isBoolean: true } : column;
+  });
   return { rowCount: records.length, columns: withOwnNames(columns), leftOut: [], suspects: [] };
 }
 
