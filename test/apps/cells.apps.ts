@@ -53,7 +53,8 @@ const APPS = [
 
 /** What a person does not see. A closed menu's choices are not, but the chosen one is. */
 const UNSEEN = `script, style, svg, noscript, template, [hidden], .hidden, .hide, .tw-hidden, .sr-only, .a11y,
-  .visually-hidden, [style*="display:none"], [style*="display: none"], dialog:not([open]), option:not(:checked)`;
+  .visually-hidden, [style*="display:none"], [style*="display: none"], dialog:not([open]), option:not(:checked),
+  .ui.modal, .ui.dropdown .menu, .tippy-target`;
 const FILLED_IN = 'input[value]:is([type=text], [type=email], [type=number], [type=url], :not([type]))';
 
 /** Stands in front of an application and keeps each page exactly as the gateway got it. */
@@ -75,6 +76,8 @@ function expectedOf(html: string, url: string, content: string) {
   const unseen = [...document.querySelectorAll(UNSEEN)];
   for (const element of unseen) element.remove();
   for (const field of document.querySelectorAll(FILLED_IN)) field.replaceWith(field.getAttribute('value') ?? '');
+  // Its script draws a time in another form, which still has the date.
+  for (const time of document.querySelectorAll('relative-time')) time.replaceWith(time.textContent.slice(0, 10));
   const textsIn = (node: Node): string[] =>
     node.nodeName === '#text' ? [node.nodeValue ?? ''] : [...node.childNodes].flatMap(textsIn);
   const parts = [...document.querySelectorAll(content)];
