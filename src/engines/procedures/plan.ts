@@ -177,10 +177,10 @@ class StepWriter {
     const hasLeft = before?.page.split(' ')[0] !== after?.page.split(' ')[0];
     for (const write of this.#footstep.writes) {
       const { state, status = UNSEEN_ANSWER } = write.fate();
-      // Sent just before its page was left, it may or may not be answered.
-      const isFarewell = hasLeft && state === 'sent' && write.type === 'beacon';
-      const isTaken = isFarewell || (state === 'sent' && status !== 0 && status < 400);
-      if (write.isAside && !isTaken) continue;
+      // Sent as its page was left, it may or may not be answered. A popup or a download leaves none.
+      const isFarewell = hasLeft && (write.isParting || write.type === 'beacon');
+      const isTaken = state === 'sent' && (isFarewell || (status !== 0 && status < 400));
+      if ((write.isAside || isFarewell) && !isTaken) continue;
       if (state === 'waiting')
         throw new KeyporterError(
           'conflict',

@@ -113,7 +113,7 @@ export class Trail implements StepWitness {
     if (!current || this.flaw) return;
     // What is posted as an address opens comes from its page, or from the one that is left.
     const { step, endedAt } = current;
-    const isOwn = isPrompted && !isParting && (step.action !== 'open' || request.method === 'GET');
+    const isOwn = isPrompted && (step.action !== 'open' || request.method === 'GET');
     const { text } = step;
     const late = isOwn &&
       endedAt !== undefined && {

@@ -207,7 +207,9 @@ export class WriteGate implements Checkpoint, StepWatch {
     if (request.kind === 'page' && !request.redirected) this.askedFor = request.url;
     if (isConfirmation) this.confirming = undefined;
     const state = this.#stateOf(passage.tabId);
-    if (request.kind === 'page' && (does === 'send' || does === 'record')) state.isLeaving = true;
+    // A popup goes by its opener's state, and does not replace its page.
+    const own = request.kind === 'page' ? this.#tabs.get(passage.tabId ?? '') : undefined;
+    if (own && (does === 'send' || does === 'record')) own.isLeaving = true;
     if (does === 'send') {
       if (request.type !== 'asset') this.reads++;
       void (this.#queue ? this.#inOrder(async () => passage.send()) : passage.send());

@@ -185,12 +185,12 @@ test.each([
 
 test.each([
   ['before it', "onbeforeunload = () => void navigator.sendBeacon('/unlock')"],
-  ['while the next is on its way', "onsubmit = () => setTimeout(() => fetch('/unlock', { method: 'POST' }), 30)"],
+  ['while the next is on its way', "onsubmit = () => setTimeout(() => fetch('/unlock', { method: 'POST' }), 400)"],
 ])('what a page sends as it is left, %s, need not come or be answered', async (_, script) => {
   let isSent = true;
   const { open, act, save, run } = await site({
     '/note': () => `${post('/save', 'Save', NOTE)}<script>${isSent ? script : ''}</script>`,
-    '/save': (request, response) => void setTimeout(() => goTo('/notes')(request, response), 400),
+    '/save': (request, response) => void setTimeout(() => goTo('/notes')(request, response), 900),
     '/unlock': () => undefined,
   });
   await open('/note');
@@ -198,6 +198,26 @@ test.each([
   expect(await save({ note: 'Broken' })).not.toContain('invalid_request');
   for (isSent of [true, false]) expect(await run({ note: 'Late' })).toMatch(/^Done/);
 });
+
+test.each(["open('/label')", "location = '/nothing'"])(
+  'a write after %s, which leaves no page, has to work',
+  async (script) => {
+    let status = 200;
+    const ship = `${script}; setTimeout(() => fetch('/ship', { method: 'POST' }), 50)`;
+    const { open, act, save, run } = await site({
+      '/note': () => `<button onclick="${ship.replace('open', 'window.open')}">Save</button>`,
+      '/label': (_, response) => void setTimeout(() => response.end('Label'), 300),
+      '/nothing': (_, response) => void setTimeout(() => response.writeHead(204).end(), 300),
+      '/ship': (_, response) => response.writeHead(status).end(),
+    });
+    await open('/note');
+    await act(SEND[1]);
+    await save({});
+    expect(await run({})).toMatch(/^Done/);
+    status = 500;
+    expect(await run({})).toMatch(/^procedure_stopped.*answered 500/);
+  },
+);
 
 test('a step that sends fewer of its writes says so', async () => {
   let count = 3;
