@@ -108,7 +108,13 @@ async function oddSite() {
           state.session && headers.cookie?.includes(state.session) ? signedInPage('Private text') : form(),
         );
       state.sent.push(body);
-      const wanted = new URLSearchParams({ a: 'acme', b: LOGIN.username, c: LOGIN.password, d: 'Nord', e: 'on' });
+      const wanted = new URLSearchParams({
+        a: 'acme.holding',
+        b: LOGIN.username,
+        c: LOGIN.password,
+        d: 'Nord',
+        e: 'on',
+      });
       if (body !== `${wanted}`) return response.end(`<p role=alert>Wrong password</p>${form()}`);
       state.session = crypto.randomUUID();
       return response.writeHead(303, { location: '/', 'set-cookie': `sid=${state.session}; HttpOnly` }).end();
@@ -119,7 +125,7 @@ async function oddSite() {
   const page = await open(`/sites/${connected.site.id}`);
   const person = await connectByHand(page, gateway, connected.site.id);
   await person.click('span');
-  await person.type('[name=a]', 'acme');
+  await person.type('[name=a]', 'acme.holding');
   await page.keyboard.press('Tab');
   await page.keyboard.type(LOGIN.username);
   await person.type('[name=c]', LOGIN.password);
@@ -146,7 +152,7 @@ test('a sign-in that was shown once is repeated, with the values that are stored
   await page.reload();
   await page.getByText('type the password in password "Wort"').waitFor();
   await expectAccessible(page, 'sign-in-steps');
-  expect(gateway.storedText()).not.toContain('acme');
+  expect(gateway.storedText()).not.toContain('acme.holding');
   const body = { ...LOGIN, password: 'another one' };
   await gateway.owner.call('PUT /api/v1/sites/{id}/login', { id: site.id, body, query: { untried: true } });
   expect([await codeOf(again()), await codeOf(again())]).toEqual(['wrong_password', 'wrong_password']);
