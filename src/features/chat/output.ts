@@ -69,7 +69,8 @@ export class TurnOutput {
   /** Ends the turn. One that failed keeps what had been shown of its text, and a step that may have changed a site. */
   async reply(to: number, answer: string | undefined, problem: ChatReply['problem']): Promise<void> {
     const text = this.#fitToShow(answer ?? settledPart(this.#draft.text));
-    const cutOff = this.#underWay && this.add({ kind: 'tool', ...this.#underWay, error: problem?.code ?? 'internal' });
+    const error = problem?.code === 'run_cancelled' ? problem.code : 'run_interrupted';
+    const cutOff = this.#underWay && this.add({ kind: 'tool', ...this.#underWay, error });
     this.#isOver = true;
     clearTimeout(this.#pause);
     await cutOff;

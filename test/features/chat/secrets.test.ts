@@ -97,6 +97,7 @@ test.each(
     username: mike\\n⟦Hunter2!⟧
     login mike ⟦Hunter2!⟧
     wrong password: ⟦swordfish⟧
+    wrong password: ⟦purple monkey dishwasher⟧
     Mein Passwort ist ⟦Schwertfisch⟧
     mot de passe : ⟦espadon⟧
     mi contraseña es ⟦pez espada⟧
@@ -195,6 +196,7 @@ test.each(
     Paste the 6-digit code here.
     Type the code that was sent to your phone.
     Please enter your password.
+    I have to sign in first. Please enter your password.
     Open the app and tell me the 2FA code.
     Reply with your pw.
     Your password?

@@ -68,7 +68,7 @@ const ELSEWHERE = new RegExp(
 );
 /** Steps to take in some other place, in which "enter your password" is one. */
 const DIRECTIONS =
-  /\b(?:click|tap|press|select|choose|open|visit|go to|navigate|you can|to (?:reset|change|update|connect|unlock)|to (?:sign|log) in)\b/i;
+  /\b(?:click|tap|press|select|choose|open|visit|go to|navigate|you can|to (?:reset|change|update|connect|unlock)|(?:^|password )to (?:sign|log) in)\b/i;
 const SENTENCE_END = /(?<=[.!?:]\s|[\n。？！])/;
 const ITEM = /^\s*(?:[-*•]|\d+[.)])?\s*$|^\s*[-*•]\s/;
 /** No question is longer, and it bounds the time. */

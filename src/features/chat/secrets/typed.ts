@@ -33,8 +33,8 @@ const AFTER_USING = /\b(?:(?:with|use|using|try) (?:the )?|here(?:['’]s| is) (
 const DESCRIBES = /^(?:or|and|for|from|on|in|of|that|which|i|you)\s/i;
 const AFTER_CHANGING = /\b(?:change|set|reset|update)\w* (?:\w+ ){0,3}$/i;
 const AFTER_ASKING = /\b(?:what|which|whose|whether|if|when|why|how|where|a|an|any|every|no) (?:\w+ ){0,2}$/i;
-/** As in the subject "Forgot password - nothing happens". */
-const AFTER_TROUBLE = /\b(?:forgot(?:ten)?|lost|wrong|invalid|incorrect) (?:my |the )?$/i;
+/** As in the subject "Forgot password - nothing happens". Whoever says so has none to tell. */
+const AFTER_FORGETTING = /\bforgot(?:ten)? (?:my |the )?$/i;
 const OPENS_CLAUSE = /(?:^|[\n,;:.]\s*|\band )$/i;
 const OWNED = /\b(?:my|our|the) $/i;
 
@@ -107,7 +107,7 @@ function labelled(message: string, { 0: label, index, groups = {} }: RegExpExecA
   const isOffered = isBare && (isPaired || AFTER_USING.test(before) || before.endsWith('--') || (isPhrase && opens));
   const sureness = sign ? 'certain' : isTold || isOffered ? 'likely' : isBare && opens ? 'possible' : 'unlikely';
   const isSubject =
-    sign !== undefined && AFTER_TROUBLE.test(before) && /^\S+ \S+ \S/.test(message.slice(start, start + NEAR));
+    sign !== undefined && AFTER_FORGETTING.test(before) && /^\S+ \S+ \S/.test(message.slice(start, start + NEAR));
   const inQuery = /[?&]\w*$/.test(before);
   const value = joint && secretAt(message, start, { sureness: isSubject ? 'unlikely' : sureness, isPhrase, inQuery });
   if (value) return [value, ...oddWordsAfter(message, value.end)];
