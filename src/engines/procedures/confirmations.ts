@@ -1,14 +1,13 @@
 // How a page says that it took a write, in a form that holds for other records too.
 import { matches } from '../../core/policy/paths.ts';
 import type { PageSnapshot } from '../view/snapshot.ts';
-import { newNotices, newTexts, ownNews, remarksIn, textsIn } from './news.ts';
+import { newNotices, newTexts, ownNews, remarksIn, textsIn, ZERO } from './news.ts';
 import { filled, generalised, type Values } from './templates.ts';
 
 type Page = PageSnapshot | undefined;
 
 /** In a confirmation it stands for any text. */
 const ANY_TEXT = '…';
-const ZERO = /(?<![\d.,:])0(?![.,:]?\d)/;
 
 /** What is new in a box for successes or an `alert()`. */
 export function markedConfirmations(before: Page, after: Page, values: Values): string[] {

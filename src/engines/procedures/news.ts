@@ -8,6 +8,8 @@ import type { PageSnapshot } from '../view/snapshot.ts';
 const REFS = /\]\(e\d+/g;
 const COMPLAINT =
   /\b(?:error|fail(?:ed|ure)|(?:could|can) ?(?:not|n['’]t)|can['’]t|unable to|invalid|not (?:allowed|saved|permitted)|denied|went wrong|fehler|fehlgeschlagen|erreur)\b/i;
+/** A count of none, and no digit of another number. */
+export const ZERO = /(?<![\d.,:])0(?![.,:]?\d)/;
 const LONGEST_REMARK = 200;
 /** More new texts are a list that has moved on, with whatever its records say. */
 const FEW_TEXTS = 8;

@@ -7,7 +7,7 @@ import type { PageSnapshot } from '../view/snapshot.ts';
 import type { StepContext } from '../view/step-context.ts';
 import type { StepGuide } from '../view/view.ts';
 import { confirms } from './confirmations.ts';
-import { alarmsIn, newTexts, withAnyNumbers } from './news.ts';
+import { alarmsIn, newTexts, withAnyNumbers, ZERO } from './news.ts';
 import { ANY, isAt, isSentAs, placeOf } from './routes.ts';
 import { findTarget, TEXT, targetInWords } from './targets.ts';
 import { filled, filledAddress, isInsideWords, type Values } from './templates.ts';
@@ -184,7 +184,7 @@ export class Replay implements WriteScript {
     const { says = [], despite = [], page: from } = this.plan.steps[this.place] as ProcedureStep;
     if (context.tab.dialogs.open) return;
     // "0 failed" is not "1 failed".
-    const shapeOf = (text: string): string => withAnyNumbers(text.replace(/(?<![\d.,:])0(?![\d.,:])/g, 'no'));
+    const shapeOf = (text: string): string => withAnyNumbers(text.split(ZERO).join('no'));
     const usual = despite.map((text) => shapeOf(filled(text, this.#values)));
     const isConfirmed = async (): Promise<boolean> => {
       const now = await context.snapshot();

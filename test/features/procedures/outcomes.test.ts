@@ -40,6 +40,7 @@ const rows = (header: string, all: unknown[][]) =>
 const post = (action: string, label: string, fields = '') =>
   `<form method=post action=${action}>${fields}<button>${label}</button></form>`;
 const NOTE = '<input name=note aria-label=Note>';
+const OLD_NEWS = '<p class=success>Backup made</p>'.repeat(25);
 const SEND = [
   { action: 'type', ref: 'Note', text: 'Broken' },
   { action: 'click', ref: 'Save' },
@@ -77,6 +78,8 @@ describe('a write that the site refuses only on the page is not done', () => {
       '<p class=success>1 row affected (0.01 s)</p>',
       '<p class=success>0 rows affected (0.02 s)</p>',
     ],
+    ['counts that end a sentence', '<p class=error>Failed: 0.</p>', '<p class=error>Failed: 1.</p>'],
+    ['an error below many successes', OLD_NEWS, `${OLD_NEWS}<p class=error>Karte abgelaufen</p>`],
     ['silence', '<p>Sparat</p>', ''],
   ])('after a redirect, by %s', async (_, taken, refused) => {
     let flash = '';

@@ -6,6 +6,7 @@ const BOXES = ['[role=alert]', '[role=status]', ...WORDS.map((word) => `[class*=
 const NO_NOTICE = 'a, button, input, select, textarea, label, h1, h2, h3, h4, h5, h6';
 const ERROR = /(?<![a-z])(?:error|invalid)|Error/;
 const MESSAGE = /alert|message|flash|toast|notif|notice|callout/i;
+/** Counted by tone, so that many successes hide no error. */
 const MOST = { notices: 20, characters: 500 };
 
 /** What the page sets apart as a message. A longer one is left out, since a part of it may be a part of a secret. */
@@ -13,10 +14,10 @@ export function noticesShown(): Notice[] {
   const notices: Notice[] = [];
   for (const box of document.querySelectorAll(BOXES)) {
     const tone = toneOf(box);
-    if (!tone || box.matches(NO_NOTICE) || !isVisible(box)) continue;
+    const isFull = notices.filter((notice) => notice.tone === tone).length === MOST.notices;
+    if (!tone || isFull || box.matches(NO_NOTICE) || !isVisible(box)) continue;
     const text = drawnText(box).trim();
     if (text && text.length <= MOST.characters) notices.push({ text, tone });
-    if (notices.length === MOST.notices) break;
   }
   return notices;
 }
