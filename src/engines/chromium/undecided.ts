@@ -7,12 +7,6 @@ const TELLING_MS = 1000;
 /** A page that waits for its request answers no question. */
 const ANSWERING_MS = 25;
 
-interface Entry {
-  decide(): void;
-  isReady: boolean;
-  timer?: NodeJS.Timeout;
-}
-
 /**
  * The requests of a window that are yet to be decided, in the order in which they were paused.
  *
@@ -22,8 +16,8 @@ interface Entry {
  */
 export class Undecided {
   readonly #told = new LRUCache<string, true>({ max: 500 });
-  readonly #awaited = new Map<string, Entry>();
-  readonly #entries: Entry[] = [];
+  readonly #awaited = new Map<string | undefined, NodeJS.Timeout>();
+  readonly #entries: { decide(): void; awaitedId: string | undefined }[] = [];
 
   watch(session: CdpSession): void {
     session.on('Network.requestWillBeSent', ({ requestId }) => {
@@ -41,13 +35,12 @@ export class Undecided {
 
   /** @param awaitedId The request's id, if its page has to tell of it first. */
   add(decide: () => void, awaitedId?: string): void {
-    const entry: Entry = { decide, isReady: true };
-    if (awaitedId && !this.#told.has(awaitedId) && !this.#awaited.has(awaitedId)) {
-      entry.isReady = false;
-      entry.timer = setTimeout(() => this.#release(awaitedId), TELLING_MS);
-      this.#awaited.set(awaitedId, entry);
-    }
-    this.#entries.push(entry);
+    if (awaitedId && !this.#told.has(awaitedId) && !this.#awaited.has(awaitedId))
+      this.#awaited.set(
+        awaitedId,
+        setTimeout(() => this.#release(awaitedId), TELLING_MS),
+      );
+    this.#entries.push({ decide, awaitedId });
     this.#decideReady();
   }
 
@@ -56,16 +49,13 @@ export class Undecided {
     for (const id of this.#awaited.keys()) this.#release(id);
   }
 
-  #release(id: string): void {
-    const entry = this.#awaited.get(id);
-    if (!entry) return;
+  #release(id: string | undefined): void {
+    clearTimeout(this.#awaited.get(id));
     this.#awaited.delete(id);
-    clearTimeout(entry.timer);
-    entry.isReady = true;
     this.#decideReady();
   }
 
   #decideReady(): void {
-    while (this.#entries[0]?.isReady) this.#entries.shift()?.decide();
+    while (this.#entries[0] && !this.#awaited.has(this.#entries[0].awaitedId)) this.#entries.shift()?.decide();
   }
 }

@@ -31,6 +31,16 @@ function rowOf(cells: string[]): GridRow {
   return row;
 }
 
+/** A quote that opens a cell by mistake takes in the rows up to the next one, and is then put back in front. */
+function hasStrayQuote(text: string, records: string[][]): boolean {
+  let at = 0;
+  for (const cell of records.flatMap((cells) => cells.filter((each) => /^".*[\r\n]/.test(each)))) {
+    at = text.indexOf(`"${cell.replaceAll('"', '""')}"`, at) + 1;
+    if (at === 0) return true;
+  }
+  return false;
+}
+
 /** Separated values as a table. Nothing if a quote is not closed, since rows after it would be misread. */
 export function csvBlocks(written: string, source: Source): Block[] | undefined {
   const [hint = '', declared] = /^sep=(.)\r?\n/i.exec(written) ?? [];
@@ -50,10 +60,7 @@ export function csvBlocks(written: string, source: Source): Block[] | undefined 
       skip_empty_lines: true,
       ltrim: true,
     });
-    // A quote that opens a cell by mistake takes in the rows up to the next one, and is then put back in front.
-    const isStray = (cell: string): boolean =>
-      /^".*[\r\n]/.test(cell) && !text.includes(`"${cell.replaceAll('"', '""')}"`);
-    if (records.some((cells) => cells.some(isStray))) return undefined;
+    if (hasStrayQuote(text, records)) return undefined;
     return gridWriter(source)(records.map(rowOf));
   } catch (error) {
     if (error instanceof CsvError) return undefined;
